@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.22)
+project(topickeeper VERSION 0.1.0 LANGUAGES CXX)
+
+option(TOPICKEEPER_TESTS "Build the unit tests and benchmarks" OFF)
+option(TOPICKEEPER_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_program(CCACHE ccache)
+if(CCACHE)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wno-missing-field-initializers)
+if(TOPICKEEPER_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+include(cmake/libraries.cmake)
+
+# One target per folder. USES lists the folders that it may include; HIDES lists libraries that
+# stay out of its headers.
+function(add_room name)
+  cmake_parse_arguments(ROOM "" "" "USES;HIDES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
+endfunction()
+
+add_room(base USES fmt::fmt tl::expected)
+add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
+add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json Threads::Threads)
+add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
+add_room(report USES base cluster spec planner HIDES nlohmann_json::nlohmann_json)
+add_room(reconciler USES base cluster spec planner report)
+add_room(zk USES base cluster HIDES zookeeper nlohmann_json::nlohmann_json)
+add_room(cli USES base cluster spec planner report reconciler zk HIDES CLI11::CLI11)
+target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
+
+add_executable(topickeeper cli/main.cpp)
+target_link_libraries(topickeeper PRIVATE cli)
+
+if(TOPICKEEPER_TESTS)
+  include(cmake/tests.cmake)
+endif()

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace topickeeper {
+
+// A file's name as the user gave it, and its text as UTF-8 with LF line ends.
+struct SourceFile {
+  std::string path;
+  std::string text;
+};
+
+// Line and column start at 1, and columns count characters. Line 0 means the file as a whole;
+// no file means the command line.
+struct Location {
+  std::shared_ptr<const SourceFile> file{};
+  int line = 0;
+  int column = 0;
+
+  std::string_view path() const { return file ? std::string_view(file->path) : ""; }
+};
+
+// "topics/orders.yaml:7:15", less whatever is not known.
+std::string to_string(const Location& where);
+
+// The text of the line, without its line end. Empty if there is none.
+std::string_view source_line(const Location& where);
+
+template <typename T>
+struct Located {
+  T value{};
+  Location where{};
+};
+
+enum class Severity { error, warning, note };
+
+std::string_view to_string(Severity severity);
+
+struct Diagnostic {
+  Severity severity = Severity::error;
+  Location where{};
+  std::string message{};
+  std::string hint{};
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+bool has_errors(const Diagnostics& diagnostics);
+
+}  // namespace topickeeper

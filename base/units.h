@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace topickeeper {
+
+// A whole number however it is written: "12", "+12", "010" (ten), "12.0", "6.048e+08", "1_000".
+// Exact: a fraction or an overflow is an error, never rounded.
+Result<int64_t> parse_whole_number(std::string_view text);
+
+// Milliseconds from "7d", "1h30m", "1.5h", "500ms" or a bare whole number. Units: ms s m h d w.
+Result<int64_t> parse_duration_ms(std::string_view text);
+
+// Bytes from "10GiB" (powers of 1024), "10GB" (powers of 1000) or a bare whole number.
+Result<int64_t> parse_size(std::string_view text);
+
+// Exact forms that parse back to the same number: "7d", "1h30m", "10GiB", "1048588".
+std::string exact_duration(int64_t ms);
+std::string exact_size(int64_t bytes);
+
+// Rounded forms for people: "3m20s", "1.4 GiB", "1.2M".
+std::string rough_duration(int64_t ms);
+std::string rough_size(int64_t bytes);
+std::string rough_count(int64_t count);
+
+}  // namespace topickeeper

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "cluster/model.h"
+
+// What Kafka accepts as topic configs, and what their values mean.
+namespace topickeeper {
+
+struct KafkaVersion {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+
+  auto operator<=>(const KafkaVersion&) const = default;
+};
+
+// "2.8", "3.9.1" or "0.10.2".
+Result<KafkaVersion> parse_kafka_version(std::string_view text);
+std::string to_string(const KafkaVersion& version);
+
+bool is_known_config(std::string_view key);
+
+// The replication throttle lists and rates, which belong to whoever is moving replicas.
+bool is_throttle_config(std::string_view key);
+
+// Kafka's built-in default, if the key is known and has one.
+std::optional<std::string_view> builtin_default(std::string_view key);
+
+// The string that Kafka will get for a value as a manifest spells it: "7d" becomes "604800000".
+// Checked against the widest range of any release. An unknown key's value is only trimmed.
+Result<std::string> normalise_config(std::string_view key, std::string_view written);
+
+// Whether two values in Kafka's own spelling mean the same to a broker. A value that a broker
+// could not parse equals only itself.
+bool same_config_value(std::string_view key, std::string_view a, std::string_view b);
+
+// "7d" for retention.ms=604800000, "infinite" for -1. Empty where the value is as clear as it gets.
+// What it returns normalises back to the same value.
+std::string human_config_value(std::string_view key, std::string_view value);
+
+struct ConfigProblem {
+  std::string key;
+  Error error;
+};
+
+// Kafka's checks between keys, on `overrides` merged with the built-in defaults.
+std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides);
+
+// Why writing `after` over `before` straight into ZooKeeper, where no broker checks it, could stop
+// a broker of `version` (of any release that has ZooKeeper, if unset). New and changed values must
+// fit the release. Kept ones need only parse, and kept unknown keys pass. Includes the checks
+// between keys, and refuses to switch remote storage on or off.
+std::vector<ConfigProblem> check_unvalidated_write(const ConfigMap& before, const ConfigMap& after,
+                                                   std::optional<KafkaVersion> version);
+
+}  // namespace topickeeper

@@ -1,0 +1,39 @@
+#include "cluster/model.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper {
+
+std::string_view to_string(ResourceKind kind) {
+  return kind == ResourceKind::topic ? "topic" : "broker";
+}
+
+std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b) {
+  if (!a.id.empty() && !b.id.empty()) return a.id == b.id;
+  if (a.creation != 0 && b.creation != 0) return a.creation == b.creation;
+  return std::nullopt;
+}
+
+Assignment TopicState::settled_assignment() const {
+  Assignment settled = assignment;
+  for (const auto& [partition, target] : moving) {
+    if (partition >= 0 && partition < count_of(settled)) settled[partition] = target;
+  }
+  return settled;
+}
+
+std::optional<int> uniform_replication_factor(const Assignment& assignment) {
+  if (assignment.empty()) return std::nullopt;
+  const bool uniform = std::ranges::all_of(assignment, [&](const Replicas& replicas) {
+    return replicas.size() == assignment.front().size();
+  });
+  if (!uniform) return std::nullopt;
+  return count_of(assignment.front());
+}
+
+std::string to_string(const Replicas& replicas) { return "[" + join(replicas, ", ") + "]"; }
+
+}  // namespace topickeeper

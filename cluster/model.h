@@ -1,0 +1,78 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace topickeeper {
+
+using BrokerId = int32_t;
+using Replicas = std::vector<BrokerId>;    // the first is the preferred leader
+using Assignment = std::vector<Replicas>;  // indexed by partition
+using ConfigMap = std::map<std::string, std::string, std::less<>>;
+
+template <typename T>
+using ByName = std::map<std::string, T, std::less<>>;
+
+enum class ResourceKind { topic, broker };
+
+std::string_view to_string(ResourceKind kind);
+
+// What an action, a refusal or an ownership record is about.
+struct ResourceKey {
+  ResourceKind kind = ResourceKind::topic;
+  std::string name{};
+
+  bool operator==(const ResourceKey&) const = default;
+  bool operator<(const ResourceKey& other) const {
+    return kind != other.kind ? kind < other.kind : name < other.name;
+  }
+};
+
+inline ResourceKey topic_key(std::string name) { return {ResourceKind::topic, std::move(name)}; }
+
+struct Endpoint {
+  std::string protocol;  // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
+  std::string address;   // host:port
+};
+
+struct Broker {
+  std::string rack{};  // empty if it has none
+  std::vector<Endpoint> endpoints{};
+};
+
+// Tells a topic from a later one of the same name. Either part may be unknown.
+struct TopicIdentity {
+  std::string id{};      // Kafka's topic id, from 2.8
+  int64_t creation = 0;  // the transaction that created its znode
+
+  bool operator==(const TopicIdentity&) const = default;
+};
+
+// True or false where the two have a part in common; nothing where they cannot be compared.
+std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b);
+
+struct TopicState {
+  TopicIdentity identity{};
+  Assignment assignment{};            // a moving partition lists old and new replicas together
+  ConfigMap config{};                 // the topic's own overrides, spelled as stored
+  std::map<int, Replicas> moving{};   // partitions under reassignment, with their targets
+  bool deleting = false;
+  std::string unreadable{};           // if set, why the fields above cannot be trusted
+
+  // The assignment once the moves under way have finished.
+  Assignment settled_assignment() const;
+};
+
+// The replica count that all partitions share, if they do.
+std::optional<int> uniform_replication_factor(const Assignment& assignment);
+
+// "[1, 2, 3]".
+std::string to_string(const Replicas& replicas);
+
+}  // namespace topickeeper

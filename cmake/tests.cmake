@@ -1,0 +1,37 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_executable(unit_tests)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
+
+# tests/unit/ROOM tests one code folder. Each is linked into unit_tests, and can also be built
+# alone as ROOM_tests.
+function(add_room_tests room)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS tests/unit/${room}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_library(${room}_cases OBJECT ${sources})
+  target_link_libraries(${room}_cases PUBLIC
+    ${room} ${ARGN} GTest::gmock_main GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+  # Optimising test code takes far longer than running it.
+  target_compile_options(${room}_cases PRIVATE -O0)
+  target_compile_definitions(${room}_cases PRIVATE TOPICKEEPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(unit_tests PRIVATE ${room}_cases)
+  add_executable(${room}_tests EXCLUDE_FROM_ALL)
+  target_link_libraries(${room}_tests PRIVATE ${room}_cases)
+endfunction()
+
+foreach(room base cluster spec planner report reconciler zk)
+  add_room_tests(${room})
+endforeach()
+
+add_custom_target(benchmarks)
+function(add_benchmark name)
+  add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  add_dependencies(benchmarks ${name})
+endfunction()
+
+#TMP add_benchmark(bare_read zookeeper fmt::fmt)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "cluster/model.h"
+#include "spec/rule.h"
+
+namespace topickeeper {
+
+struct DesiredConfig {
+  enum class Mode {
+    replace,  // overrides that are not declared are removed
+    merge,    // they are kept, except `removals`
+  };
+
+  Mode mode = Mode::replace;
+  ByName<Located<std::string>> values{};  // the strings that Kafka will get
+  std::set<std::string, std::less<>> removals{};
+  std::vector<std::string> ignored{};  // globs of undeclared keys that are left as they are
+};
+
+// Consent, on one topic, to what a rule would refuse.
+struct Allowance {
+  Rule rule{};
+  std::string key{};   // data-loss only: the config, and the live value being given up
+  std::string from{};  // normalised; "default" where the topic has no override today
+};
+
+enum class Presence { present, absent, unmanaged };
+
+// One topic as declared for one cluster, with its file's defaults merged in.
+struct TopicSpec {
+  std::string name{};
+  Location where{};
+  Presence presence = Presence::present;
+  // With an explicit assignment, both counts are set to agree with it.
+  std::optional<Located<int>> partitions{};
+  std::optional<Located<int>> replication_factor{};
+  std::optional<Located<Assignment>> assignment{};
+  std::optional<Located<std::vector<BrokerId>>> brokers{};  // sorted
+  DesiredConfig config{};
+  std::vector<Allowance> allow{};
+  bool paused = false;
+  std::string description{};
+  ByName<std::string> labels{};
+};
+
+struct Desired {
+  std::vector<TopicSpec> topics{};  // sorted by name, each name once
+};
+
+}  // namespace topickeeper

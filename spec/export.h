@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "cluster/model.h"
+#include "spec/desired.h"
+
+namespace topickeeper {
+
+// Declares live topics as they are, so that the result loads and plans no change. Overrides that
+// a manifest cannot express go under `ignoreConfigs`. Internal topics are left out; so are
+// unreadable ones and those being deleted, each with a warning.
+Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warnings);
+
+// A native manifest that loads back as the same topics.
+std::string to_manifest(const Desired& desired);
+
+}  // namespace topickeeper

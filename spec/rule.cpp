@@ -1,0 +1,62 @@
+#include "spec/rule.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace topickeeper {
+namespace {
+
+struct RuleName {
+  Rule rule;
+  std::string_view name;
+  bool can_be_allowed;
+};
+
+constexpr auto rule_names = std::to_array<RuleName>({
+    {Rule::partition_shrink, "partition-shrink", false},
+    {Rule::internal_topic, "internal-topic", false},
+    {Rule::name_collision, "name-collision", false},
+    {Rule::placement, "placement", false},
+    {Rule::invalid_config, "invalid-config", false},
+    {Rule::incomplete, "incomplete", false},
+    {Rule::protected_topic, "protected-topic", false},
+    {Rule::policy, "policy", false},
+    {Rule::busy, "busy", false},
+    {Rule::unreadable, "unreadable", false},
+    {Rule::data_loss, "data-loss", true},
+    {Rule::min_isr, "min-isr", true},
+    {Rule::reduce_replication, "reduce-replication", true},
+    {Rule::delete_nonempty, "delete-nonempty", true},
+    {Rule::delete_in_use, "delete-in-use", true},
+    {Rule::mass_delete, "mass-delete", true},
+    {Rule::other_owner, "other-owner", true},
+    {Rule::internal_moves, "internal-moves", true},
+});
+
+const RuleName& entry_for(Rule rule) { return *std::ranges::find(rule_names, rule, &RuleName::rule); }
+
+}  // namespace
+
+std::string_view to_string(Rule rule) { return entry_for(rule).name; }
+
+bool can_be_allowed(Rule rule) { return entry_for(rule).can_be_allowed; }
+
+Result<Rule> parse_allowed_rule(std::string_view name) {
+  std::vector<std::string_view> allowable;
+  for (const RuleName& entry : rule_names) {
+    if (entry.name == name && entry.can_be_allowed) return entry.rule;
+    if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
+    if (entry.can_be_allowed) allowable.push_back(entry.name);
+  }
+  const auto guess = nearest(name, allowable);
+  return fail(Error{fmt::format("unknown rule '{}'", name),
+                    guess ? fmt::format("did you mean '{}'?", *guess)
+                          : fmt::format("choose from {}", fmt::join(allowable, ", "))});
+}
+
+}  // namespace topickeeper

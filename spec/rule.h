@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace topickeeper {
+
+// The safety rules by name. What each one refuses is in planner/rules.
+enum class Rule {
+  partition_shrink,
+  internal_topic,
+  name_collision,
+  placement,
+  invalid_config,
+  incomplete,
+  protected_topic,
+  policy,
+  busy,
+  unreadable,
+  data_loss,
+  min_isr,
+  reduce_replication,
+  delete_nonempty,
+  delete_in_use,
+  mass_delete,
+  other_owner,
+  internal_moves,
+};
+
+// "partition-shrink".
+std::string_view to_string(Rule rule);
+
+bool can_be_allowed(Rule rule);
+
+// The rule that an `allow` names. A misspelt rule, or one that nothing lifts, is an error.
+Result<Rule> parse_allowed_rule(std::string_view name);
+
+}  // namespace topickeeper

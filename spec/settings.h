@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "cluster/config/catalogue.h"
+#include "cluster/model.h"
+#include "spec/rule.h"
+
+namespace topickeeper {
+
+// Used only to create a topic whose manifest omits them.
+struct CreationDefaults {
+  std::optional<int> partitions{};
+  std::optional<int> replication_factor{};
+};
+
+// The settings in force for one cluster. Paths are already resolved against the file's folder.
+struct Settings {
+  std::vector<std::string> manifests{};
+  std::vector<std::string> protect{};
+  std::set<Rule> allow{};
+  CreationDefaults defaults{};
+  std::vector<std::string> ignore_configs{};  // globs
+  std::vector<std::string> extra_configs{};   // globs
+
+  std::string zookeeper{};
+  std::string zookeeper_auth_file{};
+  std::string cluster_id{};
+  std::optional<KafkaVersion> kafka_version{};
+};
+
+// topickeeper.yaml.
+struct SettingsFile {
+  std::string path{};  // empty if there is no file
+  Settings common{};
+  ByName<Settings> clusters{};  // each is `common` with the cluster's entry laid over it
+};
+
+// Adds what is wrong with the file to `diagnostics`, and returns what could be read.
+SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics);
+
+}  // namespace topickeeper
