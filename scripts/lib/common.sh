@@ -1,0 +1,16 @@
+# shellcheck shell=bash
+# Where things are, and how the scripts talk. Sourced by every script.
+
+# shellcheck disable=SC2034  # Used by the scripts that source this file.
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/topickeeper
+
+# Progress goes to standard error, which leaves standard output for results.
+say() { printf '%s\n' "$*" >&2; }
+
+step() { printf '\n==> %s\n' "$*" >&2; }
+
+die() {
+  say "error: $*"
+  exit 1
+}

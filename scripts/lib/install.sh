@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# Installs what a script needs, when it is missing. Needs common.sh.
+
+has_command() { command -v "$1" >/dev/null; }
+
+has_apt() { has_command apt-get && has_command dpkg-query; }
+
+has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+install_packages() {
+  has_apt || die "please install your system's equivalent of these Debian packages: $*"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    has_command sudo || die "please run as root: apt-get install $*"
+    apt=(sudo "${apt[@]}")
+  fi
+  step "Installing $*"
+  "${apt[@]}" update >&2
+  "${apt[@]}" install -y --no-install-recommends "$@" >&2
+}
+
+# Without dpkg there is no telling what is installed, so name the packages and carry on.
+need_packages() {
+  if ! has_apt; then
+    say "note: this needs your system's equivalent of these Debian packages: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    has_package "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+}
+
+# need_command COMMAND PACKAGE...
+need_command() { has_command "$1" || install_packages "${@:2}"; }
+
+need_build_packages() {
+  need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
+    nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev
+}
+
+need_test_packages() {
+  need_build_packages
+  need_packages libgtest-dev libgmock-dev librapidcheck-dev
+}
+
+# Puts the tools of requirements-dev.txt first on PATH. Each set of pins has its own environment.
+need_python_tools() {
+  local requirements=$ROOT/requirements-dev.txt venv
+  venv=$CACHE/venv-$(cksum <"$requirements" | cut -d ' ' -f 1)
+  if [[ ! -e $venv/complete ]]; then
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3 python3-venv
+    step "Installing the Python tools"
+    python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$requirements" >&2
+    touch "$venv/complete"
+  fi
+  PATH=$venv/bin:$PATH
+}
