@@ -1,0 +1,2 @@
+# With this file in the current folder, `topickeeper plan` needs no paths.
+manifests: [topics/]
