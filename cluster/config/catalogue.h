@@ -26,6 +26,10 @@ std::string to_string(const KafkaVersion& version);
 
 bool is_known_config(std::string_view key);
 
+// Why a key that the catalogue lacks is probably a mistake: it is a near miss of a known key, or a
+// broker's setting. Nothing for a known key, or one that may well be a vendor's.
+std::optional<Error> mistaken_config_key(std::string_view key);
+
 // The replication throttle lists and rates, which belong to whoever is moving replicas.
 bool is_throttle_config(std::string_view key);
 

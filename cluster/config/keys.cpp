@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <array>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/catalogue.h"
+#include "cluster/config/table.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr auto throttle_keys = std::to_array<std::string_view>({
+    "follower.replication.throttled.rate",
+    "follower.replication.throttled.replicas",
+    "leader.replication.throttled.rate",
+    "leader.replication.throttled.replicas",
+    "replica.alter.log.dirs.io.max.bytes.per.second",
+});
+
+struct MisplacedKey {
+  std::string_view key;
+  std::string_view hint;
+};
+
+// Often put on a topic, though no topic config matches them.
+constexpr std::string_view set_on_brokers = "it can only be set on the brokers";
+constexpr auto misplaced_keys = std::to_array<MisplacedKey>({
+    {"partitions", "set 'partitions' beside 'config'"},
+    {"num.partitions", "set 'partitions' beside 'config'"},
+    {"replication.factor", "set 'replicationFactor' beside 'config'"},
+    {"default.replication.factor", "set 'replicationFactor' beside 'config'"},
+    {"retention", "did you mean 'retention.ms'?"},
+    {"retention.days", "did you mean 'retention.ms'? It takes values such as 7d"},
+    {"auto.create.topics.enable", set_on_brokers},
+    {"delete.topic.enable", set_on_brokers},
+    {"log.cleaner.enable", set_on_brokers},
+    {"log.cleaner.threads", set_on_brokers},
+    {"log.retention.check.interval.ms", set_on_brokers},
+    {"offsets.retention.minutes", set_on_brokers},
+    {"replica.fetch.max.bytes", set_on_brokers},
+});
+
+// Equal for min.insync.replicas, MIN_INSYNC_REPLICAS and minInsyncReplicas.
+std::string letters_of(std::string_view key) {
+  std::string letters = lower_case(key);
+  std::erase_if(letters, [](char c) { return c == '.' || c == '_' || c == '-'; });
+  return letters;
+}
+
+}  // namespace
+
+bool is_known_config(std::string_view key) { return catalogue::find_entry(key) != nullptr; }
+
+bool is_throttle_config(std::string_view key) { return contains(throttle_keys, key); }
+
+std::optional<std::string_view> builtin_default(std::string_view key) {
+  const auto* entry = catalogue::find_entry(key);
+  return entry ? entry->builtin : std::nullopt;
+}
+
+std::optional<Error> mistaken_config_key(std::string_view key) {
+  if (is_known_config(key)) return std::nullopt;
+  const auto near_miss_of = [&](std::string_view known) {
+    return Error{fmt::format("unknown config '{}'", key), fmt::format("did you mean '{}'?", known)};
+  };
+  const std::string letters = letters_of(key);
+  std::vector<std::string_view> known;
+  for (const catalogue::Entry& entry : catalogue::entries()) {
+    known.push_back(entry.key);
+    if (letters == letters_of(entry.key)) return near_miss_of(entry.key);
+    if (entry.broker_keys.empty()) continue;
+    for (const std::string_view broker_key : split(entry.broker_keys, ' ')) {
+      if (key == broker_key) {
+        return Error{fmt::format("'{}' is a broker's setting, not a topic config", key),
+                     fmt::format("on a topic it is '{}'", entry.key)};
+      }
+      if (letters_of(broker_key) == "log" + letters) return near_miss_of(entry.key);
+    }
+  }
+  for (const MisplacedKey& misplaced : misplaced_keys) {
+    if (letters == letters_of(misplaced.key)) {
+      return Error{fmt::format("'{}' is not a topic config", key), std::string(misplaced.hint)};
+    }
+  }
+  if (const auto guess = nearest(key, known)) return near_miss_of(*guess);
+  return std::nullopt;
+}
+
+}  // namespace topickeeper

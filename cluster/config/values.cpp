@@ -1,0 +1,200 @@
+#include "cluster/config/values.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace topickeeper::catalogue {
+namespace {
+
+// Each release's last message format.
+constexpr auto message_formats = std::to_array<std::string_view>({
+    "0.8.0",      "0.8.1",      "0.8.2",   "0.9.0",   "0.10.0-IV1", "0.10.1-IV2",
+    "0.10.2-IV0", "0.11.0-IV2", "1.0-IV0", "1.1-IV0", "2.0-IV1",    "2.1-IV2",
+    "2.2-IV1",    "2.3-IV1",    "2.4-IV1", "2.5-IV0", "2.6-IV0",    "2.7-IV2",
+    "2.8-IV1",    "3.0-IV1",    "3.1-IV0", "3.2-IV0", "3.3-IV3",    "3.4-IV0",
+    "3.5-IV2",    "3.6-IV2",    "3.7-IV4", "3.8-IV0", "3.9-IV0",
+});
+
+std::string_view without_plus(std::string_view number) {
+  return number.starts_with('+') && !number.starts_with("+-") ? number.substr(1) : number;
+}
+
+Result<std::string> canonical_number(const Entry& entry, std::string_view text) {
+  const auto number = parse_integer(without_plus(text));
+  if (!number) return fail("'{}' is not a whole number", text);
+  if (*number < entry.range.least)
+    return fail("{} is below the minimum of {}", *number, entry.range.least);
+  if (*number > entry.range.most)
+    return fail("{} is above the maximum of {}", *number, entry.range.most);
+  if (*number == 0 && entry.key == "compression.gzip.level") return fail("0 is not -1 or 1 to 9");
+  return std::to_string(*number);
+}
+
+Result<std::string> canonical_ratio(std::string_view text) {
+  std::string_view digits = without_plus(text);
+  if (!digits.empty() && contains(std::string_view("dDfF"), digits.back())) {
+    digits.remove_suffix(1);  // Java's type suffix
+  }
+  double ratio = 0;
+  const char* end = digits.data() + digits.size();
+  const auto parsed = std::from_chars(digits.data(), end, ratio);
+  const bool in_range = ratio >= 0 && ratio <= 1;  // false for NaN
+  if (parsed.ec != std::errc() || parsed.ptr != end || !in_range) {
+    return fail("'{}' is not a number from 0 to 1", text);
+  }
+  if (ratio == 0) return "0";
+  std::array<char, 400> plain{};  // enough for the smallest double
+  const auto written =
+      std::to_chars(plain.data(), plain.data() + plain.size(), ratio, std::chars_format::fixed);
+  return std::string(plain.data(), written.ptr);
+}
+
+Result<std::string> canonical_choice(const Entry& entry, std::string_view text) {
+  const auto choices = split(entry.choices, ' ');
+  if (contains(choices, text)) return std::string(text);
+  const auto guess = nearest(text, choices);
+  return fail(Error{fmt::format("'{}' is not one of {}", text, fmt::join(choices, ", ")),
+                    guess ? fmt::format("did you mean '{}'?", *guess) : ""});
+}
+
+Result<std::string> canonical_choices(const Entry& entry, std::string_view text) {
+  if (text.empty()) return "";
+  std::set<std::string> chosen;
+  for (const std::string_view item : split(text, ',')) {
+    auto choice = canonical_choice(entry, trim(item));
+    if (!choice) return choice;
+    chosen.insert(*choice);
+  }
+  return fmt::to_string(fmt::join(chosen, ","));
+}
+
+Result<std::string> canonical_replicas(std::string_view text) {
+  if (text.empty() || text == "*") return std::string(text);
+  std::set<std::pair<int64_t, int64_t>> replicas;
+  for (const std::string_view item : split(text, ',')) {
+    const auto ids = split(trim(item), ':');
+    const int64_t partition = parse_integer(ids.front()).value_or(-1);
+    const int64_t broker = parse_integer(ids.back()).value_or(-1);
+    if (ids.size() != 2 || std::min(partition, broker) < 0 ||
+        std::max(partition, broker) > std::numeric_limits<int32_t>::max()) {
+      return fail("'{}' is not partition:broker", item);
+    }
+    replicas.emplace(partition, broker);
+  }
+  std::vector<std::string> items;
+  items.reserve(replicas.size());
+  for (const auto& [partition, broker] : replicas)
+    items.push_back(fmt::format("{}:{}", partition, broker));
+  return join(items, ",");
+}
+
+bool is_whole_number(Type type) {
+  return type == Type::number || type == Type::duration || type == Type::size;
+}
+
+Result<int64_t> parse_with_units(Type type, std::string_view text) {
+  if (type == Type::duration) return parse_duration_ms(text);
+  return type == Type::size ? parse_size(text) : parse_whole_number(text);
+}
+
+Result<std::string> from_manifest_spelling(const Entry& entry, std::string_view text) {
+  if (lower_case(text) == "infinite" && !entry.infinite.empty()) return std::string(entry.infinite);
+  if (is_whole_number(entry.type)) {
+    const auto number = parse_with_units(entry.type, text);
+    if (!number) return fail(number.error());
+    return canonical_number(entry, std::to_string(*number));
+  }
+  // Kafka's own tool takes a list in brackets.
+  if (entry.type == Type::choices && text.starts_with('[') && text.ends_with(']')) {
+    text = text.substr(1, text.size() - 2);
+  }
+  return canonical_value(entry, text);
+}
+
+}  // namespace
+
+std::optional<KafkaVersion> message_format_release(std::string_view value) {
+  const size_t dash = std::min(value.find('-'), value.size());
+  auto release = parse_kafka_version(value.substr(0, dash));
+  if (!release) return std::nullopt;
+  if (release->major > 0) release->patch = 0;
+  const std::string name = to_string(*release);
+  for (const std::string_view last : message_formats) {
+    if (last.substr(0, last.find('-')) != name) continue;
+    if (dash == value.size() && value.starts_with(name)) return *release;
+    const bool same_but_for_number =
+        value.substr(0, value.size() - 1) == last.substr(0, last.size() - 1);
+    if (same_but_for_number && value.back() >= '0' && value.back() <= last.back()) return *release;
+  }
+  return std::nullopt;
+}
+
+Result<std::string> canonical_value(const Entry& entry, std::string_view stored) {
+  const std::string_view text = trim(stored);
+  switch (entry.type) {
+    case Type::boolean:
+      if (auto word = lower_case(text); word == "true" || word == "false") return word;
+      return fail("'{}' is not true or false", text);
+    case Type::format:
+      if (message_format_release(text)) return std::string(text);
+      return fail("'{}' is not a message format such as 0.10.2, 2.8 or 2.8-IV1", text);
+    case Type::ratio:
+      return canonical_ratio(text);
+    case Type::choice:
+      return canonical_choice(entry, text);
+    case Type::choices:
+      return canonical_choices(entry, text);
+    case Type::replicas:
+      return canonical_replicas(text);
+    case Type::number:
+    case Type::duration:
+    case Type::size:
+      break;
+  }
+  return canonical_number(entry, text);
+}
+
+}  // namespace topickeeper::catalogue
+
+namespace topickeeper {
+
+Result<std::string> normalise_config(std::string_view key, std::string_view written) {
+  const auto* entry = catalogue::find_entry(key);
+  if (!entry) return std::string(trim(written));
+  if (entry->internal) return fail("{} is for Kafka's own use", key);
+  auto value = catalogue::from_manifest_spelling(*entry, trim(written));
+  if (!value) value.error().message = fmt::format("{}: {}", key, value.error().message);
+  return value;
+}
+
+bool same_config_value(std::string_view key, std::string_view a, std::string_view b) {
+  if (a == b) return true;
+  const auto* entry = catalogue::find_entry(key);
+  if (!entry) return trim(a) == trim(b);
+  const auto first = catalogue::canonical_value(*entry, a);
+  const auto second = catalogue::canonical_value(*entry, b);
+  return first && second && *first == *second;
+}
+
+std::string human_config_value(std::string_view key, std::string_view value) {
+  const auto* entry = catalogue::find_entry(key);
+  if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return "";
+  const auto canonical = catalogue::canonical_value(*entry, value);
+  if (!canonical) return "";
+  if (*canonical == entry->infinite) return "infinite";
+  const int64_t number = parse_integer(*canonical).value_or(0);
+  if (number < 1000 || entry->type == catalogue::Type::number) return "";
+  const std::string human =
+      entry->type == catalogue::Type::size ? exact_size(number) : exact_duration(number);
+  return human == *canonical ? "" : human;
+}
+
+}  // namespace topickeeper

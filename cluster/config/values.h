@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "cluster/config/table.h"
+
+// Config values as a broker reads them.
+namespace topickeeper::catalogue {
+
+// One spelling for all that a broker reads alike. An error if no release accepts the value.
+Result<std::string> canonical_value(const Entry& entry, std::string_view stored);
+
+// The release that a message.format.version such as "2.8-IV1" names, if there is one.
+std::optional<KafkaVersion> message_format_release(std::string_view value);
+
+}  // namespace topickeeper::catalogue
