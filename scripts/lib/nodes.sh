@@ -28,7 +28,8 @@ is_running() {
 
 is_ready() {
   if [[ $1 == zookeeper ]]; then
-    is_listening "$(port_of "$1")"
+    # ZooKeeper listens before it serves. This is the last thing that it starts.
+    grep -q 'ContainerManager - Using checkIntervalMs' "$NODES/$1/log"
   else
     grep -qE 'Kafka Server started|\[KafkaServer id=[0-9]+\] started' "$NODES/$1/log"
   fi
