@@ -1,0 +1,86 @@
+"""Fixtures. A test that uses `cluster`, directly or not, runs once on each back end."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness.cluster import Cluster
+from harness.kafka import Kafka
+from harness.ports import dead_port
+from harness.topickeeper import Topickeeper
+from harness.znodes import PlantedCluster, Znodes
+
+BACKENDS = ["zookeeper"]
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """pytest groups tests by back end, and ends one cluster before it starts the next."""
+    if "backend" not in metafunc.fixturenames:
+        return
+    marked = metafunc.definition.get_closest_marker("zookeeper")
+    backends = ["zookeeper"] if marked or "zookeeper" in metafunc.fixturenames else BACKENDS
+    metafunc.parametrize("backend", backends, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session")
+def backend(request: pytest.FixtureRequest) -> str:
+    return str(request.param)
+
+
+@pytest.fixture(scope="session")
+def cluster(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    """Shared by all tests, so leave its brokers running and keep to your own topics."""
+    with Cluster(backend, tmp_path_factory.mktemp(backend)) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def kafka(cluster: Cluster) -> Iterator[Kafka]:
+    with closing(Kafka(cluster)) as tools:
+        yield tools
+
+
+@pytest.fixture
+def name() -> str:
+    """A topic name that no other test uses. Add suffixes for more."""
+    return f"t{uuid.uuid4().hex[:10]}"
+
+
+@pytest.fixture
+def keeper(cluster: Cluster, tmp_path: Path) -> Topickeeper:
+    return Topickeeper(tmp_path, cluster.flags)
+
+
+@pytest.fixture
+def offline(tmp_path: Path) -> Topickeeper:
+    """topickeeper with no cluster."""
+    return Topickeeper(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def closed_port() -> Iterator[int]:
+    with dead_port() as port:
+        yield port
+
+
+@pytest.fixture
+def zookeeper(cluster: Cluster) -> Iterator[Znodes]:
+    """The real cluster's znodes. Using it makes a test ZooKeeper-only."""
+    with closing(Znodes(cluster.zookeeper)) as znodes:
+        yield znodes
+
+
+@pytest.fixture
+def planted(zookeeper: Znodes, name: str, closed_port: int) -> Iterator[PlantedCluster]:
+    """A tree of this test's own, beside the real cluster's. Apply to it with --no-wait."""
+    server = zookeeper.address.partition("/")[0]
+    with closing(PlantedCluster(f"{server}/planted-{name}", closed_port)) as tree:
+        yield tree
+
+
+@pytest.fixture
+def planted_keeper(planted: PlantedCluster, tmp_path: Path) -> Topickeeper:
+    return Topickeeper(tmp_path, ["--zookeeper", planted.address])

@@ -1,0 +1,108 @@
+"""Reading what any Kafka release, or an accident, may have left in ZooKeeper."""
+
+import time
+
+import pytest
+
+from harness.topickeeper import Topickeeper, topic
+from harness.znodes import CLUSTER_ID, TOPIC_ID, config_node, encode, topic_node
+
+IDLE = {"adding_replicas": {}, "removing_replicas": {}}
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"version": 1}, {"version": 2, **IDLE}, {"version": 3, "topic_id": TOPIC_ID, **IDLE}],
+    ids=["v1", "v2", "v3"],
+)
+def test_every_version_of_the_topic_node_is_read(planted, planted_keeper, fields):
+    planted.put_topic("orders", [[1, 2]] * 12, **fields)
+    planted_keeper.declare(topic("orders", 12, 2))
+    planted_keeper.assert_nothing_to_do()
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"version": 1, "without": ["endpoints", "listener_security_protocol_map", "features"]},
+        {"version": 3, "rack": None, "without": ["listener_security_protocol_map", "features"]},
+        {"version": 4, "host": None, "port": -1, "without": ["features"]},
+    ],
+    ids=["v1", "v3-null-rack", "v4-null-host"],
+)
+def test_every_version_of_the_broker_node_is_read(planted, planted_keeper, fields):
+    for broker in (1, 2, 3):
+        planted.put_broker(broker, **fields)
+    planted_keeper.declare(topic("orders", 1, 3))
+    [action] = planted_keeper.plan().expect(0).actions
+    assert sorted(action["assignment"][0]) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("state", ["missing", "null"])
+def test_a_topic_without_config_data_has_no_overrides(planted, planted_keeper, state):
+    planted.put_topic("orders")
+    planted.client.delete("/config/topics/orders")
+    if state == "null":
+        planted.put("/config/topics/orders", None)
+    planted_keeper.declare(topic("orders", config={"segment.ms": "1h"}))
+    planted_keeper.apply("--no-wait").expect(0)
+    assert planted.config_of("orders") == {"segment.ms": "3600000"}
+
+
+@pytest.mark.parametrize(
+    ("parent", "data"),
+    [
+        ("/config/topics", b"retention.ms=5"),
+        ("/config/topics", b"\xff\xfe"),
+        ("/config/topics", config_node({"retention.ms": 5})),
+        ("/brokers/topics", b"{"),
+        ("/brokers/topics", {"version": 1, "partitions": {"first": [1]}}),
+        ("/brokers/topics", {"version": 1, "partitions": {"0": ["1"]}}),
+        ("/brokers/topics", {"version": 1, "partitions": {"0": [1], "2": [1]}}),
+    ],
+)
+def test_an_unreadable_znode_refuses_that_topic_alone(planted, planted_keeper, parent, data):
+    planted.put_topic("broken")
+    planted.client.set(f"{parent}/broken", encode(data))
+    planted_keeper.declare(topic("broken", 4, config={"segment.ms": "1h"}), topic("fine"))
+    assert planted_keeper.apply("--no-wait").expect(3).refused == {"broken": "unreadable"}
+    assert planted.client.get(f"{parent}/broken")[0] == encode(data)
+    assert planted.exists("/brokers/topics/fine")
+
+
+@pytest.mark.parametrize("chroot", ["/kafak", "/kafka/brokers", ""])
+def test_a_wrong_chroot_is_not_an_empty_cluster(cluster, zookeeper, tmp_path, chroot):
+    keeper = Topickeeper(tmp_path, ["--zookeeper", cluster.zookeeper_server + chroot])
+    keeper.declare(topic("orders"))
+    assert "chroot" in keeper.plan(output="text").expect(1).stderr
+    assert "chroot" in keeper.apply("--no-wait", output="text").expect(1).stderr
+    assert not zookeeper.exists("/brokers/brokers")
+
+
+def test_a_dead_host_in_the_list_is_passed_over(planted, tmp_path, closed_port):
+    keeper = Topickeeper(tmp_path, ["--zookeeper", f"127.0.0.1:{closed_port},{planted.address}"])
+    keeper.declare(topic("orders"))
+    assert keeper.plan().expect(0).json["cluster"]["id"] == CLUSTER_ID
+
+
+def test_another_cluster_than_the_pinned_one_is_an_error(planted, offline):
+    offline.settings(clusters={"prod": {"zookeeper": planted.address, "clusterId": TOPIC_ID}})
+    offline.declare(topic("orders"))
+    assert CLUSTER_ID in offline.apply("--cluster", "prod", output="text").expect(1).stderr
+    assert planted.children("/brokers/topics") == []
+
+
+def test_thousands_of_topics_are_planned_in_seconds(planted, planted_keeper):
+    names = [f"topic-{number}" for number in range(8000)]
+    for start in range(0, len(names), 1000):
+        batch = planted.client.transaction()
+        for name in names[start : start + 1000]:
+            batch.create(f"/brokers/topics/{name}", encode(topic_node([[1]])))
+            batch.create(f"/config/topics/{name}", encode(config_node({})))
+        batch.commit()
+    planted_keeper.declare(*map(topic, [*names, "missing"]))
+
+    started = time.monotonic()
+    assert planted_keeper.plan().expect(0).action_types == [("create-topic", "missing")]
+    assert time.monotonic() - started < 30
+    assert not planted.exists("/brokers/topics/missing")

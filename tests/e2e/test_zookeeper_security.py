@@ -1,0 +1,65 @@
+"""Digest authentication and znode ACLs."""
+
+import pytest
+from kazoo.security import make_acl, make_digest_acl
+
+from harness.topickeeper import ALLOW_DELETE, absent, topic
+
+USER, PASSWORD = "kafka", "test-only-password"
+OWNER_ONLY = [make_digest_acl(USER, PASSWORD, all=True)]
+KAFKA_ACL = [*OWNER_ONLY, make_acl("world", "anyone", read=True)]
+
+
+@pytest.fixture
+def secured(planted):
+    """The tree as brokers leave it with zookeeper.set.acl=true."""
+    planted.put_topic("old")
+    planted.put_topic("doomed")
+    planted.client.add_auth("digest", f"{USER}:{PASSWORD}")
+    for path in planted.walk():
+        planted.client.set_acls(path, KAFKA_ACL)
+    return planted
+
+
+@pytest.mark.parametrize("source", ["environment", "file"])
+def test_new_nodes_get_their_parents_acl(secured, planted_keeper, source):
+    flags = []
+    if source == "file":
+        planted_keeper.write("credentials", f"{USER}:{PASSWORD}\n")
+        flags = ["--zookeeper-auth-file", "credentials"]
+    else:
+        planted_keeper.env["TOPICKEEPER_ZOOKEEPER_AUTH"] = f"{USER}:{PASSWORD}"
+    before = set(secured.walk())
+    planted_keeper.declare(topic("new"), topic("old", 1, 1, {"segment.ms": "1h"}), absent("doomed"))
+
+    assert PASSWORD not in planted_keeper.apply("--no-wait", *ALLOW_DELETE, *flags).expect(0).output
+    created = set(secured.walk()) - before
+    assert len(created) == 4  # Two for the topic, a notification and a delete marker.
+    for path in created:
+        assert secured.client.get_acls(path)[0] == KAFKA_ACL, path
+
+
+@pytest.mark.parametrize("credentials", [None, f"{USER}:not-the-password"])
+def test_a_denied_write_fails_without_showing_the_password(secured, planted_keeper, credentials):
+    if credentials:
+        planted_keeper.env["TOPICKEEPER_ZOOKEEPER_AUTH"] = credentials
+    planted_keeper.declare(topic("new"))
+    run = planted_keeper.apply("--no-wait").expect(1)
+    assert "auth" in run.output.lower()
+    assert "not-the-password" not in run.output
+    assert not secured.exists("/brokers/topics/new")
+
+
+@pytest.mark.parametrize("path", ["/brokers/topics/old", "/config/topics/old"])
+def test_a_node_we_may_not_read_is_not_taken_as_absent(secured, planted_keeper, path):
+    secured.client.set_acls(path, OWNER_ONLY)
+    planted_keeper.declare(topic("old"))
+    run = planted_keeper.plan().expect(3)
+    assert run.refused == {"old": "unreadable"}
+    assert run.actions == []
+
+
+def test_a_topic_list_we_may_not_read_is_not_an_empty_cluster(secured, planted_keeper):
+    secured.client.set_acls("/brokers/topics", OWNER_ONLY)
+    planted_keeper.declare(topic("old"))
+    assert "/brokers/topics" in planted_keeper.plan(output="text").expect(1).stderr
