@@ -1,0 +1,39 @@
+"""Runs benchmarks and prints their figures. Start it with bench/run."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from bench import no_change_plan
+from bench.measure import ROUNDS, Figure
+
+# Each takes an empty scratch folder.
+BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
+    "no-change-plan": no_change_plan.run,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", epilog="Exits 1 if a target is missed.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(BENCHMARKS))
+    names = parser.parse_args().names or list(BENCHMARKS)
+    if unknown := [name for name in names if name not in BENCHMARKS]:
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+
+    print(f"{os.cpu_count()} cores, {platform.machine()}; medians of {ROUNDS} rounds")
+    missed = False
+    for name in names:
+        print(f"\n{name}")
+        with tempfile.TemporaryDirectory() as scratch:
+            for figure in BENCHMARKS[name](Path(scratch)):
+                print(f"  {figure}", flush=True)
+                missed |= figure.missed
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,68 @@
+"""Times commands against each other."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROUNDS = 7
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Figure:
+    label: str
+    value: float
+    unit: str
+    at_most: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        return self.at_most is not None and self.value > self.at_most
+
+    def __str__(self) -> str:
+        line = f"{self.label:<44}{self.value:9.2f} {self.unit:<4}"
+        if self.at_most is None:
+            return line.rstrip()
+        return f"{line} target {self.at_most:g}: {'MISSED' if self.missed else 'met'}"
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float
+
+
+def compare(commands: Mapping[str, Command], folder: Path) -> dict[str, Cost]:
+    """Return each command's median time and highest memory use.
+
+    The commands take turns, so that a busy machine slows all alike. A first round warms the
+    server and the page cache, and is not counted.
+    """
+    rounds = [
+        {label: _run(command, folder) for label, command in commands.items()}
+        for _ in range(1 + ROUNDS)
+    ][1:]
+    return {
+        label: Cost(
+            statistics.median(costs[label].seconds for costs in rounds),
+            max(costs[label].peak_mib for costs in rounds),
+        )
+        for label in commands
+    }
+
+
+def _run(command: Command, folder: Path) -> Cost:
+    # GNU time is the parent because a child's peak starts from its parent's, and Python's is high.
+    report = folder / "peak-kib"
+    started = time.perf_counter()
+    subprocess.run(
+        ["/usr/bin/time", "--format=%M", f"--output={report}", *command],
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        check=True,
+    )
+    return Cost(time.perf_counter() - started, int(report.read_text()) / 1024)
