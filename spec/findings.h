@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+
+#include "base/diagnostic.h"
+#include "base/result.h"
+
+namespace topickeeper::spec {
+
+// Collects diagnostics, each once and no more than a bounded number. Warnings never crowd out
+// errors.
+class Findings {
+ public:
+  void error(Location where, Error problem);
+  void warning(Location where, Error problem);
+  void absorb(Findings other);
+
+  bool has_errors() const { return topickeeper::has_errors(kept_); }
+
+  // Whether further errors are dropped, so that working out a hint would be wasted.
+  bool full() const { return dropped_error_; }
+
+  // By file and position, with a closing note if some were dropped.
+  Diagnostics sorted() &&;
+
+ private:
+  void add(Diagnostic diagnostic);
+
+  Diagnostics kept_;
+  std::array<size_t, 3> kept_by_severity_{};
+  bool dropped_ = false;
+  bool dropped_error_ = false;
+};
+
+}  // namespace topickeeper::spec

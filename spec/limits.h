@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+
+// docs/manifests.md states each of these.
+namespace topickeeper::spec {
+
+inline constexpr size_t max_file_bytes = size_t{64} << 20;
+inline constexpr int max_depth = 64;
+// In one file, with aliases expanded. Text counts once more for every `bytes_per_value`.
+inline constexpr size_t max_values = 4'000'000;
+inline constexpr size_t bytes_per_value = 64;
+inline constexpr int max_partitions = 100'000;
+inline constexpr int max_replication_factor = 32'767;  // Kafka holds it in 16 bits
+inline constexpr size_t max_config_key_bytes = 255;
+inline constexpr size_t max_diagnostics = 200;  // of each severity
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,172 @@
+#include "spec/load.h"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <future>
+#include <thread>
+
+#include "base/files.h"
+#include "base/lookup.h"
+#include "base/text.h"
+#include "spec/find_files.h"
+#include "spec/limits.h"
+#include "spec/native/document.h"
+#include "spec/selection.h"
+
+namespace topickeeper::spec {
+namespace {
+
+using PathList = std::vector<std::string>;
+
+// Gives the file at an index, once. Called from several threads.
+using FileSupply = std::function<Result<SourceFile>(size_t)>;
+
+struct FileOutcome {
+  Declarations declarations{};
+  Findings findings{};
+  bool has_content = false;
+};
+
+bool covers_every_cluster(const LoadRequest& request) {
+  return request.check_every_cluster && !request.cluster;
+}
+
+std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
+  const SettingsFile& file = request.settings;
+  const Settings* chosen = request.cluster ? find_in(file.clusters, *request.cluster) : nullptr;
+  std::vector<const Settings*> in_force = {chosen ? chosen : &file.common};
+  if (covers_every_cluster(request)) {
+    for (const auto& named : file.clusters) in_force.push_back(&named.second);
+  }
+  return in_force;
+}
+
+FileOutcome read_manifest_file(Result<SourceFile> saved, const LoadRequest& request,
+                               std::span<const std::string> extra_configs) {
+  FileOutcome outcome;
+  if (!saved) {
+    outcome.findings.error({}, saved.error());
+    return outcome;
+  }
+  const yaml::Tree tree = yaml::parse(std::move(*saved), outcome.findings);
+  outcome.has_content = !tree.documents.empty();
+  Source source{tree.file, outcome.findings, extra_configs};
+  for (const Node& document : tree.documents) {
+    read_native_document(document, request.cluster, source, outcome.declarations);
+  }
+  return outcome;
+}
+
+void for_each_index_in_parallel(size_t count, const std::function<void(size_t)>& work) {
+  constexpr size_t most_threads = 8;
+  constexpr size_t files_worth_a_thread = 4;
+  std::atomic<size_t> next = 0;
+  const auto drain = [&] {
+    for (size_t index = next++; index < count; index = next++) work(index);
+  };
+  const auto threads = std::min<size_t>(
+      {std::thread::hardware_concurrency(), most_threads, count / files_worth_a_thread});
+  std::vector<std::future<void>> others;
+  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(drain));
+  drain();
+  for (auto& other : others) other.get();
+}
+
+// `searched` is for the message if nothing is found.
+Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& request,
+                   const PathList& searched, Findings& findings) {
+  std::vector<std::string> extra_configs;
+  for (const Settings* settings : settings_in_force(request)) {
+    extra_configs.insert(extra_configs.end(), settings->extra_configs.begin(),
+                         settings->extra_configs.end());
+  }
+  std::vector<FileOutcome> outcomes(count);
+  for_each_index_in_parallel(count, [&](size_t index) {
+    outcomes[index] = read_manifest_file(supply(index), request, extra_configs);
+  });
+
+  Declarations all;
+  for (FileOutcome& outcome : outcomes) {
+    std::vector<Declaration> topics = std::move(outcome.declarations.topics);
+    std::ranges::move(topics, std::back_inserter(all.topics));
+    all.clusters.merge(outcome.declarations.clusters);
+    findings.absorb(std::move(outcome.findings));
+  }
+  if (std::ranges::any_of(outcomes, &FileOutcome::has_content)) {
+    return select_topics(std::move(all), request, findings);
+  }
+  if (!findings.has_errors()) {
+    findings.error(
+        {},
+        {searched.empty() ? "no manifests found"
+                          : fmt::format("no manifests found in {}", join_some(searched)),
+         "a manifest is a .yaml, .yml or .json file; to declare no topics, write 'topics: []'"});
+  }
+  return {};
+}
+
+Desired load_paths(const PathList& paths, const LoadRequest& request, Findings& findings) {
+  const PathList files = find_manifest_files(paths, request.settings.path, findings);
+  const auto read = [&](size_t index) -> Result<SourceFile> {
+    auto bytes = read_file(files[index], max_file_bytes);
+    if (!bytes) return fail(bytes.error());
+    return SourceFile{files[index] == "-" ? "<stdin>" : files[index], std::move(*bytes)};
+  };
+  return load_files(files.size(), read, request, paths, findings);
+}
+
+// More than one only where every cluster is checked and they have manifests of their own.
+std::vector<PathList> manifest_sets(const LoadRequest& request) {
+  if (!request.paths.empty()) return {request.paths};
+  std::vector<PathList> sets;
+  for (const Settings* settings : settings_in_force(request)) {
+    if (!settings->manifests.empty() && !contains(sets, settings->manifests))
+      sets.push_back(settings->manifests);
+  }
+  return sets;
+}
+
+// Where both have a name, the one already in `desired` stays.
+void add_missing_topics(Desired& desired, Desired more) {
+  if (desired.topics.empty()) {
+    desired = std::move(more);
+    return;
+  }
+  ByName<TopicSpec> by_name;
+  for (Desired* from : {&desired, &more}) {
+    for (TopicSpec& topic : from->topics)
+      by_name.try_emplace(std::string(topic.name), std::move(topic));
+  }
+  desired.topics.clear();
+  for (auto& named : by_name) desired.topics.push_back(std::move(named.second));
+}
+
+}  // namespace
+}  // namespace topickeeper::spec
+
+namespace topickeeper {
+
+Loaded load_manifests(const LoadRequest& request) {
+  spec::Findings findings;
+  Desired desired;
+  const auto sets = spec::manifest_sets(request);
+  if (sets.empty()) {
+    if (!request.settings.clusters.empty())
+      spec::select_topics({}, request, findings);  // a misspelt cluster may be why
+    findings.error({}, {"no manifests were given",
+                        "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
+  }
+  for (const auto& paths : sets)
+    spec::add_missing_topics(desired, spec::load_paths(paths, request, findings));
+  return {std::move(desired), std::move(findings).sorted()};
+}
+
+Loaded load_manifests(std::vector<SourceFile> files, const LoadRequest& request) {
+  spec::Findings findings;
+  const auto take = [&](size_t index) -> Result<SourceFile> { return std::move(files[index]); };
+  Desired desired = spec::load_files(files.size(), take, request, {}, findings);
+  return {std::move(desired), std::move(findings).sorted()};
+}
+
+}  // namespace topickeeper

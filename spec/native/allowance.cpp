@@ -1,0 +1,65 @@
+#include "spec/native/allowance.h"
+
+#include "base/text.h"
+#include "cluster/config/catalogue.h"
+#include "spec/reading/keys.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+// `from` can be read only once `key` is known.
+struct AllowanceNodes {
+  const Node* rule = nullptr;
+  const Node* key = nullptr;
+  const Node* from = nullptr;
+};
+
+constexpr auto allowance_keys = std::to_array<Key<AllowanceNodes>>({
+    {"rule", ValueType::string, "The safety rule to lift.",
+     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.rule = &value; }},
+    {"key", ValueType::string, "For data-loss: the config that changes.",
+     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.key = &value; }},
+    {"from", ValueType::string, "For data-loss: the live value given up, or 'default'.",
+     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.from = &value; }},
+});
+
+std::optional<Allowance> read_data_loss(const Node& key_node, const Node& from_node,
+                                        Source& source) {
+  if (!check_config_key(key_node, source)) return std::nullopt;
+  const std::string key(key_node.text());
+  if (trim(from_node.text()) == "default") return Allowance{Rule::data_loss, key, "default"};
+  const auto from = read_config_value(key, from_node, source);
+  if (!from) return std::nullopt;
+  return Allowance{Rule::data_loss, key, *from};
+}
+
+}  // namespace
+
+std::optional<Allowance> read_allowance(const Node& node, Source& source) {
+  AllowanceNodes nodes;
+  if (node.kind() == Kind::map) {
+    read_keys(node, allowance_keys, "an allowance", nodes, source);
+  } else {
+    nodes.rule = &node;
+  }
+  if (!nodes.rule) {
+    source.error(node, {"this allowance names no 'rule'"});
+    return std::nullopt;
+  }
+  const auto name = read_text(*nodes.rule, "a rule's name", source);
+  const auto rule = name ? source.accept(*nodes.rule, parse_allowed_rule(*name)) : std::nullopt;
+  if (!rule) return std::nullopt;
+  if (*rule != Rule::data_loss) {
+    if (nodes.key || nodes.from) source.error(node, {"only data-loss takes 'key' and 'from'"});
+    return Allowance{*rule};
+  }
+  if (nodes.key && nodes.from) return read_data_loss(*nodes.key, *nodes.from, source);
+  source.error(
+      node,
+      {"on a topic, data-loss must name the live value that it gives up",
+       "write it like {rule: data-loss, key: retention.ms, from: 30d}; plan prints the line"});
+  return std::nullopt;
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "spec/desired.h"
+#include "spec/reading/values.h"
+
+namespace topickeeper::spec {
+
+// An item of a topic's `allow`: a rule's name, or {rule, key, from}.
+std::optional<Allowance> read_allowance(const Node& node, Source& source);
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,102 @@
+#include "spec/native/document.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/lookup.h"
+#include "spec/native/topic_keys.h"
+#include "spec/reading/keys.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+struct NativeDocument {
+  TopicEntry defaults{};
+  std::span<const Node> topics{};  // read last, since the defaults may follow them
+};
+
+constexpr auto document_keys = std::to_array<Key<NativeDocument>>({
+    {"version", ValueType::integer, "The format's version: 1.",
+     [](const Node& value, NativeDocument&, Source& source) {
+       read_format_version(value, source);
+     }},
+    {"defaults", ValueType::object, "Values that this document's topics inherit.",
+     [](const Node& value, NativeDocument& document, Source& source) {
+       document.defaults = read_defaults_entry(value, source);
+     }},
+    {"topics", ValueType::array, "The topics.",
+     [](const Node& value, NativeDocument& document, Source& source) {
+       if (expect(value, Kind::list, "a list of topics", source)) document.topics = value.items();
+     }},
+    {"quotas", ValueType::array, "Client quotas."},
+    {"brokerConfigs", ValueType::array, "Dynamic broker configs."},
+    {"acls", ValueType::array, "Access rules."},
+});
+
+bool sets_config(const TopicEntry& entry, const std::string& key) {
+  return entry.common.config.contains(key) ||
+         std::ranges::any_of(entry.clusters, [&](const auto& cluster) {
+           return cluster.second.value.config.contains(key);
+         });
+}
+
+// A null with nothing to drop is more likely a forgotten value.
+void check_nulls(const Layer& layer, const TopicEntry& inherited, Findings& findings) {
+  for (const auto& [key, declared] : layer.config) {
+    if (declared.value || sets_config(inherited, key)) continue;
+    findings.error(declared.where, {fmt::format("{} has no value", key),
+                                    "give it one, or remove the line to use the brokers' default"});
+  }
+}
+
+void note_clusters(const TopicEntry& entry, Declarations& declarations) {
+  for (const auto& [name, layer] : entry.clusters) declarations.clusters.emplace(name, layer.where);
+  for (const auto& name : entry.common.only_on)
+    declarations.clusters.emplace(name.value, name.where);
+}
+
+TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& defaults,
+                   const TopicEntry& entry, Findings& findings) {
+  const auto differences = [&](const TopicEntry& of) {
+    const auto* found = cluster ? find_in(of.clusters, *cluster) : nullptr;
+    return found ? &found->value : nullptr;
+  };
+  const std::array layers = {&defaults.common, differences(defaults), &entry.common,
+                             differences(entry)};
+  TopicSpec topic = flatten(layers, findings);
+  check_topic(topic, findings);
+  return topic;
+}
+
+}  // namespace
+
+void read_native_document(const Node& document, const std::optional<std::string>& cluster,
+                          Source& source, Declarations& declarations) {
+  NativeDocument read;
+  read_keys(document, document_keys, "a manifest with 'topics'", read, source);
+  const TopicEntry& defaults = read.defaults;
+  check_nulls(defaults.common, {}, source.findings);
+  note_clusters(defaults, declarations);
+
+  for (const Node& node : read.topics) {
+    const TopicEntry entry = read_topic_entry(node, source);
+    check_nulls(entry.common, defaults, source.findings);
+    note_clusters(entry, declarations);
+    if (!entry.common.name) continue;
+
+    Declaration declared{topic_on(cluster, defaults, entry, source.findings)};
+    for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on) {
+      declared.only_on.push_back(name.value);
+    }
+    std::set<std::string> differing;
+    for (const auto& named : defaults.clusters) differing.insert(named.first);
+    for (const auto& named : entry.clusters) differing.insert(named.first);
+    for (const std::string& other : differing) {
+      if (other != cluster) topic_on(other, defaults, entry, source.findings);
+    }
+    declarations.topics.push_back(std::move(declared));
+  }
+}
+
+}  // namespace topickeeper::spec

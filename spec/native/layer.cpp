@@ -1,0 +1,74 @@
+#include "spec/native/layer.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+
+namespace topickeeper::spec {
+namespace {
+
+void check_count_against_assignment(const std::optional<Located<int>>& stated, std::string_view key,
+                                    int assigned, Findings& findings) {
+  if (!stated || stated->value == assigned) return;
+  findings.error(stated->where, {fmt::format("{} is {}, but replicaAssignment gives {}", key,
+                                             stated->value, assigned),
+                                 "remove it, or put a replicaAssignment that agrees beside it"});
+}
+
+// An assignment replaces the counts and brokers below it, but those beside or above it must agree.
+void lay_replicas(const Layer& layer, TopicSpec& topic, Findings& findings) {
+  if (layer.assignment) {
+    const auto& [assignment, where] = *layer.assignment;
+    topic.assignment = layer.assignment;
+    topic.partitions = {count_of(assignment), where};
+    topic.replication_factor = {count_of(assignment.front()), where};
+    topic.brokers.reset();
+  }
+  if (layer.brokers) topic.brokers = layer.brokers;
+  if (topic.assignment) {
+    check_count_against_assignment(layer.partitions, "partitions", topic.partitions->value,
+                                   findings);
+    check_count_against_assignment(layer.replication_factor, "replicationFactor",
+                                   topic.replication_factor->value, findings);
+    return;
+  }
+  if (layer.partitions) topic.partitions = layer.partitions;
+  if (layer.replication_factor) topic.replication_factor = layer.replication_factor;
+}
+
+void lay_config(const Layer& layer, DesiredConfig& config) {
+  for (const auto& [key, declared] : layer.config) {
+    if (declared.value) {
+      config.values[key] = {*declared.value, declared.where};
+    } else {
+      config.values.erase(key);
+    }
+  }
+  for (const auto& glob : layer.ignore_configs) config.ignored.push_back(glob.value);
+}
+
+}  // namespace
+
+TopicSpec flatten(std::span<const Layer* const> layers, Findings& findings) {
+  TopicSpec topic;
+  for (const Layer* layer : layers) {
+    if (!layer) continue;
+    if (layer->name) {
+      topic.name = layer->name->value;
+      topic.where = layer->name->where;
+      topic.description = layer->description;
+    }
+    topic.presence = layer->presence.value_or(topic.presence);
+    topic.paused = layer->paused.value_or(topic.paused);
+    lay_replicas(*layer, topic, findings);
+    lay_config(*layer, topic.config);
+    topic.allow.insert(topic.allow.end(), layer->allow.begin(), layer->allow.end());
+    for (const auto& [label, value] : layer->labels) topic.labels[label] = value;
+  }
+  std::vector<std::string>& ignored = topic.config.ignored;
+  std::ranges::sort(ignored);
+  ignored.erase(std::unique(ignored.begin(), ignored.end()), ignored.end());
+  return topic;
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "spec/desired.h"
+#include "spec/findings.h"
+
+namespace topickeeper::spec {
+
+// What one map says of a topic: the defaults, the topic's own entry, or a cluster's differences.
+struct Layer {
+  std::optional<Located<std::string>> name{};
+  std::optional<Presence> presence{};
+  std::optional<Located<int>> partitions{};
+  std::optional<Located<int>> replication_factor{};
+  std::optional<Located<Assignment>> assignment{};
+  std::optional<Located<std::vector<BrokerId>>> brokers{};
+  ByName<Located<std::optional<std::string>>> config{};  // no value: drop the inherited key
+  std::vector<Located<std::string>> ignore_configs{};
+  std::vector<Allowance> allow{};
+  std::optional<bool> paused{};
+  std::string description{};
+  ByName<std::string> labels{};
+  std::vector<Located<std::string>> only_on{};
+};
+
+// Lays them over each other, the last on top, skipping nulls.
+TopicSpec flatten(std::span<const Layer* const> layers, Findings& findings);
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "spec/reading/values.h"
+
+// Maps whose keys come from a table.
+namespace topickeeper::spec {
+
+// What a key takes, in JSON Schema's terms.
+enum class ValueType { boolean, integer, string, array, object };
+
+// One table can serve maps in several places, each a bit of its own choosing.
+using Places = unsigned;
+inline constexpr Places anywhere = ~Places{0};
+
+template <typename Target>
+struct Key {
+  std::string_view name;
+  ValueType type;
+  std::string_view description;
+  void (*read)(const Node& value, Target& target, Source& source) = nullptr;  // null: not built yet
+  Places places = anywhere;
+};
+
+void report_unknown_key(const Node& key, std::span<const std::string_view> known, Source& source);
+
+// `version: 1`.
+void read_format_version(const Node& value, Source& source);
+
+// Reads each entry of `map` by its row. `what` names the map, as in "a topic". Keys that start
+// with "x-" are skipped. False if it is not a map.
+template <typename Target, size_t Count>
+bool read_keys(const Node& map, const std::array<Key<Target>, Count>& keys, std::string_view what,
+               Target& target, Source& source, Places place = anywhere) {
+  if (!expect(map, Kind::map, what, source)) return false;
+  for (const yaml::Entry& entry : map.entries()) {
+    const std::string_view name = entry.key.text();
+    if (name.starts_with("x-")) continue;
+    const auto key = std::ranges::find(keys, name, &Key<Target>::name);
+    if (key == keys.end()) {
+      std::vector<std::string_view> known;
+      for (const Key<Target>& other : keys) {
+        if (other.read && (other.places & place) == place) known.push_back(other.name);
+      }
+      report_unknown_key(entry.key, known, source);
+    } else if (!key->read) {
+      source.error(entry.key, {fmt::format("'{}' is not supported yet", name), "remove it"});
+    } else if ((key->places & place) != place) {
+      source.error(entry.key, {fmt::format("'{}' cannot be set in {}", name, what)});
+    } else {
+      key->read(entry.value, target, source);
+    }
+  }
+  return true;
+}
+
+}  // namespace topickeeper::spec

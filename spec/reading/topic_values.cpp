@@ -1,0 +1,187 @@
+#include "spec/reading/topic_values.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cluster/config/catalogue.h"
+#include "cluster/topic_name.h"
+#include "spec/limits.h"
+
+namespace topickeeper::spec {
+namespace {
+
+Result<Replicas> parse_broker_ids(std::span<const std::string_view> written) {
+  if (written.empty()) return fail("the list of brokers is empty");
+  if (std::ssize(written) > max_replication_factor) {
+    return fail("the list passes the limit of {} brokers", max_replication_factor);
+  }
+  Replicas ids;
+  for (const std::string_view text : written) {
+    const int64_t id = parse_whole_number(text).value_or(-1);
+    if (id < 0 || id > std::numeric_limits<BrokerId>::max())
+      return fail("'{}' is not a broker id", trim(text));
+    ids.push_back(static_cast<BrokerId>(id));
+  }
+  Replicas sorted = ids;
+  std::ranges::sort(sorted);
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+    return fail("broker {} is listed twice", *twice);
+  }
+  return ids;
+}
+
+std::optional<Replicas> read_broker_ids(const Node& node, Source& source) {
+  if (!expect(node, Kind::list, "a list of broker ids", source)) return std::nullopt;
+  std::vector<std::string_view> written;
+  for (const Node& item : node.items()) {
+    const auto text = read_text(item, "a broker id", source);
+    if (!text) return std::nullopt;
+    written.push_back(*text);
+  }
+  return source.accept(node, parse_broker_ids(written));
+}
+
+bool append_partition(Assignment& assignment, std::optional<Replicas> replicas, const Node& node,
+                      Source& source) {
+  if (!replicas) return false;
+  if (!assignment.empty() && replicas->size() != assignment.front().size()) {
+    source.error(node,
+                 {fmt::format("partition {} has {}, but partition 0 has {}", assignment.size(),
+                              counted(count_of(*replicas), "replica"), assignment.front().size()),
+                  "Kafka needs the same number for every partition"});
+    return false;
+  }
+  assignment.push_back(std::move(*replicas));
+  return true;
+}
+
+bool judge_unknown_config_key(const Node& key, Source& source) {
+  const std::string_view name = key.text();
+  if (auto mistake = mistaken_config_key(name)) {
+    source.error(key, std::move(*mistake));
+    return false;
+  }
+  source.findings.warning(source.at(key),
+                          {fmt::format("Apache Kafka has no topic config '{}'", name),
+                           "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
+  return true;
+}
+
+}  // namespace
+
+std::optional<std::string> read_topic_name(const Node& node, Source& source) {
+  const auto name = read_name(node, "a topic name", source);
+  if (!name) return std::nullopt;
+  return source.accept(node, check_topic_name(*name).map([&] { return std::string(*name); }));
+}
+
+std::optional<Located<int>> read_partitions(const Node& node, Source& source) {
+  const auto count = read_number(node, "partitions", 1, max_partitions, source);
+  if (!count) return std::nullopt;
+  return Located<int>{*count, source.at(node)};
+}
+
+std::optional<Located<int>> read_replication_factor(const Node& node, Source& source) {
+  const auto count = read_number(node, "the replication factor", 1, max_replication_factor, source);
+  if (!count) return std::nullopt;
+  return Located<int>{*count, source.at(node)};
+}
+
+std::optional<Located<Assignment>> read_assignment(const Node& node, Source& source) {
+  const bool is_text = node.kind() == Kind::scalar;
+  if (!expect(node, is_text ? Kind::scalar : Kind::list, "a list of replica lists", source))
+    return std::nullopt;
+  const auto count = is_text ? std::ranges::count(node.text(), ',') + 1 : std::ssize(node.items());
+  if (count == 0 || count > max_partitions) {
+    source.error(node, {fmt::format("the assignment has {} partitions; the limits are 1 and {}",
+                                    count, max_partitions)});
+    return std::nullopt;
+  }
+  Assignment assignment;
+  if (is_text) {
+    for (const std::string_view ids : split(node.text(), ',')) {
+      auto replicas = source.accept(node, parse_broker_ids(split(ids, ':')));
+      if (!append_partition(assignment, std::move(replicas), node, source)) return std::nullopt;
+    }
+  }
+  for (const Node& item : node.items()) {
+    if (!append_partition(assignment, read_broker_ids(item, source), item, source))
+      return std::nullopt;
+  }
+  return Located<Assignment>{std::move(assignment), source.at(node)};
+}
+
+std::optional<Located<std::vector<BrokerId>>> read_brokers(const Node& node, Source& source) {
+  auto ids = read_broker_ids(node, source);
+  if (!ids) return std::nullopt;
+  std::ranges::sort(*ids);
+  return Located<std::vector<BrokerId>>{std::move(*ids), source.at(node)};
+}
+
+bool is_well_formed_config_key(std::string_view key) {
+  return !key.empty() && key.size() <= max_config_key_bytes &&
+         std::ranges::all_of(key, [](char c) { return c > ' ' && c <= '~' && c != '='; });
+}
+
+bool check_config_key(const Node& key, Source& source) {
+  const auto name = read_name(key, "a config key", source);
+  if (!name) return false;
+  if (is_throttle_config(*name)) {
+    source.error(key, {fmt::format("{} is a replication throttle, which cannot be declared", *name),
+                       "remove it: throttles belong to whoever is moving replicas"});
+    return false;
+  }
+  if (is_known_config(*name)) return true;
+  if (!is_well_formed_config_key(*name)) {
+    source.error(
+        key, {fmt::format("'{}' is not a config key", *name), "write each config as 'key: value'"});
+    return false;
+  }
+  if (matches_any_glob(source.extra_configs, *name)) return true;
+  // Judging is slow and one warning a file is enough, but each use of a mistake is shown.
+  const auto earlier = value_in(source.judged_config_keys, *name);
+  if (earlier.value_or(false)) return true;
+  if (source.findings.full()) return false;
+  return source.judged_config_keys[std::string(*name)] = judge_unknown_config_key(key, source);
+}
+
+std::optional<std::string> read_config_value(std::string_view key, const Node& node,
+                                             Source& source) {
+  std::vector<std::string> items;
+  for (const Node& item : node.kind() == Kind::list ? node.items() : std::span(&node, 1)) {
+    const auto text = read_text(item, "a config value", source);
+    if (!text) return std::nullopt;
+    items.emplace_back(trim(*text));
+  }
+  return source.accept(node, normalise_config(key, join(items, ",")));
+}
+
+void check_topic(const TopicSpec& topic, Findings& findings) {
+  ConfigMap overrides;
+  for (const auto& [key, value] : topic.config.values) overrides.emplace(key, value.value);
+  for (ConfigProblem& problem : check_between_keys(overrides)) {
+    const auto* value = find_in(topic.config.values, problem.key);
+    findings.error(value ? value->where : topic.where, std::move(problem.error));
+  }
+  for (const std::string& key : topic.config.ignored) {
+    if (const auto* value = find_in(topic.config.values, key)) {
+      findings.error(value->where,
+                     {fmt::format("{} is both in config and in ignoreConfigs", key),
+                      "keep one; a null value drops a config that comes from defaults"});
+    }
+  }
+  if (!topic.assignment || !topic.brokers) return;
+  for (const Replicas& replicas : topic.assignment->value) {
+    for (const BrokerId id : replicas) {
+      if (std::ranges::binary_search(topic.brokers->value, id)) continue;
+      return findings.error(
+          topic.brokers->where,
+          {fmt::format("replicaAssignment uses broker {}, which 'brokers' leaves out", id)});
+    }
+  }
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/desired.h"
+#include "spec/reading/values.h"
+
+// The parts of a topic, checked the same way whichever format spells them.
+namespace topickeeper::spec {
+
+std::optional<std::string> read_topic_name(const Node& node, Source& source);
+std::optional<Located<int>> read_partitions(const Node& node, Source& source);
+std::optional<Located<int>> read_replication_factor(const Node& node, Source& source);
+
+// [[1, 2], [2, 3]], or Kafka's "1:2,2:3".
+std::optional<Located<Assignment>> read_assignment(const Node& node, Source& source);
+
+// Sorted.
+std::optional<Located<std::vector<BrokerId>>> read_brokers(const Node& node, Source& source);
+
+// Whether text has the form of a config key: printable ASCII, with no spaces.
+bool is_well_formed_config_key(std::string_view key);
+
+// Whether a manifest may declare the key. One that may be a vendor's gets a warning.
+bool check_config_key(const Node& key, Source& source);
+
+// The string that Kafka will get, from a scalar or a list.
+std::optional<std::string> read_config_value(std::string_view key, const Node& node,
+                                             Source& source);
+
+// The checks that span a finished topic's fields.
+void check_topic(const TopicSpec& topic, Findings& findings);
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,95 @@
+#include "spec/reading/values.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "spec/yaml/causes.h"
+
+namespace topickeeper::spec {
+namespace {
+
+std::string describe_node(const Node& node) {
+  if (node.kind() == Kind::list) return "a list";
+  if (node.kind() == Kind::map) return "a map";
+  if (node.kind() == Kind::scalar) return fmt::format("'{}'", node.text());
+  return node.text().empty() ? "no value" : "null";
+}
+
+std::string hint_for_mismatch(const Node& node, Kind wanted) {
+  if (node.kind() == Kind::null) return "give it a value, or remove it";
+  if (node.kind() == Kind::map && wanted == Kind::list) return "start each item with '- '";
+  if (node.kind() == Kind::scalar && wanted != Kind::map) return "";
+  return wanted == Kind::map ? "write each entry as 'key: value', with a space after the colon"
+                             : "";
+}
+
+}  // namespace
+
+bool expect(const Node& node, Kind kind, std::string_view expected, Source& source) {
+  if (yaml::holds_template(node.text())) {
+    source.error(node, yaml::unrendered_template());
+    return false;
+  }
+  if (node.kind() == kind) return true;
+  source.error(node, {fmt::format("expected {}, found {}", expected, describe_node(node)),
+                      hint_for_mismatch(node, kind)});
+  return false;
+}
+
+std::optional<std::string_view> read_text(const Node& node, std::string_view expected,
+                                          Source& source) {
+  if (!expect(node, Kind::scalar, expected, source)) return std::nullopt;
+  return node.text();
+}
+
+std::optional<std::string_view> read_name(const Node& node, std::string_view expected,
+                                          Source& source) {
+  if (node.kind() == Kind::null && !node.text().empty()) return node.text();
+  return read_text(node, expected, source);
+}
+
+std::optional<bool> read_boolean(const Node& node, Source& source) {
+  const auto text = read_text(node, "true or false", source);
+  if (!text) return std::nullopt;
+  const std::string word = lower_case(trim(*text));
+  if (word == "true" || word == "false") return word == "true";
+  source.error(node, {fmt::format("expected true or false, found '{}'", *text)});
+  return std::nullopt;
+}
+
+std::optional<int> read_number(const Node& node, std::string_view what, int least, int most,
+                               Source& source) {
+  const auto text = read_text(node, "a whole number", source);
+  const auto number = text ? source.accept(node, parse_whole_number(*text)) : std::nullopt;
+  if (!number) return std::nullopt;
+  if (*number >= least && *number <= most) return static_cast<int>(*number);
+  source.error(node, {*number < least
+                          ? fmt::format("{} must be at least {}, not {}", what, least, *number)
+                          : fmt::format("{} is {}, above the limit of {}", what, *number, most)});
+  return std::nullopt;
+}
+
+std::span<const Node> read_list(const Node& node, std::string_view expected, Source& source) {
+  if (node.kind() == Kind::scalar) return {&node, 1};
+  expect(node, Kind::list, expected, source);
+  return node.items();
+}
+
+std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
+                                             Source& source) {
+  std::vector<Located<std::string>> names;
+  for (const Node& item : read_list(node, "a list", source)) {
+    if (const auto name = read_name(item, expected, source))
+      names.push_back({std::string(*name), source.at(item)});
+  }
+  return names;
+}
+
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
+  if (const auto guess = nearest(word, candidates))
+    return fmt::format("did you mean '{}'?", *guess);
+  return fmt::format("choose from {}", fmt::join(candidates, ", "));
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,93 @@
+#include "spec/selection.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/lookup.h"
+#include "spec/reading/values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+template <typename T>
+std::vector<std::string_view> names_in(const ByName<T>& map) {
+  std::vector<std::string_view> names;
+  names.reserve(map.size());
+  for (const auto& named : map) names.push_back(named.first);
+  return names;
+}
+
+void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,
+                         Findings& findings) {
+  const ByName<Settings>& listed = request.settings.clusters;
+  const auto known = listed.empty() ? names_in(mentioned) : names_in(listed);
+  for (const auto& [name, where] : mentioned) {
+    if (listed.empty() || listed.contains(name) || findings.full()) continue;
+    findings.error(where,
+                   {fmt::format("the settings have no cluster '{}'", name), suggest(name, known)});
+  }
+  if (request.cluster && !contains(known, *request.cluster)) {
+    findings.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
+                        known.empty() ? "neither the settings nor the manifests name any cluster"
+                                      : suggest(*request.cluster, known)});
+  }
+  if (!request.cluster && !request.check_every_cluster && !mentioned.empty()) {
+    findings.error(mentioned.begin()->second,
+                   {"the manifests differ by cluster, so --cluster is required",
+                    fmt::format("choose from {}", fmt::join(known, ", "))});
+  }
+}
+
+// A name may be declared again only for other clusters.
+void check_declared_once(std::span<Declaration* const> namesakes, Findings& findings) {
+  const Declaration* everywhere = nullptr;
+  ByName<const Declaration*> on_cluster;
+  for (const Declaration* declared : namesakes) {
+    const Declaration* rival = everywhere;
+    if (declared->only_on.empty() && declared != namesakes.front()) rival = namesakes.front();
+    if (declared->only_on.empty() && !everywhere) everywhere = declared;
+    for (const std::string& cluster : declared->only_on) {
+      const Declaration* first = on_cluster.emplace(cluster, declared).first->second;
+      if (first != declared) rival = first;
+    }
+    if (!rival) continue;
+    findings.error(declared->topic.where,
+                   {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
+                                to_string(rival->topic.where)),
+                    "remove one, or give each its own clusters with onlyOn"});
+  }
+}
+
+}  // namespace
+
+Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings) {
+  check_cluster_names(declarations.clusters, request, findings);
+
+  std::vector<Declaration*> by_name;
+  by_name.reserve(declarations.topics.size());
+  for (Declaration& declared : declarations.topics) by_name.push_back(&declared);
+  std::ranges::stable_sort(by_name, [](const Declaration* a, const Declaration* b) {
+    return a->topic.name < b->topic.name;
+  });
+
+  const auto applies = [&](const Declaration* declared) {
+    return !request.cluster || declared->only_on.empty() ||
+           contains(declared->only_on, *request.cluster);
+  };
+  Desired desired;
+  desired.topics.reserve(by_name.size());
+  for (auto first = by_name.begin(); first != by_name.end();) {
+    const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {
+      return other->topic.name != (*first)->topic.name;
+    });
+    check_declared_once({first, last}, findings);
+    if (const auto chosen = std::find_if(first, last, applies); chosen != last) {
+      desired.topics.push_back(std::move((*chosen)->topic));
+    }
+    first = last;
+  }
+  return desired;
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "spec/findings.h"
+#include "spec/load.h"
+#include "spec/reading/declaration.h"
+
+namespace topickeeper::spec {
+
+// The topics that are declared on the request's cluster. Reports unknown cluster names, and topics
+// declared twice on any cluster.
+Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings);
+
+}  // namespace topickeeper::spec

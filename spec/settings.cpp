@@ -1,0 +1,160 @@
+#include "spec/settings.h"
+
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "spec/limits.h"
+#include "spec/reading/keys.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+constexpr Places at_top = 1;
+constexpr Places in_cluster_entry = 2;
+
+std::string read_setting_text(const Node& value, std::string_view expected, Source& source) {
+  const auto text = read_text(value, expected, source);
+  if (text && trim(*text).empty())
+    source.error(value, {fmt::format("expected {}, found empty text", expected)});
+  return std::string(trim(text.value_or("")));
+}
+
+std::string read_path(const Node& value, Source& source) {
+  const std::filesystem::path folder = std::filesystem::path(source.file->path).parent_path();
+  return folder / read_setting_text(value, "a path", source);
+}
+
+std::vector<std::string> read_globs(const Node& value, Source& source) {
+  std::vector<std::string> globs;
+  for (auto& glob : read_names(value, "a name or a glob", source))
+    globs.push_back(std::move(glob.value));
+  return globs;
+}
+
+void read_manifests_setting(const Node& value, Settings& settings, Source& source) {
+  settings.manifests.clear();
+  for (const Node& item : read_list(value, "a list of paths", source))
+    settings.manifests.push_back(read_path(item, source));
+}
+
+void read_allow_setting(const Node& value, Settings& settings, Source& source) {
+  settings.allow.clear();
+  for (const Node& item : read_list(value, "a list of rules", source)) {
+    const auto name = read_text(item, "a rule's name", source);
+    if (!name) continue;
+    if (const auto rule = source.accept(item, parse_allowed_rule(*name)))
+      settings.allow.insert(*rule);
+  }
+}
+
+void read_kafka_version_setting(const Node& value, Settings& settings, Source& source) {
+  if (const auto text = read_text(value, "a Kafka version", source)) {
+    settings.kafka_version = source.accept(value, parse_kafka_version(*text));
+  }
+}
+
+constexpr auto creation_default_keys = std::to_array<Key<CreationDefaults>>({
+    {"partitions", ValueType::integer, "Partitions of a new topic that omits them.",
+     [](const Node& value, CreationDefaults& defaults, Source& source) {
+       if (const auto count = read_partitions(value, source)) defaults.partitions = count->value;
+     }},
+    {"replicationFactor", ValueType::integer, "Replication factor of a new topic that omits it.",
+     [](const Node& value, CreationDefaults& defaults, Source& source) {
+       if (const auto count = read_replication_factor(value, source))
+         defaults.replication_factor = count->value;
+     }},
+});
+
+constexpr auto setting_keys = std::to_array<Key<Settings>>({
+    {"version", ValueType::integer, "The format's version: 1.",
+     [](const Node& value, Settings&, Source& source) { read_format_version(value, source); },
+     at_top},
+    {"manifests", ValueType::array, "Files and folders to read when no path is given.",
+     read_manifests_setting},
+    {"protect", ValueType::array, "Globs of topics that are never deleted.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.protect = read_globs(value, source);
+     }},
+    {"allow", ValueType::array, "Safety rules lifted for every topic.", read_allow_setting},
+    {"defaults", ValueType::object, "Used only to create a topic that omits them.",
+     [](const Node& value, Settings& settings, Source& source) {
+       read_keys(value, creation_default_keys, "a map of defaults", settings.defaults, source);
+     }},
+    {"ignoreConfigs", ValueType::array, "Globs of undeclared overrides to leave on every topic.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.ignore_configs = read_globs(value, source);
+     }},
+    {"extraConfigs", ValueType::array, "Globs of config keys that a vendor adds to Kafka's.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.extra_configs = read_globs(value, source);
+     }},
+    {"zookeeper", ValueType::string, "HOST:PORT[,...][/CHROOT].",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.zookeeper = read_setting_text(value, "HOST:PORT[,...][/CHROOT]", source);
+     }},
+    {"zookeeperAuthFile", ValueType::string,
+     "A file with user:password for ZooKeeper's digest scheme.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.zookeeper_auth_file = read_path(value, source);
+     }},
+    {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.cluster_id = read_setting_text(value, "a cluster id", source);
+     }},
+    {"kafkaVersion", ValueType::string, "The brokers' release, which ZooKeeper does not record.",
+     read_kafka_version_setting},
+    // Its entries are read once the settings that they override are known.
+    {"clusters", ValueType::object, "Settings for each named cluster.",
+     [](const Node& value, Settings&, Source& source) {
+       expect(value, Kind::map, "a map of clusters", source);
+     },
+     at_top},
+    {"owner", ValueType::string, "Recorded in the cluster for each declared topic."},
+    {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared."},
+    {"deleteAfter", ValueType::string, "The daemon's wait before a delete."},
+    {"paused", ValueType::boolean, "Keep the daemon from changing anything."},
+    {"policy", ValueType::object, "Limits on new topics and changed values."},
+    {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers."},
+    {"commandConfig", ValueType::string, "A client.properties file for the brokers."},
+    {"storeTopic", ValueType::string, "The topic that holds topickeeper's records."},
+    {"drain", ValueType::array, "Brokers to move every replica off."},
+    {"throttle", ValueType::string, "The rate limit for moving replicas."},
+});
+
+void read_settings_document(const Node& document, SettingsFile& file, Source& source) {
+  read_keys(document, setting_keys, "a map of settings", file.common, source, at_top);
+  const Node* clusters = document.find("clusters");
+  if (!clusters) return;
+  for (const yaml::Entry& entry : clusters->entries()) {
+    Settings settings = file.common;
+    read_keys(entry.value, setting_keys, "a cluster's settings", settings, source,
+              in_cluster_entry);
+    if (const auto name = read_name(entry.key, "a cluster's name", source))
+      file.clusters.emplace(*name, std::move(settings));
+  }
+}
+
+}  // namespace
+}  // namespace topickeeper::spec
+
+namespace topickeeper {
+
+SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics) {
+  SettingsFile file{path};
+  spec::Findings findings;
+  if (auto bytes = read_file(path, spec::max_file_bytes)) {
+    const spec::yaml::Tree tree = spec::yaml::parse({path, std::move(*bytes)}, findings);
+    spec::Source source{tree.file, findings};
+    if (!tree.documents.empty()) spec::read_settings_document(tree.documents[0], file, source);
+    if (tree.documents.size() > 1)
+      source.error(tree.documents[1], {"the settings must be a single document"});
+  } else {
+    findings.error({}, bytes.error());
+  }
+  for (Diagnostic& found : std::move(findings).sorted()) diagnostics.push_back(std::move(found));
+  return file;
+}
+
+}  // namespace topickeeper

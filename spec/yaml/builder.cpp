@@ -1,0 +1,189 @@
+#include "spec/yaml/builder.h"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+
+#include "spec/limits.h"
+#include "spec/yaml/causes.h"
+
+namespace topickeeper::spec::yaml {
+namespace {
+
+// A merge key's text points here, which tells it from a quoted "<<".
+constexpr std::string_view merge_key_text = "<<";
+
+bool is_merge_key(const Node& key) { return key.text().data() == merge_key_text.data(); }
+
+// A map's entries, each key once. Only a large map is worth an index.
+class UniqueEntries {
+ public:
+  // Returns the entry that already has the key, or null once it is added.
+  const Entry* add(const Entry& entry) {
+    constexpr size_t most_without_index = 16;
+    const std::string_view key = entry.key.text();
+    if (entries_.size() < most_without_index) {
+      for (const Entry& earlier : entries_) {
+        if (earlier.key.text() == key) return &earlier;
+      }
+    } else {
+      for (size_t i = index_.size(); i < entries_.size(); ++i)
+        index_.emplace(entries_[i].key.text(), i);
+      if (const auto found = index_.find(key); found != index_.end())
+        return &entries_[found->second];
+    }
+    entries_.push_back(entry);
+    return nullptr;
+  }
+
+  std::vector<Entry> take() { return std::move(entries_); }
+
+ private:
+  std::vector<Entry> entries_;
+  std::unordered_map<std::string_view, size_t> index_;
+};
+
+}  // namespace
+
+Position Cursor::position_of(size_t offset) {
+  offset = std::min(offset, text_.size());
+  if (offset < offset_) {
+    const size_t start = line_start(text_, offset);
+    const std::string_view passed = text_.substr(start, offset_ - start);
+    position_ = {position_.line - static_cast<int>(std::ranges::count(passed, '\n')), 1};
+    offset_ = start;
+  }
+  for (; offset_ < offset; ++offset_) {
+    if (text_[offset_] == '\n') {
+      position_ = {position_.line + 1, 1};
+    } else if ((text_[offset_] & 0xc0) != 0x80) {
+      ++position_.column;
+    }
+  }
+  return position_;
+}
+
+template <typename T>
+const T* Builder::keep(std::span<const T> values) {
+  if (values.empty()) return nullptr;
+  T* kept = static_cast<T*>(tree_.memory->allocate(values.size_bytes(), alignof(T)));
+  std::uninitialized_copy(values.begin(), values.end(), kept);
+  return kept;
+}
+
+void Builder::scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor) {
+  const size_t values = 1 + text.size() / bytes_per_value;
+  count(values, 0, offset);
+  add({Node(kind, cursor_.position_of(offset), keep<char>(text), text.size()), values, 0}, anchor);
+}
+
+// The parser places a missing value at whatever follows it, so it borrows its key's place.
+void Builder::empty(size_t offset, Anchor anchor) {
+  count(1, 0, offset);
+  const bool has_key = !open_.empty() && open_.back().kind == Kind::map && !expects_key();
+  const Position position = has_key ? children_.back().position() : cursor_.position_of(offset);
+  add({Node(Kind::null, position, nullptr, 0), 1, 0}, anchor);
+}
+
+void Builder::merge_key(size_t offset) {
+  count(1, 0, offset);
+  const Position position = cursor_.position_of(offset);
+  add({Node(Kind::scalar, position, merge_key_text.data(), merge_key_text.size()), 1, 0}, 0);
+}
+
+void Builder::alias(size_t offset, Anchor anchor) {
+  if (anchor >= anchors_.size() || !anchors_[anchor]) {
+    throw Unreadable{offset, {"this alias refers to a value that contains it"}};
+  }
+  const Measured target = *anchors_[anchor];
+  count(target.values, target.depth, offset);
+  add(target, 0);
+}
+
+void Builder::open(Kind kind, size_t offset, Anchor anchor) {
+  if (expects_key())
+    throw Unreadable{offset, {"a key must be a single value, not a list or a map"}};
+  const size_t values_before = values_;
+  count(1, 1, offset);
+  open_.push_back({kind, cursor_.position_of(offset), anchor, children_.size(), values_before});
+}
+
+void Builder::close() {
+  const OpenCollection closed = open_.back();
+  open_.pop_back();
+  const auto children = std::span<const Node>(children_).subspan(closed.first_child);
+  const Node node = [&] {
+    if (closed.kind == Kind::list)
+      return Node(Kind::list, closed.position, keep(children), children.size());
+    const std::vector<Entry> entries = entries_from(children);
+    return Node(Kind::map, closed.position, keep<Entry>(entries), entries.size());
+  }();
+  children_.erase(children_.end() - std::ssize(children), children_.end());
+  add({node, values_ - closed.values_before, closed.depth_inside + 1}, closed.anchor);
+}
+
+bool Builder::expects_key() const {
+  return !open_.empty() && open_.back().kind == Kind::map &&
+         (children_.size() - open_.back().first_child) % 2 == 0;
+}
+
+void Builder::count(size_t values, int depth, size_t offset) {
+  if (std::ssize(open_) + depth > max_depth) {
+    throw Unreadable{offset,
+                     {fmt::format("values are nested deeper than the limit of {}", max_depth)}};
+  }
+  values_ += values;
+  if (values_ > max_values) {
+    throw Unreadable{
+        offset,
+        {fmt::format("with its aliases expanded, the file passes the limit of {} values",
+                     max_values),
+         "split the file, or use fewer aliases inside anchored values"}};
+  }
+}
+
+void Builder::add(const Measured& finished, Anchor anchor) {
+  if (open_.empty()) {
+    if (finished.node.kind() != Kind::null) tree_.documents.push_back(finished.node);
+    anchors_.clear();
+    return;
+  }
+  if (anchor != 0) {
+    anchors_.resize(std::max(anchors_.size(), anchor + 1));
+    anchors_[anchor] = finished;
+  }
+  open_.back().depth_inside = std::max(open_.back().depth_inside, finished.depth);
+  children_.push_back(finished.node);
+}
+
+std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) {
+  UniqueEntries entries;
+  std::vector<Node> merged;
+  for (size_t i = 0; i + 1 < keys_and_values.size(); i += 2) {
+    const Entry entry{keys_and_values[i], keys_and_values[i + 1]};
+    if (!is_merge_key(entry.key)) {
+      if (const Entry* first = entries.add(entry)) {
+        report(entry.key, {fmt::format("duplicate key '{}'", entry.key.text()),
+                           fmt::format("it is also on line {}", first->key.position().line)});
+      }
+    } else if (!merged.empty()) {
+      report(entry.key, {"duplicate key '<<'", "merge several maps with <<: [*first, *second]"});
+    } else if (entry.value.kind() == Kind::list) {
+      merged.assign(entry.value.items().begin(), entry.value.items().end());
+    } else {
+      merged.push_back(entry.value);
+    }
+  }
+  // A map's own keys win, then the earliest merged.
+  for (const Node& source : merged) {
+    if (source.kind() != Kind::map) report(source, {"'<<' merges a map or a list of maps"});
+    for (const Entry& entry : source.entries()) entries.add(entry);
+  }
+  return entries.take();
+}
+
+void Builder::report(const Node& node, Error error) {
+  findings_.error({tree_.file, node.position().line, node.position().column}, std::move(error));
+}
+
+}  // namespace topickeeper::spec::yaml

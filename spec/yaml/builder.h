@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "spec/findings.h"
+#include "spec/yaml/tree.h"
+
+namespace topickeeper::spec::yaml {
+
+// Turns byte offsets into lines and columns, cheaply while they rise.
+class Cursor {
+ public:
+  explicit Cursor(std::string_view text) : text_(text) {}
+
+  Position position_of(size_t offset);
+
+ private:
+  std::string_view text_;
+  size_t offset_ = 0;
+  Position position_{1, 1};
+};
+
+// Builds a Tree from a parser's events. Enforces the limits, resolves aliases and merge keys, and
+// reports duplicate keys. Throws Unreadable.
+class Builder {
+ public:
+  using Anchor = size_t;  // 0 for none
+
+  Builder(Tree& tree, Findings& findings)
+      : tree_(tree), findings_(findings), cursor_(tree.file->text) {}
+
+  void scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor = 0);
+  void empty(size_t offset, Anchor anchor);
+  void merge_key(size_t offset);
+  void alias(size_t offset, Anchor anchor);
+  void open(Kind kind, size_t offset, Anchor anchor = 0);
+  void close();
+
+  bool expects_key() const;
+
+ private:
+  // A finished node, with what it would cost if its aliases were written out.
+  struct Measured {
+    Node node;
+    size_t values;
+    int depth;
+  };
+
+  struct OpenCollection {
+    Kind kind;
+    Position position;
+    Anchor anchor;
+    size_t first_child;
+    size_t values_before;
+    int depth_inside = 0;
+  };
+
+  void count(size_t values, int depth, size_t offset);
+  void add(const Measured& finished, Anchor anchor);
+  std::vector<Entry> entries_from(std::span<const Node> keys_and_values);
+  void report(const Node& node, Error error);
+
+  template <typename T>
+  const T* keep(std::span<const T> values);
+
+  Tree& tree_;
+  Findings& findings_;
+  Cursor cursor_;
+  std::vector<OpenCollection> open_;
+  std::vector<Node> children_;  // of all open collections
+  std::vector<std::optional<Measured>> anchors_;
+  size_t values_ = 0;
+};
+
+}  // namespace topickeeper::spec::yaml

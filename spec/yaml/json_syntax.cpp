@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <charconv>
+#include <string>
+
+#include "spec/yaml/encoding.h"
+#include "spec/yaml/syntax.h"
+
+namespace topickeeper::spec::yaml {
+namespace {
+
+// Each step returns false where the text stops being JSON. The builder bounds the recursion.
+class JsonReader {
+ public:
+  JsonReader(std::string_view text, Builder& builder) : text_(text), builder_(builder) {}
+
+  // Several may follow each other, as jq writes them.
+  bool documents() {
+    while (peek() == '{' || peek() == '[') {
+      if (!value()) return false;
+    }
+    return at_ == text_.size();
+  }
+
+ private:
+  char peek() {
+    at_ = std::min(text_.find_first_not_of(" \t\n", at_), text_.size());
+    return at_ < text_.size() ? text_[at_] : '\0';
+  }
+
+  bool take(char expected) {
+    if (peek() != expected) return false;
+    ++at_;
+    return true;
+  }
+
+  bool value() {
+    if (peek() == '{') return collection(Kind::map, '}');
+    if (peek() == '[') return collection(Kind::list, ']');
+    return peek() == '"' ? string() : literal();
+  }
+
+  bool collection(Kind kind, char closer) {
+    builder_.open(kind, at_++);
+    while (!take(closer)) {
+      if (kind == Kind::map && !(peek() == '"' && string() && take(':'))) return false;
+      if (!value() || (!take(',') && peek() != closer)) return false;
+    }
+    builder_.close();
+    return true;
+  }
+
+  bool literal() {
+    const std::string_view word = text_.substr(at_, text_.find_first_of(" \t\n,]}", at_) - at_);
+    const bool number =
+        !word.empty() && word.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
+    if (!number && word != "true" && word != "false" && word != "null") return false;
+    builder_.scalar(word == "null" ? Kind::null : Kind::scalar, at_, word);
+    at_ += word.size();
+    return true;
+  }
+
+  bool string() {
+    const size_t start = at_++;
+    std::string content;
+    while (at_ < text_.size() && text_[at_] != '\n') {
+      const char c = text_[at_++];
+      if (c == '"') {
+        builder_.scalar(Kind::scalar, start, content);
+        return true;
+      }
+      if (c != '\\') {
+        content += c;
+      } else if (!escape(content)) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  bool escape(std::string& content) {
+    constexpr std::string_view letters = "\"\\/bfnrt";
+    constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+    if (at_ == text_.size()) return false;
+    if (const size_t known = letters.find(text_[at_]); known != std::string_view::npos) {
+      content += meanings[known];
+      ++at_;
+      return true;
+    }
+    --at_;
+    auto code = code_unit();
+    if (!code || is_low_surrogate(*code)) return false;
+    if (is_high_surrogate(*code)) {
+      const auto low = code_unit();
+      if (!low || !is_low_surrogate(*low)) return false;
+      code = join_surrogates(*code, *low);
+    }
+    append_utf8(content, *code);
+    return true;
+  }
+
+  std::optional<char32_t> code_unit() {
+    const std::string_view written = text_.substr(at_, 6);
+    if (written.size() < 6 || !written.starts_with("\\u")) return std::nullopt;
+    uint16_t unit = 0;
+    const char* end = written.data() + written.size();
+    if (std::from_chars(written.data() + 2, end, unit, 16).ptr != end) return std::nullopt;
+    at_ += written.size();
+    return unit;
+  }
+
+  std::string_view text_;
+  Builder& builder_;
+  size_t at_ = 0;
+};
+
+}  // namespace
+
+bool read_json(std::string_view text, Builder& builder) {
+  return JsonReader(text, builder).documents();
+}
+
+}  // namespace topickeeper::spec::yaml

@@ -1,0 +1,244 @@
+#include <algorithm>
+#include <array>
+#include <istream>
+#include <streambuf>
+
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "spec/limits.h"
+#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax.h"
+
+namespace topickeeper::spec::yaml {
+namespace {
+
+// yaml-cpp queues a whole [...] or {...} that might turn out to be a key before it reports any of
+// it, so the builder's limits would come gigabytes too late. This feeds it and counts the backlog.
+class MeteredInput : public std::streambuf {
+ public:
+  explicit MeteredInput(std::string_view text) : text_(text) {}
+
+  void caught_up() { backlog_ = 0; }
+
+ protected:
+  int_type underflow() override {
+    constexpr int64_t max_backlog = 500'000;
+    if (fed_ == text_.size()) return traits_type::eof();
+    const size_t size = text_.copy(chunk_.data(), chunk_.size(), fed_);
+    if (backlog_ == 0) backlog_start_ = fed_;
+    backlog_ += std::ranges::count_if(text_.substr(fed_, size),
+                                      [](char c) { return c == '[' || c == '{' || c == ','; });
+    if (backlog_ > max_backlog) {
+      throw Unreadable{
+          backlog_start_,
+          {fmt::format("a value in brackets passes the limit of {} items or of depth {}",
+                       max_backlog, max_depth),
+           "write it as an indented block, or write the whole file as JSON"}};
+    }
+    fed_ += size;
+    setg(chunk_.data(), chunk_.data(), chunk_.data() + size);
+    return traits_type::to_int_type(chunk_.front());
+  }
+
+ private:
+  std::string_view text_;
+  std::array<char, 4096> chunk_{};
+  size_t fed_ = 0;
+  int64_t backlog_ = 0;
+  size_t backlog_start_ = 0;
+};
+
+bool is_standard_tag(std::string_view tag) {
+  constexpr std::string_view prefix = "tag:yaml.org,2002:";
+  constexpr auto types =
+      std::to_array<std::string_view>({"str", "int", "float", "bool", "map", "seq"});
+  if (tag.empty() || tag == "?" || tag == "!") return true;
+  return tag.starts_with(prefix) && contains(types, tag.substr(prefix.size()));
+}
+
+bool quote_is_closed(std::string_view quoted) {
+  const char quote = quoted.front();
+  for (size_t at = 1; at < quoted.size(); ++at) {
+    const bool escape = quote == '"' ? quoted[at] == '\\' : quoted.substr(at).starts_with("''");
+    if (escape) {
+      ++at;
+    } else if (quoted[at] == quote) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Hands yaml-cpp's events to the builder, and catches what yaml-cpp lets through.
+class EventRelay : public YAML::EventHandler {
+ public:
+  EventRelay(std::string_view text, Builder& builder, MeteredInput& input)
+      : text_(text), builder_(builder), input_(input) {}
+
+  // Where the text that has not been understood begins, given where the parser gave up.
+  size_t doubtful_from(size_t failure) const { return after_prose_ ? failure : latest_; }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    // yaml-cpp starts a new document at anything left over, for ever if that is a comma.
+    const size_t offset = offset_of(mark);
+    const bool stuck = document_start_ == offset;
+    if (stuck || (document_start_ && !follows_document_marker(offset))) {
+      throw Unreadable{offset,
+                       {"this does not continue the document above it",
+                        "check the indent, or start a new document with ---"}};
+    }
+    document_start_ = offset;
+  }
+
+  void OnDocumentEnd() override {}
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    input_.caught_up();
+    const size_t offset = offset_of(mark);
+    const std::string_view spelling = null_spelling(offset);
+    if (spelling.empty()) return builder_.empty(offset, anchor);
+    builder_.scalar(Kind::null, arrive(mark, ""), spelling, anchor);
+  }
+
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    builder_.alias(arrive(mark, ""), anchor);
+  }
+
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    const size_t offset = arrive(mark, tag);
+    if (tag == "?" && value == "<<" && builder_.expects_key()) return builder_.merge_key(offset);
+    const std::string_view source = past_properties(offset);
+    if ((source.starts_with('"') || source.starts_with('\'')) && !quote_is_closed(source)) {
+      throw Unreadable{offset, {"this quote is never closed"}};
+    }
+    after_prose_ = source.starts_with('|') || source.starts_with('>');
+    builder_.scalar(Kind::scalar, offset, value, anchor);
+  }
+
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value style) override {
+    open(Kind::list, arrive(mark, tag), anchor, style);
+  }
+
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value style) override {
+    open(Kind::map, arrive(mark, tag), anchor, style);
+  }
+
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  size_t offset_of(const YAML::Mark& mark) const {
+    return std::min(static_cast<size_t>(mark.pos), text_.size());
+  }
+
+  // The checks that every node gets.
+  size_t arrive(const YAML::Mark& mark, std::string_view tag) {
+    input_.caught_up();
+    latest_ = offset_of(mark);
+    after_prose_ = false;
+    if (open_flows_ == 0 && mark.line != latest_line_) {
+      if (auto indent = find_bad_indent(text_, line_start(text_, latest_)))
+        throw std::move(*indent);
+    }
+    latest_line_ = mark.line;
+    if (!is_standard_tag(tag)) {
+      throw Unreadable{
+          latest_, {fmt::format("the tag '{}' is not supported", tag), "write the value itself"}};
+    }
+    return latest_;
+  }
+
+  void open(Kind kind, size_t offset, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
+    // `{{ x }}` and `{% x %}` can be read as maps, but nobody means them so.
+    if (holds_template(text_.substr(offset, 2))) throw Unreadable{offset, unrendered_template()};
+    if (open_flows_ > 0 || style == YAML::EmitterStyle::Flow) ++open_flows_;
+    builder_.open(kind, offset, anchor);
+  }
+
+  void close() {
+    if (open_flows_ > 0) --open_flows_;
+    builder_.close();
+  }
+
+  // The source of a node, without its anchor and tag.
+  std::string_view past_properties(size_t offset) const {
+    while (offset < text_.size() && (text_[offset] == '&' || text_[offset] == '!')) {
+      offset = text_.find_first_not_of(" \t\n", text_.find_first_of(" \t\n", offset));
+    }
+    return text_.substr(std::min(offset, text_.size()));
+  }
+
+  // Empty for a missing value, whose mark is on the next token: that may be a key named null.
+  std::string_view null_spelling(size_t offset) const {
+    const std::string_view source = past_properties(offset).substr(0, 80);
+    const std::string_view word = source.substr(0, source.find_first_of(" \t\n,:]}"));
+    if (word != "~" && word != "null" && word != "Null" && word != "NULL") return {};
+    const size_t next = source.find_first_not_of(' ', word.size());
+    const bool is_key = next != std::string_view::npos && source[next] == ':';
+    return is_key == builder_.expects_key() ? word : "";
+  }
+
+  bool follows_document_marker(size_t offset) const {
+    if (text_.substr(offset).starts_with("---")) return true;
+    const size_t from = std::max(latest_, *document_start_);
+    return offset > from &&
+           text_.substr(from, offset - from).find("\n...") != std::string_view::npos;
+  }
+
+  std::string_view text_;
+  Builder& builder_;
+  MeteredInput& input_;
+  std::optional<size_t> document_start_;
+  size_t latest_ = 0;
+  int latest_line_ = -1;
+  int open_flows_ = 0;
+  bool after_prose_ = false;  // the latest node is a block of text, which may hold anything
+};
+
+Error reworded(const std::string& message) {
+  if (message == YAML::ErrorMsg::MAP_VALUE) {
+    return {"invalid YAML: a ':' cannot start a value here",
+            "check the indent of this line and the one above, and quote a value that holds ': '"};
+  }
+  if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ) {
+    return {"invalid YAML: this line does not line up with those above it", "check its indent"};
+  }
+  if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
+    return {"invalid YAML: a ',' or a closing bracket is missing here or above"};
+  }
+  if (message == YAML::ErrorMsg::EOF_IN_SCALAR || message == YAML::ErrorMsg::DOC_IN_SCALAR) {
+    return {"invalid YAML: a quote above is never closed"};
+  }
+  if (message == YAML::ErrorMsg::UNKNOWN_ANCHOR || message == YAML::ErrorMsg::ALIAS_NOT_FOUND) {
+    return {"invalid YAML: this alias has no anchor above it in the same document",
+            "quote a pattern that starts with *"};
+  }
+  return {fmt::format("invalid YAML: {}", trim(message))};
+}
+
+}  // namespace
+
+void read_yaml(std::string_view text, Builder& builder) {
+  MeteredInput input(text);
+  EventRelay relay(text, builder, input);
+  try {
+    std::istream stream(&input);
+    YAML::Parser parser(stream);
+    while (parser.HandleNextDocument(relay)) {
+    }
+  } catch (const YAML::Exception& failure) {
+    size_t offset = std::min(static_cast<size_t>(failure.mark.pos), text.size());
+    if (offset == text.size()) offset = text.find_last_not_of(" \t\n") + 1;
+    throw find_cause(text, relay.doubtful_from(offset), offset)
+        .value_or(Unreadable{offset, reworded(failure.msg)});
+  }
+}
+
+}  // namespace topickeeper::spec::yaml
