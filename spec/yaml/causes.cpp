@@ -77,6 +77,14 @@ std::optional<Unreadable> find_cause(std::string_view text, size_t from, size_t 
       return Unreadable{start + at, unrendered_template()};
     }
     if (auto indent = find_bad_indent(text, start)) return indent;
+    if (const size_t colon = line.find(':');
+        colon != nowhere && line.substr(colon + 1).starts_with("\u00a0")) {
+      return Unreadable{start + colon + 1,
+                        {"a no-break space follows this ':'", "retype it as a plain space"}};
+    }
+    if (line.starts_with("```")) {
+      return Unreadable{start, {"this is a Markdown code fence", "remove the lines of backticks"}};
+    }
     start += line.size() + 1;
   }
   return std::nullopt;

@@ -28,7 +28,7 @@ size_t line_start(std::string_view text, size_t offset);
 // A tab or a no-break space in the indent of the line that begins at `start`.
 std::optional<Unreadable> find_bad_indent(std::string_view text, size_t start);
 
-// A bad indent or a template on the lines from one offset to another.
+// A template, a bad indent or a leftover of pasting on the lines from one offset to another.
 std::optional<Unreadable> find_cause(std::string_view text, size_t from, size_t to);
 
 }  // namespace topickeeper::spec::yaml

@@ -1,0 +1,106 @@
+#include "base/files.h"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "tests/unit/spec/loading.h"
+
+namespace topickeeper::spec_test {
+namespace {
+
+class ManifestFolder : public testing::Test {
+ protected:
+  void SetUp() override { ASSERT_NE(::mkdtemp(root_.data()), nullptr); }
+  void TearDown() override { std::filesystem::remove_all(root_); }
+
+  std::string path(const std::string& name) const { return root_ + "/" + name; }
+
+  std::string write(const std::string& name, std::string_view text) const {
+    std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+    EXPECT_TRUE(write_file(path(name), text));
+    return path(name);
+  }
+
+ private:
+  std::string root_ = testing::TempDir() + "manifests-XXXXXX";
+};
+
+TEST_F(ManifestFolder, ReadsEachManifestOnce) {
+  const std::string a = write("a.yml", "topics: [{name: a}]");
+  write("sub/b.JSON", R"({"topics": [{"name": "b"}]})");
+  for (const char* skipped :
+       {".hidden/c.yaml", ".d.yaml", "notes.txt", "sub/topickeeper.yaml", "own.yaml"})
+    write(skipped, "wrong");
+  std::filesystem::create_symlink("..", path("sub/loop"));
+  std::filesystem::create_symlink("self", path("self"));
+  std::filesystem::create_symlink("a.yml", path("again.yaml"));
+  EXPECT_EQ(
+      outcome(load_manifests({.paths = {path(""), a}, .settings = {.path = path("own.yaml")}})),
+      "topics:\n  - name: a\n  - name: b\n");
+}
+
+TEST_F(ManifestFolder, FindingNothingOrFailingToLookIsAnError) {
+  const LoadRequest request{.paths = {path("")}};
+  write("empty.yaml", "# later\n");
+  EXPECT_THAT(outcome(load_manifests(request)), testing::HasSubstr("no manifests found in"));
+  write("none.yaml", "topics: []");
+  EXPECT_EQ(outcome(load_manifests(request)), "topics: []\n");
+  std::filesystem::create_symlink("gone", path("broken.yaml"));
+  EXPECT_THAT(outcome(load_manifests(request)),
+              testing::HasSubstr("cannot read " + path("broken.yaml")));
+  EXPECT_THAT(outcome(load_manifests({})), testing::HasSubstr("no manifests were given"));
+}
+
+TEST_F(ManifestFolder, DuplicatesAcrossManyFilesNameBothPlaces) {
+  for (int i = 10; i < 50; ++i)
+    write(fmt::format("{}.yaml", i), fmt::format("topics: [{{name: t{}}}]", i % 39));
+  const Diagnostics found = load_manifests({.paths = {path("")}}).diagnostics;
+  ASSERT_EQ(found.size(), 1U);
+  EXPECT_EQ(to_string(found[0].where), path("49.yaml:1:17"));
+  EXPECT_EQ(found[0].message, "topic 't10' is already declared at " + path("10.yaml:1:17"));
+}
+
+TEST_F(ManifestFolder, ClustersOverrideTheCommonSettings) {
+  write("all/a.yaml", "topics: [{name: a}]");
+  write("prod/b.yaml", "topics: [{name: b}]");
+  Diagnostics found;
+  const SettingsFile file = load_settings(write("topickeeper.yaml", R"(
+clusters:
+  prod: {manifests: prod, kafkaVersion: 2.8, zookeeperAuthFile: auth, defaults: {partitions: 6}, allow: []}
+manifests: [all]
+allow: [min-isr]
+defaults: {replicationFactor: 3}
+)"),
+                                          found);
+  ASSERT_EQ(listed(found), "");
+  const Settings& prod = file.clusters.at("prod");
+  EXPECT_EQ(prod.kafka_version, (KafkaVersion{2, 8}));
+  EXPECT_EQ(prod.zookeeper_auth_file, path("auth"));
+  EXPECT_EQ(prod.defaults.partitions, 6);
+  EXPECT_EQ(prod.defaults.replication_factor, 3);
+  EXPECT_TRUE(prod.allow.empty());
+  EXPECT_TRUE(file.common.allow.contains(Rule::min_isr));
+  EXPECT_EQ(outcome(load_manifests({.settings = file, .cluster = "prod"})),
+            "topics:\n  - name: b\n");
+  EXPECT_EQ(load_manifests({.settings = file, .check_every_cluster = true}).desired.topics.size(),
+            2U);
+}
+
+TEST_F(ManifestFolder, MistakesInSettings) {
+  const Mistakes mistakes = {
+      {"prune: false", "1:1 'prune' is not supported yet"},
+      {"protcet: []", "1:1 unknown key 'protcet' (did you mean 'protect'?)"},
+      {"clusters: {a: {clusters: {}}}", "1:16 'clusters' cannot be set in a cluster's settings"},
+      {"kafkaVersion: latest", "1:15 'latest' is not a Kafka version"},
+      {"clusterId: ''", "1:12 expected a cluster id, found empty text"},
+      {"allow: []\n---\nallow: []", "3:1 the settings must be a single document"},
+  };
+  for (const auto& [text, expected] : mistakes) {
+    Diagnostics found;
+    load_settings(write("topickeeper.yaml", text), found);
+    EXPECT_THAT(listed(found), testing::StartsWith(expected));
+  }
+}
+
+}  // namespace
+}  // namespace topickeeper::spec_test
