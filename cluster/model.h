@@ -59,11 +59,11 @@ std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b);
 
 struct TopicState {
   TopicIdentity identity{};
-  Assignment assignment{};            // a moving partition lists old and new replicas together
-  ConfigMap config{};                 // the topic's own overrides, spelled as stored
-  std::map<int, Replicas> moving{};   // partitions under reassignment, with their targets
+  Assignment assignment{};           // a moving partition lists old and new replicas together
+  ConfigMap config{};                // the topic's own overrides, spelled as stored
+  std::map<int, Replicas> moving{};  // partitions under reassignment, with their targets
   bool deleting = false;
-  std::string unreadable{};           // if set, why the fields above cannot be trusted
+  std::string unreadable{};  // if set, why the fields above cannot be trusted
 
   // The assignment once the moves under way have finished.
   Assignment settled_assignment() const;

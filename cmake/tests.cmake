@@ -34,4 +34,4 @@ function(add_benchmark name)
   add_dependencies(benchmarks ${name})
 endfunction()
 
-#TMP add_benchmark(bare_read zookeeper fmt::fmt)
+add_benchmark(bare_read zookeeper fmt::fmt)

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/result.h"
+
+namespace topickeeper {
+
+enum class Exit { ok = 0, error = 1, changes = 2, refused = 3 };
+
+// A flag, or the positional arguments if its name does not start with "--".
+struct Flag {
+  std::string name;
+  std::string value_name;  // empty for a switch
+  std::string help;
+  std::variant<bool*, std::string*, std::vector<std::string>*> target;
+  // Whether TOPICKEEPER_<NAME> stands in for the flag.
+  bool from_environment = false;
+  // Giving one flag of a group silences the variables of all of them.
+  std::string group{};
+};
+
+using Flags = std::vector<Flag>;
+
+// `run` keeps alive whatever the flags point at.
+struct Command {
+  std::string name;
+  std::string summary;
+  Flags flags;
+  std::function<Result<Exit>()> run;
+};
+
+// One file each, in cli/commands.
+Command validate_command();
+Command plan_command();
+Command apply_command();
+Command import_command();
+
+// Parses the arguments, runs the command that they name, and reports any error.
+Exit run_command_line(int argc, const char* const* argv);
+
+}  // namespace topickeeper

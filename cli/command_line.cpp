@@ -1,0 +1,125 @@
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+
+#include <CLI/CLI.hpp>
+
+#include "base/overloaded.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+namespace topickeeper {
+namespace {
+
+std::string variable_for(const Flag& flag) {
+  std::string name = "TOPICKEEPER_" + flag.name.substr(2);
+  for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+  return name;
+}
+
+void declare(CLI::App& parser, const Flag& flag) {
+  const bool positional = !flag.name.starts_with("--");
+  // An empty value is most often a shell variable that was not set.
+  const auto not_empty = [](const std::string& value) {
+    return value.empty() ? "it is empty" : "";
+  };
+  std::visit(Overloaded{
+                 [&](bool* on) { parser.add_flag(flag.name, *on, flag.help); },
+                 [&](std::string* value) {
+                   parser.add_option(flag.name, *value, flag.help)
+                       ->type_name(flag.value_name)
+                       ->check(not_empty);
+                 },
+                 [&](std::vector<std::string>* values) {
+                   parser.add_option(flag.name, *values, flag.help)
+                       ->type_name(flag.value_name)
+                       ->allow_extra_args(positional)
+                       ->check(not_empty);
+                 },
+             },
+             flag.target);
+}
+
+Result<void> read_environment(const CLI::App& parser, const Flags& flags) {
+  std::set<std::string> silenced;
+  for (const Flag& flag : flags) {
+    if (!flag.group.empty() && parser.count(flag.name) > 0) silenced.insert(flag.group);
+  }
+  for (const Flag& flag : flags) {
+    if (!flag.from_environment || parser.count(flag.name) > 0 || silenced.contains(flag.group)) {
+      continue;
+    }
+    const std::string value = environment(variable_for(flag));
+    if (value.empty()) continue;
+    if (auto* const* on = std::get_if<bool*>(&flag.target)) {
+      **on = value == "1" || lower_case(value) == "true";
+      if (!**on && value != "0" && lower_case(value) != "false") {
+        return fail("{} must be true or false, not '{}'", variable_for(flag), value);
+      }
+    } else if (auto* const* text = std::get_if<std::string*>(&flag.target)) {
+      **text = value;
+    } else {
+      for (const std::string_view item : split(value, ',')) {
+        std::get<std::vector<std::string>*>(flag.target)->emplace_back(trim(item));
+      }
+    }
+  }
+  return {};
+}
+
+Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std::string message) {
+  const auto chosen = app.get_subcommands();
+  std::vector<std::string_view> known;
+  for (const Command& command : commands) {
+    if (chosen.empty()) known.push_back(command.name);
+    if (chosen.empty() || command.name != chosen.front()->get_name()) continue;
+    for (const Flag& flag : command.flags) known.push_back(flag.name);
+  }
+  const std::string help = fmt::format("see 'topickeeper {}--help'",
+                                       chosen.empty() ? "" : chosen.front()->get_name() + " ");
+  const std::vector<std::string> strays = app.remaining(true);
+  if (strays.empty()) return {std::move(message), help};
+  // Only the name is echoed: the value of a mistaken flag may be a secret.
+  const std::string stray = strays.front().substr(0, strays.front().find('='));
+  const auto guess = nearest(stray, known);
+  const char* kind = chosen.empty() ? "command" : "argument";
+  return {fmt::format("unknown {} '{}'", stray.starts_with('-') ? "flag" : kind, stray),
+          guess ? fmt::format("did you mean '{}'?", *guess) : help};
+}
+
+Result<Exit> parse_and_run(int argc, const char* const* argv) {
+  const std::vector<Command> commands = {validate_command(), plan_command(), apply_command(),
+                                         import_command()};
+  CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
+  app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(36);
+  for (const Command& command : commands) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    for (const Flag& flag : command.flags) declare(*parser, flag);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {  // --help or --version
+    app.exit(request);
+    return Exit::ok;
+  } catch (const CLI::ParseError& problem) {
+    return fail(usage_error(app, commands, problem.what()));
+  }
+  const CLI::App& parser = *app.get_subcommands().front();
+  const Command& command = *std::ranges::find(commands, parser.get_name(), &Command::name);
+  return read_environment(parser, command.flags).and_then(command.run);
+}
+
+}  // namespace
+
+Exit run_command_line(int argc, const char* const* argv) {
+  const Result<Exit> exit = parse_and_run(argc, argv).and_then([](Exit code) {
+    return flush_results().map([&] { return code; });
+  });
+  if (!exit) print_error(exit.error());
+  return exit.value_or(Exit::error);
+}
+
+}  // namespace topickeeper

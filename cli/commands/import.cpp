@@ -1,0 +1,79 @@
+#include <filesystem>
+#include <memory>
+
+#include "base/files.h"
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cli/connection.h"
+#include "cli/terminal.h"
+#include "cli/workspace.h"
+#include "spec/export.h"
+
+namespace topickeeper {
+namespace {
+
+struct ImportFlags {
+  WorkspaceFlags workspace;
+  ConnectionFlags connection;
+  std::vector<std::string> only;
+  std::string out;
+};
+
+Result<Desired> declare_cluster(const ImportFlags& flags) {
+  const auto settings = settings_alone(flags.workspace);
+  if (!settings) return fail(settings.error());
+  const auto connection = open_connection(flags.connection, *settings);
+  if (!connection) return fail(connection.error());
+  auto state = read_pinned_cluster(*connection->reader, *settings);
+  if (!state) return fail(state.error());
+  std::erase_if(state->topics, [&](const auto& topic) {
+    return !flags.only.empty() && !matches_any_glob(flags.only, topic.first);
+  });
+  Diagnostics warnings;
+  if (state->write_block) warnings.push_back({Severity::warning, {}, state->write_block->message});
+  Desired desired = declare_live_topics(state->topics, warnings);
+  print_diagnostics(warnings);
+  return desired;
+}
+
+Result<void> write_manifest(const std::filesystem::path& folder, const Desired& desired) {
+  const std::filesystem::path file = folder / "topics.yaml";
+  const std::string manifest = to_manifest(desired);
+  std::error_code problem;
+  if (std::filesystem::exists(file, problem) &&
+      read_file(file, manifest.size()).value_or("") != manifest) {
+    return fail(Error{fmt::format("{} already exists, and was left as it is", file.string()),
+                      "remove it, or choose another folder"});
+  }
+  std::filesystem::create_directories(folder, problem);
+  if (problem) return fail("cannot create {}: {}", folder.string(), problem.message());
+  return write_file(file, manifest).map([&] {
+    print_message(fmt::format("Wrote {} to {}.\n", counted(count_of(desired.topics), "topic"),
+                              printable(file.string())));
+  });
+}
+
+Result<Exit> run_import(const ImportFlags& flags) {
+  const auto desired = declare_cluster(flags);
+  if (!desired) return fail(desired.error());
+  if (!flags.out.empty()) return write_manifest(flags.out, *desired).map([] { return Exit::ok; });
+  print_result(to_manifest(*desired));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command import_command() {
+  const auto given = std::make_shared<ImportFlags>();
+  Flags flags;
+  given->workspace.declare_settings(flags);
+  given->connection.declare(flags);
+  flags.push_back(
+      {"--only", "GLOB", "Import only the topics that match (repeatable)", &given->only});
+  flags.push_back(
+      {"--out", "DIR", "Write DIR/topics.yaml instead of standard output", &given->out});
+  return {"import", "Write a live cluster as manifests", flags,
+          [given] { return run_import(*given); }};
+}
+
+}  // namespace topickeeper

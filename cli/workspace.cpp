@@ -1,0 +1,69 @@
+#include "cli/workspace.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cli/terminal.h"
+
+namespace topickeeper {
+namespace {
+
+std::string find_settings(const WorkspaceFlags& flags) {
+  if (!flags.settings_file.empty()) return flags.settings_file;
+  const std::filesystem::path name = "topickeeper.yaml";
+  std::error_code ignored;
+  if (std::filesystem::exists(name, ignored)) return name;
+  if (flags.paths.size() == 1 && std::filesystem::exists(flags.paths.front() / name, ignored)) {
+    return flags.paths.front() / name;
+  }
+  return "";
+}
+
+}  // namespace
+
+void WorkspaceFlags::declare_settings(Flags& flags) {
+  flags.push_back(
+      {"--settings", "FILE", "Settings file (default: topickeeper.yaml)", &settings_file, true});
+  flags.push_back(
+      {"--cluster", "NAME", "The cluster's name in the settings and manifests", &cluster, true});
+}
+
+void WorkspaceFlags::declare_paths(Flags& flags) {
+  flags.push_back(
+      {"paths", "PATH", "Manifest files, folders or - (default: from the settings)", &paths});
+}
+
+Workspace open_workspace(const WorkspaceFlags& flags) {
+  Workspace workspace;
+  LoadRequest& request = workspace.request;
+  request.paths = flags.paths;
+  if (const std::string path = find_settings(flags); !path.empty()) {
+    request.settings = load_settings(path, workspace.diagnostics);
+  }
+  if (!flags.cluster.empty()) request.cluster = flags.cluster;
+  const Settings* own = find_in(request.settings.clusters, flags.cluster);
+  workspace.settings = own ? *own : request.settings.common;
+  return workspace;
+}
+
+Desired load_desired(Workspace& workspace) {
+  Loaded loaded = load_manifests(workspace.request);
+  std::ranges::move(loaded.diagnostics, std::back_inserter(workspace.diagnostics));
+  return std::move(loaded.desired);
+}
+
+Result<Settings> settings_alone(const WorkspaceFlags& flags) {
+  const Workspace workspace = open_workspace(flags);
+  print_diagnostics(workspace.diagnostics);
+  if (has_errors(workspace.diagnostics)) return fail("the settings have errors");
+  const auto& clusters = workspace.request.settings.clusters;
+  if (flags.cluster.empty() || clusters.contains(flags.cluster)) return workspace.settings;
+  std::vector<std::string> names;
+  for (const auto& [name, settings] : clusters) names.push_back(name);
+  return fail(Error{fmt::format("unknown cluster '{}'", flags.cluster),
+                    "the settings name " + (names.empty() ? "none" : join(names, ", "))});
+}
+
+}  // namespace topickeeper

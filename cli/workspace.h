@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "spec/load.h"
+#include "spec/settings.h"
+
+namespace topickeeper {
+
+// The flags that choose the settings and the manifests.
+struct WorkspaceFlags {
+  std::string settings_file;
+  std::string cluster;
+  std::vector<std::string> paths;
+
+  void declare_settings(Flags& flags);
+  void declare_paths(Flags& flags);
+};
+
+// What the files on disk say, for the chosen cluster.
+struct Workspace {
+  LoadRequest request{};
+  Settings settings{};
+  Diagnostics diagnostics{};
+};
+
+// Reads the settings: --settings, else ./topickeeper.yaml, else the one in the only folder named.
+Workspace open_workspace(const WorkspaceFlags& flags);
+
+// Reads the manifests, adding to the workspace's diagnostics.
+Desired load_desired(Workspace& workspace);
+
+// The settings, for a command that reads no manifests.
+Result<Settings> settings_alone(const WorkspaceFlags& flags);
+
+}  // namespace topickeeper

@@ -1,0 +1,80 @@
+#include "cluster/expectation.h"
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/catalogue.h"
+
+namespace topickeeper {
+namespace {
+
+using Mismatch = std::optional<std::string>;
+
+Mismatch mismatch_of(const CreateTopic& create, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, create.topic);
+  if (live) return live->deleting ? "it is being deleted" : "it already exists";
+  if (const auto down = fresh.down_brokers(create.assignment); !down.empty()) {
+    return describe_down(down);
+  }
+  return std::nullopt;
+}
+
+Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, add.topic);
+  if (auto other = identity_mismatch(live, add.identity)) return other;
+  if (!live->moving.empty()) return "its replicas are being moved";
+  if (live->assignment.size() != add.existing.size()) {
+    return fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"),
+                       add.existing.size());
+  }
+  if (live->assignment != add.existing) return "its replicas have moved";
+  if (const auto down = fresh.down_brokers(add.added); !down.empty()) return describe_down(down);
+  return std::nullopt;
+}
+
+Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, alter.resource.name);
+  if (auto other = identity_mismatch(live, alter.identity)) return other;
+  std::vector<ConfigChange> undone;
+  for (const ConfigChange& change : alter.changes) undone.push_back({change.key, {}, change.from});
+  auto differences = diff_configs(live->config, with_changes(live->config, undone));
+  if (differences.empty() && alter.expected) {
+    differences = diff_configs(live->config, *alter.expected);
+    std::erase_if(differences, [](const ConfigChange& c) { return is_throttle_config(c.key); });
+  }
+  if (differences.empty()) return std::nullopt;
+  return describe_differences(differences);
+}
+
+Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, deletion.topic);
+  if (auto other = identity_mismatch(live, deletion.identity)) return other;
+  if (!live->moving.empty()) return "its replicas are being moved";
+  if (count_of(live->assignment) != deletion.partitions) return "it has gained partitions";
+  return std::nullopt;
+}
+
+}  // namespace
+
+Mismatch mismatch(const Write& write, const State& fresh) {
+  return std::visit([&](const auto& held) { return mismatch_of(held, fresh); }, write);
+}
+
+Mismatch identity_mismatch(const TopicState* live, const TopicIdentity& expected) {
+  if (!live) return "it no longer exists";
+  if (!live->unreadable.empty()) return live->unreadable;
+  if (live->deleting) return "it is being deleted";
+  if (same_topic(live->identity, expected) == false) return "it was deleted and created again";
+  return std::nullopt;
+}
+
+std::string describe_differences(const std::vector<ConfigChange>& changes) {
+  std::vector<std::string> parts;
+  parts.reserve(changes.size());
+  for (const ConfigChange& change : changes) {
+    parts.push_back(fmt::format("{} is {}, not {}", change.key, change.from.value_or("unset"),
+                                change.to.value_or("unset")));
+  }
+  return join(parts, "; ");
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cluster/state.h"
+#include "cluster/writes.h"
+
+namespace topickeeper {
+
+// How `fresh` differs from what the write expects to find, if it does. `fresh` must cover the
+// write's resource.
+std::optional<std::string> mismatch(const Write& write, const State& fresh);
+
+// The same for the one expectation that every change to a topic has: it is still that topic.
+std::optional<std::string> identity_mismatch(const TopicState* live, const TopicIdentity& expected);
+
+// "retention.ms is 5, not 7", for changes from what is there to what should be.
+std::string describe_differences(const std::vector<ConfigChange>& changes);
+
+}  // namespace topickeeper

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cluster/state.h"
+#include "cluster/writes.h"
+
+// What a back end provides. No port is thread-safe, and every call returns once it has gone the
+// connection's timeout without progress.
+namespace topickeeper {
+
+class Port {
+ public:
+  Port() = default;
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+  virtual ~Port() = default;
+};
+
+// Never writes, and never creates a topic by asking about it. A topic that is left out of a result
+// does not exist; one that could not be read is there, marked `unreadable`.
+class Reader : public virtual Port {
+ public:
+  // The brokers and every topic, without the costlier facts.
+  virtual Result<State> read_cluster() = 0;
+
+  // The same, with only the named topics.
+  virtual Result<State> read_topics(std::span<const std::string> names) = 0;
+
+  // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
+  // it holds.
+  virtual Result<void> read_health(std::span<const std::string> names, State& state) = 0;
+};
+
+struct WriteOutcome {
+  enum class Kind {
+    accepted,  // stored; Kafka may still have to act on it
+    stale,     // not made: the cluster is not as the write expects
+    rejected,  // not made, and trying again would not help
+    retry,     // not made yet, or not known to be; sending it again is safe
+  };
+
+  Kind kind = Kind::accepted;
+  std::string reason{};
+};
+
+class Writer : public virtual Port {
+ public:
+  // Checks each write against a fresh read, atomically where the back end can, and makes those
+  // whose expectation holds. Returns one outcome per write, in order; one failing does not stop
+  // the others. Precondition: no two writes are about the same resource.
+  virtual std::vector<WriteOutcome> write(std::span<const Write> writes) = 0;
+};
+
+// Adds to `state` what `needs` asks for.
+Result<void> read_needs(Reader& reader, const Needs& needs, State& state);
+
+}  // namespace topickeeper

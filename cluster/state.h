@@ -1,0 +1,59 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cluster/model.h"
+
+namespace topickeeper {
+
+inline constexpr BrokerId no_leader = -1;
+
+struct PartitionHealth {
+  BrokerId leader = no_leader;
+  Replicas in_sync{};
+};
+
+using TopicHealth = std::vector<PartitionHealth>;  // indexed by partition
+
+// Whether anyone would miss a topic. An empty field is unknown, which is never taken for "none".
+struct TopicUsage {
+  std::optional<int64_t> records{};
+  std::optional<std::vector<std::string>> active_groups{};
+  std::string why_unknown{};
+};
+
+// How the way in to a cluster behaves. The planner and executor ask this, never which back end.
+struct Abilities {
+  bool validates_configs = false;  // a broker judges each config before it is stored
+  bool reads_lag = false;          // a read may not yet show a write that succeeded
+};
+
+// A cluster as read at one time.
+struct State {
+  std::string cluster_id{};
+  Abilities abilities{};
+  std::optional<Error> write_block{};    // why nothing may be written now
+  std::map<BrokerId, Broker> brokers{};  // the live ones
+  ByName<TopicState> topics{};
+
+  // Facts that cost more to read, and are here only for the topics that needed them.
+  ByName<TopicHealth> health{};
+  ByName<TopicUsage> usage{};
+
+  // The ids in `assignment` that are not live, in order.
+  std::vector<BrokerId> down_brokers(const Assignment& assignment) const;
+};
+
+// The costlier facts that a plan will depend on, by topic name.
+struct Needs {
+  std::vector<std::string> health{};
+  std::vector<std::string> usage{};
+};
+
+// "broker 2 is down", "brokers 2, 3 are down".
+std::string describe_down(const std::vector<BrokerId>& brokers);
+
+}  // namespace topickeeper

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cluster/model.h"
+
+// The changes that a back end can make. Each carries, as plain values, what it expects to find.
+namespace topickeeper {
+
+struct CreateTopic {
+  std::string topic{};
+  int partitions = 0;
+  int replication_factor = 0;
+  Assignment assignment{};
+  ConfigMap config{};
+};
+
+struct AddPartitions {
+  std::string topic{};
+  TopicIdentity identity{};
+  Assignment existing{};
+  Assignment added{};
+};
+
+struct ConfigChange {
+  std::string key{};
+  std::optional<std::string> from{};  // nothing: there is no override
+  std::optional<std::string> to{};
+
+  bool operator==(const ConfigChange&) const = default;
+};
+
+struct AlterConfig {
+  ResourceKey resource{};
+  TopicIdentity identity{};
+  std::vector<ConfigChange> changes{};
+  // All the overrides that the change was judged against; throttles may differ. Without it, only
+  // each change's `from` is expected.
+  std::optional<ConfigMap> expected{};
+};
+
+struct DeleteTopic {
+  std::string topic{};
+  TopicIdentity identity{};
+  int partitions = 0;
+};
+
+using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, DeleteTopic>;
+
+// What a change, or a variant of changes, is about.
+template <typename Change>
+ResourceKey resource_of(const Change& change) {
+  if constexpr (requires { change.resource; }) {
+    return change.resource;
+  } else if constexpr (requires { change.topic; }) {
+    return topic_key(change.topic);
+  } else {
+    return std::visit([](const auto& held) { return resource_of(held); }, change);
+  }
+}
+
+// The changes, by key, that turn `from` into `to`. Values are compared by meaning.
+std::vector<ConfigChange> diff_configs(const ConfigMap& from, const ConfigMap& to);
+
+ConfigMap with_changes(ConfigMap config, const std::vector<ConfigChange>& changes);
+
+}  // namespace topickeeper

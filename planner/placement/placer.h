@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cluster/state.h"
+#include "spec/rule.h"
+
+namespace topickeeper {
+
+// Why replicas have nowhere to go: `busy` if a broker coming back would do, else `placement`.
+struct Unplaceable {
+  Rule rule = Rule::placement;
+  std::string message{};
+  std::string hint{};
+};
+
+template <typename T>
+using Placed = tl::expected<T, Unplaceable>;
+
+// Chooses brokers for new partitions, counting the load that the cluster has and all that is
+// recorded here since. Ties go to the lowest id, so plans repeat.
+class Placer {
+ public:
+  Placer(const State& state, std::set<BrokerId> drained);
+
+  // Whether new replicas may go on exactly these brokers.
+  Placed<void> check_explicit(const Assignment& assignment) const;
+
+  // The brokers that may take a replica, of `allowed` if given, provided there are `needed`.
+  Placed<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed) const;
+
+  // Replicas on `pool` for `count` partitions that follow a topic's `existing` ones.
+  Assignment place(const Assignment& existing, int count, int replication_factor,
+                   const std::vector<BrokerId>& pool) const;
+
+  // Counts replicas as added (1) or taken away (-1).
+  void record(const Assignment& assignment, int sign = 1);
+
+ private:
+  struct Load {
+    int replicas = 0;
+    int leaders = 0;
+  };
+
+  Placed<void> check_known(const std::vector<BrokerId>& ids) const;
+
+  const State& state_;
+  std::set<BrokerId> drained_;
+  std::map<BrokerId, Load> load_;  // has every known broker: live, or in some assignment
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/state.h"
+#include "planner/plan.h"
+#include "spec/desired.h"
+#include "spec/settings.h"
+
+namespace topickeeper {
+
+struct PlanOptions {
+  Settings settings{};              // with flags and variables already laid over the file
+  std::vector<std::string> only{};  // globs; if any, other topics are left alone
+
+  bool selects(std::string_view topic) const;
+};
+
+// Both are pure: the same input gives the same result, with no I/O, clock or randomness.
+
+// What `make_plan` will want to know beyond the base state.
+Needs needs(const Desired& desired, const State& state, const PlanOptions& options);
+
+// The safe actions that bring `state` to `desired`, and why any others are held back.
+Plan make_plan(const Desired& desired, const State& state, const PlanOptions& options);
+
+}  // namespace topickeeper

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "planner/rules/rules.h"
+
+// One function per safety rule, named after it. rules.cpp has the table.
+namespace topickeeper::checks {
+
+// shape.cpp
+Objections internal_topic(const TopicDiff& diff, const RuleContext& context);
+Objections unreadable(const TopicDiff& diff, const RuleContext& context);
+Objections busy(const TopicDiff& diff, const RuleContext& context);
+Objections name_collision(const TopicDiff& diff, const RuleContext& context);
+Objections incomplete(const TopicDiff& diff, const RuleContext& context);
+Objections partition_shrink(const TopicDiff& diff, const RuleContext& context);
+Objections reduce_replication(const TopicDiff& diff, const RuleContext& context);
+
+// configs.cpp
+Objections invalid_config(const TopicDiff& diff, const RuleContext& context);
+Objections min_isr(const TopicDiff& diff, const RuleContext& context);
+
+// data_loss.cpp
+Objections data_loss(const TopicDiff& diff, const RuleContext& context);
+
+// deletion.cpp
+Objections protected_topic(const TopicDiff& diff, const RuleContext& context);
+Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context);
+Objections delete_in_use(const TopicDiff& diff, const RuleContext& context);
+
+}  // namespace topickeeper::checks

@@ -1,0 +1,90 @@
+#include <array>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "planner/rules/checks.h"
+
+namespace topickeeper::checks {
+namespace {
+
+// Topics that other software keeps its own state in.
+constexpr auto housekeeping_topics = std::to_array<std::string_view>({
+    // Schema Registry and Confluent Platform
+    "_schemas",
+    "_confluent*",
+    // Connect
+    "*connect*-configs",
+    "*connect*-config",
+    "*connect*-offsets",
+    "*connect*-status",
+    "*connect*-statuses",
+    "connect-configs*",
+    "connect-offsets*",
+    "connect-status*",
+    // Streams
+    "*-changelog",
+    "*-repartition",
+    "*-subscription-registration-topic",
+    "*-subscription-response-topic",
+    "*-KTABLE-FK-JOIN-*",
+    // MirrorMaker
+    "mm2-*.internal",
+    "*.checkpoints.internal",
+    "heartbeats",
+    "*.heartbeats",
+});
+
+const TopicUsage& usage_of(const TopicDiff& diff, const RuleContext& context) {
+  static const TopicUsage unasked{.why_unknown = "the brokers were not asked"};
+  const TopicUsage* usage = find_in(context.state.usage, diff.spec.name);
+  return usage ? *usage : unasked;
+}
+
+}  // namespace
+
+Objections protected_topic(const TopicDiff& diff, const RuleContext& context) {
+  if (!diff.deletes) return {};
+  const auto refusal = [&](std::string_view glob, std::string hint) -> Objections {
+    return {{fmt::format("'{}' matches the protected pattern '{}', and is never deleted",
+                         diff.spec.name, glob),
+             std::move(hint), diff.spec.where}};
+  };
+  for (const std::string& glob : context.options.settings.protect) {
+    if (matches_glob(glob, diff.spec.name)) {
+      return refusal(glob, "if it must go, first take it out of protect in topickeeper.yaml");
+    }
+  }
+  for (const std::string_view glob : housekeeping_topics) {
+    if (matches_glob(glob, diff.spec.name)) {
+      return refusal(glob, "if it must go, use the tool of the application that made it");
+    }
+  }
+  return {};
+}
+
+Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context) {
+  if (!diff.deletes) return {};
+  const TopicUsage& usage = usage_of(diff, context);
+  if (usage.records == 0) return {};
+  const std::string holds = usage.records
+                                ? fmt::format("holds {} record{}", rough_count(*usage.records),
+                                              usage.records == 1 ? "" : "s")
+                                : fmt::format("may hold records ({})", usage.why_unknown);
+  return {{fmt::format("'{}' {}, and a delete cannot be undone", diff.spec.name, holds), "",
+           diff.spec.where}};
+}
+
+Objections delete_in_use(const TopicDiff& diff, const RuleContext& context) {
+  if (!diff.deletes) return {};
+  const TopicUsage& usage = usage_of(diff, context);
+  const auto& groups = usage.active_groups;
+  if (groups && groups->empty()) return {};
+  const std::string use = groups ? fmt::format("is read by group{} {}",
+                                               groups->size() == 1 ? "" : "s", join_some(*groups))
+                                 : fmt::format("may have active consumers ({})", usage.why_unknown);
+  return {{fmt::format("'{}' {}", diff.spec.name, use), groups ? "stop its consumers first" : "",
+           diff.spec.where}};
+}
+
+}  // namespace topickeeper::checks

@@ -1,0 +1,100 @@
+#include "planner/rules/rules.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/lookup.h"
+#include "cluster/topic_name.h"
+#include "planner/rules/checks.h"
+
+namespace topickeeper {
+namespace {
+
+struct SafetyRule {
+  Rule rule;
+  Objections (*check)(const TopicDiff&, const RuleContext&);
+  bool final = false;  // if it objects, what the later rules would say is beside the point
+};
+
+constexpr auto safety_rules = std::to_array<SafetyRule>({
+    {Rule::internal_topic, checks::internal_topic, true},
+    {Rule::unreadable, checks::unreadable, true},
+    {Rule::protected_topic, checks::protected_topic, true},
+    {Rule::busy, checks::busy, true},
+    {Rule::name_collision, checks::name_collision},
+    {Rule::incomplete, checks::incomplete},
+    {Rule::partition_shrink, checks::partition_shrink},
+    {Rule::invalid_config, checks::invalid_config},
+    {Rule::reduce_replication, checks::reduce_replication},
+    {Rule::min_isr, checks::min_isr},
+    {Rule::data_loss, checks::data_loss},
+    {Rule::delete_nonempty, checks::delete_nonempty},
+    {Rule::delete_in_use, checks::delete_in_use},
+});
+
+bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
+               const PlanOptions& options) {
+  if (!can_be_allowed(rule)) return false;
+  if (options.settings.allow.contains(rule)) return true;
+  return std::ranges::any_of(spec.allow, [&](const Allowance& allowance) {
+    const auto names_it = [&](const std::string& live) {
+      return same_config_value(objection.key, live, allowance.from);
+    };
+    return allowance.rule == rule &&
+           (objection.key.empty() || (allowance.key == objection.key &&
+                                      std::ranges::any_of(objection.live_values, names_it)));
+  });
+}
+
+std::string how_to_allow(Rule rule, const Objection& objection) {
+  if (objection.key.empty()) {
+    return fmt::format("to go ahead, pass --allow {0} or add to the topic: allow: [{0}]",
+                       to_string(rule));
+  }
+  const std::string& live = objection.live_values.front();
+  std::string from = human_config_value(objection.key, live);
+  if (from.empty()) from = live;
+  if (from.empty() || from.find(',') != std::string::npos) from = fmt::format("\"{}\"", from);
+  return fmt::format(
+      "to go ahead, pass --allow {0} or add to the topic: allow: [{{rule: {0}, key: {1}, from: "
+      "{2}}}]",
+      to_string(rule), objection.key, from);
+}
+
+}  // namespace
+
+RuleContext rule_context(const State& state, const PlanOptions& options,
+                         const std::vector<TopicDiff>& diffs) {
+  RuleContext context{state, options};
+  auto& names = context.names_by_collision_form;
+  for (const TopicDiff& diff : diffs) {
+    if (diff.creates) names[collision_form(diff.spec.name)].push_back(diff.spec.name);
+  }
+  if (names.empty()) return context;
+  for (const auto& [name, topic] : state.topics) {
+    if (auto* alike = find_in(names, collision_form(name))) alike->push_back(name);
+  }
+  return context;
+}
+
+Verdict judge(const TopicDiff& diff, const RuleContext& context) {
+  Verdict verdict;
+  for (const auto& [rule, check, final] : safety_rules) {
+    for (Objection& objection : check(diff, context)) {
+      const ResourceKey resource = topic_key(diff.spec.name);
+      if (consented(rule, objection, diff.spec, context.options)) {
+        verdict.warnings.push_back({resource, std::move(objection.message), rule});
+        continue;
+      }
+      if (can_be_allowed(rule)) {
+        objection.hint += (objection.hint.empty() ? "" : "; ") + how_to_allow(rule, objection);
+      }
+      verdict.refusals.push_back({resource, rule, std::move(objection.message),
+                                  std::move(objection.hint), std::move(objection.where)});
+    }
+    if (final && !verdict.refusals.empty()) break;
+  }
+  return verdict;
+}
+
+}  // namespace topickeeper

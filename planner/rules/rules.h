@@ -1,0 +1,43 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "planner/diff.h"
+#include "planner/planner.h"
+
+namespace topickeeper {
+
+// What the rules see besides the one topic's diff.
+struct RuleContext {
+  const State& state;
+  const PlanOptions& options;
+  ByName<std::vector<std::string>> names_by_collision_form{};  // live and about to be created
+};
+
+RuleContext rule_context(const State& state, const PlanOptions& options,
+                         const std::vector<TopicDiff>& diffs);
+
+// One reason for a rule to hold a topic back.
+struct Objection {
+  std::string message{};
+  std::string hint{};
+  Location where{};
+  // Set where consent on the topic must name a config: its key, and the spellings of the live
+  // value.
+  std::string key{};
+  std::vector<std::string> live_values{};
+};
+
+using Objections = std::vector<Objection>;
+
+struct Verdict {
+  std::vector<Refusal> refusals{};
+  std::vector<Warning> warnings{};  // for what consent lets through
+};
+
+// Runs every rule over one topic's diff.
+Verdict judge(const TopicDiff& diff, const RuleContext& context);
+
+}  // namespace topickeeper

@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/topic_name.h"
+#include "planner/rules/checks.h"
+
+namespace topickeeper::checks {
+
+Objections internal_topic(const TopicDiff& diff, const RuleContext& /*context*/) {
+  if (!is_internal_topic(diff.spec.name)) return {};
+  return {{fmt::format("'{}' is a reserved name, and is never created, changed or deleted",
+                       diff.spec.name),
+           "remove it from the manifest", diff.spec.where}};
+}
+
+Objections unreadable(const TopicDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.live || diff.live->unreadable.empty() || diff.live->deleting) return {};
+  return {{fmt::format("'{}' cannot be read: {}", diff.spec.name, diff.live->unreadable),
+           "repair it or grant access, then run again", diff.spec.where}};
+}
+
+Objections busy(const TopicDiff& diff, const RuleContext& context) {
+  const TopicState* live = diff.live;
+  if (!live) return {};
+  const std::string& name = diff.spec.name;
+  const auto down =
+      diff.deletes ? context.state.down_brokers(live->assignment) : std::vector<BrokerId>();
+  if (live->deleting) {
+    return {{fmt::format("'{}' is being deleted{}", name,
+                         down.empty() ? "" : ", which waits because " + describe_down(down)),
+             "run again once Kafka has finished", diff.spec.where}};
+  }
+  if (!live->moving.empty() && (diff.moves || diff.grows || diff.deletes)) {
+    return {{fmt::format("someone else is moving {} of '{}'",
+                         counted(count_of(live->moving), "partition"), name),
+             "run again once that move has finished", diff.spec.where}};
+  }
+  if (!down.empty()) {
+    return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down(down)),
+             "run again once every broker that holds it is back", diff.spec.where}};
+  }
+  return {};
+}
+
+Objections name_collision(const TopicDiff& diff, const RuleContext& context) {
+  if (!diff.creates) return {};
+  const std::string& name = diff.spec.name;
+  for (const std::string& other : context.names_by_collision_form.at(collision_form(name))) {
+    if (other == name) continue;
+    return {{fmt::format("'{}' collides with '{}': Kafka does not tell '.' from '_'", name, other),
+             "choose another name", diff.spec.where}};
+  }
+  return {};
+}
+
+Objections incomplete(const TopicDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.creates) return {};
+  std::vector<std::string> missing;
+  if (!diff.partitions) missing.emplace_back("partitions");
+  if (!diff.replication_factor) missing.emplace_back("replicationFactor");
+  if (missing.empty()) return {};
+  return {{fmt::format("'{}' is new and has no {}, and the broker's default cannot be seen",
+                       diff.spec.name, join(missing, " or ")),
+           "state it on the topic, or under defaults in topickeeper.yaml", diff.spec.where}};
+}
+
+Objections partition_shrink(const TopicDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.shrinks()) return {};
+  return {{fmt::format("'{}' has {} partitions and Kafka cannot reduce that to {}", diff.spec.name,
+                       diff.live_partitions(), *diff.partitions),
+           fmt::format("set partitions to {}, or migrate to a new topic", diff.live_partitions()),
+           diff.where_partitions()}};
+}
+
+Objections reduce_replication(const TopicDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.moves || !diff.spec.replication_factor) return {};
+  int most = 0;
+  for (const Replicas& replicas : diff.live->settled_assignment()) {
+    most = std::max(most, count_of(replicas));
+  }
+  if (*diff.replication_factor >= most) return {};
+  return {{fmt::format("'{}' would keep fewer copies of its records: replicationFactor {} -> {}",
+                       diff.spec.name, most, *diff.replication_factor),
+           "", diff.spec.replication_factor->where}};
+}
+
+}  // namespace topickeeper::checks

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "cluster/ports.h"
+#include "planner/plan.h"
+#include "reconciler/write_queue.h"
+#include "report/progress.h"
+
+namespace topickeeper {
+
+struct ExecutorOptions {
+  Duration timeout = std::chrono::seconds(30);  // without progress
+  bool wait = true;                             // for Kafka to act on each write
+};
+
+// Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
+// failure skips only the rest of that resource's. It never sleeps: the caller steps it.
+class Executor {
+ public:
+  Executor(Plan plan, Reader& reader, Writer& writer, ExecutorOptions options);
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+
+  // Does a bounded amount of work. Returns whether anything got further; if not, wait a little.
+  bool step(Instant now);
+
+  // Ends the run early. What was sent but not confirmed counts as failed.
+  void stop(const std::string& why);
+
+  bool finished() const { return unfinished_ == 0; }
+  Progress progress() const;
+
+  const Plan& plan() const { return plan_; }
+  // One per action; final once `finished`.
+  const std::vector<Outcome>& outcomes() const { return outcomes_; }
+
+ private:
+  void begin(size_t action);
+  void end(size_t action, Outcome outcome);
+  bool has_successor(size_t action) const;
+
+  Plan plan_;
+  ExecutorOptions options_;
+  WriteQueue writes_;
+  std::vector<Outcome> outcomes_;
+  size_t unfinished_;
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,92 @@
+#include "reconciler/observe.h"
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/expectation.h"
+
+namespace topickeeper {
+namespace {
+
+Observation missing(std::string seen) { return {Observation::Kind::missing, std::move(seen)}; }
+
+Observation await_leaders(const std::string& topic, int first, const State& fresh) {
+  const Assignment& assignment = fresh.topics.at(topic).assignment;
+  const TopicHealth* health = find_in(fresh.health, topic);
+  std::vector<std::string> leaderless;
+  Assignment waiting_on;
+  for (int partition = first; partition < count_of(assignment); ++partition) {
+    const bool known = health && partition < count_of(*health);
+    if (known && fresh.brokers.contains((*health)[partition].leader)) continue;
+    leaderless.push_back(std::to_string(partition));
+    waiting_on.push_back(assignment[partition]);
+  }
+  if (leaderless.empty()) return {};
+  std::string seen = fmt::format("no leader for partition {}", join_some(leaderless));
+  if (const auto down = fresh.down_brokers(waiting_on); !down.empty()) {
+    seen += "; " + describe_down(down);
+  }
+  return {Observation::Kind::pending, seen, count_of(leaderless)};
+}
+
+// Someone else may have made the same change first, so these look at the result, not its author.
+
+Observation observe_one(const CreateTopic& create, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, create.topic);
+  if (!live) return missing("it does not exist");
+  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  const auto factor = uniform_replication_factor(live->settled_assignment());
+  if (count_of(live->assignment) != create.partitions || factor != create.replication_factor) {
+    return missing(fmt::format("it exists with {} and a replication factor of {}, not {} and {}",
+                               counted(count_of(live->assignment), "partition"), factor.value_or(0),
+                               create.partitions, create.replication_factor));
+  }
+  // Some clusters add overrides of their own to a new topic.
+  auto differences = diff_configs(live->config, create.config);
+  std::erase_if(differences, [](const ConfigChange& change) { return !change.to; });
+  if (!differences.empty()) return missing("it exists, but " + describe_differences(differences));
+  return await_leaders(create.topic, 0, fresh);
+}
+
+Observation observe_one(const AddPartitions& add, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, add.topic);
+  if (auto other = identity_mismatch(live, add.identity)) return missing(*other);
+  const size_t wanted = add.existing.size() + add.added.size();
+  if (live->assignment.size() != wanted) {
+    return missing(
+        fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"), wanted));
+  }
+  return await_leaders(add.topic, count_of(add.existing), fresh);
+}
+
+Observation observe_one(const AlterConfig& alter, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, alter.resource.name);
+  if (auto other = identity_mismatch(live, alter.identity)) return missing(*other);
+  const auto differences = diff_configs(live->config, with_changes(live->config, alter.changes));
+  return differences.empty() ? Observation() : missing(describe_differences(differences));
+}
+
+Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, deletion.topic);
+  if (!live) return {};
+  if (live->deleting) {
+    const auto down = fresh.down_brokers(live->assignment);
+    return {Observation::Kind::pending,
+            "it is marked for deletion and still there" +
+                (down.empty() ? "" : "; " + describe_down(down)),
+            1};
+  }
+  if (auto other = identity_mismatch(live, deletion.identity)) return missing(*other);
+  return missing("Kafka kept the topic, as it does when delete.topic.enable is off");
+}
+
+}  // namespace
+
+bool needs_health(const Write& write) {
+  return std::holds_alternative<CreateTopic>(write) || std::holds_alternative<AddPartitions>(write);
+}
+
+Observation observe(const Write& write, const State& fresh) {
+  return std::visit([&](const auto& held) { return observe_one(held, fresh); }, write);
+}
+
+}  // namespace topickeeper

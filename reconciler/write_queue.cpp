@@ -1,0 +1,145 @@
+#include "reconciler/write_queue.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/units.h"
+#include "cluster/expectation.h"
+#include "reconciler/observe.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr size_t most_sent_at_once = 2000;
+constexpr size_t most_checked_at_once = 500;
+
+}  // namespace
+
+void WriteQueue::push(Write write, Until until, Callback finished) {
+  // Time spent with nothing to do does not count against the timeout.
+  if (empty()) progressed_ = true;
+  unsent_.push_back({std::move(write), until, std::move(finished)});
+}
+
+bool WriteQueue::step(Instant now) {
+  if (empty()) return false;
+  if (!progressed_ && now - last_progress_ >= timeout_) {
+    abandon(fmt::format("no progress for {}", exact_duration(timeout_.count())));
+    return true;
+  }
+  // The clock is read before the work, so progress is stamped at the start of the next step.
+  if (std::exchange(progressed_, false)) last_progress_ = now;
+  send();
+  check();
+  return progressed_;
+}
+
+void WriteQueue::abandon(const std::string& why) {
+  std::deque<Entry> entries = std::exchange(sent_, {});
+  std::ranges::move(std::exchange(unsent_, {}), std::back_inserter(entries));
+  for (const Entry& entry : entries) {
+    if (!entry.tried) {
+      finish(entry, {Outcome::Kind::skipped, why});
+      continue;
+    }
+    finish(entry,
+           {Outcome::Kind::failed,
+            fmt::format("{} ({}){}{}", entry.accepted ? "written, but not confirmed" : "not done",
+                        why, entry.seen.empty() ? "" : ": ", entry.seen)});
+  }
+}
+
+void WriteQueue::send() {
+  std::vector<Entry> batch;
+  std::vector<Write> writes;
+  std::set<ResourceKey> resources;
+  while (!unsent_.empty() && batch.size() < most_sent_at_once &&
+         resources.insert(resource_of(unsent_.front().write)).second) {
+    writes.push_back(unsent_.front().write);
+    batch.push_back(std::move(unsent_.front()));
+    unsent_.pop_front();
+  }
+  if (batch.empty()) return;
+
+  const std::vector<WriteOutcome> outcomes = writer_.write(writes);
+  for (size_t i = 0; i < batch.size(); ++i) {
+    Entry& entry = batch[i];
+    entry.tried = true;
+    entry.seen = outcomes[i].reason;
+    switch (outcomes[i].kind) {
+      case WriteOutcome::Kind::accepted:
+        progressed_ = entry.accepted = true;
+        if (entry.until == Until::accepted) {
+          finish(entry, {Outcome::Kind::started});
+        } else {
+          sent_.push_back(std::move(entry));
+        }
+        break;
+      case WriteOutcome::Kind::stale:  // perhaps because an earlier try, or a rival, got there
+        sent_.push_back(std::move(entry));
+        break;
+      case WriteOutcome::Kind::rejected:
+        finish(entry, {Outcome::Kind::failed, entry.seen});
+        break;
+      case WriteOutcome::Kind::retry:
+        unsent_.push_back(std::move(entry));
+        break;
+    }
+  }
+}
+
+void WriteQueue::check() {
+  const size_t count = std::min(sent_.size(), most_checked_at_once);
+  if (count == 0) return;
+  std::vector<std::string> topics;
+  Needs wanted;
+  for (size_t i = 0; i < count; ++i) {
+    topics.push_back(resource_of(sent_[i].write).name);
+    if (needs_health(sent_[i].write)) wanted.health.push_back(topics.back());
+  }
+  Result<State> fresh = reader_.read_topics(topics);
+  if (fresh) {
+    if (auto read = read_needs(reader_, wanted, *fresh); !read) fresh = fail(read.error());
+  }
+  for (size_t i = 0; i < count; ++i) {
+    Entry entry = std::move(sent_.front());
+    sent_.pop_front();
+    if (fresh) {
+      settle(std::move(entry), *fresh);
+    } else {
+      entry.seen = fresh.error().message;
+      sent_.push_back(std::move(entry));
+    }
+  }
+}
+
+void WriteQueue::settle(Entry entry, const State& fresh) {
+  Observation observed = observe(entry.write, fresh);
+  if (observed.kind == Observation::Kind::done) return finish(entry, {Outcome::Kind::done});
+
+  if (observed.kind == Observation::Kind::pending) {
+    if (entry.until == Until::accepted) return finish(entry, {Outcome::Kind::started});
+    progressed_ = progressed_ || observed.remaining < entry.remaining;
+    entry.remaining = std::min(entry.remaining, observed.remaining);
+    entry.accepted = true;
+  } else if (!entry.accepted) {
+    const auto difference = mismatch(entry.write, fresh);
+    if (!difference) return unsent_.push_back(std::move(entry));
+    const bool created = std::holds_alternative<CreateTopic>(entry.write) &&
+                         fresh.topics.contains(resource_of(entry.write).name);
+    return finish(entry, {Outcome::Kind::failed,
+                          fmt::format("the cluster changed since the plan: {}; plan again",
+                                      created ? observed.seen : *difference)});
+  } else if (!fresh.abilities.reads_lag) {
+    return finish(entry, {Outcome::Kind::failed, "written, but " + observed.seen});
+  }
+  entry.seen = std::move(observed.seen);
+  sent_.push_back(std::move(entry));
+}
+
+void WriteQueue::finish(const Entry& entry, Outcome outcome) {
+  progressed_ = true;
+  entry.finished(std::move(outcome));
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <limits>
+#include <string>
+
+#include "base/clock.h"
+#include "cluster/ports.h"
+#include "planner/plan.h"
+
+namespace topickeeper {
+
+// Takes writes through to their outcome, in batches: sends them, sends again what may have been
+// lost, and reads until Kafka shows the result. Never sleeps.
+class WriteQueue {
+ public:
+  using Callback = std::function<void(Outcome)>;
+
+  enum class Until { accepted, confirmed };
+
+  // Writes fail once `timeout` has passed with none of them getting anywhere.
+  WriteQueue(Reader& reader, Writer& writer, Duration timeout)
+      : reader_(reader), writer_(writer), timeout_(timeout) {}
+
+  // `finished` is called once, from `step` or `abandon`, and may push more.
+  void push(Write write, Until until, Callback finished);
+
+  // Sends one batch and checks one. Returns whether anything got further.
+  bool step(Instant now);
+
+  // Ends every write: skipped if it was never sent, and otherwise failed.
+  void abandon(const std::string& why);
+
+  bool empty() const { return unsent_.empty() && sent_.empty(); }
+
+ private:
+  struct Entry {
+    Write write;
+    Until until;
+    Callback finished;
+    bool tried = false;
+    bool accepted = false;
+    std::string seen{};  // the latest reason why it is not done
+    int remaining = std::numeric_limits<int>::max();
+  };
+
+  void send();
+  void check();
+  void settle(Entry entry, const State& fresh);
+  void finish(const Entry& entry, Outcome outcome);
+
+  Reader& reader_;
+  Writer& writer_;
+  Duration timeout_;
+  std::deque<Entry> unsent_;
+  std::deque<Entry> sent_;
+  bool progressed_ = false;
+  Instant last_progress_{};
+};
+
+}  // namespace topickeeper

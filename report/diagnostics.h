@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/diagnostic.h"
+#include "base/result.h"
+#include "planner/plan.h"
+#include "report/style.h"
+
+namespace topickeeper {
+
+// As a compiler prints them: the place, the message, the line with a caret, and a hint.
+std::string diagnostics_text(const Diagnostics& diagnostics, Style style);
+std::string refusal_text(const Refusal& refusal, Style style);
+std::string error_text(const Error& error, Style style);
+
+}  // namespace topickeeper

@@ -1,0 +1,142 @@
+#include "report/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace topickeeper {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string document(const Json& fields) {
+  Json whole = {{"version", 1}};
+  whole.update(fields);
+  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::optional<Located<int>>& value) {
+  return value ? Json(value->value) : Json();
+}
+
+Json place(const Location& where) {
+  return {{"file", where.file ? Json(where.path()) : Json()},
+          {"line", where.line > 0 ? Json(where.line) : Json()},
+          {"column", where.line > 0 ? Json(where.column) : Json()}};
+}
+
+// {"topic": "orders"}; the name is null for the cluster as a whole.
+Json subject(const ResourceKey& resource) {
+  Json named = Json::object();
+  named[to_string(resource.kind)] = resource.name.empty() ? Json() : Json(resource.name);
+  return named;
+}
+
+Json fields_of(const CreateTopic& create) {
+  return {{"partitions", create.partitions},
+          {"replicationFactor", create.replication_factor},
+          {"assignment", create.assignment},
+          {"config", create.config}};
+}
+
+Json fields_of(const AddPartitions& add) {
+  return {{"from", add.existing.size()},
+          {"to", add.existing.size() + add.added.size()},
+          {"assignment", add.added}};
+}
+
+Json fields_of(const AlterConfig& alter) {
+  Json changes = Json::array();
+  for (const auto& [key, from, to] : alter.changes) {
+    changes.push_back({{"key", key}, {"from", or_null(from)}, {"to", or_null(to)}});
+  }
+  return {{"changes", changes}};
+}
+
+Json fields_of(const DeleteTopic& /*deletion*/) { return Json::object(); }
+
+Json fields_of(const Outcome& outcome) {
+  switch (outcome.kind) {
+    case Outcome::Kind::done:
+      return {{"result", "done"}, {"confirmed", true}};
+    case Outcome::Kind::started:
+      return {{"result", "done"}, {"confirmed", false}};
+    case Outcome::Kind::failed:
+      return {{"result", "failed"}, {"error", outcome.detail}};
+    case Outcome::Kind::skipped:
+      break;
+  }
+  return {{"result", "skipped"}, {"error", outcome.detail}};
+}
+
+Json list_of(const Diagnostics& diagnostics) {
+  Json list = Json::array();
+  for (const auto& [severity, where, message, hint] : diagnostics) {
+    Json entry = {{"severity", to_string(severity)}, {"message", message}};
+    entry.update(place(where));
+    if (!hint.empty()) entry["hint"] = hint;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string validation_json(const Desired& desired, const Diagnostics& diagnostics) {
+  Json topics = Json::array();
+  for (const TopicSpec& spec : desired.topics) {
+    Json config = Json::object();
+    for (const auto& [key, declared] : spec.config.values) config[key] = declared.value;
+    Json topic = {{"name", spec.name},
+                  {"partitions", or_null(spec.partitions)},
+                  {"replicationFactor", or_null(spec.replication_factor)},
+                  {"config", config},
+                  {"file", spec.where.path()},
+                  {"line", spec.where.line}};
+    if (spec.presence != Presence::present) {
+      topic["state"] = spec.presence == Presence::absent ? "absent" : "unmanaged";
+    }
+    topics.push_back(std::move(topic));
+  }
+  return document({{"topics", topics}, {"diagnostics", list_of(diagnostics)}});
+}
+
+std::string diagnostics_json(const Diagnostics& diagnostics) {
+  return document({{"diagnostics", list_of(diagnostics)}});
+}
+
+std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
+  Json actions = Json::array();
+  for (size_t i = 0; i < plan.actions.size(); ++i) {
+    Json action = {{"type", type_name(plan.actions[i])}};
+    action.update(subject(resource_of(plan.actions[i])));
+    action.update(std::visit([](const auto& held) { return fields_of(held); }, plan.actions[i]));
+    if (!outcomes.empty()) action.update(fields_of(outcomes[i]));
+    actions.push_back(std::move(action));
+  }
+  Json refusals = Json::array();
+  for (const Refusal& refusal : plan.refusals) {
+    Json entry = subject(refusal.resource);
+    entry.update(
+        {{"rule", to_string(refusal.rule)}, {"message", refusal.message}, {"hint", refusal.hint}});
+    entry.update(place(refusal.where));
+    refusals.push_back(std::move(entry));
+  }
+  Json warnings = Json::array();
+  for (const Warning& warning : plan.warnings) {
+    Json entry = subject(warning.resource);
+    entry["message"] = warning.message;
+    if (warning.allowed) entry["allowed"] = to_string(*warning.allowed);
+    warnings.push_back(std::move(entry));
+  }
+  const Json id = plan.cluster_id.empty() ? Json() : Json(plan.cluster_id);
+  return document({{"cluster", {{"id", id}}},
+                   {"actions", actions},
+                   {"refusals", refusals},
+                   {"warnings", warnings}});
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "base/diagnostic.h"
+#include "planner/plan.h"
+#include "spec/desired.h"
+
+// The JSON that scripts depend on. Fields may be added, but never renamed or removed.
+namespace topickeeper {
+
+std::string validation_json(const Desired& desired, const Diagnostics& diagnostics);
+
+// For a run that ended before it had a plan.
+std::string diagnostics_json(const Diagnostics& diagnostics);
+
+// With `outcomes`, each action also says what became of it.
+std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes = {});
+
+}  // namespace topickeeper

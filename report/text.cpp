@@ -1,0 +1,197 @@
+#include "report/text.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/catalogue.h"
+#include "report/diagnostics.h"
+
+namespace topickeeper {
+namespace {
+
+// Resources by what happens to them.
+struct Tally {
+  std::set<ResourceKey> added;
+  std::set<ResourceKey> changed;
+  std::set<ResourceKey> destroyed;
+
+  void count(const Action& action) {
+    if (std::holds_alternative<CreateTopic>(action)) {
+      added.insert(resource_of(action));
+    } else if (std::holds_alternative<DeleteTopic>(action)) {
+      destroyed.insert(resource_of(action));
+    } else {
+      changed.insert(resource_of(action));
+    }
+  }
+};
+
+std::string refused_clause(const Plan& plan) {
+  std::set<ResourceKey> refused;
+  for (const Refusal& refusal : plan.refusals) refused.insert(refusal.resource);
+  return refused.empty() ? "" : fmt::format(" {} refused.", refused.size());
+}
+
+std::string title_of(const ResourceKey& resource) {
+  return fmt::format("{} {}", to_string(resource.kind), printable(resource.name));
+}
+
+// The indented lines under a resource's heading.
+class DetailLines {
+ public:
+  explicit DetailLines(Style style) : style_(style) {}
+
+  std::string operator()(const CreateTopic& create) const {
+    std::string text = added("partitions", std::to_string(create.partitions)) +
+                       added("replicationFactor", std::to_string(create.replication_factor)) +
+                       replicas(create.assignment);
+    for (const auto& [key, value] : create.config) text += added(key, with_human_form(key, value));
+    return text;
+  }
+
+  std::string operator()(const AddPartitions& add) const {
+    return changed("partitions", std::to_string(add.existing.size()),
+                   std::to_string(add.existing.size() + add.added.size())) +
+           replicas(add.added);
+  }
+
+  std::string operator()(const AlterConfig& alter) const {
+    std::string text;
+    for (const auto& [key, from, to] : alter.changes) {
+      if (from && to) {
+        text += changed(key, with_human_form(key, *from), with_human_form(key, *to));
+      } else if (to) {
+        text += added(key, with_human_form(key, *to));
+      } else {
+        text += line(style_.red("-"), key, with_human_form(key, from.value_or("")));
+      }
+    }
+    return text;
+  }
+
+  std::string operator()(const DeleteTopic& deletion) const {
+    return line(style_.red("-"), "partitions", std::to_string(deletion.partitions));
+  }
+
+ private:
+  static std::string line(const std::string& sign, std::string_view key, std::string_view value) {
+    return fmt::format("      {} {} = {}\n", sign, printable(key), printable(value));
+  }
+
+  std::string added(std::string_view key, std::string_view value) const {
+    return line(style_.green("+"), key, value);
+  }
+
+  std::string changed(std::string_view key, std::string_view from, std::string_view to) const {
+    return line(style_.yellow("~"), key, fmt::format("{} -> {}", from, to));
+  }
+
+  std::string replicas(const Assignment& assignment) const {
+    if (assignment.empty()) return "";
+    std::vector<std::string> lists;
+    lists.reserve(assignment.size());
+    for (const Replicas& partition : assignment) lists.push_back(to_string(partition));
+    return added("replicas", join_some(lists, 6));
+  }
+
+  Style style_;
+};
+
+std::string heading(const ResourceKey& resource, const Tally& tally, Style style) {
+  const std::string title = style.bold(title_of(resource));
+  if (tally.added.contains(resource)) {
+    return fmt::format("  {} {} will be created\n", style.green("+"), title);
+  }
+  if (tally.destroyed.contains(resource)) {
+    return fmt::format("  {} {} will be {}\n", style.red("-"), title, style.red("destroyed"));
+  }
+  return fmt::format("  {} {} will be updated in place\n", style.yellow("~"), title);
+}
+
+Tally tally_of(const Plan& plan) {
+  Tally tally;
+  for (const Action& action : plan.actions) tally.count(action);
+  return tally;
+}
+
+}  // namespace
+
+std::string with_human_form(std::string_view key, std::string_view value) {
+  const std::string human = human_config_value(key, value);
+  return human.empty() ? std::string(value) : fmt::format("{} ({})", value, human);
+}
+
+std::string plan_summary(const Plan& plan) {
+  if (plan.actions.empty() && plan.refusals.empty()) {
+    return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
+  }
+  const Tally tally = tally_of(plan);
+  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added.size(),
+                     tally.changed.size(), tally.destroyed.size(), refused_clause(plan));
+}
+
+std::string plan_text(const Plan& plan, Style style) {
+  const Tally tally = tally_of(plan);
+  std::string text;
+  for (size_t i = 0; i < plan.actions.size(); ++i) {
+    const ResourceKey resource = resource_of(plan.actions[i]);
+    if (i == 0 || resource != resource_of(plan.actions[i - 1])) {
+      text += (i == 0 ? "" : "\n") + heading(resource, tally, style);
+    }
+    text += std::visit(DetailLines(style), plan.actions[i]);
+  }
+  if (!plan.actions.empty()) text += "\n";
+  for (const Warning& warning : plan.warnings) {
+    text += fmt::format(
+        "{} {}{}\n", style.yellow("warning:"), printable(warning.message),
+        warning.allowed ? fmt::format(" [{}, allowed]", to_string(*warning.allowed)) : "");
+  }
+  if (!plan.warnings.empty()) text += "\n";
+  for (const Refusal& refusal : plan.refusals) text += refusal_text(refusal, style) + "\n";
+  return text + style.bold(plan_summary(plan)) + "\n";
+}
+
+std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, Style style) {
+  std::string text;
+  Tally tally;
+  int failed = 0;
+  int skipped = 0;
+  bool unconfirmed = false;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    const auto note = [&](const std::string& label) {
+      text += fmt::format("{} {}: {}: {}\n", label, title_of(resource_of(plan.actions[i])),
+                          printable(summarise(plan.actions[i])), printable(outcomes[i].detail));
+    };
+    switch (outcomes[i].kind) {
+      case Outcome::Kind::started:
+        unconfirmed = true;
+        if (!outcomes[i].detail.empty()) note(style.yellow("started:"));
+        [[fallthrough]];
+      case Outcome::Kind::done:
+        tally.count(plan.actions[i]);
+        break;
+      case Outcome::Kind::failed:
+        ++failed;
+        note(style.red("failed:"));
+        break;
+      case Outcome::Kind::skipped:
+        ++skipped;
+        note(style.yellow("skipped:"));
+        break;
+    }
+  }
+  const bool whole = failed == 0 && skipped == 0 && plan.refusals.empty();
+  std::string closing = "Apply incomplete";
+  if (whole) closing = unconfirmed ? "Writes accepted" : "Apply complete";
+  closing += fmt::format(": {} added, {} changed, {} destroyed.", tally.added.size(),
+                         tally.changed.size(), tally.destroyed.size());
+  if (failed > 0) closing += fmt::format(" {} failed.", counted(failed, "action"));
+  if (skipped > 0) closing += fmt::format(" {} skipped.", counted(skipped, "action"));
+  closing += refused_clause(plan);
+  if (unconfirmed) closing += " Did not wait for Kafka to act.";
+  return "\n" + text + style.bold(whole ? style.green(closing) : style.red(closing)) + "\n";
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,52 @@
+#include "zk/znodes.h"
+
+#include <gtest/gtest.h>
+
+#include "zk/address.h"
+
+namespace topickeeper::zk {
+namespace {
+
+TEST(Znodes, AMovingPartitionsTargetLeavesOutWhatIsBeingRemoved) {
+  const auto node = decode_topic(
+      R"({"version":2,"partitions":{"0":[3,2,1],"1":[1]},"adding_replicas":{"0":[3]},"removing_replicas":{"0":[1]}})");
+  ASSERT_TRUE(node);
+  EXPECT_EQ(node->moving, (std::map<int, Replicas>{{0, {3, 2}}}));
+}
+
+TEST(Znodes, DamagedTopicsAreErrors) {
+  for (const char* data : {"", "[]", "{}", R"({"partitions":{}})", R"({"partitions":{"1":[1]}})",
+                           R"({"partitions":{"x":[1]}})", R"({"partitions":{"0":["1"]}})",
+                           R"({"partitions":{"0":[]}})", R"({"partitions":{"0":[4294967297]}})",
+                           R"({"partitions":{"0":[1],"00":[1]}})"}) {
+    EXPECT_FALSE(decode_topic(data)) << data;
+  }
+}
+
+TEST(Znodes, ADamagedConfigIsNeverReadAsEmpty) {
+  EXPECT_EQ(decode_config("").value(), ConfigMap());
+  EXPECT_FALSE(decode_config("retention.ms=5"));
+  EXPECT_FALSE(decode_config(R"({"version":1,"config":{"retention.ms":5}})"));
+}
+
+TEST(Znodes, EditsKeepUnknownFields) {
+  EXPECT_EQ(with_partitions_added(R"({"partitions":{"0":[1]},"topic_id":"x","v":[7]})", {{2}}),
+            R"({"partitions":{"0":[1],"1":[2]},"topic_id":"x","v":[7]})");
+  EXPECT_EQ(
+      with_config_changed(R"({"config":{"a":"1","b":"2"},"v":7,"version":1})", {{"a", "1", {}}}),
+      R"({"config":{"b":"2"},"v":7,"version":1})");
+}
+
+TEST(Address, HostsAndChroot) {
+  const auto address = parse_address("a:1, [::1]:2,c/kafka/prod/");
+  ASSERT_TRUE(address);
+  ASSERT_EQ(address->servers.size(), 3U);
+  EXPECT_EQ(address->servers[1].host, "::1");
+  EXPECT_EQ(address->servers[2].port, 2181);
+  EXPECT_EQ(address->chroot, "/kafka/prod");
+  for (const char* bad : {"", "a:0", "a:x", "a:1/k,b:1/k", ":1"})
+    EXPECT_FALSE(parse_address(bad)) << bad;
+}
+
+}  // namespace
+}  // namespace topickeeper::zk

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace topickeeper::zk {
+
+struct Server {
+  std::string host;
+  int port = 2181;
+};
+
+// Kafka's zookeeper.connect: HOST[:PORT][,...][/CHROOT].
+struct Address {
+  std::string text{};  // as given, for messages
+  std::vector<Server> servers{};
+  std::string chroot{};  // empty, or "/kafka"
+};
+
+Result<Address> parse_address(std::string_view text);
+
+}  // namespace topickeeper::zk

@@ -1,0 +1,237 @@
+#include "zk/client.h"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <numeric>
+#include <thread>
+
+#include "base/lookup.h"
+#include "zk/session.h"
+
+namespace topickeeper::zk {
+namespace {
+
+constexpr size_t most_in_flight = 20000;
+constexpr int most_drops_in_a_row = 4;
+
+// One request's reply, filled in on the C client's thread.
+template <typename Reply>
+struct Slot {
+  std::function<void()>* done = nullptr;
+  Reply* reply = nullptr;
+  int code = ZOK;
+};
+
+template <typename Reply, typename Fill>
+void complete(const void* context, int code, Fill fill) {
+  auto* slot = static_cast<Slot<Reply>*>(const_cast<void*>(context));
+  slot->code = code;
+  if (code == ZOK) fill(*slot->reply);
+  if constexpr (requires { slot->reply->found; }) {
+    if (code == ZOK) slot->reply->found = Found::yes;
+    if (code == ZNOAUTH) slot->reply->found = Found::denied;
+  }
+  (*slot->done)();
+}
+
+void on_data(int code, const char* data, int size, const Stat* stat, const void* context) {
+  complete<Node>(context, code, [&](Node& node) {
+    if (size > 0) node.data.assign(data, static_cast<size_t>(size));
+    node.version = stat->version;
+    node.creation = stat->czxid;
+    node.ephemeral = stat->ephemeralOwner != 0;
+  });
+}
+
+void on_children(int code, const String_vector* names, const void* context) {
+  complete<Children>(context, code, [&](Children& children) {
+    children.names.assign(names->data, names->data + names->count);
+    std::ranges::sort(children.names);
+  });
+}
+
+void on_acl(int code, ACL_vector* entries, Stat* /*stat*/, const void* context) {
+  complete<Acl>(context, code, [&](Acl& acl) {
+    for (const ACL& entry : std::span(entries->data, static_cast<size_t>(entries->count))) {
+      acl.push_back({entry.perms, entry.id.scheme, entry.id.id});
+    }
+  });
+}
+
+void on_sync(int code, const char* /*path*/, const void* context) {
+  complete<char>(context, code, [](char&) {});
+}
+
+void on_multi(int code, const void* context) {
+  complete<char>(context, code, [](char&) {});
+}
+
+bool is_connection_trouble(int code) {
+  return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
+         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
+}
+
+// One transaction in the C client's terms, with the storage that those point into.
+struct RawMulti {
+  std::vector<zoo_op_t> ops;
+  std::vector<zoo_op_result_t> results;
+  std::deque<std::string> paths;
+  std::deque<std::vector<ACL>> acl_entries;
+  std::deque<ACL_vector> acls;
+  char nothing = 0;
+  Slot<char> slot;
+
+  const ACL_vector* convert(const Acl& acl) {
+    std::vector<ACL>& entries = acl_entries.emplace_back();
+    for (const auto& [permissions, scheme, id] : acl) {
+      entries.push_back(
+          {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
+    }
+    return &acls.emplace_back(ACL_vector{count_of(entries), entries.data()});
+  }
+
+  void add(const Op& op, std::string absolute_path) {
+    const char* path = paths.emplace_back(std::move(absolute_path)).c_str();
+    const char* data = op.data.empty() ? nullptr : op.data.data();
+    const int size = op.data.empty() ? -1 : count_of(op.data);
+    zoo_op_t* raw = &ops.emplace_back();
+    results.emplace_back();
+    switch (op.kind) {
+      case Op::Kind::check:
+        return zoo_check_op_init(raw, path, op.version);
+      case Op::Kind::create:
+        return zoo_create_op_init(raw, path, data, size, convert(*op.acl), ZOO_PERSISTENT, nullptr,
+                                  0);
+      case Op::Kind::create_sequential:
+        return zoo_create_op_init(raw, path, data, size, convert(*op.acl),
+                                  ZOO_PERSISTENT_SEQUENTIAL, nullptr, 0);
+      case Op::Kind::set:
+        return zoo_set_op_init(raw, path, data, size, op.version, nullptr);
+      case Op::Kind::remove:
+        return zoo_delete_op_init(raw, path, op.version);
+    }
+  }
+
+  MultiResult result() const {
+    if (slot.code == ZOK) return {};
+    if (is_connection_trouble(slot.code)) {
+      return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
+    }
+    const auto failed = std::ranges::find(results, slot.code, &zoo_op_result_t::err);
+    const size_t culprit = failed == results.end() ? 0 : failed - results.begin();
+    if (slot.code == ZNOAUTH) {
+      return {MultiResult::Kind::refused, culprit,
+              fmt::format("ZooKeeper denied the write to {}; authenticate as the brokers do",
+                          paths[culprit])};
+    }
+    const bool conflict =
+        slot.code == ZBADVERSION || slot.code == ZNODEEXISTS || slot.code == ZNONODE;
+    return {conflict ? MultiResult::Kind::conflict : MultiResult::Kind::refused, culprit,
+            fmt::format("{}: {}", paths[culprit], zerror(slot.code))};
+  }
+};
+
+}  // namespace
+
+Client::Client(ConnectOptions options)
+    : options_(std::move(options)), session_(std::make_unique<Session>(options_)) {}
+
+Client::~Client() = default;
+
+std::string Client::absolute(const std::string& path) const {
+  return path == "/" && !options_.address.chroot.empty() ? options_.address.chroot
+                                                         : options_.address.chroot + path;
+}
+
+template <typename Reply, typename Send>
+Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send send) {
+  std::vector<Reply> replies(paths.size());
+  std::function<void()> done = [this] { session_->completed(); };
+  Instant deadline = Clock::now() + options_.timeout;
+  int drops = 0;
+  for (size_t next = 0; next < paths.size();) {
+    const auto handle = session_->connect(deadline);
+    if (!handle) return fail(handle.error());
+    std::vector<Slot<Reply>> slots(std::min(paths.size() - next, most_in_flight));
+    for (size_t i = 0; i < slots.size(); ++i) {
+      slots[i] = {&done, &(replies[next + i] = {})};
+      session_->expect();
+      const int code = send(*handle, absolute(paths[next + i]).c_str(), &slots[i]);
+      if (code != ZOK) complete<Reply>(&slots[i], code, [](Reply&) {});
+    }
+    session_->drain();
+
+    const size_t first = next;
+    for (const Slot<Reply>& slot : slots) {
+      if (is_connection_trouble(slot.code)) break;
+      if (slot.code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
+        return fail(Error{fmt::format("ZooKeeper at {} requires SASL", options_.address.text),
+                          "only digest authentication works here; use --bootstrap-server"});
+      }
+      if (slot.code != ZOK && slot.code != ZNONODE && slot.code != ZNOAUTH) {
+        return fail("cannot read {} from ZooKeeper: {}", absolute(paths[next]), zerror(slot.code));
+      }
+      ++next;
+    }
+    if (next > first) {
+      deadline = Clock::now() + options_.timeout;
+      drops = 0;
+    } else if (++drops >= most_drops_in_a_row || Clock::now() >= deadline) {
+      return fail("ZooKeeper at {} does not answer a read of {}", options_.address.text,
+                  absolute(paths[next]));
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  }
+  return replies;
+}
+
+Result<void> Client::sync() {
+  const std::string root = "/";
+  return read<char>({&root, 1}, [](zhandle_t* handle, const char* path,
+                                   void* slot) { return zoo_async(handle, path, on_sync, slot); })
+      .map([](const auto&) {});
+}
+
+Result<std::vector<Node>> Client::get(std::span<const std::string> paths) {
+  return read<Node>(paths, [](zhandle_t* handle, const char* path, void* slot) {
+    return zoo_aget(handle, path, 0, on_data, slot);
+  });
+}
+
+Result<std::vector<Children>> Client::list(std::span<const std::string> paths) {
+  return read<Children>(paths, [](zhandle_t* handle, const char* path, void* slot) {
+    return zoo_aget_children(handle, path, 0, on_children, slot);
+  });
+}
+
+Result<Acl> Client::acl_of(const std::string& path) {
+  return read<Acl>({&path, 1}, [](zhandle_t* handle, const char* node,
+                                  void* slot) { return zoo_aget_acl(handle, node, on_acl, slot); })
+      .map([](const std::vector<Acl>& acls) { return acls.front(); });
+}
+
+std::vector<MultiResult> Client::multi(std::span<const std::vector<Op>> transactions) {
+  const auto handle = session_->connect(Clock::now() + options_.timeout);
+  if (!handle)
+    return {transactions.size(), {MultiResult::Kind::unknown, 0, handle.error().message}};
+  std::function<void()> done = [this] { session_->completed(); };
+  std::deque<RawMulti> sent;
+  for (const std::vector<Op>& ops : transactions) {
+    RawMulti& raw = sent.emplace_back();
+    for (const Op& op : ops) raw.add(op, absolute(op.path));
+    raw.slot = {&done, &raw.nothing};
+    session_->expect();
+    const int code = zoo_amulti(*handle, count_of(raw.ops), raw.ops.data(), raw.results.data(),
+                                on_multi, &raw.slot);
+    if (code != ZOK) on_multi(code, &raw.slot);
+  }
+  session_->drain();
+  std::vector<MultiResult> results;
+  results.reserve(sent.size());
+  for (const RawMulti& raw : sent) results.push_back(raw.result());
+  return results;
+}
+
+}  // namespace topickeeper::zk

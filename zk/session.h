@@ -1,0 +1,43 @@
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+
+#include <zookeeper/zookeeper.h>
+
+#include "zk/client.h"
+
+namespace topickeeper::zk {
+
+// Owns the C client's handle, and counts the requests in flight on it. Only zk/client includes
+// this.
+class Client::Session {
+ public:
+  explicit Session(const ConnectOptions& options) : options_(options) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { close(); }
+
+  // Returns a connected handle, starting a new session if the last one has ended.
+  Result<zhandle_t*> connect(Instant deadline);
+
+  // A request is about to be sent; its completion, on the C client's thread, calls `completed`.
+  void expect();
+  void completed();
+
+  // Waits for every completion. If they stop coming, closes the session, which fails the rest.
+  void drain();
+
+ private:
+  static void on_event(zhandle_t* handle, int type, int state, const char* path, void* context);
+  Result<void> open();
+  void close();
+
+  const ConnectOptions& options_;
+  zhandle_t* handle_ = nullptr;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  size_t in_flight_ = 0;
+};
+
+}  // namespace topickeeper::zk

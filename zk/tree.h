@@ -1,0 +1,43 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cluster/state.h"
+#include "zk/client.h"
+#include "zk/znodes.h"
+
+namespace topickeeper::zk {
+
+// The nodes that a topic was read from, for edits that are conditional on their versions.
+struct TopicNodes {
+  Node topic{};
+  Node config{};
+  bool tracks_moves = false;
+};
+
+// One read of Kafka's part of ZooKeeper.
+struct Tree {
+  State state{};
+  int32_t epoch_version = -1;  // of /controller_epoch, read before anything that it vouches for
+  bool block_is_lasting = false;
+  bool reassignment_requested = false;
+  std::vector<std::string> deletions{};
+  RequestedMoves requested_moves{};
+  ByName<TopicNodes> nodes{};
+};
+
+// Reads all but the topics. Fails if there is no Kafka cluster at the chroot.
+Result<Tree> read_overview(Client& client);
+
+// The children of a node that every Kafka cluster has.
+Result<std::vector<std::string>> list_required(Client& client, const std::string& path);
+
+enum class KeepNodes { no, yes };
+
+// Adds the named topics to `tree`.
+Result<void> read_topics_into(Tree& tree, Client& client, std::span<const std::string> names,
+                              KeepNodes keep);
+
+}  // namespace topickeeper::zk

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "cluster/config/catalogue.h"
+#include "cluster/ports.h"
+#include "zk/client.h"
+
+namespace topickeeper::zk {
+
+// Writes what Kafka's own tools would, but conditionally: every multi checks that the controller
+// is the one that we saw, and every edit that the node is as we read it.
+class ZooKeeperWriter : public Writer {
+ public:
+  ZooKeeperWriter(Client& client, std::optional<KafkaVersion> kafka_version)
+      : client_(client), kafka_version_(kafka_version) {}
+
+  std::vector<WriteOutcome> write(std::span<const Write> writes) override;
+
+ private:
+  Client& client_;
+  std::optional<KafkaVersion> kafka_version_;
+};
+
+}  // namespace topickeeper::zk

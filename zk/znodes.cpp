@@ -1,0 +1,204 @@
+#include "zk/znodes.h"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+
+#include <nlohmann/json.hpp>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper::zk {
+namespace {
+
+using Json = nlohmann::json;
+
+// Runs `read` over the parsed data, turning any surprise in its shape into an error.
+template <typename Read>
+auto decode(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
+  const Json json = Json::parse(data, nullptr, false);
+  if (!json.is_object()) return fail("it is not a JSON object");
+  try {
+    return read(json);
+  } catch (const std::invalid_argument& problem) {
+    return fail("{}", problem.what());
+  } catch (const Json::exception&) {
+    return fail("it lacks a field, or has one of the wrong type");
+  }
+}
+
+const Json* optional_field(const Json& json, std::string_view key) {
+  const auto found = json.find(key);
+  return found == json.end() || found->is_null() ? nullptr : &*found;
+}
+
+int32_t int_of(const Json& json) {
+  if (!json.is_number_integer() || json.get<int64_t>() != json.get<int32_t>()) {
+    throw std::invalid_argument("an id is not a whole number");
+  }
+  return json.get<int32_t>();
+}
+
+Replicas replicas_of(const Json& json) {
+  if (!json.is_array()) throw std::invalid_argument("a replica list is not a list");
+  Replicas replicas;
+  replicas.reserve(json.size());
+  for (const Json& id : json) replicas.push_back(int_of(id));
+  return replicas;
+}
+
+int partition_of(const std::string& key, size_t count) {
+  const auto partition = parse_integer(key);
+  if (!partition || *partition < 0 || static_cast<size_t>(*partition) >= count) {
+    throw std::invalid_argument("its partitions are not numbered from 0 without gaps");
+  }
+  return static_cast<int>(*partition);
+}
+
+void read_moves(const Json& json, TopicNode& node) {
+  for (const std::string_view field : {"adding_replicas", "removing_replicas"}) {
+    const Json* moves = optional_field(json, field);
+    if (!moves) continue;
+    node.tracks_moves = true;
+    for (const auto& [key, list] : moves->get_ref<const Json::object_t&>()) {
+      const int partition = partition_of(key, node.assignment.size());
+      const Replicas listed = replicas_of(list);
+      if (listed.empty()) continue;
+      Replicas& target =
+          node.moving.try_emplace(partition, node.assignment[partition]).first->second;
+      if (field == "removing_replicas") {
+        std::erase_if(target, [&](BrokerId id) { return contains(listed, id); });
+      }
+    }
+  }
+}
+
+Json parsed_or_new(std::string_view data) {
+  return data.empty() ? Json{{"version", 1}} : Json::parse(data);
+}
+
+}  // namespace
+
+std::string paths::child(std::string_view parent, std::string_view name) {
+  return std::string(parent).append("/").append(name);
+}
+
+std::string paths::partition_state(std::string_view topic, int partition) {
+  return fmt::format("{}/{}/partitions/{}/state", topics, topic, partition);
+}
+
+Result<std::string> decode_cluster_id(std::string_view data) {
+  return decode(data, [](const Json& json) { return json.at("id").get<std::string>(); });
+}
+
+Result<ControllerNode> decode_controller(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    const Json* epoch = optional_field(json, "kraftControllerEpoch");
+    return ControllerNode{int_of(json.at("brokerid")), epoch && int_of(*epoch) > 0};
+  });
+}
+
+Result<Broker> decode_broker(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    Broker broker;
+    if (const Json* rack = optional_field(json, "rack")) broker.rack = rack->get<std::string>();
+    const Json* endpoints = optional_field(json, "endpoints");
+    if (!endpoints) {
+      if (const Json* host = optional_field(json, "host")) {
+        broker.endpoints.push_back(
+            {"PLAINTEXT", fmt::format("{}:{}", host->get<std::string>(), int_of(json.at("port")))});
+      }
+      return broker;
+    }
+    const Json* protocols = optional_field(json, "listener_security_protocol_map");
+    for (const std::string& endpoint : endpoints->get<std::vector<std::string>>()) {
+      const size_t scheme = endpoint.find("://");
+      if (scheme == std::string::npos) continue;
+      const std::string listener = endpoint.substr(0, scheme);
+      broker.endpoints.push_back({protocols ? protocols->value(listener, listener) : listener,
+                                  endpoint.substr(scheme + 3)});
+    }
+    return broker;
+  });
+}
+
+Result<TopicNode> decode_topic(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    TopicNode node;
+    if (const Json* id = optional_field(json, "topic_id")) node.id = id->get<std::string>();
+    const auto& partitions = json.at("partitions").get_ref<const Json::object_t&>();
+    node.assignment.resize(partitions.size());
+    for (const auto& [key, replicas] : partitions) {
+      node.assignment[partition_of(key, partitions.size())] = replicas_of(replicas);
+    }
+    if (partitions.empty()) throw std::invalid_argument("it lists no partitions");
+    if (std::ranges::any_of(node.assignment, &Replicas::empty)) {
+      throw std::invalid_argument("a partition has no replicas");
+    }
+    read_moves(json, node);
+    return node;
+  });
+}
+
+Result<ConfigMap> decode_config(std::string_view data) {
+  if (data.empty()) return {};
+  return decode(data, [](const Json& json) {
+    ConfigMap config;
+    for (const auto& [key, value] : json.at("config").get_ref<const Json::object_t&>()) {
+      if (!value.is_string())
+        throw std::invalid_argument("the value of " + key + " is not a string");
+      config.emplace(key, value.get<std::string>());
+    }
+    return config;
+  });
+}
+
+Result<PartitionHealth> decode_partition_state(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    return PartitionHealth{int_of(json.at("leader")), replicas_of(json.at("isr"))};
+  });
+}
+
+Result<RequestedMoves> decode_reassignment(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    RequestedMoves moves;
+    for (const Json& move : json.at("partitions")) {
+      moves[move.at("topic").get<std::string>()][int_of(move.at("partition"))] =
+          replicas_of(move.at("replicas"));
+    }
+    return moves;
+  });
+}
+
+std::string with_partitions_added(std::string_view data, const Assignment& added) {
+  Json json = parsed_or_new(data);
+  Json& partitions = json["partitions"];
+  for (const Replicas& replicas : added) {
+    const std::string next = std::to_string(partitions.size());
+    partitions[next] = replicas;
+  }
+  return json.dump();
+}
+
+std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes) {
+  Json json = parsed_or_new(data);
+  json.emplace("version", 1);
+  Json& config = *json.emplace("config", Json::object()).first;
+  for (const ConfigChange& change : changes) {
+    if (change.to) {
+      config[change.key] = *change.to;
+    } else {
+      config.erase(change.key);
+    }
+  }
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string encode_config_notification(const ResourceKey& resource) {
+  // Version 1 is the only form that every release reads, and one that a broker before 2.0 cannot
+  // read blocks all later notifications.
+  return Json{{"version", 1}, {"entity_type", "topics"}, {"entity_name", resource.name}}.dump();
+}
+
+}  // namespace topickeeper::zk

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+#include "cluster/state.h"
+#include "cluster/writes.h"
+
+// Where Kafka keeps things in ZooKeeper, and in what form. Decoders say what is wrong with the
+// data without quoting it. Editors keep every field that they do not know.
+namespace topickeeper::zk {
+
+namespace paths {
+
+inline const std::string cluster_id = "/cluster/id";
+inline const std::string controller = "/controller";
+inline const std::string controller_epoch = "/controller_epoch";
+inline const std::string migration = "/migration";
+inline const std::string brokers = "/brokers/ids";
+inline const std::string topics = "/brokers/topics";
+inline const std::string topic_configs = "/config/topics";
+inline const std::string config_changes = "/config/changes";
+inline const std::string deletions = "/admin/delete_topics";
+inline const std::string reassignment = "/admin/reassign_partitions";
+
+std::string child(std::string_view parent, std::string_view name);
+std::string partition_state(std::string_view topic, int partition);
+
+}  // namespace paths
+
+struct ControllerNode {
+  BrokerId broker = -1;
+  bool is_kraft = false;
+};
+
+struct TopicNode {
+  std::string id{};
+  Assignment assignment{};
+  std::map<int, Replicas> moving{};
+  bool tracks_moves = false;  // written by Kafka 2.4 or later
+};
+
+using RequestedMoves = ByName<std::map<int, Replicas>>;
+
+Result<std::string> decode_cluster_id(std::string_view data);
+Result<ControllerNode> decode_controller(std::string_view data);
+Result<Broker> decode_broker(std::string_view data);
+Result<TopicNode> decode_topic(std::string_view data);
+Result<ConfigMap> decode_config(std::string_view data);
+Result<PartitionHealth> decode_partition_state(std::string_view data);
+Result<RequestedMoves> decode_reassignment(std::string_view data);
+
+// `data` is the node as it is, which must decode, or empty for a new one.
+std::string with_partitions_added(std::string_view data, const Assignment& added);
+std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes);
+
+std::string encode_config_notification(const ResourceKey& resource);
+
+}  // namespace topickeeper::zk
