@@ -164,8 +164,9 @@ Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warni
   for (const auto& [name, state] : topics) {
     if (is_internal_topic(name)) continue;
     if (const std::string why = spec::why_left_out(name, state); !why.empty()) {
-      warnings.push_back(
-          {Severity::warning, {}, printable(fmt::format("topic '{}' is left out: {}", name, why))});
+      Diagnostic& warning = warnings.emplace_back();
+      warning.severity = Severity::warning;
+      warning.message = printable(fmt::format("topic '{}' is left out: {}", name, why));
     } else {
       desired.topics.push_back(spec::declare_topic(name, state));
     }

@@ -60,7 +60,11 @@ void Findings::add(Diagnostic diagnostic) {
 
 Diagnostics Findings::sorted() && {
   std::ranges::stable_sort(kept_, {}, place_of);
-  if (dropped_) kept_.push_back({Severity::note, {}, "there are more problems than are shown"});
+  if (dropped_) {
+    Diagnostic& note = kept_.emplace_back();
+    note.severity = Severity::note;
+    note.message = "there are more problems than are shown";
+  }
   return std::move(kept_);
 }
 

@@ -42,7 +42,7 @@ class JsonReader {
   bool collection(Kind kind, char closer) {
     builder_.open(kind, at_++);
     while (!take(closer)) {
-      if (kind == Kind::map && !(peek() == '"' && string() && take(':'))) return false;
+      if (kind == Kind::map && (peek() != '"' || !string() || !take(':'))) return false;
       if (!value() || (!take(',') && peek() != closer)) return false;
     }
     builder_.close();

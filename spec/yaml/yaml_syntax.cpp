@@ -5,6 +5,7 @@
 
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/node/node.h>  // defines what parser.h declares, or clang-tidy takes it for ours
 #include <yaml-cpp/parser.h>
 
 #include "base/lookup.h"
