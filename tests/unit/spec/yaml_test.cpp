@@ -26,8 +26,7 @@ TEST(Yaml, FilesAsPeopleSaveThemGiveTheSameTopics) {
       "version: 1\n...\n" + clean,
       "{\n\t\"topics\": [{\"name\": \"a\",\n\t\t\"partitions\": 1e1}]\n}",
       "topics: [\n\t{name: a, partitions: !!int 10}]",
-      "x-a: &a {partitions: 10}\nx-b: &b {partitions: 2, name: b}\ntopics: [{<<: [*a, *b], name: "
-      "a}]",
+      "x-: [&a {partitions: 10}, &b {partitions: 2, name: b}]\ntopics: [{<<: [*a, *b], name: a}]",
   };
   for (const std::string& text : texts) EXPECT_EQ(outcome(load_text(text)), clean) << text;
 }
