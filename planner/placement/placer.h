@@ -5,21 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/result.h"
 #include "cluster/state.h"
-#include "spec/rule.h"
+#include "planner/placement/unplaceable.h"
 
 namespace topickeeper {
-
-// Why replicas have nowhere to go: `busy` if a broker coming back would do, else `placement`.
-struct Unplaceable {
-  Rule rule = Rule::placement;
-  std::string message{};
-  std::string hint{};
-};
-
-template <typename T>
-using Placed = tl::expected<T, Unplaceable>;
 
 // Chooses brokers for new partitions, counting the load that the cluster has and all that is
 // recorded here since. Ties go to the lowest id, so plans repeat.
