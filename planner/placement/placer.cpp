@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <limits>
 
 #include "base/lookup.h"
@@ -113,17 +112,10 @@ class TopicPlacement {
   std::vector<Seat> pool_;
 };
 
-struct HardConstraint {
-  std::string_view name;  // what the brokers that pass it are
-  std::function<bool(BrokerId)> allows;
-  Rule rule;
-  std::string_view hint;
-};
-
 }  // namespace
 
 Placer::Placer(const State& state, std::set<BrokerId> drained)
-    : state_(state), drained_(std::move(drained)) {
+    : state_(state), roster_(Roster::of(state.brokers, std::move(drained))) {
   for (const auto& [id, broker] : state.brokers) load_[id];
   for (const auto& [name, topic] : state.topics) {
     if (topic.moving.empty() && !topic.deleting) {
@@ -137,28 +129,20 @@ Placer::Placer(const State& state, std::set<BrokerId> drained)
 
 void Placer::record(const Assignment& assignment, int sign) {
   for (const Replicas& replicas : assignment) {
-    for (const BrokerId id : replicas) load_[id].replicas += sign;
+    for (const BrokerId id : replicas) {
+      const auto [load, is_new] = load_.try_emplace(id);
+      if (is_new) roster_.known.insert(id);
+      load->second.replicas += sign;
+    }
     if (!replicas.empty()) load_[replicas.front()].leaders += sign;
   }
 }
 
-Placed<void> Placer::check_known(const std::vector<BrokerId>& ids) const {
-  for (const BrokerId id : ids) {
-    if (load_.contains(id)) continue;
-    std::vector<BrokerId> live;
-    for (const auto& [live_id, broker] : state_.brokers) live.push_back(live_id);
-    return tl::unexpected(Unplaceable{
-        Rule::placement, fmt::format("broker {} is neither live nor in any assignment", id),
-        fmt::format("the live brokers are {}", to_string(live))});
-  }
-  return {};
-}
-
 Placed<void> Placer::check_explicit(const Assignment& assignment) const {
   for (const Replicas& replicas : assignment) {
-    if (auto known = check_known(replicas); !known) return known;
+    if (auto known = roster_.check_known(replicas); !known) return known;
     for (const BrokerId id : replicas) {
-      if (!drained_.contains(id)) continue;
+      if (!roster_.drained.contains(id)) continue;
       return tl::unexpected(Unplaceable{Rule::placement, fmt::format("broker {} is drained", id),
                                         "name another broker in replicaAssignment"});
     }
@@ -172,31 +156,7 @@ Placed<void> Placer::check_explicit(const Assignment& assignment) const {
 
 Placed<std::vector<BrokerId>> Placer::eligible(const std::vector<BrokerId>* allowed,
                                                int needed) const {
-  if (allowed) {
-    if (auto known = check_known(*allowed); !known) return tl::unexpected(known.error());
-  }
-  const auto constraints = std::to_array<HardConstraint>({
-      {"in the cluster", [](BrokerId) { return true; }, Rule::placement,
-       "lower replicationFactor, or add brokers"},
-      {"listed in brokers", [&](BrokerId id) { return !allowed || contains(*allowed, id); },
-       Rule::placement, "lower replicationFactor, or list more brokers"},
-      {"not drained", [&](BrokerId id) { return !drained_.contains(id); }, Rule::placement,
-       "add a broker before draining another"},
-      {"live", [&](BrokerId id) { return state_.brokers.contains(id); }, Rule::busy,
-       "run again once the brokers that are down are back"},
-  });
-  std::vector<BrokerId> pool;
-  for (const auto& [id, load] : load_) pool.push_back(id);
-  for (const HardConstraint& constraint : constraints) {
-    std::erase_if(pool, std::not_fn(constraint.allows));
-    if (count_of(pool) >= needed) continue;
-    return tl::unexpected(Unplaceable{
-        constraint.rule,
-        fmt::format("it needs {}, and only {} {} {}", counted(needed, "distinct broker"),
-                    pool.size(), pool.size() == 1 ? "is" : "are", constraint.name),
-        std::string(constraint.hint)});
-  }
-  return pool;
+  return roster_.eligible(allowed, needed);
 }
 
 Assignment Placer::place(const Assignment& existing, int count, int replication_factor,

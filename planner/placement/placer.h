@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cluster/state.h"
+#include "planner/placement/roster.h"
 #include "planner/placement/unplaceable.h"
 
 namespace topickeeper {
@@ -35,10 +36,8 @@ class Placer {
     int leaders = 0;
   };
 
-  Placed<void> check_known(const std::vector<BrokerId>& ids) const;
-
   const State& state_;
-  std::set<BrokerId> drained_;
+  Roster roster_;
   std::map<BrokerId, Load> load_;  // has every known broker: live, or in some assignment
 };
 

@@ -1,0 +1,67 @@
+#include "planner/placement/roster.h"
+
+#include <array>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper {
+namespace {
+
+struct HardConstraint {
+  std::string_view name;  // what the brokers that pass it are
+  std::function<bool(BrokerId)> allows;
+  Rule rule;
+  std::string_view hint;
+};
+
+}  // namespace
+
+Roster Roster::of(const std::map<BrokerId, Broker>& live, std::set<BrokerId> drained) {
+  std::set<BrokerId> ids;
+  for (const auto& [id, broker] : live) ids.insert(id);
+  return {ids, ids, std::move(drained)};
+}
+
+Placed<void> Roster::check_known(const std::vector<BrokerId>& ids) const {
+  for (const BrokerId id : ids) {
+    if (known.contains(id)) continue;
+    return tl::unexpected(Unplaceable{
+        Rule::placement, fmt::format("broker {} is neither live nor in any assignment", id),
+        fmt::format("the live brokers are {}", to_string(Replicas(live.begin(), live.end())))});
+  }
+  return {};
+}
+
+Placed<std::vector<BrokerId>> Roster::eligible(const std::vector<BrokerId>* allowed, int needed,
+                                               const Replicas& holding) const {
+  if (allowed) {
+    if (auto checked = check_known(*allowed); !checked) return tl::unexpected(checked.error());
+  }
+  const auto constraints = std::to_array<HardConstraint>({
+      {"in the cluster", [](BrokerId) { return true; }, Rule::placement,
+       "lower replicationFactor, or add brokers"},
+      {"listed in brokers", [&](BrokerId id) { return !allowed || contains(*allowed, id); },
+       Rule::placement, "lower replicationFactor, or list more brokers"},
+      {"not drained", [&](BrokerId id) { return !drained.contains(id); }, Rule::placement,
+       "add a broker before draining another"},
+      {"live", [&](BrokerId id) { return live.contains(id) || contains(holding, id); }, Rule::busy,
+       "run again once the brokers that are down are back"},
+  });
+  std::vector<BrokerId> pool(known.begin(), known.end());
+  for (const HardConstraint& constraint : constraints) {
+    std::erase_if(pool, std::not_fn(constraint.allows));
+    if (count_of(pool) >= needed) continue;
+    return tl::unexpected(Unplaceable{
+        constraint.rule,
+        fmt::format("it needs {}, and only {} {} {}", counted(needed, "distinct broker"),
+                    pool.size(), pool.size() == 1 ? "is" : "are", constraint.name),
+        std::string(constraint.hint)});
+  }
+  return pool;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,52 @@
+#include "planner/placement/site.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+
+namespace topickeeper::placement {
+
+Site::Site(const Relocation& request) : roster_(Roster::of(request.live, request.drained)) {
+  for (const Resident& topic : request.topics) {
+    for (const Replicas& replicas : *topic.current) {
+      roster_.known.insert(replicas.begin(), replicas.end());
+    }
+  }
+  std::map<std::string_view, int> named_racks;
+  for (const BrokerId id : roster_.known) {
+    const Broker* broker = find_in(request.live, id);
+    // A broker that has no rack, or is down, is a rack of its own.
+    const bool has_rack = broker && !broker->rack.empty();
+    racks_.push_back(has_rack ? named_racks.try_emplace(broker->rack, size()).first->second
+                              : size());
+    live_.push_back(broker != nullptr);
+    drained_.push_back(request.drained.contains(id));
+    ids_.push_back(id);
+  }
+}
+
+int Site::number(BrokerId id) const {
+  return static_cast<int>(std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin());
+}
+
+Brokers Site::numbers(const Replicas& replicas) const {
+  Brokers brokers = replicas;
+  for (int& broker : brokers) broker = number(broker);
+  return brokers;
+}
+
+bool Site::may_stay(int broker, const Resident& topic) const {
+  if (drained_[broker]) return false;
+  return !topic.allowed ||
+         std::binary_search(topic.allowed->begin(), topic.allowed->end(), id(broker));
+}
+
+Brokers Site::pool(const Resident& topic) const {
+  Brokers brokers;
+  for (int broker = 0; broker < size(); ++broker) {
+    if (is_live(broker) && may_stay(broker, topic)) brokers.push_back(broker);
+  }
+  return brokers;
+}
+
+}  // namespace topickeeper::placement
