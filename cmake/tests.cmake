@@ -35,3 +35,4 @@ function(add_benchmark name)
 endfunction()
 
 add_benchmark(bare_read zookeeper fmt::fmt)
+add_benchmark(relocate planner)

@@ -95,7 +95,7 @@ class MoveGraph {
   int hub_;
 };
 
-// How many seats to compare for each move: all of them, unless there are very many moves to make.
+// How many seats to compare for each move: the more moves there are to make, the fewer.
 int affordable_sample(const Layout& layout) {
   int total = 0;
   for (int broker = 0; broker < layout.brokers(); ++broker) total += layout.load(broker);
@@ -103,7 +103,7 @@ int affordable_sample(const Layout& layout) {
   for (int broker = 0; broker < layout.brokers(); ++broker) {
     surplus += std::max(0, layout.load(broker) - total / layout.brokers());
   }
-  return std::clamp(1'000'000 / surplus, 8, 256);
+  return std::clamp(250'000 / surplus, 4, 256);
 }
 
 int lightest_in_reach(const Layout& layout, int from, int highest_cost) {

@@ -56,7 +56,7 @@ class Market {
   }
 
   Layout& layout_;
-  int seats_to_examine_ = 2'000'000;
+  int seats_to_examine_ = 500'000;
 };
 
 }  // namespace
