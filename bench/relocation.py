@@ -3,7 +3,7 @@
 import json
 import subprocess
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from bench.measure import ROUNDS, Figure
@@ -31,12 +31,7 @@ def time_planning(_scratch: Path) -> Iterator[Figure]:
 
 def count_copies(scratch: Path) -> Iterator[Figure]:
     *others, last = BROKERS
-    with (
-        Cluster("zookeeper", scratch / "cluster", brokers=len(BROKERS)) as cluster,
-        closing(Kafka(cluster)) as kafka,
-    ):
-        ours = Topickeeper(scratch / "repo", cluster.flags)
-
+    with _cluster(scratch / "add") as (cluster, kafka, ours):
         with cluster.stopped(last):
             _create_topics(kafka)
         theirs = _kafka_copies(kafka, scratch, BROKERS)
@@ -44,11 +39,9 @@ def count_copies(scratch: Path) -> Iterator[Figure]:
         copied = _our_copies(ours, FACTOR, "--rebalance")
         yield Figure("add a broker: topickeeper", copied, UNIT, at_most=theirs)
 
-        _delete_topics(kafka)
+    with _cluster(scratch / "drain") as (_, kafka, ours):
         _create_topics(kafka)
-        held = sum(
-            last in replicas for name in NAMES for replicas in kafka.describe(name).assignment
-        )
+        held = sum(last in ids for name in NAMES for ids in kafka.describe(name).assignment)
         yield Figure("drain a broker: Kafka", _kafka_copies(kafka, scratch, others), UNIT)
         copied = _our_copies(ours, FACTOR, "--drain", str(last))
         yield Figure("drain a broker: topickeeper", copied, UNIT, at_most=held)
@@ -59,15 +52,18 @@ def count_copies(scratch: Path) -> Iterator[Figure]:
         yield Figure("raise replication: topickeeper", copied, UNIT, at_most=least)
 
 
+@contextmanager
+def _cluster(folder: Path) -> Iterator[tuple[Cluster, Kafka, Topickeeper]]:
+    with (
+        Cluster("zookeeper", folder / "cluster", brokers=len(BROKERS)) as cluster,
+        closing(Kafka(cluster)) as kafka,
+    ):
+        yield cluster, kafka, Topickeeper(folder / "repo", cluster.flags)
+
+
 def _create_topics(kafka: Kafka) -> None:
     for name in NAMES:
         kafka.create(name, PARTITIONS, FACTOR)
-
-
-def _delete_topics(kafka: Kafka) -> None:
-    kafka.tool("topics", "--delete", "--topic", "|".join(NAMES))
-    for name in NAMES:
-        kafka.assert_absent(name)
 
 
 def _kafka_copies(kafka: Kafka, folder: Path, brokers: list[int]) -> int:

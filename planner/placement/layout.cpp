@@ -40,12 +40,12 @@ Layout::Layout(std::vector<int> racks, Census census, std::span<Seating> seating
 
 Move Layout::choose(int from, int to, int cost, int sample) {
   const std::vector<int>& held = held_[from];
-  const int ways = ways_[way(from, to, cost)];
   // Reading in order is several times faster, and will do if all are to be compared anyway.
-  const int step = sample >= ways ? 1 : sampling_stride % count_of(held);
+  const int step = sample >= count_of(held) ? 1 : sampling_stride % count_of(held);
   int& place = cursors_[from];
   std::optional<Move> best;
-  for (int left = std::min(sample, ways); left > 0;) {
+  for (int left = ways_[way(from, to, cost)], seen = 0; left > 0 && (!best || seen < sample);
+       ++seen) {
     place = (place + step) % count_of(held);
     const Seating& seating = seatings_[held[place]];
     if (cost_of_move(seating, from, to) != cost || !allows(seating, from, to)) continue;

@@ -57,7 +57,8 @@ class Layout {
     return least;
   }
 
-  // The least harmful of up to `sample` moves. Precondition: has_way(from, to, cost).
+  // The least harmful move among `sample` seats of `from`, or the first one found after those.
+  // Precondition: has_way(from, to, cost).
   Move choose(int from, int to, int cost, int sample);
 
   void apply(const Move& move);
