@@ -38,6 +38,7 @@ Command validate_command();
 Command plan_command();
 Command apply_command();
 Command import_command();
+Command reassign_command();
 
 // Parses the arguments, runs the command that they name, and reports any error.
 Exit run_command_line(int argc, const char* const* argv);

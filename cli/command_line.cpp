@@ -90,7 +90,7 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
 
 Result<Exit> parse_and_run(int argc, const char* const* argv) {
   const std::vector<Command> commands = {validate_command(), plan_command(), apply_command(),
-                                         import_command()};
+                                         import_command(), reassign_command()};
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);

@@ -33,7 +33,7 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
   if (!digest) return fail(digest.error());
   const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{*address, *digest, timeout});
   return Connection{client, std::make_unique<zk::ZooKeeperReader>(*client),
-                    std::make_unique<zk::ZooKeeperWriter>(*client, settings.kafka_version),
+                    std::make_unique<zk::ZooKeeperWriter>(*client, settings.zookeeper_kafka()),
                     timeout};
 }
 

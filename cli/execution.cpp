@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "reconciler/executor.h"
 #include "report/json.h"
@@ -10,6 +11,15 @@
 
 namespace topickeeper {
 namespace {
+
+Result<void> read_limit(std::string_view flag, const std::string& value, int& limit) {
+  if (value.empty()) return {};
+  const int64_t number = parse_integer(value).value_or(0);
+  if (number < 1 || number > 1000)
+    return fail("{} needs a number from 1 to 1000, not '{}'", flag, value);
+  limit = static_cast<int>(number);
+  return {};
+}
 
 void drive(Executor& executor) {
   constexpr Duration shortest_rest(10);
@@ -33,12 +43,28 @@ void drive(Executor& executor) {
 
 void ExecutionFlags::declare(Flags& flags) {
   flags.push_back({"--no-wait", "", "Return once the writes are accepted", &no_wait, true});
+  flags.push_back(
+      {"--max-moves", "N", "Partitions being copied at once (default: 50)", &max_moves, true});
+  flags.push_back({"--max-moves-per-broker", "N",
+                   "Copies that a broker sends or receives at once (default: 10)",
+                   &max_moves_per_broker, true});
+}
+
+Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
+  ExecutorOptions options{.timeout = timeout, .wait = !no_wait};
+  return read_limit("--max-moves", max_moves, options.waves.partitions)
+      .and_then([&] {
+        return read_limit("--max-moves-per-broker", max_moves_per_broker, options.waves.per_broker);
+      })
+      .map([&] { return options; });
 }
 
 Result<Exit> execute(Planned planned, const ExecutionFlags& flags) {
   const Connection& connection = planned.connection;
-  Executor executor(std::move(planned.plan), *connection.reader, *connection.writer,
-                    {.timeout = connection.timeout, .wait = !flags.no_wait});
+  const auto options = flags.options(connection.timeout);
+  if (!options) return fail(options.error());
+  if (planned.state.write_block) return fail(*planned.state.write_block);
+  Executor executor(std::move(planned.plan), *connection.reader, *connection.writer, *options);
   drive(executor);
 
   const Plan& plan = executor.plan();
@@ -48,10 +74,7 @@ Result<Exit> execute(Planned planned, const ExecutionFlags& flags) {
   } else if (!outcomes.empty()) {
     print_result(outcomes_text(plan, outcomes, result_style()));
   }
-  const auto unfinished = [](const Outcome& outcome) {
-    return outcome.kind == Outcome::Kind::failed || outcome.kind == Outcome::Kind::skipped;
-  };
-  if (std::ranges::any_of(outcomes, unfinished)) return Exit::error;
+  if (std::ranges::any_of(outcomes, &Outcome::is_error)) return Exit::error;
   return plan.refusals.empty() ? Exit::ok : Exit::refused;
 }
 

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 
 #include "cli/command.h"
@@ -7,10 +8,13 @@
 int main(int argc, char** argv) {
   // A closed pipe or socket must be an error that we report, not a death in mid-apply.
   std::signal(SIGPIPE, SIG_IGN);
+  auto exit = topickeeper::Exit::error;
   try {
-    return static_cast<int>(topickeeper::run_command_line(argc, argv));
+    exit = topickeeper::run_command_line(argc, argv);
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "error: %s\n", problem.what());
-    return static_cast<int>(topickeeper::Exit::error);
   }
+  // A thread may still be waiting for a cluster, so static objects must outlive main.
+  std::fflush(nullptr);
+  std::quick_exit(static_cast<int>(exit));
 }

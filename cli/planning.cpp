@@ -1,62 +1,178 @@
 #include "cli/planning.h"
 
 #include <algorithm>
+#include <future>
+#include <limits>
+#include <thread>
 
 #include "base/text.h"
 
 namespace topickeeper {
 namespace {
 
-Result<PlanOptions> plan_options(const PlanningFlags& flags, Settings settings) {
-  for (const std::string& names : flags.allow) {
-    for (const std::string_view name : split(names, ',')) {
-      const auto rule = parse_allowed_rule(trim(name));
-      if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
-      settings.allow.insert(*rule);
-    }
+Result<BrokerId> parse_broker_id(std::string_view flag, std::string_view text) {
+  const auto id = parse_integer(trim(text));
+  if (!id || *id < 0 || *id > std::numeric_limits<BrokerId>::max()) {
+    return fail("{}: '{}' is not a broker id", flag, text);
   }
-  return PlanOptions{std::move(settings), flags.only};
+  return static_cast<BrokerId>(*id);
+}
+
+Result<void> add_replacement(std::string_view pair, PlanOptions& options) {
+  const auto sides = split(pair, '=');
+  if (sides.size() != 2) return fail("--replace needs OLD=NEW, not '{}'", pair);
+  const auto old_id = parse_broker_id("--replace", sides[0]);
+  const auto new_id = old_id ? parse_broker_id("--replace", sides[1]) : old_id;
+  if (!new_id) return fail(new_id.error());
+  if (*old_id == *new_id) return fail("--replace {}: a broker cannot replace itself", pair);
+  if (!options.replacements.emplace(*old_id, *new_id).second)
+    return fail("--replace names broker {} twice", *old_id);
+  return {};
+}
+
+std::vector<std::string_view> comma_separated(const std::vector<std::string>& values) {
+  std::vector<std::string_view> items;
+  for (const std::string& value : values)
+    std::ranges::transform(split(value, ','), std::back_inserter(items), trim);
+  return items;
+}
+
+Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options) {
+  auto connection = open_connection(flags, options.settings);
+  if (!connection) return fail(connection.error());
+  auto state = read_pinned_cluster(*connection->reader, options.settings);
+  if (!state) return fail(state.error());
+  return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
+}
+
+// A drain of a mistyped id would otherwise look like a drain that is finished.
+void warn_of_empty_selections(const Desired& desired, Planned& planned) {
+  const PlanOptions& options = planned.options;
+  const auto selected = [&](const TopicSpec& spec) { return options.selects(spec.name); };
+  if (!options.only.empty() && std::ranges::none_of(desired.topics, selected)) {
+    planned.plan.warnings.push_back({{}, "--only matches no declared topic"});
+  }
+  std::set<BrokerId> unknown = options.drained();
+  std::erase_if(unknown, [&](BrokerId id) { return planned.state.brokers.contains(id); });
+  for (const auto& [name, topic] : planned.state.topics) {
+    if (unknown.empty()) break;
+    for (const BrokerId id : planned.state.down_brokers(topic.assignment)) unknown.erase(id);
+  }
+  for (const BrokerId id : unknown) {
+    planned.plan.warnings.push_back(
+        {{}, fmt::format("broker {} is not live and holds nothing to move", id)});
+  }
 }
 
 }  // namespace
 
-void PlanningFlags::declare(Flags& flags) {
-  workspace.declare_paths(flags);
+Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list) {
+  std::set<BrokerId> ids;
+  for (const std::string_view text : split(list, ',')) {
+    const auto id = parse_broker_id(flag, text);
+    if (!id) return fail(id.error());
+    ids.insert(*id);
+  }
+  return ids;
+}
+
+Result<void> apply_throttle_flag(const std::string& value, Settings& settings) {
+  if (value.empty()) return {};
+  const auto rate = parse_throttle(value);
+  if (!rate) return fail("--throttle: {}", rate.error().message);
+  settings.throttle = *rate;
+  return {};
+}
+
+void ClusterFlags::declare(Flags& flags) {
   workspace.declare_settings(flags);
   connection.declare(flags);
   output.declare(flags);
-  flags.push_back(
-      {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &allow, true});
-  flags.push_back(
-      {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only, true});
+}
+
+void PlanOptionFlags::declare(Flags& flags) {
+  flags.insert(
+      flags.end(),
+      {
+          {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &allow, true},
+          {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only, true},
+          {"--drain", "ID[,ID]", "Move every replica off these brokers", &drain, true},
+          {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &replace,
+           true},
+          {"--rebalance", "", "Even out replicas and leaders", &rebalance, true},
+          {"--throttle", "RATE",
+           "Bytes a second for each broker in a move, or unlimited (default: 50MiB)", &throttle,
+           true},
+      });
+}
+
+Result<PlanOptions> PlanOptionFlags::over(Settings settings) const {
+  for (const std::string_view name : comma_separated(allow)) {
+    const auto rule = parse_allowed_rule(name);
+    if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
+    settings.allow.insert(*rule);
+  }
+  // Added to the settings' list, or a drain of one broker would refill another that is retiring.
+  for (const std::string_view text : comma_separated(drain)) {
+    const auto id = parse_broker_id("--drain", text);
+    if (!id) return fail(id.error());
+    settings.drain.insert(*id);
+  }
+  if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
+  PlanOptions options{.settings = std::move(settings), .only = only, .rebalance = rebalance};
+  for (const std::string_view pair : comma_separated(replace)) {
+    if (auto added = add_replacement(pair, options); !added) return fail(added.error());
+  }
+  return options;
+}
+
+void PlanningFlags::declare(Flags& flags) {
+  cluster.workspace.declare_paths(flags);
+  cluster.declare(flags);
+  options.declare(flags);
+}
+
+Result<void> Planned::make(const Desired& desired) {
+  return read_needs(*connection.reader, needs(desired, state, options), state).map([&] {
+    plan = make_plan(desired, state, options);
+  });
 }
 
 Result<Planned> plan_from_manifests(const PlanningFlags& flags) {
+  const auto format = flags.cluster.output.format();
+  if (!format) return fail(format.error());
+  Workspace workspace = open_workspace(flags.cluster.workspace);
+  auto options = flags.options.over(workspace.settings);
+  if (!options) return fail(options.error());
+
+  // The cluster is read while the manifests load. The thread is detached so that a manifest error
+  // is reported at once, however long the cluster takes to answer.
+  std::packaged_task reading(read_cluster_for);
+  auto read = reading.get_future();
+  if (!has_errors(workspace.diagnostics)) {
+    std::thread(std::move(reading), flags.cluster.connection, *format, std::move(*options))
+        .detach();
+  }
+  const Desired desired = load_desired(workspace);
+  if (auto clean = report_diagnostics(workspace.diagnostics, *format); !clean)
+    return fail(clean.error());
+
+  Result<Planned> planned = read.get();
+  if (!planned) return planned;
+  if (auto made = planned->make(desired); !made) return fail(made.error());
+  warn_of_empty_selections(desired, *planned);
+  return planned;
+}
+
+Result<Planned> read_for_command(const ClusterFlags& flags) {
   const auto format = flags.output.format();
   if (!format) return fail(format.error());
-  Workspace workspace = open_workspace(flags.workspace);
-  auto options = plan_options(flags, workspace.settings);
-  if (!options) return fail(options.error());
-  const Desired desired = load_desired(workspace);
-  if (auto clean = report_diagnostics(workspace.diagnostics, *format); !clean) {
-    return fail(clean.error());
-  }
-
-  auto connection = open_connection(flags.connection, options->settings);
-  if (!connection) return fail(connection.error());
-  auto state = read_pinned_cluster(*connection->reader, options->settings);
-  if (!state) return fail(state.error());
-  if (auto read = read_needs(*connection->reader, needs(desired, *state, *options), *state);
-      !read) {
-    return fail(read.error());
-  }
-  Plan plan = make_plan(desired, *state, *options);
-  const auto selected = [&](const TopicSpec& spec) { return options->selects(spec.name); };
-  if (!flags.only.empty() && std::ranges::none_of(desired.topics, selected)) {
-    plan.warnings.push_back({{}, "--only matches no declared topic"});
-  }
-  return Planned{*format, std::move(*options), std::move(*connection), std::move(*state),
-                 std::move(plan)};
+  auto settings = settings_alone(flags.workspace);
+  if (!settings) return fail(settings.error());
+  // Such a command does what its flags say, and no more.
+  settings->drain.clear();
+  return read_cluster_for(flags.connection, *format,
+                          {.settings = std::move(*settings), .command_line_consents = true});
 }
 
 }  // namespace topickeeper

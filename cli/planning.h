@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,26 +11,54 @@
 
 namespace topickeeper {
 
-// The flags that `plan` and `apply` share.
-struct PlanningFlags {
+// The flags of every command that reads a cluster and prints a result.
+struct ClusterFlags {
   WorkspaceFlags workspace;
   ConnectionFlags connection;
   OutputFlags output;
-  std::vector<std::string> allow;
-  std::vector<std::string> only;
 
   void declare(Flags& flags);
 };
 
+// The flags that shape a plan.
+struct PlanOptionFlags {
+  std::vector<std::string> allow;
+  std::vector<std::string> only;
+  std::vector<std::string> drain;
+  std::vector<std::string> replace;
+  bool rebalance = false;
+  std::string throttle;
+
+  void declare(Flags& flags);
+  Result<PlanOptions> over(Settings settings) const;
+};
+
+// The flags that `plan` and `apply` share.
+struct PlanningFlags {
+  ClusterFlags cluster;
+  PlanOptionFlags options;
+
+  void declare(Flags& flags);
+};
+
+// A cluster that has been read, and the plan for it once there is one.
 struct Planned {
   Format format{};
   PlanOptions options{};
   Connection connection{};
   State state{};
   Plan plan{};
+
+  // Reads what else the planner needs, and plans. Writes nothing.
+  Result<void> make(const Desired& desired);
 };
 
-// Reads the manifests and the cluster, and plans. Writes nothing.
 Result<Planned> plan_from_manifests(const PlanningFlags& flags);
+
+// For Kafka's commands, which declare what they want with flags: no plan yet.
+Result<Planned> read_for_command(const ClusterFlags& flags);
+
+Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list);
+Result<void> apply_throttle_flag(const std::string& value, Settings& settings);
 
 }  // namespace topickeeper

@@ -3,6 +3,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "cluster/moves.h"
 
 namespace topickeeper {
 namespace {
@@ -32,17 +33,39 @@ Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
 }
 
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
-  const TopicState* live = find_in(fresh.topics, alter.resource.name);
-  if (auto other = identity_mismatch(live, alter.identity)) return other;
-  std::vector<ConfigChange> undone;
-  for (const ConfigChange& change : alter.changes) undone.push_back({change.key, {}, change.from});
-  auto differences = diff_configs(live->config, with_changes(live->config, undone));
+  const auto config = config_to_alter(alter, fresh);
+  if (!config) return config.error().message;
+  std::vector<ConfigChange> undone = alter.changes;
+  for (ConfigChange& change : undone) change.to = change.from;
+  auto differences = diff_configs(*config, with_changes(*config, undone));
   if (differences.empty() && alter.expected) {
-    differences = diff_configs(live->config, *alter.expected);
+    differences = diff_configs(*config, *alter.expected);
     std::erase_if(differences, [](const ConfigChange& c) { return is_throttle_config(c.key); });
   }
   if (differences.empty()) return std::nullopt;
   return describe_differences(differences);
+}
+
+Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, reassign.topic);
+  if (auto other = identity_mismatch(live, reassign.identity)) return other;
+  for (const Move& move : reassign.moves) {
+    if (stage_of(move, *live) != MoveStage::waiting) {
+      return fmt::format("partition {} is no longer on {}", move.partition, to_string(move.from));
+    }
+    if (const auto down = fresh.down_brokers({move.added()}); !down.empty())
+      return describe_down(down);
+  }
+  return std::nullopt;
+}
+
+Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
+  return identity_mismatch(find_in(fresh.topics, elect.topic), {});
+}
+
+Mismatch mismatch_of(const PutRecord& put, const State& fresh) {
+  if (value_in(fresh.records, put.resource.name) == put.from) return std::nullopt;
+  return "another run has changed " + to_string(put.resource);
 }
 
 Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
@@ -65,6 +88,15 @@ Mismatch identity_mismatch(const TopicState* live, const TopicIdentity& expected
   if (live->deleting) return "it is being deleted";
   if (same_topic(live->identity, expected) == false) return "it was deleted and created again";
   return std::nullopt;
+}
+
+Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh) {
+  if (alter.resource.kind == ResourceKind::topic) {
+    const auto other =
+        identity_mismatch(find_in(fresh.topics, alter.resource.name), alter.identity);
+    if (other) return fail("{}", *other);
+  }
+  return fresh.config_of(alter.resource);
 }
 
 std::string describe_differences(const std::vector<ConfigChange>& changes) {

@@ -15,6 +15,9 @@ std::optional<std::string> mismatch(const Write& write, const State& fresh);
 // The same for the one expectation that every change to a topic has: it is still that topic.
 std::optional<std::string> identity_mismatch(const TopicState* live, const TopicIdentity& expected);
 
+// The overrides that the write would change, if its resource is still the one that it means.
+Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh);
+
 // "retention.ms is 5, not 7", for changes from what is there to what should be.
 std::string describe_differences(const std::vector<ConfigChange>& changes);
 

@@ -1,14 +1,29 @@
 #include "cluster/model.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {
 
-std::string_view to_string(ResourceKind kind) {
-  return kind == ResourceKind::topic ? "topic" : "broker";
+namespace {
+
+constexpr auto kind_names = std::to_array<std::string_view>({"topic", "broker", "record"});
+
+}  // namespace
+
+std::string_view to_string(ResourceKind kind) { return kind_names.at(static_cast<size_t>(kind)); }
+
+std::optional<ResourceKind> parse_resource_kind(std::string_view name) {
+  const auto* found = std::ranges::find(kind_names, name);
+  if (found == kind_names.end()) return std::nullopt;
+  return static_cast<ResourceKind>(found - kind_names.begin());
+}
+
+std::string to_string(const ResourceKey& resource) {
+  return std::string(to_string(resource.kind)) + " " + resource.name;
 }
 
 std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b) {

@@ -19,9 +19,10 @@ using ConfigMap = std::map<std::string, std::string, std::less<>>;
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
-enum class ResourceKind { topic, broker };
+enum class ResourceKind { topic, broker, record };
 
 std::string_view to_string(ResourceKind kind);
+std::optional<ResourceKind> parse_resource_kind(std::string_view name);
 
 // What an action, a refusal or an ownership record is about.
 struct ResourceKey {
@@ -35,6 +36,11 @@ struct ResourceKey {
 };
 
 inline ResourceKey topic_key(std::string name) { return {ResourceKind::topic, std::move(name)}; }
+inline ResourceKey broker_key(BrokerId id) { return {ResourceKind::broker, std::to_string(id)}; }
+inline ResourceKey record_key(std::string name) { return {ResourceKind::record, std::move(name)}; }
+
+// "broker 3".
+std::string to_string(const ResourceKey& resource);
 
 struct Endpoint {
   std::string protocol;  // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL
@@ -62,6 +68,7 @@ struct TopicState {
   Assignment assignment{};           // a moving partition lists old and new replicas together
   ConfigMap config{};                // the topic's own overrides, spelled as stored
   std::map<int, Replicas> moving{};  // partitions under reassignment, with their targets
+  std::map<int, Replicas> adding{};  // the new replicas of those, where Kafka says
   bool deleting = false;
   std::string unreadable{};  // if set, why the fields above cannot be trusted
 

@@ -24,11 +24,11 @@ class Port {
 // does not exist; one that could not be read is there, marked `unreadable`.
 class Reader : public virtual Port {
  public:
-  // The brokers and every topic, without the costlier facts.
+  // The brokers, every topic and every record, without the costlier facts.
   virtual Result<State> read_cluster() = 0;
 
-  // The same, with only the named topics.
-  virtual Result<State> read_topics(std::span<const std::string> names) = 0;
+  // The brokers, and only these resources. A record name that ends in '/' stands for its group.
+  virtual Result<State> read_some(std::span<const ResourceKey> resources) = 0;
 
   // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
   // it holds.

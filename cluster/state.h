@@ -27,8 +27,9 @@ struct TopicUsage {
 
 // How the way in to a cluster behaves. The planner and executor ask this, never which back end.
 struct Abilities {
-  bool validates_configs = false;  // a broker judges each config before it is stored
-  bool reads_lag = false;          // a read may not yet show a write that succeeded
+  bool validates_configs = false;         // a broker judges each config before it is stored
+  bool reads_lag = false;                 // a read may not yet show a write that succeeded
+  bool moves_await_whole_target = false;  // even the replicas that a move keeps must be live
 };
 
 // A cluster as read at one time.
@@ -38,19 +39,32 @@ struct State {
   std::optional<Error> write_block{};    // why nothing may be written now
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
+  ByName<std::string> records{};        // see cluster/records.h
+  bool reassignment_requested = false;  // and until that request is done, no other is taken
 
   // Facts that cost more to read, and are here only for the topics that needed them.
   ByName<TopicHealth> health{};
   ByName<TopicUsage> usage{};
+  std::map<ResourceKey, Result<ConfigMap>> configs{};  // of brokers, without their secrets
+
+  // Any resource's overrides, or why they are not known.
+  Result<ConfigMap> config_of(const ResourceKey& resource) const;
+
+  // No leader and nothing in sync, if it is not known.
+  const PartitionHealth& health_of(std::string_view topic, int partition) const;
+
+  // The min.insync.replicas in force for a topic with these overrides.
+  int64_t min_in_sync(const ConfigMap& overrides) const;
 
   // The ids in `assignment` that are not live, in order.
   std::vector<BrokerId> down_brokers(const Assignment& assignment) const;
 };
 
-// The costlier facts that a plan will depend on, by topic name.
+// The costlier facts that a plan will depend on.
 struct Needs {
   std::vector<std::string> health{};
   std::vector<std::string> usage{};
+  std::vector<ResourceKey> configs{};
 };
 
 // "broker 2 is down", "brokers 2, 3 are down".

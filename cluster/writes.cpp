@@ -3,9 +3,44 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "base/overloaded.h"
+#include "base/text.h"
 #include "cluster/config/catalogue.h"
 
 namespace topickeeper {
+
+Replicas Move::added() const {
+  Replicas added = to;
+  std::erase_if(added, [&](BrokerId id) { return contains(from, id); });
+  return added;
+}
+
+bool Reassign::only_drops_replicas() const {
+  return std::ranges::all_of(moves,
+                             [](const Move& move) { return move.to.size() < move.from.size(); });
+}
+
+std::string describe(const Write& write) {
+  const auto verb = Overloaded{
+      [](const CreateTopic&) -> std::string { return "create"; },
+      [](const AddPartitions& add) {
+        return fmt::format("add {} to", counted(count_of(add.added), "partition"));
+      },
+      [](const AlterConfig& alter) {
+        std::vector<std::string> keys;
+        std::ranges::transform(alter.changes, std::back_inserter(keys), &ConfigChange::key);
+        return fmt::format("change {} on", join_some(keys));
+      },
+      [](const Reassign& reassign) {
+        if (reassign.moves.empty()) return std::string("finish the move of");
+        return fmt::format("move {} of", counted(count_of(reassign.moves), "partition"));
+      },
+      [](const ElectLeaders&) -> std::string { return "elect the preferred leaders of"; },
+      [](const DeleteTopic&) -> std::string { return "delete"; },
+      [](const PutRecord& put) -> std::string { return put.to ? "write" : "remove"; },
+  };
+  return fmt::format("{} {}", std::visit(verb, write), to_string(resource_of(write)));
+}
 
 std::vector<ConfigChange> diff_configs(const ConfigMap& from, const ConfigMap& to) {
   std::vector<ConfigChange> changes;

@@ -42,13 +42,55 @@ struct AlterConfig {
   std::optional<ConfigMap> expected{};
 };
 
+struct Move {
+  int partition = 0;
+  Replicas from{};
+  Replicas to{};
+
+  // The brokers that will need a copy.
+  Replicas added() const;
+
+  bool operator==(const Move&) const = default;
+};
+
+// In a plan, all of a topic's moves. As a write, starts those in `moves`.
+struct Reassign {
+  std::string topic{};
+  TopicIdentity identity{};
+  std::vector<Move> moves{};
+
+  // Set when it finishes an earlier run's work, some of which may be done or be blocked for now.
+  bool resumed = false;
+  std::vector<Move> moved{};
+  std::vector<Move> postponed{};
+
+  bool only_drops_replicas() const;
+};
+
+// Hands each partition to its first replica.
+struct ElectLeaders {
+  std::string topic{};
+  std::vector<int> partitions{};
+};
+
+// Creates, changes or removes one of topickeeper's own records.
+struct PutRecord {
+  ResourceKey resource{};
+  std::optional<std::string> from{};
+  std::optional<std::string> to{};
+};
+
 struct DeleteTopic {
   std::string topic{};
   TopicIdentity identity{};
   int partitions = 0;
 };
 
-using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, DeleteTopic>;
+using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, ElectLeaders,
+                           DeleteTopic, PutRecord>;
+
+// "add 6 partitions to orders".
+std::string describe(const Write& write);
 
 // What a change, or a variant of changes, is about.
 template <typename Change>

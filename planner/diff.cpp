@@ -27,6 +27,8 @@ ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
   return wanted;
 }
 
+}  // namespace
+
 bool replicas_differ(const TopicSpec& spec, const Assignment& live) {
   for (size_t partition = 0; partition < live.size(); ++partition) {
     const Replicas& replicas = live[partition];
@@ -42,9 +44,18 @@ bool replicas_differ(const TopicSpec& spec, const Assignment& live) {
   return false;
 }
 
-}  // namespace
-
 int TopicDiff::live_partitions() const { return live ? count_of(live->assignment) : 0; }
+
+std::vector<int> TopicDiff::replica_counts() const {
+  std::vector<int> counts;
+  for (const Replicas& replicas : live->settled_assignment()) {
+    const bool listed = spec.assignment && counts.size() < spec.assignment->value.size();
+    const int declared = listed ? count_of(spec.assignment->value[counts.size()])
+                                : *declared_or(spec.replication_factor, count_of(replicas));
+    counts.push_back(moves ? declared : count_of(replicas));
+  }
+  return counts;
+}
 
 bool TopicDiff::shrinks() const { return partitions && *partitions < live_partitions(); }
 

@@ -27,6 +27,8 @@ struct TopicDiff {
   ConfigMap config{};
 
   int live_partitions() const;
+  // How many replicas each existing partition would have.
+  std::vector<int> replica_counts() const;
   bool shrinks() const;
   bool changes_anything() const;
 
@@ -35,6 +37,9 @@ struct TopicDiff {
   Location where_replicas() const;
   Location where_config(std::string_view key) const;
 };
+
+// Whether existing partitions are not where, or as many times, as declared.
+bool replicas_differ(const TopicSpec& spec, const Assignment& live);
 
 TopicDiff diff_topic(const TopicSpec& spec, const State& state, const Settings& settings);
 

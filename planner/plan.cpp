@@ -1,8 +1,6 @@
 #include "planner/plan.h"
 
-#include "base/lookup.h"
 #include "base/overloaded.h"
-#include "base/text.h"
 
 namespace topickeeper {
 
@@ -11,25 +9,19 @@ std::string_view type_name(const Action& action) {
                         [](const CreateTopic&) { return "create-topic"; },
                         [](const AddPartitions&) { return "add-partitions"; },
                         [](const AlterConfig&) { return "alter-config"; },
+                        [](const Reassign&) { return "reassign"; },
                         [](const DeleteTopic&) { return "delete-topic"; },
+                        [](const RestoreThrottles&) { return "restore-throttles"; },
                     },
                     action);
 }
 
 std::string summarise(const Action& action) {
   return std::visit(Overloaded{
-                        [](const CreateTopic&) { return std::string("create"); },
-                        [](const AddPartitions& add) {
-                          return "add " + counted(count_of(add.added), "partition");
+                        [](const RestoreThrottles& restore) {
+                          return "restore the throttles of " + to_string(restore.resource);
                         },
-                        [](const AlterConfig& alter) {
-                          std::vector<std::string> keys;
-                          keys.reserve(alter.changes.size());
-                          for (const ConfigChange& change : alter.changes)
-                            keys.push_back(change.key);
-                          return "change " + join_some(keys);
-                        },
-                        [](const DeleteTopic&) { return std::string("delete"); },
+                        [](const auto& write) { return describe(write); },
                     },
                     action);
 }

@@ -1,22 +1,31 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "cluster/throttles.h"
 #include "cluster/writes.h"
 #include "spec/rule.h"
 
 namespace topickeeper {
 
-using Action = std::variant<CreateTopic, AddPartitions, AlterConfig, DeleteTopic>;
+// Clears what a run left set when it died after its moves had ended.
+struct RestoreThrottles {
+  ResourceKey resource{};
+  ThrottleWrites writes{};
+};
+
+using Action =
+    std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, DeleteTopic, RestoreThrottles>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);
 
-// "add 6 partitions", to follow the resource's name.
+// "add 6 partitions to orders".
 std::string summarise(const Action& action);
 
 struct Refusal {
@@ -33,25 +42,52 @@ struct Warning {
   std::optional<Rule> allowed{};  // the rule that would have refused this without consent
 };
 
+struct Load {
+  int replicas = 0;
+  int leaders = 0;  // preferred ones
+};
+
+struct BrokerLoad {
+  BrokerId broker = 0;
+  std::string rack{};
+  bool live = false;
+  Load before{};
+  Load after{};
+};
+
+struct Throttle {
+  int64_t bytes_per_second = 0;  // 0 is unlimited
+  std::set<BrokerId> shared{};   // busy with someone else's move, whose rate there stays
+};
+
 // Sorted by resource. One resource's actions are in the order in which they must happen.
 struct Plan {
   std::string cluster_id{};
   std::vector<Action> actions{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
+  // Only if replicas move.
+  Throttle throttle{};
+  std::vector<BrokerLoad> loads{};
 };
 
 // What became of one action.
 struct Outcome {
   enum class Kind {
-    done,     // Kafka shows the result
-    started,  // the write was accepted, and nobody waited for Kafka
+    done,      // Kafka shows the result
+    started,   // the write was accepted, and nobody waited for Kafka
+    underway,  // a move has begun, and the next run carries on with it
+    deferred,  // it has to wait for such a move
     failed,
     skipped,
   };
 
   Kind kind = Kind::skipped;
   std::string detail{};
+  bool never_made = false;  // of a failure: the write is known not to have happened
+
+  bool succeeded() const { return kind == Kind::done || kind == Kind::started; }
+  bool is_error() const { return kind == Kind::failed || kind == Kind::skipped; }
 };
 
 }  // namespace topickeeper

@@ -4,79 +4,202 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/throttles.h"
+#include "cluster/topic_name.h"
 #include "planner/diff.h"
+#include "planner/moves/load.h"
+#include "planner/moves/move_planner.h"
 #include "planner/placement/placer.h"
 #include "planner/rules/rules.h"
 
 namespace topickeeper {
 namespace {
 
-std::vector<TopicDiff> diff_topics(const Desired& desired, const State& state,
-                                   const PlanOptions& options) {
-  std::vector<TopicDiff> diffs;
-  diffs.reserve(desired.topics.size());
-  for (const TopicSpec& spec : desired.topics) {
-    if (spec.presence == Presence::unmanaged || !options.selects(spec.name)) continue;
-    diffs.push_back(diff_topic(spec, state, options.settings));
-  }
-  return diffs;
+template <typename T>
+void append(std::vector<T>& to, std::vector<T> more) {
+  std::ranges::move(more, std::back_inserter(to));
 }
 
-Placed<Assignment> place_new_partitions(const TopicDiff& diff, const Placer& placer) {
-  if (diff.moves) {
-    return tl::unexpected(Unplaceable{Rule::placement, "moving replicas is not supported yet",
-                                      "declare the replicas that the topic has today"});
-  }
-  if (!diff.creates && !diff.grows) return {};
-  const TopicSpec& spec = diff.spec;
-  if (spec.assignment) {
-    const Assignment& declared = spec.assignment->value;
-    const Assignment added(declared.begin() + diff.live_partitions(), declared.end());
-    return placer.check_explicit(added).map([&] { return added; });
-  }
-  return placer.eligible(spec.brokers ? &spec.brokers->value : nullptr, *diff.replication_factor)
-      .map([&](const std::vector<BrokerId>& pool) {
-        return placer.place(diff.live ? diff.live->assignment : Assignment(),
-                            *diff.partitions - diff.live_partitions(), *diff.replication_factor,
-                            pool);
-      });
-}
+// Builds one plan: diff, rules, moves, then new partitions around the moves.
+class Planner {
+ public:
+  Planner(const Desired& desired, const State& state, const PlanOptions& options)
+      : desired_(desired),
+        live_(state),
+        options_(options),
+        resumption_(resume_moves(desired, state, options)),
+        outlook_(resumption_.outlook ? *resumption_.outlook : state),
+        placer_(outlook_, options.drained()),
+        plan_{state.cluster_id} {}
 
-void add_actions(const TopicDiff& diff, Assignment added, Plan& plan) {
-  const std::string& name = diff.spec.name;
-  if (diff.creates) {
-    plan.actions.emplace_back(CreateTopic{name, *diff.partitions, *diff.replication_factor,
-                                          std::move(added), diff.config});
-    return;
+  Plan plan() && {
+    if (live_.write_block) plan_.warnings.push_back({{}, live_.write_block->message});
+    const std::vector<TopicDiff> approved = approved_diffs();
+    PlannedMoves moves =
+        plan_moves({desired_, live_, outlook_, resumption_, options_, approved}, placer_);
+    append(plan_.refusals, std::move(moves.refusals));
+    const bool any_move = !moves.actions.empty();
+    for (const TopicDiff& diff : approved) {
+      if (moves.held_back.contains(diff.spec.name)) continue;
+      auto reassign = moves.actions.extract(diff.spec.name);
+      add_actions(diff, reassign ? &reassign.mapped() : nullptr);
+    }
+    for (auto& [name, reassign] : moves.actions) plan_.actions.emplace_back(std::move(reassign));
+    if (any_move) {
+      describe_moves();
+    } else {
+      restore_leftover_throttles();
+    }
+    std::ranges::stable_sort(plan_.actions, std::less(), resource_of<Action>);
+    std::ranges::stable_sort(plan_.refusals, std::less(), &Refusal::resource);
+    std::ranges::stable_sort(plan_.warnings, std::less(), &Warning::resource);
+    return std::move(plan_);
   }
-  if (diff.deletes) {
-    plan.actions.emplace_back(DeleteTopic{name, diff.live->identity, diff.live_partitions()});
-  }
-  if (diff.grows) {
-    plan.actions.emplace_back(
-        AddPartitions{name, diff.live->identity, diff.live->assignment, std::move(added)});
-    plan.warnings.push_back(
-        {topic_key(name),
-         fmt::format("with {} partitions instead of {}, keys of '{}' will map to other partitions",
-                     *diff.partitions, diff.live_partitions(), name)});
-  }
-  if (!diff.config_changes.empty()) {
-    plan.actions.emplace_back(
-        AlterConfig{topic_key(name), diff.live->identity, diff.config_changes, diff.live->config});
-  }
-}
 
-// Someone else's move holds back growth, but not the config changes beside it.
-void keep_config_changes(const TopicDiff& diff, const RuleContext& context, Plan& plan) {
-  TopicDiff configs_only = diff;
-  configs_only.grows = configs_only.moves = false;
-  configs_only.replication_factor = count_of(diff.live->settled_assignment().front());
-  Verdict verdict = judge(configs_only, context);
-  std::ranges::move(verdict.refusals, std::back_inserter(plan.refusals));
-  if (!verdict.refusals.empty()) return;
-  std::ranges::move(verdict.warnings, std::back_inserter(plan.warnings));
-  add_actions(configs_only, {}, plan);
-}
+ private:
+  void warn(const TopicDiff& diff, std::string message) {
+    plan_.warnings.push_back({topic_key(diff.spec.name), std::move(message)});
+  }
+
+  std::vector<TopicDiff> approved_diffs() {
+    std::vector<TopicDiff> diffs;
+    for (const TopicSpec& spec : desired_.topics) {
+      if (spec.presence == Presence::unmanaged || !options_.selects(spec.name)) continue;
+      diffs.push_back(diff_topic(spec, outlook_, options_.settings));
+    }
+    const RuleContext context = rule_context(outlook_, resumption_, options_, diffs);
+    std::vector<TopicDiff> approved;
+    for (TopicDiff& diff : diffs) {
+      if (approve(diff, context)) approved.push_back(std::move(diff));
+    }
+    return approved;
+  }
+
+  bool approve(TopicDiff& diff, const RuleContext& context) {
+    const std::string& name = diff.spec.name;
+    if (diff.spec.paused) {
+      if (diff.changes_anything()) {
+        warn(diff,
+             fmt::format("'{}' is paused, so this stays as it is: {}", name, describe_drift(diff)));
+      }
+      return false;
+    }
+    Verdict verdict = judge(diff, context);
+    if (verdict.refusals.empty()) {
+      if (diff.live && !diff.live->moving.empty()) {
+        warn(diff, fmt::format("someone else's move of {} of '{}' is in progress",
+                               counted(count_of(diff.live->moving), "partition"), name));
+      }
+      consents_[name] = std::move(verdict.warnings);
+      return true;
+    }
+    const bool waits = verdict.refusals.front().rule == Rule::busy && (diff.moves || diff.grows);
+    append(plan_.refusals, std::move(verdict.refusals));
+    if (!waits || diff.config_changes.empty()) return false;
+    // A move under way holds back other moves and growth, but not the config changes beside them.
+    diff.moves = diff.grows = false;
+    return approve(diff, context);
+  }
+
+  Placed<Assignment> place_new_partitions(const TopicDiff& diff, const Assignment& existing) const {
+    if (!diff.creates && !diff.grows) return {};
+    const TopicSpec& spec = diff.spec;
+    if (spec.assignment) {
+      const Assignment added(spec.assignment->value.begin() + count_of(existing),
+                             spec.assignment->value.end());
+      return placer_.check_explicit(added).map([&] { return added; });
+    }
+    return placer_.eligible(spec.brokers ? &spec.brokers->value : nullptr, *diff.replication_factor)
+        .map([&](const std::vector<BrokerId>& pool) {
+          return placer_.place(existing, *diff.partitions - count_of(existing),
+                               *diff.replication_factor, pool);
+        });
+  }
+
+  void add_actions(const TopicDiff& diff, Reassign* reassign) {
+    const std::string& name = diff.spec.name;
+    Assignment existing = diff.live ? live_.topics.at(name).assignment : Assignment();
+    if (reassign) {
+      for (const Move& move : reassign->moves) existing[move.partition] = move.to;
+    }
+    Placed<Assignment> added = place_new_partitions(diff, existing);
+    if (!added) {
+      plan_.refusals.push_back(
+          {topic_key(name), added.error().rule,
+           fmt::format("'{}' cannot be placed: {}", name, added.error().message),
+           added.error().hint, diff.where_replicas()});
+      if (reassign && !diff.moves) plan_.actions.emplace_back(std::move(*reassign));
+      return;
+    }
+    placer_.record(*added);
+    append(plan_.warnings, std::move(consents_[name]));
+
+    // Configs go first, since a move may take hours. But min.insync.replicas may rise only once
+    // the replicas for it are there.
+    std::vector<ConfigChange> before = diff.config_changes;
+    std::vector<ConfigChange> after;
+    const auto min_isr = std::ranges::find(before, "min.insync.replicas", &ConfigChange::key);
+    if (reassign && min_isr != before.end() && !reassign->only_drops_replicas()) {
+      after.push_back(*min_isr);
+      before.erase(min_isr);
+    }
+    if (!before.empty()) {
+      plan_.actions.emplace_back(
+          AlterConfig{topic_key(name), diff.live->identity, before, diff.live->config});
+    }
+    if (reassign) plan_.actions.emplace_back(std::move(*reassign));
+    if (diff.creates) {
+      plan_.actions.emplace_back(CreateTopic{name, *diff.partitions, *diff.replication_factor,
+                                             std::move(*added), diff.config});
+    } else if (diff.grows) {
+      plan_.actions.emplace_back(
+          AddPartitions{name, diff.live->identity, std::move(existing), std::move(*added)});
+      warn(diff, fmt::format(
+                     "with {} partitions instead of {}, keys of '{}' will map to other partitions",
+                     *diff.partitions, diff.live_partitions(), name));
+    } else if (diff.deletes) {
+      plan_.actions.emplace_back(DeleteTopic{name, diff.live->identity, diff.live_partitions()});
+    }
+    if (!after.empty()) {
+      plan_.actions.emplace_back(AlterConfig{topic_key(name), diff.live->identity, after,
+                                             with_changes(diff.live->config, before)});
+    }
+  }
+
+  void describe_moves() {
+    plan_.loads = broker_loads(live_, plan_.actions);
+    plan_.throttle.bytes_per_second = options_.settings.throttle;
+    for (const auto& [name, topic] : outlook_.topics) {
+      for (const auto& [partition, target] : topic.moving) {
+        plan_.throttle.shared.insert(target.begin(), target.end());
+        if (partition < 0 || partition >= count_of(topic.assignment)) continue;
+        plan_.throttle.shared.insert(topic.assignment[partition].begin(),
+                                     topic.assignment[partition].end());
+      }
+    }
+  }
+
+  void restore_leftover_throttles() {
+    if (!records_in(live_.records, move_records).empty()) return;
+    for (const ResourceKey& resource : throttled_resources(live_)) {
+      if (auto writes = restore_throttles(resource, live_)) {
+        plan_.actions.emplace_back(RestoreThrottles{resource, std::move(*writes)});
+      } else {
+        plan_.warnings.push_back(
+            {resource, "a throttle of an earlier move is still set: " + writes.error().message});
+      }
+    }
+  }
+
+  const Desired& desired_;
+  const State& live_;
+  const PlanOptions& options_;
+  const Resumption resumption_;
+  const State& outlook_;
+  Placer placer_;
+  ByName<std::vector<Warning>> consents_;  // shown only if the topic's changes go ahead
+  Plan plan_;
+};
 
 }  // namespace
 
@@ -84,59 +207,36 @@ bool PlanOptions::selects(std::string_view topic) const {
   return only.empty() || matches_any_glob(only, topic);
 }
 
+bool PlanOptions::allows(Rule rule) const {
+  return can_be_allowed(rule) && (command_line_consents || settings.allow.contains(rule));
+}
+
+bool PlanOptions::is_internal(std::string_view topic) const {
+  return is_internal_topic(topic) || topic == settings.store_topic;
+}
+
+std::set<BrokerId> PlanOptions::drained() const {
+  std::set<BrokerId> brokers = settings.drain;
+  for (const auto& [old_id, new_id] : replacements) brokers.insert(old_id);
+  return brokers;
+}
+
 Needs needs(const Desired& desired, const State& state, const PlanOptions& options) {
-  Needs wanted;
+  Needs wanted{.health = movable_topics(desired, state, options)};
   for (const TopicSpec& spec : desired.topics) {
     if (spec.presence == Presence::absent && options.selects(spec.name) &&
         state.topics.contains(spec.name)) {
       wanted.usage.push_back(spec.name);
     }
   }
+  for (const ResourceKey& resource : throttled_resources(state)) {
+    if (resource.kind == ResourceKind::broker) wanted.configs.push_back(resource);
+  }
   return wanted;
 }
 
 Plan make_plan(const Desired& desired, const State& state, const PlanOptions& options) {
-  Plan plan{state.cluster_id};
-  if (state.write_block) plan.warnings.push_back({{}, state.write_block->message});
-  const std::vector<TopicDiff> diffs = diff_topics(desired, state, options);
-  const RuleContext context = rule_context(state, options, diffs);
-  Placer placer(state, {});
-
-  for (const TopicDiff& diff : diffs) {
-    const ResourceKey resource = topic_key(diff.spec.name);
-    if (diff.spec.paused) {
-      if (!diff.changes_anything()) continue;
-      plan.warnings.push_back({resource, fmt::format("'{}' is paused, so this stays as it is: {}",
-                                                     resource.name, describe_drift(diff))});
-      continue;
-    }
-    const bool moving = diff.live && !diff.live->moving.empty();
-    Verdict verdict = judge(diff, context);
-    if (!verdict.refusals.empty()) {
-      const bool waits = moving && !diff.live->deleting && verdict.refusals[0].rule == Rule::busy;
-      std::ranges::move(verdict.refusals, std::back_inserter(plan.refusals));
-      if (waits && !diff.config_changes.empty()) keep_config_changes(diff, context, plan);
-      continue;
-    }
-    if (moving) {
-      plan.warnings.push_back(
-          {resource,
-           fmt::format("a move of {} of '{}' is in progress",
-                       counted(count_of(diff.live->moving), "partition"), resource.name)});
-    }
-    Placed<Assignment> added = place_new_partitions(diff, placer);
-    if (!added) {
-      plan.refusals.push_back(
-          {resource, added.error().rule,
-           fmt::format("'{}' cannot be placed: {}", resource.name, added.error().message),
-           added.error().hint, diff.where_replicas()});
-      continue;
-    }
-    placer.record(*added);
-    std::ranges::move(verdict.warnings, std::back_inserter(plan.warnings));
-    add_actions(diff, std::move(*added), plan);
-  }
-  return plan;
+  return Planner(desired, state, options).plan();
 }
 
 }  // namespace topickeeper

@@ -14,7 +14,14 @@ struct PlanOptions {
   Settings settings{};              // with flags and variables already laid over the file
   std::vector<std::string> only{};  // globs; if any, other topics are left alone
 
+  std::map<BrokerId, BrokerId> replacements{};  // old to new
+  bool rebalance = false;
+  bool command_line_consents = false;  // in Kafka's commands, rules that can be allowed only warn
+
   bool selects(std::string_view topic) const;
+  bool allows(Rule rule) const;
+  bool is_internal(std::string_view topic) const;
+  std::set<BrokerId> drained() const;  // with those being replaced
 };
 
 // Both are pure: the same input gives the same result, with no I/O, clock or randomness.

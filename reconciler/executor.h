@@ -1,11 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
 #include "base/clock.h"
 #include "cluster/ports.h"
 #include "planner/plan.h"
+#include "reconciler/moves/mover.h"
 #include "reconciler/write_queue.h"
 #include "report/progress.h"
 
@@ -14,6 +16,7 @@ namespace topickeeper {
 struct ExecutorOptions {
   Duration timeout = std::chrono::seconds(30);  // without progress
   bool wait = true;                             // for Kafka to act on each write
+  WaveLimits waves{};
 };
 
 // Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
@@ -39,14 +42,18 @@ class Executor {
 
  private:
   void begin(size_t action);
+  void write(size_t action, std::deque<Write> writes);
   void end(size_t action, Outcome outcome);
   bool has_successor(size_t action) const;
 
   Plan plan_;
   ExecutorOptions options_;
   WriteQueue writes_;
+  Mover mover_;
   std::vector<Outcome> outcomes_;
   size_t unfinished_;
+  int partitions_to_move_ = 0;
+  int partitions_begun_ = 0;
 };
 
 }  // namespace topickeeper

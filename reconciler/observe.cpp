@@ -3,6 +3,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/expectation.h"
+#include "cluster/moves.h"
 
 namespace topickeeper {
 namespace {
@@ -11,12 +12,11 @@ Observation missing(std::string seen) { return {Observation::Kind::missing, std:
 
 Observation await_leaders(const std::string& topic, int first, const State& fresh) {
   const Assignment& assignment = fresh.topics.at(topic).assignment;
-  const TopicHealth* health = find_in(fresh.health, topic);
+
   std::vector<std::string> leaderless;
   Assignment waiting_on;
   for (int partition = first; partition < count_of(assignment); ++partition) {
-    const bool known = health && partition < count_of(*health);
-    if (known && fresh.brokers.contains((*health)[partition].leader)) continue;
+    if (fresh.brokers.contains(fresh.health_of(topic, partition).leader)) continue;
     leaderless.push_back(std::to_string(partition));
     waiting_on.push_back(assignment[partition]);
   }
@@ -59,10 +59,45 @@ Observation observe_one(const AddPartitions& add, const State& fresh) {
 }
 
 Observation observe_one(const AlterConfig& alter, const State& fresh) {
-  const TopicState* live = find_in(fresh.topics, alter.resource.name);
-  if (auto other = identity_mismatch(live, alter.identity)) return missing(*other);
-  const auto differences = diff_configs(live->config, with_changes(live->config, alter.changes));
+  const auto config = config_to_alter(alter, fresh);
+  if (!config) return missing(config.error().message);
+  const auto differences = diff_configs(*config, with_changes(*config, alter.changes));
   return differences.empty() ? Observation() : missing(describe_differences(differences));
+}
+
+// Only as far as the start: the mover follows it from there.
+Observation observe_one(const Reassign& reassign, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, reassign.topic);
+  if (auto other = identity_mismatch(live, reassign.identity)) return missing(*other);
+  for (const Move& move : reassign.moves) {
+    const MoveStage stage = stage_of(move, *live);
+    if (stage == MoveStage::running || stage == MoveStage::moved) continue;
+    return missing(
+        fmt::format("partition {} is not moving to {}", move.partition, to_string(move.to)));
+  }
+  return {};
+}
+
+Observation observe_one(const ElectLeaders& elect, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, elect.topic);
+  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  std::vector<std::string> unled;
+  for (const int partition : elect.partitions) {
+    const bool exists = partition < count_of(live->assignment);
+    if (exists &&
+        fresh.health_of(elect.topic, partition).leader == live->assignment[partition].front())
+      continue;
+    unled.push_back(std::to_string(partition));
+  }
+  if (unled.empty()) return {};
+  return {Observation::Kind::unmet,
+          fmt::format("partition {} is not led by its first replica", join_some(unled)),
+          count_of(unled)};
+}
+
+Observation observe_one(const PutRecord& put, const State& fresh) {
+  if (value_in(fresh.records, put.resource.name) == put.to) return {};
+  return missing("the record holds something else");
 }
 
 Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
@@ -82,7 +117,9 @@ Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
 }  // namespace
 
 bool needs_health(const Write& write) {
-  return std::holds_alternative<CreateTopic>(write) || std::holds_alternative<AddPartitions>(write);
+  return std::holds_alternative<CreateTopic>(write) ||
+         std::holds_alternative<AddPartitions>(write) ||
+         std::holds_alternative<ElectLeaders>(write);
 }
 
 Observation observe(const Write& write, const State& fresh) {

@@ -12,6 +12,7 @@ struct Observation {
   enum class Kind {
     done,     // Kafka has acted on it
     pending,  // it is stored, and Kafka has yet to act
+    unmet,    // Kafka tries such a request once, so it is worth making again
     missing,  // the cluster does not show it
   };
 

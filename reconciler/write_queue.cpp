@@ -68,7 +68,8 @@ void WriteQueue::send() {
     entry.seen = outcomes[i].reason;
     switch (outcomes[i].kind) {
       case WriteOutcome::Kind::accepted:
-        progressed_ = entry.accepted = true;
+        progressed_ = progressed_ || !entry.accepted;
+        entry.accepted = true;
         if (entry.until == Until::accepted) {
           finish(entry, {Outcome::Kind::started});
         } else {
@@ -79,7 +80,7 @@ void WriteQueue::send() {
         sent_.push_back(std::move(entry));
         break;
       case WriteOutcome::Kind::rejected:
-        finish(entry, {Outcome::Kind::failed, entry.seen});
+        finish(entry, {Outcome::Kind::failed, entry.seen, true});
         break;
       case WriteOutcome::Kind::retry:
         unsent_.push_back(std::move(entry));
@@ -91,13 +92,13 @@ void WriteQueue::send() {
 void WriteQueue::check() {
   const size_t count = std::min(sent_.size(), most_checked_at_once);
   if (count == 0) return;
-  std::vector<std::string> topics;
+  std::vector<ResourceKey> resources;
   Needs wanted;
   for (size_t i = 0; i < count; ++i) {
-    topics.push_back(resource_of(sent_[i].write).name);
-    if (needs_health(sent_[i].write)) wanted.health.push_back(topics.back());
+    resources.push_back(resource_of(sent_[i].write));
+    if (needs_health(sent_[i].write)) wanted.health.push_back(resources.back().name);
   }
-  Result<State> fresh = reader_.read_topics(topics);
+  Result<State> fresh = reader_.read_some(resources);
   if (fresh) {
     if (auto read = read_needs(reader_, wanted, *fresh); !read) fresh = fail(read.error());
   }
@@ -117,7 +118,7 @@ void WriteQueue::settle(Entry entry, const State& fresh) {
   Observation observed = observe(entry.write, fresh);
   if (observed.kind == Observation::Kind::done) return finish(entry, {Outcome::Kind::done});
 
-  if (observed.kind == Observation::Kind::pending) {
+  if (observed.kind != Observation::Kind::missing) {
     if (entry.until == Until::accepted) return finish(entry, {Outcome::Kind::started});
     progressed_ = progressed_ || observed.remaining < entry.remaining;
     entry.remaining = std::min(entry.remaining, observed.remaining);
@@ -129,12 +130,13 @@ void WriteQueue::settle(Entry entry, const State& fresh) {
                          fresh.topics.contains(resource_of(entry.write).name);
     return finish(entry, {Outcome::Kind::failed,
                           fmt::format("the cluster changed since the plan: {}; plan again",
-                                      created ? observed.seen : *difference)});
+                                      created ? observed.seen : *difference),
+                          true});
   } else if (!fresh.abilities.reads_lag) {
     return finish(entry, {Outcome::Kind::failed, "written, but " + observed.seen});
   }
   entry.seen = std::move(observed.seen);
-  sent_.push_back(std::move(entry));
+  (observed.kind == Observation::Kind::unmet ? unsent_ : sent_).push_back(std::move(entry));
 }
 
 void WriteQueue::finish(const Entry& entry, Outcome outcome) {

@@ -56,6 +56,20 @@ Json fields_of(const AlterConfig& alter) {
   return {{"changes", changes}};
 }
 
+Json fields_of(const Reassign& reassign) {
+  Json moves = Json::array();
+  for (const auto& [partition, from, to] : reassign.moves) {
+    moves.push_back({{"partition", partition}, {"from", from}, {"to", to}});
+  }
+  Json fields = {{"moves", moves}};
+  if (reassign.resumed) fields["resumed"] = true;
+  return fields;
+}
+
+Json fields_of(const RestoreThrottles& restore) {
+  return fields_of(restore.writes.config.value_or(AlterConfig()));
+}
+
 Json fields_of(const DeleteTopic& /*deletion*/) { return Json::object(); }
 
 Json fields_of(const Outcome& outcome) {
@@ -64,6 +78,10 @@ Json fields_of(const Outcome& outcome) {
       return {{"result", "done"}, {"confirmed", true}};
     case Outcome::Kind::started:
       return {{"result", "done"}, {"confirmed", false}};
+    case Outcome::Kind::underway:
+      return {{"result", "done"}, {"confirmed", false}, {"note", outcome.detail}};
+    case Outcome::Kind::deferred:
+      return {{"result", "skipped"}, {"note", outcome.detail}};
     case Outcome::Kind::failed:
       return {{"result", "failed"}, {"error", outcome.detail}};
     case Outcome::Kind::skipped:
@@ -133,10 +151,17 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
     warnings.push_back(std::move(entry));
   }
   const Json id = plan.cluster_id.empty() ? Json() : Json(plan.cluster_id);
-  return document({{"cluster", {{"id", id}}},
-                   {"actions", actions},
-                   {"refusals", refusals},
-                   {"warnings", warnings}});
+  Json fields = {{"cluster", {{"id", id}}},
+                 {"actions", actions},
+                 {"refusals", refusals},
+                 {"warnings", warnings}};
+  for (const BrokerLoad& load : plan.loads) {
+    fields["brokers"].push_back(
+        {{"id", load.broker},
+         {"replicas", {{"from", load.before.replicas}, {"to", load.after.replicas}}},
+         {"leaders", {{"from", load.before.leaders}, {"to", load.after.leaders}}}});
+  }
+  return document(fields);
 }
 
 }  // namespace topickeeper

@@ -7,6 +7,8 @@ namespace topickeeper {
 struct Progress {
   int actions = 0;
   int actions_done = 0;
+  int partitions = 0;  // to move
+  int partitions_done = 0;
 
   bool operator==(const Progress&) const = default;
 };

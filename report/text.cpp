@@ -5,8 +5,10 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cluster/config/catalogue.h"
 #include "report/diagnostics.h"
+#include "report/load_bars.h"
 
 namespace topickeeper {
 namespace {
@@ -32,10 +34,6 @@ std::string refused_clause(const Plan& plan) {
   std::set<ResourceKey> refused;
   for (const Refusal& refusal : plan.refusals) refused.insert(refusal.resource);
   return refused.empty() ? "" : fmt::format(" {} refused.", refused.size());
-}
-
-std::string title_of(const ResourceKey& resource) {
-  return fmt::format("{} {}", to_string(resource.kind), printable(resource.name));
 }
 
 // The indented lines under a resource's heading.
@@ -71,6 +69,25 @@ class DetailLines {
     return text;
   }
 
+  std::string operator()(const Reassign& reassign) const {
+    constexpr size_t most_listed = 12;
+    std::string text = reassign.resumed ? remark("finishes a move that an earlier run began") : "";
+    for (const Move& move :
+         std::span(reassign.moves).first(std::min(reassign.moves.size(), most_listed))) {
+      text += changed(fmt::format("partition {}", move.partition), to_string(move.from),
+                      to_string(move.to));
+    }
+    if (reassign.moves.size() > most_listed) {
+      text += remark(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
+    }
+    return text;
+  }
+
+  std::string operator()(const RestoreThrottles& restore) const {
+    return remark("restores the throttles that an earlier move set") +
+           (*this)(restore.writes.config.value_or(AlterConfig()));
+  }
+
   std::string operator()(const DeleteTopic& deletion) const {
     return line(style_.red("-"), "partitions", std::to_string(deletion.partitions));
   }
@@ -78,6 +95,10 @@ class DetailLines {
  private:
   static std::string line(const std::string& sign, std::string_view key, std::string_view value) {
     return fmt::format("      {} {} = {}\n", sign, printable(key), printable(value));
+  }
+
+  std::string remark(std::string_view text) const {
+    return style_.dim(fmt::format("      # {}", text)) + "\n";
   }
 
   std::string added(std::string_view key, std::string_view value) const {
@@ -100,7 +121,7 @@ class DetailLines {
 };
 
 std::string heading(const ResourceKey& resource, const Tally& tally, Style style) {
-  const std::string title = style.bold(title_of(resource));
+  const std::string title = style.bold(printable(to_string(resource)));
   if (tally.added.contains(resource)) {
     return fmt::format("  {} {} will be created\n", style.green("+"), title);
   }
@@ -123,6 +144,23 @@ std::string with_human_form(std::string_view key, std::string_view value) {
   return human.empty() ? std::string(value) : fmt::format("{} ({})", value, human);
 }
 
+std::string move_summary(const Plan& plan) {
+  int partitions = 0;
+  int copies = 0;
+  for (const Action& action : plan.actions) {
+    const auto* reassign = std::get_if<Reassign>(&action);
+    if (!reassign) continue;
+    partitions += count_of(reassign->moves);
+    for (const Move& move : reassign->moves) copies += count_of(move.added());
+  }
+  std::string text = fmt::format("Moves: {}, {} to copy", counted(partitions, "partition"),
+                                 counted(copies, "replica"));
+  if (copies == 0) return text + ".";
+  const int64_t rate = plan.throttle.bytes_per_second;
+  return text +
+         (rate > 0 ? fmt::format(" at up to {}/s a broker.", exact_size(rate)) : ", unthrottled.");
+}
+
 std::string plan_summary(const Plan& plan) {
   if (plan.actions.empty() && plan.refusals.empty()) {
     return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
@@ -143,6 +181,8 @@ std::string plan_text(const Plan& plan, Style style) {
     text += std::visit(DetailLines(style), plan.actions[i]);
   }
   if (!plan.actions.empty()) text += "\n";
+  if (!plan.loads.empty())
+    text += load_bars(plan.loads, style) + "\n" + move_summary(plan) + "\n\n";
   for (const Warning& warning : plan.warnings) {
     text += fmt::format(
         "{} {}{}\n", style.yellow("warning:"), printable(warning.message),
@@ -161,13 +201,17 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
   bool unconfirmed = false;
   for (size_t i = 0; i < outcomes.size(); ++i) {
     const auto note = [&](const std::string& label) {
-      text += fmt::format("{} {}: {}: {}\n", label, title_of(resource_of(plan.actions[i])),
-                          printable(summarise(plan.actions[i])), printable(outcomes[i].detail));
+      text += fmt::format("{} {}: {}\n", label, printable(summarise(plan.actions[i])),
+                          printable(outcomes[i].detail));
     };
     switch (outcomes[i].kind) {
+      case Outcome::Kind::underway:
+      case Outcome::Kind::deferred:
+        unconfirmed = true;
+        note(style.yellow(outcomes[i].kind == Outcome::Kind::underway ? "under way:" : "later:"));
+        break;
       case Outcome::Kind::started:
         unconfirmed = true;
-        if (!outcomes[i].detail.empty()) note(style.yellow("started:"));
         [[fallthrough]];
       case Outcome::Kind::done:
         tally.count(plan.actions[i]);

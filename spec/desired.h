@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
@@ -51,6 +52,11 @@ struct TopicSpec {
 
 struct Desired {
   std::vector<TopicSpec> topics{};  // sorted by name, each name once
+
+  const TopicSpec* find(std::string_view name) const {
+    const auto found = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);
+    return found != topics.end() && found->name == name ? &*found : nullptr;
+  }
 };
 
 }  // namespace topickeeper

@@ -38,7 +38,9 @@ constexpr auto rule_names = std::to_array<RuleName>({
     {Rule::internal_moves, "internal-moves", true},
 });
 
-const RuleName& entry_for(Rule rule) { return *std::ranges::find(rule_names, rule, &RuleName::rule); }
+const RuleName& entry_for(Rule rule) {
+  return *std::ranges::find(rule_names, rule, &RuleName::rule);
+}
 
 }  // namespace
 

@@ -1,10 +1,11 @@
 #include "spec/settings.h"
 
 #include <filesystem>
+#include <limits>
 
-#include "base/files.h"
 #include "base/text.h"
-#include "spec/limits.h"
+#include "base/units.h"
+#include "spec/reading/document_file.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 
@@ -119,8 +120,21 @@ constexpr auto setting_keys = std::to_array<Key<Settings>>({
     {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers."},
     {"commandConfig", ValueType::string, "A client.properties file for the brokers."},
     {"storeTopic", ValueType::string, "The topic that holds topickeeper's records."},
-    {"drain", ValueType::array, "Brokers to move every replica off."},
-    {"throttle", ValueType::string, "The rate limit for moving replicas."},
+    {"drain", ValueType::array, "Brokers to move every replica off.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.drain.clear();
+       for (const Node& item : read_list(value, "a list of broker ids", source)) {
+         const auto id =
+             read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), source);
+         if (id) settings.drain.insert(*id);
+       }
+     }},
+    {"throttle", ValueType::string, "The rate limit for moving replicas.",
+     [](const Node& value, Settings& settings, Source& source) {
+       if (const auto text = read_text(value, "a rate", source)) {
+         settings.throttle = source.accept(value, parse_throttle(*text)).value_or(0);
+       }
+     }},
 });
 
 void read_settings_document(const Node& document, SettingsFile& file, Source& source) {
@@ -143,18 +157,18 @@ namespace topickeeper {
 
 SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics) {
   SettingsFile file{path};
-  spec::Findings findings;
-  if (auto bytes = read_file(path, spec::max_file_bytes)) {
-    const spec::yaml::Tree tree = spec::yaml::parse({path, std::move(*bytes)}, findings);
-    spec::Source source{tree.file, findings};
-    if (!tree.documents.empty()) spec::read_settings_document(tree.documents[0], file, source);
-    if (tree.documents.size() > 1)
-      source.error(tree.documents[1], {"the settings must be a single document"});
-  } else {
-    findings.error({}, bytes.error());
-  }
-  for (Diagnostic& found : std::move(findings).sorted()) diagnostics.push_back(std::move(found));
+  spec::read_document_file(path, diagnostics,
+                           [&](const spec::Node& document, spec::Source& source) {
+                             spec::read_settings_document(document, file, source);
+                           });
   return file;
+}
+
+Result<int64_t> parse_throttle(std::string_view text) {
+  if (text == "unlimited" || text == "-1") return 0;
+  auto rate = parse_size(text.ends_with("/s") ? text.substr(0, text.size() - 2) : text);
+  if (rate && *rate > 0) return rate;
+  return fail("expected bytes a second, such as 50MiB, or unlimited; found '{}'", text);
 }
 
 }  // namespace topickeeper

@@ -8,6 +8,7 @@
 #include "base/diagnostic.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
+#include "cluster/topic_name.h"
 #include "spec/rule.h"
 
 namespace topickeeper {
@@ -27,11 +28,20 @@ struct Settings {
   std::vector<std::string> ignore_configs{};  // globs
   std::vector<std::string> extra_configs{};   // globs
 
+  std::set<BrokerId> drain{};
+  int64_t throttle = int64_t{50} << 20;  // bytes a second; 0 is unlimited
+  std::string store_topic{default_store_topic};
+
   std::string zookeeper{};
   std::string zookeeper_auth_file{};
   std::string cluster_id{};
   std::optional<KafkaVersion> kafka_version{};
+
+  ZooKeeperKafka zookeeper_kafka() const { return {kafka_version, extra_configs}; }
 };
+
+// "50MiB", "50MiB/s" or a number of bytes; 0 for "unlimited" and Kafka's -1.
+Result<int64_t> parse_throttle(std::string_view text);
 
 // topickeeper.yaml.
 struct SettingsFile {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/lookup.h"
+#include "zk/records.h"
 #include "zk/tree.h"
 
 namespace topickeeper::zk {
@@ -14,38 +14,19 @@ Result<State> ZooKeeperReader::read_cluster() {
   if (!listed) return fail(listed.error());
   std::vector<std::string> names;
   std::ranges::set_union(*listed, tree->deletions, std::back_inserter(names));
-  return read_topics_into(*tree, client_, names, KeepNodes::no).map([&] {
-    return std::move(tree->state);
-  });
+  return read_topics_into(*tree, client_, names, KeepNodes::no)
+      .and_then([&] { return read_records_into(*tree, client_, std::array{std::string()}); })
+      .map([&] { return std::move(tree->state); });
 }
 
-Result<State> ZooKeeperReader::read_topics(std::span<const std::string> names) {
+Result<State> ZooKeeperReader::read_some(std::span<const ResourceKey> resources) {
   auto tree = read_overview(client_);
   if (!tree) return fail(tree.error());
-  return read_topics_into(*tree, client_, names, KeepNodes::no).map([&] {
-    return std::move(tree->state);
-  });
+  return read_resources_into(*tree, client_, resources).map([&] { return std::move(tree->state); });
 }
 
 Result<void> ZooKeeperReader::read_health(std::span<const std::string> names, State& state) {
-  std::vector<std::string> wanted;
-  std::vector<PartitionHealth*> slots;
-  for (const std::string& name : names) {
-    const TopicState* topic = find_in(state.topics, name);
-    if (!topic) continue;
-    TopicHealth& health = state.health[name];
-    health.resize(topic->assignment.size());
-    for (int partition = 0; partition < count_of(health); ++partition) {
-      wanted.push_back(paths::partition_state(name, partition));
-      slots.push_back(&health[partition]);
-    }
-  }
-  const auto nodes = client_.get(wanted);
-  if (!nodes) return fail(nodes.error());
-  for (size_t i = 0; i < slots.size(); ++i) {
-    *slots[i] = decode_partition_state((*nodes)[i].data).value_or(PartitionHealth());
-  }
-  return {};
+  return read_health_into(state, client_, names);
 }
 
 }  // namespace topickeeper::zk

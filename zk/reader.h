@@ -10,7 +10,7 @@ class ZooKeeperReader : public Reader {
   explicit ZooKeeperReader(Client& client) : client_(client) {}
 
   Result<State> read_cluster() override;
-  Result<State> read_topics(std::span<const std::string> names) override;
+  Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
 
  private:

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/catalogue.h"
+#include "zk/records.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -103,6 +106,7 @@ void add_topic(Tree& tree, const std::string& name, TopicNodes nodes, KeepNodes 
       topic.identity.id = std::move(node->id);
       topic.assignment = std::move(node->assignment);
       topic.moving = std::move(node->moving);
+      topic.adding = std::move(node->adding);
       nodes.tracks_moves = node->tracks_moves;
     }
     if (config) topic.config = std::move(*config);
@@ -115,6 +119,24 @@ void add_topic(Tree& tree, const std::string& name, TopicNodes nodes, KeepNodes 
     tree.state.topics.emplace(name, TopicState{.deleting = true});
   }
   if (keep == KeepNodes::yes) tree.nodes.emplace(name, std::move(nodes));
+}
+
+Result<void> read_configs_into(Tree& tree, Client& client,
+                               const std::vector<ResourceKey>& resources) {
+  std::vector<std::string> wanted;
+  std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
+  auto nodes = client.get(wanted);
+  if (!nodes) return fail(nodes.error());
+  for (size_t i = 0; i < resources.size(); ++i) {
+    Result<ConfigMap> config = decode_config((*nodes)[i].data);
+    if ((*nodes)[i].found == Found::denied) config = fail(denied(client, wanted[i]));
+    // The node may also hold passwords, which must not leave this folder.
+    if (config)
+      std::erase_if(*config, [](const auto& entry) { return !is_throttle_config(entry.first); });
+    tree.state.configs.emplace(resources[i], std::move(config));
+    tree.others.emplace(resources[i], std::move((*nodes)[i]));
+  }
+  return {};
 }
 
 }  // namespace
@@ -130,7 +152,8 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
 Result<Tree> read_overview(Client& client) {
   if (auto synced = client.sync(); !synced) return fail(synced.error());
   const std::array wanted = {paths::controller_epoch, paths::controller,   paths::migration,
-                             paths::cluster_id,       paths::reassignment, paths::topics};
+                             paths::cluster_id,       paths::reassignment, paths::topics,
+                             paths::election};
   const auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < wanted.size(); ++i) {
@@ -148,7 +171,9 @@ Result<Tree> read_overview(Client& client) {
   }
   judge_controller(node(paths::controller), node(paths::migration), tree);
   tree.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
-  tree.reassignment_requested = node(paths::reassignment).found == Found::yes;
+  tree.state.abilities.moves_await_whole_target = true;
+  tree.election_requested = node(paths::election).found == Found::yes;
+  tree.state.reassignment_requested = node(paths::reassignment).found == Found::yes;
   // The controller also ignores a request that it cannot parse.
   tree.requested_moves =
       decode_reassignment(node(paths::reassignment).data).value_or(RequestedMoves());
@@ -159,6 +184,46 @@ Result<Tree> read_overview(Client& client) {
   if (deletions->front().found == Found::denied) return fail(denied(client, paths::deletions));
   tree.deletions = std::move(deletions->front().names);
   return tree;
+}
+
+Result<void> read_resources_into(Tree& tree, Client& client,
+                                 std::span<const ResourceKey> resources) {
+  std::vector<std::string> topics;
+  std::vector<std::string> records;
+  std::vector<ResourceKey> others;
+  for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
+    if (resource.kind == ResourceKind::topic) {
+      topics.push_back(resource.name);
+    } else if (resource.kind == ResourceKind::record) {
+      records.push_back(resource.name);
+    } else {
+      others.push_back(resource);
+    }
+  }
+  return read_topics_into(tree, client, topics, KeepNodes::yes)
+      .and_then([&] { return read_records_into(tree, client, records); })
+      .and_then([&] { return read_configs_into(tree, client, others); });
+}
+
+Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names) {
+  std::vector<std::string> wanted;
+  std::vector<PartitionHealth*> slots;
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(state.topics, name);
+    if (!topic) continue;
+    TopicHealth& health = state.health[name];
+    health.resize(topic->assignment.size());
+    for (int partition = 0; partition < count_of(health); ++partition) {
+      wanted.push_back(paths::partition_state(name, partition));
+      slots.push_back(&health[partition]);
+    }
+  }
+  const auto nodes = client.get(wanted);
+  if (!nodes) return fail(nodes.error());
+  for (size_t i = 0; i < slots.size(); ++i) {
+    *slots[i] = decode_partition_state((*nodes)[i].data).value_or(PartitionHealth());
+  }
+  return {};
 }
 
 Result<void> read_topics_into(Tree& tree, Client& client, std::span<const std::string> names,

@@ -22,10 +22,11 @@ struct Tree {
   State state{};
   int32_t epoch_version = -1;  // of /controller_epoch, read before anything that it vouches for
   bool block_is_lasting = false;
-  bool reassignment_requested = false;
+  bool election_requested = false;
   std::vector<std::string> deletions{};
   RequestedMoves requested_moves{};
   ByName<TopicNodes> nodes{};
+  std::map<ResourceKey, Node> others{};  // brokers' configs, and records
 };
 
 // Reads all but the topics. Fails if there is no Kafka cluster at the chroot.
@@ -39,5 +40,12 @@ enum class KeepNodes { no, yes };
 // Adds the named topics to `tree`.
 Result<void> read_topics_into(Tree& tree, Client& client, std::span<const std::string> names,
                               KeepNodes keep);
+
+// Adds resources of any kind to `tree`, with their nodes.
+Result<void> read_resources_into(Tree& tree, Client& client,
+                                 std::span<const ResourceKey> resources);
+
+// Adds the health of the named topics to `state`, for those that it holds.
+Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names);
 
 }  // namespace topickeeper::zk

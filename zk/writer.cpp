@@ -1,11 +1,14 @@
 #include "zk/writer.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "cluster/expectation.h"
 #include "cluster/topic_name.h"
+#include "zk/records.h"
 #include "zk/transactions.h"
 #include "zk/tree.h"
 
@@ -17,12 +20,12 @@ using enum WriteOutcome::Kind;
 // One batch of writes, with the fresh read that they are checked against.
 class Batch {
  public:
-  Batch(Client& client, std::optional<KafkaVersion> kafka_version, Tree tree)
-      : client_(client), kafka_version_(kafka_version), tree_(std::move(tree)) {}
+  Batch(Client& client, const ZooKeeperKafka& kafka, Tree tree)
+      : client_(client), kafka_(kafka), tree_(std::move(tree)) {}
 
   Result<void> read(std::span<const Write> writes) {
-    std::vector<std::string> names;
-    for (const Write& write : writes) names.push_back(resource_of(write).name);
+    std::vector<ResourceKey> resources;
+    std::ranges::transform(writes, std::back_inserter(resources), resource_of<Write>);
     const auto creates = [](const Write& w) { return std::holds_alternative<CreateTopic>(w); };
     if (std::ranges::any_of(writes, creates)) {
       const auto topics = list_required(client_, paths::topics);
@@ -30,18 +33,27 @@ class Batch {
       if (!configs) return fail(configs.error());
       for (const std::string& name : *topics) collision_forms_.emplace(collision_form(name), name);
       // The listings already say that most new topics have no node to read.
-      std::erase_if(names, [&](const std::string& name) {
-        return !std::ranges::binary_search(*topics, name) &&
+      std::erase_if(resources, [&](const ResourceKey& resource) {
+        const std::string& name = resource.name;
+        return resource.kind == ResourceKind::topic && !std::ranges::binary_search(*topics, name) &&
                !std::ranges::binary_search(*configs, name) && !contains(tree_.deletions, name);
       });
     }
-    return read_topics_into(tree_, client_, names, KeepNodes::yes);
+    return read_resources_into(tree_, client_, resources);
   }
 
   Prepared prepare(const Write& write) {
     if (auto difference = mismatch(write, tree_.state)) return unsent(stale, *difference);
     Prepared ops = std::visit([&](const auto& held) { return ops_for(held); }, write);
     return ops ? with_acls(std::move(*ops)) : ops;
+  }
+
+  // The controller takes all the moves in one node, and all the elections in another.
+  Prepared reassignment_request() {
+    return with_acls({{Op::Kind::create, paths::reassignment, encode_reassignment(moves_)}});
+  }
+  Prepared election_request() {
+    return with_acls({{Op::Kind::create, paths::election, encode_election(elections_)}});
   }
 
  private:
@@ -66,7 +78,7 @@ class Batch {
   Prepared ops_for(const AddPartitions& add) {
     // The controller rewrites the node from memory, unconditionally, when it gives a new topic its
     // id and, before 2.4, during any move. That would drop the new partitions.
-    if (tree_.reassignment_requested && !tree_.nodes[add.topic].tracks_moves) {
+    if (tree_.state.reassignment_requested && !tree_.nodes[add.topic].tracks_moves) {
       return unsent(retry,
                     "a reassignment is running, and this Kafka cannot add partitions meanwhile");
     }
@@ -80,18 +92,79 @@ class Batch {
   }
 
   Prepared ops_for(const AlterConfig& alter) {
-    const std::string& name = alter.resource.name;
-    const ConfigMap& before = tree_.state.topics.at(name).config;
-    if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
+    std::vector<Op> ops;
+    const bool of_topic = alter.resource.kind == ResourceKind::topic;
+    if (of_topic) {
+      const ConfigMap& before = tree_.state.topics.at(alter.resource.name).config;
+      if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
+        return unsent(rejected, *problem);
+      }
+      ops.push_back({Op::Kind::check, paths::child(paths::topics, alter.resource.name)});
+    } else if (auto problem = rate_problem(alter.changes)) {
       return unsent(rejected, *problem);
     }
-    const Node& node = tree_.nodes[name].config;
-    return std::vector<Op>{
-        {Op::Kind::check, paths::child(paths::topics, name)},
-        put(paths::child(paths::topic_configs, name), node,
-            with_config_changed(node.data, alter.changes)),
-        {Op::Kind::create_sequential, paths::child(paths::config_changes, "config_change_"),
-         encode_config_notification(alter.resource)}};
+    const Node& node =
+        of_topic ? tree_.nodes[alter.resource.name].config : tree_.others[alter.resource];
+    ops.push_back(
+        put(paths::config(alter.resource), node, with_config_changed(node.data, alter.changes)));
+    ops.push_back({Op::Kind::create_sequential,
+                   paths::child(paths::config_changes, "config_change_"),
+                   encode_config_notification(alter.resource)});
+    return ops;
+  }
+
+  // The controller checks nothing in the request: an empty list would delete every replica.
+  Prepared ops_for(const Reassign& reassign) {
+    if (tree_.state.reassignment_requested) return unsent(retry, "another reassignment is running");
+    std::map<int, Replicas> targets;
+    for (const Move& move : reassign.moves) {
+      if (!is_replica_list(move.to))
+        return unsent(rejected, to_string(move.to) + " is not a replica list");
+      targets[move.partition] = move.to;
+    }
+    if (targets.empty()) return unsent(rejected, "it moves nothing");
+    moves_[reassign.topic] = std::move(targets);
+    return std::vector<Op>{{Op::Kind::check, paths::child(paths::topics, reassign.topic), "",
+                            tree_.nodes[reassign.topic].topic.version}};
+  }
+
+  Prepared ops_for(const ElectLeaders& elect) {
+    if (tree_.election_requested) return unsent(retry, "another election is pending");
+    elections_[elect.topic] = elect.partitions;
+    // Naming a partition that has no state yet would stop every broker from becoming controller.
+    std::vector<Op> checks;
+    checks.reserve(elect.partitions.size());
+    for (const int partition : elect.partitions)
+      checks.push_back({Op::Kind::check, paths::partition_state(elect.topic, partition)});
+    return checks;
+  }
+
+  Prepared ops_for(const PutRecord& change) {
+    const std::string& name = change.resource.name;
+    const Node& node = tree_.others[change.resource];
+    if (!change.to) {
+      if (node.found == Found::no) return {};
+      return std::vector<Op>{{Op::Kind::remove, record_path(name), "", node.version}};
+    }
+    if (const std::string group = name.substr(0, name.find('/')); groups_.insert(group).second) {
+      if (auto made = create_record_group(client_, group); !made)
+        return unsent(rejected, made.error().message);
+    }
+    return std::vector<Op>{put(record_path(name), node, *change.to)};
+  }
+
+  static bool is_replica_list(const Replicas& replicas) {
+    return !replicas.empty() &&
+           std::set(replicas.begin(), replicas.end()).size() == replicas.size();
+  }
+
+  static std::optional<std::string> rate_problem(const std::vector<ConfigChange>& changes) {
+    for (const auto& [key, from, to] : changes) {
+      if (!is_throttle_config(key) || (to && parse_integer(trim(*to)).value_or(-1) < 0)) {
+        return fmt::format("{} cannot be set to that through ZooKeeper", key);
+      }
+    }
+    return std::nullopt;
   }
 
   Prepared ops_for(const DeleteTopic& deletion) {
@@ -112,7 +185,7 @@ class Batch {
     // A malformed topic node stops every broker from becoming controller.
     if (auto valid = decode_topic(data); !valid) return unsent(rejected, valid.error().message);
     for (const Replicas& replicas : added) {
-      if (std::set(replicas.begin(), replicas.end()).size() != replicas.size()) {
+      if (!is_replica_list(replicas)) {
         return unsent(rejected, fmt::format("{} names a broker twice", to_string(replicas)));
       }
     }
@@ -122,7 +195,7 @@ class Batch {
 
   // No broker checks what is written here, and an invalid config stops them at their next start.
   std::optional<std::string> config_problem(const ConfigMap& before, const ConfigMap& after) const {
-    const auto problems = check_unvalidated_write(before, after, kafka_version_);
+    const auto problems = check_unvalidated_write(before, after, kafka_);
     if (problems.empty()) return std::nullopt;
     return problems.front().error.message;
   }
@@ -141,11 +214,32 @@ class Batch {
   }
 
   Client& client_;
-  std::optional<KafkaVersion> kafka_version_;
+  const ZooKeeperKafka& kafka_;
   Tree tree_;
   ByName<std::string> collision_forms_;
+  RequestedMoves moves_;
+  ByName<std::vector<int>> elections_;
+  std::set<std::string> groups_;
   ByName<Result<std::shared_ptr<const Acl>>> acls_;
 };
+
+// Gathers the ops of all writes of one type, and the request that they share, into the first of
+// them. Returns the writes that are now bound to share its outcome.
+template <typename Type>
+std::vector<size_t> merge(std::span<const Write> writes, std::vector<Prepared>& prepared,
+                          const std::function<Prepared()>& request) {
+  std::vector<size_t> members;
+  std::vector<Op> ops;
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (!std::holds_alternative<Type>(writes[i]) || !prepared[i]) continue;
+    members.push_back(i);
+    std::ranges::move(std::exchange(*prepared[i], {}), std::back_inserter(ops));
+  }
+  if (members.empty()) return members;
+  Prepared& first = prepared[members.front()] = request();
+  if (first) first->insert(first->begin(), ops.begin(), ops.end());
+  return members;
+}
 
 }  // namespace
 
@@ -159,12 +253,20 @@ std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) 
   const std::vector<Op> guards = {
       {Op::Kind::check, paths::controller_epoch, "", tree->epoch_version}};
 
-  Batch batch(client_, kafka_version_, std::move(*tree));
+  Batch batch(client_, kafka_, std::move(*tree));
   if (auto read = batch.read(writes); !read) return {writes.size(), {retry, read.error().message}};
   std::vector<Prepared> prepared;
   prepared.reserve(writes.size());
   for (const Write& write : writes) prepared.push_back(batch.prepare(write));
-  return commit(client_, guards, std::move(prepared));
+  const std::array merged = {
+      merge<Reassign>(writes, prepared, [&] { return batch.reassignment_request(); }),
+      merge<ElectLeaders>(writes, prepared, [&] { return batch.election_request(); })};
+
+  std::vector<WriteOutcome> outcomes = commit(client_, guards, std::move(prepared));
+  for (const std::vector<size_t>& members : merged) {
+    for (const size_t member : members) outcomes[member] = outcomes[members.front()];
+  }
+  return outcomes;
 }
 
 }  // namespace topickeeper::zk

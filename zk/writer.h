@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "cluster/config/catalogue.h"
 #include "cluster/ports.h"
 #include "zk/client.h"
@@ -12,14 +10,14 @@ namespace topickeeper::zk {
 // is the one that we saw, and every edit that the node is as we read it.
 class ZooKeeperWriter : public Writer {
  public:
-  ZooKeeperWriter(Client& client, std::optional<KafkaVersion> kafka_version)
-      : client_(client), kafka_version_(kafka_version) {}
+  ZooKeeperWriter(Client& client, ZooKeeperKafka kafka)
+      : client_(client), kafka_(std::move(kafka)) {}
 
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
 
  private:
   Client& client_;
-  std::optional<KafkaVersion> kafka_version_;
+  ZooKeeperKafka kafka_;
 };
 
 }  // namespace topickeeper::zk

@@ -69,6 +69,8 @@ void read_moves(const Json& json, TopicNode& node) {
           node.moving.try_emplace(partition, node.assignment[partition]).first->second;
       if (field == "removing_replicas") {
         std::erase_if(target, [&](BrokerId id) { return contains(listed, id); });
+      } else {
+        node.adding[partition] = listed;
       }
     }
   }
@@ -82,6 +84,11 @@ Json parsed_or_new(std::string_view data) {
 
 std::string paths::child(std::string_view parent, std::string_view name) {
   return std::string(parent).append("/").append(name);
+}
+
+std::string paths::config(const ResourceKey& resource) {
+  return child(resource.kind == ResourceKind::topic ? topic_configs : broker_configs,
+               resource.name);
 }
 
 std::string paths::partition_state(std::string_view topic, int partition) {
@@ -196,9 +203,33 @@ std::string with_config_changed(std::string_view data, const std::vector<ConfigC
 }
 
 std::string encode_config_notification(const ResourceKey& resource) {
+  if (resource.kind != ResourceKind::topic) {
+    const std::string path = paths::config(resource).substr(std::string_view("/config/").size());
+    return Json{{"version", 2}, {"entity_path", path}}.dump();
+  }
   // Version 1 is the only form that every release reads, and one that a broker before 2.0 cannot
   // read blocks all later notifications.
   return Json{{"version", 1}, {"entity_type", "topics"}, {"entity_name", resource.name}}.dump();
+}
+
+std::string encode_reassignment(const RequestedMoves& moves) {
+  // Any other field, even log_dirs, would make the controller ignore the node for good.
+  Json partitions = Json::array();
+  for (const auto& [topic, targets] : moves) {
+    for (const auto& [partition, replicas] : targets) {
+      partitions.push_back({{"topic", topic}, {"partition", partition}, {"replicas", replicas}});
+    }
+  }
+  return Json{{"version", 1}, {"partitions", partitions}}.dump();
+}
+
+std::string encode_election(const ByName<std::vector<int>>& partitions) {
+  Json listed = Json::array();
+  for (const auto& [topic, numbers] : partitions) {
+    for (const int partition : numbers)
+      listed.push_back({{"topic", topic}, {"partition", partition}});
+  }
+  return Json{{"version", 1}, {"partitions", listed}}.dump();
 }
 
 }  // namespace topickeeper::zk

@@ -22,11 +22,14 @@ inline const std::string migration = "/migration";
 inline const std::string brokers = "/brokers/ids";
 inline const std::string topics = "/brokers/topics";
 inline const std::string topic_configs = "/config/topics";
+inline const std::string broker_configs = "/config/brokers";
 inline const std::string config_changes = "/config/changes";
 inline const std::string deletions = "/admin/delete_topics";
 inline const std::string reassignment = "/admin/reassign_partitions";
+inline const std::string election = "/admin/preferred_replica_election";
 
 std::string child(std::string_view parent, std::string_view name);
+std::string config(const ResourceKey& resource);
 std::string partition_state(std::string_view topic, int partition);
 
 }  // namespace paths
@@ -40,6 +43,7 @@ struct TopicNode {
   std::string id{};
   Assignment assignment{};
   std::map<int, Replicas> moving{};
+  std::map<int, Replicas> adding{};
   bool tracks_moves = false;  // written by Kafka 2.4 or later
 };
 
@@ -58,5 +62,7 @@ std::string with_partitions_added(std::string_view data, const Assignment& added
 std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes);
 
 std::string encode_config_notification(const ResourceKey& resource);
+std::string encode_reassignment(const RequestedMoves& moves);
+std::string encode_election(const ByName<std::vector<int>>& partitions);
 
 }  // namespace topickeeper::zk

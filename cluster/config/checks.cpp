@@ -40,6 +40,8 @@ void check_local_retention(const ConfigMap& overrides, std::string_view total_ke
   }
 }
 
+constexpr KafkaVersion oldest_assumed_release{0, 10, 1};
+
 // The releases that a value has to suit.
 struct ReleaseSpan {
   KafkaVersion oldest;
@@ -72,7 +74,7 @@ Result<void> check_written_value(const std::string& key, const std::string& stor
   if (kept && (!entry || (version && *version < entry->since))) return {};  // brokers ignore it
   if (!entry) {
     return fail(Error{fmt::format("Apache Kafka has no topic config '{}'", key),
-                      "Kafka's own tools could no longer edit the topic; set it through a broker"});
+                      "if this cluster's Kafka has it, list it under extraConfigs"});
   }
   const auto value = catalogue::canonical_value(*entry, stored);
   if (!value) {
@@ -83,7 +85,7 @@ Result<void> check_written_value(const std::string& key, const std::string& stor
   if (kept) return {};
   if (key.starts_with("remote.log.") && *value == "true") return fail("{}=true needs KRaft", key);
   auto fits = check_fits_releases(*entry, *value,
-                                  {version.value_or(catalogue::oldest_release),
+                                  {version.value_or(oldest_assumed_release),
                                    version.value_or(catalogue::last_zookeeper_release)});
   if (!fits) {
     fits.error().hint =
@@ -116,12 +118,13 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
 }
 
 std::vector<ConfigProblem> check_unvalidated_write(const ConfigMap& before, const ConfigMap& after,
-                                                   std::optional<KafkaVersion> version) {
+                                                   const ZooKeeperKafka& kafka) {
   std::vector<ConfigProblem> problems = check_between_keys(after);
   for (const auto& [key, value] : after) {
     const std::string* old = find_in(before, key);
     const bool kept = old && same_config_value(key, *old, value);
-    if (auto checked = check_written_value(key, value, kept, version); !checked) {
+    if (!is_known_config(key) && matches_any_glob(kafka.vendor_keys, key)) continue;
+    if (auto checked = check_written_value(key, value, kept, kafka.version); !checked) {
       problems.push_back({key, std::move(checked.error())});
     }
   }

@@ -12,23 +12,17 @@ Objections invalid_config(const TopicDiff& diff, const RuleContext& context) {
   Objections objections;
   for (const auto& [key, error] :
        check_unvalidated_write(diff.live ? diff.live->config : ConfigMap(), diff.config,
-                               context.options.settings.kafka_version)) {
+                               context.options.settings.zookeeper_kafka())) {
     objections.push_back({fmt::format("'{}': {}", diff.spec.name, error.message), error.hint,
                           diff.where_config(key)});
   }
   return objections;
 }
 
-Objections min_isr(const TopicDiff& diff, const RuleContext& /*context*/) {
+Objections min_isr(const TopicDiff& diff, const RuleContext& context) {
   if (!diff.changes_anything() || !diff.replication_factor) return {};
-  const std::string* value = find_in(diff.config, "min.insync.replicas");
-  const int64_t required = value ? parse_integer(trim(*value)).value_or(1) : 1;
-  int fewest = *diff.replication_factor;
-  if (diff.live && !diff.spec.replication_factor) {
-    for (const Replicas& replicas : diff.live->settled_assignment()) {
-      fewest = std::min(fewest, count_of(replicas));
-    }
-  }
+  const int64_t required = context.state.min_in_sync(diff.config);
+  const int fewest = diff.live ? std::ranges::min(diff.replica_counts()) : *diff.replication_factor;
   if (required <= fewest) return {};
   return {{fmt::format("'{}' would have min.insync.replicas {} with a replication factor of {}, "
                        "which acks=all writes can never meet",

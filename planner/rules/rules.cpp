@@ -35,7 +35,7 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
 bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
                const PlanOptions& options) {
   if (!can_be_allowed(rule)) return false;
-  if (options.settings.allow.contains(rule)) return true;
+  if (options.allows(rule)) return true;
   return std::ranges::any_of(spec.allow, [&](const Allowance& allowance) {
     const auto names_it = [&](const std::string& live) {
       return same_config_value(objection.key, live, allowance.from);
@@ -63,9 +63,9 @@ std::string how_to_allow(Rule rule, const Objection& objection) {
 
 }  // namespace
 
-RuleContext rule_context(const State& state, const PlanOptions& options,
-                         const std::vector<TopicDiff>& diffs) {
-  RuleContext context{state, options};
+RuleContext rule_context(const State& state, const Resumption& resumption,
+                         const PlanOptions& options, const std::vector<TopicDiff>& diffs) {
+  RuleContext context{state, resumption, options};
   auto& names = context.names_by_collision_form;
   for (const TopicDiff& diff : diffs) {
     if (diff.creates) names[collision_form(diff.spec.name)].push_back(diff.spec.name);

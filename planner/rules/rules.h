@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "planner/diff.h"
+#include "planner/moves/resume.h"
 #include "planner/planner.h"
 
 namespace topickeeper {
@@ -12,12 +13,13 @@ namespace topickeeper {
 // What the rules see besides the one topic's diff.
 struct RuleContext {
   const State& state;
+  const Resumption& resumption;
   const PlanOptions& options;
   ByName<std::vector<std::string>> names_by_collision_form{};  // live and about to be created
 };
 
-RuleContext rule_context(const State& state, const PlanOptions& options,
-                         const std::vector<TopicDiff>& diffs);
+RuleContext rule_context(const State& state, const Resumption& resumption,
+                         const PlanOptions& options, const std::vector<TopicDiff>& diffs);
 
 // One reason for a rule to hold a topic back.
 struct Objection {

@@ -7,8 +7,13 @@
 
 namespace topickeeper::checks {
 
-Objections internal_topic(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!is_internal_topic(diff.spec.name)) return {};
+Objections internal_topic(const TopicDiff& diff, const RuleContext& context) {
+  const PlanOptions& options = context.options;
+  if (!options.is_internal(diff.spec.name)) return {};
+  // `reassign` may move its replicas, and do nothing else.
+  const bool only_moves =
+      diff.live && diff.spec.assignment && !diff.grows && diff.config_changes.empty();
+  if (only_moves && options.command_line_consents) return {};
   return {{fmt::format("'{}' is a reserved name, and is never created, changed or deleted",
                        diff.spec.name),
            "remove it from the manifest", diff.spec.where}};
@@ -35,6 +40,11 @@ Objections busy(const TopicDiff& diff, const RuleContext& context) {
     return {{fmt::format("someone else is moving {} of '{}'",
                          counted(count_of(live->moving), "partition"), name),
              "run again once that move has finished", diff.spec.where}};
+  }
+  const Unfinished* ours = find_in(context.resumption.topics, name);
+  if (ours && !ours->running.empty() && (diff.moves || diff.deletes)) {
+    return {{fmt::format("an earlier move of '{}' has to finish first", name),
+             "run again once it has", diff.spec.where}};
   }
   if (!down.empty()) {
     return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down(down)),
@@ -74,15 +84,16 @@ Objections partition_shrink(const TopicDiff& diff, const RuleContext& /*context*
 }
 
 Objections reduce_replication(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!diff.moves || !diff.spec.replication_factor) return {};
-  int most = 0;
-  for (const Replicas& replicas : diff.live->settled_assignment()) {
-    most = std::max(most, count_of(replicas));
+  if (!diff.moves) return {};
+  const Assignment before = diff.live->settled_assignment();
+  const std::vector<int> after = diff.replica_counts();
+  for (size_t partition = 0; partition < before.size(); ++partition) {
+    if (after[partition] >= count_of(before[partition])) continue;
+    return {{fmt::format("'{}' would keep fewer copies of its records: replicationFactor {} -> {}",
+                         diff.spec.name, before[partition].size(), after[partition]),
+             "", diff.where_replicas()}};
   }
-  if (*diff.replication_factor >= most) return {};
-  return {{fmt::format("'{}' would keep fewer copies of its records: replicationFactor {} -> {}",
-                       diff.spec.name, most, *diff.replication_factor),
-           "", diff.spec.replication_factor->where}};
+  return {};
 }
 
 }  // namespace topickeeper::checks

@@ -54,6 +54,24 @@ def keeper(cluster: Cluster, tmp_path: Path) -> Topickeeper:
     return Topickeeper(tmp_path, cluster.flags)
 
 
+@pytest.fixture(scope="module")
+def own_cluster(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    """A second cluster, for tests that act on every topic in it."""
+    with Cluster(backend, tmp_path_factory.mktemp(backend)) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def own_kafka(own_cluster: Cluster) -> Iterator[Kafka]:
+    with closing(Kafka(own_cluster)) as tools:
+        yield tools
+
+
+@pytest.fixture
+def own_keeper(own_cluster: Cluster, tmp_path: Path) -> Topickeeper:
+    return Topickeeper(tmp_path, own_cluster.flags)
+
+
 @pytest.fixture
 def offline(tmp_path: Path) -> Topickeeper:
     """topickeeper with no cluster."""

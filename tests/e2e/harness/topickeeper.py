@@ -5,7 +5,8 @@ import os
 import pty
 import select
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -104,6 +105,18 @@ class Topickeeper:
 
     def apply(self, *flags: str, output: str = "json") -> Run:
         return self.run("apply", *self.connection, "--yes", "--output", output, *flags, "topics")
+
+    @contextmanager
+    def applying(self, *flags: str) -> Iterator["subprocess.Popen[str]"]:
+        """Run `apply` in the background for the length of a `with` block."""
+        command = [str(BINARY), "apply", *self.connection, "--yes", *flags, "topics"]
+        with subprocess.Popen(
+            command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def import_topics(self) -> Run:
         return self.run("import", *self.connection, "--out", "topics")

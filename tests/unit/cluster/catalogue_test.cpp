@@ -118,7 +118,7 @@ TEST(Catalogue, GuardsWritesThatNoBrokerChecks) {
   };
   for (const Case& c : cases) {
     std::string refused;
-    for (const auto& problem : check_unvalidated_write(c.before, c.after, c.version))
+    for (const auto& problem : check_unvalidated_write(c.before, c.after, {c.version}))
       refused += problem.key;
     EXPECT_EQ(refused, c.refused) << testing::PrintToString(c.after);
   }

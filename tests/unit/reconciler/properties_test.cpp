@@ -46,21 +46,25 @@ World random_world(unsigned seed) {
                           Rule::delete_nonempty, Rule::delete_in_use}) {
     if (!dice.one_in(4)) world.options.settings.allow.insert(rule);
   }
+  if (dice.one_in(4)) world.options.settings.drain = {dice.pick(brokers)};
+  world.options.rebalance = dice.one_in(4);
   return world;
 }
 
 TEST(Properties, ApplyingAPlanLeavesNothingToPlan) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
-    const World world = random_world(seed);
+    World world = random_world(seed);
     const Desired desired = desired_from_files(world.files);
     FakeCluster cluster(world.state);
-    const Plan first = make_plan(desired, cluster.state, world.options);
+    const Plan first = cluster.plan(desired, world.options);
     for (const Outcome& outcome : cluster.run(first)) {
       ASSERT_EQ(outcome.kind, Outcome::Kind::done) << outcome.detail;
     }
+    // New partitions spread their own topic first, so they may leave more to balance.
+    world.options.rebalance = false;
     // Deleting a topic frees the names that collided with it, so those may now go ahead.
-    for (const Action& action : make_plan(desired, cluster.state, world.options).actions) {
+    for (const Action& action : cluster.plan(desired, world.options).actions) {
       EXPECT_TRUE(std::ranges::any_of(first.refusals, [&](const Refusal& refusal) {
         return refusal.rule == Rule::name_collision && refusal.resource == resource_of(action);
       })) << summarise(action);
@@ -74,7 +78,7 @@ TEST(Properties, NoPlanShrinksATopicOrTouchesAnInternalOne) {
     const World world = random_world(seed);
     const Desired desired = desired_from_files(world.files);
     FakeCluster cluster(world.state);
-    const Plan plan = make_plan(desired, cluster.state, world.options);
+    const Plan plan = cluster.plan(desired, world.options);
     for (const Action& action : plan.actions)
       EXPECT_FALSE(resource_of(action).name.starts_with("__"));
     cluster.run(plan);
@@ -94,7 +98,7 @@ TEST(Properties, FileOrderDoesNotChangeThePlan) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     const World world = random_world(seed);
     const auto planned = [&](const std::vector<SourceFile>& files) {
-      return plan_json(make_plan(desired_from_files(files), world.state, world.options));
+      return plan_json(FakeCluster(world.state).plan(desired_from_files(files), world.options));
     };
     EXPECT_EQ(planned(world.files), planned(Dice(seed).shuffled(world.files))) << seed;
   }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <set>
 
 #include "base/lookup.h"
 #include "cluster/expectation.h"
 #include "cluster/ports.h"
+#include "planner/planner.h"
 #include "reconciler/executor.h"
 
 namespace topickeeper::testing {
@@ -16,7 +18,9 @@ class FakeCluster : public Reader, public Writer {
   explicit FakeCluster(State initial) : state(std::move(initial)) { tick(); }
 
   State state;
+  ByName<ConfigMap> broker_configs;
   bool controller_works = true;
+  bool copying_works = true;
   bool deletion_enabled = true;
   int writes_made = 0;
   // May answer in the cluster's place; calling `make` lets the write happen all the same.
@@ -28,19 +32,35 @@ class FakeCluster : public Reader, public Writer {
       return std::exchange(entry.second.deleting, false) && deletion_enabled;
     });
     std::erase_if(health_, [&](const auto& entry) { return !state.topics.contains(entry.first); });
-    for (const auto& [name, topic] : state.topics) {
+    for (auto& [name, topic] : state.topics) {
       TopicHealth& health = health_[name];
       for (size_t partition = health.size(); partition < topic.assignment.size(); ++partition) {
         health.push_back({topic.assignment[partition].front(), topic.assignment[partition]});
+      }
+      if (!copying_works) continue;
+      for (const auto& [partition, target] : std::exchange(topic.moving, {})) {
+        const BrokerId leader = health[partition].leader;
+        topic.assignment[partition] = target;
+        health[partition] = {contains(target, leader) ? leader : target.front(), target};
       }
     }
   }
 
   Result<State> read_cluster() override { return state; }
 
-  Result<State> read_topics(std::span<const std::string> names) override {
+  Result<State> read_some(std::span<const ResourceKey> resources) override {
     State some = state;
-    std::erase_if(some.topics, [&](const auto& entry) { return !contains(names, entry.first); });
+    std::erase_if(some.topics,
+                  [&](const auto& entry) { return !contains(resources, topic_key(entry.first)); });
+    std::erase_if(some.records, [&](const auto& entry) {
+      const std::string group = entry.first.substr(0, entry.first.find('/') + 1);
+      return !contains(resources, record_key(entry.first)) &&
+             !contains(resources, record_key(group));
+    });
+    for (const ResourceKey& resource : resources) {
+      if (resource.kind == ResourceKind::broker)
+        some.configs[resource] = broker_configs[resource.name];
+    }
     return some;
   }
 
@@ -56,7 +76,7 @@ class FakeCluster : public Reader, public Writer {
     std::vector<WriteOutcome> outcomes;
     for (const Write& write : writes) {
       const auto make = [&]() -> WriteOutcome {
-        if (auto difference = mismatch(write, state))
+        if (auto difference = mismatch(write, *read_some(std::array{resource_of(write)})))
           return {WriteOutcome::Kind::stale, *difference};
         std::visit([&](const auto& held) { store(held); }, write);
         ++writes_made;
@@ -65,6 +85,23 @@ class FakeCluster : public Reader, public Writer {
       outcomes.push_back(intercept ? intercept(write, make) : make());
     }
     return outcomes;
+  }
+
+  Plan plan(const Desired& desired, const PlanOptions& options = {}) {
+    State read = state;
+    if (!read_needs(*this, needs(desired, read, options), read))
+      throw std::logic_error("cannot read");
+    return make_plan(desired, read, options);
+  }
+
+  // After `state` has been replaced.
+  void forget_health() {
+    health_.clear();
+    tick();
+  }
+
+  PartitionHealth& health(const std::string& topic, int partition) {
+    return health_.at(topic).at(partition);
   }
 
   // Steps the executor to its end, a simulated second at a time.
@@ -91,8 +128,30 @@ class FakeCluster : public Reader, public Writer {
   }
 
   void store(const AlterConfig& alter) {
-    ConfigMap& config = state.topics.at(alter.resource.name).config;
+    const auto& [kind, name] = alter.resource;
+    ConfigMap& config =
+        kind == ResourceKind::topic ? state.topics.at(name).config : broker_configs[name];
     config = with_changes(config, alter.changes);
+  }
+
+  void store(const Reassign& reassign) {
+    TopicState& topic = state.topics.at(reassign.topic);
+    for (const Move& move : reassign.moves) {
+      topic.moving[move.partition] = move.to;
+      std::ranges::copy(move.added(), std::back_inserter(topic.assignment[move.partition]));
+    }
+  }
+
+  void store(const ElectLeaders& elect) {
+    for (const int partition : elect.partitions) {
+      health_[elect.topic][partition].leader =
+          state.topics.at(elect.topic).assignment[partition].front();
+    }
+  }
+
+  void store(const PutRecord& put) {
+    state.records.erase(put.resource.name);
+    if (put.to) state.records[put.resource.name] = *put.to;
   }
 
   void store(const DeleteTopic& deletion) { state.topics.at(deletion.topic).deleting = true; }

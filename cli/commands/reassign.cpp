@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <memory>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cli/execution.h"
+#include "cli/terminal.h"
+#include "cluster/records.h"
+#include "planner/moves/generate.h"
+#include "report/reassignments.h"
+#include "report/text.h"
+#include "spec/reassignment_file.h"
+
+namespace topickeeper {
+namespace {
+
+struct ReassignFlags {
+  ClusterFlags cluster;
+  ExecutionFlags execution;
+  bool generate = false;
+  bool execute = false;
+  bool verify = false;
+  bool list = false;
+  bool disable_rack_aware = false;
+  bool preserve_throttles = false;
+  bool additional = false;
+  std::string topics_file;
+  std::string broker_list;
+  std::string reassignment_file;
+  std::string throttle;
+};
+
+Result<void> check_reassign_usage(const ReassignFlags& flags) {
+  if (std::ranges::count(std::array{flags.generate, flags.execute, flags.verify, flags.list},
+                         true) != 1) {
+    return fail("reassign needs exactly one of --generate, --execute, --verify and --list");
+  }
+  if (flags.generate == flags.topics_file.empty() || flags.generate == flags.broker_list.empty()) {
+    return fail("--generate, --topics-to-move-json-file and --broker-list go together");
+  }
+  if ((flags.execute || flags.verify) == flags.reassignment_file.empty()) {
+    return fail("--reassignment-json-file goes with --execute or --verify, which need it");
+  }
+  if (!flags.throttle.empty() && !flags.execute) return fail("--throttle goes with --execute");
+  return {};
+}
+
+Result<Exit> generate_reassignment(const ReassignFlags& flags, Planned& job) {
+  const auto brokers = parse_broker_ids("--broker-list", flags.broker_list);
+  if (!brokers) return fail(brokers.error());
+  Diagnostics diagnostics;
+  const auto topics = load_topics_to_move(flags.topics_file, diagnostics);
+  if (flags.disable_rack_aware) {
+    for (auto& [id, broker] : job.state.brokers) broker.rack.clear();
+  }
+  const Targets proposed = generate_targets(topics, *brokers, job.state, diagnostics);
+  if (auto clean = report_diagnostics(diagnostics, Format::text); !clean)
+    return fail(clean.error());
+  print_result(fmt::format(
+      "Current partition replica assignment\n{}\nProposed partition reassignment configuration\n{}",
+      to_reassignment_file(current_targets(proposed, job.state)), to_reassignment_file(proposed)));
+  return Exit::ok;
+}
+
+// With no declarations, a plan that is narrowed to these topics only resumes their recorded moves.
+Result<Exit> carry_on(const ReassignFlags& flags, const Targets& targets, Planned job) {
+  const auto recorded = [&](const auto& entry) {
+    return job.state.records.contains(move_record_key(entry.first).name);
+  };
+  if (flags.preserve_throttles || std::ranges::none_of(targets, recorded)) return Exit::ok;
+  if (auto planned = job.make({}); !planned) return fail(planned.error());
+  ExecutionFlags execution = flags.execution;
+  execution.no_wait = true;
+  return execute(std::move(job), execution);
+}
+
+Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
+  Diagnostics diagnostics;
+  const Targets targets = load_reassignment_file(flags.reassignment_file, diagnostics);
+  const Desired desired = declare_targets(targets, job.state.topics, diagnostics);
+  if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
+  for (const auto& [topic, partitions] : targets) job.options.only.push_back(topic);
+
+  if (flags.verify) {
+    const Verification verification = verify_targets(targets, job.state);
+    print_result(verification.text);
+    const auto carried = carry_on(flags, targets, std::move(job));
+    return carried && verification.failed ? Exit::error : carried;
+  }
+  if (auto planned = job.make(desired); !planned) return fail(planned.error());
+  const std::string rollback = fmt::format(
+      "Current partition replica assignment\n\n{}\nSave this to use as the "
+      "--reassignment-json-file option during rollback\n\n",
+      to_reassignment_file(current_targets(targets, job.state)));
+  if (job.format == Format::json) {
+    print_message(rollback);
+  } else {
+    print_result(rollback + plan_text(job.plan, result_style()));
+  }
+  return execute(std::move(job), flags.execution);
+}
+
+Result<Exit> run_reassign(const ReassignFlags& flags) {
+  if (auto usage = check_reassign_usage(flags); !usage) return fail(usage.error());
+  auto job = read_for_command(flags.cluster);
+  if (!job) return fail(job.error());
+  if (job->format != Format::text && !flags.execute) return fail("--output goes with --execute");
+  if (auto set = apply_throttle_flag(flags.throttle, job->options.settings); !set)
+    return fail(set.error());
+  if (flags.generate) return generate_reassignment(flags, *job);
+  if (!flags.list) return use_reassignment_file(flags, std::move(*job));
+  print_result(list_reassignments(job->state));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command reassign_command() {
+  const auto given = std::make_shared<ReassignFlags>();
+  Flags flags = {
+      {"--generate", "", "Propose a reassignment of some topics over some brokers",
+       &given->generate},
+      {"--execute", "", "Carry out a reassignment file", &given->execute},
+      {"--verify", "", "Say how far a reassignment file has got, and carry it on", &given->verify},
+      {"--list", "", "List the reassignments under way", &given->list},
+      {"--topics-to-move-json-file", "FILE", "The topics for --generate", &given->topics_file},
+      {"--broker-list", "ID,ID", "The brokers for --generate", &given->broker_list},
+      {"--disable-rack-aware", "", "Ignore racks in --generate", &given->disable_rack_aware},
+      {"--reassignment-json-file", "FILE", "The file for --execute and --verify",
+       &given->reassignment_file},
+      {"--throttle", "RATE", "Bytes a second for each broker, or unlimited (default: 50MiB)",
+       &given->throttle},
+      {"--preserve-throttles", "", "Make --verify only report", &given->preserve_throttles},
+      {"--additional", "", "As in Kafka's tool; moves of other topics never need it here",
+       &given->additional},
+  };
+  given->cluster.declare(flags);
+  given->execution.declare(flags);
+  return {"reassign", "Move replicas, with the files and flags of kafka-reassign-partitions", flags,
+          [given] { return run_reassign(*given); }};
+}
+
+}  // namespace topickeeper

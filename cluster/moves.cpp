@@ -1,0 +1,47 @@
+#include "cluster/moves.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper {
+
+MoveStage stage_of(const Move& move, const TopicState& live) {
+  if (move.partition < 0 || move.partition >= count_of(live.assignment))
+    return MoveStage::overtaken;
+  if (const Replicas* target = find_in(live.moving, move.partition)) {
+    // Kafka lists a running move's replicas in an order of its own.
+    return std::ranges::is_permutation(*target, move.to) ? MoveStage::running
+                                                         : MoveStage::overtaken;
+  }
+  const Replicas& replicas = live.assignment[move.partition];
+  if (replicas == move.to) return MoveStage::moved;
+  return replicas == move.from ? MoveStage::waiting : MoveStage::overtaken;
+}
+
+std::optional<std::string> why_not_movable(const std::string& topic, const Move& move,
+                                           const State& state) {
+  const auto down =
+      state.down_brokers({state.abilities.moves_await_whole_target ? move.to : move.added()});
+  if (!down.empty())
+    return fmt::format("partition {} cannot move while {}", move.partition, describe_down(down));
+  if (state.brokers.contains(state.health_of(topic, move.partition).leader)) return std::nullopt;
+  const auto sources = state.down_brokers({move.from});
+  return fmt::format("partition {} has no leader to copy from{}", move.partition,
+                     sources.empty() ? "" : ", as " + describe_down(sources));
+}
+
+std::optional<std::string> why_below_min_isr(const std::string& topic, const Move& move,
+                                             const State& state) {
+  const Replicas& in_sync = state.health_of(topic, move.partition).in_sync;
+  const auto after = std::ranges::count_if(
+      move.to, [&](BrokerId id) { return contains(in_sync, id) || !contains(move.from, id); });
+  const int64_t required = state.min_in_sync(state.topics.at(topic).config);
+  if (after >= std::min<int64_t>({required, count_of(in_sync), count_of(move.to)}))
+    return std::nullopt;
+  return fmt::format("partition {} would be left with {} in sync and min.insync.replicas is {}",
+                     move.partition, after, required);
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+#include "cluster/writes.h"
+
+// What topickeeper keeps in the cluster itself, so that no run depends on a local file. A record
+// is JSON with a format version, under a name of the form "GROUP/ITEM".
+namespace topickeeper {
+
+inline constexpr std::string_view move_records = "moves/";
+inline constexpr std::string_view throttle_records = "throttles/";
+
+// A move that has been decided on and may be partly done. `from` is the original assignment.
+struct MoveRecord {
+  TopicIdentity identity{};
+  std::vector<Move> moves{};
+};
+
+struct ThrottleValues {
+  std::optional<std::string> found{};
+  std::vector<std::string> ours{};  // every value that we have set, or were about to
+};
+
+// The throttle keys that we changed on one topic or broker.
+struct ThrottleRecord {
+  ResourceKey resource{};
+  ByName<ThrottleValues> keys{};
+};
+
+ResourceKey move_record_key(std::string_view topic);
+ResourceKey throttle_record_key(const ResourceKey& throttled);
+
+std::string encode(const MoveRecord& record);
+std::string encode(const ThrottleRecord& record);
+Result<MoveRecord> decode_move_record(std::string_view data);
+Result<ThrottleRecord> decode_throttle_record(std::string_view data);
+
+// The records of one group, by item.
+ByName<std::string_view> records_in(const ByName<std::string>& records, std::string_view group);
+
+}  // namespace topickeeper

@@ -1,0 +1,138 @@
+#include "cluster/throttles.h"
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper {
+namespace {
+
+// One resource's throttles as they are, and what its record says of them.
+struct Throttled {
+  ThrottleRecord record;
+  std::optional<std::string> stored;
+  TopicIdentity identity;
+  ConfigMap config;
+
+  bool is_ours(const std::string& key) const {
+    const ThrottleValues* values = find_in(record.keys, key);
+    const std::string* live = find_in(config, key);
+    return values && live && contains(values->ours, *live);
+  }
+
+  std::optional<std::string> found(const std::string& key) const {
+    return is_ours(key) ? record.keys.at(key).found : value_in(config, key);
+  }
+
+  ThrottleWrites writes(const ConfigMap& wanted, std::optional<std::string> new_record) const {
+    ThrottleWrites result;
+    if (auto changes = diff_configs(config, wanted); !changes.empty()) {
+      result.config = AlterConfig{record.resource, identity, std::move(changes)};
+    }
+    if (new_record != stored) {
+      result.record =
+          PutRecord{throttle_record_key(record.resource), stored, std::move(new_record)};
+    }
+    return result;
+  }
+
+  ThrottleWrites set(const ConfigMap& values) {
+    ConfigMap wanted = config;
+    for (const auto& [key, value] : values) {
+      if (value_in(config, key) == value) continue;
+      const auto original = found(key);
+      ThrottleValues& recorded = record.keys[key];
+      recorded.found = original;
+      if (!contains(recorded.ours, value)) recorded.ours.push_back(value);
+      wanted[key] = value;
+    }
+    return writes(wanted, record.keys.empty() ? stored : encode(record));
+  }
+};
+
+Result<Throttled> look_at(const ResourceKey& resource, const State& state) {
+  const std::string record_name = throttle_record_key(resource).name;
+  Throttled throttled{{resource}, value_in(state.records, record_name)};
+  if (throttled.stored) {
+    auto record = decode_throttle_record(*throttled.stored);
+    if (!record)
+      return fail("the record {} cannot be read: {}", record_name, record.error().message);
+    throttled.record = std::move(*record);
+  }
+  if (resource.kind == ResourceKind::topic) {
+    const TopicState* topic = find_in(state.topics, resource.name);
+    if (!topic || topic->deleting) return throttled;
+    throttled.identity = topic->identity;
+  }
+  const auto config = state.config_of(resource);
+  if (!config) {
+    return fail("the throttles of {} cannot be read: {}", to_string(resource),
+                config.error().message);
+  }
+  throttled.config = *config;
+  return throttled;
+}
+
+std::string with_replicas(const std::optional<std::string>& list, std::vector<std::string> added) {
+  if (list && trim(*list) == "*") return *list;
+  if (list && !trim(*list).empty()) {
+    const auto listed = split(*list, ',');
+    std::erase_if(added, [&](const std::string& replica) { return contains(listed, replica); });
+    added.emplace(added.begin(), trim(*list));
+  }
+  return join(added, ",");
+}
+
+}  // namespace
+
+Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vector<Move>& moves,
+                                      const State& state) {
+  std::vector<std::string> sources;
+  std::vector<std::string> destinations;
+  for (const Move& move : moves) {
+    if (move.added().empty()) continue;
+    for (const BrokerId id : move.from) sources.push_back(fmt::format("{}:{}", move.partition, id));
+    for (const BrokerId id : move.added())
+      destinations.push_back(fmt::format("{}:{}", move.partition, id));
+  }
+  if (destinations.empty()) return {};
+  return look_at(topic_key(topic), state).map([&](Throttled throttled) {
+    const std::string leader = "leader.replication.throttled.replicas";
+    const std::string follower = "follower.replication.throttled.replicas";
+    return throttled.set({{leader, with_replicas(throttled.found(leader), sources)},
+                          {follower, with_replicas(throttled.found(follower), destinations)}});
+  });
+}
+
+Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second, bool keep_found,
+                                       const State& state) {
+  return look_at(broker_key(broker), state).map([&](Throttled throttled) {
+    ConfigMap rates;
+    for (const char* key :
+         {"leader.replication.throttled.rate", "follower.replication.throttled.rate"}) {
+      if (!keep_found || !throttled.found(key)) rates[key] = std::to_string(bytes_per_second);
+    }
+    return throttled.set(rates);
+  });
+}
+
+Result<ThrottleWrites> restore_throttles(const ResourceKey& resource, const State& state) {
+  if (!state.records.contains(throttle_record_key(resource).name)) return {};
+  return look_at(resource, state).map([](const Throttled& throttled) {
+    std::vector<ConfigChange> undone;
+    for (const auto& [key, values] : throttled.record.keys)
+      undone.push_back({key, {}, throttled.found(key)});
+    return throttled.writes(with_changes(throttled.config, undone), std::nullopt);
+  });
+}
+
+std::vector<ResourceKey> throttled_resources(const State& state) {
+  std::vector<ResourceKey> resources;
+  for (const auto& [item, data] : records_in(state.records, throttle_records)) {
+    const size_t dot = item.find('.');
+    const auto kind = parse_resource_kind(item.substr(0, dot));
+    if (kind && dot != std::string::npos) resources.push_back({*kind, item.substr(dot + 1)});
+  }
+  return resources;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,82 @@
+#include "planner/moves/generate.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "cluster/records.h"
+#include "planner/placement/relocate.h"
+
+namespace topickeeper {
+
+Targets generate_targets(const std::vector<Located<std::string>>& topics,
+                         const std::set<BrokerId>& brokers, const State& state,
+                         Diagnostics& diagnostics) {
+  for (const BrokerId id : brokers) {
+    if (!state.brokers.contains(id))
+      diagnostics.push_back({.message = fmt::format("--broker-list: broker {} is not live", id)});
+  }
+  // As with Kafka's tool, the topics are spread among themselves, whatever else the brokers hold.
+  const std::vector<BrokerId> allowed(brokers.begin(), brokers.end());
+  ByName<Located<Assignment>> current;
+  for (const auto& [name, where] : topics) {
+    const TopicState* live = find_in(state.topics, name);
+    if (live && live->unreadable.empty()) {
+      current[name] = {live->settled_assignment(), where};
+    } else {
+      diagnostics.push_back(
+          {Severity::error, where,
+           fmt::format("topic '{}' {}", name, live ? "cannot be read" : "does not exist")});
+    }
+  }
+  if (has_errors(diagnostics)) return {};
+  Relocation request{.live = state.brokers, .rebalance = true};
+  for (const auto& [name, assignment] : current) {
+    request.topics.push_back({.current = &assignment.value, .allowed = &allowed});
+  }
+
+  Targets targets;
+  const std::vector<Placed<Assignment>> placed = relocate(request);
+  auto result = placed.begin();
+  for (const auto& [name, assignment] : current) {
+    const Placed<Assignment>& target = *result++;
+    if (!target) {
+      diagnostics.push_back(
+          {Severity::error, assignment.where,
+           fmt::format("'{}' cannot be placed: {}", name, target.error().message)});
+      continue;
+    }
+    const Assignment& chosen = target->empty() ? assignment.value : *target;
+    for (int partition = 0; partition < count_of(chosen); ++partition)
+      targets[name][partition] = {chosen[partition]};
+  }
+  return targets;
+}
+
+Targets current_targets(Targets targets, const State& state) {
+  for (auto& [name, partitions] : targets) {
+    const TopicState& live = state.topics.at(name);
+    for (auto& [partition, replicas] : partitions) {
+      replicas.value = live.assignment.at(partition);
+      const Replicas adding = value_in(live.adding, partition).value_or(Replicas());
+      std::erase_if(replicas.value, [&](BrokerId id) { return contains(adding, id); });
+    }
+    const auto record =
+        decode_move_record(value_in(state.records, move_record_key(name).name).value_or(""));
+    for (const Move& move : record.value_or(MoveRecord()).moves) {
+      if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
+    }
+  }
+  return targets;
+}
+
+Targets planned_targets(const Plan& plan) {
+  Targets targets;
+  for (const Action& action : plan.actions) {
+    const auto* reassign = std::get_if<Reassign>(&action);
+    if (!reassign) continue;
+    for (const Move& move : reassign->moves) targets[reassign->topic][move.partition] = {move.to};
+  }
+  return targets;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,70 @@
+#include "reconciler/moves/move_job.h"
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/expectation.h"
+#include "cluster/moves.h"
+
+namespace topickeeper {
+
+void MoveJob::survey(const State& fresh) {
+  surveyed = true;
+  const int left = count_of(waiting) + count_of(running);
+  waiting.clear();
+  running.clear();
+  obstacle.clear();
+  if (action.moves.empty()) return;
+  const TopicState* live = find_in(fresh.topics, action.topic);
+  if (auto other = identity_mismatch(live, action.identity)) {
+    return give_up(*other, live && !live->unreadable.empty());
+  }
+  for (const Move& move : action.moves) {
+    const MoveStage stage = stage_of(move, *live);
+    if (stage == MoveStage::moved) continue;
+    if (stage == MoveStage::waiting && !submitted.contains(move.partition)) {
+      waiting.push_back(move);
+    } else if (stage == MoveStage::running) {
+      running.push_back(move);
+      if (auto reason = why_not_movable(action.topic, move, fresh)) obstacle = *reason;
+    } else {
+      obstacle = fmt::format(
+          "partition {} is not on {} nor moving there: its move was cancelled or replaced",
+          move.partition, to_string(move.to));
+      // Or the broker that answered has yet to hear of it.
+      if (fresh.abilities.reads_lag) {
+        running.push_back(move);
+      } else {
+        give_up(obstacle, false);
+      }
+    }
+  }
+  const bool advanced = count_of(waiting) + count_of(running) < left;
+  if (advanced || (!running.empty() && obstacle.empty())) stuck_since.reset();
+}
+
+void MoveJob::give_up(std::string why, bool resumable) {
+  if (!failure) failure = std::move(why);
+  keep_record = keep_record || resumable;
+}
+
+int MoveJob::partitions_left() const {
+  return surveyed ? count_of(waiting) + count_of(running) : count_of(action.moves);
+}
+
+std::string MoveJob::describe_rest() const {
+  std::vector<std::string> parts;
+  if (!running.empty()) {
+    std::vector<std::string> moving;
+    moving.reserve(running.size());
+    for (const Move& move : running)
+      moving.push_back(fmt::format("partition {} to {}", move.partition, to_string(move.to)));
+    parts.push_back("still moving: " + join_some(moving, 10));
+  }
+  if (const int unstarted = partitions_left() - count_of(running); unstarted > 0) {
+    parts.push_back(counted(unstarted, "partition") + " not started");
+  }
+  parts.emplace_back("run apply again to resume, which also restores the throttles");
+  return join(parts, "; ");
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "cluster/state.h"
+#include "reconciler/write_queue.h"
+
+namespace topickeeper {
+
+// One topic's reassignment, and how far it has got.
+struct MoveJob {
+  Reassign action;
+  WriteQueue::Callback report;
+
+  bool recorded = false;
+  bool surveyed = false;
+  std::vector<Move> waiting{};
+  std::vector<Move> running{};
+  std::set<int> submitted{};  // partitions, in this run
+  std::string obstacle{};     // why it is not getting anywhere, if it is not
+  std::optional<Instant> stuck_since{};
+
+  // Once it has failed nothing more is started. With `keep_record` a later run will try again.
+  std::optional<std::string> failure{};
+  bool keep_record = false;
+
+  // Sorts the moves into waiting and running by a fresh read, and finds any obstacle.
+  void survey(const State& fresh);
+
+  void give_up(std::string why, bool resumable);
+  bool is_over() const { return failure || (surveyed && waiting.empty() && running.empty()); }
+  int partitions_left() const;
+
+  // "partition 0, 3 still moving to broker 2; 5 not started".
+  std::string describe_rest() const;
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,334 @@
+#include "reconciler/moves/mover.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/units.h"
+#include "cluster/moves.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr size_t most_topics_in_view = 200;
+
+template <typename Predicate>
+std::vector<MoveJob*> those(std::vector<MoveJob*> jobs, Predicate wanted) {
+  std::erase_if(jobs, [&](const MoveJob* job) { return !wanted(*job); });
+  return jobs;
+}
+
+ElectLeaders elections_after(const Reassign& action, const State& fresh) {
+  ElectLeaders elect{action.topic};
+  const TopicState* live = find_in(fresh.topics, action.topic);
+  for (const std::vector<Move>* moves : {&action.moves, &action.moved}) {
+    for (const Move& move : *moves) {
+      if (live && stage_of(move, *live) == MoveStage::moved &&
+          fresh.brokers.contains(move.to.front()) &&
+          fresh.health_of(action.topic, move.partition).leader != move.to.front()) {
+        elect.partitions.push_back(move.partition);
+      }
+    }
+  }
+  return elect;
+}
+
+}  // namespace
+
+Mover::Mover(Reader& reader, Writer& writer, MoverOptions options)
+    : reader_(reader), options_(std::move(options)), writes_(reader, writer, options_.timeout) {}
+
+void Mover::add(Reassign action, WriteQueue::Callback report) {
+  jobs_.push_back({std::move(action), std::move(report)});
+}
+
+int Mover::partitions_left() const {
+  int left = 0;
+  for (const MoveJob& job : jobs_) left += job.partitions_left();
+  return left;
+}
+
+void Mover::abandon(const std::string& why) {
+  stages_.clear();
+  ending_.clear();
+  for (MoveJob& job : jobs_) job.give_up(why, true);
+  writes_.abandon(why);
+  for (const MoveJob& job : std::exchange(jobs_, {})) {
+    job.report(job.recorded || job.action.resumed
+                   ? Outcome{Outcome::Kind::failed, *job.failure + "; " + job.describe_rest()}
+                   : Outcome{Outcome::Kind::skipped, why});
+  }
+}
+
+bool Mover::step(Instant now) {
+  if (!writes_.empty()) return writes_.step(now);
+  if (!stages_.empty()) {
+    begin_stage();
+  } else if (!ending_.empty()) {
+    end(std::exchange(ending_, {}));
+  } else {
+    return !jobs_.empty() && decide(now);
+  }
+  return true;
+}
+
+void Mover::begin_stage() {
+  for (Errand& errand : stages_.front()) {
+    // A job that must keep its record has failed in a way that leaves its later writes unsafe.
+    if (std::ranges::any_of(errand.jobs, &MoveJob::keep_record)) continue;
+    const auto* start = std::get_if<Reassign>(&errand.write);
+    if (start) {
+      MoveJob& job = *errand.jobs.front();
+      job.running = start->moves;
+      for (const Move& move : start->moves) job.submitted.insert(move.partition);
+      std::erase_if(job.waiting,
+                    [&](const Move& move) { return job.submitted.contains(move.partition); });
+    }
+    const std::string what = describe(errand.write);
+    writes_.push(errand.write, start ? WriteQueue::Until::accepted : WriteQueue::Until::confirmed,
+                 [what, starts = start != nullptr, jobs = errand.jobs](const Outcome& outcome) {
+                   if (outcome.succeeded()) return;
+                   // If Kafka will not take the move there is nothing to resume, only to clear up.
+                   const bool refused = starts && outcome.never_made;
+                   for (MoveJob* job : jobs) {
+                     if (refused) job->running.clear();
+                     job->give_up(fmt::format("could not {}: {}", what, outcome.detail), !refused);
+                   }
+                 });
+  }
+  stages_.pop_front();
+}
+
+// The jobs that have, or may have, moves running; if there are none, the next in line.
+Mover::Jobs Mover::jobs_in_view() {
+  Jobs active;
+  Jobs next;
+  for (MoveJob& job : jobs_) {
+    if (!job.recorded || !job.running.empty() || job.is_over()) active.push_back(&job);
+    if (next.size() < most_topics_in_view) next.push_back(&job);
+  }
+  return active.empty() ? next : active;
+}
+
+Result<State> Mover::read(const Jobs& jobs, std::vector<ResourceKey> more) {
+  std::vector<std::string> topics;
+  for (const MoveJob* job : jobs) {
+    topics.push_back(job->action.topic);
+    more.push_back(topic_key(job->action.topic));
+    more.push_back(move_record_key(job->action.topic));
+    more.push_back(throttle_record_key(topic_key(job->action.topic)));
+  }
+  Result<State> fresh = reader_.read_some(more);
+  if (!fresh) return fresh;
+  return reader_.read_health(topics, *fresh).map([&] { return std::move(*fresh); });
+}
+
+void Mover::note_stuck(MoveJob& job, Instant now) const {
+  if (!job.stuck_since) job.stuck_since = now;
+  if (now - *job.stuck_since < options_.timeout) return;
+  job.give_up(
+      fmt::format("stalled for {}: {}", exact_duration(options_.timeout.count()), job.obstacle),
+      true);
+}
+
+bool Mover::decide(Instant now) {
+  const Jobs jobs = jobs_in_view();
+  const Result<State> fresh = read(jobs);
+  if (!fresh) {
+    for (MoveJob* job : jobs) {
+      job->obstacle = fresh.error().message;
+      note_stuck(*job, now);
+      if (job->failure) job->keep_record = true;
+    }
+    end(those(jobs, [](const MoveJob& job) { return job.failure.has_value(); }));
+    return false;
+  }
+  for (MoveJob* job : jobs) {
+    if (!job->failure) job->survey(*fresh);
+    if (!job->running.empty() && !job->obstacle.empty()) note_stuck(*job, now);
+  }
+  if (record(jobs, *fresh)) return true;
+  if (const Jobs over = those(jobs, std::mem_fn(&MoveJob::is_over)); !over.empty()) {
+    wind_up(over, *fresh);
+    return true;
+  }
+  if (those(jobs, [](const MoveJob& job) { return !job.running.empty(); }).empty()) {
+    // The wave that just ended was all that was read, so look at the others before the next.
+    return jobs == jobs_in_view() ? start_wave(jobs, *fresh, now) : true;
+  }
+  if (options_.wait) return false;
+  for (MoveJob& job : jobs_) ending_.push_back(&job);
+  return true;
+}
+
+bool Mover::record(const Jobs& jobs, const State& fresh) {
+  Stage records;
+  for (MoveJob* job : jobs) {
+    const Reassign& action = job->action;
+    if (std::exchange(job->recorded, true) || job->is_over()) continue;
+    MoveRecord record{action.identity, action.moves};
+    record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
+    record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
+    std::ranges::sort(record.moves, {}, &Move::partition);
+    const ResourceKey key = move_record_key(action.topic);
+    const PutRecord put{key, value_in(fresh.records, key.name), encode(record)};
+    if (put.from == put.to) continue;
+    if (put.from && !action.resumed) {
+      job->give_up("another run has begun to move it since the plan", true);
+    } else {
+      records.push_back({put, {job}});
+    }
+  }
+  if (records.empty()) return false;
+  stages_.push_back(std::move(records));
+  return true;
+}
+
+bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
+  WaveBudget budget(options_.limits);
+  Stage starts;
+  for (MoveJob* job : jobs) {
+    const std::string& topic = job->action.topic;
+    Reassign start{topic, job->action.identity};
+    for (const Move& move : job->waiting) {
+      auto reason = why_not_movable(topic, move, fresh);
+      if (!reason) reason = why_below_min_isr(topic, move, fresh);
+      if (fresh.reassignment_requested || !fresh.topics.at(topic).moving.empty()) {
+        reason = "another reassignment is running";
+      }
+      if (reason) {
+        job->obstacle = *reason;
+      } else if (budget.admit(move, fresh.health_of(topic, move.partition).leader)) {
+        start.moves.push_back(move);
+      }
+    }
+    if (!start.moves.empty()) starts.push_back({std::move(start), {job}});
+  }
+  if (starts.empty()) {
+    for (MoveJob* job : jobs) note_stuck(*job, now);
+    return false;
+  }
+  for (MoveJob* job : jobs) job->stuck_since.reset();
+  if (options_.throttle.bytes_per_second > 0) throttle(starts);
+  stages_.push_back(std::move(starts));
+  return true;
+}
+
+void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
+                                 Stage& records) {
+  if (!writes) {
+    for (MoveJob* job : jobs) job->give_up(writes.error().message, true);
+    return;
+  }
+  if (writes->config) configs.push_back({std::move(*writes->config), jobs});
+  if (writes->record) records.push_back({std::move(*writes->record), jobs});
+}
+
+void Mover::throttle(const Stage& starts) {
+  Jobs jobs;
+  std::map<BrokerId, Jobs> brokers;
+  std::vector<ResourceKey> wanted;
+  for (const Errand& start : starts) {
+    std::set<BrokerId> involved;
+    for (const Move& move : std::get<Reassign>(start.write).moves) {
+      if (move.added().empty()) continue;
+      involved.insert(move.from.begin(), move.from.end());
+      involved.insert(move.to.begin(), move.to.end());
+    }
+    if (!involved.empty()) jobs.push_back(start.jobs.front());
+    for (const BrokerId id : involved) brokers[id].push_back(jobs.back());
+  }
+  if (jobs.empty()) return;
+  for (const auto& [id, needing] : brokers) {
+    wanted.insert(wanted.end(), {broker_key(id), throttle_record_key(broker_key(id))});
+  }
+  const Result<State> fresh = read(jobs, wanted);
+  Stage configs;
+  Stage records;
+  if (!fresh) return file_throttle_writes(fail(fresh.error()), jobs, configs, records);
+
+  for (MoveJob* job : jobs) {
+    file_throttle_writes(throttle_topic(job->action.topic, job->action.moves, *fresh), {job},
+                         configs, records);
+  }
+  const auto& [rate, shared] = options_.throttle;
+  for (const auto& [id, needing] : brokers) {
+    if (!fresh->brokers.contains(id)) continue;
+    file_throttle_writes(throttle_broker(id, rate, shared.contains(id), *fresh), needing, configs,
+                         records);
+  }
+  stages_.insert(stages_.end(), {std::move(records), std::move(configs)});
+}
+
+// Brokers' rates serve every move, so they are restored with the last: when this run has no other
+// job, and no other recorded move is running.
+Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
+                                               std::vector<ResourceKey>& brokers) {
+  if (jobs.size() < jobs_.size()) return read(jobs);
+  std::vector<ResourceKey> wanted = {record_key(std::string(move_records)),
+                                     record_key(std::string(throttle_records))};
+  const Result<State> recorded = reader_.read_some(wanted);
+  if (!recorded) return fail(recorded.error());
+  const auto moves = records_in(recorded->records, move_records);
+  for (const auto& [topic, data] : moves) wanted.push_back(topic_key(topic));
+  for (const ResourceKey& resource : throttled_resources(*recorded)) {
+    if (resource.kind == ResourceKind::broker) brokers.push_back(resource);
+  }
+  wanted.insert(wanted.end(), brokers.begin(), brokers.end());
+  Result<State> fresh = read(jobs, wanted);
+  if (!fresh) return fresh;
+  for (const auto& [topic, data] : moves) {
+    const TopicState* live = find_in(fresh->topics, topic);
+    const auto record = decode_move_record(data);
+    if (!live || !record) continue;
+    const auto runs = [&](const Move& move) { return stage_of(move, *live) == MoveStage::running; };
+    if (std::ranges::any_of(record->moves, runs)) brokers.clear();
+  }
+  return fresh;
+}
+
+void Mover::wind_up(const Jobs& jobs, const State& fresh) {
+  ending_ = jobs;
+  // What is still moving stays throttled and recorded.
+  for (MoveJob* job : jobs) job->keep_record = job->keep_record || !job->running.empty();
+  const Jobs idle = those(jobs, [](const MoveJob& job) { return job.running.empty(); });
+  std::vector<ResourceKey> brokers;
+  const Result<State> throttles = read_throttles_to_restore(jobs, brokers);
+  Stage elections;
+  Stage configs;
+  Stage records;
+  Stage moves;
+  if (!throttles) return file_throttle_writes(fail(throttles.error()), jobs, configs, records);
+
+  const Jobs finished = those(idle, [](const MoveJob& job) { return !job.keep_record; });
+  for (MoveJob* job : finished) {
+    const std::string& topic = job->action.topic;
+    if (ElectLeaders elect = elections_after(job->action, fresh); !elect.partitions.empty()) {
+      elections.push_back({std::move(elect), {job}});
+    }
+    file_throttle_writes(restore_throttles(topic_key(topic), *throttles), {job}, configs, records);
+    const ResourceKey key = move_record_key(topic);
+    const auto stored = value_in(throttles->records, key.name);
+    if (stored && job->action.postponed.empty()) moves.push_back({PutRecord{key, stored}, {job}});
+  }
+  for (const ResourceKey& broker : finished.empty() ? std::vector<ResourceKey>() : brokers) {
+    file_throttle_writes(restore_throttles(broker, *throttles), finished, configs, records);
+  }
+  stages_ = {std::move(configs), std::move(records), std::move(elections), std::move(moves)};
+}
+
+void Mover::end(const Jobs& jobs) {
+  for (MoveJob* job : jobs) {
+    Outcome outcome{Outcome::Kind::done};
+    if (job->failure) {
+      outcome = {Outcome::Kind::failed,
+                 *job->failure + (job->keep_record ? "; " + job->describe_rest() : "")};
+    } else if (!job->is_over()) {
+      outcome = {Outcome::Kind::underway, job->describe_rest()};
+    }
+    const WriteQueue::Callback report = std::move(job->report);
+    jobs_.erase(std::ranges::find_if(jobs_, [&](const MoveJob& listed) { return &listed == job; }));
+    report(std::move(outcome));
+  }
+}
+
+}  // namespace topickeeper

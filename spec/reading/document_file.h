@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "spec/reading/values.h"
+
+namespace topickeeper::spec {
+
+// Parses a file that holds one document, and hands that to `read` unless the file is empty.
+void read_document_file(const std::string& path, Diagnostics& diagnostics,
+                        const std::function<void(const Node&, Source&)>& read);
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,166 @@
+#include "spec/reassignment_file.h"
+
+#include <limits>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "spec/limits.h"
+#include "spec/reading/document_file.h"
+#include "spec/reading/keys.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+struct FileEntry {
+  std::optional<Located<std::string>> topic;
+  std::optional<int> partition;
+  std::optional<Replicas> replicas;
+};
+
+void read_entry_topic(const Node& value, FileEntry& entry, Source& source) {
+  if (const auto name = read_topic_name(value, source)) entry.topic = {*name, source.at(value)};
+}
+
+void read_entry_replicas(const Node& value, FileEntry& entry, Source& source) {
+  Replicas& replicas = entry.replicas.emplace();
+  const auto items = read_list(value, "a list of broker ids", source);
+  // Kafka's controller would take this as an order to delete every replica.
+  if (items.empty()) source.error(value, {"a partition needs at least one replica"});
+  for (const Node& item : items) {
+    const auto id = read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), source);
+    if (!id) continue;
+    if (contains(replicas, *id))
+      source.error(item, {fmt::format("broker {} is listed twice", *id)});
+    replicas.push_back(*id);
+  }
+}
+
+void read_entry_log_dirs(const Node& value, FileEntry& /*entry*/, Source& source) {
+  for (const auto& [folder, where] : read_names(value, "a list of log dirs", source)) {
+    if (folder == "any") continue;
+    source.findings.error(where, {"moving a replica to a chosen log dir is not supported",
+                                  "write \"any\" in log_dirs, or use Kafka's own tool"});
+  }
+}
+
+constexpr auto topic_entry_keys =
+    std::to_array<Key<FileEntry>>({{"topic", ValueType::string, "", read_entry_topic}});
+
+constexpr auto partition_entry_keys = std::to_array<Key<FileEntry>>({
+    {"topic", ValueType::string, "", read_entry_topic},
+    {"partition", ValueType::integer, "",
+     [](const Node& value, FileEntry& entry, Source& source) {
+       entry.partition =
+           read_number(value, "a partition", 0, std::numeric_limits<int>::max(), source);
+     }},
+    {"replicas", ValueType::array, "", read_entry_replicas},
+    {"log_dirs", ValueType::array, "", read_entry_log_dirs},
+});
+
+// The entries of the file's one list.
+std::span<const Node> entries_under(std::string_view key, const Node& document, Source& source) {
+  if (!expect(document, Kind::map, "a JSON object", source)) return {};
+  if (const Node* version = document.find("version")) read_format_version(*version, source);
+  const Node* list = document.find(key);
+  const auto entries = list ? read_list(*list, "a list", source) : std::span<const Node>();
+  if (entries.empty()) source.error(document, {fmt::format("the file lists no {}", key)});
+  return entries;
+}
+
+void read_target(const Node& node, Targets& targets, Source& source) {
+  FileEntry entry;
+  if (!read_keys(node, partition_entry_keys, "a partition", entry, source)) return;
+  for (const char* key : {"topic", "partition", "replicas"}) {
+    if (!node.find(key)) source.error(node, {fmt::format("this entry lacks '{}'", key)});
+  }
+  if (!entry.topic || !entry.partition || !entry.replicas) return;
+  const auto [first, added] = targets[entry.topic->value].try_emplace(
+      *entry.partition, Located<Replicas>{*entry.replicas, source.at(node)});
+  if (added) return;
+  source.error(node, {fmt::format("{}-{} is listed twice", entry.topic->value, *entry.partition),
+                      "it is also at " + to_string(first->second.where)});
+}
+
+}  // namespace
+}  // namespace topickeeper::spec
+
+namespace topickeeper {
+
+Targets load_reassignment_file(const std::string& path, Diagnostics& diagnostics) {
+  Targets targets;
+  spec::read_document_file(
+      path, diagnostics, [&](const spec::Node& document, spec::Source& source) {
+        for (const spec::Node& node : spec::entries_under("partitions", document, source)) {
+          spec::read_target(node, targets, source);
+        }
+      });
+  if (targets.empty() && !has_errors(diagnostics))
+    diagnostics.push_back({.message = path + " is empty"});
+  return targets;
+}
+
+std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
+                                                      Diagnostics& diagnostics) {
+  std::vector<Located<std::string>> topics;
+  spec::read_document_file(
+      path, diagnostics, [&](const spec::Node& document, spec::Source& source) {
+        for (const spec::Node& node : spec::entries_under("topics", document, source)) {
+          spec::FileEntry entry;
+          if (spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, source) &&
+              !node.find("topic")) {
+            source.error(node, {"this entry lacks 'topic'"});
+          }
+          if (entry.topic) topics.push_back(*entry.topic);
+        }
+      });
+  if (topics.empty() && !has_errors(diagnostics))
+    diagnostics.push_back({.message = path + " is empty"});
+  return topics;
+}
+
+std::string to_reassignment_file(const Targets& targets) {
+  std::vector<std::string> entries;
+  for (const auto& [topic, partitions] : targets) {
+    for (const auto& [partition, replicas] : partitions) {
+      // A topic's name has no character that JSON would escape.
+      entries.push_back(
+          fmt::format(R"({{"topic":"{}","partition":{},"replicas":[{}],"log_dirs":[{}]}})", topic,
+                      partition, join(replicas.value, ","),
+                      join(std::vector<std::string>(replicas.value.size(), "\"any\""), ",")));
+    }
+  }
+  return fmt::format("{{\"version\":1,\"partitions\":[{}]}}\n", join(entries, ","));
+}
+
+Desired declare_targets(const Targets& targets, const ByName<TopicState>& topics,
+                        Diagnostics& diagnostics) {
+  Desired desired;
+  for (const auto& [name, partitions] : targets) {
+    const Location& first = partitions.begin()->second.where;
+    const TopicState* live = find_in(topics, name);
+    if (!live || !live->unreadable.empty()) {
+      diagnostics.push_back({Severity::error, first,
+                             live ? fmt::format("'{}' cannot be read: {}", name, live->unreadable)
+                                  : fmt::format("topic '{}' does not exist", name)});
+      continue;
+    }
+    Assignment assignment = live->settled_assignment();
+    for (const auto& [partition, replicas] : partitions) {
+      if (partition < count_of(assignment)) {
+        assignment[partition] = replicas.value;
+        continue;
+      }
+      diagnostics.push_back({Severity::error, replicas.where,
+                             fmt::format("partition {}-{} does not exist: the topic has {}", name,
+                                         partition, assignment.size())});
+    }
+    desired.topics.push_back({.name = name,
+                              .where = first,
+                              .assignment = Located<Assignment>{std::move(assignment), first},
+                              .config = {.mode = DesiredConfig::Mode::merge}});
+  }
+  return desired;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "cluster/model.h"
+#include "spec/desired.h"
+
+// The JSON files of Kafka's kafka-reassign-partitions. Readers add problems to `diagnostics`.
+namespace topickeeper {
+
+using Targets = ByName<std::map<int, Located<Replicas>>>;  // by topic and partition
+
+Targets load_reassignment_file(const std::string& path, Diagnostics& diagnostics);
+std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
+                                                      Diagnostics& diagnostics);
+
+// On one line, as Kafka's tool prints it.
+std::string to_reassignment_file(const Targets& targets);
+
+// Declares each topic as it is, but for the partitions in `targets`. A topic or partition that
+// does not exist is an error.
+Desired declare_targets(const Targets& targets, const ByName<TopicState>& topics,
+                        Diagnostics& diagnostics);
+
+}  // namespace topickeeper

@@ -1,0 +1,48 @@
+"""Making moves slow enough to watch, and looking at throttles."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness.kafka import Kafka
+from harness.waiting import assert_becomes, eventually
+
+SLOW = ("--throttle", "20KiB")
+
+
+def fill(kafka: Kafka, topic: str, partitions: int = 1) -> None:
+    """Write more than the few fetches that get through before a throttle bites."""
+    for partition in range(partitions):
+        kafka.produce(topic, ["x" * 200_000] * 25, partition)
+
+
+def is_moving(kafka: Kafka, topic: str) -> bool:
+    return f"{topic}-" in kafka.tool("reassign-partitions", "--list")
+
+
+def broker_throttles(kafka: Kafka) -> dict[int, list[str]]:
+    """For example {1: ["leader=7"]}."""
+    found = {}
+    for broker in (1, 2, 3):
+        printed = kafka.tool("configs", "--describe", "--broker", str(broker))
+        rates = re.findall(r"(\w+)\.replication\.throttled\.rate=(\d+)", printed)
+        if rates:
+            found[broker] = sorted({f"{side}={rate}" for side, rate in rates})
+    return found
+
+
+def assert_no_throttles(kafka: Kafka, topic: str) -> None:
+    assert_becomes(lambda: broker_throttles(kafka), {})
+    assert_becomes(lambda: [key for key in kafka.overrides(topic) if "throttled" in key], [])
+
+
+@contextmanager
+def holding(kafka: Kafka, topic: str, assignment: list[list[int]]) -> Iterator[None]:
+    """Keep a move by Kafka's own tool running for the length of a `with` block."""
+    kafka.reassign(topic, assignment, "--execute", "--throttle", "1000")
+    try:
+        eventually(lambda: len(kafka.describe(topic).assignment[0]) > len(assignment[0]))
+        yield
+    finally:
+        kafka.reassign(topic, assignment, "--cancel")
+        assert_no_throttles(kafka, topic)

@@ -1,0 +1,157 @@
+#include <gmock/gmock.h>
+
+#include "tests/unit/support/builders.h"
+#include "tests/unit/support/fake_cluster.h"
+
+namespace topickeeper::testing {
+namespace {
+
+using ::testing::HasSubstr;
+
+const ConfigMap their_list = {{"leader.replication.throttled.replicas", "9:9"}};
+const ConfigMap their_rate = {{"leader.replication.throttled.rate", "7"}};
+
+class MovesTest : public ::testing::Test {
+ protected:
+  MovesTest() { reset(); }
+
+  void reset() {
+    cluster.state = cluster_in_racks("abcc");
+    add_topic(cluster.state, "a", {{1, 2}, {2, 3}, {3, 1}, {3, 2}}, their_list);
+    add_topic(cluster.state, "b", {{3}, {1}});
+    cluster.broker_configs = {{"1", their_rate}};
+    cluster.forget_health();
+  }
+
+  void expect_nothing_left_behind() {
+    EXPECT_TRUE(cluster.state.records.empty());
+    EXPECT_EQ(cluster.state.topics["a"].config, their_list);
+    EXPECT_EQ(cluster.state.topics["b"].config, ConfigMap());
+    for (const auto& [broker, config] : cluster.broker_configs) {
+      EXPECT_EQ(config, broker == "1" ? their_rate : ConfigMap()) << broker;
+    }
+  }
+
+  FakeCluster cluster{State()};
+  const PlanOptions drain{.settings = {.drain = {3}}};
+  const ExecutorOptions one_by_one{.waves = {.partitions = 1}};
+};
+
+struct Killed : std::exception {};
+
+TEST_F(MovesTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
+  for (int survives = 0;; ++survives) {
+    SCOPED_TRACE(survives);
+    reset();
+    int left = survives;
+    cluster.intercept = [&](const Write&, const auto& make) {
+      if (left-- == 0) throw Killed();
+      return make();
+    };
+    bool killed = false;
+    try {
+      cluster.run(cluster.plan({}, drain), one_by_one);
+    } catch (const Killed&) {
+      killed = true;
+    }
+    cluster.intercept = nullptr;
+    // Once both topics are recorded, the next run needs no flag to finish the drain.
+    for (const Outcome& outcome :
+         cluster.run(cluster.plan({}, survives < 2 ? drain : PlanOptions()))) {
+      EXPECT_EQ(outcome.kind, Outcome::Kind::done) << outcome.detail;
+    }
+    EXPECT_EQ(outline(cluster.plan({}, drain)), "");
+    EXPECT_EQ(cluster.health("a", 2).leader, cluster.state.topics["a"].assignment[2].front());
+    expect_nothing_left_behind();
+    if (killed) continue;
+    EXPECT_GT(survives, 20);
+    break;
+  }
+}
+
+TEST_F(MovesTest, WavesStayWithinTheirLimitAndAreThrottledFirst) {
+  int waves = 0;
+  cluster.intercept = [&](const Write& write, const auto& make) {
+    const WriteOutcome outcome = make();
+    if (const auto* start = std::get_if<Reassign>(&write)) {
+      ++waves;
+      EXPECT_EQ(cluster.state.topics["a"].moving.size() + cluster.state.topics["b"].moving.size(),
+                1U);
+      const Move& move = start->moves.at(0);
+      const std::string destination = std::to_string(move.added().at(0));
+      EXPECT_EQ(cluster.broker_configs[destination]["follower.replication.throttled.rate"],
+                "52428800");
+      EXPECT_THAT(
+          cluster.state.topics[start->topic].config["follower.replication.throttled.replicas"],
+          HasSubstr(fmt::format("{}:{}", move.partition, destination)));
+    }
+    return outcome;
+  };
+  cluster.run(cluster.plan({}, drain), one_by_one);
+  EXPECT_EQ(waves, 4);
+}
+
+TEST_F(MovesTest, AMoveThatKafkaRejectsIsClearedUp) {
+  cluster.intercept = [](const Write& write, const auto& make) {
+    return std::holds_alternative<Reassign>(write)
+               ? WriteOutcome{WriteOutcome::Kind::rejected, "forbidden"}
+               : make();
+  };
+  for (const Outcome& outcome : cluster.run(cluster.plan({}, drain)))
+    EXPECT_THAT(outcome.detail, HasSubstr("forbidden"));
+  expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, AFailedCleanUpIsNotClaimedAndTheNextRunDoesIt) {
+  cluster.intercept = [](const Write& write, const auto& make) {
+    const auto* alter = std::get_if<AlterConfig>(&write);
+    const bool clears = alter && alter->resource == broker_key(2) && !alter->changes[0].to;
+    return clears ? WriteOutcome{WriteOutcome::Kind::retry, "broker 2 does not answer"} : make();
+  };
+  const Outcome last = cluster.run(cluster.plan({}, drain)).back();
+  EXPECT_EQ(last.kind, Outcome::Kind::failed);
+  EXPECT_THAT(last.detail, HasSubstr("broker 2 does not answer"));
+  cluster.intercept = nullptr;
+  cluster.run(cluster.plan({}));
+  expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, ARateThatAnOperatorChangedMeanwhileStays) {
+  cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
+  cluster.broker_configs["2"]["leader.replication.throttled.rate"] = "123";
+  cluster.run(cluster.plan({}));
+  EXPECT_EQ(cluster.broker_configs["2"], (ConfigMap{{"leader.replication.throttled.rate", "123"}}));
+}
+
+TEST_F(MovesTest, NoStepGoesBelowMinInSyncReplicas) {
+  add_topic(cluster.state, "c", {{1, 2, 3}}, {{"min.insync.replicas", "2"}});
+  cluster.tick();
+  cluster.health("c", 0).in_sync = {1, 2};
+  const Plan plan =
+      cluster.plan(declared("{name: c, replicaAssignment: [[1, 3]], config: {min.insync.replicas: "
+                            "2}, allow: [reduce-replication]}"));
+  EXPECT_THAT(cluster.run(plan).at(0).detail, HasSubstr("min.insync.replicas is 2"));
+  EXPECT_EQ(cluster.state.topics["c"].assignment, (Assignment{{1, 2, 3}}));
+}
+
+TEST_F(MovesTest, ARevertedManifestDropsTheMovesNotYetStarted) {
+  cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [2]]}")),
+              {.wait = false, .waves = {.partitions = 1}});
+  const Desired reverted = declared("{name: b, replicaAssignment: [[3], [1]]}");
+  const Plan plan = cluster.plan(reverted);
+  EXPECT_EQ(std::get<Reassign>(plan.actions.at(0)).moves, (std::vector<Move>{{0, {2}, {3}}}));
+  cluster.run(plan);
+  expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, ADrainListsWhatItLeavesBehind) {
+  add_topic(cluster.state, "__consumer_offsets", {{3}});
+  add_topic(cluster.state, "wide", {{1, 2, 3, 4}});
+  cluster.tick();
+  EXPECT_EQ(outline(cluster.plan(declared("{name: b, replicaAssignment: [[3], [1]]}"), drain)),
+            "reassign a; refuse __consumer_offsets internal-moves; refuse b placement; refuse wide "
+            "placement");
+}
+
+}  // namespace
+}  // namespace topickeeper::testing
