@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
+#include <iostream>
 #include <random>
 #include <string_view>
 #include <vector>
@@ -88,7 +89,7 @@ void measure(const Scenario& scenario, int rounds) {
 }  // namespace topickeeper
 
 // The one argument is the number of rounds.
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const std::vector<topickeeper::Scenario> scenarios = {
       {.name = "add 10 brokers", .occupied = 90, .rebalance = true},
       {.name = "drain 5 brokers", .drained = {0, 1, 2, 3, 4}},
@@ -98,4 +99,7 @@ int main(int argc, char** argv) {
   };
   const int rounds = argc > 1 ? std::max(1, std::atoi(argv[1])) : 1;
   for (const auto& scenario : scenarios) topickeeper::measure(scenario, rounds);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }
