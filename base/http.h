@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+
+#include "base/clock.h"
+#include "base/result.h"
+
+namespace topickeeper {
+
+using HttpHeaders = std::map<std::string, std::string>;
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url{};
+  HttpHeaders headers{};
+  std::string body{};
+  Duration timeout = std::chrono::seconds(30);  // for the whole exchange
+  std::string ca_file{};                        // PEM; replaces the system's roots
+  size_t response_limit = size_t{16} << 20;     // bytes of body
+};
+
+struct HttpResponse {
+  int status = 0;
+  HttpHeaders headers{};  // names in lower case; repeated ones joined by ", "
+  std::string body{};
+};
+
+// Any status is a response, and redirects are not followed. Speaks http and https only.
+// Errors hold no header, body or URL path, as those may be secret. Thread-safe.
+Result<HttpResponse> send_http(const HttpRequest& request);
+
+// Escapes all but letters, digits and "-._~", for a path segment, a query or a form.
+std::string url_encoded(std::string_view text);
+
+}  // namespace topickeeper

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace topickeeper::kafka::net {
+
+struct LoginModule {
+  std::string class_name{};
+  std::map<std::string, std::string> options{};
+};
+
+// The value of sasl.jaas.config: `CLASS required key="value" ...;`. Errors quote none of it.
+Result<LoginModule> parse_jaas(std::string_view text);
+
+}  // namespace topickeeper::kafka::net

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kafka/net/jaas.h"
+#include "kafka/net/sasl.h"
+
+namespace topickeeper::kafka::net {
+
+// SASL OAUTHBEARER. No token is asked for until the first exchange.
+Result<SaslStarter> load_oauth(const Properties& properties, const LoginModule& login);
+
+}  // namespace topickeeper::kafka::net

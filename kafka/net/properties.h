@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/result.h"
+
+namespace topickeeper::kafka::net {
+
+// A Java .properties file. Errors give the line but never its text, which may be secret.
+class Properties {
+ public:
+  struct Entry {
+    std::string value;
+    int line = 0;
+  };
+  using Entries = std::map<std::string, Entry, std::less<>>;
+
+  // The text is UTF-8, or else ISO-8859-1. Values come out as UTF-8.
+  static Result<Properties> parse(std::string path, std::string_view text);
+
+  const Entries& entries() const { return entries_; }
+
+  // Trimmed, as Kafka's clients trim every setting. Empty if it is not set.
+  std::string get(std::string_view key) const;
+  bool has(std::string_view key) const { return !get(key).empty(); }
+
+  // "client.properties:3: MESSAGE", at the line of `key` if it has one.
+  tl::unexpected<Error> reject(std::string_view key, std::string_view message,
+                               std::string hint = {}) const;
+
+ private:
+  std::string path_;
+  Entries entries_;
+};
+
+}  // namespace topickeeper::kafka::net

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "kafka/net/properties.h"
+#include "kafka/net/security.h"
+
+namespace topickeeper::kafka::net {
+
+// Starts one exchange for each connection. Thread-safe.
+using SaslStarter = std::function<Result<std::unique_ptr<SaslExchange>>(Instant deadline)>;
+
+struct SaslLogin {
+  std::string mechanism{};
+  SaslStarter begin{};
+};
+
+Result<SaslLogin> load_sasl(const Properties& properties);
+
+}  // namespace topickeeper::kafka::net

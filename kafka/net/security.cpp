@@ -1,0 +1,85 @@
+#include "kafka/net/security.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "kafka/net/known_properties.h"
+#include "kafka/net/sasl.h"
+#include "kafka/net/tls_socket.h"
+
+namespace topickeeper::kafka {
+namespace net {
+namespace {
+
+constexpr size_t properties_size_limit = size_t{4} << 20;
+
+class LoadedSecurity final : public Security {
+ public:
+  LoadedSecurity(std::string protocol, TlsContext tls, SaslLogin sasl)
+      : protocol_(std::move(protocol)), tls_(std::move(tls)), sasl_(std::move(sasl)) {}
+
+  std::string protocol() const override { return protocol_; }
+
+  Result<std::unique_ptr<Socket>> connect(const std::string& host, int port,
+                                          Instant deadline) const override {
+    auto tcp = TcpSocket::connect(host, port, deadline);
+    if (!tcp) return fail(tcp.error());
+    if (!tls_.openssl) return std::move(*tcp);
+    return start_tls(std::move(*tcp), tls_, host, deadline);
+  }
+
+  std::string sasl_mechanism() const override { return sasl_.mechanism; }
+
+  Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const override {
+    if (!sasl_.begin) return fail("{} does not use SASL", protocol_);
+    return sasl_.begin(deadline);
+  }
+
+ private:
+  std::string protocol_;
+  TlsContext tls_;
+  SaslLogin sasl_;
+};
+
+Result<std::string> chosen_protocol(const Properties& properties) {
+  constexpr std::string_view key = "security.protocol";
+  constexpr const char* choices = "set it to PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL";
+  for (const char* protocol : {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"}) {
+    if (lower_case(properties.get(key)) == lower_case(protocol)) return protocol;
+  }
+  if (properties.has(key)) return properties.reject(key, "unknown security.protocol", choices);
+  // Java would fall back to plain text, which is not what the author of such a file meant.
+  for (const auto& [other, entry] : properties.entries()) {
+    if ((other.starts_with("ssl.") || other.starts_with("sasl.")) && properties.has(other)) {
+      return properties.reject(
+          other, fmt::format("{} has no effect without security.protocol", printable(other)),
+          choices);
+    }
+  }
+  return "PLAINTEXT";
+}
+
+Result<std::shared_ptr<const Security>> security_from(const Properties& properties) {
+  const auto protocol = chosen_protocol(properties);
+  if (!protocol) return fail(protocol.error());
+  // SASL comes first, so that MSK IAM is refused by name and not by one of its properties.
+  auto sasl = protocol->starts_with("SASL") ? load_sasl(properties) : SaslLogin{};
+  if (!sasl) return fail(sasl.error());
+  if (const auto known = check_known_properties(properties); !known) return fail(known.error());
+  auto tls = protocol->ends_with("SSL") ? load_tls_context(properties) : TlsContext{};
+  if (!tls) return fail(tls.error());
+  return std::make_shared<LoadedSecurity>(*protocol, std::move(*tls), std::move(*sasl));
+}
+
+}  // namespace
+}  // namespace net
+
+Result<std::shared_ptr<const Security>> load_security(const std::string& path) {
+  if (path.empty()) return net::security_from({});
+  const auto text = read_file(path, net::properties_size_limit);
+  if (!text) return fail(text.error());
+  const auto properties = net::Properties::parse(path, *text);
+  if (!properties) return fail(properties.error());
+  return net::security_from(*properties);
+}
+
+}  // namespace topickeeper::kafka
