@@ -1,0 +1,30 @@
+#pragma once
+
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include <openssl/evp.h>
+#include <openssl/sha.h>
+
+namespace topickeeper {
+
+using Sha256 = std::array<unsigned char, SHA256_DIGEST_LENGTH>;
+
+inline Sha256 sha256_of(std::string_view text) {
+  Sha256 digest{};
+  // Without a digest every secret would equal every other.
+  if (!SHA256(reinterpret_cast<const unsigned char*>(text.data()), text.size(), digest.data())) {
+    throw std::runtime_error("OpenSSL cannot compute SHA-256");
+  }
+  return digest;
+}
+
+inline std::string base64_of(const Sha256& digest) {
+  std::array<unsigned char, 45> text{};
+  const int size = EVP_EncodeBlock(text.data(), digest.data(), SHA256_DIGEST_LENGTH);
+  return {text.begin(), text.begin() + size};
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include <httplib.h>
+
+#include "reconciler/serve/board.h"
+#include "reconciler/serve/metrics.h"
+#include "reconciler/serve/observer.h"
+
+namespace topickeeper {
+
+// What each path answers. All of it comes from memory.
+class Routes {
+ public:
+  Routes(const ServeOptions& options, const Board& board, Metrics& metrics)
+      : options_(options), board_(board), metrics_(metrics) {}
+
+  void attach_to(httplib::Server& server);
+
+ private:
+  // False if there is no such page.
+  bool get(const std::string& path, httplib::Response& response);
+  void webhook(const httplib::Request& request, httplib::Response& response,
+               const httplib::ContentReader& read_body);
+
+  const ServeOptions& options_;
+  const Board& board_;
+  Metrics& metrics_;
+  // A large status takes megabytes to render, so requests take turns.
+  std::timed_mutex rendering_;
+};
+
+}  // namespace topickeeper

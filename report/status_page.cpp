@@ -1,0 +1,210 @@
+#include "report/status_page.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "report/status_style.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr size_t most_page_rows = 50;
+constexpr size_t longest_page_text = 4000;
+
+// Markup. Plain strings get into it only through `html`, which escapes them.
+struct Html {
+  std::string markup{};
+
+  void operator+=(const Html& more) { markup += more.markup; }
+};
+
+std::string as_markup(const Html& fragment) { return fragment.markup; }
+std::string as_markup(int64_t number) { return std::to_string(number); }
+
+std::string as_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : abridged(text, longest_page_text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("&#{};", static_cast<int>(c));
+    }
+  }
+  return escaped;
+}
+
+Html html(const char* pattern, const auto&... values) {
+  return {fmt::format(fmt::runtime(pattern), as_markup(values)...)};
+}
+
+std::string_view tone_of(std::string_view word) {
+  if (word == "in-sync" || word == "done") return "good";
+  if (word == "out-of-sync" || word == "delete-pending" || word == "skipped") return "warn";
+  if (word == "applying" || word == "started" || word == "leader") return "info";
+  const bool bad = word == "error" || word == "failed" || word == "failing" || word == "conflict";
+  return bad ? "bad" : "";
+}
+
+Html page_badge(std::string_view word, std::string_view tone) {
+  return html(R"(<span class="badge {}">{}</span>)", tone, word);
+}
+
+Html page_badge(std::string_view word) { return page_badge(word, tone_of(word)); }
+
+Html page_time(const std::optional<WallTime>& time) {
+  if (!time) return {};
+  const std::string stamp = utc_timestamp(*time);
+  return html(R"(<time datetime="{}">{} {}</time>)", stamp, stamp.substr(0, 10),
+              stamp.substr(11, 8));
+}
+
+Html page_name(const ResourceKey& resource) {
+  if (resource.name.empty()) return html("the cluster");
+  const bool is_topic = resource.kind == ResourceKind::topic;
+  return html("<code>{}</code>", is_topic ? resource.name : to_string(resource));
+}
+
+Html page_bar(int64_t part, int64_t whole) {
+  return html(R"(<svg aria-hidden="true"><rect width="{}%" height="8"/></svg>)",
+              100 * part / std::max<int64_t>(whole, 1));
+}
+
+std::string short_revision(const std::string& revision) {
+  const bool is_hash = revision.find_first_not_of("0123456789abcdef") == std::string::npos;
+  return is_hash ? revision.substr(0, 10) : revision;
+}
+
+// Nothing if there are no items.
+Html page_table(std::string_view title, std::initializer_list<std::string_view> headings,
+                const auto& items, const auto& cells_of) {
+  if (items.empty()) return {};
+  Html table = html("<section><h2>{}</h2><table><tr>", title);
+  for (const std::string_view heading : headings) table += html("<th>{}</th>", heading);
+  table += html("</tr>\n");
+  const size_t shown = std::min(items.size(), most_page_rows);
+  for (size_t i = 0; i < shown; ++i) table += html("<tr>{}</tr>\n", cells_of(items[i]));
+  table += html("</table>");
+  if (shown < items.size()) {
+    table += html(R"(<p class="none">and {} more in /status</p>)",
+                  static_cast<int64_t>(items.size() - shown));
+  }
+  return html("{}</section>\n", table);
+}
+
+Html page_header(const DaemonStatus& status) {
+  return html(R"(<header><h1>topickeeper</h1>{}{}{}<nav><a href="status">JSON</a>)"
+              R"(<a href="metrics">Metrics</a></nav></header>)",
+              page_badge(to_string(status.sync)), page_badge(status.leader ? "leader" : "standby"),
+              status.dry_run ? page_badge("dry run", "warn") : Html());
+}
+
+Html page_facts(const DaemonStatus& status) {
+  const auto fact = [](std::string_view name, const auto& value, std::string_view note) {
+    return html("<div><dt>{}</dt><dd>{}<small>{}</small></dd></div>", name, value, note);
+  };
+  const auto known = [](const std::string& text) { return text.empty() ? "not yet read" : text; };
+  return html(
+      "<dl>{}{}{}{}</dl>\n",
+      fact("Revision", known(short_revision(status.revision)), status.revision_title),
+      fact("Topics", fmt::format("{} declared", status.declared_topics),
+           fmt::format("{} drifted, {}", status.drift.size(),
+                       counted(std::ssize(status.refusals), "refusal"))),
+      fact("Cluster", known(status.cluster_id),
+           status.owner.empty() ? "" : "as owner " + status.owner),
+      fact("Last success", status.last_success ? page_time(status.last_success) : html("none yet"),
+           "all times are UTC"));
+}
+
+Html page_problem(std::string_view title, const std::string& problem) {
+  if (problem.empty()) return {};
+  return html(R"(<section class="problem"><h2>{}</h2><pre>{}</pre></section>)", title, problem);
+}
+
+Html refusal_cells(const Refusal& refusal) {
+  return html("<td>{}</td><td>{}</td><td>{}<small>{}</small></td><td><code>{}</code></td>",
+              page_name(refusal.resource), page_badge(to_string(refusal.rule), "bad"),
+              refusal.message, refusal.hint, to_string(refusal.where));
+}
+
+Html drift_cells(const Drift* drift) {
+  return html("<td>{}</td><td>{}</td><td>{}</td><td>{}</td>", page_name(drift->resource),
+              page_badge(to_string(drift->state)), drift->detail, page_time(drift->until));
+}
+
+Html warning_cells(const Warning& warning) {
+  return html("<td>{}</td><td>{}</td>", page_name(warning.resource), warning.message);
+}
+
+Html change_cells(const RecentChange& change) {
+  return html(
+      "<td>{}</td><td>{}<small>{}</small><small>{}</small></td><td>{}</td>"
+      "<td><code>{}</code></td><td>{}</td>",
+      page_time(change.at), change.summary, change.values, change.detail, change.cause,
+      short_revision(change.revision), page_badge(change.result));
+}
+
+// What needs a person comes first, so that the cut does not hide it.
+Html page_drift(const std::vector<Drift>& drifts) {
+  std::vector<const Drift*> ordered;
+  ordered.reserve(drifts.size());
+  for (const Drift& drift : drifts) ordered.push_back(&drift);
+  std::stable_partition(ordered.begin(), ordered.end(), [](const Drift* drift) {
+    return drift->state == Drift::State::failing || drift->state == Drift::State::conflict;
+  });
+  return page_table("Drift", {"Topic", "State", "Detail", "Until"}, ordered, drift_cells);
+}
+
+Html page_moves(const Progress& moves) {
+  if (moves.partitions == 0) return {};
+  return html("<section><h2>Moves</h2>{}{} of {} moved</section>\n",
+              page_bar(moves.partitions_done, moves.partitions), moves.partitions_done,
+              counted(moves.partitions, "partition"));
+}
+
+Html page_brokers(const std::vector<BrokerLoad>& brokers) {
+  Load most;
+  for (const BrokerLoad& load : brokers) {
+    most.replicas = std::max(most.replicas, load.before.replicas);
+    most.leaders = std::max(most.leaders, load.before.leaders);
+  }
+  const auto gauge = [](int before, int after, int largest) {
+    return html("{}{}{}", page_bar(before, largest), before,
+                before == after ? Html() : html(" → {}", after));
+  };
+  const auto cells = [&](const BrokerLoad& load) {
+    return html("<td>{} {}</td><td>{}</td><td>{}</td><td>{}</td>", load.broker,
+                load.live ? Html() : page_badge("down", "bad"), load.rack,
+                gauge(load.before.replicas, load.after.replicas, most.replicas),
+                gauge(load.before.leaders, load.after.leaders, most.leaders));
+  };
+  return page_table("Brokers", {"Broker", "Rack", "Replicas", "Preferred leaders"}, brokers, cells);
+}
+
+}  // namespace
+
+std::string status_page(const DaemonStatus& status, std::span<const RecentChange> changes) {
+  Html body = page_header(status);
+  body += page_facts(status);
+  body += page_problem("The newest manifests cannot be used", status.source_problem);
+  body += page_problem("The cluster cannot be read", status.cluster_problem);
+  body += page_problem("The leader election is failing", status.election_problem);
+  body += page_table("Refused", {"Topic", "Rule", "Reason", "Manifest"}, status.refusals,
+                     refusal_cells);
+  body += page_drift(status.drift);
+  body += page_moves(status.moves);
+  body += page_table("Warnings", {"Topic", "Warning"}, status.warnings, warning_cells);
+  body += page_table("Recent changes", {"Time", "Change", "Cause", "Revision", "Result"}, changes,
+                     change_cells);
+  body += page_brokers(status.brokers);
+  return html(R"(<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="refresh" content="10">
+<title>topickeeper: {}</title><style>{}</style></head>
+<body>{}</body></html>
+)",
+              to_string(status.sync), Html{std::string(status_style)}, body)
+      .markup;
+}
+
+}  // namespace topickeeper

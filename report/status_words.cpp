@@ -1,0 +1,121 @@
+#include "report/status_words.h"
+
+#include <ctime>
+
+#include "base/text.h"
+
+namespace topickeeper {
+namespace {
+
+using ChangedValues = std::vector<ConfigChange>;
+
+constexpr size_t longest_remembered_text = 400;
+
+template <typename OtherAction>
+ChangedValues values_set_by(const OtherAction& action) {
+  if constexpr (requires { ChangedValues(action.changes); }) return action.changes;
+  return {};
+}
+
+ChangedValues values_set_by(const CreateTopic& create) {
+  const auto count = [](int given) {
+    return given == 0 ? std::string("broker default") : std::to_string(given);
+  };
+  ChangedValues values = {{"partitions", {}, count(create.partitions)},
+                          {"replicationFactor", {}, count(create.replication_factor)}};
+  for (const auto& [key, value] : create.config) values.push_back({key, {}, value});
+  return values;
+}
+
+ChangedValues values_set_by(const AddPartitions& add) {
+  const size_t before = add.existing.size();
+  return {{"partitions", std::to_string(before), std::to_string(before + add.count)}};
+}
+
+ChangedValues values_set_by(const Reassign& reassign) {
+  ChangedValues values;
+  for (const auto& [partition, from, to] : reassign.moves) {
+    values.push_back({fmt::format("partition {}", partition), to_string(from), to_string(to)});
+  }
+  return values;
+}
+
+ChangedValues values_set_by(const DeleteTopic& deletion) {
+  return {{"partitions", std::to_string(deletion.partitions), {}}};
+}
+
+ChangedValues values_set_by(const RestoreThrottles& restore) {
+  return restore.writes.config ? restore.writes.config->changes : ChangedValues();
+}
+
+}  // namespace
+
+std::string_view to_string(DaemonStatus::Sync sync) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"starting", "in-sync", "out-of-sync", "error"});
+  return names.at(static_cast<size_t>(sync));
+}
+
+std::string_view to_string(Drift::State state) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"applying", "failing", "conflict", "paused", "delete-pending", "waiting"});
+  return names.at(static_cast<size_t>(state));
+}
+
+std::string utc_timestamp(WallTime time) {
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
+  std::tm parts{};
+  gmtime_r(&seconds, &parts);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+}
+
+std::string_view result_name(const Outcome& outcome) {
+  switch (outcome.kind) {
+    case Outcome::Kind::done:
+      return "done";
+    case Outcome::Kind::started:
+    case Outcome::Kind::underway:
+      return "started";
+    case Outcome::Kind::failed:
+      return "failed";
+    case Outcome::Kind::deferred:
+    case Outcome::Kind::skipped:
+      break;
+  }
+  return "skipped";
+}
+
+std::vector<ConfigChange> changed_values(const Action& action) {
+  return std::visit([](const auto& held) { return values_set_by(held); }, action);
+}
+
+std::string values_text(const std::vector<ConfigChange>& values) {
+  std::vector<std::string> pieces;
+  pieces.reserve(values.size());
+  for (const auto& [key, from, to] : values) {
+    pieces.push_back(
+        fmt::format("{}: {} -> {}", key, from.value_or("(unset)"), to.value_or("(unset)")));
+  }
+  return join(pieces, ", ");
+}
+
+RecentChange condense(const AppliedChange& change) {
+  return {.at = change.at,
+          .type = std::string(type_name(change.action)),
+          .resource = resource_of(change.action),
+          .summary = abridged(summarise(change.action), longest_remembered_text),
+          .values = abridged(values_text(changed_values(change.action)), longest_remembered_text),
+          .result = std::string(result_name(change.outcome)),
+          .detail = abridged(change.outcome.detail, longest_remembered_text),
+          .cause = change.from_drift ? "drift" : "git",
+          .revision = change.revision};
+}
+
+std::string abridged(std::string_view text, size_t most) {
+  if (text.size() <= most) return std::string(text);
+  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0) == 0x80) --most;
+  return std::string(text.substr(0, most)) + "…";
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,153 @@
+# For `promtool test rules`. Each trouble starts in the sixth minute.
+rule_files: [../../charts/topickeeper/files/alerts.yaml]
+
+tests:
+  - name: TopickeeperDown
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_leader{job="a"}', values: 1x5 stale}
+    alert_rule_test:
+      - {alertname: TopickeeperDown, eval_time: 9m, exp_alerts: []}
+      - alertname: TopickeeperDown
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {job: a, severity: critical}
+            exp_annotations:
+              summary: No replica of topickeeper answers scrapes.
+              description: Drift is not being corrected. Check the pods or the unit, and their logs.
+
+  - name: TopickeeperNoLeader
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_leader{job="a"}', values: 1x5 0x60}
+      - {series: 'topickeeper_dry_run{job="a"}', values: 0x66}
+    alert_rule_test:
+      - {alertname: TopickeeperNoLeader, eval_time: 9m, exp_alerts: []}
+      - alertname: TopickeeperNoLeader
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {job: a, severity: critical}
+            exp_annotations:
+              summary: No replica of topickeeper is the leader.
+              description: Nothing is being applied. See election.error in /status.
+
+  - name: TopickeeperClusterUnreachable
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_cluster_healthy{job="a"}', values: 1x5 0x60}
+    alert_rule_test:
+      - {alertname: TopickeeperClusterUnreachable, eval_time: 14m, exp_alerts: []}
+      - alertname: TopickeeperClusterUnreachable
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {job: a, severity: critical}
+            exp_annotations:
+              summary: topickeeper cannot read the Kafka cluster.
+              description: See cluster.error in /status.
+
+  - name: TopickeeperSourceFailing
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_source_healthy{job="a"}', values: 1x5 0x60}
+    alert_rule_test:
+      - {alertname: TopickeeperSourceFailing, eval_time: 14m, exp_alerts: []}
+      - alertname: TopickeeperSourceFailing
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: topickeeper cannot use the newest manifests.
+              description: The last good revision stays in force. See revision.error in /status.
+
+  - name: TopickeeperNotSucceeding
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_last_success_timestamp_seconds{job="a"}', values: 0+60x5 300x60}
+    alert_rule_test:
+      - {alertname: TopickeeperNotSucceeding, eval_time: 24m, exp_alerts: []}
+      - alertname: TopickeeperNotSucceeding
+        eval_time: 27m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: topickeeper has had no clean pass for 15 minutes.
+              description: See the failing topics and the errors on the status page.
+
+  - name: TopickeeperConflict
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_conflicting_topics{job="a"}', values: 0x5 1x60}
+    alert_rule_test:
+      - {alertname: TopickeeperConflict, eval_time: 5m, exp_alerts: []}
+      - alertname: TopickeeperConflict
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: Something keeps undoing topickeeper's changes.
+              description: Stop the other writer, change the manifest, or list the key in ignoreConfigs.
+
+  - name: TopickeeperRefusing
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_refused_topics{job="a"}', values: 0x5 2x60}
+    alert_rule_test:
+      - {alertname: TopickeeperRefusing, eval_time: 19m, exp_alerts: []}
+      - alertname: TopickeeperRefusing
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: A safety rule is holding back a change.
+              description: The status page names the rule and the manifest line.
+
+  - name: TopickeeperLastingDrift
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_drifted_topics{job="a"}', values: 2x5 3x60}
+      - {series: 'topickeeper_paused_topics{job="a"}', values: 1x66}
+      - {series: 'topickeeper_delete_pending_topics{job="a"}', values: 1x66}
+      - {series: 'topickeeper_conflicting_topics{job="a"}', values: 0x66}
+      - {series: 'topickeeper_moving_partitions{job="a"}', values: 0x66}
+    alert_rule_test:
+      - {alertname: TopickeeperLastingDrift, eval_time: 34m, exp_alerts: []}
+      - alertname: TopickeeperLastingDrift
+        eval_time: 37m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: Topics have differed from their manifests for 30 minutes.
+              description: The status page says why each one is not put right.
+
+  - name: TopickeeperMoveStalled
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_moving_partitions{job="a"}', values: 0x5 4x200}
+    alert_rule_test:
+      - {alertname: TopickeeperMoveStalled, eval_time: 120m, exp_alerts: []}
+      - alertname: TopickeeperMoveStalled
+        eval_time: 130m
+        exp_alerts:
+          - exp_labels: {job: a, severity: warning}
+            exp_annotations:
+              summary: No moving partition has finished for two hours.
+              description: Check the brokers, and that the throttle is above the rate of writes.
+
+  - name: A standby, a dry run and a move that advances are no trouble
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_leader{job="a", instance="1"}', values: 1x200}
+      - {series: 'topickeeper_leader{job="a", instance="2"}', values: 0x200}
+      - {series: 'topickeeper_leader{job="dry"}', values: 0x200}
+      - {series: 'topickeeper_dry_run{job="a", instance="1"}', values: 0x200}
+      - {series: 'topickeeper_dry_run{job="a", instance="2"}', values: 0x200}
+      - {series: 'topickeeper_dry_run{job="dry"}', values: 1x200}
+      - {series: 'topickeeper_drifted_topics{job="a"}', values: 1x200}
+      - {series: 'topickeeper_paused_topics{job="a"}', values: 0x200}
+      - {series: 'topickeeper_delete_pending_topics{job="a"}', values: 0x200}
+      - {series: 'topickeeper_conflicting_topics{job="a"}', values: 0x200}
+      - {series: 'topickeeper_moving_partitions{job="a"}', values: 300-1x200}
+    alert_rule_test:
+      - {alertname: TopickeeperNoLeader, eval_time: 3h, exp_alerts: []}
+      - {alertname: TopickeeperLastingDrift, eval_time: 3h, exp_alerts: []}
+      - {alertname: TopickeeperMoveStalled, eval_time: 3h, exp_alerts: []}
