@@ -1,0 +1,25 @@
+#pragma once
+
+#include <sys/eventfd.h>
+
+#include "base/descriptor.h"
+
+namespace topickeeper {
+
+// Lets any thread end another's poll(). It stays readable until it is answered.
+class Doorbell {
+ public:
+  int descriptor() const { return event_.get(); }
+
+  void ring() const { ::eventfd_write(event_.get(), 1); }
+
+  void answer() const {
+    eventfd_t rings = 0;
+    ::eventfd_read(event_.get(), &rings);
+  }
+
+ private:
+  Descriptor event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+};
+
+}  // namespace topickeeper

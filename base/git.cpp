@@ -1,0 +1,153 @@
+#include "base/git.h"
+
+#include <filesystem>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper {
+namespace git {
+namespace {
+
+constexpr size_t most_output_bytes = size_t{256} << 20;
+constexpr size_t longest_link = 4096;
+constexpr int most_links_in_a_row = 16;
+
+// The cause comes first, and what follows the first fatal line is general advice.
+std::string complaint_in(const ProcessOutcome& outcome) {
+  constexpr size_t most_lines = 4;
+  std::vector<std::string> lines;
+  for (std::string_view line : split(outcome.errors, '\n')) {
+    const bool fatal = line.starts_with("fatal: ");
+    line = trim(fatal ? line.substr(line.find(' ')) : line);
+    if (!line.empty() && (fatal || lines.size() < most_lines)) lines.push_back(printable(line));
+    if (fatal) break;
+  }
+  return lines.empty() ? fmt::format("git exited with {}", outcome.status) : join(lines, "; ");
+}
+
+GitTree::Kind kind_of(std::string_view mode) {
+  if (mode == "040000") return GitTree::Kind::folder;
+  if (mode == "120000") return GitTree::Kind::link;
+  if (mode == "160000") return GitTree::Kind::submodule;
+  return GitTree::Kind::file;
+}
+
+}  // namespace
+}  // namespace git
+
+Result<std::string> Git::run(std::vector<std::string> arguments, std::string input) const {
+  arguments.insert(arguments.begin(), {"git", bare ? "--git-dir" : "-C", folder});
+  ProcessRequest request{std::move(arguments),   std::move(input), environment,
+                         git::most_output_bytes, timeout,          stop};
+  // Inside a git hook these name another repository. NOTIFY_SOCKET would let git speak for us.
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+        "GIT_SHALLOW_FILE", "NOTIFY_SOCKET", "SSH_ASKPASS"}) {
+    request.environment[name] = std::nullopt;
+  }
+  request.environment["LC_ALL"] = "C";
+  request.environment["GIT_TERMINAL_PROMPT"] = "0";
+  request.environment["SSH_ASKPASS_REQUIRE"] = "never";
+  request.environment["GCM_INTERACTIVE"] = "never";
+  auto outcome = run_process(request);
+  if (!outcome) return fail(outcome.error());
+  if (outcome->status != 0) return fail("{}", git::complaint_in(*outcome));
+  return std::move(outcome->output);
+}
+
+std::optional<std::string> path_within_tree(std::string_view path) {
+  std::string normal = std::filesystem::path(path).lexically_normal();
+  if (normal.starts_with('/') || normal == ".." || normal.starts_with("../")) return std::nullopt;
+  if (normal.ends_with('/')) normal.pop_back();
+  return normal == "." ? "" : normal;
+}
+
+Result<GitTree> GitTree::read(Git git, const std::string& revision) {
+  const auto found = git.run({"rev-list", "--max-count=1", "--format=%s", "--encoding=UTF-8",
+                              "--end-of-options", revision + "^{commit}", "--"});
+  if (!found) return fail("cannot read '{}': {}", printable(revision), found.error().message);
+  const auto lines = split(*found, '\n');  // "commit ID", then the subject if there is one
+  if (!lines[0].starts_with("commit ")) return fail("'{}' is not a commit", printable(revision));
+  GitTree tree;
+  tree.git_ = std::move(git);
+  tree.commit_ = lines[0].substr(lines[0].find(' ') + 1);
+  tree.subject_ = lines.size() > 1 ? lines[1] : "";
+  if (auto listed = tree.list_entries(); !listed) return fail(listed.error());
+  if (auto linked = tree.read_link_targets(); !linked) return fail(linked.error());
+  return tree;
+}
+
+Result<void> GitTree::list_entries() {
+  const auto listing = git_.run({"ls-tree", "-r", "-t", "-l", "-z", "--full-tree", commit_});
+  if (!listing) return fail(listing.error());
+  entries_[""] = {Kind::folder};
+  for (const std::string_view line : split(*listing, '\0')) {
+    const size_t tab = line.find('\t');
+    const auto fields = split(line.substr(0, tab), ' ');  // mode, type, object, padded size
+    if (fields.size() < 4) continue;
+    const auto size = static_cast<size_t>(parse_integer(fields.back()).value_or(0));
+    entries_.emplace(line.substr(tab + 1),
+                     Entry{git::kind_of(fields[0]), std::string(fields[2]), size});
+  }
+  return {};
+}
+
+Result<void> GitTree::read_link_targets() {
+  std::vector<Entry*> links;
+  for (auto& [path, entry] : entries_) {
+    if (entry.kind == Kind::link && entry.size <= git::longest_link) links.push_back(&entry);
+  }
+  auto targets = contents(links);
+  if (!targets) return fail(targets.error());
+  for (size_t i = 0; i < links.size(); ++i) links[i]->target = std::move((*targets)[i]);
+  return {};
+}
+
+const GitTree::Entry* GitTree::find(const std::string& path) const {
+  return find_in(entries_, path);
+}
+
+std::vector<std::string> GitTree::children(const std::string& folder) const {
+  const std::string prefix = folder.empty() ? "" : folder + "/";
+  std::vector<std::string> paths;
+  for (auto next = entries_.upper_bound(prefix);
+       next != entries_.end() && next->first.starts_with(prefix); ++next) {
+    if (next->first.find('/', prefix.size()) == std::string::npos) paths.push_back(next->first);
+  }
+  return paths;
+}
+
+const GitTree::Entry* GitTree::file_at(std::string path) const {
+  for (int followed = 0; followed <= git::most_links_in_a_row; ++followed) {
+    const Entry* entry = find(path);
+    if (entry && entry->kind == Kind::file) return entry;
+    if (!entry || entry->kind != Kind::link) return nullptr;
+    const auto target =
+        path_within_tree((std::filesystem::path(path).parent_path() / entry->target).native());
+    if (!target) return nullptr;
+    path = *target;
+  }
+  return nullptr;
+}
+
+Result<std::vector<std::string>> GitTree::contents(std::span<const Entry* const> files) const {
+  std::vector<std::string> texts;
+  if (files.empty()) return texts;
+  std::string wanted;
+  for (const Entry* file : files) wanted += file->object + "\n";
+  const auto batch = git_.run({"cat-file", "--batch", "--buffer"}, std::move(wanted));
+  if (!batch) return fail(batch.error());
+  std::string_view rest = *batch;
+  for (const Entry* file : files) {
+    const std::string header = fmt::format("{} blob {}\n", file->object, file->size);
+    if (!rest.starts_with(header) || rest.size() <= header.size() + file->size)
+      return fail("git cannot read the object {}", file->object);
+    texts.emplace_back(rest.substr(header.size(), file->size));
+    rest.remove_prefix(header.size() + file->size + 1);
+  }
+  return texts;
+}
+
+}  // namespace topickeeper

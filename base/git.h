@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/process.h"
+
+namespace topickeeper {
+
+// A repository, and how to run the git program on it.
+struct Git {
+  std::string folder{};  // a bare repository, or anywhere in a work tree
+  bool bare = false;
+  EnvironmentChanges environment{};
+  Duration timeout = std::chrono::seconds(30);
+  std::stop_token stop{};
+
+  // The command's output. If it fails, the error is git's complaint, on one line.
+  Result<std::string> run(std::vector<std::string> arguments, std::string input = "") const;
+};
+
+// `path` as a tree names it: "a/b" for "./a/b/", and "" for the root. None if it leads outside.
+std::optional<std::string> path_within_tree(std::string_view path);
+
+// One commit's files, read from git's objects. With no checkout there are no hooks, filters or
+// attributes, and a link cannot reach this machine's files. Paths start at the repository's root.
+class GitTree {
+ public:
+  enum class Kind { file, folder, link, submodule };
+
+  struct Entry {
+    Kind kind = Kind::file;
+    std::string object{};
+    size_t size = 0;
+    std::string target{};  // of a link
+  };
+
+  static Result<GitTree> read(Git git, const std::string& revision);
+
+  const std::string& commit() const { return commit_; }
+  const std::string& subject() const { return subject_; }
+
+  const Entry* find(const std::string& path) const;
+
+  // The paths directly within a folder, sorted.
+  std::vector<std::string> children(const std::string& folder) const;
+
+  // The file at `path`, or the one in this tree that a link there leads to. Otherwise null.
+  const Entry* file_at(std::string path) const;
+
+  // The bytes of each, in order.
+  Result<std::vector<std::string>> contents(std::span<const Entry* const> files) const;
+
+ private:
+  Result<void> list_entries();
+  Result<void> read_link_targets();
+
+  Git git_;
+  std::string commit_;
+  std::string subject_;
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace topickeeper

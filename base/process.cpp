@@ -1,0 +1,200 @@
+#include "base/process.h"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/descriptor.h"
+#include "base/units.h"
+
+namespace topickeeper {
+namespace process {
+namespace {
+
+constexpr size_t kept_error_bytes = 65536;
+
+struct Channel {
+  Descriptor ours{};
+  Descriptor theirs{};
+};
+
+// A socket, since writing to a pipe that the child has closed would raise SIGPIPE.
+Channel input_channel() {
+  std::array ends = {-1, -1};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Channel output_channel() {
+  std::array ends = {-1, -1};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::vector<std::string> environment_with(const EnvironmentChanges& changes) {
+  std::vector<std::string> entries;
+  for (char** next = environ; *next; ++next) {
+    const std::string entry = *next;
+    if (!changes.contains(entry.substr(0, entry.find('=')))) entries.push_back(entry);
+  }
+  for (const auto& [name, value] : changes) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+void read_some(Descriptor& from, std::string& into) {
+  std::array<char, 65536> buffer;
+  const ssize_t got = ::read(from.get(), buffer.data(), buffer.size());
+  if (got > 0) into.append(buffer.data(), static_cast<size_t>(got));
+  if (got == 0 || (got < 0 && errno != EINTR)) from.close();
+}
+
+class Child {
+ public:
+  explicit Child(const ProcessRequest& request) : request_(request), unsent_(request.input) {}
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  // Until it is waited for, its id cannot pass to another process.
+  ~Child() {
+    if (id_ <= 0) return;
+    ::kill(-id_, SIGKILL);
+    wait();
+  }
+
+  // Returns an error number, or 0.
+  int start() {
+    if (!input_.ours.is_open() || !output_.ours.is_open() || !errors_.ours.is_open()) return EMFILE;
+    posix_spawn_file_actions_t files;
+    ::posix_spawn_file_actions_init(&files);
+    ::posix_spawn_file_actions_adddup2(&files, input_.theirs.get(), STDIN_FILENO);
+    ::posix_spawn_file_actions_adddup2(&files, output_.theirs.get(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&files, errors_.theirs.get(), STDERR_FILENO);
+    // A library's socket that stayed open in the child would keep its connection alive.
+    ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+    posix_spawnattr_t attributes;
+    ::posix_spawnattr_init(&attributes);
+    sigset_t signals;
+    ::sigemptyset(&signals);
+    ::posix_spawnattr_setsigmask(&attributes, &signals);
+    ::sigfillset(&signals);
+    ::posix_spawnattr_setsigdefault(&attributes, &signals);
+    ::posix_spawnattr_setflags(&attributes,
+                               POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+    const auto environment = environment_with(request_.environment);
+    pid_t id = 0;
+    const int failure = ::posix_spawnp(&id, program().c_str(), &files, &attributes,
+                                       null_terminated(request_.arguments).data(),
+                                       null_terminated(environment).data());
+    ::posix_spawnattr_destroy(&attributes);
+    ::posix_spawn_file_actions_destroy(&files);
+    for (Channel* channel : {&input_, &output_, &errors_}) channel->theirs.close();
+    if (failure == 0) id_ = id;
+    return failure;
+  }
+
+  Result<ProcessOutcome> finish() {
+    const Instant deadline = Clock::now() + request_.timeout;
+    while (true) {
+      // Not the end of its output: something that it left running, such as a shared SSH
+      // connection, may hold the pipes open.
+      const bool exited = has_exited();
+      const bool talking = output_.ours.is_open() || errors_.ours.is_open();
+      const int pause_ms = talking ? 20 : 1;
+      if (!exchange(exited ? 0 : pause_ms) && exited) break;
+      if (outcome_.output.size() > request_.output_limit) {
+        return fail("{} printed more than the limit of {}", program(),
+                    exact_size(static_cast<int64_t>(request_.output_limit)));
+      }
+      if (request_.stop.stop_requested()) return fail("{} was cancelled", program());
+      if (Clock::now() >= deadline) {
+        return fail("{} did not finish within {}", program(),
+                    exact_duration(request_.timeout.count()));
+      }
+    }
+    outcome_.status = wait();
+    return std::move(outcome_);
+  }
+
+ private:
+  const std::string& program() const { return request_.arguments.front(); }
+
+  bool has_exited() const {
+    siginfo_t info{};
+    return ::waitid(P_PID, static_cast<id_t>(id_), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+           info.si_pid != 0;
+  }
+
+  int wait() {
+    int status = -1;
+    while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+    }
+    id_ = 0;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+  // False if nothing was ready in time.
+  bool exchange(int wait_ms) {
+    if (unsent_.empty()) input_.ours.close();
+    std::array<pollfd, 3> ends = {{{input_.ours.get(), POLLOUT, 0},
+                                   {output_.ours.get(), POLLIN, 0},
+                                   {errors_.ours.get(), POLLIN, 0}}};
+    if (::poll(ends.data(), ends.size(), wait_ms) == 0) return false;
+    if (ends[0].revents) send_some();
+    if (ends[1].revents) read_some(output_.ours, outcome_.output);
+    if (ends[2].revents) read_some(errors_.ours, outcome_.errors);
+    if (outcome_.errors.size() > kept_error_bytes) outcome_.errors.resize(kept_error_bytes);
+    return true;
+  }
+
+  void send_some() {
+    const ssize_t sent =
+        ::send(input_.ours.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent >= 0) {
+      unsent_.remove_prefix(static_cast<size_t>(sent));
+    } else if (errno != EINTR && errno != EAGAIN) {
+      unsent_ = {};
+    }
+  }
+
+  const ProcessRequest& request_;
+  std::string_view unsent_;
+  Channel input_ = input_channel();
+  Channel output_ = output_channel();
+  Channel errors_ = output_channel();
+  pid_t id_ = 0;
+  ProcessOutcome outcome_;
+};
+
+}  // namespace
+}  // namespace process
+
+Result<ProcessOutcome> run_process(const ProcessRequest& request) {
+  if (request.arguments.empty()) return fail("no program to run");
+  process::Child child(request);
+  if (const int failure = child.start()) {
+    return fail("cannot run {}: {}", request.arguments.front(),
+                std::generic_category().message(failure));
+  }
+  return child.finish();
+}
+
+}  // namespace topickeeper
