@@ -15,15 +15,6 @@ namespace {
 
 std::string_view file_name_of(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
-bool has_manifest_extension(std::string_view path) {
-  const std::string name = lower_case(file_name_of(path));
-  return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
-}
-
-bool has_settings_name(std::string_view path) {
-  return file_name_of(path) == "topickeeper.yaml" || file_name_of(path) == "topickeeper.yml";
-}
-
 class FileSearch {
  public:
   explicit FileSearch(Findings& findings) : findings_(findings) {}
@@ -71,7 +62,7 @@ class FileSearch {
     std::error_code failure;
     for (std::filesystem::directory_iterator next(path, failure), end; !failure && next != end;
          next.increment(failure)) {
-      if (!file_name_of(next->path().native()).starts_with('.')) entries.push_back(next->path());
+      if (!is_hidden(next->path().native())) entries.push_back(next->path());
     }
     if (failure) cannot_read(path, failure.message());
     std::ranges::sort(entries);
@@ -102,6 +93,17 @@ class FileSearch {
 };
 
 }  // namespace
+
+bool is_hidden(std::string_view path) { return file_name_of(path).starts_with('.'); }
+
+bool has_manifest_extension(std::string_view path) {
+  const std::string name = lower_case(file_name_of(path));
+  return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
+}
+
+bool has_settings_name(std::string_view path) {
+  return file_name_of(path) == "topickeeper.yaml" || file_name_of(path) == "topickeeper.yml";
+}
 
 std::vector<std::string> find_manifest_files(std::span<const std::string> paths,
                                              const std::string& settings_path, Findings& findings) {

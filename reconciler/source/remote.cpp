@@ -1,0 +1,121 @@
+#include "reconciler/source/remote.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/files.h"
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper::source {
+namespace {
+
+constexpr size_t longest_token = 16384;
+constexpr std::string_view allowed_protocols = "https:http:ssh:git:file";
+
+std::string variable(const char* name, const char* otherwise = "") {
+  const char* value = std::getenv(name);
+  return value && *value ? value : otherwise;
+}
+
+std::string in_base64(std::string_view bytes) {
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    uint32_t bits = 0;
+    for (size_t i = 0; i < 3; ++i)
+      bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0U);
+    for (size_t i = 0; i < 4; ++i)
+      text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
+  }
+  return text;
+}
+
+Result<std::string> authorization_from(const std::string& token_file) {
+  const auto token = read_file(token_file, longest_token);
+  if (!token) return fail(token.error());
+  if (trim(*token).empty()) return fail("the token file {} is empty", token_file);
+  const std::string user = variable("TOPICKEEPER_GIT_USERNAME", "x-access-token");
+  return "Authorization: Basic " + in_base64(fmt::format("{}:{}", user, trim(*token)));
+}
+
+// Goes after the settings that the user passes in the same way.
+void add_git_config(EnvironmentChanges& environment, const std::string& key, std::string value) {
+  auto& count = environment["GIT_CONFIG_COUNT"];
+  const int64_t index = parse_integer(count.value_or(variable("GIT_CONFIG_COUNT"))).value_or(0);
+  environment[fmt::format("GIT_CONFIG_KEY_{}", index)] = key;
+  environment[fmt::format("GIT_CONFIG_VALUE_{}", index)] = std::move(value);
+  count = std::to_string(index + 1);
+}
+
+void replace_each(std::string& text, std::string_view part, std::string_view with) {
+  if (part.empty()) return;
+  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + with.size()))
+    text.replace(at, part.size(), with);
+}
+
+}  // namespace
+
+Result<Remote> Remote::parse(std::string url) {
+  const size_t colon = url.find_first_of(":/[");
+  const std::string_view after = std::string_view(url).substr(std::min(colon, url.size()));
+  const std::string scheme = after.starts_with("://") ? url.substr(0, colon) : "";
+  const bool has_control = std::ranges::any_of(url, [](unsigned char c) { return c < ' '; });
+  if (url.starts_with('-') || has_control || after.starts_with("::") ||
+      (!scheme.empty() && !contains(split(allowed_protocols, ':'), scheme))) {
+    return fail("the git URL must be an HTTPS or SSH address, or a local path");
+  }
+  Remote remote;
+  remote.shown_ = url;
+  if (!scheme.empty() && scheme != "file") {
+    const size_t start = colon + 3;
+    // The last one, since a password may hold a slash that nobody escaped.
+    const size_t at = url.rfind('@');
+    if (at != std::string::npos) {
+      remote.user_info_ = url.substr(start, at - start);
+      remote.shown_.erase(start, at + 1 - start);
+    }
+    if (remote.user_info_.find_first_of("/?#") != std::string::npos)
+      return fail(
+          "in the git URL, percent-encode '/', '?' and '#' in a password, and '@' in a path");
+    if (scheme.starts_with("http"))
+      remote.http_origin_ =
+          remote.shown_.substr(0, remote.shown_.find_first_of("/?#", start)) + "/";
+  }
+  remote.url_ = std::move(url);
+  return remote;
+}
+
+Result<EnvironmentChanges> Remote::environment() const {
+  EnvironmentChanges environment = {{"GIT_ALLOW_PROTOCOL", std::string(allowed_protocols)}};
+  add_git_config(environment, fmt::format("remote.{}.url", name), url_);
+  add_git_config(environment, "core.hooksPath", "/dev/null");
+  add_git_config(environment, "gc.auto", "0");
+  add_git_config(environment, "maintenance.auto", "false");
+  add_git_config(environment, "http.followRedirects", "false");
+  if (http_origin_.empty()) return environment;
+
+  // The closest match wins, so this one outranks the user's setting for the host.
+  add_git_config(environment, fmt::format("http.{}.followRedirects", shown_), "false");
+  const std::string token_file = variable("TOPICKEEPER_GIT_TOKEN_FILE");
+  if (token_file.empty()) return environment;
+  auto header = authorization_from(token_file);
+  if (!header) return fail(header.error());
+  add_git_config(environment, fmt::format("http.{}.extraHeader", http_origin_), std::move(*header));
+  return environment;
+}
+
+std::string Remote::redact(std::string text) const {
+  if (user_info_.empty()) return text;
+  replace_each(text, user_info_ + "@", "");
+  const size_t colon = user_info_.find(':');
+  if (colon != std::string::npos) {
+    replace_each(text, user_info_.substr(0, colon) + "@", "");
+    replace_each(text, user_info_.substr(colon + 1), "***");
+  }
+  return text;
+}
+
+}  // namespace topickeeper::source

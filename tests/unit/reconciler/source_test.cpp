@@ -1,0 +1,328 @@
+#include "reconciler/source/source.h"
+
+#include <condition_variable>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "base/git.h"
+#include "base/text.h"
+#include "reconciler/source/remote.h"
+#include "spec/git_manifests.h"
+
+namespace topickeeper::source_test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr auto patience = std::chrono::seconds(20);
+
+std::string manifest(const std::string& topic) { return "topics:\n  - name: " + topic + "\n"; }
+
+std::string names_in(const Desired& desired) {
+  std::vector<std::string> names;
+  names.reserve(desired.topics.size());
+  for (const TopicSpec& topic : desired.topics) names.emplace_back(topic.name);
+  return join(names, " ");
+}
+
+class FolderSource : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string root = testing::TempDir() + "source-XXXXXX";
+    ASSERT_NE(::mkdtemp(root.data()), nullptr);
+    root_ = root;
+    tree_ = root_ / "tree";
+    fs::create_directory(tree_);
+    options_ = {.paths = {tree_}, .interval = std::chrono::hours(1), .timeout = patience};
+  }
+
+  void TearDown() override {
+    source_.reset();
+    for (const auto& [name, value] : variables_)
+      value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str());
+    fs::remove_all(root_);
+  }
+
+  void set_variable(const char* name, const std::string& value) {
+    const char* before = std::getenv(name);
+    variables_.emplace(name, before ? std::optional<std::string>(before) : std::nullopt);
+    ::setenv(name, value.c_str(), 1);
+  }
+
+  void write(const fs::path& path, const std::string& text) const {
+    fs::create_directories((tree_ / path).parent_path());
+    std::ofstream(tree_ / path) << text;
+  }
+
+  void start() {
+    source_ = follow_source(options_, [this] {
+                const std::lock_guard lock(mutex_);
+                woken_.notify_all();
+              }).value();
+  }
+
+  // Only a call of Wake ends the wait early.
+  SourceState wait_for(const std::function<bool(const SourceState&)>& holds) {
+    std::unique_lock lock(mutex_);
+    const bool held = woken_.wait_for(lock, patience, [&] { return holds(source_->current()); });
+    if (!held) throw std::runtime_error("timed out; the problem: " + source_->current().problem);
+    return source_->current();
+  }
+
+  std::shared_ptr<const Revision> wait_for_topics(const std::string& names) {
+    return wait_for([&](const SourceState& state) {
+             return state.good && state.problem.empty() && names_in(state.good->desired) == names;
+           })
+        .good;
+  }
+
+  SourceState wait_for_problem(const std::string& start = "") {
+    return wait_for([&](const SourceState& state) {
+      return !state.problem.empty() && state.problem.starts_with(start);
+    });
+  }
+
+  fs::path root_;
+  fs::path tree_;
+  SourceOptions options_;
+  EnvironmentChanges variables_;
+  std::mutex mutex_;
+  std::condition_variable woken_;
+  std::unique_ptr<Source> source_;
+};
+
+class GitSource : public FolderSource {
+ protected:
+  void SetUp() override {
+    FolderSource::SetUp();
+    fs::create_directory(root_ / "tmp");
+    set_variable("TMPDIR", root_ / "tmp");
+    set_variable("GIT_CONFIG_GLOBAL", "/dev/null");
+    options_.paths.clear();
+    options_.git_url = tree_;
+    git({"init", "--quiet", "--initial-branch=main"});
+  }
+
+  std::string git(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {"-c", "user.name=A", "-c", "user.email=a@example.com"});
+    return std::string(trim(Git{tree_}.run(std::move(arguments)).value()));
+  }
+
+  std::string commit() const {
+    git({"add", "--all"});
+    git({"commit", "--quiet", "--message=Change topics"});
+    if (source_) source_->poke();
+    return git({"rev-parse", "HEAD"});
+  }
+};
+
+TEST_F(GitSource, FollowsCommitsAndForcePushesAndCleansUp) {
+  write("a.yaml", manifest("a"));
+  write(".hidden/b.yaml", manifest("hidden"));
+  write("README.md", "[");
+  const std::string first = commit();
+  start();
+  EXPECT_EQ(wait_for_topics("a")->id, first);
+  EXPECT_EQ(source_->current().good->title, "Change topics");
+  write("more/b.yml", manifest("b"));
+  commit();
+  wait_for_topics("a b");
+  git({"reset", "--quiet", "--hard", first});
+  write("c.yaml", manifest("c"));
+  const std::string rewritten = commit();
+  EXPECT_EQ(wait_for_topics("a c")->id, rewritten);
+  source_.reset();
+  EXPECT_TRUE(fs::is_empty(root_ / "tmp"));
+}
+
+TEST_F(GitSource, KeepsTheLastGoodRevisionThroughABadCommitAndAnOutage) {
+  write("a.yaml", manifest("a"));
+  const std::string first = commit();
+  start();
+  const auto good = wait_for_topics("a");
+  write("a.yaml", manifest("a") + "    partitions: many\n");
+  const std::string bad = commit();
+  EXPECT_THAT(wait_for_problem().problem, StartsWith(bad + ": a.yaml:3:17: "));
+  git({"reset", "--quiet", "--hard", first});
+  fs::rename(tree_, root_ / "away");
+  source_->poke();
+  EXPECT_EQ(wait_for_problem("cannot fetch").good, good);
+  fs::rename(root_ / "away", tree_);
+  source_->poke();
+  EXPECT_EQ(wait_for_topics("a"), good);
+}
+
+TEST_F(GitSource, FollowsATagButPrefersABranchOfThatName) {
+  write("a.yaml", manifest("a"));
+  const std::string tagged = commit();
+  git({"tag", "--message=Release", "live"});
+  write("b.yaml", manifest("b"));
+  const std::string newest = commit();
+  options_.branch = "live";
+  start();
+  EXPECT_EQ(wait_for_topics("a")->id, tagged);
+  git({"branch", "live"});
+  source_->poke();
+  EXPECT_EQ(wait_for_topics("a b")->id, newest);
+}
+
+TEST_F(GitSource, TakesOnlyTheHarmlessSettingsThatTheSourceSets) {
+  options_.cluster = "prod";
+  options_.settings.common = {
+      .owner = "ours", .paused = true, .defaults = {4, 2}, .ignore_configs = {"a.*"}, .drain = {1}};
+  write("topickeeper.yaml",
+        "{manifests: [topics], owner: theirs, prune: true, paused: false, zookeeper: 'x:1',\n"
+        " clusters: {prod: {drain: [2], defaults: {partitions: 9}}}}");
+  write("topics/a.yaml", manifest("a"));
+  write("other.yaml", "[");
+  commit();
+  start();
+  const Settings settings = wait_for_topics("a")->settings;
+  EXPECT_EQ(settings.owner, "ours");
+  EXPECT_EQ(settings.zookeeper, "");
+  EXPECT_FALSE(settings.prune);
+  EXPECT_TRUE(settings.paused);
+  EXPECT_EQ(settings.defaults.partitions, 9);
+  EXPECT_EQ(settings.defaults.replication_factor, 2);
+  EXPECT_THAT(settings.ignore_configs, ElementsAre("a.*"));
+  EXPECT_THAT(settings.drain, ElementsAre(1, 2));
+}
+
+TEST_F(GitSource, UsesTheRootsSettingsWithoutTheirManifestsUnlessThePathHasItsOwn) {
+  write("topickeeper.yaml", "{manifests: [all], paused: true}");
+  write("all/a.yaml", manifest("a"));
+  write("team/b.yaml", manifest("b"));
+  commit();
+  options_.path = "./team/";
+  start();
+  EXPECT_TRUE(wait_for_topics("b")->settings.paused);
+  write("team/topickeeper.yaml", "manifests: [., ../all]");
+  commit();
+  EXPECT_FALSE(wait_for_topics("a b")->settings.paused);
+}
+
+TEST_F(GitSource, ReadsNothingOutsideTheRepository) {
+  write("../outside.yaml", manifest("outside"));
+  write(".shared/a.yaml", manifest("a"));
+  fs::create_symlink(".shared/a.yaml", tree_ / "a.yaml");
+  const std::string first = commit();
+  start();
+  wait_for_topics("a");
+  fs::create_symlink(root_ / "outside.yaml", tree_ / "b.yaml");
+  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("b.yaml: a link must lead"));
+  fs::remove(tree_ / "b.yaml");
+  fs::create_directory(tree_ / "module");
+  git({"update-index", "--add", "--cacheinfo", "160000," + first + ",module"});
+  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("module: submodules"));
+  write("topickeeper.yaml", "manifests: [../outside.yaml]");
+  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("outside the repository"));
+}
+
+TEST_F(GitSource, RefusesOptionsThatCanNeverWork) {
+  for (const char* url : {"ext::true", "--upload-pack=true", "helper://x", "a\nb"}) {
+    SourceOptions options = options_;
+    options.git_url = url;
+    EXPECT_FALSE(follow_source(options, {})) << url;
+  }
+  for (const char* branch : {"--all", "a:b", "*"}) {
+    SourceOptions options = options_;
+    options.branch = branch;
+    EXPECT_FALSE(follow_source(options, {})) << branch;
+  }
+  options_.path = "a/../..";
+  EXPECT_FALSE(follow_source(options_, {}));
+}
+
+TEST_F(GitSource, EndsAHangingFetchAtOnce) {
+  const fs::path started = root_ / "started";
+  set_variable("NOTIFY_SOCKET", root_ / "notify");
+  set_variable("GIT_SSH_COMMAND",
+               "test -z \"$NOTIFY_SOCKET\" && touch " + started.string() + "; sleep 60; true");
+  options_.git_url = "ssh://localhost/topics.git";
+  start();
+  const Instant deadline = Clock::now() + patience;
+  while (!fs::exists(started) && Clock::now() < deadline) std::this_thread::sleep_for(Duration(2));
+  ASSERT_TRUE(fs::exists(started));
+  const Instant before = Clock::now();
+  source_.reset();
+  EXPECT_LT(Clock::now() - before, std::chrono::seconds(5));
+}
+
+TEST_F(GitSource, GivesTheTokenToOneOriginAndHidesAPassword) {
+  write("../token", "secret\n");
+  set_variable("TOPICKEEPER_GIT_TOKEN_FILE", root_ / "token");
+  const auto remote = source::Remote::parse("https://me:hunter2@git.example/a.git").value();
+  EXPECT_EQ(remote.shown(), "https://git.example/a.git");
+  EXPECT_THAT(remote.redact("at https://me:hunter2@git.example, hunter2"),
+              AllOf(HasSubstr("https://git.example"), Not(HasSubstr("hunter2"))));
+  const Git configured{tree_, false, remote.environment().value()};
+  const auto header_for = [&](const char* url) {
+    return configured.run({"config", "--get-urlmatch", "http.extraHeader", url}).value_or("none");
+  };
+  EXPECT_EQ(header_for("https://git.example/a.git"),
+            "Authorization: Basic eC1hY2Nlc3MtdG9rZW46c2VjcmV0\n");
+  EXPECT_EQ(header_for("https://git.example:8443/a.git"), "none");
+  EXPECT_EQ(header_for("http://git.example/a.git"), "none");
+}
+
+TEST_F(GitSource, LoadsAnEarlierRevisionOfAWorkTree) {
+  write("topickeeper.yaml", "{manifests: [topics], owner: us}");
+  write("topics/a.yaml", manifest("a"));
+  const std::string first = commit();
+  write("topics/b.yaml", manifest("b"));
+  commit();
+  const auto earlier = load_revision({tree_ / "topics"}, {"HEAD~1"}).value();
+  EXPECT_EQ(earlier.commit, first);
+  EXPECT_EQ(earlier.settings.common.owner, "us");
+  EXPECT_EQ(names_in(earlier.loaded.desired), "a");
+  EXPECT_FALSE(load_revision({tree_}, {"no-such-branch"}));
+}
+
+TEST_F(FolderSource, NoticesChangesWithoutTheInterval) {
+  write("a.yaml", manifest("a"));
+  start();
+  wait_for_topics("a");
+  write("new/deep/b.yaml", manifest("b"));
+  wait_for_topics("a b");
+  write("new/deep/b.yaml", manifest("c"));
+  const auto good = wait_for_topics("a c");
+  write("a.yaml", "topics: 3\n");
+  const SourceState state = wait_for_problem();
+  EXPECT_THAT(state.problem, HasSubstr("a.yaml:1:9: "));
+  EXPECT_EQ(state.good, good);
+  fs::remove(tree_ / "a.yaml");
+  EXPECT_NE(wait_for_topics("c")->id, good->id);
+}
+
+TEST_F(FolderSource, ReadsAConfigMapSwapAsOneRevision) {
+  write("..1/a.yaml", manifest("a"));
+  fs::create_symlink("..1", tree_ / "..data");
+  fs::create_symlink("..data/a.yaml", tree_ / "a.yaml");
+  start();
+  EXPECT_EQ(wait_for_topics("a")->desired.topics[0].where.path(), (tree_ / "a.yaml").string());
+  write("..2/b.yaml", manifest("b"));
+  write("..2/topickeeper.yaml", "{paused: true, manifests: [b.yaml]}");
+  fs::create_symlink("..2", tree_ / "..data_tmp");
+  fs::rename(tree_ / "..data_tmp", tree_ / "..data");
+  EXPECT_TRUE(wait_for_topics("b")->settings.paused);
+}
+
+TEST_F(FolderSource, KeepsItsManifestsWithinTheFolder) {
+  write("../outside.yaml", manifest("outside"));
+  write("topickeeper.yaml", "manifests: [../outside.yaml]");
+  start();
+  EXPECT_THAT(wait_for_problem().problem, HasSubstr("it is outside"));
+}
+
+}  // namespace
+}  // namespace topickeeper::source_test
