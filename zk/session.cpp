@@ -17,12 +17,36 @@ bool resolves(const std::string& host) {
   return true;
 }
 
+}  // namespace
+
+Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
+                                 watcher_fn on_event, void* context) {
+  // The C client gives up on all servers if one name does not resolve.
+  std::vector<std::string> servers;
+  for (const auto& [host, port] : options.address.servers) {
+    if (resolves(host)) servers.push_back(fmt::format("{}:{}", host, port));
+  }
+  if (servers.empty()) {
+    return fail("cannot reach ZooKeeper at {}: the host name does not resolve",
+                options.address.text);
+  }
+  static std::once_flag quiet;
+  std::call_once(quiet, [] { zoo_set_debug_level(static_cast<ZooLogLevel>(0)); });
+  zhandle_t* handle =
+      zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(timeout.count()),
+                      nullptr, context, 0, [](const char*) {});
+  if (!handle) return fail("cannot start a ZooKeeper client for {}", options.address.text);
+  if (!options.digest.empty()) {
+    zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
+                 nullptr, nullptr);
+  }
+  return handle;
+}
+
 bool has_ended(zhandle_t* handle) {
   const int state = zoo_state(handle);
   return state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;
 }
-
-}  // namespace
 
 void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*/,
                                const char* /*path*/, void* context) {
@@ -32,27 +56,12 @@ void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*
 }
 
 Result<void> Client::Session::open() {
-  // The C client gives up on all servers if one name does not resolve.
-  std::vector<std::string> servers;
-  for (const auto& [host, port] : options_.address.servers) {
-    if (resolves(host)) servers.push_back(fmt::format("{}:{}", host, port));
-  }
-  if (servers.empty()) {
-    return fail("cannot reach ZooKeeper at {}: the host name does not resolve",
-                options_.address.text);
-  }
   // The C client shares this time between the servers, so a silent one cannot use up all of ours.
-  const auto session_ms = std::clamp<int64_t>(options_.timeout.count(), 1000, 10000);
-  static std::once_flag quiet;
-  std::call_once(quiet, [] { zoo_set_debug_level(static_cast<ZooLogLevel>(0)); });
-  handle_ = zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(session_ms),
-                            nullptr, this, 0, [](const char*) {});
-  if (!handle_) return fail("cannot start a ZooKeeper client for {}", options_.address.text);
-  if (!options_.digest.empty()) {
-    zoo_add_auth(handle_, "digest", options_.digest.data(),
-                 static_cast<int>(options_.digest.size()), nullptr, nullptr);
-  }
-  return {};
+  const auto timeout =
+      std::clamp<Duration>(options_.timeout, std::chrono::seconds(1), std::chrono::seconds(10));
+  return start_session(options_, timeout, on_event, this).map([this](zhandle_t* handle) {
+    handle_ = handle;
+  });
 }
 
 void Client::Session::close() {

@@ -9,8 +9,14 @@
 
 namespace topickeeper::zk {
 
-// Owns the C client's handle, and counts the requests in flight on it. Only zk/client includes
-// this.
+// A handle of the C client, which connects in the background. The caller closes it.
+Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
+                                 watcher_fn on_event, void* context);
+
+// Whether its session is over for good.
+bool has_ended(zhandle_t* handle);
+
+// Owns the C client's handle, and counts the requests in flight on it.
 class Client::Session {
  public:
   explicit Session(const ConnectOptions& options) : options_(options) {}

@@ -1,0 +1,159 @@
+#include "zk/coordination/change_feed.h"
+
+#include <algorithm>
+
+#include <nlohmann/json.hpp>
+
+#include "zk/records.h"
+#include "zk/znodes.h"
+
+namespace topickeeper::zk {
+namespace feed {
+namespace {
+
+constexpr int32_t persistent_recursive = 1;
+const std::string admin = "/admin";
+
+// What follows "PARENT/", if `path` has exactly `levels` more parts.
+std::optional<std::string> name_below(const std::string& parent, const std::string& path,
+                                      int levels = 1) {
+  if (!path.starts_with(parent + "/")) return std::nullopt;
+  std::string name = path.substr(parent.size() + 1);
+  if (std::ranges::count(name, '/') != levels - 1) return std::nullopt;
+  return name;
+}
+
+void note_path(const std::string& path, Changes& changes) {
+  for (const std::string* parent : {&paths::topics, &paths::topic_configs, &paths::deletions}) {
+    if (auto topic = name_below(*parent, path)) changes.resources.insert(topic_key(*topic));
+  }
+  if (auto broker = name_below(paths::broker_configs, path))
+    changes.resources.insert({ResourceKind::broker, *broker});
+  if (auto record = name_below(record_path(""), path, 2))
+    changes.resources.insert(record_key(*record));
+  if (name_below(paths::brokers, path) || path == paths::controller || path == paths::migration ||
+      path == paths::reassignment) {
+    changes.brokers = true;
+  }
+}
+
+std::string text_field(const nlohmann::json& object, const char* name) {
+  const auto found = object.find(name);
+  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+}  // namespace
+}  // namespace feed
+
+Result<bool> ChangeFeed::watch_recursively() {
+  for (const std::string& path : {paths::topics, paths::topic_configs, paths::broker_configs,
+                                  paths::deletions, paths::reassignment, paths::brokers,
+                                  paths::controller, paths::migration, record_path("")}) {
+    const auto reply = connection_.call(
+        wire::Opcode::add_watch,
+        wire::Encoder().text(connection_.absolute(path)).int32(feed::persistent_recursive));
+    if (!reply) return fail(reply.error());
+    if (reply->status == wire::Status::unimplemented) return false;
+    // What we may not watch we may not read either, and the reader says so.
+    if (reply->status != wire::Status::ok && reply->status != wire::Status::no_auth)
+      return fail("ZooKeeper refused a watch on {}", path);
+  }
+  Changes ignored;
+  return read_reassignment(ignored).map([] { return true; });
+}
+
+Result<void> ChangeFeed::watch_child_lists() {
+  for (const std::string& parent :
+       {paths::config_changes, paths::topics, paths::deletions, paths::brokers, feed::admin}) {
+    auto names = list_and_watch(parent);
+    if (!names) return fail(names.error());
+    children_[parent] = std::move(*names);
+  }
+  Changes ignored;
+  return read_reassignment(ignored);
+}
+
+Result<Changes> ChangeFeed::next() {
+  const auto path = connection_.next_changed_path();
+  if (!path) return fail(path.error());
+  Changes changes;
+  Result<void> read;
+  if (children_.contains(*path)) {
+    read = compare_children(*path, changes);
+  } else {
+    feed::note_path(*path, changes);
+  }
+  if (read && (*path == paths::reassignment || *path == feed::admin))
+    read = read_reassignment(changes);
+  if (!read) return fail(read.error());
+  return changes;
+}
+
+Result<ChangeFeed::Names> ChangeFeed::list_and_watch(const std::string& parent) {
+  const auto request = wire::Encoder().text(connection_.absolute(parent)).boolean(true);
+  while (true) {
+    const auto listed = connection_.call(wire::Opcode::get_children, request);
+    if (!listed) return fail(listed.error());
+    if (listed->status != wire::Status::no_node) {
+      const auto names = wire::Decoder(listed->body).texts();
+      return Names(names.begin(), names.end());
+    }
+    // Only this request can watch a node that is missing.
+    const auto found = connection_.call(wire::Opcode::exists, request);
+    if (!found) return fail(found.error());
+    if (found->status != wire::Status::ok) return Names();
+  }
+}
+
+Result<void> ChangeFeed::compare_children(const std::string& parent, Changes& changes) {
+  auto listed = list_and_watch(parent);
+  if (!listed) return fail(listed.error());
+  Names& known = children_[parent];
+  std::vector<std::string> differing;
+  std::ranges::set_symmetric_difference(known, *listed, std::back_inserter(differing));
+  known = std::move(*listed);
+  for (const std::string& name : differing) {
+    const std::string path = paths::child(parent, name);
+    feed::note_path(path, changes);
+    if (parent != paths::config_changes || !known.contains(name)) continue;
+    if (auto read = read_config_notice(path, changes); !read) return read;
+  }
+  return {};
+}
+
+Result<void> ChangeFeed::read_config_notice(const std::string& path, Changes& changes) {
+  const auto reply = connection_.call(
+      wire::Opcode::get_data, wire::Encoder().text(connection_.absolute(path)).boolean(false));
+  if (!reply) return fail(reply.error());
+  const auto notice = nlohmann::json::parse(wire::Decoder(reply->body).text(), nullptr, false);
+  std::string entity = feed::text_field(notice, "entity_path");
+  if (entity.empty())
+    entity =
+        feed::text_field(notice, "entity_type") + "/" + feed::text_field(notice, "entity_name");
+  if (entity == "/") changes.everything = true;
+  feed::note_path("/config/" + entity, changes);
+  return {};
+}
+
+// A topic is busy while the request names it, so those that join or leave it have changed.
+Result<void> ChangeFeed::read_reassignment(Changes& changes) {
+  const auto reply = connection_.call(
+      wire::Opcode::get_data,
+      wire::Encoder().text(connection_.absolute(paths::reassignment)).boolean(false));
+  if (!reply) return fail(reply.error());
+  for (const std::string& topic : std::exchange(reassigned_, {}))
+    changes.resources.insert(topic_key(topic));
+  if (reply->status == wire::Status::no_node) return {};
+  const auto moves = decode_reassignment(wire::Decoder(reply->body).text());
+  if (!moves) {
+    changes.everything = true;
+    return {};
+  }
+  for (const auto& named : *moves) {
+    reassigned_.insert(named.first);
+    changes.resources.insert(topic_key(named.first));
+  }
+  return {};
+}
+
+}  // namespace topickeeper::zk

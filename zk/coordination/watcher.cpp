@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+#include "zk/coordination.h"
+#include "zk/coordination/change_feed.h"
+
+namespace topickeeper::zk {
+namespace watching {
+namespace {
+
+// Beyond this, reading everything is no slower.
+constexpr size_t most_resources = 10000;
+constexpr Duration shortest_pause = std::chrono::milliseconds(50);
+constexpr Duration longest_pause = std::chrono::seconds(2);
+
+class ZooKeeperWatcher final : public Watcher {
+ public:
+  ZooKeeperWatcher(ConnectOptions options, Wake wake)
+      : options_(std::move(options)), wake_(std::move(wake)) {}
+
+  Changes take() override {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(pending_, {});
+  }
+
+ private:
+  void run(const std::stop_token& stop) {
+    const std::vector<Server>& servers = options_.address.servers;
+    Duration pause = shortest_pause;
+    for (size_t turn = 0; !servers.empty() && !stop.stop_requested(); ++turn) {
+      const Instant start = Clock::now();
+      follow(servers[turn % servers.size()], stop);
+      if (Clock::now() - start > longest_pause) pause = shortest_pause;
+      std::unique_lock lock(mutex_);
+      std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
+      pause = std::min(2 * pause, longest_pause);
+    }
+  }
+
+  // Until the connection is lost. Each server is asked anew, as an ensemble may be mid-upgrade.
+  void follow(const Server& server, const std::stop_token& stop) {
+    // An old server may hang up before its refusal arrives, so twice counts as one.
+    for (int hang_ups = 0; hang_ups < 2; ++hang_ups) {
+      const auto connection = wire::Connection::open(server, options_, stop);
+      if (!connection) return;
+      ChangeFeed feed(**connection);
+      const auto supported = feed.watch_recursively();
+      if (supported && *supported) return relay(feed);
+      if (supported) break;
+    }
+    const auto connection = wire::Connection::open(server, options_, stop);
+    if (!connection) return;
+    ChangeFeed feed(**connection);
+    if (feed.watch_child_lists()) relay(feed);
+  }
+
+  void relay(ChangeFeed& feed) {
+    add({.everything = true});  // events are not replayed
+    while (auto changes = feed.next()) add(std::move(*changes));
+  }
+
+  void add(Changes changes) {
+    if (!changes.everything && !changes.brokers && changes.resources.empty()) return;
+    {
+      const std::lock_guard lock(mutex_);
+      pending_.brokers = pending_.brokers || changes.brokers;
+      pending_.resources.merge(changes.resources);
+      if (changes.everything || pending_.resources.size() > most_resources)
+        pending_.everything = true;
+      if (pending_.everything) pending_.resources.clear();
+    }
+    if (wake_) wake_();
+  }
+
+  ConnectOptions options_;
+  Wake wake_;
+  std::mutex mutex_;
+  Changes pending_;
+  std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
+};
+
+}  // namespace
+}  // namespace watching
+
+std::unique_ptr<Watcher> watch(const ConnectOptions& options, Wake wake) {
+  return std::make_unique<watching::ZooKeeperWatcher>(options, std::move(wake));
+}
+
+}  // namespace topickeeper::zk

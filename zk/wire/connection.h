@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "zk/client.h"
+#include "zk/wire/codec.h"
+#include "zk/wire/socket.h"
+
+// A read-only ZooKeeper client, for the requests that the C client lacks.
+namespace topickeeper::zk::wire {
+
+enum class Opcode : int32_t {
+  exists = 3,
+  get_data = 4,
+  get_children = 8,
+  ping = 11,
+  auth = 100,
+  add_watch = 106,
+  close_session = -11,
+};
+
+// Those that callers tell apart; a reply may hold any other.
+enum class Status : int32_t { ok = 0, unimplemented = -6, no_node = -101, no_auth = -102 };
+
+struct Reply {
+  Status status = Status::ok;
+  std::string body{};
+};
+
+// One session with one server. After any error it is of no more use. Not thread-safe.
+class Connection {
+ public:
+  static Result<std::unique_ptr<Connection>> open(const Server& server,
+                                                  const ConnectOptions& options,
+                                                  const std::stop_token& stop);
+
+  Connection(std::string chroot, const std::stop_token& stop)
+      : chroot_(std::move(chroot)), socket_(stop) {}
+  ~Connection();
+
+  // The path to put in a request.
+  std::string absolute(const std::string& path) const { return chroot_ + path; }
+
+  // Replies come in the order of the requests, so several may be sent before any is received.
+  Result<void> send(Opcode opcode, const Encoder& body);
+  Result<Reply> receive();
+  Result<Reply> call(Opcode opcode, const Encoder& body);
+
+  // Waits for a watch to fire, and keeps the session alive meanwhile. The path is without the
+  // chroot.
+  Result<std::string> next_changed_path();
+
+ private:
+  Result<void> shake_hands(const ConnectOptions& options, Duration patience);
+  Result<void> send_as(int32_t xid, Opcode opcode, const Encoder& body);
+  Result<void> take_next_message();
+
+  std::string chroot_;
+  Socket socket_;
+  Duration session_timeout_{};  // 0 until there is a session
+  Instant last_sent_{};
+  Instant last_heard_{};
+  uint32_t requests_ = 0;
+  std::deque<Reply> replies_;
+  std::deque<std::string> changed_paths_;
+};
+
+}  // namespace topickeeper::zk::wire
