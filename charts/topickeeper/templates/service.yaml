@@ -1,0 +1,9 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "topickeeper.metadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "topickeeper.selector" . | nindent 4 }}
+  ports:
+    - {name: http, port: {{ .Values.service.port }}, targetPort: http}

@@ -1,0 +1,92 @@
+# Set one of source.git.url and source.existingConfigMap,
+# and one of kafka.bootstrapServer and kafka.zookeeper.
+
+source:
+  git:
+    url: ""
+    branch: ""  # or a tag; empty is the remote's default branch
+    path: ""  # a folder in the repository
+    auth: token  # what existingSecret holds: token, or ssh
+    existingSecret: ""
+    username: ""  # goes with the token
+    tokenKey: token
+    sshKeyKey: ssh-privatekey
+    knownHostsKey: known_hosts
+  existingConfigMap: ""  # each key is a manifest, such as topics.yaml
+
+kafka:
+  bootstrapServer: ""  # replicas elect a leader through a Lease
+  zookeeper: ""  # replicas elect a leader through ZooKeeper
+  existingSecret: ""  # all its keys appear in /etc/topickeeper/kafka
+  commandConfigKey: client.properties
+  zookeeperAuthKey: zookeeper-auth
+
+webhook:
+  existingSecret: ""  # without it, /webhook is off
+  secretKey: secret
+
+cluster: ""  # picks the manifests' differences for one cluster
+owner: ""
+prune: false
+allow: []
+dryRun: false
+interval: 30s
+logFormat: json
+settings: {}  # the content of topickeeper.yaml
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+image:
+  repository: topickeeper  # build it from packaging/Dockerfile
+  tag: ""  # empty is the chart's appVersion
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+replicaCount: 2
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {memory: 512Mi}
+checkoutSizeLimit: 1Gi
+
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+rbac:
+  create: true
+service:
+  port: 8080
+podDisruptionBudget:
+  enabled: true
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+dashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532  # the image's user; ssh refuses to run as one that has no passwd entry
+  runAsGroup: 65532
+  fsGroup: 65532
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+fullnameOverride: ""
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}  # empty prefers to put replicas on different nodes

@@ -1,0 +1,177 @@
+#include "reconciler/daemon/lease_api.h"
+
+#include <cstdlib>
+#include <ctime>
+
+#include <fmt/chrono.h>
+#include <nlohmann/json.hpp>
+
+#include "base/files.h"
+#include "base/http.h"
+#include "base/text.h"
+
+namespace topickeeper::lease {
+namespace {
+
+using Document = nlohmann::json;
+
+constexpr const char* mounted_account = "/var/run/secrets/kubernetes.io/serviceaccount";
+constexpr size_t account_file_limit = size_t{1} << 20;
+
+// Short enough that a request that hangs leaves time for another before the renew deadline.
+constexpr std::chrono::seconds request_timeout{3};
+
+constexpr int unauthorized = 401;
+constexpr int forbidden = 403;
+constexpr int not_found = 404;
+constexpr int conflict = 409;
+
+bool succeeded(const HttpResponse& response) { return response.status / 100 == 2; }
+
+bool is_object_name(std::string_view name) {
+  return !name.empty() && name.front() != '.' &&
+         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") == std::string::npos;
+}
+
+Result<std::string> account_file(const std::string& folder, std::string_view name) {
+  return read_file(fmt::format("{}/{}", folder, name), account_file_limit)
+      .map([](const std::string& content) { return std::string(trim(content)); });
+}
+
+Result<std::string> server_url() {
+  const char* host = std::getenv("KUBERNETES_SERVICE_HOST");
+  const char* port = std::getenv("KUBERNETES_SERVICE_PORT");
+  if (host == nullptr || port == nullptr || *host == '\0' || *port == '\0') {
+    return fail(Error{"a Lease needs KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT",
+                      "Kubernetes sets them in every pod; elsewhere, leave out --lease"});
+  }
+  const bool is_ipv6 = std::string_view(host).find(':') != std::string_view::npos;
+  return is_ipv6 ? fmt::format("https://[{}]:{}", host, port)
+                 : fmt::format("https://{}:{}", host, port);
+}
+
+// The token rotates, so it is read for every request.
+Result<HttpResponse> send_as(const std::string& account_folder, HttpRequest request) {
+  const auto token = account_file(account_folder, "token");
+  if (!token) return fail(token.error());
+  request.headers = {{"Authorization", "Bearer " + *token},
+                     {"Accept", "application/json"},
+                     {"Content-Type", "application/json"}};
+  request.ca_file = account_folder + "/ca.crt";
+  request.timeout = request_timeout;
+  auto response = send_http(request);
+  if (!response) return fail("cannot reach Kubernetes: {}", response.error().message);
+  return response;
+}
+
+Result<std::optional<Record>> parse_record(const std::string& text) {
+  try {
+    const Document document = Document::parse(text);
+    const Document spec = document.value("spec", Document::object());
+    return Record{.holder = spec.value("holderIdentity", ""),
+                  .duration = std::chrono::seconds(spec.value("leaseDurationSeconds", 0)),
+                  .acquired = spec.value("acquireTime", ""),
+                  .renewed = spec.value("renewTime", ""),
+                  .transitions = spec.value("leaseTransitions", 0),
+                  .metadata = document.at("metadata").dump()};
+  } catch (const Document::exception&) {
+    return fail("Kubernetes answered with something that is not a Lease");
+  }
+}
+
+std::string spell_record(const Record& record, const std::string& name) {
+  const Document document = {
+      {"apiVersion", "coordination.k8s.io/v1"},
+      {"kind", "Lease"},
+      {"metadata",
+       record.metadata.empty() ? Document{{"name", name}} : Document::parse(record.metadata)},
+      {"spec",
+       {{"holderIdentity", record.holder},
+        {"leaseDurationSeconds", record.duration.count()},
+        {"acquireTime", record.acquired.empty() ? record.renewed : record.acquired},
+        {"renewTime", record.renewed},
+        {"leaseTransitions", record.transitions}}}};
+  return document.dump(-1, ' ', false, Document::error_handler_t::replace);
+}
+
+std::string reason_in(const std::string& answer) {
+  const Document status = Document::parse(answer, nullptr, false);
+  const auto message = status.find("message");
+  if (message == status.end() || !message->is_string()) return "no reason given";
+  return printable(message->get<std::string>());
+}
+
+}  // namespace
+
+// The API server accepts exactly six fractional digits.
+std::string timestamp() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1000);
+}
+
+Result<Api> Api::locate(const std::string& lease, const std::string& account_folder) {
+  const auto parts = split(lease, '/');
+  if (parts.size() > 2 || !is_object_name(parts.front()) || !is_object_name(parts.back())) {
+    return fail(Error{fmt::format("'{}' does not name a Lease", printable(lease)),
+                      "write NAME or NAMESPACE/NAME, in lower-case letters, digits, '-' and '.'"});
+  }
+  const auto server = server_url();
+  if (!server) return fail(server.error());
+
+  Api api;
+  api.account_folder_ = account_folder.empty() ? mounted_account : account_folder;
+  for (const char* needed : {"token", "ca.crt"}) {
+    if (const auto content = account_file(api.account_folder_, needed); !content) {
+      return fail(
+          Error{content.error().message,
+                "a Lease needs the pod's service account: see automountServiceAccountToken"});
+    }
+  }
+  const Result<std::string> space = parts.size() == 2
+                                        ? std::string(parts.front())
+                                        : account_file(api.account_folder_, "namespace");
+  if (!space) return fail(space.error());
+  api.namespace_ = *space;
+  api.name_ = parts.back();
+  api.leases_url_ = fmt::format("{}/apis/coordination.k8s.io/v1/namespaces/{}/leases", *server,
+                                url_encoded(*space));
+  return api;
+}
+
+Result<std::optional<Record>> Api::read() const {
+  const auto response = send_as(account_folder_, {.url = leases_url_ + "/" + name_});
+  if (!response) return fail(response.error());
+  if (response->status == not_found) return std::nullopt;
+  if (!succeeded(*response)) return fail(refusal(response->status, response->body));
+  return parse_record(response->body);
+}
+
+Result<bool> Api::write(const Record& record) const {
+  const bool is_new = record.metadata.empty();
+  const auto response =
+      send_as(account_folder_, {.method = is_new ? "POST" : "PUT",
+                                .url = is_new ? leases_url_ : leases_url_ + "/" + name_,
+                                .body = spell_record(record, name_)});
+  if (!response) return fail(response.error());
+  if (response->status == conflict) return false;
+  if (!succeeded(*response)) return fail(refusal(response->status, response->body));
+  return true;
+}
+
+Error Api::refusal(int status, const std::string& answer) const {
+  std::string message = fmt::format("cannot use the Lease {}/{}: ", namespace_, name_);
+  if (status == unauthorized) {
+    message += fmt::format("Kubernetes does not accept {}/token", account_folder_);
+  } else if (status == forbidden) {
+    message += fmt::format(
+        "the service account needs a Role with get, create and update on "
+        "leases.coordination.k8s.io ({})",
+        reason_in(answer));
+  } else {
+    message += fmt::format("Kubernetes answered {} ({})", status, reason_in(answer));
+  }
+  return Error{message};
+}
+
+}  // namespace topickeeper::lease

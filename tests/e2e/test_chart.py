@@ -1,0 +1,193 @@
+"""The Helm chart, judged by helm and a real API server."""
+
+import json
+import re
+import time
+from contextlib import ExitStack
+from functools import partial
+
+import pytest
+
+from harness.kubernetes import CHART, Kubernetes, helm
+from harness.pod import Pod
+from harness.topickeeper import topic
+from harness.waiting import assert_becomes, eventually
+
+pytestmark = pytest.mark.zookeeper
+
+LEASE_SECONDS = 15
+
+PLAIN = {"source": {"existingConfigMap": "topics"}, "kafka": {"bootstrapServer": "kafka:9092"}}
+GIT = {"url": "https://git.example.com/t.git", "branch": "1.0", "existingSecret": "git"}
+WITH_SECRETS = {
+    "source": {"git": GIT | {"path": "topics", "username": "bot"}},
+    "kafka": {"bootstrapServer": "a:9093,b:9093", "existingSecret": "kafka"},
+    "webhook": {"existingSecret": "webhook"},
+    "settings": {"protect": ["billing.*"]},
+    "owner": "payments",
+    "prune": True,
+    "allow": ["min-isr"],
+    "extraEnv": [{"name": "TZ", "value": "UTC"}],
+    "nodeSelector": {"pool": "tools"},
+}
+OVER_ZOOKEEPER = {
+    "source": {"git": GIT | {"url": "git@git.example.com:t.git", "auth": "ssh"}},
+    "kafka": {"zookeeper": "zk:2181/kafka", "existingSecret": "kafka"},
+}
+each_setup = pytest.mark.parametrize(
+    "values", [PLAIN, WITH_SECRETS, OVER_ZOOKEEPER], ids=["plain", "secrets", "ssh"]
+)
+
+
+@pytest.fixture(scope="module")
+def kubernetes(tmp_path_factory):
+    with Kubernetes(tmp_path_factory.mktemp("kubernetes")) as running:
+        yield running
+
+
+@pytest.fixture
+def namespace(kubernetes, name):
+    kubernetes.create_restricted_namespace(name)
+    return name
+
+
+def admit(kubernetes, namespace, template):
+    """The profile is enforced on pods only, so a Deployment that installs proves nothing."""
+    pod = template | {"metadata": template["metadata"] | {"name": "trial"}}
+    return kubernetes.request("POST", f"/api/v1/namespaces/{namespace}/pods?dryRun=All", pod)
+
+
+@each_setup
+def test_the_chart_passes_lint(tmp_path, values):
+    assert "0 chart(s) failed" in helm(tmp_path, "lint", "--strict", values=values).expect(0).stdout
+
+
+@pytest.mark.parametrize(
+    ("mistake", "complaint"),
+    [
+        ({"replicas": 3}, "replicas"),
+        ({"logFormat": "xml"}, "logFormat"),
+        ({"source": {}}, "exactly one of source"),
+        ({"source": {"git": GIT, "existingConfigMap": "topics"}}, "exactly one of source"),
+        ({"kafka": {}}, "exactly one of kafka"),
+        ({"prune": True}, "needs an owner"),
+    ],
+)
+def test_wrong_values_are_rejected(tmp_path, mistake, complaint):
+    assert complaint in helm(tmp_path, "template", values=PLAIN | mistake).expect(1).stderr
+
+
+def test_monitoring_is_optional_and_carries_every_alert(tmp_path):
+    assert "monitoring.coreos.com" not in helm(tmp_path, "template", values=PLAIN).expect(0).stdout
+
+    on = {"enabled": True, "labels": {"release": "prometheus"}}
+    values = PLAIN | {"serviceMonitor": on, "prometheusRule": on, "dashboard": on}
+    rendered = helm(tmp_path, "template", values=values).expect(0).stdout
+    assert "kind: ServiceMonitor" in rendered
+    assert rendered.count("\n    release: prometheus\n") == 3
+    assert rendered.count("- alert:") == (CHART / "files/alerts.yaml").read_text().count("- alert:")
+    dashboard = rendered.partition("topickeeper.json: ")[2].splitlines()[0]
+    assert json.loads(dashboard) == (CHART / "files/dashboard.json").read_text()
+
+
+@each_setup
+def test_the_restricted_profile_admits_the_pod(kubernetes, namespace, values):
+    template = kubernetes.install(namespace, values)
+    status, answer = admit(kubernetes, namespace, template)
+    assert status == 201, answer
+    assert template["spec"]["enableServiceLinks"] is False
+
+
+def test_the_restricted_profile_refuses_a_privileged_pod(kubernetes, namespace):
+    privileged = {"privileged": True, "allowPrivilegeEscalation": True}
+    template = kubernetes.install(namespace, PLAIN | {"securityContext": privileged})
+    status, answer = admit(kubernetes, namespace, template)
+    assert status == 403
+    assert "violates PodSecurity" in answer
+
+
+@pytest.mark.parametrize(("values", "count"), [(WITH_SECRETS, 4), (OVER_ZOOKEEPER, 3)])
+def test_every_file_that_the_daemon_is_told_of_is_mounted(kubernetes, namespace, values, count):
+    container = kubernetes.install(namespace, values)["spec"]["containers"][0]
+    told = " ".join(container["args"] + [entry["value"] for entry in container["env"]])
+    folders = re.findall(r"(/etc/topickeeper/\w+)/", told)
+    assert len(folders) == count
+    assert set(folders) <= {mount["mountPath"] for mount in container["volumeMounts"]}
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (PLAIN, {"create leases *", "get leases topickeeper", "update leases topickeeper"}),
+        (OVER_ZOOKEEPER, set()),
+    ],
+)
+def test_the_service_account_has_only_the_rights_it_needs(kubernetes, namespace, values, expected):
+    def rights(account):
+        path = "/apis/authorization.k8s.io/v1/selfsubjectrulesreviews"
+        review = {"spec": {"namespace": namespace}}
+        _, answer = kubernetes.request("POST", path, review, kubernetes.token(namespace, account))
+        return {
+            f"{verb} {resource} {name}"
+            for rule in json.loads(answer)["status"]["resourceRules"]
+            for verb in rule["verbs"]
+            for resource in rule["resources"]
+            for name in rule.get("resourceNames", ["*"])
+        }
+
+    account = kubernetes.install(namespace, values)["spec"]["serviceAccountName"]
+    accounts = f"/api/v1/namespaces/{namespace}/serviceaccounts"
+    kubernetes.create(accounts, {"metadata": {"name": "anyone"}})
+    assert_becomes(lambda: rights(account) - rights("anyone"), expected)
+
+
+def test_replicas_fail_over_by_lease(kubernetes, namespace, cluster, kafka, name, tmp_path):
+    declared = {"segment.ms": "3600000"}
+    manifest = json.dumps({"topics": [topic(name, config=declared)]})
+    kubernetes.create(
+        f"/api/v1/namespaces/{namespace}/configmaps",
+        {"metadata": {"name": "topics"}, "data": {"topics.yaml": manifest}},
+    )
+    values = {
+        "kafka": {"bootstrapServer": cluster.bootstrap},
+        "interval": "1s",
+        "settings": {"protect": ["billing.*"]},
+    }
+    template = kubernetes.install(namespace, PLAIN | values)
+
+    def assert_drift_is_corrected():
+        kafka.set_config(name, {"segment.ms": "7200000"})
+        kafka.assert_overrides(name, declared)
+
+    def seconds_until_leader(pod):
+        start = time.monotonic()
+        eventually(pod.leads)
+        return time.monotonic() - start
+
+    with ExitStack() as running:
+
+        def start(folder):
+            pod = running.enter_context(Pod(kubernetes, namespace, template, tmp_path / folder))
+            for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+                eventually(partial(pod.passes, probe))
+            return pod
+
+        first = start("first")
+        eventually(first.leads)
+        second = start("second")
+        eventually(lambda: kafka.find(name))
+        kafka.assert_overrides(name, declared)
+        assert (first.leads(), second.leads()) == (True, False)
+
+        first.process.terminate()
+        assert first.process.wait(30) == 0
+        assert seconds_until_leader(second) < LEASE_SECONDS / 2
+        third = start("third")
+        assert_drift_is_corrected()
+        assert (second.leads(), third.leads()) == (True, False)
+
+        second.process.kill()
+        assert LEASE_SECONDS / 2 < seconds_until_leader(third) < LEASE_SECONDS * 2
+        assert_drift_is_corrected()
+        lease = f"/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/topickeeper"
+        assert kubernetes.get(lease)["spec"]["leaseTransitions"] == 2
