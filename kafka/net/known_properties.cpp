@@ -61,6 +61,12 @@ Result<void> check_property(const Properties& properties, const std::string& key
     return properties.reject(key, fmt::format("{} is not supported", printable(key)),
                              meant ? fmt::format("did you mean {}?", *meant) : "");
   }
+  // Errors show paths, and the line that was swallowed may hold a password.
+  if ((key.ends_with(".location") || key.ends_with(".url")) &&
+      (matches_glob("*ssl.*=*", value) || matches_glob("*sasl.*=*", value))) {
+    return properties.reject(key, fmt::format("{} runs on into another property", key),
+                             "a backslash at the end of a line joins the next to it");
+  }
   if (properties.has("config.providers") && matches_glob("*${*:*}*", value)) {
     return properties.reject(key,
                              fmt::format("{} uses a config provider, which is not supported", key),
