@@ -61,7 +61,7 @@ class TlsSocket final : public Socket {
     while (true) {
       ERR_clear_error();
       const int outcome = SSL_get_error(ssl_.get(), call());
-      const auto sent = send_pending(deadline);
+      auto sent = send_pending(deadline);
       if (outcome != SSL_ERROR_NONE && outcome != SSL_ERROR_WANT_READ) {
         return fail(explain_tls_failure(outcome));
       }
