@@ -22,24 +22,35 @@ endif()
 include(cmake/libraries.cmake)
 
 # One target per folder. USES lists the folders that it may include; HIDES lists libraries that
-# stay out of its headers.
+# stay out of its headers. A unity build makes it one translation unit, and one more for each
+# sub-folder in APART.
 function(add_room name)
-  cmake_parse_arguments(ROOM "" "" "USES;HIDES" ${ARGN})
+  cmake_parse_arguments(ROOM "" "" "USES;HIDES;APART" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+  foreach(folder ${ROOM_APART})
+    set(inside ${sources})
+    list(FILTER inside INCLUDE REGEX "/${name}/${folder}/")
+    set_source_files_properties(${inside} PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
 endfunction()
 
-add_room(base USES fmt::fmt tl::expected)
+add_room(base USES fmt::fmt tl::expected HIDES CURL::libcurl)
 add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
 add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json Threads::Threads)
 add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
 add_room(report USES base cluster spec planner HIDES nlohmann_json::nlohmann_json)
-add_room(reconciler USES base cluster spec planner report)
+add_room(reconciler USES base cluster spec planner report APART serve
+  HIDES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto
+        nlohmann_json::nlohmann_json)
 add_room(zk USES base cluster HIDES zookeeper nlohmann_json::nlohmann_json)
-add_room(cli USES base cluster spec planner report reconciler zk HIDES CLI11::CLI11)
+add_room(kafka USES base cluster HIDES OpenSSL::SSL sasl2 nlohmann_json::nlohmann_json)
+add_room(cli USES base cluster spec planner report reconciler zk kafka HIDES CLI11::CLI11)
 target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
 
 add_executable(topickeeper cli/main.cpp)
@@ -48,3 +59,5 @@ target_link_libraries(topickeeper PRIVATE cli)
 if(TOPICKEEPER_TESTS)
   include(cmake/tests.cmake)
 endif()
+
+include(cmake/packaging.cmake)

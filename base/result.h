@@ -10,7 +10,8 @@ namespace topickeeper {
 
 struct Error {
   std::string message;
-  std::string hint{};  // what to try next; may be empty
+  std::string hint{};    // what to try next; may be empty
+  bool lasting = false;  // known not to pass, so there is no point in trying again
 };
 
 template <typename T>

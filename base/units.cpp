@@ -169,6 +169,14 @@ Result<int64_t> parse_duration_ms(std::string_view text) {
   return total;
 }
 
+Result<Duration> parse_wait(std::string_view text) {
+  constexpr int64_t ten_years = int64_t{3650} * 24 * 3600 * 1000;
+  const auto ms = parse_duration_ms(text);
+  if (ms == 0 || (ms && *ms > 0 && *ms <= ten_years && !parse_whole_number(text)))
+    return Duration(*ms);
+  return fail("expected a duration such as 30s or 5m, found '{}'", text);
+}
+
 Result<int64_t> parse_size(std::string_view text) {
   std::string_view rest = text = trim(text);
   const auto number = take_decimal(rest);

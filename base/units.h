@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/clock.h"
 #include "base/result.h"
 
 namespace topickeeper {
@@ -14,6 +15,9 @@ Result<int64_t> parse_whole_number(std::string_view text);
 
 // Milliseconds from "7d", "1h30m", "1.5h", "500ms" or a bare whole number. Units: ms s m h d w.
 Result<int64_t> parse_duration_ms(std::string_view text);
+
+// A time to wait. A bare number other than 0 is refused: it could mean seconds or milliseconds.
+Result<Duration> parse_wait(std::string_view text);
 
 // Bytes from "10GiB" (powers of 1024), "10GB" (powers of 1000) or a bare whole number.
 Result<int64_t> parse_size(std::string_view text);

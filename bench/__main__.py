@@ -8,12 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import no_change_plan, relocation
+from bench import daemon, no_change_plan, relocation
 from bench.measure import ROUNDS, Figure
 
 # Each takes an empty scratch folder.
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    "no-change-plan": no_change_plan.run,
+    "zookeeper-plan": no_change_plan.over_zookeeper,
+    "admin-plan": no_change_plan.over_admin_api,
+    "daemon": daemon.run,
     "relocation-time": relocation.time_planning,
     "relocation-copies": relocation.count_copies,
 }

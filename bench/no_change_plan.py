@@ -1,45 +1,24 @@
-"""A plan that finds nothing to do, against a bare pipelined read of the same znodes."""
+"""A plan that finds nothing to do, against other ways to read the same topics."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
+from bench.large_cluster import NAMES, planted_cluster
 from bench.measure import Command, Figure, compare
 from harness import ROOT
 from harness.cluster import Cluster
-from harness.ports import dead_port
-from harness.topickeeper import BINARY
-from harness.znodes import PlantedCluster, config_node, encode, topic_node
-
-NAMES = [f"team-{number % 100}.events-{number}" for number in range(10_000)]
-PARTITIONS = 12
-TOPICS_PER_WRITE = 500
-
-MANIFEST_ENTRY = """\
-  - name: {name}
-    partitions: {partitions}
-    replicationFactor: 3
-    config:
-      retention.ms: 7d
-      min.insync.replicas: 2
-"""
-STORED_CONFIG = {"retention.ms": "604800000", "min.insync.replicas": "2"}
+from harness.topickeeper import BINARY, Topickeeper, topic
 
 BASELINE = "bare read"
+# With --detailed-exitcode, a plan that finds changes fails the benchmark.
+PLAN: Command = [BINARY, "plan", "--detailed-exitcode"]
 
 
-def run(scratch: Path) -> Iterator[Figure]:
-    _write_manifests(scratch)
-    with (
-        Cluster("zookeeper", scratch / "cluster", brokers=0) as cluster,
-        dead_port() as broker_port,
-        closing(PlantedCluster(cluster.zookeeper, broker_port)) as tree,
-    ):
-        _plant_topics(tree)
-        # With --detailed-exitcode, a plan that finds changes fails the benchmark.
-        plan: Command = [BINARY, "plan", "--detailed-exitcode", *cluster.flags]
+def over_zookeeper(scratch: Path) -> Iterator[Figure]:
+    with planted_cluster(scratch) as tree:
+        plan: Command = [*PLAN, "--zookeeper", tree.address]
         commands: dict[str, Command] = {
-            BASELINE: [ROOT / "build/bench/bare_read", cluster.zookeeper],
+            BASELINE: [ROOT / "build/bench/bare_read", tree.address],
             "plan, one file": [*plan, "all.yaml"],
             "plan, a file per topic": [*plan, "each"],
         }
@@ -53,21 +32,19 @@ def run(scratch: Path) -> Iterator[Figure]:
         yield Figure(f"{label}: peak memory", cost.peak_mib, "MiB", at_most=200)
 
 
-def _write_manifests(folder: Path) -> None:
-    entries = {name: MANIFEST_ENTRY.format(name=name, partitions=PARTITIONS) for name in NAMES}
-    (folder / "all.yaml").write_text("topics:\n" + "".join(entries.values()))
-    (folder / "each").mkdir()
-    for name, entry in entries.items():
-        (folder / f"each/{name}.yaml").write_text("topics:\n" + entry)
+def over_admin_api(scratch: Path) -> Iterator[Figure]:
+    with Cluster("kraft", scratch / "cluster") as cluster:
+        keeper = Topickeeper(scratch, cluster.flags)
+        keeper.declare(*(topic(name, config={"retention.ms": "7d"}) for name in NAMES[:2000]))
+        keeper.apply("--timeout", "2m").expect(0)
+        classpath = cluster.script("classpath", "kraft").strip()
+        describe = ["org.apache.kafka.tools.TopicCommand", *cluster.flags, "--describe"]
+        commands: dict[str, Command] = {
+            "kafka-topics --describe": ["java", "-Xmx256m", "-cp", classpath, *describe],
+            "plan of 2,000 topics": [*PLAN, *cluster.flags, "topics"],
+        }
+        costs = compare(commands, scratch)
 
-
-def _plant_topics(tree: PlantedCluster) -> None:
-    assignment = [[1 + (first + next_) % 3 for next_ in range(3)] for first in range(PARTITIONS)]
-    idle: dict[str, object] = {"version": 3, "adding_replicas": {}, "removing_replicas": {}}
-    for start in range(0, len(NAMES), TOPICS_PER_WRITE):
-        batch = tree.client.transaction()
-        for number, name in enumerate(NAMES[start : start + TOPICS_PER_WRITE], start):
-            node = topic_node(assignment, topic_id=f"{number:021}A", **idle)
-            batch.create(f"/brokers/topics/{name}", encode(node))
-            batch.create(f"/config/topics/{name}", encode(config_node(STORED_CONFIG)))
-        batch.commit()
+    yield from (Figure(label, cost.seconds, "s") for label, cost in costs.items())
+    theirs, ours = costs.values()
+    yield Figure("plan / kafka-topics --describe", ours.seconds / theirs.seconds, "x", at_most=0.1)

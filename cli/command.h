@@ -38,7 +38,11 @@ Command validate_command();
 Command plan_command();
 Command apply_command();
 Command import_command();
+Command run_command();
+Command pause_command();
+Command resume_command();
 Command reassign_command();
+Command store_command();
 
 // Parses the arguments, runs the command that they name, and reports any error.
 Exit run_command_line(int argc, const char* const* argv);

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/terminal.h"
+#include "kafka/backend.h"
+#include "zk/coordination.h"
 #include "zk/reader.h"
 #include "zk/writer.h"
 
@@ -11,30 +13,36 @@ namespace topickeeper {
 namespace {
 
 Result<std::string> zookeeper_digest(const ConnectionFlags& flags, const Settings& settings) {
-  std::string source = "TOPICKEEPER_ZOOKEEPER_AUTH";
-  std::string digest = environment(source);
-  if (!flags.zookeeper_auth_file.empty() || digest.empty()) {
-    source = flags.zookeeper_auth_file.empty() ? settings.zookeeper_auth_file
-                                               : flags.zookeeper_auth_file;
-    if (source.empty()) return "";
-    const auto content = read_file(source, 65536);
-    if (!content) return fail(content.error());
-    digest = content->starts_with("\xef\xbb\xbf") ? content->substr(3) : *content;
-  }
-  if (digest.find(':') == std::string::npos) return fail("{} must hold user:password", source);
-  return std::string(trim(digest));
+  const std::string variable = "TOPICKEEPER_ZOOKEEPER_AUTH";
+  std::string file = flags.zookeeper_auth_file;
+  if (file.empty() && environment(variable).empty()) file = settings.zookeeper_auth_file;
+  auto digest = read_secret(file, variable);
+  if (!digest || digest->empty() || digest->find(':') != std::string::npos) return digest;
+  return fail("{} must hold user:password", file.empty() ? variable : file);
 }
 
 Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags& flags,
-                                  const Settings& settings, Duration timeout) {
+                                  const Settings& settings, const kafka::BackendOptions& brokers) {
   const auto address = zk::parse_address(text);
   if (!address) return fail(address.error());
   const auto digest = zookeeper_digest(flags, settings);
   if (!digest) return fail(digest.error());
-  const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{*address, *digest, timeout});
-  return Connection{client, std::make_unique<zk::ZooKeeperReader>(*client),
-                    std::make_unique<zk::ZooKeeperWriter>(*client, settings.zookeeper_kafka()),
-                    timeout};
+  const zk::ConnectOptions options{*address, *digest, brokers.timeout};
+  const auto client = std::make_shared<zk::Client>(options);
+  const auto writer = std::make_shared<zk::ZooKeeperWriter>(client, settings.zookeeper_kafka());
+  Connection connection{{std::make_shared<zk::ZooKeeperReader>(client),
+                         kafka::open_inspector(brokers.security, brokers.timeout), writer},
+                        brokers.timeout};
+  connection.watch = [options](Wake wake) { return zk::watch(options, std::move(wake)); };
+  connection.elect = [options, writer](const std::string& owner, Wake wake) {
+    const std::shared_ptr election = zk::elect(options, owner, std::move(wake));
+    writer->fence_with([weak = std::weak_ptr(election)] {
+      const auto alive = weak.lock();
+      return alive ? alive->fence() : std::nullopt;
+    });
+    return election;
+  };
+  return connection;
 }
 
 }  // namespace
@@ -45,38 +53,56 @@ void ConnectionFlags::declare(Flags& flags) {
   flags.push_back({"--zookeeper-auth-file", "FILE",
                    "File holding user:password for digest authentication", &zookeeper_auth_file,
                    true});
+  flags.push_back({"--bootstrap-server", "HOST:PORT", "Reach the cluster through its brokers",
+                   &bootstrap_server, true, "cluster"});
+  flags.push_back({"--command-config", "FILE", "Kafka's client.properties, for TLS and SASL",
+                   &command_config, true});
   flags.push_back({"--timeout", "DURATION",
                    "Give up after this long without progress (default: 30s)", &timeout, true});
 }
 
+Result<std::string> read_secret(const std::string& file, const std::string& variable) {
+  if (file.empty()) return std::string(trim(environment(variable)));
+  const auto content = read_file(file, 65536);
+  if (!content) return fail(content.error());
+  const std::string_view secret =
+      trim(std::string_view(*content).substr(content->starts_with("\xef\xbb\xbf") ? 3 : 0));
+  if (secret.empty()) return fail("{} is empty", file);
+  return std::string(secret);
+}
+
 Result<Duration> parse_duration_flag(std::string_view flag, std::string_view value) {
-  const auto ms = parse_duration_ms(value);
-  constexpr int64_t ten_years = int64_t{3650} * 24 * 3600 * 1000;
-  if (!ms || *ms <= 0 || *ms > ten_years || parse_whole_number(value)) {
-    return fail("{} needs a duration such as 30s or 5m, not '{}'", flag, value);
-  }
-  return Duration(*ms);
+  auto duration = parse_wait(value);
+  if (duration && duration->count() > 0) return duration;
+  return fail("{} needs a duration such as 30s or 5m, not '{}'", flag, value);
 }
 
 Result<Connection> open_connection(const ConnectionFlags& flags, const Settings& settings) {
   const auto timeout = parse_duration_flag("--timeout", flags.timeout);
   if (!timeout) return fail(timeout.error());
-  const std::string& zookeeper = flags.zookeeper.empty() ? settings.zookeeper : flags.zookeeper;
-  if (zookeeper.empty()) {
-    return fail(Error{"no cluster given",
-                      "pass --zookeeper, or --cluster with a name from topickeeper.yaml"});
+  const bool from_flags = !flags.zookeeper.empty() || !flags.bootstrap_server.empty();
+  const std::string& zookeeper = from_flags ? flags.zookeeper : settings.zookeeper;
+  const std::string& bootstrap = from_flags ? flags.bootstrap_server : settings.bootstrap_server;
+  if (zookeeper.empty() == bootstrap.empty()) {
+    return fail(Error{
+        zookeeper.empty() ? "no cluster given" : "both ZooKeeper and a bootstrap server are given",
+        "pass one of --bootstrap-server and --zookeeper, or --cluster with a name from "
+        "topickeeper.yaml"});
   }
-  return open_zookeeper(zookeeper, flags, settings, *timeout);
+  const auto security = kafka::load_security(flags.command_config.empty() ? settings.command_config
+                                                                          : flags.command_config);
+  if (!security) return fail(security.error());
+  const kafka::BackendOptions brokers{bootstrap, *security, *timeout, settings.store_topic};
+  if (!zookeeper.empty()) return open_zookeeper(zookeeper, flags, settings, brokers);
+  return kafka::open_backend(brokers).map([&](Backend backend) {
+    return Connection{std::move(backend), *timeout};
+  });
 }
 
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings) {
   Result<State> state = reader.read_cluster();
-  if (!state || settings.cluster_id.empty() || state->cluster_id == settings.cluster_id)
-    return state;
-  return fail(Error{
-      fmt::format("this is cluster {}, but the settings expect clusterId {}",
-                  state->cluster_id.empty() ? "(no id)" : state->cluster_id, settings.cluster_id),
-      "check the address and --cluster"});
+  if (!state) return state;
+  return check_cluster_id(*state, settings.cluster_id).map([&] { return std::move(*state); });
 }
 
 }  // namespace topickeeper

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "cli/command.h"
-#include "cluster/ports.h"
+#include "cluster/coordination.h"
 #include "spec/settings.h"
 
 namespace topickeeper {
@@ -14,17 +14,19 @@ namespace topickeeper {
 struct ConnectionFlags {
   std::string zookeeper;
   std::string zookeeper_auth_file;
+  std::string bootstrap_server;
+  std::string command_config;
   std::string timeout = "30s";
 
   void declare(Flags& flags);
 };
 
-// The ports of one cluster, and whatever they need to stay alive.
 struct Connection {
-  std::shared_ptr<void> transport{};
-  std::unique_ptr<Reader> reader{};
-  std::unique_ptr<Writer> writer{};
+  Backend backend{};
   Duration timeout{};
+  // For the daemon, where the back end has them. An election also fences the writer.
+  std::function<std::unique_ptr<Watcher>(Wake)> watch{};
+  std::function<std::shared_ptr<Election>(const std::string& owner, Wake)> elect{};
 };
 
 // The one place that picks a back end. Nothing is contacted until the first read.
@@ -32,6 +34,9 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
 
 // Reads the whole cluster, and fails if the settings pin another one.
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings);
+
+// The trimmed content of `file` if that is set, else the variable. Empty if neither is.
+Result<std::string> read_secret(const std::string& file, const std::string& variable);
 
 // A duration flag's value. A bare number is refused, since it could mean seconds or milliseconds.
 Result<Duration> parse_duration_flag(std::string_view flag, std::string_view value);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "reconciler/executor.h"
+#include "reconciler/pace.h"
 #include "report/json.h"
 #include "report/text.h"
 
@@ -22,19 +23,12 @@ Result<void> read_limit(std::string_view flag, const std::string& value, int& li
 }
 
 void drive(Executor& executor) {
-  constexpr Duration shortest_rest(10);
-  constexpr Duration longest_rest(500);
   catch_interrupts();
   ProgressMeter meter;
-  Duration rest = shortest_rest;
+  Pace pace;
   while (!executor.finished()) {
     if (interrupted()) return executor.stop("interrupted");
-    if (executor.step(Clock::now())) {
-      rest = shortest_rest;
-    } else {
-      std::this_thread::sleep_for(rest);
-      rest = std::min(rest * 3 / 2, longest_rest);
-    }
+    std::this_thread::sleep_for(pace.rest(executor.step(Clock::now())));
     meter.show(executor.progress());
   }
 }
@@ -59,22 +53,40 @@ Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
       .map([&] { return options; });
 }
 
-Result<Exit> execute(Planned planned, const ExecutionFlags& flags) {
+Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, bool asks) {
+  // Even with nothing to write: what was read may not be the live cluster.
+  if (planned.state.write_block) return fail(*planned.state.write_block);
+  const Plan& plan = planned.plan;
+  asks = asks && !plan.actions.empty();
+  if (planned.format != Format::json) {
+    print_plan(plan, planned.format);
+  } else if (asks) {
+    print_message(plan_text(plan, message_style()));
+  }
+  if (asks && !ask("Apply these changes?")) return fail("not approved; nothing was changed");
+  return execute(std::move(planned), flags);
+}
+
+Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
+                     std::optional<std::string> success) {
   const Connection& connection = planned.connection;
   const auto options = flags.options(connection.timeout);
   if (!options) return fail(options.error());
   if (planned.state.write_block) return fail(*planned.state.write_block);
-  Executor executor(std::move(planned.plan), *connection.reader, *connection.writer, *options);
+  Executor executor(std::move(planned.plan), connection.backend, *options);
   drive(executor);
 
   const Plan& plan = executor.plan();
   const std::vector<Outcome>& outcomes = executor.outcomes();
+  const bool failed = std::ranges::any_of(outcomes, &Outcome::is_error);
   if (planned.format == Format::json) {
     print_result(plan_json(plan, outcomes));
+  } else if (success && !failed && plan.refusals.empty()) {
+    print_result(*success);
   } else if (!outcomes.empty()) {
     print_result(outcomes_text(plan, outcomes, result_style()));
   }
-  if (std::ranges::any_of(outcomes, &Outcome::is_error)) return Exit::error;
+  if (failed) return Exit::error;
   return plan.refusals.empty() ? Exit::ok : Exit::refused;
 }
 

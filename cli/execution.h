@@ -14,7 +14,12 @@ struct ExecutionFlags {
   Result<ExecutorOptions> options(Duration timeout) const;
 };
 
+// Shows the plan, asks for approval if `asks`, and executes.
+Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, bool asks);
+
 // Carries out the plan with a progress meter, and prints what became of it.
-Result<Exit> execute(Planned planned, const ExecutionFlags& flags);
+// If all went well, `success` stands in for the usual text.
+Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
+                     std::optional<std::string> success = {});
 
 }  // namespace topickeeper

@@ -37,20 +37,16 @@ std::vector<std::string_view> comma_separated(const std::vector<std::string>& va
   return items;
 }
 
-Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options) {
-  auto connection = open_connection(flags, options.settings);
-  if (!connection) return fail(connection.error());
-  auto state = read_pinned_cluster(*connection->reader, options.settings);
-  if (!state) return fail(state.error());
-  return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
-}
-
 // A drain of a mistyped id would otherwise look like a drain that is finished.
 void warn_of_empty_selections(const Desired& desired, Planned& planned) {
   const PlanOptions& options = planned.options;
   const auto selected = [&](const TopicSpec& spec) { return options.selects(spec.name); };
   if (!options.only.empty() && std::ranges::none_of(desired.topics, selected)) {
     planned.plan.warnings.push_back({{}, "--only matches no declared topic"});
+  }
+  if (options.settings.prune && options.is_narrowed()) {
+    planned.plan.warnings.push_back(
+        {{}, "nothing is pruned, since this run sees only some of the topics"});
   }
   std::set<BrokerId> unknown = options.drained();
   std::erase_if(unknown, [&](BrokerId id) { return planned.state.brokers.contains(id); });
@@ -96,6 +92,8 @@ void PlanOptionFlags::declare(Flags& flags) {
       {
           {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &allow, true},
           {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only, true},
+          {"--owner", "NAME", "Record this owner for each declared topic", &owner, true},
+          {"--prune", "", "Delete the owner's topics that are no longer declared", &prune, true},
           {"--drain", "ID[,ID]", "Move every replica off these brokers", &drain, true},
           {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &replace,
            true},
@@ -119,11 +117,24 @@ Result<PlanOptions> PlanOptionFlags::over(Settings settings) const {
     settings.drain.insert(*id);
   }
   if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
+  if (!owner.empty()) settings.owner = owner;
+  settings.prune = settings.prune || prune;
   PlanOptions options{.settings = std::move(settings), .only = only, .rebalance = rebalance};
   for (const std::string_view pair : comma_separated(replace)) {
     if (auto added = add_replacement(pair, options); !added) return fail(added.error());
   }
   return options;
+}
+
+Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options) {
+  if (options.settings.prune && options.settings.owner.empty()) {
+    return fail(Error{"pruning needs an owner, and deletes only what that owner has recorded",
+                      "pass --owner, or set owner in topickeeper.yaml"});
+  }
+  if (!flags.prune || !options.is_narrowed()) return {};
+  return fail(Error{fmt::format("--prune cannot be used with {}",
+                                options.only.empty() ? "only some of the manifests" : "--only"),
+                    "every topic left out would look undeclared"});
 }
 
 void PlanningFlags::declare(Flags& flags) {
@@ -132,10 +143,19 @@ void PlanningFlags::declare(Flags& flags) {
   options.declare(flags);
 }
 
+Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options) {
+  auto connection = open_connection(flags, options.settings);
+  if (!connection) return fail(connection.error());
+  auto state = read_pinned_cluster(*connection->backend.reader, options.settings);
+  if (!state) return fail(state.error());
+  return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
+}
+
 Result<void> Planned::make(const Desired& desired) {
-  return read_needs(*connection.reader, needs(desired, state, options), state).map([&] {
-    plan = make_plan(desired, state, options);
-  });
+  options.now = epoch_ms(std::chrono::system_clock::now());
+  return read_needs(*connection.backend.reader, *connection.backend.inspector,
+                    needs(desired, state, options), state)
+      .map([&] { plan = make_plan(desired, state, options); });
 }
 
 Result<Planned> plan_from_manifests(const PlanningFlags& flags) {
@@ -144,6 +164,9 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags) {
   Workspace workspace = open_workspace(flags.cluster.workspace);
   auto options = flags.options.over(workspace.settings);
   if (!options) return fail(options.error());
+
+  options->partial = workspace.is_partial();
+  if (auto usable = check_pruning(flags.options, *options); !usable) return fail(usable.error());
 
   // The cluster is read while the manifests load. The thread is detached so that a manifest error
   // is reported at once, however long the cluster takes to answer.
@@ -171,6 +194,8 @@ Result<Planned> read_for_command(const ClusterFlags& flags) {
   if (!settings) return fail(settings.error());
   // Such a command does what its flags say, and no more.
   settings->drain.clear();
+  settings->owner.clear();
+  settings->prune = false;
   return read_cluster_for(flags.connection, *format,
                           {.settings = std::move(*settings), .command_line_consents = true});
 }

@@ -27,11 +27,15 @@ struct PlanOptionFlags {
   std::vector<std::string> drain;
   std::vector<std::string> replace;
   bool rebalance = false;
+  bool prune = false;
+  std::string owner;
   std::string throttle;
 
   void declare(Flags& flags);
   Result<PlanOptions> over(Settings settings) const;
 };
+
+Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options);
 
 // The flags that `plan` and `apply` share.
 struct PlanningFlags {
@@ -54,6 +58,8 @@ struct Planned {
 };
 
 Result<Planned> plan_from_manifests(const PlanningFlags& flags);
+
+Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options);
 
 // For Kafka's commands, which declare what they want with flags: no plan yet.
 Result<Planned> read_for_command(const ClusterFlags& flags);

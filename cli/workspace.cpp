@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -33,6 +34,17 @@ void WorkspaceFlags::declare_settings(Flags& flags) {
 void WorkspaceFlags::declare_paths(Flags& flags) {
   flags.push_back(
       {"paths", "PATH", "Manifest files, folders or - (default: from the settings)", &paths});
+}
+
+bool Workspace::is_partial() const {
+  const auto resolved = [](const std::vector<std::string>& paths) {
+    std::set<std::filesystem::path> set;
+    std::error_code ignored;
+    for (const std::string& path : paths) set.insert(std::filesystem::canonical(path, ignored));
+    return set;
+  };
+  return !request.paths.empty() && !settings.manifests.empty() &&
+         resolved(request.paths) != resolved(settings.manifests);
 }
 
 Workspace open_workspace(const WorkspaceFlags& flags) {

@@ -25,6 +25,9 @@ struct Workspace {
   LoadRequest request{};
   Settings settings{};
   Diagnostics diagnostics{};
+
+  // Whether the paths given are other than the manifests that the settings list.
+  bool is_partial() const;
 };
 
 // Reads the settings: --settings, else ./topickeeper.yaml, else the one in the only folder named.

@@ -59,6 +59,14 @@ Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
   return std::nullopt;
 }
 
+Mismatch mismatch_of(const CancelMoves& cancel, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, cancel.topic);
+  if (auto other = identity_mismatch(live, {})) return other;
+  const auto moves = [&](int partition) { return live->moving.contains(partition); };
+  if (std::ranges::none_of(cancel.partitions, moves)) return "nothing is moving";
+  return std::nullopt;
+}
+
 Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
   return identity_mismatch(find_in(fresh.topics, elect.topic), {});
 }

@@ -74,6 +74,8 @@ struct TopicState {
 
   // The assignment once the moves under way have finished.
   Assignment settled_assignment() const;
+
+  bool operator==(const TopicState&) const = default;
 };
 
 // The replica count that all partitions share, if they do.

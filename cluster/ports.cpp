@@ -2,12 +2,16 @@
 
 namespace topickeeper {
 
-Result<void> read_needs(Reader& reader, const Needs& needs, State& state) {
-  if (!needs.configs.empty()) {
-    auto some = reader.read_some(needs.configs);
+Result<void> read_needs(Reader& reader, Inspector& inspector, const Needs& needs, State& state) {
+  if (!needs.resources.empty()) {
+    auto some = reader.read_some(needs.resources);
     if (!some) return fail(some.error());
     state.configs.merge(some->configs);
+    state.topics.merge(some->topics);
   }
+  if (!needs.usage.empty()) inspector.read_usage(needs.usage, state);
+  if (!needs.sizes.empty()) inspector.read_sizes(needs.sizes, state);
+  if (needs.defaults) inspector.read_defaults(state);
   if (needs.health.empty()) return {};
   return reader.read_health(needs.health, state);
 }

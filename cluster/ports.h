@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -27,7 +28,7 @@ class Reader : public virtual Port {
   // The brokers, every topic and every record, without the costlier facts.
   virtual Result<State> read_cluster() = 0;
 
-  // The brokers, and only these resources. A record name that ends in '/' stands for its group.
+  // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands for its group.
   virtual Result<State> read_some(std::span<const ResourceKey> resources) = 0;
 
   // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
@@ -55,7 +56,23 @@ class Writer : public virtual Port {
   virtual std::vector<WriteOutcome> write(std::span<const Write> writes) = 0;
 };
 
+// What only the brokers themselves can tell. Each call adds to `state` what it can find out about
+// the named topics that `state` holds. None fails: what cannot be found out stays unknown.
+class Inspector : public virtual Port {
+ public:
+  virtual void read_usage(std::span<const std::string> names, State& state) = 0;
+  virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
+  virtual void read_defaults(State& state) = 0;
+};
+
+// The ports of one cluster. Each keeps alive the connection that they share.
+struct Backend {
+  std::shared_ptr<Reader> reader{};
+  std::shared_ptr<Inspector> inspector{};
+  std::shared_ptr<Writer> writer{};
+};
+
 // Adds to `state` what `needs` asks for.
-Result<void> read_needs(Reader& reader, const Needs& needs, State& state);
+Result<void> read_needs(Reader& reader, Inspector& inspector, const Needs& needs, State& state);
 
 }  // namespace topickeeper

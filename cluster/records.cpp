@@ -6,6 +6,17 @@ namespace topickeeper {
 
 using stored::Json;
 
+ResourceKey owner_record_key(std::string_view topic) {
+  return record_key(std::string(owner_records).append(topic));
+}
+
+// In hex, since a glob may hold characters that a znode's name cannot.
+ResourceKey pause_record_key(std::string_view glob) {
+  std::string name(pause_records);
+  for (const char c : glob) name += fmt::format("{:02x}", static_cast<unsigned char>(c));
+  return record_key(name);
+}
+
 ResourceKey move_record_key(std::string_view topic) {
   return record_key(fmt::format("{}{}", move_records, topic));
 }
@@ -15,8 +26,17 @@ ResourceKey throttle_record_key(const ResourceKey& throttled) {
       fmt::format("{}{}.{}", throttle_records, to_string(throttled.kind), throttled.name));
 }
 
+std::string encode(const OwnerRecord& record) {
+  return stored::dump({{"owner", record.owner}, {"identity", record.identity}});
+}
+
+std::string encode(const PauseRecord& record) {
+  return stored::dump({{"glob", record.glob}, {"until", record.until}});
+}
+
 std::string encode(const MoveRecord& record) {
-  return stored::dump({{"identity", record.identity}, {"moves", record.moves}});
+  return stored::dump(
+      {{"identity", record.identity}, {"moves", record.moves}, {"throttle", record.throttle}});
 }
 
 std::string encode(const ThrottleRecord& record) {
@@ -27,9 +47,21 @@ std::string encode(const ThrottleRecord& record) {
   return stored::dump({{"resource", record.resource}, {"keys", keys}});
 }
 
+Result<OwnerRecord> decode_owner_record(std::string_view data) {
+  return stored::parse(data, [](const Json& json) {
+    return OwnerRecord{json.at("owner"), json.at("identity")};
+  });
+}
+
+Result<PauseRecord> decode_pause_record(std::string_view data) {
+  return stored::parse(data, [](const Json& json) {
+    return PauseRecord{json.at("glob"), json.at("until")};
+  });
+}
+
 Result<MoveRecord> decode_move_record(std::string_view data) {
   return stored::parse(data, [](const Json& json) {
-    return MoveRecord{json.at("identity"), json.at("moves")};
+    return MoveRecord{json.at("identity"), json.at("moves"), json.at("throttle")};
   });
 }
 
@@ -41,6 +73,14 @@ Result<ThrottleRecord> decode_throttle_record(std::string_view data) {
     }
     return record;
   });
+}
+
+std::optional<MoveRecord> find_move_record(const ByName<std::string>& records,
+                                           std::string_view topic) {
+  const auto stored = records.find(move_record_key(topic).name);
+  auto record = decode_move_record(stored == records.end() ? "" : stored->second);
+  if (!record) return std::nullopt;
+  return std::move(*record);
 }
 
 ByName<std::string_view> records_in(const ByName<std::string>& records, std::string_view group) {

@@ -11,13 +11,28 @@
 // is JSON with a format version, under a name of the form "GROUP/ITEM".
 namespace topickeeper {
 
+inline constexpr std::string_view owner_records = "owners/";
+inline constexpr std::string_view pause_records = "pauses/";
 inline constexpr std::string_view move_records = "moves/";
 inline constexpr std::string_view throttle_records = "throttles/";
+
+struct OwnerRecord {
+  std::string owner{};
+  TopicIdentity identity{};  // empty while the topic has yet to be created
+};
+
+struct PauseRecord {
+  std::string glob{};
+  int64_t until = 0;  // milliseconds since 1970
+
+  bool operator==(const PauseRecord&) const = default;
+};
 
 // A move that has been decided on and may be partly done. `from` is the original assignment.
 struct MoveRecord {
   TopicIdentity identity{};
   std::vector<Move> moves{};
+  int64_t throttle = 0;  // bytes a second, of the run that last worked on it
 };
 
 struct ThrottleValues {
@@ -31,13 +46,23 @@ struct ThrottleRecord {
   ByName<ThrottleValues> keys{};
 };
 
+ResourceKey owner_record_key(std::string_view topic);
+ResourceKey pause_record_key(std::string_view glob);
 ResourceKey move_record_key(std::string_view topic);
 ResourceKey throttle_record_key(const ResourceKey& throttled);
 
+std::string encode(const OwnerRecord& record);
+std::string encode(const PauseRecord& record);
 std::string encode(const MoveRecord& record);
 std::string encode(const ThrottleRecord& record);
+Result<OwnerRecord> decode_owner_record(std::string_view data);
+Result<PauseRecord> decode_pause_record(std::string_view data);
 Result<MoveRecord> decode_move_record(std::string_view data);
 Result<ThrottleRecord> decode_throttle_record(std::string_view data);
+
+// Nothing if there is none, or it cannot be read.
+std::optional<MoveRecord> find_move_record(const ByName<std::string>& records,
+                                           std::string_view topic);
 
 // The records of one group, by item.
 ByName<std::string_view> records_in(const ByName<std::string>& records, std::string_view group);

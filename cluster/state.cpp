@@ -8,6 +8,19 @@
 
 namespace topickeeper {
 
+std::string TopicUsage::describe_records() const {
+  if (!records) return fmt::format("may hold records ({})", why_unknown);
+  if (*records == 0) return "holds no records";
+  return fmt::format("holds {} record{}", rough_count(*records), *records == 1 ? "" : "s");
+}
+
+std::string TopicUsage::describe_readers() const {
+  if (!active_groups) return fmt::format("may have active consumers ({})", why_unknown);
+  if (active_groups->empty()) return "has no active consumers";
+  return fmt::format("is read by group{} {}", active_groups->size() == 1 ? "" : "s",
+                     join_some(*active_groups));
+}
+
 std::vector<BrokerId> State::down_brokers(const Assignment& assignment) const {
   std::set<BrokerId> down;
   for (const Replicas& replicas : assignment) {
@@ -34,9 +47,26 @@ const PartitionHealth& State::health_of(std::string_view topic, int partition) c
   return known && partition >= 0 && partition < count_of(*known) ? (*known)[partition] : unknown;
 }
 
+std::optional<int64_t> State::bytes_of(std::string_view topic, int partition) const {
+  const auto* known = find_in(sizes, topic);
+  if (!known || partition < 0 || partition >= count_of(*known)) return std::nullopt;
+  std::optional<int64_t> largest;
+  for (const auto& [broker, bytes] : (*known)[partition])
+    largest = std::max(largest.value_or(0), bytes);
+  return largest;
+}
+
 int64_t State::min_in_sync(const ConfigMap& overrides) const {
   const std::string* value = find_in(overrides, "min.insync.replicas");
+  if (!value) value = find_in(defaults.config, "min.insync.replicas");
   return value ? parse_whole_number(trim(*value)).value_or(1) : 1;
+}
+
+Result<void> check_cluster_id(const State& state, std::string_view pinned) {
+  if (pinned.empty() || state.cluster_id == pinned) return {};
+  return fail(Error{fmt::format("this is cluster {}, but the settings expect clusterId {}",
+                                state.cluster_id.empty() ? "(no id)" : state.cluster_id, pinned),
+                    "check the address and --cluster"});
 }
 
 std::string describe_down(const std::vector<BrokerId>& brokers) {

@@ -23,6 +23,10 @@ struct TopicUsage {
   std::optional<int64_t> records{};
   std::optional<std::vector<std::string>> active_groups{};
   std::string why_unknown{};
+
+  // "holds 1.2M records", "is read by group billing".
+  std::string describe_records() const;
+  std::string describe_readers() const;
 };
 
 // How the way in to a cluster behaves. The planner and executor ask this, never which back end.
@@ -30,7 +34,20 @@ struct Abilities {
   bool validates_configs = false;         // a broker judges each config before it is stored
   bool reads_lag = false;                 // a read may not yet show a write that succeeded
   bool moves_await_whole_target = false;  // even the replicas that a move keeps must be live
+  bool places_replicas = false;  // creates topics and partitions without an assignment or counts
+  bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
+  bool reports_sizes = false;
+  bool cancels_moves = false;
 };
+
+// What a topic gets where it says nothing itself. Only what every broker asked agrees on.
+struct BrokerDefaults {
+  std::optional<int> partitions{};
+  std::optional<int> replication_factor{};
+  ConfigMap config{};  // by topic config key, in that key's units
+};
+
+using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
 
 // A cluster as read at one time.
 struct State {
@@ -40,11 +57,14 @@ struct State {
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
   ByName<std::string> records{};        // see cluster/records.h
+  std::string records_denied{};         // if set, why there may be records that we cannot see
   bool reassignment_requested = false;  // and until that request is done, no other is taken
 
   // Facts that cost more to read, and are here only for the topics that needed them.
   ByName<TopicHealth> health{};
   ByName<TopicUsage> usage{};
+  ByName<std::vector<ReplicaSizes>> sizes{};  // indexed by partition
+  BrokerDefaults defaults{};
   std::map<ResourceKey, Result<ConfigMap>> configs{};  // of brokers, without their secrets
 
   // Any resource's overrides, or why they are not known.
@@ -52,6 +72,9 @@ struct State {
 
   // No leader and nothing in sync, if it is not known.
   const PartitionHealth& health_of(std::string_view topic, int partition) const;
+
+  // Its largest replica, if sizes are known.
+  std::optional<int64_t> bytes_of(std::string_view topic, int partition) const;
 
   // The min.insync.replicas in force for a topic with these overrides.
   int64_t min_in_sync(const ConfigMap& overrides) const;
@@ -64,8 +87,13 @@ struct State {
 struct Needs {
   std::vector<std::string> health{};
   std::vector<std::string> usage{};
-  std::vector<ResourceKey> configs{};
+  std::vector<std::string> sizes{};
+  std::vector<ResourceKey> resources{};  // to be asked for by name
+  bool defaults = false;
 };
+
+// Fails if `pinned` is set and this is another cluster.
+Result<void> check_cluster_id(const State& state, std::string_view pinned);
 
 // "broker 2 is down", "brokers 2, 3 are down".
 std::string describe_down(const std::vector<BrokerId>& brokers);

@@ -24,7 +24,7 @@ std::string describe(const Write& write) {
   const auto verb = Overloaded{
       [](const CreateTopic&) -> std::string { return "create"; },
       [](const AddPartitions& add) {
-        return fmt::format("add {} to", counted(count_of(add.added), "partition"));
+        return fmt::format("add {} to", counted(add.count, "partition"));
       },
       [](const AlterConfig& alter) {
         std::vector<std::string> keys;
@@ -35,6 +35,7 @@ std::string describe(const Write& write) {
         if (reassign.moves.empty()) return std::string("finish the move of");
         return fmt::format("move {} of", counted(count_of(reassign.moves), "partition"));
       },
+      [](const CancelMoves&) -> std::string { return "cancel the moves of"; },
       [](const ElectLeaders&) -> std::string { return "elect the preferred leaders of"; },
       [](const DeleteTopic&) -> std::string { return "delete"; },
       [](const PutRecord& put) -> std::string { return put.to ? "write" : "remove"; },

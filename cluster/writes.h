@@ -10,6 +10,7 @@
 // The changes that a back end can make. Each carries, as plain values, what it expects to find.
 namespace topickeeper {
 
+// With no assignment the broker places it, and a count of 0 is then the broker's default.
 struct CreateTopic {
   std::string topic{};
   int partitions = 0;
@@ -22,7 +23,8 @@ struct AddPartitions {
   std::string topic{};
   TopicIdentity identity{};
   Assignment existing{};
-  Assignment added{};
+  int count = 0;       // to add
+  Assignment added{};  // empty if the broker places them
 };
 
 struct ConfigChange {
@@ -64,7 +66,15 @@ struct Reassign {
   std::vector<Move> moved{};
   std::vector<Move> postponed{};
 
+  std::optional<int64_t> bytes{};  // to copy, if sizes are known
+
   bool only_drops_replicas() const;
+};
+
+// Takes running moves back to where they started.
+struct CancelMoves {
+  std::string topic{};
+  std::vector<int> partitions{};
 };
 
 // Hands each partition to its first replica.
@@ -84,10 +94,14 @@ struct DeleteTopic {
   std::string topic{};
   TopicIdentity identity{};
   int partitions = 0;
+  // What was consented to. The executor asks the brokers again just before the write.
+  bool even_if_nonempty = false;
+  bool even_if_in_use = false;
+  std::string note{};  // for the plan: why it goes, and what it holds
 };
 
-using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, ElectLeaders,
-                           DeleteTopic, PutRecord>;
+using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
+                           ElectLeaders, DeleteTopic, PutRecord>;
 
 // "add 6 partitions to orders".
 std::string describe(const Write& write);

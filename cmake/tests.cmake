@@ -22,7 +22,7 @@ function(add_room_tests room)
   target_link_libraries(${room}_tests PRIVATE ${room}_cases)
 endfunction()
 
-foreach(room base cluster spec planner report reconciler zk)
+foreach(room base cluster spec planner report reconciler zk kafka)
   add_room_tests(${room})
 endforeach()
 

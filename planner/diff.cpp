@@ -90,6 +90,10 @@ TopicDiff diff_topic(const TopicSpec& spec, const State& state, const Settings& 
     diff.partitions = declared_or(spec.partitions, settings.defaults.partitions);
     diff.replication_factor =
         declared_or(spec.replication_factor, settings.defaults.replication_factor);
+    if (state.abilities.places_replicas) {
+      if (!diff.partitions) diff.partitions = state.defaults.partitions;
+      if (!diff.replication_factor) diff.replication_factor = state.defaults.replication_factor;
+    }
     diff.config = wanted_config(spec.config, {}, settings);
     return diff;
   }

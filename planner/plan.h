@@ -10,6 +10,7 @@
 #include "cluster/throttles.h"
 #include "cluster/writes.h"
 #include "spec/rule.h"
+#include "base/clock.h"
 
 namespace topickeeper {
 
@@ -19,8 +20,29 @@ struct RestoreThrottles {
   ThrottleWrites writes{};
 };
 
-using Action =
-    std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, DeleteTopic, RestoreThrottles>;
+// Records who owns a topic.
+struct ClaimTopic {
+  enum class Of {
+    existing_topic,
+    intent,     // to create it
+    new_topic,  // whose identity comes from the action before
+  };
+
+  std::string topic{};
+  std::string owner{};
+  TopicIdentity identity{};
+  std::optional<std::string> previous{};  // the record as it is expected to be
+  Of of = Of::existing_topic;
+};
+
+struct ReleaseTopic {
+  std::string topic{};
+  std::string owner{};
+  std::string previous{};
+};
+
+using Action = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
+                            DeleteTopic, ClaimTopic, ReleaseTopic, RestoreThrottles, PutRecord>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);
@@ -60,15 +82,36 @@ struct Throttle {
   std::set<BrokerId> shared{};   // busy with someone else's move, whose rate there stays
 };
 
+enum class Origin { branch, existing };
+
+// What `--base` found out. Each list runs parallel to the plan's list of the same name.
+struct Origins {
+  std::vector<Origin> actions{};
+  std::vector<Origin> refusals{};
+  std::vector<Origin> warnings{};
+  std::vector<std::string> removed{};  // topics that the base declares and the branch does not
+};
+
 // Sorted by resource. One resource's actions are in the order in which they must happen.
 struct Plan {
   std::string cluster_id{};
   std::vector<Action> actions{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
+  std::vector<std::string> orphans{};           // owned, no longer declared, and not being pruned
+  std::map<ResourceKey, std::string> paused{};  // with the drift that is being left
+                                                std::optional<Origins> origins{};
+  std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   // Only if replicas move.
   Throttle throttle{};
   std::vector<BrokerLoad> loads{};
+  std::optional<int64_t> busiest_broker_bytes{};  // the most that one broker sends or receives
+
+  // The least that copying takes at the throttle, if that is known.
+  std::optional<int64_t> copy_seconds() const {
+    if (!busiest_broker_bytes || throttle.bytes_per_second == 0) return std::nullopt;
+    return *busiest_broker_bytes / throttle.bytes_per_second + 1;
+  }
 };
 
 // What became of one action.
@@ -85,6 +128,8 @@ struct Outcome {
   Kind kind = Kind::skipped;
   std::string detail{};
   bool never_made = false;  // of a failure: the write is known not to have happened
+
+  TopicIdentity identity{};  // of the topic, as last seen
 
   bool succeeded() const { return kind == Kind::done || kind == Kind::started; }
   bool is_error() const { return kind == Kind::failed || kind == Kind::skipped; }

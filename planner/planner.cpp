@@ -9,6 +9,7 @@
 #include "planner/diff.h"
 #include "planner/moves/load.h"
 #include "planner/moves/move_planner.h"
+#include "planner/pauses.h"
 #include "planner/placement/placer.h"
 #include "planner/rules/rules.h"
 
@@ -24,16 +25,23 @@ void append(std::vector<T>& to, std::vector<T> more) {
 class Planner {
  public:
   Planner(const Desired& desired, const State& state, const PlanOptions& options)
-      : desired_(desired),
+      : orphans_(find_orphans(desired, state, options)),
+        pruned_(with_pruned(desired, orphans_, options)),
+        desired_(pruned_ ? *pruned_ : desired),
         live_(state),
         options_(options),
-        resumption_(resume_moves(desired, state, options)),
+        resumption_(resume_moves(desired_, state, options)),
         outlook_(resumption_.outlook ? *resumption_.outlook : state),
+        pauses_(state, options),
         placer_(outlook_, options.drained()),
         plan_{state.cluster_id} {}
 
   Plan plan() && {
     if (live_.write_block) plan_.warnings.push_back({{}, live_.write_block->message});
+    if (!live_.records_denied.empty()) {
+      plan_.warnings.push_back(
+          {{}, "owners and unfinished moves are unknown: " + live_.records_denied});
+    }
     const std::vector<TopicDiff> approved = approved_diffs();
     PlannedMoves moves =
         plan_moves({desired_, live_, outlook_, resumption_, options_, approved}, placer_);
@@ -45,6 +53,7 @@ class Planner {
       add_actions(diff, reassign ? &reassign.mapped() : nullptr);
     }
     for (auto& [name, reassign] : moves.actions) plan_.actions.emplace_back(std::move(reassign));
+    let_go();
     if (any_move) {
       describe_moves();
     } else {
@@ -67,7 +76,7 @@ class Planner {
       if (spec.presence == Presence::unmanaged || !options_.selects(spec.name)) continue;
       diffs.push_back(diff_topic(spec, outlook_, options_.settings));
     }
-    const RuleContext context = rule_context(outlook_, resumption_, options_, diffs);
+    const RuleContext context = rule_context(outlook_, resumption_, orphans_, options_, diffs);
     std::vector<TopicDiff> approved;
     for (TopicDiff& diff : diffs) {
       if (approve(diff, context)) approved.push_back(std::move(diff));
@@ -77,10 +86,10 @@ class Planner {
 
   bool approve(TopicDiff& diff, const RuleContext& context) {
     const std::string& name = diff.spec.name;
-    if (diff.spec.paused) {
+    if (const std::string paused = pauses_.describe(name, &diff.spec); !paused.empty()) {
       if (diff.changes_anything()) {
-        warn(diff,
-             fmt::format("'{}' is paused, so this stays as it is: {}", name, describe_drift(diff)));
+        const std::string& drift = plan_.paused[topic_key(name)] = describe_drift(diff);
+        warn(diff, fmt::format("'{}' is {}, so this stays as it is: {}", name, paused, drift));
       }
       return false;
     }
@@ -109,8 +118,11 @@ class Planner {
                              spec.assignment->value.end());
       return placer_.check_explicit(added).map([&] { return added; });
     }
-    return placer_.eligible(spec.brokers ? &spec.brokers->value : nullptr, *diff.replication_factor)
+    return placer_
+        .eligible(spec.brokers ? &spec.brokers->value : nullptr,
+                  diff.replication_factor.value_or(1))
         .map([&](const std::vector<BrokerId>& pool) {
+          if (options_.lets_broker_place(spec, live_)) return Assignment();
           return placer_.place(existing, *diff.partitions - count_of(existing),
                                *diff.replication_factor, pool);
         });
@@ -134,6 +146,9 @@ class Planner {
     placer_.record(*added);
     append(plan_.warnings, std::move(consents_[name]));
 
+    OwnershipActions ownership = ownership_actions(diff, live_, options_);
+    append(plan_.actions, std::move(ownership.before));
+
     // Configs go first, since a move may take hours. But min.insync.replicas may rise only once
     // the replicas for it are there.
     std::vector<ConfigChange> before = diff.config_changes;
@@ -149,25 +164,72 @@ class Planner {
     }
     if (reassign) plan_.actions.emplace_back(std::move(*reassign));
     if (diff.creates) {
-      plan_.actions.emplace_back(CreateTopic{name, *diff.partitions, *diff.replication_factor,
-                                             std::move(*added), diff.config});
+      plan_.actions.emplace_back(CreateTopic{name, diff.partitions.value_or(0),
+                                             diff.replication_factor.value_or(0), std::move(*added),
+                                             diff.config});
     } else if (diff.grows) {
-      plan_.actions.emplace_back(
-          AddPartitions{name, diff.live->identity, std::move(existing), std::move(*added)});
+      plan_.actions.emplace_back(AddPartitions{name, diff.live->identity, std::move(existing),
+                                               *diff.partitions - diff.live_partitions(),
+                                               std::move(*added)});
       warn(diff, fmt::format(
                      "with {} partitions instead of {}, keys of '{}' will map to other partitions",
                      *diff.partitions, diff.live_partitions(), name));
     } else if (diff.deletes) {
-      plan_.actions.emplace_back(DeleteTopic{name, diff.live->identity, diff.live_partitions()});
+      plan_.actions.emplace_back(deletion(diff));
     }
     if (!after.empty()) {
       plan_.actions.emplace_back(AlterConfig{topic_key(name), diff.live->identity, after,
                                              with_changes(diff.live->config, before)});
     }
+    append(plan_.actions, std::move(ownership.after));
+  }
+
+  DeleteTopic deletion(const TopicDiff& diff) const {
+    const std::string& name = diff.spec.name;
+    const auto allowed = [&](Rule rule) {
+      return options_.allows(rule) ||
+             std::ranges::count(diff.spec.allow, rule, &Allowance::rule) > 0;
+    };
+    std::string note = std::ranges::binary_search(orphans_.proven, name) ? "no longer declared"
+                                                                         : "declared absent";
+    if (const TopicUsage* usage = find_in(live_.usage, name)) {
+      note += fmt::format("; it {}, and {}", usage->describe_records(), usage->describe_readers());
+    }
+    return {name,
+            diff.live->identity,
+            diff.live_partitions(),
+            allowed(Rule::delete_nonempty),
+            allowed(Rule::delete_in_use),
+            note};
+  }
+
+  // Releases what is no longer this owner's, and lists what it still holds but does not declare.
+  void let_go() {
+    std::vector<std::string> released = orphans_.gone;
+    for (const TopicSpec& spec : desired_.topics) {
+      if (spec.presence == Presence::unmanaged && options_.selects(spec.name))
+        released.push_back(spec.name);
+    }
+    for (const std::string& name : released) {
+      if (pauses_.cover(name, desired_.find(name))) continue;
+      if (auto action = release(name, live_, options_))
+        plan_.actions.emplace_back(std::move(*action));
+    }
+    const auto list = [&](const std::vector<std::string>& names, std::string_view advice) {
+      for (const std::string& name : names) {
+        plan_.orphans.push_back(name);
+        plan_.warnings.push_back(
+            {topic_key(name),
+             fmt::format("'{}' is an orphan: owned, but no longer declared; {}", name, advice)});
+      }
+    };
+    if (!pruned_) list(orphans_.proven, "--prune deletes it, and state: unmanaged lets go of it");
+    list(orphans_.unproven, "it cannot be told from a namesake, so only state: absent deletes it");
   }
 
   void describe_moves() {
     plan_.loads = broker_loads(live_, plan_.actions);
+    weigh_moves(live_, plan_);
     plan_.throttle.bytes_per_second = options_.settings.throttle;
     for (const auto& [name, topic] : outlook_.topics) {
       for (const auto& [partition, target] : topic.moving) {
@@ -182,6 +244,7 @@ class Planner {
   void restore_leftover_throttles() {
     if (!records_in(live_.records, move_records).empty()) return;
     for (const ResourceKey& resource : throttled_resources(live_)) {
+      if (pauses_.cover(resource.name, nullptr)) continue;
       if (auto writes = restore_throttles(resource, live_)) {
         plan_.actions.emplace_back(RestoreThrottles{resource, std::move(*writes)});
       } else {
@@ -191,11 +254,14 @@ class Planner {
     }
   }
 
+  const Orphans orphans_;
+  const std::optional<Desired> pruned_;
   const Desired& desired_;
   const State& live_;
   const PlanOptions& options_;
   const Resumption resumption_;
   const State& outlook_;
+  const Pauses pauses_;
   Placer placer_;
   ByName<std::vector<Warning>> consents_;  // shown only if the topic's changes go ahead
   Plan plan_;
@@ -221,16 +287,32 @@ std::set<BrokerId> PlanOptions::drained() const {
   return brokers;
 }
 
+bool PlanOptions::lets_broker_place(const TopicSpec& spec, const State& state) const {
+  return state.abilities.places_replicas && !spec.assignment && !spec.brokers && drained().empty();
+}
+
 Needs needs(const Desired& desired, const State& state, const PlanOptions& options) {
   Needs wanted{.health = movable_topics(desired, state, options)};
+  wanted.sizes = wanted.health;
+  const Orphans orphans = find_orphans(desired, state, options);
+  if (options.settings.prune) wanted.usage = orphans.proven;
+  std::vector<std::string> unseen = orphans.gone;
   for (const TopicSpec& spec : desired.topics) {
-    if (spec.presence == Presence::absent && options.selects(spec.name) &&
-        state.topics.contains(spec.name)) {
-      wanted.usage.push_back(spec.name);
+    if (spec.presence == Presence::unmanaged || !options.selects(spec.name)) continue;
+    const TopicDiff diff = diff_topic(spec, state, options.settings);
+    if (diff.deletes) wanted.usage.push_back(spec.name);
+    if (!diff.live) unseen.push_back(spec.name);
+    wanted.defaults = wanted.defaults || (diff.changes_anything() && !diff.deletes);
+  }
+  // Being left out of a listing does not prove that a topic is missing.
+  if (state.abilities.hides_topics) {
+    for (const auto& [name, record] : records_in(state.records, move_records)) {
+      if (!state.topics.contains(name)) unseen.push_back(name);
     }
+    std::ranges::transform(unseen, std::back_inserter(wanted.resources), topic_key);
   }
   for (const ResourceKey& resource : throttled_resources(state)) {
-    if (resource.kind == ResourceKind::broker) wanted.configs.push_back(resource);
+    if (resource.kind == ResourceKind::broker) wanted.resources.push_back(resource);
   }
   return wanted;
 }

@@ -15,11 +15,16 @@ struct PlanOptions {
   std::vector<std::string> only{};  // globs; if any, other topics are left alone
 
   std::map<BrokerId, BrokerId> replacements{};  // old to new
+  int64_t now = 0;  // milliseconds since 1970, to tell which pauses have expired
   bool rebalance = false;
+  bool partial = false;                // only some of the manifests were read
   bool command_line_consents = false;  // in Kafka's commands, rules that can be allowed only warn
 
   bool selects(std::string_view topic) const;
+  bool is_narrowed() const { return partial || !only.empty(); }
   bool allows(Rule rule) const;
+  // Managed services forbid explicit assignments, so one is given only where it is needed.
+  bool lets_broker_place(const TopicSpec& spec, const State& state) const;
   bool is_internal(std::string_view topic) const;
   std::set<BrokerId> drained() const;  // with those being replaced
 };

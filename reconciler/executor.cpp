@@ -5,15 +5,19 @@
 namespace topickeeper {
 namespace {
 
-int partitions_moved_by(const Action& action) {
-  const auto* reassign = std::get_if<Reassign>(&action);
-  return reassign ? count_of(reassign->moves) : 0;
-}
-
 // The writes that make an action, in order.
 template <typename Change>
 std::deque<Write> writes_for(const Change& change) {
   return {change};
+}
+
+std::deque<Write> writes_for(const ClaimTopic& claim) {
+  return {PutRecord{owner_record_key(claim.topic), claim.previous,
+                    encode(OwnerRecord{claim.owner, claim.identity})}};
+}
+
+std::deque<Write> writes_for(const ReleaseTopic& release) {
+  return {PutRecord{owner_record_key(release.topic), release.previous}};
 }
 
 std::deque<Write> writes_for(const RestoreThrottles& restore) {
@@ -25,15 +29,18 @@ std::deque<Write> writes_for(const RestoreThrottles& restore) {
 
 }  // namespace
 
-Executor::Executor(Plan plan, Reader& reader, Writer& writer, ExecutorOptions options)
+Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
-      options_(options),
-      writes_(reader, writer, options.timeout),
-      mover_(reader, writer, {plan_.throttle, options.waves, options.timeout, options.wait}),
+      options_(std::move(options)),
+      writes_(backend, options_.timeout),
+      mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}),
       outcomes_(plan_.actions.size()),
       unfinished_(plan_.actions.size()) {
   for (size_t action = 0; action < plan_.actions.size(); ++action) {
-    partitions_to_move_ += partitions_moved_by(plan_.actions[action]);
+    if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
+      ++moves_left_;
+      partitions_to_move_ += count_of(reassign->moves);
+    }
     if (action == 0 || !has_successor(action - 1)) begin(action);
   }
 }
@@ -50,6 +57,20 @@ void Executor::stop(const std::string& why) {
   mover_.abandon(why);
 }
 
+void Executor::withdraw(const std::string& why) {
+  withdrawn_ = why;
+  withdrawing_ = true;
+  writes_.abandon_unsent(why);
+  mover_.abandon(why);
+  withdrawing_ = false;
+}
+
+std::set<ResourceKey> Executor::resources_being_written() const {
+  std::set<ResourceKey> resources;
+  for (const size_t action : being_written_) resources.insert(resource_of(plan_.actions[action]));
+  return resources;
+}
+
 Progress Executor::progress() const {
   return {.actions = count_of(outcomes_),
           .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
@@ -63,10 +84,14 @@ bool Executor::has_successor(size_t action) const {
 }
 
 void Executor::begin(size_t action) {
+  auto* claim = std::get_if<ClaimTopic>(&plan_.actions[action]);
+  if (claim && claim->of == ClaimTopic::Of::new_topic)
+    claim->identity = outcomes_[action - 1].identity;
   if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
     partitions_begun_ += count_of(reassign->moves);
     mover_.add(*reassign, [this, action](Outcome outcome) { end(action, std::move(outcome)); });
   } else {
+    being_written_.insert(action);
     write(action,
           std::visit([](const auto& held) { return writes_for(held); }, plan_.actions[action]));
   }
@@ -76,8 +101,10 @@ void Executor::write(size_t action, std::deque<Write> writes) {
   if (writes.empty()) return end(action, {Outcome::Kind::done});
   Write first = std::move(writes.front());
   writes.pop_front();
-  const bool waits = options_.wait || !writes.empty();
-  writes_.push(std::move(first), waits ? WriteQueue::Until::confirmed : WriteQueue::Until::accepted,
+  // What follows builds on this write, so it has to be there even if nobody waits for Kafka.
+  using enum WriteQueue::Until;
+  const auto without_waiting = writes.empty() && !has_successor(action) ? accepted : visible;
+  writes_.push(std::move(first), options_.wait ? confirmed : without_waiting,
                [this, action, rest = std::move(writes)](Outcome outcome) {
                  if (outcome.succeeded() && !rest.empty()) return write(action, rest);
                  end(action, std::move(outcome));
@@ -85,11 +112,17 @@ void Executor::write(size_t action, std::deque<Write> writes) {
 }
 
 void Executor::end(size_t action, Outcome outcome) {
+  if (withdrawing_) outcome = {Outcome::Kind::deferred, withdrawn_};
   const Outcome::Kind kind = outcome.kind;
   outcomes_[action] = std::move(outcome);
   --unfinished_;
+  being_written_.erase(action);
+  if (std::holds_alternative<Reassign>(plan_.actions[action])) --moves_left_;
+  if (options_.on_end) options_.on_end(plan_.actions[action], outcomes_[action]);
   if (!has_successor(action)) return;
-  if (kind == Outcome::Kind::underway || kind == Outcome::Kind::deferred) {
+  if (!withdrawn_.empty()) {
+    end(action + 1, {Outcome::Kind::deferred, withdrawn_});
+  } else if (kind == Outcome::Kind::underway || kind == Outcome::Kind::deferred) {
     end(action + 1, {Outcome::Kind::deferred, "it waits for the move; the next run carries on"});
   } else if (outcomes_[action].succeeded()) {
     begin(action + 1);

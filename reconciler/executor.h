@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,13 +19,14 @@ struct ExecutorOptions {
   Duration timeout = std::chrono::seconds(30);  // without progress
   bool wait = true;                             // for Kafka to act on each write
   WaveLimits waves{};
+  std::function<void(const Action&, const Outcome&)> on_end{};
 };
 
 // Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
 // failure skips only the rest of that resource's. It never sleeps: the caller steps it.
 class Executor {
  public:
-  Executor(Plan plan, Reader& reader, Writer& writer, ExecutorOptions options);
+  Executor(Plan plan, const Backend& backend, ExecutorOptions options);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
@@ -32,6 +35,13 @@ class Executor {
 
   // Ends the run early. What was sent but not confirmed counts as failed.
   void stop(const std::string& why);
+
+  // Starts nothing more, and defers all that is not yet written. Written ones are still confirmed.
+  void withdraw(const std::string& why);
+
+  // Those with an action under way that is not a move.
+  std::set<ResourceKey> resources_being_written() const;
+  bool has_moves_left() const { return moves_left_ > 0; }
 
   bool finished() const { return unfinished_ == 0; }
   Progress progress() const;
@@ -52,6 +62,10 @@ class Executor {
   Mover mover_;
   std::vector<Outcome> outcomes_;
   size_t unfinished_;
+  std::set<size_t> being_written_;
+  std::string withdrawn_;  // why, if it has been
+  bool withdrawing_ = false;
+  int moves_left_ = 0;
   int partitions_to_move_ = 0;
   int partitions_begun_ = 0;
 };

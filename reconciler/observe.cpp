@@ -1,5 +1,7 @@
 #include "reconciler/observe.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/expectation.h"
@@ -35,7 +37,8 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
   if (!live) return missing("it does not exist");
   if (auto other = identity_mismatch(live, {})) return missing(*other);
   const auto factor = uniform_replication_factor(live->settled_assignment());
-  if (count_of(live->assignment) != create.partitions || factor != create.replication_factor) {
+  if ((create.partitions != 0 && count_of(live->assignment) != create.partitions) ||
+      (create.replication_factor != 0 && factor != create.replication_factor)) {
     return missing(fmt::format("it exists with {} and a replication factor of {}, not {} and {}",
                                counted(count_of(live->assignment), "partition"), factor.value_or(0),
                                create.partitions, create.replication_factor));
@@ -50,7 +53,7 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
 Observation observe_one(const AddPartitions& add, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, add.topic);
   if (auto other = identity_mismatch(live, add.identity)) return missing(*other);
-  const size_t wanted = add.existing.size() + add.added.size();
+  const size_t wanted = add.existing.size() + add.count;
   if (live->assignment.size() != wanted) {
     return missing(
         fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"), wanted));
@@ -76,6 +79,14 @@ Observation observe_one(const Reassign& reassign, const State& fresh) {
         fmt::format("partition {} is not moving to {}", move.partition, to_string(move.to)));
   }
   return {};
+}
+
+Observation observe_one(const CancelMoves& cancel, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, cancel.topic);
+  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  const auto moves = [&](int partition) { return live->moving.contains(partition); };
+  return std::ranges::any_of(cancel.partitions, moves) ? missing("it is still moving")
+                                                       : Observation();
 }
 
 Observation observe_one(const ElectLeaders& elect, const State& fresh) {

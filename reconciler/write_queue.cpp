@@ -35,9 +35,12 @@ bool WriteQueue::step(Instant now) {
 }
 
 void WriteQueue::abandon(const std::string& why) {
-  std::deque<Entry> entries = std::exchange(sent_, {});
-  std::ranges::move(std::exchange(unsent_, {}), std::back_inserter(entries));
-  for (const Entry& entry : entries) {
+  std::ranges::move(std::exchange(sent_, {}), std::back_inserter(unsent_));
+  abandon_unsent(why);
+}
+
+void WriteQueue::abandon_unsent(const std::string& why) {
+  for (const Entry& entry : std::exchange(unsent_, {})) {
     if (!entry.tried) {
       finish(entry, {Outcome::Kind::skipped, why});
       continue;
@@ -51,17 +54,18 @@ void WriteQueue::abandon(const std::string& why) {
 
 void WriteQueue::send() {
   std::vector<Entry> batch;
-  std::vector<Write> writes;
   std::set<ResourceKey> resources;
   while (!unsent_.empty() && batch.size() < most_sent_at_once &&
          resources.insert(resource_of(unsent_.front().write)).second) {
-    writes.push_back(unsent_.front().write);
     batch.push_back(std::move(unsent_.front()));
     unsent_.pop_front();
   }
+  hold_back_deletes_in_use(batch);
   if (batch.empty()) return;
+  std::vector<Write> writes;
+  std::ranges::transform(batch, std::back_inserter(writes), &Entry::write);
 
-  const std::vector<WriteOutcome> outcomes = writer_.write(writes);
+  const std::vector<WriteOutcome> outcomes = backend_.writer->write(writes);
   for (size_t i = 0; i < batch.size(); ++i) {
     Entry& entry = batch[i];
     entry.tried = true;
@@ -89,6 +93,47 @@ void WriteQueue::send() {
   }
 }
 
+// Records may have arrived, or a consumer joined, while the plan waited for approval.
+void WriteQueue::hold_back_deletes_in_use(std::vector<Entry>& batch) {
+  const auto needs_asking = [](const Entry& entry) {
+    const auto* deletion = std::get_if<DeleteTopic>(&entry.write);
+    return deletion && !(deletion->even_if_nonempty && deletion->even_if_in_use);
+  };
+  std::vector<ResourceKey> resources;
+  std::vector<std::string> names;
+  for (const Entry& entry : batch) {
+    if (needs_asking(entry)) names.push_back(resources.emplace_back(resource_of(entry.write)).name);
+  }
+  if (names.empty()) return;
+  Result<State> fresh = backend_.reader->read_some(resources);
+  if (fresh) backend_.inspector->read_usage(names, *fresh);
+
+  for (Entry& entry : std::exchange(batch, {})) {
+    const auto* deletion = needs_asking(entry) ? &std::get<DeleteTopic>(entry.write) : nullptr;
+    if (!deletion) {
+      batch.push_back(std::move(entry));
+      continue;
+    }
+    entry.tried = true;
+    if (fresh && mismatch(entry.write, *fresh)) {
+      sent_.push_back(std::move(entry));
+      continue;
+    }
+    const TopicUsage usage =
+        fresh ? fresh->usage[deletion->topic] : TopicUsage{.why_unknown = fresh.error().message};
+    const bool empty = deletion->even_if_nonempty || usage.records == 0;
+    const bool idle = deletion->even_if_in_use || usage.active_groups == std::vector<std::string>();
+    entry.seen = "it now " + (empty ? usage.describe_readers() : usage.describe_records());
+    if (empty && idle) {
+      batch.push_back(std::move(entry));
+    } else if (empty ? usage.active_groups.has_value() : usage.records.has_value()) {
+      finish(entry, {Outcome::Kind::failed, entry.seen + "; plan again", true});
+    } else {
+      unsent_.push_back(std::move(entry));
+    }
+  }
+}
+
 void WriteQueue::check() {
   const size_t count = std::min(sent_.size(), most_checked_at_once);
   if (count == 0) return;
@@ -96,11 +141,13 @@ void WriteQueue::check() {
   Needs wanted;
   for (size_t i = 0; i < count; ++i) {
     resources.push_back(resource_of(sent_[i].write));
-    if (needs_health(sent_[i].write)) wanted.health.push_back(resources.back().name);
+    if (sent_[i].until == Until::confirmed && needs_health(sent_[i].write))
+      wanted.health.push_back(resources.back().name);
   }
-  Result<State> fresh = reader_.read_some(resources);
+  Result<State> fresh = backend_.reader->read_some(resources);
   if (fresh) {
-    if (auto read = read_needs(reader_, wanted, *fresh); !read) fresh = fail(read.error());
+    if (auto read = read_needs(*backend_.reader, *backend_.inspector, wanted, *fresh); !read)
+      fresh = fail(read.error());
   }
   for (size_t i = 0; i < count; ++i) {
     Entry entry = std::move(sent_.front());
@@ -116,10 +163,14 @@ void WriteQueue::check() {
 
 void WriteQueue::settle(Entry entry, const State& fresh) {
   Observation observed = observe(entry.write, fresh);
-  if (observed.kind == Observation::Kind::done) return finish(entry, {Outcome::Kind::done});
+  const TopicState* topic = find_in(fresh.topics, resource_of(entry.write).name);
+  const TopicIdentity identity = topic ? topic->identity : TopicIdentity();
+  if (observed.kind == Observation::Kind::done)
+    return finish(entry, {.kind = Outcome::Kind::done, .identity = identity});
 
   if (observed.kind != Observation::Kind::missing) {
-    if (entry.until == Until::accepted) return finish(entry, {Outcome::Kind::started});
+    if (entry.until != Until::confirmed)
+      return finish(entry, {.kind = Outcome::Kind::started, .identity = identity});
     progressed_ = progressed_ || observed.remaining < entry.remaining;
     entry.remaining = std::min(entry.remaining, observed.remaining);
     entry.accepted = true;

@@ -17,11 +17,14 @@ class WriteQueue {
  public:
   using Callback = std::function<void(Outcome)>;
 
-  enum class Until { accepted, confirmed };
+  enum class Until {
+    accepted,
+    visible,  // a read shows it, though Kafka may have yet to act
+    confirmed,
+  };
 
   // Writes fail once `timeout` has passed with none of them getting anywhere.
-  WriteQueue(Reader& reader, Writer& writer, Duration timeout)
-      : reader_(reader), writer_(writer), timeout_(timeout) {}
+  WriteQueue(Backend backend, Duration timeout) : backend_(std::move(backend)), timeout_(timeout) {}
 
   // `finished` is called once, from `step` or `abandon`, and may push more.
   void push(Write write, Until until, Callback finished);
@@ -31,6 +34,9 @@ class WriteQueue {
 
   // Ends every write: skipped if it was never sent, and otherwise failed.
   void abandon(const std::string& why);
+
+  // The same for only those that are not known to have been made.
+  void abandon_unsent(const std::string& why);
 
   bool empty() const { return unsent_.empty() && sent_.empty(); }
 
@@ -46,12 +52,12 @@ class WriteQueue {
   };
 
   void send();
+  void hold_back_deletes_in_use(std::vector<Entry>& batch);
   void check();
   void settle(Entry entry, const State& fresh);
   void finish(const Entry& entry, Outcome outcome);
 
-  Reader& reader_;
-  Writer& writer_;
+  Backend backend_;
   Duration timeout_;
   std::deque<Entry> unsent_;
   std::deque<Entry> sent_;

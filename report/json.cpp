@@ -36,16 +36,17 @@ Json subject(const ResourceKey& resource) {
 }
 
 Json fields_of(const CreateTopic& create) {
-  return {{"partitions", create.partitions},
-          {"replicationFactor", create.replication_factor},
-          {"assignment", create.assignment},
+  return {{"partitions", create.partitions == 0 ? Json() : Json(create.partitions)},
+          {"replicationFactor",
+           create.replication_factor == 0 ? Json() : Json(create.replication_factor)},
+          {"assignment", create.assignment.empty() ? Json() : Json(create.assignment)},
           {"config", create.config}};
 }
 
 Json fields_of(const AddPartitions& add) {
   return {{"from", add.existing.size()},
-          {"to", add.existing.size() + add.added.size()},
-          {"assignment", add.added}};
+          {"to", add.existing.size() + add.count},
+          {"assignment", add.added.empty() ? Json() : Json(add.added)}};
 }
 
 Json fields_of(const AlterConfig& alter) {
@@ -62,6 +63,7 @@ Json fields_of(const Reassign& reassign) {
     moves.push_back({{"partition", partition}, {"from", from}, {"to", to}});
   }
   Json fields = {{"moves", moves}};
+  if (reassign.bytes) fields["bytes"] = *reassign.bytes;
   if (reassign.resumed) fields["resumed"] = true;
   return fields;
 }
@@ -70,7 +72,19 @@ Json fields_of(const RestoreThrottles& restore) {
   return fields_of(restore.writes.config.value_or(AlterConfig()));
 }
 
-Json fields_of(const DeleteTopic& /*deletion*/) { return Json::object(); }
+Json fields_of(const CancelMoves& cancel) { return {{"partitions", cancel.partitions}}; }
+
+Json fields_of(const DeleteTopic& deletion) { return {{"reason", deletion.note}}; }
+
+Json fields_of(const PutRecord& put) {
+  return {{"from", or_null(put.from)}, {"to", or_null(put.to)}};
+}
+
+Json fields_of(const ClaimTopic& claim) {
+  return {{"owner", claim.owner}, {"intent", claim.of == ClaimTopic::Of::intent}};
+}
+
+Json fields_of(const ReleaseTopic& release) { return {{"owner", release.owner}}; }
 
 Json fields_of(const Outcome& outcome) {
   switch (outcome.kind) {
@@ -155,6 +169,8 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
                  {"actions", actions},
                  {"refusals", refusals},
                  {"warnings", warnings}};
+  if (!plan.orphans.empty()) fields["orphans"] = plan.orphans;
+  if (const auto seconds = plan.copy_seconds()) fields["copySeconds"] = *seconds;
   for (const BrokerLoad& load : plan.loads) {
     fields["brokers"].push_back(
         {{"id", load.broker},

@@ -32,8 +32,7 @@ Verification verify_targets(const Targets& targets, const State& state) {
   Verification result{"Status of partition reassignment:\n"};
   for (const auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);
-    const auto record =
-        decode_move_record(value_in(state.records, move_record_key(name).name).value_or(""));
+    const auto record = find_move_record(state.records, name);
     std::map<int, Replicas> queued;
     for (const Move& move : record.value_or(MoveRecord()).moves) queued[move.partition] = move.to;
     for (const auto& [partition, target] : partitions) {

@@ -20,12 +20,16 @@ struct Tally {
   std::set<ResourceKey> destroyed;
 
   void count(const Action& action) {
+    const ResourceKey resource = resource_of(action);
+    const auto* claim = std::get_if<ClaimTopic>(&action);
     if (std::holds_alternative<CreateTopic>(action)) {
-      added.insert(resource_of(action));
+      added.insert(resource);
     } else if (std::holds_alternative<DeleteTopic>(action)) {
-      destroyed.insert(resource_of(action));
-    } else {
-      changed.insert(resource_of(action));
+      destroyed.insert(resource);
+      changed.erase(resource);
+    } else if (!destroyed.contains(resource) &&
+               (!claim || claim->of == ClaimTopic::Of::existing_topic)) {
+      changed.insert(resource);
     }
   }
 };
@@ -42,8 +46,8 @@ class DetailLines {
   explicit DetailLines(Style style) : style_(style) {}
 
   std::string operator()(const CreateTopic& create) const {
-    std::string text = added("partitions", std::to_string(create.partitions)) +
-                       added("replicationFactor", std::to_string(create.replication_factor)) +
+    std::string text = added("partitions", count_or_default(create.partitions)) +
+                       added("replicationFactor", count_or_default(create.replication_factor)) +
                        replicas(create.assignment);
     for (const auto& [key, value] : create.config) text += added(key, with_human_form(key, value));
     return text;
@@ -51,7 +55,7 @@ class DetailLines {
 
   std::string operator()(const AddPartitions& add) const {
     return changed("partitions", std::to_string(add.existing.size()),
-                   std::to_string(add.existing.size() + add.added.size())) +
+                   std::to_string(add.existing.size() + add.count)) +
            replicas(add.added);
   }
 
@@ -88,13 +92,34 @@ class DetailLines {
            (*this)(restore.writes.config.value_or(AlterConfig()));
   }
 
+  std::string operator()(const CancelMoves& cancel) const {
+    return remark(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
+  }
+
+  std::string operator()(const PutRecord& put) const {
+    return remark(printable(put.to.value_or("removed")));
+  }
+
+  std::string operator()(const ClaimTopic& claim) const {
+    return claim.of == ClaimTopic::Of::intent ? "" : added("owner", claim.owner);
+  }
+
+  std::string operator()(const ReleaseTopic& release) const {
+    return line(style_.red("-"), "owner", release.owner);
+  }
+
   std::string operator()(const DeleteTopic& deletion) const {
-    return line(style_.red("-"), "partitions", std::to_string(deletion.partitions));
+    return remark(printable(deletion.note)) +
+           line(style_.red("-"), "partitions", std::to_string(deletion.partitions));
   }
 
  private:
   static std::string line(const std::string& sign, std::string_view key, std::string_view value) {
     return fmt::format("      {} {} = {}\n", sign, printable(key), printable(value));
+  }
+
+  static std::string count_or_default(int count) {
+    return count == 0 ? "(the broker's default)" : std::to_string(count);
   }
 
   std::string remark(std::string_view text) const {
@@ -147,18 +172,23 @@ std::string with_human_form(std::string_view key, std::string_view value) {
 std::string move_summary(const Plan& plan) {
   int partitions = 0;
   int copies = 0;
+  int64_t bytes = 0;
   for (const Action& action : plan.actions) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     partitions += count_of(reassign->moves);
+    bytes += reassign->bytes.value_or(0);
     for (const Move& move : reassign->moves) copies += count_of(move.added());
   }
   std::string text = fmt::format("Moves: {}, {} to copy", counted(partitions, "partition"),
                                  counted(copies, "replica"));
   if (copies == 0) return text + ".";
   const int64_t rate = plan.throttle.bytes_per_second;
-  return text +
-         (rate > 0 ? fmt::format(" at up to {}/s a broker.", exact_size(rate)) : ", unthrottled.");
+  if (plan.busiest_broker_bytes) text += fmt::format(" ({})", rough_size(bytes));
+  if (rate == 0) return text + ", unthrottled.";
+  text += fmt::format(" at up to {}/s a broker", exact_size(rate));
+  if (!plan.busiest_broker_bytes) return text + ".";
+  return fmt::format("{}: about {}.", text, rough_duration(1000 * plan.copy_seconds().value_or(0)));
 }
 
 std::string plan_summary(const Plan& plan) {

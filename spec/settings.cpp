@@ -112,14 +112,37 @@ constexpr auto setting_keys = std::to_array<Key<Settings>>({
        expect(value, Kind::map, "a map of clusters", source);
      },
      at_top},
-    {"owner", ValueType::string, "Recorded in the cluster for each declared topic."},
-    {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared."},
-    {"deleteAfter", ValueType::string, "The daemon's wait before a delete."},
-    {"paused", ValueType::boolean, "Keep the daemon from changing anything."},
+    {"owner", ValueType::string, "Recorded in the cluster for each declared topic.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.owner = read_setting_text(value, "an owner's name", source);
+     }},
+    {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.prune = read_boolean(value, source).value_or(false);
+     }},
+    {"deleteAfter", ValueType::string, "The daemon's wait before a delete.",
+     [](const Node& value, Settings& settings, Source& source) {
+       const auto text = read_text(value, "a duration", source);
+       if (text)
+         settings.delete_after = source.accept(value, parse_wait(*text)).value_or(Duration());
+     }},
+    {"paused", ValueType::boolean, "Report drift, and change nothing.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.paused = read_boolean(value, source).value_or(false);
+     }},
     {"policy", ValueType::object, "Limits on new topics and changed values."},
-    {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers."},
-    {"commandConfig", ValueType::string, "A client.properties file for the brokers."},
-    {"storeTopic", ValueType::string, "The topic that holds topickeeper's records."},
+    {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.bootstrap_server = read_setting_text(value, "HOST:PORT[,...]", source);
+     }},
+    {"commandConfig", ValueType::string, "A client.properties file for the brokers.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.command_config = read_path(value, source);
+     }},
+    {"storeTopic", ValueType::string, "The topic that holds topickeeper's records.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.store_topic = read_topic_name(value, source).value_or("");
+     }},
     {"drain", ValueType::array, "Brokers to move every replica off.",
      [](const Node& value, Settings& settings, Source& source) {
        settings.drain.clear();
@@ -143,6 +166,10 @@ void read_settings_document(const Node& document, SettingsFile& file, Source& so
   if (!clusters) return;
   for (const yaml::Entry& entry : clusters->entries()) {
     Settings settings = file.common;
+    // An entry that names its way in replaces the common one, of either kind.
+    if (entry.value.find("zookeeper") || entry.value.find("bootstrapServer")) {
+      settings.zookeeper = settings.bootstrap_server = "";
+    }
     read_keys(entry.value, setting_keys, "a cluster's settings", settings, source,
               in_cluster_entry);
     if (const auto name = read_name(entry.key, "a cluster's name", source))
@@ -161,6 +188,15 @@ SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics) {
                            [&](const spec::Node& document, spec::Source& source) {
                              spec::read_settings_document(document, file, source);
                            });
+  return file;
+}
+
+SettingsFile parse_settings(SourceFile saved, const Settings& beneath, Diagnostics& diagnostics) {
+  SettingsFile file{saved.path, beneath};
+  spec::read_document(std::move(saved), diagnostics,
+                      [&](const spec::Node& document, spec::Source& source) {
+                        spec::read_settings_document(document, file, source);
+                      });
   return file;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/diagnostic.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
@@ -22,6 +23,10 @@ struct CreationDefaults {
 // The settings in force for one cluster. Paths are already resolved against the file's folder.
 struct Settings {
   std::vector<std::string> manifests{};
+  std::string owner{};
+  bool prune = false;
+  bool paused = false;
+  Duration delete_after = std::chrono::hours(1);
   std::vector<std::string> protect{};
   std::set<Rule> allow{};
   CreationDefaults defaults{};
@@ -34,6 +39,8 @@ struct Settings {
 
   std::string zookeeper{};
   std::string zookeeper_auth_file{};
+  std::string bootstrap_server{};
+  std::string command_config{};
   std::string cluster_id{};
   std::optional<KafkaVersion> kafka_version{};
 
@@ -52,5 +59,8 @@ struct SettingsFile {
 
 // Adds what is wrong with the file to `diagnostics`, and returns what could be read.
 SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics);
+
+// The same for a file in memory. Whatever it does not set is as in `beneath`.
+SettingsFile parse_settings(SourceFile saved, const Settings& beneath, Diagnostics& diagnostics);
 
 }  // namespace topickeeper

@@ -8,25 +8,27 @@
 namespace topickeeper::zk {
 
 Result<State> ZooKeeperReader::read_cluster() {
-  auto tree = read_overview(client_);
+  auto tree = read_overview(*client_);
   if (!tree) return fail(tree.error());
-  const auto listed = list_required(client_, paths::topics);
+  const auto listed = list_required(*client_, paths::topics);
   if (!listed) return fail(listed.error());
   std::vector<std::string> names;
   std::ranges::set_union(*listed, tree->deletions, std::back_inserter(names));
-  return read_topics_into(*tree, client_, names, KeepNodes::no)
-      .and_then([&] { return read_records_into(*tree, client_, std::array{std::string()}); })
+  return read_topics_into(*tree, *client_, names, KeepNodes::no)
+      .and_then([&] { return read_records_into(*tree, *client_, std::array{std::string()}); })
       .map([&] { return std::move(tree->state); });
 }
 
 Result<State> ZooKeeperReader::read_some(std::span<const ResourceKey> resources) {
-  auto tree = read_overview(client_);
+  auto tree = read_overview(*client_);
   if (!tree) return fail(tree.error());
-  return read_resources_into(*tree, client_, resources).map([&] { return std::move(tree->state); });
+  return read_resources_into(*tree, *client_, resources).map([&] {
+    return std::move(tree->state);
+  });
 }
 
 Result<void> ZooKeeperReader::read_health(std::span<const std::string> names, State& state) {
-  return read_health_into(state, client_, names);
+  return read_health_into(state, *client_, names);
 }
 
 }  // namespace topickeeper::zk

@@ -7,14 +7,14 @@ namespace topickeeper::zk {
 
 class ZooKeeperReader : public Reader {
  public:
-  explicit ZooKeeperReader(Client& client) : client_(client) {}
+  explicit ZooKeeperReader(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
   Result<State> read_cluster() override;
   Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
 
  private:
-  Client& client_;
+  std::shared_ptr<Client> client_;
 };
 
 }  // namespace topickeeper::zk

@@ -128,6 +128,10 @@ class Batch {
                             tree_.nodes[reassign.topic].topic.version}};
   }
 
+  static Prepared ops_for(const CancelMoves& /*cancel*/) {
+    return unsent(rejected, "a move cannot be cancelled through ZooKeeper");
+  }
+
   Prepared ops_for(const ElectLeaders& elect) {
     if (tree_.election_requested) return unsent(retry, "another election is pending");
     elections_[elect.topic] = elect.partitions;
@@ -244,16 +248,20 @@ std::vector<size_t> merge(std::span<const Write> writes, std::vector<Prepared>& 
 }  // namespace
 
 std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) {
-  auto tree = read_overview(client_);
+  auto tree = read_overview(*client_);
   if (!tree) return {writes.size(), {retry, tree.error().message}};
   if (const auto& block = tree->state.write_block) {
     return {writes.size(), {tree->block_is_lasting ? rejected : retry, block->message}};
   }
   // Each election, and a KRaft takeover, rewrites this node.
-  const std::vector<Op> guards = {
-      {Op::Kind::check, paths::controller_epoch, "", tree->epoch_version}};
+  std::vector<Op> guards = {{Op::Kind::check, paths::controller_epoch, "", tree->epoch_version}};
+  if (fence_) {
+    const auto node = fence_();
+    if (!node) return {writes.size(), {retry, "this replica no longer leads"}};
+    guards.push_back({Op::Kind::check, *node});
+  }
 
-  Batch batch(client_, kafka_, std::move(*tree));
+  Batch batch(*client_, kafka_, std::move(*tree));
   if (auto read = batch.read(writes); !read) return {writes.size(), {retry, read.error().message}};
   std::vector<Prepared> prepared;
   prepared.reserve(writes.size());
@@ -262,7 +270,7 @@ std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) 
       merge<Reassign>(writes, prepared, [&] { return batch.reassignment_request(); }),
       merge<ElectLeaders>(writes, prepared, [&] { return batch.election_request(); })};
 
-  std::vector<WriteOutcome> outcomes = commit(client_, guards, std::move(prepared));
+  std::vector<WriteOutcome> outcomes = commit(*client_, guards, std::move(prepared));
   for (const std::vector<size_t>& members : merged) {
     for (const size_t member : members) outcomes[member] = outcomes[members.front()];
   }

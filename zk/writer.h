@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "cluster/config/catalogue.h"
 #include "cluster/ports.h"
 #include "zk/client.h"
@@ -10,14 +13,18 @@ namespace topickeeper::zk {
 // is the one that we saw, and every edit that the node is as we read it.
 class ZooKeeperWriter : public Writer {
  public:
-  ZooKeeperWriter(Client& client, ZooKeeperKafka kafka)
-      : client_(client), kafka_(std::move(kafka)) {}
+  ZooKeeperWriter(std::shared_ptr<Client> client, ZooKeeperKafka kafka)
+      : client_(std::move(client)), kafka_(std::move(kafka)) {}
+
+  // From now on every multi also checks that the node which `fence` names exists.
+  void fence_with(std::function<std::optional<std::string>()> fence) { fence_ = std::move(fence); }
 
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
 
  private:
-  Client& client_;
+  std::shared_ptr<Client> client_;
   ZooKeeperKafka kafka_;
+  std::function<std::optional<std::string>()> fence_;
 };
 
 }  // namespace topickeeper::zk

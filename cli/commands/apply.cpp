@@ -2,7 +2,6 @@
 
 #include "cli/execution.h"
 #include "cli/terminal.h"
-#include "report/text.h"
 
 namespace topickeeper {
 namespace {
@@ -20,18 +19,7 @@ Result<Exit> run_apply(const ApplyFlags& flags) {
   }
   auto planned = plan_from_manifests(flags.planning);
   if (!planned) return fail(planned.error());
-  // Even with nothing to write: what was read may not be the live cluster.
-  if (planned->state.write_block) return fail(*planned->state.write_block);
-
-  const Plan& plan = planned->plan;
-  const bool asks = !flags.yes && !plan.actions.empty();
-  if (planned->format != Format::json) {
-    print_plan(plan, planned->format);
-  } else if (asks) {
-    print_message(plan_text(plan, message_style()));
-  }
-  if (asks && !ask("Apply these changes?")) return fail("not approved; nothing was changed");
-  return execute(std::move(*planned), flags.execution);
+  return approve_and_execute(std::move(*planned), flags.execution, !flags.yes);
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ Result<Desired> declare_cluster(const ImportFlags& flags) {
   if (!settings) return fail(settings.error());
   const auto connection = open_connection(flags.connection, *settings);
   if (!connection) return fail(connection.error());
-  auto state = read_pinned_cluster(*connection->reader, *settings);
+  auto state = read_pinned_cluster(*connection->backend.reader, *settings);
   if (!state) return fail(state.error());
   std::erase_if(state->topics, [&](const auto& topic) {
     return !flags.only.empty() && !matches_any_glob(flags.only, topic.first);

@@ -6,6 +6,7 @@
 #include "cli/execution.h"
 #include "cli/terminal.h"
 #include "cluster/records.h"
+#include "planner/moves/cancel.h"
 #include "planner/moves/generate.h"
 #include "report/reassignments.h"
 #include "report/text.h"
@@ -21,6 +22,7 @@ struct ReassignFlags {
   bool execute = false;
   bool verify = false;
   bool list = false;
+  bool cancel = false;
   bool disable_rack_aware = false;
   bool preserve_throttles = false;
   bool additional = false;
@@ -31,15 +33,18 @@ struct ReassignFlags {
 };
 
 Result<void> check_reassign_usage(const ReassignFlags& flags) {
-  if (std::ranges::count(std::array{flags.generate, flags.execute, flags.verify, flags.list},
-                         true) != 1) {
-    return fail("reassign needs exactly one of --generate, --execute, --verify and --list");
+  if (std::ranges::count(
+          std::array{flags.generate, flags.execute, flags.verify, flags.cancel, flags.list},
+          true) != 1) {
+    return fail(
+        "reassign needs exactly one of --generate, --execute, --verify, --cancel and --list");
   }
   if (flags.generate == flags.topics_file.empty() || flags.generate == flags.broker_list.empty()) {
     return fail("--generate, --topics-to-move-json-file and --broker-list go together");
   }
-  if ((flags.execute || flags.verify) == flags.reassignment_file.empty()) {
-    return fail("--reassignment-json-file goes with --execute or --verify, which need it");
+  if ((flags.execute || flags.verify || flags.cancel) == flags.reassignment_file.empty()) {
+    return fail(
+        "--reassignment-json-file goes with --execute, --verify or --cancel, which need it");
   }
   if (!flags.throttle.empty() && !flags.execute) return fail("--throttle goes with --execute");
   return {};
@@ -64,14 +69,26 @@ Result<Exit> generate_reassignment(const ReassignFlags& flags, Planned& job) {
 
 // With no declarations, a plan that is narrowed to these topics only resumes their recorded moves.
 Result<Exit> carry_on(const ReassignFlags& flags, const Targets& targets, Planned job) {
-  const auto recorded = [&](const auto& entry) {
-    return job.state.records.contains(move_record_key(entry.first).name);
-  };
-  if (flags.preserve_throttles || std::ranges::none_of(targets, recorded)) return Exit::ok;
+  std::optional<MoveRecord> record;
+  for (const auto& [topic, partitions] : targets) {
+    if (!record) record = find_move_record(job.state.records, topic);
+  }
+  if (flags.preserve_throttles || !record) return Exit::ok;
+  job.options.settings.throttle = record->throttle;
   if (auto planned = job.make({}); !planned) return fail(planned.error());
   ExecutionFlags execution = flags.execution;
   execution.no_wait = true;
   return execute(std::move(job), execution);
+}
+
+Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targets, Planned job) {
+  if (!job.state.abilities.cancels_moves) {
+    return fail(Error{"a move cannot be cancelled through ZooKeeper", "use --bootstrap-server"});
+  }
+  job.plan = plan_cancellation(targets, job.state);
+  if (!job.plan.actions.empty()) return approve_and_execute(std::move(job), flags.execution, false);
+  print_result("None of the specified partition reassignments are active.\n");
+  return Exit::ok;
 }
 
 Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
@@ -81,6 +98,7 @@ Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
   if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
   for (const auto& [topic, partitions] : targets) job.options.only.push_back(topic);
 
+  if (flags.cancel) return cancel_reassignment(flags, targets, std::move(job));
   if (flags.verify) {
     const Verification verification = verify_targets(targets, job.state);
     print_result(verification.text);
@@ -122,11 +140,12 @@ Command reassign_command() {
        &given->generate},
       {"--execute", "", "Carry out a reassignment file", &given->execute},
       {"--verify", "", "Say how far a reassignment file has got, and carry it on", &given->verify},
+      {"--cancel", "", "Cancel the running moves in a reassignment file", &given->cancel},
       {"--list", "", "List the reassignments under way", &given->list},
       {"--topics-to-move-json-file", "FILE", "The topics for --generate", &given->topics_file},
       {"--broker-list", "ID,ID", "The brokers for --generate", &given->broker_list},
       {"--disable-rack-aware", "", "Ignore racks in --generate", &given->disable_rack_aware},
-      {"--reassignment-json-file", "FILE", "The file for --execute and --verify",
+      {"--reassignment-json-file", "FILE", "The file for --execute, --verify and --cancel",
        &given->reassignment_file},
       {"--throttle", "RATE", "Bytes a second for each broker, or unlimited (default: 50MiB)",
        &given->throttle},

@@ -60,8 +60,7 @@ Targets current_targets(Targets targets, const State& state) {
       const Replicas adding = value_in(live.adding, partition).value_or(Replicas());
       std::erase_if(replicas.value, [&](BrokerId id) { return contains(adding, id); });
     }
-    const auto record =
-        decode_move_record(value_in(state.records, move_record_key(name).name).value_or(""));
+    const auto record = find_move_record(state.records, name);
     for (const Move& move : record.value_or(MoveRecord()).moves) {
       if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
     }

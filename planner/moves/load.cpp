@@ -1,5 +1,7 @@
 #include "planner/moves/load.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/overloaded.h"
 
@@ -45,6 +47,32 @@ std::vector<BrokerLoad> broker_loads(const State& state, const std::vector<Actio
     listed.push_back(std::move(load));
   }
   return listed;
+}
+
+void weigh_moves(const State& state, Plan& plan) {
+  std::map<BrokerId, int64_t> sent;
+  std::map<BrokerId, int64_t> received;
+  int64_t busiest = 0;
+  bool all_known = true;
+  for (Action& action : plan.actions) {
+    auto* reassign = std::get_if<Reassign>(&action);
+    if (!reassign) continue;
+    int64_t total = 0;
+    bool known = true;
+    for (const Move& move : reassign->moves) {
+      const auto bytes = state.bytes_of(reassign->topic, move.partition);
+      const BrokerId leader = state.health_of(reassign->topic, move.partition).leader;
+      for (const BrokerId id : move.added()) {
+        known = known && bytes;
+        total += bytes.value_or(0);
+        busiest = std::max(
+            {busiest, sent[leader] += bytes.value_or(0), received[id] += bytes.value_or(0)});
+      }
+    }
+    if (known) reassign->bytes = total;
+    all_known = all_known && known;
+  }
+  if (all_known) plan.busiest_broker_bytes = busiest;
 }
 
 }  // namespace topickeeper

@@ -1,11 +1,13 @@
 #include "planner/moves/move_planner.h"
 
 #include <algorithm>
+#include <deque>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/moves.h"
 #include "cluster/records.h"
+#include "planner/pauses.h"
 #include "planner/placement/relocate.h"
 
 namespace topickeeper {
@@ -39,7 +41,10 @@ struct Candidate {
 class MovePlanner {
  public:
   MovePlanner(const MoveInputs& inputs, Placer& placer)
-      : in_(inputs), placer_(placer), drained_(inputs.options.drained()) {}
+      : in_(inputs),
+        placer_(placer),
+        pauses_(inputs.live, inputs.options),
+        drained_(inputs.options.drained()) {}
 
   PlannedMoves plan() && {
     const bool wanted = !drained_.empty() || in_.options.rebalance ||
@@ -114,7 +119,7 @@ class MovePlanner {
     }
     if (!in_.options.selects(candidate.name))
       return {{Rule::placement, "--only leaves it out", ""}};
-    if (spec && spec->paused) return {{Rule::busy, "it is paused", "resume it"}};
+    if (pauses_.cover(candidate.name, spec)) return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};
     if (candidate.unfinished && !candidate.unfinished->running.empty()) {
       return {{Rule::busy, "an earlier move of it is being finished", later}};
@@ -133,10 +138,18 @@ class MovePlanner {
     return std::nullopt;
   }
 
-  Resident resident(const Candidate& candidate) const {
+  Resident resident(const Candidate& candidate) {
     Resident resident{.current = &candidate.topic.assignment,
                       .pinned = candidate.obstacle.has_value(),
                       .health = find_in(in_.live.health, candidate.name)};
+    if (const auto* sizes = find_in(in_.live.sizes, candidate.name)) {
+      std::vector<int64_t>& bytes = bytes_.emplace_back();
+      for (int partition = 0; partition < count_of(*sizes); ++partition) {
+        bytes.push_back(in_.live.bytes_of(candidate.name, partition).value_or(0));
+      }
+      bytes.resize(candidate.topic.assignment.size());
+      resident.bytes = &bytes;
+    }
     if (!candidate.approved) return resident;
     const TopicSpec& spec = *candidate.spec;
     if (spec.replication_factor) resident.replication_factor = spec.replication_factor->value;
@@ -248,7 +261,9 @@ class MovePlanner {
 
   const MoveInputs& in_;
   Placer& placer_;
+  Pauses pauses_;
   std::set<BrokerId> drained_;
+  std::deque<std::vector<int64_t>> bytes_;  // what residents point at
   PlannedMoves result_;
 };
 

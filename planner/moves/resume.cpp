@@ -6,6 +6,7 @@
 #include "cluster/moves.h"
 #include "cluster/records.h"
 #include "planner/diff.h"
+#include "planner/pauses.h"
 
 namespace topickeeper {
 namespace {
@@ -53,9 +54,10 @@ bool still_wanted(const std::vector<Move>& waiting, TopicState topic, const Topi
 
 Resumption resume_moves(const Desired& desired, const State& state, const PlanOptions& options) {
   Resumption resumption;
+  const Pauses pauses(state, options);
   for (const auto& [name, data] : records_in(state.records, move_records)) {
     const TopicSpec* spec = desired.find(name);
-    if (!options.selects(name) || (spec && spec->paused)) continue;
+    if (!options.selects(name) || pauses.cover(name, spec)) continue;
     if (!resumption.outlook) resumption.outlook = state;
     TopicState* topic = find_in(resumption.outlook->topics, name);
     const auto record = decode_move_record(data);

@@ -21,6 +21,10 @@ Objections min_isr(const TopicDiff& diff, const RuleContext& context);
 // data_loss.cpp
 Objections data_loss(const TopicDiff& diff, const RuleContext& context);
 
+// ownership.cpp
+Objections other_owner(const TopicDiff& diff, const RuleContext& context);
+Objections mass_delete(const TopicDiff& diff, const RuleContext& context);
+
 // deletion.cpp
 Objections protected_topic(const TopicDiff& diff, const RuleContext& context);
 Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context);

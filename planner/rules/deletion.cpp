@@ -2,7 +2,6 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
@@ -67,12 +66,10 @@ Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context) {
   if (!diff.deletes) return {};
   const TopicUsage& usage = usage_of(diff, context);
   if (usage.records == 0) return {};
-  const std::string holds = usage.records
-                                ? fmt::format("holds {} record{}", rough_count(*usage.records),
-                                              usage.records == 1 ? "" : "s")
-                                : fmt::format("may hold records ({})", usage.why_unknown);
-  return {{fmt::format("'{}' {}, and a delete cannot be undone", diff.spec.name, holds), "",
-           diff.spec.where}};
+
+  return {{fmt::format("'{}' {}, and a delete cannot be undone", diff.spec.name,
+                       usage.describe_records()),
+           "", diff.spec.where}};
 }
 
 Objections delete_in_use(const TopicDiff& diff, const RuleContext& context) {
@@ -80,11 +77,9 @@ Objections delete_in_use(const TopicDiff& diff, const RuleContext& context) {
   const TopicUsage& usage = usage_of(diff, context);
   const auto& groups = usage.active_groups;
   if (groups && groups->empty()) return {};
-  const std::string use = groups ? fmt::format("is read by group{} {}",
-                                               groups->size() == 1 ? "" : "s", join_some(*groups))
-                                 : fmt::format("may have active consumers ({})", usage.why_unknown);
-  return {{fmt::format("'{}' {}", diff.spec.name, use), groups ? "stop its consumers first" : "",
-           diff.spec.where}};
+
+  return {{fmt::format("'{}' {}", diff.spec.name, usage.describe_readers()),
+           groups ? "stop its consumers first" : "", diff.spec.where}};
 }
 
 }  // namespace topickeeper::checks

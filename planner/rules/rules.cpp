@@ -21,6 +21,7 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
     {Rule::unreadable, checks::unreadable, true},
     {Rule::protected_topic, checks::protected_topic, true},
     {Rule::busy, checks::busy, true},
+    {Rule::other_owner, checks::other_owner},
     {Rule::name_collision, checks::name_collision},
     {Rule::incomplete, checks::incomplete},
     {Rule::partition_shrink, checks::partition_shrink},
@@ -28,6 +29,7 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
     {Rule::reduce_replication, checks::reduce_replication},
     {Rule::min_isr, checks::min_isr},
     {Rule::data_loss, checks::data_loss},
+    {Rule::mass_delete, checks::mass_delete},
     {Rule::delete_nonempty, checks::delete_nonempty},
     {Rule::delete_in_use, checks::delete_in_use},
 });
@@ -35,7 +37,8 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
 bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
                const PlanOptions& options) {
   if (!can_be_allowed(rule)) return false;
-  if (options.allows(rule)) return true;
+  if (objection.needs_named_consent ? options.settings.allow.contains(rule) : options.allows(rule))
+    return true;
   return std::ranges::any_of(spec.allow, [&](const Allowance& allowance) {
     const auto names_it = [&](const std::string& live) {
       return same_config_value(objection.key, live, allowance.from);
@@ -47,6 +50,7 @@ bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
 }
 
 std::string how_to_allow(Rule rule, const Objection& objection) {
+  if (!objection.where.file) return fmt::format("to go ahead, pass --allow {}", to_string(rule));
   if (objection.key.empty()) {
     return fmt::format("to go ahead, pass --allow {0} or add to the topic: allow: [{0}]",
                        to_string(rule));
@@ -63,9 +67,9 @@ std::string how_to_allow(Rule rule, const Objection& objection) {
 
 }  // namespace
 
-RuleContext rule_context(const State& state, const Resumption& resumption,
+RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
                          const PlanOptions& options, const std::vector<TopicDiff>& diffs) {
-  RuleContext context{state, resumption, options};
+  RuleContext context{state, resumption, orphans, options};
   auto& names = context.names_by_collision_form;
   for (const TopicDiff& diff : diffs) {
     if (diff.creates) names[collision_form(diff.spec.name)].push_back(diff.spec.name);

@@ -6,6 +6,7 @@
 
 #include "planner/diff.h"
 #include "planner/moves/resume.h"
+#include "planner/ownership.h"
 #include "planner/planner.h"
 
 namespace topickeeper {
@@ -14,11 +15,12 @@ namespace topickeeper {
 struct RuleContext {
   const State& state;
   const Resumption& resumption;
+  const Orphans& orphans;
   const PlanOptions& options;
   ByName<std::vector<std::string>> names_by_collision_form{};  // live and about to be created
 };
 
-RuleContext rule_context(const State& state, const Resumption& resumption,
+RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
                          const PlanOptions& options, const std::vector<TopicDiff>& diffs);
 
 // One reason for a rule to hold a topic back.
@@ -30,6 +32,7 @@ struct Objection {
   // value.
   std::string key{};
   std::vector<std::string> live_values{};
+  bool needs_named_consent = false;  // typing the command is not enough
 };
 
 using Objections = std::vector<Objection>;

@@ -64,8 +64,8 @@ Objections name_collision(const TopicDiff& diff, const RuleContext& context) {
   return {};
 }
 
-Objections incomplete(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!diff.creates) return {};
+Objections incomplete(const TopicDiff& diff, const RuleContext& context) {
+  if (!diff.creates || context.options.lets_broker_place(diff.spec, context.state)) return {};
   std::vector<std::string> missing;
   if (!diff.partitions) missing.emplace_back("partitions");
   if (!diff.replication_factor) missing.emplace_back("replicationFactor");

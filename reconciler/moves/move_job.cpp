@@ -38,8 +38,7 @@ void MoveJob::survey(const State& fresh) {
       }
     }
   }
-  const bool advanced = count_of(waiting) + count_of(running) < left;
-  if (advanced || (!running.empty() && obstacle.empty())) stuck_since.reset();
+  if (count_of(waiting) + count_of(running) < left) stuck_since.reset();
 }
 
 void MoveJob::give_up(std::string why, bool resumable) {

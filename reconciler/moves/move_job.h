@@ -18,6 +18,7 @@ struct MoveJob {
 
   bool recorded = false;
   bool surveyed = false;
+  bool throttled = false;  // at this run's rate
   std::vector<Move> waiting{};
   std::vector<Move> running{};
   std::set<int> submitted{};  // partitions, in this run

@@ -34,8 +34,8 @@ ElectLeaders elections_after(const Reassign& action, const State& fresh) {
 
 }  // namespace
 
-Mover::Mover(Reader& reader, Writer& writer, MoverOptions options)
-    : reader_(reader), options_(std::move(options)), writes_(reader, writer, options_.timeout) {}
+Mover::Mover(const Backend& backend, MoverOptions options)
+    : backend_(backend), options_(std::move(options)), writes_(backend, options_.timeout) {}
 
 void Mover::add(Reassign action, WriteQueue::Callback report) {
   jobs_.push_back({std::move(action), std::move(report)});
@@ -117,9 +117,9 @@ Result<State> Mover::read(const Jobs& jobs, std::vector<ResourceKey> more) {
     more.push_back(move_record_key(job->action.topic));
     more.push_back(throttle_record_key(topic_key(job->action.topic)));
   }
-  Result<State> fresh = reader_.read_some(more);
+  Result<State> fresh = backend_.reader->read_some(more);
   if (!fresh) return fresh;
-  return reader_.read_health(topics, *fresh).map([&] { return std::move(*fresh); });
+  return backend_.reader->read_health(topics, *fresh).map([&] { return std::move(*fresh); });
 }
 
 void Mover::note_stuck(MoveJob& job, Instant now) const {
@@ -130,9 +130,33 @@ void Mover::note_stuck(MoveJob& job, Instant now) const {
       true);
 }
 
+// A wave shares its throttles, so it stands still only if none of its copies grows.
+void Mover::watch_sizes(const Jobs& jobs, State& fresh) {
+  std::vector<std::string> topics;
+  for (const MoveJob* job : jobs) {
+    if (!job->action.bytes) return;
+    topics.push_back(job->action.topic);
+  }
+  if (topics.empty()) return;
+  backend_.inspector->read_sizes(topics, fresh);
+  int64_t arrived = 0;
+  for (const MoveJob* job : jobs) {
+    for (const Move& move : job->running) {
+      if (!fresh.bytes_of(job->action.topic, move.partition)) return;
+      const ReplicaSizes& sizes = fresh.sizes.at(job->action.topic)[move.partition];
+      for (const BrokerId id : move.added()) arrived += value_in(sizes, id).value_or(0);
+    }
+  }
+  if (std::exchange(bytes_arrived_, arrived) != arrived) return;
+  for (MoveJob* job : jobs) {
+    if (job->obstacle.empty())
+      job->obstacle = "nothing is being copied, as when the throttle is too low";
+  }
+}
+
 bool Mover::decide(Instant now) {
   const Jobs jobs = jobs_in_view();
-  const Result<State> fresh = read(jobs);
+  Result<State> fresh = read(jobs);
   if (!fresh) {
     for (MoveJob* job : jobs) {
       job->obstacle = fresh.error().message;
@@ -142,19 +166,32 @@ bool Mover::decide(Instant now) {
     end(those(jobs, [](const MoveJob& job) { return job.failure.has_value(); }));
     return false;
   }
+  if (!defaults_) {
+    backend_.inspector->read_defaults(*fresh);
+    defaults_ = fresh->defaults;
+  }
+  fresh->defaults = *defaults_;
   for (MoveJob* job : jobs) {
     if (!job->failure) job->survey(*fresh);
-    if (!job->running.empty() && !job->obstacle.empty()) note_stuck(*job, now);
+  }
+  const Jobs moving = those(jobs, [](const MoveJob& job) { return !job.running.empty(); });
+  watch_sizes(moving, *fresh);
+  for (MoveJob* job : moving) {
+    if (job->obstacle.empty())
+      job->stuck_since.reset();
+    else
+      note_stuck(*job, now);
   }
   if (record(jobs, *fresh)) return true;
   if (const Jobs over = those(jobs, std::mem_fn(&MoveJob::is_over)); !over.empty()) {
     wind_up(over, *fresh);
     return true;
   }
-  if (those(jobs, [](const MoveJob& job) { return !job.running.empty(); }).empty()) {
+  if (moving.empty() && (options_.wait || !wave_started_)) {
     // The wave that just ended was all that was read, so look at the others before the next.
     return jobs == jobs_in_view() ? start_wave(jobs, *fresh, now) : true;
   }
+  if (throttle_inherited(moving)) return true;
   if (options_.wait) return false;
   for (MoveJob& job : jobs_) ending_.push_back(&job);
   return true;
@@ -165,7 +202,7 @@ bool Mover::record(const Jobs& jobs, const State& fresh) {
   for (MoveJob* job : jobs) {
     const Reassign& action = job->action;
     if (std::exchange(job->recorded, true) || job->is_over()) continue;
-    MoveRecord record{action.identity, action.moves};
+    MoveRecord record{action.identity, action.moves, options_.throttle.bytes_per_second};
     record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
     record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
     std::ranges::sort(record.moves, {}, &Move::partition);
@@ -208,7 +245,8 @@ bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
     return false;
   }
   for (MoveJob* job : jobs) job->stuck_since.reset();
-  if (options_.throttle.bytes_per_second > 0) throttle(starts);
+  wave_started_ = true;
+  throttle(starts);
   stages_.push_back(std::move(starts));
   return true;
 }
@@ -223,11 +261,22 @@ void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs
   if (writes->record) records.push_back({std::move(*writes->record), jobs});
 }
 
+// A wave that an earlier run started goes on at this run's rate.
+bool Mover::throttle_inherited(const Jobs& jobs) {
+  Stage running;
+  for (MoveJob* job : jobs) {
+    if (!job->throttled) running.push_back({Reassign{.moves = job->running}, {job}});
+  }
+  throttle(running);
+  return !running.empty();
+}
+
 void Mover::throttle(const Stage& starts) {
   Jobs jobs;
   std::map<BrokerId, Jobs> brokers;
   std::vector<ResourceKey> wanted;
   for (const Errand& start : starts) {
+    start.jobs.front()->throttled = true;
     std::set<BrokerId> involved;
     for (const Move& move : std::get<Reassign>(start.write).moves) {
       if (move.added().empty()) continue;
@@ -246,11 +295,19 @@ void Mover::throttle(const Stage& starts) {
   Stage records;
   if (!fresh) return file_throttle_writes(fail(fresh.error()), jobs, configs, records);
 
+  const auto& [rate, shared] = options_.throttle;
+  if (rate == 0) {
+    for (MoveJob* job : jobs) {
+      file_throttle_writes(restore_throttles(topic_key(job->action.topic), *fresh), {job}, configs,
+                           records);
+    }
+    stages_.insert(stages_.end(), {std::move(configs), std::move(records)});
+    return;
+  }
   for (MoveJob* job : jobs) {
     file_throttle_writes(throttle_topic(job->action.topic, job->action.moves, *fresh), {job},
                          configs, records);
   }
-  const auto& [rate, shared] = options_.throttle;
   for (const auto& [id, needing] : brokers) {
     if (!fresh->brokers.contains(id)) continue;
     file_throttle_writes(throttle_broker(id, rate, shared.contains(id), *fresh), needing, configs,
@@ -266,7 +323,7 @@ Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
   if (jobs.size() < jobs_.size()) return read(jobs);
   std::vector<ResourceKey> wanted = {record_key(std::string(move_records)),
                                      record_key(std::string(throttle_records))};
-  const Result<State> recorded = reader_.read_some(wanted);
+  const Result<State> recorded = backend_.reader->read_some(wanted);
   if (!recorded) return fail(recorded.error());
   const auto moves = records_in(recorded->records, move_records);
   for (const auto& [topic, data] : moves) wanted.push_back(topic_key(topic));

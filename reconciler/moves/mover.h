@@ -27,7 +27,7 @@ struct MoverOptions {
 //   each topic: elect leaders, restore throttles, remove their records, remove the move's record
 class Mover {
  public:
-  Mover(Reader& reader, Writer& writer, MoverOptions options);
+  Mover(const Backend& backend, MoverOptions options);
 
   // `report` is called once, from `step` or `abandon`, and may add more.
   void add(Reassign action, WriteQueue::Callback report);
@@ -54,22 +54,27 @@ class Mover {
   void begin_stage();
   Jobs jobs_in_view();
   Result<State> read(const Jobs& jobs, std::vector<ResourceKey> more = {});
+  void watch_sizes(const Jobs& jobs, State& fresh);
   void note_stuck(MoveJob& job, Instant now) const;
 
   bool record(const Jobs& jobs, const State& fresh);
   bool start_wave(const Jobs& jobs, const State& fresh, Instant now);
-  void throttle(const std::vector<Errand>& starts);
+  bool throttle_inherited(const Jobs& jobs);
+  void throttle(const Stage& starts);
   void wind_up(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
   static void file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
                                    Stage& records);
   void end(const Jobs& jobs);
 
-  Reader& reader_;
+  Backend backend_;
   MoverOptions options_;
   WriteQueue writes_;
   std::list<MoveJob> jobs_;
   std::deque<Stage> stages_;
+  std::optional<BrokerDefaults> defaults_;
+  int64_t bytes_arrived_ = -1;  // on the destinations of the wave, when last looked at
+  bool wave_started_ = false;
   Jobs ending_;  // reported once the stages are through
 };
 

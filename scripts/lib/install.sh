@@ -37,12 +37,13 @@ need_command() { has_command "$1" || install_packages "${@:2}"; }
 
 need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
-    nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev
+    nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev
+  need_packages libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev
 }
 
 need_test_packages() {
   need_build_packages
-  need_packages libgtest-dev libgmock-dev librapidcheck-dev
+  need_packages libgtest-dev libgmock-dev librapidcheck-dev git
 }
 
 # Puts the tools of requirements-dev.txt first on PATH. Each set of pins has its own environment.
@@ -57,4 +58,19 @@ need_python_tools() {
     touch "$venv/complete"
   fi
   PATH=$venv/bin:$PATH
+}
+
+# need_conda_tools PACKAGE...: puts programs from conda-forge first on PATH. Each set of packages
+# has its own environment.
+need_conda_tools() {
+  local prefix
+  prefix=$CACHE/conda-$(cksum <<<"$*" | cut -d ' ' -f 1)
+  if [[ ! -e $prefix/complete ]]; then
+    has_command micromamba || die "please install micromamba, which fetches these from conda-forge: $*"
+    step "Installing $*"
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+    touch "$prefix/complete"
+  fi
+  PATH=$prefix/bin:$PATH
 }

@@ -13,7 +13,7 @@ from harness.ports import dead_port
 from harness.topickeeper import Topickeeper
 from harness.znodes import PlantedCluster, Znodes
 
-BACKENDS = ["zookeeper"]
+BACKENDS = ["zookeeper", "kraft"]
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

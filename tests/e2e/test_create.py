@@ -82,7 +82,7 @@ def test_a_topic_auto_created_by_a_client_is_brought_to_the_manifest(keeper, kaf
     assert keeper.plan().expect(0).action_types == [("create-topic", name)]
     kafka.produce(name, ["early"])
 
-    keeper.apply("--allow", "data-loss").expect(0)
+    keeper.apply().expect(0)
     kafka.assert_partitions(name, 6)
     kafka.assert_overrides(name, {"retention.ms": "2592000000"})
     assert kafka.consume(name) == ["early"]

@@ -94,12 +94,7 @@ def test_another_cluster_than_the_pinned_one_is_an_error(planted, offline):
 
 def test_thousands_of_topics_are_planned_in_seconds(planted, planted_keeper):
     names = [f"topic-{number}" for number in range(8000)]
-    for start in range(0, len(names), 1000):
-        batch = planted.client.transaction()
-        for name in names[start : start + 1000]:
-            batch.create(f"/brokers/topics/{name}", encode(topic_node([[1]])))
-            batch.create(f"/config/topics/{name}", encode(config_node({})))
-        batch.commit()
+    planted.put_topics(dict.fromkeys(names, topic_node([[1]])), {})
     planted_keeper.declare(*map(topic, [*names, "missing"]))
 
     started = time.monotonic()

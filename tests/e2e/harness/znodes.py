@@ -125,5 +125,18 @@ class PlantedCluster(Znodes):
                 {"version": 1, "controller_epoch": 1, **state},
             )
 
+    def put_topics(self, nodes: Mapping[str, object], config: Mapping[str, object]) -> None:
+        """Plant many topic nodes quickly, with one config and no partition states."""
+        names = list(nodes)
+        for start in range(0, len(names), 500):
+            batch = self.client.transaction()
+            for name in names[start : start + 500]:
+                batch.create(f"/brokers/topics/{name}", encode(nodes[name]))
+                batch.create(f"/config/topics/{name}", encode(config_node(config)))
+            batch.commit()
+
+    def set_config(self, name: str, config: Mapping[str, object]) -> None:
+        self.client.set(f"/config/topics/{name}", encode(config_node(config)))
+
     def config_of(self, name: str) -> dict[str, str]:
         return dict(self.read(f"/config/topics/{name}")["config"])

@@ -123,6 +123,13 @@ TEST_F(MovesTest, ARateThatAnOperatorChangedMeanwhileStays) {
   EXPECT_EQ(cluster.broker_configs["2"], (ConfigMap{{"leader.replication.throttled.rate", "123"}}));
 }
 
+TEST_F(MovesTest, AResumedWaveGoesOnAtTheNewRate) {
+  cluster.copying_works = false;
+  cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
+  cluster.run(cluster.plan({}, {.settings = {.throttle = 999}}), {.wait = false});
+  EXPECT_EQ(cluster.broker_configs["2"]["follower.replication.throttled.rate"], "999");
+}
+
 TEST_F(MovesTest, NoStepGoesBelowMinInSyncReplicas) {
   add_topic(cluster.state, "c", {{1, 2, 3}}, {{"min.insync.replicas", "2"}});
   cluster.tick();

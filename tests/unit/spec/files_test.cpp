@@ -88,7 +88,7 @@ defaults: {replicationFactor: 3}
 
 TEST_F(ManifestFolder, MistakesInSettings) {
   const Mistakes mistakes = {
-      {"prune: false", "1:1 'prune' is not supported yet"},
+      {"throttle: fast", "1:11 expected bytes a second, such as 50MiB, or unlimited; found 'fast'"},
       {"protcet: []", "1:1 unknown key 'protcet' (did you mean 'protect'?)"},
       {"clusters: {a: {clusters: {}}}", "1:16 'clusters' cannot be set in a cluster's settings"},
       {"kafkaVersion: latest", "1:15 'latest' is not a Kafka version"},

@@ -13,12 +13,13 @@
 namespace topickeeper::testing {
 
 // A cluster in memory. Like Kafka, it stores a write at once and acts on it later, in `tick`.
-class FakeCluster : public Reader, public Writer {
+class FakeCluster : public Reader, public Inspector, public Writer {
  public:
   explicit FakeCluster(State initial) : state(std::move(initial)) { tick(); }
 
   State state;
   ByName<ConfigMap> broker_configs;
+  ByName<TopicUsage> usage;
   bool controller_works = true;
   bool copying_works = true;
   bool deletion_enabled = true;
@@ -28,11 +29,11 @@ class FakeCluster : public Reader, public Writer {
 
   void tick() {
     if (!controller_works) return;
-    std::erase_if(state.topics, [&](auto& entry) {
-      return std::exchange(entry.second.deleting, false) && deletion_enabled;
-    });
+    std::erase_if(state.topics,
+                  [&](const auto& entry) { return entry.second.deleting && deletion_enabled; });
     std::erase_if(health_, [&](const auto& entry) { return !state.topics.contains(entry.first); });
     for (auto& [name, topic] : state.topics) {
+      topic.deleting = false;
       TopicHealth& health = health_[name];
       for (size_t partition = health.size(); partition < topic.assignment.size(); ++partition) {
         health.push_back({topic.assignment[partition].front(), topic.assignment[partition]});
@@ -72,6 +73,18 @@ class FakeCluster : public Reader, public Writer {
     return {};
   }
 
+  void read_usage(std::span<const std::string> names, State& into) override {
+    for (const std::string& name : names) into.usage[name] = usage[name];
+  }
+
+  void read_sizes(std::span<const std::string> /*names*/, State& /*into*/) override {}
+  void read_defaults(State& /*into*/) override {}
+
+  Backend backend() {
+    const std::shared_ptr<FakeCluster> unowned(this, [](FakeCluster*) {});
+    return {unowned, unowned, unowned};
+  }
+
   std::vector<WriteOutcome> write(std::span<const Write> writes) override {
     std::vector<WriteOutcome> outcomes;
     for (const Write& write : writes) {
@@ -89,7 +102,7 @@ class FakeCluster : public Reader, public Writer {
 
   Plan plan(const Desired& desired, const PlanOptions& options = {}) {
     State read = state;
-    if (!read_needs(*this, needs(desired, read, options), read))
+    if (!read_needs(*this, *this, needs(desired, read, options), read))
       throw std::logic_error("cannot read");
     return make_plan(desired, read, options);
   }
@@ -106,7 +119,7 @@ class FakeCluster : public Reader, public Writer {
 
   // Steps the executor to its end, a simulated second at a time.
   std::vector<Outcome> run(Plan plan, ExecutorOptions options = {}) {
-    Executor executor(std::move(plan), *this, *this, options);
+    Executor executor(std::move(plan), backend(), std::move(options));
     for (int steps = 0; !executor.finished(); ++steps) {
       if (steps > 10000) throw std::logic_error("the executor never finished");
       executor.step(now_ += std::chrono::seconds(1));
@@ -139,6 +152,13 @@ class FakeCluster : public Reader, public Writer {
     for (const Move& move : reassign.moves) {
       topic.moving[move.partition] = move.to;
       std::ranges::copy(move.added(), std::back_inserter(topic.assignment[move.partition]));
+    }
+  }
+
+  void store(const CancelMoves& cancel) {
+    for (const int partition : cancel.partitions) {
+      state.topics.at(cancel.topic).moving.erase(partition);
+      state.topics.at(cancel.topic).assignment[partition] = health(cancel.topic, partition).in_sync;
     }
   }
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <set>
+
+#include "cluster/ports.h"
+
+// The ports that only the daemon needs. Each runs a thread of its own, calls `Wake` from there when
+// it has news, rides out outages with capped back-off, and is safe to call from any thread.
+namespace topickeeper {
+
+using Wake = std::function<void()>;
+
+struct Changes {
+  bool everything = false;  // anything may have changed, as after a reconnect
+  bool brokers = false;     // or the controller, or a request to it
+  std::set<ResourceKey> resources{};
+};
+
+class Watcher : public virtual Port {
+ public:
+  // What has changed since the last call.
+  virtual Changes take() = 0;
+};
+
+// Destroying it hands leadership over at once.
+class Election : public virtual Port {
+ public:
+  // 0 while this process does not lead, or cannot be sure that it does. Otherwise a number that is
+  // new each time that it becomes leader. Answers from memory.
+  virtual uint64_t term() const = 0;
+
+  // Why it cannot take part just now. Empty if it can.
+  virtual std::string problem() const = 0;
+};
+
+}  // namespace topickeeper

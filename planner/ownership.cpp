@@ -1,0 +1,149 @@
+#include "planner/ownership.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+
+namespace topickeeper {
+namespace {
+
+std::optional<std::string> stored_owner_record(std::string_view topic, const State& state) {
+  return value_in(state.records, owner_record_key(topic).name);
+}
+
+Result<OwnerRecord> owner_record(std::string_view topic, const State& state) {
+  const auto stored = stored_owner_record(topic, state);
+  return stored ? decode_owner_record(*stored) : OwnerRecord();
+}
+
+}  // namespace
+
+Result<std::optional<std::string>> recorded_owner(const std::string& topic, const State& state) {
+  return owner_record(topic, state)
+      .map([&](const OwnerRecord& record) -> std::optional<std::string> {
+        const TopicState* live = find_in(state.topics, topic);
+        if (record.owner.empty() || (live && same_topic(live->identity, record.identity) == false))
+          return std::nullopt;
+        return record.owner;
+      });
+}
+
+Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options) {
+  Orphans orphans;
+  if (options.settings.owner.empty() || options.is_narrowed()) return orphans;
+  const auto records = records_in(state.records, owner_records);
+  const auto declared = [&](const auto& entry) { return desired.find(entry.first) != nullptr; };
+  if (std::ranges::all_of(records, declared)) return orphans;
+  for (const auto& [name, data] : records) {
+    const auto record = decode_owner_record(data);
+    if (!record || record->owner != options.settings.owner) continue;
+    const TopicState* live = find_in(state.topics, name);
+    if (live && live->deleting) continue;
+    const std::optional<bool> same = live ? same_topic(live->identity, record->identity) : false;
+    const TopicSpec* spec = desired.find(name);
+    if (same != false && (!spec || spec->presence == Presence::present)) ++orphans.owned;
+    if (spec) continue;
+    if (!same) {
+      orphans.unproven.push_back(name);
+    } else {
+      (*same ? orphans.proven : orphans.gone).push_back(name);
+    }
+  }
+  return orphans;
+}
+
+std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphans,
+                                   const PlanOptions& options) {
+  if (!options.settings.prune || orphans.proven.empty()) return std::nullopt;
+  Desired pruned = desired;
+  for (const std::string& name : orphans.proven)
+    pruned.topics.push_back({.name = name, .presence = Presence::absent});
+  std::ranges::sort(pruned.topics, {}, &TopicSpec::name);
+  return pruned;
+}
+
+std::optional<ReleaseTopic> release(const std::string& topic, const State& state,
+                                    const PlanOptions& options) {
+  const auto record = owner_record(topic, state);
+  if (!record || record->owner.empty() || record->owner != options.settings.owner)
+    return std::nullopt;
+  return ReleaseTopic{topic, record->owner, *stored_owner_record(topic, state)};
+}
+
+OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
+                                   const PlanOptions& options) {
+  const std::string& name = diff.spec.name;
+  const std::string& owner = options.settings.owner;
+  const auto stored = stored_owner_record(name, state);
+  OwnershipActions actions;
+  if (diff.deletes && stored) {
+    actions.after.emplace_back(
+        ReleaseTopic{name, owner_record(name, state).value_or(OwnerRecord()).owner, *stored});
+  } else if (diff.spec.presence == Presence::absent) {
+    if (auto released = release(name, state, options))
+      actions.after.emplace_back(std::move(*released));
+  }
+  if (owner.empty() || diff.spec.presence != Presence::present) return actions;
+
+  if (diff.creates) {
+    // The intent reserves the name. The identity can only be known afterwards.
+    const std::string intent = encode(OwnerRecord{owner});
+    if (stored != intent)
+      actions.before.emplace_back(ClaimTopic{name, owner, {}, stored, ClaimTopic::Of::intent});
+    actions.after.emplace_back(ClaimTopic{name, owner, {}, intent, ClaimTopic::Of::new_topic});
+    return actions;
+  }
+  const OwnerRecord record = owner_record(name, state).value_or(OwnerRecord());
+  const TopicIdentity& live = diff.live->identity;
+  const bool current =
+      record.owner == owner && same_topic(record.identity, live).value_or(live == TopicIdentity());
+  if (!current) actions.before.emplace_back(ClaimTopic{name, owner, live, stored});
+  return actions;
+}
+
+Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options) {
+  Plan plan{target.cluster_id};
+  for (const auto& [name, data] : records_in(source.records, owner_records)) {
+    const auto refuse = [&, &name = name](Rule rule, std::string_view why, std::string hint) {
+      plan.refusals.push_back({topic_key(name), rule,
+                               fmt::format("'{}' is not copied: {}", name, why), std::move(hint)});
+    };
+    const auto record = decode_owner_record(data);
+    if (!record) {
+      refuse(Rule::unreadable, record.error().message, "");
+      continue;
+    }
+    const TopicState* old = find_in(source.topics, name);
+    const TopicState* live = find_in(target.topics, name);
+    if (!old || same_topic(old->identity, record->identity) == false ||
+        (live && same_topic(old->identity, live->identity) == false)) {
+      plan.warnings.push_back(
+          {topic_key(name), fmt::format("'{}' is not copied: the topic that {} recorded is gone",
+                                        name, record->owner)});
+      continue;
+    }
+    if (!live || !same_topic(old->identity, record->identity) ||
+        !same_topic(old->identity, live->identity)) {
+      refuse(Rule::unreadable, "its topic id cannot be matched",
+             "topic ids need Kafka 2.8; or apply its manifest with --bootstrap-server");
+      continue;
+    }
+    const auto holder = recorded_owner(name, target).value_or("an unreadable record");
+    if (holder && holder != record->owner && !options.allows(Rule::other_owner)) {
+      refuse(Rule::other_owner, "the store topic gives it to " + *holder,
+             "to go ahead, pass --allow other-owner");
+      continue;
+    }
+    const ClaimTopic claim{
+        name, record->owner, {live->identity.id}, stored_owner_record(name, target)};
+    if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity}))
+      plan.actions.emplace_back(claim);
+  }
+  if (!records_in(source.records, move_records).empty()) {
+    plan.warnings.push_back(
+        {{}, "unfinished moves are not copied; finish them with apply --zookeeper"});
+  }
+  return plan;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cluster/records.h"
+#include "cluster/state.h"
+#include "planner/planner.h"
+
+// The emergency brake. Times are milliseconds since 1970.
+namespace topickeeper {
+
+// A record that cannot be read pauses everything, since it may have meant to.
+std::vector<PauseRecord> active_pauses(const State& state, int64_t now);
+
+// Tells which topics are to be left as they are, and why.
+class Pauses {
+ public:
+  Pauses(const State& state, const PlanOptions& options);
+
+  // "paused", or "paused for another 3h". Empty if it is not. `spec` may be null.
+  std::string describe(std::string_view topic, const TopicSpec* spec) const;
+  bool cover(std::string_view topic, const TopicSpec* spec) const {
+    return !describe(topic, spec).empty();
+  }
+
+ private:
+  const PlanOptions& options_;
+  std::vector<PauseRecord> recorded_;
+};
+
+// Records `pause`, or with no `until` lifts the pause of that glob. Also clears expired ones.
+Plan plan_pause(const PauseRecord& pause, const State& state, int64_t now);
+
+}  // namespace topickeeper

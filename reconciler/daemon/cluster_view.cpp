@@ -1,0 +1,102 @@
+#include "reconciler/daemon/cluster_view.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr Duration shortest_poll(400);
+constexpr int idle_per_poll = 20;  // times as long as the read took
+
+bool same_overview(const State& a, const State& b) {
+  const auto same_broker = [](const auto& x, const auto& y) { return x.first == y.first; };
+  return std::ranges::equal(a.brokers, b.brokers, same_broker) &&
+         a.write_block.has_value() == b.write_block.has_value() &&
+         a.reassignment_requested == b.reassignment_requested;
+}
+
+// Makes `cached` agree with `fresh` about one name. Returns whether it had to change.
+template <typename T>
+bool adopt(ByName<T>& cached, ByName<T>& fresh, const std::string& name) {
+  T* now = find_in(fresh, name);
+  if (!now) return cached.erase(name) > 0;
+  if (const T* before = find_in(cached, name); before && *before == *now) return false;
+  cached[name] = std::move(*now);
+  return true;
+}
+
+}  // namespace
+
+Instant ClusterView::next_due() const {
+  if (!problem_.empty()) return next_try_;
+  if (doubts_.everything || !doubts_.resources.empty()) return {};
+  return watcher_ ? next_resync_ : std::min(next_resync_, next_poll_);
+}
+
+ClusterView::News ClusterView::refresh(Instant now) {
+  if (watcher_) {
+    Changes seen = watcher_->take();
+    // The watcher has reconnected, so the cluster is back.
+    if (seen.everything) next_try_ = now;
+    doubts_.everything = doubts_.everything || seen.everything;
+    doubts_.brokers = doubts_.brokers || seen.brokers;
+    doubts_.resources.merge(seen.resources);
+  }
+  if (now < next_try_) return News::none;
+  const bool resync = doubts_.everything || !state_ || now >= next_resync_;
+  const bool poll = !watcher_ && now >= next_poll_;
+  if (!resync && !poll && !doubts_.brokers && doubts_.resources.empty()) return News::none;
+
+  const Result<bool> changed = resync || poll ? read_everything(now) : read_doubted();
+  doubts_ = {.everything = !changed};
+  next_try_ = now + retries_.rest(changed.has_value());
+  problem_ = changed ? "" : changed.error().message;
+  if (!changed) return News::failed;
+  if (resync) next_resync_ = now + interval_;
+  return resync || *changed ? News::some : News::none;
+}
+
+Result<State> ClusterView::pinned(Result<State> read) const {
+  if (!read) return read;
+  return check_cluster_id(*read, pinned_id_).map([&] { return std::move(*read); });
+}
+
+Result<bool> ClusterView::read_everything(Instant now) {
+  const Instant began = Clock::now();
+  Result<State> fresh = pinned(reader_.read_cluster());
+  if (!fresh) return fail(fresh.error());
+  next_poll_ =
+      now + std::max<Clock::duration>(shortest_poll, (Clock::now() - began) * idle_per_poll);
+  const bool same = state_ && same_overview(*state_, *fresh) && state_->topics == fresh->topics &&
+                    state_->records == fresh->records;
+  state_ = std::move(*fresh);
+  return !same;
+}
+
+Result<bool> ClusterView::read_doubted() {
+  // A move that only the request to the controller shows ends without a word about its topic.
+  for (const auto& [name, topic] : state_->topics) {
+    if (doubts_.brokers && !topic.moving.empty()) doubt(topic_key(name));
+  }
+  std::vector<ResourceKey> wanted(doubts_.resources.begin(), doubts_.resources.end());
+  std::erase_if(wanted,
+                [](const ResourceKey& resource) { return resource.kind == ResourceKind::broker; });
+  Result<State> fresh = pinned(reader_.read_some(wanted));
+  if (!fresh) return fail(fresh.error());
+
+  bool changed = !same_overview(*state_, *fresh);
+  for (const auto& [kind, name] : wanted) {
+    if (kind == ResourceKind::topic)
+      changed = adopt(state_->topics, fresh->topics, name) || changed;
+    if (kind == ResourceKind::record)
+      changed = adopt(state_->records, fresh->records, name) || changed;
+  }
+  state_->brokers = std::move(fresh->brokers);
+  state_->write_block = std::move(fresh->write_block);
+  state_->reassignment_requested = fresh->reassignment_requested;
+  return changed;
+}
+
+}  // namespace topickeeper

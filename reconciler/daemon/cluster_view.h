@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/clock.h"
+#include "cluster/coordination.h"
+#include "reconciler/pace.h"
+
+namespace topickeeper {
+
+// The daemon's copy of the cluster, read again only where and when it may be out of date.
+class ClusterView {
+ public:
+  // Without a watcher it polls, spending a small share of its time on that.
+  ClusterView(Reader& reader, Watcher* watcher, Duration interval, std::string pinned_id)
+      : reader_(reader), watcher_(watcher), interval_(interval), pinned_id_(std::move(pinned_id)) {}
+
+  enum class News { none, some, failed };
+
+  // Reads what is due. A full resync always counts as news.
+  News refresh(Instant now);
+
+  void doubt(const ResourceKey& resource) { doubts_.resources.insert(resource); }
+  void doubt_everything() { doubts_.everything = true; }
+
+  // Null until the first read, and while `problem` says why the last one failed.
+  const State* state() const { return state_ && problem_.empty() ? &*state_ : nullptr; }
+  const std::string& problem() const { return problem_; }
+  Instant next_due() const;
+
+ private:
+  Result<bool> read_everything(Instant now);
+  Result<bool> read_doubted();
+  Result<State> pinned(Result<State> read) const;
+
+  Reader& reader_;
+  Watcher* watcher_;
+  Duration interval_;
+  std::string pinned_id_;
+  std::optional<State> state_;
+  std::string problem_;
+  Changes doubts_;
+  Instant next_resync_{};
+  Instant next_poll_{};
+  Instant next_try_{};
+  Pace retries_{Duration(250), Duration(15000)};
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,263 @@
+#include "reconciler/daemon/daemon.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "planner/moves/load.h"
+#include "planner/pauses.h"
+
+namespace topickeeper {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Checks leadership just before each batch. Only ZooKeeper can also check it within the write.
+class LeaderOnlyWriter : public Writer {
+ public:
+  LeaderOnlyWriter(std::shared_ptr<Writer> writer, std::function<bool()> still_leads)
+      : writer_(std::move(writer)), still_leads_(std::move(still_leads)) {}
+
+  std::vector<WriteOutcome> write(std::span<const Write> writes) override {
+    if (still_leads_()) return writer_->write(writes);
+    return {writes.size(), {WriteOutcome::Kind::retry, "this replica no longer leads"}};
+  }
+
+ private:
+  std::shared_ptr<Writer> writer_;
+  std::function<bool()> still_leads_;
+};
+
+bool concerns_moves(const Action& action) {
+  return std::holds_alternative<Reassign>(action) ||
+         std::holds_alternative<RestoreThrottles>(action);
+}
+
+std::string summarise_all(std::span<const Action> actions) {
+  std::string text;
+  for (const Action& action : actions) text += (text.empty() ? "" : "; ") + summarise(action);
+  return text;
+}
+
+}  // namespace
+
+Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
+    : ports_(std::move(ports)),
+      options_(std::move(options)),
+      view_(*ports_.backend.reader, ports_.watcher, options_.interval,
+            options_.plan.settings.cluster_id) {
+  status_.dry_run = options_.dry_run;
+  status_.owner = options_.plan.settings.owner;
+}
+
+Instant Daemon::step(Instant now, WallTime wall) {
+  now_ = now;
+  wall_ = wall;
+  ports_.observer.heartbeat();
+  follow_source();
+  follow_election();
+
+  const Instant began = Clock::now();
+  const ClusterView::News news = view_.refresh(now);
+  const bool due = news == ClusterView::News::some || now >= next_pass_;
+  if (due) next_pass_ = Instant::max();
+  if (news == ClusterView::News::failed || (due && revision_ && view_.state())) {
+    const Result<void> passed = view_.state() ? pass() : fail("{}", view_.problem());
+    pass_problem_ = passed ? "" : passed.error().message;
+    if (!passed) next_pass_ = now + 5s;
+    const bool succeeded =
+        passed && std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
+    if (succeeded) status_.last_success = wall;
+    ports_.observer.reconciled(Clock::now() - began, succeeded);
+    status_changed_ = true;
+  }
+  step_runs();
+  if (std::exchange(status_changed_, false)) publish();
+
+  Instant next = std::min({next_pass_, view_.next_due(), now + 1s});
+  for (const Run& run : runs_) next = std::min(next, run.next_step);
+  return next;
+}
+
+uint64_t Daemon::current_term() const {
+  if (options_.dry_run) return 0;
+  return ports_.election ? ports_.election->term() : 1;
+}
+
+void Daemon::follow_source() {
+  SourceState source = ports_.source.current();
+  status_changed_ = status_changed_ || source.problem != status_.source_problem;
+  status_.source_problem = std::move(source.problem);
+  if (source.good == revision_) return;
+  restraint_.revise(revision_.get(), *source.good);
+  revision_ = std::move(source.good);
+  options_.plan.settings = revision_->settings;
+  withdraw("there is a newer revision");
+}
+
+void Daemon::follow_election() {
+  const std::string problem = ports_.election ? ports_.election->problem() : "";
+  status_changed_ = status_changed_ || problem != status_.election_problem;
+  status_.election_problem = problem;
+  const uint64_t term = current_term();
+  if (term == std::exchange(term_, term)) return;
+  withdraw("this replica no longer leads");
+  view_.doubt_everything();
+  status_changed_ = true;
+}
+
+// Whatever is still wanted is in the next plan, and a move resumes from its record.
+void Daemon::withdraw(const std::string& why) {
+  for (Run& run : runs_) run.executor->withdraw(why);
+  next_pass_ = now_;
+}
+
+Result<void> Daemon::pass() {
+  State state = *view_.state();
+  options_.plan.now = epoch_ms(wall_);
+  const std::vector<PauseRecord> pauses = active_pauses(state, options_.plan.now);
+  if (pauses != std::exchange(pauses_, pauses)) {
+    withdraw("the pauses have changed");
+    return {};
+  }
+  for (const PauseRecord& pause : pauses) {
+    next_pass_ = std::min(
+        next_pass_, now_ + std::min(Duration(pause.until - options_.plan.now), options_.interval));
+  }
+
+  const Desired& desired = revision_->desired;
+  const Backend& backend = ports_.backend;
+  if (auto read = read_needs(*backend.reader, *backend.inspector,
+                             needs(desired, state, options_.plan), state);
+      !read) {
+    return read;
+  }
+  Plan plan = make_plan(desired, state, options_.plan);
+  status_.ready = true;
+  status_.cluster_id = state.cluster_id;
+  status_.revision = revision_->id;
+  status_.revision_title = revision_->title;
+  status_.declared_topics = count_of(desired.topics);
+  status_.brokers = plan.loads.empty() ? broker_loads(state, plan.actions) : plan.loads;
+  if (state.write_block) return fail(*state.write_block);
+  dispatch(std::move(plan));
+  return {};
+}
+
+void Daemon::dispatch(Plan plan) {
+  std::set<ResourceKey> writing;
+  bool moving = false;
+  for (const Run& run : runs_) {
+    writing.merge(run.executor->resources_being_written());
+    moving = moving || run.executor->has_moves_left();
+  }
+  status_.drift.clear();
+  std::set<ResourceKey> differing = writing;
+  for (const Refusal& refusal : plan.refusals) differing.insert(refusal.resource);
+  for (const auto& [resource, drift] : plan.paused) {
+    status_.drift.push_back({resource, Drift::State::paused, drift});
+    differing.insert(resource);
+  }
+  status_.refusals = std::exchange(plan.refusals, {});
+  status_.warnings = std::exchange(plan.warnings, {});
+
+  const std::vector<Action> actions = std::exchange(plan.actions, {});
+  for (auto first = actions.begin(); first != actions.end();) {
+    const ResourceKey resource = resource_of(*first);
+    const auto last = std::find_if(first, actions.end(),
+                                   [&](const Action& a) { return resource_of(a) != resource; });
+    const auto admitted =
+        static_cast<ptrdiff_t>(admit({first, last}, writing.erase(resource) > 0, moving));
+    plan.actions.insert(plan.actions.end(), first, first + admitted);
+    differing.insert(resource);
+    first = last;
+  }
+  for (const ResourceKey& resource : writing) {
+    status_.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
+  }
+  restraint_.only_these_differ(differing, now_);
+  if (!plan.actions.empty()) start(std::move(plan));
+}
+
+size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving) {
+  Drift& drift = status_.drift.emplace_back(
+      Drift{resource_of(actions.front()), Drift::State::applying, summarise_all(actions)});
+  if (const std::string* failure = restraint_.failure_of(drift.resource)) {
+    drift.state = Drift::State::failing;
+    drift.detail = *failure;
+  }
+  if (writing) return 0;
+  // A standby runs the wait before a delete too, so a fail-over does not start it again.
+  if (auto hold = restraint_.hold(actions, options_.plan.settings.delete_after, now_)) {
+    drift = {drift.resource, hold->state, std::move(hold->reason),
+             wall_ + std::chrono::ceil<Duration>(hold->until - now_)};
+    next_pass_ = std::min(next_pass_, hold->until);
+    return 0;
+  }
+  if (term_ == 0) {
+    drift.state = Drift::State::waiting;
+    return 0;
+  }
+  // One executor moves at a time, so the wave limits hold. What comes before a move need not wait.
+  return moving ? std::ranges::find_if(actions, concerns_moves) - actions.begin() : actions.size();
+}
+
+void Daemon::start(Plan plan) {
+  Backend backend = ports_.backend;
+  backend.writer = std::make_shared<LeaderOnlyWriter>(
+      backend.writer, [this, term = term_] { return current_term() == term; });
+  ExecutorOptions options = options_.executor;
+  options.on_end = [this, revision = revision_->id](const Action& action, const Outcome& outcome) {
+    ended(action, outcome, revision);
+  };
+  runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
+}
+
+void Daemon::ended(const Action& action, const Outcome& outcome, const std::string& revision) {
+  const ResourceKey resource = resource_of(action);
+  view_.doubt(resource);
+  if (resource.kind == ResourceKind::topic) view_.doubt(owner_record_key(resource.name));
+  if (concerns_moves(action)) {
+    view_.doubt(move_record_key(resource.name));
+    view_.doubt(throttle_record_key(resource));
+    for (const BrokerLoad& load : status_.brokers)
+      view_.doubt(throttle_record_key(broker_key(load.broker)));
+  }
+  next_pass_ = now_;
+  if (outcome.kind == Outcome::Kind::deferred) return;
+  // What happens to an undeclared topic, a prune or a drain, was asked for in git.
+  const bool declared =
+      resource.kind != ResourceKind::topic || revision_->desired.find(resource.name);
+  ports_.observer.changed(
+      {wall_, action, outcome, revision, declared && restraint_.has_drifted(resource)});
+  restraint_.ended(action, outcome, now_);
+}
+
+void Daemon::step_runs() {
+  Progress moves;
+  for (Run& run : runs_) {
+    if (now_ >= run.next_step) run.next_step = now_ + run.pace.rest(run.executor->step(now_));
+    if (!run.executor->has_moves_left()) continue;
+    moves.partitions += run.executor->progress().partitions;
+    moves.partitions_done += run.executor->progress().partitions_done;
+  }
+  runs_.remove_if([](const Run& run) { return run.executor->finished(); });
+  status_changed_ = status_changed_ || moves != status_.moves;
+  status_.moves = moves;
+}
+
+void Daemon::publish() {
+  using enum DaemonStatus::Sync;
+  status_.leader = term_ != 0;
+  status_.cluster_problem = pass_problem_;
+  const bool failing = std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) > 0;
+  if (failing || !status_.cluster_problem.empty() || !status_.source_problem.empty()) {
+    status_.sync = error;
+  } else if (!status_.ready) {
+    status_.sync = starting;
+  } else {
+    status_.sync = status_.drift.empty() && status_.refusals.empty() ? in_sync : out_of_sync;
+  }
+  ports_.observer.publish(status_);
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <list>
+#include <memory>
+#include <span>
+
+#include "planner/planner.h"
+#include "reconciler/daemon/cluster_view.h"
+#include "reconciler/daemon/restraint.h"
+#include "reconciler/executor.h"
+#include "reconciler/serve/observer.h"
+#include "reconciler/source/source.h"
+
+namespace topickeeper {
+
+struct DaemonPorts {
+  Backend backend;
+  Source& source;
+  Observer& observer;
+  Watcher* watcher = nullptr;    // without one, the cluster is polled
+  Election* election = nullptr;  // without one, this is the only replica
+};
+
+struct DaemonOptions {
+  PlanOptions plan{};  // each revision brings its own settings
+  ExecutorOptions executor{};
+  Duration interval = std::chrono::seconds(30);
+  bool dry_run = false;
+};
+
+// Plan and execute in a loop. A standby plans too, so that it can report and take over at once.
+// Executors outlive the pass that made them, so nothing slow holds up the next.
+class Daemon {
+ public:
+  Daemon(DaemonPorts ports, DaemonOptions options);
+
+  // Does what is due. Returns when to call it again, unless a port wakes the caller first.
+  Instant step(Instant now, WallTime wall);
+
+ private:
+  struct Run {
+    std::unique_ptr<Executor> executor;
+    Pace pace{};
+    Instant next_step{};
+  };
+
+  uint64_t current_term() const;
+  void follow_source();
+  void follow_election();
+  void withdraw(const std::string& why);
+
+  Result<void> pass();
+  void dispatch(Plan plan);
+  // How many of one resource's actions may start now. Says why in the status, if not all.
+  size_t admit(std::span<const Action> actions, bool writing, bool moving);
+  void start(Plan plan);
+  void ended(const Action& action, const Outcome& outcome, const std::string& revision);
+  void step_runs();
+  void publish();
+
+  DaemonPorts ports_;
+  DaemonOptions options_;
+  ClusterView view_;
+  Restraint restraint_;
+  std::shared_ptr<const Revision> revision_;
+  std::vector<PauseRecord> pauses_;
+  std::list<Run> runs_;
+  uint64_t term_ = 0;
+
+  Instant now_{};
+  WallTime wall_{};
+  Instant next_pass_ = Instant::max();
+  std::string pass_problem_;
+  DaemonStatus status_;
+  bool status_changed_ = true;
+};
+
+}  // namespace topickeeper

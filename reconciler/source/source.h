@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/clock.h"
+#include "cluster/coordination.h"
+#include "spec/desired.h"
+#include "spec/settings.h"
+
+namespace topickeeper {
+
+// The manifests at one commit, or one state of a folder, read whole and without errors.
+struct Revision {
+  std::string id{};     // the commit, or a digest of the folder's content
+  std::string title{};  // the commit's subject
+  Desired desired{};
+  // The daemon's own, with only these from the source's topickeeper.yaml: manifests, defaults,
+  // ignoreConfigs, extraConfigs, drain and paused. A commit cannot redirect it or widen its rights.
+  Settings settings{};
+};
+
+struct SourceState {
+  std::shared_ptr<const Revision>
+      good{};             // the same pointer until there is a new one; null at first
+  std::string problem{};  // why the newest is not in force; never holds a secret
+};
+
+struct SourceOptions {
+  std::string git_url{};             // or else `paths`
+  std::string branch{};              // or a tag; empty for the remote's default
+  std::string path{};                // within the repository
+  std::vector<std::string> paths{};  // files and folders
+  SettingsFile settings{};  // the daemon's own, with its flags laid over the chosen cluster
+  std::optional<std::string> cluster{};
+  Duration interval{};
+  Duration timeout{};
+};
+
+// Follows git or a folder on a thread of its own, and calls `Wake` when its state changes.
+class Source : public virtual Port {
+ public:
+  virtual SourceState current() const = 0;
+  // Looks again soon, as after a webhook. Bursts are merged.
+  virtual void poke() = 0;
+};
+
+// Fails only on options that can never work.
+Result<std::unique_ptr<Source>> follow_source(SourceOptions options, Wake wake);
+
+}  // namespace topickeeper

@@ -1,0 +1,116 @@
+"""Ownership, and the ways in which pruning must not delete."""
+
+import pytest
+
+from harness.topickeeper import absent, topic
+
+
+@pytest.fixture
+def owned(keeper, name):
+    """Two empty topics of an owner of this test's own, each in its file."""
+    names = (f"{name}-kept", f"{name}-dropped")
+    keeper.settings(owner=name, manifests=["topics"])
+    keeper.declare(topic(names[0]), file="kept.yaml")
+    keeper.declare(topic(names[1]), file="dropped.yaml")
+    keeper.apply().expect(0)
+    return names
+
+
+def drop(keeper, file="dropped.yaml"):
+    (keeper.folder / "topics" / file).unlink()
+
+
+def test_an_undeclared_topic_is_an_orphan_until_it_is_pruned(keeper, kafka, owned):
+    kept, dropped = owned
+    keeper.assert_nothing_to_do()
+    drop(keeper)
+    assert keeper.apply().expect(0).json["orphans"] == [dropped]
+    assert kafka.find(dropped)
+    assert "holds no records" in keeper.apply("--prune", output="text").expect(0).stdout
+    kafka.assert_absent(dropped)
+    assert kafka.find(kept)
+    assert keeper.plan("--prune").expect(0).actions == []
+
+
+def test_an_empty_folder_deletes_nothing(keeper, kafka, owned):
+    drop(keeper)
+    drop(keeper, "kept.yaml")
+    assert "no manifest" in keeper.apply("--prune", "--allow", "mass-delete").expect(1).output
+    assert set(owned) <= kafka.topics()
+
+
+def test_a_file_that_fails_to_parse_deletes_nothing(keeper, kafka, owned):
+    keeper.write("topics/dropped.yaml", "topics: [")
+    keeper.apply("--prune").expect(1)
+    assert set(owned) <= kafka.topics()
+
+
+def test_a_renamed_file_deletes_nothing(keeper, kafka, owned):
+    (keeper.folder / "topics/dropped.yaml").rename(keeper.folder / "topics/renamed.yml")
+    assert keeper.apply("--prune").expect(0).actions == []
+    assert set(owned) <= kafka.topics()
+
+
+def test_the_wrong_cluster_deletes_nothing(keeper, own_keeper, own_kafka, owned, name):
+    own_kafka.create(owned[1])
+    cluster_id = keeper.plan().json["cluster"]["id"]
+    drop(keeper)
+    assert ("delete-topic", owned[1]) not in own_keeper.apply("--prune").expect(0).action_types
+    own_keeper.settings(owner=name, clusterId=cluster_id)
+    assert cluster_id in own_keeper.apply("--prune").expect(1).stderr
+    assert own_kafka.find(owned[1])
+
+
+def test_a_second_repository_with_another_owner_deletes_nothing(keeper, kafka, owned, name):
+    drop(keeper)
+    run = keeper.apply("--prune", "--owner", f"{name}-other").expect(3)
+    assert run.refused == {owned[0]: "other-owner"}
+    assert run.actions == []
+    assert set(owned) <= kafka.topics()
+
+
+def test_a_narrowed_run_cannot_prune(keeper, kafka, owned):
+    keeper.apply("--prune", "--only", owned[0]).expect(1)
+    keeper.run("apply", *keeper.connection, "--yes", "--prune", "topics/kept.yaml").expect(1)
+    assert set(owned) <= kafka.topics()
+
+
+def test_a_namesake_that_someone_else_created_is_not_pruned(keeper, kafka, owned):
+    kafka.tool("topics", "--delete", "--topic", owned[1])
+    kafka.assert_absent(owned[1])
+    kafka.create(owned[1])
+    drop(keeper)
+    assert keeper.apply("--prune").expect(0).action_types == [("release-topic", owned[1])]
+    assert kafka.find(owned[1])
+
+
+def test_an_unmanaged_topic_is_let_go(keeper, kafka, owned):
+    keeper.declare({"name": owned[1], "state": "unmanaged"}, file="dropped.yaml")
+    keeper.apply("--prune").expect(0)
+    drop(keeper)
+    assert keeper.apply("--prune").expect(0).actions == []
+    assert kafka.find(owned[1])
+
+
+def test_records_and_consumers_hold_a_delete_back(keeper, kafka, name):
+    kafka.create(name)
+    kafka.produce(name, ["a", "b", "c"])
+    keeper.declare(absent(name))
+    with kafka.consuming(name, "billing"):
+        said = keeper.apply().expect(3).refusal_text
+    assert "holds 3 records" in said
+    assert "read by group billing" in said
+    assert keeper.apply().expect(3).refused == {name: "delete-nonempty"}
+    keeper.apply("--allow", "delete-nonempty").expect(0)
+    kafka.assert_absent(name)
+
+
+@pytest.mark.zookeeper
+def test_store_copy_carries_owners_to_the_admin_back_end(keeper, cluster, kafka, owned):
+    admin = ["--bootstrap-server", cluster.bootstrap]
+    keeper.run("store", "copy", *cluster.flags, *admin).expect(0)
+    keeper.connection = admin
+    drop(keeper)
+    keeper.apply("--prune").expect(0)
+    kafka.assert_absent(owned[1])
+    assert kafka.find(owned[0])

@@ -1,0 +1,140 @@
+#include "reconciler/daemon/daemon.h"
+
+#include <gmock/gmock.h>
+
+#include "planner/pauses.h"
+#include "tests/unit/support/builders.h"
+#include "tests/unit/support/fake_cluster.h"
+#include "tests/unit/support/fake_surroundings.h"
+
+namespace topickeeper::testing {
+namespace {
+
+using namespace std::chrono_literals;
+
+class DaemonTest : public ::testing::Test {
+ protected:
+  DaemonTest() {
+    add_topic(cluster.state, "a", {{1}}, {{"segment.ms", "5000"}});
+    add_topic(cluster.state, "b", {{2}});
+    cluster.usage["b"] = {0, std::vector<std::string>()};
+    cluster.tick();
+  }
+
+  void commit(const std::string& topics) { around.commit(declared(topics)); }
+
+  void run_for(Duration time) {
+    for (const Duration end = elapsed + time; elapsed < end; elapsed += 250ms) {
+      daemon.step(Instant() + 1h + elapsed, WallTime() + elapsed);
+      cluster.tick();
+    }
+  }
+
+  std::string& segment_ms() { return cluster.state.topics["a"].config["segment.ms"]; }
+  Drift::State only_drift() const { return around.status.drift.at(0).state; }
+
+  const std::string a = "{name: a, config: {segment.ms: 6s}}";
+  FakeCluster cluster{cluster_in_racks()};
+  FakeSurroundings around;
+  Daemon daemon{{cluster.backend(), around, around, nullptr, &around}, {}};
+  Duration elapsed{};
+};
+
+TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
+  commit(a);
+  run_for(2s);
+  segment_ms() = "1";
+  run_for(2min);
+  EXPECT_EQ(segment_ms(), "6000");
+  EXPECT_EQ(cluster.writes_made, 2);
+  ASSERT_EQ(around.changes.size(), 2U);
+  EXPECT_FALSE(around.changes[0].from_drift);
+  EXPECT_TRUE(around.changes[1].from_drift);
+  EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
+}
+
+TEST_F(DaemonTest, StopsFightingOverAValueAndLaterTriesAgain) {
+  commit(a);
+  for (int round = 0; round < 20; ++round) {
+    segment_ms() = "1";
+    run_for(2s);
+  }
+  EXPECT_EQ(cluster.writes_made, 4);
+  EXPECT_EQ(only_drift(), Drift::State::conflict);
+  run_for(10min);
+  EXPECT_EQ(segment_ms(), "6000");
+}
+
+TEST_F(DaemonTest, AFailingTopicBacksOffAloneAndStaysReported) {
+  int tries = 0;
+  cluster.intercept = [&](const Write& write, const auto& make) {
+    if (resource_of(write).name != "a") return make();
+    ++tries;
+    return WriteOutcome{WriteOutcome::Kind::rejected, "the broker says no"};
+  };
+  commit(a + ", {name: b, partitions: 2}");
+  run_for(1min);
+  EXPECT_EQ(cluster.state.topics["b"].assignment.size(), 2U);
+  EXPECT_THAT(tries, ::testing::AllOf(::testing::Ge(4), ::testing::Le(7)));
+  EXPECT_EQ(only_drift(), Drift::State::failing);
+  EXPECT_THAT(around.status.drift[0].detail, ::testing::HasSubstr("the broker says no"));
+}
+
+TEST_F(DaemonTest, ADeleteWaitsAndARevertCancelsIt) {
+  commit("{name: b, state: absent}");
+  run_for(1s);
+  EXPECT_EQ(only_drift(), Drift::State::delete_pending);
+  elapsed += 59min;
+  commit("{name: b}");
+  run_for(1s);
+  commit("{name: b, state: absent}");
+  run_for(1s);
+  elapsed += 59min;
+  run_for(5s);
+  EXPECT_TRUE(cluster.state.topics.contains("b"));
+  run_for(1min);
+  EXPECT_FALSE(cluster.state.topics.contains("b"));
+}
+
+TEST_F(DaemonTest, APauseExpiresByItself) {
+  cluster.run(plan_pause({"a*", 60000}, cluster.state, 0));
+  commit(a);
+  run_for(55s);
+  EXPECT_EQ(only_drift(), Drift::State::paused);
+  run_for(10s);
+  EXPECT_EQ(segment_ms(), "6000");
+}
+
+TEST_F(DaemonTest, AStandbyOnlyReportsUntilItLeads) {
+  around.leader_term = 0;
+  commit(a);
+  run_for(5s);
+  EXPECT_TRUE(around.status.ready);
+  EXPECT_EQ(cluster.writes_made, 0);
+  around.leader_term = 2;
+  run_for(1s);
+  EXPECT_EQ(segment_ms(), "6000");
+}
+
+TEST_F(DaemonTest, ALongMoveHoldsUpNothingAndSurvivesACommit) {
+  cluster.copying_works = false;
+  commit("{name: a, replicationFactor: 2, config: {segment.ms: 5s}}");
+  run_for(10s);
+  EXPECT_EQ(around.status.moves.partitions, 1);
+  commit("{name: a, replicationFactor: 2, config: {segment.ms: 6s}}, {name: b, partitions: 2}");
+  run_for(5s);
+  segment_ms() = "1";
+  run_for(2s);
+  EXPECT_EQ(segment_ms(), "6000");
+  EXPECT_EQ(cluster.state.topics["b"].assignment.size(), 2U);
+
+  cluster.copying_works = true;
+  run_for(20s);
+  EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
+  EXPECT_TRUE(cluster.state.records.empty());
+  for (const AppliedChange& change : around.changes)
+    EXPECT_TRUE(change.outcome.succeeded()) << change.outcome.detail;
+}
+
+}  // namespace
+}  // namespace topickeeper::testing

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "reconciler/serve/observer.h"
+#include "reconciler/source/source.h"
+
+namespace topickeeper::testing {
+
+// All of a daemon's ports but the cluster.
+class FakeSurroundings : public Source, public Observer, public Election {
+ public:
+  uint64_t leader_term = 1;
+  DaemonStatus status;
+  std::vector<AppliedChange> changes;
+
+  void commit(Desired desired, Settings settings = {}) {
+    revision_ = std::make_shared<const Revision>(
+        Revision{std::to_string(++commits_), "", std::move(desired), std::move(settings)});
+  }
+
+  SourceState current() const override { return {revision_}; }
+  void poke() override {}
+
+  uint64_t term() const override { return leader_term; }
+  std::string problem() const override { return ""; }
+
+  void publish(DaemonStatus published) override { status = std::move(published); }
+  void changed(const AppliedChange& change) override { changes.push_back(change); }
+  void reconciled(std::chrono::duration<double> /*took*/, bool /*succeeded*/) override {}
+  void note(std::string_view /*message*/) override {}
+  void heartbeat() override {}
+
+ private:
+  std::shared_ptr<const Revision> revision_;
+  int commits_ = 0;
+};
+
+}  // namespace topickeeper::testing
