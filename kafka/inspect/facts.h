@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+
+#include "cluster/state.h"
+#include "kafka/client.h"
+#include "kafka/topic_views.h"
+
+// What the inspector asks the brokers. Each function makes one try.
+namespace topickeeper::kafka {
+
+// For each topic in `views`, the offsets between the start and the end of its partitions.
+ByName<Result<int64_t>> count_records(Client& client, const TopicViews& views);
+
+struct ActiveGroups {
+  ByName<std::set<std::string>> by_topic{};
+  std::optional<Error> incomplete{};  // why any topic may have readers besides those
+};
+
+// Asks each broker for the groups that it coordinates. Looking for a coordinator instead would
+// create __consumer_offsets.
+ActiveGroups find_active_groups(Client& client);
+
+// Each broker's account of its replicas of the named topics.
+void add_sizes(Client& client, std::span<const std::string> names, State& state);
+
+// What the brokers that answer agree on. Topics in `state` stand in where their configs are denied.
+BrokerDefaults find_defaults(Client& client, const State& state);
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,77 @@
+#include "kafka/inspect/inspector.h"
+
+#include "base/lookup.h"
+#include "kafka/backoff.h"
+#include "kafka/inspect/facts.h"
+
+namespace topickeeper::kafka {
+namespace {
+
+// Enough for a new leader to take over. Longer, and "unknown" is the better answer.
+constexpr Duration usage_patience = std::chrono::seconds(2);
+
+// Returns whether trying again might tell more.
+bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* readers,
+                const std::optional<Error>& incomplete, TopicUsage& usage) {
+  usage = {};
+  if (records) usage.records = *records;
+  if (readers) {
+    usage.active_groups.emplace(readers->begin(), readers->end());
+  } else if (!incomplete) {
+    usage.active_groups.emplace();
+  }
+  if (!records) usage.why_unknown = records.error().message;
+  if (!usage.active_groups && usage.why_unknown != incomplete->message) {
+    usage.why_unknown += (records ? "" : "; ") + incomplete->message;
+  }
+  return (!records && !records.error().lasting) || (!usage.active_groups && !incomplete->lasting);
+}
+
+bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state) {
+  const auto views = view_agreed_topics(client, names, Configs::without);
+  if (!views) {
+    for (const std::string& name : names)
+      state.usage[name] = {.why_unknown = views.error().message};
+    return false;
+  }
+  const ActiveGroups groups = find_active_groups(client);
+  const auto counts = count_records(client, *views);
+  bool again = false;
+  for (const std::string& name : names) {
+    Result<int64_t> records = value_in(counts, name).value_or(fail("the brokers do not know it"));
+    if (records &&
+        same_topic(state.topics.at(name).identity, {to_string(views->at(name).id)}) == false) {
+      records = fail("the brokers know another topic by its name");
+    }
+    again |=
+        fill_usage(records, find_in(groups.by_topic, name), groups.incomplete, state.usage[name]);
+  }
+  return again;
+}
+
+}  // namespace
+
+void AdminInspector::read_usage(std::span<const std::string> names, State& state) {
+  std::vector<std::string> held(names.begin(), names.end());
+  std::erase_if(held, [&](const std::string& name) { return !state.topics.contains(name); });
+  if (held.empty()) return;
+  const auto client = connect_(state);
+  if (!client) {
+    for (const std::string& name : held)
+      state.usage[name] = {.why_unknown = client.error().message};
+    return;
+  }
+  Backoff backoff(std::min(usage_patience, (*client)->patience().overall));
+  while (try_read_usage(**client, held, state) && backoff.wait()) {
+  }
+}
+
+void AdminInspector::read_sizes(std::span<const std::string> names, State& state) {
+  if (const auto client = connect_(state)) add_sizes(**client, names, state);
+}
+
+void AdminInspector::read_defaults(State& state) {
+  if (const auto client = connect_(state)) state.defaults = find_defaults(**client, state);
+}
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "cluster/ports.h"
+#include "kafka/client.h"
+
+namespace topickeeper::kafka {
+
+class AdminInspector final : public Inspector {
+ public:
+  // Gives a client that has just been refreshed, for the cluster that the state was read from.
+  using Connect = std::function<Result<Client*>(const State&)>;
+
+  explicit AdminInspector(Connect connect) : connect_(std::move(connect)) {}
+
+  void read_usage(std::span<const std::string> names, State& state) override;
+  void read_sizes(std::span<const std::string> names, State& state) override;
+  void read_defaults(State& state) override;
+
+ private:
+  Connect connect_;
+};
+
+}  // namespace topickeeper::kafka

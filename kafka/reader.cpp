@@ -1,0 +1,176 @@
+#include "kafka/reader.h"
+
+#include <set>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/catalogue.h"
+#include "kafka/backoff.h"
+#include "kafka/wire/config_messages.h"
+
+namespace topickeeper::kafka {
+namespace {
+
+Result<ConfigMap> throttles_in(const Reply<wire::DescribeConfigs>& reply) {
+  if (!reply) return fail(reply.error());
+  if (reply->resources.empty()) return fail("the broker did not return its configs");
+  const auto& described = reply->resources.front();
+  if (!described.status.ok()) return fail(described.status.error("DescribeConfigs on the cluster"));
+  ConfigMap throttles;
+  for (const auto& entry : described.entries) {
+    if (entry.source != wire::broker_override || !is_throttle_config(entry.key)) continue;
+    if (!entry.value) return fail({"the broker hides the value of " + entry.key, "", true});
+    throttles[entry.key] = *entry.value;
+  }
+  return throttles;
+}
+
+}  // namespace
+
+Result<void> AdminReader::list_moves() {
+  return retrying(client_->patience().overall, [&] {
+    const auto refreshed = client_->refresh();
+    return refreshed ? moves_.list(*client_) : refreshed;
+  });
+}
+
+// Reads the named topics into `views`, again for as long as they lag behind the list of moves.
+Result<void> AdminReader::settle(std::vector<std::string> names, TopicViews& views) {
+  for (Backoff backoff(client_->patience().overall); !names.empty();) {
+    auto agreed = view_agreed_topics(*client_, names, Configs::with);
+    if (!agreed) return fail(agreed.error());
+    if (auto listed = list_moves(); !listed) return listed;
+    for (const std::string& name : std::exchange(names, {})) {
+      views.erase(name);
+      TopicView* view = find_in(*agreed, name);
+      if (!view) continue;
+      if (moves_.lags(name, view->assignment)) names.push_back(name);
+      views[name] = std::move(*view);
+    }
+    if (!names.empty() && !backoff.wait()) break;
+  }
+  return {};
+}
+
+State AdminReader::state_of(const TopicViews& views) {
+  const auto supports = [&](const wire::Api& api) {
+    return client_->supports(client_->controller(), api);
+  };
+  State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
+  state.abilities = {.validates_configs = true,
+                     .reads_lag = true,
+                     .places_replicas = true,
+                     .hides_topics = true,
+
+                     .cancels_moves = supports(wire::AlterPartitionReassignments::api)};
+  for (const auto& [name, view] : views) {
+    TopicState& topic = state.topics[name] = {.identity = {to_string(view.id)},
+                                              .assignment = view.assignment,
+                                              .config = view.config,
+                                              .unreadable = view.unreadable};
+    moves_.add_moves(name, topic);
+  }
+  return state;
+}
+
+// Moves are listed before the topics as well as after, so that one that ends between is noticed.
+Result<State> AdminReader::read_cluster() {
+  if (auto listed = list_moves(); !listed) return fail(listed.error());
+  auto views = retrying(client_->patience().overall, [&] { return view_all_topics(*client_); });
+  if (!views) return fail(views.error());
+  if (auto listed = list_moves(); !listed) return fail(listed.error());
+
+  std::vector<std::string> changing;
+  for (const auto& [name, view] : *views) {
+    if (view.unsettled || moves_.lags(name, view.assignment)) changing.push_back(name);
+  }
+  if (auto settled = settle(changing, *views); !settled) return fail(settled.error());
+  if (auto read = store_.catch_up(); !read) return fail(read.error());
+  State state = state_of(*views);
+  state.records = store_.records();
+  state.records_denied = store_.denied();
+  return state;
+}
+
+Result<State> AdminReader::read_some(std::span<const ResourceKey> resources) {
+  TopicViews views;
+  return read_some(resources, views);
+}
+
+Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, TopicViews& views) {
+  std::vector<std::string> topics;
+  std::vector<std::string> records;
+  std::vector<ResourceKey> brokers;
+  for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
+    switch (resource.kind) {
+      case ResourceKind::topic:
+        topics.push_back(resource.name);
+        break;
+      case ResourceKind::record:
+        records.push_back(resource.name);
+        break;
+      case ResourceKind::broker:
+        brokers.push_back(resource);
+        break;
+    }
+  }
+  Result<void> read =
+      topics.empty() ? retrying(client_->patience().overall, [&] { return client_->refresh(); })
+                     : list_moves();
+  if (read) read = settle(topics, views);
+  if (!read) return fail(read.error());
+  State state = state_of(views);
+  read_throttles(brokers, state);
+  if (read = read_records(records, state); !read) return fail(read.error());
+  return state;
+}
+
+void AdminReader::read_throttles(const std::vector<ResourceKey>& brokers, State& state) {
+  Addressed<wire::DescribeConfigs> requests;
+  for (const ResourceKey& broker : brokers) {
+    const auto id = static_cast<BrokerId>(parse_integer(broker.name).value_or(-1));
+    if (state.brokers.contains(id)) {
+      requests.emplace_back(id, wire::DescribeConfigs{{{wire::broker_resource, broker.name}}});
+    } else {
+      state.configs[broker] = fail({to_string(broker) + " is down", "", true});
+    }
+  }
+  auto replies = client_->ask_each(requests);
+  for (size_t i = 0; i < replies.size(); ++i) {
+    const auto& [id, request] = requests[i];
+    // The connection may date from before the broker restarted.
+    if (!replies[i]) replies[i] = client_->ask(id, request);
+    state.configs[broker_key(id)] = throttles_in(replies[i]);
+  }
+}
+
+Result<void> AdminReader::read_records(const std::vector<std::string>& names, State& state) {
+  if (names.empty()) return {};
+  if (auto read = store_.catch_up(); !read) return read;
+  state.records_denied = store_.denied();
+  const ByName<std::string>& all = store_.records();
+  for (const std::string& name : names) {
+    for (auto it = all.lower_bound(name); it != all.end(); ++it) {
+      if (name.ends_with('/') ? !it->first.starts_with(name) : it->first != name) break;
+      state.records.insert(*it);
+    }
+  }
+  return {};
+}
+
+Result<void> AdminReader::read_health(std::span<const std::string> names, State& state) {
+  const auto views = view_agreed_topics(*client_, names, Configs::without);
+  if (!views) return fail(views.error());
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(state.topics, name);
+    if (!topic) continue;
+    TopicHealth& health = state.health[name] = TopicHealth(topic->assignment.size());
+    const TopicView* view = find_in(*views, name);
+    for (size_t i = 0; view && i < std::min(health.size(), view->leaders.size()); ++i) {
+      health[i] = {view->leaders[i], view->in_sync[i]};
+    }
+  }
+  return {};
+}
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/ports.h"
+#include "kafka/client.h"
+#include "kafka/move_tracker.h"
+#include "kafka/store.h"
+#include "kafka/topic_views.h"
+
+namespace topickeeper::kafka {
+
+// `read_some` and `read_health` show only what all the brokers agree on, so once they have
+// confirmed a write, `read_cluster` sees it through any broker, in any process.
+class AdminReader final : public Reader {
+ public:
+  AdminReader(std::shared_ptr<Client> client, std::string store_topic, std::set<BrokerId> drained)
+      : client_(std::move(client)), store_(*client_, std::move(store_topic), std::move(drained)) {}
+
+  Result<State> read_cluster() override;
+  Result<State> read_some(std::span<const ResourceKey> resources) override;
+  Result<void> read_health(std::span<const std::string> names, State& state) override;
+
+  // For the writer: `read_some`, which also leaves in `views` what its topics were made from.
+  Result<State> read_some(std::span<const ResourceKey> resources, TopicViews& views);
+  Client& client() { return *client_; }
+  Store& store() { return store_; }
+  MoveTracker& moves() { return moves_; }
+
+ private:
+  Result<void> list_moves();
+  Result<void> settle(std::vector<std::string> names, TopicViews& views);
+  State state_of(const TopicViews& views);
+  void read_throttles(const std::vector<ResourceKey>& brokers, State& state);
+  Result<void> read_records(const std::vector<std::string>& names, State& state);
+
+  std::shared_ptr<Client> client_;
+  Store store_;
+  MoveTracker moves_;
+};
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,113 @@
+#pragma once
+
+#include "kafka/wire/codec.h"
+#include "kafka/wire/status.h"
+
+// The messages about configs. AlterConfigs is left out because it drops the keys it is not given.
+namespace topickeeper::kafka::wire {
+
+inline constexpr int8_t topic_resource = 2;
+inline constexpr int8_t broker_resource = 4;
+
+// Where a value comes from.
+inline constexpr int8_t topic_override = 1;
+inline constexpr int8_t broker_override = 2;
+
+// Null `keys` means all. A secret's value is null.
+struct DescribeConfigs {
+  static constexpr Api api{"DescribeConfigs", 32, 1, 4, 4};
+
+  struct Resource {
+    int8_t type = 0;
+    std::string name{};
+    std::optional<std::vector<std::string>> keys{};
+    void fields(Codec& c) { c(type, name, keys); }
+  };
+
+  struct Synonym {
+    std::string key{};
+    std::optional<std::string> value{};
+    int8_t source = 0;
+    void fields(Codec& c) { c(key, value, source); }
+  };
+
+  struct Entry {
+    std::string key{};
+    std::optional<std::string> value{};
+    int8_t source = 0;
+    std::vector<Synonym> synonyms{};
+    void fields(Codec& c) {
+      c(key, value);
+      c.unused<bool>();
+      c(source);
+      c.unused<bool>();
+      c(synonyms);
+      c.unused<int8_t, std::string>(3);
+    }
+  };
+
+  struct Described {
+    Status status{};
+    int8_t type = 0;
+    std::string name{};
+    std::vector<Entry> entries{};
+    void fields(Codec& c) { c(status.code, status.message, type, name, entries); }
+  };
+
+  struct Response {
+    std::vector<Described> resources{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(resources);
+    }
+  };
+
+  std::vector<Resource> resources{};
+  bool with_synonyms = false;
+  void fields(Codec& c) {
+    c(resources, with_synonyms);
+    c.unused<bool>(3);
+  }
+};
+
+struct IncrementalAlterConfigs {
+  static constexpr Api api{"IncrementalAlterConfigs", 44, 0, 1, 1};
+
+  static constexpr int8_t set = 0;
+  static constexpr int8_t remove = 1;
+
+  struct Change {
+    std::string key{};
+    int8_t operation = set;
+    std::optional<std::string> value{};
+    void fields(Codec& c) { c(key, operation, value); }
+  };
+
+  struct Resource {
+    int8_t type = 0;
+    std::string name{};
+    std::vector<Change> changes{};
+    void fields(Codec& c) { c(type, name, changes); }
+  };
+
+  struct Altered {
+    Status status{};
+    int8_t type = 0;
+    std::string name{};
+    void fields(Codec& c) { c(status.code, status.message, type, name); }
+  };
+
+  struct Response {
+    std::vector<Altered> resources{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(resources);
+    }
+  };
+
+  std::vector<Resource> resources{};
+  bool validate_only = false;
+  void fields(Codec& c) { c(resources, validate_only); }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,45 @@
+#include "kafka/wire/frame.h"
+
+#include "kafka/wire/session_messages.h"
+
+namespace topickeeper::kafka::wire {
+
+Result<std::string> encode_request(Header header, const Body& request) {
+  // The client id keeps its classic encoding in every version.
+  std::string client_id = "topickeeper";
+  Codec head = Codec::writer();
+  head(header.api.key, header.version, header.correlation, client_id);
+
+  Codec body = Codec::writer(header.version, header.version >= header.api.first_flexible);
+  body.tagged_fields();
+  request(body);
+  if (!body.ok() || body.written().size() > largest_frame) {
+    return fail({fmt::format("a value is too long for a {} request", header.api.name), "", true});
+  }
+  Bytes frame{head.written() + body.written()};
+  Codec framed = Codec::writer();
+  framed(frame);
+  return framed.written();
+}
+
+Result<size_t> decode_size(std::string_view prefix) {
+  uint32_t size = 0;
+  Codec::reader(prefix)(size);
+  if (size < sizeof(Header::correlation) || size > largest_frame) {
+    return fail("it announced a reply of {} bytes, so it may not be a Kafka broker", size);
+  }
+  return size;
+}
+
+Result<Duration> decode_response(const Header& sent, std::string_view frame, const Body& response) {
+  Codec codec = Codec::reader(frame, sent.version, sent.version >= sent.api.first_flexible);
+  int32_t correlation = 0;
+  codec(correlation);
+  if (correlation != sent.correlation) return fail("it replied to another request");
+  if (sent.api.key != ApiVersions::api.key) codec.tagged_fields();
+  response(codec);
+  if (!codec.ok()) return fail("its {} v{} reply is malformed", sent.api.name, sent.version);
+  return Duration(codec.throttle_ms());
+}
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kafka/wire/codec.h"
+#include "kafka/wire/status.h"
+
+// The messages that open a connection.
+namespace topickeeper::kafka::wire {
+
+// Every broker takes version 0, and the later ones add nothing that we use.
+struct ApiVersions {
+  static constexpr Api api{"ApiVersions", 18, 0, 0, 3};
+
+  struct Range {
+    int16_t key = 0;
+    int16_t oldest = 0;
+    int16_t newest = 0;
+    void fields(Codec& c) { c(key, oldest, newest); }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<Range> apis{};
+    void fields(Codec& c) { c(status.code, apis); }
+  };
+
+  void fields(Codec& /*c*/) {}
+};
+
+struct SaslHandshake {
+  static constexpr Api api{"SaslHandshake", 17, 1, 1, never};
+
+  struct Response {
+    Status status{};
+    std::vector<std::string> mechanisms{};
+    void fields(Codec& c) { c(status.code, mechanisms); }
+  };
+
+  std::string mechanism{};
+  void fields(Codec& c) { c(mechanism); }
+};
+
+struct SaslAuthenticate {
+  static constexpr Api api{"SaslAuthenticate", 36, 0, 2, 2};
+
+  struct Response {
+    Status status{};
+    Bytes challenge{};
+    int64_t lifetime_ms = 0;
+    void fields(Codec& c) {
+      c(status.code, status.message, challenge);
+      c.since(1, lifetime_ms);
+    }
+  };
+
+  Bytes token{};
+  void fields(Codec& c) { c(token); }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,372 @@
+#pragma once
+
+#include "kafka/wire/codec.h"
+#include "kafka/wire/status.h"
+
+// The messages about brokers, topics and where their replicas are.
+namespace topickeeper::kafka::wire {
+
+struct TopicPartitions {
+  std::string name{};
+  std::vector<int32_t> partitions{};
+  void fields(Codec& c) { c(name, partitions); }
+};
+
+struct PartitionStatus {
+  int32_t index = 0;
+  Status status{};
+  void fields(Codec& c) { c(index, status.code, status.message); }
+};
+
+struct PartitionStatuses {
+  std::string name{};
+  std::vector<PartitionStatus> partitions{};
+  void fields(Codec& c) { c(name, partitions); }
+};
+
+// Null `topics` means all. The flag after them, always false, would create those that are missing;
+// versions before 4 lack it.
+struct Metadata {
+  static constexpr Api api{"Metadata", 3, 4, 12, 9};
+
+  struct Wanted {
+    std::string name{};
+    void fields(Codec& c) {
+      c.unused<Uuid>(10);
+      c(name);
+    }
+  };
+
+  struct Broker {
+    int32_t id = 0;
+    std::string host{};
+    int32_t port = 0;
+    std::string rack{};
+    void fields(Codec& c) { c(id, host, port, rack); }
+  };
+
+  struct Partition {
+    Status status{};
+    int32_t index = 0;
+    int32_t leader = 0;
+    std::vector<int32_t> replicas{};
+    std::vector<int32_t> in_sync{};
+    void fields(Codec& c) {
+      c(status.code, index, leader);
+      c.unused<int32_t>(7);
+      c(replicas, in_sync);
+      c.unused<std::vector<int32_t>>(5);
+    }
+  };
+
+  struct Topic {
+    Status status{};
+    std::string name{};
+    Uuid id{};
+    std::vector<Partition> partitions{};
+    void fields(Codec& c) {
+      c(status.code, name);
+      c.since(10, id);
+      c.unused<bool>();
+      c(partitions);
+      c.unused<int32_t>(8);
+    }
+  };
+
+  struct Response {
+    std::vector<Broker> brokers{};
+    std::string cluster_id{};
+    int32_t controller = -1;
+    std::vector<Topic> topics{};
+    int32_t cluster_operations = 0;
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(brokers, cluster_id, controller, topics);
+      c.between(8, 10, cluster_operations);
+    }
+  };
+
+  std::optional<std::vector<Wanted>> topics{};
+  bool with_cluster_operations = false;
+  void fields(Codec& c) {
+    c(topics);
+    c.unused<bool>();
+    c.between(8, 10, with_cluster_operations);
+    c.unused<bool>(8);
+  }
+};
+
+struct DescribeCluster {
+  static constexpr Api api{"DescribeCluster", 60, 0, 0, 0};
+
+  struct Response {
+    Status status{};
+    int32_t operations = 0;
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message);
+      c.unused<std::string, int32_t, std::vector<Metadata::Broker>>();
+      c(operations);
+    }
+  };
+
+  bool with_operations = true;
+  void fields(Codec& c) { c(with_operations); }
+};
+
+// Counts are -1 for the broker's defaults, and beside an assignment.
+struct CreateTopics {
+  static constexpr Api api{"CreateTopics", 19, 4, 7, 5};
+
+  struct Placed {
+    int32_t partition = 0;
+    std::vector<int32_t> replicas{};
+    void fields(Codec& c) { c(partition, replicas); }
+  };
+
+  struct Config {
+    std::string key{};
+    std::string value{};
+    void fields(Codec& c) { c(key, value); }
+  };
+
+  struct Topic {
+    std::string name{};
+    int32_t partitions = -1;
+    int16_t replication_factor = -1;
+    std::vector<Placed> assignment{};
+    std::vector<Config> configs{};
+    void fields(Codec& c) { c(name, partitions, replication_factor, assignment, configs); }
+  };
+
+  struct ResultingConfig {
+    static void fields(Codec& c) { c.unused<std::string, std::string, bool, int8_t, bool>(); }
+  };
+
+  struct Created {
+    std::string name{};
+    Status status{};
+    void fields(Codec& c) {
+      c(name);
+      c.unused<Uuid>(7);
+      c(status.code, status.message);
+      c.unused<int32_t, int16_t, std::vector<ResultingConfig>>(5);
+    }
+  };
+
+  struct Response {
+    std::vector<Created> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(topics);
+    }
+  };
+
+  std::vector<Topic> topics{};
+  int32_t timeout_ms = 0;
+  bool validate_only = false;
+  void fields(Codec& c) { c(topics, timeout_ms, validate_only); }
+};
+
+struct CreatePartitions {
+  static constexpr Api api{"CreatePartitions", 37, 0, 3, 2};
+
+  struct Placed {
+    std::vector<int32_t> replicas{};
+    void fields(Codec& c) { c(replicas); }
+  };
+
+  struct Topic {
+    std::string name{};
+    int32_t total = 0;
+    std::optional<std::vector<Placed>> added{};
+    void fields(Codec& c) { c(name, total, added); }
+  };
+
+  struct Grown {
+    std::string name{};
+    Status status{};
+    void fields(Codec& c) { c(name, status.code, status.message); }
+  };
+
+  struct Response {
+    std::vector<Grown> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(topics);
+    }
+  };
+
+  std::vector<Topic> topics{};
+  int32_t timeout_ms = 0;
+  bool validate_only = false;
+  void fields(Codec& c) { c(topics, timeout_ms, validate_only); }
+};
+
+// A topic is given by its name or by its id, never both.
+struct DeleteTopics {
+  static constexpr Api api{"DeleteTopics", 20, 3, 6, 4};
+
+  struct Topic {
+    std::optional<std::string> name{};
+    Uuid id{};
+    void fields(Codec& c) { c(name, id); }
+  };
+
+  struct Deleted {
+    std::string name{};
+    Uuid id{};
+    Status status{};
+    void fields(Codec& c) {
+      c(name);
+      c.since(6, id);
+      c(status.code);
+      c.since(5, status.message);
+    }
+  };
+
+  struct Response {
+    std::vector<Deleted> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(topics);
+    }
+  };
+
+  std::vector<Topic> topics{};
+  std::vector<std::string> names{};
+  int32_t timeout_ms = 0;
+  void fields(Codec& c) {
+    c.since(6, topics);
+    c.between(0, 5, names);
+    c(timeout_ms);
+  }
+};
+
+// A null target cancels the move.
+struct AlterPartitionReassignments {
+  static constexpr Api api{"AlterPartitionReassignments", 45, 0, 0, 0};
+
+  struct Partition {
+    int32_t index = 0;
+    std::optional<std::vector<int32_t>> target{};
+    void fields(Codec& c) { c(index, target); }
+  };
+
+  struct Topic {
+    std::string name{};
+    std::vector<Partition> partitions{};
+    void fields(Codec& c) { c(name, partitions); }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<PartitionStatuses> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message, topics);
+    }
+  };
+
+  int32_t timeout_ms = 0;
+  std::vector<Topic> topics{};
+  void fields(Codec& c) { c(timeout_ms, topics); }
+};
+
+struct ListPartitionReassignments {
+  static constexpr Api api{"ListPartitionReassignments", 46, 0, 0, 0};
+
+  struct Partition {
+    int32_t index = 0;
+    std::vector<int32_t> replicas{};
+    std::vector<int32_t> adding{};
+    std::vector<int32_t> removing{};
+    void fields(Codec& c) { c(index, replicas, adding, removing); }
+  };
+
+  struct Topic {
+    std::string name{};
+    std::vector<Partition> partitions{};
+    void fields(Codec& c) { c(name, partitions); }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<Topic> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message, topics);
+    }
+  };
+
+  int32_t timeout_ms = 0;
+  std::optional<std::vector<TopicPartitions>> topics{};
+  void fields(Codec& c) { c(timeout_ms, topics); }
+};
+
+// The election type is always 0, preferred: an unclean one loses data.
+struct ElectLeaders {
+  static constexpr Api api{"ElectLeaders", 43, 1, 2, 2};
+
+  struct Response {
+    Status status{};
+    std::vector<PartitionStatuses> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, topics);
+    }
+  };
+
+  std::vector<TopicPartitions> topics{};
+  int32_t timeout_ms = 0;
+  void fields(Codec& c) {
+    c.unused<int8_t>();
+    c(topics, timeout_ms);
+  }
+};
+
+struct DescribeLogDirs {
+  static constexpr Api api{"DescribeLogDirs", 35, 1, 4, 2};
+
+  struct Partition {
+    int32_t index = 0;
+    int64_t bytes = 0;
+    bool future = false;
+    void fields(Codec& c) {
+      c(index, bytes);
+      c.unused<int64_t>();
+      c(future);
+    }
+  };
+
+  struct Topic {
+    std::string name{};
+    std::vector<Partition> partitions{};
+    void fields(Codec& c) { c(name, partitions); }
+  };
+
+  struct Dir {
+    Status status{};
+    std::string path{};
+    std::vector<Topic> topics{};
+    void fields(Codec& c) {
+      c(status.code, path, topics);
+      c.unused<int64_t, int64_t>(4);
+    }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<Dir> dirs{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c.since(3, status.code);
+      c(dirs);
+    }
+  };
+
+  std::vector<TopicPartitions> topics{};
+  void fields(Codec& c) { c(topics); }
+};
+
+}  // namespace topickeeper::kafka::wire
