@@ -1,0 +1,105 @@
+#include "report/review/escape.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+
+namespace topickeeper::review {
+namespace {
+
+struct Character {
+  uint32_t code_point = 0;
+  size_t bytes = 1;
+};
+
+std::optional<Character> first_character(std::string_view text) {
+  constexpr std::array<uint32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto bytes = static_cast<size_t>(std::countl_one(lead));
+  if (bytes == 0) return Character{lead, 1};
+  if (bytes == 1 || bytes > 4 || bytes > text.size()) return std::nullopt;
+  uint32_t point = lead & (0x7fU >> bytes);
+  for (const char next : text.substr(1, bytes - 1)) {
+    if ((next & 0xc0) != 0x80) return std::nullopt;
+    point = (point << 6) | (next & 0x3f);
+  }
+  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
+  if (point < least_of_length[bytes] || point > 0x10ffff || surrogate) return std::nullopt;
+  return Character{point, bytes};
+}
+
+// Those that have no width, end a line or reorder the text around them.
+bool is_invisible(uint32_t point) {
+  return point == 0xad || point == 0xfeff || (point >= 0x200b && point <= 0x200f) ||
+         (point >= 0x2028 && point <= 0x202e) || (point >= 0x2060 && point <= 0x206f);
+}
+
+// A runner obeys "##[" anywhere, and "::" after any kind of space at the start of a line.
+bool completes_command(std::string_view line, char next) {
+  if (next == '[') return line.ends_with("##");
+  if (next != ':' || !line.ends_with(':')) return false;
+  line.remove_suffix(1);
+  return std::ranges::none_of(line, [](char c) { return c > ' ' && c < 0x7f; });
+}
+
+// Excludes what the forges make links of: host names, "GH-1" and commit ids.
+bool is_ordinary(std::string_view word) {
+  constexpr auto none = std::string_view::npos;
+  if (word.starts_with('(')) word.remove_prefix(1);
+  word = word.substr(0, word.find_last_not_of(".,;:)") + 1);
+  const std::string lower = lower_case(word);
+  if (lower.size() >= 7 && lower.find_first_not_of("0123456789abcdef") == none) return false;
+  return lower.find_first_not_of("0123456789abcdefghijklmnopqrstuvwxyz'") == none;
+}
+
+}  // namespace
+
+std::string inert_line(std::string_view text, size_t most) {
+  const std::string shown = printable(text);
+  std::string line;
+  for (std::string_view rest = shown; !rest.empty();) {
+    if (line.size() >= most) return line + "...";
+    const auto character = first_character(rest);
+    const size_t bytes = character ? character->bytes : 1;
+    if (!character || completes_command(line, rest.front())) {
+      line += fmt::format("\\x{:02x}", static_cast<unsigned char>(rest.front()));
+    } else if (is_invisible(character->code_point)) {
+      line += fmt::format("\\u{:04x}", character->code_point);
+    } else {
+      line += rest.substr(0, bytes);
+    }
+    rest.remove_prefix(bytes);
+  }
+  return line;
+}
+
+std::string code(std::string_view text) {
+  std::string inside = inert_line(text);
+  if (inside.find('`') == std::string::npos) return "`" + (inside.empty() ? " " : inside) + "`";
+  // Markdown has a bound on a delimiter's length, so keep runs of backticks shorter than ours.
+  for (size_t at = 0; (at = inside.find("``", at)) != std::string::npos;) {
+    inside.replace(at + 1, 1, "\\x60");
+  }
+  return "`` " + inside + " ``";
+}
+
+std::string prose(std::string_view text) {
+  const std::string line = inert_line(text);
+  std::vector<std::string> words;
+  for (const std::string_view word : split(line, ' ')) {
+    if (is_ordinary(word)) {
+      words.emplace_back(word);
+      continue;
+    }
+    const size_t end = word.find_last_not_of(".,;:") + 1;
+    words.push_back(code(word.substr(0, end)).append(word.substr(end)));
+  }
+  return join(words, " ");
+}
+
+}  // namespace topickeeper::review

@@ -1,0 +1,250 @@
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "report/load_bars.h"
+#include "report/review/escape.h"
+#include "report/review/review.h"
+#include "report/review/sections.h"
+#include "report/text.h"
+
+namespace topickeeper::review {
+namespace {
+
+using Entries = std::vector<std::string>;
+
+template <typename Item>
+std::vector<Item> items_from(Origin wanted, const std::vector<Item>& items,
+                             const std::vector<Origin>& origins) {
+  std::vector<Item> chosen;
+  for (size_t i = 0; i < items.size(); ++i) {
+    if ((i < origins.size() ? origins[i] : Origin::branch) == wanted) chosen.push_back(items[i]);
+  }
+  return chosen;
+}
+
+// Without origins, everything counts as the branch's.
+Plan part_from(Origin wanted, const Plan& plan) {
+  const Origins origins = plan.origins.value_or(Origins());
+  return {.actions = items_from(wanted, plan.actions, origins.actions),
+          .refusals = items_from(wanted, plan.refusals, origins.refusals),
+          .warnings = items_from(wanted, plan.warnings, origins.warnings)};
+}
+
+bool has_work(const Plan& plan) { return !plan.actions.empty() || !plan.refusals.empty(); }
+
+std::string bullet(const std::string& markdown) { return "- " + markdown + "\n"; }
+
+std::string located_bullet(std::string markdown, const Location& where, std::string_view hint) {
+  if (where.file) markdown += " at " + code(to_string(where));
+  return bullet(markdown) + (hint.empty() ? "" : "  " + bullet("Hint: " + code(hint)));
+}
+
+Entries diagnostic_entries(const Diagnostics& diagnostics, Severity wanted) {
+  Entries entries;
+  for (const auto& [severity, where, message, hint] : diagnostics) {
+    if (severity == wanted) entries.push_back(located_bullet(prose(message), where, hint));
+  }
+  return entries;
+}
+
+Entries refusal_entries(const Plan& plan) {
+  Entries entries;
+  for (const Refusal& refusal : plan.refusals) {
+    entries.push_back(
+        located_bullet(fmt::format("{} (**{}**)", prose(refusal.message), to_string(refusal.rule)),
+                       refusal.where, refusal.hint));
+  }
+  return entries;
+}
+
+bool gives_up_data(const Warning& warning) {
+  constexpr std::array rules{Rule::data_loss, Rule::reduce_replication, Rule::delete_nonempty,
+                             Rule::delete_in_use, Rule::mass_delete};
+  return std::ranges::any_of(rules, [&](Rule rule) { return warning.allowed == rule; });
+}
+
+std::string warning_bullet(const Warning& warning) {
+  return bullet(
+      prose(warning.message) +
+      (warning.allowed ? fmt::format(" (**{}**, allowed)", to_string(*warning.allowed)) : ""));
+}
+
+Entries loss_entries(const Plan& plan) {
+  Entries entries;
+  for (const Action& action : plan.actions) {
+    const auto* deletion = std::get_if<DeleteTopic>(&action);
+    if (!deletion) continue;
+    entries.push_back(
+        bullet(fmt::format("{} will be **deleted**, with every record in its {}{}",
+                           code(deletion->topic), counted(deletion->partitions, "partition"),
+                           deletion->note.empty() ? "" : ": " + prose(deletion->note))));
+  }
+  for (const Warning& warning : plan.warnings) {
+    if (gives_up_data(warning)) entries.push_back(warning_bullet(warning));
+  }
+  return entries;
+}
+
+Entries move_entries(const Plan& plan) {
+  Entries entries;
+  for (const Action& action : plan.actions) {
+    const auto* reassign = std::get_if<Reassign>(&action);
+    if (!reassign) continue;
+    entries.push_back(
+        bullet(fmt::format("{}: the replicas of {} will change{}", code(reassign->topic),
+                           counted(std::ssize(reassign->moves), "partition"),
+                           reassign->bytes ? ", copying " + rough_size(*reassign->bytes) : "")));
+  }
+  return entries;
+}
+
+Entries warning_entries(const Plan& plan) {
+  Entries entries;
+  for (const Warning& warning : plan.warnings) {
+    if (!gives_up_data(warning)) entries.push_back(warning_bullet(warning));
+  }
+  return entries;
+}
+
+Entries removal_entries(const Plan& plan) {
+  if (!plan.origins) return {};
+  Entries entries;
+  for (const std::string& topic : plan.origins->removed) entries.push_back(bullet(code(topic)));
+  return entries;
+}
+
+Entries left_alone_entries(const Plan& plan) {
+  Entries entries;
+  for (const auto& [resource, drift] : plan.paused) {
+    entries.push_back(bullet(code(to_string(resource)) + " is paused: " + prose(drift)));
+  }
+  for (const std::string& topic : plan.orphans) {
+    entries.push_back(bullet(code(topic) + " is no longer declared, and is not being pruned"));
+  }
+  return entries;
+}
+
+// Signs go to the first column, where a diff is coloured by them.
+std::string diff_lines(std::string_view text) {
+  std::string diff;
+  for (const std::string_view plain : split(text, '\n')) {
+    if (plain.empty()) continue;
+    std::string line = inert_line(plain, 500);
+    const size_t sign = line.find_first_not_of(' ');
+    if (sign != std::string::npos && sign > 0 && line.find_first_of("+-~") == sign) {
+      std::swap(line[0], line[sign]);
+    }
+    diff += line + "\n";
+  }
+  return diff;
+}
+
+// One entry a resource: its paragraph of the text plan.
+Entries change_entries(const Plan& plan) {
+  Entries entries;
+  for (auto first = plan.actions.begin(); first != plan.actions.end();) {
+    const ResourceKey resource = resource_of(*first);
+    const auto last = std::find_if(first, plan.actions.end(), [&](const Action& action) {
+      return resource_of(action) != resource;
+    });
+    const std::string text = plan_text({.actions = {first, last}}, {});
+    entries.push_back(diff_lines(text.substr(0, text.find("\n\n"))));
+    first = last;
+  }
+  return entries;
+}
+
+Entries load_entries(const Plan& plan) {
+  if (plan.loads.empty()) return {};
+  return {diff_lines(load_bars(plan.loads, {}))};
+}
+
+Entries unfinished_entries(const Plan& plan, std::span<const Outcome> outcomes) {
+  Entries entries;
+  for (size_t i = 0; i < outcomes.size(); ++i) {
+    if (outcomes[i].succeeded()) continue;
+    std::string_view label = outcomes[i].is_error() ? "Skipped" : "Not finished";
+    if (outcomes[i].kind == Outcome::Kind::failed) label = "Failed";
+    entries.push_back(bullet(fmt::format("**{}:** {}: {}", label, prose(summarise(plan.actions[i])),
+                                         prose(outcomes[i].detail))));
+  }
+  return entries;
+}
+
+std::string verdict(const Review& review, const Plan& own) {
+  const auto errors =
+      std::ranges::count(review.diagnostics, Severity::error, &Diagnostic::severity);
+  if (errors > 0) {
+    return fmt::format("{}: {}.", review.validation_only ? "Not valid" : "No plan",
+                       counted(errors, "error"));
+  }
+  if (review.validation_only) {
+    if (own.refusals.empty()) return "The manifests are valid.";
+    return fmt::format("Not valid: {}.", counted(std::ssize(own.refusals), "refusal"));
+  }
+  if (!review.plan) return "No plan.";
+  if (!review.outcomes.empty()) {
+    const std::string text = outcomes_text(*review.plan, review.outcomes, {});
+    return std::string(split(trim(text), '\n').back());
+  }
+  if (review.plan->origins && !has_work(own)) return "This branch changes nothing in the cluster.";
+  return plan_summary(own);
+}
+
+// What the verdict rests on.
+std::string facts(const Review& review, const Plan& plan, const Plan& existing) {
+  std::string text;
+  if (!review.cluster.empty() || !plan.cluster_id.empty()) {
+    text += bullet("Cluster: " + code(review.cluster.empty() ? plan.cluster_id : review.cluster));
+  }
+  if (review.validation_only) text += bullet("No cluster was read.");
+  if (plan.snapshot_age) {
+    text += bullet(fmt::format("Planned against a snapshot taken {} ago.",
+                               rough_duration(plan.snapshot_age->count())));
+  }
+  if (has_work(existing) && review.outcomes.empty() && !review.validation_only) {
+    text += bullet("Not counted above: existing drift, which the next apply takes up too. " +
+                   plan_summary(existing));
+  }
+  if (!move_entries(plan).empty()) text += bullet(move_summary(plan));
+  return text.empty() ? "" : "\n" + text;
+}
+
+}  // namespace
+}  // namespace topickeeper::review
+
+namespace topickeeper {
+
+std::string review_markdown(const Review& review, size_t limit) {
+  using namespace topickeeper::review;
+  using enum Section::Form;
+  const Plan nothing;
+  const Plan& plan = review.plan ? *review.plan : nothing;
+  const Plan own = part_from(Origin::branch, plan);
+  const Plan existing = part_from(Origin::existing, plan);
+  const std::vector<Section> most_important_first{
+      {"Errors", diagnostic_entries(review.diagnostics, Severity::error)},
+      {"Not done", unfinished_entries(plan, review.outcomes)},
+      {"Refused", refusal_entries(own)},
+      {"Destroys data", loss_entries(own)},
+      {"Moves data", move_entries(own)},
+      {"No longer declared on this branch", removal_entries(plan)},
+      {"Existing drift that destroys data", loss_entries(existing)},
+      {"Existing drift that moves data", move_entries(existing)},
+      {"Warnings", warning_entries(own)},
+      {plan.origins ? "Changes from this branch" : "Changes", change_entries(own), folded_diff},
+      {"Refused without this branch too", refusal_entries(existing), folded_list},
+      {"Existing drift", change_entries(existing), folded_diff},
+      {"Warnings about existing drift", warning_entries(existing), folded_list},
+      {"Manifest warnings", diagnostic_entries(review.diagnostics, Severity::warning), folded_list},
+      {"Load on the brokers", load_entries(plan), folded_diff},
+      {"Left alone", left_alone_entries(plan), folded_list},
+      {"Notes", diagnostic_entries(review.diagnostics, Severity::note), folded_list},
+  };
+  return fitted(fmt::format("### {}\n{}", verdict(review, own), facts(review, plan, existing)),
+                most_important_first, limit);
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,157 @@
+"""A loopback server with GitHub's routes for pull request comments and GitLab's for notes."""
+
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from harness.topickeeper import Json
+
+TOKEN = "forge-token-5ecre7"
+ACTIONS = {"id": 1, "login": "github-actions[bot]", "type": "Bot"}
+TOKEN_HOLDER = {"id": 2, "login": "keeper", "type": "User"}
+CONTRIBUTOR = {"id": 3, "login": "contributor", "type": "User"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: object = None
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+NOT_ACCESSIBLE = Reply(403, {"message": "Resource not accessible by integration"})
+
+
+@dataclass
+class Comment:
+    id: int
+    author: Json
+    body: str
+
+
+class Forge:
+    """Serves request 7 of one project, as `kind` ("github" or "gitlab"), in a `with` block."""
+
+    def __init__(self, kind: str) -> None:
+        self.github = kind == "github"
+        self.identity = ACTIONS if self.github else TOKEN_HOLDER
+        self.comments: list[Comment] = []
+        self.writes: list[str] = []  # the method of each attempt
+        self.next_replies: list[Reply] = []  # given in place of the real ones
+        self.read_only = False
+        self.loses_next_write_reply = False
+        self._server = HTTPServer(("127.0.0.1", 0), self._handler())
+        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        self.links_to = self.origin
+        self._api = "/api/v3" if self.github else "/api/v4"
+
+    def __enter__(self) -> "Forge":
+        threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.shutdown()
+        self._server.server_close()
+
+    def job_variables(self, folder: Path) -> dict[str, str]:
+        """What a CI job for the request is given. Its files are hidden ones in `folder`."""
+        if not self.github:
+            return {
+                "CI_API_V4_URL": self.origin + self._api,
+                "CI_MERGE_REQUEST_PROJECT_ID": "42",
+                "CI_MERGE_REQUEST_IID": "7",
+                "GITLAB_TOKEN": TOKEN,
+            }
+        (folder / ".event").write_text(json.dumps({"pull_request": {"number": 7}}))
+        return {
+            "GITHUB_API_URL": self.origin + self._api,
+            "GITHUB_REPOSITORY": "shop/topics",
+            "GITHUB_EVENT_PATH": str(folder / ".event"),
+            "GITHUB_STEP_SUMMARY": str(folder / ".summary"),
+            "GITHUB_TOKEN": TOKEN,
+        }
+
+    def add(self, author: Json, body: str) -> Comment:
+        self.comments.append(Comment(1000 + len(self.comments), author, body))
+        return self.comments[-1]
+
+    @property
+    def own_bodies(self) -> list[str]:
+        return [comment.body for comment in self.comments if comment.author == self.identity]
+
+    def _answer(self, method: str, target: str, token: str, body: bytes) -> Reply:
+        if self.next_replies:
+            return self.next_replies.pop(0)
+        if token != (f"Bearer {TOKEN}" if self.github else TOKEN):
+            return Reply(401, {"message": f"Bad credentials: {token}"})
+        url = urlsplit(target)
+        path = url.path.removeprefix(self._api)
+        if (method, path) == ("GET", "/user"):
+            return NOT_ACCESSIBLE if self.identity == ACTIONS else Reply(200, self.identity)
+        if self.github:
+            issues = "(?:/repos/shop/topics|/repositories/42)/issues"
+            thread, edit = f"{issues}/7/comments", rf"PATCH {issues}/comments/(\d+)"
+        else:
+            thread = "/projects/42/merge_requests/7/notes"
+            edit = rf"PUT {thread}/(\d+)"
+        if re.fullmatch(f"GET {thread}", f"{method} {path}"):
+            return self._page({key: int(value[0]) for key, value in parse_qs(url.query).items()})
+        if route := re.fullmatch(f"POST {thread}|{edit}", f"{method} {path}"):
+            self.writes.append(method)
+            return self._write(route[1], json.loads(body)["body"])
+        return Reply(404, {"message": "Not Found"})
+
+    def _page(self, query: dict[str, int]) -> Reply:
+        size, page = min(query.get("per_page", 20), 100), query.get("page", 1)
+        ordered = self.comments if self.github else self.comments[::-1]
+        shown = [self._shown(comment) for comment in ordered[(page - 1) * size : page * size]]
+        more = page * size < len(ordered)
+        if not self.github:
+            return Reply(200, shown, {"X-Next-Page": str(page + 1) if more else ""})
+        url = f"{self.links_to}{self._api}/repositories/42/issues/7/comments?per_page={size}"
+        links = [f'<{url}&page=1>; rel="first"'] + more * [f'<{url}&page={page + 1}>; rel="next"']
+        return Reply(200, shown, {"Link": ", ".join(links)})
+
+    def _write(self, comment_id: str | None, body: str) -> Reply:
+        if self.read_only:
+            return NOT_ACCESSIBLE
+        if len(body) > (65_536 if self.github else 1_000_000):
+            return Reply(422, {"message": "Validation Failed"})
+        if comment_id is None:
+            return Reply(201, self._shown(self.add(self.identity, body.strip())))
+        [comment] = [comment for comment in self.comments if comment.id == int(comment_id)]
+        comment.body = body.strip()
+        return Reply(200, self._shown(comment))
+
+    def _shown(self, comment: Comment) -> Json:
+        author = "user" if self.github else "author"
+        return {"id": comment.id, "body": comment.body, author: comment.author}
+
+    def _handler(self) -> type[BaseHTTPRequestHandler]:
+        forge = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def serve(self) -> None:
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                token = self.headers.get("Authorization" if forge.github else "PRIVATE-TOKEN", "")
+                reply = forge._answer(self.command, self.path, token, body)
+                if body and forge.loses_next_write_reply:
+                    forge.loses_next_write_reply = False
+                    return
+                self.send_response(reply.status)
+                for name, value in reply.headers.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(json.dumps(reply.body).encode())
+
+            do_GET = do_POST = do_PATCH = do_PUT = serve  # noqa: N815
+
+            def log_message(self, *_: Any) -> None:
+                pass
+
+        return Handler

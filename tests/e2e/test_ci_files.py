@@ -1,0 +1,132 @@
+"""The GitHub Action, the pre-commit hook and the example repository."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import textwrap
+
+import pytest
+
+from harness import ROOT
+from harness.forge import Forge
+from harness.topickeeper import BINARY, Run, topic
+
+EXAMPLE = ROOT / "example-repository"
+ACTION = (ROOT / "action.yml").read_text()
+FIND_OR_BUILD, RUN_TOPICKEEPER = (
+    textwrap.dedent(script) for script in re.findall(r"run: \|\n((?: {8}.*\n|\n)+)", ACTION)
+)
+
+
+def run_in(keeper, *command, **variables):
+    """Run a command in the keeper's folder, with the binary under test on PATH."""
+    path = f"{BINARY.parent}:{keeper.env['PATH']}"
+    done = subprocess.run(
+        command,
+        cwd=keeper.folder,
+        env=keeper.env | {"PATH": path} | variables,
+        capture_output=True,
+        text=True,
+    )
+    return Run(done.returncode, done.stdout, done.stderr)
+
+
+def run_step(keeper, script, **variables):
+    return run_in(keeper, "/bin/bash", "-e", "-o", "pipefail", "-c", script, **variables)
+
+
+def run_action(keeper, **inputs):
+    """Hand over the inputs as a runner does, by the action's own defaults and `env`."""
+    defaults = dict(re.findall(r'^  ([\w-]+):\n.*\n    default: "?(.*?)"?$', ACTION, re.MULTILINE))
+    values = defaults | {"token": keeper.env.get("GITHUB_TOKEN", "")} | inputs
+    passed = re.findall(r"([A-Z_]+): \$\{\{ inputs\.(\w+) \}\}", ACTION)
+    variables = {variable: values[name] for variable, name in passed}
+    keeper.write(".output", "")
+    return run_step(keeper, RUN_TOPICKEEPER, GITHUB_OUTPUT=".output", **variables)
+
+
+def action_output(keeper):
+    return (keeper.folder / ".output").read_text().strip()
+
+
+@pytest.fixture
+def example(offline):
+    shutil.copytree(EXAMPLE, offline.folder, dirs_exist_ok=True)
+    return offline
+
+
+def test_actionlint_accepts_the_workflows_and_their_use_of_the_action(example):
+    # actionlint checks an action, and the inputs given to it, only if it is a local one.
+    (example.folder / "action").mkdir()
+    example.write("action/action.yml", ACTION)
+    for workflow in (example.folder / ".github/workflows").iterdir():
+        workflow.write_text(workflow.read_text().replace("your-org/topickeeper@main", "./action"))
+    run_in(example, "git", "init").expect(0)
+    run_in(example, "actionlint").expect(0)
+
+    example.write("action/action.yml", ACTION.replace("  base:", "  renamed:"))
+    assert 'input "base" is not defined' in run_in(example, "actionlint").expect(1).output
+
+
+def test_the_action_builds_only_when_topickeeper_is_not_on_path(offline):
+    (offline.folder / "scripts").mkdir()
+    offline.write("scripts/build", "#!/bin/sh\necho building\n")
+    (offline.folder / "scripts/build").chmod(0o755)
+    runner = {"GITHUB_ACTION_PATH": str(offline.folder), "GITHUB_PATH": ".path"}
+    assert run_step(offline, FIND_OR_BUILD, **runner).expect(0).stdout == ""
+    assert run_step(offline, FIND_OR_BUILD, PATH="", **runner).expect(0).stdout == "building\n"
+    assert (offline.folder / ".path").read_text() == f"{offline.folder}/build\n"
+
+
+def test_the_action_does_not_let_the_shell_parse_its_inputs(offline):
+    run_action(offline, command="validate", paths="$(touch ran); touch ran").expect(1)
+    run_action(offline, command="touch ran").expect(1)
+    assert not (offline.folder / "ran").exists()
+
+
+@pytest.mark.zookeeper
+def test_the_action_takes_a_snapshot_comments_and_applies(planted_keeper, planted):
+    keeper = planted_keeper
+    keeper.settings(manifests=["topics/"], clusters={"prod": {"zookeeper": planted.address}})
+    keeper.declare(topic("orders", config={"retention.ms": "2d"}))
+    planted.put_topic("orders", config={"retention.ms": "86400000"})
+    run_action(keeper, command="snapshot", cluster="prod", snapshot=".snapshot.json").expect(0)
+    with Forge("github") as forge:
+        keeper.env |= forge.job_variables(keeper.folder)
+        run_action(keeper, cluster="prod", snapshot=".snapshot.json").expect(0)
+    [body] = forge.own_bodies
+    assert "1 to change" in body
+    assert "snapshot taken" in body
+    assert action_output(keeper) == "changed=true"
+
+    run_action(keeper, command="apply", cluster="prod", args="--no-wait\n").expect(0)
+    assert planted.config_of("orders") == {"retention.ms": "172800000"}
+    run_action(keeper, cluster="prod", comment="false").expect(0)
+    assert action_output(keeper) == "changed=false"
+
+
+@pytest.mark.zookeeper
+def test_a_refusal_fails_the_action_and_is_annotated(planted_keeper, planted):
+    planted.put_topic("orders", [[1], [2]])
+    planted_keeper.declare(topic("orders", partitions=1))
+    args = "\n".join(planted_keeper.connection)
+    run = run_action(planted_keeper, paths="topics", comment="false", args=args).expect(3)
+    assert "::error file=topics/topics.yaml,line=2," in run.stdout
+
+
+@pytest.mark.parametrize(
+    "hooks", [ROOT / ".pre-commit-hooks.yaml", EXAMPLE / ".pre-commit-config.yaml"]
+)
+def test_the_hook_passes_the_example_and_stops_a_name_declared_twice(example, hooks):
+    [entry] = re.findall(r"entry: (.*)", hooks.read_text())
+    run_in(example, *shlex.split(entry)).expect(0)
+    example.declare(topic("shop.orders"))
+    assert "shop.orders" in run_in(example, *shlex.split(entry)).expect(1).output
+
+
+@pytest.mark.parametrize(("cluster_name", "partitions"), [("dev", [1, 1, 1]), ("prod", [6, 12])])
+def test_the_example_is_valid_for_each_cluster(example, cluster_name, partitions):
+    found = example.validate("--cluster", cluster_name).expect(0).json
+    assert found["diagnostics"] == []
+    assert sorted(each["partitions"] for each in found["topics"]) == partitions
