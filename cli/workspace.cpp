@@ -34,9 +34,16 @@ void WorkspaceFlags::declare_settings(Flags& flags) {
 void WorkspaceFlags::declare_paths(Flags& flags) {
   flags.push_back(
       {"paths", "PATH", "Manifest files, folders or - (default: from the settings)", &paths});
+  declare_selector(flags);
+}
+
+void WorkspaceFlags::declare_selector(Flags& flags) {
+  flags.push_back({"--selector", "LABEL=VALUE", "Read only the topics with this label (repeatable)",
+                   &selectors, true});
 }
 
 bool Workspace::is_partial() const {
+  if (!request.selectors.empty()) return true;
   const auto resolved = [](const std::vector<std::string>& paths) {
     std::set<std::filesystem::path> set;
     std::error_code ignored;
@@ -51,6 +58,7 @@ Workspace open_workspace(const WorkspaceFlags& flags) {
   Workspace workspace;
   LoadRequest& request = workspace.request;
   request.paths = flags.paths;
+  request.selectors = flags.selectors;
   if (const std::string path = find_settings(flags); !path.empty()) {
     request.settings = load_settings(path, workspace.diagnostics);
   }

@@ -15,9 +15,11 @@ struct WorkspaceFlags {
   std::string settings_file;
   std::string cluster;
   std::vector<std::string> paths;
+  std::vector<std::string> selectors;
 
   void declare_settings(Flags& flags);
-  void declare_paths(Flags& flags);
+  void declare_paths(Flags& flags);  // with the selector
+  void declare_selector(Flags& flags);
 };
 
 // What the files on disk say, for the chosen cluster.
@@ -26,7 +28,7 @@ struct Workspace {
   Settings settings{};
   Diagnostics diagnostics{};
 
-  // Whether the paths given are other than the manifests that the settings list.
+  // Whether there is a selector, or the paths are other than the manifests that the settings list.
   bool is_partial() const;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "base/text.h"
 
 namespace topickeeper {
 namespace {
@@ -42,7 +43,7 @@ Orphans find_orphans(const Desired& desired, const State& state, const PlanOptio
     const std::optional<bool> same = live ? same_topic(live->identity, record->identity) : false;
     const TopicSpec* spec = desired.find(name);
     if (same != false && (!spec || spec->presence == Presence::present)) ++orphans.owned;
-    if (spec) continue;
+    if (spec || matches_any_glob(desired.never_pruned, name)) continue;
     if (!same) {
       orphans.unproven.push_back(name);
     } else {

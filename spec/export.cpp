@@ -147,8 +147,11 @@ void append_topic(std::string& out, const TopicSpec& topic) {
   if (!topic.config.values.empty()) out += "    config:\n";
   for (const auto& [key, value] : topic.config.values)
     nested_line(key, yaml_config_value(key, value.value));
-  if (!topic.config.ignored.empty())
+  if (topic.config.mode == DesiredConfig::Mode::merge) {
+    line("ignoreConfigs", R"(["*"])");
+  } else if (!topic.config.ignored.empty()) {
     line("ignoreConfigs", yaml_list(topic.config.ignored, yaml_string));
+  }
   if (!topic.allow.empty()) line("allow", yaml_list(topic.allow, yaml_allowance));
   if (!topic.labels.empty()) out += "    labels:\n";
   for (const auto& [label, value] : topic.labels) nested_line(label, yaml_string(value));

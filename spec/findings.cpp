@@ -35,6 +35,10 @@ void Findings::warning(Location where, Error problem) {
   add({Severity::warning, std::move(where), std::move(problem.message), std::move(problem.hint)});
 }
 
+void Findings::note(Location where, Error remark) {
+  add({Severity::note, std::move(where), std::move(remark.message), std::move(remark.hint)});
+}
+
 void Findings::absorb(Findings other) {
   for (Diagnostic& diagnostic : other.kept_) add(std::move(diagnostic));
   dropped_ = dropped_ || other.dropped_;

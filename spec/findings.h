@@ -13,6 +13,7 @@ class Findings {
  public:
   void error(Location where, Error problem);
   void warning(Location where, Error problem);
+  void note(Location where, Error remark);
   void absorb(Findings other);
 
   bool has_errors() const { return topickeeper::has_errors(kept_); }

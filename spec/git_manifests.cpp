@@ -121,7 +121,10 @@ Result<LoadedRevision> load_revision(const Git& repository, const RevisionReques
   Diagnostics& diagnostics = result.loaded.diagnostics;
   if (*saved) result.settings = parse_settings(std::move(**saved), {}, diagnostics);
   if (has_errors(diagnostics)) return result;
-  auto loaded = load_manifests(*tree, {request.paths, result.settings, request.cluster});
+  auto loaded = load_manifests(*tree, {.paths = request.paths,
+                                       .settings = result.settings,
+                                       .cluster = request.cluster,
+                                       .selectors = request.selectors});
   if (!loaded) return fail(loaded.error());
   result.loaded.desired = std::move(loaded->desired);
   std::ranges::move(loaded->diagnostics, std::back_inserter(diagnostics));

@@ -21,6 +21,7 @@ struct RevisionRequest {
   std::vector<std::string> paths{};                // if empty, `manifests` from the settings
   std::string settings_path = "topickeeper.yaml";  // need not exist
   std::optional<std::string> cluster{};
+  std::vector<std::string> selectors{};
 };
 
 struct LoadedRevision {

@@ -55,7 +55,26 @@ void check_declared_once(std::span<Declaration* const> namesakes, Findings& find
     findings.error(declared->topic.where,
                    {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
                                 to_string(rival->topic.where)),
-                    "remove one, or give each its own clusters with onlyOn"});
+                    declared->topic.format == ManifestFormat::native
+                        ? "remove one, or give each its own clusters with onlyOn"
+                        : "remove one, or pick one cluster's topics with --selector"});
+  }
+}
+
+void keep_selected(std::vector<Declaration>& topics, const std::vector<std::string>& selectors,
+                   Findings& findings) {
+  for (const std::string& selector : selectors) {
+    const size_t equals = selector.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      return findings.error({}, {fmt::format("--selector takes LABEL=VALUE, not '{}'", selector)});
+    const std::string label = selector.substr(0, equals);
+    const std::string value = selector.substr(equals + 1);
+    std::erase_if(topics, [&](const Declaration& declared) {
+      return value_in(declared.topic.labels, label) != value;
+    });
+  }
+  if (!selectors.empty() && topics.empty()) {
+    findings.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
   }
 }
 
@@ -63,6 +82,7 @@ void check_declared_once(std::span<Declaration* const> namesakes, Findings& find
 
 Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings) {
   check_cluster_names(declarations.clusters, request, findings);
+  keep_selected(declarations.topics, request.selectors, findings);
 
   std::vector<Declaration*> by_name;
   by_name.reserve(declarations.topics.size());
@@ -75,7 +95,7 @@ Desired select_topics(Declarations declarations, const LoadRequest& request, Fin
     return !request.cluster || declared->only_on.empty() ||
            contains(declared->only_on, *request.cluster);
   };
-  Desired desired;
+  Desired desired{.never_pruned = std::move(declarations.never_pruned)};
   desired.topics.reserve(by_name.size());
   for (auto first = by_name.begin(); first != by_name.end();) {
     const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {

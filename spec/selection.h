@@ -6,8 +6,8 @@
 
 namespace topickeeper::spec {
 
-// The topics that are declared on the request's cluster. Reports unknown cluster names, and topics
-// declared twice on any cluster.
+// The topics that are declared on the request's cluster and match its selectors. Reports unknown
+// cluster names, and topics declared twice on any cluster.
 Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings);
 
 }  // namespace topickeeper::spec

@@ -7,6 +7,7 @@
 #include "cli/connection.h"
 #include "cli/terminal.h"
 #include "cli/workspace.h"
+#include "spec/cut_over.h"
 #include "spec/export.h"
 
 namespace topickeeper {
@@ -36,6 +37,26 @@ Result<Desired> declare_cluster(const ImportFlags& flags) {
   return desired;
 }
 
+Result<Desired> convert_manifests(const ImportFlags& flags) {
+  Workspace workspace = open_workspace(flags.workspace);
+  Desired desired = load_desired(workspace);
+  if (!desired.never_pruned.empty()) {
+    workspace.diagnostics.push_back(
+        {Severity::warning,
+         {},
+         printable(fmt::format("a manifest cannot spare {} from pruning",
+                               join(desired.never_pruned, ", "))),
+         "list them under protect in topickeeper.yaml"});
+  }
+  print_diagnostics(workspace.diagnostics);
+  if (has_errors(workspace.diagnostics)) return fail("the manifests have errors");
+  std::erase_if(desired.topics, [&](const TopicSpec& topic) {
+    return !flags.only.empty() && !matches_any_glob(flags.only, topic.name);
+  });
+  print_message(cut_over_advice(desired));
+  return desired;
+}
+
 Result<void> write_manifest(const std::filesystem::path& folder, const Desired& desired) {
   const std::filesystem::path file = folder / "topics.yaml";
   const std::string manifest = to_manifest(desired);
@@ -54,7 +75,10 @@ Result<void> write_manifest(const std::filesystem::path& folder, const Desired& 
 }
 
 Result<Exit> run_import(const ImportFlags& flags) {
-  const auto desired = declare_cluster(flags);
+  const bool from_files = !flags.workspace.paths.empty();
+  if (!from_files && !flags.workspace.selectors.empty())
+    return fail("--selector goes with --from, since live topics have no labels");
+  const auto desired = from_files ? convert_manifests(flags) : declare_cluster(flags);
   if (!desired) return fail(desired.error());
   if (!flags.out.empty()) return write_manifest(flags.out, *desired).map([] { return Exit::ok; });
   print_result(to_manifest(*desired));
@@ -68,11 +92,14 @@ Command import_command() {
   Flags flags;
   given->workspace.declare_settings(flags);
   given->connection.declare(flags);
+  flags.push_back({"--from", "PATH", "Convert these manifests, with no cluster (repeatable)",
+                   &given->workspace.paths});
+  given->workspace.declare_selector(flags);
   flags.push_back(
       {"--only", "GLOB", "Import only the topics that match (repeatable)", &given->only});
   flags.push_back(
       {"--out", "DIR", "Write DIR/topics.yaml instead of standard output", &given->out});
-  return {"import", "Write a live cluster as manifests", flags,
+  return {"import", "Write a live cluster, or another tool's files, as manifests", flags,
           [given] { return run_import(*given); }};
 }
 

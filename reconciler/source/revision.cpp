@@ -15,7 +15,8 @@ const Settings& chosen_settings(const SettingsFile& file,
 
 Result<LoadRequest> request_with(std::optional<SourceFile> saved, const SourceOptions& options) {
   Settings settings = chosen_settings(options.settings, options.cluster);
-  LoadRequest request{.settings = options.settings, .cluster = options.cluster};
+  LoadRequest request{
+      .settings = options.settings, .cluster = options.cluster, .selectors = options.selectors};
   request.settings.path.clear();
   if (!saved) return request;
 

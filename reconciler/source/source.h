@@ -35,6 +35,7 @@ struct SourceOptions {
   std::vector<std::string> paths{};  // files and folders
   SettingsFile settings{};  // the daemon's own, with its flags laid over the chosen cluster
   std::optional<std::string> cluster{};
+  std::vector<std::string> selectors{};
   Duration interval{};
   Duration timeout{};
 };

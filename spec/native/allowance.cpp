@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "spec/reading/keys.h"
+#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -61,5 +62,7 @@ std::optional<Allowance> read_allowance(const Node& node, Source& source) {
        "write it like {rule: data-loss, key: retention.ms, from: 30d}; plan prints the line"});
   return std::nullopt;
 }
+
+Outline allowance_outline() { return outline_of(allowance_keys); }
 
 }  // namespace topickeeper::spec

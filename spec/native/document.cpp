@@ -6,6 +6,7 @@
 #include "base/lookup.h"
 #include "spec/native/topic_keys.h"
 #include "spec/reading/keys.h"
+#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -98,5 +99,7 @@ void read_native_document(const Node& document, const std::optional<std::string>
     declarations.topics.push_back(std::move(declared));
   }
 }
+
+Outline document_outline() { return outline_of(document_keys); }
 
 }  // namespace topickeeper::spec

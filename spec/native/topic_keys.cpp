@@ -2,6 +2,7 @@
 
 #include "spec/native/allowance.h"
 #include "spec/reading/keys.h"
+#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -144,6 +145,14 @@ TopicEntry read_topic_entry(const Node& node, Source& source) {
   if (node.kind() == Kind::map && !node.find("name"))
     source.error(node, {"this topic has no 'name'"});
   return read_entry(node, "a topic with a 'name'", in_topic, source);
+}
+
+Outline topic_outline(bool for_one_cluster) {
+  return outline_of(topic_keys, for_one_cluster ? in_topic | in_differences : in_topic);
+}
+
+Outline defaults_outline(bool for_one_cluster) {
+  return outline_of(topic_keys, for_one_cluster ? in_defaults | in_differences : in_defaults);
 }
 
 }  // namespace topickeeper::spec

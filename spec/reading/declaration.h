@@ -4,18 +4,42 @@
 #include <vector>
 
 #include "spec/desired.h"
+#include "spec/findings.h"
 
 namespace topickeeper::spec {
 
 struct Declaration {
-  TopicSpec topic;                     // with the differences for the chosen cluster
-  std::vector<std::string> only_on{};  // empty: on every cluster
+  TopicSpec topic;                                 // with the differences for the chosen cluster
+  std::vector<std::string> only_on{};              // empty: on every cluster
+  std::vector<Located<std::string>> references{};  // titles of SharedValues, in order
+};
+
+// Values that topics in any file may refer to: a Jikkou ConfigMap or a JulieOps plan.
+struct SharedValues {
+  std::string title;  // "plan 'gold'"
+  Location where;
+  bool beats_topic = false;
+  TopicSpec values{};
+  Findings findings{};  // reported only if a topic refers to it, since it may serve other ends
+};
+
+// The topics file that a kafka-gitops state file names.
+struct IncludedFile {
+  std::string path;
+  Location where;
+  TopicSpec defaults;
 };
 
 // What the reader of a format adds to, for each document.
 struct Declarations {
   std::vector<Declaration> topics{};
   ByName<Location> clusters{};  // each name that is mentioned, and where first
+  std::vector<SharedValues> shared{};
+  std::vector<IncludedFile> included{};
+  std::vector<std::string> gitops_files{};
+  std::vector<std::string> never_pruned{};  // globs
+  bool lists_topics = false;                // even if the list is empty
+  bool has_companion = false;               // a document that goes with topics, such as ACLs
 };
 
 }  // namespace topickeeper::spec

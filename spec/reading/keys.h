@@ -27,6 +27,25 @@ struct Key {
   Places places = anywhere;
 };
 
+struct KeyOutline {
+  std::string_view name;
+  ValueType type;
+  std::string_view description;
+};
+
+using Outline = std::vector<KeyOutline>;
+
+// The keys that read_keys accepts in `place`.
+template <typename Target, size_t Count>
+Outline outline_of(const std::array<Key<Target>, Count>& keys, Places place = anywhere) {
+  Outline outline;
+  for (const Key<Target>& key : keys) {
+    if (key.read && (key.places & place) == place)
+      outline.push_back({key.name, key.type, key.description});
+  }
+  return outline;
+}
+
 void report_unknown_key(const Node& key, std::span<const std::string_view> known, Source& source);
 
 // `version: 1`.

@@ -52,6 +52,13 @@ Error unrendered_template() {
           "render it first, as in: helm template . | topickeeper plan -"};
 }
 
+bool may_hold_secret(std::string_view text) {
+  const std::string lowered = lower_case(text);
+  const auto has = [&](std::string_view word) { return lowered.find(word) != nowhere; };
+  return has("bootstrapaddrs") || has("password:") || has("password\"") ||
+         (has("apiversion") && (has("secret") || has("password")));
+}
+
 size_t line_start(std::string_view text, size_t offset) {
   return offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
 }

@@ -22,6 +22,9 @@ void reject_damaged_text(std::string_view text);
 bool holds_template(std::string_view value);
 Error unrendered_template();
 
+// Whether the file looks like one with credentials: a topicctl cluster, or a Kubernetes Secret.
+bool may_hold_secret(std::string_view text);
+
 // The start of the line that `offset` is on.
 size_t line_start(std::string_view text, size_t offset);
 

@@ -54,15 +54,17 @@ Tree parse(SourceFile saved, Findings& findings) {
     Findings if_json;
     if (Builder builder(tree, if_json); read_json(file->text, builder)) {
       findings.absorb(std::move(if_json));
-      return tree;
+    } else {
+      tree.documents.clear();
+      Builder yaml_builder(tree, findings);
+      read_yaml(file->text, yaml_builder);
     }
-    tree.documents.clear();
-    Builder builder(tree, findings);
-    read_yaml(file->text, builder);
   } catch (const Unreadable& stop) {
     const Position at = Cursor(file->text).position_of(stop.offset);
     findings.error({file, at.line, at.column}, stop.error);
   }
+  // The text is kept only for diagnostics to quote.
+  if (may_hold_secret(file->text)) file->text.clear();
   return tree;
 }
 

@@ -1,0 +1,27 @@
+#include "spec/schema.h"
+
+#include <memory>
+
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+namespace topickeeper {
+namespace {
+
+Result<Exit> run_schema(const std::string& subject) {
+  if (subject != "manifests" && subject != "settings")
+    return fail("--for must be manifests or settings");
+  print_result(subject == "settings" ? settings_schema() : manifest_schema());
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command schema_command() {
+  const auto subject = std::make_shared<std::string>("manifests");
+  const Flags flags = {{"--for", "FILES", "manifests (default) or settings", subject.get()}};
+  return {"schema", "Print a JSON Schema for editors", flags,
+          [subject] { return run_schema(*subject); }};
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,33 @@
+#include "spec/formats/fields.h"
+#include "spec/formats/readers.h"
+
+namespace topickeeper::spec {
+
+void read_confluent_topic(const Node& resource, Source& source, Declarations& declarations) {
+  const Node* metadata = as_map(field(&resource, "metadata"), source);
+  const Node* spec = as_map(field(&resource, "spec"), source);
+  const Node* name = field(spec, "name");
+  auto topic = named_topic(name ? name : field(metadata, "name"), resource,
+                           ManifestFormat::confluent, source);
+  if (!topic) return;
+  check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status"}, Severity::warning,
+             source);
+  check_keys(spec,
+             {"name", "partitionCount", "replicas", "configs", "kafkaRestClassRef", "kafkaRest",
+              "kafkaClusterRef"},
+             Severity::warning, source);
+  read_labels(field(metadata, "labels"), *topic, source);
+  read_counts(field(spec, "partitionCount"), field(spec, "replicas"), *topic, source);
+  read_overrides(field(spec, "configs"), *topic, source);
+
+  const auto annotated = [&](std::string_view key) {
+    return says_true(
+        field_at(metadata, {"annotations", fmt::format("platform.confluent.io/{}", key)}));
+  };
+  topic->paused = annotated("block-reconcile");
+  if (!annotated("enable-config-reset") && !annotated("enable-drift-correction"))
+    topic->config.mode = DesiredConfig::Mode::merge;
+  declarations.topics.push_back({std::move(*topic)});
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "spec/formats/fields.h"
+#include "spec/formats/readers.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+bool any_entry_has(const Node* map, Words keys) {
+  return std::ranges::any_of(
+      entries_of(map), [&](const yaml::Entry& entry) { return has_any_key(&entry.value, keys); });
+}
+
+void read_gitops_topic(const yaml::Entry& entry, const TopicSpec& defaults, Source& source,
+                       Declarations& declarations) {
+  auto topic = named_topic(&entry.key, entry.key, ManifestFormat::kafka_gitops, source);
+  const Node* body = as_map(&entry.value, source);
+  if (!topic || !body) return;
+  check_keys(body, {"partitions", "replication", "configs"}, Severity::error, source);
+  topic->partitions = defaults.partitions;
+  topic->replication_factor = defaults.replication_factor;
+  read_counts(field(body, "partitions"), field(body, "replication"), *topic, source);
+  read_overrides(field(body, "configs"), *topic, source);
+  declarations.topics.push_back({std::move(*topic)});
+}
+
+void read_gitops_spared(const Node& document, Source& source, Declarations& declarations) {
+  const Node* settings = field_at(&document, {"settings", "topics"});
+  for (const char* list : {"blacklist", "exclude"}) {
+    const Node* prefixes = field_at(settings, {list, "prefixed"});
+    if (!prefixes) continue;
+    for (const auto& prefix : read_names(*prefixes, "a prefix", source))
+      declarations.never_pruned.push_back(prefix.value + "*");
+  }
+  for (const char* list : {"whitelist", "include"})
+    warn_not_applied(field(settings, list), fmt::format("settings.topics.{} is", list), source);
+  for (const yaml::Entry& service : entries_of(field(&document, "services"))) {
+    if (text_of(field(&service.value, "type")) == "kafka-streams")
+      declarations.never_pruned.push_back(fmt::format("{}*", service.key.text()));
+  }
+}
+
+std::filesystem::path normal_path(std::string_view path) {
+  return std::filesystem::path(path).lexically_normal();
+}
+
+void join_gitops_file(const IncludedFile& included, Declarations& declarations,
+                      Findings& findings) {
+  const auto path = normal_path(included.path);
+  const auto is_included = [&](std::string_view other) { return normal_path(other) == path; };
+  if (std::ranges::none_of(declarations.gitops_files, is_included)) {
+    return findings.error(included.where,
+                          {fmt::format("{} is not among the manifests", path.string()),
+                           "name it too, or name the folder that holds both"});
+  }
+  std::set<std::string> names;
+  for (Declaration& declared : declarations.topics) {
+    TopicSpec& topic = declared.topic;
+    if (!is_included(topic.where.path())) continue;
+    names.insert(topic.name);
+    if (!topic.partitions) topic.partitions = included.defaults.partitions;
+    if (!topic.replication_factor) topic.replication_factor = included.defaults.replication_factor;
+  }
+  if (is_included(included.where.path())) return;
+  std::erase_if(declarations.topics, [&](const Declaration& declared) {
+    return declared.topic.where.file == included.where.file && names.contains(declared.topic.name);
+  });
+}
+
+}  // namespace
+
+bool is_gitops_document(const Node& document) {
+  if (has_any_key(field(&document, "settings"), {"topics", "files", "ccloud", "services"}) ||
+      any_entry_has(field(&document, "services"), {"type"}) ||
+      any_entry_has(field(&document, "users"), {"principal", "roles"}) ||
+      has_any_key(&document, {"customServiceAcls", "customUserAcls"})) {
+    return true;
+  }
+  // A native manifest whose topics lack their dashes is a map too.
+  const Node* topics = field(&document, "topics");
+  return any_entry_has(topics, {"replication", "configs"}) ||
+         (any_entry_has(topics, {"partitions"}) && !document.find("version") &&
+          !any_entry_has(topics, {"name", "replicationFactor", "config"}));
+}
+
+void read_gitops_document(const Node& document, Source& source, Declarations& declarations) {
+  const Words access = {"services", "users", "customServiceAcls", "customUserAcls"};
+  check_keys(
+      &document,
+      {"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls", "schemas"},
+      Severity::error, source);
+  for (const std::string_view key : access)
+    warn_not_applied(field(&document, key), fmt::format("the ACLs of '{}' are", key), source);
+  warn_not_applied(field(&document, "schemas"), "schemas are", source);
+  read_gitops_spared(document, source, declarations);
+
+  const Node* settings = field(&document, "settings");
+  check_keys(field(settings, "topics"),
+             {"defaults", "blacklist", "whitelist", "exclude", "include"}, Severity::error, source);
+  const Node* counts = field_at(settings, {"topics", "defaults"});
+  check_keys(counts, {"partitions", "replication"}, Severity::error, source);
+  TopicSpec defaults;
+  read_counts(field(counts, "partitions"), field(counts, "replication"), defaults, source);
+  for (const char* key : {"services", "users"}) {
+    warn_not_applied(field_at(settings, {"files", key}),
+                     fmt::format("the ACLs of settings.files.{} are", key), source);
+  }
+  if (const Node* file = field_at(settings, {"files", "topics"})) {
+    const auto folder = normal_path(source.file->path).parent_path();
+    declarations.included.push_back({folder / file->text(), source.at(*file), defaults});
+  }
+
+  const Node* topics = as_map(field(&document, "topics"), source);
+  declarations.has_companion = true;
+  declarations.lists_topics = declarations.lists_topics || topics;
+  declarations.gitops_files.push_back(source.file->path);
+  for (const yaml::Entry& entry : entries_of(topics))
+    read_gitops_topic(entry, defaults, source, declarations);
+}
+
+void join_gitops_files(Declarations& declarations, Findings& findings) {
+  for (const IncludedFile& included : declarations.included)
+    join_gitops_file(included, declarations, findings);
+  for (const Declaration& declared : declarations.topics) {
+    const TopicSpec& topic = declared.topic;
+    if (topic.format != ManifestFormat::kafka_gitops) continue;
+    if (topic.partitions && topic.replication_factor) continue;
+    findings.error(topic.where,
+                   {fmt::format("kafka-gitops requires '{}', here or in settings.topics.defaults",
+                                topic.partitions ? "replication" : "partitions"),
+                    "in a topickeeper manifest, start each topic with '- name: '"});
+  }
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,57 @@
+#include "spec/formats/references.h"
+
+#include <algorithm>
+
+#include "spec/formats/readers.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+// One in the same file wins, since files that are applied separately may reuse a name.
+const SharedValues* find_shared(const Located<std::string>& reference,
+                                const std::vector<SharedValues>& all, Findings& findings) {
+  std::vector<const SharedValues*> found;
+  for (const SharedValues& shared : all) {
+    if (shared.title == reference.value) found.push_back(&shared);
+  }
+  const auto is_far = [&](const SharedValues* shared) {
+    return shared->where.file != reference.where.file;
+  };
+  if (!std::ranges::all_of(found, is_far)) std::erase_if(found, is_far);
+  if (found.size() == 1) return found.front();
+  findings.error(reference.where,
+                 found.empty()
+                     ? Error{fmt::format("{} is not defined in any manifest", reference.value),
+                             "name the file that defines it too"}
+                     : Error{fmt::format("{} is defined at both {} and {}", reference.value,
+                                         topickeeper::to_string(found[0]->where),
+                                         topickeeper::to_string(found[1]->where))});
+  return nullptr;
+}
+
+void take_shared(const SharedValues& shared, TopicSpec& topic) {
+  if (!topic.partitions) topic.partitions = shared.values.partitions;
+  if (!topic.replication_factor) topic.replication_factor = shared.values.replication_factor;
+  for (const auto& [key, value] : shared.values.config.values) {
+    if (shared.beats_topic || !topic.config.values.contains(key)) topic.config.values[key] = value;
+  }
+}
+
+}  // namespace
+
+void resolve_references(Declarations& declarations, Findings& findings) {
+  join_gitops_files(declarations, findings);
+  for (Declaration& declared : declarations.topics) {
+    if (declared.topic.format == ManifestFormat::native) continue;
+    for (const auto& reference : declared.references) {
+      const SharedValues* shared = find_shared(reference, declarations.shared, findings);
+      if (!shared) continue;
+      findings.absorb(shared->findings);
+      take_shared(*shared, declared.topic);
+    }
+    check_topic(declared.topic, findings);
+  }
+}
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "spec/findings.h"
+#include "spec/reading/declaration.h"
+
+namespace topickeeper::spec {
+
+// Once every file is read: completes other tools' topics with what they take from other
+// documents, and checks the result.
+void resolve_references(Declarations& declarations, Findings& findings);
+
+}  // namespace topickeeper::spec

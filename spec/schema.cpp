@@ -1,0 +1,177 @@
+#include "spec/schema.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/table.h"
+#include "spec/limits.h"
+#include "spec/reading/outlines.h"
+#include "spec/rule.h"
+
+namespace topickeeper::spec {
+namespace {
+
+using Schema = nlohmann::json;
+
+Schema schema_of_types(std::initializer_list<const char*> types) {
+  return {{"type", std::vector<std::string>(types.begin(), types.end())}};
+}
+
+// The loader reads every scalar as text, so `2024` and `null` are names.
+Schema scalar_schema() { return schema_of_types({"string", "number", "boolean", "null"}); }
+
+Schema schema_matching(const char* type, const char* pattern) {
+  Schema schema = schema_of_types({type, "string"});
+  schema["pattern"] = pattern;
+  return schema;
+}
+
+Schema either_schema(Schema first, Schema second) {
+  return {{"anyOf", Schema::array({std::move(first), std::move(second)})}};
+}
+
+Schema list_schema(Schema item) { return {{"type", "array"}, {"items", std::move(item)}}; }
+
+Schema one_or_list_schema(const Schema& item) { return either_schema(list_schema(item), item); }
+
+Schema map_schema(Schema value) {
+  return {{"type", "object"}, {"additionalProperties", std::move(value)}};
+}
+
+Schema schema_reference(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
+
+Schema schema_for(ValueType type) {
+  switch (type) {
+    case ValueType::boolean:
+      return schema_matching("boolean", "^ *([Tt][Rr][Uu][Ee]|[Ff][Aa][Ll][Ss][Ee]) *$");
+    case ValueType::integer:
+      return schema_matching("integer", "^ *[-+]?[0-9][-+0-9_.eE]* *$");
+    case ValueType::array:
+      return one_or_list_schema(scalar_schema());
+    case ValueType::object:
+      return {{"type", "object"}};
+    case ValueType::string:
+      break;
+  }
+  return scalar_schema();
+}
+
+// `refined` has the schemas of the keys whose type says too little.
+Schema keys_schema(const Outline& outline, const ByName<Schema>& refined = {}) {
+  Schema schema = map_schema(false);
+  schema["patternProperties"]["^x-"] = true;
+  for (const KeyOutline& key : outline) {
+    Schema value = value_in(refined, key.name).value_or(schema_for(key.type));
+    // Draft 7 ignores whatever stands beside a reference.
+    if (value.contains("$ref")) value = {{"allOf", Schema::array({value})}};
+    value["description"] = key.description;
+    schema["properties"][std::string(key.name)] = std::move(value);
+  }
+  return schema;
+}
+
+Schema count_schema(int least, int most) {
+  Schema schema = schema_for(ValueType::integer);
+  schema["minimum"] = least;
+  schema["maximum"] = most;
+  return schema;
+}
+
+Schema config_value_schema(const catalogue::Entry& entry) {
+  using catalogue::Type;
+  Schema choices = Schema::array();
+  for (const std::string_view choice : split(entry.choices, ' ')) choices.push_back(choice);
+  switch (entry.type) {
+    case Type::boolean:
+      return schema_for(ValueType::boolean);
+    case Type::choice:
+      return {{"enum", choices}};
+    case Type::choices:
+      return either_schema(list_schema({{"enum", choices}}),
+                           {{"type", "string"}, {"examples", choices}});
+    case Type::number:
+    case Type::duration:
+    case Type::size:
+    case Type::ratio:
+      return schema_matching("number", "^ *([-+.0-9]|[Ii][Nn][Ff])");
+    default:
+      return schema_for(ValueType::array);
+  }
+}
+
+Schema config_schema() {
+  Schema schema = map_schema(schema_for(ValueType::array));  // vendors add keys
+  for (const catalogue::Entry& entry : catalogue::entries()) {
+    Schema value = either_schema(config_value_schema(entry), {{"type", "null"}});
+    if (entry.builtin) value["description"] = fmt::format("Kafka's default: {}", *entry.builtin);
+    schema["properties"][std::string(entry.key)] =
+        is_throttle_config(entry.key) ? Schema(false) : value;
+  }
+  return schema;
+}
+
+Schema rule_schema() { return {{"enum", allowable_rule_names()}}; }
+
+ByName<Schema> count_schemas() {
+  return {{"version", count_schema(1, 1)},
+          {"partitions", count_schema(1, max_partitions)},
+          {"replicationFactor", count_schema(1, max_replication_factor)}};
+}
+
+Schema entry_schema(Outline (*outline)(bool)) {
+  Schema allowance = keys_schema(allowance_outline(),
+                                 {{"rule", rule_schema()}, {"from", schema_for(ValueType::array)}});
+  allowance["required"] = Schema::array({"rule"});
+  const Schema brokers = list_schema(schema_for(ValueType::integer));
+  ByName<Schema> refined = count_schemas();
+  refined["name"] = scalar_schema();
+  refined["name"]["pattern"] = "^[A-Za-z0-9._-]{1,249}$";
+  refined["state"]["enum"] = Schema::array({"present", "absent", "unmanaged"});
+  refined["replicaAssignment"] =
+      either_schema(list_schema(brokers), schema_of_types({"string", "integer"}));
+  refined["brokers"] = brokers;
+  refined["config"] = schema_reference("config");
+  refined["labels"] = map_schema(scalar_schema());
+  refined["allow"] =
+      either_schema(list_schema(either_schema(rule_schema(), allowance)), rule_schema());
+  Schema differences = keys_schema(outline(true), refined);
+  refined["clusters"] = map_schema(std::move(differences));
+  return keys_schema(outline(false), refined);
+}
+
+std::string schema_document(Schema schema, const char* title) {
+  schema["$schema"] = "http://json-schema.org/draft-07/schema#";
+  schema["title"] = title;
+  return schema.dump(2) + "\n";
+}
+
+}  // namespace
+}  // namespace topickeeper::spec
+
+namespace topickeeper {
+
+std::string manifest_schema() {
+  spec::Schema topic = spec::entry_schema(spec::topic_outline);
+  topic["required"] = spec::Schema::array({"name"});
+  auto refined = spec::count_schemas();
+  refined["defaults"] = spec::entry_schema(spec::defaults_outline);
+  refined["topics"] = spec::list_schema(std::move(topic));
+  spec::Schema schema = spec::keys_schema(spec::document_outline(), refined);
+  schema["definitions"]["config"] = spec::config_schema();
+  return spec::schema_document(std::move(schema), "topickeeper manifest");
+}
+
+std::string settings_schema() {
+  auto refined = spec::count_schemas();
+  refined["defaults"] = spec::keys_schema(spec::creation_defaults_outline(), spec::count_schemas());
+  refined["allow"] = spec::one_or_list_schema(spec::rule_schema());
+  const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_outline()));
+  refined["policy"] = spec::keys_schema(spec::policy_outline(), {{"config", bounds}});
+  spec::Schema cluster = spec::keys_schema(spec::settings_outline(true), refined);
+  refined["clusters"] = spec::map_schema(std::move(cluster));
+  return spec::schema_document(spec::keys_schema(spec::settings_outline(false), refined),
+                               "topickeeper.yaml");
+}
+
+}  // namespace topickeeper

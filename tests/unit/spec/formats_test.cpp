@@ -1,0 +1,137 @@
+#include "spec/cut_over.h"
+#include "tests/unit/spec/loading.h"
+
+namespace topickeeper::spec_test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string kafka_topic(std::string_view group, std::string_view metadata, std::string_view spec) {
+  return fmt::format("---\napiVersion: {}/v1\nkind: KafkaTopic\nmetadata: {{{}}}\nspec: {}\n",
+                     group, metadata, spec);
+}
+
+std::string strimzi_topic(std::string_view metadata, std::string_view spec = "{}") {
+  return kafka_topic("kafka.strimzi.io", metadata, spec);
+}
+
+std::string topicctl_topic(std::string_view spec) {
+  return fmt::format(
+      "meta: {{name: a, cluster: c, environment: e, region: r}}\n"
+      "spec: {{Partitions: 1, replicationFactor: 2, {}}}",
+      spec);
+}
+
+// Compares through the export, so it also shows that `import --from` keeps the meaning.
+void expect_same_as_native(const Loaded& loaded, const std::string& topics) {
+  const Loaded native = load_text("topics: [" + topics + "]");
+  ASSERT_FALSE(has_errors(native.diagnostics)) << listed(native.diagnostics);
+  EXPECT_EQ(outcome(loaded), outcome(native));
+}
+
+TEST(Formats, KeepTheirToolsMeaning) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {strimzi_topic("name: a", "{topicName: A_b, replicas: 2, config: {retention.ms: 6.048e8}}"),
+       "{name: A_b, replicationFactor: 2, config: {retention.ms: 7d}}"},
+      {strimzi_topic("name: a", "null"), "{name: a, state: unmanaged}"},
+      {strimzi_topic("name: a, annotations: {strimzi.io/managed: 'false'}"),
+       "{name: a, state: unmanaged}"},
+      {strimzi_topic("name: a, annotations: {strimzi.io/pause-reconciliation: 'True'}"),
+       "{name: a, paused: true}"},
+      {"{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: Pod}, {apiVersion: "
+       "eventstreams.ibm.com/v1, kind: KafkaTopic, metadata: {name: a}, spec: {}}]}",
+       "{name: a}"},
+      {kafka_topic("platform.confluent.io", "name: a", "{partitionCount: 2}"),
+       "{name: a, partitions: 2, ignoreConfigs: '*'}"},
+      {kafka_topic("kafka.jikkou.io", "name: a", "{replicas: -1, configs: {retention: {ms: 5}}}"),
+       "{name: a, config: {retention.ms: 5}}"},
+      {kafka_topic("kafka.jikkou.io", "name: a, annotations: {jikkou.io/delete: true}", "{}"),
+       "{name: a, state: absent}"},
+      {topicctl_topic(
+           "retentionMinutes: 60, placement: {strategy: static, staticAssignments: [[2, 1]]}"),
+       "{name: a, replicaAssignment: [[2, 1]], config: {retention.ms: 1h}, ignoreConfigs: '*', "
+       "labels: {cluster: c, environment: e, region: r}}"},
+      {"{settings: {topics: {defaults: {replication: 3}}}, topics: {a: {partitions: 2}}}",
+       "{name: a, partitions: 2, replicationFactor: 3}"},
+      {"{site: s, context: c, projects: [{name: p, topics: [{name: t, dataType: avro, config: "
+       "{num.partitions: '2'}}]}], special_topics: [{name: raw}]}",
+       "{name: c.s.p.t.avro, partitions: 2}, {name: raw}"},
+  };
+  for (const auto& [text, native] : cases) expect_same_as_native(load_text(text), native);
+}
+
+TEST(Formats, TakeValuesFromOtherFiles) {
+  const Loaded loaded = load_manifests(
+      {{"a.yaml", kafka_topic("kafka.jikkou.io", "name: a",
+                              "{configMapRefs: [M], configs: {segment.ms: 1}}")},
+       {"b.yaml",
+        "{apiVersion: core.jikkou.io/v1, kind: ConfigMap, metadata: {name: M}, data: {segment.ms: "
+        "2}}"},
+       {"c.yaml", "{context: c, special_topics: [{name: b, plan: gold, config: {segment.ms: 1}}]}"},
+       {"d.yaml", "plans: {gold: {config: {segment.ms: 2, num.partitions: 4}}}"},
+       {"x/state.yaml",
+        "settings: {files: {topics: more.yaml}, topics: {defaults: {replication: 3}, blacklist: "
+        "{prefixed: [old]}}}"},
+       {"x/more.yaml", "topics: {c: {partitions: 1}}"}},
+      {});
+  expect_same_as_native(loaded,
+                        "{name: a, config: {segment.ms: 2}}, {name: b, partitions: 4, config: "
+                        "{segment.ms: 1}}, {name: c, partitions: 1, replicationFactor: 3}");
+  EXPECT_THAT(loaded.desired.never_pruned, testing::ElementsAre("old*"));
+}
+
+TEST(Formats, NameWhatIsWrongOrNotHonoured) {
+  const std::vector<std::tuple<std::string, bool, std::string>> cases = {
+      {strimzi_topic("name: a", "{replica: 1}"), false, "5:8 unknown key 'replica' has no effect"},
+      {topicctl_topic("placement: {strategy: in-rack}"), false, "'in-rack' is not applied"},
+      {topicctl_topic("retentionMinutes: $KEEP"), true, "variables are not expanded"},
+      {strimzi_topic("name: '{{ x }}'"), true, "unrendered"},
+      {kafka_topic("ksflow.io", "name: a", "{}"), true, "group 'ksflow.io' is not applied"},
+      {"{context: c, special_topics: [{name: a, plan: gold}]}", true, "plan 'gold' is not defined"},
+      {"settings: {files: {topics: more.yaml}}", true, "more.yaml is not among the manifests"},
+      {"topics: {name: a, partitions: 1}", true, "expected a list of topics"},
+      {"topics: {a: {partitions: 1, replicationFactor: 1}}", true, "expected a list of topics"},
+      {"{topics: [], settings: {topics: {}}}", true, "unknown key 'settings'"},
+      {"{apiVersion: v1, kind: Pod}", true, "no manifests found"},
+  };
+  for (const auto& [text, fails, expected] : cases) {
+    const Loaded loaded = load_text(text);
+    EXPECT_THAT(listed(loaded.diagnostics), HasSubstr(expected)) << text;
+    EXPECT_EQ(has_errors(loaded.diagnostics), fails) << text;
+  }
+}
+
+TEST(Formats, AClusterFileIsValidButIsNotAnEmptyListOfTopics) {
+  const std::string text = "meta: {name: c}\nspec: {bootstrapAddrs: [localhost]}";
+  EXPECT_EQ(outcome(load_text(text)), "topics: []\n");
+  EXPECT_THAT(outcome(load_text(text, {})), HasSubstr("no manifests found"));
+}
+
+TEST(Formats, NeverQuoteAFileThatMayHoldASecret) {
+  for (const char* text : {"{meta: {}, spec: {bootstrapAddrs: [a], sasl: {password: hunter2}}}",
+                           "{apiVersion: v1, kind: Secret, stringData: {a: hunter2}}",
+                           "{apiVersion: v1, kind: Secret, stringData: {a: hunter2]"}) {
+    const Diagnostics found = load_text(text).diagnostics;
+    ASSERT_FALSE(found.empty());
+    for (const Diagnostic& one : found) EXPECT_EQ(source_line(one.where), "");
+  }
+}
+
+TEST(Formats, ASelectorComesBeforeDuplicates) {
+  const std::string text = strimzi_topic("name: a, labels: {on: x}", "{partitions: 1}") +
+                           strimzi_topic("name: a, labels: {on: y}", "{partitions: 2}");
+  EXPECT_THAT(outcome(load_text(text)), HasSubstr("already declared"));
+  expect_same_as_native(load_text(text, {.selectors = {"on=y"}}),
+                        "{name: a, partitions: 2, labels: {on: y}}");
+  EXPECT_THAT(outcome(load_text(text, {.selectors = {"on=y", "on=x"}})), HasSubstr("no topic has"));
+  EXPECT_THAT(outcome(load_text(text, {.selectors = {"on"}})), HasSubstr("LABEL=VALUE"));
+}
+
+TEST(Formats, OnlyOperatorsNeedACutOver) {
+  EXPECT_THAT(cut_over_advice(load_text(strimzi_topic("name: a")).desired),
+              HasSubstr("strimzi.io/managed"));
+  EXPECT_EQ(cut_over_advice(load_text("topics: [{name: a}]").desired), "");
+}
+
+}  // namespace
+}  // namespace topickeeper::spec_test
