@@ -21,6 +21,8 @@ struct Flag {
   bool from_environment = false;
   // Giving one flag of a group silences the variables of all of them.
   std::string group{};
+  // Flags, declared before it, that may not be given with it.
+  std::vector<std::string> excludes{};
 };
 
 using Flags = std::vector<Flag>;
@@ -38,11 +40,13 @@ Command validate_command();
 Command plan_command();
 Command apply_command();
 Command import_command();
+Command snapshot_command();
 Command run_command();
 Command pause_command();
 Command resume_command();
 Command reassign_command();
 Command store_command();
+Command schema_command();
 
 // Parses the arguments, runs the command that they name, and reports any error.
 Exit run_command_line(int argc, const char* const* argv);

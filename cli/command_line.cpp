@@ -39,6 +39,7 @@ void declare(CLI::App& parser, const Flag& flag) {
                  },
              },
              flag.target);
+  for (const std::string& other : flag.excludes) parser.get_option(flag.name)->excludes(other);
 }
 
 Result<void> read_environment(const CLI::App& parser, const Flags& flags) {
@@ -90,8 +91,9 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
 
 Result<Exit> parse_and_run(int argc, const char* const* argv) {
   const std::vector<Command> commands = {validate_command(), plan_command(),     apply_command(),
-                                         import_command(),   run_command(),      pause_command(),
-                                         resume_command(),   reassign_command(), store_command()};
+                                         import_command(),   snapshot_command(), run_command(),
+                                         pause_command(),    resume_command(),   reassign_command(),
+                                         store_command(),    schema_command()};
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);

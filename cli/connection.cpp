@@ -1,9 +1,12 @@
 #include "cli/connection.h"
 
+#include <algorithm>
+
 #include "base/files.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/terminal.h"
+#include "cluster/snapshot.h"
 #include "kafka/backend.h"
 #include "zk/coordination.h"
 #include "zk/reader.h"
@@ -19,6 +22,17 @@ Result<std::string> zookeeper_digest(const ConnectionFlags& flags, const Setting
   auto digest = read_secret(file, variable);
   if (!digest || digest->empty() || digest->find(':') != std::string::npos) return digest;
   return fail("{} must hold user:password", file.empty() ? variable : file);
+}
+
+Result<Connection> open_snapshot(const std::string& path) {
+  const auto data = read_file(path, largest_stored_file);
+  if (!data) return fail(data.error());
+  auto snapshot = decode_snapshot(*data);
+  if (!snapshot)
+    return fail("{} is not a snapshot that can be used: {}", path, snapshot.error().message);
+  const int64_t now = epoch_ms(std::chrono::system_clock::now());
+  return Connection{.backend = replay(std::move(snapshot->state)),
+                    .snapshot_age = Duration(now - std::clamp<int64_t>(snapshot->taken, 0, now))};
 }
 
 Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags& flags,
@@ -61,6 +75,16 @@ void ConnectionFlags::declare(Flags& flags) {
                    "Give up after this long without progress (default: 30s)", &timeout, true});
 }
 
+void ConnectionFlags::declare_snapshot(Flags& flags) {
+  flags.push_back({"--snapshot",
+                   "FILE",
+                   "Plan against a saved snapshot, with no cluster",
+                   &snapshot,
+                   true,
+                   "cluster",
+                   {"--zookeeper", "--bootstrap-server"}});
+}
+
 Result<std::string> read_secret(const std::string& file, const std::string& variable) {
   if (file.empty()) return std::string(trim(environment(variable)));
   const auto content = read_file(file, 65536);
@@ -80,6 +104,7 @@ Result<Duration> parse_duration_flag(std::string_view flag, std::string_view val
 Result<Connection> open_connection(const ConnectionFlags& flags, const Settings& settings) {
   const auto timeout = parse_duration_flag("--timeout", flags.timeout);
   if (!timeout) return fail(timeout.error());
+  if (!flags.snapshot.empty()) return open_snapshot(flags.snapshot);
   const bool from_flags = !flags.zookeeper.empty() || !flags.bootstrap_server.empty();
   const std::string& zookeeper = from_flags ? flags.zookeeper : settings.zookeeper;
   const std::string& bootstrap = from_flags ? flags.bootstrap_server : settings.bootstrap_server;
@@ -92,7 +117,8 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
   const auto security = kafka::load_security(flags.command_config.empty() ? settings.command_config
                                                                           : flags.command_config);
   if (!security) return fail(security.error());
-  const kafka::BackendOptions brokers{bootstrap, *security, *timeout, settings.store_topic};
+  const kafka::BackendOptions brokers{bootstrap, *security, *timeout, settings.store_topic,
+                                      settings.drain};
   if (!zookeeper.empty()) return open_zookeeper(zookeeper, flags, settings, brokers);
   return kafka::open_backend(brokers).map([&](Backend backend) {
     return Connection{std::move(backend), *timeout};

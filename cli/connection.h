@@ -10,20 +10,26 @@
 
 namespace topickeeper {
 
+// Of a snapshot or a saved plan.
+inline constexpr size_t largest_stored_file = size_t{1} << 30;
+
 // The flags that say how to reach a cluster.
 struct ConnectionFlags {
   std::string zookeeper;
   std::string zookeeper_auth_file;
   std::string bootstrap_server;
   std::string command_config;
+  std::string snapshot;
   std::string timeout = "30s";
 
   void declare(Flags& flags);
+  void declare_snapshot(Flags& flags);
 };
 
 struct Connection {
   Backend backend{};
   Duration timeout{};
+  std::optional<Duration> snapshot_age{};
   // For the daemon, where the back end has them. An election also fences the writer.
   std::function<std::unique_ptr<Watcher>(Wake)> watch{};
   std::function<std::shared_ptr<Election>(const std::string& owner, Wake)> elect{};

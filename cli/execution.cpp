@@ -7,7 +7,6 @@
 #include "cli/terminal.h"
 #include "reconciler/executor.h"
 #include "reconciler/pace.h"
-#include "report/json.h"
 #include "report/text.h"
 
 namespace topickeeper {
@@ -58,8 +57,8 @@ Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, b
   if (planned.state.write_block) return fail(*planned.state.write_block);
   const Plan& plan = planned.plan;
   asks = asks && !plan.actions.empty();
-  if (planned.format != Format::json) {
-    print_plan(plan, planned.format);
+  if (planned.format == Format::text) {
+    print_review({.plan = &plan}, planned.format);
   } else if (asks) {
     print_message(plan_text(plan, message_style()));
   }
@@ -79,8 +78,8 @@ Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
   const Plan& plan = executor.plan();
   const std::vector<Outcome>& outcomes = executor.outcomes();
   const bool failed = std::ranges::any_of(outcomes, &Outcome::is_error);
-  if (planned.format == Format::json) {
-    print_result(plan_json(plan, outcomes));
+  if (planned.format != Format::text) {
+    print_review({.plan = &plan, .outcomes = outcomes}, planned.format);
   } else if (success && !failed && plan.refusals.empty()) {
     print_result(*success);
   } else if (!outcomes.empty()) {

@@ -10,24 +10,37 @@
 namespace topickeeper {
 
 void OutputFlags::declare(Flags& flags) {
-  flags.push_back({"--output", "FORMAT", "text (default) or json", &name, true});
+  flags.push_back({"--output", "FORMAT", "text (default), json, markdown or github", &name, true});
 }
 
 Result<Format> OutputFlags::format() const {
   if (name == "text") return Format::text;
   if (name == "json") return Format::json;
-  return fail("--output must be text or json, not '{}'", name);
+  if (name == "markdown") return Format::markdown;
+  if (name == "github") return Format::github;
+  return fail("--output must be text, json, markdown or github, not '{}'", name);
 }
 
-void print_plan(const Plan& plan, Format format) {
-  print_result(format == Format::json ? plan_json(plan) : plan_text(plan, result_style()));
+void print_review(const Review& review, Format format) {
+  switch (format) {
+    case Format::text:
+      return print_result(review.plan ? plan_text(*review.plan, result_style()) : "");
+    case Format::json:
+      return print_result(review.plan ? plan_json(*review.plan, review.outcomes)
+                                      : diagnostics_json(review.diagnostics));
+    case Format::markdown:
+      return print_result(review_markdown(review));
+    case Format::github:
+      return print_result(review_annotations(review, environment("GITHUB_WORKSPACE")));
+  }
 }
 
 Result<void> report_diagnostics(const Diagnostics& diagnostics, Format format) {
-  print_diagnostics(diagnostics);
+  // The runner reads standard error too, and the annotations repeat them in a form that is safe.
+  if (format != Format::github) print_diagnostics(diagnostics);
   const auto errors = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity);
   if (errors == 0) return {};
-  if (format == Format::json) print_result(diagnostics_json(diagnostics));
+  print_review({.diagnostics = diagnostics}, format);
   return fail("found {}; nothing was planned or changed", counted(errors, "error"));
 }
 

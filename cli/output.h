@@ -4,11 +4,11 @@
 
 #include "base/diagnostic.h"
 #include "cli/command.h"
-#include "planner/plan.h"
+#include "report/review/review.h"
 
 namespace topickeeper {
 
-enum class Format { text, json };
+enum class Format { text, json, markdown, github };
 
 struct OutputFlags {
   std::string name = "text";
@@ -17,7 +17,8 @@ struct OutputFlags {
   Result<Format> format() const;
 };
 
-void print_plan(const Plan& plan, Format format);
+// Text leaves out the diagnostics and outcomes, which are printed as they come.
+void print_review(const Review& review, Format format);
 
 // Prints what is wrong with the manifests, and fails if there are errors.
 Result<void> report_diagnostics(const Diagnostics& diagnostics, Format format);

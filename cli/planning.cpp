@@ -27,6 +27,7 @@ Result<void> add_replacement(std::string_view pair, PlanOptions& options) {
   if (*old_id == *new_id) return fail("--replace {}: a broker cannot replace itself", pair);
   if (!options.replacements.emplace(*old_id, *new_id).second)
     return fail("--replace names broker {} twice", *old_id);
+  options.settings.drain.insert(*old_id);
   return {};
 }
 
@@ -155,13 +156,16 @@ Result<void> Planned::make(const Desired& desired) {
   options.now = epoch_ms(std::chrono::system_clock::now());
   return read_needs(*connection.backend.reader, *connection.backend.inspector,
                     needs(desired, state, options), state)
-      .map([&] { plan = make_plan(desired, state, options); });
+      .map([&] {
+        plan = make_plan(desired, state, options);
+        plan.snapshot_age = connection.snapshot_age;
+      });
 }
 
-Result<Planned> plan_from_manifests(const PlanningFlags& flags) {
+Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run) {
   const auto format = flags.cluster.output.format();
   if (!format) return fail(format.error());
-  Workspace workspace = open_workspace(flags.cluster.workspace);
+  Workspace& workspace = run.workspace = open_workspace(flags.cluster.workspace);
   auto options = flags.options.over(workspace.settings);
   if (!options) return fail(options.error());
 
@@ -176,7 +180,7 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags) {
     std::thread(std::move(reading), flags.cluster.connection, *format, std::move(*options))
         .detach();
   }
-  const Desired desired = load_desired(workspace);
+  const Desired& desired = run.desired = load_desired(workspace);
   if (auto clean = report_diagnostics(workspace.diagnostics, *format); !clean)
     return fail(clean.error());
 

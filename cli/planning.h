@@ -57,7 +57,13 @@ struct Planned {
   Result<void> make(const Desired& desired);
 };
 
-Result<Planned> plan_from_manifests(const PlanningFlags& flags);
+// What was read from disk, as far as the run got.
+struct ManifestRun {
+  Workspace workspace{};
+  Desired desired{};
+};
+
+Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run);
 
 Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options);
 

@@ -98,6 +98,14 @@ Mismatch identity_mismatch(const TopicState* live, const TopicIdentity& expected
   return std::nullopt;
 }
 
+Mismatch usage_mismatch(const DeleteTopic& deletion, const State& fresh) {
+  const TopicUsage usage = value_in(fresh.usage, deletion.topic).value_or(TopicUsage());
+  if (!deletion.even_if_nonempty && usage.records != 0) return "it now " + usage.describe_records();
+  const bool idle = usage.active_groups && usage.active_groups->empty();
+  if (!deletion.even_if_in_use && !idle) return "it now " + usage.describe_readers();
+  return std::nullopt;
+}
+
 Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh) {
   if (alter.resource.kind == ResourceKind::topic) {
     const auto other =

@@ -15,6 +15,9 @@ std::optional<std::string> mismatch(const Write& write, const State& fresh);
 // The same for the one expectation that every change to a topic has: it is still that topic.
 std::optional<std::string> identity_mismatch(const TopicState* live, const TopicIdentity& expected);
 
+// Why the delete would now lose more than was consented to, by the usage in `fresh`.
+std::optional<std::string> usage_mismatch(const DeleteTopic& deletion, const State& fresh);
+
 // The overrides that the write would change, if its resource is still the one that it means.
 Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh);
 

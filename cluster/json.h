@@ -9,6 +9,18 @@
 #include "base/result.h"
 #include "cluster/writes.h"
 
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+  template <typename Json>
+  static void to_json(Json& json, const std::optional<T>& value) {
+    json = value ? Json(*value) : Json();
+  }
+  template <typename Json>
+  static void from_json(const Json& json, std::optional<T>& value) {
+    value = json.is_null() ? std::nullopt : std::optional(json.template get<T>());
+  }
+};
+
 // How the model is spelled in all that topickeeper stores. Include it from .cpp files only.
 namespace topickeeper::stored {
 
@@ -16,9 +28,9 @@ using Json = nlohmann::json;
 
 inline constexpr int format_version = 1;
 
-inline std::string dump(Json fields, int indent = -1) {
+inline std::string dump(Json fields) {
   fields["version"] = format_version;
-  return fields.dump(indent, ' ', false, Json::error_handler_t::replace);
+  return fields.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 // Runs `read` over a document of a version that this release knows.
@@ -39,11 +51,6 @@ auto parse(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
 }
 
 template <typename T>
-Json nullable(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
-template <typename T>
 std::optional<T> optional_at(const Json& json, std::string_view key) {
   const auto found = json.find(key);
   if (found == json.end() || found->is_null()) return std::nullopt;
@@ -56,6 +63,8 @@ namespace topickeeper {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicIdentity, id, creation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Move, partition, from, to)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicState, identity, assignment, config, moving, adding,
+                                   deleting, unreadable)
 
 inline void to_json(nlohmann::json& json, const ResourceKey& key) {
   json = {{"kind", to_string(key.kind)}, {"name", key.name}};

@@ -28,7 +28,8 @@ class Reader : public virtual Port {
   // The brokers, every topic and every record, without the costlier facts.
   virtual Result<State> read_cluster() = 0;
 
-  // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands for its group.
+  // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands
+  // for its group.
   virtual Result<State> read_some(std::span<const ResourceKey> resources) = 0;
 
   // Adds to `state` the leader and in-sync replicas of each partition of those named topics that

@@ -42,7 +42,7 @@ std::string encode(const MoveRecord& record) {
 std::string encode(const ThrottleRecord& record) {
   Json keys = Json::object();
   for (const auto& [key, values] : record.keys) {
-    keys[key] = {{"found", stored::nullable(values.found)}, {"ours", values.ours}};
+    keys[key] = {{"found", values.found}, {"ours", values.ours}};
   }
   return stored::dump({{"resource", record.resource}, {"keys", keys}});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,7 +37,7 @@ struct Abilities {
   bool moves_await_whole_target = false;  // even the replicas that a move keeps must be live
   bool places_replicas = false;  // creates topics and partitions without an assignment or counts
   bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
-  bool reports_sizes = false;
+
   bool cancels_moves = false;
 };
 
@@ -63,7 +64,8 @@ struct State {
   // Facts that cost more to read, and are here only for the topics that needed them.
   ByName<TopicHealth> health{};
   ByName<TopicUsage> usage{};
-  ByName<std::vector<ReplicaSizes>> sizes{};  // indexed by partition
+  ByName<std::vector<ReplicaSizes>> sizes{};             // indexed by partition
+  std::map<BrokerId, std::set<std::string>> log_dirs{};  // found along with sizes
   BrokerDefaults defaults{};
   std::map<ResourceKey, Result<ConfigMap>> configs{};  // of brokers, without their secrets
 

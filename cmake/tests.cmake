@@ -36,3 +36,16 @@ endfunction()
 
 add_benchmark(bare_read zookeeper fmt::fmt)
 add_benchmark(relocate planner)
+
+# Needs clang. See docs/architecture.md.
+option(TOPICKEEPER_FUZZERS "Build the libFuzzer targets" OFF)
+function(add_fuzzer name room)
+  add_executable(${name} tests/fuzz/${name}.cpp)
+  target_link_libraries(${name} PRIVATE ${room})
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+if(TOPICKEEPER_FUZZERS)
+  add_fuzzer(kafka_decoder kafka)
+  add_fuzzer(yaml_loader spec)
+endif()

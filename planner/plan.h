@@ -6,11 +6,11 @@
 #include <variant>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/diagnostic.h"
 #include "cluster/throttles.h"
 #include "cluster/writes.h"
 #include "spec/rule.h"
-#include "base/clock.h"
 
 namespace topickeeper {
 
@@ -100,7 +100,7 @@ struct Plan {
   std::vector<Warning> warnings{};
   std::vector<std::string> orphans{};           // owned, no longer declared, and not being pruned
   std::map<ResourceKey, std::string> paused{};  // with the drift that is being left
-                                                std::optional<Origins> origins{};
+  std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   // Only if replicas move.
   Throttle throttle{};

@@ -119,14 +119,11 @@ void WriteQueue::hold_back_deletes_in_use(std::vector<Entry>& batch) {
       sent_.push_back(std::move(entry));
       continue;
     }
-    const TopicUsage usage =
-        fresh ? fresh->usage[deletion->topic] : TopicUsage{.why_unknown = fresh.error().message};
-    const bool empty = deletion->even_if_nonempty || usage.records == 0;
-    const bool idle = deletion->even_if_in_use || usage.active_groups == std::vector<std::string>();
-    entry.seen = "it now " + (empty ? usage.describe_readers() : usage.describe_records());
-    if (empty && idle) {
+    const auto objection = fresh ? usage_mismatch(*deletion, *fresh) : fresh.error().message;
+    entry.seen = objection.value_or("");
+    if (!objection) {
       batch.push_back(std::move(entry));
-    } else if (empty ? usage.active_groups.has_value() : usage.records.has_value()) {
+    } else if (fresh && fresh->usage[deletion->topic].why_unknown.empty()) {
       finish(entry, {Outcome::Kind::failed, entry.seen + "; plan again", true});
     } else {
       unsent_.push_back(std::move(entry));

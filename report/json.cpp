@@ -115,9 +115,40 @@ Json list_of(const Diagnostics& diagnostics) {
   return list;
 }
 
+void add_origin(Json& item, const Plan& plan, std::vector<Origin> Origins::*list, size_t index) {
+  if (plan.origins)
+    item["origin"] = ((*plan.origins).*list)[index] == Origin::branch ? "branch" : "existing";
+}
+
+Json refusals_of(const Plan& plan) {
+  Json refusals = Json::array();
+  for (const Refusal& refusal : plan.refusals) {
+    Json entry = subject(refusal.resource);
+    entry.update(
+        {{"rule", to_string(refusal.rule)}, {"message", refusal.message}, {"hint", refusal.hint}});
+    entry.update(place(refusal.where));
+    add_origin(entry, plan, &Origins::refusals, refusals.size());
+    refusals.push_back(std::move(entry));
+  }
+  return refusals;
+}
+
+Json warnings_of(const Plan& plan) {
+  Json warnings = Json::array();
+  for (const Warning& warning : plan.warnings) {
+    Json entry = subject(warning.resource);
+    entry["message"] = warning.message;
+    if (warning.allowed) entry["allowed"] = to_string(*warning.allowed);
+    add_origin(entry, plan, &Origins::warnings, warnings.size());
+    warnings.push_back(std::move(entry));
+  }
+  return warnings;
+}
+
 }  // namespace
 
-std::string validation_json(const Desired& desired, const Diagnostics& diagnostics) {
+std::string validation_json(const Desired& desired, const Diagnostics& diagnostics,
+                            const Plan& checked) {
   Json topics = Json::array();
   for (const TopicSpec& spec : desired.topics) {
     Json config = Json::object();
@@ -133,7 +164,10 @@ std::string validation_json(const Desired& desired, const Diagnostics& diagnosti
     }
     topics.push_back(std::move(topic));
   }
-  return document({{"topics", topics}, {"diagnostics", list_of(diagnostics)}});
+  Json fields = {{"topics", topics}, {"diagnostics", list_of(diagnostics)}};
+  if (!checked.refusals.empty()) fields["refusals"] = refusals_of(checked);
+  if (!checked.warnings.empty()) fields["warnings"] = warnings_of(checked);
+  return document(fields);
 }
 
 std::string diagnostics_json(const Diagnostics& diagnostics) {
@@ -147,28 +181,16 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
     action.update(subject(resource_of(plan.actions[i])));
     action.update(std::visit([](const auto& held) { return fields_of(held); }, plan.actions[i]));
     if (!outcomes.empty()) action.update(fields_of(outcomes[i]));
+    add_origin(action, plan, &Origins::actions, i);
     actions.push_back(std::move(action));
-  }
-  Json refusals = Json::array();
-  for (const Refusal& refusal : plan.refusals) {
-    Json entry = subject(refusal.resource);
-    entry.update(
-        {{"rule", to_string(refusal.rule)}, {"message", refusal.message}, {"hint", refusal.hint}});
-    entry.update(place(refusal.where));
-    refusals.push_back(std::move(entry));
-  }
-  Json warnings = Json::array();
-  for (const Warning& warning : plan.warnings) {
-    Json entry = subject(warning.resource);
-    entry["message"] = warning.message;
-    if (warning.allowed) entry["allowed"] = to_string(*warning.allowed);
-    warnings.push_back(std::move(entry));
   }
   const Json id = plan.cluster_id.empty() ? Json() : Json(plan.cluster_id);
   Json fields = {{"cluster", {{"id", id}}},
                  {"actions", actions},
-                 {"refusals", refusals},
-                 {"warnings", warnings}};
+                 {"refusals", refusals_of(plan)},
+                 {"warnings", warnings_of(plan)}};
+  if (plan.origins) fields["removed"] = plan.origins->removed;
+  if (plan.snapshot_age) fields["snapshot"] = {{"ageSeconds", plan.snapshot_age->count() / 1000}};
   if (!plan.orphans.empty()) fields["orphans"] = plan.orphans;
   if (const auto seconds = plan.copy_seconds()) fields["copySeconds"] = *seconds;
   for (const BrokerLoad& load : plan.loads) {

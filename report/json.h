@@ -10,7 +10,8 @@
 // The JSON that scripts depend on. Fields may be added, but never renamed or removed.
 namespace topickeeper {
 
-std::string validation_json(const Desired& desired, const Diagnostics& diagnostics);
+std::string validation_json(const Desired& desired, const Diagnostics& diagnostics,
+                            const Plan& checked);
 
 // For a run that ended before it had a plan.
 std::string diagnostics_json(const Diagnostics& diagnostics);

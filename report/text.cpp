@@ -203,12 +203,23 @@ std::string plan_summary(const Plan& plan) {
 std::string plan_text(const Plan& plan, Style style) {
   const Tally tally = tally_of(plan);
   std::string text;
+  if (plan.snapshot_age)
+    text += fmt::format("Planned against a snapshot taken {} ago.\n\n",
+                        rough_duration(plan.snapshot_age->count()));
+  const auto existing = [&](std::vector<Origin> Origins::*list, size_t index,
+                            std::string_view indent) {
+    const bool was_there = plan.origins && ((*plan.origins).*list)[index] == Origin::existing;
+    return was_there
+               ? style.dim(fmt::format("{}# existing drift, not from this branch:", indent)) + "\n"
+               : "";
+  };
   for (size_t i = 0; i < plan.actions.size(); ++i) {
     const ResourceKey resource = resource_of(plan.actions[i]);
     if (i == 0 || resource != resource_of(plan.actions[i - 1])) {
       text += (i == 0 ? "" : "\n") + heading(resource, tally, style);
     }
-    text += std::visit(DetailLines(style), plan.actions[i]);
+    text +=
+        existing(&Origins::actions, i, "      ") + std::visit(DetailLines(style), plan.actions[i]);
   }
   if (!plan.actions.empty()) text += "\n";
   if (!plan.loads.empty())
@@ -219,7 +230,12 @@ std::string plan_text(const Plan& plan, Style style) {
         warning.allowed ? fmt::format(" [{}, allowed]", to_string(*warning.allowed)) : "");
   }
   if (!plan.warnings.empty()) text += "\n";
-  for (const Refusal& refusal : plan.refusals) text += refusal_text(refusal, style) + "\n";
+  for (size_t i = 0; i < plan.refusals.size(); ++i)
+    text += existing(&Origins::refusals, i, "") + refusal_text(plan.refusals[i], style) + "\n";
+  if (plan.origins && !plan.origins->removed.empty()) {
+    text += fmt::format("This branch no longer declares: {}\n\n",
+                        printable(join(plan.origins->removed, ", ")));
+  }
   return text + style.bold(plan_summary(plan)) + "\n";
 }
 

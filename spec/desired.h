@@ -33,6 +33,17 @@ struct Allowance {
 
 enum class Presence { present, absent, unmanaged };
 
+enum class ManifestFormat {
+  native,
+  strimzi,
+  ibm,
+  confluent,
+  jikkou,
+  topicctl,
+  kafka_gitops,
+  julieops
+};
+
 // One topic as declared for one cluster, with its file's defaults merged in.
 struct TopicSpec {
   std::string name{};
@@ -48,10 +59,16 @@ struct TopicSpec {
   bool paused = false;
   std::string description{};
   ByName<std::string> labels{};
+  ManifestFormat format = ManifestFormat::native;
 };
 
+// Whether the two want the same topic, wherever they stand and whatever they consent to.
+bool asks_the_same(const TopicSpec& a, const TopicSpec& b);
+
 struct Desired {
-  std::vector<TopicSpec> topics{};  // sorted by name, each name once
+  std::vector<TopicSpec> topics{};          // sorted by name, each name once
+  std::vector<std::string> never_pruned{};  // globs of undeclared topics
+  std::set<std::string> clusters{};         // that the manifests name
 
   const TopicSpec* find(std::string_view name) const {
     const auto found = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);

@@ -10,8 +10,9 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "spec/find_files.h"
+#include "spec/formats/recognise.h"
+#include "spec/formats/references.h"
 #include "spec/limits.h"
-#include "spec/native/document.h"
 #include "spec/selection.h"
 
 namespace topickeeper::spec {
@@ -25,7 +26,6 @@ using FileSupply = std::function<Result<SourceFile>(size_t)>;
 struct FileOutcome {
   Declarations declarations{};
   Findings findings{};
-  bool has_content = false;
 };
 
 bool covers_every_cluster(const LoadRequest& request) {
@@ -50,10 +50,9 @@ FileOutcome read_manifest_file(Result<SourceFile> saved, const LoadRequest& requ
     return outcome;
   }
   const yaml::Tree tree = yaml::parse(std::move(*saved), outcome.findings);
-  outcome.has_content = !tree.documents.empty();
   Source source{tree.file, outcome.findings, extra_configs};
   for (const Node& document : tree.documents) {
-    read_native_document(document, request.cluster, source, outcome.declarations);
+    read_any_document(document, request.cluster, source, outcome.declarations);
   }
   return outcome;
 }
@@ -73,6 +72,22 @@ void for_each_index_in_parallel(size_t count, const std::function<void(size_t)>&
   for (auto& other : others) other.get();
 }
 
+template <typename T>
+void move_to_end(std::vector<T>& all, std::vector<T> more) {
+  std::ranges::move(more, std::back_inserter(all));
+}
+
+void add_declarations(Declarations& all, Declarations more) {
+  move_to_end(all.topics, std::move(more.topics));
+  move_to_end(all.shared, std::move(more.shared));
+  move_to_end(all.included, std::move(more.included));
+  move_to_end(all.gitops_files, std::move(more.gitops_files));
+  move_to_end(all.never_pruned, std::move(more.never_pruned));
+  all.clusters.merge(more.clusters);
+  all.lists_topics = all.lists_topics || more.lists_topics;
+  all.has_companion = all.has_companion || more.has_companion;
+}
+
 // `searched` is for the message if nothing is found.
 Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& request,
                    const PathList& searched, Findings& findings) {
@@ -88,13 +103,18 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
 
   Declarations all;
   for (FileOutcome& outcome : outcomes) {
-    std::vector<Declaration> topics = std::move(outcome.declarations.topics);
-    std::ranges::move(topics, std::back_inserter(all.topics));
-    all.clusters.merge(outcome.declarations.clusters);
+    add_declarations(all, std::move(outcome.declarations));
     findings.absorb(std::move(outcome.findings));
   }
-  if (std::ranges::any_of(outcomes, &FileOutcome::has_content)) {
-    return select_topics(std::move(all), request, findings);
+  resolve_references(all, findings);
+  // Skipped documents alone must not read as "no topics", which would prune them all.
+  if (all.lists_topics || !all.topics.empty() ||
+      (all.has_companion && request.check_every_cluster)) {
+    std::set<std::string> clusters;
+    for (const auto& [name, where] : all.clusters) clusters.insert(name);
+    Desired desired = select_topics(std::move(all), request, findings);
+    desired.clusters = std::move(clusters);
+    return desired;
   }
   if (!findings.has_errors()) {
     findings.error(

@@ -16,6 +16,7 @@ struct FileEntry {
   std::optional<Located<std::string>> topic;
   std::optional<int> partition;
   std::optional<Replicas> replicas;
+  std::vector<Located<std::string>> log_dirs;
 };
 
 void read_entry_topic(const Node& value, FileEntry& entry, Source& source) {
@@ -36,12 +37,8 @@ void read_entry_replicas(const Node& value, FileEntry& entry, Source& source) {
   }
 }
 
-void read_entry_log_dirs(const Node& value, FileEntry& /*entry*/, Source& source) {
-  for (const auto& [folder, where] : read_names(value, "a list of log dirs", source)) {
-    if (folder == "any") continue;
-    source.findings.error(where, {"moving a replica to a chosen log dir is not supported",
-                                  "write \"any\" in log_dirs, or use Kafka's own tool"});
-  }
+void read_entry_log_dirs(const Node& value, FileEntry& entry, Source& source) {
+  entry.log_dirs = read_names(value, "a list of log dirs", source);
 }
 
 constexpr auto topic_entry_keys =
@@ -68,14 +65,21 @@ std::span<const Node> entries_under(std::string_view key, const Node& document, 
   return entries;
 }
 
-void read_target(const Node& node, Targets& targets, Source& source) {
+void read_target(const Node& node, ReassignmentFile& file, Source& source) {
   FileEntry entry;
   if (!read_keys(node, partition_entry_keys, "a partition", entry, source)) return;
   for (const char* key : {"topic", "partition", "replicas"}) {
     if (!node.find(key)) source.error(node, {fmt::format("this entry lacks '{}'", key)});
   }
   if (!entry.topic || !entry.partition || !entry.replicas) return;
-  const auto [first, added] = targets[entry.topic->value].try_emplace(
+  if (!entry.log_dirs.empty() && entry.log_dirs.size() != entry.replicas->size()) {
+    return source.error(node, {"log_dirs must be as long as replicas"});
+  }
+  for (size_t i = 0; i < entry.log_dirs.size(); ++i) {
+    if (entry.log_dirs[i].value != "any")
+      file.log_dirs.emplace((*entry.replicas)[i], entry.log_dirs[i]);
+  }
+  const auto [first, added] = file.targets[entry.topic->value].try_emplace(
       *entry.partition, Located<Replicas>{*entry.replicas, source.at(node)});
   if (added) return;
   source.error(node, {fmt::format("{}-{} is listed twice", entry.topic->value, *entry.partition),
@@ -87,17 +91,28 @@ void read_target(const Node& node, Targets& targets, Source& source) {
 
 namespace topickeeper {
 
-Targets load_reassignment_file(const std::string& path, Diagnostics& diagnostics) {
-  Targets targets;
+ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& diagnostics) {
+  ReassignmentFile file;
   spec::read_document_file(
       path, diagnostics, [&](const spec::Node& document, spec::Source& source) {
         for (const spec::Node& node : spec::entries_under("partitions", document, source)) {
-          spec::read_target(node, targets, source);
+          spec::read_target(node, file, source);
         }
       });
-  if (targets.empty() && !has_errors(diagnostics))
+  if (file.targets.empty() && !has_errors(diagnostics))
     diagnostics.push_back({.message = path + " is empty"});
-  return targets;
+  return file;
+}
+
+void check_log_dirs(const ReassignmentFile& file,
+                    const std::map<BrokerId, std::set<std::string>>& known,
+                    Diagnostics& diagnostics) {
+  for (const auto& [broker, folder] : file.log_dirs) {
+    if (value_in(known, broker) == std::set{folder.value}) continue;
+    diagnostics.push_back({Severity::error, folder.where,
+                           "moving a replica to a chosen log dir is not supported",
+                           "write \"any\" in log_dirs, or use Kafka's own tool"});
+  }
 }
 
 std::vector<Located<std::string>> load_topics_to_move(const std::string& path,

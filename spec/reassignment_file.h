@@ -13,7 +13,19 @@ namespace topickeeper {
 
 using Targets = ByName<std::map<int, Located<Replicas>>>;  // by topic and partition
 
-Targets load_reassignment_file(const std::string& path, Diagnostics& diagnostics);
+struct ReassignmentFile {
+  Targets targets{};
+  std::multimap<BrokerId, Located<std::string>> log_dirs{};  // those that are not "any"
+};
+
+ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& diagnostics);
+
+// A replica cannot be sent to a chosen disk. Kafka 4 names one even on a broker that has no other,
+// and that asks for nothing.
+void check_log_dirs(const ReassignmentFile& file,
+                    const std::map<BrokerId, std::set<std::string>>& known,
+                    Diagnostics& diagnostics);
+
 std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
                                                       Diagnostics& diagnostics);
 

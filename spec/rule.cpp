@@ -46,15 +46,28 @@ const RuleName& entry_for(Rule rule) {
 
 std::string_view to_string(Rule rule) { return entry_for(rule).name; }
 
+std::optional<Rule> parse_rule(std::string_view name) {
+  const auto* entry = std::ranges::find(rule_names, name, &RuleName::name);
+  if (entry == rule_names.end()) return std::nullopt;
+  return entry->rule;
+}
+
 bool can_be_allowed(Rule rule) { return entry_for(rule).can_be_allowed; }
 
+std::vector<std::string_view> allowable_rule_names() {
+  std::vector<std::string_view> names;
+  for (const RuleName& entry : rule_names) {
+    if (entry.can_be_allowed) names.push_back(entry.name);
+  }
+  return names;
+}
+
 Result<Rule> parse_allowed_rule(std::string_view name) {
-  std::vector<std::string_view> allowable;
   for (const RuleName& entry : rule_names) {
     if (entry.name == name && entry.can_be_allowed) return entry.rule;
     if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
-    if (entry.can_be_allowed) allowable.push_back(entry.name);
   }
+  const std::vector<std::string_view> allowable = allowable_rule_names();
   const auto guess = nearest(name, allowable);
   return fail(Error{fmt::format("unknown rule '{}'", name),
                     guess ? fmt::format("did you mean '{}'?", *guess)

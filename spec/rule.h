@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 
@@ -33,7 +34,10 @@ enum class Rule {
 // "partition-shrink".
 std::string_view to_string(Rule rule);
 
+std::optional<Rule> parse_rule(std::string_view name);
+
 bool can_be_allowed(Rule rule);
+std::vector<std::string_view> allowable_rule_names();
 
 // The rule that an `allow` names. A misspelt rule, or one that nothing lifts, is an error.
 Result<Rule> parse_allowed_rule(std::string_view name);

@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "spec/policy_keys.h"
 #include "spec/reading/document_file.h"
 #include "spec/reading/keys.h"
+#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -130,7 +132,10 @@ constexpr auto setting_keys = std::to_array<Key<Settings>>({
      [](const Node& value, Settings& settings, Source& source) {
        settings.paused = read_boolean(value, source).value_or(false);
      }},
-    {"policy", ValueType::object, "Limits on new topics and changed values."},
+    {"policy", ValueType::object, "Limits on new topics and changed values.",
+     [](const Node& value, Settings& settings, Source& source) {
+       settings.policy = read_policy(value, source);
+     }},
     {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers.",
      [](const Node& value, Settings& settings, Source& source) {
        settings.bootstrap_server = read_setting_text(value, "HOST:PORT[,...]", source);
@@ -178,6 +183,13 @@ void read_settings_document(const Node& document, SettingsFile& file, Source& so
 }
 
 }  // namespace
+
+Outline settings_outline(bool for_one_cluster) {
+  return outline_of(setting_keys, for_one_cluster ? in_cluster_entry : at_top);
+}
+
+Outline creation_defaults_outline() { return outline_of(creation_default_keys); }
+
 }  // namespace topickeeper::spec
 
 namespace topickeeper {

@@ -10,6 +10,7 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
 #include "cluster/topic_name.h"
+#include "spec/policy.h"
 #include "spec/rule.h"
 
 namespace topickeeper {
@@ -30,6 +31,7 @@ struct Settings {
   std::vector<std::string> protect{};
   std::set<Rule> allow{};
   CreationDefaults defaults{};
+  Policy policy{};
   std::vector<std::string> ignore_configs{};  // globs
   std::vector<std::string> extra_configs{};   // globs
 

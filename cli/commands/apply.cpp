@@ -1,7 +1,10 @@
 #include <memory>
 
+#include "base/files.h"
+#include "base/text.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
+#include "planner/saved_plan.h"
 
 namespace topickeeper {
 namespace {
@@ -9,15 +12,42 @@ namespace {
 struct ApplyFlags {
   PlanningFlags planning;
   ExecutionFlags execution;
+  std::string plan_file;
   bool yes = false;
 };
+
+Result<Planned> load_saved_plan(const ApplyFlags& flags) {
+  const auto data = read_file(flags.plan_file, largest_stored_file);
+  if (!data) return fail(data.error());
+  auto saved = decode_saved_plan(*data);
+  if (!saved)
+    return fail("{} is not a saved plan that can be used: {}", flags.plan_file,
+                saved.error().message);
+  auto job = read_for_command(flags.planning.cluster);
+  if (!job) return job;
+  const Backend& backend = job->connection.backend;
+  if (auto read = read_needs(*backend.reader, *backend.inspector, needs(*saved), job->state); !read)
+    return fail(read.error());
+
+  const PlanOptions options{.settings = job->options.settings,
+                            .now = epoch_ms(std::chrono::system_clock::now())};
+  if (const auto found = differences(*saved, job->state, options); !found.empty()) {
+    return fail(Error{fmt::format("{} is stale, so nothing was written: {}", flags.plan_file,
+                                  join_some(found, 20)),
+                      "plan again"});
+  }
+  job->plan = std::move(saved->plan);
+  return job;
+}
 
 Result<Exit> run_apply(const ApplyFlags& flags) {
   if (!flags.yes && !can_ask()) {
     return fail(Error{"apply needs approval, and there is no terminal to ask at",
                       "pass --yes to approve in advance"});
   }
-  auto planned = plan_from_manifests(flags.planning);
+  ManifestRun run;
+  auto planned =
+      flags.plan_file.empty() ? plan_from_manifests(flags.planning, run) : load_saved_plan(flags);
   if (!planned) return fail(planned.error());
   return approve_and_execute(std::move(*planned), flags.execution, !flags.yes);
 }
@@ -26,10 +56,17 @@ Result<Exit> run_apply(const ApplyFlags& flags) {
 
 Command apply_command() {
   const auto given = std::make_shared<ApplyFlags>();
+  Flags shaping;
+  given->planning.cluster.workspace.declare_paths(shaping);
+  given->planning.options.declare(shaping);
+  Flag saved{"--plan", "FILE", "Carry out exactly the plan that plan --out saved",
+             &given->plan_file};
+  for (const Flag& flag : shaping) saved.excludes.push_back(flag.name);
+
   Flags flags;
   given->planning.declare(flags);
   given->execution.declare(flags);
-  flags.push_back({"--yes", "", "Do not ask for approval", &given->yes});
+  flags.insert(flags.end(), {saved, {"--yes", "", "Do not ask for approval", &given->yes}});
   return {"apply", "Show the plan, ask, carry it out and wait for Kafka", flags,
           [given] { return run_apply(*given); }};
 }

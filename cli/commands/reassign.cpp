@@ -93,7 +93,12 @@ Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targ
 
 Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
   Diagnostics diagnostics;
-  const Targets targets = load_reassignment_file(flags.reassignment_file, diagnostics);
+  const ReassignmentFile file = load_reassignment_file(flags.reassignment_file, diagnostics);
+  const Targets& targets = file.targets;
+  if (!file.log_dirs.empty() && !flags.cancel) {
+    job.connection.backend.inspector->read_sizes({}, job.state);
+    check_log_dirs(file, job.state.log_dirs, diagnostics);
+  }
   const Desired desired = declare_targets(targets, job.state.topics, diagnostics);
   if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
   for (const auto& [topic, partitions] : targets) job.options.only.push_back(topic);
@@ -110,7 +115,7 @@ Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
       "Current partition replica assignment\n\n{}\nSave this to use as the "
       "--reassignment-json-file option during rollback\n\n",
       to_reassignment_file(current_targets(targets, job.state)));
-  if (job.format == Format::json) {
+  if (job.format != Format::text) {
     print_message(rollback);
   } else {
     print_result(rollback + plan_text(job.plan, result_style()));

@@ -1,5 +1,6 @@
 #include <condition_variable>
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -97,8 +98,17 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
     return fail("run needs --git URL, or the paths of the manifests");
   source.settings = workspace.request.settings;
   source.cluster = workspace.request.cluster;
+  source.selectors = workspace.request.selectors;
   Settings* chosen = find_in(source.settings.clusters, flags.workspace.cluster);
   (chosen ? *chosen : source.settings.common) = options.plan.settings;
+  // A followed folder's own settings file is read with each revision, so these must not stick.
+  std::error_code ignored;
+  if (!from_git && std::filesystem::equivalent(
+                       source.settings.path, source.paths.front() + "/topickeeper.yaml", ignored)) {
+    Settings& own = chosen ? *chosen : source.settings.common;
+    own.paused = false;
+    for (const BrokerId id : workspace.settings.drain) own.drain.erase(id);
+  }
   source.interval = options.interval;
   source.timeout = options.executor.timeout;
   return source;

@@ -2,9 +2,11 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cli/output.h"
+#include "cli/base_revision.h"
+#include "cli/planning.h"
 #include "cli/terminal.h"
-#include "cli/workspace.h"
+#include "planner/base_revision.h"
+#include "report/diagnostics.h"
 #include "report/json.h"
 
 namespace topickeeper {
@@ -13,7 +15,55 @@ namespace {
 struct ValidateFlags {
   WorkspaceFlags workspace;
   OutputFlags output;
+  PlanOptionFlags options;
+  std::string base;
 };
+
+// Adds what is not in `all` already, saying which cluster it is about.
+template <typename Item>
+void add_new_items(std::vector<Item> found, const std::string& cluster, std::set<std::string>& seen,
+                   std::vector<Item>& all) {
+  for (Item& item : found) {
+    if (!seen.insert(item.message).second) continue;
+    if (!cluster.empty()) item.message += fmt::format(" (cluster {})", cluster);
+    all.push_back(std::move(item));
+  }
+}
+
+Result<Plan> check_cluster(const ValidateFlags& flags, const Workspace& workspace,
+                           const Desired& desired) {
+  const auto options = flags.options.over(workspace.settings);
+  if (!options) return fail(options.error());
+  if (flags.base.empty()) return check_offline(desired, nullptr, *options);
+  return load_base_revision(flags.base, workspace).map([&](const BaseRevision& base) {
+    Plan plan = check_offline(desired, &base.desired, *options);
+    if (!base.problem.empty()) plan.warnings.push_back({{}, base.problem});
+    return plan;
+  });
+}
+
+// Each cluster has its own policy and its own differences.
+Result<Plan> check_every_cluster(const ValidateFlags& flags, const Workspace& workspace,
+                                 const Desired& desired) {
+  std::set<std::string> clusters = desired.clusters;
+  for (const auto& [name, settings] : workspace.request.settings.clusters) clusters.insert(name);
+  const bool can_read_again = !contains(flags.workspace.paths, "-");
+  if (!flags.workspace.cluster.empty() || clusters.empty() || !can_read_again)
+    return check_cluster(flags, workspace, desired);
+  Plan all;
+  std::set<std::string> seen;
+  for (const std::string& cluster : clusters) {
+    WorkspaceFlags narrowed = flags.workspace;
+    narrowed.cluster = cluster;
+    Workspace own = open_workspace(narrowed);
+    const Desired declared = load_desired(own);
+    auto plan = check_cluster(flags, own, declared);
+    if (!plan) return plan;
+    add_new_items(std::move(plan->refusals), cluster, seen, all.refusals);
+    add_new_items(std::move(plan->warnings), cluster, seen, all.warnings);
+  }
+  return all;
+}
 
 Result<Exit> run_validate(const ValidateFlags& flags) {
   const auto format = flags.output.format();
@@ -21,26 +71,41 @@ Result<Exit> run_validate(const ValidateFlags& flags) {
   Workspace workspace = open_workspace(flags.workspace);
   workspace.request.check_every_cluster = true;
   const Desired desired = load_desired(workspace);
-  const bool valid = !has_errors(workspace.diagnostics);
+  const bool loads = !has_errors(workspace.diagnostics);
+  const auto checked = loads ? check_every_cluster(flags, workspace, desired) : Plan();
+  if (!checked) return fail(checked.error());
+
   if (*format == Format::json) {
-    print_result(validation_json(desired, workspace.diagnostics));
+    print_result(validation_json(desired, workspace.diagnostics, *checked));
+  } else if (*format != Format::text) {
+    print_review(
+        {flags.workspace.cluster, loads ? &*checked : nullptr, {}, workspace.diagnostics, true},
+        *format);
   } else {
     print_diagnostics(workspace.diagnostics);
-    if (valid)
+    for (const Warning& warning : checked->warnings)
+      print_diagnostics({{Severity::warning, {}, warning.message}});
+    for (const Refusal& refusal : checked->refusals)
+      print_result(refusal_text(refusal, result_style()));
+    if (loads && checked->refusals.empty())
       print_result(fmt::format("Valid: {}.\n", counted(count_of(desired.topics), "topic")));
   }
-  return valid ? Exit::ok : Exit::error;
+  if (!loads) return Exit::error;
+  return checked->refusals.empty() ? Exit::ok : Exit::refused;
 }
 
 }  // namespace
 
 Command validate_command() {
   const auto given = std::make_shared<ValidateFlags>();
-  Flags flags;
+  Flags flags = {
+      {"--base", "REF", "Also catch a shrink or data loss since this git revision", &given->base},
+      {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)",
+       &given->options.allow, true}};
   given->workspace.declare_paths(flags);
   given->workspace.declare_settings(flags);
   given->output.declare(flags);
-  return {"validate", "Check manifests, with no cluster", flags,
+  return {"validate", "Check manifests and the policy, with no cluster", flags,
           [given] { return run_validate(*given); }};
 }
 

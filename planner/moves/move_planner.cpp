@@ -150,6 +150,15 @@ class MovePlanner {
       bytes.resize(candidate.topic.assignment.size());
       resident.bytes = &bytes;
     }
+    // The store topic has up to three replicas, so it must not keep a small cluster from shrinking.
+    if (candidate.name == in_.options.settings.store_topic && !candidate.topic.assignment.empty()) {
+      int fits = count_of(candidate.topic.assignment.front());
+      for (; fits > 1; --fits) {
+        const auto pool = placer_.eligible(nullptr, fits);
+        if (pool || pool.error().rule == Rule::busy) break;
+      }
+      resident.replication_factor = fits;
+    }
     if (!candidate.approved) return resident;
     const TopicSpec& spec = *candidate.spec;
     if (spec.replication_factor) resident.replication_factor = spec.replication_factor->value;

@@ -21,6 +21,9 @@ Objections min_isr(const TopicDiff& diff, const RuleContext& context);
 // data_loss.cpp
 Objections data_loss(const TopicDiff& diff, const RuleContext& context);
 
+// policy.cpp
+Objections policy(const TopicDiff& diff, const RuleContext& context);
+
 // ownership.cpp
 Objections other_owner(const TopicDiff& diff, const RuleContext& context);
 Objections mass_delete(const TopicDiff& diff, const RuleContext& context);

@@ -26,6 +26,7 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
     {Rule::incomplete, checks::incomplete},
     {Rule::partition_shrink, checks::partition_shrink},
     {Rule::invalid_config, checks::invalid_config},
+    {Rule::policy, checks::policy},
     {Rule::reduce_replication, checks::reduce_replication},
     {Rule::min_isr, checks::min_isr},
     {Rule::data_loss, checks::data_loss},

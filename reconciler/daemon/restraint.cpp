@@ -12,22 +12,6 @@ constexpr Duration conflict_window = std::chrono::minutes(10);
 constexpr int most_corrections_of_one_value = 4;
 constexpr int most_corrections = 40;  // of a rival whose value keeps changing
 
-template <typename T>
-bool same_value(const std::optional<Located<T>>& a, const std::optional<Located<T>>& b) {
-  return a && b ? a->value == b->value : !a && !b;
-}
-
-bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
-  const auto same_config = [](const auto& x, const auto& y) {
-    return x.first == y.first && x.second.value == y.second.value;
-  };
-  return a.presence == b.presence && same_value(a.partitions, b.partitions) &&
-         same_value(a.replication_factor, b.replication_factor) &&
-         same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
-         a.config.mode == b.config.mode && a.config.ignored == b.config.ignored &&
-         std::ranges::equal(a.config.values, b.config.values, same_config);
-}
-
 size_t hash_of_what_it_undoes(const Action& action) {
   std::string text = summarise(action);
   if (const auto* alter = std::get_if<AlterConfig>(&action)) {

@@ -12,3 +12,6 @@ configure() {
 build() {
   (cd "$ROOT" && cmake --build --preset "$1" --parallel "$(nproc)" --target "${@:2}") >&2
 }
+
+# Lets a second clone reuse the first one's compiled files.
+export CCACHE_BASEDIR=$ROOT CCACHE_NOHASHDIR=1

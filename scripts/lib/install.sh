@@ -7,13 +7,19 @@ has_apt() { has_command apt-get && has_command dpkg-query; }
 
 has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  else
+    has_command sudo || die "please run as root: $*"
+    sudo "$@"
+  fi
+}
+
 install_packages() {
   has_apt || die "please install your system's equivalent of these Debian packages: $*"
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-  if ((EUID != 0)); then
-    has_command sudo || die "please run as root: apt-get install $*"
-    apt=(sudo "${apt[@]}")
-  fi
+  ((EUID == 0)) || has_command sudo || die "please run as root: apt-get install $*"
+  local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   step "Installing $*"
   "${apt[@]}" update >&2
   "${apt[@]}" install -y --no-install-recommends "$@" >&2
@@ -38,12 +44,12 @@ need_command() { has_command "$1" || install_packages "${@:2}"; }
 need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
     nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev
-  need_packages libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev
+  need_packages libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev libre2-dev libsasl2-dev libsasl2-modules git
 }
 
 need_test_packages() {
   need_build_packages
-  need_packages libgtest-dev libgmock-dev librapidcheck-dev git
+  need_packages libgtest-dev libgmock-dev librapidcheck-dev
 }
 
 # Puts the tools of requirements-dev.txt first on PATH. Each set of pins has its own environment.
@@ -73,4 +79,16 @@ need_conda_tools() {
     touch "$prefix/complete"
   fi
   PATH=$prefix/bin:$PATH
+}
+
+# Debian has promtool only in the package of the server, which would start if it were installed.
+need_promtool() {
+  local folder=$CACHE/promtool
+  PATH=$PATH:$folder/usr/bin
+  has_command promtool && return
+  has_apt || die "please install promtool"
+  step "Unpacking promtool"
+  as_root apt-get -qq update >&2
+  mkdir -p "$folder"
+  (cd "$folder" && apt-get -qq download prometheus && dpkg -x prometheus_*.deb . && rm prometheus_*.deb) >&2
 }

@@ -11,7 +11,9 @@ def test_a_created_topic_takes_and_returns_records(keeper, kafka, name):
     [action] = keeper.apply().expect(0).actions
     assert action["result"] == "done"
 
-    kafka.assert_assignment(name, action["assignment"])
+    kafka.assert_partitions(name, 3)
+    if action["assignment"]:  # Otherwise the broker placed it.
+        kafka.assert_assignment(name, action["assignment"])
     kafka.assert_overrides(name, {"min.insync.replicas": "2", "retention.ms": "604800000"})
     for partition in range(3):
         kafka.produce(name, [f"record-{partition}"], partition)
@@ -65,7 +67,10 @@ def test_added_partitions_take_records_and_old_ones_keep_theirs(keeper, kafka, n
     assert (action["type"], action["from"], action["to"]) == ("add-partitions", 1, 3)
     assert name in [warning.get("topic") for warning in run.json["warnings"]]
 
-    kafka.assert_assignment(name, [[1, 2], *action["assignment"]])
+    kafka.assert_partitions(name, action["to"])
+    first, *added = kafka.describe(name).assignment
+    assert first == [1, 2]
+    assert action["assignment"] in (added, None)
     kafka.produce(name, ["new"], partition=2)
     assert sorted(kafka.consume(name)) == ["new", "old"]
     assert kafka.describe(name).id == identity

@@ -3,6 +3,7 @@
 import pytest
 
 from harness.topickeeper import absent, topic
+from harness.waiting import eventually
 
 
 @pytest.fixture
@@ -78,7 +79,9 @@ def test_a_narrowed_run_cannot_prune(keeper, kafka, owned):
 def test_a_namesake_that_someone_else_created_is_not_pruned(keeper, kafka, owned):
     kafka.tool("topics", "--delete", "--topic", owned[1])
     kafka.assert_absent(owned[1])
-    kafka.create(owned[1])
+    # Brokers stop listing a topic a moment before its name is free.
+    eventually(lambda: kafka.try_tool("topics", "--create", "--topic", owned[1]).status == 0)
+    kafka.assert_in_sync(owned[1])
     drop(keeper)
     assert keeper.apply("--prune").expect(0).action_types == [("release-topic", owned[1])]
     assert kafka.find(owned[1])

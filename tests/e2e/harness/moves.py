@@ -13,7 +13,7 @@ SLOW = ("--throttle", "20KiB")
 def fill(kafka: Kafka, topic: str, partitions: int = 1) -> None:
     """Write more than the few fetches that get through before a throttle bites."""
     for partition in range(partitions):
-        kafka.produce(topic, ["x" * 200_000] * 25, partition)
+        kafka.produce(topic, ["x" * 100_000] * 25, partition)
 
 
 def is_moving(kafka: Kafka, topic: str) -> bool:

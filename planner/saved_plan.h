@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cluster/state.h"
+#include "planner/planner.h"
+
+namespace topickeeper {
+
+// A reviewed plan, with all that it touches as it was then.
+struct SavedPlan {
+  Plan plan{};
+  ByName<TopicState> topics{};
+  ByName<std::string> records{};
+};
+
+SavedPlan save_plan(const Plan& plan, const State& state);
+
+std::string encode(const SavedPlan& saved);
+Result<SavedPlan> decode_saved_plan(std::string_view data);
+
+// What `differences` will want to know beyond the base state.
+Needs needs(const SavedPlan& saved);
+
+// Every reason why the plan is no longer the one that was reviewed.
+std::vector<std::string> differences(const SavedPlan& saved, const State& state,
+                                     const PlanOptions& options);
+
+}  // namespace topickeeper

@@ -1,0 +1,24 @@
+#include "spec/desired.h"
+
+namespace topickeeper {
+namespace {
+
+template <typename T>
+bool same_value(const std::optional<Located<T>>& a, const std::optional<Located<T>>& b) {
+  return a && b ? a->value == b->value : !a && !b;
+}
+
+}  // namespace
+
+bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
+  const auto same_config = [](const auto& x, const auto& y) {
+    return x.first == y.first && x.second.value == y.second.value;
+  };
+  return a.presence == b.presence && same_value(a.partitions, b.partitions) &&
+         same_value(a.replication_factor, b.replication_factor) &&
+         same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
+         a.config.mode == b.config.mode && a.config.ignored == b.config.ignored &&
+         std::ranges::equal(a.config.values, b.config.values, same_config);
+}
+
+}  // namespace topickeeper

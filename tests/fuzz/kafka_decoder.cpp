@@ -1,0 +1,83 @@
+// Feeds arbitrary bytes to the decoder of each reply. The first byte picks the message and the
+// second its version.
+#include <array>
+#include <cstdint>
+
+#include "kafka/wire/config_messages.h"
+#include "kafka/wire/frame.h"
+#include "kafka/wire/group_messages.h"
+#include "kafka/wire/log_messages.h"
+#include "kafka/wire/record_batch.h"
+#include "kafka/wire/session_messages.h"
+#include "kafka/wire/topic_messages.h"
+
+namespace topickeeper::kafka::wire {
+namespace {
+
+template <typename Request>
+void decode_reply(uint8_t choice, std::string_view frame) {
+  const Api& api = Request::api;
+  Header header{api, static_cast<int16_t>(api.oldest + choice % (api.newest - api.oldest + 1))};
+  Codec::reader(frame)(header.correlation);
+  typename Request::Response response;
+  (void)decode_response(header, frame, body_of(response));
+}
+
+template <typename Struct>
+void decode_embedded(uint8_t /*choice*/, std::string_view bytes) {
+  Struct value;
+  Codec::reader(bytes)(value);
+}
+
+// A fuzzer cannot guess a checksum, so half the time the first batch is given the right one.
+void decode_records(uint8_t choice, std::string_view input) {
+  constexpr size_t size_end = 12;
+  constexpr size_t checksum_end = 21;
+  std::string bytes(input);
+  if (choice % 2 == 1 && bytes.size() >= checksum_end) {
+    auto size = static_cast<uint32_t>(bytes.size() - size_end);
+    uint32_t crc = crc32c(input.substr(checksum_end));
+    for (auto [value, end] : {std::pair(size, size_end), std::pair(crc, checksum_end)}) {
+      Codec out = Codec::writer();
+      out(value);
+      bytes.replace(end - sizeof(value), sizeof(value), out.written());
+    }
+  }
+  (void)decode_batches(bytes);
+}
+
+constexpr std::array decoders{
+    &decode_records,
+    &decode_embedded<ClassicAssignment>,
+    &decode_embedded<ClassicSubscription>,
+    &decode_reply<AlterPartitionReassignments>,
+    &decode_reply<ApiVersions>,
+    &decode_reply<ConsumerGroupDescribe>,
+    &decode_reply<CreatePartitions>,
+    &decode_reply<CreateTopics>,
+    &decode_reply<DeleteTopics>,
+    &decode_reply<DescribeCluster>,
+    &decode_reply<DescribeConfigs>,
+    &decode_reply<DescribeGroups>,
+    &decode_reply<DescribeLogDirs>,
+    &decode_reply<ElectLeaders>,
+    &decode_reply<Fetch>,
+    &decode_reply<IncrementalAlterConfigs>,
+    &decode_reply<ListGroups>,
+    &decode_reply<ListOffsets>,
+    &decode_reply<ListPartitionReassignments>,
+    &decode_reply<Metadata>,
+    &decode_reply<Produce>,
+    &decode_reply<SaslAuthenticate>,
+    &decode_reply<SaslHandshake>,
+};
+
+}  // namespace
+}  // namespace topickeeper::kafka::wire
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using topickeeper::kafka::wire::decoders;
+  if (size < 2) return 0;
+  decoders[data[0] % decoders.size()](data[1], {reinterpret_cast<const char*>(data) + 2, size - 2});
+  return 0;
+}

@@ -1,0 +1,125 @@
+#include <gtest/gtest.h>
+
+#include "kafka/wire/frame.h"
+#include "kafka/wire/session_messages.h"
+#include "kafka/wire/topic_messages.h"
+
+namespace topickeeper::kafka::wire {
+namespace {
+
+using namespace std::string_literals;
+
+struct Sample {
+  std::optional<std::string> name{};
+  std::vector<int16_t> numbers{};
+  int8_t late = 0;
+  void fields(Codec& c) {
+    c(name, numbers);
+    c.since(1, late);
+  }
+};
+
+template <typename Message>
+std::string encoded(Message message, int version, bool flexible) {
+  Codec codec = Codec::writer(version, flexible);
+  codec(message);
+  return codec.written();
+}
+
+TEST(WireCodec, WritesBothEncodings) {
+  EXPECT_EQ(encoded(Sample{"x", {258}, 7}, 0, false), "\0\1x\0\0\0\1\1\2"s);
+  EXPECT_EQ(encoded(Sample{"x", {258}, 7}, 1, true), "\2x\2\1\2\7\0"s);
+  EXPECT_EQ(encoded(Sample{}, 0, false), "\xff\xff\0\0\0\0"s);
+  EXPECT_EQ(encoded(Sample{}, 0, true), "\0\1\0"s);
+}
+
+TEST(WireCodec, PassesOverTaggedFields) {
+  const std::string bytes = "\2x\1\1\5\2zz!"s;
+  Sample sample;
+  Codec codec = Codec::reader(bytes, 0, true);
+  codec(sample);
+  EXPECT_TRUE(codec.ok());
+  EXPECT_EQ(sample.name, "x");
+  EXPECT_EQ(codec.rest(), "!");
+}
+
+TEST(WireCodec, TrustsNoLength) {
+  struct Case {
+    const char* name;
+    bool flexible;
+    std::string bytes;
+  };
+  const std::vector<Case> cases = {
+      {"a string longer than the frame", false, "\x7f\xffx"s},
+      {"a negative length", false, "\xff\xfe\0\0\0\0"s},
+      {"two billion elements", false, "\0\0\x7f\xff\xff\xff"s},
+      {"an endless varint", true, std::string(20, '\xff')},
+      {"a tagged field longer than the frame", true, "\1\1\1\0\x7f"s},
+      {"four billion tagged fields", true, "\1\1\xff\xff\xff\xff\x0f"s},
+  };
+  for (const Case& c : cases) {
+    Sample sample;
+    Codec codec = Codec::reader(c.bytes, 0, c.flexible);
+    codec(sample);
+    EXPECT_FALSE(codec.ok()) << c.name;
+    EXPECT_TRUE(sample.numbers.empty()) << c.name;
+  }
+}
+
+TEST(WireCodec, SpellsTopicIdsAsKafkaDoes) {
+  Uuid id;
+  EXPECT_EQ(to_string(id), "");
+  id.bytes.back() = 1;
+  EXPECT_EQ(to_string(id), "AAAAAAAAAAAAAAAAAAAAAQ");
+  id.bytes.front() = 0xfb;
+  id.bytes[1] = 0xff;
+  EXPECT_EQ(to_string(id), "-_8AAAAAAAAAAAAAAAAAAQ");
+}
+
+TEST(WireFrame, MetadataNeverAsksToCreateATopic) {
+  Metadata request{std::vector<Metadata::Wanted>{{"x"}}};
+  EXPECT_EQ(encode_request({Metadata::api, 4, 7}, body_of(request)),
+            "\0\0\0\x1d\0\3\0\4\0\0\0\7\0\x0btopickeeper\0\0\0\1\0\1x\0"s);
+}
+
+TEST(WireFrame, RefusesAStringThatDoesNotFitItsLength) {
+  SaslHandshake request{std::string(40'000, 'x')};
+  EXPECT_FALSE(encode_request({SaslHandshake::api, 1, 1}, body_of(request)));
+}
+
+TEST(WireFrame, CapsTheSize) {
+  EXPECT_EQ(decode_size("\0\0\1\0"s), 256U);
+  EXPECT_FALSE(decode_size("HTTP"));
+  EXPECT_FALSE(decode_size("\xff\xff\xff\xff"));
+  EXPECT_FALSE(decode_size("\0\0\0\0"s));
+}
+
+TEST(WireFrame, AcceptsOnlyTheWholeReplyToTheRequest) {
+  const Metadata::Response reply{.brokers = {{1, "host", 9092, "a"}},
+                                 .topics = {{.name = "orders", .partitions = {{.replicas = {1}}}}}};
+  for (int16_t version = Metadata::api.oldest; version <= Metadata::api.newest; ++version) {
+    const bool flexible = version >= Metadata::api.first_flexible;
+    const std::string frame =
+        (flexible ? "\0\0\0\7\0"s : "\0\0\0\7"s) + encoded(reply, version, flexible);
+    const auto decodes = [&](size_t size, int32_t correlation) {
+      Metadata::Response response;
+      return decode_response({Metadata::api, version, correlation}, frame.substr(0, size),
+                             body_of(response))
+          .has_value();
+    };
+    EXPECT_TRUE(decodes(frame.size(), 7)) << version;
+    EXPECT_FALSE(decodes(frame.size(), 8)) << version;
+    for (size_t size = 0; size < frame.size(); ++size) EXPECT_FALSE(decodes(size, 7)) << size;
+  }
+}
+
+TEST(WireStatus, NamesTheErrorOrTheMissingAcl) {
+  EXPECT_EQ((Status{40, "bad key"}.error("unused").message), "INVALID_CONFIG: bad key");
+  EXPECT_EQ(Status{29}.error("Create on topic x").message,
+            "not authorised: this needs the ACL Create on topic x (TOPIC_AUTHORIZATION_FAILED)");
+  EXPECT_TRUE(Status{999}.error().lasting);
+  EXPECT_FALSE(Status{41}.error().lasting);
+}
+
+}  // namespace
+}  // namespace topickeeper::kafka::wire
