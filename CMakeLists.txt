@@ -15,6 +15,10 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wnon-virtual-dtor -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # When optimising, g++ 12 reports both inside the standard library for sound code.
+  add_compile_options(-Wno-maybe-uninitialized -Wno-restrict)
+endif()
 if(TOPICKEEPER_WERROR)
   add_compile_options(-Werror)
 endif()

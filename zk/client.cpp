@@ -1,18 +1,23 @@
 #include "zk/client.h"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <functional>
 #include <numeric>
 #include <thread>
 
+#include <netdb.h>
+
 #include "base/lookup.h"
 #include "zk/session.h"
+#include "zk/wire/multi_read.h"
 
 namespace topickeeper::zk {
 namespace {
 
 constexpr size_t most_in_flight = 20000;
+constexpr size_t fewest_read_in_bulk = 500;  // worth a connection of their own
 constexpr int most_drops_in_a_row = 4;
 
 // One request's reply, filled in on the C client's thread.
@@ -65,6 +70,20 @@ void on_sync(int code, const char* /*path*/, const void* context) {
 
 void on_multi(int code, const void* context) {
   complete<char>(context, code, [](char&) {});
+}
+
+std::optional<Server> connected_server(zhandle_t* handle) {
+  sockaddr_storage storage{};
+  auto* address = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t size = sizeof(storage);
+  std::array<char, NI_MAXHOST> host{};
+  std::array<char, NI_MAXSERV> port{};
+  if (!zookeeper_get_connected_host(handle, address, &size) ||
+      ::getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
+    return std::nullopt;
+  }
+  return Server{host.data(), std::stoi(port.data())};
 }
 
 bool is_connection_trouble(int code) {
@@ -195,6 +214,14 @@ Result<void> Client::sync() {
 }
 
 Result<std::vector<Node>> Client::get(std::span<const std::string> paths) {
+  // From the server that this session has found to be alive.
+  const auto handle = paths.size() >= fewest_read_in_bulk
+                          ? session_->connect(Clock::now() + options_.timeout)
+                          : nullptr;
+  if (!handle) return fail(handle.error());
+  if (const auto server = *handle ? connected_server(*handle) : std::nullopt) {
+    if (auto nodes = wire::multi_read(options_, *server, paths)) return std::move(*nodes);
+  }
   return read<Node>(paths, [](zhandle_t* handle, const char* path, void* slot) {
     return zoo_aget(handle, path, 0, on_data, slot);
   });

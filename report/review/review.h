@@ -12,11 +12,12 @@
 namespace topickeeper {
 
 struct Review {
-  std::string cluster{};       // its name in the settings; may be empty
-  const Plan* plan = nullptr;  // null if errors kept it from being made
+  std::string cluster{};                // its name in the settings; may be empty
+  const Plan* plan = nullptr;           // null if errors kept it from being made
   std::span<const Outcome> outcomes{};  // after an apply, one per action
   Diagnostics diagnostics{};
-  bool validation_only = false;  // no cluster was read: `plan`, if any, has only refusals and warnings
+  bool validation_only =
+      false;  // no cluster was read: `plan`, if any, has only refusals and warnings
 };
 
 inline constexpr size_t github_comment_limit = 65536;

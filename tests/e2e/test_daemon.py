@@ -2,7 +2,6 @@
 
 import signal
 
-
 import pytest
 
 from harness.daemon import Repository, daemon

@@ -3,6 +3,7 @@
 import time
 
 import pytest
+from kazoo.security import make_digest_acl
 
 from harness.topickeeper import Topickeeper, topic
 from harness.znodes import CLUSTER_ID, TOPIC_ID, config_node, encode, topic_node
@@ -90,6 +91,24 @@ def test_another_cluster_than_the_pinned_one_is_an_error(planted, offline):
     offline.declare(topic("orders"))
     assert CLUSTER_ID in offline.apply("--cluster", "prod", output="text").expect(1).stderr
     assert planted.children("/brokers/topics") == []
+
+
+def test_a_bulk_read_gives_the_same_state_as_single_reads(planted, planted_keeper):
+    planted.put_topic("plain", [[1, 2], [2, 3]], {"segment.ms": "5000"})
+    planted.put("/brokers/topics/no-config", topic_node([[1]]))
+    planted.put("/brokers/topics/empty")
+    planted.put_topic("hidden")
+    planted.client.set_acls("/config/topics/hidden", [make_digest_acl("a", "b", all=True)])
+
+    def topics():
+        run = planted_keeper.run("snapshot", *planted_keeper.connection).expect(0)
+        return run.json["state"]["topics"]
+
+    few = topics()
+    planted.put_topics({f"more-{number}": topic_node([[1]]) for number in range(600)}, {})
+    many = topics()
+    assert len(many) == 604
+    assert {name: many[name] for name in few} == few
 
 
 def test_thousands_of_topics_are_planned_in_seconds(planted, planted_keeper):

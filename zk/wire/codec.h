@@ -40,6 +40,9 @@ class Decoder {
   int32_t int32() { return static_cast<int32_t>(number(4)); }
   int64_t int64() { return static_cast<int64_t>(number(8)); }
 
+  bool boolean() { return number(1) != 0; }
+  void skip(size_t size) { take(size); }
+
   std::string_view text() {
     const int32_t size = int32();
     return size < 0 ? "" : take(static_cast<size_t>(size));

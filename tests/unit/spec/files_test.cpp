@@ -93,7 +93,7 @@ TEST_F(ManifestFolder, MistakesInSettings) {
       {"clusters: {a: {clusters: {}}}", "1:16 'clusters' cannot be set in a cluster's settings"},
       {"kafkaVersion: latest", "1:15 'latest' is not a Kafka version"},
       {"clusterId: ''", "1:12 expected a cluster id, found empty text"},
-      {"allow: []\n---\nallow: []", "3:1 the settings must be a single document"},
+      {"allow: []\n---\nallow: []", "3:1 this file must be a single document"},
   };
   for (const auto& [text, expected] : mistakes) {
     Diagnostics found;

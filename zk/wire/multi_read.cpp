@@ -1,0 +1,77 @@
+#include "zk/wire/multi_read.h"
+
+#include <algorithm>
+
+#include "zk/wire/connection.h"
+
+namespace topickeeper::zk::wire {
+namespace {
+
+// The server builds each reply whole in memory, and drops a request past its packet limit.
+constexpr size_t nodes_per_request = 500;
+constexpr size_t requests_in_flight = 4;
+constexpr int32_t no_op = -1;
+
+Encoder multi_read_request(const Connection& connection, std::span<const std::string> paths) {
+  Encoder body;
+  for (const std::string& path : paths) {
+    body.int32(static_cast<int32_t>(Opcode::get_data)).boolean(false).int32(-1);
+    body.text(connection.absolute(path)).boolean(false);
+  }
+  return body.int32(no_op).boolean(true).int32(-1);
+}
+
+bool decode_node(Decoder& in, Node& node) {
+  const int32_t type = in.int32();
+  const bool done = in.boolean();
+  const auto status = static_cast<Status>(in.int32());
+  if (done) return false;
+  if (type == no_op) {
+    in.skip(4);  // the status again
+    node.found = status == Status::no_auth ? Found::denied : Found::no;
+    return in.ok() && (status == Status::no_auth || status == Status::no_node);
+  }
+  node.found = Found::yes;
+  node.data = in.text();
+  node.creation = in.int64();
+  in.skip(24);  // mzxid, ctime, mtime
+  node.version = in.int32();
+  in.skip(8);  // cversion, aversion
+  node.ephemeral = in.int64() != 0;
+  in.skip(16);  // dataLength, numChildren, pzxid
+  return in.ok() && type == static_cast<int32_t>(Opcode::get_data);
+}
+
+std::optional<std::vector<Node>> read_over(Connection& connection,
+                                           std::span<const std::string> paths) {
+  const auto synced = connection.call(Opcode::sync, Encoder().text("/"));
+  if (!synced || synced->status != Status::ok) return std::nullopt;
+  std::vector<Node> nodes(paths.size());
+  size_t sent = 0;
+  for (size_t received = 0; received < paths.size();) {
+    while (sent < paths.size() && sent - received < nodes_per_request * requests_in_flight) {
+      const auto batch = paths.subspan(sent, std::min(nodes_per_request, paths.size() - sent));
+      if (!connection.send(Opcode::multi_read, multi_read_request(connection, batch)))
+        return std::nullopt;
+      sent += batch.size();
+    }
+    const auto reply = connection.receive();
+    if (!reply || reply->status != Status::ok) return std::nullopt;
+    Decoder in(reply->body);
+    for (const size_t end = std::min(received + nodes_per_request, paths.size()); received < end;
+         ++received) {
+      if (!decode_node(in, nodes[received])) return std::nullopt;
+    }
+  }
+  return nodes;
+}
+
+}  // namespace
+
+std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const Server& server,
+                                            std::span<const std::string> paths) {
+  const auto connection = Connection::open(server, options, {});
+  return connection ? read_over(**connection, paths) : std::nullopt;
+}
+
+}  // namespace topickeeper::zk::wire
