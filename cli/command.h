@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -16,7 +17,7 @@ struct Flag {
   std::string name;
   std::string value_name;  // empty for a switch
   std::string help;
-  std::variant<bool*, std::string*, std::vector<std::string>*> target;
+  std::variant<bool*, std::optional<bool>*, std::string*, std::vector<std::string>*> target;
   // Whether TOPICKEEPER_<NAME> stands in for the flag.
   bool from_environment = false;
   // Giving one flag of a group silences the variables of all of them.

@@ -26,6 +26,10 @@ void declare(CLI::App& parser, const Flag& flag) {
   };
   std::visit(Overloaded{
                  [&](bool* on) { parser.add_flag(flag.name, *on, flag.help); },
+                 [&](std::optional<bool>* on) {
+                   parser.add_flag_function(
+                       flag.name, [on](int64_t count) { *on = count > 0; }, flag.help);
+                 },
                  [&](std::string* value) {
                    parser.add_option(flag.name, *value, flag.help)
                        ->type_name(flag.value_name)
@@ -53,11 +57,14 @@ Result<void> read_environment(const CLI::App& parser, const Flags& flags) {
     }
     const std::string value = environment(variable_for(flag));
     if (value.empty()) continue;
-    if (auto* const* on = std::get_if<bool*>(&flag.target)) {
-      **on = value == "1" || lower_case(value) == "true";
-      if (!**on && value != "0" && lower_case(value) != "false") {
+    if (flag.value_name.empty()) {
+      const bool on = value == "1" || lower_case(value) == "true";
+      if (!on && value != "0" && lower_case(value) != "false") {
         return fail("{} must be true or false, not '{}'", variable_for(flag), value);
       }
+      std::visit(Overloaded{[&](bool* target) { *target = on; },
+                            [&](std::optional<bool>* target) { *target = on; }, [](auto*) {}},
+                 flag.target);
     } else if (auto* const* text = std::get_if<std::string*>(&flag.target)) {
       **text = value;
     } else {

@@ -49,7 +49,7 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
                         brokers.timeout};
   connection.watch = [options](Wake wake) { return zk::watch(options, std::move(wake)); };
   connection.elect = [options, writer](const std::string& owner, Wake wake) {
-    const std::shared_ptr election = zk::elect(options, owner, std::move(wake));
+    std::shared_ptr election = zk::elect(options, owner, std::move(wake));
     writer->fence_with([weak = std::weak_ptr(election)] {
       const auto alive = weak.lock();
       return alive ? alive->fence() : std::nullopt;

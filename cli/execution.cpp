@@ -1,10 +1,12 @@
 #include "cli/execution.h"
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "planner/pauses.h"
 #include "reconciler/executor.h"
 #include "reconciler/pace.h"
 #include "report/text.h"
@@ -21,12 +23,29 @@ Result<void> read_limit(std::string_view flag, const std::string& value, int& li
   return {};
 }
 
-void drive(Executor& executor) {
+// Whether a topic that is still being worked on has been paused since the plan was made.
+bool paused_meanwhile(const Executor& executor, Planned& planned) {
+  const auto fresh = planned.connection.backend.reader->read_some(
+      std::array{record_key(std::string(pause_records))});
+  if (!fresh) return false;
+  planned.options.now = epoch_ms(std::chrono::system_clock::now());
+  const Pauses pauses(*fresh, planned.options);
+  return std::ranges::any_of(executor.unfinished_topics(),
+                             [&](const std::string& name) { return pauses.cover(name, nullptr); });
+}
+
+void drive(Executor& executor, Planned& planned) {
+  constexpr auto between_pause_checks = std::chrono::seconds(2);
+  Instant next_pause_check = Clock::now() + between_pause_checks;
   catch_interrupts();
   ProgressMeter meter;
   Pace pace;
   while (!executor.finished()) {
     if (interrupted()) return executor.stop("interrupted");
+    if (Clock::now() >= next_pause_check) {
+      if (paused_meanwhile(executor, planned)) return executor.stop("stopped by a pause");
+      next_pause_check = Clock::now() + between_pause_checks;
+    }
     std::this_thread::sleep_for(pace.rest(executor.step(Clock::now())));
     meter.show(executor.progress());
   }
@@ -63,6 +82,16 @@ Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, b
     print_message(plan_text(plan, message_style()));
   }
   if (asks && !ask("Apply these changes?")) return fail("not approved; nothing was changed");
+  if (asks) {
+    // The question may have stood for hours.
+    const SavedPlan reviewed = save_plan(plan, planned.state);
+    const auto current =
+        planned.connection.backend.reader->read_cluster().and_then([&](State fresh) {
+          planned.state = std::move(fresh);
+          return planned.check_still_current(reviewed);
+        });
+    if (!current) return fail(current.error());
+  }
   return execute(std::move(planned), flags);
 }
 
@@ -73,7 +102,7 @@ Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
   if (!options) return fail(options.error());
   if (planned.state.write_block) return fail(*planned.state.write_block);
   Executor executor(std::move(planned.plan), connection.backend, *options);
-  drive(executor);
+  drive(executor, planned);
 
   const Plan& plan = executor.plan();
   const std::vector<Outcome>& outcomes = executor.outcomes();

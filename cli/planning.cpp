@@ -119,7 +119,7 @@ Result<PlanOptions> PlanOptionFlags::over(Settings settings) const {
   }
   if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
   if (!owner.empty()) settings.owner = owner;
-  settings.prune = settings.prune || prune;
+  settings.prune = prune.value_or(settings.prune);
   PlanOptions options{.settings = std::move(settings), .only = only, .rebalance = rebalance};
   for (const std::string_view pair : comma_separated(replace)) {
     if (auto added = add_replacement(pair, options); !added) return fail(added.error());
@@ -132,7 +132,7 @@ Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& opti
     return fail(Error{"pruning needs an owner, and deletes only what that owner has recorded",
                       "pass --owner, or set owner in topickeeper.yaml"});
   }
-  if (!flags.prune || !options.is_narrowed()) return {};
+  if (flags.prune != true || !options.is_narrowed()) return {};
   return fail(Error{fmt::format("--prune cannot be used with {}",
                                 options.only.empty() ? "only some of the manifests" : "--only"),
                     "every topic left out would look undeclared"});
@@ -160,6 +160,17 @@ Result<void> Planned::make(const Desired& desired) {
         plan = make_plan(desired, state, options);
         plan.snapshot_age = connection.snapshot_age;
       });
+}
+
+Result<void> Planned::check_still_current(const SavedPlan& reviewed) {
+  options.now = epoch_ms(std::chrono::system_clock::now());
+  const Backend& backend = connection.backend;
+  if (auto read = read_needs(*backend.reader, *backend.inspector, needs(reviewed), state); !read)
+    return read;
+  const auto found = differences(reviewed, state, options);
+  if (found.empty()) return {};
+  return fail(
+      Error{"the plan is stale, so nothing was written: " + join_some(found, 20), "plan again"});
 }
 
 Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run) {

@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/workspace.h"
 #include "planner/planner.h"
+#include "planner/saved_plan.h"
 
 namespace topickeeper {
 
@@ -27,7 +28,7 @@ struct PlanOptionFlags {
   std::vector<std::string> drain;
   std::vector<std::string> replace;
   bool rebalance = false;
-  bool prune = false;
+  std::optional<bool> prune;  // false overrides the settings
   std::string owner;
   std::string throttle;
 
@@ -55,6 +56,9 @@ struct Planned {
 
   // Reads what else the planner needs, and plans. Writes nothing.
   Result<void> make(const Desired& desired);
+
+  // Fails if the cluster, as in `state`, is no longer the one that `reviewed` was planned for.
+  Result<void> check_still_current(const SavedPlan& reviewed);
 };
 
 // What was read from disk, as far as the run got.

@@ -13,11 +13,13 @@ namespace {
 
 std::string find_settings(const WorkspaceFlags& flags) {
   if (!flags.settings_file.empty()) return flags.settings_file;
-  const std::filesystem::path name = "topickeeper.yaml";
+  std::vector<std::filesystem::path> folders = {""};
+  if (flags.paths.size() == 1) folders.emplace_back(flags.paths.front());
   std::error_code ignored;
-  if (std::filesystem::exists(name, ignored)) return name;
-  if (flags.paths.size() == 1 && std::filesystem::exists(flags.paths.front() / name, ignored)) {
-    return flags.paths.front() / name;
+  for (const std::filesystem::path& folder : folders) {
+    for (const char* name : {"topickeeper.yaml", "topickeeper.yml"}) {
+      if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+    }
   }
   return "";
 }

@@ -97,6 +97,10 @@ Snapshot snapshot_from(const stored::Json& json) {
 
 Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now) {
   Needs all{.resources = throttled_resources(state), .defaults = true};
+  // A listing leaves out what we may not describe, and only owners' records name such topics.
+  for (const auto& [name, record] : records_in(state.records, owner_records)) {
+    if (!state.topics.contains(name)) all.resources.push_back(topic_key(name));
+  }
   for (const auto& [name, topic] : state.topics) all.health.push_back(name);
   all.usage = all.sizes = all.health;
   return read_needs(*backend.reader, *backend.inspector, all, state).map([&] {

@@ -15,11 +15,6 @@ Replicas Move::added() const {
   return added;
 }
 
-bool Reassign::only_drops_replicas() const {
-  return std::ranges::all_of(moves,
-                             [](const Move& move) { return move.to.size() < move.from.size(); });
-}
-
 std::string describe(const Write& write) {
   const auto verb = Overloaded{
       [](const CreateTopic&) -> std::string { return "create"; },

@@ -67,8 +67,6 @@ struct Reassign {
   std::vector<Move> postponed{};
 
   std::optional<int64_t> bytes{};  // to copy, if sizes are known
-
-  bool only_drops_replicas() const;
 };
 
 // Takes running moves back to where they started.

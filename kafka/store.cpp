@@ -40,6 +40,7 @@ std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& broker
 }  // namespace
 
 void Store::forget() {
+  last_read_ = Clock::now();
   records_.clear();
   next_offset_ = 0;
 }

@@ -140,6 +140,11 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
     if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity}))
       plan.actions.emplace_back(claim);
   }
+  for (const auto& [item, data] : records_in(source.records, pause_records)) {
+    const ResourceKey key = record_key(std::string(pause_records) + item);
+    if (!target.records.contains(key.name))
+      plan.actions.emplace_back(PutRecord{key, std::nullopt, std::string(data)});
+  }
   if (!records_in(source.records, move_records).empty()) {
     plan.warnings.push_back(
         {{}, "unfinished moves are not copied; finish them with apply --zookeeper"});

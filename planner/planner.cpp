@@ -114,9 +114,9 @@ class Planner {
     if (!diff.creates && !diff.grows) return {};
     const TopicSpec& spec = diff.spec;
     if (spec.assignment) {
-      const Assignment added(spec.assignment->value.begin() + count_of(existing),
-                             spec.assignment->value.end());
-      return placer_.check_explicit(added).map([&] { return added; });
+      Assignment added(spec.assignment->value.begin() + count_of(existing),
+                       spec.assignment->value.end());
+      return placer_.check_explicit(added).map([&] { return std::move(added); });
     }
     return placer_
         .eligible(spec.brokers ? &spec.brokers->value : nullptr,
@@ -154,7 +154,8 @@ class Planner {
     std::vector<ConfigChange> before = diff.config_changes;
     std::vector<ConfigChange> after;
     const auto min_isr = std::ranges::find(before, "min.insync.replicas", &ConfigChange::key);
-    if (reassign && min_isr != before.end() && !reassign->only_drops_replicas()) {
+    if (reassign && min_isr != before.end() &&
+        live_.min_in_sync(diff.config) > live_.min_in_sync(diff.live->config)) {
       after.push_back(*min_isr);
       before.erase(min_isr);
     }
@@ -203,7 +204,8 @@ class Planner {
             note};
   }
 
-  // Releases what is no longer this owner's, and lists what it still holds but does not declare.
+  // Even in a pause, since it changes no topic and a record left behind could get one pruned:
+  // releases what is no longer this owner's, and lists what it still holds but does not declare.
   void let_go() {
     std::vector<std::string> released = orphans_.gone;
     for (const TopicSpec& spec : desired_.topics) {
@@ -211,7 +213,6 @@ class Planner {
         released.push_back(spec.name);
     }
     for (const std::string& name : released) {
-      if (pauses_.cover(name, desired_.find(name))) continue;
       if (auto action = release(name, live_, options_))
         plan_.actions.emplace_back(std::move(*action));
     }

@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "cluster/expectation.h"
 #include "planner/pauses.h"
+#include "planner/rules/rules.h"
 
 namespace topickeeper {
 namespace {
@@ -34,6 +35,12 @@ std::optional<std::string> topic_difference(const TopicState* then, const TopicS
   std::erase_if(changes, [](const ConfigChange& change) { return is_throttle_config(change.key); });
   if (changes.empty()) return std::nullopt;
   return describe_differences(changes);
+}
+
+bool only_releases(const Plan& plan, const ResourceKey& resource) {
+  return std::ranges::all_of(plan.actions, [&](const Action& action) {
+    return std::holds_alternative<ReleaseTopic>(action) || resource_of(action) != resource;
+  });
 }
 
 // What an action relies on besides its own resource.
@@ -98,10 +105,15 @@ std::vector<std::string> differences(const SavedPlan& saved, const State& state,
     if (resource.kind != ResourceKind::topic) continue;
     if (auto other = topic_difference(find_in(saved.topics, name), find_in(state.topics, name)))
       found.emplace(resource, *other);
-    if (pauses.cover(name, nullptr))
+    if (pauses.cover(name, nullptr) && !only_releases(saved.plan, resource))
       found.emplace(resource, "it is " + pauses.describe(name, nullptr));
   }
   for (const Action& action : saved.plan.actions) {
+    const std::string name = resource_of(action).name;
+    if (std::holds_alternative<DeleteTopic>(action) &&
+        (options.is_internal(name) || protecting_pattern(name, options.settings))) {
+      found.emplace(resource_of(action), "it is protected");
+    }
     if (auto other = outside_difference(action, state)) found.emplace(resource_of(action), *other);
   }
   std::vector<std::string> lines;

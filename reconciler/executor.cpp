@@ -35,6 +35,7 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
       writes_(backend, options_.timeout),
       mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}),
       outcomes_(plan_.actions.size()),
+      ended_(plan_.actions.size()),
       unfinished_(plan_.actions.size()) {
   for (size_t action = 0; action < plan_.actions.size(); ++action) {
     if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
@@ -46,6 +47,8 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
 }
 
 bool Executor::step(Instant now) {
+  // A write that turned out not to have been made is queued again.
+  if (!withdrawn_.empty()) withdraw(withdrawn_);
   const bool wrote = writes_.step(now);
   // Without waiting there is one wave only, so let every move that can join it get there first.
   if (!options_.wait && !writes_.empty()) return wrote;
@@ -69,6 +72,15 @@ std::set<ResourceKey> Executor::resources_being_written() const {
   std::set<ResourceKey> resources;
   for (const size_t action : being_written_) resources.insert(resource_of(plan_.actions[action]));
   return resources;
+}
+
+std::set<std::string> Executor::unfinished_topics() const {
+  std::set<std::string> topics;
+  for (size_t action = 0; action < ended_.size(); ++action) {
+    const auto [kind, name] = resource_of(plan_.actions[action]);
+    if (!ended_[action] && kind == ResourceKind::topic) topics.insert(name);
+  }
+  return topics;
 }
 
 Progress Executor::progress() const {
@@ -115,6 +127,7 @@ void Executor::end(size_t action, Outcome outcome) {
   if (withdrawing_) outcome = {Outcome::Kind::deferred, withdrawn_};
   const Outcome::Kind kind = outcome.kind;
   outcomes_[action] = std::move(outcome);
+  ended_[action] = true;
   --unfinished_;
   being_written_.erase(action);
   if (std::holds_alternative<Reassign>(plan_.actions[action])) --moves_left_;

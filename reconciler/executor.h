@@ -41,6 +41,7 @@ class Executor {
 
   // Those with an action under way that is not a move.
   std::set<ResourceKey> resources_being_written() const;
+  std::set<std::string> unfinished_topics() const;
   bool has_moves_left() const { return moves_left_ > 0; }
 
   bool finished() const { return unfinished_ == 0; }
@@ -61,6 +62,7 @@ class Executor {
   WriteQueue writes_;
   Mover mover_;
   std::vector<Outcome> outcomes_;
+  std::vector<bool> ended_;
   size_t unfinished_;
   std::set<size_t> being_written_;
   std::string withdrawn_;  // why, if it has been

@@ -43,6 +43,9 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
                                counted(count_of(live->assignment), "partition"), factor.value_or(0),
                                create.partitions, create.replication_factor));
   }
+  if (!create.assignment.empty() && live->settled_assignment() != create.assignment) {
+    return missing("it exists, but on other brokers");
+  }
   // Some clusters add overrides of their own to a new topic.
   auto differences = diff_configs(live->config, create.config);
   std::erase_if(differences, [](const ConfigChange& change) { return !change.to; });

@@ -34,7 +34,7 @@ Error no_cluster_here(Client& client) {
   }
   std::vector<std::string> candidates;
   for (const std::string& name : top->front().names)
-    candidates.push_back("/" + name + paths::topics);
+    candidates.push_back(paths::child("", name) + paths::topics);
   const auto nodes = client.get(candidates);
   std::vector<std::string> chroots;
   for (size_t i = 0; nodes && i < nodes->size(); ++i) {

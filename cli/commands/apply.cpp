@@ -1,7 +1,6 @@
 #include <memory>
 
 #include "base/files.h"
-#include "base/text.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
 #include "planner/saved_plan.h"
@@ -25,17 +24,8 @@ Result<Planned> load_saved_plan(const ApplyFlags& flags) {
                 saved.error().message);
   auto job = read_for_command(flags.planning.cluster);
   if (!job) return job;
-  const Backend& backend = job->connection.backend;
-  if (auto read = read_needs(*backend.reader, *backend.inspector, needs(*saved), job->state); !read)
-    return fail(read.error());
-
-  const PlanOptions options{.settings = job->options.settings,
-                            .now = epoch_ms(std::chrono::system_clock::now())};
-  if (const auto found = differences(*saved, job->state, options); !found.empty()) {
-    return fail(Error{fmt::format("{} is stale, so nothing was written: {}", flags.plan_file,
-                                  join_some(found, 20)),
-                      "plan again"});
-  }
+  job->options.command_line_consents = false;
+  if (auto current = job->check_still_current(*saved); !current) return fail(current.error());
   job->plan = std::move(saved->plan);
   return job;
 }

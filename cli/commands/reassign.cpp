@@ -86,7 +86,14 @@ Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targ
     return fail(Error{"a move cannot be cancelled through ZooKeeper", "use --bootstrap-server"});
   }
   job.plan = plan_cancellation(targets, job.state);
-  if (!job.plan.actions.empty()) return approve_and_execute(std::move(job), flags.execution, false);
+  // The topic's other recorded moves go on, but are not waited for.
+  ExecutionFlags execution = flags.execution;
+  const auto moves_on = [](const Action& action) {
+    const auto* rest = std::get_if<Reassign>(&action);
+    return rest && !rest->moves.empty();
+  };
+  execution.no_wait = execution.no_wait || std::ranges::any_of(job.plan.actions, moves_on);
+  if (!job.plan.actions.empty()) return approve_and_execute(std::move(job), execution, false);
   print_result("None of the specified partition reassignments are active.\n");
   return Exit::ok;
 }
@@ -99,7 +106,8 @@ Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
     job.connection.backend.inspector->read_sizes({}, job.state);
     check_log_dirs(file, job.state.log_dirs, diagnostics);
   }
-  const Desired desired = declare_targets(targets, job.state.topics, diagnostics);
+  const Desired desired =
+      declare_targets(with_queued_targets(targets, job.state), job.state.topics, diagnostics);
   if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
   for (const auto& [topic, partitions] : targets) job.options.only.push_back(topic);
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
 #include <filesystem>
@@ -5,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "base/git.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cli/execution.h"
@@ -93,7 +95,18 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
     return fail("give --git or paths, not both; --path picks a folder in the repository");
   if (!from_git && !(source.branch.empty() && source.path.empty()))
     return fail("--branch and --path go with --git");
-  if (!from_git && source.paths.empty()) source.paths = workspace.settings.manifests;
+  if (!from_git && source.paths.empty() && !workspace.settings.manifests.empty()) {
+    // Following the settings file's folder, a later change to its `manifests` is seen too.
+    const std::filesystem::path file = workspace.request.settings.path;
+    const auto inside = [&](const std::filesystem::path& path) {
+      const auto relative = path.lexically_relative(file.parent_path());
+      return !relative.empty() && path_within_tree(relative.string());
+    };
+    const bool followable = file.filename() == "topickeeper.yaml" &&
+                            std::ranges::all_of(workspace.settings.manifests, inside);
+    source.paths = followable ? std::vector{(file.parent_path() / ".").string()}
+                              : workspace.settings.manifests;
+  }
   if (!from_git && source.paths.empty())
     return fail("run needs --git URL, or the paths of the manifests");
   source.settings = workspace.request.settings;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/moves.h"
 #include "cluster/records.h"
 #include "planner/placement/relocate.h"
 
@@ -63,6 +64,18 @@ Targets current_targets(Targets targets, const State& state) {
     const auto record = find_move_record(state.records, name);
     for (const Move& move : record.value_or(MoveRecord()).moves) {
       if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
+    }
+  }
+  return targets;
+}
+
+Targets with_queued_targets(Targets targets, const State& state) {
+  for (auto& [name, partitions] : targets) {
+    const TopicState* live = find_in(state.topics, name);
+    const Location where = partitions.begin()->second.where;
+    for (const Move& move : find_move_record(state.records, name).value_or(MoveRecord()).moves) {
+      if (live && stage_of(move, *live) == MoveStage::waiting)
+        partitions.emplace(move.partition, Located<Replicas>{move.to, where});
     }
   }
   return targets;

@@ -18,6 +18,9 @@ Targets generate_targets(const std::vector<Located<std::string>>& topics,
 // Where the same partitions are today, or were before a move that is under way: the rollback.
 Targets current_targets(Targets targets, const State& state);
 
+// Adds the recorded targets of the same topics' other partitions, so that they are not dropped.
+Targets with_queued_targets(Targets targets, const State& state);
+
 Targets planned_targets(const Plan& plan);
 
 }  // namespace topickeeper

@@ -252,7 +252,10 @@ class MovePlanner {
 
   void report(const Candidate& candidate, const Assignment& after,
               const std::optional<Unplaceable>& blocked) {
-    const auto left = partitions_on(after, drained_);
+    // Someone else's move may stall or be cancelled, so until it ends the replicas are still there.
+    auto left = partitions_on(candidate.topic.moving.empty() ? after : candidate.topic.assignment,
+                              drained_);
+    if (after.empty() && !drained_.empty()) left = {"(unknown)"};
     const bool vanishes =
         candidate.topic.deleting || (candidate.approved && candidate.approved->deletes);
     const auto& why = blocked ? blocked : candidate.obstacle;

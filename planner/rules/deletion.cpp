@@ -44,22 +44,15 @@ const TopicUsage& usage_of(const TopicDiff& diff, const RuleContext& context) {
 
 Objections protected_topic(const TopicDiff& diff, const RuleContext& context) {
   if (!diff.deletes) return {};
-  const auto refusal = [&](std::string_view glob, std::string hint) -> Objections {
-    return {{fmt::format("'{}' matches the protected pattern '{}', and is never deleted",
-                         diff.spec.name, glob),
-             std::move(hint), diff.spec.where}};
-  };
-  for (const std::string& glob : context.options.settings.protect) {
-    if (matches_glob(glob, diff.spec.name)) {
-      return refusal(glob, "if it must go, first take it out of protect in topickeeper.yaml");
-    }
-  }
-  for (const std::string_view glob : housekeeping_topics) {
-    if (matches_glob(glob, diff.spec.name)) {
-      return refusal(glob, "if it must go, use the tool of the application that made it");
-    }
-  }
-  return {};
+  const Settings& settings = context.options.settings;
+  const auto glob = protecting_pattern(diff.spec.name, settings);
+  if (!glob) return {};
+  return {{fmt::format("'{}' matches the protected pattern '{}', and is never deleted",
+                       diff.spec.name, *glob),
+           contains(settings.protect, *glob)
+               ? "if it must go, first take it out of protect in topickeeper.yaml"
+               : "if it must go, use the tool of the application that made it",
+           diff.spec.where}};
 }
 
 Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context) {
@@ -83,3 +76,17 @@ Objections delete_in_use(const TopicDiff& diff, const RuleContext& context) {
 }
 
 }  // namespace topickeeper::checks
+
+namespace topickeeper {
+
+std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings) {
+  for (const std::string_view glob : checks::housekeeping_topics) {
+    if (matches_glob(glob, topic)) return std::string(glob);
+  }
+  for (const std::string& glob : settings.protect) {
+    if (matches_glob(glob, topic)) return glob;
+  }
+  return std::nullopt;
+}
+
+}  // namespace topickeeper

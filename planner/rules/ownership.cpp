@@ -11,6 +11,11 @@ Objections other_owner(const TopicDiff& diff, const RuleContext& context) {
   const std::string& us = context.options.settings.owner;
   const bool claims = !us.empty() && diff.spec.presence == Presence::present;
   if (!claims && !diff.changes_anything()) return {};
+  if (diff.deletes && !context.state.records_denied.empty()) {
+    return {
+        {fmt::format("'{}' may have an owner or be paused: {}", name, context.state.records_denied),
+         "", diff.spec.where}};
+  }
   const auto owner = recorded_owner(name, context.state);
   if (!owner) {
     return {

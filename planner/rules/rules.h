@@ -42,6 +42,9 @@ struct Verdict {
   std::vector<Warning> warnings{};  // for what consent lets through
 };
 
+// The pattern, of `protect` or built in, that keeps the topic from ever being deleted.
+std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings);
+
 // Runs every rule over one topic's diff.
 Verdict judge(const TopicDiff& diff, const RuleContext& context);
 

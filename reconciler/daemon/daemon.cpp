@@ -43,6 +43,7 @@ std::string summarise_all(std::span<const Action> actions) {
 Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
     : ports_(std::move(ports)),
       options_(std::move(options)),
+      always_partial_(options_.plan.partial),
       view_(*ports_.backend.reader, ports_.watcher, options_.interval,
             options_.plan.settings.cluster_id) {
   status_.dry_run = options_.dry_run;
@@ -65,7 +66,8 @@ Instant Daemon::step(Instant now, WallTime wall) {
     pass_problem_ = passed ? "" : passed.error().message;
     if (!passed) next_pass_ = now + 5s;
     const bool succeeded =
-        passed && std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
+        passed && status_.source_problem.empty() &&
+        std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
     if (succeeded) status_.last_success = wall;
     ports_.observer.reconciled(Clock::now() - began, succeeded);
     status_changed_ = true;
@@ -85,12 +87,16 @@ uint64_t Daemon::current_term() const {
 
 void Daemon::follow_source() {
   SourceState source = ports_.source.current();
-  status_changed_ = status_changed_ || source.problem != status_.source_problem;
+  if (source.problem != status_.source_problem) {
+    status_changed_ = true;
+    next_pass_ = now_;
+  }
   status_.source_problem = std::move(source.problem);
   if (source.good == revision_) return;
   restraint_.revise(revision_.get(), *source.good);
   revision_ = std::move(source.good);
   options_.plan.settings = revision_->settings;
+  options_.plan.partial = always_partial_ || revision_->partial;
   withdraw("there is a newer revision");
 }
 
@@ -191,6 +197,14 @@ size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving)
     drift = {drift.resource, hold->state, std::move(hold->reason),
              wall_ + std::chrono::ceil<Duration>(hold->until - now_)};
     next_pass_ = std::min(next_pass_, hold->until);
+    return 0;
+  }
+  // The newest revision cannot be read, and it may be the revert.
+  const auto deletes = [](const Action& action) {
+    return std::holds_alternative<DeleteTopic>(action);
+  };
+  if (!status_.source_problem.empty() && std::ranges::any_of(actions, deletes)) {
+    drift = {drift.resource, Drift::State::delete_pending, "waiting for the source to be readable"};
     return 0;
   }
   if (term_ == 0) {

@@ -60,6 +60,7 @@ class Daemon {
 
   DaemonPorts ports_;
   DaemonOptions options_;
+  bool always_partial_;
   ClusterView view_;
   Restraint restraint_;
   std::shared_ptr<const Revision> revision_;

@@ -17,6 +17,7 @@ struct MoveJob {
   WriteQueue::Callback report;
 
   bool recorded = false;
+  bool owns_record = false;  // otherwise the record and throttles may be another run's
   bool surveyed = false;
   bool throttled = false;  // at this run's rate
   std::vector<Move> waiting{};
@@ -28,6 +29,7 @@ struct MoveJob {
   // Once it has failed nothing more is started. With `keep_record` a later run will try again.
   std::optional<std::string> failure{};
   bool keep_record = false;
+  bool halted = false;  // one of a series of writes failed, which leaves the rest unsafe
 
   // Sorts the moves into waiting and running by a fresh read, and finds any obstacle.
   void survey(const State& fresh);

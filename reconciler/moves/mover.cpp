@@ -10,6 +10,7 @@ namespace topickeeper {
 namespace {
 
 constexpr size_t most_topics_in_view = 200;
+constexpr size_t most_elections_at_once = 1000;
 
 template <typename Predicate>
 std::vector<MoveJob*> those(std::vector<MoveJob*> jobs, Predicate wanted) {
@@ -17,19 +18,19 @@ std::vector<MoveJob*> those(std::vector<MoveJob*> jobs, Predicate wanted) {
   return jobs;
 }
 
-ElectLeaders elections_after(const Reassign& action, const State& fresh) {
-  ElectLeaders elect{action.topic};
+std::vector<int> partitions_to_elect(const Reassign& action, const State& fresh) {
+  std::vector<int> partitions;
   const TopicState* live = find_in(fresh.topics, action.topic);
   for (const std::vector<Move>* moves : {&action.moves, &action.moved}) {
     for (const Move& move : *moves) {
       if (live && stage_of(move, *live) == MoveStage::moved &&
           fresh.brokers.contains(move.to.front()) &&
           fresh.health_of(action.topic, move.partition).leader != move.to.front()) {
-        elect.partitions.push_back(move.partition);
+        partitions.push_back(move.partition);
       }
     }
   }
-  return elect;
+  return partitions;
 }
 
 }  // namespace
@@ -73,8 +74,7 @@ bool Mover::step(Instant now) {
 
 void Mover::begin_stage() {
   for (Errand& errand : stages_.front()) {
-    // A job that must keep its record has failed in a way that leaves its later writes unsafe.
-    if (std::ranges::any_of(errand.jobs, &MoveJob::keep_record)) continue;
+    if (std::ranges::any_of(errand.jobs, &MoveJob::halted)) continue;
     const auto* start = std::get_if<Reassign>(&errand.write);
     if (start) {
       MoveJob& job = *errand.jobs.front();
@@ -91,6 +91,7 @@ void Mover::begin_stage() {
                    const bool refused = starts && outcome.never_made;
                    for (MoveJob* job : jobs) {
                      if (refused) job->running.clear();
+                     job->halted = true;
                      job->give_up(fmt::format("could not {}: {}", what, outcome.detail), !refused);
                    }
                  });
@@ -201,19 +202,17 @@ bool Mover::record(const Jobs& jobs, const State& fresh) {
   Stage records;
   for (MoveJob* job : jobs) {
     const Reassign& action = job->action;
-    if (std::exchange(job->recorded, true) || job->is_over()) continue;
+    if (std::exchange(job->recorded, true)) continue;
     MoveRecord record{action.identity, action.moves, options_.throttle.bytes_per_second};
     record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
     record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
     std::ranges::sort(record.moves, {}, &Move::partition);
     const ResourceKey key = move_record_key(action.topic);
     const PutRecord put{key, value_in(fresh.records, key.name), encode(record)};
-    if (put.from == put.to) continue;
-    if (put.from && !action.resumed) {
+    job->owns_record = !put.from || put.from == put.to || action.resumed;
+    if (!job->owns_record && !job->is_over())
       job->give_up("another run has begun to move it since the plan", true);
-    } else {
-      records.push_back({put, {job}});
-    }
+    if (put.from != put.to && !job->is_over()) records.push_back({put, {job}});
   }
   if (records.empty()) return false;
   stages_.push_back(std::move(records));
@@ -254,7 +253,10 @@ bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
 void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
                                  Stage& records) {
   if (!writes) {
-    for (MoveJob* job : jobs) job->give_up(writes.error().message, true);
+    for (MoveJob* job : jobs) {
+      job->halted = true;
+      job->give_up(writes.error().message, true);
+    }
     return;
   }
   if (writes->config) configs.push_back({std::move(*writes->config), jobs});
@@ -310,6 +312,7 @@ void Mover::throttle(const Stage& starts) {
   }
   for (const auto& [id, needing] : brokers) {
     if (!fresh->brokers.contains(id)) continue;
+    throttled_brokers_.insert(id);
     file_throttle_writes(throttle_broker(id, rate, shared.contains(id), *fresh), needing, configs,
                          records);
   }
@@ -343,34 +346,60 @@ Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
   return fresh;
 }
 
+void Mover::restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
+                          const State& fresh, Stage& configs, Stage& records) {
+  for (const ResourceKey& broker : brokers) {
+    if (auto writes = restore_throttles(broker, fresh)) {
+      file_throttle_writes(std::move(writes), jobs, configs, records);
+    } else if (std::ranges::any_of(throttled_brokers_,
+                                   [&](BrokerId id) { return broker_key(id) == broker; })) {
+      // Its record stays for a later run, and the other brokers are cleared all the same.
+      jobs.back()->give_up(writes.error().message, false);
+    }
+  }
+}
+
 void Mover::wind_up(const Jobs& jobs, const State& fresh) {
   ending_ = jobs;
+  for (MoveJob* job : jobs) {
+    job->halted = false;
+    job->keep_record = job->keep_record || !job->running.empty();
+  }
   // What is still moving stays throttled and recorded.
-  for (MoveJob* job : jobs) job->keep_record = job->keep_record || !job->running.empty();
-  const Jobs idle = those(jobs, [](const MoveJob& job) { return job.running.empty(); });
+  const Jobs idle =
+      those(jobs, [](const MoveJob& job) { return job.owns_record && job.running.empty(); });
+  if (idle.empty()) return;
   std::vector<ResourceKey> brokers;
   const Result<State> throttles = read_throttles_to_restore(jobs, brokers);
-  Stage elections;
   Stage configs;
   Stage records;
-  Stage moves;
-  if (!throttles) return file_throttle_writes(fail(throttles.error()), jobs, configs, records);
+  if (!throttles) return file_throttle_writes(fail(throttles.error()), idle, configs, records);
 
-  const Jobs finished = those(idle, [](const MoveJob& job) { return !job.keep_record; });
-  for (MoveJob* job : finished) {
+  std::vector<Stage> elections;
+  size_t room = 0;
+  Stage moves;
+  for (MoveJob* job : idle) {
     const std::string& topic = job->action.topic;
-    if (ElectLeaders elect = elections_after(job->action, fresh); !elect.partitions.empty()) {
-      elections.push_back({std::move(elect), {job}});
-    }
     file_throttle_writes(restore_throttles(topic_key(topic), *throttles), {job}, configs, records);
+    if (job->keep_record) continue;
+    for (const int partition : partitions_to_elect(job->action, fresh)) {
+      if (room-- == 0) {
+        elections.emplace_back();
+        room = most_elections_at_once - 1;
+      }
+      Stage& stage = elections.back();
+      if (stage.empty() || stage.back().jobs.front() != job)
+        stage.push_back({ElectLeaders{topic}, {job}});
+      std::get<ElectLeaders>(stage.back().write).partitions.push_back(partition);
+    }
     const ResourceKey key = move_record_key(topic);
     const auto stored = value_in(throttles->records, key.name);
     if (stored && job->action.postponed.empty()) moves.push_back({PutRecord{key, stored}, {job}});
   }
-  for (const ResourceKey& broker : finished.empty() ? std::vector<ResourceKey>() : brokers) {
-    file_throttle_writes(restore_throttles(broker, *throttles), finished, configs, records);
-  }
-  stages_ = {std::move(configs), std::move(records), std::move(elections), std::move(moves)};
+  restore_rates(brokers, idle, *throttles, configs, records);
+  stages_ = {std::move(configs), std::move(records)};
+  std::ranges::move(elections, std::back_inserter(stages_));
+  stages_.push_back(std::move(moves));
 }
 
 void Mover::end(const Jobs& jobs) {

@@ -61,6 +61,8 @@ class Mover {
   bool start_wave(const Jobs& jobs, const State& fresh, Instant now);
   bool throttle_inherited(const Jobs& jobs);
   void throttle(const Stage& starts);
+  void restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs, const State& fresh,
+                     Stage& configs, Stage& records);
   void wind_up(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
   static void file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
@@ -74,6 +76,7 @@ class Mover {
   std::deque<Stage> stages_;
   std::optional<BrokerDefaults> defaults_;
   int64_t bytes_arrived_ = -1;  // on the destinations of the wave, when last looked at
+  std::set<BrokerId> throttled_brokers_;
   bool wave_started_ = false;
   Jobs ending_;  // reported once the stages are through
 };

@@ -50,9 +50,14 @@ class GitOrigin final : public Origin {
     auto saved = read_tree_file(tree, has_its_own ? beside : settings_name);
     if (!saved) return fail(saved.error());
     auto request = request_with(std::move(*saved), options_);
-    if (!request) return Result<Reading>(tl::in_place, fail_at(tree.commit(), request.error()));
+    if (!request) return Reading(fail_at(tree.commit(), request.error()));
 
     // The root's `manifests` are for the whole repository, and --path asks for a part.
+    const auto left_out = [&](const std::string& path) {
+      return !(path_within_tree(path).value_or("") + "/").starts_with(folder + "/");
+    };
+    const bool partial =
+        !has_its_own && !folder.empty() && std::ranges::any_of(request->paths, left_out);
     if (!has_its_own || request->paths.empty()) {
       request->paths = {folder.empty() ? "." : folder};
       request->settings.common.manifests = request->paths;
@@ -60,8 +65,7 @@ class GitOrigin final : public Origin {
     }
     auto loaded = load_manifests(tree, *request);
     if (!loaded) return fail(loaded.error());
-    return Result<Reading>(
-        tl::in_place, make_revision(tree.commit(), title_of(tree), std::move(*loaded), *request));
+    return make_revision(tree.commit(), title_of(tree), std::move(*loaded), *request, partial);
   }
 
   SourceOptions options_;

@@ -58,12 +58,12 @@ tl::unexpected<Error> fail_at(const std::string& id, const Error& problem) {
   return fail("{}: {}", id, problem.message);
 }
 
-Reading make_revision(std::string id, std::string title, Loaded loaded,
-                      const LoadRequest& request) {
+Reading make_revision(std::string id, std::string title, Loaded loaded, const LoadRequest& request,
+                      bool partial) {
   if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
   return std::make_shared<const Revision>(
       Revision{std::move(id), std::move(title), std::move(loaded.desired),
-               chosen_settings(request.settings, request.cluster)});
+               chosen_settings(request.settings, request.cluster), partial});
 }
 
 }  // namespace topickeeper::source

@@ -25,6 +25,7 @@ Error summary_of(const Diagnostics& diagnostics);
 // The problem, as one of the revision `id`.
 tl::unexpected<Error> fail_at(const std::string& id, const Error& problem);
 
-Reading make_revision(std::string id, std::string title, Loaded loaded, const LoadRequest& request);
+Reading make_revision(std::string id, std::string title, Loaded loaded, const LoadRequest& request,
+                      bool partial = false);
 
 }  // namespace topickeeper::source

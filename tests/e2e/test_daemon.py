@@ -82,6 +82,17 @@ def test_a_pause_holds_the_daemon_and_apply_until_resumed(keeper, kafka, name):
         kafka.assert_overrides(name, HOUR)
 
 
+def test_with_no_paths_it_follows_the_settings_list_of_manifests(keeper, kafka, name):
+    keeper.declare(topic(name))
+    keeper.write("unlisted.yaml", f"topics: [{{name: {name}-b, replicaAssignment: [[1]]}}]")
+    keeper.settings(manifests=["topics"])
+    with daemon(keeper) as running:
+        running.wait_in_sync()
+        assert f"{name}-b" not in kafka.topics()
+        keeper.settings(manifests=["topics", "unlisted.yaml"])
+        kafka.assert_partitions(f"{name}-b", 1)
+
+
 def test_a_dry_run_only_reports(keeper, kafka, name):
     keeper.declare(topic(name))
     with daemon(keeper, "topics", "--dry-run") as running:

@@ -135,6 +135,19 @@ def test_an_interrupt_says_what_is_moving_and_how_to_resume(keeper, kafka, name)
     assert_no_throttles(kafka, name)
 
 
+def test_a_pause_stops_a_running_apply(keeper, kafka, name):
+    kafka.create(name, assignment="1")
+    fill(kafka, name)
+    keeper.declare(assigned(name, [[2]]))
+    with keeper.applying(*SLOW) as process:
+        eventually(lambda: is_moving(kafka, name))
+        keeper.run("pause", name, "--for", "1h", *keeper.connection).expect(0)
+        assert "stopped by a pause" in process.communicate(timeout=30)[0]
+    keeper.run("resume", name, *keeper.connection).expect(0)
+    keeper.apply().expect(0)
+    assert_no_throttles(kafka, name)
+
+
 def test_no_wait_starts_one_wave_and_the_next_run_carries_on(keeper, kafka, name):
     kafka.create(name, assignment="1,1,1")
     keeper.declare(assigned(name, [[2], [2], [2]]))

@@ -33,6 +33,14 @@ def test_an_undeclared_topic_is_an_orphan_until_it_is_pruned(keeper, kafka, owne
     assert keeper.plan("--prune").expect(0).actions == []
 
 
+def test_a_variable_switches_off_the_settings_pruning(keeper, kafka, owned, name):
+    drop(keeper)
+    keeper.settings(owner=name, prune=True)
+    keeper.env["TOPICKEEPER_PRUNE"] = "false"
+    assert keeper.apply().expect(0).actions == []
+    assert set(owned) <= kafka.topics()
+
+
 def test_an_empty_folder_deletes_nothing(keeper, kafka, owned):
     drop(keeper)
     drop(keeper, "kept.yaml")
@@ -84,6 +92,15 @@ def test_a_namesake_that_someone_else_created_is_not_pruned(keeper, kafka, owned
     kafka.assert_in_sync(owned[1])
     drop(keeper)
     assert keeper.apply("--prune").expect(0).action_types == [("release-topic", owned[1])]
+    assert kafka.find(owned[1])
+
+
+def test_a_saved_plan_does_not_delete_what_has_become_protected(keeper, kafka, owned):
+    drop(keeper)
+    keeper.plan("--prune", "--out", "plan.json").expect(0)
+    keeper.settings(protect=[owned[1]])
+    run = keeper.run("apply", *keeper.connection, "--yes", "--plan", "plan.json").expect(1)
+    assert "protected" in run.stderr
     assert kafka.find(owned[1])
 
 

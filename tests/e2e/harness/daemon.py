@@ -87,7 +87,7 @@ class Daemon:
 
 
 def daemon(keeper: Topickeeper, *flags: str, env: Mapping[str, str] | None = None) -> Daemon:
-    """`run` against the keeper's cluster. `flags` name the source: "topics", or a `Repository`'s."""
+    """`run` on the keeper's cluster. `flags` name the source: "topics", or a `Repository`'s."""
     return Daemon(keeper, "run", *keeper.connection, *flags, env=env)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from harness.kafka import Kafka
-from harness.waiting import assert_becomes, eventually
+from harness.waiting import eventually
 
 SLOW = ("--throttle", "20KiB")
 
@@ -32,8 +32,8 @@ def broker_throttles(kafka: Kafka) -> dict[int, list[str]]:
 
 
 def assert_no_throttles(kafka: Kafka, topic: str) -> None:
-    assert_becomes(lambda: broker_throttles(kafka), {})
-    assert_becomes(lambda: [key for key in kafka.overrides(topic) if "throttled" in key], [])
+    eventually(lambda: broker_throttles(kafka), lambda seen: not seen)
+    eventually(lambda: kafka.overrides(topic), lambda seen: "throttled" not in " ".join(seen))
 
 
 @contextmanager

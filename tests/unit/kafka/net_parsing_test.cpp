@@ -7,7 +7,7 @@ namespace topickeeper::kafka::net {
 namespace {
 
 TEST(Properties, ReadAsJavaReadsThem) {
-  const std::pair<std::string_view, std::string_view> cases[] = {
+  const std::vector<std::pair<std::string_view, std::string_view>> cases = {
       {"k=v", "v"},
       {"  k : v", "v"},
       {"k\tv", "v"},
@@ -61,7 +61,7 @@ TEST(Jaas, TakesQuotesEscapesAndComments) {
 }
 
 TEST(Jaas, ErrorsQuoteNothing) {
-  const std::pair<std::string_view, std::string_view> cases[] = {
+  const std::vector<std::pair<std::string_view, std::string_view>> cases = {
       {"", "must start with"},
       {"M password=\"secret\";", "must start with"},
       {"M required password=\"secret\"", "must end with a semicolon"},

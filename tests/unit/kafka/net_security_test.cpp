@@ -54,7 +54,7 @@ TEST_F(ClientProperties, WhatCannotBeHonouredIsRefusedWithoutItsSecrets) {
   const std::string user = "a.PlainLoginModule required username=u password=s3cret";
   const std::string oauth = sasl + "sasl.mechanism=OAUTHBEARER\n";
   const std::string trust = tls + "ssl.truststore.location=";
-  const std::pair<std::string, std::string_view> cases[] = {
+  const std::vector<std::pair<std::string, std::string_view>> cases = {
       {"security.protocol=TLS", ":1: unknown security.protocol"},
       {"ssl.key.password=s3cret", ":1: ssl.key.password has no effect without security.protocol"},
       {tls + "ssl.keystore.pasword=s3cret", "did you mean ssl.keystore.password?"},

@@ -96,6 +96,18 @@ TEST_F(DaemonTest, ADeleteWaitsAndARevertCancelsIt) {
   EXPECT_FALSE(cluster.state.topics.contains("b"));
 }
 
+TEST_F(DaemonTest, ADeleteWaitsWhileTheSourceIsBroken) {
+  commit("{name: b, state: absent}");
+  run_for(1s);
+  around.source_problem = "the revert has a typo";
+  elapsed += 2h;
+  run_for(5s);
+  EXPECT_TRUE(cluster.state.topics.contains("b"));
+  around.source_problem.clear();
+  run_for(5s);
+  EXPECT_FALSE(cluster.state.topics.contains("b"));
+}
+
 TEST_F(DaemonTest, APauseExpiresByItself) {
   cluster.run(plan_pause({"a*", 60000}, cluster.state, 0));
   commit(a);

@@ -72,7 +72,7 @@ TEST_F(MovesTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
 TEST_F(MovesTest, WavesStayWithinTheirLimitAndAreThrottledFirst) {
   int waves = 0;
   cluster.intercept = [&](const Write& write, const auto& make) {
-    const WriteOutcome outcome = make();
+    WriteOutcome outcome = make();
     if (const auto* start = std::get_if<Reassign>(&write)) {
       ++waves;
       EXPECT_EQ(cluster.state.topics["a"].moving.size() + cluster.state.topics["b"].moving.size(),
@@ -148,6 +148,31 @@ TEST_F(MovesTest, ARevertedManifestDropsTheMovesNotYetStarted) {
   const Plan plan = cluster.plan(reverted);
   EXPECT_EQ(std::get<Reassign>(plan.actions.at(0)).moves, (std::vector<Move>{{0, {2}, {3}}}));
   cluster.run(plan);
+  expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, ADrainIsNotCompleteWhileATopicIsUnreadableOrMovingAway) {
+  cluster.state.topics.clear();
+  add_topic(cluster.state, "damaged", {}).unreadable = "not JSON";
+  add_topic(cluster.state, "theirs", {{1, 3}}).moving = {{0, {1}}};
+  EXPECT_EQ(outline(cluster.plan({}, drain)), "refuse damaged unreadable; refuse theirs busy");
+}
+
+TEST_F(MovesTest, ARivalRunLeavesTheFirstOnesRecordAndThrottlesAlone) {
+  const Plan rival = cluster.plan(declared("{name: b, replicaAssignment: [[4], [1]]}"));
+  cluster.copying_works = false;
+  cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
+  const State before = cluster.state;
+  EXPECT_EQ(cluster.run(rival).at(0).kind, Outcome::Kind::failed);
+  EXPECT_EQ(cluster.state.records, before.records);
+  EXPECT_EQ(cluster.state.topics, before.topics);
+}
+
+TEST_F(MovesTest, AJobThatStallsBetweenWavesKeepsItsRecordButNoThrottle) {
+  const Plan plan = cluster.plan(declared("{name: b, replicaAssignment: [[2], [4]]}"));
+  cluster.state.brokers.erase(4);
+  EXPECT_THAT(cluster.run(plan).at(0).detail, HasSubstr("broker 4 is down"));
+  EXPECT_EQ(cluster.state.records.erase("moves/b"), 1U);
   expect_nothing_left_behind();
 }
 

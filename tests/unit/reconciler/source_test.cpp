@@ -18,11 +18,11 @@ namespace topickeeper::source_test {
 namespace {
 
 namespace fs = std::filesystem;
-using testing::AllOf;
-using testing::ElementsAre;
-using testing::HasSubstr;
-using testing::Not;
-using testing::StartsWith;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
 
 constexpr auto patience = std::chrono::seconds(20);
 
@@ -35,10 +35,10 @@ std::string names_in(const Desired& desired) {
   return join(names, " ");
 }
 
-class FolderSource : public testing::Test {
+class FolderSource : public ::testing::Test {
  protected:
   void SetUp() override {
-    std::string root = testing::TempDir() + "source-XXXXXX";
+    std::string root = ::testing::TempDir() + "source-XXXXXX";
     ASSERT_NE(::mkdtemp(root.data()), nullptr);
     root_ = root;
     tree_ = root_ / "tree";

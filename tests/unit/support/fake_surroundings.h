@@ -9,6 +9,7 @@ namespace topickeeper::testing {
 class FakeSurroundings : public Source, public Observer, public Election {
  public:
   uint64_t leader_term = 1;
+  std::string source_problem;
   DaemonStatus status;
   std::vector<AppliedChange> changes;
 
@@ -17,7 +18,7 @@ class FakeSurroundings : public Source, public Observer, public Election {
         Revision{std::to_string(++commits_), "", std::move(desired), std::move(settings)});
   }
 
-  SourceState current() const override { return {revision_}; }
+  SourceState current() const override { return {revision_, source_problem}; }
   void poke() override {}
 
   uint64_t term() const override { return leader_term; }
