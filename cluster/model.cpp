@@ -5,12 +5,14 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/entities.h"
+#include <fmt/core.h>
 
 namespace topickeeper {
 
 namespace {
 
-constexpr auto kind_names = std::to_array<std::string_view>({"topic", "broker", "record"});
+constexpr auto kind_names = std::to_array<std::string_view>({"topic", "broker", "record", "quota", "acl"});
 
 }  // namespace
 
@@ -23,6 +25,13 @@ std::optional<ResourceKind> parse_resource_kind(std::string_view name) {
 }
 
 std::string to_string(const ResourceKey& resource) {
+  if (const auto acl = acl_binding(resource)) {
+    return fmt::format("acl {} {} {} on {} {}{}{}", acl->allow ? "allow" : "deny", acl->principal, acl->operation, acl->type,
+                       acl->name, acl->prefixed ? " (prefixed)" : "", acl->host == "*" ? "" : " from " + acl->host);
+  }
+  if (const auto quota = quota_entity(resource)) {
+    return fmt::format("quota of{}{}", quota->user ? " user " + *quota->user : "", quota->client ? " client " + *quota->client : "");
+  }
   return std::string(to_string(resource.kind)) + " " + resource.name;
 }
 

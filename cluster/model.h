@@ -19,7 +19,7 @@ using ConfigMap = std::map<std::string, std::string, std::less<>>;
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
-enum class ResourceKind { topic, broker, record };
+enum class ResourceKind { topic, broker, record, quota, acl };
 
 std::string_view to_string(ResourceKind kind);
 std::optional<ResourceKind> parse_resource_kind(std::string_view name);

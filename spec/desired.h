@@ -65,8 +65,18 @@ struct TopicSpec {
 // Whether the two want the same topic, wherever they stand and whatever they consent to.
 bool asks_the_same(const TopicSpec& a, const TopicSpec& b);
 
+// A quota, a broker's dynamic configs, or one ACL binding. See cluster/entities.h.
+struct EntitySpec {
+  ResourceKey resource{};
+  Location where{};
+  Presence presence = Presence::present;
+  DesiredConfig config{};  // for an ACL, `acl_granted`
+  std::vector<Allowance> allow{};
+};
+
 struct Desired {
   std::vector<TopicSpec> topics{};          // sorted by name, each name once
+  std::vector<EntitySpec> entities{};  // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
   std::set<std::string> clusters{};         // that the manifests name
 

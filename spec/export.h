@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "cluster/model.h"
 #include "spec/desired.h"
+#include "base/result.h"
 
 namespace topickeeper {
 
@@ -13,6 +14,10 @@ namespace topickeeper {
 // a manifest cannot express go under `ignoreConfigs`. Internal topics are left out; so are
 // unreadable ones and those being deleted, each with a warning.
 Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warnings);
+
+// The same for the quotas, broker configs and ACLs in `State::configs`. A kind that could not be
+// read gets a warning.
+std::vector<EntitySpec> declare_live_entities(const std::map<ResourceKey, Result<ConfigMap>>& configs, Diagnostics& warnings);
 
 // A native manifest that loads back as the same topics.
 std::string to_manifest(const Desired& desired);

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cluster/model.h"
+
+// Quotas, broker configs and ACLs. Each is a resource with a config map, so one diff, one write and
+// one expectation serve them all: an ACL is a resource whose map is `acl_granted`, or empty.
+namespace topickeeper {
+
+inline constexpr std::string_view default_entity = "<default>";
+
+// At least one part is set. Either may be `default_entity`.
+struct QuotaEntity {
+  std::optional<std::string> user{};
+  std::optional<std::string> client{};
+};
+
+// One binding. The words are spelled as manifests spell them.
+struct AclBinding {
+  std::string type{};  // topic, group, cluster, transactionalId, delegationToken or user
+  std::string name{};  // kafka-cluster for the cluster
+  bool prefixed = false;
+  std::string principal{};
+  // all, read, write, create, delete, alter, describe, clusterAction, describeConfigs,
+  // alterConfigs, idempotentWrite, createTokens or describeTokens
+  std::string operation{};
+  bool allow = true;
+  std::string host = "*";
+};
+
+inline const ConfigMap acl_granted = {{"granted", "true"}};
+
+// A quota's name is its path below /config in ZooKeeper: "users/CN%3Da/clients/<default>".
+ResourceKey key_of(const QuotaEntity& entity);
+ResourceKey key_of(const AclBinding& binding);
+std::optional<QuotaEntity> quota_entity(const ResourceKey& key);
+std::optional<AclBinding> acl_binding(const ResourceKey& key);
+
+// For `Reader::read_some`: every resource of a kind.
+inline ResourceKey all_of_kind(ResourceKind kind) { return {kind, ""}; }
+
+inline bool is_entity(ResourceKind kind) {
+  return kind == ResourceKind::broker || kind == ResourceKind::quota || kind == ResourceKind::acl;
+}
+
+// Kafka's escaping of a name in a path: "CN=a b" is "CN%3Da%20b".
+std::string sanitise(std::string_view name);
+std::string desanitise(std::string_view name);
+
+}  // namespace topickeeper
