@@ -1,5 +1,6 @@
 #include "cluster/records.h"
 
+#include "cluster/entities.h"
 #include "cluster/json.h"
 
 namespace topickeeper {
@@ -8,6 +9,19 @@ using stored::Json;
 
 ResourceKey owner_record_key(std::string_view topic) {
   return record_key(std::string(owner_records).append(topic));
+}
+
+ResourceKey owner_record_key(const ResourceKey& resource) {
+  if (resource.kind == ResourceKind::topic) return owner_record_key(resource.name);
+  return record_key(fmt::format("{}{}.{}", entity_owner_records, to_string(resource.kind),
+                                sanitise(resource.name)));
+}
+
+std::optional<ResourceKey> owned_entity(std::string_view item) {
+  const size_t dot = item.find('.');
+  const auto kind = parse_resource_kind(item.substr(0, dot));
+  if (!kind || !is_entity(*kind) || dot == std::string_view::npos) return std::nullopt;
+  return ResourceKey{*kind, desanitise(item.substr(dot + 1))};
 }
 
 // In hex, since a glob may hold characters that a znode's name cannot.

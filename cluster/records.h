@@ -13,6 +13,7 @@ namespace topickeeper {
 
 inline constexpr std::string_view owner_records = "owners/";
 inline constexpr std::string_view pause_records = "pauses/";
+inline constexpr std::string_view entity_owner_records = "entity-owners/";
 inline constexpr std::string_view move_records = "moves/";
 inline constexpr std::string_view throttle_records = "throttles/";
 
@@ -47,6 +48,9 @@ struct ThrottleRecord {
 };
 
 ResourceKey owner_record_key(std::string_view topic);
+ResourceKey owner_record_key(const ResourceKey& resource);
+// The resource that an item of `entity_owner_records` is about.
+std::optional<ResourceKey> owned_entity(std::string_view item);
 ResourceKey pause_record_key(std::string_view glob);
 ResourceKey move_record_key(std::string_view topic);
 ResourceKey throttle_record_key(const ResourceKey& throttled);

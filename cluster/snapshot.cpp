@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/entities.h"
 #include "cluster/json.h"
 #include "cluster/throttles.h"
 
@@ -15,11 +16,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abilities, validates_configs, reads_lag,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Broker, rack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionHealth, leader, in_sync)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicUsage, records, active_groups, why_unknown)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BrokerDefaults, partitions, replication_factor, config)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BrokerDefaults, partitions, replication_factor, config,
+                                   open_without_acls)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, message, hint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, cluster_id, abilities, write_block, brokers, topics,
-                                   records, records_denied, reassignment_requested, health, usage,
-                                   sizes, defaults)
+                                   records, records_denied, principal, reassignment_requested,
+                                   health, usage, sizes, defaults)
 
 namespace {
 
@@ -70,6 +72,7 @@ class Replay : public Reader, public Inspector {
             .write_block = all_.write_block,
             .brokers = all_.brokers,
             .records = all_.records,
+            .principal = all_.principal,
             .records_denied = all_.records_denied,
             .reassignment_requested = all_.reassignment_requested};
   }
@@ -97,6 +100,8 @@ Snapshot snapshot_from(const stored::Json& json) {
 
 Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now) {
   Needs all{.resources = throttled_resources(state), .defaults = true};
+  for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
+    all.resources.push_back(all_of_kind(kind));
   // A listing leaves out what we may not describe, and only owners' records name such topics.
   for (const auto& [name, record] : records_in(state.records, owner_records)) {
     if (!state.topics.contains(name)) all.resources.push_back(topic_key(name));

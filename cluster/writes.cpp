@@ -21,7 +21,9 @@ std::string describe(const Write& write) {
       [](const AddPartitions& add) {
         return fmt::format("add {} to", counted(add.count, "partition"));
       },
-      [](const AlterConfig& alter) {
+      [](const AlterConfig& alter) -> std::string {
+        if (alter.resource.kind == ResourceKind::acl && !alter.changes.empty())
+          return alter.changes.front().to ? "add" : "remove";
         std::vector<std::string> keys;
         std::ranges::transform(alter.changes, std::back_inserter(keys), &ConfigChange::key);
         return fmt::format("change {} on", join_some(keys));

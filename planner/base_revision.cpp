@@ -44,7 +44,7 @@ std::vector<std::string> effects_of(const Action& action, const PlannedRevision&
                  [&](const AddPartitions& grow) { add(std::to_string(grow.count)); },
                  [&](const AlterConfig& alter) { add_changes(alter.changes); },
                  [&](const Reassign& reassign) { add(placement_asked(reassign.topic, revision)); },
-                 [&](const ClaimTopic& claim) { add(claim.owner); },
+                 [&](const Claim& claim) { add(claim.owner); },
                  [&](const auto&) { add(""); },
              },
              action);

@@ -13,6 +13,8 @@ std::optional<int> declared_or(const std::optional<Located<int>>& declared,
   return declared ? declared->value : otherwise;
 }
 
+}  // namespace
+
 ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
                         const Settings& settings) {
   ConfigMap wanted;
@@ -26,8 +28,6 @@ ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
   }
   return wanted;
 }
-
-}  // namespace
 
 bool replicas_differ(const TopicSpec& spec, const Assignment& live) {
   for (size_t partition = 0; partition < live.size(); ++partition) {

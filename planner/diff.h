@@ -38,6 +38,10 @@ struct TopicDiff {
   Location where_config(std::string_view key) const;
 };
 
+// The overrides that any resource should have: those declared, and the live ones that are kept.
+ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
+                        const Settings& settings);
+
 // Whether existing partitions are not where, or as many times, as declared.
 bool replicas_differ(const TopicSpec& spec, const Assignment& live);
 

@@ -63,12 +63,12 @@ std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphan
   return pruned;
 }
 
-std::optional<ReleaseTopic> release(const std::string& topic, const State& state,
-                                    const PlanOptions& options) {
+std::optional<Release> release(const std::string& topic, const State& state,
+                               const PlanOptions& options) {
   const auto record = owner_record(topic, state);
   if (!record || record->owner.empty() || record->owner != options.settings.owner)
     return std::nullopt;
-  return ReleaseTopic{topic, record->owner, *stored_owner_record(topic, state)};
+  return Release{topic_key(topic), record->owner, *stored_owner_record(topic, state)};
 }
 
 OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
@@ -79,7 +79,7 @@ OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
   OwnershipActions actions;
   if (diff.deletes && stored) {
     actions.after.emplace_back(
-        ReleaseTopic{name, owner_record(name, state).value_or(OwnerRecord()).owner, *stored});
+        Release{topic_key(name), owner_record(name, state).value_or(OwnerRecord()).owner, *stored});
   } else if (diff.spec.presence == Presence::absent) {
     if (auto released = release(name, state, options))
       actions.after.emplace_back(std::move(*released));
@@ -90,15 +90,15 @@ OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
     // The intent reserves the name. The identity can only be known afterwards.
     const std::string intent = encode(OwnerRecord{owner});
     if (stored != intent)
-      actions.before.emplace_back(ClaimTopic{name, owner, {}, stored, ClaimTopic::Of::intent});
-    actions.after.emplace_back(ClaimTopic{name, owner, {}, intent, ClaimTopic::Of::new_topic});
+      actions.before.emplace_back(Claim{topic_key(name), owner, {}, stored, Claim::Of::intent});
+    actions.after.emplace_back(Claim{topic_key(name), owner, {}, intent, Claim::Of::new_topic});
     return actions;
   }
   const OwnerRecord record = owner_record(name, state).value_or(OwnerRecord());
   const TopicIdentity& live = diff.live->identity;
   const bool current =
       record.owner == owner && same_topic(record.identity, live).value_or(live == TopicIdentity());
-  if (!current) actions.before.emplace_back(ClaimTopic{name, owner, live, stored});
+  if (!current) actions.before.emplace_back(Claim{topic_key(name), owner, live, stored});
   return actions;
 }
 
@@ -135,15 +135,16 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
              "to go ahead, pass --allow other-owner");
       continue;
     }
-    const ClaimTopic claim{
-        name, record->owner, {live->identity.id}, stored_owner_record(name, target)};
+    const Claim claim{
+        topic_key(name), record->owner, {live->identity.id}, stored_owner_record(name, target)};
     if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity}))
       plan.actions.emplace_back(claim);
   }
-  for (const auto& [item, data] : records_in(source.records, pause_records)) {
-    const ResourceKey key = record_key(std::string(pause_records) + item);
-    if (!target.records.contains(key.name))
-      plan.actions.emplace_back(PutRecord{key, std::nullopt, std::string(data)});
+  for (const auto& [name, data] : source.records) {
+    const bool same_in_both =
+        name.starts_with(pause_records) || name.starts_with(entity_owner_records);
+    if (same_in_both && !target.records.contains(name))
+      plan.actions.emplace_back(PutRecord{record_key(name), std::nullopt, data});
   }
   if (!records_in(source.records, move_records).empty()) {
     plan.warnings.push_back(

@@ -39,8 +39,8 @@ OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
                                    const PlanOptions& options);
 
 // Removes the topic's record, if this owner made it.
-std::optional<ReleaseTopic> release(const std::string& topic, const State& state,
-                                    const PlanOptions& options);
+std::optional<Release> release(const std::string& topic, const State& state,
+                               const PlanOptions& options);
 
 // Carries the owners in `source` over to `target`, the same cluster reached another way.
 Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options);

@@ -1,19 +1,38 @@
 #include "planner/plan.h"
 
+#include <array>
+
 #include "base/overloaded.h"
 
 namespace topickeeper {
+namespace {
+
+// By ResourceKind.
+constexpr std::array claim_names = {"claim-topic", "claim-broker", "claim-record", "claim-quota",
+                                    "claim-acl"};
+constexpr std::array release_names = {"release-topic", "release-broker", "release-record",
+                                      "release-quota", "release-acl"};
+
+}  // namespace
 
 std::string_view type_name(const Action& action) {
   return std::visit(Overloaded{
                         [](const CreateTopic&) { return "create-topic"; },
                         [](const AddPartitions&) { return "add-partitions"; },
-                        [](const AlterConfig&) { return "alter-config"; },
+                        [](const AlterConfig& alter) {
+                          if (alter.resource.kind != ResourceKind::acl || alter.changes.empty())
+                            return "alter-config";
+                          return alter.changes.front().to ? "create-acl" : "delete-acl";
+                        },
                         [](const Reassign&) { return "reassign"; },
                         [](const CancelMoves&) { return "cancel-moves"; },
                         [](const DeleteTopic&) { return "delete-topic"; },
-                        [](const ClaimTopic&) { return "claim-topic"; },
-                        [](const ReleaseTopic&) { return "release-topic"; },
+                        [](const Claim& claim) {
+                          return claim_names.at(static_cast<size_t>(claim.resource.kind));
+                        },
+                        [](const Release& release) {
+                          return release_names.at(static_cast<size_t>(release.resource.kind));
+                        },
                         [](const RestoreThrottles&) { return "restore-throttles"; },
                         [](const PutRecord&) { return "put-record"; },
                     },
@@ -26,8 +45,8 @@ std::string summarise(const Action& action) {
           [](const RestoreThrottles& restore) {
             return "restore the throttles of " + to_string(restore.resource);
           },
-          [](const ClaimTopic& claim) { return "record the owner of topic " + claim.topic; },
-          [](const ReleaseTopic& release) { return "give up topic " + release.topic; },
+          [](const Claim& claim) { return "record the owner of " + to_string(claim.resource); },
+          [](const Release& release) { return "give up " + to_string(release.resource); },
           [](const auto& write) { return describe(write); },
       },
       action);

@@ -20,29 +20,29 @@ struct RestoreThrottles {
   ThrottleWrites writes{};
 };
 
-// Records who owns a topic.
-struct ClaimTopic {
+// Records who owns a resource.
+struct Claim {
   enum class Of {
     existing_topic,
     intent,     // to create it
     new_topic,  // whose identity comes from the action before
   };
 
-  std::string topic{};
+  ResourceKey resource{};
   std::string owner{};
   TopicIdentity identity{};
   std::optional<std::string> previous{};  // the record as it is expected to be
   Of of = Of::existing_topic;
 };
 
-struct ReleaseTopic {
-  std::string topic{};
+struct Release {
+  ResourceKey resource{};
   std::string owner{};
   std::string previous{};
 };
 
 using Action = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
-                            DeleteTopic, ClaimTopic, ReleaseTopic, RestoreThrottles, PutRecord>;
+                            DeleteTopic, Claim, Release, RestoreThrottles, PutRecord>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);

@@ -18,8 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CancelMoves, topic, partitions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeleteTopic, topic, identity, partitions, even_if_nonempty,
                                    even_if_in_use, note)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PutRecord, resource, from, to)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ClaimTopic, topic, owner, identity, previous, of)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ReleaseTopic, topic, owner, previous)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, resource, owner, identity, previous, of)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Release, resource, owner, previous)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThrottleWrites, config, record)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestoreThrottles, resource, writes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Throttle, bytes_per_second, shared)
@@ -58,14 +58,14 @@ Refusal refusal_from(const Json& json) {
 void check_could_be_planned(const Action& action, const Action* previous) {
   const auto [kind, name] = resource_of(action);
   const auto* reassign = std::get_if<Reassign>(&action);
-  const auto* claim = std::get_if<ClaimTopic>(&action);
-  const bool internal =
-      is_internal_topic(name) && !reassign && !std::holds_alternative<RestoreThrottles>(action);
+  const auto* claim = std::get_if<Claim>(&action);
+  const bool internal = kind == ResourceKind::topic && is_internal_topic(name) && !reassign &&
+                        !std::holds_alternative<RestoreThrottles>(action);
   const auto empties = [](const Move& move) { return move.to.empty(); };
   const bool sound = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
                      (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
                                     std::ranges::none_of(reassign->moved, empties))) &&
-                     (!claim || claim->of != ClaimTopic::Of::new_topic ||
+                     (!claim || claim->of != Claim::Of::new_topic ||
                       (previous && resource_of(*previous).name == name));
   if (!sound)
     throw std::invalid_argument("it holds an action that is never planned: " + summarise(action));
@@ -100,7 +100,8 @@ std::string encode(const SavedPlan& saved) {
   Json actions = Json::array();
   for (const Action& action : plan.actions) {
     actions.push_back(std::visit([](const auto& held) { return Json(held); }, action));
-    actions.back()["type"] = type_name(action);
+    actions.back()["type"] = std::visit(
+        [](const auto& held) { return type_name(std::decay_t<decltype(held)>()); }, action);
   }
   Json refusals = Json::array();
   for (const auto& [resource, rule, message, hint, where] : plan.refusals) {

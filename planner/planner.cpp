@@ -7,6 +7,7 @@
 #include "cluster/throttles.h"
 #include "cluster/topic_name.h"
 #include "planner/diff.h"
+#include "planner/entities.h"
 #include "planner/moves/load.h"
 #include "planner/moves/move_planner.h"
 #include "planner/pauses.h"
@@ -54,6 +55,7 @@ class Planner {
     }
     for (auto& [name, reassign] : moves.actions) plan_.actions.emplace_back(std::move(reassign));
     let_go();
+    plan_entities(desired_, live_, options_, plan_);
     if (any_move) {
       describe_moves();
     } else {
@@ -295,6 +297,8 @@ bool PlanOptions::lets_broker_place(const TopicSpec& spec, const State& state) c
 Needs needs(const Desired& desired, const State& state, const PlanOptions& options) {
   Needs wanted{.health = movable_topics(desired, state, options)};
   wanted.sizes = wanted.health;
+  wanted.resources = entities_to_read(desired, state, options);
+  wanted.defaults = !desired.entities.empty();
   const Orphans orphans = find_orphans(desired, state, options);
   if (options.settings.prune) wanted.usage = orphans.proven;
   std::vector<std::string> unseen = orphans.gone;

@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
+#include "cluster/entities.h"
 #include "cluster/expectation.h"
 #include "planner/pauses.h"
 #include "planner/rules/rules.h"
@@ -16,6 +17,7 @@ std::set<ResourceKey> touched_by(const Plan& plan) {
   for (const Action& action : plan.actions) {
     const ResourceKey resource = resource_of(action);
     touched.insert(resource);
+    if (is_entity(resource.kind)) touched.insert(owner_record_key(resource));
     if (resource.kind != ResourceKind::topic) continue;
     touched.insert({owner_record_key(resource.name), move_record_key(resource.name)});
   }
@@ -39,7 +41,7 @@ std::optional<std::string> topic_difference(const TopicState* then, const TopicS
 
 bool only_releases(const Plan& plan, const ResourceKey& resource) {
   return std::ranges::all_of(plan.actions, [&](const Action& action) {
-    return std::holds_alternative<ReleaseTopic>(action) || resource_of(action) != resource;
+    return std::holds_alternative<Release>(action) || resource_of(action) != resource;
   });
 }
 
@@ -59,6 +61,9 @@ std::optional<std::string> outside_difference(const Action& action, const State&
             Assignment destinations = {{}};
             for (const Move& move : reassign.moves) destinations.push_back(move.added());
             return placement(destinations);
+          },
+          [&](const AlterConfig& alter) {
+            return is_entity(alter.resource.kind) ? mismatch(alter, state) : std::nullopt;
           },
           [&](const DeleteTopic& deletion) { return usage_mismatch(deletion, state); },
           [](const auto&) { return std::optional<std::string>(); },
@@ -82,6 +87,7 @@ SavedPlan save_plan(const Plan& plan, const State& state) {
 Needs needs(const SavedPlan& saved) {
   Needs wanted;
   for (const Action& action : saved.plan.actions) {
+    if (is_entity(resource_of(action).kind)) wanted.resources.push_back(resource_of(action));
     if (const auto* deletion = std::get_if<DeleteTopic>(&action))
       wanted.usage.push_back(deletion->topic);
   }
@@ -102,6 +108,8 @@ std::vector<std::string> differences(const SavedPlan& saved, const State& state,
         value_in(saved.records, name) != value_in(state.records, name)) {
       found.emplace(resource, "it has changed");
     }
+    if (is_entity(resource.kind) && pauses.cover("", nullptr))
+      found.emplace(resource, "everything is paused");
     if (resource.kind != ResourceKind::topic) continue;
     if (auto other = topic_difference(find_in(saved.topics, name), find_in(state.topics, name)))
       found.emplace(resource, *other);

@@ -11,13 +11,13 @@ std::deque<Write> writes_for(const Change& change) {
   return {change};
 }
 
-std::deque<Write> writes_for(const ClaimTopic& claim) {
-  return {PutRecord{owner_record_key(claim.topic), claim.previous,
+std::deque<Write> writes_for(const Claim& claim) {
+  return {PutRecord{owner_record_key(claim.resource), claim.previous,
                     encode(OwnerRecord{claim.owner, claim.identity})}};
 }
 
-std::deque<Write> writes_for(const ReleaseTopic& release) {
-  return {PutRecord{owner_record_key(release.topic), release.previous}};
+std::deque<Write> writes_for(const Release& release) {
+  return {PutRecord{owner_record_key(release.resource), release.previous}};
 }
 
 std::deque<Write> writes_for(const RestoreThrottles& restore) {
@@ -96,9 +96,8 @@ bool Executor::has_successor(size_t action) const {
 }
 
 void Executor::begin(size_t action) {
-  auto* claim = std::get_if<ClaimTopic>(&plan_.actions[action]);
-  if (claim && claim->of == ClaimTopic::Of::new_topic)
-    claim->identity = outcomes_[action - 1].identity;
+  auto* claim = std::get_if<Claim>(&plan_.actions[action]);
+  if (claim && claim->of == Claim::Of::new_topic) claim->identity = outcomes_[action - 1].identity;
   if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
     partitions_begun_ += count_of(reassign->moves);
     mover_.add(*reassign, [this, action](Outcome outcome) { end(action, std::move(outcome)); });

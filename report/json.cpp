@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cluster/entities.h"
+
 namespace topickeeper {
 namespace {
 
@@ -30,6 +32,18 @@ Json place(const Location& where) {
 
 // {"topic": "orders"}; the name is null for the cluster as a whole.
 Json subject(const ResourceKey& resource) {
+  if (const auto acl = acl_binding(resource)) {
+    return {{"acl",
+             {{"principal", acl->principal},
+              {"type", acl->type},
+              {"name", acl->name},
+              {"pattern", acl->prefixed ? "prefixed" : "literal"},
+              {"operation", acl->operation},
+              {"permission", acl->allow ? "allow" : "deny"},
+              {"host", acl->host}}}};
+  }
+  if (const auto quota = quota_entity(resource))
+    return {{"quota", {{"user", or_null(quota->user)}, {"clientId", or_null(quota->client)}}}};
   Json named = Json::object();
   named[to_string(resource.kind)] = resource.name.empty() ? Json() : Json(resource.name);
   return named;
@@ -50,6 +64,7 @@ Json fields_of(const AddPartitions& add) {
 }
 
 Json fields_of(const AlterConfig& alter) {
+  if (alter.resource.kind == ResourceKind::acl) return Json::object();
   Json changes = Json::array();
   for (const auto& [key, from, to] : alter.changes) {
     changes.push_back({{"key", key}, {"from", or_null(from)}, {"to", or_null(to)}});
@@ -80,11 +95,11 @@ Json fields_of(const PutRecord& put) {
   return {{"from", or_null(put.from)}, {"to", or_null(put.to)}};
 }
 
-Json fields_of(const ClaimTopic& claim) {
-  return {{"owner", claim.owner}, {"intent", claim.of == ClaimTopic::Of::intent}};
+Json fields_of(const Claim& claim) {
+  return {{"owner", claim.owner}, {"intent", claim.of == Claim::Of::intent}};
 }
 
-Json fields_of(const ReleaseTopic& release) { return {{"owner", release.owner}}; }
+Json fields_of(const Release& release) { return {{"owner", release.owner}}; }
 
 Json fields_of(const Outcome& outcome) {
   switch (outcome.kind) {

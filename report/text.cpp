@@ -21,14 +21,16 @@ struct Tally {
 
   void count(const Action& action) {
     const ResourceKey resource = resource_of(action);
-    const auto* claim = std::get_if<ClaimTopic>(&action);
-    if (std::holds_alternative<CreateTopic>(action)) {
+    const auto* claim = std::get_if<Claim>(&action);
+    const std::string_view type = type_name(action);
+    if (type == "create-topic" || type == "create-acl") {
+      changed.erase(resource);
       added.insert(resource);
-    } else if (std::holds_alternative<DeleteTopic>(action)) {
+    } else if (type == "delete-topic" || type == "delete-acl") {
       destroyed.insert(resource);
       changed.erase(resource);
     } else if (!destroyed.contains(resource) &&
-               (!claim || claim->of == ClaimTopic::Of::existing_topic)) {
+               (!claim || claim->of == Claim::Of::existing_topic)) {
       changed.insert(resource);
     }
   }
@@ -60,6 +62,7 @@ class DetailLines {
   }
 
   std::string operator()(const AlterConfig& alter) const {
+    if (alter.resource.kind == ResourceKind::acl) return "";
     std::string text;
     for (const auto& [key, from, to] : alter.changes) {
       if (from && to) {
@@ -100,11 +103,11 @@ class DetailLines {
     return remark(printable(put.to.value_or("removed")));
   }
 
-  std::string operator()(const ClaimTopic& claim) const {
-    return claim.of == ClaimTopic::Of::intent ? "" : added("owner", claim.owner);
+  std::string operator()(const Claim& claim) const {
+    return claim.of == Claim::Of::intent ? "" : added("owner", claim.owner);
   }
 
-  std::string operator()(const ReleaseTopic& release) const {
+  std::string operator()(const Release& release) const {
     return line(style_.red("-"), "owner", release.owner);
   }
 

@@ -10,15 +10,19 @@ bool same_value(const std::optional<Located<T>>& a, const std::optional<Located<
 
 }  // namespace
 
-bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
+bool asks_the_same(const DesiredConfig& a, const DesiredConfig& b) {
   const auto same_config = [](const auto& x, const auto& y) {
     return x.first == y.first && x.second.value == y.second.value;
   };
+  return a.mode == b.mode && a.ignored == b.ignored &&
+         std::ranges::equal(a.values, b.values, same_config);
+}
+
+bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
   return a.presence == b.presence && same_value(a.partitions, b.partitions) &&
          same_value(a.replication_factor, b.replication_factor) &&
          same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
-         a.config.mode == b.config.mode && a.config.ignored == b.config.ignored &&
-         std::ranges::equal(a.config.values, b.config.values, same_config);
+         asks_the_same(a.config, b.config);
 }
 
 }  // namespace topickeeper

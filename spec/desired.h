@@ -64,6 +64,7 @@ struct TopicSpec {
 
 // Whether the two want the same topic, wherever they stand and whatever they consent to.
 bool asks_the_same(const TopicSpec& a, const TopicSpec& b);
+bool asks_the_same(const DesiredConfig& a, const DesiredConfig& b);
 
 // A quota, a broker's dynamic configs, or one ACL binding. See cluster/entities.h.
 struct EntitySpec {
@@ -76,9 +77,15 @@ struct EntitySpec {
 
 struct Desired {
   std::vector<TopicSpec> topics{};          // sorted by name, each name once
-  std::vector<EntitySpec> entities{};  // sorted by resource, each once
+  std::vector<EntitySpec> entities{};       // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
   std::set<std::string> clusters{};         // that the manifests name
+
+  const EntitySpec* find(const ResourceKey& resource) const {
+    const auto found =
+        std::ranges::lower_bound(entities, resource, std::less(), &EntitySpec::resource);
+    return found != entities.end() && found->resource == resource ? &*found : nullptr;
+  }
 
   const TopicSpec* find(std::string_view name) const {
     const auto found = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);

@@ -20,6 +20,10 @@ Objections min_isr(const TopicDiff& diff, const RuleContext& context);
 
 // data_loss.cpp
 Objections data_loss(const TopicDiff& diff, const RuleContext& context);
+// What is lost if the value in force of a topic config changes; empty if nothing. A value is
+// missing where it is a default that cannot be seen.
+std::string consequence_of(std::string_view key, std::optional<std::string> from,
+                           std::optional<std::string> to, bool compacted);
 
 // policy.cpp
 Objections policy(const TopicDiff& diff, const RuleContext& context);

@@ -103,21 +103,26 @@ constexpr auto risky_configs = std::to_array<RiskyConfig>({
 
 }  // namespace
 
+std::string consequence_of(std::string_view key, Effective from, Effective to, bool compacted) {
+  const auto* risky = std::ranges::find(risky_configs, key, &RiskyConfig::key);
+  return risky == risky_configs.end()
+             ? ""
+             : risky->consequence({key, std::move(from), std::move(to), compacted});
+}
+
 Objections data_loss(const TopicDiff& diff, const RuleContext& context) {
   const ConfigMap& defaults = context.state.defaults.config;
   Objections objections;
   for (const ConfigChange& change : diff.config_changes) {
-    const auto* risky = std::ranges::find(risky_configs, change.key, &RiskyConfig::key);
-    if (risky == risky_configs.end()) continue;
     const std::string policy = value_in(diff.live->config, "cleanup.policy")
                                    .value_or(value_in(defaults, "cleanup.policy").value_or(""));
     const Effective inherited = value_in(defaults, change.key);
     // Where no broker sees the write, a removal is not left to rest on what some of them said.
     const Effective fallback = context.state.abilities.validates_configs ? inherited : std::nullopt;
-    const Transition transition{change.key, change.from ? change.from : inherited,
-                                change.to ? change.to : fallback,
-                                policy.find("compact") != std::string::npos};
-    const std::string consequence = risky->consequence(transition);
+    const Effective today = change.from ? change.from : inherited;
+    const std::string consequence =
+        consequence_of(change.key, today, change.to ? change.to : fallback,
+                       policy.find("compact") != std::string::npos);
     if (consequence.empty()) continue;
 
     Objection& objection = objections.emplace_back();
@@ -129,7 +134,7 @@ Objections data_loss(const TopicDiff& diff, const RuleContext& context) {
     }
     objection.where = diff.where_config(change.key);
     objection.key = change.key;
-    if (transition.from) objection.live_values.push_back(*transition.from);
+    if (today) objection.live_values.push_back(*today);
     if (!change.from) objection.live_values.emplace_back("default");
   }
   return objections;

@@ -35,12 +35,12 @@ constexpr auto safety_rules = std::to_array<SafetyRule>({
     {Rule::delete_in_use, checks::delete_in_use},
 });
 
-bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
+bool consented(Rule rule, const Objection& objection, const std::vector<Allowance>& allowed,
                const PlanOptions& options) {
   if (!can_be_allowed(rule)) return false;
   if (objection.needs_named_consent ? options.settings.allow.contains(rule) : options.allows(rule))
     return true;
-  return std::ranges::any_of(spec.allow, [&](const Allowance& allowance) {
+  return std::ranges::any_of(allowed, [&](const Allowance& allowance) {
     const auto names_it = [&](const std::string& live) {
       return same_config_value(objection.key, live, allowance.from);
     };
@@ -53,7 +53,7 @@ bool consented(Rule rule, const Objection& objection, const TopicSpec& spec,
 std::string how_to_allow(Rule rule, const Objection& objection) {
   if (!objection.where.file) return fmt::format("to go ahead, pass --allow {}", to_string(rule));
   if (objection.key.empty()) {
-    return fmt::format("to go ahead, pass --allow {0} or add to the topic: allow: [{0}]",
+    return fmt::format("to go ahead, pass --allow {0} or add to its entry: allow: [{0}]",
                        to_string(rule));
   }
   const std::string& live = objection.live_values.front();
@@ -61,7 +61,7 @@ std::string how_to_allow(Rule rule, const Objection& objection) {
   if (from.empty()) from = live;
   if (from.empty() || from.find(',') != std::string::npos) from = fmt::format("\"{}\"", from);
   return fmt::format(
-      "to go ahead, pass --allow {0} or add to the topic: allow: [{{rule: {0}, key: {1}, from: "
+      "to go ahead, pass --allow {0} or add to its entry: allow: [{{rule: {0}, key: {1}, from: "
       "{2}}}]",
       to_string(rule), objection.key, from);
 }
@@ -82,21 +82,25 @@ RuleContext rule_context(const State& state, const Resumption& resumption, const
   return context;
 }
 
+void Verdict::add(const ResourceKey& resource, Rule rule, Objections objections,
+                  const std::vector<Allowance>& allowed, const PlanOptions& options) {
+  for (Objection& objection : objections) {
+    if (consented(rule, objection, allowed, options)) {
+      warnings.push_back({resource, std::move(objection.message), rule});
+      continue;
+    }
+    if (can_be_allowed(rule))
+      objection.hint += (objection.hint.empty() ? "" : "; ") + how_to_allow(rule, objection);
+    refusals.push_back({resource, rule, std::move(objection.message), std::move(objection.hint),
+                        std::move(objection.where)});
+  }
+}
+
 Verdict judge(const TopicDiff& diff, const RuleContext& context) {
   Verdict verdict;
+  const ResourceKey resource = topic_key(diff.spec.name);
   for (const auto& [rule, check, final] : safety_rules) {
-    for (Objection& objection : check(diff, context)) {
-      const ResourceKey resource = topic_key(diff.spec.name);
-      if (consented(rule, objection, diff.spec, context.options)) {
-        verdict.warnings.push_back({resource, std::move(objection.message), rule});
-        continue;
-      }
-      if (can_be_allowed(rule)) {
-        objection.hint += (objection.hint.empty() ? "" : "; ") + how_to_allow(rule, objection);
-      }
-      verdict.refusals.push_back({resource, rule, std::move(objection.message),
-                                  std::move(objection.hint), std::move(objection.where)});
-    }
+    verdict.add(resource, rule, check(diff, context), diff.spec.allow, context.options);
     if (final && !verdict.refusals.empty()) break;
   }
   return verdict;

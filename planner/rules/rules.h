@@ -40,6 +40,10 @@ using Objections = std::vector<Objection>;
 struct Verdict {
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};  // for what consent lets through
+
+  // Files each objection as one or the other.
+  void add(const ResourceKey& resource, Rule rule, Objections objections,
+           const std::vector<Allowance>& allowed, const PlanOptions& options);
 };
 
 // The pattern, of `protect` or built in, that keeps the topic from ever being deleted.

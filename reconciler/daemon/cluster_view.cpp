@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/entities.h"
 
 namespace topickeeper {
 namespace {
@@ -72,7 +73,17 @@ Result<bool> ClusterView::read_everything(Instant now) {
   const bool same = state_ && same_overview(*state_, *fresh) && state_->topics == fresh->topics &&
                     state_->records == fresh->records;
   state_ = std::move(*fresh);
-  return !same;
+  return (!watcher_ && entities_changed()) || !same;
+}
+
+bool ClusterView::entities_changed() {
+  if (entities_.empty()) return false;
+  State read = reader_.read_some(entities_).value_or(State());
+  std::map<ResourceKey, ConfigMap> polled;
+  for (auto& [resource, config] : read.configs) {
+    if (config) polled.emplace(resource, std::move(*config));
+  }
+  return polled != std::exchange(polled_entities_, polled);
 }
 
 Result<bool> ClusterView::read_doubted() {
@@ -81,12 +92,13 @@ Result<bool> ClusterView::read_doubted() {
     if (doubts_.brokers && !topic.moving.empty()) doubt(topic_key(name));
   }
   std::vector<ResourceKey> wanted(doubts_.resources.begin(), doubts_.resources.end());
-  std::erase_if(wanted,
-                [](const ResourceKey& resource) { return resource.kind == ResourceKind::broker; });
+  const bool entity_doubted = std::erase_if(wanted, [](const ResourceKey& resource) {
+                                return is_entity(resource.kind);
+                              }) > 0;
   Result<State> fresh = pinned(reader_.read_some(wanted));
   if (!fresh) return fail(fresh.error());
 
-  bool changed = !same_overview(*state_, *fresh);
+  bool changed = !same_overview(*state_, *fresh) || (entity_doubted && !entities_.empty());
   for (const auto& [kind, name] : wanted) {
     if (kind == ResourceKind::topic)
       changed = adopt(state_->topics, fresh->topics, name) || changed;

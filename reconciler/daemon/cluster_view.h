@@ -22,6 +22,9 @@ class ClusterView {
   News refresh(Instant now);
 
   void doubt(const ResourceKey& resource) { doubts_.resources.insert(resource); }
+  // Quotas, broker configs and ACLs are not kept here, but a change to these is news.
+  void also_follow(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
+
   void doubt_everything() { doubts_.everything = true; }
 
   // Null until the first read, and while `problem` says why the last one failed.
@@ -32,6 +35,7 @@ class ClusterView {
  private:
   Result<bool> read_everything(Instant now);
   Result<bool> read_doubted();
+  bool entities_changed();
   Result<State> pinned(Result<State> read) const;
 
   Reader& reader_;
@@ -41,6 +45,8 @@ class ClusterView {
   std::optional<State> state_;
   std::string problem_;
   Changes doubts_;
+  std::vector<ResourceKey> entities_;
+  std::map<ResourceKey, ConfigMap> polled_entities_;
   Instant next_resync_{};
   Instant next_poll_{};
   Instant next_try_{};

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/entities.h"
+#include "planner/entities.h"
 #include "planner/moves/load.h"
 #include "planner/pauses.h"
 
@@ -137,6 +139,7 @@ Result<void> Daemon::pass() {
       !read) {
     return read;
   }
+  view_.also_follow(entities_to_read(desired, state, options_.plan));
   Plan plan = make_plan(desired, state, options_.plan);
   status_.ready = true;
   status_.cluster_id = state.cluster_id;
@@ -229,7 +232,7 @@ void Daemon::start(Plan plan) {
 void Daemon::ended(const Action& action, const Outcome& outcome, const std::string& revision) {
   const ResourceKey resource = resource_of(action);
   view_.doubt(resource);
-  if (resource.kind == ResourceKind::topic) view_.doubt(owner_record_key(resource.name));
+  view_.doubt(owner_record_key(resource));
   if (concerns_moves(action)) {
     view_.doubt(move_record_key(resource.name));
     view_.doubt(throttle_record_key(resource));
@@ -239,8 +242,9 @@ void Daemon::ended(const Action& action, const Outcome& outcome, const std::stri
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;
   // What happens to an undeclared topic, a prune or a drain, was asked for in git.
-  const bool declared =
-      resource.kind != ResourceKind::topic || revision_->desired.find(resource.name);
+  const Desired& desired = revision_->desired;
+  const bool declared = is_entity(resource.kind) ? desired.find(resource) != nullptr
+                                                 : desired.find(resource.name) != nullptr;
   ports_.observer.changed(
       {wall_, action, outcome, revision, declared && restraint_.has_drifted(resource)});
   restraint_.ended(action, outcome, now_);

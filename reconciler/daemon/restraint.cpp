@@ -23,16 +23,21 @@ size_t hash_of_what_it_undoes(const Action& action) {
 }  // namespace
 
 void Restraint::revise(const Revision* before, const Revision& after) {
-  const auto start_afresh = [&](const std::string& name) {
-    revised_.insert(topic_key(name));
-    failing_.erase(topic_key(name));
-    corrections_.erase(topic_key(name));
+  const auto start_afresh = [&](const ResourceKey& resource) {
+    revised_.insert(resource);
+    failing_.erase(resource);
+    corrections_.erase(resource);
   };
+  for (const EntitySpec& spec : after.desired.entities) {
+    const EntitySpec* old = before ? before->desired.find(spec.resource) : nullptr;
+    if (!old || old->presence != spec.presence || !asks_the_same(old->config, spec.config))
+      start_afresh(spec.resource);
+  }
   const bool same_settings = before && before->settings.drain == after.settings.drain &&
                              before->settings.ignore_configs == after.settings.ignore_configs;
   for (const TopicSpec& spec : after.desired.topics) {
     const TopicSpec* old = before ? before->desired.find(spec.name) : nullptr;
-    if (!same_settings || !old || !asks_the_same(*old, spec)) start_afresh(spec.name);
+    if (!same_settings || !old || !asks_the_same(*old, spec)) start_afresh(topic_key(spec.name));
     // A revert cancels the wait, even if no plan was made in between.
     if (spec.presence != Presence::absent) doomed_.erase(topic_key(spec.name));
   }

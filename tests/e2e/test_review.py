@@ -158,5 +158,5 @@ def test_a_snapshot_holds_no_secrets(planted, planted_keeper):
     throttled = {"version": 1, "resource": {"kind": "broker", "name": "1"}, "keys": {}}
     planted.put("/topickeeper/throttles/broker.1", throttled)
     printed = planted_keeper.run("snapshot", *planted_keeper.connection).expect(0).stdout
-    assert json.loads(printed)["configs"][0]["config"] == {}
+    assert [entry["config"] for entry in json.loads(printed)["configs"] if entry["config"]] == []
     assert "hunter2" not in printed

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/lookup.h"
+#include "cluster/entities.h"
 #include "cluster/expectation.h"
 #include "cluster/ports.h"
 #include "planner/planner.h"
@@ -19,6 +20,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
 
   State state;
   ByName<ConfigMap> broker_configs;
+  std::map<ResourceKey, ConfigMap> entity_configs;  // quotas and ACLs
   ByName<TopicUsage> usage;
   bool controller_works = true;
   bool copying_works = true;
@@ -59,6 +61,10 @@ class FakeCluster : public Reader, public Inspector, public Writer {
              !contains(resources, record_key(group));
     });
     for (const ResourceKey& resource : resources) {
+      if (resource.kind == ResourceKind::quota || resource.kind == ResourceKind::acl) {
+        some.configs.insert(entity_configs.begin(), entity_configs.end());
+        some.configs[all_of_kind(resource.kind)] = ConfigMap();
+      }
       if (resource.kind == ResourceKind::broker)
         some.configs[resource] = broker_configs[resource.name];
     }
@@ -142,9 +148,11 @@ class FakeCluster : public Reader, public Inspector, public Writer {
 
   void store(const AlterConfig& alter) {
     const auto& [kind, name] = alter.resource;
-    ConfigMap& config =
-        kind == ResourceKind::topic ? state.topics.at(name).config : broker_configs[name];
-    config = with_changes(config, alter.changes);
+    ConfigMap* overrides = kind == ResourceKind::topic ? &state.topics.at(name).config : nullptr;
+    if (!overrides)
+      overrides =
+          kind == ResourceKind::broker ? &broker_configs[name] : &entity_configs[alter.resource];
+    *overrides = with_changes(*overrides, alter.changes);
   }
 
   void store(const Reassign& reassign) {
