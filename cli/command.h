@@ -34,6 +34,7 @@ struct Command {
   std::string summary;
   Flags flags;
   std::function<Result<Exit>()> run;
+  std::vector<std::string>* order = nullptr;  // if set, gets the names of the flags as they came
 };
 
 // One file each, in cli/commands.
@@ -45,6 +46,8 @@ Command snapshot_command();
 Command run_command();
 Command pause_command();
 Command resume_command();
+Command topics_command();
+Command configs_command();
 Command reassign_command();
 Command store_command();
 Command schema_command();

@@ -97,10 +97,10 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
 }
 
 Result<Exit> parse_and_run(int argc, const char* const* argv) {
-  const std::vector<Command> commands = {validate_command(), plan_command(),     apply_command(),
-                                         import_command(),   snapshot_command(), run_command(),
-                                         pause_command(),    resume_command(),   reassign_command(),
-                                         store_command(),    schema_command()};
+  const std::vector<Command> commands = {
+      validate_command(), plan_command(),  apply_command(),  import_command(), snapshot_command(),
+      run_command(),      pause_command(), resume_command(), topics_command(), configs_command(),
+      reassign_command(), store_command(), schema_command()};
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);
@@ -119,6 +119,10 @@ Result<Exit> parse_and_run(int argc, const char* const* argv) {
   }
   const CLI::App& parser = *app.get_subcommands().front();
   const Command& command = *std::ranges::find(commands, parser.get_name(), &Command::name);
+  if (command.order) {
+    for (const CLI::Option* given : parser.parse_order())
+      command.order->push_back(given->get_name());
+  }
   return read_environment(parser, command.flags).and_then(command.run);
 }
 

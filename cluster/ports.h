@@ -35,6 +35,9 @@ class Reader : public virtual Port {
   // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
   // it holds.
   virtual Result<void> read_health(std::span<const std::string> names, State& state) = 0;
+
+  // The topics that have a stored config, where one can outlive its topic and can be listed.
+  virtual std::vector<std::string> list_configured_topics() { return {}; }
 };
 
 struct WriteOutcome {

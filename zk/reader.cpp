@@ -31,4 +31,8 @@ Result<void> ZooKeeperReader::read_health(std::span<const std::string> names, St
   return read_health_into(state, *client_, names);
 }
 
+std::vector<std::string> ZooKeeperReader::list_configured_topics() {
+  return list_required(*client_, paths::topic_configs).value_or(std::vector<std::string>());
+}
+
 }  // namespace topickeeper::zk

@@ -12,6 +12,7 @@ class ZooKeeperReader : public Reader {
   Result<State> read_cluster() override;
   Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
+  std::vector<std::string> list_configured_topics() override;
 
  private:
   std::shared_ptr<Client> client_;

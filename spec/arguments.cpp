@@ -1,0 +1,109 @@
+#include "spec/arguments.h"
+
+#include "base/text.h"
+#include "cluster/config/entity_catalogue.h"
+#include "spec/reading/topic_values.h"
+
+namespace topickeeper {
+namespace {
+
+spec::Node argument_node(std::string_view text) {
+  return {spec::Kind::scalar, {}, text.data(), text.size()};
+}
+
+std::string_view without_brackets(std::string_view value) {
+  const bool is_list = value.starts_with('[') && value.ends_with(']');
+  return is_list ? value.substr(1, value.size() - 2) : value;
+}
+
+std::optional<std::string> read_argument_value(ResourceKind kind, std::string_view key,
+                                               std::string_view value, spec::Source& source) {
+  const spec::Node node = argument_node(value);
+  if (kind != ResourceKind::topic)
+    return source.accept(node, normalise_entity_config(kind, key, value));
+  if (!spec::check_config_key(argument_node(key), source)) return std::nullopt;
+  return spec::read_config_value(key, node, source);
+}
+
+void read_removed_key(std::string_view key, DesiredConfig& config, spec::Findings& findings) {
+  if (!spec::is_well_formed_config_key(key)) {
+    findings.error({}, {"--delete-config takes keys, without values"});
+  } else if (is_sensitive_config(key)) {
+    findings.error({}, {fmt::format("{} is a secret, which topickeeper never touches", key),
+                        "remove it with Kafka's own tool"});
+  } else if (config.values.contains(key)) {
+    findings.error({}, {fmt::format("{} is both set and deleted", key)});
+  }
+  config.removals.emplace(key);
+}
+
+DesiredConfig read_config_arguments(ResourceKind kind, const ConfigArguments& arguments,
+                                    spec::Source& source) {
+  DesiredConfig config{.mode = DesiredConfig::Mode::merge};
+  for (const std::string_view setting : arguments.set) {
+    const size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) {
+      // It is not echoed, since it may be part of a password.
+      source.findings.error(
+          {}, {"each config must be written as key=value", "write a list as key=[a,b]"});
+      continue;
+    }
+    const std::string key(trim(setting.substr(0, equals)));
+    const auto value =
+        read_argument_value(kind, key, without_brackets(trim(setting.substr(equals + 1))), source);
+    if (value) config.values[key] = {*value};
+  }
+  for (const std::string& keys : arguments.removed) {
+    for (const std::string_view key : split(keys, ','))
+      read_removed_key(trim(key), config, source.findings);
+  }
+  return config;
+}
+
+}  // namespace
+
+std::vector<std::string> split_config_list(std::string_view list) {
+  std::vector<std::string> settings(1);
+  bool in_brackets = false;
+  for (const char c : list) {
+    if (c == '[' || c == ']') in_brackets = c == '[';
+    if (c == ',' && !in_brackets) {
+      settings.emplace_back();
+    } else {
+      settings.back() += c;
+    }
+  }
+  if (settings.size() > 1 && settings.back().empty()) settings.pop_back();
+  return settings;
+}
+
+TopicSpec read_topic_arguments(const TopicArguments& arguments,
+                               std::span<const std::string> extra_configs,
+                               Diagnostics& diagnostics) {
+  spec::Findings findings;
+  spec::Source source{nullptr, findings, extra_configs};
+  TopicSpec topic{.config = read_config_arguments(ResourceKind::topic, arguments.config, source)};
+  if (!arguments.partitions.empty()) {
+    topic.partitions = spec::read_partitions(argument_node(arguments.partitions), source);
+  }
+  if (!arguments.replication_factor.empty()) {
+    topic.replication_factor =
+        spec::read_replication_factor(argument_node(arguments.replication_factor), source);
+  }
+  if (!arguments.assignment.empty()) {
+    topic.assignment = spec::read_assignment(argument_node(arguments.assignment), source);
+  }
+  diagnostics = std::move(findings).sorted();
+  return topic;
+}
+
+DesiredConfig read_entity_arguments(ResourceKind kind, const ConfigArguments& arguments,
+                                    Diagnostics& diagnostics) {
+  spec::Findings findings;
+  spec::Source source{nullptr, findings};
+  DesiredConfig config = read_config_arguments(kind, arguments, source);
+  diagnostics = std::move(findings).sorted();
+  return config;
+}
+
+}  // namespace topickeeper
