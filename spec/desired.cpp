@@ -1,5 +1,7 @@
 #include "spec/desired.h"
 
+#include "base/text.h"
+
 namespace topickeeper {
 namespace {
 
@@ -23,6 +25,19 @@ bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
          same_value(a.replication_factor, b.replication_factor) &&
          same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
          asks_the_same(a.config, b.config);
+}
+
+std::string describe_contents(const Desired& desired) {
+  std::string text = counted(std::ssize(desired.topics), "topic");
+  const auto add = [&](ResourceKind kind, std::string_view noun) {
+    const auto count = std::ranges::count_if(
+        desired.entities, [&](const EntitySpec& entity) { return entity.resource.kind == kind; });
+    if (count > 0) text += ", " + counted(count, noun);
+  };
+  add(ResourceKind::quota, "quota");
+  add(ResourceKind::broker, "broker config");
+  add(ResourceKind::acl, "ACL");
+  return text;
 }
 
 }  // namespace topickeeper

@@ -75,6 +75,9 @@ struct EntitySpec {
   std::vector<Allowance> allow{};
 };
 
+// In `never_pruned`, where the manifests say nothing about topics.
+inline constexpr std::string_view every_topic = "*";
+
 struct Desired {
   std::vector<TopicSpec> topics{};          // sorted by name, each name once
   std::vector<EntitySpec> entities{};       // sorted by resource, each once
@@ -92,5 +95,8 @@ struct Desired {
     return found != topics.end() && found->name == name ? &*found : nullptr;
   }
 };
+
+// "2 topics", "2 topics, 1 quota, 4 ACLs".
+std::string describe_contents(const Desired& desired);
 
 }  // namespace topickeeper

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "cluster/config/entity_catalogue.h"
 #include "cluster/topic_name.h"
 #include "spec/limits.h"
+#include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"
 #include "spec/yaml/causes.h"
 #include "spec/yaml/encoding.h"
@@ -16,12 +19,15 @@ namespace topickeeper::spec {
 namespace {
 
 // What a manifest would declare for a live override, if it can say the same thing.
-std::optional<std::string> declarable_value(const std::string& key, const std::string& live) {
-  if (!is_well_formed_config_key(key) || yaml::holds_template(key) || mistaken_config_key(key) ||
+std::optional<std::string> declarable_value(ResourceKind kind, const std::string& key,
+                                            const std::string& live) {
+  if (!is_well_formed_config_key(key) || yaml::holds_template(key) ||
+      (kind == ResourceKind::topic ? mistaken_config_key(key).has_value() : contains(key, ':')) ||
       yaml::holds_template(live) || !yaml::is_utf8(live)) {
     return std::nullopt;
   }
-  auto value = normalise_config(key, live);
+  auto value = kind == ResourceKind::topic ? normalise_config(key, live)
+                                           : normalise_entity_config(kind, key, live);
   if (!value || !same_config_value(key, *value, live)) return std::nullopt;
   return std::move(*value);
 }
@@ -32,11 +38,12 @@ std::string glob_matching(std::string key) {
   return key;
 }
 
-DesiredConfig declare_config(const ConfigMap& live) {
+DesiredConfig declare_config(ResourceKind kind, const ConfigMap& live) {
   ConfigMap declared;
   for (const auto& [key, value] : live) {
     if (is_throttle_config(key)) continue;
-    if (auto declarable = declarable_value(key, value)) declared[key] = std::move(*declarable);
+    if (auto declarable = declarable_value(kind, key, value))
+      declared[key] = std::move(*declarable);
   }
   // The brokers' defaults may differ from the built-in ones that these checks assume.
   for (const ConfigProblem& problem : check_between_keys(declared)) declared.erase(problem.key);
@@ -58,7 +65,7 @@ DesiredConfig declare_config(const ConfigMap& live) {
 }
 
 TopicSpec declare_topic(const std::string& name, const TopicState& state) {
-  TopicSpec topic{.name = name, .config = declare_config(state.config)};
+  TopicSpec topic{.name = name, .config = declare_config(ResourceKind::topic, state.config)};
   const Assignment assignment = state.settled_assignment();
   if (!assignment.empty() && count_of(assignment) <= max_partitions)
     topic.partitions = Located<int>{count_of(assignment)};
@@ -72,6 +79,38 @@ std::string why_left_out(const std::string& name, const TopicState& state) {
   if (state.deleting) return "it is being deleted";
   if (const auto valid = check_topic_name(name); !valid) return valid.error().message;
   return state.unreadable;
+}
+
+// Whether a manifest can name the resource.
+Result<void> check_entity_name(const ResourceKey& resource) {
+  std::vector<std::string> names;
+  if (const auto acl = acl_binding(resource)) {
+    if (auto valid = check_acl(*acl); !valid) return valid;
+    names = {acl->name, acl->principal, acl->host};
+  } else if (const auto quota = quota_entity(resource)) {
+    names = {quota->user.value_or("-"), quota->client.value_or("-")};
+  } else if (resource.kind != ResourceKind::broker ||
+             (resource.name != default_entity && parse_integer(resource.name).value_or(-1) < 0)) {
+    names = {std::string()};
+  }
+  const bool writable = std::ranges::all_of(names, [](const std::string& name) {
+    return !name.empty() && yaml::is_utf8(name) && !yaml::holds_template(name);
+  });
+  if (!writable) return fail("a manifest cannot spell its name");
+  return {};
+}
+
+DesiredConfig declare_entity_config(ResourceKind kind, ConfigMap live) {
+  std::erase_if(live, [](const auto& config) { return is_sensitive_config(config.first); });
+  if (kind != ResourceKind::acl) return declare_config(kind, live);
+  DesiredConfig config;
+  for (const auto& [key, value] : live) config.values[key] = {value};
+  return config;
+}
+
+std::string_view list_key(ResourceKind kind) {
+  if (kind == ResourceKind::acl) return "acls";
+  return kind == ResourceKind::quota ? "quotas" : "brokerConfigs";
 }
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -99,8 +138,10 @@ std::string yaml_string(std::string_view text) {
   return quoted + '"';
 }
 
-std::string yaml_config_value(std::string_view key, const std::string& value) {
-  if (std::string human = human_config_value(key, value); !human.empty()) return human;
+std::string yaml_config_value(ResourceKind kind, std::string_view key, const std::string& value) {
+  // On a topic, a broker's key is just a vendor's, and takes no units.
+  const bool has_units = kind != ResourceKind::topic || is_known_config(key);
+  if (std::string human = human_config_value(key, value); has_units && !human.empty()) return human;
   if (key == "cleanup.policy" && value != "compact" && value != "delete") {
     return value.empty() ? "[]" : "[compact, delete]";
   }
@@ -110,11 +151,12 @@ std::string yaml_config_value(std::string_view key, const std::string& value) {
   return bare ? value : yaml_string(value);
 }
 
-std::string yaml_allowance(const Allowance& allowance) {
+std::string yaml_allowance(ResourceKind kind, const Allowance& allowance) {
   if (allowance.rule != Rule::data_loss) return std::string(to_string(allowance.rule));
   const bool had_override = allowance.from != "default";
-  return fmt::format("{{rule: data-loss, key: {}, from: {}}}", yaml_string(allowance.key),
-                     had_override ? yaml_config_value(allowance.key, allowance.from) : "default");
+  return fmt::format(
+      "{{rule: data-loss, key: {}, from: {}}}", yaml_string(allowance.key),
+      had_override ? yaml_config_value(kind, allowance.key, allowance.from) : "default");
 }
 
 template <typename Range, typename Spell>
@@ -122,6 +164,76 @@ std::string yaml_list(const Range& items, Spell spell) {
   std::vector<std::string> spelled(items.size());
   std::ranges::transform(items, spelled.begin(), spell);
   return fmt::format("[{}]", join(spelled, ", "));
+}
+
+std::string yaml_allowances(ResourceKind kind, const std::vector<Allowance>& allow) {
+  return yaml_list(allow, [&](const Allowance& one) { return yaml_allowance(kind, one); });
+}
+
+std::string config_lines(ResourceKind kind, const DesiredConfig& config) {
+  std::string out = config.values.empty() ? "" : "    config:\n";
+  for (const auto& [key, value] : config.values)
+    out +=
+        fmt::format("      {}: {}\n", yaml_string(key), yaml_config_value(kind, key, value.value));
+  if (config.mode == DesiredConfig::Mode::merge) {
+    out += "    ignoreConfigs: [\"*\"]\n";
+  } else if (!config.ignored.empty()) {
+    out += fmt::format("    ignoreConfigs: {}\n", yaml_list(config.ignored, yaml_string));
+  }
+  return out;
+}
+
+std::string state_and_allow_lines(const EntitySpec& entity) {
+  std::string out;
+  if (entity.presence != Presence::present)
+    out += fmt::format("    state: {}\n",
+                       entity.presence == Presence::absent ? "absent" : "unmanaged");
+  if (!entity.allow.empty())
+    out += fmt::format("    allow: {}\n", yaml_allowances(entity.resource.kind, entity.allow));
+  return out;
+}
+
+std::string entity_name_lines(const ResourceKey& resource) {
+  const auto quota = quota_entity(resource);
+  if (!quota) {
+    return fmt::format("  - broker: {}\n", resource.name == default_entity
+                                               ? yaml_string(resource.name)
+                                               : resource.name);
+  }
+  std::vector<std::string> names;
+  if (quota->user) names.push_back("user: " + yaml_string(*quota->user));
+  if (quota->client) names.push_back("clientId: " + yaml_string(*quota->client));
+  return fmt::format("  - {}\n", join(names, "\n    "));
+}
+
+std::string config_entries(ResourceKind kind, const std::vector<EntitySpec>& entities) {
+  std::string out;
+  for (const EntitySpec& entity : entities) {
+    if (entity.resource.kind != kind) continue;
+    out += entity_name_lines(entity.resource) + config_lines(kind, entity.config) +
+           state_and_allow_lines(entity);
+  }
+  return out;
+}
+
+// Bindings that differ only in their operation share an entry.
+std::string acl_entries(const std::vector<EntitySpec>& entities) {
+  std::map<std::string, std::vector<std::string>> operations;
+  for (const EntitySpec& entity : entities) {
+    const auto acl = acl_binding(entity.resource);
+    if (!acl) continue;
+    std::string entry =
+        fmt::format("  - principal: {}\n    {}: {}\n", yaml_string(acl->principal), acl->type,
+                    acl->type == "cluster" ? "true" : yaml_string(acl->name));
+    if (acl->prefixed) entry += "    pattern: prefixed\n";
+    if (!acl->allow) entry += "    permission: deny\n";
+    if (acl->host != "*") entry += fmt::format("    host: {}\n", yaml_string(acl->host));
+    operations[entry + state_and_allow_lines(entity)].push_back(acl->operation);
+  }
+  std::string out;
+  for (const auto& [entry, names] : operations)
+    out += fmt::format("{}    operations: [{}]\n", entry, join(names, ", "));
+  return out;
 }
 
 void append_topic(std::string& out, const TopicSpec& topic) {
@@ -144,15 +256,8 @@ void append_topic(std::string& out, const TopicSpec& topic) {
          }));
   }
   if (topic.brokers) line("brokers", topickeeper::to_string(topic.brokers->value));
-  if (!topic.config.values.empty()) out += "    config:\n";
-  for (const auto& [key, value] : topic.config.values)
-    nested_line(key, yaml_config_value(key, value.value));
-  if (topic.config.mode == DesiredConfig::Mode::merge) {
-    line("ignoreConfigs", R"(["*"])");
-  } else if (!topic.config.ignored.empty()) {
-    line("ignoreConfigs", yaml_list(topic.config.ignored, yaml_string));
-  }
-  if (!topic.allow.empty()) line("allow", yaml_list(topic.allow, yaml_allowance));
+  out += config_lines(ResourceKind::topic, topic.config);
+  if (!topic.allow.empty()) line("allow", yaml_allowances(ResourceKind::topic, topic.allow));
   if (!topic.labels.empty()) out += "    labels:\n";
   for (const auto& [label, value] : topic.labels) nested_line(label, yaml_string(value));
 }
@@ -177,10 +282,47 @@ Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warni
   return desired;
 }
 
+std::vector<EntitySpec> declare_live_entities(
+    const std::map<ResourceKey, Result<ConfigMap>>& configs, Diagnostics& warnings) {
+  const auto warn = [&](const ResourceKey& resource, const Error& why) {
+    const std::string subject = resource == all_of_kind(resource.kind)
+                                    ? fmt::format("{} are", spec::list_key(resource.kind))
+                                    : to_string(resource) + " is";
+    warnings.push_back(
+        {Severity::warning, {}, printable(fmt::format("{} left out: {}", subject, why.message))});
+  };
+  std::vector<EntitySpec> entities;
+  for (const auto& [resource, live] : configs) {
+    if (!live) {
+      warn(resource, live.error());
+      continue;
+    }
+    DesiredConfig config = spec::declare_entity_config(resource.kind, *live);
+    if (config.values.empty() && config.ignored.empty()) continue;
+    if (const auto named = spec::check_entity_name(resource); !named) {
+      warn(resource, named.error());
+    } else {
+      entities.push_back({.resource = resource, .config = std::move(config)});
+    }
+  }
+  return entities;
+}
+
 std::string to_manifest(const Desired& desired) {
-  std::string out = desired.topics.empty() ? "topics: []\n" : "topics:\n";
+  std::string out;
+  if (!desired.topics.empty()) {
+    out = "topics:\n";
+  } else if (!contains(desired.never_pruned, every_topic)) {
+    out = "topics: []\n";
+  }
   for (const TopicSpec& topic : desired.topics) spec::append_topic(out, topic);
-  return out;
+  for (const ResourceKind kind : {ResourceKind::quota, ResourceKind::broker, ResourceKind::acl}) {
+    const std::string entries = kind == ResourceKind::acl
+                                    ? spec::acl_entries(desired.entities)
+                                    : spec::config_entries(kind, desired.entities);
+    if (!entries.empty()) out += fmt::format("{}:\n{}", spec::list_key(kind), entries);
+  }
+  return out.empty() ? "acls: []\n" : out;
 }
 
 }  // namespace topickeeper

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/diagnostic.h"
+#include "base/result.h"
 #include "cluster/model.h"
 #include "spec/desired.h"
-#include "base/result.h"
 
 namespace topickeeper {
 
@@ -17,9 +17,10 @@ Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warni
 
 // The same for the quotas, broker configs and ACLs in `State::configs`. A kind that could not be
 // read gets a warning.
-std::vector<EntitySpec> declare_live_entities(const std::map<ResourceKey, Result<ConfigMap>>& configs, Diagnostics& warnings);
+std::vector<EntitySpec> declare_live_entities(
+    const std::map<ResourceKey, Result<ConfigMap>>& configs, Diagnostics& warnings);
 
-// A native manifest that loads back as the same topics.
+// A native manifest that loads back as the same topics and entities.
 std::string to_manifest(const Desired& desired);
 
 }  // namespace topickeeper

@@ -79,12 +79,14 @@ void move_to_end(std::vector<T>& all, std::vector<T> more) {
 
 void add_declarations(Declarations& all, Declarations more) {
   move_to_end(all.topics, std::move(more.topics));
+  move_to_end(all.entities, std::move(more.entities));
   move_to_end(all.shared, std::move(more.shared));
   move_to_end(all.included, std::move(more.included));
   move_to_end(all.gitops_files, std::move(more.gitops_files));
   move_to_end(all.never_pruned, std::move(more.never_pruned));
   all.clusters.merge(more.clusters);
   all.lists_topics = all.lists_topics || more.lists_topics;
+  all.lists_entities = all.lists_entities || more.lists_entities;
   all.has_companion = all.has_companion || more.has_companion;
 }
 
@@ -107,12 +109,13 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
     findings.absorb(std::move(outcome.findings));
   }
   resolve_references(all, findings);
-  // Skipped documents alone must not read as "no topics", which would prune them all.
-  if (all.lists_topics || !all.topics.empty() ||
-      (all.has_companion && request.check_every_cluster)) {
+  // Entities or skipped documents alone must not read as "no topics", which would prune them all.
+  const bool has_topics = all.lists_topics || !all.topics.empty();
+  if (!has_topics && all.lists_entities) all.never_pruned = {std::string(every_topic)};
+  if (has_topics || all.lists_entities || (all.has_companion && request.check_every_cluster)) {
     std::set<std::string> clusters;
     for (const auto& [name, where] : all.clusters) clusters.insert(name);
-    Desired desired = select_topics(std::move(all), request, findings);
+    Desired desired = select_declarations(std::move(all), request, findings);
     desired.clusters = std::move(clusters);
     return desired;
   }
@@ -147,19 +150,22 @@ std::vector<PathList> manifest_sets(const LoadRequest& request) {
   return sets;
 }
 
-// Where both have a name, the one already in `desired` stays.
-void add_missing_topics(Desired& desired, Desired more) {
-  if (desired.topics.empty()) {
+// Both lists are sorted by `key`. Where both have an item, the one already in `all` stays.
+template <typename T, typename Key>
+void add_missing(std::vector<T>& all, std::vector<T> more, Key key) {
+  move_to_end(all, std::move(more));
+  std::ranges::stable_sort(all, std::less(), key);
+  const auto repeats = std::ranges::unique(all, {}, key);
+  all.erase(repeats.begin(), repeats.end());
+}
+
+void add_missing_declarations(Desired& desired, Desired more) {
+  if (desired.topics.empty() && desired.entities.empty()) {
     desired = std::move(more);
     return;
   }
-  ByName<TopicSpec> by_name;
-  for (Desired* from : {&desired, &more}) {
-    for (TopicSpec& topic : from->topics)
-      by_name.try_emplace(std::string(topic.name), std::move(topic));
-  }
-  desired.topics.clear();
-  for (auto& named : by_name) desired.topics.push_back(std::move(named.second));
+  add_missing(desired.topics, std::move(more.topics), &TopicSpec::name);
+  add_missing(desired.entities, std::move(more.entities), &EntitySpec::resource);
 }
 
 }  // namespace
@@ -173,12 +179,12 @@ Loaded load_manifests(const LoadRequest& request) {
   const auto sets = spec::manifest_sets(request);
   if (sets.empty()) {
     if (!request.settings.clusters.empty())
-      spec::select_topics({}, request, findings);  // a misspelt cluster may be why
+      spec::select_declarations({}, request, findings);  // a misspelt cluster may be why
     findings.error({}, {"no manifests were given",
                         "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }
   for (const auto& paths : sets)
-    spec::add_missing_topics(desired, spec::load_paths(paths, request, findings));
+    spec::add_missing_declarations(desired, spec::load_paths(paths, request, findings));
   return {std::move(desired), std::move(findings).sorted()};
 }
 

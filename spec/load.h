@@ -17,9 +17,9 @@ struct LoadRequest {
   std::optional<std::string> cluster{};
   // With no `cluster`, check every cluster instead of demanding one; `desired` then holds the
   // topics without any cluster's differences.
-  // Such a check also passes files that only go with topics, such as another tool's ACLs.
+  // Such a check also passes files that only go with topics, such as another tool's cluster file.
   bool check_every_cluster = false;
-  // LABEL=VALUE. Only the topics that have all of them are loaded.
+  // LABEL=VALUE. Only the topics and entities that have all of them are loaded.
   std::vector<std::string> selectors{};
 };
 

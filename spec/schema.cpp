@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cluster/config/table.h"
 #include "spec/limits.h"
+#include "spec/reading/entity_values.h"
 #include "spec/reading/outlines.h"
 #include "spec/rule.h"
 
@@ -94,6 +95,7 @@ Schema config_value_schema(const catalogue::Entry& entry) {
     case Type::duration:
     case Type::size:
     case Type::ratio:
+    case Type::rate:
       return schema_matching("number", "^ *([-+.0-9]|[Ii][Nn][Ff])");
     default:
       return schema_for(ValueType::array);
@@ -119,22 +121,73 @@ ByName<Schema> count_schemas() {
           {"replicationFactor", count_schema(1, max_replication_factor)}};
 }
 
-Schema entry_schema(Outline (*outline)(bool)) {
+Schema allow_schema() {
   Schema allowance = keys_schema(allowance_outline(),
                                  {{"rule", rule_schema()}, {"from", schema_for(ValueType::array)}});
   allowance["required"] = Schema::array({"rule"});
+  return either_schema(list_schema(either_schema(rule_schema(), allowance)), rule_schema());
+}
+
+Schema state_schema() { return {{"enum", Schema::array({"present", "absent", "unmanaged"})}}; }
+
+// The loader takes these in any letter case, and with '_' or '-' between the letters.
+Schema word_schema(std::span<const std::string_view> words) {
+  std::vector<std::string> patterns;
+  for (const std::string_view word : words) {
+    std::string& pattern = patterns.emplace_back("[-_]*");
+    for (const char c : lower_case(word))
+      pattern += fmt::format("[{}{}][-_]*", c, static_cast<char>(c - 'a' + 'A'));
+  }
+  return {{"type", "string"},
+          {"pattern", fmt::format("^({})$", join(patterns, "|"))},
+          {"examples", std::vector<std::string>(words.begin(), words.end())}};
+}
+
+Schema any_required_schema(std::span<const std::string_view> keys) {
+  Schema choices = Schema::array();
+  for (const std::string_view key : keys)
+    choices.push_back(Schema::object({{"required", Schema::array({std::string(key)})}}));
+  return choices;
+}
+
+Schema entity_list_schema(ResourceKind kind) {
+  Schema config =
+      map_schema(kind == ResourceKind::quota ? Schema(false) : schema_for(ValueType::array));
+  for (const catalogue::Entry& entry : catalogue::entity_entries(kind))
+    config["properties"][std::string(entry.key)] = config_value_schema(entry);
+  ByName<Schema> refined;
+  refined["config"] = std::move(config);
+  refined["state"] = state_schema();
+  refined["allow"] = allow_schema();
+  refined["broker"] = schema_matching("integer", "^( *[+]?[0-9][-+0-9_.eE]* *|<default>)$");
+  refined["principal"] = {{"type", "string"}, {"pattern", "^[^:]+:."}};
+  refined["operations"] = one_or_list_schema(word_schema(acl_operation_words));
+  refined["pattern"] = word_schema(acl_pattern_words);
+  refined["permission"] = word_schema(acl_permission_words);
+  Schema entry = keys_schema(entity_outline(kind), refined);
+  if (kind == ResourceKind::acl) {
+    entry["required"] = Schema::array({"principal", "operations"});
+    entry["oneOf"] = any_required_schema(acl_resource_words);
+  } else if (kind == ResourceKind::quota) {
+    entry["anyOf"] = any_required_schema(std::to_array<std::string_view>({"user", "clientId"}));
+  } else {
+    entry["required"] = Schema::array({"broker"});
+  }
+  return list_schema(std::move(entry));
+}
+
+Schema entry_schema(Outline (*outline)(bool)) {
   const Schema brokers = list_schema(schema_for(ValueType::integer));
   ByName<Schema> refined = count_schemas();
   refined["name"] = scalar_schema();
   refined["name"]["pattern"] = "^[A-Za-z0-9._-]{1,249}$";
-  refined["state"]["enum"] = Schema::array({"present", "absent", "unmanaged"});
+  refined["state"] = state_schema();
   refined["replicaAssignment"] =
       either_schema(list_schema(brokers), schema_of_types({"string", "integer"}));
   refined["brokers"] = brokers;
   refined["config"] = schema_reference("config");
   refined["labels"] = map_schema(scalar_schema());
-  refined["allow"] =
-      either_schema(list_schema(either_schema(rule_schema(), allowance)), rule_schema());
+  refined["allow"] = allow_schema();
   Schema differences = keys_schema(outline(true), refined);
   refined["clusters"] = map_schema(std::move(differences));
   return keys_schema(outline(false), refined);
@@ -157,6 +210,9 @@ std::string manifest_schema() {
   auto refined = spec::count_schemas();
   refined["defaults"] = spec::entry_schema(spec::defaults_outline);
   refined["topics"] = spec::list_schema(std::move(topic));
+  refined["quotas"] = spec::entity_list_schema(ResourceKind::quota);
+  refined["brokerConfigs"] = spec::entity_list_schema(ResourceKind::broker);
+  refined["acls"] = spec::entity_list_schema(ResourceKind::acl);
   spec::Schema schema = spec::keys_schema(spec::document_outline(), refined);
   schema["definitions"]["config"] = spec::config_schema();
   return spec::schema_document(std::move(schema), "topickeeper manifest");

@@ -1,6 +1,7 @@
 #include "spec/selection.h"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -61,7 +62,56 @@ void check_declared_once(std::span<Declaration* const> namesakes, Findings& find
   }
 }
 
-void keep_selected(std::vector<Declaration>& topics, const std::vector<std::string>& selectors,
+bool share_a_cluster(const EntityDeclaration& a, const EntityDeclaration& b) {
+  return a.only_on.empty() || b.only_on.empty() ||
+         std::ranges::find_first_of(a.only_on, b.only_on) != a.only_on.end();
+}
+
+// Several rules may well grant the same ACL, so only a contradiction is an error there.
+void check_against_earlier(const EntityDeclaration& declared,
+                           std::span<const EntityDeclaration* const> earlier, Findings& findings) {
+  const EntitySpec& entity = declared.entity;
+  const bool is_acl = entity.resource.kind == ResourceKind::acl;
+  const bool absent = entity.presence == Presence::absent;
+  const auto rival = std::ranges::find_if(earlier, [&](const EntityDeclaration* other) {
+    return (!is_acl || absent != (other->entity.presence == Presence::absent)) &&
+           share_a_cluster(declared, *other);
+  });
+  if (rival == earlier.end()) return;
+  const std::string_view otherwise = absent ? " as present" : " as absent";
+  findings.error(
+      entity.where,
+      {fmt::format("{} is already declared{} at {}", topickeeper::to_string(entity.resource),
+                   is_acl ? otherwise : "", topickeeper::to_string((*rival)->entity.where)),
+       declared.labels.empty() ? "remove one, or give each its own clusters with onlyOn"
+                               : "remove one, or pick one cluster's with --selector"});
+}
+
+std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& entities,
+                                        const LoadRequest& request, Findings& findings) {
+  std::map<ResourceKey, std::vector<const EntityDeclaration*>> seen;
+  std::map<ResourceKey, EntitySpec> chosen;
+  for (const EntityDeclaration& declared : entities) {
+    const EntitySpec& entity = declared.entity;
+    auto& earlier = seen[entity.resource];
+    check_against_earlier(declared, earlier, findings);
+    earlier.push_back(&declared);
+    if (request.cluster && !declared.only_on.empty() &&
+        !contains(declared.only_on, *request.cluster))
+      continue;
+    const auto [first, is_new] = chosen.try_emplace(entity.resource, entity);
+    if (is_new) continue;
+    EntitySpec& merged = first->second;
+    if (merged.presence == Presence::unmanaged) merged.presence = entity.presence;
+    merged.allow.insert(merged.allow.end(), entity.allow.begin(), entity.allow.end());
+  }
+  std::vector<EntitySpec> sorted;
+  sorted.reserve(chosen.size());
+  for (auto& keyed : chosen) sorted.push_back(std::move(keyed.second));
+  return sorted;
+}
+
+void keep_selected(Declarations& declarations, const std::vector<std::string>& selectors,
                    Findings& findings) {
   for (const std::string& selector : selectors) {
     const size_t equals = selector.find('=');
@@ -69,20 +119,24 @@ void keep_selected(std::vector<Declaration>& topics, const std::vector<std::stri
       return findings.error({}, {fmt::format("--selector takes LABEL=VALUE, not '{}'", selector)});
     const std::string label = selector.substr(0, equals);
     const std::string value = selector.substr(equals + 1);
-    std::erase_if(topics, [&](const Declaration& declared) {
+    std::erase_if(declarations.entities, [&](const EntityDeclaration& declared) {
+      return value_in(declared.labels, label) != value;
+    });
+    std::erase_if(declarations.topics, [&](const Declaration& declared) {
       return value_in(declared.topic.labels, label) != value;
     });
   }
-  if (!selectors.empty() && topics.empty()) {
+  if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty()) {
     findings.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
   }
 }
 
 }  // namespace
 
-Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings) {
+Desired select_declarations(Declarations declarations, const LoadRequest& request,
+                            Findings& findings) {
   check_cluster_names(declarations.clusters, request, findings);
-  keep_selected(declarations.topics, request.selectors, findings);
+  keep_selected(declarations, request.selectors, findings);
 
   std::vector<Declaration*> by_name;
   by_name.reserve(declarations.topics.size());
@@ -95,7 +149,8 @@ Desired select_topics(Declarations declarations, const LoadRequest& request, Fin
     return !request.cluster || declared->only_on.empty() ||
            contains(declared->only_on, *request.cluster);
   };
-  Desired desired{.never_pruned = std::move(declarations.never_pruned)};
+  Desired desired{.entities = select_entities(declarations.entities, request, findings),
+                  .never_pruned = std::move(declarations.never_pruned)};
   desired.topics.reserve(by_name.size());
   for (auto first = by_name.begin(); first != by_name.end();) {
     const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {

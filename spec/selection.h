@@ -6,8 +6,9 @@
 
 namespace topickeeper::spec {
 
-// The topics that are declared on the request's cluster and match its selectors. Reports unknown
-// cluster names, and topics declared twice on any cluster.
-Desired select_topics(Declarations declarations, const LoadRequest& request, Findings& findings);
+// The topics and entities that are declared on the request's cluster and match its selectors.
+// Reports unknown cluster names, and whatever is declared twice on any cluster.
+Desired select_declarations(Declarations declarations, const LoadRequest& request,
+                            Findings& findings);
 
 }  // namespace topickeeper::spec

@@ -1,3 +1,4 @@
+#include <array>
 #include <filesystem>
 #include <memory>
 
@@ -7,6 +8,7 @@
 #include "cli/connection.h"
 #include "cli/terminal.h"
 #include "cli/workspace.h"
+#include "cluster/entities.h"
 #include "spec/cut_over.h"
 #include "spec/export.h"
 
@@ -19,6 +21,19 @@ struct ImportFlags {
   std::vector<std::string> only;
   std::string out;
 };
+
+Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& warnings) {
+  const std::array kinds = {all_of_kind(ResourceKind::quota), all_of_kind(ResourceKind::broker),
+                            all_of_kind(ResourceKind::acl)};
+  auto state = reader.read_some(kinds);
+  if (!state) return fail(state.error());
+  // A cluster without an authorizer has no ACLs to miss.
+  std::erase_if(state->configs, [](const auto& read) {
+    return !read.second &&
+           read.second.error().message.find("SECURITY_DISABLED") != std::string::npos;
+  });
+  return declare_live_entities(state->configs, warnings);
+}
 
 Result<Desired> declare_cluster(const ImportFlags& flags) {
   const auto settings = settings_alone(flags.workspace);
@@ -33,6 +48,11 @@ Result<Desired> declare_cluster(const ImportFlags& flags) {
   Diagnostics warnings;
   if (state->write_block) warnings.push_back({Severity::warning, {}, state->write_block->message});
   Desired desired = declare_live_topics(state->topics, warnings);
+  if (flags.only.empty()) {
+    auto entities = import_entities(*connection->backend.reader, warnings);
+    if (!entities) return fail(entities.error());
+    desired.entities = std::move(*entities);
+  }
   print_diagnostics(warnings);
   return desired;
 }
@@ -40,7 +60,10 @@ Result<Desired> declare_cluster(const ImportFlags& flags) {
 Result<Desired> convert_manifests(const ImportFlags& flags) {
   Workspace workspace = open_workspace(flags.workspace);
   Desired desired = load_desired(workspace);
-  if (!desired.never_pruned.empty()) {
+  // A manifest without 'topics' spares them all.
+  const bool lists_no_topics =
+      desired.topics.empty() && contains(desired.never_pruned, every_topic);
+  if (!desired.never_pruned.empty() && !lists_no_topics) {
     workspace.diagnostics.push_back(
         {Severity::warning,
          {},
@@ -53,6 +76,7 @@ Result<Desired> convert_manifests(const ImportFlags& flags) {
   std::erase_if(desired.topics, [&](const TopicSpec& topic) {
     return !flags.only.empty() && !matches_any_glob(flags.only, topic.name);
   });
+  if (!flags.only.empty()) desired.entities.clear();
   print_message(cut_over_advice(desired));
   return desired;
 }
@@ -69,8 +93,8 @@ Result<void> write_manifest(const std::filesystem::path& folder, const Desired& 
   std::filesystem::create_directories(folder, problem);
   if (problem) return fail("cannot create {}: {}", folder.string(), problem.message());
   return write_file(file, manifest).map([&] {
-    print_message(fmt::format("Wrote {} to {}.\n", counted(count_of(desired.topics), "topic"),
-                              printable(file.string())));
+    print_message(
+        fmt::format("Wrote {} to {}.\n", describe_contents(desired), printable(file.string())));
   });
 }
 
@@ -95,8 +119,9 @@ Command import_command() {
   flags.push_back({"--from", "PATH", "Convert these manifests, with no cluster (repeatable)",
                    &given->workspace.paths});
   given->workspace.declare_selector(flags);
-  flags.push_back(
-      {"--only", "GLOB", "Import only the topics that match (repeatable)", &given->only});
+  flags.push_back({"--only", "GLOB",
+                   "Import only the topics that match, and nothing else (repeatable)",
+                   &given->only});
   flags.push_back(
       {"--out", "DIR", "Write DIR/topics.yaml instead of standard output", &given->out});
   return {"import", "Write a live cluster, or another tool's files, as manifests", flags,

@@ -88,7 +88,7 @@ Result<Exit> run_validate(const ValidateFlags& flags) {
     for (const Refusal& refusal : checked->refusals)
       print_result(refusal_text(refusal, result_style()));
     if (loads && checked->refusals.empty())
-      print_result(fmt::format("Valid: {}.\n", counted(count_of(desired.topics), "topic")));
+      print_result(fmt::format("Valid: {}.\n", describe_contents(desired)));
   }
   if (!loads) return Exit::error;
   return checked->refusals.empty() ? Exit::ok : Exit::refused;

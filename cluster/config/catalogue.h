@@ -41,7 +41,7 @@ std::optional<std::string_view> builtin_default(std::string_view key);
 Result<std::string> normalise_config(std::string_view key, std::string_view written);
 
 // Whether two values in Kafka's own spelling mean the same to a broker. A value that a broker
-// could not parse equals only itself.
+// could not parse equals only itself. This and the next also know quotas and broker configs.
 bool same_config_value(std::string_view key, std::string_view a, std::string_view b);
 
 // "7d" for retention.ms=604800000, "infinite" for -1. Empty where the value is as clear as it gets.

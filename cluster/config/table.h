@@ -8,10 +8,10 @@
 
 #include "cluster/config/catalogue.h"
 
-// The rows behind catalogue.h.
+// The rows behind catalogue.h and entity_catalogue.h.
 namespace topickeeper::catalogue {
 
-enum class Type { boolean, number, duration, size, ratio, choice, choices, format, replicas };
+enum class Type { boolean, number, duration, size, ratio, rate, choice, choices, format, replicas };
 
 inline constexpr KafkaVersion oldest_release{0, 10, 0};
 inline constexpr KafkaVersion last_zookeeper_release{3, 9, 0};
@@ -44,5 +44,9 @@ std::span<const Entry> entries();
 
 // Null for an unknown key.
 const Entry* find_entry(std::string_view key);
+
+// The same for quotas and for dynamic broker configs.
+std::span<const Entry> entity_entries(ResourceKind kind);
+const Entry* find_entity_entry(ResourceKind kind, std::string_view key);
 
 }  // namespace topickeeper::catalogue

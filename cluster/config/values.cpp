@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
@@ -38,23 +39,36 @@ Result<std::string> canonical_number(const Entry& entry, std::string_view text) 
   return std::to_string(*number);
 }
 
-Result<std::string> canonical_ratio(std::string_view text) {
+std::optional<double> parse_java_double(std::string_view text) {
   std::string_view digits = without_plus(text);
   if (!digits.empty() && contains(std::string_view("dDfF"), digits.back())) {
     digits.remove_suffix(1);  // Java's type suffix
   }
-  double ratio = 0;
+  double number = 0;
   const char* end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data(), end, ratio);
-  const bool in_range = ratio >= 0 && ratio <= 1;  // false for NaN
-  if (parsed.ec != std::errc() || parsed.ptr != end || !in_range) {
-    return fail("'{}' is not a number from 0 to 1", text);
-  }
-  if (ratio == 0) return "0";
+  const auto parsed = std::from_chars(digits.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+std::string plain_decimal(double number) {
+  if (number == 0) return "0";
   std::array<char, 400> plain{};  // enough for the smallest double
   const auto written =
-      std::to_chars(plain.data(), plain.data() + plain.size(), ratio, std::chars_format::fixed);
-  return std::string(plain.data(), written.ptr);
+      std::to_chars(plain.data(), plain.data() + plain.size(), number, std::chars_format::fixed);
+  return {plain.data(), written.ptr};
+}
+
+Result<std::string> canonical_ratio(std::string_view text) {
+  const double ratio = parse_java_double(text).value_or(-1);
+  if (ratio < 0 || ratio > 1) return fail("'{}' is not a number from 0 to 1", text);
+  return plain_decimal(ratio);
+}
+
+Result<std::string> canonical_rate(std::string_view text) {
+  const double rate = parse_java_double(text).value_or(0);
+  if (rate <= 0) return fail("'{}' is not a number above 0", text);
+  return plain_decimal(rate);
 }
 
 Result<std::string> canonical_choice(const Entry& entry, std::string_view text) {
@@ -112,11 +126,21 @@ Result<std::string> from_manifest_spelling(const Entry& entry, std::string_view 
     if (!number) return fail(number.error());
     return canonical_number(entry, std::to_string(*number));
   }
+  if (entry.type == Type::rate && entry.key.ends_with("bytes.per.second")) {
+    if (const auto bytes = parse_size(text)) return canonical_rate(std::to_string(*bytes));
+  }
   // Kafka's own tool takes a list in brackets.
   if (entry.type == Type::choices && text.starts_with('[') && text.ends_with(']')) {
     text = text.substr(1, text.size() - 2);
   }
   return canonical_value(entry, text);
+}
+
+// A key that several kinds of resource have means the same in each.
+const Entry* find_entry_of_any_kind(std::string_view key) {
+  if (const Entry* entry = find_entry(key)) return entry;
+  if (const Entry* entry = find_entity_entry(ResourceKind::quota, key)) return entry;
+  return find_entity_entry(ResourceKind::broker, key);
 }
 
 }  // namespace
@@ -148,6 +172,8 @@ Result<std::string> canonical_value(const Entry& entry, std::string_view stored)
       return fail("'{}' is not a message format such as 0.10.2, 2.8 or 2.8-IV1", text);
     case Type::ratio:
       return canonical_ratio(text);
+    case Type::rate:
+      return canonical_rate(text);
     case Type::choice:
       return canonical_choice(entry, text);
     case Type::choices:
@@ -162,6 +188,12 @@ Result<std::string> canonical_value(const Entry& entry, std::string_view stored)
   return canonical_number(entry, text);
 }
 
+Result<std::string> normalise_value(const Entry& entry, std::string_view written) {
+  auto value = from_manifest_spelling(entry, trim(written));
+  if (!value) value.error().message = fmt::format("{}: {}", entry.key, value.error().message);
+  return value;
+}
+
 }  // namespace topickeeper::catalogue
 
 namespace topickeeper {
@@ -170,14 +202,12 @@ Result<std::string> normalise_config(std::string_view key, std::string_view writ
   const auto* entry = catalogue::find_entry(key);
   if (!entry) return std::string(trim(written));
   if (entry->internal) return fail("{} is for Kafka's own use", key);
-  auto value = catalogue::from_manifest_spelling(*entry, trim(written));
-  if (!value) value.error().message = fmt::format("{}: {}", key, value.error().message);
-  return value;
+  return catalogue::normalise_value(*entry, written);
 }
 
 bool same_config_value(std::string_view key, std::string_view a, std::string_view b) {
   if (a == b) return true;
-  const auto* entry = catalogue::find_entry(key);
+  const auto* entry = catalogue::find_entry_of_any_kind(key);
   if (!entry) return trim(a) == trim(b);
   const auto first = catalogue::canonical_value(*entry, a);
   const auto second = catalogue::canonical_value(*entry, b);
@@ -185,7 +215,7 @@ bool same_config_value(std::string_view key, std::string_view a, std::string_vie
 }
 
 std::string human_config_value(std::string_view key, std::string_view value) {
-  const auto* entry = catalogue::find_entry(key);
+  const auto* entry = catalogue::find_entry_of_any_kind(key);
   if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return "";
   const auto canonical = catalogue::canonical_value(*entry, value);
   if (!canonical) return "";

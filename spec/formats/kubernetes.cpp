@@ -27,7 +27,6 @@ ResourceType type_of(const Node& resource, ResourceType implied) {
 
 // What the resource declares that topickeeper does not manage, or nothing.
 std::string_view unsupported_subject(const ResourceType& type) {
-  if (type.is_strimzi() && type.kind == "KafkaUser") return "credentials, ACLs and quotas";
   if (type.is_confluent() && type.kind == "ConfluentRolebinding") return "role bindings";
   if (type.is_jikkou() && type.kind.starts_with("KafkaPrincipal")) return "ACLs";
   if (type.is_jikkou() && type.kind.starts_with("KafkaClientQuota")) return "quotas";
@@ -45,6 +44,7 @@ void read_topic_resource(const Node& resource, const ResourceType& type, Source&
 void skip_resource(const Node& resource, const ResourceType& type, Source& source,
                    Declarations& declarations) {
   constexpr auto topic_kind = std::to_array<std::string_view>({"KafkaTopic"});
+  constexpr auto user_kind = std::to_array<std::string_view>({"KafkaUser"});
   const Node& kind = resource.find("kind") ? *resource.find("kind") : resource;
   const bool has_topics = type.is_strimzi() || type.is_confluent() || type.is_jikkou();
   if (const std::string_view subject = unsupported_subject(type); !subject.empty()) {
@@ -55,6 +55,8 @@ void skip_resource(const Node& resource, const ResourceType& type, Source& sourc
   } else if (has_topics && nearest(type.kind, topic_kind)) {
     // Skipping it would make its topic look undeclared.
     source.error(kind, {fmt::format("unknown kind '{}'", type.kind), "did you mean 'KafkaTopic'?"});
+  } else if (type.is_strimzi() && nearest(type.kind, user_kind)) {
+    source.error(kind, {fmt::format("unknown kind '{}'", type.kind), "did you mean 'KafkaUser'?"});
   } else {
     source.findings.note(source.at(kind),
                          {fmt::format("skipped a resource of kind {}", type.kind)});
@@ -67,6 +69,8 @@ void read_resource(const Node& resource, const ResourceType& type, Source& sourc
     source.error(resource, {"expected a resource with 'apiVersion' and 'kind'"});
   } else if (type.kind == "KafkaTopic") {
     read_topic_resource(resource, type, source, declarations);
+  } else if (type.is_strimzi() && type.kind == "KafkaUser") {
+    read_strimzi_user(resource, type.group, source, declarations);
   } else if (type.is_jikkou() && type.kind == "KafkaTopicList") {
     read_jikkou_topic_list(resource, source, declarations);
   } else if (type.group.ends_with(".jikkou.io") && type.kind == "ConfigMap") {

@@ -14,6 +14,8 @@ void read_kubernetes_document(const Node& document, Source& source, Declarations
 // `group` is Strimzi's API group or IBM's, which has the same shapes.
 void read_strimzi_topic(const Node& resource, std::string_view group, Source& source,
                         Declarations& declarations);
+void read_strimzi_user(const Node& resource, std::string_view group, Source& source,
+                       Declarations& declarations);
 void read_confluent_topic(const Node& resource, Source& source, Declarations& declarations);
 void read_jikkou_topic(const Node& resource, Source& source, Declarations& declarations);
 void read_jikkou_topic_list(const Node& list, Source& source, Declarations& declarations);

@@ -41,7 +41,6 @@ bool read_foreign_document(const Node& document, Source& source, Declarations& d
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
                        Source& source, Declarations& declarations) {
   if (!has_native_sign(document) && read_foreign_document(document, source, declarations)) return;
-  declarations.lists_topics = true;
   read_native_document(document, cluster, source, declarations);
 }
 

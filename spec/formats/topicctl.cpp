@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/readers.h"
+#include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -127,6 +128,44 @@ void read_topicctl_topic(const Node& meta, const Node& spec, Source& source,
   declarations.topics.push_back({std::move(*topic)});
 }
 
+AclRule read_topicctl_acl_resource(const Node& resource, Source& source) {
+  check_any_case_keys(&resource, {"type", "name", "patternType", "principal", "host", "permission"},
+                      source);
+  AclRule rule;
+  if (const Node* type = required_field(resource, "type", source))
+    rule.type = read_word(*type, "resource type", acl_resource_words, source);
+  if (const Node* name = required_field(resource, "name", source))
+    rule.name = read_entity_name(*name, "a resource's name", source);
+  if (const Node* pattern = required_field(resource, "patternType", source))
+    rule.prefixed = read_word(*pattern, "pattern", acl_pattern_words, source) == "prefixed";
+  if (const Node* principal = required_field(resource, "principal", source))
+    rule.principal = read_entity_name(*principal, "a principal", source);
+  if (const Node* host = any_case_field(&resource, "host"))
+    rule.host = read_entity_name(*host, "a host", source);
+  if (const Node* permission = any_case_field(&resource, "permission"))
+    rule.allow = read_word(*permission, "permission", acl_permission_words, source) != "deny";
+  return rule;
+}
+
+void read_topicctl_acls(const Node& meta, const Node& spec, Source& source,
+                        Declarations& declarations) {
+  declarations.lists_entities = true;
+  if (report_variables(spec, source)) return;
+  check_any_case_keys(&spec, {"acls"}, source);
+  TopicSpec labelled;
+  read_topicctl_meta(meta, labelled, source);
+  const EntityDeclaration common{.entity = {}, .labels = std::move(labelled.labels)};
+  for (const Node& acl : as_items(any_case_field(&spec, "acls"), source)) {
+    if (!as_map(&acl, source)) continue;
+    check_any_case_keys(&acl, {"resource", "operations"}, source);
+    const Node* resource = as_map(required_field(acl, "resource", source), source);
+    if (!resource) continue;
+    AclRule rule = read_topicctl_acl_resource(*resource, source);
+    rule.operations = any_case_field(&acl, "operations");
+    declare_acls(acl, rule, common, source, declarations);
+  }
+}
+
 }  // namespace
 
 bool is_topicctl_document(const Node& document) {
@@ -141,9 +180,9 @@ void read_topicctl_document(const Node& document, Source& source, Declarations& 
     declarations.has_companion = true;
     source.findings.note(source.at(document), {"skipped a topicctl cluster file",
                                                "give the cluster in flags or topickeeper.yaml"});
-  } else if (const Node* acls = any_case_field(spec, "acls")) {
-    declarations.has_companion = true;
-    warn_not_applied(acls, "ACLs are", source);
+  } else if (any_case_field(spec, "acls")) {
+    check_any_case_keys(&document, {"meta", "spec"}, source);
+    read_topicctl_acls(*meta, *spec, source, declarations);
   } else {
     check_any_case_keys(&document, {"meta", "spec"}, source);
     read_topicctl_topic(*meta, *spec, source, declarations);

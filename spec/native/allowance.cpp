@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
@@ -25,19 +26,23 @@ constexpr auto allowance_keys = std::to_array<Key<AllowanceNodes>>({
      [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.from = &value; }},
 });
 
-std::optional<Allowance> read_data_loss(const Node& key_node, const Node& from_node,
-                                        Source& source) {
-  if (!check_config_key(key_node, source)) return std::nullopt;
+std::optional<Allowance> read_data_loss(ResourceKind kind, const Node& key_node,
+                                        const Node& from_node, Source& source) {
+  const bool on_topic = kind == ResourceKind::topic;
+  if (on_topic ? !check_config_key(key_node, source)
+               : !read_entity_name(key_node, "a config key", source))
+    return std::nullopt;
   const std::string key(key_node.text());
   if (trim(from_node.text()) == "default") return Allowance{Rule::data_loss, key, "default"};
-  const auto from = read_config_value(key, from_node, source);
+  const auto from = on_topic ? read_config_value(key, from_node, source)
+                             : read_entity_value(kind, key, from_node, source);
   if (!from) return std::nullopt;
   return Allowance{Rule::data_loss, key, *from};
 }
 
 }  // namespace
 
-std::optional<Allowance> read_allowance(const Node& node, Source& source) {
+std::optional<Allowance> read_allowance(const Node& node, Source& source, ResourceKind kind) {
   AllowanceNodes nodes;
   if (node.kind() == Kind::map) {
     read_keys(node, allowance_keys, "an allowance", nodes, source);
@@ -55,10 +60,11 @@ std::optional<Allowance> read_allowance(const Node& node, Source& source) {
     if (nodes.key || nodes.from) source.error(node, {"only data-loss takes 'key' and 'from'"});
     return Allowance{*rule};
   }
-  if (nodes.key && nodes.from) return read_data_loss(*nodes.key, *nodes.from, source);
+  if (nodes.key && nodes.from) return read_data_loss(kind, *nodes.key, *nodes.from, source);
   source.error(
       node,
-      {"on a topic, data-loss must name the live value that it gives up",
+      {fmt::format("on {}, data-loss must name the live value that it gives up",
+                   kind == ResourceKind::topic ? "a topic" : "an entry"),
        "write it like {rule: data-loss, key: retention.ms, from: 30d}; plan prints the line"});
   return std::nullopt;
 }

@@ -7,7 +7,8 @@
 
 namespace topickeeper::spec {
 
-// An item of a topic's `allow`: a rule's name, or {rule, key, from}.
-std::optional<Allowance> read_allowance(const Node& node, Source& source);
+// An item of a resource's `allow`: a rule's name, or {rule, key, from}.
+std::optional<Allowance> read_allowance(const Node& node, Source& source,
+                                        ResourceKind kind = ResourceKind::topic);
 
 }  // namespace topickeeper::spec

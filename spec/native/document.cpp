@@ -1,9 +1,11 @@
 #include "spec/native/document.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/lookup.h"
+#include "spec/native/entity_keys.h"
 #include "spec/native/topic_keys.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/outlines.h"
@@ -15,6 +17,7 @@ namespace {
 struct NativeDocument {
   TopicEntry defaults{};
   std::span<const Node> topics{};  // read last, since the defaults may follow them
+  std::map<ResourceKind, std::span<const Node>> entities{};
 };
 
 constexpr auto document_keys = std::to_array<Key<NativeDocument>>({
@@ -30,9 +33,21 @@ constexpr auto document_keys = std::to_array<Key<NativeDocument>>({
      [](const Node& value, NativeDocument& document, Source& source) {
        if (expect(value, Kind::list, "a list of topics", source)) document.topics = value.items();
      }},
-    {"quotas", ValueType::array, "Client quotas."},
-    {"brokerConfigs", ValueType::array, "Dynamic broker configs."},
-    {"acls", ValueType::array, "Access rules."},
+    {"quotas", ValueType::array, "Client quotas.",
+     [](const Node& value, NativeDocument& document, Source& source) {
+       if (expect(value, Kind::list, "a list of quotas", source))
+         document.entities[ResourceKind::quota] = value.items();
+     }},
+    {"brokerConfigs", ValueType::array, "Dynamic broker configs.",
+     [](const Node& value, NativeDocument& document, Source& source) {
+       if (expect(value, Kind::list, "a list of brokers", source))
+         document.entities[ResourceKind::broker] = value.items();
+     }},
+    {"acls", ValueType::array, "Access rules.",
+     [](const Node& value, NativeDocument& document, Source& source) {
+       if (expect(value, Kind::list, "a list of ACLs", source))
+         document.entities[ResourceKind::acl] = value.items();
+     }},
 });
 
 bool sets_config(const TopicEntry& entry, const std::string& key) {
@@ -70,6 +85,14 @@ TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& 
   return topic;
 }
 
+void read_entity_lists(const NativeDocument& document, Source& source, Declarations& declarations) {
+  for (const auto& [kind, entries] : document.entities) {
+    declarations.lists_entities = true;
+    for (const Node& node : entries)
+      read_entity_entry(kind, node, document.defaults.common.only_on, source, declarations);
+  }
+}
+
 }  // namespace
 
 void read_native_document(const Node& document, const std::optional<std::string>& cluster,
@@ -79,6 +102,8 @@ void read_native_document(const Node& document, const std::optional<std::string>
   const TopicEntry& defaults = read.defaults;
   check_nulls(defaults.common, {}, source.findings);
   note_clusters(defaults, declarations);
+  if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
+  read_entity_lists(read, source, declarations);
 
   for (const Node& node : read.topics) {
     const TopicEntry entry = read_topic_entry(node, source);

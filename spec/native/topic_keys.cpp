@@ -21,14 +21,7 @@ void read_name_key(const Node& value, LayerInProgress& layer, Source& source) {
 }
 
 void read_state_key(const Node& value, LayerInProgress& layer, Source& source) {
-  constexpr auto states = std::to_array<std::string_view>({"present", "absent", "unmanaged"});
-  const auto state = read_text(value, "a state", source);
-  if (!state) return;
-  if (state == "present") layer.presence = Presence::present;
-  if (state == "absent") layer.presence = Presence::absent;
-  if (state == "unmanaged") layer.presence = Presence::unmanaged;
-  if (!layer.presence)
-    source.error(value, {fmt::format("unknown state '{}'", *state), suggest(*state, states)});
+  layer.presence = read_presence(value, source);
 }
 
 void read_config_key(const Node& value, LayerInProgress& layer, Source& source) {
@@ -67,11 +60,7 @@ void read_labels_key(const Node& value, LayerInProgress& layer, Source& source) 
 }
 
 void read_only_on_key(const Node& value, LayerInProgress& layer, Source& source) {
-  layer.only_on = read_names(value, "a cluster's name", source);
-  if (value.kind() == Kind::list && value.items().empty()) {
-    source.error(value,
-                 {"onlyOn names no cluster", "remove it to declare the topic on every cluster"});
-  }
+  layer.only_on = read_only_on(value, source);
 }
 
 constexpr auto topic_keys = std::to_array<Key<LayerInProgress>>({
@@ -136,6 +125,23 @@ TopicEntry read_entry(const Node& node, std::string_view what, Places place, Sou
 }
 
 }  // namespace
+
+std::optional<Presence> read_presence(const Node& value, Source& source) {
+  constexpr auto states = std::to_array<std::string_view>({"present", "absent", "unmanaged"});
+  const auto state = read_text(value, "a state", source);
+  if (!state) return std::nullopt;
+  if (state == "present") return Presence::present;
+  if (state == "absent") return Presence::absent;
+  if (state == "unmanaged") return Presence::unmanaged;
+  source.error(value, {fmt::format("unknown state '{}'", *state), suggest(*state, states)});
+  return std::nullopt;
+}
+
+std::vector<Located<std::string>> read_only_on(const Node& value, Source& source) {
+  if (value.kind() == Kind::list && value.items().empty())
+    source.error(value, {"onlyOn names no cluster", "remove it to declare this on every cluster"});
+  return read_names(value, "a cluster's name", source);
+}
 
 TopicEntry read_defaults_entry(const Node& node, Source& source) {
   return read_entry(node, "a map of defaults", in_defaults, source);

@@ -11,6 +11,10 @@ struct TopicEntry {
   ByName<Located<Layer>> clusters{};
 };
 
+// `state` and `onlyOn`, which quotas, broker configs and ACLs have too.
+std::optional<Presence> read_presence(const Node& value, Source& source);
+std::vector<Located<std::string>> read_only_on(const Node& value, Source& source);
+
 TopicEntry read_defaults_entry(const Node& node, Source& source);
 TopicEntry read_topic_entry(const Node& node, Source& source);
 

@@ -14,6 +14,12 @@ struct Declaration {
   std::vector<Located<std::string>> references{};  // titles of SharedValues, in order
 };
 
+struct EntityDeclaration {
+  EntitySpec entity;
+  std::vector<std::string> only_on{};  // empty: on every cluster
+  ByName<std::string> labels{};        // for --selector
+};
+
 // Values that topics in any file may refer to: a Jikkou ConfigMap or a JulieOps plan.
 struct SharedValues {
   std::string title;  // "plan 'gold'"
@@ -33,13 +39,15 @@ struct IncludedFile {
 // What the reader of a format adds to, for each document.
 struct Declarations {
   std::vector<Declaration> topics{};
+  std::vector<EntityDeclaration> entities{};
   ByName<Location> clusters{};  // each name that is mentioned, and where first
   std::vector<SharedValues> shared{};
   std::vector<IncludedFile> included{};
   std::vector<std::string> gitops_files{};
   std::vector<std::string> never_pruned{};  // globs
   bool lists_topics = false;                // even if the list is empty
-  bool has_companion = false;               // a document that goes with topics, such as ACLs
+  bool lists_entities = false;              // likewise
+  bool has_companion = false;               // a document that goes with topics, such as a plan
 };
 
 }  // namespace topickeeper::spec

@@ -8,6 +8,7 @@ namespace topickeeper::spec {
 Outline document_outline();
 Outline topic_outline(bool for_one_cluster);
 Outline defaults_outline(bool for_one_cluster);
+Outline entity_outline(ResourceKind kind);
 Outline allowance_outline();
 Outline settings_outline(bool for_one_cluster);
 Outline creation_defaults_outline();

@@ -159,6 +159,16 @@ std::optional<std::string> read_config_value(std::string_view key, const Node& n
   return source.accept(node, normalise_config(key, join(items, ",")));
 }
 
+void check_ignored_configs(const DesiredConfig& config, Findings& findings) {
+  for (const std::string& key : config.ignored) {
+    if (const auto* value = find_in(config.values, key)) {
+      findings.error(value->where,
+                     {fmt::format("{} is both in config and in ignoreConfigs", key),
+                      "keep one; a null value drops a config that comes from defaults"});
+    }
+  }
+}
+
 void check_topic(const TopicSpec& topic, Findings& findings) {
   ConfigMap overrides;
   for (const auto& [key, value] : topic.config.values) overrides.emplace(key, value.value);
@@ -166,13 +176,7 @@ void check_topic(const TopicSpec& topic, Findings& findings) {
     const auto* value = find_in(topic.config.values, problem.key);
     findings.error(value ? value->where : topic.where, std::move(problem.error));
   }
-  for (const std::string& key : topic.config.ignored) {
-    if (const auto* value = find_in(topic.config.values, key)) {
-      findings.error(value->where,
-                     {fmt::format("{} is both in config and in ignoreConfigs", key),
-                      "keep one; a null value drops a config that comes from defaults"});
-    }
-  }
+  check_ignored_configs(topic.config, findings);
   if (!topic.assignment || !topic.brokers) return;
   for (const Replicas& replicas : topic.assignment->value) {
     for (const BrokerId id : replicas) {

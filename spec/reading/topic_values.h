@@ -30,6 +30,9 @@ bool check_config_key(const Node& key, Source& source);
 std::optional<std::string> read_config_value(std::string_view key, const Node& node,
                                              Source& source);
 
+// No key may be both declared and ignored.
+void check_ignored_configs(const DesiredConfig& config, Findings& findings);
+
 // The checks that span a finished topic's fields.
 void check_topic(const TopicSpec& topic, Findings& findings);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cluster/config/entity_catalogue.h"
 
 namespace topickeeper::spec::yaml {
 namespace {
@@ -52,11 +53,26 @@ Error unrendered_template() {
           "render it first, as in: helm template . | topickeeper plan -"};
 }
 
+namespace {
+
+bool names_sensitive_config(std::string_view text) {
+  constexpr std::string_view around_keys = " \t\n:=,{}[]\"'";
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find_first_of(around_keys, start), text.size());
+    if (is_sensitive_config(text.substr(start, end - start))) return true;
+    start = end + 1;
+  }
+  return false;
+}
+
+}  // namespace
+
 bool may_hold_secret(std::string_view text) {
   const std::string lowered = lower_case(text);
   const auto has = [&](std::string_view word) { return lowered.find(word) != nowhere; };
   return has("bootstrapaddrs") || has("password:") || has("password\"") ||
-         (has("apiversion") && (has("secret") || has("password")));
+         (has("apiversion") && (has("secret") || has("password"))) ||
+         ((has("brokerconfig") || has("quota")) && names_sensitive_config(text));
 }
 
 size_t line_start(std::string_view text, size_t offset) {

@@ -21,6 +21,12 @@ BAD_MANIFESTS = [
     "topics: [{name: a, config: {compression.type: zip}}]",
     "topics: [{name: a, clusters: {dev: {name: b}}}]",
     "defaults: {state: absent}",
+    "quotas: [{config: {producer_byte_rate: 1}}]",
+    "quotas: [{user: a, config: {byte_rate: 1}}]",
+    "brokerConfigs: [{broker: all}]",
+    "acls: [{principal: a, topic: t, operations: read}]",
+    "acls: [{principal: 'User:a', topic: t, group: g, operations: read}]",
+    "acls: [{principal: 'User:a', topic: t, operations: [peek]}]",
 ]
 
 ODD_SPELLINGS = """
@@ -29,6 +35,9 @@ topics:
   - {name: 2024, partitions: "3", paused: "TRUE", ignoreConfigs: "*", allow: min-isr}
   - {name: b, replicaAssignment: "1:2,2:3", clusters: {dev: {config: {retention.ms: null}}}}
   - {name: c, config: {retention.ms: infinite, segment.ms: 7d, cleanup.policy: "compact,delete"}}
+quotas: [{clientId: <default>, config: {producer_byte_rate: 1MiB, request_percentage: 0.5}}]
+brokerConfigs: [{broker: <default>, config: {log.retention.ms: 7d}}, {broker: 1, state: absent}]
+acls: [{principal: "User:a", cluster: true, operations: [DESCRIBE_CONFIGS], permission: Deny}]
 """
 
 

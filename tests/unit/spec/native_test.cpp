@@ -66,7 +66,7 @@ TEST(Native, MistakesHaveAPlaceAndAHint) {
   expect_mistakes({
       {"# nothing\n---\n", "0:0 no manifests found"},
       {"topics:\n", "1:1 expected a list of topics, found no value"},
-      {"acls: []", "1:1 'acls' is not supported yet"},
+      {"acl: []", "1:1 unknown key 'acl' (did you mean 'acls'?)"},
       {"version: 2", "1:10 unknown format version"},
       {"defaults: {state: absent}", "1:12 'state' cannot be set in a map of defaults"},
       {"topics: [{partitions: 1}]", "1:10 this topic has no 'name'"},

@@ -1,0 +1,228 @@
+#include "cluster/config/entity_catalogue.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/config/table.h"
+#include "cluster/config/values.h"
+
+namespace topickeeper::catalogue {
+namespace {
+
+constexpr Range positive_int{1, std::numeric_limits<int32_t>::max()};
+constexpr Range natural_int{0, positive_int.most};
+constexpr Range quota_bytes{1, int64_t{1} << 53};  // the Admin API carries them as doubles
+
+constexpr auto quota_configs = std::to_array<Entry>({
+    {.key = "consumer_byte_rate", .type = Type::size, .range = quota_bytes},
+    {.key = "controller_mutation_rate", .type = Type::rate},
+    {.key = "producer_byte_rate", .type = Type::size, .range = quota_bytes},
+    {.key = "request_percentage", .type = Type::rate},
+});
+
+// Those that are no topic's default.
+constexpr auto own_broker_configs = std::to_array<Entry>({
+    {.key = "background.threads", .type = Type::number, .range = positive_int},
+    {.key = "log.cleaner.backoff.ms", .type = Type::duration, .range = {0}},
+    {.key = "log.cleaner.dedupe.buffer.size", .type = Type::size, .range = {(1 << 20) + 1}},
+    {.key = "log.cleaner.io.buffer.load.factor", .type = Type::ratio},
+    {.key = "log.cleaner.io.buffer.size", .type = Type::size, .range = natural_int},
+    {.key = "log.cleaner.io.max.bytes.per.second", .type = Type::rate},
+    {.key = "log.cleaner.threads", .type = Type::number, .range = positive_int},
+    {.key = "max.connection.creation.rate", .type = Type::number, .range = natural_int},
+    {.key = "max.connections", .type = Type::number, .range = natural_int},
+    {.key = "max.connections.per.ip", .type = Type::number, .range = natural_int},
+    {.key = "num.io.threads", .type = Type::number, .range = positive_int},
+    {.key = "num.network.threads", .type = Type::number, .range = positive_int},
+    {.key = "num.recovery.threads.per.data.dir", .type = Type::number, .range = positive_int},
+    {.key = "num.replica.fetchers", .type = Type::number, .range = positive_int},
+    {.key = "producer.id.expiration.ms", .type = Type::duration, .range = positive_int},
+    {.key = "transaction.partition.verification.enable", .type = Type::boolean},
+});
+
+// Topic configs whose default a broker holds under the same name.
+constexpr auto shared_config_names = std::to_array<std::string_view>({
+    "compression.gzip.level",
+    "compression.lz4.level",
+    "compression.type",
+    "compression.zstd.level",
+    "min.insync.replicas",
+    "unclean.leader.election.enable",
+});
+
+// The best known of those that need a restart.
+constexpr auto read_only_broker_keys = std::to_array<std::string_view>({
+    "allow.everyone.if.no.acl.found",
+    "authorizer.class.name",
+    "auto.create.topics.enable",
+    "auto.leader.rebalance.enable",
+    "broker.id",
+    "broker.rack",
+    "controller.quorum.voters",
+    "default.replication.factor",
+    "delete.topic.enable",
+    "group.initial.rebalance.delay.ms",
+    "inter.broker.listener.name",
+    "inter.broker.protocol.version",
+    "log.cleaner.enable",
+    "log.dir",
+    "log.dirs",
+    "log.message.format.version",
+    "log.retention.check.interval.ms",
+    "node.id",
+    "num.partitions",
+    "offsets.retention.minutes",
+    "offsets.topic.num.partitions",
+    "offsets.topic.replication.factor",
+    "process.roles",
+    "queued.max.requests",
+    "replica.fetch.max.bytes",
+    "replica.lag.time.max.ms",
+    "socket.receive.buffer.bytes",
+    "socket.request.max.bytes",
+    "socket.send.buffer.bytes",
+    "super.users",
+    "transaction.state.log.min.isr",
+    "transaction.state.log.replication.factor",
+    "zookeeper.connect",
+});
+
+// Empty if a running broker cannot change the default. Of several synonyms, it takes the first.
+std::string_view dynamic_broker_key(const Entry& topic_config) {
+  if (contains(shared_config_names, topic_config.key)) return topic_config.key;
+  const auto key = topic_config.broker_keys.substr(0, topic_config.broker_keys.find(' '));
+  return contains(read_only_broker_keys, key) ? std::string_view() : key;
+}
+
+std::vector<Entry> all_broker_configs() {
+  std::vector<Entry> all(own_broker_configs.begin(), own_broker_configs.end());
+  for (Entry entry : entries()) {
+    entry.key = dynamic_broker_key(entry);
+    if (!entry.key.empty()) all.push_back(entry);
+  }
+  return all;
+}
+
+std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
+  std::vector<std::string_view> keys;
+  for (const Entry& entry : entity_entries(kind)) keys.push_back(entry.key);
+  return keys;
+}
+
+Error unknown_quota(std::string_view key) {
+  const auto known = entity_config_keys(ResourceKind::quota);
+  const auto guess = nearest(key, known);
+  return {fmt::format("unknown quota '{}'", key),
+          guess ? fmt::format("did you mean '{}'?", *guess)
+                : fmt::format("choose from {}", fmt::join(known, ", "))};
+}
+
+// For a key that the table lacks. Nothing if a broker may well take it.
+std::optional<Error> mistaken_broker_key(std::string_view key) {
+  const std::string read_only = fmt::format("{} cannot be changed on a running broker", key);
+  if (contains(read_only_broker_keys, key)) return Error{read_only, "set it in server.properties"};
+  if (find_entity_entry(ResourceKind::quota, key))
+    return Error{fmt::format("'{}' is a quota, not a broker config", key), "put it under 'quotas'"};
+  for (const Entry& entry : entries()) {
+    const std::string_view dynamic = dynamic_broker_key(entry);
+    const std::string hint = dynamic.empty() ? "" : fmt::format("did you mean '{}'?", dynamic);
+    if (key == entry.key)
+      return Error{fmt::format("'{}' is a topic config, not a broker's", key), hint};
+    if (contains(split(entry.broker_keys, ' '), key)) return Error{read_only, hint};
+  }
+  const auto guess = nearest(key, entity_config_keys(ResourceKind::broker));
+  if (!guess) return std::nullopt;
+  return Error{fmt::format("unknown broker config '{}'", key),
+               fmt::format("did you mean '{}'?", *guess)};
+}
+
+// The strictest minimum of the releases that use ZooKeeper.
+Result<void> check_strictest_range(const Entry& entry, std::string_view value) {
+  const auto number = parse_integer(value);
+  if (!number) return {};
+  if (entry.raised && entry.raised->since <= last_zookeeper_release &&
+      *number < entry.raised->least) {
+    return fail("{} must be at least {}", entry.key, entry.raised->least);
+  }
+  // Valid on a topic, or only together with a setting that ZooKeeper does not show.
+  if (*number == 0 && (entry.key == "log.retention.ms" || entry.key == "max.connections.per.ip"))
+    return fail("{} must not be 0", entry.key);
+  return {};
+}
+
+}  // namespace
+
+std::span<const Entry> entity_entries(ResourceKind kind) {
+  static const std::vector<Entry> broker_configs = all_broker_configs();
+  if (kind == ResourceKind::broker) return broker_configs;
+  if (kind == ResourceKind::quota) return quota_configs;
+  return {};
+}
+
+const Entry* find_entity_entry(ResourceKind kind, std::string_view key) {
+  const auto all = entity_entries(kind);
+  const auto found = std::ranges::find(all, key, &Entry::key);
+  return found == all.end() ? nullptr : &*found;
+}
+
+}  // namespace topickeeper::catalogue
+
+namespace topickeeper {
+
+bool is_sensitive_config(std::string_view key) {
+  constexpr auto signs = std::to_array<std::string_view>(
+      {"password", "secret", "jaas.config", "keystore.certificate.chain", "truststore.certificates",
+       "auth.user.info"});
+  const std::string name = lower_case(key);
+  return name.starts_with("scram-") || name.ends_with(".key") ||
+         std::ranges::any_of(signs, [&](auto sign) { return name.find(sign) != name.npos; });
+}
+
+Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key,
+                                            std::string_view written) {
+  if (is_sensitive_config(key)) {
+    return fail(Error{fmt::format("{} is a secret, which cannot be declared", key),
+                      "set it with Kafka's own tool; topickeeper leaves it as it is"});
+  }
+  if (is_throttle_config(key)) {
+    return fail(Error{fmt::format("{} is a replication throttle, which cannot be declared", key),
+                      "remove it: throttles belong to whoever is moving replicas"});
+  }
+  if (const auto* entry = catalogue::find_entity_entry(kind, key))
+    return catalogue::normalise_value(*entry, written);
+  if (kind == ResourceKind::quota) return fail(catalogue::unknown_quota(key));
+  if (auto mistake = catalogue::mistaken_broker_key(key)) return fail(std::move(*mistake));
+  return std::string(trim(written));
+}
+
+Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view key,
+                                            std::string_view value) {
+  const catalogue::Entry throttle_rate{.key = key, .type = catalogue::Type::size, .range = {0}};
+  const bool is_rate =
+      kind == ResourceKind::broker && is_throttle_config(key) && !is_known_config(key);
+  const auto* entry = is_rate ? &throttle_rate : catalogue::find_entity_entry(kind, key);
+  if (!entry) {
+    return fail(Error{fmt::format("{} cannot be checked, so it is not written to ZooKeeper", key),
+                      "connect with --bootstrap-server, where a broker checks it"});
+  }
+  const auto canonical = catalogue::canonical_value(*entry, value);
+  if (!canonical)
+    return fail(
+        Error{fmt::format("{}: {}", key, canonical.error().message), canonical.error().hint});
+  return catalogue::check_strictest_range(*entry, *canonical);
+}
+
+std::optional<std::string_view> topic_key_defaulted_by(std::string_view broker_key) {
+  if (broker_key.empty()) return std::nullopt;
+  for (const catalogue::Entry& entry : catalogue::entries()) {
+    if (catalogue::dynamic_broker_key(entry) == broker_key) return entry.key;
+  }
+  return std::nullopt;
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,121 @@
+#include <array>
+
+#include "spec/formats/fields.h"
+#include "spec/formats/readers.h"
+#include "spec/reading/entity_values.h"
+
+namespace topickeeper::spec {
+namespace {
+
+// The name that brokers know the user by.
+std::optional<std::string> strimzi_user_name(const Node& name, const Node* spec, Source& source) {
+  constexpr auto types = std::to_array<std::string_view>({"tls", "tls-external", "scram-sha-512"});
+  auto user = read_entity_name(name, "a user's name", source);
+  const Node* authentication = as_map(field(spec, "authentication"), source);
+  if (!user || !authentication) return user;
+  const Node* written = field(authentication, "type");
+  if (!written) {
+    source.error(*authentication, {"this authentication has no 'type'"});
+    return std::nullopt;
+  }
+  const auto type = read_word(*written, "authentication type", types, source);
+  if (!type) return std::nullopt;
+  if (type != "tls-external")
+    warn_not_applied(written, "the credentials of this KafkaUser are", source);
+  return type == "scram-sha-512" ? *user : "CN=" + *user;
+}
+
+void read_strimzi_acl_resource(const Node& resource, AclRule& rule, Source& source) {
+  constexpr auto patterns = std::to_array<std::string_view>({"literal", "prefix"});
+  check_keys(&resource, {"type", "name", "patternType"}, Severity::warning, source);
+  const Node* type = field(&resource, "type");
+  if (!type) return source.error(resource, {"this resource has no 'type'"});
+  rule.type = read_word(*type, "resource type", acl_resource_words, source);
+  if (rule.type == "cluster") {
+    rule.name = std::string(cluster_resource_name);
+    return;
+  }
+  const Node* name = field(&resource, "name");
+  if (!name) return source.error(resource, {"this resource has no 'name'"});
+  rule.name = read_entity_name(*name, "a resource's name", source);
+  if (const Node* pattern = field(&resource, "patternType"))
+    rule.prefixed = read_word(*pattern, "pattern", patterns, source) == "prefix";
+}
+
+void read_strimzi_acl(const Node& node, const std::string& user, const EntityDeclaration& common,
+                      Source& source, Declarations& declarations) {
+  if (!as_map(&node, source)) return;
+  check_keys(&node, {"resource", "type", "host", "operations", "operation"}, Severity::warning,
+             source);
+  const Node* resource = field(&node, "resource");
+  if (!resource) return source.error(node, {"this ACL has no 'resource'"});
+  AclRule rule{.principal = "User:" + user, .operations = field(&node, "operations")};
+  if (as_map(resource, source)) read_strimzi_acl_resource(*resource, rule, source);
+  if (const Node* type = field(&node, "type"))
+    rule.allow = read_word(*type, "type", acl_permission_words, source) != "deny";
+  if (const Node* host = field(&node, "host"))
+    rule.host = read_entity_name(*host, "a host", source);
+  if (const Node* single = field(&node, "operation")) {
+    if (rule.operations)
+      return source.error(*single, {"operation and operations are both set", "keep one"});
+    rule.operations = single;
+  }
+  declare_acls(node, rule, common, source, declarations);
+}
+
+DesiredConfig read_strimzi_quotas(const Node& quotas, Source& source) {
+  check_keys(
+      &quotas,
+      {"producerByteRate", "consumerByteRate", "requestPercentage", "controllerMutationRate"},
+      Severity::warning, source);
+  DesiredConfig config;
+  const auto read = [&](std::string_view name, const std::string& key) {
+    const Node* value = field(&quotas, name);
+    if (!value) return;
+    if (auto text = read_entity_value(ResourceKind::quota, key, *value, source))
+      config.values[key] = {std::move(*text), source.at(*value)};
+  };
+  read("producerByteRate", "producer_byte_rate");
+  read("consumerByteRate", "consumer_byte_rate");
+  read("requestPercentage", "request_percentage");
+  read("controllerMutationRate", "controller_mutation_rate");
+  return config;
+}
+
+}  // namespace
+
+void read_strimzi_user(const Node& resource, std::string_view group, Source& source,
+                       Declarations& declarations) {
+  declarations.lists_entities = true;
+  const Node* metadata = as_map(field(&resource, "metadata"), source);
+  const Node* spec = as_map(field(&resource, "spec"), source);
+  const Node* name = field(metadata, "name");
+  if (!name) return source.error(resource, {"this KafkaUser has no 'name'"});
+  check_keys(spec, {"authentication", "authorization", "quotas", "template"}, Severity::warning,
+             source);
+  const auto user = strimzi_user_name(*name, spec, source);
+  if (!user) return;
+
+  TopicSpec labelled;
+  read_labels(field(metadata, "labels"), labelled, source);
+  EntityDeclaration common{.entity = {}, .labels = std::move(labelled.labels)};
+  const Node* annotations = field(metadata, "annotations");
+  if (says_true(field(annotations, "strimzi.io/pause-reconciliation")) ||
+      says_true(field(annotations, fmt::format("{}/pause-reconciliation", group)))) {
+    common.entity.presence = Presence::unmanaged;
+  }
+
+  const Node* authorization = as_map(field(spec, "authorization"), source);
+  check_keys(authorization, {"type", "acls"}, Severity::warning, source);
+  for (const Node& acl : as_items(field(authorization, "acls"), source))
+    read_strimzi_acl(acl, *user, common, source, declarations);
+
+  if (const Node* quotas = as_map(field(spec, "quotas"), source)) {
+    common.entity.resource = key_of(QuotaEntity{.user = user});
+    common.entity.where = source.at(*quotas);
+    common.entity.config = read_strimzi_quotas(*quotas, source);
+    declarations.entities.push_back(std::move(common));
+  }
+}
+
+}  // namespace topickeeper::spec

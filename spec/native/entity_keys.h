@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "spec/reading/declaration.h"
+#include "spec/reading/values.h"
+
+namespace topickeeper::spec {
+
+// An item of `quotas`, `brokerConfigs` or `acls`. `only_on` is that of the document's defaults.
+void read_entity_entry(ResourceKind kind, const Node& node,
+                       std::span<const Located<std::string>> only_on, Source& source,
+                       Declarations& declarations);
+
+}  // namespace topickeeper::spec
