@@ -49,6 +49,9 @@ Command resume_command();
 Command topics_command();
 Command configs_command();
 Command reassign_command();
+Command groups_command();
+Command produce_command();
+Command consume_command();
 Command store_command();
 Command schema_command();
 

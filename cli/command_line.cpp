@@ -98,9 +98,10 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
 
 Result<Exit> parse_and_run(int argc, const char* const* argv) {
   const std::vector<Command> commands = {
-      validate_command(), plan_command(),  apply_command(),  import_command(), snapshot_command(),
-      run_command(),      pause_command(), resume_command(), topics_command(), configs_command(),
-      reassign_command(), store_command(), schema_command()};
+      validate_command(), plan_command(),    apply_command(),    import_command(),
+      snapshot_command(), run_command(),     pause_command(),    resume_command(),
+      topics_command(),   configs_command(), reassign_command(), groups_command(),
+      produce_command(),  consume_command(), store_command(),    schema_command()};
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);

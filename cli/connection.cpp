@@ -9,6 +9,7 @@
 #include "cluster/snapshot.h"
 #include "kafka/backend.h"
 #include "zk/coordination.h"
+#include "zk/old_consumers.h"
 #include "zk/reader.h"
 #include "zk/writer.h"
 
@@ -47,6 +48,8 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
   Connection connection{{std::make_shared<zk::ZooKeeperReader>(client),
                          kafka::open_inspector(brokers.security, brokers.timeout), writer},
                         brokers.timeout};
+  connection.brokers = brokers;
+  connection.old_consumers = zk::old_consumers(client);
   connection.watch = [options](Wake wake) { return zk::watch(options, std::move(wake)); };
   connection.elect = [options, writer](const std::string& owner, Wake wake) {
     std::shared_ptr election = zk::elect(options, owner, std::move(wake));
@@ -121,7 +124,7 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
                                       settings.drain};
   if (!zookeeper.empty()) return open_zookeeper(zookeeper, flags, settings, brokers);
   return kafka::open_backend(brokers).map([&](Backend backend) {
-    return Connection{std::move(backend), *timeout};
+    return Connection{.backend = std::move(backend), .timeout = *timeout, .brokers = brokers};
   });
 }
 

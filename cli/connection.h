@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "cli/command.h"
 #include "cluster/coordination.h"
+#include "kafka/backend.h"
 #include "spec/settings.h"
 
 namespace topickeeper {
@@ -33,6 +34,9 @@ struct Connection {
   // For the daemon, where the back end has them. An election also fences the writer.
   std::function<std::unique_ptr<Watcher>(Wake)> watch{};
   std::function<std::shared_ptr<Election>(const std::string& owner, Wake)> elect{};
+  // For groups and records. Over ZooKeeper it names no server, and there are old consumers too.
+  kafka::BackendOptions brokers{};
+  std::shared_ptr<Groups> old_consumers{};
 };
 
 // The one place that picks a back end. Nothing is contacted until the first read.

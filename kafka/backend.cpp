@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "kafka/backoff.h"
+#include "kafka/groups/admin_groups.h"
 #include "kafka/inspect/inspector.h"
 #include "kafka/reader.h"
 #include "kafka/writer.h"
@@ -17,6 +18,16 @@ using namespace std::chrono_literals;
 Patience patience_within(Duration timeout) {
   const Duration connect = std::min<Duration>(timeout, 5s);
   return {connect, std::clamp<Duration>(timeout / 3, connect, 60s), timeout};
+}
+
+Result<std::vector<Address>> parse_servers(std::string_view servers) {
+  std::vector<Address> addresses;
+  for (const std::string_view text : split(servers, ',')) {
+    auto address = parse_address(trim(text));
+    if (!address) return fail(address.error());
+    addresses.push_back(std::move(*address));
+  }
+  return addresses;
 }
 
 // Reaches the brokers at the endpoints that they have registered. They are often out of reach from
@@ -63,14 +74,10 @@ class RegisteredBrokers {
 }  // namespace
 
 Result<Backend> open_backend(const BackendOptions& options) {
-  std::vector<Address> bootstrap;
-  for (const std::string_view text : split(options.bootstrap_servers, ',')) {
-    auto address = parse_address(trim(text));
-    if (!address) return fail(address.error());
-    bootstrap.push_back(std::move(*address));
-  }
+  const auto bootstrap = parse_servers(options.bootstrap_servers);
+  if (!bootstrap) return fail(bootstrap.error());
   const auto client =
-      std::make_shared<Client>(bootstrap, options.security, patience_within(options.timeout));
+      std::make_shared<Client>(*bootstrap, options.security, patience_within(options.timeout));
   const auto connect = [client](const State& /*state*/) -> Result<Client*> {
     const auto refreshed = retrying(client->patience().overall, [&] { return client->refresh(); });
     if (!refreshed) return fail(refreshed.error());
@@ -86,6 +93,31 @@ std::shared_ptr<Inspector> open_inspector(std::shared_ptr<const Security> securi
   const auto brokers = std::make_shared<RegisteredBrokers>(std::move(security), timeout);
   return std::make_shared<AdminInspector>(
       [brokers](const State& state) { return brokers->connect(state); });
+}
+
+std::string servers_of(const BackendOptions& options, const State& state) {
+  if (!options.bootstrap_servers.empty()) return options.bootstrap_servers;
+  std::vector<std::string> servers;
+  for (const auto& [id, broker] : state.brokers) {
+    for (const auto& [protocol, text] : broker.endpoints) {
+      if (protocol == options.security->protocol() && parse_address(text)) servers.push_back(text);
+    }
+  }
+  return join(servers, ",");
+}
+
+Result<BrokerPorts> open_groups(const BackendOptions& options, const State& state) {
+  if (state.cluster_id.empty()) return fail("the cluster has no id to know its brokers by");
+  const std::string servers = servers_of(options, state);
+  if (servers.empty())
+    return fail("no live broker has a {} listener", options.security->protocol());
+  const auto addresses = parse_servers(servers);
+  if (!addresses) return fail(addresses.error());
+  const auto client = std::make_shared<Client>(*addresses, options.security,
+                                               patience_within(options.timeout), state.cluster_id);
+  return client->refresh().map([&] {
+    return BrokerPorts{admin_groups(client), admin_logs(client)};
+  });
 }
 
 }  // namespace topickeeper::kafka

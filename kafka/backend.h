@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/clock.h"
+#include "cluster/groups.h"
 #include "cluster/ports.h"
 #include "kafka/net/security.h"
 
@@ -26,5 +27,11 @@ Result<Backend> open_backend(const BackendOptions& options);
 // that it is given, those of the security's protocol, and only if they are that state's cluster.
 std::shared_ptr<Inspector> open_inspector(std::shared_ptr<const Security> security,
                                           Duration timeout);
+
+// The options' bootstrap servers or, with none, the state's endpoints of the security's protocol.
+std::string servers_of(const BackendOptions& options, const State& state);
+
+// Fails unless one of those servers answers now, as the state's cluster.
+Result<BrokerPorts> open_groups(const BackendOptions& options, const State& state);
 
 }  // namespace topickeeper::kafka

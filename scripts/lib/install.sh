@@ -45,6 +45,7 @@ need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
     nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev
   need_packages libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev libre2-dev libsasl2-dev libsasl2-modules git
+  need_packages librdkafka-dev
 }
 
 need_test_packages() {

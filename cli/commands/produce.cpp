@@ -1,0 +1,57 @@
+#include <cstdio>
+#include <iostream>
+#include <memory>
+
+#include "cli/console.h"
+#include "cli/terminal.h"
+#include "cluster/topic_name.h"
+
+namespace topickeeper {
+namespace {
+
+Result<kafka::UserRecord> record_from_line(std::string_view line, const KeyFormat& keys) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (!keys.shown) return kafka::UserRecord{.value = line};
+  const size_t separator = line.find(keys.separator);
+  if (separator == std::string_view::npos) return fail("it has no key separator");
+  return kafka::UserRecord{line.substr(0, separator),
+                           line.substr(separator + keys.separator.size())};
+}
+
+Result<void> send_input_lines(kafka::Producer& producer, const KeyFormat& keys) {
+  std::string line;
+  for (int64_t number = 1; std::getline(std::cin, line); ++number) {
+    const auto sent = record_from_line(line, keys).and_then([&](const kafka::UserRecord& record) {
+      return producer.send(record);
+    });
+    if (sent) continue;
+    return fail(
+        {fmt::format("line {} and the rest were not sent: {}", number, sent.error().message),
+         sent.error().hint});
+  }
+  if (std::ferror(stdin) != 0) return fail("cannot read standard input");
+  return {};
+}
+
+Result<Exit> run_produce(const ConsoleFlags& flags) {
+  const auto keys = flags.key_format("parse.key");
+  if (!keys) return fail(keys.error());
+  if (is_internal_topic(flags.topic)) return fail("produce does not write to internal topics");
+  const auto producer = flags.reach_topic().and_then(kafka::open_producer);
+  if (!producer) return fail(producer.error());
+  const auto sent = send_input_lines(**producer, *keys);
+  if (!sent) print_error(sent.error());
+  return (*producer)->finish().map([&] { return sent ? Exit::ok : Exit::error; });
+}
+
+}  // namespace
+
+Command produce_command() {
+  const auto given = std::make_shared<ConsoleFlags>();
+  Flags flags;
+  given->declare(flags, "producer", "parse.key");
+  return {"produce", "Send lines of standard input as records, like kafka-console-producer", flags,
+          [given] { return run_produce(*given); }};
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,70 @@
+#include "cli/console.h"
+
+#include "base/text.h"
+#include "cli/terminal.h"
+#include "cluster/topic_name.h"
+
+namespace topickeeper {
+
+void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::string& key_switch) {
+  flags.push_back({"--topic", "TOPIC", "The topic, which must exist", &topic});
+  flags.push_back({"--property", "KEY=VALUE",
+                   key_switch + "=true or key.separator=TEXT (repeatable)", &properties});
+  workspace.declare_settings(flags);
+  connection.declare(flags);
+  flags.push_back({.name = "--" + role + ".config",
+                   .value_name = "FILE",
+                   .help = "Kafka's older name for --command-config",
+                   .target = &client_config,
+                   .excludes = {"--command-config"}});
+}
+
+Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_switch) const {
+  KeyFormat format;
+  for (const std::string& property : properties) {
+    const size_t equals = property.find('=');
+    const std::string key = property.substr(0, equals);
+    const std::string value = equals == std::string::npos ? "" : property.substr(equals + 1);
+    if (key == key_switch) {
+      format.shown = lower_case(value) == "true";
+      if (!format.shown && lower_case(value) != "false") {
+        return fail("{} must be true or false", key);
+      }
+    } else if (key == "key.separator") {
+      if (value.empty()) return fail("key.separator is empty");
+      format.separator = value;
+    } else {
+      return fail({fmt::format("the property {} is not supported", printable(key)),
+                   fmt::format("there are {} and key.separator", key_switch)});
+    }
+  }
+  return format;
+}
+
+Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
+  if (topic.empty()) return fail("--topic is required");
+  if (auto valid = check_topic_name(topic); !valid) return fail(valid.error());
+  const auto settings = settings_alone(workspace);
+  if (!settings) return fail(settings.error());
+  ConnectionFlags chosen = connection;
+  if (!client_config.empty()) chosen.command_config = client_config;
+  if (chosen.command_config.empty()) chosen.command_config = settings->command_config;
+  const auto opened = open_connection(chosen, *settings);
+  if (!opened) return fail(opened.error());
+  const auto state = opened->backend.reader->read_some({});
+  if (!state) return fail(state.error());
+  if (auto same = check_cluster_id(*state, settings->cluster_id); !same) return fail(same.error());
+  const auto ports = kafka::open_groups(opened->brokers, *state);
+  if (!ports) return fail(ports.error());
+  const auto partitions = ports->logs->count_partitions(topic);
+  if (!partitions) return fail(partitions.error());
+  return kafka::RecordOptions{
+      .brokers = kafka::servers_of(opened->brokers, *state),
+      .properties_file = chosen.command_config,
+      .timeout = opened->timeout,
+      .topic = topic,
+      .partitions = *partitions,
+      .warn = [](std::string_view text) { print_message(fmt::format("warning: {}\n", text)); }};
+}
+
+}  // namespace topickeeper
