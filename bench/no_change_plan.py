@@ -1,5 +1,6 @@
 """A plan that finds nothing to do, against other ways to read the same topics."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from harness.cluster import Cluster
 from harness.topickeeper import BINARY, Topickeeper, topic
 
 BASELINE = "bare read"
+WARM_UP_PLANS = 80
+QUIET = "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
 # With --detailed-exitcode, a plan that finds changes fails the benchmark.
 PLAN: Command = [BINARY, "plan", "--detailed-exitcode"]
 
@@ -33,14 +36,18 @@ def over_zookeeper(scratch: Path) -> Iterator[Figure]:
 
 
 def over_admin_api(scratch: Path) -> Iterator[Figure]:
+    # Most of the time is the brokers', so they are compiled and warmed up as in production.
+    os.environ["TOPICKEEPER_CLUSTER_JIT"] = "4"
     with Cluster("kraft", scratch / "cluster") as cluster:
         keeper = Topickeeper(scratch, cluster.flags)
         keeper.declare(*(topic(name, config={"retention.ms": "7d"}) for name in NAMES[:2000]))
         keeper.apply("--timeout", "2m").expect(0)
+        for _ in range(WARM_UP_PLANS):
+            keeper.assert_nothing_to_do()
         classpath = cluster.script("classpath", "kraft").strip()
         describe = ["org.apache.kafka.tools.TopicCommand", *cluster.flags, "--describe"]
         commands: dict[str, Command] = {
-            "kafka-topics --describe": ["java", "-Xmx256m", "-cp", classpath, *describe],
+            "kafka-topics --describe": ["java", "-Xmx256m", QUIET, "-cp", classpath, *describe],
             "plan of 2,000 topics": [*PLAN, *cluster.flags, "topics"],
         }
         costs = compare(commands, scratch)

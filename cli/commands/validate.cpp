@@ -76,7 +76,8 @@ Result<Exit> run_validate(const ValidateFlags& flags) {
   if (!checked) return fail(checked.error());
 
   if (*format == Format::json) {
-    print_result(validation_json(desired, workspace.diagnostics, *checked));
+    // With errors, the topics that did load would be a misleading part.
+    print_result(validation_json(loads ? desired : Desired(), workspace.diagnostics, *checked));
   } else if (*format != Format::text) {
     print_review(
         {flags.workspace.cluster, loads ? &*checked : nullptr, {}, workspace.diagnostics, true},

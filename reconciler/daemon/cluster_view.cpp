@@ -45,7 +45,8 @@ ClusterView::News ClusterView::refresh(Instant now) {
     doubts_.resources.merge(seen.resources);
   }
   if (now < next_try_) return News::none;
-  const bool resync = doubts_.everything || !state_ || now >= next_resync_;
+  const bool doubted = doubts_.everything || !state_;
+  const bool resync = doubted || now >= next_resync_;
   const bool poll = !watcher_ && now >= next_poll_;
   if (!resync && !poll && !doubts_.brokers && doubts_.resources.empty()) return News::none;
 
@@ -55,7 +56,8 @@ ClusterView::News ClusterView::refresh(Instant now) {
   problem_ = changed ? "" : changed.error().message;
   if (!changed) return News::failed;
   if (resync) next_resync_ = now + interval_;
-  return resync || *changed ? News::some : News::none;
+  if (*changed || doubted) return News::some;
+  return resync ? News::unchanged : News::none;
 }
 
 Result<State> ClusterView::pinned(Result<State> read) const {

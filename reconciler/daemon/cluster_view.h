@@ -16,9 +16,14 @@ class ClusterView {
   ClusterView(Reader& reader, Watcher* watcher, Duration interval, std::string pinned_id)
       : reader_(reader), watcher_(watcher), interval_(interval), pinned_id_(std::move(pinned_id)) {}
 
-  enum class News { none, some, failed };
+  enum class News {
+    none,
+    unchanged,  // by a full resync
+    some,
+    failed,
+  };
 
-  // Reads what is due. A full resync always counts as news.
+  // Reads what is due.
   News refresh(Instant now);
 
   void doubt(const ResourceKey& resource) { doubts_.resources.insert(resource); }

@@ -59,10 +59,18 @@ Instant Daemon::step(Instant now, WallTime wall) {
 
   const Instant began = Clock::now();
   const ClusterView::News news = view_.refresh(now);
-  const bool due = news == ClusterView::News::some || now >= next_pass_;
+  // A plan with nothing in it rests on no facts but those just seen to be the same.
+  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty();
+  const bool resynced = news == ClusterView::News::unchanged;
+  const bool due = news == ClusterView::News::some || now >= next_pass_ || (resynced && !settled);
   if (due) next_pass_ = Instant::max();
-  if (news == ClusterView::News::failed || (due && revision_ && view_.state())) {
-    const Result<void> passed = view_.state() ? pass() : fail("{}", view_.problem());
+  if (news == ClusterView::News::failed || ((due || resynced) && revision_ && view_.state())) {
+    Result<void> passed;
+    if (!view_.state()) {
+      passed = fail("{}", view_.problem());
+    } else if (due) {
+      passed = pass();
+    }
     pass_problem_ = passed ? "" : passed.error().message;
     if (!passed) next_pass_ = now + 5s;
     const bool succeeded =

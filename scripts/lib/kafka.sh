@@ -2,8 +2,9 @@
 # Apache Kafka's jars, and how to run them. Needs common.sh and install.sh.
 
 # These JVMs are small and short-lived, so start-up time matters more than peak speed.
+# Benchmarks set TOPICKEEPER_CLUSTER_JIT=4 for the optimising compiler that real brokers run with.
 # shellcheck disable=SC2034  # Used by the scripts that source this file.
-JAVA=(java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms64m -Xmx512m
+JAVA=(java "-XX:TieredStopAtLevel=${TOPICKEEPER_CLUSTER_JIT:-1}" -XX:+UseSerialGC -XX:-UsePerfData -Xms64m -Xmx512m
   -Djava.net.preferIPv4Stack=true)
 
 kafka_version() {

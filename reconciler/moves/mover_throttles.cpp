@@ -1,0 +1,119 @@
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "cluster/moves.h"
+#include "reconciler/moves/mover.h"
+
+// The mover's part that sets throttles and puts them back.
+namespace topickeeper {
+
+void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
+                                 Stage& records) {
+  if (!writes) {
+    for (MoveJob* job : jobs) {
+      job->halted = true;
+      job->give_up(writes.error().message, true);
+    }
+    return;
+  }
+  if (writes->config) configs.push_back({std::move(*writes->config), jobs});
+  if (writes->record) records.push_back({std::move(*writes->record), jobs});
+}
+
+// A wave that an earlier run started goes on at this run's rate.
+bool Mover::throttle_inherited(const Jobs& jobs) {
+  Stage running;
+  for (MoveJob* job : jobs) {
+    if (!job->throttled) running.push_back({Reassign{.moves = job->running}, {job}});
+  }
+  throttle(running);
+  return !running.empty();
+}
+
+void Mover::throttle(const Stage& starts) {
+  Jobs jobs;
+  std::map<BrokerId, Jobs> brokers;
+  std::vector<ResourceKey> wanted;
+  for (const Errand& start : starts) {
+    start.jobs.front()->throttled = true;
+    std::set<BrokerId> involved;
+    for (const Move& move : std::get<Reassign>(start.write).moves) {
+      if (move.added().empty()) continue;
+      involved.insert(move.from.begin(), move.from.end());
+      involved.insert(move.to.begin(), move.to.end());
+    }
+    if (!involved.empty()) jobs.push_back(start.jobs.front());
+    for (const BrokerId id : involved) brokers[id].push_back(jobs.back());
+  }
+  if (jobs.empty()) return;
+  for (const auto& [id, needing] : brokers) {
+    wanted.insert(wanted.end(), {broker_key(id), throttle_record_key(broker_key(id))});
+  }
+  const Result<State> fresh = read(jobs, wanted);
+  Stage configs;
+  Stage records;
+  if (!fresh) return file_throttle_writes(fail(fresh.error()), jobs, configs, records);
+
+  const auto& [rate, shared] = options_.throttle;
+  if (rate == 0) {
+    for (MoveJob* job : jobs) {
+      file_throttle_writes(restore_throttles(topic_key(job->action.topic), *fresh), {job}, configs,
+                           records);
+    }
+    stages_.insert(stages_.end(), {std::move(configs), std::move(records)});
+    return;
+  }
+  for (MoveJob* job : jobs) {
+    file_throttle_writes(throttle_topic(job->action.topic, job->action.moves, *fresh), {job},
+                         configs, records);
+  }
+  for (const auto& [id, needing] : brokers) {
+    if (!fresh->brokers.contains(id)) continue;
+    throttled_brokers_.insert(id);
+    file_throttle_writes(throttle_broker(id, rate, shared.contains(id), *fresh), needing, configs,
+                         records);
+  }
+  stages_.insert(stages_.end(), {std::move(records), std::move(configs)});
+}
+
+// Brokers' rates serve every move, so they are restored with the last: when this run has no other
+// job, and no other recorded move is running.
+Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
+                                               std::vector<ResourceKey>& brokers) {
+  if (jobs.size() < jobs_.size()) return read(jobs);
+  std::vector<ResourceKey> wanted = {record_key(std::string(move_records)),
+                                     record_key(std::string(throttle_records))};
+  const Result<State> recorded = backend_.reader->read_some(wanted);
+  if (!recorded) return fail(recorded.error());
+  const auto moves = records_in(recorded->records, move_records);
+  for (const auto& [topic, data] : moves) wanted.push_back(topic_key(topic));
+  for (const ResourceKey& resource : throttled_resources(*recorded)) {
+    if (resource.kind == ResourceKind::broker) brokers.push_back(resource);
+  }
+  wanted.insert(wanted.end(), brokers.begin(), brokers.end());
+  Result<State> fresh = read(jobs, wanted);
+  if (!fresh) return fresh;
+  for (const auto& [topic, data] : moves) {
+    const TopicState* live = find_in(fresh->topics, topic);
+    const auto record = decode_move_record(data);
+    if (!live || !record) continue;
+    const auto runs = [&](const Move& move) { return stage_of(move, *live) == MoveStage::running; };
+    if (std::ranges::any_of(record->moves, runs)) brokers.clear();
+  }
+  return fresh;
+}
+
+void Mover::restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
+                          const State& fresh, Stage& configs, Stage& records) {
+  for (const ResourceKey& broker : brokers) {
+    if (auto writes = restore_throttles(broker, fresh)) {
+      file_throttle_writes(std::move(writes), jobs, configs, records);
+    } else if (std::ranges::any_of(throttled_brokers_,
+                                   [&](BrokerId id) { return broker_key(id) == broker; })) {
+      // Its record stays for a later run, and the other brokers are cleared all the same.
+      jobs.back()->give_up(writes.error().message, false);
+    }
+  }
+}
+
+}  // namespace topickeeper
