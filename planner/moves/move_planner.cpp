@@ -139,6 +139,13 @@ class MovePlanner {
   }
 
   Resident resident(const Candidate& candidate) {
+    // The store topic may be created by this very plan, and must not upset the balance that it
+    // strikes.
+    static const Assignment weightless;
+    const bool is_store = candidate.name == in_.options.settings.store_topic;
+    if (is_store && partitions_on(candidate.topic.assignment, drained_).empty())
+      return {.current = &weightless, .pinned = true};
+
     Resident resident{.current = &candidate.topic.assignment,
                       .pinned = candidate.obstacle.has_value(),
                       .health = find_in(in_.live.health, candidate.name)};
@@ -151,7 +158,7 @@ class MovePlanner {
       resident.bytes = &bytes;
     }
     // The store topic has up to three replicas, so it must not keep a small cluster from shrinking.
-    if (candidate.name == in_.options.settings.store_topic && !candidate.topic.assignment.empty()) {
+    if (is_store) {
       int fits = count_of(candidate.topic.assignment.front());
       for (; fits > 1; --fits) {
         const auto pool = placer_.eligible(nullptr, fits);

@@ -61,12 +61,12 @@ def test_a_bad_commit_leaves_the_last_good_one_in_force(keeper, kafka, repo, nam
 
 
 def test_a_commit_cannot_widen_the_daemons_rights(keeper, kafka, repo, name):
-    kafka.create(name, config={"retention.ms": "9000000"})
+    kafka.create(name, config={"retention.ms": "-1"})
     keeper.write("topics/topickeeper.yaml", "allow: [data-loss]\n")
     repo.commit()
     with daemon(keeper, *repo.flags) as running:
         assert running.wait_for(lambda seen: seen["refusals"])["refusals"][0]["rule"] == "data-loss"
-    kafka.assert_overrides(name, {"retention.ms": "9000000"})
+    kafka.assert_overrides(name, {"retention.ms": "-1"})
 
 
 def test_a_pause_holds_the_daemon_and_apply_until_resumed(keeper, kafka, name):

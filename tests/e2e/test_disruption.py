@@ -49,7 +49,10 @@ def test_only_work_that_needs_a_stopped_broker_waits_for_it(cluster, keeper, kaf
     with cluster.stopped(3):
         eventually(lambda: keeper.plan().refused)
         assert keeper.apply().expect(3).refused == {needy: "busy"}
-        assert all(3 not in replicas for replicas in kafka.describe(free).assignment)
+        # Left to itself, a KRaft controller also places followers on a stopped broker.
+        assert all(replicas[0] != 3 for replicas in kafka.describe(free).assignment)
+        if cluster.backend == "zookeeper":
+            assert all(3 not in replicas for replicas in kafka.describe(free).assignment)
     kafka.assert_in_sync(name)
     keeper.apply().expect(0)
     kafka.assert_assignment(needy, [[3]])
