@@ -2,6 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "kafka/entity_changes.h"
 #include "kafka/wire/config_messages.h"
 
 namespace topickeeper::kafka {
@@ -70,19 +71,20 @@ Statuses send_changes(Client& client, Changes<AddPartitions> changes) {
 }
 
 Statuses send_changes(Client& client, Changes<AlterConfig> changes) {
+  const ResourceKind kind = changes.front()->resource.kind;
+  if (kind == ResourceKind::broker) return send_broker_change(client, *changes.front());
+  if (kind == ResourceKind::quota) return send_quota_changes(client, changes);
+  if (kind == ResourceKind::acl) return send_acl_changes(client, changes);
+
   using Request = wire::IncrementalAlterConfigs;
   Request request;
-  BrokerId broker = client.controller();
   for (const AlterConfig* alter : changes) {
-    const auto& [kind, name] = alter->resource;
-    const bool of_broker = kind == ResourceKind::broker;
-    if (of_broker) broker = static_cast<BrokerId>(parse_integer(name).value_or(-1));
-    request.resources.push_back({of_broker ? wire::broker_resource : wire::topic_resource, name});
+    request.resources.push_back({wire::topic_resource, alter->resource.name});
     for (const auto& [key, from, to] : alter->changes) {
       request.resources.back().changes.push_back({key, to ? Request::set : Request::remove, to});
     }
   }
-  const auto reply = client.ask(broker, std::move(request));
+  const auto reply = client.ask(client.controller(), std::move(request));
   if (!reply) return fail(reply.error());
   return statuses_of(reply->resources);
 }

@@ -18,7 +18,7 @@ using Changes = std::span<const Change* const>;
 
 Statuses send_changes(Client& client, Changes<CreateTopic> changes);
 Statuses send_changes(Client& client, Changes<AddPartitions> changes);
-// Precondition: they are all about topics, or there is only one.
+// Precondition: they are all of one resource kind, and a broker's is alone.
 Statuses send_changes(Client& client, Changes<AlterConfig> changes);
 Statuses send_changes(Client& client, Changes<Reassign> changes);
 Statuses send_changes(Client& client, Changes<CancelMoves> changes);

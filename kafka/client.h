@@ -44,6 +44,7 @@ class Client {
   const std::map<BrokerId, Broker>& brokers() const { return brokers_; }
   BrokerId controller() const { return controller_; }
 
+  std::string principal() const { return security_->principal(); }
   const Patience& patience() const { return patience_; }
   // For a request's own timeout field, so that the broker gives up before we do.
   int32_t broker_timeout_ms() const {

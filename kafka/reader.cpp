@@ -3,29 +3,10 @@
 #include <set>
 
 #include "base/lookup.h"
-#include "base/text.h"
-#include "cluster/config/catalogue.h"
 #include "kafka/backoff.h"
-#include "kafka/wire/config_messages.h"
+#include "kafka/entity_views.h"
 
 namespace topickeeper::kafka {
-namespace {
-
-Result<ConfigMap> throttles_in(const Reply<wire::DescribeConfigs>& reply) {
-  if (!reply) return fail(reply.error());
-  if (reply->resources.empty()) return fail("the broker did not return its configs");
-  const auto& described = reply->resources.front();
-  if (!described.status.ok()) return fail(described.status.error("DescribeConfigs on the cluster"));
-  ConfigMap throttles;
-  for (const auto& entry : described.entries) {
-    if (entry.source != wire::broker_override || !is_throttle_config(entry.key)) continue;
-    if (!entry.value) return fail({"the broker hides the value of " + entry.key, "", true});
-    throttles[entry.key] = *entry.value;
-  }
-  return throttles;
-}
-
-}  // namespace
 
 Result<void> AdminReader::list_moves() {
   return retrying(client_->patience().overall, [&] {
@@ -57,6 +38,7 @@ State AdminReader::state_of(const TopicViews& views) {
     return client_->supports(client_->controller(), api);
   };
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
+  state.principal = client_->principal();
   state.abilities = {.validates_configs = true,
                      .reads_lag = true,
                      .places_replicas = true,
@@ -100,7 +82,7 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources) {
 Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, TopicViews& views) {
   std::vector<std::string> topics;
   std::vector<std::string> records;
-  std::vector<ResourceKey> brokers;
+  std::set<ResourceKey> entities;
   for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
     switch (resource.kind) {
       case ResourceKind::topic:
@@ -110,7 +92,9 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
         records.push_back(resource.name);
         break;
       case ResourceKind::broker:
-        brokers.push_back(resource);
+      case ResourceKind::quota:
+      case ResourceKind::acl:
+        entities.insert(resource);
         break;
     }
   }
@@ -120,28 +104,9 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
   if (read) read = settle(topics, views);
   if (!read) return fail(read.error());
   State state = state_of(views);
-  read_throttles(brokers, state);
+  view_entities(*client_, entities, state);
   if (read = read_records(records, state); !read) return fail(read.error());
   return state;
-}
-
-void AdminReader::read_throttles(const std::vector<ResourceKey>& brokers, State& state) {
-  Addressed<wire::DescribeConfigs> requests;
-  for (const ResourceKey& broker : brokers) {
-    const auto id = static_cast<BrokerId>(parse_integer(broker.name).value_or(-1));
-    if (state.brokers.contains(id)) {
-      requests.emplace_back(id, wire::DescribeConfigs{{{wire::broker_resource, broker.name}}});
-    } else {
-      state.configs[broker] = fail({to_string(broker) + " is down", "", true});
-    }
-  }
-  auto replies = client_->ask_each(requests);
-  for (size_t i = 0; i < replies.size(); ++i) {
-    const auto& [id, request] = requests[i];
-    // The connection may date from before the broker restarted.
-    if (!replies[i]) replies[i] = client_->ask(id, request);
-    state.configs[broker_key(id)] = throttles_in(replies[i]);
-  }
 }
 
 Result<void> AdminReader::read_records(const std::vector<std::string>& names, State& state) {

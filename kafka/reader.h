@@ -31,7 +31,6 @@ class AdminReader final : public Reader {
   Result<void> list_moves();
   Result<void> settle(std::vector<std::string> names, TopicViews& views);
   State state_of(const TopicViews& views);
-  void read_throttles(const std::vector<ResourceKey>& brokers, State& state);
   Result<void> read_records(const std::vector<std::string>& names, State& state);
 
   std::shared_ptr<Client> client_;

@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
+#include "cluster/entities.h"
 #include "cluster/expectation.h"
 #include "kafka/changes.h"
 
@@ -44,6 +45,7 @@ size_t cost_of(const Write& write) {
 std::string acl_for(const Write& write) {
   const ResourceKey resource = resource_of(write);
   const std::string on = resource.kind == ResourceKind::topic ? to_string(resource) : "the cluster";
+  if (resource.kind == ResourceKind::acl) return "Alter on the cluster";
   if (std::holds_alternative<CreateTopic>(write)) return "Create on " + on;
   if (std::holds_alternative<AddPartitions>(write)) return "Alter on " + on;
   if (std::holds_alternative<AlterConfig>(write)) return "AlterConfigs on " + on;
@@ -91,12 +93,12 @@ class WriteBatch {
       : reader_(reader), writes_(writes), fresh_(fresh), views_(views), outcomes_(writes.size()) {}
 
   std::vector<WriteOutcome> run() {
-    std::map<size_t, std::vector<size_t>> by_kind;
+    std::map<std::pair<size_t, ResourceKind>, std::vector<size_t>> by_kind;
     for (size_t i = 0; i < writes_.size(); ++i) {
       if (auto outcome = why_not(writes_[i])) {
         outcomes_[i] = std::move(*outcome);
       } else {
-        by_kind[writes_[i].index()].push_back(i);
+        by_kind[{writes_[i].index(), resource_of(writes_[i]).kind}].push_back(i);
       }
     }
     for (const auto& [kind, positions] : by_kind) send_within_budget(positions);
@@ -115,7 +117,7 @@ class WriteBatch {
       const TopicView* view = find_in(views_, resource.name);
       if (view && !view->unreadable.empty())
         return WriteOutcome{view->unsettled ? retry : rejected, view->unreadable};
-    } else if (resource.kind == ResourceKind::broker) {
+    } else if (is_entity(resource.kind)) {
       if (const auto config = fresh_.config_of(resource); !config)
         return outcome_of(config.error());
     } else if (!fresh_.records_denied.empty()) {

@@ -6,19 +6,11 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/config/catalogue.h"
+#include "zk/entity_reads.h"
 #include "zk/records.h"
 
 namespace topickeeper::zk {
 namespace {
-
-Error denied(const Client& client, const std::string& path) {
-  return {fmt::format("ZooKeeper denied access to {}{}", client.options().address.chroot, path),
-          client.options().digest.empty()
-              ? "set TOPICKEEPER_ZOOKEEPER_AUTH to user:password; for SASL or TLS identities, use "
-                "--bootstrap-server"
-              : "check the digest user and password"};
-}
 
 // Looks one level down for the cluster that the user probably meant.
 Error no_cluster_here(Client& client) {
@@ -121,25 +113,15 @@ void add_topic(Tree& tree, const std::string& name, TopicNodes nodes, KeepNodes 
   if (keep == KeepNodes::yes) tree.nodes.emplace(name, std::move(nodes));
 }
 
-Result<void> read_configs_into(Tree& tree, Client& client,
-                               const std::vector<ResourceKey>& resources) {
-  std::vector<std::string> wanted;
-  std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
-  auto nodes = client.get(wanted);
-  if (!nodes) return fail(nodes.error());
-  for (size_t i = 0; i < resources.size(); ++i) {
-    Result<ConfigMap> config = decode_config((*nodes)[i].data);
-    if ((*nodes)[i].found == Found::denied) config = fail(denied(client, wanted[i]));
-    // The node may also hold passwords, which must not leave this folder.
-    if (config)
-      std::erase_if(*config, [](const auto& entry) { return !is_throttle_config(entry.first); });
-    tree.state.configs.emplace(resources[i], std::move(config));
-    tree.others.emplace(resources[i], std::move((*nodes)[i]));
-  }
-  return {};
-}
-
 }  // namespace
+
+Error denied(const Client& client, const std::string& path) {
+  return {fmt::format("ZooKeeper denied access to {}{}", client.options().address.chroot, path),
+          client.options().digest.empty()
+              ? "set TOPICKEEPER_ZOOKEEPER_AUTH to user:password; for SASL or TLS identities, use "
+                "--bootstrap-server"
+              : "check the digest user and password"};
+}
 
 Result<std::vector<std::string>> list_required(Client& client, const std::string& path) {
   auto listed = client.list({&path, 1});
@@ -202,7 +184,7 @@ Result<void> read_resources_into(Tree& tree, Client& client,
   }
   return read_topics_into(tree, client, topics, KeepNodes::yes)
       .and_then([&] { return read_records_into(tree, client, records); })
-      .and_then([&] { return read_configs_into(tree, client, others); });
+      .and_then([&] { return read_entities_into(tree, client, others); });
 }
 
 Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names) {

@@ -26,8 +26,13 @@ struct Tree {
   std::vector<std::string> deletions{};
   RequestedMoves requested_moves{};
   ByName<TopicNodes> nodes{};
-  std::map<ResourceKey, Node> others{};  // brokers' configs, and records
+  std::map<ResourceKey, Node> others{};  // brokers' configs, quotas and records
+  ByName<Node> acl_nodes{};              // by path
+  bool has_prefixed_acls = false;        // as from Kafka 2.0; known once any ACL has been read
 };
+
+// That `path` may not be read, and what to try.
+Error denied(const Client& client, const std::string& path);
 
 // Reads all but the topics. Fails if there is no Kafka cluster at the chroot.
 Result<Tree> read_overview(Client& client);

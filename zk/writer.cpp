@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cluster/expectation.h"
 #include "cluster/topic_name.h"
+#include "zk/entity_edits.h"
 #include "zk/records.h"
 #include "zk/transactions.h"
 #include "zk/tree.h"
@@ -43,6 +44,10 @@ class Batch {
   }
 
   Prepared prepare(const Write& write) {
+    if (const ResourceKey resource = resource_of(write); is_entity(resource.kind)) {
+      if (const auto config = tree_.state.config_of(resource); !config)
+        return unsent(rejected, config.error().message);
+    }
     if (auto difference = mismatch(write, tree_.state)) return unsent(stale, *difference);
     Prepared ops = std::visit([&](const auto& held) { return ops_for(held); }, write);
     return ops ? with_acls(std::move(*ops)) : ops;
@@ -55,6 +60,7 @@ class Batch {
   Prepared election_request() {
     return with_acls({{Op::Kind::create, paths::election, encode_election(elections_)}});
   }
+  Prepared acl_request(const std::string& path) { return with_acls(entities_.acl_ops(path)); }
 
  private:
   Prepared ops_for(const CreateTopic& create) {
@@ -92,25 +98,18 @@ class Batch {
   }
 
   Prepared ops_for(const AlterConfig& alter) {
-    std::vector<Op> ops;
-    const bool of_topic = alter.resource.kind == ResourceKind::topic;
-    if (of_topic) {
-      const ConfigMap& before = tree_.state.topics.at(alter.resource.name).config;
-      if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
-        return unsent(rejected, *problem);
-      }
-      ops.push_back({Op::Kind::check, paths::child(paths::topics, alter.resource.name)});
-    } else if (auto problem = rate_problem(alter.changes)) {
+    if (is_entity(alter.resource.kind)) return entities_.ops_for(alter);
+    const std::string& topic = alter.resource.name;
+    const ConfigMap& before = tree_.state.topics.at(topic).config;
+    if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
       return unsent(rejected, *problem);
     }
-    const Node& node =
-        of_topic ? tree_.nodes[alter.resource.name].config : tree_.others[alter.resource];
-    ops.push_back(
-        put(paths::config(alter.resource), node, with_config_changed(node.data, alter.changes)));
-    ops.push_back({Op::Kind::create_sequential,
-                   paths::child(paths::config_changes, "config_change_"),
-                   encode_config_notification(alter.resource)});
-    return ops;
+    const Node& node = tree_.nodes[topic].config;
+    return std::vector<Op>{
+        {Op::Kind::check, paths::child(paths::topics, topic)},
+        put(paths::config(alter.resource), node, with_config_changed(node.data, alter.changes)),
+        {Op::Kind::create_sequential, paths::child(paths::config_changes, "config_change_"),
+         encode_config_notification(alter.resource)}};
   }
 
   // The controller checks nothing in the request: an empty list would delete every replica.
@@ -162,15 +161,6 @@ class Batch {
            std::set(replicas.begin(), replicas.end()).size() == replicas.size();
   }
 
-  static std::optional<std::string> rate_problem(const std::vector<ConfigChange>& changes) {
-    for (const auto& [key, from, to] : changes) {
-      if (!is_throttle_config(key) || (to && parse_integer(trim(*to)).value_or(-1) < 0)) {
-        return fmt::format("{} cannot be set to that through ZooKeeper", key);
-      }
-    }
-    return std::nullopt;
-  }
-
   Prepared ops_for(const DeleteTopic& deletion) {
     // Only the marker: removing the topic's own nodes would orphan its data on the brokers.
     return std::vector<Op>{{Op::Kind::check, paths::child(paths::topics, deletion.topic), "",
@@ -213,6 +203,8 @@ class Batch {
         known = acls_.emplace(parent, acl_for_children_of(client_, parent)).first;
       if (!known->second) return unsent(rejected, known->second.error().message);
       op.acl = *known->second;
+      // A user's node may get children before it exists to be asked for its ACL.
+      if (op.path.starts_with(paths::user_configs)) acls_.emplace(op.path, op.acl);
     }
     return ops;
   }
@@ -220,6 +212,7 @@ class Batch {
   Client& client_;
   const ZooKeeperKafka& kafka_;
   Tree tree_;
+  EntityEdits entities_{client_, tree_};
   ByName<std::string> collision_forms_;
   RequestedMoves moves_;
   ByName<std::vector<int>> elections_;
@@ -227,22 +220,37 @@ class Batch {
   ByName<Result<std::shared_ptr<const Acl>>> acls_;
 };
 
-// Gathers the ops of all writes of one type, and the request that they share, into the first of
+// Gathers the ops of the writes at `members`, and the request that they share, into the first of
 // them. Returns the writes that are now bound to share its outcome.
-template <typename Type>
-std::vector<size_t> merge(std::span<const Write> writes, std::vector<Prepared>& prepared,
+std::vector<size_t> merge(std::vector<size_t> members, std::vector<Prepared>& prepared,
                           const std::function<Prepared()>& request) {
-  std::vector<size_t> members;
-  std::vector<Op> ops;
-  for (size_t i = 0; i < writes.size(); ++i) {
-    if (!std::holds_alternative<Type>(writes[i]) || !prepared[i]) continue;
-    members.push_back(i);
-    std::ranges::move(std::exchange(*prepared[i], {}), std::back_inserter(ops));
-  }
+  std::erase_if(members, [&](size_t i) { return !prepared[i]; });
   if (members.empty()) return members;
+  std::vector<Op> ops;
+  for (const size_t i : members)
+    std::ranges::move(std::exchange(*prepared[i], {}), std::back_inserter(ops));
   Prepared& first = prepared[members.front()] = request();
   if (first) first->insert(first->begin(), ops.begin(), ops.end());
   return members;
+}
+
+template <typename Type>
+std::vector<size_t> positions_of(std::span<const Write> writes) {
+  std::vector<size_t> positions;
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (std::holds_alternative<Type>(writes[i])) positions.push_back(i);
+  }
+  return positions;
+}
+
+ByName<std::vector<size_t>> positions_by_acl_node(std::span<const Write> writes) {
+  ByName<std::vector<size_t>> positions;
+  for (const size_t i : positions_of<AlterConfig>(writes)) {
+    const auto binding = acl_binding(resource_of(writes[i]));
+    if (!binding) continue;
+    if (const auto path = paths::acl(*binding)) positions[*path].push_back(i);
+  }
+  return positions;
 }
 
 }  // namespace
@@ -266,9 +274,12 @@ std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) 
   std::vector<Prepared> prepared;
   prepared.reserve(writes.size());
   for (const Write& write : writes) prepared.push_back(batch.prepare(write));
-  const std::array merged = {
-      merge<Reassign>(writes, prepared, [&] { return batch.reassignment_request(); }),
-      merge<ElectLeaders>(writes, prepared, [&] { return batch.election_request(); })};
+  std::vector<std::vector<size_t>> merged = {
+      merge(positions_of<Reassign>(writes), prepared, [&] { return batch.reassignment_request(); }),
+      merge(positions_of<ElectLeaders>(writes), prepared,
+            [&] { return batch.election_request(); })};
+  for (const auto& node : positions_by_acl_node(writes))
+    merged.push_back(merge(node.second, prepared, [&] { return batch.acl_request(node.first); }));
 
   std::vector<WriteOutcome> outcomes = commit(*client_, guards, std::move(prepared));
   for (const std::vector<size_t>& members : merged) {

@@ -87,6 +87,7 @@ std::string paths::child(std::string_view parent, std::string_view name) {
 }
 
 std::string paths::config(const ResourceKey& resource) {
+  if (resource.kind == ResourceKind::quota) return child("/config", resource.name);
   return child(resource.kind == ResourceKind::topic ? topic_configs : broker_configs,
                resource.name);
 }
@@ -203,13 +204,14 @@ std::string with_config_changed(std::string_view data, const std::vector<ConfigC
 }
 
 std::string encode_config_notification(const ResourceKey& resource) {
-  if (resource.kind != ResourceKind::topic) {
-    const std::string path = paths::config(resource).substr(std::string_view("/config/").size());
+  const std::string path = paths::config(resource).substr(std::string_view("/config/").size());
+  const std::string type = path.substr(0, path.find('/'));
+  if (type != "topics" && type != "clients")
     return Json{{"version", 2}, {"entity_path", path}}.dump();
-  }
   // Version 1 is the only form that every release reads, and one that a broker before 2.0 cannot
   // read blocks all later notifications.
-  return Json{{"version", 1}, {"entity_type", "topics"}, {"entity_name", resource.name}}.dump();
+  return Json{{"version", 1}, {"entity_type", type}, {"entity_name", path.substr(type.size() + 1)}}
+      .dump();
 }
 
 std::string encode_reassignment(const RequestedMoves& moves) {

@@ -74,12 +74,33 @@ ConfigMap defaults_in(const wire::DescribeConfigs::Described& described) {
   return inherited;
 }
 
+using ConfigReplies = std::vector<Reply<wire::DescribeConfigs>>;
+
+bool has_configs(const Reply<wire::DescribeConfigs>& reply) {
+  return reply && !reply->resources.empty() && reply->resources.front().status.ok();
+}
+
+// One broker that is open is enough. Kafka lists the setting only if it is set, and often hides
+// its value, as it does for any key that belongs to a plugin.
+std::optional<bool> open_without_acls(const ConfigReplies& replies) {
+  bool known = !replies.empty() && std::ranges::all_of(replies, has_configs);
+  for (const auto& reply : replies) {
+    if (!has_configs(reply)) continue;
+    for (const auto& entry : reply->resources.front().entries) {
+      if (entry.key != "allow.everyone.if.no.acl.found") continue;
+      const std::string value = lower_case(trim(entry.value.value_or("")));
+      if (value == "true") return true;
+      known = known && value == "false";
+    }
+  }
+  return known ? std::optional(false) : std::nullopt;
+}
+
 // Nothing if no broker answers.
-std::optional<ConfigMap> agreed_defaults(Client& client,
-                                         Addressed<wire::DescribeConfigs>& requests) {
+std::optional<ConfigMap> agreed_defaults(const ConfigReplies& replies) {
   std::optional<ConfigMap> agreed;
-  for (const auto& reply : client.ask_each(requests)) {
-    if (!reply || reply->resources.empty() || !reply->resources.front().status.ok()) continue;
+  for (const auto& reply : replies) {
+    if (!has_configs(reply)) continue;
     const ConfigMap theirs = defaults_in(reply->resources.front());
     if (!agreed) agreed = theirs;
     std::erase_if(*agreed,
@@ -102,18 +123,20 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
   for (const auto& [id, broker] : client.brokers()) {
     requests.emplace_back(id, wire::DescribeConfigs{{{wire::broker_resource, std::to_string(id)}}});
   }
-  auto config = agreed_defaults(client, requests);
+  const ConfigReplies of_brokers = client.ask_each(requests);
+  auto config = agreed_defaults(of_brokers);
 
   const auto readable = std::ranges::find_if(
       state.topics, [](const auto& topic) { return topic.second.unreadable.empty(); });
   if (!config && readable != state.topics.end()) {
     for (auto& [id, request] : requests)
       request = {{{wire::topic_resource, readable->first}}, true};
-    config = agreed_defaults(client, requests);
+    config = agreed_defaults(client.ask_each(requests));
   }
   BrokerDefaults defaults{.config = config.value_or(ConfigMap())};
   defaults.partitions = extract_count(defaults.config, "num.partitions");
   defaults.replication_factor = extract_count(defaults.config, "default.replication.factor");
+  defaults.open_without_acls = open_without_acls(of_brokers);
   return defaults;
 }
 

@@ -101,7 +101,8 @@ Result<SaslLogin> load_sasl(const Properties& properties) {
                            ? load_oauth(properties, *login)
                            : load_password_login(properties, *mechanism, *login);
   if (!starter) return fail(starter.error());
-  return SaslLogin{*mechanism, *starter};
+  if (*mechanism == "OAUTHBEARER") return SaslLogin{*mechanism, *starter};
+  return SaslLogin{*mechanism, *starter, value_in(login->options, "username").value_or("")};
 }
 
 }  // namespace topickeeper::kafka::net

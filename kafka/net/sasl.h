@@ -15,6 +15,7 @@ using SaslStarter = std::function<Result<std::unique_ptr<SaslExchange>>(Instant 
 struct SaslLogin {
   std::string mechanism{};
   SaslStarter begin{};
+  std::string user{};  // empty with a token
 };
 
 Result<SaslLogin> load_sasl(const Properties& properties);

@@ -27,6 +27,13 @@ class LoadedSecurity final : public Security {
     return start_tls(std::move(*tcp), tls_, host, deadline);
   }
 
+  // The brokers' own rules make a name of a certificate or a token.
+  std::string principal() const override {
+    if (!sasl_.mechanism.empty()) return "User:" + (sasl_.user.empty() ? "*" : sasl_.user);
+    const bool has_certificate = tls_.openssl && SSL_CTX_get0_certificate(tls_.openssl.get());
+    return has_certificate ? "User:*" : "User:ANONYMOUS";
+  }
+
   std::string sasl_mechanism() const override { return sasl_.mechanism; }
 
   Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const override {

@@ -40,6 +40,9 @@ class Security {
   virtual Result<std::unique_ptr<Socket>> connect(const std::string& host, int port,
                                                   Instant deadline) const = 0;
 
+  // Whom the brokers take us for: "User:alice", or "User:*" if that cannot be told from here.
+  virtual std::string principal() const = 0;
+
   // Empty without SASL.
   virtual std::string sasl_mechanism() const = 0;
   virtual Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const = 0;

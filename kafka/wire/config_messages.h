@@ -12,6 +12,7 @@ inline constexpr int8_t broker_resource = 4;
 // Where a value comes from.
 inline constexpr int8_t topic_override = 1;
 inline constexpr int8_t broker_override = 2;
+inline constexpr int8_t cluster_default = 3;
 
 // Null `keys` means all. A secret's value is null.
 struct DescribeConfigs {
@@ -36,12 +37,11 @@ struct DescribeConfigs {
     std::optional<std::string> value{};
     int8_t source = 0;
     std::vector<Synonym> synonyms{};
+    bool sensitive = false;
     void fields(Codec& c) {
       c(key, value);
       c.unused<bool>();
-      c(source);
-      c.unused<bool>();
-      c(synonyms);
+      c(source, sensitive, synonyms);
       c.unused<int8_t, std::string>(3);
     }
   };

@@ -3,10 +3,12 @@
 #include <array>
 #include <cstdint>
 
+#include "kafka/wire/acl_messages.h"
 #include "kafka/wire/config_messages.h"
 #include "kafka/wire/frame.h"
 #include "kafka/wire/group_messages.h"
 #include "kafka/wire/log_messages.h"
+#include "kafka/wire/quota_messages.h"
 #include "kafka/wire/record_batch.h"
 #include "kafka/wire/session_messages.h"
 #include "kafka/wire/topic_messages.h"
@@ -50,12 +52,17 @@ constexpr std::array decoders{
     &decode_records,
     &decode_embedded<ClassicAssignment>,
     &decode_embedded<ClassicSubscription>,
+    &decode_reply<AlterClientQuotas>,
     &decode_reply<AlterPartitionReassignments>,
     &decode_reply<ApiVersions>,
     &decode_reply<ConsumerGroupDescribe>,
+    &decode_reply<CreateAcls>,
     &decode_reply<CreatePartitions>,
     &decode_reply<CreateTopics>,
+    &decode_reply<DeleteAcls>,
     &decode_reply<DeleteTopics>,
+    &decode_reply<DescribeAcls>,
+    &decode_reply<DescribeClientQuotas>,
     &decode_reply<DescribeCluster>,
     &decode_reply<DescribeConfigs>,
     &decode_reply<DescribeGroups>,

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "zk/acl_znodes.h"
 #include "zk/records.h"
 #include "zk/znodes.h"
 
@@ -27,8 +28,13 @@ void note_path(const std::string& path, Changes& changes) {
   for (const std::string* parent : {&paths::topics, &paths::topic_configs, &paths::deletions}) {
     if (auto topic = name_below(*parent, path)) changes.resources.insert(topic_key(*topic));
   }
-  if (auto broker = name_below(paths::broker_configs, path))
-    changes.resources.insert({ResourceKind::broker, *broker});
+  if (path.starts_with(paths::broker_configs))
+    changes.resources.insert(all_of_kind(ResourceKind::broker));
+  if (path.starts_with(paths::user_configs) || path.starts_with(paths::client_configs))
+    changes.resources.insert(all_of_kind(ResourceKind::quota));
+  // The prefixed ACLs and both kinds of notification start with the same letters.
+  if (path.starts_with(paths::literal_acls))
+    changes.resources.insert(all_of_kind(ResourceKind::acl));
   if (auto record = name_below(record_path(""), path, 2))
     changes.resources.insert(record_key(*record));
   if (name_below(paths::brokers, path) || path == paths::controller || path == paths::migration ||
@@ -46,9 +52,11 @@ std::string text_field(const nlohmann::json& object, const char* name) {
 }  // namespace feed
 
 Result<bool> ChangeFeed::watch_recursively() {
-  for (const std::string& path : {paths::topics, paths::topic_configs, paths::broker_configs,
-                                  paths::deletions, paths::reassignment, paths::brokers,
-                                  paths::controller, paths::migration, record_path("")}) {
+  for (const std::string& path :
+       {paths::topics, paths::topic_configs, paths::broker_configs, paths::user_configs,
+        paths::client_configs, paths::literal_acls, paths::prefixed_acls, paths::deletions,
+        paths::reassignment, paths::brokers, paths::controller, paths::migration,
+        record_path("")}) {
     const auto reply = connection_.call(
         wire::Opcode::add_watch,
         wire::Encoder().text(connection_.absolute(path)).int32(feed::persistent_recursive));
@@ -64,7 +72,8 @@ Result<bool> ChangeFeed::watch_recursively() {
 
 Result<void> ChangeFeed::watch_child_lists() {
   for (const std::string& parent :
-       {paths::config_changes, paths::topics, paths::deletions, paths::brokers, feed::admin}) {
+       {paths::config_changes, paths::topics, paths::deletions, paths::brokers, feed::admin,
+        paths::literal_acl_changes, paths::prefixed_acl_changes}) {
     auto names = list_and_watch(parent);
     if (!names) return fail(names.error());
     children_[parent] = std::move(*names);

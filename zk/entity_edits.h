@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "zk/acl_znodes.h"
+#include "zk/transactions.h"
+#include "zk/tree.h"
+
+namespace topickeeper::zk {
+
+// The ops for one batch's changes to broker configs, quotas and ACLs.
+class EntityEdits {
+ public:
+  EntityEdits(Client& client, const Tree& tree) : client_(client), tree_(tree) {}
+
+  // Precondition: the tree holds the resource, readable. An ACL gets no ops of its own, since the
+  // bindings of one node share a write: `acl_ops`.
+  Prepared ops_for(const AlterConfig& alter);
+  std::vector<Op> acl_ops(const std::string& path) const;
+
+ private:
+  Prepared note_acl(const AlterConfig& alter);
+  Prepared missing_parents(const ResourceKey& resource);
+
+  Client& client_;
+  const Tree& tree_;
+  std::set<std::string> created_;           // by the ops made so far
+  ByName<std::vector<AclEdit>> acl_edits_;  // by path
+};
+
+}  // namespace topickeeper::zk
