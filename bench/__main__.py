@@ -8,14 +8,13 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import daemon, describe_topics, no_change_plan, relocation
+from bench import daemon, no_change_plan, relocation
 from bench.measure import ROUNDS, Figure
 
 # Each takes an empty scratch folder.
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-plan": no_change_plan.over_zookeeper,
-    "admin-plan": no_change_plan.over_admin_api,
-    "describe": describe_topics.run,
+    "admin-api": no_change_plan.over_admin_api,
     "daemon": daemon.run,
     "relocation-time": relocation.time_planning,
     "relocation-copies": relocation.count_copies,

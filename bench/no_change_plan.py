@@ -45,13 +45,22 @@ def over_admin_api(scratch: Path) -> Iterator[Figure]:
         for _ in range(WARM_UP_PLANS):
             keeper.assert_nothing_to_do()
         classpath = cluster.script("classpath", "kraft").strip()
-        describe = ["org.apache.kafka.tools.TopicCommand", *cluster.flags, "--describe"]
+        kafka = ["java", "-Xmx256m", QUIET, "-cp", classpath, "org.apache.kafka.tools.TopicCommand"]
+        describe = [*cluster.flags, "--describe"]
+        one = [*describe, "--topic", NAMES[0]]
         commands: dict[str, Command] = {
-            "kafka-topics --describe": ["java", "-Xmx256m", QUIET, "-cp", classpath, *describe],
-            "plan of 2,000 topics": [*PLAN, *cluster.flags, "topics"],
+            "kafka-topics --describe": [*kafka, *describe],
+            "plan": [*PLAN, *cluster.flags, "topics"],
+            "topics --describe": [BINARY, "topics", *describe],
+            "kafka-topics --describe --topic": [*kafka, *one],
+            "topics --describe --topic": [BINARY, "topics", *one],
         }
-        costs = compare(commands, scratch)
+        seconds = {label: cost.seconds for label, cost in compare(commands, scratch).items()}
 
-    yield from (Figure(label, cost.seconds, "s") for label, cost in costs.items())
-    theirs, ours = costs.values()
-    yield Figure("plan / kafka-topics --describe", ours.seconds / theirs.seconds, "x", at_most=0.1)
+    yield from (Figure(label, 1000 * taken, "ms") for label, taken in seconds.items())
+    for ours, theirs, most in (
+        ("plan", "kafka-topics --describe", 10),
+        ("topics --describe", "kafka-topics --describe", 5),
+        ("topics --describe --topic", "kafka-topics --describe --topic", 5),
+    ):
+        yield Figure(f"{ours} / Kafka's", 100 * seconds[ours] / seconds[theirs], "%", at_most=most)

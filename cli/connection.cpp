@@ -128,8 +128,9 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
   });
 }
 
-Result<State> read_pinned_cluster(Reader& reader, const Settings& settings) {
-  Result<State> state = reader.read_cluster();
+Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
+                                  const TopicFilter& wanted) {
+  Result<State> state = reader.read_matching(wanted);
   if (!state) return state;
   return check_cluster_id(*state, settings.cluster_id).map([&] { return std::move(*state); });
 }

@@ -144,10 +144,11 @@ void PlanningFlags::declare(Flags& flags) {
   options.declare(flags);
 }
 
-Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options) {
+Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
+                                 const TopicFilter& wanted) {
   auto connection = open_connection(flags, options.settings);
   if (!connection) return fail(connection.error());
-  auto state = read_pinned_cluster(*connection->backend.reader, options.settings);
+  auto state = read_pinned_cluster(*connection->backend.reader, options.settings, wanted);
   if (!state) return fail(state.error());
   return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
 }
@@ -188,7 +189,8 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   std::packaged_task reading(read_cluster_for);
   auto read = reading.get_future();
   if (!has_errors(workspace.diagnostics)) {
-    std::thread(std::move(reading), flags.cluster.connection, *format, std::move(*options))
+    std::thread(std::move(reading), flags.cluster.connection, *format, std::move(*options),
+                TopicFilter())
         .detach();
   }
   const Desired& desired = run.desired = load_desired(workspace);
@@ -202,7 +204,7 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   return planned;
 }
 
-Result<Planned> read_for_command(const ClusterFlags& flags) {
+Result<Planned> read_for_command(const ClusterFlags& flags, const TopicFilter& wanted) {
   const auto format = flags.output.format();
   if (!format) return fail(format.error());
   auto settings = settings_alone(flags.workspace);
@@ -212,7 +214,8 @@ Result<Planned> read_for_command(const ClusterFlags& flags) {
   settings->owner.clear();
   settings->prune = false;
   return read_cluster_for(flags.connection, *format,
-                          {.settings = std::move(*settings), .command_line_consents = true});
+                          {.settings = std::move(*settings), .command_line_consents = true},
+                          wanted);
 }
 
 }  // namespace topickeeper

@@ -35,7 +35,7 @@ inline const ConfigMap acl_granted = {{"granted", "true"}};
 
 // A quota's name is its path below /config in ZooKeeper: "users/CN%3Da/clients/<default>".
 ResourceKey key_of(const QuotaEntity& entity);
-ResourceKey key_of(const AclBinding& binding);
+ResourceKey key_of(const AclBinding& acl);
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key);
 std::optional<AclBinding> acl_binding(const ResourceKey& key);
 

@@ -3,16 +3,18 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/core.h>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/entities.h"
-#include <fmt/core.h>
 
 namespace topickeeper {
 
 namespace {
 
-constexpr auto kind_names = std::to_array<std::string_view>({"topic", "broker", "record", "quota", "acl"});
+constexpr auto kind_names =
+    std::to_array<std::string_view>({"topic", "broker", "record", "quota", "acl"});
 
 }  // namespace
 
@@ -26,11 +28,13 @@ std::optional<ResourceKind> parse_resource_kind(std::string_view name) {
 
 std::string to_string(const ResourceKey& resource) {
   if (const auto acl = acl_binding(resource)) {
-    return fmt::format("acl {} {} {} on {} {}{}{}", acl->allow ? "allow" : "deny", acl->principal, acl->operation, acl->type,
-                       acl->name, acl->prefixed ? " (prefixed)" : "", acl->host == "*" ? "" : " from " + acl->host);
+    return fmt::format("acl {} {} {} on {} {}{}{}", acl->allow ? "allow" : "deny", acl->principal,
+                       acl->operation, acl->type, acl->name, acl->prefixed ? " (prefixed)" : "",
+                       acl->host == "*" ? "" : " from " + acl->host);
   }
   if (const auto quota = quota_entity(resource)) {
-    return fmt::format("quota of{}{}", quota->user ? " user " + *quota->user : "", quota->client ? " client " + *quota->client : "");
+    return fmt::format("quota of{}{}", quota->user ? " user " + *quota->user : "",
+                       quota->client ? " client " + *quota->client : "");
   }
   return std::string(to_string(resource.kind)) + " " + resource.name;
 }

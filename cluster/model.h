@@ -19,6 +19,9 @@ using ConfigMap = std::map<std::string, std::string, std::less<>>;
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
+// Picks topics by name. An empty one picks all.
+using TopicFilter = std::function<bool(std::string_view)>;
+
 enum class ResourceKind { topic, broker, record, quota, acl };
 
 std::string_view to_string(ResourceKind kind);

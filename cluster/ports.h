@@ -28,6 +28,9 @@ class Reader : public virtual Port {
   // The brokers, every topic and every record, without the costlier facts.
   virtual Result<State> read_cluster() = 0;
 
+  // The same, but may leave out the topics that are not wanted, where that saves time.
+  virtual Result<State> read_matching(const TopicFilter& /*wanted*/) { return read_cluster(); }
+
   // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands
   // for its group.
   virtual Result<State> read_some(std::span<const ResourceKey> resources) = 0;

@@ -35,7 +35,7 @@ std::vector<BrokerId> State::down_brokers(const Assignment& assignment) const {
 Result<ConfigMap> State::config_of(const ResourceKey& resource) const {
   if (resource.kind != ResourceKind::topic) {
     if (const auto* known = find_in(configs, resource)) return *known;
-return value_in(configs, all_of_kind(resource.kind)).value_or(fail("it was not read"));
+    return value_in(configs, all_of_kind(resource.kind)).value_or(fail("it was not read"));
   }
   const TopicState* topic = find_in(topics, resource.name);
   if (!topic) return fail("it does not exist");

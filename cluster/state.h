@@ -45,7 +45,7 @@ struct Abilities {
 struct BrokerDefaults {
   std::optional<int> partitions{};
   std::optional<int> replication_factor{};
-  ConfigMap config{};  // by topic config key, in that key's units
+  ConfigMap config{};                       // by topic config key, in that key's units
   std::optional<bool> open_without_acls{};  // allow.everyone.if.no.acl.found
 };
 
@@ -58,11 +58,11 @@ struct State {
   std::optional<Error> write_block{};    // why nothing may be written now
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
-  ByName<std::string> records{};        // see cluster/records.h
+  ByName<std::string> records{};  // see cluster/records.h
   // Whom the brokers' ACLs see us as: "User:alice", or "User:*" if that cannot be told. Empty where
   // they do not govern our access.
   std::string principal{};
-std::string records_denied{};         // if set, why there may be records that we cannot see
+  std::string records_denied{};         // if set, why there may be records that we cannot see
   bool reassignment_requested = false;  // and until that request is done, no other is taken
 
   // Facts that cost more to read, and are here only for the topics that needed them.
@@ -73,7 +73,7 @@ std::string records_denied{};         // if set, why there may be records that w
   BrokerDefaults defaults{};
   // Of brokers, quotas and ACLs; never a sensitive key. Once a whole kind has been read,
   // `all_of_kind` is here too, as an empty map or as the error, and what is missing has no config.
-std::map<ResourceKey, Result<ConfigMap>> configs{};  
+  std::map<ResourceKey, Result<ConfigMap>> configs{};
 
   // Any resource's overrides, or why they are not known.
   Result<ConfigMap> config_of(const ResourceKey& resource) const;

@@ -56,9 +56,10 @@ State AdminReader::state_of(const TopicViews& views) {
 }
 
 // Moves are listed before the topics as well as after, so that one that ends between is noticed.
-Result<State> AdminReader::read_cluster() {
+Result<State> AdminReader::read_matching(const TopicFilter& wanted) {
   if (auto listed = list_moves(); !listed) return fail(listed.error());
-  auto views = retrying(client_->patience().overall, [&] { return view_all_topics(*client_); });
+  auto views =
+      retrying(client_->patience().overall, [&] { return view_all_topics(*client_, wanted); });
   if (!views) return fail(views.error());
   if (auto listed = list_moves(); !listed) return fail(listed.error());
 

@@ -133,12 +133,13 @@ std::optional<TopicView> common_view(const ViewsByBroker& seen, const std::strin
 
 }  // namespace
 
-Result<TopicViews> view_all_topics(Client& client) {
+Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
   auto metadata = client.ask(brokers->front(), wire::Metadata());
   if (!metadata) return fail(metadata.error());
   TopicViews views = views_of(*metadata);
+  std::erase_if(views, [&](const auto& view) { return wanted && !wanted(view.first); });
   ConfigQueries queries;
   queries.add(views, *brokers);
   if (auto asked = queries.ask(client); !asked) return fail(asked.error());

@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/entity_catalogue.h"
 #include "cluster/entities.h"
 #include "planner/pauses.h"
 #include "planner/rules/entity_rules.h"
@@ -83,6 +84,12 @@ class EntityPlanner {
                                : DesiredConfig{.ignored = spec.config.ignored};
     // KRaft sets this one by itself, and may refuse to remove it.
     config.ignored.emplace_back("min.insync.replicas");
+    // Removing a listener or a key store by omission could cut a broker off.
+    for (const auto& [key, value] : live) {
+      const bool is_broker = spec.resource.kind == ResourceKind::broker;
+      if (is_broker && !check_unvalidated_entity_value(ResourceKind::broker, key, value))
+        config.ignored.push_back(key);
+    }
     return wanted_config(config, live, options_.settings);
   }
 

@@ -36,7 +36,7 @@ constexpr auto rule_names = std::to_array<RuleName>({
     {Rule::mass_delete, "mass-delete", true},
     {Rule::other_owner, "other-owner", true},
     {Rule::internal_moves, "internal-moves", true},
-{Rule::lockout, "lockout", true},
+    {Rule::lockout, "lockout", true},
 });
 
 const RuleName& entry_for(Rule rule) {

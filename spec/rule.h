@@ -29,7 +29,7 @@ enum class Rule {
   mass_delete,
   other_owner,
   internal_moves,
-lockout,
+  lockout,
 };
 
 // "partition-shrink".

@@ -116,8 +116,13 @@ Command import_command() {
   Flags flags;
   given->workspace.declare_settings(flags);
   given->connection.declare(flags);
-  flags.push_back({"--from", "PATH", "Convert these manifests, with no cluster (repeatable)",
-                   &given->workspace.paths});
+  flags.push_back({"--from",
+                   "PATH",
+                   "Convert these manifests, with no cluster (repeatable)",
+                   &given->workspace.paths,
+                   false,
+                   "",
+                   {"--zookeeper", "--bootstrap-server"}});
   given->workspace.declare_selector(flags);
   flags.push_back({"--only", "GLOB",
                    "Import only the topics that match, and nothing else (repeatable)",

@@ -206,7 +206,11 @@ Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& c
 
 Result<Exit> run_topics(const TopicsFlags& flags) {
   if (auto usage = check_topics_usage(flags); !usage) return fail(usage.error());
-  auto job = flags.common.read_cluster();
+  // A change is planned against the whole cluster, but a listing needs only its own topics.
+  const auto pattern = topic_flag_pattern(flags.topic);
+  const bool narrows = pattern && (flags.list || flags.describe);
+  auto job = flags.common.read_cluster(
+      [&](std::string_view name) { return !narrows || pattern->matches_whole(name); });
   if (!job) return fail(job.error());
   Diagnostics diagnostics;
   const TopicSpec spec =

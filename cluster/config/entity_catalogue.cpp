@@ -180,7 +180,8 @@ bool is_sensitive_config(std::string_view key) {
        "auth.user.info"});
   const std::string name = lower_case(key);
   return name.starts_with("scram-") || name.ends_with(".key") ||
-         std::ranges::any_of(signs, [&](auto sign) { return name.find(sign) != name.npos; });
+         std::ranges::any_of(signs,
+                             [&](auto sign) { return name.find(sign) != std::string::npos; });
 }
 
 Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key,

@@ -17,11 +17,13 @@ bool is_sensitive_config(std::string_view key);
 // The string that Kafka will get for a quota or broker config as a manifest spells it. Refuses a
 // sensitive key, a throttle rate, an unknown quota, and a misspelt or read-only broker key. Another
 // unknown broker key is only trimmed, for the broker to judge.
-Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key, std::string_view written);
+Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key,
+                                            std::string_view written);
 
 // Whether a value in Kafka's own spelling is known to be safe to write where no broker checks it.
 // Throttle rates are.
-Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view key, std::string_view value);
+Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view key,
+                                            std::string_view value);
 
 // For a broker key that sets a topic key's default: "retention.ms" for "log.retention.ms".
 std::optional<std::string_view> topic_key_defaulted_by(std::string_view broker_key);

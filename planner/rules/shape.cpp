@@ -16,7 +16,7 @@ Objections internal_topic(const TopicDiff& diff, const RuleContext& context) {
   if (only_moves && options.command_line_consents) return {};
   return {{fmt::format("'{}' is a reserved name, and is never created, changed or deleted",
                        diff.spec.name),
-           "remove it from the manifest", diff.spec.where}};
+           options.command_line_consents ? "" : "remove it from the manifest", diff.spec.where}};
 }
 
 Objections unreadable(const TopicDiff& diff, const RuleContext& /*context*/) {

@@ -23,7 +23,7 @@ struct Key {
   std::string_view name;
   ValueType type;
   std::string_view description;
-  void (*read)(const Node& value, Target& target, Source& source) = nullptr;  // null: not built yet
+  void (*read)(const Node& value, Target& target, Source& source);
   Places places = anywhere;
 };
 
@@ -40,8 +40,7 @@ template <typename Target, size_t Count>
 Outline outline_of(const std::array<Key<Target>, Count>& keys, Places place = anywhere) {
   Outline outline;
   for (const Key<Target>& key : keys) {
-    if (key.read && (key.places & place) == place)
-      outline.push_back({key.name, key.type, key.description});
+    if ((key.places & place) == place) outline.push_back({key.name, key.type, key.description});
   }
   return outline;
 }
@@ -64,11 +63,9 @@ bool read_keys(const Node& map, const std::array<Key<Target>, Count>& keys, std:
     if (key == keys.end()) {
       std::vector<std::string_view> known;
       for (const Key<Target>& other : keys) {
-        if (other.read && (other.places & place) == place) known.push_back(other.name);
+        if ((other.places & place) == place) known.push_back(other.name);
       }
       report_unknown_key(entry.key, known, source);
-    } else if (!key->read) {
-      source.error(entry.key, {fmt::format("'{}' is not supported yet", name), "remove it"});
     } else if ((key->places & place) != place) {
       source.error(entry.key, {fmt::format("'{}' cannot be set in {}", name, what)});
     } else {

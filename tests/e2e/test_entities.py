@@ -230,7 +230,10 @@ def test_only_what_is_absent_or_pruned_is_removed(keeper, tools, name):
         acls=[acl(kept, name, "read"), acl(gone, name, "read", state="absent")],
     )
     actions = keeper.apply("--owner", name).expect(0).actions
-    assert [action["type"] for action in actions if "acl" in action] == ["delete-acl"]
+    assert [action["type"] for action in actions if "acl" in action] == [
+        "delete-acl",
+        "release-acl",
+    ]
     assert_acls(tools, name, *(f"{user} READ ALLOW" for user in (kept, pruned, foreign)))
     assert_rate(tools, gone, None)
     assert_rate(tools, pruned, 1024)

@@ -59,7 +59,8 @@ TEST_F(EntityPlans, LockoutGuardsOpenResourcesAndOurOwnAccess) {
 
 TEST_F(EntityPlans, ABrokersThrottlesAreNotDriftAndItsRetentionIsGuarded) {
   cluster.broker_configs["1"] = {{"leader.replication.throttled.rate", "7"},
-                                 {"log.retention.ms", "86400000"}};
+                                 {"log.retention.ms", "86400000"},
+                                 {"listeners", "A://:1"}};
   EXPECT_EQ(types("brokerConfigs: [{broker: 1, config: {log.retention.ms: 1d}}]"), "");
   EXPECT_EQ(types("brokerConfigs: [{broker: 1, config: {log.retention.ms: 2d}}]"), "alter-config;");
   EXPECT_EQ(types("brokerConfigs: [{broker: 1, config: {log.retention.ms: 1h}}]"),
