@@ -239,7 +239,8 @@ def test_the_page_in_a_browser(
     first = repository.commit("Add the shop's topics")
     with daemon(keeper, *repository.flags, "--interval", "1s") as started:
         started.wait_in_sync(first)
-        kafka.set_config(orders, {"retention.ms": "3600000"})
+        # Not set_config, which waits to see a value that the daemon may already have undone.
+        kafka.tool("configs", "--alter", "--topic", orders, "--add-config", "retention.ms=3600000")
         started.wait_for(lambda seen: any(c["cause"] == "drift" for c in seen["changes"]))
 
         keeper.declare(topic(orders, 12, 3, retention), topic(audit, 2, 2))
