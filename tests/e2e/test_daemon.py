@@ -14,10 +14,6 @@ HOUR = {"segment.ms": "3600000"}
 QUICK = ("--interval", "500ms")
 
 
-def meddle(kafka, name, value):
-    kafka.tool("configs", "--alter", "--topic", name, "--add-config", f"segment.ms={value}")
-
-
 def drift_states(status):
     return {entry["topic"]: entry["state"] for entry in status["drift"]}
 
@@ -37,7 +33,7 @@ def test_it_applies_commits_and_undoes_drift(keeper, kafka, repo, name):
         running.wait_in_sync(repo.commit())
         kafka.assert_partitions(name, 2)
 
-        meddle(kafka, name, 5000)
+        kafka.meddle(name, {"segment.ms": "5000"})
         changes = running.wait_for(lambda seen: len(seen["changes"]) == 3)["changes"]
         kafka.assert_overrides(name, HOUR)
     causes = {change["type"]: change["cause"] for change in changes}
@@ -52,7 +48,7 @@ def test_a_bad_commit_leaves_the_last_good_one_in_force(keeper, kafka, repo, nam
         revision = running.wait_for(lambda seen: seen["revision"]["error"])["revision"]
         assert revision["id"] == good
         assert "partitinos" in revision["error"]
-        meddle(kafka, name, 5000)
+        kafka.meddle(name, {"segment.ms": "5000"})
         running.wait_for(lambda seen: len(seen["changes"]) == 2)
 
         keeper.declare(topic(name, 3, config=HOUR))
@@ -74,7 +70,7 @@ def test_a_pause_holds_the_daemon_and_apply_until_resumed(keeper, kafka, name):
     with daemon(keeper, "topics") as running:
         running.wait_in_sync()
         keeper.run("pause", f"{name}*", "--for", "1h", *keeper.connection).expect(0)
-        meddle(kafka, name, 5000)
+        kafka.meddle(name, {"segment.ms": "5000"})
         running.wait_for(lambda seen: drift_states(seen) == {name: "paused"})
         assert keeper.apply().expect(0).actions == []
         kafka.assert_overrides(name, {"segment.ms": "5000"})
@@ -134,7 +130,7 @@ def test_a_second_replica_carries_on(keeper, kafka, repo, name, ending):
             assert not second.wait_in_sync()["leader"]
             first.process.send_signal(ending)
             first.process.wait(10)
-            meddle(kafka, name, 5000)
+            kafka.meddle(name, {"segment.ms": "5000"})
             assert second.wait_for(lambda seen: seen["changes"])["leader"]
             kafka.assert_overrides(name, HOUR)
 

@@ -106,12 +106,16 @@ class Kafka:
         self.tool("topics", "--create", "--topic", topic, *shape, *configs)
         self.assert_in_sync(topic)
 
-    def set_config(self, topic: str, config: Mapping[str, str]) -> None:
+    def meddle(self, topic: str, config: Mapping[str, str]) -> None:
+        """Change configs without waiting to see them, since a daemon may undo them first."""
         pairs = ",".join(f"{key}=[{value}]" for key, value in config.items())
         eventually(
             lambda: self.try_tool("configs", "--alter", "--topic", topic, "--add-config", pairs),
             lambda run: run.status == 0,
         )
+
+    def set_config(self, topic: str, config: Mapping[str, str]) -> None:
+        self.meddle(topic, config)
         eventually(lambda: self.overrides(topic), lambda seen: config.items() <= seen.items())
 
     def reassign(self, topic: str, assignment: Sequence[Sequence[int]], *args: str) -> str:

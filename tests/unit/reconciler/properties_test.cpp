@@ -30,6 +30,7 @@ World random_world(unsigned seed) {
   Dice dice(seed);
   World world{cluster_in_racks(dice.pick<std::string>({"abc", "aabc", "ab  ", "aabbcc"}))};
   std::vector<BrokerId> brokers;
+  brokers.reserve(world.state.brokers.size());
   for (const auto& [id, broker] : world.state.brokers) brokers.push_back(id);
   for (const std::string name : {"a", "b", "c.d", "c_d", "e", "f", "__consumer_offsets", "__x"}) {
     if (dice.one_in(2)) {
