@@ -9,7 +9,7 @@
 namespace topickeeper::kafka {
 namespace {
 
-constexpr size_t configs_per_request = 250;
+constexpr size_t most_configs_per_request = 1000;
 
 TopicView unsettled_view(std::string why) {
   return {.unreadable = std::move(why), .unsettled = true};
@@ -65,10 +65,12 @@ class ConfigQueries {
  public:
   // Shares the work among `brokers`.
   void add(TopicViews& views, std::span<const BrokerId> brokers) {
+    // A round ends with its slowest reply, so the shares are equal and the rounds few.
+    const size_t share = std::min(views.size() / brokers.size() + 1, most_configs_per_request);
     size_t count = 0;
     for (auto& [name, view] : views) {
       if (!view.unreadable.empty()) continue;
-      if (count++ % configs_per_request == 0) {
+      if (count++ % share == 0) {
         requests_.emplace_back(brokers[requests_.size() % brokers.size()], wire::DescribeConfigs());
         destinations_.push_back(&views);
       }
