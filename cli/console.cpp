@@ -61,6 +61,7 @@ Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
   return kafka::RecordOptions{
       .brokers = kafka::servers_of(opened->brokers, *state),
       .properties_file = chosen.command_config,
+      .security = opened->brokers.security,
       .timeout = opened->timeout,
       .topic = topic,
       .partitions = *partitions,

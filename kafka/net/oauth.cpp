@@ -18,8 +18,12 @@ using TokenSource = std::function<Result<std::string>(Instant deadline)>;
 // RFC 7628.
 class BearerExchange final : public SaslExchange {
  public:
-  BearerExchange(std::string_view token, std::string_view extensions)
-      : message_(fmt::format("n,,\001auth=Bearer {}\001{}\001", token, extensions)) {}
+  explicit BearerExchange(const Bearer& bearer)
+      : message_(fmt::format("n,,\001auth=Bearer {}\001", bearer.token)) {
+    for (const auto& [name, value] : bearer.extensions)
+      *message_ += fmt::format("{}={}\001", name, value);
+    *message_ += '\001';
+  }
 
   Result<std::optional<std::string>> respond(std::string_view challenge) override {
     if (challenge.empty()) return std::exchange(message_, std::nullopt);
@@ -84,13 +88,13 @@ Result<TokenSource> load_token_source(const Properties& properties, const LoginM
 
 }  // namespace
 
-Result<SaslStarter> load_oauth(const Properties& properties, const LoginModule& login) {
+Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& login) {
   if (const auto checked = check_oauth_handlers(properties); !checked) return fail(checked.error());
-  std::string extensions;
+  std::map<std::string, std::string> extensions;
   for (const auto& [option, value] : login.options) {
     constexpr std::string_view prefix = "extension_";
     if (option.starts_with(prefix)) {
-      extensions += fmt::format("{}={}\001", option.substr(prefix.size()), value);
+      extensions[option.substr(prefix.size())] = value;
     } else if (option.starts_with("ssl.")) {
       return properties.reject("sasl.jaas.config",
                                "ssl options for the token endpoint are not supported",
@@ -99,12 +103,17 @@ Result<SaslStarter> load_oauth(const Properties& properties, const LoginModule& 
   }
   const auto source = load_token_source(properties, login);
   if (!source) return fail(source.error());
-  return [next_token = *source,
-          extensions](Instant deadline) -> Result<std::unique_ptr<SaslExchange>> {
-    const auto token = next_token(deadline);
-    if (!token) return fail(token.error());
-    return std::make_unique<BearerExchange>(*token, extensions);
+  const BearerSource bearer = [next_token = *source, extensions](Instant deadline) {
+    return next_token(deadline).map([&](const std::string& token) {
+      return Bearer{token, extensions};
+    });
   };
+  const auto begin = [bearer](Instant deadline) -> Result<std::unique_ptr<SaslExchange>> {
+    const auto next = bearer(deadline);
+    if (!next) return fail(next.error());
+    return std::make_unique<BearerExchange>(*next);
+  };
+  return SaslLogin{.mechanism = "OAUTHBEARER", .begin = begin, .bearer = bearer};
 }
 
 }  // namespace topickeeper::kafka::net

@@ -6,6 +6,6 @@
 namespace topickeeper::kafka::net {
 
 // SASL OAUTHBEARER. No token is asked for until the first exchange.
-Result<SaslStarter> load_oauth(const Properties& properties, const LoginModule& login);
+Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& login);
 
 }  // namespace topickeeper::kafka::net

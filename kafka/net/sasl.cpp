@@ -97,11 +97,10 @@ Result<SaslLogin> load_sasl(const Properties& properties) {
   if (!mechanism) return fail(mechanism.error());
   const auto login = login_module(properties);
   if (!login) return fail(login.error());
-  const auto starter = *mechanism == "OAUTHBEARER"
-                           ? load_oauth(properties, *login)
-                           : load_password_login(properties, *mechanism, *login);
+  if (*mechanism == "OAUTHBEARER") return load_oauth(properties, *login);
+  const auto starter = load_password_login(properties, *mechanism, *login);
   if (!starter) return fail(starter.error());
-  if (*mechanism == "OAUTHBEARER") return SaslLogin{*mechanism, *starter};
+
   return SaslLogin{*mechanism, *starter, value_in(login->options, "username").value_or("")};
 }
 

@@ -12,10 +12,13 @@ namespace topickeeper::kafka::net {
 // Starts one exchange for each connection. Thread-safe.
 using SaslStarter = std::function<Result<std::unique_ptr<SaslExchange>>(Instant deadline)>;
 
+using BearerSource = std::function<Result<Bearer>(Instant deadline)>;
+
 struct SaslLogin {
   std::string mechanism{};
   SaslStarter begin{};
-  std::string user{};  // empty with a token
+  std::string user{};     // empty with a token
+  BearerSource bearer{};  // empty with a password
 };
 
 Result<SaslLogin> load_sasl(const Properties& properties);

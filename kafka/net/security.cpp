@@ -41,6 +41,11 @@ class LoadedSecurity final : public Security {
     return sasl_.begin(deadline);
   }
 
+  Result<Bearer> bearer(Instant deadline) const override {
+    if (!sasl_.bearer) return fail("the login does not use a token");
+    return sasl_.bearer(deadline);
+  }
+
  private:
   std::string protocol_;
   TlsContext tls_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,12 @@ class SaslExchange {
   virtual Result<std::optional<std::string>> respond(std::string_view challenge) = 0;
 };
 
+// What OAUTHBEARER presents.
+struct Bearer {
+  std::string token{};
+  std::map<std::string, std::string> extensions{};
+};
+
 // What a client.properties file says about security. Shared by all connections; thread-safe.
 class Security {
  public:
@@ -46,6 +53,9 @@ class Security {
   // Empty without SASL.
   virtual std::string sasl_mechanism() const = 0;
   virtual Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const = 0;
+
+  // With OAUTHBEARER, for a client that makes the exchange itself.
+  virtual Result<Bearer> bearer(Instant deadline) const = 0;
 };
 
 // Reads Kafka's client.properties and the stores that it names. An empty path means plain text.

@@ -29,9 +29,10 @@ class RdkafkaClient {
 
  private:
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self);
+  static void on_token_wanted(rd_kafka_t* handle, const char* config, void* self);
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
-  std::function<void(std::string_view)> warn_;
+  RecordOptions options_;
   bool warned_of_outage_ = false;
   RdkafkaOwned<rd_kafka_t> handle_{nullptr, rd_kafka_destroy};
   RdkafkaOwned<rd_kafka_topic_t> topic_{nullptr, rd_kafka_topic_destroy};

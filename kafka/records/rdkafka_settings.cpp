@@ -70,10 +70,7 @@ Result<void> translate_tls(const net::Properties& properties, RdkafkaSettings& s
 
 Result<void> translate_sasl(const net::Properties& properties, RdkafkaSettings& settings) {
   settings["sasl.mechanisms"] = properties.get("sasl.mechanism");
-  if (settings["sasl.mechanisms"] == "OAUTHBEARER") {
-    return properties.reject("sasl.mechanism", "produce and consume do not support OAUTHBEARER",
-                             "use PLAIN, SCRAM or mutual TLS");
-  }
+  if (settings["sasl.mechanisms"] == "OAUTHBEARER") return {};  // RdkafkaClient supplies tokens.
   return net::parse_jaas(properties.get("sasl.jaas.config"))
       .map([&](const net::LoginModule& login) {
         settings["sasl.username"] = value_in(login.options, "username").value_or("");

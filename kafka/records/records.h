@@ -8,13 +8,15 @@
 
 #include "base/clock.h"
 #include "cluster/ports.h"
+#include "kafka/net/security.h"
 
 // Producing and consuming users' records, with librdkafka. Neither creates a topic.
 namespace topickeeper::kafka {
 
 struct RecordOptions {
-  std::string brokers{};          // HOST:PORT[,...]
-  std::string properties_file{};  // client.properties, or empty
+  std::string brokers{};                       // HOST:PORT[,...]
+  std::string properties_file{};               // client.properties, or empty
+  std::shared_ptr<const Security> security{};  // as loaded from that file
   Duration timeout{};
   std::string topic{};
   int partitions = 0;  // that the topic has

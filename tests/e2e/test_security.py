@@ -258,6 +258,29 @@ def test_an_unreachable_token_endpoint(client, closed_port):
     assert "cannot reach the token endpoint" in failure(keeper)
 
 
+# produce and consume
+
+
+@pytest.mark.parametrize("way", ["tls", "mutual", "plain", "oauth"])
+def test_records_pass_over_each_kind_of_security(client, tools, endpoint, name, way):
+    keeper = client(
+        *{
+            "tls": ("TLS", TLS | store("truststore", "trust.p12", PASSWORD)),
+            "mutual": ("MUTUAL", TRUSTING | store("keystore", "by-name.pem")),
+            "plain": ("SASL_SSL", login(protocol="SASL_SSL")),
+            "oauth": ("SASL_SSL", oauth(endpoint.url, protocol="SASL_SSL")),
+        }[way]
+    )
+    tools.create(name)
+    allow = ("--add", "--allow-principal", "User:CN=by-name", "--operation", "All")
+    tools.tool("acls", *allow, "--topic", name)
+    flags = (*keeper.connection, "--topic", name)
+    eventually(lambda: keeper.run("produce", *flags, stdin="paid\n").status == 0)
+    assert tools.consume(name) == ["paid"]
+    read = keeper.run("consume", *flags, "--from-beginning", "--max-messages", "1")
+    assert read.expect(0).stdout == "paid\n"
+
+
 # Failures
 
 TLS_12 = {"ssl.enabled.protocols": "TLSv1.2"}
