@@ -160,26 +160,34 @@ Json warnings_of(const Plan& plan) {
   return warnings;
 }
 
+template <typename Spec>
+Json with_declaration(Json entry, const Spec& spec) {
+  Json config = Json::object();
+  for (const auto& [key, declared] : spec.config.values) config[key] = declared.value;
+  entry.update({{"config", config}, {"file", spec.where.path()}, {"line", spec.where.line}});
+  if (spec.presence != Presence::present) {
+    entry["state"] = spec.presence == Presence::absent ? "absent" : "unmanaged";
+  }
+  return entry;
+}
+
 }  // namespace
 
 std::string validation_json(const Desired& desired, const Diagnostics& diagnostics,
                             const Plan& checked) {
   Json topics = Json::array();
   for (const TopicSpec& spec : desired.topics) {
-    Json config = Json::object();
-    for (const auto& [key, declared] : spec.config.values) config[key] = declared.value;
-    Json topic = {{"name", spec.name},
-                  {"partitions", or_null(spec.partitions)},
-                  {"replicationFactor", or_null(spec.replication_factor)},
-                  {"config", config},
-                  {"file", spec.where.path()},
-                  {"line", spec.where.line}};
-    if (spec.presence != Presence::present) {
-      topic["state"] = spec.presence == Presence::absent ? "absent" : "unmanaged";
-    }
-    topics.push_back(std::move(topic));
+    topics.push_back(with_declaration({{"name", spec.name},
+                                       {"partitions", or_null(spec.partitions)},
+                                       {"replicationFactor", or_null(spec.replication_factor)}},
+                                      spec));
   }
   Json fields = {{"topics", topics}, {"diagnostics", list_of(diagnostics)}};
+  for (const EntitySpec& spec : desired.entities) {
+    Json entity = with_declaration(subject(spec.resource), spec);
+    if (spec.resource.kind == ResourceKind::acl) entity.erase("config");
+    fields["entities"].push_back(std::move(entity));
+  }
   if (!checked.refusals.empty()) fields["refusals"] = refusals_of(checked);
   if (!checked.warnings.empty()) fields["warnings"] = warnings_of(checked);
   return document(fields);

@@ -279,3 +279,14 @@ def test_a_deny_for_our_own_principal_is_refused(guarded, tools, tmp_path, name)
 
     admin.apply("--allow", "lockout").expect(0)
     assert_acls(tools, name, "admin ALL DENY")
+
+
+def test_validate_lists_what_is_declared_beside_topics(offline):
+    offline.write(
+        "topics/more.yaml",
+        "quotas: [{user: alice, config: {producer_byte_rate: 1KiB}}]\n"
+        "acls: [{principal: 'User:bob', topic: a, operations: [read], state: absent}]\n",
+    )
+    quota, acl = offline.validate().expect(0).json["entities"]
+    assert (quota["quota"]["user"], quota["config"], quota["line"]) == ("alice", {RATE: "1024"}, 1)
+    assert (acl["acl"]["principal"], acl["state"], acl["line"]) == ("User:bob", "absent", 2)
