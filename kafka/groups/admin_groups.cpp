@@ -108,7 +108,7 @@ class AdminGroups final : public Groups {
   }
 
   Result<void> read_classic_members(BrokerId coordinator, ConsumerGroup& group) {
-    const auto told = ask_about<wire::ClassicMembers>(coordinator, group.name);
+    const auto told = ask_about<wire::DescribeGroups>(coordinator, group.name);
     if (!told) return fail(told.error());
     if (!told->status.ok()) return fail(told->status.error(describe_acl(group.name)));
     group.state = told->state;
@@ -124,8 +124,8 @@ class AdminGroups final : public Groups {
   }
 
   Result<void> read_consumer_members(BrokerId coordinator, ConsumerGroup& group) {
-    if (!client_->supports(coordinator, wire::ConsumerMembers::api)) return {};
-    const auto told = ask_about<wire::ConsumerMembers>(coordinator, group.name);
+    if (!client_->supports(coordinator, wire::ConsumerGroupDescribe::api)) return {};
+    const auto told = ask_about<wire::ConsumerGroupDescribe>(coordinator, group.name);
     if (!told) return fail(told.error());
     const int16_t code = told->status.code;
     if (code == wire::code::group_not_found || code == wire::code::unsupported_version) return {};

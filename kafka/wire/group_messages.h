@@ -41,13 +41,15 @@ struct DescribeGroups {
   static constexpr Api api{"DescribeGroups", 15, 1, 5, 5};
 
   struct Member {
+    std::string id{};
+    std::string client_id{};
+    std::string host{};
     Bytes subscription{};
     Bytes assignment{};
     void fields(Codec& c) {
-      c.unused<std::string>();
+      c(id);
       c.unused<std::string>(4);
-      c.unused<std::string, std::string>();
-      c(subscription, assignment);
+      c(client_id, host, subscription, assignment);
     }
   };
 
@@ -56,11 +58,10 @@ struct DescribeGroups {
     std::string name{};
     std::string state{};
     std::string protocol_type{};
+    std::string assignor{};
     std::vector<Member> members{};
     void fields(Codec& c) {
-      c(status.code, name, state, protocol_type);
-      c.unused<std::string>();
-      c(members);
+      c(status.code, name, state, protocol_type, assignor, members);
       c.unused<int32_t>(3);
     }
   };
@@ -103,10 +104,10 @@ struct ConsumerGroupDescribe {
 
   struct Topic {
     std::string name{};
+    std::vector<int32_t> partitions{};
     void fields(Codec& c) {
       c.unused<Uuid>();
-      c(name);
-      c.unused<std::vector<int32_t>>();
+      c(name, partitions);
     }
   };
 
@@ -116,12 +117,16 @@ struct ConsumerGroupDescribe {
   };
 
   struct Member {
+    std::string id{};
+    std::string client_id{};
+    std::string host{};
     std::vector<std::string> subscribed{};
     Assigned current{};
     Assigned target{};
     void fields(Codec& c) {
-      c.unused<std::string, std::string, std::string, int32_t, std::string, std::string>();
-      c(subscribed);
+      c(id);
+      c.unused<std::string, std::string, int32_t>();
+      c(client_id, host, subscribed);
       c.unused<std::string>();
       c(current, target);
       c.unused<int8_t>(1);
@@ -131,11 +136,13 @@ struct ConsumerGroupDescribe {
   struct Group {
     Status status{};
     std::string name{};
+    std::string state{};
+    std::string assignor{};
     std::vector<Member> members{};
     void fields(Codec& c) {
-      c(status.code, status.message, name);
-      c.unused<std::string, int32_t, int32_t, std::string>();
-      c(members);
+      c(status.code, status.message, name, state);
+      c.unused<int32_t, int32_t>();
+      c(assignor, members);
       c.unused<int32_t>();
     }
   };

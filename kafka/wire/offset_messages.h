@@ -2,7 +2,7 @@
 
 #include "kafka/wire/group_messages.h"
 
-// The messages about one consumer group: its coordinator, its members and its offsets.
+// The messages about one consumer group: its coordinator and its offsets.
 namespace topickeeper::kafka::wire {
 
 namespace code {
@@ -121,101 +121,6 @@ struct OffsetCommit {
     c.between(2, 4, retention_ms);
     c(topics);
   }
-};
-
-// DescribeGroups, read for who the members are.
-struct ClassicMembers : DescribeGroups {
-  struct Member {
-    std::string id{};
-    std::string client_id{};
-    std::string host{};
-    Bytes assignment{};
-    void fields(Codec& c) {
-      c(id);
-      c.unused<std::string>(4);
-      c(client_id, host);
-      c.unused<Bytes>();
-      c(assignment);
-    }
-  };
-
-  struct Group {
-    Status status{};
-    std::string state{};
-    std::string protocol_type{};
-    std::string assignor{};
-    std::vector<Member> members{};
-    void fields(Codec& c) {
-      c(status.code);
-      c.unused<std::string>();
-      c(state, protocol_type, assignor, members);
-      c.unused<int32_t>(3);
-    }
-  };
-
-  struct Response {
-    std::vector<Group> groups{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(groups);
-    }
-  };
-};
-
-// ConsumerGroupDescribe, read for the same.
-struct ConsumerMembers : ConsumerGroupDescribe {
-  struct Topic {
-    std::string name{};
-    std::vector<int32_t> partitions{};
-    void fields(Codec& c) {
-      c.unused<Uuid>();
-      c(name, partitions);
-    }
-  };
-
-  struct Assigned {
-    std::vector<Topic> topics{};
-    void fields(Codec& c) { c(topics); }
-  };
-
-  struct Member {
-    std::string id{};
-    std::string client_id{};
-    std::string host{};
-    Assigned current{};
-    void fields(Codec& c) {
-      c(id);
-      c.unused<std::string, std::string, int32_t>();
-      c(client_id, host);
-      c.unused<std::vector<std::string>, std::string>();
-      c(current);
-      c.unused<Assigned>();
-      c.unused<int8_t>(1);
-    }
-  };
-
-  struct Group {
-    Status status{};
-    std::string state{};
-    std::string assignor{};
-    std::vector<Member> members{};
-    void fields(Codec& c) {
-      c(status.code, status.message);
-      c.unused<std::string>();
-      c(state);
-      c.unused<int32_t, int32_t>();
-      c(assignor, members);
-      c.unused<int32_t>();
-    }
-  };
-
-  struct Response {
-    std::vector<Group> groups{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(groups);
-    }
-  };
 };
 
 }  // namespace topickeeper::kafka::wire

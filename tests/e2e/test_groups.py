@@ -4,8 +4,9 @@ from contextlib import closing
 
 import pytest
 
+from harness.cluster import Cluster
 from harness.kafka import Kafka
-from harness.topickeeper import Run, Topickeeper
+from harness.topickeeper import Run, Topickeeper, absent
 from harness.waiting import assert_becomes
 from harness.znodes import PlantedCluster, Znodes
 
@@ -73,11 +74,13 @@ def test_offsets_are_reset_as_kafka_resets_them(
     assert "does not exist" in missing.stderr
 
 
+@pytest.mark.parametrize("newest_protocol", [False, True])
 def test_an_active_group_shows_its_owner_and_is_not_reset(
-    keeper: Topickeeper, kafka: Kafka, name: str
+    keeper: Topickeeper, kafka: Kafka, backend: str, name: str, newest_protocol: bool
 ) -> None:
     kafka.create(name, partitions=2)
-    with kafka.consuming(name, group=name):
+    protocol = "consumer" if newest_protocol and backend == "kraft" else "classic"
+    with kafka.consuming(name, group=name, protocol=protocol):
         flags = ("--describe", "--group", name)
         ours = table(run(keeper, "groups", *flags).expect(0).stdout, name)
         theirs = table(kafka.tool("consumer-groups", *flags), name)
@@ -85,6 +88,23 @@ def test_an_active_group_shows_its_owner_and_is_not_reset(
         assert [row[:3] + row[6:] for row in ours] == [row[:3] + row[6:] for row in theirs]
         reset = ("--reset-offsets", "--group", name, "--topic", name, "--to-latest", "--execute")
         assert "active" in run(keeper, "groups", *reset).expect(3).stderr
+        keeper.declare(absent(name))
+        assert keeper.plan().expect(3).refused == {name: "delete-in-use"}
+
+
+def test_groups_are_described_and_reset_with_a_broker_stopped(
+    cluster: Cluster, keeper: Topickeeper, kafka: Kafka, name: str
+) -> None:
+    kafka.create(name, assignment="3:1,1:3")
+    kafka.produce(name, ["a", "b", "c"])
+    reset = ("--reset-offsets", "--group", name, "--topic", name, "--execute")
+    run(keeper, "groups", *reset, "--to-offset", "1").expect(0)
+    with cluster.stopped(3):
+        assert_same_table(keeper, kafka, name, "--describe")
+        assert name in run(keeper, "groups", "--list").expect(0).stdout.split()
+        run(keeper, "groups", *reset, "--to-latest").expect(0)
+        assert committed(kafka, name) == {0: 3, 1: 0}
+    kafka.assert_in_sync(name)
 
 
 def test_old_consumers_need_no_brokers(

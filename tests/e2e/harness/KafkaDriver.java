@@ -66,7 +66,9 @@ public class KafkaDriver {
         return new Job().start(job -> Clients.keepProducing(servers, topic, job));
       case "start-consumer":
         String group = request.get("group").asText();
-        return new Job().start(job -> Clients.keepConsuming(servers, topic, group, job));
+        Map<String, Object> member =
+            Map.of("group.id", group, "group.protocol", request.get("protocol").asText());
+        return new Job().start(job -> Clients.keepConsuming(servers, topic, member, job));
       case "stop":
         return Job.ALL.get(request.get("job").asInt()).stop();
       default:
@@ -247,9 +249,10 @@ public class KafkaDriver {
     }
 
     /** Returns the values that this member of the group received. */
-    static List<String> keepConsuming(String servers, String topic, String group, Job job) {
+    static List<String> keepConsuming(
+        String servers, String topic, Map<String, Object> member, Job job) {
       List<String> values = new ArrayList<>();
-      try (var consumer = consumer(servers, Map.of("group.id", group))) {
+      try (var consumer = consumer(servers, member)) {
         consumer.subscribe(List.of(topic));
         while (!job.stopping) {
           consumer.poll(POLL).forEach(record -> values.add(record.value()));

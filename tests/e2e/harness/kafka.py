@@ -147,9 +147,11 @@ class Kafka:
         """Keep producing during a `with` block. Afterwards the list holds what was acknowledged."""
         return self._in_background("start-producer", topic=topic)
 
-    def consuming(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
+    def consuming(
+        self, topic: str, group: str, protocol: str = "classic"
+    ) -> AbstractContextManager[list[str]]:
         """Be in a group during a `with` block. Afterwards the list holds what was received."""
-        return self._in_background("start-consumer", topic=topic, group=group)
+        return self._in_background("start-consumer", topic=topic, group=group, protocol=protocol)
 
     def _client(self, op: str, **fields: object) -> list[str]:
         return list(self._driver.call(op, servers=self._cluster.bootstrap, **fields))
