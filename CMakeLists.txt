@@ -44,7 +44,8 @@ function(add_room name)
   target_link_libraries(${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
 endfunction()
 
-add_room(base USES fmt::fmt tl::expected HIDES CURL::libcurl PkgConfig::RE2)
+add_room(base USES fmt::fmt tl::expected HIDES PkgConfig::RE2 ${CMAKE_DL_LIBS})
+target_include_directories(base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # See base/libcurl.h.
 add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
 add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json Threads::Threads)
 add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
