@@ -8,13 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import daemon, no_change_plan, relocation
+from bench import daemon, kafka_tools, no_change_plan, relocation
 from bench.measure import ROUNDS, Figure
 
 # Each takes an empty scratch folder.
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-plan": no_change_plan.over_zookeeper,
-    "admin-api": no_change_plan.over_admin_api,
+    "admin-api": kafka_tools.over_admin_api,
+    "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
     "relocation-time": relocation.time_planning,
     "relocation-copies": relocation.count_copies,

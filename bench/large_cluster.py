@@ -1,6 +1,6 @@
 """A ZooKeeper that holds 10,000 topics of 12 partitions, and manifests that match them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -14,10 +14,10 @@ PARTITIONS = 12
 MANIFEST_ENTRY = """\
   - name: {name}
     partitions: {partitions}
-    replicationFactor: 3
+    replicationFactor: {replicas}
     config:
       retention.ms: 7d
-      min.insync.replicas: 2
+      min.insync.replicas: {in_sync}
 """
 STORED_CONFIG = {"retention.ms": "604800000", "min.insync.replicas": "2"}
 
@@ -41,9 +41,15 @@ def planted_cluster(scratch: Path) -> Iterator[PlantedCluster]:
         yield tree
 
 
+def write_manifest(
+    path: Path, names: Sequence[str], partitions: int = PARTITIONS, replicas: int = 3
+) -> None:
+    shape = {"partitions": partitions, "replicas": replicas, "in_sync": min(replicas, 2)}
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("topics:\n" + "".join(MANIFEST_ENTRY.format(name=n, **shape) for n in names))
+
+
 def _write_manifests(folder: Path) -> None:
-    entries = {name: MANIFEST_ENTRY.format(name=name, partitions=PARTITIONS) for name in NAMES}
-    (folder / "all.yaml").write_text("topics:\n" + "".join(entries.values()))
-    (folder / "each").mkdir()
-    for name, entry in entries.items():
-        (folder / f"each/{name}.yaml").write_text("topics:\n" + entry)
+    write_manifest(folder / "all.yaml", NAMES)
+    for name in NAMES:
+        write_manifest(folder / f"each/{name}.yaml", [name])

@@ -129,8 +129,8 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
 }
 
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
-                                  const TopicFilter& wanted) {
-  Result<State> state = reader.read_matching(wanted);
+                                  const std::optional<Listing>& listing) {
+  Result<State> state = listing ? reader.read_listing(*listing) : reader.read_cluster();
   if (!state) return state;
   return check_cluster_id(*state, settings.cluster_id).map([&] { return std::move(*state); });
 }

@@ -44,7 +44,7 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
 
 // Reads the whole cluster, and fails if the settings pin another one.
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
-                                  const TopicFilter& wanted = {});
+                                  const std::optional<Listing>& listing = {});
 
 // The trimmed content of `file` if that is set, else the variable. Empty if neither is.
 Result<std::string> read_secret(const std::string& file, const std::string& variable);

@@ -57,13 +57,13 @@ void DirectChangeFlags::declare(Flags& flags) {
   flags.push_back({"--no-wait", "", "Return once the writes are accepted", &no_wait, true});
 }
 
-Result<Planned> DirectChangeFlags::read_cluster(const TopicFilter& wanted) const {
+Result<Planned> DirectChangeFlags::read_cluster(const std::optional<Listing>& listing) const {
   if (cluster.output.name != "text" && cluster.output.name != "json") {
     return fail("--output must be text or json, not '{}'", cluster.output.name);
   }
   const auto consent = PlanOptionFlags{.allow = allow}.over({});
   if (!consent) return fail(consent.error());
-  auto job = read_for_command(cluster, wanted);
+  auto job = read_for_command(cluster, listing);
   if (job)
     job->options.settings.allow.insert(consent->settings.allow.begin(),
                                        consent->settings.allow.end());

@@ -14,7 +14,7 @@ struct DirectChangeFlags {
   bool no_wait = false;
 
   void declare(Flags& flags);
-  Result<Planned> read_cluster(const TopicFilter& wanted = {}) const;
+  Result<Planned> read_cluster(const std::optional<Listing>& listing = {}) const;
 };
 
 void print_warning(const Error& warning);

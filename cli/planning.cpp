@@ -145,10 +145,10 @@ void PlanningFlags::declare(Flags& flags) {
 }
 
 Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
-                                 const TopicFilter& wanted) {
+                                 const std::optional<Listing>& listing) {
   auto connection = open_connection(flags, options.settings);
   if (!connection) return fail(connection.error());
-  auto state = read_pinned_cluster(*connection->backend.reader, options.settings, wanted);
+  auto state = read_pinned_cluster(*connection->backend.reader, options.settings, listing);
   if (!state) return fail(state.error());
   return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
 }
@@ -190,7 +190,7 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   auto read = reading.get_future();
   if (!has_errors(workspace.diagnostics)) {
     std::thread(std::move(reading), flags.cluster.connection, *format, std::move(*options),
-                TopicFilter())
+                std::nullopt)
         .detach();
   }
   const Desired& desired = run.desired = load_desired(workspace);
@@ -204,7 +204,7 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   return planned;
 }
 
-Result<Planned> read_for_command(const ClusterFlags& flags, const TopicFilter& wanted) {
+Result<Planned> read_for_command(const ClusterFlags& flags, const std::optional<Listing>& listing) {
   const auto format = flags.output.format();
   if (!format) return fail(format.error());
   auto settings = settings_alone(flags.workspace);
@@ -215,7 +215,7 @@ Result<Planned> read_for_command(const ClusterFlags& flags, const TopicFilter& w
   settings->prune = false;
   return read_cluster_for(flags.connection, *format,
                           {.settings = std::move(*settings), .command_line_consents = true},
-                          wanted);
+                          listing);
 }
 
 }  // namespace topickeeper

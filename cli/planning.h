@@ -70,10 +70,11 @@ struct ManifestRun {
 Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run);
 
 Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
-                                 const TopicFilter& wanted = {});
+                                 const std::optional<Listing>& listing = {});
 
 // For Kafka's commands, which declare what they want with flags: no plan yet.
-Result<Planned> read_for_command(const ClusterFlags& flags, const TopicFilter& wanted = {});
+Result<Planned> read_for_command(const ClusterFlags& flags,
+                                 const std::optional<Listing>& listing = {});
 
 Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list);
 Result<void> apply_throttle_flag(const std::string& value, Settings& settings);

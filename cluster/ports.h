@@ -21,6 +21,12 @@ class Port {
   virtual ~Port() = default;
 };
 
+// What a command will show.
+struct Listing {
+  TopicFilter wanted{};
+  bool with_configs = true;
+};
+
 // Never writes, and never creates a topic by asking about it. A topic that is left out of a result
 // does not exist; one that could not be read is there, marked `unreadable`.
 class Reader : public virtual Port {
@@ -28,8 +34,9 @@ class Reader : public virtual Port {
   // The brokers, every topic and every record, without the costlier facts.
   virtual Result<State> read_cluster() = 0;
 
-  // The same, but may leave out the topics that are not wanted, where that saves time.
-  virtual Result<State> read_matching(const TopicFilter& /*wanted*/) { return read_cluster(); }
+  // The same, for showing topics and not for planning. Where that saves time, it leaves out the
+  // records and what is not wanted, and brings the health of the rest along.
+  virtual Result<State> read_listing(const Listing& /*listing*/) { return read_cluster(); }
 
   // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands
   // for its group.

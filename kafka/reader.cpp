@@ -7,6 +7,17 @@
 #include "kafka/entity_views.h"
 
 namespace topickeeper::kafka {
+namespace {
+
+TopicHealth health_of(const TopicView& view, size_t partitions) {
+  TopicHealth health(partitions);
+  for (size_t i = 0; i < std::min(partitions, view.leaders.size()); ++i) {
+    health[i] = {view.leaders[i], view.in_sync[i]};
+  }
+  return health;
+}
+
+}  // namespace
 
 Result<void> AdminReader::list_moves() {
   return retrying(client_->patience().overall, [&] {
@@ -33,7 +44,7 @@ Result<void> AdminReader::settle(std::vector<std::string> names, TopicViews& vie
   return {};
 }
 
-State AdminReader::state_of(const TopicViews& views) {
+State AdminReader::state_of(TopicViews views) {
   const auto supports = [&](const wire::Api& api) {
     return client_->supports(client_->controller(), api);
   };
@@ -45,21 +56,24 @@ State AdminReader::state_of(const TopicViews& views) {
                      .hides_topics = true,
 
                      .cancels_moves = supports(wire::AlterPartitionReassignments::api)};
-  for (const auto& [name, view] : views) {
-    TopicState& topic = state.topics[name] = {.identity = {to_string(view.id)},
-                                              .assignment = view.assignment,
-                                              .config = view.config,
-                                              .unreadable = view.unreadable};
+  for (auto& [name, view] : views) {
+    TopicState topic{.identity = {to_string(view.id)},
+                     .assignment = std::move(view.assignment),
+                     .config = std::move(view.config),
+                     .unreadable = std::move(view.unreadable)};
     moves_.add_moves(name, topic);
+    state.topics.emplace_hint(state.topics.end(), name, std::move(topic));
   }
   return state;
 }
 
 // Moves are listed before the topics as well as after, so that one that ends between is noticed.
-Result<State> AdminReader::read_matching(const TopicFilter& wanted) {
+Result<TopicViews> AdminReader::view_topics(const Listing& listing) {
   if (auto listed = list_moves(); !listed) return fail(listed.error());
-  auto views =
-      retrying(client_->patience().overall, [&] { return view_all_topics(*client_, wanted); });
+  auto views = retrying(client_->patience().overall, [&] {
+    return view_all_topics(*client_, listing.wanted,
+                           listing.with_configs ? Configs::with : Configs::without);
+  });
   if (!views) return fail(views.error());
   if (auto listed = list_moves(); !listed) return fail(listed.error());
 
@@ -68,10 +82,27 @@ Result<State> AdminReader::read_matching(const TopicFilter& wanted) {
     if (view.unsettled || moves_.lags(name, view.assignment)) changing.push_back(name);
   }
   if (auto settled = settle(changing, *views); !settled) return fail(settled.error());
+  return views;
+}
+
+Result<State> AdminReader::read_cluster() {
+  auto views = view_topics({});
+  if (!views) return fail(views.error());
   if (auto read = store_.catch_up(); !read) return fail(read.error());
-  State state = state_of(*views);
+  State state = state_of(std::move(*views));
   state.records = store_.records();
   state.records_denied = store_.denied();
+  return state;
+}
+
+Result<State> AdminReader::read_listing(const Listing& listing) {
+  auto views = view_topics(listing);
+  if (!views) return fail(views.error());
+  ByName<TopicHealth> health;
+  for (const auto& [name, view] : *views)
+    health.emplace_hint(health.end(), name, health_of(view, view.assignment.size()));
+  State state = state_of(std::move(*views));
+  state.health = std::move(health);
   return state;
 }
 
@@ -130,11 +161,8 @@ Result<void> AdminReader::read_health(std::span<const std::string> names, State&
   for (const std::string& name : names) {
     const TopicState* topic = find_in(state.topics, name);
     if (!topic) continue;
-    TopicHealth& health = state.health[name] = TopicHealth(topic->assignment.size());
     const TopicView* view = find_in(*views, name);
-    for (size_t i = 0; view && i < std::min(health.size(), view->leaders.size()); ++i) {
-      health[i] = {view->leaders[i], view->in_sync[i]};
-    }
+    state.health[name] = health_of(view ? *view : TopicView(), topic->assignment.size());
   }
   return {};
 }

@@ -17,8 +17,8 @@ class AdminReader final : public Reader {
   AdminReader(std::shared_ptr<Client> client, std::string store_topic, std::set<BrokerId> drained)
       : client_(std::move(client)), store_(*client_, std::move(store_topic), std::move(drained)) {}
 
-  Result<State> read_cluster() override { return read_matching({}); }
-  Result<State> read_matching(const TopicFilter& wanted) override;
+  Result<State> read_cluster() override;
+  Result<State> read_listing(const Listing& listing) override;
   Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
 
@@ -29,9 +29,11 @@ class AdminReader final : public Reader {
   MoveTracker& moves() { return moves_; }
 
  private:
+  Result<TopicViews> view_topics(const Listing& listing);
+
   Result<void> list_moves();
   Result<void> settle(std::vector<std::string> names, TopicViews& views);
-  State state_of(const TopicViews& views);
+  State state_of(TopicViews views);
   Result<void> read_records(const std::vector<std::string>& names, State& state);
 
   std::shared_ptr<Client> client_;

@@ -56,7 +56,7 @@ void take_overrides(const wire::DescribeConfigs::Described& described, TopicView
     return mark_unreadable(view, described.status, "DescribeConfigs on topic " + described.name);
   }
   for (const wire::DescribeConfigs::Entry& entry : described.entries) {
-    if (entry.source == wire::topic_override && entry.value) view.config[entry.key] = *entry.value;
+    if (entry.value) view.config[entry.key] = *entry.value;
   }
 }
 
@@ -71,7 +71,8 @@ class ConfigQueries {
     for (auto& [name, view] : views) {
       if (!view.unreadable.empty()) continue;
       if (count++ % share == 0) {
-        requests_.emplace_back(brokers[requests_.size() % brokers.size()], wire::DescribeConfigs());
+        requests_.emplace_back(brokers[requests_.size() % brokers.size()],
+                               wire::DescribeTopicOverrides());
         destinations_.push_back(&views);
       }
       requests_.back().second.resources.push_back({wire::topic_resource, name});
@@ -92,7 +93,7 @@ class ConfigQueries {
   }
 
  private:
-  Addressed<wire::DescribeConfigs> requests_;
+  Addressed<wire::DescribeTopicOverrides> requests_;
   std::vector<TopicViews*> destinations_;
 };
 
@@ -135,7 +136,7 @@ std::optional<TopicView> common_view(const ViewsByBroker& seen, const std::strin
 
 }  // namespace
 
-Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted) {
+Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted, Configs configs) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
   auto metadata = client.ask(brokers->front(), wire::Metadata());
@@ -143,7 +144,7 @@ Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted) {
   TopicViews views = views_of(*metadata);
   std::erase_if(views, [&](const auto& view) { return wanted && !wanted(view.first); });
   ConfigQueries queries;
-  queries.add(views, *brokers);
+  if (configs == Configs::with) queries.add(views, *brokers);
   if (auto asked = queries.ask(client); !asked) return fail(asked.error());
   return views;
 }

@@ -28,7 +28,7 @@ using TopicViews = ByName<TopicView>;
 enum class Configs { without, with };
 
 // Every topic that we may describe, each as some broker has it. One try.
-Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted = {});
+Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted, Configs configs);
 
 // The named topics, once every live broker that can be reached says the same of them. So a change
 // that shows here shows whichever broker is asked next, and no lagging broker is believed alone.

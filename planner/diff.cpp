@@ -106,8 +106,14 @@ TopicDiff diff_topic(const TopicSpec& spec, const State& state, const Settings& 
   diff.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
   diff.grows = *diff.partitions > count_of(assignment);
   diff.moves = replicas_differ(spec, assignment);
-  diff.config_changes =
-      diff_configs(live->config, wanted_config(spec.config, live->config, settings));
+  const auto alike = [](const auto& declared, const auto& stored) {
+    return declared.first == stored.first && declared.second.value == stored.second;
+  };
+  // Nearly every topic is just as declared.
+  if (!std::ranges::equal(spec.config.values, live->config, alike)) {
+    diff.config_changes =
+        diff_configs(live->config, wanted_config(spec.config, live->config, settings));
+  }
   diff.config = with_changes(live->config, diff.config_changes);
   return diff;
 }

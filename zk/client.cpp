@@ -17,7 +17,7 @@ namespace topickeeper::zk {
 namespace {
 
 constexpr size_t most_in_flight = 20000;
-constexpr size_t fewest_read_in_bulk = 500;  // worth a connection of their own
+constexpr size_t fewest_read_in_bulk = 100;  // worth a connection of their own
 constexpr int most_drops_in_a_row = 4;
 
 // One request's reply, filled in on the C client's thread.

@@ -7,16 +7,35 @@
 
 namespace topickeeper::zk {
 
-Result<State> ZooKeeperReader::read_cluster() {
-  auto tree = read_overview(*client_);
-  if (!tree) return fail(tree.error());
-  const auto listed = list_required(*client_, paths::topics);
+namespace {
+
+Result<Tree> read_wanted_topics(Client& client, const TopicFilter& wanted) {
+  auto tree = read_overview(client);
+  if (!tree) return tree;
+  const auto listed = list_required(client, paths::topics);
   if (!listed) return fail(listed.error());
   std::vector<std::string> names;
   std::ranges::set_union(*listed, tree->deletions, std::back_inserter(names));
-  return read_topics_into(*tree, *client_, names, KeepNodes::no)
-      .and_then([&] { return read_records_into(*tree, *client_, std::array{std::string()}); })
-      .map([&] { return std::move(tree->state); });
+  if (wanted) std::erase_if(names, std::not_fn(wanted));
+  if (auto read = read_topics_into(*tree, client, names, KeepNodes::no); !read)
+    return fail(read.error());
+  return tree;
+}
+
+}  // namespace
+
+Result<State> ZooKeeperReader::read_cluster() {
+  auto tree = read_wanted_topics(*client_, {});
+  if (!tree) return fail(tree.error());
+  return read_records_into(*tree, *client_, std::array{std::string()}).map([&] {
+    return std::move(tree->state);
+  });
+}
+
+Result<State> ZooKeeperReader::read_listing(const Listing& listing) {
+  auto tree = read_wanted_topics(*client_, listing.wanted);
+  if (!tree) return fail(tree.error());
+  return std::move(tree->state);
 }
 
 Result<State> ZooKeeperReader::read_some(std::span<const ResourceKey> resources) {

@@ -36,6 +36,8 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
       zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(timeout.count()),
                       nullptr, context, 0, [](const char*) {});
   if (!handle) return fail("cannot start a ZooKeeper client for {}", options.address.text);
+  // By default it looks up every server again around every single request.
+  zoo_set_servers_resolution_delay(handle, 1000);
   if (!options.digest.empty()) {
     zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
                  nullptr, nullptr);

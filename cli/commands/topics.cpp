@@ -132,7 +132,10 @@ Result<Exit> describe_matching_topics(const TopicFilters& filters,
     }
   }
   Needs wanted{.defaults = filters.needs_min_isr()};
-  if (!filters.with_overrides) wanted.health = readable;
+  if (!filters.with_overrides) {
+    std::ranges::copy_if(readable, std::back_inserter(wanted.health),
+                         [&](const std::string& name) { return !state.health.contains(name); });
+  }
   const Backend& backend = job.connection.backend;
   if (auto read = read_needs(*backend.reader, *backend.inspector, wanted, state); !read)
     return fail(read.error());
@@ -204,13 +207,21 @@ Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& c
   return execute_direct_change(std::move(job), flags.common, success);
 }
 
+// A change is planned against the whole cluster, but a listing needs only what it shows.
+std::optional<Listing> listing_for(const TopicsFlags& flags) {
+  auto pattern = topic_flag_pattern(flags.topic);
+  if (!pattern || !(flags.list || flags.describe)) return std::nullopt;
+  Listing listing{.with_configs = flags.describe};
+  if (flags.topic.empty()) return listing;
+  listing.wanted = [pattern = std::move(*pattern)](std::string_view name) {
+    return pattern.matches_whole(name);
+  };
+  return listing;
+}
+
 Result<Exit> run_topics(const TopicsFlags& flags) {
   if (auto usage = check_topics_usage(flags); !usage) return fail(usage.error());
-  // A change is planned against the whole cluster, but a listing needs only its own topics.
-  const auto pattern = topic_flag_pattern(flags.topic);
-  const bool narrows = pattern && (flags.list || flags.describe);
-  auto job = flags.common.read_cluster(
-      [&](std::string_view name) { return !narrows || pattern->matches_whole(name); });
+  auto job = flags.common.read_cluster(listing_for(flags));
   if (!job) return fail(job.error());
   Diagnostics diagnostics;
   const TopicSpec spec =

@@ -22,8 +22,8 @@ tl::unexpected<Error> socket_failure(int code) {
   return fail("{}", std::generic_category().message(code));
 }
 
-Result<ResolvedAddresses> resolve_now(const std::string& host, int port) {
-  const addrinfo wanted{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+Result<ResolvedAddresses> resolve_now(const std::string& host, int port, int flags = 0) {
+  const addrinfo wanted{.ai_flags = AI_NUMERICSERV | flags, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   const int code = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
   if (code != 0) return fail("cannot resolve the host name: {}", ::gai_strerror(code));
@@ -32,6 +32,7 @@ Result<ResolvedAddresses> resolve_now(const std::string& host, int port) {
 
 // getaddrinfo has no deadline, so it runs on a thread that can be left behind.
 Result<ResolvedAddresses> resolve_by(const std::string& host, int port, Instant deadline) {
+  if (auto numeric = resolve_now(host, port, AI_NUMERICHOST)) return numeric;
   std::packaged_task<Result<ResolvedAddresses>()> task([=] { return resolve_now(host, port); });
   auto answer = task.get_future();
   std::thread(std::move(task)).detach();

@@ -1,5 +1,7 @@
 #include "kafka/wire/codec.h"
 
+#include <algorithm>
+
 namespace topickeeper::kafka::wire {
 
 std::string to_string(const Uuid& id) {
@@ -43,7 +45,7 @@ void Codec::varint(uint64_t& value) {
   }
   value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
-    const uint64_t byte = big_endian(0, 1);
+    const uint64_t byte = next_byte();
     value |= (byte & 0x7f) << shift;
     if (byte < 0x80) return;
   }
@@ -74,9 +76,8 @@ int64_t Codec::length(int64_t value, size_t classic_width) {
 }
 
 void Codec::content(std::string& value, int64_t size) {
-  if (size < 0) return;
   if (reading_) {
-    value = take(size);
+    value = take(std::max<int64_t>(size, 0));
   } else {
     output_ += value;
   }
@@ -88,7 +89,8 @@ void Codec::text(std::string& value, size_t classic_width) {
 
 void Codec::field(std::optional<std::string>& value) {
   const int64_t size = length(value ? std::ssize(*value) : -1, sizeof(int16_t));
-  if (size >= 0) content(value ? *value : value.emplace(), size);
+  if (size < 0) return value.reset();
+  content(value ? *value : value.emplace(), size);
 }
 
 void Codec::field(Uuid& value) {

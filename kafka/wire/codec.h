@@ -36,7 +36,7 @@ inline constexpr int16_t never = INT16_MAX;
 
 // Writes or reads the fields that a message lists in its `fields(Codec&)`, at one version.
 // Reading trusts no length: after the first fault it reads nothing more, and `ok` is false.
-// Null is read as empty unless the field is an std::optional.
+// It overwrites each field. Null is read as empty unless the field is an std::optional.
 class Codec {
  public:
   static Codec writer(int version = 0, bool flexible = false) {
@@ -63,6 +63,16 @@ class Codec {
   void unused(int first = 0) {
     if (version_ >= first) (blank<Types>(), ...);
   }
+  // An array, of which a reader keeps only what `keep` accepts, and allocates for nothing else.
+  template <typename Item, typename Keep>
+  void filtered(std::vector<Item>& items, Keep keep) {
+    if (!reading_) return field(items);
+    Item item;
+    for (int64_t left = length(0, sizeof(int32_t)); left > 0 && ok_; --left) {
+      field(item);
+      if (keep(item)) items.push_back(item);
+    }
+  }
   void throttle_time() { field(throttle_ms_); }
 
   // None is written, and those read are passed over.
@@ -85,6 +95,10 @@ class Codec {
 
   template <std::integral Number>
   void field(Number& value) {
+    if (sizeof(Number) == 1 && reading_) {
+      value = static_cast<Number>(next_byte());
+      return;
+    }
     value = static_cast<Number>(big_endian(static_cast<uint64_t>(value), sizeof(Number)));
   }
   void field(std::string& value) { text(value, sizeof(int16_t)); }
@@ -99,7 +113,8 @@ class Codec {
   template <typename Item>
   void field(std::optional<std::vector<Item>>& items) {
     const int64_t count = length(items ? std::ssize(*items) : -1, sizeof(int32_t));
-    if (count >= 0) elements(items ? *items : items.emplace(), count);
+    if (count < 0) return items.reset();
+    elements(items ? *items : items.emplace(), count);
   }
   template <typename Struct>
     requires requires(Struct& value, Codec& codec) { value.fields(codec); }
@@ -111,12 +126,21 @@ class Codec {
   // Grows only as elements really arrive, whatever count was claimed.
   template <typename Item>
   void elements(std::vector<Item>& items, int64_t count) {
+    if (reading_) items.clear();
     for (int64_t i = 0; i < count && ok_; ++i) field(reading_ ? items.emplace_back() : items[i]);
   }
   template <typename Type>
   void blank() {
     Type value{};
     field(value);
+  }
+
+  uint8_t next_byte() {
+    ok_ = ok_ && !input_.empty();
+    if (!ok_) return 0;
+    const auto byte = static_cast<uint8_t>(input_.front());
+    input_.remove_prefix(1);
+    return byte;
   }
 
   // Each returns what was read, or else what it was given. A length of -1 is null.

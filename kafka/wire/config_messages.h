@@ -70,6 +70,24 @@ struct DescribeConfigs {
   }
 };
 
+// The same request. Brokers answer with every key of every topic, and few of those are overrides.
+struct DescribeTopicOverrides : DescribeConfigs {
+  struct Overridden : Described {
+    void fields(Codec& c) {
+      c(status.code, status.message, type, name);
+      c.filtered(entries, [](const Entry& entry) { return entry.source == topic_override; });
+    }
+  };
+
+  struct Response {
+    std::vector<Overridden> resources{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(resources);
+    }
+  };
+};
+
 struct IncrementalAlterConfigs {
   static constexpr Api api{"IncrementalAlterConfigs", 44, 0, 1, 1};
 

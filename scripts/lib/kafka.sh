@@ -1,11 +1,14 @@
 # shellcheck shell=bash
 # Apache Kafka's jars, and how to run them. Needs common.sh and install.sh.
 
-# These JVMs are small and short-lived, so start-up time matters more than peak speed.
-# Benchmarks set TOPICKEEPER_CLUSTER_JIT=4 for the optimising compiler that real brokers run with.
-# shellcheck disable=SC2034  # Used by the scripts that source this file.
-JAVA=(java "-XX:TieredStopAtLevel=${TOPICKEEPER_CLUSTER_JIT:-1}" -XX:+UseSerialGC -XX:-UsePerfData -Xms64m -Xmx512m
-  -Djava.net.preferIPv4Stack=true)
+JAVA=(java -XX:+UseSerialGC -XX:-UsePerfData -Djava.net.preferIPv4Stack=true)
+if [[ ${TOPICKEEPER_CLUSTER_JIT:-1} == 4 ]]; then
+  # For benchmarks: the optimising compiler and the heap that Kafka's own start script gives.
+  JAVA+=(-Xms1g -Xmx1g)
+else
+  # These JVMs are small and short-lived, so start-up time matters more than peak speed.
+  JAVA+=("-XX:TieredStopAtLevel=${TOPICKEEPER_CLUSTER_JIT:-1}" -Xms64m -Xmx512m)
+fi
 
 kafka_version() {
   case $1 in

@@ -8,6 +8,7 @@
 #include "kafka/wire/frame.h"
 #include "kafka/wire/group_messages.h"
 #include "kafka/wire/log_messages.h"
+#include "kafka/wire/offset_messages.h"
 #include "kafka/wire/quota_messages.h"
 #include "kafka/wire/record_batch.h"
 #include "kafka/wire/session_messages.h"
@@ -67,13 +68,17 @@ constexpr std::array decoders{
     &decode_reply<DescribeConfigs>,
     &decode_reply<DescribeGroups>,
     &decode_reply<DescribeLogDirs>,
+    &decode_reply<DescribeTopicOverrides>,
     &decode_reply<ElectLeaders>,
     &decode_reply<Fetch>,
+    &decode_reply<FindCoordinator>,
     &decode_reply<IncrementalAlterConfigs>,
     &decode_reply<ListGroups>,
     &decode_reply<ListOffsets>,
     &decode_reply<ListPartitionReassignments>,
     &decode_reply<Metadata>,
+    &decode_reply<OffsetCommit>,
+    &decode_reply<OffsetFetch>,
     &decode_reply<Produce>,
     &decode_reply<SaslAuthenticate>,
     &decode_reply<SaslHandshake>,

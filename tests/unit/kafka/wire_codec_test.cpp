@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "kafka/wire/config_messages.h"
 #include "kafka/wire/frame.h"
 #include "kafka/wire/session_messages.h"
 #include "kafka/wire/topic_messages.h"
@@ -24,6 +25,21 @@ std::string encoded(Message message, int version, bool flexible) {
   Codec codec = Codec::writer(version, flexible);
   codec(message);
   return codec.written();
+}
+
+TEST(Codec, AFilteredArrayKeepsNothingOfAnItemThatItDropped) {
+  DescribeConfigs::Response sent{{{.name = "orders",
+                                   .entries = {{"a", "1", cluster_default, {{"b", "2"}}},
+                                               {"c", std::nullopt, topic_override}}}}};
+  Codec out = Codec::writer(4, true);
+  out(sent);
+  DescribeTopicOverrides::Response read;
+  Codec::reader(out.written(), 4, true)(read);
+  const auto& entries = read.resources.at(0).entries;
+  ASSERT_EQ(entries.size(), 1U);
+  EXPECT_EQ(entries[0].key, "c");
+  EXPECT_EQ(entries[0].value, std::nullopt);
+  EXPECT_TRUE(entries[0].synonyms.empty());
 }
 
 TEST(WireCodec, WritesBothEncodings) {
