@@ -8,12 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import daemon, kafka_tools, no_change_plan, relocation
-from bench.measure import ROUNDS, Figure
+from bench import daemon, kafka_tools, relocation, zookeeper
+from bench.measure import Figure
 
 # Each takes an empty scratch folder.
 BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
-    "zookeeper-plan": no_change_plan.over_zookeeper,
+    "zookeeper-plan": zookeeper.plan,
+    "zookeeper-apply": zookeeper.apply,
+    "zookeeper-scale": zookeeper.scale,
     "admin-api": kafka_tools.over_admin_api,
     "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
@@ -29,7 +31,9 @@ def main() -> int:
     if unknown := [name for name in names if name not in BENCHMARKS]:
         parser.error(f"no such benchmark: {', '.join(unknown)}")
 
-    print(f"{os.cpu_count()} cores, {platform.machine()}; medians of {ROUNDS} rounds")
+    # Much of the time is the servers', so they run as in production.
+    os.environ["TOPICKEEPER_CLUSTER_JIT"] = "4"
+    print(f"{os.cpu_count()} cores, {platform.machine()}")
     missed = False
     for name in names:
         print(f"\n{name}")

@@ -1,38 +1,19 @@
 // The baseline of the no-change plan: reads each topic's two znodes through the ZooKeeper C client,
 // all requests in flight at once, and does nothing with them.
 
-#include <atomic>
 #include <cstddef>
 #include <iostream>
-#include <latch>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include <zookeeper/zookeeper.h>
+#include "bench/bare_client.h"
 
 namespace {
 
-constexpr int kSessionTimeoutMs = 30'000;
-
-struct Tally {
-  std::latch unanswered;
-  std::atomic<int> failures = 0;
-};
-
-// The client hands back its context as a pointer to const, so the tally is one step away.
-struct Context {
-  Tally* tally;
-};
-
 void count_reply(int status, const char* /*value*/, int /*length*/, const Stat* /*stat*/,
-                 const void* context) {
-  Tally& tally = *static_cast<const Context*>(context)->tally;
-  if (status != ZOK) {
-    ++tally.failures;
-  }
-  tally.unanswered.count_down();
+                 const void* replies) {
+  bench::Replies::count(status, replies);
 }
 
 // Returns no paths if the topics cannot be listed.
@@ -51,16 +32,12 @@ std::vector<std::string> topic_paths(zhandle_t* session) {
 }
 
 bool read_all(zhandle_t* session, const std::vector<std::string>& paths) {
-  Tally tally{std::latch(std::ssize(paths))};
-  const Context context{&tally};
+  bench::Replies replies(std::ssize(paths));
   for (const std::string& path : paths) {
-    const int status = zoo_aget(session, path.c_str(), 0, count_reply, &context);
-    if (status != ZOK) {
-      count_reply(status, nullptr, 0, nullptr, &context);
-    }
+    const int status = zoo_aget(session, path.c_str(), 0, count_reply, &replies);
+    if (status != ZOK) bench::Replies::count(status, &replies);
   }
-  tally.unanswered.wait();
-  return tally.failures == 0;
+  return replies.all_succeed();
 }
 
 }  // namespace
@@ -71,9 +48,7 @@ int main(int argc, char** argv) {
     std::cerr << "usage: bare_read HOST:PORT[/CHROOT]\n";
     return 1;
   }
-  zoo_set_debug_level(ZOO_LOG_LEVEL_ERROR);
-  const std::unique_ptr<zhandle_t, decltype(&zookeeper_close)> session(
-      zookeeper_init(args[1], nullptr, kSessionTimeoutMs, nullptr, nullptr, 0), zookeeper_close);
+  const auto session = bench::connect(args[1]);
   const auto paths = session ? topic_paths(session.get()) : std::vector<std::string>{};
   if (paths.empty() || !read_all(session.get(), paths)) {
     std::cerr << "could not read the topics at " << args[1] << '\n';

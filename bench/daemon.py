@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench.large_cluster import NAMES, STORED_CONFIG, planted_cluster
+from bench.large_cluster import NAMES, STORED_CONFIG, empty_cluster, plant_topics, write_manifest
 from bench.measure import Figure
 from harness.daemon import daemon
 from harness.topickeeper import Topickeeper
@@ -20,7 +20,9 @@ IDLE_SECONDS = 90  # three full resyncs
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    with planted_cluster(scratch) as tree:
+    with empty_cluster(scratch) as tree:
+        plant_topics(tree, NAMES)
+        write_manifest(scratch / "all.yaml", NAMES)
         keeper = Topickeeper(scratch, ["--zookeeper", tree.address])
         with daemon(keeper, "all.yaml") as running:
             running.wait_in_sync()

@@ -1,12 +1,10 @@
 """`plan` and `topics --describe` on real brokers, against `kafka-topics --describe`."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from bench.large_cluster import NAMES, write_manifest
-from bench.measure import Command, Figure, compare
-from bench.no_change_plan import PLAN
+from bench.measure import PLAN, Command, Figure, compare
 from harness.cluster import Cluster
 from harness.topickeeper import BINARY, Topickeeper
 
@@ -25,8 +23,6 @@ def over_zookeeper(scratch: Path) -> Iterator[Figure]:
 
 
 def _compare_on(backend: str, scratch: Path) -> Iterator[Figure]:
-    # Most of the time is the servers', so they are compiled and warmed up as in production.
-    os.environ["TOPICKEEPER_CLUSTER_JIT"] = "4"
     with Cluster(backend, scratch / "cluster") as cluster:
         _grow_to(FEW, cluster, scratch)
         yield from _against_kafka(f"{FEW} topics", cluster, scratch)

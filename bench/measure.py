@@ -3,13 +3,20 @@
 import statistics
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
+
+from harness.topickeeper import BINARY
 
 ROUNDS = 11
 
 Command = Sequence[str | Path]
+Label = TypeVar("Label")
+
+# With --detailed-exitcode, a plan that finds changes fails the benchmark.
+PLAN: Command = [BINARY, "plan", "--detailed-exitcode"]
 
 
 @dataclass(frozen=True)
@@ -39,22 +46,29 @@ class Cost:
     peak_mib: float
 
 
-def compare(commands: Mapping[str, Command], folder: Path) -> dict[str, Cost]:
+def compare(
+    commands: Mapping[Label, Command],
+    folder: Path,
+    rounds: int = ROUNDS,
+    after: Callable[[Label], None] | None = None,
+) -> dict[Label, Cost]:
     """Return each command's median time and highest memory use.
 
     The commands take turns, so that a busy machine slows all alike. A first round warms the
-    server and the page cache, and is not counted.
+    server and the page cache, and is not counted. Nor is `after`, which follows each run.
     """
-    rounds = [
-        {label: _run(command, folder) for label, command in commands.items()}
-        for _ in range(1 + ROUNDS)
-    ][1:]
+    costs: dict[Label, list[Cost]] = {label: [] for label in commands}
+    for _ in range(1 + rounds):
+        for label, command in commands.items():
+            costs[label].append(_run(command, folder))
+            if after:
+                after(label)
     return {
         label: Cost(
-            statistics.median(costs[label].seconds for costs in rounds),
-            max(costs[label].peak_mib for costs in rounds),
+            statistics.median(cost.seconds for cost in runs[1:]),
+            max(cost.peak_mib for cost in runs[1:]),
         )
-        for label in commands
+        for label, runs in costs.items()
     }
 
 

@@ -31,10 +31,12 @@ function(add_benchmark name)
   add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.cpp)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
   target_link_libraries(${name} PRIVATE ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   add_dependencies(benchmarks ${name})
 endfunction()
 
-add_benchmark(bare_read zookeeper fmt::fmt)
+add_benchmark(bare_read zookeeper)
+add_benchmark(bare_write zookeeper fmt::fmt)
 add_benchmark(relocate planner)
 
 # Needs clang. See docs/architecture.md.

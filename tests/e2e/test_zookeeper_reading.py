@@ -120,3 +120,12 @@ def test_thousands_of_topics_are_planned_in_seconds(planted, planted_keeper):
     assert planted_keeper.plan().expect(0).action_types == [("create-topic", "missing")]
     assert time.monotonic() - started < 30
     assert not planted.exists("/brokers/topics/missing")
+
+
+def test_a_list_of_topics_past_the_packet_limit_is_read_and_added_to(planted, planted_keeper):
+    names = [f"{number:0240}" for number in range(5000)]
+    assert sum(map(len, names)) > 2**20
+    planted.put_topics(dict.fromkeys(names, topic_node([[1]])), {})
+    planted_keeper.declare(*map(topic, [*names, "new"]))
+    assert planted_keeper.apply("--no-wait").expect(0).action_types == [("create-topic", "new")]
+    assert planted.exists("/brokers/topics/new")
