@@ -61,7 +61,9 @@ class Planner {
     } else {
       restore_leftover_throttles();
     }
-    std::ranges::stable_sort(plan_.actions, std::less(), resource_of<Action>);
+    if (!std::ranges::is_sorted(plan_.actions, std::less(), resource_of<Action>)) {
+      std::ranges::stable_sort(plan_.actions, std::less(), resource_of<Action>);
+    }
     std::ranges::stable_sort(plan_.refusals, std::less(), &Refusal::resource);
     std::ranges::stable_sort(plan_.warnings, std::less(), &Warning::resource);
     return std::move(plan_);
@@ -74,12 +76,14 @@ class Planner {
 
   std::vector<TopicDiff> approved_diffs() {
     std::vector<TopicDiff> diffs;
+    diffs.reserve(desired_.topics.size());
     for (const TopicSpec& spec : desired_.topics) {
       if (spec.presence == Presence::unmanaged || !options_.selects(spec.name)) continue;
       diffs.push_back(diff_topic(spec, outlook_, options_.settings));
     }
     const RuleContext context = rule_context(outlook_, resumption_, orphans_, options_, diffs);
     std::vector<TopicDiff> approved;
+    approved.reserve(diffs.size());
     for (TopicDiff& diff : diffs) {
       if (approve(diff, context)) approved.push_back(std::move(diff));
     }
@@ -101,7 +105,7 @@ class Planner {
         warn(diff, fmt::format("someone else's move of {} of '{}' is in progress",
                                counted(count_of(diff.live->moving), "partition"), name));
       }
-      consents_[name] = std::move(verdict.warnings);
+      if (!verdict.warnings.empty()) consents_[name] = std::move(verdict.warnings);
       return true;
     }
     const bool waits = verdict.refusals.front().rule == Rule::busy && (diff.moves || diff.grows);
@@ -146,7 +150,7 @@ class Planner {
       return;
     }
     placer_.record(*added);
-    append(plan_.warnings, std::move(consents_[name]));
+    append(plan_.warnings, value_in(consents_, name).value_or(std::vector<Warning>()));
 
     OwnershipActions ownership = ownership_actions(diff, live_, options_);
     append(plan_.actions, std::move(ownership.before));

@@ -74,6 +74,7 @@ void for_each_index_in_parallel(size_t count, const std::function<void(size_t)>&
 
 template <typename T>
 void move_to_end(std::vector<T>& all, std::vector<T> more) {
+  if (all.capacity() == 0) return all.swap(more);
   std::ranges::move(more, std::back_inserter(all));
 }
 
@@ -104,6 +105,7 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
   });
 
   Declarations all;
+  if (count > 1) all.topics.reserve(count);  // Each is large, and slow to move.
   for (FileOutcome& outcome : outcomes) {
     add_declarations(all, std::move(outcome.declarations));
     findings.absorb(std::move(outcome.findings));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <set>
+#include <unordered_map>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -32,6 +33,7 @@ class Batch {
       const auto topics = list_required(client_, paths::topics);
       const auto configs = topics ? list_required(client_, paths::topic_configs) : topics;
       if (!configs) return fail(configs.error());
+      collision_forms_.reserve(topics->size() + writes.size());
       for (const std::string& name : *topics) collision_forms_.emplace(collision_form(name), name);
       // The listings already say that most new topics have no node to read.
       std::erase_if(resources, [&](const ResourceKey& resource) {
@@ -157,8 +159,8 @@ class Batch {
   }
 
   static bool is_replica_list(const Replicas& replicas) {
-    return !replicas.empty() &&
-           std::set(replicas.begin(), replicas.end()).size() == replicas.size();
+    const auto repeats = [&](BrokerId id) { return std::ranges::count(replicas, id) > 1; };
+    return !replicas.empty() && std::ranges::none_of(replicas, repeats);
   }
 
   Prepared ops_for(const DeleteTopic& deletion) {
@@ -174,16 +176,16 @@ class Batch {
   }
 
   Prepared with_assignment(std::vector<Op> ops, const std::string& topic, const Assignment& added) {
-    const Node& node = tree_.nodes[topic].topic;
-    std::string data = with_partitions_added(node.data, added);
     // A malformed topic node stops every broker from becoming controller.
-    if (auto valid = decode_topic(data); !valid) return unsent(rejected, valid.error().message);
+    if (added.empty()) return unsent(rejected, "it lists no partitions");
     for (const Replicas& replicas : added) {
-      if (!is_replica_list(replicas)) {
-        return unsent(rejected, fmt::format("{} names a broker twice", to_string(replicas)));
-      }
+      if (!is_replica_list(replicas))
+        return unsent(rejected, to_string(replicas) + " is not a replica list");
     }
-    ops.push_back(put(paths::child(paths::topics, topic), node, std::move(data)));
+    const Node& node = tree_.nodes[topic].topic;
+    ops.push_back(put(paths::child(paths::topics, topic), node,
+                      node.found == Found::no ? encode_new_topic(added)
+                                              : with_partitions_added(node.data, added)));
     return ops;
   }
 
@@ -213,7 +215,7 @@ class Batch {
   const ZooKeeperKafka& kafka_;
   Tree tree_;
   EntityEdits entities_{client_, tree_};
-  ByName<std::string> collision_forms_;
+  std::unordered_map<std::string, std::string> collision_forms_;
   RequestedMoves moves_;
   ByName<std::vector<int>> elections_;
   std::set<std::string> groups_;

@@ -76,10 +76,6 @@ void read_moves(const Json& json, TopicNode& node) {
   }
 }
 
-Json parsed_or_new(std::string_view data) {
-  return data.empty() ? Json{{"version", 1}} : Json::parse(data);
-}
-
 }  // namespace
 
 std::string paths::child(std::string_view parent, std::string_view name) {
@@ -179,8 +175,17 @@ Result<RequestedMoves> decode_reassignment(std::string_view data) {
   });
 }
 
+std::string encode_new_topic(const Assignment& assignment) {
+  std::string data = R"({"version":1,"partitions":{)";
+  for (size_t partition = 0; partition < assignment.size(); ++partition) {
+    data.append(partition == 0 ? "\"" : ",\"").append(std::to_string(partition)).append("\":[");
+    data.append(join(assignment[partition], ",")).append("]");
+  }
+  return data.append("}}");
+}
+
 std::string with_partitions_added(std::string_view data, const Assignment& added) {
-  Json json = parsed_or_new(data);
+  Json json = Json::parse(data);
   Json& partitions = json["partitions"];
   for (const Replicas& replicas : added) {
     const std::string next = std::to_string(partitions.size());
@@ -190,7 +195,7 @@ std::string with_partitions_added(std::string_view data, const Assignment& added
 }
 
 std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes) {
-  Json json = parsed_or_new(data);
+  Json json = data.empty() ? Json::object() : Json::parse(data);
   json.emplace("version", 1);
   Json& config = *json.emplace("config", Json::object()).first;
   for (const ConfigChange& change : changes) {

@@ -59,7 +59,9 @@ Result<ConfigMap> decode_config(std::string_view data);
 Result<PartitionHealth> decode_partition_state(std::string_view data);
 Result<RequestedMoves> decode_reassignment(std::string_view data);
 
-// `data` is the node as it is, which must decode, or empty for a new one.
+std::string encode_new_topic(const Assignment& assignment);
+
+// `data` is the node as it is, which must decode. A config may also be empty.
 std::string with_partitions_added(std::string_view data, const Assignment& added);
 std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes);
 

@@ -41,6 +41,7 @@ class TopicPlacement {
   Assignment place(int count, int replication_factor) {
     std::vector<Seats> partitions(count);
     for (Seats& seats : partitions) {
+      seats.reserve(replication_factor);
       const auto leader = std::ranges::min_element(pool_, {}, leader_rank);
       seats.push_back(static_cast<int>(leader - pool_.begin()));
       ++leader->leaders;
@@ -61,6 +62,7 @@ class TopicPlacement {
     assignment.reserve(partitions.size());
     for (const Seats& seats : partitions) {
       Replicas& replicas = assignment.emplace_back();
+      replicas.reserve(seats.size());
       for (const int seat : seats) replicas.push_back(pool_[seat].id);
     }
     return assignment;

@@ -105,6 +105,7 @@ void read_native_document(const Node& document, const std::optional<std::string>
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
   read_entity_lists(read, source, declarations);
 
+  if (declarations.topics.empty()) declarations.topics.reserve(read.topics.size());
   for (const Node& node : read.topics) {
     const TopicEntry entry = read_topic_entry(node, source);
     check_nulls(entry.common, defaults, source.findings);

@@ -8,6 +8,21 @@
 #include "spec/yaml/syntax.h"
 
 namespace topickeeper::spec::yaml {
+namespace {
+
+// Leaves no trace if `read` gives up.
+bool read_whole_with(bool (*read)(std::string_view, Builder&), Tree& tree, Findings& findings) {
+  Findings found;
+  Builder builder(tree, found);
+  if (!read(tree.file->text, builder)) {
+    tree.documents.clear();
+    return false;
+  }
+  findings.absorb(std::move(found));
+  return true;
+}
+
+}  // namespace
 
 std::string_view Node::text() const {
   if (kind_ != Kind::scalar && kind_ != Kind::null) return {};
@@ -51,13 +66,10 @@ Tree parse(SourceFile saved, Findings& findings) {
   }
   try {
     reject_damaged_text(file->text);
-    Findings if_json;
-    if (Builder builder(tree, if_json); read_json(file->text, builder)) {
-      findings.absorb(std::move(if_json));
-    } else {
-      tree.documents.clear();
-      Builder yaml_builder(tree, findings);
-      read_yaml(file->text, yaml_builder);
+    if (!read_whole_with(read_json, tree, findings) &&
+        !read_whole_with(read_plain_yaml, tree, findings)) {
+      Builder builder(tree, findings);
+      read_yaml(file->text, builder);
     }
   } catch (const Unreadable& stop) {
     const Position at = Cursor(file->text).position_of(stop.offset);

@@ -94,7 +94,7 @@ TEST(Yaml, LimitsAreRefused) {
       {"topics: [{name: a, partitions: 100001}]", "1:32 partitions is 100001, above the limit"},
   });
   EXPECT_THAT(outcome(load_text("x-a: " + std::string(2'000'000, '['))),
-              testing::HasSubstr("passes the limit"));
+              ::testing::HasSubstr("passes the limit"));
 }
 
 }  // namespace

@@ -29,6 +29,11 @@ TEST(Znodes, ADamagedConfigIsNeverReadAsEmpty) {
   EXPECT_FALSE(decode_config(R"({"version":1,"config":{"retention.ms":5}})"));
 }
 
+TEST(Znodes, ANewTopicReadsBack) {
+  const Assignment assignment(11, {3, 1, 20});
+  EXPECT_EQ(decode_topic(encode_new_topic(assignment)).value().assignment, assignment);
+}
+
 TEST(Znodes, EditsKeepUnknownFields) {
   EXPECT_EQ(with_partitions_added(R"({"partitions":{"0":[1]},"topic_id":"x","v":[7]})", {{2}}),
             R"({"partitions":{"0":[1],"1":[2]},"topic_id":"x","v":[7]})");
