@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "kafka/entity_changes.h"
 #include "kafka/wire/config_messages.h"
+#include "kafka/wire/replica_messages.h"
 
 namespace topickeeper::kafka {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "kafka/wire/replica_messages.h"
 
 namespace topickeeper::kafka {
 namespace {

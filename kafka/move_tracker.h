@@ -5,6 +5,7 @@
 #include <string>
 
 #include "kafka/client.h"
+#include "kafka/wire/replica_messages.h"
 
 namespace topickeeper::kafka {
 

@@ -5,6 +5,7 @@
 #include "base/lookup.h"
 #include "kafka/backoff.h"
 #include "kafka/entity_views.h"
+#include "kafka/wire/replica_messages.h"
 
 namespace topickeeper::kafka {
 namespace {

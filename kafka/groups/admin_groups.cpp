@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "kafka/backoff.h"
 #include "kafka/topic_views.h"
+#include "kafka/wire/group_messages.h"
 #include "kafka/wire/offset_messages.h"
 
 namespace topickeeper::kafka {

@@ -1,6 +1,7 @@
 #include "base/lookup.h"
 #include "kafka/inspect/facts.h"
 #include "kafka/wire/log_messages.h"
+#include "kafka/wire/replica_messages.h"
 
 namespace topickeeper::kafka {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/shapes.h"
 
 // The messages about configs. AlterConfigs is left out because it drops the keys it is not given.
 namespace topickeeper::kafka::wire {
@@ -54,13 +53,7 @@ struct DescribeConfigs {
     void fields(Codec& c) { c(status.code, status.message, type, name, entries); }
   };
 
-  struct Response {
-    std::vector<Described> resources{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(resources);
-    }
-  };
+  using Response = ResourcesReply<Described>;
 
   std::vector<Resource> resources{};
   bool with_synonyms = false;
@@ -79,13 +72,7 @@ struct DescribeTopicOverrides : DescribeConfigs {
     }
   };
 
-  struct Response {
-    std::vector<Overridden> resources{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(resources);
-    }
-  };
+  using Response = ResourcesReply<Overridden>;
 };
 
 struct IncrementalAlterConfigs {
@@ -115,13 +102,7 @@ struct IncrementalAlterConfigs {
     void fields(Codec& c) { c(status.code, status.message, type, name); }
   };
 
-  struct Response {
-    std::vector<Altered> resources{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(resources);
-    }
-  };
+  using Response = ResourcesReply<Altered>;
 
   std::vector<Resource> resources{};
   bool validate_only = false;

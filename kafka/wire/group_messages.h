@@ -1,8 +1,6 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
-#include "kafka/wire/topic_messages.h"
+#include "kafka/wire/shapes.h"
 
 // The messages about consumer groups.
 namespace topickeeper::kafka::wire {
@@ -66,13 +64,7 @@ struct DescribeGroups {
     }
   };
 
-  struct Response {
-    std::vector<Group> groups{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(groups);
-    }
-  };
+  using Response = GroupsReply<Group>;
 
   std::vector<std::string> groups{};
   void fields(Codec& c) {
@@ -147,13 +139,7 @@ struct ConsumerGroupDescribe {
     }
   };
 
-  struct Response {
-    std::vector<Group> groups{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(groups);
-    }
-  };
+  using Response = GroupsReply<Group>;
 
   std::vector<std::string> groups{};
   void fields(Codec& c) {

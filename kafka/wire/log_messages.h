@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/shapes.h"
 
 // The messages about a partition's records.
 namespace topickeeper::kafka::wire {
@@ -23,11 +22,7 @@ struct ListOffsets {
     }
   };
 
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using Topic = TopicOf<Partition>;
 
   struct Found {
     int32_t index = 0;
@@ -41,19 +36,9 @@ struct ListOffsets {
     }
   };
 
-  struct FoundTopic {
-    std::string name{};
-    std::vector<Found> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using FoundTopic = TopicOf<Found>;
 
-  struct Response {
-    std::vector<FoundTopic> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<FoundTopic>;
 
   int32_t replica = -1;
   std::vector<Topic> topics{};
@@ -75,11 +60,7 @@ struct Produce {
     void fields(Codec& c) { c(index, batches); }
   };
 
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using Topic = TopicOf<Partition>;
 
   struct RecordError {
     int32_t index = 0;
@@ -99,11 +80,7 @@ struct Produce {
     }
   };
 
-  struct StoredTopic {
-    std::string name{};
-    std::vector<Stored> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using StoredTopic = TopicOf<Stored>;
 
   struct Response {
     std::vector<StoredTopic> topics{};
@@ -135,11 +112,7 @@ struct Fetch {
     }
   };
 
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using Topic = TopicOf<Partition>;
 
   struct Aborted {
     int64_t producer = 0;
@@ -161,19 +134,9 @@ struct Fetch {
     }
   };
 
-  struct FetchedTopic {
-    std::string name{};
-    std::vector<Fetched> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using FetchedTopic = TopicOf<Fetched>;
 
-  struct Response {
-    std::vector<FetchedTopic> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<FetchedTopic>;
 
   int32_t replica = -1;
   int32_t max_wait_ms = 0;

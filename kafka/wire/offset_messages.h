@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kafka/wire/group_messages.h"
+#include "kafka/wire/shapes.h"
 
 // The messages about one consumer group: its coordinator and its offsets.
 namespace topickeeper::kafka::wire {
@@ -47,11 +47,7 @@ struct OffsetFetch {
     }
   };
 
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using Topic = TopicOf<Partition>;
 
   struct Response {
     std::vector<Topic> topics{};
@@ -84,11 +80,7 @@ struct OffsetCommit {
     }
   };
 
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using Topic = TopicOf<Partition>;
 
   struct Stored {
     int32_t index = 0;
@@ -96,19 +88,9 @@ struct OffsetCommit {
     void fields(Codec& c) { c(index, status.code); }
   };
 
-  struct StoredTopic {
-    std::string name{};
-    std::vector<Stored> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
+  using StoredTopic = TopicOf<Stored>;
 
-  struct Response {
-    std::vector<StoredTopic> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<StoredTopic>;
 
   std::string group{};
   int32_t generation = -1;

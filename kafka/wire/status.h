@@ -15,7 +15,7 @@ inline constexpr int16_t offset_out_of_range = 1;
 inline constexpr int16_t unknown_topic = 3;
 inline constexpr int16_t invalid_topic = 17;
 inline constexpr int16_t topic_denied = 29;
-inline constexpr int16_t group_denied = 30;
+
 inline constexpr int16_t cluster_denied = 31;
 inline constexpr int16_t unsupported_mechanism = 33;
 inline constexpr int16_t illegal_sasl_state = 34;

@@ -1,28 +1,9 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/shapes.h"
 
-// The messages about brokers, topics and where their replicas are.
+// The messages about brokers and topics.
 namespace topickeeper::kafka::wire {
-
-struct TopicPartitions {
-  std::string name{};
-  std::vector<int32_t> partitions{};
-  void fields(Codec& c) { c(name, partitions); }
-};
-
-struct PartitionStatus {
-  int32_t index = 0;
-  Status status{};
-  void fields(Codec& c) { c(index, status.code, status.message); }
-};
-
-struct PartitionStatuses {
-  std::string name{};
-  std::vector<PartitionStatus> partitions{};
-  void fields(Codec& c) { c(name, partitions); }
-};
 
 // Null `topics` means all. The flag after them, always false, would create those that are missing;
 // versions before 4 lack it.
@@ -154,13 +135,7 @@ struct CreateTopics {
     }
   };
 
-  struct Response {
-    std::vector<Created> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<Created>;
 
   std::vector<Topic> topics{};
   int32_t timeout_ms = 0;
@@ -189,13 +164,7 @@ struct CreatePartitions {
     void fields(Codec& c) { c(name, status.code, status.message); }
   };
 
-  struct Response {
-    std::vector<Grown> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<Grown>;
 
   std::vector<Topic> topics{};
   int32_t timeout_ms = 0;
@@ -225,13 +194,7 @@ struct DeleteTopics {
     }
   };
 
-  struct Response {
-    std::vector<Deleted> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics);
-    }
-  };
+  using Response = TopicsReply<Deleted>;
 
   std::vector<Topic> topics{};
   std::vector<std::string> names{};
@@ -241,132 +204,6 @@ struct DeleteTopics {
     c.between(0, 5, names);
     c(timeout_ms);
   }
-};
-
-// A null target cancels the move.
-struct AlterPartitionReassignments {
-  static constexpr Api api{"AlterPartitionReassignments", 45, 0, 0, 0};
-
-  struct Partition {
-    int32_t index = 0;
-    std::optional<std::vector<int32_t>> target{};
-    void fields(Codec& c) { c(index, target); }
-  };
-
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
-
-  struct Response {
-    Status status{};
-    std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, topics);
-    }
-  };
-
-  int32_t timeout_ms = 0;
-  std::vector<Topic> topics{};
-  void fields(Codec& c) { c(timeout_ms, topics); }
-};
-
-struct ListPartitionReassignments {
-  static constexpr Api api{"ListPartitionReassignments", 46, 0, 0, 0};
-
-  struct Partition {
-    int32_t index = 0;
-    std::vector<int32_t> replicas{};
-    std::vector<int32_t> adding{};
-    std::vector<int32_t> removing{};
-    void fields(Codec& c) { c(index, replicas, adding, removing); }
-  };
-
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
-
-  struct Response {
-    Status status{};
-    std::vector<Topic> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, topics);
-    }
-  };
-
-  int32_t timeout_ms = 0;
-  std::optional<std::vector<TopicPartitions>> topics{};
-  void fields(Codec& c) { c(timeout_ms, topics); }
-};
-
-// The election type is always 0, preferred: an unclean one loses data.
-struct ElectLeaders {
-  static constexpr Api api{"ElectLeaders", 43, 1, 2, 2};
-
-  struct Response {
-    Status status{};
-    std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, topics);
-    }
-  };
-
-  std::vector<TopicPartitions> topics{};
-  int32_t timeout_ms = 0;
-  void fields(Codec& c) {
-    c.unused<int8_t>();
-    c(topics, timeout_ms);
-  }
-};
-
-struct DescribeLogDirs {
-  static constexpr Api api{"DescribeLogDirs", 35, 1, 4, 2};
-
-  struct Partition {
-    int32_t index = 0;
-    int64_t bytes = 0;
-    bool future = false;
-    void fields(Codec& c) {
-      c(index, bytes);
-      c.unused<int64_t>();
-      c(future);
-    }
-  };
-
-  struct Topic {
-    std::string name{};
-    std::vector<Partition> partitions{};
-    void fields(Codec& c) { c(name, partitions); }
-  };
-
-  struct Dir {
-    Status status{};
-    std::string path{};
-    std::vector<Topic> topics{};
-    void fields(Codec& c) {
-      c(status.code, path, topics);
-      c.unused<int64_t, int64_t>(4);
-    }
-  };
-
-  struct Response {
-    Status status{};
-    std::vector<Dir> dirs{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c.since(3, status.code);
-      c(dirs);
-    }
-  };
-
-  std::vector<TopicPartitions> topics{};
-  void fields(Codec& c) { c(topics); }
 };
 
 }  // namespace topickeeper::kafka::wire

@@ -11,6 +11,7 @@
 #include "kafka/wire/offset_messages.h"
 #include "kafka/wire/quota_messages.h"
 #include "kafka/wire/record_batch.h"
+#include "kafka/wire/replica_messages.h"
 #include "kafka/wire/session_messages.h"
 #include "kafka/wire/topic_messages.h"
 
