@@ -85,6 +85,8 @@ class Topickeeper:
         self.folder = folder
         self.connection = list(connection)
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "xterm"}
+        if "TSAN_OPTIONS" in os.environ:
+            self.env["TSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"]
         (folder / "topics").mkdir(parents=True, exist_ok=True)
 
     def write(self, path: str, text: str) -> None:
