@@ -53,7 +53,10 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 }
 
 std::string join(std::span<const int> numbers, std::string_view separator) {
-  return fmt::to_string(fmt::join(numbers, separator));
+  std::string text;
+  for (const int number : numbers)
+    text.append(text.empty() ? "" : separator).append(std::to_string(number));
+  return text;
 }
 
 std::string join_some(std::span<const std::string> pieces, size_t most) {
@@ -125,6 +128,8 @@ std::optional<std::string_view> nearest(std::string_view word,
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   std::string shown;
   shown.reserve(text.size());
   for (size_t i = 0; i < text.size(); ++i) {

@@ -12,6 +12,10 @@ namespace topickeeper {
 
 inline constexpr std::string_view default_entity = "<default>";
 
+// Why ACLs cannot be read where there can be none.
+inline constexpr std::string_view no_authorizer =
+    "the cluster has no authorizer (SECURITY_DISABLED)";
+
 // At least one part is set. Either may be `default_entity`.
 struct QuotaEntity {
   std::optional<std::string> user{};

@@ -70,8 +70,7 @@ Result<EntityConfigs> entities_in(const wire::DescribeClientQuotas::Response& re
 
 Result<EntityConfigs> entities_in(const wire::DescribeAcls::Response& reply) {
   if (reply.status.code == wire::code::security_disabled) {
-    return fail({"the cluster has no authorizer (SECURITY_DISABLED)",
-                 "set authorizer.class.name on the brokers", true});
+    return fail({std::string(no_authorizer), "set authorizer.class.name on the brokers", true});
   }
   if (!reply.status.ok()) return fail(reply.status.error("Describe on the cluster"));
   EntityConfigs acls;

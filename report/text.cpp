@@ -139,10 +139,11 @@ class DetailLines {
 
   std::string replicas(const Assignment& assignment) const {
     if (assignment.empty()) return "";
-    std::vector<std::string> lists;
-    lists.reserve(assignment.size());
-    for (const Replicas& partition : assignment) lists.push_back(to_string(partition));
-    return added("replicas", join_some(lists, 6));
+    constexpr size_t most_listed = 6;
+    std::vector<std::string> lists(assignment.size());
+    for (size_t i = 0; i < std::min(most_listed, lists.size()); ++i)
+      lists[i] = to_string(assignment[i]);
+    return added("replicas", join_some(lists, most_listed));
   }
 
   Style style_;

@@ -109,26 +109,4 @@ Result<Loaded> load_manifests(const GitTree& tree, const LoadRequest& request) {
   return load_manifests(std::move(*files), request);
 }
 
-Result<LoadedRevision> load_revision(const Git& repository, const RevisionRequest& request) {
-  const auto tree = GitTree::read(repository, request.revision);
-  if (!tree) return fail(tree.error());
-  const auto settings_path = path_within_tree(request.settings_path);
-  if (!settings_path) return fail("{} is outside the repository", request.settings_path);
-  auto saved = read_tree_file(*tree, *settings_path);
-  if (!saved) return fail(saved.error());
-
-  LoadedRevision result{tree->commit()};
-  Diagnostics& diagnostics = result.loaded.diagnostics;
-  if (*saved) result.settings = parse_settings(std::move(**saved), {}, diagnostics);
-  if (has_errors(diagnostics)) return result;
-  auto loaded = load_manifests(*tree, {.paths = request.paths,
-                                       .settings = result.settings,
-                                       .cluster = request.cluster,
-                                       .selectors = request.selectors});
-  if (!loaded) return fail(loaded.error());
-  result.loaded.desired = std::move(loaded->desired);
-  std::ranges::move(loaded->diagnostics, std::back_inserter(diagnostics));
-  return result;
-}
-
 }  // namespace topickeeper

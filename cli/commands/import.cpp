@@ -29,8 +29,7 @@ Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& war
   if (!state) return fail(state.error());
   // A cluster without an authorizer has no ACLs to miss.
   std::erase_if(state->configs, [](const auto& read) {
-    return !read.second &&
-           read.second.error().message.find("SECURITY_DISABLED") != std::string::npos;
+    return !read.second && read.second.error().message == no_authorizer;
   });
   return declare_live_entities(state->configs, warnings);
 }

@@ -275,19 +275,6 @@ TEST_F(GitSource, GivesTheTokenToOneOriginAndHidesAPassword) {
   EXPECT_EQ(header_for("http://git.example/a.git"), "none");
 }
 
-TEST_F(GitSource, LoadsAnEarlierRevisionOfAWorkTree) {
-  write("topickeeper.yaml", "{manifests: [topics], owner: us}");
-  write("topics/a.yaml", manifest("a"));
-  const std::string first = commit();
-  write("topics/b.yaml", manifest("b"));
-  commit();
-  const auto earlier = load_revision({tree_ / "topics"}, {"HEAD~1"}).value();
-  EXPECT_EQ(earlier.commit, first);
-  EXPECT_EQ(earlier.settings.common.owner, "us");
-  EXPECT_EQ(names_in(earlier.loaded.desired), "a");
-  EXPECT_FALSE(load_revision({tree_}, {"no-such-branch"}));
-}
-
 TEST_F(FolderSource, NoticesChangesWithoutTheInterval) {
   write("a.yaml", manifest("a"));
   start();
