@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,9 +25,20 @@ struct Flag {
   std::string group{};
   // Flags, declared before it, that may not be given with it.
   std::vector<std::string> excludes{};
+  // What a shell offers for its value. Without these, a `value_name` of FILE or PATH offers files,
+  // and DIR offers folders.
+  std::vector<std::string_view> choices{};
+
+  bool is_positional() const { return !name.starts_with("--"); }
+  bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }
+  // "TOPICKEEPER_DRY_RUN" for --dry-run.
+  std::string variable() const;
 };
 
 using Flags = std::vector<Flag>;
+
+Flag with_choices(Flag flag, std::vector<std::string_view> choices);
+Flag allow_flag(std::vector<std::string>& rules);
 
 // `run` keeps alive whatever the flags point at.
 struct Command {
@@ -54,6 +66,11 @@ Command produce_command();
 Command consume_command();
 Command store_command();
 Command schema_command();
+Command completion_command();
+Command manual_command();
+
+// The one table behind the parser, --help, the completions and the manual page.
+std::vector<Command> all_commands();
 
 // Parses the arguments, runs the command that they name, and reports any error.
 Exit run_command_line(int argc, const char* const* argv);

@@ -12,14 +12,7 @@
 namespace topickeeper {
 namespace {
 
-std::string variable_for(const Flag& flag) {
-  std::string name = "TOPICKEEPER_" + flag.name.substr(2);
-  for (char& c : name) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
-  return name;
-}
-
 void declare(CLI::App& parser, const Flag& flag) {
-  const bool positional = !flag.name.starts_with("--");
   // An empty value is most often a shell variable that was not set.
   const auto not_empty = [](const std::string& value) {
     return value.empty() ? "it is empty" : "";
@@ -38,7 +31,7 @@ void declare(CLI::App& parser, const Flag& flag) {
                  [&](std::vector<std::string>* values) {
                    parser.add_option(flag.name, *values, flag.help)
                        ->type_name(flag.value_name)
-                       ->allow_extra_args(positional)
+                       ->allow_extra_args(flag.is_positional())
                        ->check(not_empty);
                  },
              },
@@ -55,12 +48,12 @@ Result<void> read_environment(const CLI::App& parser, const Flags& flags) {
     if (!flag.from_environment || parser.count(flag.name) > 0 || silenced.contains(flag.group)) {
       continue;
     }
-    const std::string value = environment(variable_for(flag));
+    const std::string value = environment(flag.variable());
     if (value.empty()) continue;
     if (flag.value_name.empty()) {
       const bool on = value == "1" || lower_case(value) == "true";
       if (!on && value != "0" && lower_case(value) != "false") {
-        return fail("{} must be true or false, not '{}'", variable_for(flag), value);
+        return fail("{} must be true or false, not '{}'", flag.variable(), value);
       }
       std::visit(Overloaded{[&](bool* target) { *target = on; },
                             [&](std::optional<bool>* target) { *target = on; }, [](auto*) {}},
@@ -97,11 +90,7 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
 }
 
 Result<Exit> parse_and_run(int argc, const char* const* argv) {
-  const std::vector<Command> commands = {
-      validate_command(), plan_command(),    apply_command(),    import_command(),
-      snapshot_command(), run_command(),     pause_command(),    resume_command(),
-      topics_command(),   configs_command(), reassign_command(), groups_command(),
-      produce_command(),  consume_command(), store_command(),    schema_command()};
+  const std::vector<Command> commands = all_commands();
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);

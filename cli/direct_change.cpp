@@ -52,8 +52,8 @@ void drop_unasked_work(const std::map<ResourceKey, const DesiredConfig*>& asked,
 
 void DirectChangeFlags::declare(Flags& flags) {
   cluster.declare(flags);
-  flags.push_back(
-      {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &allow, true});
+  offer_only_text_and_json(flags);
+  flags.push_back(allow_flag(allow));
   flags.push_back({"--no-wait", "", "Return once the writes are accepted", &no_wait, true});
 }
 

@@ -10,7 +10,15 @@
 namespace topickeeper {
 
 void OutputFlags::declare(Flags& flags) {
-  flags.push_back({"--output", "FORMAT", "text (default), json, markdown or github", &name, true});
+  flags.push_back(
+      with_choices({"--output", "FORMAT", "text (default), json, markdown or github", &name, true},
+                   {"text", "json", "markdown", "github"}));
+}
+
+void offer_only_text_and_json(Flags& flags) {
+  Flag& output = *std::ranges::find(flags, "--output", &Flag::name);
+  output.help = "text (default) or json";
+  output.choices = {"text", "json"};
 }
 
 Result<Format> OutputFlags::format() const {

@@ -17,6 +17,9 @@ struct OutputFlags {
   Result<Format> format() const;
 };
 
+// For a command that declares --output but has no review to show.
+void offer_only_text_and_json(Flags& flags);
+
 // Text leaves out the diagnostics and outcomes, which are printed as they come.
 void print_review(const Review& review, Format format);
 

@@ -91,7 +91,7 @@ void PlanOptionFlags::declare(Flags& flags) {
   flags.insert(
       flags.end(),
       {
-          {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &allow, true},
+          allow_flag(allow),
           {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only, true},
           {"--owner", "NAME", "Record this owner for each declared topic", &owner, true},
           {"--prune", "", "Delete the owner's topics that are no longer declared", &prune, true},

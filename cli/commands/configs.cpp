@@ -208,8 +208,9 @@ Command configs_command() {
   Flags flags = {
       {"--describe", "", "Show the configs that are set", &given->describe},
       {"--alter", "", "Change configs", &given->alter},
-      {"--entity-type", "TYPE", "topics, clients, users or brokers; users and clients combine",
-       &given->types},
+      with_choices({"--entity-type", "TYPE",
+                    "topics, clients, users or brokers; users and clients combine", &given->types},
+                   {"topics", "clients", "users", "brokers"}),
       {"--entity-name", "NAME", "The topic, client id, user or broker id", &given->names},
       {"--entity-default", "", "The default client, user or broker", &given->entity_default},
       {"--topic", "NAME", "Short for that entity type and name", &topic.name},

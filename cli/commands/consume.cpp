@@ -120,7 +120,8 @@ Command consume_command() {
        .value_name = "OFFSET",
        .help = "Where to start in the partition: a number, earliest or latest",
        .target = &given->offset,
-       .excludes = {"--from-beginning"}},
+       .excludes = {"--from-beginning"},
+       .choices = {"earliest", "latest"}},
   };
   given->console.declare(flags, "consumer", "print.key");
   return {"consume", "Print a topic's records, like kafka-console-consumer", flags,

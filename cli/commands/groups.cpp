@@ -218,6 +218,7 @@ Command groups_command() {
   };
   given->reset.declare(flags);
   given->cluster.declare(flags);
+  offer_only_text_and_json(flags);
   return {"groups", "Inspect and reset consumer groups, with the flags of kafka-consumer-groups",
           flags, [given] { return run_groups(*given); }};
 }

@@ -199,11 +199,12 @@ Command run_command() {
       {"--dry-run", "", "Only report", &given->dry_run, true},
       {"--listen", "HOST:PORT", "For the status page and metrics (default: 127.0.0.1:8080)",
        &given->serve.listen, true},
-      {"--log-format", "FORMAT", "text (default) or json", &given->log_format, true},
+      with_choices({"--log-format", "FORMAT", "text (default) or json", &given->log_format, true},
+                   {"text", "json"}),
       {"--webhook-secret-file", "FILE", "Turns on /webhook", &given->webhook_secret_file, true},
       {"--lease", "[NAMESPACE/]NAME", "Elect a leader through this Kubernetes Lease", &given->lease,
        true},
-      {"--service-account-dir", "FOLDER", "The token and CA for --lease (default: the pod's)",
+      {"--service-account-dir", "DIR", "The token and CA for --lease (default: the pod's)",
        &given->service_account_dir, true},
   };
   given->workspace.declare_paths(flags);

@@ -19,7 +19,9 @@ Result<Exit> run_schema(const std::string& subject) {
 
 Command schema_command() {
   const auto subject = std::make_shared<std::string>("manifests");
-  const Flags flags = {{"--for", "FILES", "manifests (default) or settings", subject.get()}};
+  const Flags flags = {
+      with_choices({"--for", "FILES", "manifests (default) or settings", subject.get()},
+                   {"manifests", "settings"})};
   return {"schema", "Print a JSON Schema for editors", flags,
           [subject] { return run_schema(*subject); }};
 }

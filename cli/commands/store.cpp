@@ -49,8 +49,12 @@ Result<Exit> run_store(const StoreFlags& flags) {
 Command store_command() {
   const auto given = std::make_shared<StoreFlags>();
   Flags flags = {
-      {"action", "copy", "Carry the owners from ZooKeeper to the store topic", &given->action},
-      {"--allow", "RULE", "other-owner overwrites the store topic's own records", &given->allow},
+      with_choices(
+          {"action", "copy", "Carry the owners from ZooKeeper to the store topic", &given->action},
+          {"copy"}),
+      with_choices({"--allow", "RULE", "other-owner overwrites the store topic's own records",
+                    &given->allow},
+                   {"other-owner"}),
       {"--yes", "", "Do not ask for approval, even at a terminal", &given->yes}};
   given->cluster.declare(flags);
   return {"store", "Carry owners across a migration to KRaft", flags,

@@ -101,8 +101,7 @@ Command validate_command() {
   const auto given = std::make_shared<ValidateFlags>();
   Flags flags = {
       {"--base", "REF", "Also catch a shrink or data loss since this git revision", &given->base},
-      {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)",
-       &given->options.allow, true}};
+      allow_flag(given->options.allow)};
   given->workspace.declare_paths(flags);
   given->workspace.declare_settings(flags);
   given->output.declare(flags);

@@ -1,5 +1,6 @@
-"""The Debian package that CPack makes of the binary under test."""
+"""What `cmake --install` and the Debian package carry of the binary under test."""
 
+import gzip
 import subprocess
 
 import pytest
@@ -8,6 +9,14 @@ from harness import ROOT
 from harness.topickeeper import BINARY
 
 pytestmark = pytest.mark.zookeeper
+
+DOCUMENTS = ["copyright", *(page.name for page in (ROOT / "docs").iterdir())]
+ALWAYS_SHARED = {
+    "share/bash-completion/completions/topickeeper",
+    "share/fish/vendor_completions.d/topickeeper.fish",
+    "share/man/man1/topickeeper.1.gz",
+    *(f"share/doc/topickeeper/{name}" for name in DOCUMENTS),
+}
 
 
 def output_of(*command, cwd=None):
@@ -31,26 +40,40 @@ def extracted(package, tmp_path_factory):
     return folder
 
 
-def test_it_holds_the_program_the_service_and_the_licence(package):
+def test_it_holds_the_program_the_service_and_their_documents(package):
     entries = [line.split() for line in output_of("dpkg-deb", "--contents", package).splitlines()]
     assert {entry[-1]: entry[0] for entry in entries if not entry[-1].endswith("/")} == {
         "./etc/default/topickeeper": "-rw-r--r--",
         "./usr/bin/topickeeper": "-rwxr-xr-x",
         "./usr/lib/systemd/system/topickeeper.service": "-rw-r--r--",
-        "./usr/share/doc/topickeeper/copyright": "-rw-r--r--",
-        "./usr/share/doc/topickeeper/deploying.md": "-rw-r--r--",
-    }
+        "./usr/share/zsh/vendor-completions/_topickeeper": "-rw-r--r--",
+    } | {f"./usr/{path}": "-rw-r--r--" for path in ALWAYS_SHARED}
     assert {entry[1] for entry in entries} == {"root/root"}
+
+
+def test_an_install_has_all_but_the_service(tmp_path):
+    output_of("cmake", "--install", BINARY.parent, "--prefix", tmp_path)
+    installed = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
+    assert installed == ALWAYS_SHARED | {"bin/topickeeper", "share/zsh/site-functions/_topickeeper"}
+
+
+def test_the_manual_and_completions_are_those_of_the_program(extracted):
+    program, share = extracted / "usr/bin/topickeeper", extracted / "usr/share"
+    page = gzip.decompress((share / "man/man1/topickeeper.1.gz").read_bytes())
+    assert page.decode() == output_of(program, "manual")
+    for shell in ("bash", "zsh", "fish"):
+        [script] = share.glob(f"{shell}*/*/*topickeeper*")
+        assert script.read_text() == output_of(program, "completion", shell)
 
 
 def test_an_upgrade_keeps_the_environment_file(package):
     assert output_of("dpkg-deb", "--info", package, "conffiles") == "/etc/default/topickeeper\n"
 
 
-def test_it_depends_on_what_is_linked_and_what_is_run(package):
+def test_it_depends_on_what_is_linked_loaded_and_run(package):
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     names = {entry.split()[0] for entry in depends.split(",")}
-    assert names >= {"ca-certificates", "git", "libsasl2-modules", "libzookeeper-mt2"}
+    assert names >= {"ca-certificates", "git", "libcurl4", "libsasl2-modules", "libzookeeper-mt2"}
 
 
 def test_the_program_the_package_and_the_chart_have_one_version(package, extracted):

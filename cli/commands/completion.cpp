@@ -1,0 +1,258 @@
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/terminal.h"
+
+namespace topickeeper {
+namespace {
+
+// What is offered where a flag's value goes.
+enum class Offer { nothing, choices, files, folders };
+
+Offer offer_for(const Flag& flag) {
+  if (!flag.choices.empty()) return Offer::choices;
+  if (flag.value_name == "FILE" || flag.value_name == "PATH") return Offer::files;
+  return flag.value_name == "DIR" ? Offer::folders : Offer::nothing;
+}
+
+std::string choice_words(const Flag& flag) {
+  return fmt::format("{}", fmt::join(flag.choices, " "));
+}
+
+std::string backslashed(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '\\' || special.find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+// One word for bash or zsh, where nothing escapes a quote inside quotes.
+std::string bourne_word(std::string_view text) {
+  return fmt::format("'{}'", fmt::join(split(text, '\''), R"('\'')"));
+}
+
+std::string fish_word(std::string_view text) { return "'" + backslashed(text, "'") + "'"; }
+
+constexpr std::string_view bash_frame = R"bash(# bash completion for topickeeper
+
+_topickeeper() {{
+  local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} words=
+  # bash splits --flag=value and HOST:PORT into three words each.
+  if [[ $word == = ]]; then
+    word=
+  elif [[ $before == = ]]; then
+    before=${{COMP_WORDS[COMP_CWORD - 2]}}
+    [[ $before == --* ]] || return 0
+  elif [[ $word == : || $before == : ]]; then
+    return 0
+  fi
+
+  if ((COMP_CWORD == 1)); then
+    words={names}
+    [[ $word != -* ]] || words='--help --version'
+  else
+    case ${{COMP_WORDS[1]}} in
+{cases}    esac
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+}}
+
+complete -F _topickeeper topickeeper
+)bash";
+
+// Paths are left to readline, which knows how to quote them.
+std::string bash_action(const Flag& flag) {
+  switch (offer_for(flag)) {
+    case Offer::choices:
+      return "words=" + bourne_word(choice_words(flag));
+    case Offer::files:
+      return "compopt -o default";
+    case Offer::folders:
+      return "compopt -o dirnames";
+    case Offer::nothing:
+      break;
+  }
+  return ":";
+}
+
+std::string bash_case(const Command& command) {
+  std::string names = "--help";
+  std::string values;
+  const Flag* positional = nullptr;
+  for (const Flag& flag : command.flags) {
+    if (flag.is_positional()) {
+      positional = &flag;
+      continue;
+    }
+    names += " " + flag.name;
+    if (!flag.value_name.empty())
+      values += fmt::format("          {}) {} ;;\n", flag.name, bash_action(flag));
+  }
+  std::string otherwise = "words=" + bourne_word(names);
+  if (positional) {
+    otherwise = fmt::format("if [[ $word == -* ]]; then {}; else {}; fi", otherwise,
+                            bash_action(*positional));
+  }
+  return fmt::format(
+      "      {})\n        case $before in\n{}          *) {} ;;\n        esac\n        ;;\n",
+      command.name, values, otherwise);
+}
+
+std::string bash_completion(std::span<const Command> commands) {
+  std::vector<std::string> names;
+  std::string cases;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    cases += bash_case(command);
+  }
+  return fmt::format(bash_frame, fmt::arg("names", bourne_word(join(names, " "))),
+                     fmt::arg("cases", cases));
+}
+
+constexpr std::string_view zsh_frame = R"zsh(#compdef topickeeper
+
+_topickeeper() {{
+  local -a subcommands=(
+{summaries}  )
+  if ((CURRENT == 2)); then
+    if [[ $PREFIX == -* ]]; then
+      _arguments '--help[Show the commands]' '--version[Show the version]'
+    else
+      _describe command subcommands
+    fi
+    return
+  fi
+  shift words
+  ((CURRENT--))
+  case $words[1] in
+{cases}  esac
+}}
+
+# The file is either loaded from fpath, as the body of the function, or sourced.
+if [[ $funcstack[1] == _topickeeper ]]; then
+  _topickeeper "$@"
+else
+  compdef _topickeeper topickeeper
+fi
+)zsh";
+
+std::string zsh_action(const Flag& flag) {
+  switch (offer_for(flag)) {
+    case Offer::choices:
+      return "(" + choice_words(flag) + ")";
+    case Offer::files:
+      return "_files";
+    case Offer::folders:
+      return "_files -/";
+    case Offer::nothing:
+      break;
+  }
+  return " ";
+}
+
+// In the notation of _arguments: *--allow=[help]:RULE:(data-loss min-isr)
+std::string zsh_specification(const Flag& flag) {
+  std::string specification = flag.is_repeatable() ? "*" : "";
+  const bool takes_value = !flag.value_name.empty();
+  if (!flag.is_positional()) {
+    specification +=
+        fmt::format("{}{}[{}]", flag.name, takes_value ? "=" : "", backslashed(flag.help, "[]:"));
+  }
+  if (takes_value)
+    specification += fmt::format(":{}:{}", backslashed(flag.value_name, ":"), zsh_action(flag));
+  return specification;
+}
+
+std::string zsh_completion(std::span<const Command> commands) {
+  std::string summaries;
+  std::string cases;
+  for (const Command& command : commands) {
+    summaries += "    " + bourne_word(command.name + ":" + backslashed(command.summary, "")) + "\n";
+    cases += "    " + command.name + ")\n      _arguments '--help[Show the flags]'";
+    for (const Flag& flag : command.flags)
+      cases += " \\\n        " + bourne_word(zsh_specification(flag));
+    cases += "\n      ;;\n";
+  }
+  return fmt::format(zsh_frame, fmt::arg("summaries", summaries), fmt::arg("cases", cases));
+}
+
+constexpr std::string_view fish_preamble = R"fish(# fish completion for topickeeper
+
+# Whether the command so far is the one named; with no name, whether there is none yet.
+function __topickeeper_in
+    set -l words (commandline -opc)
+    test "$words[2]" = "$argv[1]"
+end
+
+complete -c topickeeper -f
+complete -c topickeeper -l help -d 'Show help'
+complete -c topickeeper -n __topickeeper_in -l version -d 'Show the version'
+)fish";
+
+std::string fish_action(const Flag& flag) {
+  switch (offer_for(flag)) {
+    case Offer::choices:
+      return " -f -a " + fish_word(choice_words(flag));
+    case Offer::files:
+      return " -F";
+    case Offer::folders:
+      return " -f -a '(__fish_complete_directories)'";
+    case Offer::nothing:
+      break;
+  }
+  return " -f";
+}
+
+std::string fish_completion(std::span<const Command> commands) {
+  std::string script(fish_preamble);
+  for (const Command& command : commands) {
+    script += fmt::format("\ncomplete -c topickeeper -n __topickeeper_in -a {} -d {}\n",
+                          command.name, fish_word(command.summary));
+    for (const Flag& flag : command.flags) {
+      script += fmt::format("complete -c topickeeper -n '__topickeeper_in {}'", command.name);
+      if (!flag.is_positional())
+        script += " -l " + flag.name.substr(2) + (flag.value_name.empty() ? "" : " -r");
+      if (!flag.value_name.empty()) script += fish_action(flag);
+      script += " -d " + fish_word(flag.help) + "\n";
+    }
+  }
+  return script;
+}
+
+struct Shell {
+  std::string_view name;
+  std::string (*completion)(std::span<const Command>);
+};
+
+constexpr std::array<Shell, 3> shells = {
+    {{"bash", bash_completion}, {"zsh", zsh_completion}, {"fish", fish_completion}}};
+
+Result<Exit> run_completion(const std::string& name) {
+  if (name.empty()) return fail("completion needs a shell: bash, zsh or fish");
+  const auto* shell = std::ranges::find(shells, name, &Shell::name);
+  if (shell == shells.end())
+    return fail("the shell must be bash, zsh or fish, not '{}'", printable(name));
+  print_result(shell->completion(all_commands()));
+  return Exit::ok;
+}
+
+}  // namespace
+
+Command completion_command() {
+  const auto name = std::make_shared<std::string>();
+  Flag flag{"shell", "SHELL", "bash, zsh or fish", name.get()};
+  for (const Shell& shell : shells) flag.choices.push_back(shell.name);
+  return {"completion", "Print a shell's completion script", {flag}, [name] {
+            return run_completion(*name);
+          }};
+}
+
+}  // namespace topickeeper
