@@ -7,18 +7,21 @@ has_apt() { has_command apt-get && has_command dpkg-query; }
 
 has_package() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
+# sudo may be installed and still refuse this user.
+can_be_root() { ((EUID == 0)) || { has_command sudo && sudo true; }; }
+
 as_root() {
   if ((EUID == 0)); then
     "$@"
   else
-    has_command sudo || die "please run as root: $*"
+    can_be_root || die "please run as root, then try again: $*"
     sudo "$@"
   fi
 }
 
 install_packages() {
   has_apt || die "please install your system's equivalent of these Debian packages: $*"
-  ((EUID == 0)) || has_command sudo || die "please run as root: apt-get install $*"
+  can_be_root || die "please run as root, then try again: apt-get update && apt-get install $*"
   local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   step "Installing $*"
   "${apt[@]}" update >&2
@@ -43,9 +46,9 @@ need_command() { has_command "$1" || install_packages "${@:2}"; }
 
 need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
-    nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev
-  need_packages libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev libre2-dev libsasl2-dev libsasl2-modules git
-  need_packages librdkafka-dev
+    nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev \
+    libcpp-httplib-dev prometheus-cpp-dev libspdlog-dev libre2-dev libsasl2-dev libsasl2-modules \
+    librdkafka-dev git
 }
 
 need_test_packages() {
@@ -89,7 +92,12 @@ need_promtool() {
   has_command promtool && return
   has_apt || die "please install promtool"
   step "Unpacking promtool"
-  as_root apt-get -qq update >&2
   mkdir -p "$folder"
-  (cd "$folder" && apt-get -qq download prometheus && dpkg -x prometheus_*.deb . && rm prometheus_*.deb) >&2
+  (
+    cd "$folder" || exit
+    # Only stale package lists need root.
+    apt-get -qq download prometheus || { as_root apt-get -qq update && apt-get -qq download prometheus; }
+    dpkg -x prometheus_*.deb .
+    rm prometheus_*.deb
+  ) >&2
 }
