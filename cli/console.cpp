@@ -1,8 +1,11 @@
 #include "cli/console.h"
 
+#include <array>
+
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "cluster/topic_name.h"
+#include "kafka/backoff.h"
 
 namespace topickeeper {
 
@@ -51,12 +54,16 @@ Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
   if (chosen.command_config.empty()) chosen.command_config = settings->command_config;
   const auto opened = open_connection(chosen, *settings);
   if (!opened) return fail(opened.error());
-  const auto state = opened->backend.reader->read_some({});
+  const auto state = opened->backend.reader->read_some(std::array{topic_key(topic)});
   if (!state) return fail(state.error());
   if (auto same = check_cluster_id(*state, settings->cluster_id); !same) return fail(same.error());
   const auto ports = kafka::open_groups(opened->brokers, *state);
   if (!ports) return fail(ports.error());
-  const auto partitions = ports->logs->count_partitions(topic);
+  // ZooKeeper shows a new topic a moment before the brokers do.
+  const Duration patience = state->topics.contains(topic) ? opened->timeout : Duration();
+  auto partitions = ports->logs->count_partitions(topic);
+  for (kafka::Backoff backoff(patience); !partitions && backoff.wait();)
+    partitions = ports->logs->count_partitions(topic);
   if (!partitions) return fail(partitions.error());
   return kafka::RecordOptions{
       .brokers = kafka::servers_of(opened->brokers, *state),
