@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/entities.h"
+#include "planner/ownership.h"
 #include "planner/pauses.h"
 #include "planner/rules/entity_rules.h"
 
@@ -48,7 +49,7 @@ class EntityPlanner {
 
   void plan(const EntitySpec& spec, bool in_mass_prune = false) {
     const ResourceKey& resource = spec.resource;
-    if (spec.presence == Presence::unmanaged) return release(resource, false);
+    if (spec.presence == Presence::unmanaged) return let_go(resource, false);
     const auto live = state_.config_of(resource);
     if (!live) {
       plan_.refusals.push_back(
@@ -72,7 +73,7 @@ class EntityPlanner {
 
     if (spec.presence == Presence::present) claim(resource);
     if (!diff.changes.empty()) plan_.actions.emplace_back(AlterConfig{resource, {}, diff.changes});
-    if (spec.presence == Presence::absent) release(resource, !diff.changes.empty());
+    if (spec.presence == Presence::absent) let_go(resource, !diff.changes.empty());
   }
 
  private:
@@ -100,12 +101,9 @@ class EntityPlanner {
       plan_.actions.emplace_back(Claim{resource, owner, {}, stored});
   }
 
-  void release(const ResourceKey& resource, bool whoever_owns_it) {
-    const std::string* stored = find_in(state_.records, owner_record_key(resource).name);
-    if (!stored) return;
-    const std::string owner = decode_owner_record(*stored).value_or(OwnerRecord()).owner;
-    if (whoever_owns_it || owner == options_.settings.owner)
-      plan_.actions.emplace_back(Release{resource, owner, *stored});
+  void let_go(const ResourceKey& resource, bool deleted) {
+    if (auto released = release(resource, state_, options_, deleted))
+      plan_.actions.emplace_back(std::move(*released));
   }
 
   const State& state_;
@@ -133,7 +131,6 @@ std::vector<ResourceKey> entities_to_read(const Desired& desired, const State& s
 
 void plan_entities(const Desired& desired, const State& state, const PlanOptions& options,
                    Plan& plan) {
-  constexpr int most_pruned = 10;
   if (!options.only.empty()) return;
   EntityPlanner planner(state, options, plan);
   for (const EntitySpec& spec : desired.entities) planner.plan(spec);
@@ -142,10 +139,10 @@ void plan_entities(const Desired& desired, const State& state, const PlanOptions
   const auto exists = [&](const EntitySpec& spec) {
     return spec.presence == Presence::absent && state.config_of(spec.resource) != ConfigMap();
   };
-  const auto pruned = std::ranges::count_if(orphans, exists);
+  const auto pruned = static_cast<int>(std::ranges::count_if(orphans, exists));
   for (const EntitySpec& spec : orphans) {
     if (!exists(spec) || options.settings.prune) {
-      planner.plan(spec, exists(spec) && (pruned > most_pruned || pruned == owned));
+      planner.plan(spec, exists(spec) && is_mass_prune(pruned, owned));
     } else {
       plan.warnings.push_back(
           {spec.resource, to_string(spec.resource) +

@@ -63,12 +63,13 @@ std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphan
   return pruned;
 }
 
-std::optional<Release> release(const std::string& topic, const State& state,
-                               const PlanOptions& options) {
-  const auto record = owner_record(topic, state);
-  if (!record || record->owner.empty() || record->owner != options.settings.owner)
-    return std::nullopt;
-  return Release{topic_key(topic), record->owner, *stored_owner_record(topic, state)};
+std::optional<Release> release(const ResourceKey& resource, const State& state,
+                               const PlanOptions& options, bool deleted) {
+  const std::string* stored = find_in(state.records, owner_record_key(resource).name);
+  if (!stored) return std::nullopt;
+  const std::string owner = decode_owner_record(*stored).value_or(OwnerRecord()).owner;
+  if (!deleted && (owner.empty() || owner != options.settings.owner)) return std::nullopt;
+  return Release{resource, owner, *stored};
 }
 
 OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
@@ -77,11 +78,8 @@ OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
   const std::string& owner = options.settings.owner;
   const auto stored = stored_owner_record(name, state);
   OwnershipActions actions;
-  if (diff.deletes && stored) {
-    actions.after.emplace_back(
-        Release{topic_key(name), owner_record(name, state).value_or(OwnerRecord()).owner, *stored});
-  } else if (diff.spec.presence == Presence::absent) {
-    if (auto released = release(name, state, options))
+  if (diff.spec.presence == Presence::absent) {
+    if (auto released = release(topic_key(name), state, options, diff.deletes))
       actions.after.emplace_back(std::move(*released));
   }
   if (owner.empty() || diff.spec.presence != Presence::present) return actions;

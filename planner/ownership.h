@@ -38,9 +38,14 @@ struct OwnershipActions {
 OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
                                    const PlanOptions& options);
 
-// Removes the topic's record, if this owner made it.
-std::optional<Release> release(const std::string& topic, const State& state,
-                               const PlanOptions& options);
+// Removes the resource's record, if this owner made it or the resource is `deleted`.
+std::optional<Release> release(const ResourceKey& resource, const State& state,
+                               const PlanOptions& options, bool deleted = false);
+
+inline constexpr int most_pruned = 10;
+
+// Whether pruning so many of an owner's resources needs the consent `mass-delete`.
+inline bool is_mass_prune(int pruned, int owned) { return pruned > most_pruned || pruned >= owned; }
 
 // Carries the owners in `source` over to `target`, the same cluster reached another way.
 Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options);

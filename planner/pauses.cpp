@@ -9,8 +9,10 @@
 namespace topickeeper {
 namespace {
 
+constexpr int64_t until_readable = std::numeric_limits<int64_t>::max();
+
 PauseRecord pause_in(std::string_view data) {
-  return decode_pause_record(data).value_or(PauseRecord{"*", std::numeric_limits<int64_t>::max()});
+  return decode_pause_record(data).value_or(PauseRecord{"*", until_readable});
 }
 
 }  // namespace
@@ -31,8 +33,10 @@ std::string Pauses::describe(std::string_view topic, const TopicSpec* spec) cons
   if (options_.command_line_consents) return "";
   if (options_.settings.paused || (spec && spec->paused)) return "paused";
   for (const auto& [glob, until] : recorded_) {
-    if (matches_glob(glob, topic))
-      return "paused for another " + rough_duration(until - options_.now);
+    if (!matches_glob(glob, topic)) continue;
+    if (until == until_readable)
+      return "paused by a record that is damaged or from a newer release (resume '*' removes it)";
+    return "paused for another " + rough_duration(until - options_.now);
   }
   return "";
 }

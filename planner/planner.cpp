@@ -219,7 +219,7 @@ class Planner {
         released.push_back(spec.name);
     }
     for (const std::string& name : released) {
-      if (auto action = release(name, live_, options_))
+      if (auto action = release(topic_key(name), live_, options_))
         plan_.actions.emplace_back(std::move(*action));
     }
     const auto list = [&](const std::vector<std::string>& names, std::string_view advice) {

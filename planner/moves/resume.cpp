@@ -62,8 +62,8 @@ Resumption resume_moves(const Desired& desired, const State& state, const PlanOp
     TopicState* topic = find_in(resumption.outlook->topics, name);
     const auto record = decode_move_record(data);
     if (topic && !record) {
-      topic->unreadable = fmt::format("the record {} is damaged: {}", move_record_key(name).name,
-                                      record.error().message);
+      topic->unreadable = fmt::format("the record {} is damaged or from a newer release: {}",
+                                      move_record_key(name).name, record.error().message);
     }
     if (topic && !topic->unreadable.empty()) continue;
     // Of a topic that is gone, only the record and the throttles are left to clear.

@@ -6,6 +6,7 @@
 #include "base/lookup.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/entities.h"
+#include "planner/ownership.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper {
@@ -106,8 +107,10 @@ Objections lockout(const EntityDiff& diff, const State& state, const PlanOptions
 Objections mass_delete(const EntityDiff& diff, const State& /*state*/,
                        const PlanOptions& /*options*/) {
   if (!diff.in_mass_prune) return {};
-  return because(diff, "is among more than 10 being pruned, or all that the owner has",
-                 "check that no manifest is missing");
+  return because(
+      diff,
+      fmt::format("is among more than {} being pruned, or all that the owner has", most_pruned),
+      "check that no manifest is missing");
 }
 
 struct EntityRule {

@@ -37,11 +37,10 @@ Objections other_owner(const TopicDiff& diff, const RuleContext& context) {
 }
 
 Objections mass_delete(const TopicDiff& diff, const RuleContext& context) {
-  constexpr int most_pruned = 10;
   const auto& [pruned, unproven, gone, owned] = context.orphans;
   if (!diff.deletes || !std::ranges::binary_search(pruned, diff.spec.name)) return {};
   const int count = count_of(pruned);
-  if (count <= most_pruned && count < owned) return {};
+  if (!is_mass_prune(count, owned)) return {};
   return {{fmt::format("'{}' is among {} being pruned{}", diff.spec.name, counted(count, "topic"),
                        count < owned ? ""
                                      : fmt::format(", which is all that '{}' owns",

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "planner/pauses.h"
 #include "tests/unit/support/builders.h"
 
 namespace topickeeper::testing {
@@ -22,6 +23,15 @@ State small_cluster() {
   add_topic(state, "tally-store-changelog", {{1}});
   add_topic(state, "__consumer_offsets", {{1}});
   return state;
+}
+
+TEST(Planner, APauseThatCannotBeReadHoldsEverythingAndSaysSo) {
+  State state = small_cluster();
+  state.records["pauses/61"] = R"({"version": 2})";
+  const Plan plan = make_plan(declared("{name: plain, partitions: 2}"), state, {});
+  EXPECT_EQ(outline(plan), "");
+  EXPECT_NE(plan.warnings.at(0).message.find("from a newer release"), std::string::npos);
+  EXPECT_EQ(outline(plan_pause({"*"}, state, 1)), "put-record pauses/61");
 }
 
 TEST(Planner, ActionsAndRefusals) {
