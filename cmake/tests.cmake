@@ -1,6 +1,14 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# The cluster in memory, which the unit tests, the simulation and the contract suite share.
+add_library(fake_cluster STATIC tests/unit/support/fake_kafka.cpp tests/unit/support/fake_ports.cpp)
+target_link_libraries(fake_cluster PUBLIC cluster)
+
+file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cpp)
+add_executable(simulate ${simulation_sources})
+target_link_libraries(simulate PRIVATE fake_cluster reconciler)
+
 add_executable(unit_tests)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
 
@@ -25,6 +33,7 @@ endfunction()
 foreach(room base cluster spec planner report reconciler zk kafka)
   add_room_tests(${room})
 endforeach()
+target_link_libraries(reconciler_cases PUBLIC fake_cluster)
 
 add_custom_target(benchmarks)
 function(add_benchmark name)

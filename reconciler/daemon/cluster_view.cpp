@@ -67,11 +67,11 @@ Result<State> ClusterView::pinned(Result<State> read) const {
 }
 
 Result<bool> ClusterView::read_everything(Instant now) {
-  const Instant began = Clock::now();
+  const Instant began = stopwatch_();
   Result<State> fresh = pinned(reader_.read_cluster());
   if (!fresh) return fail(fresh.error());
   next_poll_ =
-      now + std::max<Clock::duration>(shortest_poll, (Clock::now() - began) * idle_per_poll);
+      now + std::max<Clock::duration>(shortest_poll, (stopwatch_() - began) * idle_per_poll);
   const bool same = state_ && same_overview(*state_, *fresh) && state_->topics == fresh->topics &&
                     state_->records == fresh->records;
   state_ = std::move(*fresh);

@@ -9,12 +9,20 @@
 
 namespace topickeeper {
 
+// Tells how long work took, which the time given to a step cannot.
+using Stopwatch = Instant (*)();
+
 // The daemon's copy of the cluster, read again only where and when it may be out of date.
 class ClusterView {
  public:
   // Without a watcher it polls, spending a small share of its time on that.
-  ClusterView(Reader& reader, Watcher* watcher, Duration interval, std::string pinned_id)
-      : reader_(reader), watcher_(watcher), interval_(interval), pinned_id_(std::move(pinned_id)) {}
+  ClusterView(Reader& reader, Watcher* watcher, Duration interval, std::string pinned_id,
+              Stopwatch stopwatch)
+      : reader_(reader),
+        watcher_(watcher),
+        interval_(interval),
+        pinned_id_(std::move(pinned_id)),
+        stopwatch_(stopwatch) {}
 
   enum class News {
     none,
@@ -47,6 +55,7 @@ class ClusterView {
   Watcher* watcher_;
   Duration interval_;
   std::string pinned_id_;
+  Stopwatch stopwatch_;
   std::optional<State> state_;
   std::string problem_;
   Changes doubts_;

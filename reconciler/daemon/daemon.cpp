@@ -47,7 +47,7 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       always_partial_(options_.plan.partial),
       view_(*ports_.backend.reader, ports_.watcher, options_.interval,
-            options_.plan.settings.cluster_id) {
+            options_.plan.settings.cluster_id, options_.stopwatch) {
   status_.dry_run = options_.dry_run;
   status_.owner = options_.plan.settings.owner;
 }
@@ -59,7 +59,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
   follow_source();
   follow_election();
 
-  const Instant began = Clock::now();
+  const Instant began = options_.stopwatch();
   const ClusterView::News news = view_.refresh(now);
   // A plan with nothing in it rests on no facts but those just seen to be the same.
   const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty();
@@ -79,7 +79,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
         passed && status_.source_problem.empty() &&
         std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
     if (succeeded) status_.last_success = wall;
-    ports_.observer.reconciled(Clock::now() - began, succeeded);
+    ports_.observer.reconciled(options_.stopwatch() - began, succeeded);
     status_changed_ = true;
   }
   step_runs();

@@ -26,6 +26,7 @@ struct DaemonOptions {
   ExecutorOptions executor{};
   Duration interval = std::chrono::seconds(30);
   bool dry_run = false;
+  Stopwatch stopwatch = Clock::now;
 };
 
 // Plan and execute in a loop. A standby plans too, so that it can report and take over at once.

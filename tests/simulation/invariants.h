@@ -1,0 +1,54 @@
+#pragma once
+
+#include "tests/simulation/world.h"
+
+// What must always be true. Each verdict rests on the cluster's own history, and calls none of the
+// product's rules, expectations or observations.
+namespace topickeeper::testing {
+
+namespace invariant {
+inline constexpr std::string_view no_loss = "no-loss";
+inline constexpr std::string_view internal_untouched = "internal-untouched";
+inline constexpr std::string_view no_blind_overwrite = "no-blind-overwrite";
+inline constexpr std::string_view no_throttle_left = "no-throttle-left";
+inline constexpr std::string_view no_false_success = "no-false-success";
+inline constexpr std::string_view converges = "converges";
+}  // namespace invariant
+
+struct Violation {
+  std::string_view invariant;
+  std::string detail;
+};
+
+template <typename... Args>
+[[noreturn]] void violate(std::string_view invariant, fmt::format_string<Args...> format,
+                          Args&&... args) {
+  throw Violation{invariant, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+// Just before Kafka stores it.
+void judge_write(World& world, const Author& author, const Write& write);
+
+// Just after a process has said what became of an action that it planned at `planned` or later.
+void judge_outcome(World& world, const Action& action, const Outcome& outcome, Instant planned);
+
+enum class Excuses { none, refusals };
+
+// One way in which the cluster differs from the revision, if it does.
+std::optional<std::string> difference(const World& world, const Revision& revision,
+                                      Excuses excuses);
+
+// Once the faults have stopped and topickeeper has come to rest.
+void judge_the_end(World& world);
+
+inline bool is_throttle_key(std::string_view key) {
+  return key.find(".replication.throttled.") != std::string_view::npos;
+}
+
+// Whether Kafka might discard records after this change of retention.ms.
+inline bool shortens_retention(const std::optional<std::string>& from,
+                               const std::optional<std::string>& to) {
+  return from && to && std::stoll(*to) < std::stoll(*from);
+}
+
+}  // namespace topickeeper::testing

@@ -1,0 +1,121 @@
+#include "cluster/records.h"
+#include "tests/simulation/invariants.h"
+#include "tests/simulation/scenario.h"
+
+namespace topickeeper::testing {
+namespace {
+
+// Whether what an action was for has been true at some time since it was planned. Someone else may
+// have undone it since.
+class OutcomeJudge {
+ public:
+  OutcomeJudge(const World& world, const Action& action, bool confirmed, Instant planned)
+      : world_(world),
+        confirmed_(confirmed),
+        versions_(world.history.from(resource_of(action), planned - world.lag())) {}
+
+  bool operator()(const CreateTopic& create) const {
+    return ever_online(create.partitions, [&](const TopicState& topic) {
+      const Assignment settled = topic.settled_assignment();
+      return count_of(settled) == create.partitions &&
+             count_of(settled.front()) == create.replication_factor &&
+             (create.assignment.empty() || settled == create.assignment) &&
+             std::ranges::includes(topic.config, create.config);
+    });
+  }
+
+  bool operator()(const AddPartitions& add) const {
+    const int total = count_of(add.existing) + add.count;
+    return ever_online(
+        total, [&](const TopicState& topic) { return count_of(topic.assignment) == total; });
+  }
+
+  bool operator()(const AlterConfig& alter) const {
+    return ever([&](const TopicState& live) {
+      return std::ranges::all_of(alter.changes, [&](const ConfigChange& change) {
+        return value_in(live.config, change.key) == change.to;
+      });
+    });
+  }
+
+  bool operator()(const Reassign& reassign) const {
+    return std::ranges::all_of(reassign.moves, [&](const Move& move) {
+      return ever([&](const TopicState& topic) {
+        return move.partition < count_of(topic.assignment) &&
+               topic.assignment[move.partition] == move.to &&
+               !topic.moving.contains(move.partition);
+      });
+    });
+  }
+
+  bool operator()(const CancelMoves& cancel) const {
+    return ever([&](const TopicState& topic) {
+      return std::ranges::none_of(cancel.partitions,
+                                  [&](int partition) { return topic.moving.contains(partition); });
+    });
+  }
+
+  bool operator()(const DeleteTopic& deletion) const {
+    const std::optional<TopicState>& live = versions_.back().state;
+    return !live || live->identity != deletion.identity || (live->deleting && !confirmed_);
+  }
+
+  bool operator()(const Claim& claim) const {
+    const std::string stored = record("owners/" + claim.resource.name).value_or("");
+    return stored.find('"' + claim.owner + '"') != std::string::npos &&
+           stored.find('"' + claim.identity.id + '"') != std::string::npos;
+  }
+
+  bool operator()(const Release& release) const {
+    return !record("owners/" + release.resource.name);
+  }
+
+  bool operator()(const RestoreThrottles& restore) const {
+    return !record(throttle_record_key(restore.resource).name) &&
+           (!restore.writes.config || (*this)(*restore.writes.config));
+  }
+
+  bool operator()(const PutRecord& put) const { return record(put.resource.name) == put.to; }
+
+ private:
+  std::optional<std::string> record(const std::string& name) const {
+    return value_in(world_.cluster.state.records, name);
+  }
+
+  template <typename Predicate>
+  bool ever(Predicate holds) const {
+    return ever_online(0, holds);
+  }
+
+  template <typename Predicate>
+  bool ever_online(int partitions, Predicate holds) const {
+    const auto online = [&](const Version& version) {
+      return version.partitions_online >= partitions;
+    };
+    const auto held = [&](const Version& version) {
+      return version.state && holds(*version.state);
+    };
+    return std::ranges::any_of(versions_, held) &&
+           (!confirmed_ || std::ranges::any_of(versions_, online));
+  }
+
+  const World& world_;
+  bool confirmed_;
+  std::span<const Version> versions_;
+};
+
+}  // namespace
+
+void judge_outcome(World& world, const Action& action, const Outcome& outcome, Instant planned) {
+  if (world.schedule.traced) {
+    world.trace("{}: {} {}", outcome.succeeded() ? "done" : "not done", summarise(action),
+                outcome.detail);
+  }
+  if (!outcome.succeeded()) return;
+  ++world.tally.actions[type_name(action)];
+  const bool confirmed = outcome.kind == Outcome::Kind::done;
+  if (!std::visit(OutcomeJudge(world, action, confirmed, planned), action))
+    violate(invariant::no_false_success, "'{}' was reported, and never true", summarise(action));
+}
+
+}  // namespace topickeeper::testing

@@ -1,0 +1,181 @@
+#include "tests/simulation/link.h"
+
+#include "tests/simulation/invariants.h"
+#include "tests/simulation/scenario.h"
+
+namespace topickeeper::testing {
+namespace {
+
+WriteOutcome try_again(std::string why) { return {WriteOutcome::Kind::retry, std::move(why)}; }
+
+// Moves are listed by the controller, which never lags, and the reader waits out a broker that
+// still shows one that has ended.
+TopicState with_present_moves(TopicState old, const TopicState* present) {
+  if (!present || present->identity != old.identity) {
+    old.assignment = old.settled_assignment();
+    old.moving.clear();
+    old.adding.clear();
+    return old;
+  }
+  const std::map<int, Replicas> moved = std::exchange(old.moving, {});
+  old.adding.clear();
+  for (int partition = 0; partition < count_of(old.assignment); ++partition) {
+    const bool moves = present->moving.contains(partition);
+    if (moves || moved.contains(partition))
+      old.assignment[partition] = present->assignment[partition];
+    if (!moves) continue;
+    old.moving[partition] = present->moving.at(partition);
+    old.adding[partition] = present->adding.at(partition);
+  }
+  return old;
+}
+
+}  // namespace
+
+Link::Link(World& world, const Author& author) : world_(world), author_(author) {
+  if (world_.is_admin() && world_.suffers(Fault::stale_read, 1))
+    lag_ = round_length * world_.dice.between(1, longest_read_lag / round_length);
+}
+
+void Link::lose_session() {
+  reconnects_ = world_.now + round_length * world_.dice.between(1, 16);
+  missed_changes_ = true;
+}
+
+bool Link::let_others_act(int odds, const ResourceKey& about) {
+  const int64_t before = world_.moment;
+  if (world_.strikes(Fault::rival_admin, odds)) rival_acts(world_, about);
+  if (world_.strikes(Fault::producer, 2 * odds)) client_acts(world_, about);
+  return world_.moment != before;
+}
+
+bool Link::read_fails() {
+  let_others_act(150);
+  return !is_connected() || world_.strikes(Fault::failed_read, 40);
+}
+
+// A process keeps to one broker, which may fall behind but never goes back.
+void Link::advance_view() {
+  if (world_.is_admin() && world_.suffers(Fault::stale_read, 20))
+    lag_ = round_length * world_.dice.between(0, longest_read_lag / round_length);
+  if (world_.rarity.at(static_cast<size_t>(Fault::stale_read)) == 0) lag_ = {};
+  shown_ = std::max(shown_, world_.now - lag_);
+}
+
+void Link::turn_back(const ResourceKey& resource, State& state) {
+  if (shown_ == world_.now || resource.kind == ResourceKind::record) return;
+  const Version& old = world_.history.at(resource, shown_);
+  if (&old == &world_.history.at(resource, world_.now)) return;
+  ++world_.tally.faults[name_of(Fault::stale_read)];
+  world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
+               resource.name);
+  if (resource.kind == ResourceKind::broker) {
+    if (state.configs.at(resource)) state.configs.at(resource) = old.state->config;
+  } else if (old.state) {
+    state.topics[resource.name] =
+        with_present_moves(*old.state, find_in(world_.cluster.state.topics, resource.name));
+  } else {
+    state.topics.erase(resource.name);
+  }
+}
+
+State Link::look_at(std::span<const ResourceKey> resources) {
+  State state = *world_.cluster.read_some(resources);
+  advance_view();
+  for (const ResourceKey& resource : resources) turn_back(resource, state);
+  return state;
+}
+
+Result<State> Link::read_cluster() {
+  if (read_fails()) return fail("no answer");
+  Result<State> state = world_.cluster.read_cluster();
+  advance_view();
+  for (const auto& [resource, versions] : world_.history.versions()) {
+    if (resource.kind == ResourceKind::topic) turn_back(resource, *state);
+  }
+  return state;
+}
+
+Result<State> Link::read_some(std::span<const ResourceKey> resources) {
+  if (read_fails()) return fail("no answer");
+  return look_at(resources);
+}
+
+Result<void> Link::read_health(std::span<const std::string> names, State& state) {
+  if (read_fails()) return fail("no answer");
+  return world_.cluster.read_health(names, state);
+}
+
+void Link::read_usage(std::span<const std::string> names, State& state) {
+  if (!read_fails()) return world_.cluster.read_usage(names, state);
+  for (const std::string& name : names) state.usage[name] = {.why_unknown = "no answer"};
+}
+
+void Link::read_sizes(std::span<const std::string> names, State& state) {
+  world_.cluster.read_sizes(names, state);
+}
+
+void Link::read_defaults(State& state) { world_.cluster.read_defaults(state); }
+
+void Link::pass_crash_point(Fault fault) {
+  if (world_.schedule.crash_point == world_.crash_points_passed++) {
+    ++world_.tally.situations["crash in a sweep"];
+    world_.count(fault);
+    throw Crash();
+  }
+  if (world_.strikes(fault, 50)) throw Crash();
+}
+
+WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
+  FakeCluster& cluster = world_.cluster;
+  const ResourceKey resource = resource_of(write);
+  const bool deposed = elected && world_.leader != author_.id;
+  if (deposed && !world_.is_admin()) {
+    ++world_.tally.situations["fenced write"];
+    return try_again("this replica no longer leads");
+  }
+  if (!is_connected() || world_.strikes(Fault::lost_request, 15)) return try_again("no answer");
+  if (!cluster.controller_works && world_.dice.one_in(2))
+    return try_again("the controller has changed");
+
+  const bool raced = let_others_act(30, resource);
+  State fresh = look_at({&resource, 1});
+  if (!raced) fresh.reassignment_requested = reassignment_requested;
+  if (auto objection = cluster.objection(write, fresh)) return *objection;
+  if (world_.is_admin() && let_others_act(30, resource))
+    ++world_.tally.situations["rival between check and write"];
+  if (auto refusal = cluster.refusal(write)) return *refusal;
+
+  pass_crash_point(Fault::crash_before_write);
+  judge_write(world_, author_, write);
+  world_.store(write, world_.schedule.traced ? fmt::format("process {}", author_.id) : "");
+  if (deposed) ++world_.tally.situations["write by a deposed leader"];
+  if (std::holds_alternative<ElectLeaders>(write)) ++world_.tally.situations["election"];
+  pass_crash_point(Fault::crash_after_write);
+  return world_.strikes(Fault::lost_reply, 15) ? try_again("no answer") : WriteOutcome();
+}
+
+std::vector<WriteOutcome> Link::write(std::span<const Write> writes) {
+  // The moves of one batch share one request.
+  const bool requested = world_.cluster.state.reassignment_requested;
+  std::vector<WriteOutcome> outcomes;
+  for (const Write& write : writes) {
+    const WriteOutcome& outcome = outcomes.emplace_back(send(write, requested));
+    if (world_.schedule.traced && outcome.kind != WriteOutcome::Kind::accepted)
+      world_.trace("process {} tried to {}: {}", author_.id, describe(write), outcome.reason);
+  }
+  return outcomes;
+}
+
+Changes Link::take() {
+  if (!is_connected()) return {};
+  const State& state = world_.cluster.state;
+  const std::pair overview(state.brokers.size(), state.reassignment_requested);
+  const std::vector<ResourceKey>& log = world_.history.changes();
+  const auto unseen = std::span(log).subspan(std::exchange(changes_taken_, log.size()));
+  return {.everything = std::exchange(missed_changes_, false),
+          .brokers = std::exchange(overview_taken_, overview) != overview,
+          .resources = {unseen.begin(), unseen.end()}};
+}
+
+}  // namespace topickeeper::testing

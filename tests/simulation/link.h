@@ -1,0 +1,55 @@
+#pragma once
+
+#include "cluster/coordination.h"
+#include "tests/simulation/world.h"
+
+namespace topickeeper::testing {
+
+// Thrown through the process that it kills.
+struct Crash {};
+
+// One process's way to the cluster, with all that can go wrong on it.
+class Link : public Reader, public Inspector, public Writer, public Watcher {
+ public:
+  Link(World& world, const Author& author);
+
+  bool elected = false;  // its writes are meant to depend on `World::leader`
+
+  // Nothing gets through for a while, and the changes of that time go unannounced.
+  void lose_session();
+  bool is_connected() const { return world_.now >= reconnects_; }
+
+  Result<State> read_cluster() override;
+  Result<State> read_some(std::span<const ResourceKey> resources) override;
+  Result<void> read_health(std::span<const std::string> names, State& state) override;
+  void read_usage(std::span<const std::string> names, State& state) override;
+  void read_sizes(std::span<const std::string> names, State& state) override;
+  void read_defaults(State& state) override;
+  std::vector<WriteOutcome> write(std::span<const Write> writes) override;
+  Changes take() override;
+
+  Backend backend() {
+    const std::shared_ptr<Link> unowned(std::shared_ptr<void>(), this);
+    return {unowned, unowned, unowned};
+  }
+
+ private:
+  bool let_others_act(int odds, const ResourceKey& about = {});
+  bool read_fails();
+  void advance_view();
+  void turn_back(const ResourceKey& resource, State& state);
+  State look_at(std::span<const ResourceKey> resources);
+  void pass_crash_point(Fault fault);
+  WriteOutcome send(const Write& write, bool reassignment_requested);
+
+  World& world_;
+  const Author& author_;
+  Instant reconnects_{};
+  Duration lag_{};
+  Instant shown_{};  // reads show the cluster as it was then
+  bool missed_changes_ = false;
+  size_t changes_taken_ = 0;
+  std::pair<size_t, bool> overview_taken_{};
+};
+
+}  // namespace topickeeper::testing

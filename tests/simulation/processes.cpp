@@ -1,0 +1,143 @@
+#include "tests/simulation/processes.h"
+
+#include "planner/moves/cancel.h"
+#include "reconciler/daemon/daemon.h"
+#include "tests/simulation/invariants.h"
+#include "tests/unit/support/fake_surroundings.h"
+
+namespace topickeeper::testing {
+namespace {
+
+// A command that plans once and carries that out, as cli/execution.cpp does.
+class OneShot : public Process {
+ public:
+  OneShot(World& world, int id, Command command) : Process(world, id), command_(command) {}
+
+  bool has_exited() const override { return exited_; }
+  bool claims_success() const override { return succeeded_; }
+
+ private:
+  Result<Plan> plan() {
+    Result<State> state = link_.read_cluster();
+    if (!state) return fail(state.error());
+    if (command_ == Command::cancel_moves) {
+      Targets targets;
+      for (const auto& [name, topic] : state->topics) {
+        if (!topic.moving.empty()) targets[name][topic.moving.begin()->first] = {};
+      }
+      return plan_cancellation(targets, *state);
+    }
+    const Desired& desired = author_.revision->desired;
+    const PlanOptions options{.settings = author_.revision->settings};
+    return read_needs(link_, link_, needs(desired, *state, options), *state).map([&] {
+      return make_plan(desired, *state, options);
+    });
+  }
+
+  bool begin() {
+    Result<Plan> planned = plan();
+    exited_ = !planned;
+    if (exited_) return false;
+    for (const Refusal& refusal : planned->refusals) world_.trace("refused: {}", refusal.message);
+    ExecutorOptions options = any_executor_options();
+    options.wait = command_ == Command::apply;
+    options.on_end = [this](const Action& action, const Outcome& outcome) {
+      judge_outcome(world_, action, outcome, author_.started);
+    };
+    executor_.emplace(std::move(*planned), link_.backend(), std::move(options));
+    return true;
+  }
+
+  bool work() override {
+    if (!executor_) return begin();
+    if (world_.strikes(Fault::interrupt, 100)) executor_->stop("interrupted");
+    const bool progressed = !executor_->finished() && executor_->step(world_.now);
+    exited_ = executor_->finished();
+    if (exited_) judge_exit();
+    return progressed && !exited_;
+  }
+
+  // Exit 0 says that the cluster matches, unless someone else was at work on it.
+  void judge_exit() {
+    succeeded_ = command_ == Command::apply && executor_->plan().refusals.empty() &&
+                 std::ranges::none_of(executor_->outcomes(), &Outcome::is_error);
+    if (!succeeded_ || world_.last_foreign_change >= author_.started - world_.lag()) return;
+    if (const auto found = difference(world_, *author_.revision, Excuses::none))
+      violate(invariant::no_false_success, "process {} exits with 0, but {}", id(), *found);
+  }
+
+  Command command_;
+  std::optional<Executor> executor_;
+  bool exited_ = false;
+  bool succeeded_ = false;
+};
+
+class Replica : public Process {
+ public:
+  Replica(World& world, int id)
+      : Process(world, id),
+        daemon_({link_.backend(), around_, around_, world.is_admin() ? nullptr : &link_, &around_},
+                {.executor = any_executor_options(),
+                 .interval = std::chrono::seconds(5),
+                 .stopwatch = [] { return Instant(); }}) {
+    link_.elected = true;
+    world.leader = id;
+    pull();
+  }
+
+  bool has_exited() const override { return false; }
+  bool claims_success() const override {
+    return around_.status.sync == DaemonStatus::Sync::in_sync;
+  }
+
+ private:
+  void pull() {
+    author_.revision = world_.head;
+    around_.commit(world_.head->desired, world_.head->settings);
+    pulled_.push_back(world_.now);
+  }
+
+  // A deposed leader goes on believing in its term, and in its revision, for a while.
+  void follow_world() {
+    if (world_.leader != id()) {
+      if (world_.dice.one_in(20)) around_.leader_term = 0;
+      return;
+    }
+    if (!link_.is_connected()) {
+      around_.leader_term = 0;
+    } else if (around_.leader_term == 0) {
+      around_.leader_term = ++terms_;
+    }
+    if (author_.revision != world_.head) pull();
+  }
+
+  bool work() override {
+    follow_world();
+    const Instant next = daemon_.step(world_.now, WallTime(world_.now.time_since_epoch()));
+    for (const AppliedChange& change : std::exchange(around_.changes, {})) {
+      judge_outcome(world_, change.action, change.outcome,
+                    pulled_.at(std::stoul(change.revision) - 1));
+    }
+    return next <= world_.now;
+  }
+
+  FakeSurroundings around_;
+  Daemon daemon_;
+  std::vector<Instant> pulled_;  // when it got each revision
+  uint64_t terms_ = 1;
+};
+
+}  // namespace
+
+ExecutorOptions Process::any_executor_options() const {
+  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = world_.dice.between(1, 4)}};
+}
+
+std::unique_ptr<Process> launch(World& world, int id, Command command) {
+  constexpr std::array names = {"apply", "apply --no-wait", "reassign --cancel", "run"};
+  world.trace("process {} starts: {}", id, names.at(static_cast<size_t>(command)));
+  if (command == Command::run) return std::make_unique<Replica>(world, id);
+  return std::make_unique<OneShot>(world, id, command);
+}
+
+}  // namespace topickeeper::testing

@@ -1,0 +1,172 @@
+#include "tests/simulation/run.h"
+
+#include "tests/simulation/processes.h"
+#include "tests/simulation/scenario.h"
+
+namespace topickeeper::testing {
+namespace {
+
+class Run {
+ public:
+  explicit Run(World& world) : world_(world), dice_(world.dice), as_daemon_(dice_.one_in(2)) {}
+
+  void play() {
+    set_the_scene(world_);
+    // Each run has its own few kinds of fault, so that none hides the effects of another.
+    for (int& rarity : world_.rarity)
+      rarity = world_.schedule.crash_point || dice_.one_in(2) ? 0 : dice_.between(1, 2);
+    for (int rounds = dice_.between(10, 40); rounds > 0; --rounds) storm_round();
+    calm_down();
+    if (as_daemon_) {
+      let_daemon_settle();
+    } else {
+      apply_until_settled();
+    }
+    if (main_->claims_success()) {
+      if (const auto found = difference(world_, *world_.head, Excuses::none))
+        violate(invariant::no_false_success, "it says that all is in sync, but {}", *found);
+    }
+    judge_the_end(world_);
+  }
+
+ private:
+  void start(Command command) {
+    // To the new process, what another has done or will do is foreign.
+    if (second_ || world_.now - last_write_ <= world_.lag())
+      world_.last_foreign_change = world_.now;
+    main_ = launch(world_, ++processes_, command);
+  }
+
+  Command any_command() {
+    if (as_daemon_) return Command::run;
+    const auto moves = [](const auto& entry) { return !entry.second.moving.empty(); };
+    if (world_.is_admin() && std::ranges::any_of(world_.cluster.state.topics, moves) &&
+        dice_.one_in(3)) {
+      return Command::cancel_moves;
+    }
+    return dice_.one_in(4) ? Command::apply_without_waiting : Command::apply;
+  }
+
+  void give_turn(std::unique_ptr<Process>& process, int steps) {
+    if (!process || process->has_exited()) return;
+    const int writes_before = world_.cluster.writes_made;
+    try {
+      while (steps-- > 0 && process->step()) {
+      }
+    } catch (const Crash&) {
+      world_.trace("process {} dies", process->id());
+      process.reset();
+    }
+    if (world_.cluster.writes_made != writes_before) last_write_ = world_.now;
+  }
+
+  void pass_time(Duration time, int dawdling_odds) {
+    const size_t changes = world_.history.changes().size();
+    world_.cluster.tick([&] { return !dice_.one_in(dawdling_odds); });
+    world_.history.record(world_.cluster, world_.now);
+    if (world_.history.changes().size() != changes) {
+      world_.trace("the controller gets on");
+      last_write_ = world_.now;
+    }
+    world_.now += time;
+  }
+
+  void shake_the_cluster() {
+    FakeCluster& cluster = world_.cluster;
+    if (down_ && dice_.one_in(10)) {
+      world_.trace("broker {} is back", *down_);
+      cluster.start_broker(*std::exchange(down_, {}));
+    } else if (!down_ && world_.strikes(Fault::broker_down, 15)) {
+      down_ = dice_.between(1, broker_count);
+      world_.trace("broker {} stops", *down_);
+      cluster.stop_broker(*down_);
+    }
+    cluster.controller_works = cluster.controller_works
+                                   ? !world_.strikes(Fault::controller_failover, 20)
+                                   : dice_.one_in(5);
+    if (world_.strikes(Fault::rival_admin, 12)) rival_acts(world_);
+    if (world_.strikes(Fault::producer, 15)) client_acts(world_);
+  }
+
+  void storm_round() {
+    shake_the_cluster();
+    if (dice_.one_in(8)) commit(world_);
+    if (second_ && (second_->has_exited() || dice_.one_in(30))) second_.reset();
+    if (!main_ || main_->has_exited()) {
+      if (dice_.one_in(2)) start(any_command());
+    } else if (!second_ && world_.strikes(Fault::two_leaders, 12)) {
+      second_ = std::move(main_);
+      start(any_command());
+    } else if (world_.strikes(Fault::expired_session, 25)) {
+      main_->lose_session();
+    }
+    if (second_) world_.last_foreign_change = world_.now;
+    give_turn(second_, dice_.between(0, 6));
+    give_turn(main_, dice_.between(1, 8));
+    pass_time(round_length, 3);
+  }
+
+  void calm_down() {
+    world_.trace("the faults stop");
+    world_.rarity = {};
+    second_.reset();
+    if (down_) world_.cluster.start_broker(*down_);
+    world_.cluster.controller_works = true;
+  }
+
+  // Returns whether anything changed.
+  bool calm_round(Duration length) {
+    if (++calm_rounds_ > 500) violate(invariant::converges, "it never comes to rest");
+    const size_t changes = world_.history.changes().size();
+    give_turn(main_, 50);
+    pass_time(length, 1);
+    return world_.history.changes().size() != changes;
+  }
+
+  void apply_until_settled() {
+    while (main_ && !main_->has_exited()) calm_round(round_length);
+    for (bool changed = true; changed;) {
+      changed = calm_round(world_.lag() + round_length);
+      start(Command::apply);
+      while (main_ && !main_->has_exited()) changed = calm_round(round_length) || changed;
+      changed = changed || !main_;
+    }
+  }
+
+  // Time speeds up while nothing happens, until the daemon's longest back-off is over.
+  void let_daemon_settle() {
+    for (Duration rest = round_length; rest < std::chrono::hours(2);) {
+      if (!main_) start(Command::run);
+      rest = calm_round(rest) || !main_ ? round_length : rest * 3;
+    }
+  }
+
+  World& world_;
+  Dice& dice_;
+  const bool as_daemon_;
+  std::unique_ptr<Process> main_;
+  std::unique_ptr<Process> second_;  // an older one, which still believes that it is alone
+  std::optional<BrokerId> down_;
+  Instant last_write_{};
+  int processes_ = 0;
+  int calm_rounds_ = 0;
+};
+
+}  // namespace
+
+RunResult simulate(const Schedule& schedule, Tally& tally) {
+  World world(schedule, tally);
+  RunResult result;
+  try {
+    Run(world).play();
+  } catch (const Violation& violation) {
+    result.violation = violation;
+  } catch (const std::exception& error) {
+    result.violation = {"no-exception", error.what()};
+  }
+  world.trace_cluster();
+  result.crash_points = world.crash_points_passed;
+  return result;
+}
+
+}  // namespace topickeeper::testing

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+namespace topickeeper::testing {
+
+enum class Fault {
+  crash_before_write,
+  crash_after_write,
+  interrupt,
+  lost_request,
+  lost_reply,
+  failed_read,
+  expired_session,
+  stale_read,
+  broker_down,
+  controller_failover,
+  rival_admin,
+  producer,
+  two_leaders,
+};
+
+inline constexpr auto fault_names = std::to_array<std::string_view>(
+    {"crash before a write", "crash after a write", "interrupt", "lost request", "lost reply",
+     "failed read", "expired session", "stale read", "broker down", "controller failover",
+     "rival admin", "producer or consumer", "two leaders"});
+
+inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast<size_t>(fault)); }
+
+// Situations that are of interest only when they coincide with something else.
+inline constexpr auto situation_names = std::to_array<std::string_view>(
+    {"auto-created topic", "commit in mid-move", "crash in a sweep", "fenced write",
+     "write by a deposed leader", "rival between check and write", "namesake", "election"});
+
+inline constexpr auto action_names = std::to_array<std::string_view>(
+    {"create-topic", "add-partitions", "alter-config", "reassign", "cancel-moves", "delete-topic",
+     "claim-topic", "release-topic", "restore-throttles"});
+
+// How often each thing happened, by name. The names are literals.
+using Counts = std::map<std::string_view, int64_t>;
+
+struct Tally {
+  Counts faults;
+  Counts situations;
+  Counts actions;  // that were reported as done
+  Counts limits;   // cases in which docs/simulation.md promises less
+};
+
+}  // namespace topickeeper::testing

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <set>
+
+#include "reconciler/source/source.h"
+#include "tests/simulation/history.h"
+#include "tests/simulation/tally.h"
+#include "tests/unit/support/dice.h"
+
+namespace topickeeper::testing {
+
+inline constexpr Duration round_length(250);
+inline constexpr Duration longest_read_lag(1000);  // on the Admin API
+
+// With the code, this decides all that happens in one run.
+struct Schedule {
+  unsigned seed = 0;
+  Flavour flavour{};
+  // In a sweep, the only fault: 2n is just before the nth write, and 2n + 1 just after it.
+  std::optional<int> crash_point{};
+  bool traced = false;
+};
+
+// One topickeeper process, as far as verdicts depend on it.
+struct Author {
+  int id = 0;
+  std::shared_ptr<const Revision> revision{};  // the newest that it knows
+  Instant started{};
+  int64_t started_moment = 0;
+  int64_t step_moment = 0;  // when its present step began
+};
+
+// What has happened to a resource's throttles, other than through the cluster's state.
+struct ThrottleLedger {
+  ConfigMap foreign{};  // what others last made of them, and so what must be there in the end
+  Instant foreign_change{};
+  int last_author = 0;
+  int64_t last_moment = 0;
+  bool raced = false;     // two unfenced processes worked on them at once
+  bool outpaced = false;  // we wrote them before reads were sure to show a foreign change
+};
+
+// The cluster, the clock and the dice that every part of one run shares.
+struct World {
+  World(const Schedule& planned, Tally& counts);
+
+  const Schedule schedule;
+  Tally& tally;
+  Dice dice;
+  FakeCluster cluster;
+  History history;
+  std::shared_ptr<const Revision> head;  // in git
+
+  Instant now = Instant() + std::chrono::hours(1);
+  int64_t moment = 0;  // orders events within one instant
+  int crash_points_passed = 0;
+  int leader = 0;  // the daemon that the election has chosen, if any
+  // How many times rarer than usual each fault is in this run; 0 for never.
+  std::array<int, fault_names.size()> rarity{};
+
+  // Kept for the verdicts.
+  Instant last_foreign_change{};
+  std::set<std::string> claimed;     // topic ids
+  ByName<int64_t> filled_at;         // by topic id, the moment of its first record
+  ByName<int64_t> consumed_since;    // by topic id
+  ByName<ThrottleLedger> throttles;  // by topic id or broker id
+
+  bool is_admin() const { return schedule.flavour == Flavour::admin; }
+  Duration lag() const { return is_admin() ? longest_read_lag : Duration(0); }
+
+  // Throws the dice for a fault that usually comes once in `odds` chances.
+  bool suffers(Fault fault, int odds) {
+    const int rare = rarity.at(static_cast<size_t>(fault));
+    return rare != 0 && dice.one_in(odds * rare);
+  }
+
+  void count(Fault fault) {
+    ++tally.faults[name_of(fault)];
+    trace("fault: {}", name_of(fault));
+  }
+
+  bool strikes(Fault fault, int odds) {
+    const bool struck = suffers(fault, odds);
+    if (struck) count(fault);
+    return struck;
+  }
+
+  // Makes the write happen, whoever it is from.
+  void store(const Write& write, std::string_view who);
+
+  // Null for a topic that does not exist.
+  ThrottleLedger* ledger_of(const ResourceKey& resource);
+
+  template <typename... Args>
+  void trace(fmt::format_string<Args...> format, Args&&... args) const {
+    if (schedule.traced) print_trace(fmt::format(format, std::forward<Args>(args)...));
+  }
+  void trace_cluster() const;
+
+ private:
+  void print_trace(const std::string& line) const;
+};
+
+}  // namespace topickeeper::testing

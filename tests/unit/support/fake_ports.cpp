@@ -1,0 +1,105 @@
+#include <array>
+
+#include "cluster/expectation.h"
+#include "tests/unit/support/fake_cluster.h"
+
+// The part of the cluster in memory that stands for a back end.
+namespace topickeeper::testing {
+
+Abilities FakeCluster::abilities() const {
+  if (flavour == Flavour::zookeeper) return {.moves_await_whole_target = true};
+  return {.validates_configs = true,
+          .reads_lag = true,
+          .places_replicas = true,
+          .hides_topics = true,
+          .cancels_moves = true};
+}
+
+Result<State> FakeCluster::read_cluster() {
+  State all = state;
+  all.abilities = abilities();
+  return all;
+}
+
+Result<State> FakeCluster::read_some(std::span<const ResourceKey> resources) {
+  State some{.cluster_id = state.cluster_id,
+             .abilities = abilities(),
+             .write_block = state.write_block,
+             .brokers = state.brokers,
+             .principal = state.principal,
+             .records_denied = state.records_denied,
+             .reassignment_requested = state.reassignment_requested};
+  for (const ResourceKey& resource : resources) {
+    const auto& [kind, name] = resource;
+    if (kind == ResourceKind::topic) {
+      if (const TopicState* topic = find_in(state.topics, name)) some.topics.emplace(name, *topic);
+    } else if (kind == ResourceKind::record) {
+      for (const auto& record : state.records) {
+        if (name.ends_with('/') ? record.first.starts_with(name) : record.first == name)
+          some.records.insert(record);
+      }
+    } else if (kind == ResourceKind::broker) {
+      // Only the broker itself tells the Admin API its config.
+      const auto named = [&](const auto& broker) { return broker_key(broker.first) == resource; };
+      const bool silent = flavour == Flavour::admin && std::ranges::any_of(stopped_, named);
+      some.configs[resource] =
+          silent ? Result<ConfigMap>(fail("it is down")) : broker_configs[name];
+    } else {
+      some.configs.insert(entity_configs.begin(), entity_configs.end());
+      some.configs[all_of_kind(kind)] = ConfigMap();
+    }
+  }
+  return some;
+}
+
+Result<void> FakeCluster::read_health(std::span<const std::string> names, State& into) {
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(into.topics, name);
+    if (!topic) continue;
+    into.health[name] = value_in(health_, name).value_or(TopicHealth());
+    into.health[name].resize(topic->assignment.size());
+  }
+  return {};
+}
+
+void FakeCluster::read_usage(std::span<const std::string> names, State& into) {
+  for (const std::string& name : names) {
+    if (!into.topics.contains(name)) continue;
+    into.usage[name] = value_in(usage, name).value_or(TopicUsage{.why_unknown = "no answer"});
+  }
+}
+
+std::optional<WriteOutcome> FakeCluster::objection(const Write& write, const State& fresh) const {
+  using enum WriteOutcome::Kind;
+  if (const ResourceKey resource = resource_of(write); is_entity(resource.kind)) {
+    if (const auto config = fresh.config_of(resource); !config)
+      return WriteOutcome{retry, config.error().message};
+  }
+  if (auto difference = mismatch(write, fresh)) return WriteOutcome{stale, *difference};
+  if (flavour == Flavour::admin) return std::nullopt;
+  if (std::holds_alternative<Reassign>(write) && fresh.reassignment_requested)
+    return WriteOutcome{retry, "another reassignment is running"};
+  if (std::holds_alternative<CancelMoves>(write))
+    return WriteOutcome{rejected, "a move cannot be cancelled through ZooKeeper"};
+  return std::nullopt;
+}
+
+std::vector<WriteOutcome> FakeCluster::write(std::span<const Write> writes) {
+  // The moves of one batch share one request.
+  const bool requested = state.reassignment_requested;
+  std::vector<WriteOutcome> outcomes;
+  for (const Write& write : writes) {
+    const auto make = [&] {
+      State fresh = *read_some(std::array{resource_of(write)});
+      fresh.reassignment_requested = requested;
+      std::optional<WriteOutcome> unmade = objection(write, fresh);
+      if (!unmade) unmade = refusal(write);
+      if (!unmade) store(write);
+      return unmade.value_or(WriteOutcome());
+    };
+    outcomes.push_back(intercept ? intercept(write, make) : make());
+  }
+  return outcomes;
+}
+
+}  // namespace topickeeper::testing
