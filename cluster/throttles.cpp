@@ -12,6 +12,7 @@ struct Throttled {
   std::optional<std::string> stored;
   TopicIdentity identity;
   ConfigMap config;
+  bool exists = false;
 
   bool is_ours(const std::string& key) const {
     const ThrottleValues* values = find_in(record.keys, key);
@@ -42,7 +43,9 @@ struct Throttled {
       const auto original = found(key);
       ThrottleValues& recorded = record.keys[key];
       recorded.found = original;
-      if (!contains(recorded.ours, value)) recorded.ours.push_back(value);
+      // Even a repeat is listed. That changes the record, so a run that is about to remove it
+      // fails.
+      recorded.ours.push_back(value);
       wanted[key] = value;
     }
     return writes(wanted, record.keys.empty() ? stored : encode(record));
@@ -69,6 +72,7 @@ Result<Throttled> look_at(const ResourceKey& resource, const State& state) {
                 config.error().message);
   }
   throttled.config = *config;
+  throttled.exists = true;
   return throttled;
 }
 
@@ -117,11 +121,15 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
 
 Result<ThrottleWrites> restore_throttles(const ResourceKey& resource, const State& state) {
   if (!state.records.contains(throttle_record_key(resource).name)) return {};
-  return look_at(resource, state).map([](const Throttled& throttled) {
+  return look_at(resource, state).map([&](const Throttled& throttled) {
     std::vector<ConfigChange> undone;
     for (const auto& [key, values] : throttled.record.keys)
-      undone.push_back({key, {}, throttled.found(key)});
-    return throttled.writes(with_changes(throttled.config, undone), std::nullopt);
+      undone.push_back({key, value_in(throttled.config, key), throttled.found(key)});
+    ThrottleWrites writes = throttled.writes(with_changes(throttled.config, undone), std::nullopt);
+    // A value of ours may be there and not show yet, and without its record it would stay for ever.
+    if (state.abilities.reads_lag && throttled.exists && !undone.empty())
+      writes.config = AlterConfig{resource, throttled.identity, std::move(undone)};
+    return writes;
   });
 }
 

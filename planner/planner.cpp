@@ -47,7 +47,6 @@ class Planner {
     PlannedMoves moves =
         plan_moves({desired_, live_, outlook_, resumption_, options_, approved}, placer_);
     append(plan_.refusals, std::move(moves.refusals));
-    const bool any_move = !moves.actions.empty();
     for (const TopicDiff& diff : approved) {
       if (moves.held_back.contains(diff.spec.name)) continue;
       auto reassign = moves.actions.extract(diff.spec.name);
@@ -56,7 +55,10 @@ class Planner {
     for (auto& [name, reassign] : moves.actions) plan_.actions.emplace_back(std::move(reassign));
     let_go();
     plan_entities(desired_, live_, options_, plan_);
-    if (any_move) {
+    const auto is_move = [](const Action& action) {
+      return std::holds_alternative<Reassign>(action);
+    };
+    if (std::ranges::any_of(plan_.actions, is_move)) {
       describe_moves();
     } else {
       restore_leftover_throttles();
@@ -142,7 +144,14 @@ class Planner {
           {topic_key(name), added.error().rule,
            fmt::format("'{}' cannot be placed: {}", name, added.error().message),
            added.error().hint, diff.where_replicas()});
-      if (reassign && !diff.moves) plan_.actions.emplace_back(std::move(*reassign));
+      if (reassign && !diff.moves) {
+        plan_.actions.emplace_back(std::move(*reassign));
+      } else if (reassign && reassign->resumed) {
+        // The refusal holds back new moves, but not the clearing up after old ones.
+        const Unfinished& earlier = resumption_.topics.at(name);
+        plan_.actions.emplace_back(
+            Reassign{name, reassign->identity, earlier.running, true, earlier.moved});
+      }
       return;
     }
     placer_.record(*added);
@@ -244,8 +253,16 @@ class Planner {
     }
   }
 
+  // A recorded move that is only waiting may wait for ever, and needs no throttle meanwhile.
+  bool throttles_may_be_in_use() const {
+    return std::ranges::any_of(records_in(live_.records, move_records), [&](const auto& record) {
+      const Unfinished* unfinished = find_in(resumption_.topics, record.first);
+      return !unfinished || !unfinished->running.empty();
+    });
+  }
+
   void restore_leftover_throttles() {
-    if (!records_in(live_.records, move_records).empty()) return;
+    if (throttles_may_be_in_use()) return;
     for (const ResourceKey& resource : throttled_resources(live_)) {
       if (pauses_.cover(resource.name, nullptr)) continue;
       if (auto writes = restore_throttles(resource, live_)) {

@@ -29,6 +29,11 @@ std::deque<Write> writes_for(const RestoreThrottles& restore) {
 
 }  // namespace
 
+bool concerns_moves(const Action& action) {
+  return std::holds_alternative<Reassign>(action) ||
+         std::holds_alternative<RestoreThrottles>(action);
+}
+
 Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
       options_(std::move(options)),
@@ -38,10 +43,9 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
       ended_(plan_.actions.size()),
       unfinished_(plan_.actions.size()) {
   for (size_t action = 0; action < plan_.actions.size(); ++action) {
-    if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
-      ++moves_left_;
+    if (concerns_moves(plan_.actions[action])) ++moves_left_;
+    if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action]))
       partitions_to_move_ += count_of(reassign->moves);
-    }
     if (action == 0 || !has_successor(action - 1)) begin(action);
   }
 }
@@ -91,8 +95,12 @@ Progress Executor::progress() const {
 }
 
 bool Executor::has_successor(size_t action) const {
-  return action + 1 < plan_.actions.size() &&
-         resource_of(plan_.actions[action]) == resource_of(plan_.actions[action + 1]);
+  if (action + 1 == plan_.actions.size()) return false;
+  const ResourceKey resource = resource_of(plan_.actions[action]);
+  const ResourceKey next = resource_of(plan_.actions[action + 1]);
+  // The record of a topic's moves takes its turn among that topic's actions.
+  return resource == next ||
+         (resource.kind == ResourceKind::record && resource == move_record_key(next.name));
 }
 
 void Executor::begin(size_t action) {
@@ -129,7 +137,7 @@ void Executor::end(size_t action, Outcome outcome) {
   ended_[action] = true;
   --unfinished_;
   being_written_.erase(action);
-  if (std::holds_alternative<Reassign>(plan_.actions[action])) --moves_left_;
+  if (concerns_moves(plan_.actions[action])) --moves_left_;
   if (options_.on_end) options_.on_end(plan_.actions[action], outcomes_[action]);
   if (!has_successor(action)) return;
   if (!withdrawn_.empty()) {

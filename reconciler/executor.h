@@ -22,6 +22,9 @@ struct ExecutorOptions {
   std::function<void(const Action&, const Outcome&)> on_end{};
 };
 
+// Whether it moves replicas or restores throttles.
+bool concerns_moves(const Action& action);
+
 // Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
 // failure skips only the rest of that resource's. It never sleeps: the caller steps it.
 class Executor {
@@ -42,6 +45,7 @@ class Executor {
   // Those with an action under way that is not a move.
   std::set<ResourceKey> resources_being_written() const;
   std::set<std::string> unfinished_topics() const;
+  // Or throttles to restore.
   bool has_moves_left() const { return moves_left_ > 0; }
 
   bool finished() const { return unfinished_ == 0; }

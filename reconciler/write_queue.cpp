@@ -12,6 +12,19 @@ namespace {
 
 constexpr size_t most_sent_at_once = 2000;
 constexpr size_t most_checked_at_once = 500;
+constexpr Duration time_for_reads_to_catch_up = std::chrono::seconds(2);
+
+// Whether a lagging read could show the write's result only because it shows the past. Records and
+// moves never lag, and a write that was accepted has at least been true.
+bool may_only_look_done(const Write& write, bool accepted) {
+  if (const auto* alter = std::get_if<AlterConfig>(&write)) {
+    const auto stays = [](const ConfigChange& change) { return change.from == change.to; };
+    return !accepted || std::ranges::any_of(alter->changes, stays);
+  }
+  return !accepted && (std::holds_alternative<CreateTopic>(write) ||
+                       std::holds_alternative<AddPartitions>(write) ||
+                       std::holds_alternative<DeleteTopic>(write));
+}
 
 }  // namespace
 
@@ -30,7 +43,7 @@ bool WriteQueue::step(Instant now) {
   // The clock is read before the work, so progress is stamped at the start of the next step.
   if (std::exchange(progressed_, false)) last_progress_ = now;
   send();
-  check();
+  check(now);
   return progressed_;
 }
 
@@ -131,7 +144,7 @@ void WriteQueue::hold_back_deletes_in_use(std::vector<Entry>& batch) {
   }
 }
 
-void WriteQueue::check() {
+void WriteQueue::check(Instant now) {
   const size_t count = std::min(sent_.size(), most_checked_at_once);
   if (count == 0) return;
   std::vector<ResourceKey> resources;
@@ -150,7 +163,7 @@ void WriteQueue::check() {
     Entry entry = std::move(sent_.front());
     sent_.pop_front();
     if (fresh) {
-      settle(std::move(entry), *fresh);
+      settle(std::move(entry), *fresh, now);
     } else {
       entry.seen = fresh.error().message;
       sent_.push_back(std::move(entry));
@@ -158,8 +171,22 @@ void WriteQueue::check() {
   }
 }
 
-void WriteQueue::settle(Entry entry, const State& fresh) {
+bool WriteQueue::needs_second_look(Entry& entry, Instant now) {
+  if (!may_only_look_done(entry.write, entry.accepted)) return false;
+  if (!entry.shown_since) {
+    entry.shown_since = now;
+    progressed_ = true;
+  }
+  entry.seen = "the brokers may be behind";
+  return now - *entry.shown_since < std::min(time_for_reads_to_catch_up, timeout_ / 2);
+}
+
+void WriteQueue::settle(Entry entry, const State& fresh, Instant now) {
   Observation observed = observe(entry.write, fresh);
+  if (observed.kind != Observation::Kind::missing && fresh.abilities.reads_lag &&
+      needs_second_look(entry, now)) {
+    return sent_.push_back(std::move(entry));
+  }
   const TopicState* topic = find_in(fresh.topics, resource_of(entry.write).name);
   const TopicIdentity identity = topic ? topic->identity : TopicIdentity();
   if (observed.kind == Observation::Kind::done)

@@ -49,12 +49,14 @@ class WriteQueue {
     bool accepted = false;
     std::string seen{};  // the latest reason why it is not done
     int remaining = std::numeric_limits<int>::max();
+    std::optional<Instant> shown_since{};  // by reads that may lag
   };
 
   void send();
   void hold_back_deletes_in_use(std::vector<Entry>& batch);
-  void check();
-  void settle(Entry entry, const State& fresh);
+  void check(Instant now);
+  bool needs_second_look(Entry& entry, Instant now);
+  void settle(Entry entry, const State& fresh, Instant now);
   void finish(const Entry& entry, Outcome outcome);
 
   Backend backend_;

@@ -13,16 +13,19 @@ Plan plan_cancellation(const Targets& targets, const State& state) {
     for (const auto& [partition, target] : partitions) {
       if (live.moving.contains(partition)) cancel.partitions.push_back(partition);
     }
+    auto record = find_move_record(state.records, name);
+    const auto is_listed = [&listed = partitions](const Move& move) {
+      return listed.contains(move.partition);
+    };
+    // A cancelled move looks like one not yet started, so it has to leave the record first.
+    if (record && std::erase_if(record->moves, is_listed) > 0 && !cancel.partitions.empty()) {
+      const ResourceKey key = move_record_key(name);
+      plan.actions.emplace_back(PutRecord{key, state.records.at(key.name), encode(*record)});
+    }
     if (!cancel.partitions.empty()) plan.actions.emplace_back(std::move(cancel));
-
-    const auto record = find_move_record(state.records, name);
     if (!record) continue;
     plan.throttle.bytes_per_second = record->throttle;
-    Reassign rest{name, record->identity, record->moves, true};
-    std::erase_if(rest.moves, [&, &listed = partitions](const Move& move) {
-      return listed.contains(move.partition);
-    });
-    plan.actions.emplace_back(std::move(rest));
+    plan.actions.emplace_back(Reassign{name, record->identity, record->moves, true});
   }
   return plan;
 }

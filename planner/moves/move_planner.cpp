@@ -238,14 +238,14 @@ class MovePlanner {
     Assignment after = in_.live.topics.at(candidate.name).settled_assignment();
     for (const Move& move : moves) after[move.partition] = move.to;
     report(candidate, after, blocked);
-    // With blocked moves and none running, the record is kept for a later run.
-    if (moves.empty() && (!candidate.unfinished || blocked)) return;
+    // With moves that have to wait and none running, the record is kept for a later run.
+    const Unfinished* unfinished = candidate.unfinished;
+    if (moves.empty() && (!unfinished || (blocked && !unfinished->waiting.empty()))) return;
     placer_.record(expected, -1);
     placer_.record(after);
     Reassign& action = result_.actions[candidate.name];
-    action = {candidate.name, candidate.topic.identity, std::move(moves),
-              candidate.unfinished != nullptr};
-    if (candidate.unfinished) keep_history(*candidate.unfinished, blocked.has_value(), action);
+    action = {candidate.name, candidate.topic.identity, std::move(moves), unfinished != nullptr};
+    if (unfinished) keep_history(*unfinished, blocked.has_value(), action);
   }
 
   static void keep_history(const Unfinished& unfinished, bool blocked, Reassign& action) {

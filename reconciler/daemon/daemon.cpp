@@ -29,11 +29,6 @@ class LeaderOnlyWriter : public Writer {
   std::function<bool()> still_leads_;
 };
 
-bool concerns_moves(const Action& action) {
-  return std::holds_alternative<Reassign>(action) ||
-         std::holds_alternative<RestoreThrottles>(action);
-}
-
 std::string summarise_all(std::span<const Action> actions) {
   std::string text;
   for (const Action& action : actions) text += (text.empty() ? "" : "; ") + summarise(action);
@@ -222,7 +217,8 @@ size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving)
     drift.state = Drift::State::waiting;
     return 0;
   }
-  // One executor moves at a time, so the wave limits hold. What comes before a move need not wait.
+  // One executor moves at a time, so the wave limits hold and none clears a throttle that another
+  // is setting. What comes before a move need not wait.
   return moving ? std::ranges::find_if(actions, concerns_moves) - actions.begin() : actions.size();
 }
 

@@ -108,6 +108,23 @@ TEST_F(DaemonTest, ADeleteWaitsWhileTheSourceIsBroken) {
   EXPECT_FALSE(cluster.state.topics.contains("b"));
 }
 
+TEST_F(DaemonTest, NoMoveStartsWhileOldThrottlesAreBeingCleared) {
+  cluster.store(
+      *throttle_broker(1, 1000, false, *cluster.read_some(std::array{broker_key(1)}))->record);
+  cluster.intercept = [](const Write& write, const auto& make) {
+    const auto* put = std::get_if<PutRecord>(&write);
+    return put && !put->to ? WriteOutcome{WriteOutcome::Kind::retry} : make();
+  };
+  commit("{name: b, replicaAssignment: [[2]]}");
+  run_for(1s);
+  cluster.state.topics["b"].assignment = {{3}};
+  run_for(10s);
+  EXPECT_EQ(cluster.state.topics["b"].assignment, Assignment{{3}});
+  cluster.intercept = nullptr;
+  run_for(10s);
+  EXPECT_EQ(cluster.state.topics["b"].assignment, Assignment{{2}});
+}
+
 TEST_F(DaemonTest, APauseExpiresByItself) {
   cluster.run(plan_pause({"a*", 60000}, cluster.state, 0));
   commit(a);

@@ -52,6 +52,20 @@ TEST_F(ExecutorTest, AConfigChangedMeanwhileIsNotOverwritten) {
   EXPECT_EQ(cluster.writes_made, 0);
 }
 
+TEST(LaggingReads, AResultThatIsOnlyThePastIsNotTakenAsDone) {
+  FakeCluster cluster(cluster_in_racks(), Flavour::admin);
+  ConfigMap& config = add_topic(cluster.state, "a", {{1}}, {{"segment.ms", "5000"}}).config;
+  Executor executor(cluster.plan(declared("{name: a, config: {segment.ms: 6s}}")),
+                    cluster.backend(), {});
+  config["segment.ms"] = "6000";
+  executor.step(Instant());
+  EXPECT_FALSE(executor.finished());
+  config["segment.ms"] = "5000";
+  for (int second = 1; !executor.finished(); ++second)
+    executor.step(Instant() + std::chrono::seconds(second));
+  EXPECT_EQ(config["segment.ms"], "6000");
+}
+
 TEST_F(ExecutorTest, ANamesakeIsNotDeleted) {
   const Plan planned = plan("{name: old, state: absent}");
   cluster.state.topics["old"].identity.id = "another";

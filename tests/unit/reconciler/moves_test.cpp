@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "planner/moves/cancel.h"
 #include "tests/unit/support/builders.h"
 #include "tests/unit/support/fake_cluster.h"
 
@@ -21,6 +22,14 @@ class MovesTest : public ::testing::Test {
     add_topic(cluster.state, "b", {{3}, {1}});
     cluster.broker_configs = {{"1", their_rate}};
     cluster.forget_health();
+  }
+
+  // The wave ends once the run has gone, so its throttles stay.
+  void leave_after_one_wave(const std::string& topics) {
+    cluster.copying_works = false;
+    cluster.run(cluster.plan(declared(topics)), {.wait = false, .waves = {.partitions = 1}});
+    cluster.copying_works = true;
+    cluster.tick();
   }
 
   void expect_nothing_left_behind() {
@@ -174,6 +183,79 @@ TEST_F(MovesTest, AJobThatStallsBetweenWavesKeepsItsRecordButNoThrottle) {
   EXPECT_THAT(cluster.run(plan).at(0).detail, HasSubstr("broker 4 is down"));
   EXPECT_EQ(cluster.state.records.erase("moves/b"), 1U);
   expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, ARefusalOfTheNextMoveDoesNotHoldUpTheClearingUp) {
+  for (const char* refused : {"[[9], [1]]", "[[4], [1], [9]]"}) {
+    SCOPED_TRACE(refused);
+    reset();
+    leave_after_one_wave("{name: b, replicaAssignment: [[2], [1]]}");
+    const Plan plan =
+        cluster.plan(declared(fmt::format("{{name: b, replicaAssignment: {}}}", refused)));
+    EXPECT_EQ(outline(plan), "reassign b; refuse b placement");
+    cluster.run(plan);
+    EXPECT_EQ(cluster.state.topics["b"].assignment, (Assignment{{2}, {1}}));
+    expect_nothing_left_behind();
+  }
+}
+
+TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
+  leave_after_one_wave("{name: b, replicaAssignment: [[2], [4]]}");
+  cluster.stop_broker(4);
+  cluster.run(cluster.plan({}));
+  EXPECT_EQ(cluster.state.records.erase("moves/b"), 1U);
+  expect_nothing_left_behind();
+}
+
+TEST_F(MovesTest, SettingAThrottleAgainChangesItsRecord) {
+  const ResourceKey record = throttle_record_key(broker_key(2));
+  const auto throttle = [&] {
+    return *throttle_broker(2, 1000, false, *cluster.read_some(std::array{broker_key(2), record}));
+  };
+  cluster.store(*throttle().record);
+  EXPECT_TRUE(throttle().record);
+}
+
+class AdminMovesTest : public ::testing::Test {
+ protected:
+  AdminMovesTest() {
+    add_topic(cluster.state, "a", {{1}});
+    cluster.tick();
+    cluster.copying_works = false;
+    cluster.run(cluster.plan(declared("{name: a, replicaAssignment: [[2]]}")), {.wait = false});
+  }
+
+  FakeCluster cluster{cluster_in_racks(), Flavour::admin};
+};
+
+TEST_F(AdminMovesTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
+  cluster.intercept = [](const Write& write, const auto& make) {
+    WriteOutcome outcome = make();
+    if (std::holds_alternative<CancelMoves>(write)) throw Killed();
+    return outcome;
+  };
+  EXPECT_THROW(cluster.run(plan_cancellation({{"a", {{0, {}}}}}, cluster.state)), Killed);
+  cluster.intercept = nullptr;
+  cluster.copying_works = true;
+  cluster.run(cluster.plan({}));
+  EXPECT_EQ(cluster.state.topics["a"].assignment, Assignment{{1}});
+  EXPECT_TRUE(cluster.state.records.empty());
+}
+
+TEST_F(AdminMovesTest, AMoveIsNotCancelledWhileItsRecordCannotBeChanged) {
+  cluster.intercept = [](const Write& write, const auto& make) {
+    return std::holds_alternative<PutRecord>(write) ? WriteOutcome{WriteOutcome::Kind::rejected}
+                                                    : make();
+  };
+  cluster.run(plan_cancellation({{"a", {{0, {}}}}}, cluster.state));
+  EXPECT_FALSE(cluster.state.topics["a"].moving.empty());
+}
+
+TEST_F(AdminMovesTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
+  State lagging = *cluster.read_cluster();
+  lagging.topics["a"].config.clear();
+  cluster.store(restore_throttles(topic_key("a"), lagging).value().config.value());
+  EXPECT_EQ(cluster.state.topics["a"].config, ConfigMap());
 }
 
 TEST_F(MovesTest, ADrainListsWhatItLeavesBehind) {
