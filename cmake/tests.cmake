@@ -9,6 +9,11 @@ file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cpp)
 add_executable(simulate ${simulation_sources})
 target_link_libraries(simulate PRIVATE fake_cluster reconciler)
 
+file(GLOB contract_sources CONFIGURE_DEPENDS tests/contract/*.cpp)
+add_executable(contract_tests ${contract_sources})
+target_link_libraries(contract_tests PRIVATE fake_cluster zk kafka GTest::gmock)
+target_compile_options(contract_tests PRIVATE -O0)
+
 add_executable(unit_tests)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
 

@@ -12,6 +12,7 @@ inline constexpr std::string_view internal_untouched = "internal-untouched";
 inline constexpr std::string_view no_blind_overwrite = "no-blind-overwrite";
 inline constexpr std::string_view no_throttle_left = "no-throttle-left";
 inline constexpr std::string_view no_false_success = "no-false-success";
+inline constexpr std::string_view cancel_holds = "cancel-holds";
 inline constexpr std::string_view converges = "converges";
 }  // namespace invariant
 

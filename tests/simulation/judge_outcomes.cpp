@@ -12,7 +12,7 @@ class OutcomeJudge {
   OutcomeJudge(const World& world, const Action& action, bool confirmed, Instant planned)
       : world_(world),
         confirmed_(confirmed),
-        versions_(world.history.from(resource_of(action), planned - world.lag())) {}
+        versions_(world.history.from(resource_of(action), planned)) {}
 
   bool operator()(const CreateTopic& create) const {
     return ever_online(create.partitions, [&](const TopicState& topic) {

@@ -73,19 +73,22 @@ void judge_throttles(World& world, const ResourceKey& resource, ConfigMap config
   std::erase_if(config, [](const auto& entry) { return !is_throttle_key(entry.first); });
   const ThrottleLedger& ledger = *world.ledger_of(resource);
   if (config == ledger.foreign) return;
-  if (ledger.raced) {
-    ++world.tally.limits["two unfenced processes left a throttle wrong"];
-    return;
-  }
-  for (const auto& [key, value] : config) {
-    if (!value.ends_with(foreign_throttle_mark))
-      violate(invariant::no_throttle_left, "{} keeps {}={}", to_string(resource), key, value);
-  }
-  if (!ledger.outpaced) {
+  const auto ours = std::ranges::find_if(
+      config, [](const auto& entry) { return !entry.second.ends_with(foreign_throttle_mark); });
+  // Over ZooKeeper a deposed leader is fenced, but nothing keeps two commands apart.
+  const bool commands = world.leader == 0;
+  if (ours == config.end() && ledger.outpaced) {
+    ++world.tally.limits["Admin API: lost a rival's throttle that no read showed yet"];
+  } else if (ledger.raced && (commands || world.is_admin())) {
+    ++world.tally.limits[commands ? "two commands at once left a throttle"
+                                  : "Admin API: two leaders at once left a throttle"];
+  } else if (ours != config.end()) {
+    violate(invariant::no_throttle_left, "{} keeps {}={}", to_string(resource), ours->first,
+            ours->second);
+  } else {
     violate(invariant::no_blind_overwrite, "the throttles of {} are not as their owner set them",
             to_string(resource));
   }
-  ++world.tally.limits["Admin API: lost a rival's throttle that no read showed yet"];
 }
 
 }  // namespace

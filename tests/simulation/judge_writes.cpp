@@ -87,6 +87,9 @@ class WriteJudge {
     for (const ConfigChange& change : alter.changes) {
       if (is_throttle_key(change.key)) {
         note_throttle_write(resource_);
+        const TopicState* topic = find_in(world_.cluster.state.topics, resource_.name);
+        if (topic && topic->identity != alter.identity)
+          world_.ledger_of(resource_)->outpaced = true;
       } else {
         require_no_other_owner();
       }
@@ -145,8 +148,17 @@ class WriteJudge {
     }
   }
 
+  // Were the process to die now, the next would start again whatever is still recorded.
+  void judge(const CancelMoves& cancel) {
+    const auto record = find_move_record(world_.cluster.state.records, cancel.topic);
+    if (!record || world_.last_foreign_change >= author_.started) return;
+    for (const Move& move : record->moves) {
+      if (contains(cancel.partitions, move.partition))
+        blame(invariant::cancel_holds, "that move is still recorded");
+    }
+  }
+
   // These lose nothing, and Kafka itself refuses to create a topic twice.
-  void judge(const CancelMoves& /*cancel*/) {}
   void judge(const CreateTopic& /*create*/) {}
   void judge(const ElectLeaders& /*elect*/) {}
 

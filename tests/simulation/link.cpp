@@ -32,11 +32,6 @@ TopicState with_present_moves(TopicState old, const TopicState* present) {
 
 }  // namespace
 
-Link::Link(World& world, const Author& author) : world_(world), author_(author) {
-  if (world_.is_admin() && world_.suffers(Fault::stale_read, 1))
-    lag_ = round_length * world_.dice.between(1, longest_read_lag / round_length);
-}
-
 void Link::lose_session() {
   reconnects_ = world_.now + round_length * world_.dice.between(1, 16);
   missed_changes_ = true;
@@ -54,17 +49,9 @@ bool Link::read_fails() {
   return !is_connected() || world_.strikes(Fault::failed_read, 40);
 }
 
-// A process keeps to one broker, which may fall behind but never goes back.
-void Link::advance_view() {
-  if (world_.is_admin() && world_.suffers(Fault::stale_read, 20))
-    lag_ = round_length * world_.dice.between(0, longest_read_lag / round_length);
-  if (world_.rarity.at(static_cast<size_t>(Fault::stale_read)) == 0) lag_ = {};
-  shown_ = std::max(shown_, world_.now - lag_);
-}
-
-void Link::turn_back(const ResourceKey& resource, State& state) {
-  if (shown_ == world_.now || resource.kind == ResourceKind::record) return;
-  const Version& old = world_.history.at(resource, shown_);
+void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
+  if (time == world_.now || resource.kind == ResourceKind::record) return;
+  const Version& old = world_.history.at(resource, time);
   if (&old == &world_.history.at(resource, world_.now)) return;
   ++world_.tally.faults[name_of(Fault::stale_read)];
   world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
@@ -81,17 +68,17 @@ void Link::turn_back(const ResourceKey& resource, State& state) {
 
 State Link::look_at(std::span<const ResourceKey> resources) {
   State state = *world_.cluster.read_some(resources);
-  advance_view();
-  for (const ResourceKey& resource : resources) turn_back(resource, state);
+  for (const ResourceKey& resource : resources) turn_back(resource, world_.agreed, state);
   return state;
 }
 
 Result<State> Link::read_cluster() {
   if (read_fails()) return fail("no answer");
   Result<State> state = world_.cluster.read_cluster();
-  advance_view();
+  // One broker answers, and it may be ahead of the others.
+  const Instant time = world_.dice.one_in(2) ? world_.now : world_.agreed;
   for (const auto& [resource, versions] : world_.history.versions()) {
-    if (resource.kind == ResourceKind::topic) turn_back(resource, *state);
+    if (resource.kind == ResourceKind::topic) turn_back(resource, time, *state);
   }
   return state;
 }

@@ -11,7 +11,7 @@ struct Crash {};
 // One process's way to the cluster, with all that can go wrong on it.
 class Link : public Reader, public Inspector, public Writer, public Watcher {
  public:
-  Link(World& world, const Author& author);
+  Link(World& world, const Author& author) : world_(world), author_(author) {}
 
   bool elected = false;  // its writes are meant to depend on `World::leader`
 
@@ -36,8 +36,7 @@ class Link : public Reader, public Inspector, public Writer, public Watcher {
  private:
   bool let_others_act(int odds, const ResourceKey& about = {});
   bool read_fails();
-  void advance_view();
-  void turn_back(const ResourceKey& resource, State& state);
+  void turn_back(const ResourceKey& resource, Instant time, State& state);
   State look_at(std::span<const ResourceKey> resources);
   void pass_crash_point(Fault fault);
   WriteOutcome send(const Write& write, bool reassignment_requested);
@@ -45,8 +44,6 @@ class Link : public Reader, public Inspector, public Writer, public Watcher {
   World& world_;
   const Author& author_;
   Instant reconnects_{};
-  Duration lag_{};
-  Instant shown_{};  // reads show the cluster as it was then
   bool missed_changes_ = false;
   size_t changes_taken_ = 0;
   std::pair<size_t, bool> overview_taken_{};

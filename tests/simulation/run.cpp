@@ -69,6 +69,9 @@ class Run {
       last_write_ = world_.now;
     }
     world_.now += time;
+    if (world_.is_admin() && world_.suffers(Fault::stale_read, 3))
+      read_lag_ = round_length * dice_.between(0, longest_read_lag / round_length);
+    world_.agreed = std::max(world_.agreed, world_.now - read_lag_);
   }
 
   void shake_the_cluster() {
@@ -109,6 +112,7 @@ class Run {
   void calm_down() {
     world_.trace("the faults stop");
     world_.rarity = {};
+    read_lag_ = {};
     second_.reset();
     if (down_) world_.cluster.start_broker(*down_);
     world_.cluster.controller_works = true;
@@ -117,10 +121,13 @@ class Run {
   // Returns whether anything changed.
   bool calm_round(Duration length) {
     if (++calm_rounds_ > 500) violate(invariant::converges, "it never comes to rest");
-    const size_t changes = world_.history.changes().size();
+    const auto activity = [&] {
+      return world_.history.changes().size() + world_.cluster.writes_made;
+    };
+    const size_t before = activity();
     give_turn(main_, 50);
-    pass_time(length, 1);
-    return world_.history.changes().size() != changes;
+    pass_time(activity() == before ? length : round_length, 1);
+    return activity() != before;
   }
 
   void apply_until_settled() {
@@ -135,9 +142,11 @@ class Run {
 
   // Time speeds up while nothing happens, until the daemon's longest back-off is over.
   void let_daemon_settle() {
-    for (Duration rest = round_length; rest < std::chrono::hours(2);) {
+    using namespace std::chrono_literals;
+    constexpr auto rests = std::to_array<Duration>({250ms, 750ms, 1s, 5s, 5min, 11min, 1s, 1s, 1s});
+    for (size_t quiet = 0; quiet < rests.size();) {
       if (!main_) start(Command::run);
-      rest = calm_round(rest) || !main_ ? round_length : rest * 3;
+      quiet = calm_round(rests.at(quiet)) || !main_ ? 0 : quiet + 1;
     }
   }
 
@@ -147,6 +156,7 @@ class Run {
   std::unique_ptr<Process> main_;
   std::unique_ptr<Process> second_;  // an older one, which still believes that it is alone
   std::optional<BrokerId> down_;
+  Duration read_lag_{};
   Instant last_write_{};
   int processes_ = 0;
   int calm_rounds_ = 0;

@@ -141,7 +141,7 @@ void set_the_scene(World& world) {
   }
   world.cluster.tick();
   world.history.record(world.cluster, world.now);
-  world.now += 2 * longest_read_lag;
+  world.agreed = world.now += 2 * longest_read_lag;
 
   world.head = std::make_shared<const Revision>(Revision{"0", "", {}, any_settings(dice)});
   world.trace("prune {}", world.head->settings.prune);

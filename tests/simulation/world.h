@@ -52,7 +52,8 @@ struct World {
   std::shared_ptr<const Revision> head;  // in git
 
   Instant now = Instant() + std::chrono::hours(1);
-  int64_t moment = 0;  // orders events within one instant
+  Instant agreed = now;  // every broker has heard of all that happened until then
+  int64_t moment = 0;    // orders events within one instant
   int crash_points_passed = 0;
   int leader = 0;  // the daemon that the election has chosen, if any
   // How many times rarer than usual each fault is in this run; 0 for never.

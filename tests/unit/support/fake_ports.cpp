@@ -79,6 +79,8 @@ std::optional<WriteOutcome> FakeCluster::objection(const Write& write, const Sta
   if (flavour == Flavour::admin) return std::nullopt;
   if (std::holds_alternative<Reassign>(write) && fresh.reassignment_requested)
     return WriteOutcome{retry, "another reassignment is running"};
+  if (const auto* create = std::get_if<CreateTopic>(&write); create && create->assignment.empty())
+    return WriteOutcome{rejected, "it has no assignment"};
   if (std::holds_alternative<CancelMoves>(write))
     return WriteOutcome{rejected, "a move cannot be cancelled through ZooKeeper"};
   return std::nullopt;

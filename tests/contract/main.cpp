@@ -1,0 +1,99 @@
+#include <array>
+#include <thread>
+
+#include "kafka/backend.h"
+#include "tests/contract/contract.h"
+#include "tests/unit/support/fake_cluster.h"
+#include "zk/reader.h"
+#include "zk/writer.h"
+
+namespace topickeeper::testing {
+namespace {
+
+constexpr Duration timeout = std::chrono::seconds(30);
+
+Subject in_memory(std::string name, Flavour flavour) {
+  State state{.cluster_id = "memory", .brokers = {{1, {"a"}}, {2, {"b"}}, {3, {"c"}}}};
+  state.topics["held"] = {.identity = {"held"}, .assignment = {{1}}};
+  const auto cluster = std::make_shared<FakeCluster>(std::move(state), flavour);
+  return {std::move(name),
+          {cluster, cluster, cluster},
+          [cluster] { cluster->tick(); },
+          [cluster](const std::string&, bool held) { cluster->copying_works = !held; },
+          "held"};
+}
+
+void pause_briefly() { std::this_thread::sleep_for(Duration(50)); }
+
+// Sets or lifts a throttle so low that broker 2 does not get through the topic's records.
+void throttle_to_a_crawl(const Backend& backend, const std::string& topic, bool held) {
+  const auto change = [&](const ResourceKey& resource, const char* key, const char* value) {
+    ConfigChange one{key};
+    (held ? one.to : one.from) = value;
+    const std::array<Write, 1> alter = {AlterConfig{resource, {}, {one}}};
+    const WriteOutcome outcome = backend.writer->write(alter).at(0);
+    EXPECT_EQ(outcome.kind, WriteOutcome::Kind::accepted) << outcome.reason;
+  };
+  change(topic_key(topic), "leader.replication.throttled.replicas", "0:1");
+  change(topic_key(topic), "follower.replication.throttled.replicas", "0:2");
+  change(broker_key(1), "leader.replication.throttled.rate", "1000");
+  change(broker_key(2), "follower.replication.throttled.rate", "1000");
+  // Over ZooKeeper, nothing says when the brokers have heard of it.
+  if (held) std::this_thread::sleep_for(std::chrono::seconds(2));
+}
+
+Subject real(std::string name, const Backend& backend, std::string held_topic) {
+  return {std::move(name), backend, pause_briefly, std::bind_front(throttle_to_a_crawl, backend),
+          std::move(held_topic)};
+}
+
+Result<Subject> connect(std::string_view flag, const std::string& address, std::string held_topic) {
+  const auto security = kafka::load_security("");
+  if (!security) return fail(security.error());
+  if (flag == "--bootstrap-server") {
+    return kafka::open_backend({address, *security, timeout, "_topickeeper"})
+        .map([&](const Backend& backend) { return real("Admin", backend, held_topic); });
+  }
+  if (flag != "--zookeeper") return fail("unknown flag {}", flag);
+  return zk::parse_address(address).map([&](const zk::Address& parsed) {
+    const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{parsed, "", timeout});
+    return real(
+        "ZooKeeper",
+        {std::make_shared<zk::ZooKeeperReader>(client), kafka::open_inspector(*security, timeout),
+         std::make_shared<zk::ZooKeeperWriter>(client, ZooKeeperKafka())},
+        held_topic);
+  });
+}
+
+Result<void> choose_subjects(std::vector<std::string> words) {
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest"); });
+  if (words.empty()) {
+    subjects() = {in_memory("MemoryLikeZooKeeper", Flavour::zookeeper),
+                  in_memory("MemoryLikeAdmin", Flavour::admin)};
+    return {};
+  }
+  if (words.size() != 3) {
+    return fail(
+        "usage: contract_tests [--zookeeper|--bootstrap-server ADDRESS TOPIC]\n"
+        "TOPIC has one partition, on broker 1, with several megabytes of records");
+  }
+  auto subject = connect(words[0], words[1], words[2]);
+  if (!subject) return fail(subject.error());
+  subjects() = {*subject};
+  return subject->backend.reader->read_cluster().map([](const State&) {});
+}
+
+}  // namespace
+}  // namespace topickeeper::testing
+
+int main(int argc, char** argv) {
+  // GoogleTest lists the subjects as it starts.
+  if (auto chosen = topickeeper::testing::choose_subjects({argv + 1, argv + argc}); !chosen) {
+    fmt::print(stderr, "{}\n", chosen.error().message);
+    return 1;
+  }
+  ::testing::InitGoogleMock(&argc, argv);
+  const int status = RUN_ALL_TESTS();
+  topickeeper::testing::subjects().clear();
+  return status;
+}

@@ -1,0 +1,51 @@
+#include "tests/contract/contract.h"
+
+namespace topickeeper::testing {
+namespace {
+
+TEST_P(Contract, ARecordChangesOnlyFromItsExpectedValueAndIsReadBackAtOnce) {
+  const ResourceKey key = record_key("contract/" + topic);
+  const auto stored = [&] { return value_in(read(key).records, key.name); };
+  EXPECT_EQ(write(PutRecord{key, "one", "two"}), Kind::stale);
+  EXPECT_EQ(write(PutRecord{key, {}, "one"}), Kind::accepted);
+  EXPECT_EQ(stored(), "one");
+  EXPECT_EQ(write(PutRecord{key, {}, "two"}), Kind::stale);
+  EXPECT_EQ(write(PutRecord{key, "one", "two"}), Kind::accepted);
+  EXPECT_EQ(write(PutRecord{key, "one", {}}), Kind::stale);
+  EXPECT_EQ(value_in(reader().read_cluster().value().records, key.name), "two");
+  EXPECT_EQ(write(PutRecord{key, "two", {}}), Kind::accepted);
+  EXPECT_EQ(stored(), std::nullopt);
+}
+
+TEST_P(Contract, ARecordNameIsExactUnlessItNamesAGroup) {
+  const ResourceKey first = record_key("contract/" + topic);
+  const ResourceKey second = record_key("contract/" + other);
+  write_all({PutRecord{first, {}, "1"}, PutRecord{second, {}, "2"}});
+  EXPECT_EQ(read(first).records, (ByName<std::string>{{first.name, "1"}}));
+  EXPECT_EQ(read(record_key("contract/")).records,
+            (ByName<std::string>{{first.name, "1"}, {second.name, "2"}}));
+  write_all({PutRecord{first, "1"}, PutRecord{second, "2"}});
+  EXPECT_TRUE(read(record_key("contract/")).records.empty());
+}
+
+TEST_P(Contract, ABrokersConfigChangesOnlyFromItsExpectedValue) {
+  const ResourceKey broker = broker_key(3);
+  const std::string key = "leader.replication.throttled.rate";
+  const auto await_rate = [&](const std::optional<std::string>& rate) {
+    await(broker, [&](const State& state) {
+      const auto config = state.config_of(broker);
+      return config && value_in(*config, key) == rate;
+    });
+  };
+  EXPECT_EQ(write(AlterConfig{broker, {}, {{key, {}, "123456789"}}}), Kind::accepted);
+  await_rate("123456789");
+  EXPECT_EQ(write(AlterConfig{broker, {}, {{key, "5", "6"}}}), Kind::stale);
+  EXPECT_FALSE(read(broker_key(2)).config_of(broker_key(2)).value().contains(key));
+  EXPECT_EQ(write(AlterConfig{broker, {}, {{key, "123456789", {}}}}), Kind::accepted);
+  await_rate(std::nullopt);
+  // Where reads lag, a throttle is cleared even if none shows.
+  EXPECT_EQ(write(AlterConfig{broker, {}, {{key, {}, {}}}}), Kind::accepted);
+}
+
+}  // namespace
+}  // namespace topickeeper::testing
