@@ -100,6 +100,8 @@ Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vecto
   }
   if (destinations.empty()) return {};
   return look_at(topic_key(topic), state).map([&](Throttled throttled) {
+    // With no identity to expect, the write would fit whichever namesake came next.
+    if (!throttled.exists) return ThrottleWrites();
     const std::string leader = "leader.replication.throttled.replicas";
     const std::string follower = "follower.replication.throttled.replicas";
     return throttled.set({{leader, with_replicas(throttled.found(leader), sources)},

@@ -57,7 +57,8 @@ Instant Daemon::step(Instant now, WallTime wall) {
   const Instant began = options_.stopwatch();
   const ClusterView::News news = view_.refresh(now);
   // A plan with nothing in it rests on no facts but those just seen to be the same.
-  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty();
+  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
+                       !saw_unlisted_topics_;
   const bool resynced = news == ClusterView::News::unchanged;
   const bool due = news == ClusterView::News::some || now >= next_pass_ || (resynced && !settled);
   if (due) next_pass_ = Instant::max();
@@ -142,6 +143,7 @@ Result<void> Daemon::pass() {
       !read) {
     return read;
   }
+  saw_unlisted_topics_ = state.topics.size() != view_.state()->topics.size();
   view_.also_follow(entities_to_read(desired, state, options_.plan));
   Plan plan = make_plan(desired, state, options_.plan);
   status_.ready = true;

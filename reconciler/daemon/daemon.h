@@ -73,6 +73,7 @@ class Daemon {
   WallTime wall_{};
   Instant next_pass_ = Instant::max();
   std::string pass_problem_;
+  bool saw_unlisted_topics_ = false;  // the last pass did, so the view cannot tell when they go
   DaemonStatus status_;
   bool status_changed_ = true;
 };

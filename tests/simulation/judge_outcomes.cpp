@@ -49,10 +49,12 @@ class OutcomeJudge {
   }
 
   bool operator()(const CancelMoves& cancel) const {
-    return ever([&](const TopicState& topic) {
-      return std::ranges::none_of(cancel.partitions,
-                                  [&](int partition) { return topic.moving.contains(partition); });
-    });
+    const auto gone = [](const Version& version) { return !version.state; };
+    return std::ranges::any_of(versions_, gone) || ever([&](const TopicState& topic) {
+             return std::ranges::none_of(cancel.partitions, [&](int partition) {
+               return topic.moving.contains(partition);
+             });
+           });
   }
 
   bool operator()(const DeleteTopic& deletion) const {
@@ -114,6 +116,8 @@ void judge_outcome(World& world, const Action& action, const Outcome& outcome, I
   if (!outcome.succeeded()) return;
   ++world.tally.actions[type_name(action)];
   const bool confirmed = outcome.kind == Outcome::Kind::done;
+  // A move may have ended just before the lagging read from which a run took it over.
+  if (std::holds_alternative<Reassign>(action)) planned -= world.lag();
   if (!std::visit(OutcomeJudge(world, action, confirmed, planned), action))
     violate(invariant::no_false_success, "'{}' was reported, and never true", summarise(action));
 }

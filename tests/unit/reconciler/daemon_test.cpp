@@ -125,6 +125,24 @@ TEST_F(DaemonTest, NoMoveStartsWhileOldThrottlesAreBeingCleared) {
   EXPECT_EQ(cluster.state.topics["b"].assignment, Assignment{{2}});
 }
 
+TEST(DaemonOnLaggingReads, NoticesWhenATopicThatOnlyALaggingReadShowedIsGone) {
+  struct Lagging : FakeCluster {
+    using FakeCluster::FakeCluster;
+    Result<State> read_some(std::span<const ResourceKey> resources) override {
+      Result<State> some = FakeCluster::read_some(resources);
+      if (std::exchange(behind, false)) add_topic(*some, "a", {{1}});
+      return some;
+    }
+    bool behind = true;
+  } cluster(cluster_in_racks(), Flavour::admin);
+  FakeSurroundings around;
+  around.commit(declared("{name: a}"));
+  Daemon daemon({cluster.backend(), around, around}, {});
+  for (Duration elapsed{}; elapsed < 1min; elapsed += 1s)
+    daemon.step(Instant() + elapsed, WallTime() + elapsed);
+  EXPECT_TRUE(cluster.state.topics.contains("a"));
+}
+
 TEST_F(DaemonTest, APauseExpiresByItself) {
   cluster.run(plan_pause({"a*", 60000}, cluster.state, 0));
   commit(a);

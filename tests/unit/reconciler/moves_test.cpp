@@ -216,6 +216,10 @@ TEST_F(MovesTest, SettingAThrottleAgainChangesItsRecord) {
   EXPECT_TRUE(throttle().record);
 }
 
+TEST_F(MovesTest, ATopicThatHasGoneIsNotThrottled) {
+  EXPECT_FALSE(throttle_topic("gone", {{0, {1}, {2}}}, cluster.state).value().config);
+}
+
 class AdminMovesTest : public ::testing::Test {
  protected:
   AdminMovesTest() {
