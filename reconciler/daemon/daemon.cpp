@@ -29,11 +29,6 @@ class LeaderOnlyWriter : public Writer {
   std::function<bool()> still_leads_;
 };
 
-bool concerns_moves(const Action& action) {
-  return std::holds_alternative<Reassign>(action) ||
-         std::holds_alternative<RestoreThrottles>(action);
-}
-
 std::string summarise_all(std::span<const Action> actions) {
   std::string text;
   for (const Action& action : actions) text += (text.empty() ? "" : "; ") + summarise(action);
@@ -47,7 +42,7 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       always_partial_(options_.plan.partial),
       view_(*ports_.backend.reader, ports_.watcher, options_.interval,
-            options_.plan.settings.cluster_id) {
+            options_.plan.settings.cluster_id, options_.stopwatch) {
   status_.dry_run = options_.dry_run;
   status_.owner = options_.plan.settings.owner;
 }
@@ -59,10 +54,11 @@ Instant Daemon::step(Instant now, WallTime wall) {
   follow_source();
   follow_election();
 
-  const Instant began = Clock::now();
+  const Instant began = options_.stopwatch();
   const ClusterView::News news = view_.refresh(now);
   // A plan with nothing in it rests on no facts but those just seen to be the same.
-  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty();
+  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
+                       !saw_unlisted_topics_;
   const bool resynced = news == ClusterView::News::unchanged;
   const bool due = news == ClusterView::News::some || now >= next_pass_ || (resynced && !settled);
   if (due) next_pass_ = Instant::max();
@@ -79,7 +75,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
         passed && status_.source_problem.empty() &&
         std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
     if (succeeded) status_.last_success = wall;
-    ports_.observer.reconciled(Clock::now() - began, succeeded);
+    ports_.observer.reconciled(options_.stopwatch() - began, succeeded);
     status_changed_ = true;
   }
   step_runs();
@@ -147,6 +143,7 @@ Result<void> Daemon::pass() {
       !read) {
     return read;
   }
+  saw_unlisted_topics_ = state.topics.size() != view_.state()->topics.size();
   view_.also_follow(entities_to_read(desired, state, options_.plan));
   Plan plan = make_plan(desired, state, options_.plan);
   status_.ready = true;
@@ -222,7 +219,8 @@ size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving)
     drift.state = Drift::State::waiting;
     return 0;
   }
-  // One executor moves at a time, so the wave limits hold. What comes before a move need not wait.
+  // One executor moves at a time, so the wave limits hold and none clears a throttle that another
+  // is setting. What comes before a move need not wait.
   return moving ? std::ranges::find_if(actions, concerns_moves) - actions.begin() : actions.size();
 }
 

@@ -26,6 +26,7 @@ struct DaemonOptions {
   ExecutorOptions executor{};
   Duration interval = std::chrono::seconds(30);
   bool dry_run = false;
+  Stopwatch stopwatch = Clock::now;
 };
 
 // Plan and execute in a loop. A standby plans too, so that it can report and take over at once.
@@ -72,6 +73,7 @@ class Daemon {
   WallTime wall_{};
   Instant next_pass_ = Instant::max();
   std::string pass_problem_;
+  bool saw_unlisted_topics_ = false;  // the last pass did, so the view cannot tell when they go
   DaemonStatus status_;
   bool status_changed_ = true;
 };
