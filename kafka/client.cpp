@@ -81,7 +81,8 @@ Result<void> Client::refresh() {
     if (refreshed) return {};
     keep_most_telling(failure,
                       within("cannot reach Kafka at " + to_string(address), refreshed.error()));
-    if (Clock::now() >= deadline) break;
+    // A first server that hangs may have used up all the time, and must not be the only one tried.
+    if (Clock::now() >= deadline && &address != &candidates.front()) break;
   }
   return fail(failure.value_or(Error{"there is no broker to ask"}));
 }

@@ -159,13 +159,16 @@ Result<void> Daemon::pass() {
 
 void Daemon::dispatch(Plan plan) {
   std::set<ResourceKey> writing;
+  std::set<std::string> unfinished;
   bool moving = false;
   for (const Run& run : runs_) {
+    unfinished.merge(run.executor->unfinished_topics());
     writing.merge(run.executor->resources_being_written());
     moving = moving || run.executor->has_moves_left();
   }
   status_.drift.clear();
   std::set<ResourceKey> differing = writing;
+  for (const std::string& topic : unfinished) differing.insert(topic_key(topic));
   for (const Refusal& refusal : plan.refusals) differing.insert(refusal.resource);
   for (const auto& [resource, drift] : plan.paused) {
     status_.drift.push_back({resource, Drift::State::paused, drift});
@@ -181,7 +184,12 @@ void Daemon::dispatch(Plan plan) {
                                    [&](const Action& a) { return resource_of(a) != resource; });
     const auto admitted =
         static_cast<ptrdiff_t>(admit({first, last}, writing.erase(resource) > 0, moving));
-    plan.actions.insert(plan.actions.end(), first, first + admitted);
+    // What follows a move is in the hands of its executor, however far the move looks.
+    const bool in_hand = resource.kind == ResourceKind::topic && unfinished.contains(resource.name);
+    const auto waits = [&](const Action& a) {
+      return in_hand && !std::holds_alternative<AlterConfig>(a);
+    };
+    plan.actions.insert(plan.actions.end(), first, std::find_if(first, first + admitted, waits));
     differing.insert(resource);
     first = last;
   }

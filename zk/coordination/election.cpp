@@ -66,7 +66,9 @@ class QueueElection final : public ZooKeeperElection {
 
     const bool sure = standing && disconnects_ == disconnects_before;
     const std::optional<std::string> node = sure ? *standing : std::nullopt;
-    const std::string problem = standing ? "" : standing.error().message;
+    // The first check only begins to connect.
+    const bool excused = std::exchange(first_check_, false);
+    const std::string problem = standing || excused ? "" : standing.error().message;
     const bool new_term = node && (node != node_ || !leads());
     const bool changed = new_term || node != node_ || problem != problem_;
     if (new_term) ++term_;
@@ -80,6 +82,7 @@ class QueueElection final : public ZooKeeperElection {
   mutable std::mutex mutex_;
   std::condition_variable_any news_;
   bool has_news_ = false;
+  bool first_check_ = true;
   uint64_t disconnects_ = 0;
   uint64_t term_ = 0;
   std::optional<std::string> node_;  // ours, while it is first in the queue

@@ -53,6 +53,28 @@ TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
   EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
 }
 
+TEST_F(DaemonTest, AMoveAndWhatFollowsItAreEachReportedOnceAndAsFromGit) {
+  // Slow replies, so that the daemon plans again between all the stages of the move.
+  bool replied = true;
+  cluster.intercept = [&](const Write& /*write*/, const auto& make) {
+    const WriteOutcome outcome = make();
+    replied = !replied;
+    return replied ? outcome : WriteOutcome{WriteOutcome::Kind::retry, "no reply"};
+  };
+  commit("{name: a, partitions: 2, replicaAssignment: [[2], [3]], config: {segment.ms: 5s}}");
+  for (int round = 0; round < 100; ++round) {
+    cluster.state.topics["b"].config["segment.ms"] = std::to_string(round + 1);
+    around.source_problem = round % 2 == 0 ? "unreachable" : "";
+    run_for(250ms);
+  }
+  std::vector<std::string_view> types;
+  for (const AppliedChange& change : around.changes) {
+    types.push_back(type_name(change.action));
+    EXPECT_FALSE(change.from_drift) << types.back();
+  }
+  EXPECT_THAT(types, ::testing::ElementsAre("reassign", "add-partitions"));
+}
+
 TEST_F(DaemonTest, StopsFightingOverAValueAndLaterTriesAgain) {
   commit(a);
   for (int round = 0; round < 20; ++round) {
