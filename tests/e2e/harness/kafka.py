@@ -143,6 +143,10 @@ class Kafka:
         self.describe(topic)
         return self._client("consume", topic=topic)
 
+    def lost(self, topic: str, acknowledged: Sequence[str]) -> set[str]:
+        """The acknowledged values that the topic does not hold."""
+        return set(acknowledged) - set(self.consume(topic))
+
     def producing(self, topic: str) -> AbstractContextManager[list[str]]:
         """Keep producing during a `with` block. Afterwards the list holds what was acknowledged."""
         return self._in_background("start-producer", topic=topic)

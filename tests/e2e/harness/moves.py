@@ -1,7 +1,7 @@
 """Making moves slow enough to watch, and looking at throttles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from harness.kafka import Kafka
@@ -20,10 +20,10 @@ def is_moving(kafka: Kafka, topic: str) -> bool:
     return f"{topic}-" in kafka.tool("reassign-partitions", "--list")
 
 
-def broker_throttles(kafka: Kafka) -> dict[int, list[str]]:
+def broker_throttles(kafka: Kafka, brokers: Sequence[int] = (1, 2, 3)) -> dict[int, list[str]]:
     """For example {1: ["leader=7"]}."""
     found = {}
-    for broker in (1, 2, 3):
+    for broker in brokers:
         printed = kafka.tool("configs", "--describe", "--broker", str(broker))
         rates = re.findall(r"(\w+)\.replication\.throttled\.rate=(\d+)", printed)
         if rates:

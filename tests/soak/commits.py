@@ -1,0 +1,140 @@
+"""A seeded stream of commits to the repository that the daemon follows."""
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from harness.daemon import Repository
+from harness.topickeeper import Json, Topickeeper, topic
+
+BUSY_TOPICS = ("busy-0", "busy-1", "busy-2")
+FIRST_PARTITIONS = 2
+MAX_PARTITIONS = 4
+MAX_FACTOR = 3
+MAX_EMPTY_TOPICS = 8
+SECONDS_BETWEEN_COMMITS = 3
+
+# No value of these makes Kafka discard or reject a record.
+HARMLESS_CONFIGS = ("segment.ms", "flush.ms", "max.message.bytes")
+
+
+@dataclass
+class Declared:
+    name: str
+    partitions: int = FIRST_PARTITIONS
+    factor: int = 2
+    # With two copies of each acknowledged record, one broker may crash.
+    config: dict[str, str] = field(default_factory=lambda: {"min.insync.replicas": "2"})
+    assignment: list[list[int]] | None = None
+
+    @property
+    def entry(self) -> Json:
+        if self.assignment:
+            return topic(self.name, None, None, self.config, replicaAssignment=self.assignment)
+        return topic(self.name, self.partitions, self.factor, self.config)
+
+
+class Commits:
+    """The busy topics are produced to and stay. The others are empty, and come and go."""
+
+    def __init__(self, keeper: Topickeeper, brokers: Sequence[int], seed: int) -> None:
+        self._keeper = keeper
+        self._brokers = brokers
+        self._random = random.Random(seed)
+        self._busy = [Declared(name) for name in BUSY_TOPICS]
+        self._empty: list[Declared] = []
+        self.counts: Counter[str] = Counter()
+        self.repository = Repository(keeper)
+        self._commit("Declare the busy topics")
+
+    @property
+    def declared(self) -> list[Declared]:
+        return self._busy + self._empty
+
+    @contextmanager
+    def flowing(self) -> Iterator[None]:
+        """Keep committing for the length of a `with` block."""
+        stopping = threading.Event()
+
+        def keep_committing() -> None:
+            while not stopping.wait(SECONDS_BETWEEN_COMMITS):
+                self._commit_a_change()
+
+        with ThreadPoolExecutor() as pool:
+            committing = pool.submit(keep_committing)
+            try:
+                yield
+            finally:
+                stopping.set()
+            committing.result()
+
+    def _commit_a_change(self) -> None:
+        changes = {
+            "create": self._create,
+            "grow": self._grow,
+            "configure": self._configure,
+            "replicate": self._replicate,
+            "move": self._move,
+            "prune": self._prune,
+        }
+        changed = None
+        while not changed:
+            [kind] = self._random.choices(list(changes), weights=[2, 1, 2, 1, 3, 1])
+            changed = changes[kind]()
+        self._commit(f"{kind} {changed.name}")
+        self.counts[kind] += 1
+
+    def _commit(self, subject: str) -> None:
+        self._keeper.declare(*(each.entry for each in self.declared))
+        self.head = self.repository.commit(subject)
+
+    # Each change returns its topic, or None if no topic can take it.
+
+    def _create(self) -> Declared | None:
+        if len(self._empty) == MAX_EMPTY_TOPICS:
+            return None
+        self._empty.append(Declared(f"empty-{self.counts['create']}"))
+        return self._empty[-1]
+
+    def _grow(self) -> Declared | None:
+        if chosen := self._pick([t for t in self.declared if t.partitions < MAX_PARTITIONS]):
+            chosen.partitions += 1
+            if chosen.assignment:
+                chosen.assignment.append(self._replicas(chosen))
+        return chosen
+
+    def _configure(self) -> Declared:
+        chosen = self._random.choice(self.declared)
+        key = self._random.choice(HARMLESS_CONFIGS)
+        if key in chosen.config and self._random.random() < 0.5:
+            del chosen.config[key]
+        else:
+            chosen.config[key] = str(self._random.randrange(2_000_000, 9_000_000))
+        return chosen
+
+    def _replicate(self) -> Declared | None:
+        busy, empty = ([t for t in ts if t.factor < MAX_FACTOR] for ts in (self._busy, self._empty))
+        if chosen := self._pick(busy or empty):
+            chosen.factor += 1
+            chosen.assignment = None
+        return chosen
+
+    def _move(self) -> Declared:
+        chosen = self._random.choice(self._busy)
+        chosen.assignment = [self._replicas(chosen) for _ in range(chosen.partitions)]
+        return chosen
+
+    def _prune(self) -> Declared | None:
+        if chosen := self._pick(self._empty):
+            self._empty.remove(chosen)
+        return chosen
+
+    def _pick(self, candidates: Sequence[Declared]) -> Declared | None:
+        return self._random.choice(candidates) if candidates else None
+
+    def _replicas(self, declared: Declared) -> list[int]:
+        return self._random.sample(self._brokers, declared.factor)

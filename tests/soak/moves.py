@@ -1,0 +1,43 @@
+"""Follows the moves of the busy topics through Kafka's own tools."""
+
+import re
+
+from harness.kafka import Kafka
+from soak.commits import BUSY_TOPICS
+
+LISTED_MOVE = re.compile(
+    r"^(\S+)-(\d+): replicas: ([\d,]+)\. adding: [\d,]+\.(?: removing: ([\d,]+)\.)?", re.MULTILINE
+)
+
+
+class MoveWatch:
+    """`completed` leaves out the moves that begin and end between two looks."""
+
+    def __init__(self, kafka: Kafka) -> None:
+        self._kafka = kafka
+        self._targets: dict[tuple[str, int], set[int]] = {}
+        self.completed = 0
+
+    def look(self) -> bool:
+        """Whether a partition is being copied now."""
+        listed = self._listed()
+        for (topic, partition), target in list(self._targets.items()):
+            if listed.get((topic, partition)) == target:
+                continue
+            if target <= set(self._kafka.describe(topic).partitions[partition].isr):
+                self.completed += 1
+                del self._targets[topic, partition]
+        self._targets |= listed
+        return bool(listed)
+
+    def _listed(self) -> dict[tuple[str, int], set[int]]:
+        printed = self._kafka.try_tool("reassign-partitions", "--list").stdout
+        return {
+            (topic, int(partition)): _brokers(replicas) - _brokers(removing)
+            for topic, partition, replicas, removing in LISTED_MOVE.findall(printed)
+            if topic in BUSY_TOPICS
+        }
+
+
+def _brokers(listed: str) -> set[int]:
+    return {int(broker) for broker in listed.split(",") if broker}
