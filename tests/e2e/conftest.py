@@ -25,6 +25,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     metafunc.parametrize("backend", backends, indirect=True, scope="session")
 
 
+def _new_cluster(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
+    with Cluster(backend, tmp_path_factory.mktemp(backend)) as running:
+        yield running
+
+
+def _tools_for(cluster: Cluster) -> Iterator[Kafka]:
+    with closing(Kafka(cluster)) as tools:
+        yield tools
+
+
 @pytest.fixture(scope="session")
 def backend(request: pytest.FixtureRequest) -> str:
     return str(request.param)
@@ -33,14 +43,12 @@ def backend(request: pytest.FixtureRequest) -> str:
 @pytest.fixture(scope="session")
 def cluster(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     """Shared by all tests, so leave its brokers running and keep to your own topics."""
-    with Cluster(backend, tmp_path_factory.mktemp(backend)) as running:
-        yield running
+    yield from _new_cluster(backend, tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def kafka(cluster: Cluster) -> Iterator[Kafka]:
-    with closing(Kafka(cluster)) as tools:
-        yield tools
+    yield from _tools_for(cluster)
 
 
 @pytest.fixture
@@ -57,14 +65,12 @@ def keeper(cluster: Cluster, tmp_path: Path) -> Topickeeper:
 @pytest.fixture(scope="module")
 def own_cluster(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Cluster]:
     """A second cluster, for tests that act on every topic in it."""
-    with Cluster(backend, tmp_path_factory.mktemp(backend)) as running:
-        yield running
+    yield from _new_cluster(backend, tmp_path_factory)
 
 
 @pytest.fixture(scope="module")
 def own_kafka(own_cluster: Cluster) -> Iterator[Kafka]:
-    with closing(Kafka(own_cluster)) as tools:
-        yield tools
+    yield from _tools_for(own_cluster)
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from harness.cluster import Cluster
+from harness.cluster import Cluster, properties_text
 from harness.daemon import daemon
 from harness.kafka import Kafka
 from harness.ports import dead_port
-from harness.security import PASSWORD, PLAIN_MODULE, SECRET, properties_text
+from harness.security import PASSWORD, PLAIN_MODULE, SECRET
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import assert_becomes, eventually
 
@@ -24,12 +24,12 @@ RATE = "producer_byte_rate"
 class GuardedCluster(Cluster):
     """In plain text everyone is a super user. With SASL only admin is."""
 
-    def __enter__(self) -> "GuardedCluster":
+    def __init__(self, backend, folder):
         with dead_port() as plain, dead_port() as sasl:
             self.plain, self.sasl = f"127.0.0.1:{plain}", f"127.0.0.1:{sasl}"
         self.tools_use_sasl = False
         authorizer = {
-            "authorizer.class.name": AUTHORIZERS[self.backend],
+            "authorizer.class.name": AUTHORIZERS[backend],
             "super.users": "User:ANONYMOUS;User:admin",
         }
         accounts = " ".join(f'user_{user}="{PASSWORD}"' for user in ("admin", "alice", "bob"))
@@ -41,13 +41,7 @@ class GuardedCluster(Cluster):
             "sasl.enabled.mechanisms": "PLAIN",
             "listener.name.sasl_plaintext.plain.sasl.jaas.config": login,
         }
-        common, broker = self.folder / "common.properties", self.folder / "broker.properties"
-        common.write_text(properties_text(authorizer))
-        broker.write_text(properties_text(listeners))
-        files = ["--properties", str(common), "--broker-properties", str(broker)]
-        printed = self.script("up", self.backend, "--brokers", "1", *files)
-        self._addresses = dict(line.split("=", 1) for line in printed.splitlines())
-        return self
+        super().__init__(backend, folder, 1, authorizer, listeners)
 
     @property
     def bootstrap(self) -> str:
@@ -67,7 +61,7 @@ class GuardedCluster(Cluster):
 
 @pytest.fixture(scope="module")
 def guarded(backend, tmp_path_factory):
-    with GuardedCluster(backend, tmp_path_factory.mktemp(backend), brokers=1) as running:
+    with GuardedCluster(backend, tmp_path_factory.mktemp(backend)) as running:
         yield running
 
 

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from harness import ROOT
+from harness.cluster import properties_text
 from harness.kafka import Kafka
 from harness.security import (
     KEY_PASSWORD,
@@ -19,7 +20,6 @@ from harness.security import (
     WRONG_PASSWORD,
     SecureCluster,
     make_stores,
-    properties_text,
     token,
     token_endpoint,
 )

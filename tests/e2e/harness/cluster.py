@@ -1,12 +1,18 @@
 """A real Kafka cluster on loopback, run by scripts/cluster."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
 from harness import ROOT
+
+
+def properties_text(properties: Mapping[str, object]) -> str:
+    return "".join(f"{key}={value}\n" for key, value in properties.items())
 
 
 class Cluster:
@@ -18,19 +24,22 @@ class Cluster:
         folder: Path,
         brokers: int = 3,
         properties: Mapping[str, str] | None = None,
+        broker_properties: Mapping[str, str] | None = None,
     ) -> None:
+        """`properties` are for a KRaft controller too."""
         self.backend = backend
         self.folder = folder
         self.brokers = list(range(1, brokers + 1))
-        self._properties = properties or {}
+        self._properties = {"properties": properties, "broker-properties": broker_properties}
         self._addresses: dict[str, str] = {}
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
-        extra = self.folder / "extra.properties"
-        extra.write_text("".join(f"{key}={value}\n" for key, value in self._properties.items()))
-        count = str(len(self.brokers))
-        printed = self.script("up", self.backend, "--brokers", count, "--properties", str(extra))
+        flags = ["--brokers", str(len(self.brokers))]
+        for kind, properties in self._properties.items():
+            (self.folder / kind).write_text(properties_text(properties or {}))
+            flags += [f"--{kind}", str(self.folder / kind)]
+        printed = self.script("up", self.backend, *flags)
         self._addresses = dict(line.split("=", 1) for line in printed.splitlines())
         return self
 
@@ -65,6 +74,16 @@ class Cluster:
             yield
         finally:
             self.script("start", str(node))
+
+    @contextmanager
+    def frozen(self, broker: int) -> Iterator[None]:
+        """For the length of a `with` block the broker's port accepts, and nothing answers."""
+        pid = int((self.folder / f"nodes/{broker}/pid").read_text())
+        os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.kill(pid, signal.SIGCONT)
 
     def restart(self, node: int | str) -> None:
         self.script("stop", str(node))

@@ -37,10 +37,6 @@ LISTENERS = {
 }
 
 
-def properties_text(properties: Mapping[str, object]) -> str:
-    return "".join(f"{key}={value}\n" for key, value in properties.items())
-
-
 def make_stores(folder: Path) -> None:
     """Fill `folder` with two authorities, their certificates and each form of store."""
 
@@ -86,23 +82,16 @@ class SecureCluster(Cluster):
     """One KRaft broker with ACLs. Kafka's tools reach it in plain text, as a super user."""
 
     def __init__(self, folder: Path, stores: Path, closed_port: int) -> None:
-        super().__init__("kraft", folder, brokers=1)
         self._stores = stores
         self._closed_port = closed_port
         with ExitStack() as held:
             self.ports = {listener: held.enter_context(dead_port()) for listener in LISTENERS}
-
-    def __enter__(self) -> "SecureCluster":
         authorizer = {
             "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
             "super.users": "User:ANONYMOUS;User:admin;User:ad=min,2;User:CN=client",
         }
-        common, broker = self.folder / "common.properties", self.folder / "broker.properties"
-        common.write_text(properties_text(authorizer))
-        broker.write_text(properties_text(self._listeners() | self._tls() | self._sasl()))
-        files = ["--properties", str(common), "--broker-properties", str(broker)]
-        self.script("up", "kraft", "--brokers", "1", *files)
-        return self
+        security = self._listeners() | self._tls() | self._sasl()
+        super().__init__("kraft", folder, 1, authorizer, security)
 
     @property
     def bootstrap(self) -> str:
