@@ -58,6 +58,22 @@ def test_only_work_that_needs_a_stopped_broker_waits_for_it(cluster, keeper, kaf
     kafka.assert_assignment(needy, [[3]])
 
 
+def test_a_hanging_broker_is_passed_over_and_caught_up_with(cluster, keeper, kafka, name):
+    needy, free = f"{name}-needy", f"{name}-free"
+    kafka.create(name, assignment="2:1")
+    keeper.declare(assigned(needy, [[1]]), assigned(free, [[2, 3]]))
+    with cluster.frozen(1):  # The first of the bootstrap servers.
+        eventually(keeper.plan, lambda run: run.status == 3)
+        run = keeper.apply().expect(3)
+        assert run.refused == {needy: "busy"}
+        assert [(each["topic"], each["result"]) for each in run.actions] == [(free, "done")]
+    eventually(keeper.plan, lambda run: run.status == 0)
+    kafka.assert_in_sync(name)
+    keeper.apply().expect(0)
+    kafka.assert_assignment(needy, [[1]])
+    kafka.assert_assignment(free, [[2, 3]])
+
+
 def test_two_racing_applies_leave_a_valid_cluster(cluster, kafka, name, tmp_path):
     names = [f"{name}-{number}" for number in range(6)]
     for existing in names[:3]:

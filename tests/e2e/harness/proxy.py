@@ -1,0 +1,115 @@
+"""A loopback proxy in front of every broker, through which a test sees and spoils requests."""
+
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from io import BufferedIOBase
+from socketserver import StreamRequestHandler, ThreadingTCPServer
+
+HOST = "127.0.0.1"
+
+
+class Api(IntEnum):
+    METADATA = 3
+    CREATE_TOPICS = 19
+    DELETE_TOPICS = 20
+    DESCRIBE_CONFIGS = 32
+    ALTER_CONFIGS = 33
+    CREATE_PARTITIONS = 37
+    INCREMENTAL_ALTER_CONFIGS = 44
+    ALTER_PARTITION_REASSIGNMENTS = 45
+
+
+@dataclass(frozen=True)
+class Request:
+    frame: bytes
+    # Sends a frame to the broker and returns its reply.
+    send: Callable[[bytes], bytes]
+
+    @property
+    def api(self) -> int:
+        return int.from_bytes(self.frame[:2])
+
+    def forward(self) -> bytes:
+        return self.send(self.frame)
+
+
+class Proxy(ExitStack):
+    """Listens for the length of a `with` block.
+
+    `answer` gives the reply to each request, or None to close the connection instead.
+    """
+
+    def __init__(self, bootstrap: str) -> None:
+        super().__init__()
+        self.answer: Callable[[Request], bytes | None] = Request.forward
+        self.requests: list[Request] = []
+        self._ports: dict[int, int] = {}
+        for address in bootstrap.split(","):
+            server = self.enter_context(_Server(self, int(address.rpartition(":")[2])))
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            self.callback(server.shutdown)
+            self._ports[server.broker_port] = server.server_address[1]
+
+    @property
+    def bootstrap(self) -> str:
+        return ",".join(f"{HOST}:{port}" for port in self._ports.values())
+
+    def frames(self, api: Api) -> list[bytes]:
+        return [request.frame for request in self.requests if request.api == api]
+
+    def readdress(self, reply: bytes) -> bytes:
+        """Replace the addresses that brokers advertise, or the client would go round us."""
+        for theirs, ours in self._ports.items():
+            reply = reply.replace(_endpoint(theirs), _endpoint(ours))
+        return reply
+
+
+class _Server(ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self, proxy: Proxy, broker_port: int) -> None:
+        super().__init__((HOST, 0), _Connection)
+        self.proxy = proxy
+        self.broker_port = broker_port
+
+
+class _Connection(StreamRequestHandler):
+    server: _Server
+
+    def handle(self) -> None:
+        proxy = self.server.proxy
+        with (
+            suppress(EOFError, ConnectionError),
+            socket.create_connection((HOST, self.server.broker_port)) as broker,
+            broker.makefile("rb") as replies,
+        ):
+
+            def send(frame: bytes) -> bytes:
+                broker.sendall(_sized(frame))
+                return _read_frame(replies)
+
+            while True:
+                request = Request(_read_frame(self.rfile), send)
+                proxy.requests.append(request)
+                if (reply := proxy.answer(request)) is None:
+                    return
+                self.wfile.write(_sized(proxy.readdress(reply)))
+
+
+def _endpoint(port: int) -> bytes:
+    return HOST.encode() + port.to_bytes(4)
+
+
+def _sized(frame: bytes) -> bytes:
+    return len(frame).to_bytes(4) + frame
+
+
+def _read_frame(stream: BufferedIOBase) -> bytes:
+    size = stream.read(4)
+    if len(size) < 4:
+        raise EOFError
+    return stream.read(int.from_bytes(size))

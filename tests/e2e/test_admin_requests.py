@@ -1,0 +1,154 @@
+"""What the Admin API back end sends, and how it takes replies that are lost or out of date."""
+
+import pytest
+
+from harness.moves import assert_no_throttles
+from harness.proxy import Api, Proxy
+from harness.topickeeper import Topickeeper, absent, assigned, topic
+from harness.waiting import eventually
+
+
+@pytest.fixture
+def proxy(cluster):
+    with Proxy(cluster.bootstrap) as listening:
+        yield listening
+
+
+@pytest.fixture
+def admin(proxy, tmp_path):
+    return Topickeeper(tmp_path, ["--bootstrap-server", proxy.bootstrap])
+
+
+@pytest.fixture
+def apply_losing_a_reply(admin, proxy):
+    """The broker carries out the first request of one kind, and then the connection breaks."""
+
+    def apply(api):
+        lost = []
+
+        def answer(request):
+            reply = request.forward()
+            if request.api != api or lost:
+                return reply
+            lost.append(reply)
+            return None
+
+        proxy.answer = answer
+        run = admin.apply().expect(0)
+        assert lost
+        assert [action["result"] for action in run.actions] == ["done"]
+
+    return apply
+
+
+def test_a_create_survives_a_lost_reply(admin, apply_losing_a_reply, kafka, name):
+    admin.declare(topic(name, 2, 2, {"segment.ms": "1h"}))
+    apply_losing_a_reply(Api.CREATE_TOPICS)
+    kafka.assert_partitions(name, 2)
+    kafka.assert_overrides(name, {"segment.ms": "3600000"})
+
+
+def test_growth_survives_a_lost_reply(admin, apply_losing_a_reply, kafka, name):
+    kafka.create(name)
+    admin.declare(topic(name, 3))
+    apply_losing_a_reply(Api.CREATE_PARTITIONS)
+    kafka.assert_partitions(name, 3)
+
+
+def test_a_config_change_survives_a_lost_reply(admin, apply_losing_a_reply, kafka, name):
+    kafka.create(name)
+    admin.declare(topic(name, config={"segment.ms": "1h"}))
+    apply_losing_a_reply(Api.INCREMENTAL_ALTER_CONFIGS)
+    kafka.assert_overrides(name, {"segment.ms": "3600000"})
+
+
+def test_a_move_survives_a_lost_reply(admin, apply_losing_a_reply, kafka, name):
+    kafka.create(name, assignment="1")
+    admin.declare(assigned(name, [[2]]))
+    apply_losing_a_reply(Api.ALTER_PARTITION_REASSIGNMENTS)
+    kafka.assert_assignment(name, [[2]])
+    assert_no_throttles(kafka, name)
+
+
+def test_a_delete_survives_a_lost_reply(admin, apply_losing_a_reply, kafka, name):
+    kafka.create(name)
+    admin.declare(absent(name))
+    apply_losing_a_reply(Api.DELETE_TOPICS)
+    kafka.assert_absent(name)
+
+
+def hide_once_created(proxy, name, looks):
+    """Brokers deny the topic in their next replies about it. Returns the replies so spoilt."""
+    real, unknown = name.encode(), name.upper().encode()
+    denials = []
+
+    def answer(request):
+        created = any(real in frame for frame in proxy.frames(Api.CREATE_TOPICS))
+        asks = request.api in (Api.METADATA, Api.DESCRIBE_CONFIGS) and real in request.frame
+        if not (created and asks and len(denials) < looks):
+            return request.forward()
+        denials.append(request.send(request.frame.replace(real, unknown)).replace(unknown, real))
+        return denials[-1]
+
+    proxy.answer = answer
+    return denials
+
+
+def test_a_topic_that_is_listed_late_is_created_once_and_owned(admin, proxy, name):
+    denials = hide_once_created(proxy, name, looks=8)
+    admin.declare(topic(name))
+    admin.apply("--owner", name).expect(0)
+    assert len(denials) >= 8
+    assert sum(name.encode() in frame for frame in proxy.frames(Api.CREATE_TOPICS)) == 1
+    assert admin.plan("--owner", "rival").expect(3).refused == {name: "other-owner"}
+
+
+def test_a_topic_that_is_never_listed_is_given_up_on(admin, proxy, name):
+    hide_once_created(proxy, name, looks=float("inf"))
+    admin.declare(topic(name))
+    [action] = admin.apply("--timeout", "3s").expect(1).actions
+    assert action["result"] == "failed"
+    assert len(proxy.frames(Api.CREATE_TOPICS)) == 1
+
+
+def test_a_client_that_wins_the_race_to_create_is_noticed(admin, proxy, kafka, name):
+    def answer(request):
+        if request.api == Api.CREATE_TOPICS:
+            kafka.produce(name, ["early"])
+        return request.forward()
+
+    proxy.answer = answer
+    admin.declare(topic(name, 6, 1, {"retention.ms": "30d"}))
+    [action] = admin.apply().expect(1).actions
+    assert "exists with 1 partition" in action["error"]
+
+    admin.apply().expect(0)
+    kafka.assert_partitions(name, 6)
+    kafka.assert_overrides(name, {"retention.ms": "2592000000"})
+
+
+def test_dropping_one_key_never_touches_the_others(admin, proxy, kafka, name):
+    kafka.create(name, config={"retention.ms": "86400000", "segment.ms": "3600000"})
+    admin.declare(topic(name, config={"retention.ms": "1d"}))
+    admin.apply().expect(0)
+    [write] = proxy.frames(Api.INCREMENTAL_ALTER_CONFIGS)
+    assert b"segment.ms" in write
+    assert b"retention.ms" not in write
+    assert proxy.frames(Api.ALTER_CONFIGS) == []
+
+
+def test_a_plan_does_not_ask_topic_by_topic(admin, proxy, kafka, name):
+    names = [f"{name}-{number}" for number in range(40)]
+    admin.declare(*map(topic, names))
+    admin.apply().expect(0)
+    eventually(lambda: set(names) <= kafka.topics())
+
+    def requests_to_plan(existing):
+        proxy.requests.clear()
+        admin.declare(*map(topic, [*existing, f"{name}-missing"]))
+        assert admin.plan().expect(0).action_types == [("create-topic", f"{name}-missing")]
+        return len(proxy.requests)
+
+    few = names[:10]
+    assert requests_to_plan(names) - requests_to_plan(few) < (len(names) - len(few)) / 2
+    assert f"{name}-missing" not in kafka.topics()
