@@ -36,6 +36,16 @@ def test_dropping_one_key_removes_only_that_override(keeper, kafka, name):
     kafka.assert_overrides(name, {"retention.ms": "86400000"})
 
 
+def test_dropping_one_key_is_a_single_write(zookeeper, keeper, kafka, name):
+    kafka.create(name, config=TWO_OVERRIDES)
+    node = f"/config/topics/{name}"
+    version = zookeeper.client.exists(node).version
+    keeper.declare(topic(name, config={"retention.ms": "1d"}))
+    keeper.apply().expect(0)
+    assert zookeeper.client.exists(node).version == version + 1
+    assert zookeeper.read(node)["config"] == {"retention.ms": "86400000"}
+
+
 def test_an_ignored_override_survives_and_is_not_drift(keeper, kafka, name):
     kafka.create(name, config={"segment.ms": "3600000"})
     keeper.declare(topic(name, config={"compression.type": "lz4"}))

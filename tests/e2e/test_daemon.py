@@ -1,11 +1,12 @@
 """The daemon against real Kafka, following a real git repository."""
 
 import signal
+from contextlib import ExitStack
 
 import pytest
 
 from harness.daemon import Repository, daemon
-from harness.moves import SLOW, assert_no_throttles, fill, is_moving
+from harness.moves import SLOW, assert_no_throttles, fill, holding, is_moving
 from harness.topickeeper import absent, assigned, topic
 from harness.waiting import eventually
 from harness.znodes import topic_node
@@ -16,6 +17,11 @@ QUICK = ("--interval", "500ms")
 
 def drift_states(status):
     return {entry["topic"]: entry["state"] for entry in status["drift"]}
+
+
+def await_another_pass(running):
+    last = running.wait_for(lambda seen: seen["lastSuccess"])["lastSuccess"]
+    return running.wait_for(lambda seen: seen["lastSuccess"] != last)
 
 
 @pytest.fixture
@@ -119,6 +125,68 @@ def test_a_long_move_does_not_hold_up_other_topics(keeper, kafka, name):
         running.wait_in_sync()
     kafka.assert_assignment(name, [[2]])
     assert_no_throttles(kafka, name)
+
+
+def test_a_move_to_a_stopped_broker_does_not_hold_up_other_topics(keeper, kafka, cluster, name):
+    kafka.create(name, assignment="1")
+    fill(kafka, name)
+    keeper.declare(assigned(name, [[3]]))
+    keeper.apply("--no-wait", *SLOW).expect(0)
+    with ExitStack() as outage:
+        outage.enter_context(cluster.stopped(3))
+        with daemon(keeper, "topics", "--timeout", "3s", *QUICK) as running:
+            running.wait_for(lambda seen: "broker 3 is down" in str(seen["drift"]))
+            keeper.declare(assigned(f"{name}-new", [[2]]), file="more.yaml")
+            kafka.assert_assignment(f"{name}-new", [[2]])
+            assert kafka.describe(name).partitions[0].isr == [1]
+            outage.close()
+            running.wait_in_sync()
+    kafka.assert_assignment(name, [[3]])
+    assert_no_throttles(kafka, name)
+
+
+def test_someone_elses_move_and_throttles_outlast_its_passes(keeper, kafka, name):
+    kafka.create(name, assignment="1:2")
+    fill(kafka, name)
+    keeper.declare(topic(name, 1, 2, {"retention.ms": "infinite"}))
+    with holding(kafka, name, [[3, 2]]):
+        throttles = eventually(lambda: kafka.overrides(name), lambda seen: len(seen) == 2)
+        with daemon(keeper, "topics", *QUICK) as running:
+            kafka.assert_overrides(name, throttles | {"retention.ms": "-1"})
+            status = await_another_pass(running)
+        assert status["drift"] == []
+        assert "in progress" in str(status["warnings"])
+        assert [change["type"] for change in status["changes"]] == ["alter-config"]
+        kafka.assert_overrides(name, throttles | {"retention.ms": "-1"})
+        [partition] = kafka.describe(name).partitions
+        assert (sorted(partition.replicas), partition.adding) == ([1, 2, 3], [3])
+
+
+def test_another_spelling_of_a_live_value_causes_no_write(keeper, kafka, name):
+    kafka.create(name, config={"cleanup.policy": "compact,delete"})
+    keeper.declare(topic(name, config={"cleanup.policy": "delete, compact"}))
+    with daemon(keeper, "topics", *QUICK) as running:
+        status = await_another_pass(running)
+    assert (status["sync"], status["changes"]) == ("in-sync", [])
+    kafka.assert_overrides(name, {"cleanup.policy": "compact,delete"})
+
+
+def test_a_topic_that_the_broker_rejects_keeps_failing_alone(keeper, kafka, cluster, name):
+    keeper.connection = ["--bootstrap-server", cluster.bootstrap]
+    valid = {f"{name}-{number}" for number in range(10)}
+    keeper.declare(topic(name, config={"acme.tiering": "on"}), *map(topic, valid))
+
+    def failures(status):
+        return [change for change in status["changes"] if change["result"] == "failed"]
+
+    with daemon(keeper, "topics", *QUICK) as running:
+        status = running.wait_for(
+            lambda seen: len(failures(seen)) >= 2 and drift_states(seen) == {name: "failing"}
+        )
+    assert {change["topic"] for change in failures(status)} == {name}
+    assert "acme.tiering" in status["drift"][0]["detail"]
+    assert status["sync"] != "in-sync"
+    eventually(lambda: valid <= kafka.topics())
 
 
 @pytest.mark.zookeeper

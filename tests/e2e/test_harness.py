@@ -38,3 +38,15 @@ def test_a_move_is_seen_to_finish(kafka, name):
     kafka.create(name, assignment="1")
     kafka.reassign(name, [[2, 3]], "--execute")
     kafka.assert_assignment(name, [[2, 3]])
+
+
+def test_acknowledged_records_that_are_gone_count_as_lost(kafka, name):
+    kafka.create(name)
+    kafka.produce(name, ["first", "second"])
+    assert kafka.lost(name, ["first", "second"]) == set()
+
+    kafka.tool("topics", "--delete", "--topic", name)
+    kafka.assert_absent(name)
+    eventually(lambda: kafka.try_tool("topics", "--create", "--topic", name).status == 0)
+    kafka.produce(name, ["second", "third"])
+    assert kafka.lost(name, ["first", "second"]) == {"first"}

@@ -2,12 +2,13 @@
 
 import json
 import signal
+import subprocess
 from collections import Counter
 
 import pytest
 
 from harness.moves import SLOW, assert_no_throttles, broker_throttles, fill, holding, is_moving
-from harness.topickeeper import assigned, topic
+from harness.topickeeper import RUN_SECONDS, assigned, topic
 from harness.waiting import assert_becomes, eventually
 
 
@@ -35,6 +36,24 @@ def test_raising_replication_survives_a_kill_and_loses_nothing(keeper, kafka, na
     assert set(acknowledged) <= set(kafka.consume(name))
     assert_no_throttles(kafka, name)
     keeper.assert_nothing_to_do()
+
+
+def test_raising_replication_keeps_the_topic_and_ends_only_with_the_copy(keeper, kafka, name):
+    kafka.create(name, 1, 2)
+    fill(kafka, name)
+    identity, records = kafka.describe(name).id, kafka.consume(name)
+    keeper.declare(topic(name, 1, 3))
+    with keeper.applying(*SLOW) as process:
+        eventually(lambda: is_moving(kafka, name))
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(1)
+        lists = "leader.replication.throttled.replicas,follower.replication.throttled.replicas"
+        kafka.tool("configs", "--alter", "--topic", name, "--delete-config", lists)
+        process.communicate(timeout=RUN_SECONDS)
+    assert process.returncode == 0
+    assert not is_moving(kafka, name)
+    assert_becomes(lambda: sorted(kafka.describe(name).partitions[0].isr), [1, 2, 3])
+    assert (kafka.describe(name).id, kafka.consume(name)) == (identity, records)
 
 
 def test_a_drain_survives_a_kill_and_loses_nothing(keeper, kafka, name):

@@ -2,8 +2,11 @@
 
 import pytest
 
-from harness.topickeeper import absent, topic
+from harness.daemon import Repository, daemon
+from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, topic
 from harness.waiting import eventually
+
+PRUNE_FREELY = ("--prune", "--allow", "mass-delete", *ALLOW_DELETE)
 
 
 @pytest.fixture
@@ -46,6 +49,68 @@ def test_an_empty_folder_deletes_nothing(keeper, kafka, owned):
     drop(keeper, "kept.yaml")
     assert "no manifest" in keeper.apply("--prune", "--allow", "mass-delete").expect(1).output
     assert set(owned) <= kafka.topics()
+
+
+def test_a_commit_that_empties_the_repository_deletes_nothing(keeper, kafka, owned, name):
+    repository = Repository(keeper)
+    repository.commit()
+    keeper.settings(owner=name, deleteAfter="0s")
+    flags = (*repository.flags, "--settings", "topickeeper.yaml", "--interval", "200ms")
+    with daemon(keeper, *flags, *PRUNE_FREELY) as running:
+        running.wait_in_sync()
+        drop(keeper)
+        drop(keeper, "kept.yaml")
+        repository.commit()
+        status = running.wait_for(lambda seen: seen["revision"]["error"])
+        assert "no manifest" in status["revision"]["error"]
+        assert status["sync"] == "error"
+
+        # A correction shows that a whole pass has run since.
+        kafka.meddle(owned[0], {"segment.ms": "5000"})
+        changes = running.wait_for(lambda seen: seen["changes"])["changes"]
+    assert [change["type"] for change in changes] == ["alter-config"]
+    assert set(owned) <= kafka.topics()
+
+
+def test_each_owner_prunes_only_its_own_topics(keeper, kafka, owned, name, tmp_path):
+    neighbour = Topickeeper(tmp_path / "neighbour", keeper.connection)
+    neighbour.settings(owner=f"{name}-neighbour")
+    neighbour.declare(topic(f"{name}-first"))
+    neighbour.apply().expect(0)
+    neighbour.declare(topic(f"{name}-second"))
+    run = neighbour.apply(*PRUNE_FREELY).expect(0)
+    assert {each for _, each in run.action_types} == {f"{name}-first", f"{name}-second"}
+    kafka.assert_absent(f"{name}-first")
+    assert set(owned) <= kafka.topics()
+
+
+def test_pruning_passes_over_the_topics_of_kafka_and_of_applications(keeper, kafka, owned, name):
+    with kafka.consuming(owned[0], group=name):  # The first group makes Kafka create its topic.
+        pass
+    as_kafka_makes_it = ("--replication-factor=3", "--config=cleanup.policy=compact")
+    transactions = ("--topic=__transaction_state", "--partitions=3", *as_kafka_makes_it)
+    kafka.tool("topics", "--create", "--if-not-exists", *transactions)
+    applications = [f"{name}-store-changelog", f"{name}-offsets", f"_{name}"]
+    for each in applications:
+        kafka.create(each, config={"segment.ms": "5000000"})
+
+    def strangers():
+        names = ["__consumer_offsets", "__transaction_state", *applications]
+        return [(kafka.describe(each).id, kafka.overrides(each)) for each in names]
+
+    before = strangers()
+    drop(keeper)
+    run = keeper.apply(*PRUNE_FREELY).expect(0)
+    assert {each for _, each in run.action_types} == {owned[1]}
+    kafka.assert_absent(owned[1])
+    assert strangers() == before
+
+
+def test_a_topic_handed_from_one_file_to_another_is_not_pruned(keeper, owned):
+    keeper.declare(topic(owned[1]), file="new-team.yaml")
+    assert "new-team.yaml" in keeper.apply(*PRUNE_FREELY, output="text").expect(1).output
+    drop(keeper)
+    assert keeper.plan(*PRUNE_FREELY, "--detailed-exitcode").expect(0).actions == []
 
 
 def test_a_file_that_fails_to_parse_deletes_nothing(keeper, kafka, owned):

@@ -40,6 +40,9 @@ def test_the_plan_shows_both_counts_of_a_shrink_and_its_place(keeper, kafka, nam
 )
 def test_a_reserved_name_is_refused_aloud(keeper, declared):
     keeper.declare(declared)
+    planned = keeper.plan(output="text").expect(3).stdout
+    assert "[internal-topic]" in planned
+    assert "No changes" not in planned
     assert keeper.apply(*ALLOW_DELETE).expect(3).refused == {declared["name"]: "internal-topic"}
 
 
@@ -52,12 +55,18 @@ def test_a_name_that_kafka_would_confuse_is_refused(keeper, kafka, name):
     assert f"{name}_in" not in kafka.topics()
 
 
-@pytest.mark.parametrize("output", ["text", "json"])
+@pytest.mark.parametrize("output", ["text", "json", "markdown", "github"])
 def test_too_many_replicas_are_refused_while_others_go_through(keeper, kafka, name, output):
     keeper.declare(topic(f"{name}-wide", 1, 5), topic(f"{name}-narrow"))
     assert "placement" in keeper.apply(output=output).expect(3).output
     kafka.assert_partitions(f"{name}-narrow", 1)
     assert f"{name}-wide" not in kafka.topics()
+
+
+def test_the_summary_counts_what_was_done_and_what_was_refused(keeper, name):
+    keeper.declare(topic(f"{name}-wide", 1, 5), topic(f"{name}-narrow"))
+    summary = keeper.apply(output="text").expect(3).stdout.splitlines()[-1]
+    assert summary == "Apply incomplete: 1 added, 0 changed, 0 destroyed. 1 refused."
 
 
 def test_an_assignment_to_an_unknown_broker_is_refused(keeper, name):
@@ -70,7 +79,7 @@ def test_min_isr_above_the_replication_factor_is_refused(keeper, kafka, name):
     kafka.create(old, replication_factor=2)
     keeper.declare(*(topic(each, 1, 2, {"min.insync.replicas": 3}) for each in (old, new)))
     run = keeper.apply().expect(3)
-    assert run.refused == {old: "min-isr", new: "min-isr"}
+    assert run.refused == keeper.plan().expect(3).refused == {old: "min-isr", new: "min-isr"}
     for refusal in run.json["refusals"]:
         assert {"2", "3"} <= set(refusal["message"].replace(name, ""))
     assert kafka.overrides(old) == {}
@@ -97,6 +106,14 @@ def test_a_change_that_may_discard_records_needs_consent(keeper, kafka, name, li
 
     keeper.apply("--allow", "data-loss").expect(0)
     kafka.assert_overrides(name, declared)
+
+
+def test_adopting_a_compacted_topic_says_how_to_keep_or_drop_its_policy(keeper, kafka, name):
+    kafka.create(name, config={"cleanup.policy": "compact"})
+    keeper.declare(topic(name))
+    said = keeper.plan(output="text").expect(3).stdout
+    for words in ("[data-loss]", "compact", "declare", "import", "allow"):
+        assert words in said
 
 
 def test_consent_on_a_topic_holds_only_for_the_value_it_names(keeper, kafka, name):

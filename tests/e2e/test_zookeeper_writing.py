@@ -1,8 +1,11 @@
 """Writing to ZooKeeper bypasses the brokers' checks, so each write must be exactly right."""
 
+import subprocess
+
 import pytest
 
-from harness.topickeeper import ALLOW_DELETE, absent, topic
+from harness.topickeeper import ALLOW_DELETE, RUN_SECONDS, absent, assigned, topic
+from harness.waiting import eventually
 from harness.znodes import TOPIC_ID, config_node, encode, topic_node
 
 MIGRATION = {"version": 0, "kraft_controller_id": 3000, "kraft_controller_epoch": 1}
@@ -152,3 +155,18 @@ def test_a_topic_too_large_for_a_znode_does_not_stop_the_others(planted, planted
     planted_keeper.declare(topic("huge", 100_000, 3), topic("small"))
     assert planted_keeper.apply("--no-wait").status in {1, 3}
     assert planted.children("/brokers/topics") == ["small"]
+
+
+def test_a_slow_controller_is_waited_for(planted, planted_keeper):
+    node = "/brokers/topics/orders"
+    planted_keeper.declare(assigned("orders", [[1]]))
+    with planted_keeper.applying("--owner", "shop") as process:
+        eventually(lambda: planted.exists(node))
+        written = planted.last_writes(node)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(1)
+        state = {"version": 1, "controller_epoch": 1, "leader": 1, "leader_epoch": 0, "isr": [1]}
+        planted.put(f"{node}/partitions/0/state", state)
+        assert process.wait(RUN_SECONDS) == 0
+    assert planted.last_writes(node) == written
+    assert planted_keeper.plan("--owner", "rival").expect(3).refused == {"orders": "other-owner"}
