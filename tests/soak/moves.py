@@ -24,7 +24,8 @@ class MoveWatch:
         for (topic, partition), target in list(self._targets.items()):
             if listed.get((topic, partition)) == target:
                 continue
-            if target <= set(self._kafka.describe(topic).partitions[partition].isr):
+            known = self._kafka.describe(topic).partitions
+            if partition < len(known) and target <= set(known[partition].isr):
                 self.completed += 1
                 del self._targets[topic, partition]
         self._targets |= listed

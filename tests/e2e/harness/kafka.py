@@ -51,17 +51,19 @@ class Kafka:
         return set(self.tool("topics", "--list").split())
 
     def find(self, topic: str) -> Topic | None:
-        run = self.try_tool("topics", "--describe", "--topic", rf"\Q{topic}\E")
+        run = self._try_describe(topic)
         if run.status != 0 and "not exist" in run.stdout + run.stderr:
             return None
         assert run.status == 0, run
         return parse_topic(run.stdout)
 
     def describe(self, topic: str) -> Topic:
-        """Wait for the topic to be listed."""
-        found = eventually(lambda: self.find(topic))
-        assert found is not None
-        return found
+        """Wait for the topic to be listed, and for a controller that has lost ZooKeeper."""
+        run = eventually(lambda: self._try_describe(topic), lambda run: run.status == 0)
+        return parse_topic(run.stdout)
+
+    def _try_describe(self, topic: str) -> ToolRun:
+        return self.try_tool("topics", "--describe", "--topic", rf"\Q{topic}\E")
 
     def overrides(self, topic: str) -> dict[str, str]:
         """Wait for the topic to be listed."""
