@@ -10,12 +10,11 @@ from contextlib import ExitStack
 from harness.cluster import Cluster
 from harness.daemon import Daemon
 from harness.kafka import Kafka
-from harness.waiting import eventually
 from soak.commits import BUSY_TOPICS
 from soak.moves import MoveWatch
 
-CALM_SECONDS = 6
-AIMING_SECONDS = 15
+CALM_SECONDS = 3
+AIMING_SECONDS = 30
 RECOVERY_SECONDS = 300
 # The longer outages outlast the six seconds of a session.
 OUTAGE_SECONDS = (1, 9)
@@ -68,7 +67,7 @@ class Faults:
         self._crashes[victim]()
         self.kills[victim] += 1
         self.kills_in_mid_move[victim] += moving
-        eventually(self._lagging_partitions, lambda seen: not seen, RECOVERY_SECONDS)
+        self._await_recovery()
 
     def _await_a_move(self) -> bool:
         """Leave the daemon in peace for a while, then wait a little for a move to interrupt."""
@@ -83,6 +82,13 @@ class Faults:
     def _crash_node(self, node: int | str) -> None:
         with self._cluster.stopped(node, crash=True):
             time.sleep(self._random.uniform(*OUTAGE_SECONDS))
+
+    def _await_recovery(self) -> None:
+        deadline = time.monotonic() + RECOVERY_SECONDS
+        while lagging := self._lagging_partitions():
+            assert time.monotonic() < deadline, f"still out of sync: {lagging}"
+            self._moves.look()
+            time.sleep(1)
 
     def _lagging_partitions(self) -> list[str]:
         """Replicas that a move is still filling do not count."""

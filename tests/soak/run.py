@@ -22,7 +22,7 @@ BROKER_PROPERTIES = {
     # A throttle acts between fetches, so they must be much smaller than a partition.
     "replica.fetch.max.bytes": "65536",
 }
-DAEMON_FLAGS = ("--settings", "topickeeper.yaml", "--interval", "1s", "--throttle", "200KiB")
+DAEMON_FLAGS = ("--settings", "topickeeper.yaml", "--interval", "1s", "--throttle", "100KiB")
 CONVERGENCE_SECONDS = 300
 
 

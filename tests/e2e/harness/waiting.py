@@ -9,11 +9,9 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 60.0
 
 
-def eventually(
-    look: Callable[[], T], holds: Callable[[T], object] = bool, seconds: float = PATIENCE_SECONDS
-) -> T:
+def eventually(look: Callable[[], T], holds: Callable[[T], object] = bool) -> T:
     """Return the first value of `look()` for which `holds` is true; fail if none comes."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not holds(seen := look()):
         assert time.monotonic() < deadline, f"still seeing {seen!r}"
         time.sleep(0.1)
