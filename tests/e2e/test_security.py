@@ -8,6 +8,7 @@ import pytest
 
 from harness import ROOT
 from harness.cluster import properties_text
+from harness.daemon import daemon
 from harness.kafka import Kafka
 from harness.security import (
     KEY_PASSWORD,
@@ -307,6 +308,20 @@ CAUSES = [
 )
 def test_a_failure_names_its_cause(client, listener, properties, cause):
     assert cause in failure(client(listener, properties))
+
+
+@pytest.mark.parametrize("password", [PASSWORD, WRONG_PASSWORD], ids=["accepted", "rejected"])
+def test_the_daemon_shows_no_secret(client, password):
+    locked_key = store("keystore", "locked.pem") | {"ssl.key.password": KEY_PASSWORD}
+    keeper = client("SASL_SSL", login(password=password, protocol="SASL_SSL") | locked_key)
+    with daemon(keeper, "topics") as running:
+        if password == PASSWORD:
+            running.wait_in_sync()
+        else:
+            status = running.wait_for(lambda seen: seen["cluster"]["error"])
+            assert "authentication failed" in status["cluster"]["error"]
+        shown = [running.request(path)[1] for path in ("/", "/status", "/metrics", "/readyz")]
+    assert SECRET not in "".join([*shown, running.log])
 
 
 # ACLs
