@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness.moves import SLOW, assert_no_throttles, fill
+from harness.ports import dead_port
 from harness.topickeeper import Topickeeper, absent, assigned, topic
 
 
@@ -34,6 +35,14 @@ def test_both_back_ends_plan_the_same_changes(keeper, admin, kafka, name):
     assert len(plans[0]["actions"]) == 6
     for part in ("cluster", "actions", "refusals", "warnings"):
         assert plans[0][part] == plans[1][part]
+
+
+def test_a_silent_first_server_does_not_use_up_a_short_timeout(cluster, offline, name):
+    offline.declare(topic(name))
+    with dead_port(accepts=True) as silent:
+        servers = f"127.0.0.1:{silent},{cluster.bootstrap}"
+        run = offline.plan("--bootstrap-server", servers, "--timeout", "4s").expect(0)
+    assert run.action_types == [("create-topic", name)]
 
 
 def test_the_broker_supplies_omitted_counts_and_places_the_topic(admin, kafka, name):
