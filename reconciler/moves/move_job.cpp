@@ -20,8 +20,17 @@ void MoveJob::survey(const State& fresh) {
   }
   for (const Move& move : action.moves) {
     const MoveStage stage = stage_of(move, *live);
-    if (stage == MoveStage::moved) continue;
-    if (stage == MoveStage::waiting && !submitted.contains(move.partition)) {
+    if (stage == MoveStage::moved) {
+      // To a lagging broker, a move that only adds replicas looks the same before and after.
+      const Replicas& in_sync = fresh.health_of(action.topic, move.partition).in_sync;
+      const auto arrived = [&](BrokerId id) { return contains(in_sync, id); };
+      if (!fresh.abilities.reads_lag || std::ranges::all_of(move.added(), arrived)) {
+        finished.insert(move.partition);
+      } else if (!finished.contains(move.partition)) {
+        obstacle = fmt::format("the new replicas of partition {} are not in sync", move.partition);
+        running.push_back(move);
+      }
+    } else if (stage == MoveStage::waiting && !submitted.contains(move.partition)) {
       waiting.push_back(move);
     } else if (stage == MoveStage::running) {
       running.push_back(move);

@@ -23,6 +23,7 @@ struct MoveJob {
   std::vector<Move> waiting{};
   std::vector<Move> running{};
   std::set<int> submitted{};  // partitions, in this run
+  std::set<int> finished{};   // partitions that were seen to have moved
   std::string obstacle{};     // why it is not getting anywhere, if it is not
   std::optional<Instant> stuck_since{};
 

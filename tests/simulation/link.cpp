@@ -12,7 +12,6 @@ WriteOutcome try_again(std::string why) { return {WriteOutcome::Kind::retry, std
 // still shows one that has ended.
 TopicState with_present_moves(TopicState old, const TopicState* present) {
   if (!present || present->identity != old.identity) {
-    old.assignment = old.settled_assignment();
     old.moving.clear();
     old.adding.clear();
     return old;
@@ -53,14 +52,16 @@ void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
   if (time == world_.now || resource.kind == ResourceKind::record) return;
   const Version& old = world_.history.at(resource, time);
   if (&old == &world_.history.at(resource, world_.now)) return;
+  const TopicState* present = find_in(world_.cluster.state.topics, resource.name);
+  const bool gone = old.state && (!present || present->identity != old.state->identity);
+  if (gone && old.state->assignment != old.state->settled_assignment()) return;
   ++world_.tally.faults[name_of(Fault::stale_read)];
   world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
                resource.name);
   if (resource.kind == ResourceKind::broker) {
     if (state.configs.at(resource)) state.configs.at(resource) = old.state->config;
   } else if (old.state) {
-    state.topics[resource.name] =
-        with_present_moves(*old.state, find_in(world_.cluster.state.topics, resource.name));
+    state.topics[resource.name] = with_present_moves(*old.state, present);
   } else {
     state.topics.erase(resource.name);
   }
@@ -90,7 +91,14 @@ Result<State> Link::read_some(std::span<const ResourceKey> resources) {
 
 Result<void> Link::read_health(std::span<const std::string> names, State& state) {
   if (read_fails()) return fail("no answer");
-  return world_.cluster.read_health(names, state);
+  Result<void> read = world_.cluster.read_health(names, state);
+  // Brokers that still show a deleted topic know nothing of its namesake.
+  for (auto& [name, health] : state.health) {
+    const TopicState* present = find_in(world_.cluster.state.topics, name);
+    if (present && present->identity != state.topics.at(name).identity)
+      health = TopicHealth(health.size());
+  }
+  return read;
 }
 
 void Link::read_usage(std::span<const std::string> names, State& state) {

@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <span>
 
 #include "base/text.h"
@@ -7,7 +8,7 @@
 namespace topickeeper::testing {
 namespace {
 
-constexpr unsigned seeds_per_sweep = 250;
+constexpr unsigned seeds_per_sweep = 500;
 constexpr unsigned seeds_that_cover_everything = 1000;
 
 struct Arguments {
@@ -88,6 +89,7 @@ class Campaign {
     if (traced_ && !std::exchange(schedule.traced, true)) return run(schedule);
     fmt::print("FAILED {}: {}: {}\n  replay: {} --seed {}\n", title_of(schedule),
                violation->invariant, violation->detail, program_, schedule.seed);
+    std::fflush(stdout);
     return std::nullopt;
   }
 

@@ -15,7 +15,7 @@ class Run {
     // Each run has its own few kinds of fault, so that none hides the effects of another.
     for (int& rarity : world_.rarity)
       rarity = world_.schedule.crash_point || dice_.one_in(2) ? 0 : dice_.between(1, 2);
-    for (int rounds = dice_.between(10, 40); rounds > 0; --rounds) storm_round();
+    for (int rounds = dice_.between(6, 24); rounds > 0; --rounds) storm_round();
     calm_down();
     if (as_daemon_) {
       let_daemon_settle();

@@ -255,6 +255,18 @@ TEST_F(AdminMovesTest, AMoveIsNotCancelledWhileItsRecordCannotBeChanged) {
   EXPECT_FALSE(cluster.state.topics["a"].moving.empty());
 }
 
+TEST_F(AdminMovesTest, ReplicasThatAreListedButNotInSyncHaveNotMoved) {
+  MoveJob job{Reassign{"a", {}, {{0, {1}, {1, 2}}}}};
+  State lagging = *cluster.read_cluster();
+  add_topic(lagging, "a", {{1, 2}});
+  lagging.health["a"] = {{1, {1}}};
+  job.survey(lagging);
+  EXPECT_FALSE(job.is_over());
+  lagging.health["a"] = {{1, {1, 2}}};
+  job.survey(lagging);
+  EXPECT_TRUE(job.is_over());
+}
+
 TEST_F(AdminMovesTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
   State lagging = *cluster.read_cluster();
   lagging.topics["a"].config.clear();
