@@ -12,11 +12,11 @@ namespace {
 
 constexpr Duration timeout = std::chrono::seconds(30);
 
-Subject in_memory(std::string name, Flavour flavour) {
+Subject in_memory(const std::string& name, Flavour flavour) {
   State state{.cluster_id = "memory", .brokers = {{1, {"a"}}, {2, {"b"}}, {3, {"c"}}}};
   state.topics["held"] = {.identity = {"held"}, .assignment = {{1}}};
   const auto cluster = std::make_shared<FakeCluster>(std::move(state), flavour);
-  return {std::move(name),
+  return {name,
           {cluster, cluster, cluster},
           [cluster] { cluster->tick(); },
           [cluster](const std::string&, bool held) { cluster->copying_works = !held; },

@@ -53,11 +53,11 @@ class Campaign {
   Campaign(std::string_view program, bool traced) : program_(program), traced_(traced) {}
 
   bool passes(unsigned seed) {
-    for (const Flavour flavour : {Flavour::zookeeper, Flavour::admin}) {
-      if (!run({seed, flavour, {}, traced_})) return false;
-      if (seed % seeds_per_sweep == 0 && !sweep(seed, flavour)) return false;
-    }
-    return true;
+    return std::ranges::all_of(std::array{Flavour::zookeeper, Flavour::admin},
+                               [&](Flavour flavour) {
+                                 return run({seed, flavour, {}, traced_}) &&
+                                        (seed % seeds_per_sweep != 0 || sweep(seed, flavour));
+                               });
   }
 
   // Returns whether every kind of thing happened.

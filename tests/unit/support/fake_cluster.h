@@ -83,8 +83,8 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   }
 
   // Steps the executor to its end, a simulated second at a time.
-  std::vector<Outcome> run(Plan plan, ExecutorOptions options = {}) {
-    Executor executor(std::move(plan), backend(), std::move(options));
+  std::vector<Outcome> run(const Plan& plan, const ExecutorOptions& options = {}) {
+    Executor executor(plan, backend(), options);
     for (int steps = 0; !executor.finished(); ++steps) {
       if (steps > 10000) throw std::logic_error("the executor never finished");
       executor.step(now_ += std::chrono::seconds(1));
