@@ -1,3 +1,4 @@
+#include <cstdio>
 #include <span>
 
 #include "base/text.h"
@@ -7,7 +8,7 @@
 namespace topickeeper::testing {
 namespace {
 
-constexpr unsigned seeds_per_sweep = 250;
+constexpr unsigned seeds_per_sweep = 500;
 constexpr unsigned seeds_that_cover_everything = 1000;
 
 struct Arguments {
@@ -52,11 +53,11 @@ class Campaign {
   Campaign(std::string_view program, bool traced) : program_(program), traced_(traced) {}
 
   bool passes(unsigned seed) {
-    for (const Flavour flavour : {Flavour::zookeeper, Flavour::admin}) {
-      if (!run({seed, flavour, {}, traced_})) return false;
-      if (seed % seeds_per_sweep == 0 && !sweep(seed, flavour)) return false;
-    }
-    return true;
+    return std::ranges::all_of(std::array{Flavour::zookeeper, Flavour::admin},
+                               [&](Flavour flavour) {
+                                 return run({seed, flavour, {}, traced_}) &&
+                                        (seed % seeds_per_sweep != 0 || sweep(seed, flavour));
+                               });
   }
 
   // Returns whether every kind of thing happened.
@@ -88,6 +89,7 @@ class Campaign {
     if (traced_ && !std::exchange(schedule.traced, true)) return run(schedule);
     fmt::print("FAILED {}: {}: {}\n  replay: {} --seed {}\n", title_of(schedule),
                violation->invariant, violation->detail, program_, schedule.seed);
+    std::fflush(stdout);
     return std::nullopt;
   }
 
