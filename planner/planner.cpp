@@ -47,6 +47,7 @@ class Planner {
     PlannedMoves moves =
         plan_moves({desired_, live_, outlook_, resumption_, options_, approved}, placer_);
     append(plan_.refusals, std::move(moves.refusals));
+    plan_.actions.reserve(std::ranges::count_if(approved, &TopicDiff::changes_anything));
     for (const TopicDiff& diff : approved) {
       if (moves.held_back.contains(diff.spec.name)) continue;
       auto reassign = moves.actions.extract(diff.spec.name);

@@ -7,21 +7,23 @@ namespace {
 
 // The writes that make an action, in order.
 template <typename Change>
-std::deque<Write> writes_for(const Change& change) {
-  return {change};
+std::vector<Write> writes_for(const Change& change) {
+  std::vector<Write> writes;
+  writes.emplace_back(change);
+  return writes;
 }
 
-std::deque<Write> writes_for(const Claim& claim) {
+std::vector<Write> writes_for(const Claim& claim) {
   return {PutRecord{owner_record_key(claim.resource), claim.previous,
                     encode(OwnerRecord{claim.owner, claim.identity})}};
 }
 
-std::deque<Write> writes_for(const Release& release) {
+std::vector<Write> writes_for(const Release& release) {
   return {PutRecord{owner_record_key(release.resource), release.previous}};
 }
 
-std::deque<Write> writes_for(const RestoreThrottles& restore) {
-  std::deque<Write> writes;
+std::vector<Write> writes_for(const RestoreThrottles& restore) {
+  std::vector<Write> writes;
   if (restore.writes.config) writes.emplace_back(*restore.writes.config);
   if (restore.writes.record) writes.emplace_back(*restore.writes.record);
   return writes;
@@ -116,10 +118,10 @@ void Executor::begin(size_t action) {
   }
 }
 
-void Executor::write(size_t action, std::deque<Write> writes) {
+void Executor::write(size_t action, std::vector<Write> writes) {
   if (writes.empty()) return end(action, {Outcome::Kind::done});
   Write first = std::move(writes.front());
-  writes.pop_front();
+  writes.erase(writes.begin());
   // What follows builds on this write, so it has to be there even if nobody waits for Kafka.
   using enum WriteQueue::Until;
   const auto without_waiting = writes.empty() && !has_successor(action) ? accepted : visible;

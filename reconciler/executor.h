@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <set>
 #include <string>
@@ -57,7 +56,7 @@ class Executor {
 
  private:
   void begin(size_t action);
-  void write(size_t action, std::deque<Write> writes);
+  void write(size_t action, std::vector<Write> writes);
   void end(size_t action, Outcome outcome);
   bool has_successor(size_t action) const;
 

@@ -67,6 +67,7 @@ void WriteQueue::abandon_unsent(const std::string& why) {
 
 void WriteQueue::send() {
   std::vector<Entry> batch;
+  batch.reserve(std::min(unsent_.size(), most_sent_at_once));
   std::set<ResourceKey> resources;
   while (!unsent_.empty() && batch.size() < most_sent_at_once &&
          resources.insert(resource_of(unsent_.front().write)).second) {
@@ -76,11 +77,13 @@ void WriteQueue::send() {
   hold_back_deletes_in_use(batch);
   if (batch.empty()) return;
   std::vector<Write> writes;
-  std::ranges::transform(batch, std::back_inserter(writes), &Entry::write);
+  writes.reserve(batch.size());
+  for (Entry& entry : batch) writes.push_back(std::move(entry.write));
 
   const std::vector<WriteOutcome> outcomes = backend_.writer->write(writes);
   for (size_t i = 0; i < batch.size(); ++i) {
     Entry& entry = batch[i];
+    entry.write = std::move(writes[i]);
     entry.tried = true;
     entry.seen = outcomes[i].reason;
     switch (outcomes[i].kind) {
