@@ -47,7 +47,4 @@ inline constexpr int most_pruned = 10;
 // Whether pruning so many of an owner's resources needs the consent `mass-delete`.
 inline bool is_mass_prune(int pruned, int owned) { return pruned > most_pruned || pruned >= owned; }
 
-// Carries the owners in `source` over to `target`, the same cluster reached another way.
-Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options);
-
 }  // namespace topickeeper

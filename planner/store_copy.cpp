@@ -1,0 +1,61 @@
+#include "planner/store_copy.h"
+
+#include "base/lookup.h"
+#include "planner/ownership.h"
+
+namespace topickeeper {
+
+Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options) {
+  Plan plan{target.cluster_id};
+  for (const auto& [name, data] : records_in(source.records, owner_records)) {
+    const auto refuse = [&, &name = name](Rule rule, std::string_view why, std::string hint) {
+      plan.refusals.push_back({topic_key(name), rule,
+                               fmt::format("'{}' is not copied: {}", name, why), std::move(hint)});
+    };
+    const auto record = decode_owner_record(data);
+    if (!record) {
+      refuse(Rule::unreadable, record.error().message, "");
+      continue;
+    }
+    const TopicState* old = find_in(source.topics, name);
+    const TopicState* live = find_in(target.topics, name);
+    if (!old || same_topic(old->identity, record->identity) == false ||
+        (live && same_topic(old->identity, live->identity) == false)) {
+      plan.warnings.push_back(
+          {topic_key(name), fmt::format("'{}' is not copied: the topic that {} recorded is gone",
+                                        name, record->owner)});
+      continue;
+    }
+    if (!live || !same_topic(old->identity, record->identity) ||
+        !same_topic(old->identity, live->identity)) {
+      refuse(Rule::unreadable, "its topic id cannot be matched",
+             "topic ids need Kafka 2.8; or apply its manifest with --bootstrap-server");
+      continue;
+    }
+    const auto holder = recorded_owner(name, target).value_or("an unreadable record");
+    if (holder && holder != record->owner && !options.allows(Rule::other_owner)) {
+      refuse(Rule::other_owner, "the store topic gives it to " + *holder,
+             "to go ahead, pass --allow other-owner");
+      continue;
+    }
+    const Claim claim{topic_key(name),
+                      record->owner,
+                      {live->identity.id},
+                      value_in(target.records, owner_record_key(name).name)};
+    if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity}))
+      plan.actions.emplace_back(claim);
+  }
+  for (const auto& [name, data] : source.records) {
+    const bool same_in_both =
+        name.starts_with(pause_records) || name.starts_with(entity_owner_records);
+    if (same_in_both && !target.records.contains(name))
+      plan.actions.emplace_back(PutRecord{record_key(name), std::nullopt, data});
+  }
+  if (!records_in(source.records, move_records).empty()) {
+    plan.warnings.push_back(
+        {{}, "unfinished moves are not copied; finish them with apply --zookeeper"});
+  }
+  return plan;
+}
+
+}  // namespace topickeeper
