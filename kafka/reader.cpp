@@ -45,7 +45,7 @@ Result<void> AdminReader::settle(std::vector<std::string> names, TopicViews& vie
   return {};
 }
 
-State AdminReader::state_of(TopicViews views) {
+State AdminReader::state_of(TopicViews&& views) {
   const auto supports = [&](const wire::Api& api) {
     return client_->supports(client_->controller(), api);
   };
@@ -136,7 +136,7 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
                      : list_moves();
   if (read) read = settle(topics, views);
   if (!read) return fail(read.error());
-  State state = state_of(views);
+  State state = state_of(TopicViews(views));
   view_entities(*client_, entities, state);
   if (read = read_records(records, state); !read) return fail(read.error());
   return state;

@@ -33,7 +33,7 @@ class AdminReader final : public Reader {
 
   Result<void> list_moves();
   Result<void> settle(std::vector<std::string> names, TopicViews& views);
-  State state_of(TopicViews views);
+  State state_of(TopicViews&& views);
   Result<void> read_records(const std::vector<std::string>& names, State& state);
 
   std::shared_ptr<Client> client_;
