@@ -44,10 +44,10 @@ function(add_room name)
   target_link_libraries(${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
 endfunction()
 
-add_room(base USES fmt::fmt tl::expected HIDES PkgConfig::RE2 ${CMAKE_DL_LIBS})
+add_room(base USES fmt::fmt tl::expected HIDES PkgConfig::RE2 Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # See base/libcurl.h.
 add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
-add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json Threads::Threads)
+add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json)
 add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
 add_room(report USES base cluster spec planner HIDES nlohmann_json::nlohmann_json)
 add_room(reconciler USES base cluster spec planner report APART serve
@@ -60,6 +60,8 @@ target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
 
 add_executable(topickeeper cli/main.cpp)
 target_link_libraries(topickeeper PRIVATE cli)
+# Planning is mostly small allocations. The sanitizers bring allocators of their own.
+target_link_libraries(topickeeper PRIVATE $<$<CONFIG:Release>:mimalloc>)
 
 if(TOPICKEEPER_TESTS)
   include(cmake/tests.cmake)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <numeric>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -54,9 +55,23 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 
 std::string join(std::span<const int> numbers, std::string_view separator) {
   std::string text;
-  for (const int number : numbers)
-    text.append(text.empty() ? "" : separator).append(std::to_string(number));
+  append_joined(text, numbers, separator);
   return text;
+}
+
+void append_number(std::string& text, int64_t number) {
+  if (number >= 0 && number < 10) return text.push_back(static_cast<char>('0' + number));
+  const fmt::format_int digits(number);
+  text.append(digits.data(), digits.size());
+}
+
+void append_joined(std::string& text, std::span<const int> numbers, std::string_view separator) {
+  for (const int& number : numbers) {
+    if (&number != numbers.data()) {
+      for (const char c : separator) text.push_back(c);
+    }
+    append_number(text, number);
+  }
 }
 
 std::string join_some(std::span<const std::string> pieces, size_t most) {
@@ -125,6 +140,11 @@ std::optional<std::string_view> nearest(std::string_view word,
     }
   }
   return best;
+}
+
+std::string random_word() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
 }
 
 std::string printable(std::string_view text) {

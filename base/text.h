@@ -18,6 +18,14 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 std::string join(std::span<const int> numbers, std::string_view separator);
 
+// For long texts, where a string for each piece would cost more than its content.
+void append_number(std::string& text, int64_t number);
+void append_joined(std::string& text, std::span<const int> numbers, std::string_view separator);
+template <typename... Pieces>
+void append_all(std::string& text, const Pieces&... pieces) {
+  (text.append(pieces), ...);
+}
+
 // "a, b, c and 7 more".
 std::string join_some(std::span<const std::string> pieces, size_t most = 5);
 
@@ -36,6 +44,9 @@ bool matches_any_glob(std::span<const std::string> globs, std::string_view text)
 // The candidate that `word` is most likely a misspelling of, if any is close.
 std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> candidates);
+
+// 16 hexadecimal digits that no other process will pick.
+std::string random_word();
 
 // Escapes control characters, so that foreign text cannot start a line or steer a terminal.
 std::string printable(std::string_view text);

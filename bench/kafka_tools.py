@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.bare_describe import BareDescribe
 from bench.large_cluster import NAMES, write_manifest
-from bench.measure import PLAN, Command, Figure, compare
+from bench.measure import PLAN, Figure, Work, compare
 from harness.cluster import Cluster
 from harness.topickeeper import BINARY, Topickeeper
 
@@ -12,6 +13,7 @@ FEW, MANY = 200, 2000
 WARM_UP_PLANS = 80
 QUIET = "-Dorg.slf4j.simpleLogger.defaultLogLevel=error"
 KAFKA = "kafka-topics --describe"
+BARE = "the bare requests"
 
 
 def over_admin_api(scratch: Path) -> Iterator[Figure]:
@@ -44,16 +46,17 @@ def _against_kafka(
 ) -> Iterator[Figure]:
     classpath = cluster.script("classpath", cluster.backend).strip()
     java = ["java", "-Xmx256m", QUIET, "-cp", classpath, "org.apache.kafka.tools.TopicCommand"]
-    commands: dict[str, Command] = {
+    commands: dict[str, Work] = {
         KAFKA: [*java, "--bootstrap-server", cluster.bootstrap, "--describe", *flags],
         "topics --describe": [BINARY, "topics", *cluster.flags, "--describe", *flags],
     }
     if with_plan:
         commands["plan"] = [*PLAN, *cluster.flags, "topics"]
-        commands["topics --list"] = [BINARY, "topics", *cluster.flags, "--list"]
+        if cluster.backend == "kraft":
+            commands[BARE] = BareDescribe(cluster.bootstrap, NAMES[:MANY])
     seconds = {label: cost.seconds for label, cost in compare(commands, scratch).items()}
     yield from (Figure(f"{size}: {label}", 1000 * taken, "ms") for label, taken in seconds.items())
-    for label, least in (("topics --describe", 20), ("plan", 10)):
+    for label, least in (("topics --describe", 20), ("plan", 10), (BARE, None)):
         if label in seconds:
             faster = seconds[KAFKA] / seconds[label]
             yield Figure(f"{size}: {label}, faster by", faster, "x", at_least=least)

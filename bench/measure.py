@@ -13,6 +13,7 @@ from harness.topickeeper import BINARY
 ROUNDS = 11
 
 Command = Sequence[str | Path]
+Work = Command | Callable[[], None]
 Label = TypeVar("Label")
 
 # With --detailed-exitcode, a plan that finds changes fails the benchmark.
@@ -47,7 +48,7 @@ class Cost:
 
 
 def compare(
-    commands: Mapping[Label, Command],
+    commands: Mapping[Label, Work],
     folder: Path,
     rounds: int = ROUNDS,
     after: Callable[[Label], None] | None = None,
@@ -72,10 +73,13 @@ def compare(
     }
 
 
-def _run(command: Command, folder: Path) -> Cost:
+def _run(command: Work, folder: Path) -> Cost:
+    started = time.perf_counter()
+    if callable(command):
+        command()
+        return Cost(time.perf_counter() - started, 0)
     # GNU time is the parent because a child's peak starts from its parent's, and Python's is high.
     report = folder / "peak-kib"
-    started = time.perf_counter()
     subprocess.run(
         ["/usr/bin/time", "--format=%M", f"--output={report}", *command],
         cwd=folder,

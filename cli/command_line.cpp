@@ -97,7 +97,10 @@ Result<Exit> parse_and_run(int argc, const char* const* argv) {
   app.get_formatter()->column_width(36);
   for (const Command& command : commands) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
-    for (const Flag& flag : command.flags) declare(*parser, flag);
+    // Declaring every command's flags would be a tenth of start-up.
+    parser->preparse_callback([parser, &command](size_t /*arguments*/) {
+      for (const Flag& flag : command.flags) declare(*parser, flag);
+    });
   }
   try {
     app.parse(argc, argv);

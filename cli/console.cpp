@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "cluster/topic_name.h"
-#include "kafka/backoff.h"
 
 namespace topickeeper {
 
@@ -61,9 +60,7 @@ Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
   if (!ports) return fail(ports.error());
   // ZooKeeper shows a new topic a moment before the brokers do.
   const Duration patience = state->topics.contains(topic) ? opened->timeout : Duration();
-  auto partitions = ports->logs->count_partitions(topic);
-  for (kafka::Backoff backoff(patience); !partitions && backoff.wait();)
-    partitions = ports->logs->count_partitions(topic);
+  const auto partitions = ports->logs->count_partitions(topic, patience);
   if (!partitions) return fail(partitions.error());
   return kafka::RecordOptions{
       .brokers = kafka::servers_of(opened->brokers, *state),

@@ -32,7 +32,16 @@ Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
   return std::nullopt;
 }
 
+Mismatch record_mismatch(const ResourceKey& record, const std::optional<std::string>& expected,
+                         const State& fresh) {
+  if (value_in(fresh.records, record.name) == expected) return std::nullopt;
+  return "another run has changed " + to_string(record);
+}
+
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
+  if (const auto& held = alter.only_while) {
+    if (auto changed = record_mismatch(held->record, held->value, fresh)) return changed;
+  }
   const auto config = config_to_alter(alter, fresh);
   if (!config) return config.error().message;
   std::vector<ConfigChange> undone = alter.changes;
@@ -72,8 +81,7 @@ Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
 }
 
 Mismatch mismatch_of(const PutRecord& put, const State& fresh) {
-  if (value_in(fresh.records, put.resource.name) == put.from) return std::nullopt;
-  return "another run has changed " + to_string(put.resource);
+  return record_mismatch(put.resource, put.from, fresh);
 }
 
 Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
@@ -85,6 +93,19 @@ Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
 }
 
 }  // namespace
+
+void add_resources_to_check(const Write& write, std::vector<ResourceKey>& resources) {
+  resources.push_back(resource_of(write));
+  const auto* alter = std::get_if<AlterConfig>(&write);
+  if (alter && alter->only_while) resources.push_back(alter->only_while->record);
+}
+
+std::vector<ResourceKey> resources_to_check(std::span<const Write> writes) {
+  std::vector<ResourceKey> resources;
+  resources.reserve(writes.size());
+  for (const Write& write : writes) add_resources_to_check(write, resources);
+  return resources;
+}
 
 Mismatch mismatch(const Write& write, const State& fresh) {
   return std::visit([&](const auto& held) { return mismatch_of(held, fresh); }, write);

@@ -1,15 +1,21 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "cluster/state.h"
 #include "cluster/writes.h"
 
 namespace topickeeper {
 
-// How `fresh` differs from what the write expects to find, if it does. `fresh` must cover the
-// write's resource.
+// What the write expects something of: its own resource, and perhaps a record.
+void add_resources_to_check(const Write& write, std::vector<ResourceKey>& resources);
+std::vector<ResourceKey> resources_to_check(std::span<const Write> writes);
+
+// How `fresh` differs from what the write expects to find, if it does. `fresh` must cover those
+// resources.
 std::optional<std::string> mismatch(const Write& write, const State& fresh);
 
 // The same for the one expectation that every change to a topic has: it is still that topic.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "cluster/ports.h"
 
 // Consumer groups, and the ports that reach them.
@@ -60,8 +61,8 @@ class Logs : public virtual Port {
   static constexpr int64_t start = -2;
   static constexpr int64_t no_later_record = -1;
 
-  // Fails if there is no such topic.
-  virtual Result<int> count_partitions(const std::string& topic) = 0;
+  // Fails if there is no such topic, and none appears within `patience`.
+  virtual Result<int> count_partitions(const std::string& topic, Duration patience) = 0;
 
   // At `start`, at `end`, or of the first record from a time on, which may be `no_later_record`.
   virtual LogOffsets offsets_at(const std::vector<PartitionName>& partitions, int64_t time_ms) = 0;

@@ -68,6 +68,9 @@ class Writer : public virtual Port {
   // whose expectation holds. Returns one outcome per write, in order; one failing does not stop
   // the others. Precondition: no two writes are about the same resource.
   virtual std::vector<WriteOutcome> write(std::span<const Write> writes) = 0;
+
+  // The most writes that one call should be given. The longer it takes, the older its read.
+  virtual size_t batch_size() const { return 2000; }
 };
 
 // What only the brokers themselves can tell. Each call adds to `state` what it can find out about

@@ -58,7 +58,9 @@ std::string encode(const ThrottleRecord& record) {
   for (const auto& [key, values] : record.keys) {
     keys[key] = {{"found", values.found}, {"ours", values.ours}};
   }
-  return stored::dump({{"resource", record.resource}, {"keys", keys}});
+  Json fields = {{"resource", record.resource}, {"keys", keys}};
+  if (!record.restoring.empty()) fields["restoring"] = record.restoring;
+  return stored::dump(std::move(fields));
 }
 
 Result<OwnerRecord> decode_owner_record(std::string_view data) {
@@ -81,7 +83,8 @@ Result<MoveRecord> decode_move_record(std::string_view data) {
 
 Result<ThrottleRecord> decode_throttle_record(std::string_view data) {
   return stored::parse(data, [](const Json& json) {
-    ThrottleRecord record{json.at("resource")};
+    ThrottleRecord record{.resource = json.at("resource"),
+                          .restoring = json.value("restoring", "")};
     for (const auto& [key, values] : json.at("keys").get_ref<const Json::object_t&>()) {
       record.keys[key] = {stored::optional_at<std::string>(values, "found"), values.at("ours")};
     }

@@ -45,6 +45,7 @@ struct ThrottleValues {
 struct ThrottleRecord {
   ResourceKey resource{};
   ByName<ThrottleValues> keys{};
+  std::string restoring{};  // if set, the mark of the one attempt that may remove the record
 };
 
 ResourceKey owner_record_key(std::string_view topic);

@@ -24,18 +24,6 @@ struct Throttled {
     return is_ours(key) ? record.keys.at(key).found : value_in(config, key);
   }
 
-  ThrottleWrites writes(const ConfigMap& wanted, std::optional<std::string> new_record) const {
-    ThrottleWrites result;
-    if (auto changes = diff_configs(config, wanted); !changes.empty()) {
-      result.config = AlterConfig{record.resource, identity, std::move(changes)};
-    }
-    if (new_record != stored) {
-      result.record =
-          PutRecord{throttle_record_key(record.resource), stored, std::move(new_record)};
-    }
-    return result;
-  }
-
   ThrottleWrites set(const ConfigMap& values) {
     ConfigMap wanted = config;
     for (const auto& [key, value] : values) {
@@ -43,12 +31,18 @@ struct Throttled {
       const auto original = found(key);
       ThrottleValues& recorded = record.keys[key];
       recorded.found = original;
-      // Even a repeat is listed. That changes the record, so a run that is about to remove it
-      // fails.
-      recorded.ours.push_back(value);
+      if (!contains(recorded.ours, value)) recorded.ours.push_back(value);
       wanted[key] = value;
     }
-    return writes(wanted, record.keys.empty() ? stored : encode(record));
+    if (record.keys.empty()) return {};
+    record.restoring.clear();
+    const RecordValue recorded{throttle_record_key(record.resource), encode(record)};
+    ThrottleWrites writes;
+    if (recorded.value != stored)
+      writes.record = PutRecord{recorded.record, stored, recorded.value};
+    if (auto changes = diff_configs(config, wanted); !changes.empty())
+      writes.config = AlterConfig{record.resource, identity, std::move(changes), {}, recorded};
+    return writes;
   }
 };
 
@@ -121,18 +115,32 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
   });
 }
 
-Result<ThrottleWrites> restore_throttles(const ResourceKey& resource, const State& state) {
-  if (!state.records.contains(throttle_record_key(resource).name)) return {};
+Result<Restoration> restore_throttles(const ResourceKey& resource, const State& state) {
+  const ResourceKey record = throttle_record_key(resource);
+  if (!state.records.contains(record.name)) return {};
   return look_at(resource, state).map([&](const Throttled& throttled) {
+    // Even a key that looks as it was found: another run may have set it since, or the read may
+    // lag.
     std::vector<ConfigChange> undone;
     for (const auto& [key, values] : throttled.record.keys)
       undone.push_back({key, value_in(throttled.config, key), throttled.found(key)});
-    ThrottleWrites writes = throttled.writes(with_changes(throttled.config, undone), std::nullopt);
-    // A value of ours may be there and not show yet, and without its record it would stay for ever.
-    if (state.abilities.reads_lag && throttled.exists && !undone.empty())
-      writes.config = AlterConfig{resource, throttled.identity, std::move(undone)};
-    return writes;
+    Restoration restoration{.record = PutRecord{record, throttled.stored}};
+    // Likewise a topic that looks gone may have a namesake, which our throttle has hit.
+    if ((throttled.exists || state.abilities.reads_lag) && !undone.empty())
+      restoration.config = AlterConfig{resource, throttled.identity, std::move(undone)};
+    return restoration;
   });
+}
+
+ThrottleWrites writes_to_restore(Restoration restoration) {
+  auto& [config, removal] = restoration;
+  if (!config || !removal) return {.config = std::move(config), .removal = std::move(removal)};
+  auto record = decode_throttle_record(removal->from.value_or("")).value_or(ThrottleRecord());
+  record.restoring = random_word();
+  const RecordValue marked{removal->resource, encode(record)};
+  config->only_while = marked;
+  return {PutRecord{marked.record, removal->from, marked.value}, std::move(config),
+          PutRecord{marked.record, marked.value}};
 }
 
 std::vector<ResourceKey> throttled_resources(const State& state) {

@@ -7,11 +7,23 @@
 #include "cluster/state.h"
 
 // Kafka never clears a throttle, so each one that we set is recorded first, with what it replaced.
+//
+//   to set:      write the record;  set the throttle while the record is as written
+//   to restore:  mark the record;   put back what was found while it is so marked;  remove it
+//
+// Of two runs that work on one throttle, only the one that wrote the record last can go on. So none
+// sets a throttle whose record another is removing.
 namespace topickeeper {
 
-// A change to one resource's throttles and to its record. To set, write the record first; to
-// restore, write it last. Either may be missing because there is nothing to do.
+// A change to one resource's throttles, in order. A step with nothing to do is missing.
 struct ThrottleWrites {
+  std::optional<PutRecord> record{};
+  std::optional<AlterConfig> config{};
+  std::optional<PutRecord> removal{};
+};
+
+// What restoring changes, as a plan states it.
+struct Restoration {
   std::optional<AlterConfig> config{};
   std::optional<PutRecord> record{};
 };
@@ -24,7 +36,10 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
                                        const State& state);
 
 // Puts back what was found. A value that someone has changed since is theirs, and stays.
-Result<ThrottleWrites> restore_throttles(const ResourceKey& resource, const State& state);
+Result<Restoration> restore_throttles(const ResourceKey& resource, const State& state);
+
+// Each call picks a new mark at random.
+ThrottleWrites writes_to_restore(Restoration restoration);
 
 // The topics and brokers that have a throttle record in `state`.
 std::vector<ResourceKey> throttled_resources(const State& state);

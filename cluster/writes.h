@@ -35,6 +35,11 @@ struct ConfigChange {
   bool operator==(const ConfigChange&) const = default;
 };
 
+struct RecordValue {
+  ResourceKey record{};
+  std::string value{};
+};
+
 struct AlterConfig {
   ResourceKey resource{};
   TopicIdentity identity{};
@@ -42,6 +47,7 @@ struct AlterConfig {
   // All the overrides that the change was judged against; throttles may differ. Without it, only
   // each change's `from` is expected.
   std::optional<ConfigMap> expected{};
+  std::optional<RecordValue> only_while{};  // given by the executor, so never in a plan
 };
 
 struct Move {

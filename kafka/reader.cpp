@@ -163,7 +163,8 @@ Result<void> AdminReader::read_health(std::span<const std::string> names, State&
     const TopicState* topic = find_in(state.topics, name);
     if (!topic) continue;
     const TopicView* view = find_in(*views, name);
-    state.health[name] = health_of(view ? *view : TopicView(), topic->assignment.size());
+    state.health[name] =
+        view ? health_of(*view, topic->assignment.size()) : TopicHealth(topic->assignment.size());
   }
   return {};
 }

@@ -220,10 +220,8 @@ class WriteBatch {
 }  // namespace
 
 std::vector<WriteOutcome> AdminWriter::write(std::span<const Write> writes) {
-  std::vector<ResourceKey> resources;
-  std::ranges::transform(writes, std::back_inserter(resources), resource_of<Write>);
   TopicViews views;
-  const auto fresh = reader_->read_some(resources, views);
+  const auto fresh = reader_->read_some(resources_to_check(writes), views);
   if (!fresh) return {writes.size(), outcome_of(fresh.error())};
   return WriteBatch(*reader_, writes, *fresh, views).run();
 }

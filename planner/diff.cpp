@@ -114,7 +114,7 @@ TopicDiff diff_topic(const TopicSpec& spec, const State& state, const Settings& 
     diff.config_changes =
         diff_configs(live->config, wanted_config(spec.config, live->config, settings));
   }
-  diff.config = with_changes(live->config, diff.config_changes);
+  if (diff.changes_anything()) diff.config = with_changes(live->config, diff.config_changes);
   return diff;
 }
 

@@ -24,7 +24,7 @@ struct TopicDiff {
   // As they would be afterwards. A count is empty if nobody states it for a new topic.
   std::optional<int> partitions{};
   std::optional<int> replication_factor{};
-  ConfigMap config{};
+  ConfigMap config{};  // left empty if nothing changes
 
   int live_partitions() const;
   // How many replicas each existing partition would have.

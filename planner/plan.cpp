@@ -15,6 +15,12 @@ constexpr std::array release_names = {"release-topic", "release-broker", "releas
 
 }  // namespace
 
+AlterConfig RestoreThrottles::changes() const {
+  AlterConfig alter = writes.config.value_or(AlterConfig());
+  std::erase_if(alter.changes, [](const ConfigChange& change) { return change.from == change.to; });
+  return alter;
+}
+
 std::string_view type_name(const Action& action) {
   return std::visit(Overloaded{
                         [](const CreateTopic&) { return "create-topic"; },

@@ -17,7 +17,10 @@ namespace topickeeper {
 // Clears what a run left set when it died after its moves had ended.
 struct RestoreThrottles {
   ResourceKey resource{};
-  ThrottleWrites writes{};
+  Restoration writes{};
+
+  // Without the keys that are already as they were found.
+  AlterConfig changes() const;
 };
 
 // Records who owns a resource.

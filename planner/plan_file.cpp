@@ -20,7 +20,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeleteTopic, topic, identity, partitions, eve
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PutRecord, resource, from, to)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, resource, owner, identity, previous, of)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Release, resource, owner, previous)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThrottleWrites, config, record)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Restoration, config, record)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestoreThrottles, resource, writes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Throttle, bytes_per_second, shared)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, replicas, leaders)

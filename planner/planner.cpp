@@ -326,10 +326,13 @@ Needs needs(const Desired& desired, const State& state, const PlanOptions& optio
   std::vector<std::string> unseen = orphans.gone;
   for (const TopicSpec& spec : desired.topics) {
     if (spec.presence == Presence::unmanaged || !options.selects(spec.name)) continue;
-    const TopicDiff diff = diff_topic(spec, state, options.settings);
-    if (diff.deletes) wanted.usage.push_back(spec.name);
-    if (!diff.live) unseen.push_back(spec.name);
-    wanted.defaults = wanted.defaults || (diff.changes_anything() && !diff.deletes);
+    const bool exists = state.topics.contains(spec.name);
+    if (!exists && state.abilities.hides_topics) unseen.push_back(spec.name);
+    if (spec.presence == Presence::absent) {
+      if (exists) wanted.usage.push_back(spec.name);
+    } else if (!wanted.defaults) {
+      wanted.defaults = diff_topic(spec, state, options.settings).changes_anything();
+    }
   }
   // Being left out of a listing does not prove that a topic is missing.
   if (state.abilities.hides_topics) {

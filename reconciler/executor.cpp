@@ -24,8 +24,10 @@ std::vector<Write> writes_for(const Release& release) {
 
 std::vector<Write> writes_for(const RestoreThrottles& restore) {
   std::vector<Write> writes;
-  if (restore.writes.config) writes.emplace_back(*restore.writes.config);
-  if (restore.writes.record) writes.emplace_back(*restore.writes.record);
+  const auto [record, config, removal] = writes_to_restore(restore.writes);
+  if (record) writes.emplace_back(*record);
+  if (config) writes.emplace_back(*config);
+  if (removal) writes.emplace_back(*removal);
   return writes;
 }
 
@@ -43,7 +45,8 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
       mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}),
       outcomes_(plan_.actions.size()),
       ended_(plan_.actions.size()),
-      unfinished_(plan_.actions.size()) {
+      unfinished_(plan_.actions.size()),
+      being_written_(plan_.actions.size()) {
   for (size_t action = 0; action < plan_.actions.size(); ++action) {
     if (concerns_moves(plan_.actions[action])) ++moves_left_;
     if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action]))
@@ -76,7 +79,9 @@ void Executor::withdraw(const std::string& why) {
 
 std::set<ResourceKey> Executor::resources_being_written() const {
   std::set<ResourceKey> resources;
-  for (const size_t action : being_written_) resources.insert(resource_of(plan_.actions[action]));
+  for (size_t action = 0; action < being_written_.size(); ++action) {
+    if (being_written_[action]) resources.insert(resource_of(plan_.actions[action]));
+  }
   return resources;
 }
 
@@ -112,7 +117,7 @@ void Executor::begin(size_t action) {
     partitions_begun_ += count_of(reassign->moves);
     mover_.add(*reassign, [this, action](Outcome outcome) { end(action, std::move(outcome)); });
   } else {
-    being_written_.insert(action);
+    being_written_[action] = true;
     write(action,
           std::visit([](const auto& held) { return writes_for(held); }, plan_.actions[action]));
   }
@@ -138,7 +143,7 @@ void Executor::end(size_t action, Outcome outcome) {
   outcomes_[action] = std::move(outcome);
   ended_[action] = true;
   --unfinished_;
-  being_written_.erase(action);
+  being_written_[action] = false;
   if (concerns_moves(plan_.actions[action])) --moves_left_;
   if (options_.on_end) options_.on_end(plan_.actions[action], outcomes_[action]);
   if (!has_successor(action)) return;

@@ -67,7 +67,7 @@ class Executor {
   std::vector<Outcome> outcomes_;
   std::vector<bool> ended_;
   size_t unfinished_;
-  std::set<size_t> being_written_;
+  std::vector<bool> being_written_;
   std::string withdrawn_;  // why, if it has been
   bool withdrawing_ = false;
   int moves_left_ = 0;

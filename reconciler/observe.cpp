@@ -65,6 +65,12 @@ Observation observe_one(const AddPartitions& add, const State& fresh) {
 }
 
 Observation observe_one(const AlterConfig& alter, const State& fresh) {
+  // A topic that was gone already, and stays away, has no throttles to clear.
+  if (alter.only_while && alter.resource.kind == ResourceKind::topic &&
+      alter.identity == TopicIdentity()) {
+    const TopicState* live = find_in(fresh.topics, alter.resource.name);
+    if (!live || live->deleting) return {};
+  }
   const auto config = config_to_alter(alter, fresh);
   if (!config) return missing(config.error().message);
   const auto differences = diff_configs(*config, with_changes(*config, alter.changes));

@@ -1,6 +1,7 @@
 #include "reconciler/write_queue.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/units.h"
@@ -10,20 +11,22 @@
 namespace topickeeper {
 namespace {
 
-constexpr size_t most_sent_at_once = 2000;
+// Nothing makes a delete depend on usage, so that must have been read just before.
+constexpr size_t most_deletes_at_once = 2000;
 constexpr size_t most_checked_at_once = 500;
 constexpr Duration time_for_reads_to_catch_up = std::chrono::seconds(2);
 
-// Whether a lagging read could show the write's result only because it shows the past. Records and
-// moves never lag, and a write that was accepted has at least been true.
+// Whether a lagging read could show the write's result only because it shows the past. Records
+// never lag, the mover follows its moves, and a write that was accepted has at least been true.
 bool may_only_look_done(const Write& write, bool accepted) {
   if (const auto* alter = std::get_if<AlterConfig>(&write)) {
     const auto stays = [](const ConfigChange& change) { return change.from == change.to; };
     return !accepted || std::ranges::any_of(alter->changes, stays);
   }
-  return !accepted && (std::holds_alternative<CreateTopic>(write) ||
-                       std::holds_alternative<AddPartitions>(write) ||
-                       std::holds_alternative<DeleteTopic>(write));
+  return !accepted &&
+         (std::holds_alternative<CreateTopic>(write) ||
+          std::holds_alternative<AddPartitions>(write) ||
+          std::holds_alternative<CancelMoves>(write) || std::holds_alternative<DeleteTopic>(write));
 }
 
 }  // namespace
@@ -48,7 +51,7 @@ bool WriteQueue::step(Instant now) {
 }
 
 void WriteQueue::abandon(const std::string& why) {
-  std::ranges::move(std::exchange(sent_, {}), std::back_inserter(unsent_));
+  unsent_.splice(unsent_.end(), sent_);
   abandon_unsent(why);
 }
 
@@ -65,15 +68,22 @@ void WriteQueue::abandon_unsent(const std::string& why) {
   }
 }
 
-void WriteQueue::send() {
-  std::vector<Entry> batch;
-  batch.reserve(std::min(unsent_.size(), most_sent_at_once));
+std::list<WriteQueue::Entry> WriteQueue::take_batch() {
+  const size_t most = std::min(unsent_.size(), backend_.writer->batch_size());
+  std::list<Entry> batch;
   std::set<ResourceKey> resources;
-  while (!unsent_.empty() && batch.size() < most_sent_at_once &&
-         resources.insert(resource_of(unsent_.front().write)).second) {
-    batch.push_back(std::move(unsent_.front()));
-    unsent_.pop_front();
+  for (size_t deletes = 0; batch.size() < most && deletes < most_deletes_at_once;) {
+    const Write& next = unsent_.front().write;
+    resources.insert(resources.end(), resource_of(next));
+    if (resources.size() == batch.size()) break;  // a second write to one resource
+    deletes += std::holds_alternative<DeleteTopic>(next);
+    batch.splice(batch.end(), unsent_, unsent_.begin());
   }
+  return batch;
+}
+
+void WriteQueue::send() {
+  std::list<Entry> batch = take_batch();
   hold_back_deletes_in_use(batch);
   if (batch.empty()) return;
   std::vector<Write> writes;
@@ -81,8 +91,8 @@ void WriteQueue::send() {
   for (Entry& entry : batch) writes.push_back(std::move(entry.write));
 
   const std::vector<WriteOutcome> outcomes = backend_.writer->write(writes);
-  for (size_t i = 0; i < batch.size(); ++i) {
-    Entry& entry = batch[i];
+  for (size_t i = 0; i < writes.size(); ++i, batch.pop_front()) {
+    Entry& entry = batch.front();
     entry.write = std::move(writes[i]);
     entry.tried = true;
     entry.seen = outcomes[i].reason;
@@ -110,7 +120,7 @@ void WriteQueue::send() {
 }
 
 // Records may have arrived, or a consumer joined, while the plan waited for approval.
-void WriteQueue::hold_back_deletes_in_use(std::vector<Entry>& batch) {
+void WriteQueue::hold_back_deletes_in_use(std::list<Entry>& batch) {
   const auto needs_asking = [](const Entry& entry) {
     const auto* deletion = std::get_if<DeleteTopic>(&entry.write);
     return deletion && !(deletion->even_if_nonempty && deletion->even_if_in_use);
@@ -152,10 +162,10 @@ void WriteQueue::check(Instant now) {
   if (count == 0) return;
   std::vector<ResourceKey> resources;
   Needs wanted;
-  for (size_t i = 0; i < count; ++i) {
-    resources.push_back(resource_of(sent_[i].write));
-    if (sent_[i].until == Until::confirmed && needs_health(sent_[i].write))
-      wanted.health.push_back(resources.back().name);
+  for (const Entry& entry : sent_ | std::views::take(count)) {
+    add_resources_to_check(entry.write, resources);
+    if (entry.until == Until::confirmed && needs_health(entry.write))
+      wanted.health.push_back(resource_of(entry.write).name);
   }
   Result<State> fresh = backend_.reader->read_some(resources);
   if (fresh) {

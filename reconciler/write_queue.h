@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <limits>
+#include <list>
 #include <string>
 
 #include "base/clock.h"
@@ -52,8 +52,9 @@ class WriteQueue {
     std::optional<Instant> shown_since{};  // by reads that may lag
   };
 
+  std::list<Entry> take_batch();
   void send();
-  void hold_back_deletes_in_use(std::vector<Entry>& batch);
+  void hold_back_deletes_in_use(std::list<Entry>& batch);
   void check(Instant now);
   bool needs_second_look(Entry& entry, Instant now);
   void settle(Entry entry, const State& fresh, Instant now);
@@ -61,8 +62,8 @@ class WriteQueue {
 
   Backend backend_;
   Duration timeout_;
-  std::deque<Entry> unsent_;
-  std::deque<Entry> sent_;
+  std::list<Entry> unsent_;
+  std::list<Entry> sent_;
   bool progressed_ = false;
   Instant last_progress_{};
 };

@@ -83,9 +83,7 @@ Json fields_of(const Reassign& reassign) {
   return fields;
 }
 
-Json fields_of(const RestoreThrottles& restore) {
-  return fields_of(restore.writes.config.value_or(AlterConfig()));
-}
+Json fields_of(const RestoreThrottles& restore) { return fields_of(restore.changes()); }
 
 Json fields_of(const CancelMoves& cancel) { return {{"partitions", cancel.partitions}}; }
 

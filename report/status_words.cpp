@@ -44,9 +44,7 @@ ChangedValues values_set_by(const DeleteTopic& deletion) {
   return {{"partitions", std::to_string(deletion.partitions), {}}};
 }
 
-ChangedValues values_set_by(const RestoreThrottles& restore) {
-  return restore.writes.config ? restore.writes.config->changes : ChangedValues();
-}
+ChangedValues values_set_by(const RestoreThrottles& restore) { return restore.changes().changes; }
 
 }  // namespace
 

@@ -1,9 +1,11 @@
 #include "report/text.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "base/lookup.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
@@ -13,26 +15,37 @@
 namespace topickeeper {
 namespace {
 
-// Resources by what happens to them.
-struct Tally {
-  std::set<ResourceKey> added;
-  std::set<ResourceKey> changed;
-  std::set<ResourceKey> destroyed;
+// What happens to one resource.
+struct Fate {
+  bool added = false;
+  bool changed = false;
+  bool destroyed = false;
 
-  void count(const Action& action) {
-    const ResourceKey resource = resource_of(action);
+  void note(const Action& action) {
     const auto* claim = std::get_if<Claim>(&action);
     const std::string_view type = type_name(action);
     if (type == "create-topic" || type == "create-acl") {
-      changed.erase(resource);
-      added.insert(resource);
+      added = true;
+      changed = false;
     } else if (type == "delete-topic" || type == "delete-acl") {
-      destroyed.insert(resource);
-      changed.erase(resource);
-    } else if (!destroyed.contains(resource) &&
-               (!claim || claim->of == Claim::Of::existing_topic)) {
-      changed.insert(resource);
+      destroyed = true;
+      changed = false;
+    } else if (!destroyed && (!claim || claim->of == Claim::Of::existing_topic)) {
+      changed = true;
     }
+  }
+};
+
+// Resources by what happens to them.
+struct Tally {
+  int added = 0;
+  int changed = 0;
+  int destroyed = 0;
+
+  void count(const Fate& fate) {
+    added += fate.added;
+    changed += fate.changed;
+    destroyed += fate.destroyed;
   }
 };
 
@@ -42,127 +55,145 @@ std::string refused_clause(const Plan& plan) {
   return refused.empty() ? "" : fmt::format(" {} refused.", refused.size());
 }
 
-// The indented lines under a resource's heading.
+// Adds the indented lines under a resource's heading to a text.
 class DetailLines {
  public:
-  explicit DetailLines(Style style) : style_(style) {}
+  DetailLines(std::string& text, Style style) : text_(text), style_(style) {}
 
-  std::string operator()(const CreateTopic& create) const {
-    std::string text = added("partitions", count_or_default(create.partitions)) +
-                       added("replicationFactor", count_or_default(create.replication_factor)) +
-                       replicas(create.assignment);
-    for (const auto& [key, value] : create.config) text += added(key, with_human_form(key, value));
-    return text;
+  void operator()(const CreateTopic& create) {
+    added("partitions", count_or_default(create.partitions));
+    added("replicationFactor", count_or_default(create.replication_factor));
+    replicas(create.assignment);
+    for (const auto& [key, value] : create.config) added(key, with_human_form(key, value));
   }
 
-  std::string operator()(const AddPartitions& add) const {
-    return changed("partitions", std::to_string(add.existing.size()),
-                   std::to_string(add.existing.size() + add.count)) +
-           replicas(add.added);
+  void operator()(const AddPartitions& add) {
+    changed("partitions", std::to_string(add.existing.size()),
+            std::to_string(add.existing.size() + add.count));
+    replicas(add.added);
   }
 
-  std::string operator()(const AlterConfig& alter) const {
-    if (alter.resource.kind == ResourceKind::acl) return "";
-    std::string text;
+  void operator()(const AlterConfig& alter) {
+    if (alter.resource.kind == ResourceKind::acl) return;
     for (const auto& [key, from, to] : alter.changes) {
       if (from && to) {
-        text += changed(key, with_human_form(key, *from), with_human_form(key, *to));
+        changed(key, with_human_form(key, *from), with_human_form(key, *to));
       } else if (to) {
-        text += added(key, with_human_form(key, *to));
+        added(key, with_human_form(key, *to));
       } else {
-        text += line(style_.red("-"), key, with_human_form(key, from.value_or("")));
+        removed(key, with_human_form(key, from.value_or("")));
       }
     }
-    return text;
   }
 
-  std::string operator()(const Reassign& reassign) const {
+  void operator()(const Reassign& reassign) {
     constexpr size_t most_listed = 12;
-    std::string text = reassign.resumed ? remark("finishes a move that an earlier run began") : "";
+    if (reassign.resumed) remark("finishes a move that an earlier run began");
     for (const Move& move :
          std::span(reassign.moves).first(std::min(reassign.moves.size(), most_listed))) {
-      text += changed(fmt::format("partition {}", move.partition), to_string(move.from),
-                      to_string(move.to));
+      changed(fmt::format("partition {}", move.partition), to_string(move.from),
+              to_string(move.to));
     }
-    if (reassign.moves.size() > most_listed) {
-      text += remark(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
-    }
-    return text;
+    if (reassign.moves.size() > most_listed)
+      remark(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
   }
 
-  std::string operator()(const RestoreThrottles& restore) const {
-    return remark("restores the throttles that an earlier move set") +
-           (*this)(restore.writes.config.value_or(AlterConfig()));
+  void operator()(const RestoreThrottles& restore) {
+    remark("restores the throttles that an earlier move set");
+    (*this)(restore.changes());
   }
 
-  std::string operator()(const CancelMoves& cancel) const {
-    return remark(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
+  void operator()(const CancelMoves& cancel) {
+    remark(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
   }
 
-  std::string operator()(const PutRecord& put) const {
-    return remark(printable(put.to.value_or("removed")));
+  void operator()(const PutRecord& put) { remark(printable(put.to.value_or("removed"))); }
+
+  void operator()(const Claim& claim) {
+    if (claim.of != Claim::Of::intent) added("owner", claim.owner);
   }
 
-  std::string operator()(const Claim& claim) const {
-    return claim.of == Claim::Of::intent ? "" : added("owner", claim.owner);
-  }
+  void operator()(const Release& release) { removed("owner", release.owner); }
 
-  std::string operator()(const Release& release) const {
-    return line(style_.red("-"), "owner", release.owner);
-  }
-
-  std::string operator()(const DeleteTopic& deletion) const {
-    return remark(printable(deletion.note)) +
-           line(style_.red("-"), "partitions", std::to_string(deletion.partitions));
+  void operator()(const DeleteTopic& deletion) {
+    remark(printable(deletion.note));
+    removed("partitions", std::to_string(deletion.partitions));
   }
 
  private:
-  static std::string line(const std::string& sign, std::string_view key, std::string_view value) {
-    return fmt::format("      {} {} = {}\n", sign, printable(key), printable(value));
-  }
-
   static std::string count_or_default(int count) {
     return count == 0 ? "(the broker's default)" : std::to_string(count);
   }
 
-  std::string remark(std::string_view text) const {
-    return style_.dim(fmt::format("      # {}", text)) + "\n";
+  void line(std::string_view sign, std::string_view key, std::string_view value) {
+    append_all(text_, "      ", sign, " ", printable(key), " = ", printable(value), "\n");
   }
 
-  std::string added(std::string_view key, std::string_view value) const {
-    return line(style_.green("+"), key, value);
+  void remark(std::string_view text) {
+    append_all(text_, style_.dim(fmt::format("      # {}", text)), "\n");
   }
 
-  std::string changed(std::string_view key, std::string_view from, std::string_view to) const {
-    return line(style_.yellow("~"), key, fmt::format("{} -> {}", from, to));
+  void added(std::string_view key, std::string_view value) { line(style_.green("+"), key, value); }
+  void removed(std::string_view key, std::string_view value) { line(style_.red("-"), key, value); }
+
+  void changed(std::string_view key, std::string_view from, std::string_view to) {
+    line(style_.yellow("~"), key, fmt::format("{} -> {}", from, to));
   }
 
-  std::string replicas(const Assignment& assignment) const {
-    if (assignment.empty()) return "";
-    constexpr size_t most_listed = 6;
-    std::vector<std::string> lists(assignment.size());
-    for (size_t i = 0; i < std::min(most_listed, lists.size()); ++i)
-      lists[i] = to_string(assignment[i]);
-    return added("replicas", join_some(lists, most_listed));
+  void replicas(const Assignment& assignment) {
+    if (assignment.empty()) return;
+    const size_t listed = std::min<size_t>(6, assignment.size());
+    std::string lists;
+    for (const Replicas& replicas : std::span(assignment).first(listed)) {
+      lists += lists.empty() ? "[" : ", [";
+      append_joined(lists, replicas, ", ");
+      lists += ']';
+    }
+    if (listed < assignment.size())
+      append_all(lists, " and ", std::to_string(assignment.size() - listed), " more");
+    added("replicas", lists);
   }
 
+  std::string& text_;
   Style style_;
 };
 
-std::string heading(const ResourceKey& resource, const Tally& tally, Style style) {
+void append_heading(std::string& text, const ResourceKey& resource, const Fate& fate, Style style) {
   const std::string title = style.bold(printable(to_string(resource)));
-  if (tally.added.contains(resource)) {
-    return fmt::format("  {} {} will be created\n", style.green("+"), title);
+  if (fate.added) {
+    append_all(text, "  ", style.green("+"), " ", title, " will be created\n");
+  } else if (fate.destroyed) {
+    append_all(text, "  ", style.red("-"), " ", title, " will be ", style.red("destroyed"), "\n");
+  } else {
+    append_all(text, "  ", style.yellow("~"), " ", title, " will be updated in place\n");
   }
-  if (tally.destroyed.contains(resource)) {
-    return fmt::format("  {} {} will be {}\n", style.red("-"), title, style.red("destroyed"));
-  }
-  return fmt::format("  {} {} will be updated in place\n", style.yellow("~"), title);
 }
 
-Tally tally_of(const Plan& plan) {
+// One resource's place among a plan's actions.
+struct Stretch {
+  size_t first = 0;
+  size_t end = 0;
+  Fate fate{};
+};
+
+// The fates count only those actions that `happens` accepts, by their index.
+std::vector<Stretch> stretches_of(const Plan& plan,
+                                  const std::function<bool(size_t)>& happens = {}) {
+  std::vector<Stretch> stretches;
+  ResourceKey last;
+  for (size_t i = 0; i < plan.actions.size(); ++i) {
+    ResourceKey resource = resource_of(plan.actions[i]);
+    if (i == 0 || resource != last) stretches.push_back({i});
+    last = std::move(resource);
+    stretches.back().end = i + 1;
+    if (!happens || happens(i)) stretches.back().fate.note(plan.actions[i]);
+  }
+  return stretches;
+}
+
+Tally tally_of(const std::vector<Stretch>& stretches) {
   Tally tally;
-  for (const Action& action : plan.actions) tally.count(action);
+  for (const Stretch& stretch : stretches) tally.count(stretch.fate);
   return tally;
 }
 
@@ -199,13 +230,12 @@ std::string plan_summary(const Plan& plan) {
   if (plan.actions.empty() && plan.refusals.empty()) {
     return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
   }
-  const Tally tally = tally_of(plan);
-  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added.size(),
-                     tally.changed.size(), tally.destroyed.size(), refused_clause(plan));
+  const Tally tally = tally_of(stretches_of(plan));
+  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
+                     tally.destroyed, refused_clause(plan));
 }
 
 std::string plan_text(const Plan& plan, Style style) {
-  const Tally tally = tally_of(plan);
   std::string text;
   if (plan.snapshot_age)
     text += fmt::format("Planned against a snapshot taken {} ago.\n\n",
@@ -217,15 +247,21 @@ std::string plan_text(const Plan& plan, Style style) {
                ? style.dim(fmt::format("{}# existing drift, not from this branch:", indent)) + "\n"
                : "";
   };
-  for (size_t i = 0; i < plan.actions.size(); ++i) {
-    const ResourceKey resource = resource_of(plan.actions[i]);
-    if (i == 0 || resource != resource_of(plan.actions[i - 1])) {
-      text += (i == 0 ? "" : "\n") + heading(resource, tally, style);
+  const auto text_of = [&](std::span<const Stretch> some) {
+    std::string part;
+    for (const auto& [first, end, fate] : some) {
+      append_heading(part, resource_of(plan.actions[first]), fate, style);
+      for (size_t i = first; i < end; ++i) {
+        part += existing(&Origins::actions, i, "      ");
+        std::visit(DetailLines(part, style), plan.actions[i]);
+      }
+      part += "\n";
     }
-    text +=
-        existing(&Origins::actions, i, "      ") + std::visit(DetailLines(style), plan.actions[i]);
-  }
-  if (!plan.actions.empty()) text += "\n";
+    return part;
+  };
+  const std::vector<Stretch> stretches = stretches_of(plan);
+  for (const std::string& part : map_slices_in_parallel(std::span(stretches), text_of))
+    text += part;
   if (!plan.loads.empty())
     text += load_bars(plan.loads, style) + "\n" + move_summary(plan) + "\n\n";
   for (const Warning& warning : plan.warnings) {
@@ -240,12 +276,12 @@ std::string plan_text(const Plan& plan, Style style) {
     text += fmt::format("This branch no longer declares: {}\n\n",
                         printable(join(plan.origins->removed, ", ")));
   }
-  return text + style.bold(plan_summary(plan)) + "\n";
+  append_all(text, style.bold(plan_summary(plan)), "\n");
+  return text;
 }
 
 std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, Style style) {
   std::string text;
-  Tally tally;
   int failed = 0;
   int skipped = 0;
   bool unconfirmed = false;
@@ -262,9 +298,8 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
         break;
       case Outcome::Kind::started:
         unconfirmed = true;
-        [[fallthrough]];
+        break;
       case Outcome::Kind::done:
-        tally.count(plan.actions[i]);
         break;
       case Outcome::Kind::failed:
         ++failed;
@@ -279,8 +314,10 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
   const bool whole = failed == 0 && skipped == 0 && plan.refusals.empty();
   std::string closing = "Apply incomplete";
   if (whole) closing = unconfirmed ? "Writes accepted" : "Apply complete";
-  closing += fmt::format(": {} added, {} changed, {} destroyed.", tally.added.size(),
-                         tally.changed.size(), tally.destroyed.size());
+  const Tally tally =
+      tally_of(stretches_of(plan, [&](size_t i) { return outcomes[i].succeeded(); }));
+  closing += fmt::format(": {} added, {} changed, {} destroyed.", tally.added, tally.changed,
+                         tally.destroyed);
   if (failed > 0) closing += fmt::format(" {} failed.", counted(failed, "action"));
   if (skipped > 0) closing += fmt::format(" {} skipped.", counted(skipped, "action"));
   closing += refused_clause(plan);

@@ -42,6 +42,7 @@ void Findings::note(Location where, Error remark) {
 void Findings::absorb(Findings other) {
   for (Diagnostic& diagnostic : other.kept_) add(std::move(diagnostic));
   dropped_ = dropped_ || other.dropped_;
+  dropped_error_ = dropped_error_ || other.dropped_error_;
 }
 
 void Findings::add(Diagnostic diagnostic) {

@@ -1,13 +1,11 @@
 #include "spec/load.h"
 
 #include <algorithm>
-#include <atomic>
 #include <functional>
-#include <future>
-#include <thread>
 
 #include "base/files.h"
 #include "base/lookup.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "spec/find_files.h"
 #include "spec/formats/recognise.h"
@@ -57,21 +55,6 @@ FileOutcome read_manifest_file(Result<SourceFile> saved, const LoadRequest& requ
   return outcome;
 }
 
-void for_each_index_in_parallel(size_t count, const std::function<void(size_t)>& work) {
-  constexpr size_t most_threads = 8;
-  constexpr size_t files_worth_a_thread = 4;
-  std::atomic<size_t> next = 0;
-  const auto drain = [&] {
-    for (size_t index = next++; index < count; index = next++) work(index);
-  };
-  const auto threads = std::min<size_t>(
-      {std::thread::hardware_concurrency(), most_threads, count / files_worth_a_thread});
-  std::vector<std::future<void>> others;
-  for (size_t i = 1; i < threads; ++i) others.push_back(std::async(drain));
-  drain();
-  for (auto& other : others) other.get();
-}
-
 template <typename T>
 void move_to_end(std::vector<T>& all, std::vector<T> more) {
   if (all.capacity() == 0) return all.swap(more);
@@ -79,7 +62,7 @@ void move_to_end(std::vector<T>& all, std::vector<T> more) {
 }
 
 void add_declarations(Declarations& all, Declarations more) {
-  move_to_end(all.topics, std::move(more.topics));
+  all.topics.splice(all.topics.end(), more.topics);
   move_to_end(all.entities, std::move(more.entities));
   move_to_end(all.shared, std::move(more.shared));
   move_to_end(all.included, std::move(more.included));
@@ -100,12 +83,13 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
                          settings->extra_configs.end());
   }
   std::vector<FileOutcome> outcomes(count);
-  for_each_index_in_parallel(count, [&](size_t index) {
+  constexpr size_t files_worth_a_thread = 4;
+  for_each_index_in_parallel(count, files_worth_a_thread, [&](size_t index) {
     outcomes[index] = read_manifest_file(supply(index), request, extra_configs);
   });
 
   Declarations all;
-  if (count > 1) all.topics.reserve(count);  // Each is large, and slow to move.
+
   for (FileOutcome& outcome : outcomes) {
     add_declarations(all, std::move(outcome.declarations));
     findings.absorb(std::move(outcome.findings));

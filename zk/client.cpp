@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <functional>
-#include <numeric>
 #include <thread>
 
 #include <netdb.h>
@@ -44,6 +42,7 @@ void on_data(int code, const char* data, int size, const Stat* stat, const void*
   complete<Node>(context, code, [&](Node& node) {
     if (size > 0) node.data.assign(data, static_cast<size_t>(size));
     node.version = stat->version;
+    node.children_version = stat->cversion;
     node.creation = stat->czxid;
     node.ephemeral = stat->ephemeralOwner != 0;
   });
@@ -68,10 +67,6 @@ void on_sync(int code, const char* /*path*/, const void* context) {
   complete<char>(context, code, [](char&) {});
 }
 
-void on_multi(int code, const void* context) {
-  complete<char>(context, code, [](char&) {});
-}
-
 std::optional<Server> connected_server(zhandle_t* handle) {
   sockaddr_storage storage{};
   auto* address = reinterpret_cast<sockaddr*>(&storage);
@@ -85,71 +80,6 @@ std::optional<Server> connected_server(zhandle_t* handle) {
   }
   return Server{host.data(), std::stoi(port.data())};
 }
-
-bool is_connection_trouble(int code) {
-  return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
-         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
-}
-
-// One transaction in the C client's terms, with the storage that those point into.
-struct RawMulti {
-  std::vector<zoo_op_t> ops;
-  std::vector<zoo_op_result_t> results;
-  std::deque<std::string> paths;
-  std::deque<std::vector<ACL>> acl_entries;
-  std::deque<ACL_vector> acls;
-  char nothing = 0;
-  Slot<char> slot;
-
-  const ACL_vector* convert(const Acl& acl) {
-    std::vector<ACL>& entries = acl_entries.emplace_back();
-    for (const auto& [permissions, scheme, id] : acl) {
-      entries.push_back(
-          {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
-    }
-    return &acls.emplace_back(ACL_vector{count_of(entries), entries.data()});
-  }
-
-  void add(const Op& op, std::string absolute_path) {
-    const char* path = paths.emplace_back(std::move(absolute_path)).c_str();
-    const char* data = op.data.empty() ? nullptr : op.data.data();
-    const int size = op.data.empty() ? -1 : count_of(op.data);
-    zoo_op_t* raw = &ops.emplace_back();
-    results.emplace_back();
-    switch (op.kind) {
-      case Op::Kind::check:
-        return zoo_check_op_init(raw, path, op.version);
-      case Op::Kind::create:
-        return zoo_create_op_init(raw, path, data, size, convert(*op.acl), ZOO_PERSISTENT, nullptr,
-                                  0);
-      case Op::Kind::create_sequential:
-        return zoo_create_op_init(raw, path, data, size, convert(*op.acl),
-                                  ZOO_PERSISTENT_SEQUENTIAL, nullptr, 0);
-      case Op::Kind::set:
-        return zoo_set_op_init(raw, path, data, size, op.version, nullptr);
-      case Op::Kind::remove:
-        return zoo_delete_op_init(raw, path, op.version);
-    }
-  }
-
-  MultiResult result() const {
-    if (slot.code == ZOK) return {};
-    if (is_connection_trouble(slot.code)) {
-      return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
-    }
-    const auto failed = std::ranges::find(results, slot.code, &zoo_op_result_t::err);
-    const size_t culprit = failed == results.end() ? 0 : failed - results.begin();
-    if (slot.code == ZNOAUTH) {
-      return {MultiResult::Kind::refused, culprit,
-              fmt::format("ZooKeeper denied the write to {}; authenticate as the brokers do",
-                          paths[culprit])};
-    }
-    const bool conflict =
-        slot.code == ZBADVERSION || slot.code == ZNODEEXISTS || slot.code == ZNONODE;
-    return {conflict ? MultiResult::Kind::conflict : MultiResult::Kind::refused, culprit,
-            fmt::format("{}: {}", paths[culprit], zerror(slot.code))};
-  }
-};
 
 }  // namespace
 
@@ -237,28 +167,6 @@ Result<Acl> Client::acl_of(const std::string& path) {
   return read<Acl>({&path, 1}, [](zhandle_t* handle, const char* node,
                                   void* slot) { return zoo_aget_acl(handle, node, on_acl, slot); })
       .map([](const std::vector<Acl>& acls) { return acls.front(); });
-}
-
-std::vector<MultiResult> Client::multi(std::span<const std::vector<Op>> transactions) {
-  const auto handle = session_->connect(Clock::now() + options_.timeout);
-  if (!handle)
-    return {transactions.size(), {MultiResult::Kind::unknown, 0, handle.error().message}};
-  std::function<void()> done = [this] { session_->completed(); };
-  std::deque<RawMulti> sent;
-  for (const std::vector<Op>& ops : transactions) {
-    RawMulti& raw = sent.emplace_back();
-    for (const Op& op : ops) raw.add(op, absolute(op.path));
-    raw.slot = {&done, &raw.nothing};
-    session_->expect();
-    const int code = zoo_amulti(*handle, count_of(raw.ops), raw.ops.data(), raw.results.data(),
-                                on_multi, &raw.slot);
-    if (code != ZOK) on_multi(code, &raw.slot);
-  }
-  session_->drain();
-  std::vector<MultiResult> results;
-  results.reserve(sent.size());
-  for (const RawMulti& raw : sent) results.push_back(raw.result());
-  return results;
 }
 
 }  // namespace topickeeper::zk

@@ -24,7 +24,8 @@ struct Node {
   Found found = Found::no;
   std::string data{};
   int32_t version = 0;
-  int64_t creation = 0;  // czxid
+  int32_t children_version = 0;  // one more for each child created or removed
+  int64_t creation = 0;          // czxid
   bool ephemeral = false;
 };
 
@@ -80,8 +81,28 @@ class Client {
   Result<std::vector<Children>> list(std::span<const std::string> paths);
   Result<Acl> acl_of(const std::string& path);
 
-  // Each inner list is one atomic transaction. Never sends one twice.
-  std::vector<MultiResult> multi(std::span<const std::vector<Op>> transactions);
+  // One atomic transaction, which is never sent twice.
+  MultiResult multi(std::span<const Op> ops);
+
+  // Many of them, each sent at once without waiting for those before it.
+  class Pipeline {
+   public:
+    explicit Pipeline(Client& client);
+    Pipeline(const Pipeline&) = delete;
+    Pipeline& operator=(const Pipeline&) = delete;
+    ~Pipeline();
+
+    void send(std::span<const Op> ops);
+    // Waits for the replies. They are in the order of sending.
+    std::vector<MultiResult> results();
+
+   private:
+    struct Sent;
+
+    Client& client_;
+    std::vector<std::unique_ptr<Sent>> sent_;
+    std::string unreachable_;  // why; once it is set, nothing more is sent
+  };
 
  private:
   class Session;

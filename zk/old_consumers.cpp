@@ -63,7 +63,9 @@ class OldConsumers final : public Groups {
     const auto ids = children_of(root + "/ids");
     if (!ids) return fail(ids.error());
     if (!ids->empty()) return fail({"the group is active", "stop its consumers first"});
-    const WriteOutcome outcome = zk::commit(*client_, {}, {Prepared(std::move(*ops))}).front();
+    Transactions transactions(*client_, {}, 1);
+    transactions.add(0, std::move(*ops));
+    const WriteOutcome outcome = std::move(transactions).finish().front();
     if (outcome.kind == WriteOutcome::Kind::accepted) return {};
     return fail("ZooKeeper did not confirm the offsets: {}", outcome.reason);
   }

@@ -66,7 +66,7 @@ Result<void> create_record_group(Client& client, std::string_view group) {
     const auto acl = acl_for_children_of(client, i == 0 ? paths::topics : record_root);
     if (!acl) return fail(acl.error());
     const std::vector<Op> create = {{Op::Kind::create, wanted[i], "", -1, *acl}};
-    const MultiResult result = client.multi({&create, 1}).front();
+    const MultiResult result = client.multi(create);
     if (result.kind == MultiResult::Kind::refused) return fail("{}", result.reason);
   }
   return {};

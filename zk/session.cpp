@@ -45,6 +45,11 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
   return handle;
 }
 
+bool is_connection_trouble(int code) {
+  return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
+         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
+}
+
 bool has_ended(zhandle_t* handle) {
   const int state = zoo_state(handle);
   return state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;

@@ -13,6 +13,9 @@ namespace topickeeper::zk {
 Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
                                  watcher_fn on_event, void* context);
 
+// Whether a request failed for the sake of the connection, and not for its own.
+bool is_connection_trouble(int code);
+
 // Whether its session is over for good.
 bool has_ended(zhandle_t* handle);
 

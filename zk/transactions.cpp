@@ -19,60 +19,47 @@ size_t wire_size(std::span<const Op> ops, size_t chroot_size) {
   return size;
 }
 
-struct Member {
-  size_t write;
-  size_t first_op;
-  size_t end_op;
-};
-
-WriteOutcome outcome_for(const Member& member, const MultiResult& result) {
-  if (result.kind == MultiResult::Kind::ok) return {};
-  const bool at_fault = result.culprit >= member.first_op && result.culprit < member.end_op;
-  if (result.kind == MultiResult::Kind::refused && at_fault) {
-    return {WriteOutcome::Kind::rejected, result.reason};
-  }
-  // The next try starts with a fresh read, which tells a real conflict from a passing one.
-  return {WriteOutcome::Kind::retry, result.reason};
-}
-
 }  // namespace
 
-std::vector<WriteOutcome> commit(Client& client, std::span<const Op> guards,
-                                 std::vector<Prepared> writes) {
-  std::vector<WriteOutcome> outcomes(writes.size());
-  std::vector<std::vector<Op>> multis;
-  std::vector<std::vector<Member>> members;
-  size_t room = 0;
-  for (size_t i = 0; i < writes.size(); ++i) {
-    if (!writes[i]) {
-      outcomes[i] = writes[i].error();
-      continue;
-    }
-    const size_t size = wire_size(*writes[i], client.options().address.chroot.size());
-    if (size > largest_write) {
-      outcomes[i] = {WriteOutcome::Kind::rejected,
-                     fmt::format("it needs a znode of {}, too close to ZooKeeper's packet limit "
-                                 "(jute.maxbuffer) for the brokers to read it safely",
-                                 rough_size(static_cast<int64_t>(size)))};
-      continue;
-    }
-    if (multis.empty() || size > room) {
-      multis.emplace_back(guards.begin(), guards.end());
-      members.emplace_back();
-      room = multi_budget;
-    }
-    room -= std::min(size, room);
-    std::vector<Op>& multi = multis.back();
-    members.back().push_back({i, multi.size(), multi.size() + writes[i]->size()});
-    std::ranges::move(*writes[i], std::back_inserter(multi));
+void Transactions::add(size_t write, Prepared prepared) {
+  if (!prepared) {
+    outcomes_[write] = std::move(prepared.error());
+    return;
   }
-  if (multis.empty()) return outcomes;
-  const std::vector<MultiResult> results = client.multi(multis);
-  for (size_t i = 0; i < results.size(); ++i) {
-    for (const Member& member : members[i])
-      outcomes[member.write] = outcome_for(member, results[i]);
+  const size_t size = wire_size(*prepared, chroot_size_);
+  if (size > largest_write) {
+    outcomes_[write] = {WriteOutcome::Kind::rejected,
+                        fmt::format("it needs a znode of {}, too close to ZooKeeper's packet limit "
+                                    "(jute.maxbuffer) for the brokers to read it safely",
+                                    rough_size(static_cast<int64_t>(size)))};
+    return;
   }
-  return outcomes;
+  if (filled_bytes_ + size > multi_budget) send();
+  if (!is_filling()) filling_ = guards_;
+  members_.push_back({write, multis_sent_, filling_.size(), filling_.size() + prepared->size()});
+  std::ranges::move(*prepared, std::back_inserter(filling_));
+  filled_bytes_ += size;
+}
+
+void Transactions::send() {
+  if (!is_filling()) return;
+  pipeline_.send(filling_);
+  ++multis_sent_;
+  filled_bytes_ = 0;
+}
+
+std::vector<WriteOutcome> Transactions::finish() && {
+  send();
+  const std::vector<MultiResult> results = pipeline_.results();
+  for (const auto& [write, multi, first_op, end_op] : members_) {
+    const auto& [kind, culprit, reason] = results[multi];
+    if (kind == MultiResult::Kind::ok) continue;
+    const bool lasting =
+        kind == MultiResult::Kind::refused && culprit >= first_op && culprit < end_op;
+    // The next try starts with a fresh read, which tells a real conflict from a passing one.
+    outcomes_[write] = {lasting ? WriteOutcome::Kind::rejected : WriteOutcome::Kind::retry, reason};
+  }
+  return std::move(outcomes_);
 }
 
 Result<std::shared_ptr<const Acl>> acl_for_children_of(Client& client, const std::string& parent) {

@@ -1,9 +1,7 @@
 #include "zk/writer.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
-#include <unordered_map>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -19,27 +17,24 @@ namespace {
 
 using enum WriteOutcome::Kind;
 
+template <typename Type>
+bool is(const Write& write) {
+  return std::holds_alternative<Type>(write);
+}
+
 // One batch of writes, with the fresh read that they are checked against.
 class Batch {
  public:
-  Batch(Client& client, const ZooKeeperKafka& kafka, Tree tree)
-      : client_(client), kafka_(kafka), tree_(std::move(tree)) {}
+  Batch(Client& client, const ZooKeeperKafka& kafka, TopicNames& names, Tree tree)
+      : client_(client), kafka_(kafka), names_(names), tree_(std::move(tree)) {}
 
   Result<void> read(std::span<const Write> writes) {
-    std::vector<ResourceKey> resources;
-    std::ranges::transform(writes, std::back_inserter(resources), resource_of<Write>);
-    const auto creates = [](const Write& w) { return std::holds_alternative<CreateTopic>(w); };
-    if (std::ranges::any_of(writes, creates)) {
-      const auto topics = list_required(client_, paths::topics);
-      const auto configs = topics ? list_required(client_, paths::topic_configs) : topics;
-      if (!configs) return fail(configs.error());
-      collision_forms_.reserve(topics->size() + writes.size());
-      for (const std::string& name : *topics) collision_forms_.emplace(collision_form(name), name);
-      // The listings already say that most new topics have no node to read.
+    std::vector<ResourceKey> resources = resources_to_check(writes);
+    if (std::ranges::any_of(writes, is<CreateTopic>)) {
+      if (auto listed = names_.refresh(client_); !listed) return listed;
       std::erase_if(resources, [&](const ResourceKey& resource) {
-        const std::string& name = resource.name;
-        return resource.kind == ResourceKind::topic && !std::ranges::binary_search(*topics, name) &&
-               !std::ranges::binary_search(*configs, name) && !contains(tree_.deletions, name);
+        return resource.kind == ResourceKind::topic && !names_.may_have_nodes(resource.name) &&
+               !std::ranges::binary_search(tree_.deletions, resource.name);
       });
     }
     return read_resources_into(tree_, client_, resources);
@@ -55,32 +50,30 @@ class Batch {
     return ops ? with_acls(std::move(*ops)) : ops;
   }
 
-  // The controller takes all the moves in one node, and all the elections in another.
-  Prepared reassignment_request() {
-    return with_acls({{Op::Kind::create, paths::reassignment, encode_reassignment(moves_)}});
+  // The ops on a node that several writes share, once each of those is prepared.
+  Prepared ops_for_shared(const std::string& path) {
+    if (path == paths::reassignment)
+      return with_acls({{Op::Kind::create, path, encode_reassignment(moves_)}});
+    if (path == paths::election)
+      return with_acls({{Op::Kind::create, path, encode_election(elections_)}});
+    return with_acls(entities_.acl_ops(path));
   }
-  Prepared election_request() {
-    return with_acls({{Op::Kind::create, paths::election, encode_election(elections_)}});
-  }
-  Prepared acl_request(const std::string& path) { return with_acls(entities_.acl_ops(path)); }
 
  private:
   Prepared ops_for(const CreateTopic& create) {
     if (auto valid = check_topic_name(create.topic); !valid) {
       return unsent(rejected, valid.error().message);
     }
-    const auto [taken, fresh] =
-        collision_forms_.emplace(collision_form(create.topic), create.topic);
-    if (!fresh && taken->second != create.topic) {
-      return unsent(rejected, fmt::format("its name collides with '{}'", taken->second));
-    }
+    if (const auto other = names_.take(create.topic))
+      return unsent(rejected, fmt::format("its name collides with '{}'", *other));
     if (auto problem = config_problem({}, create.config)) return unsent(rejected, *problem);
     // The config comes first, since brokers read it when they hear of the topic. It replaces any
     // left over from an earlier topic of this name.
-    return with_assignment(
-        {put(paths::child(paths::topic_configs, create.topic), tree_.nodes[create.topic].config,
-             with_config_changed("", diff_configs({}, create.config)))},
-        create.topic, create.assignment);
+    std::vector<Op> ops;
+    ops.reserve(2);
+    ops.push_back(put(paths::child(paths::topic_configs, create.topic),
+                      nodes_of(create.topic).config, encode_new_config(create.config)));
+    return with_assignment(std::move(ops), create.topic, create.assignment);
   }
 
   Prepared ops_for(const AddPartitions& add) {
@@ -100,7 +93,15 @@ class Batch {
   }
 
   Prepared ops_for(const AlterConfig& alter) {
-    if (is_entity(alter.resource.kind)) return entities_.ops_for(alter);
+    Prepared ops = is_entity(alter.resource.kind) ? entities_.ops_for(alter) : ops_for_topic(alter);
+    if (const auto& held = alter.only_while; ops && held) {
+      ops->push_back({Op::Kind::check, record_path(held->record.name), "",
+                      tree_.others[held->record].version});
+    }
+    return ops;
+  }
+
+  Prepared ops_for_topic(const AlterConfig& alter) {
     const std::string& topic = alter.resource.name;
     const ConfigMap& before = tree_.state.topics.at(topic).config;
     if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
@@ -170,6 +171,12 @@ class Batch {
                            {Op::Kind::create, paths::child(paths::deletions, deletion.topic)}};
   }
 
+  const TopicNodes& nodes_of(const std::string& topic) const {
+    static const TopicNodes none;
+    const TopicNodes* nodes = find_in(tree_.nodes, topic);
+    return nodes ? *nodes : none;
+  }
+
   static Op put(std::string path, const Node& seen, std::string data) {
     return {seen.found == Found::no ? Op::Kind::create : Op::Kind::set, std::move(path),
             std::move(data), seen.version};
@@ -182,7 +189,7 @@ class Batch {
       if (!is_replica_list(replicas))
         return unsent(rejected, to_string(replicas) + " is not a replica list");
     }
-    const Node& node = tree_.nodes[topic].topic;
+    const Node& node = nodes_of(topic).topic;
     ops.push_back(put(paths::child(paths::topics, topic), node,
                       node.found == Found::no ? encode_new_topic(added)
                                               : with_partitions_added(node.data, added)));
@@ -199,10 +206,10 @@ class Batch {
   Prepared with_acls(std::vector<Op> ops) {
     for (Op& op : ops) {
       if (op.kind != Op::Kind::create && op.kind != Op::Kind::create_sequential) continue;
-      const std::string parent = op.path.substr(0, op.path.rfind('/'));
+      const std::string_view parent(op.path.data(), op.path.rfind('/'));
       auto known = acls_.find(parent);
       if (known == acls_.end())
-        known = acls_.emplace(parent, acl_for_children_of(client_, parent)).first;
+        known = acls_.emplace(parent, acl_for_children_of(client_, std::string(parent))).first;
       if (!known->second) return unsent(rejected, known->second.error().message);
       op.acl = *known->second;
       // A user's node may get children before it exists to be asked for its ACL.
@@ -213,46 +220,56 @@ class Batch {
 
   Client& client_;
   const ZooKeeperKafka& kafka_;
+  TopicNames& names_;
   Tree tree_;
   EntityEdits entities_{client_, tree_};
-  std::unordered_map<std::string, std::string> collision_forms_;
+
   RequestedMoves moves_;
   ByName<std::vector<int>> elections_;
   std::set<std::string> groups_;
   ByName<Result<std::shared_ptr<const Acl>>> acls_;
 };
 
-// Gathers the ops of the writes at `members`, and the request that they share, into the first of
-// them. Returns the writes that are now bound to share its outcome.
-std::vector<size_t> merge(std::vector<size_t> members, std::vector<Prepared>& prepared,
-                          const std::function<Prepared()>& request) {
-  std::erase_if(members, [&](size_t i) { return !prepared[i]; });
-  if (members.empty()) return members;
+// The controller takes all the moves in one node and all the elections in another, and a
+// resource's ACLs share a third.
+std::optional<std::string> shared_node_of(const Write& write) {
+  if (is<Reassign>(write)) return paths::reassignment;
+  if (is<ElectLeaders>(write)) return paths::election;
+  if (!is<AlterConfig>(write)) return std::nullopt;
+  const auto binding = acl_binding(resource_of(write));
+  if (!binding) return std::nullopt;
+  const auto path = paths::acl(*binding);
+  return path ? std::optional(*path) : std::nullopt;
+}
+
+// Writes that share a node, and so an outcome.
+struct Sharers {
+  std::vector<size_t> writes;
   std::vector<Op> ops;
-  for (const size_t i : members)
-    std::ranges::move(std::exchange(*prepared[i], {}), std::back_inserter(ops));
-  Prepared& first = prepared[members.front()] = request();
-  if (first) first->insert(first->begin(), ops.begin(), ops.end());
-  return members;
-}
+};
 
-template <typename Type>
-std::vector<size_t> positions_of(std::span<const Write> writes) {
-  std::vector<size_t> positions;
+std::vector<WriteOutcome> commit(std::span<const Write> writes, Batch& batch,
+                                 Transactions&& transactions) {
+  ByName<Sharers> shared;
   for (size_t i = 0; i < writes.size(); ++i) {
-    if (std::holds_alternative<Type>(writes[i])) positions.push_back(i);
+    Prepared ops = batch.prepare(writes[i]);
+    if (const auto node = shared_node_of(writes[i]); node && ops) {
+      shared[*node].writes.push_back(i);
+      std::ranges::move(*ops, std::back_inserter(shared[*node].ops));
+    } else {
+      transactions.add(i, std::move(ops));
+    }
   }
-  return positions;
-}
-
-ByName<std::vector<size_t>> positions_by_acl_node(std::span<const Write> writes) {
-  ByName<std::vector<size_t>> positions;
-  for (const size_t i : positions_of<AlterConfig>(writes)) {
-    const auto binding = acl_binding(resource_of(writes[i]));
-    if (!binding) continue;
-    if (const auto path = paths::acl(*binding)) positions[*path].push_back(i);
+  for (const auto& [node, sharers] : shared) {
+    Prepared ops = batch.ops_for_shared(node);
+    if (ops) ops->insert(ops->begin(), sharers.ops.begin(), sharers.ops.end());
+    transactions.add(sharers.writes.front(), std::move(ops));
   }
-  return positions;
+  std::vector<WriteOutcome> outcomes = std::move(transactions).finish();
+  for (const auto& [node, sharers] : shared) {
+    for (const size_t i : sharers.writes) outcomes[i] = outcomes[sharers.writes.front()];
+  }
+  return outcomes;
 }
 
 }  // namespace
@@ -271,21 +288,12 @@ std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) 
     guards.push_back({Op::Kind::check, *node});
   }
 
-  Batch batch(*client_, kafka_, std::move(*tree));
+  Batch batch(*client_, kafka_, names_, std::move(*tree));
   if (auto read = batch.read(writes); !read) return {writes.size(), {retry, read.error().message}};
-  std::vector<Prepared> prepared;
-  prepared.reserve(writes.size());
-  for (const Write& write : writes) prepared.push_back(batch.prepare(write));
-  std::vector<std::vector<size_t>> merged = {
-      merge(positions_of<Reassign>(writes), prepared, [&] { return batch.reassignment_request(); }),
-      merge(positions_of<ElectLeaders>(writes), prepared,
-            [&] { return batch.election_request(); })};
-  for (const auto& node : positions_by_acl_node(writes))
-    merged.push_back(merge(node.second, prepared, [&] { return batch.acl_request(node.first); }));
-
-  std::vector<WriteOutcome> outcomes = commit(*client_, guards, std::move(prepared));
-  for (const std::vector<size_t>& members : merged) {
-    for (const size_t member : members) outcomes[member] = outcomes[members.front()];
+  std::vector<WriteOutcome> outcomes =
+      commit(writes, batch, Transactions(*client_, std::move(guards), writes.size()));
+  for (size_t i = 0; i < writes.size(); ++i) {
+    if (is<CreateTopic>(writes[i]) && outcomes[i].kind != accepted) names_.forget();
   }
   return outcomes;
 }

@@ -6,6 +6,7 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/ports.h"
 #include "zk/client.h"
+#include "zk/topic_names.h"
 
 namespace topickeeper::zk {
 
@@ -20,11 +21,14 @@ class ZooKeeperWriter : public Writer {
   void fence_with(std::function<std::optional<std::string>()> fence) { fence_ = std::move(fence); }
 
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
+  // Every write is conditional, so an old read does no harm, and ZooKeeper idles between batches.
+  size_t batch_size() const override { return 20000; }
 
  private:
   std::shared_ptr<Client> client_;
   ZooKeeperKafka kafka_;
   std::function<std::optional<std::string>()> fence_;
+  TopicNames names_;
 };
 
 }  // namespace topickeeper::zk

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -54,6 +55,12 @@ int partition_of(const std::string& key, size_t count) {
     throw std::invalid_argument("its partitions are not numbered from 0 without gaps");
   }
   return static_cast<int>(*partition);
+}
+
+void append_quoted(std::string& data, const std::string& text) {
+  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, plain)) return append_all(data, "\"", text, "\"");
+  data += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 void read_moves(const Json& json, TopicNode& node) {
@@ -177,11 +184,28 @@ Result<RequestedMoves> decode_reassignment(std::string_view data) {
 
 std::string encode_new_topic(const Assignment& assignment) {
   std::string data = R"({"version":1,"partitions":{)";
-  for (size_t partition = 0; partition < assignment.size(); ++partition) {
-    data.append(partition == 0 ? "\"" : ",\"").append(std::to_string(partition)).append("\":[");
-    data.append(join(assignment[partition], ",")).append("]");
+  data.reserve(data.size() + assignment.size() * std::string_view(R"("99":[1,2,3],)").size());
+  for (int partition = 0; partition < count_of(assignment); ++partition) {
+    data += partition == 0 ? "\"" : "],\"";
+    append_number(data, partition);
+    data += "\":[";
+    append_joined(data, assignment[partition], ",");
   }
-  return data.append("}}");
+  data += "]}}";
+  return data;
+}
+
+std::string encode_new_config(const ConfigMap& config) {
+  std::string data = R"({"config":{)";
+  std::string_view separator;
+  for (const auto& [key, value] : config) {
+    data += std::exchange(separator, ",");
+    append_quoted(data, key);
+    data += ':';
+    append_quoted(data, value);
+  }
+  data += R"(},"version":1})";
+  return data;
 }
 
 std::string with_partitions_added(std::string_view data, const Assignment& added) {

@@ -60,6 +60,7 @@ Result<PartitionHealth> decode_partition_state(std::string_view data);
 Result<RequestedMoves> decode_reassignment(std::string_view data);
 
 std::string encode_new_topic(const Assignment& assignment);
+std::string encode_new_config(const ConfigMap& config);
 
 // `data` is the node as it is, which must decode. A config may also be empty.
 std::string with_partitions_added(std::string_view data, const Assignment& added);

@@ -30,14 +30,18 @@ Result<Planned> load_saved_plan(const ApplyFlags& flags) {
   return job;
 }
 
+// The manifests are let go of, and leave their memory to the executor.
+Result<Planned> plan_anew(const ApplyFlags& flags) {
+  ManifestRun run;
+  return plan_from_manifests(flags.planning, run);
+}
+
 Result<Exit> run_apply(const ApplyFlags& flags) {
   if (!flags.yes && !can_ask()) {
     return fail(Error{"apply needs approval, and there is no terminal to ask at",
                       "pass --yes to approve in advance"});
   }
-  ManifestRun run;
-  auto planned =
-      flags.plan_file.empty() ? plan_from_manifests(flags.planning, run) : load_saved_plan(flags);
+  auto planned = flags.plan_file.empty() ? plan_anew(flags) : load_saved_plan(flags);
   if (!planned) return fail(planned.error());
   return approve_and_execute(std::move(*planned), flags.execution, !flags.yes);
 }

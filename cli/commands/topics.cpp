@@ -107,7 +107,7 @@ Result<std::vector<std::string>> matching_topics(const TopicsFlags& flags, const
     if (is_bare_delete_marker(topic) ||
         (flags.exclude_internal && contains(internal_to_kafka, name)))
       continue;
-    if (pattern->matches_whole(name)) {
+    if (flags.topic.empty() || pattern->matches_whole(name)) {
       names.push_back(name);
     } else {
       others.push_back(name);

@@ -92,7 +92,7 @@ Result<OffsetTargets> flag_targets(const GroupDirectory& directory, const ResetR
   for (const auto& [topic, partitions] : request.topics) {
     for (const int partition : partitions) targets[{topic, partition}] = request.target;
     if (!partitions.empty() || !directory.brokers) continue;
-    const auto count = directory.brokers->logs->count_partitions(topic);
+    const auto count = directory.brokers->logs->count_partitions(topic, Duration());
     if (!count) return fail(count.error());
     for (int partition = 0; partition < *count; ++partition) {
       targets[{topic, partition}] = request.target;

@@ -99,8 +99,12 @@ Result<void> check_written_value(const std::string& key, const std::string& stor
 
 std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
   std::vector<ConfigProblem> problems;
-  const auto least_lag = parse_integer(effective_value(overrides, "min.compaction.lag.ms"));
-  const auto most_lag = parse_integer(effective_value(overrides, "max.compaction.lag.ms"));
+  const auto declared = [&](std::string_view key) {
+    return overrides.contains(key) ? parse_integer(effective_value(overrides, key)) : std::nullopt;
+  };
+  // Their defaults, 0 and for ever, suit any value of the other.
+  const auto least_lag = declared("min.compaction.lag.ms");
+  const auto most_lag = declared("max.compaction.lag.ms");
   if (least_lag && most_lag && *least_lag > *most_lag) {
     problems.push_back(
         {"min.compaction.lag.ms",

@@ -214,8 +214,9 @@ static_assert(std::ranges::is_sorted(topic_configs, {}, &Entry::key));
 std::span<const Entry> entries() { return topic_configs; }
 
 const Entry* find_entry(std::string_view key) {
-  const auto* found = std::ranges::lower_bound(topic_configs, key, {}, &Entry::key);
-  return found != topic_configs.end() && found->key == key ? found : nullptr;
+  // Few keys have the same length, so this seldom compares any text.
+  const auto* found = std::ranges::find(topic_configs, key, &Entry::key);
+  return found != topic_configs.end() ? found : nullptr;
 }
 
 }  // namespace topickeeper::catalogue

@@ -31,8 +31,12 @@ class AdminLogs final : public Logs {
  public:
   explicit AdminLogs(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
-  Result<int> count_partitions(const std::string& topic) override {
-    const auto views = view_agreed_topics(*client_, std::array{topic}, Configs::without);
+  Result<int> count_partitions(const std::string& topic, Duration patience) override {
+    const auto look = [&] {
+      return view_agreed_topics(*client_, std::array{topic}, Configs::without);
+    };
+    auto views = look();
+    for (Backoff backoff(patience); views && views->empty() && backoff.wait();) views = look();
     return readable_view(views, topic).map([](const TopicView* view) {
       return count_of(view->leaders);
     });

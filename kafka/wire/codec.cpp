@@ -58,7 +58,7 @@ void Codec::signed_varint(int64_t& value) {
   value = static_cast<int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
-int64_t Codec::length(int64_t value, size_t classic_width) {
+int64_t Codec::any_length(int64_t value, size_t classic_width) {
   const int64_t given = value;
   if (flexible_) {
     auto plus_one = static_cast<uint64_t>(value + 1);
@@ -97,8 +97,7 @@ void Codec::field(Uuid& value) {
   for (uint8_t& byte : value.bytes) field(byte);
 }
 
-void Codec::tagged_fields() {
-  if (!flexible_) return;
+void Codec::any_tagged_fields() {
   uint64_t count = 0;
   varint(count);
   for (; count > 0 && ok_; --count) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -63,20 +64,29 @@ class Codec {
   void unused(int first = 0) {
     if (version_ >= first) (blank<Types>(), ...);
   }
-  // An array, of which a reader keeps only what `keep` accepts, and allocates for nothing else.
-  template <typename Item, typename Keep>
-  void filtered(std::vector<Item>& items, Keep keep) {
+  // An array, of which a reader keeps only the items whose `Glimpse` is `wanted()`. That is the
+  // same item with most of its fields unused, so nothing is allocated for the others.
+  template <typename Glimpse, typename Item>
+  void filtered(std::vector<Item>& items) {
     if (!reading_) return field(items);
-    Item item;
+    items.clear();
     for (int64_t left = length(0, sizeof(int32_t)); left > 0 && ok_; --left) {
-      field(item);
-      if (keep(item)) items.push_back(item);
+      const std::string_view start = input_;
+      Glimpse glimpse;
+      field(glimpse);
+      if (!glimpse.wanted()) continue;
+      input_ = start;
+      field(items.emplace_back());
     }
   }
   void throttle_time() { field(throttle_ms_); }
 
   // None is written, and those read are passed over.
-  void tagged_fields();
+  void tagged_fields() {
+    if (!flexible_) return;
+    if (reading_ && input_.starts_with('\0')) return input_.remove_prefix(1);
+    any_tagged_fields();
+  }
   void varint(uint64_t& value);
   void signed_varint(int64_t& value);
 
@@ -131,6 +141,10 @@ class Codec {
   }
   template <typename Type>
   void blank() {
+    if (std::same_as<Type, std::string> && reading_) {
+      input_.remove_prefix(std::max<int64_t>(length(0, sizeof(int16_t)), 0));
+      return;
+    }
     Type value{};
     field(value);
   }
@@ -145,7 +159,17 @@ class Codec {
 
   // Each returns what was read, or else what it was given. A length of -1 is null.
   uint64_t big_endian(uint64_t value, size_t width);
-  int64_t length(int64_t value, size_t classic_width);
+  int64_t length(int64_t value, size_t classic_width) {
+    // Nearly every length in a reply takes one byte.
+    const int plus_one = reading_ && flexible_ && ok_ && !input_.empty()
+                             ? static_cast<uint8_t>(input_.front())
+                             : 0x80;
+    if (plus_one >= 0x80 || plus_one > std::ssize(input_)) return any_length(value, classic_width);
+    input_.remove_prefix(1);
+    return plus_one - 1;
+  }
+  int64_t any_length(int64_t value, size_t classic_width);
+  void any_tagged_fields();
 
   void text(std::string& value, size_t classic_width);
   void content(std::string& value, int64_t size);

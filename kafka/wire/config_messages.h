@@ -65,10 +65,21 @@ struct DescribeConfigs {
 
 // The same request. Brokers answer with every key of every topic, and few of those are overrides.
 struct DescribeTopicOverrides : DescribeConfigs {
+  struct Glimpse {
+    int8_t source = 0;
+    bool wanted() const { return source == topic_override; }
+    void fields(Codec& c) {
+      c.unused<std::string, std::string, bool>();
+      c(source);
+      c.unused<bool, std::vector<Synonym>>();
+      c.unused<int8_t, std::string>(3);
+    }
+  };
+
   struct Overridden : Described {
     void fields(Codec& c) {
       c(status.code, status.message, type, name);
-      c.filtered(entries, [](const Entry& entry) { return entry.source == topic_override; });
+      c.filtered<Glimpse>(entries);
     }
   };
 

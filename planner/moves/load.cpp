@@ -15,13 +15,16 @@ std::vector<BrokerLoad> broker_loads(const State& state, const std::vector<Actio
       if (!replicas.empty()) (loads[replicas.front()].*when).leaders += sign;
     }
   };
-  for (const auto& [name, topic] : state.topics) {
-    count(topic.assignment, &BrokerLoad::before, 1);
-    count(topic.settled_assignment(), &BrokerLoad::after, 1);
-  }
+  for (const auto& [name, topic] : state.topics) count(topic.assignment, &BrokerLoad::before, 1);
+  for (auto& [id, load] : loads) load.after = load.before;
   const auto change = [&](const Assignment& assignment, int sign) {
     count(assignment, &BrokerLoad::after, sign);
   };
+  for (const auto& [name, topic] : state.topics) {
+    if (topic.moving.empty()) continue;
+    change(topic.assignment, -1);
+    change(topic.settled_assignment(), 1);
+  }
   const auto visitor = Overloaded{
       [&](const CreateTopic& create) { change(create.assignment, 1); },
       [&](const AddPartitions& add) { change(add.added, 1); },

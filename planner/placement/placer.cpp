@@ -1,8 +1,7 @@
 #include "planner/placement/placer.h"
 
 #include <algorithm>
-#include <array>
-#include <limits>
+#include <tuple>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -21,17 +20,17 @@ struct Seat {
   std::vector<int> follows{};  // by seat: this topic's partitions that it backs up for that leader
 };
 
-using Seats = std::vector<int>;  // indexes into the pool; a partition's leader comes first
+using Seats = Replicas;  // indexes into the pool; a partition's leader comes first
 
 // Soft constraints rank the brokers that the hard ones leave. The lowest rank wins, and each
 // element breaks the ties of those before it. A topic is spread before the cluster is evened, or
 // one new broker would take all of a new topic's traffic.
 auto leader_rank(const Seat& seat) {
-  return std::array{seat.topic_leaders, seat.leaders, seat.topic_replicas, seat.replicas};
+  return std::tuple{seat.topic_leaders, seat.leaders, seat.topic_replicas, seat.replicas};
 }
 
 auto follower_rank(const Seat& seat, int same_rack, int leader) {
-  return std::array{same_rack, seat.topic_replicas, seat.replicas, seat.follows[leader]};
+  return std::tuple{same_rack, seat.topic_replicas, seat.replicas, seat.follows[leader]};
 }
 
 class TopicPlacement {
@@ -55,17 +54,13 @@ class TopicPlacement {
       }
     }
     // The last partitions can be cornered into a poor choice; earlier ones then make room.
-    for (int pass = 0; pass < 4 && improve(partitions); ++pass) {
+    const int passes = count_of(pool_) > replication_factor ? 4 : 0;
+    for (int pass = 0; pass < passes && improve(partitions); ++pass) {
     }
-
-    Assignment assignment;
-    assignment.reserve(partitions.size());
-    for (const Seats& seats : partitions) {
-      Replicas& replicas = assignment.emplace_back();
-      replicas.reserve(seats.size());
-      for (const int seat : seats) replicas.push_back(pool_[seat].id);
+    for (Seats& seats : partitions) {
+      for (int& seat : seats) seat = pool_[seat].id;
     }
-    return assignment;
+    return partitions;
   }
 
  private:
@@ -86,10 +81,10 @@ class TopicPlacement {
                            chosen.front());
     };
     int best = incumbent;
-    auto best_rank = best < 0 ? decltype(rank(0)){std::numeric_limits<int>::max()} : rank(best);
+    auto best_rank = rank(std::max(best, 0));
     for (int seat = 0; seat < count_of(pool_); ++seat) {
-      if (contains(chosen, seat)) continue;
-      if (const auto seat_rank = rank(seat); seat_rank < best_rank) {
+      if (std::ranges::count(chosen, seat) > 0) continue;
+      if (const auto seat_rank = rank(seat); best < 0 || seat_rank < best_rank) {
         best = seat;
         best_rank = seat_rank;
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 #include "base/lookup.h"
 #include "cluster/topic_name.h"
@@ -71,13 +72,19 @@ std::string how_to_allow(Rule rule, const Objection& objection) {
 RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
                          const PlanOptions& options, const std::vector<TopicDiff>& diffs) {
   RuleContext context{state, resumption, orphans, options};
-  auto& names = context.names_by_collision_form;
+  std::unordered_map<std::string, std::string_view> first_of_form;
   for (const TopicDiff& diff : diffs) {
-    if (diff.creates) names[collision_form(diff.spec.name)].push_back(diff.spec.name);
+    if (!diff.creates) continue;
+    const std::string& name = diff.spec.name;
+    const auto [first, alone] = first_of_form.emplace(collision_form(name), name);
+    if (alone) continue;
+    context.collisions.emplace(name, first->second);
+    context.collisions.emplace(first->second, name);
   }
-  if (names.empty()) return context;
+  if (first_of_form.empty()) return context;
   for (const auto& [name, topic] : state.topics) {
-    if (auto* alike = find_in(names, collision_form(name))) alike->push_back(name);
+    if (const auto* first = find_in(first_of_form, collision_form(name)))
+      context.collisions.emplace(*first, name);
   }
   return context;
 }

@@ -17,7 +17,8 @@ struct RuleContext {
   const Resumption& resumption;
   const Orphans& orphans;
   const PlanOptions& options;
-  ByName<std::vector<std::string>> names_by_collision_form{};  // live and about to be created
+  // For each new topic whose name collides, the first other such name, new or else live.
+  ByName<std::string> collisions{};
 };
 
 RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,

@@ -54,14 +54,11 @@ Objections busy(const TopicDiff& diff, const RuleContext& context) {
 }
 
 Objections name_collision(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.creates) return {};
   const std::string& name = diff.spec.name;
-  for (const std::string& other : context.names_by_collision_form.at(collision_form(name))) {
-    if (other == name) continue;
-    return {{fmt::format("'{}' collides with '{}': Kafka does not tell '.' from '_'", name, other),
-             "choose another name", diff.spec.where}};
-  }
-  return {};
+  const std::string* other = find_in(context.collisions, name);
+  if (!other) return {};
+  return {{fmt::format("'{}' collides with '{}': Kafka does not tell '.' from '_'", name, *other),
+           "choose another name", diff.spec.where}};
 }
 
 Objections incomplete(const TopicDiff& diff, const RuleContext& context) {

@@ -61,6 +61,23 @@ ClusterView::News ClusterView::refresh(Instant now) {
   return resync ? News::unchanged : News::none;
 }
 
+Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
+                               const std::function<Result<void>(const State&)>& use) {
+  std::vector<std::string> unlisted;
+  for (const auto& [kind, name] : needs.resources) {
+    if (kind == ResourceKind::topic && !state_->topics.contains(name)) unlisted.push_back(name);
+  }
+  // The topics are lent, since copying them would take longer than planning.
+  ByName<TopicState> topics = std::exchange(state_->topics, {});
+  State whole = *state_;
+  whole.topics = std::move(topics);
+  Result<void> used =
+      read_needs(reader_, inspector, needs, whole).and_then([&] { return use(whole); });
+  for (const std::string& name : unlisted) whole.topics.erase(name);
+  state_->topics = std::move(whole.topics);
+  return used;
+}
+
 Result<State> ClusterView::pinned(Result<State> read) const {
   if (!read) return read;
   return check_cluster_id(*read, pinned_id_).map([&] { return std::move(*read); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -42,6 +43,10 @@ class ClusterView {
 
   // Null until the first read, and while `problem` says why the last one failed.
   const State* state() const { return state_ && problem_.empty() ? &*state_ : nullptr; }
+  // Calls `use` on the state together with what `needs` asks for, which is not kept.
+  // Precondition: there is a state.
+  Result<void> with(const Needs& needs, Inspector& inspector,
+                    const std::function<Result<void>(const State&)>& use);
   const std::string& problem() const { return problem_; }
   Instant next_due() const;
 

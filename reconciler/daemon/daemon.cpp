@@ -24,6 +24,8 @@ class LeaderOnlyWriter : public Writer {
     return {writes.size(), {WriteOutcome::Kind::retry, "this replica no longer leads"}};
   }
 
+  size_t batch_size() const override { return writer_->batch_size(); }
+
  private:
   std::shared_ptr<Writer> writer_;
   std::function<bool()> still_leads_;
@@ -124,9 +126,9 @@ void Daemon::withdraw(const std::string& why) {
 }
 
 Result<void> Daemon::pass() {
-  State state = *view_.state();
+  const State& listed = *view_.state();
   options_.plan.now = epoch_ms(wall_);
-  const std::vector<PauseRecord> pauses = active_pauses(state, options_.plan.now);
+  const std::vector<PauseRecord> pauses = active_pauses(listed, options_.plan.now);
   if (pauses != std::exchange(pauses_, pauses)) {
     withdraw("the pauses have changed");
     return {};
@@ -136,14 +138,16 @@ Result<void> Daemon::pass() {
         next_pass_, now_ + std::min(Duration(pause.until - options_.plan.now), options_.interval));
   }
 
+  const size_t listed_topics = listed.topics.size();
+  return view_.with(needs(revision_->desired, listed, options_.plan), *ports_.backend.inspector,
+                    [&](const State& state) {
+                      saw_unlisted_topics_ = state.topics.size() != listed_topics;
+                      return plan_against(state);
+                    });
+}
+
+Result<void> Daemon::plan_against(const State& state) {
   const Desired& desired = revision_->desired;
-  const Backend& backend = ports_.backend;
-  if (auto read = read_needs(*backend.reader, *backend.inspector,
-                             needs(desired, state, options_.plan), state);
-      !read) {
-    return read;
-  }
-  saw_unlisted_topics_ = state.topics.size() != view_.state()->topics.size();
   view_.also_follow(entities_to_read(desired, state, options_.plan));
   Plan plan = make_plan(desired, state, options_.plan);
   status_.ready = true;
@@ -182,14 +186,11 @@ void Daemon::dispatch(Plan plan) {
     const ResourceKey resource = resource_of(*first);
     const auto last = std::find_if(first, actions.end(),
                                    [&](const Action& a) { return resource_of(a) != resource; });
-    const auto admitted =
-        static_cast<ptrdiff_t>(admit({first, last}, writing.erase(resource) > 0, moving));
-    // What follows a move is in the hands of its executor, however far the move looks.
-    const bool in_hand = resource.kind == ResourceKind::topic && unfinished.contains(resource.name);
-    const auto waits = [&](const Action& a) {
-      return in_hand && !std::holds_alternative<AlterConfig>(a);
-    };
-    plan.actions.insert(plan.actions.end(), first, std::find_if(first, first + admitted, waits));
+    const Occupied occupied{
+        .writing = writing.erase(resource) > 0,
+        .unfinished = resource.kind == ResourceKind::topic && unfinished.contains(resource.name),
+        .moving = moving};
+    std::copy_n(first, admit({first, last}, occupied), std::back_inserter(plan.actions));
     differing.insert(resource);
     first = last;
   }
@@ -200,14 +201,14 @@ void Daemon::dispatch(Plan plan) {
   if (!plan.actions.empty()) start(std::move(plan));
 }
 
-size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving) {
+size_t Daemon::admit(std::span<const Action> actions, const Occupied& occupied) {
   Drift& drift = status_.drift.emplace_back(
       Drift{resource_of(actions.front()), Drift::State::applying, summarise_all(actions)});
   if (const std::string* failure = restraint_.failure_of(drift.resource)) {
     drift.state = Drift::State::failing;
     drift.detail = *failure;
   }
-  if (writing) return 0;
+  if (occupied.writing) return 0;
   // A standby runs the wait before a delete too, so a fail-over does not start it again.
   if (auto hold = restraint_.hold(actions, options_.plan.settings.delete_after, now_)) {
     drift = {drift.resource, hold->state, std::move(hold->reason),
@@ -228,8 +229,13 @@ size_t Daemon::admit(std::span<const Action> actions, bool writing, bool moving)
     return 0;
   }
   // One executor moves at a time, so the wave limits hold and none clears a throttle that another
-  // is setting. What comes before a move need not wait.
-  return moving ? std::ranges::find_if(actions, concerns_moves) - actions.begin() : actions.size();
+  // is setting. What comes before a move need not wait. What follows one is in the hands of its
+  // executor, however far the move looks.
+  const auto waits = [&](const Action& action) {
+    return (occupied.moving && concerns_moves(action)) ||
+           (occupied.unfinished && !std::holds_alternative<AlterConfig>(action));
+  };
+  return std::ranges::find_if(actions, waits) - actions.begin();
 }
 
 void Daemon::start(Plan plan) {

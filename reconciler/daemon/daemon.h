@@ -39,6 +39,13 @@ class Daemon {
   Instant step(Instant now, WallTime wall);
 
  private:
+  // What the runs under way are doing, as it bears on one resource.
+  struct Occupied {
+    bool writing = false;     // to it
+    bool unfinished = false;  // with it
+    bool moving = false;      // any replicas
+  };
+
   struct Run {
     std::unique_ptr<Executor> executor;
     Pace pace{};
@@ -51,9 +58,10 @@ class Daemon {
   void withdraw(const std::string& why);
 
   Result<void> pass();
+  Result<void> plan_against(const State& state);
   void dispatch(Plan plan);
   // How many of one resource's actions may start now. Says why in the status, if not all.
-  size_t admit(std::span<const Action> actions, bool writing, bool moving);
+  size_t admit(std::span<const Action> actions, const Occupied& occupied);
   void start(Plan plan);
   void ended(const Action& action, const Outcome& outcome, const std::string& revision);
   void step_runs();

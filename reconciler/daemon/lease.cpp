@@ -4,12 +4,12 @@
 #include <condition_variable>
 #include <ctime>
 #include <mutex>
-#include <random>
 #include <thread>
 #include <utility>
 
 #include <unistd.h>
 
+#include "base/text.h"
 #include "reconciler/daemon/lease_api.h"
 
 namespace topickeeper::lease {
@@ -33,8 +33,7 @@ Uptime uptime() {
 std::string unique_identity() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  std::random_device random;
-  return fmt::format("{}_{:08x}{:08x}", host.data(), random(), random());
+  return fmt::format("{}_{}", host.data(), random_word());
 }
 
 class Candidate final : public Election {

@@ -262,16 +262,15 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
   if (idle.empty()) return;
   std::vector<ResourceKey> brokers;
   const Result<State> throttles = read_throttles_to_restore(jobs, brokers);
-  Stage configs;
-  Stage records;
-  if (!throttles) return file_throttle_writes(fail(throttles.error()), idle, configs, records);
+  ThrottleStages restoring;
+  if (!throttles) return restoring.add(fail(throttles.error()), idle);
 
   std::vector<Stage> elections;
   size_t room = 0;
   Stage moves;
   for (MoveJob* job : idle) {
     const std::string& topic = job->action.topic;
-    file_throttle_writes(restore_throttles(topic_key(topic), *throttles), {job}, configs, records);
+    restoring.add(restore_throttles(topic_key(topic), *throttles).map(writes_to_restore), {job});
     if (job->keep_record) continue;
     for (const int partition : partitions_to_elect(job->action, fresh)) {
       if (room-- == 0) {
@@ -287,8 +286,8 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
     const auto stored = value_in(throttles->records, key.name);
     if (stored && job->action.postponed.empty()) moves.push_back({PutRecord{key, stored}, {job}});
   }
-  restore_rates(brokers, idle, *throttles, configs, records);
-  stages_ = {std::move(configs), std::move(records)};
+  restore_rates(brokers, idle, *throttles, restoring);
+  std::move(restoring).queue_in(stages_);
   std::ranges::move(elections, std::back_inserter(stages_));
   stages_.push_back(std::move(moves));
 }

@@ -24,7 +24,7 @@ struct MoverOptions {
 //
 //   record the moves
 //   each wave:  record the throttles found, set throttles, start the moves, wait
-//   each topic: elect leaders, restore throttles, remove their records, remove the move's record
+//   each topic: restore throttles, remove their records, elect leaders, remove the move's record
 class Mover {
  public:
   Mover(const Backend& backend, MoverOptions options);
@@ -50,6 +50,17 @@ class Mover {
   };
   using Stage = std::vector<Errand>;  // made side by side; the next stage waits for all of it
 
+  // The writes to many throttles, step by step.
+  struct ThrottleStages {
+    Stage records;
+    Stage configs;
+    Stage removals;
+
+    // If the writes are not known, their jobs fail.
+    void add(Result<ThrottleWrites> writes, const Jobs& jobs);
+    void queue_in(std::deque<Stage>& stages) &&;
+  };
+
   bool decide(Instant now);
   void begin_stage();
   Jobs jobs_in_view();
@@ -62,11 +73,10 @@ class Mover {
   bool throttle_inherited(const Jobs& jobs);
   void throttle(const Stage& starts);
   void restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs, const State& fresh,
-                     Stage& configs, Stage& records);
+                     ThrottleStages& stages);
   void wind_up(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
-  static void file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
-                                   Stage& records);
+
   void end(const Jobs& jobs);
 
   Backend backend_;

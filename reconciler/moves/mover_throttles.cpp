@@ -7,8 +7,7 @@
 // The mover's part that sets throttles and puts them back.
 namespace topickeeper {
 
-void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs, Stage& configs,
-                                 Stage& records) {
+void Mover::ThrottleStages::add(Result<ThrottleWrites> writes, const Jobs& jobs) {
   if (!writes) {
     for (MoveJob* job : jobs) {
       job->halted = true;
@@ -16,8 +15,15 @@ void Mover::file_throttle_writes(Result<ThrottleWrites> writes, const Jobs& jobs
     }
     return;
   }
-  if (writes->config) configs.push_back({std::move(*writes->config), jobs});
   if (writes->record) records.push_back({std::move(*writes->record), jobs});
+  if (writes->config) configs.push_back({std::move(*writes->config), jobs});
+  if (writes->removal) removals.push_back({std::move(*writes->removal), jobs});
+}
+
+void Mover::ThrottleStages::queue_in(std::deque<Stage>& stages) && {
+  for (Stage* stage : {&records, &configs, &removals}) {
+    if (!stage->empty()) stages.push_back(std::move(*stage));
+  }
 }
 
 // A wave that an earlier run started goes on at this run's rate.
@@ -50,30 +56,22 @@ void Mover::throttle(const Stage& starts) {
     wanted.insert(wanted.end(), {broker_key(id), throttle_record_key(broker_key(id))});
   }
   const Result<State> fresh = read(jobs, wanted);
-  Stage configs;
-  Stage records;
-  if (!fresh) return file_throttle_writes(fail(fresh.error()), jobs, configs, records);
+  ThrottleStages stages;
+  if (!fresh) return stages.add(fail(fresh.error()), jobs);
 
   const auto& [rate, shared] = options_.throttle;
-  if (rate == 0) {
-    for (MoveJob* job : jobs) {
-      file_throttle_writes(restore_throttles(topic_key(job->action.topic), *fresh), {job}, configs,
-                           records);
-    }
-    stages_.insert(stages_.end(), {std::move(configs), std::move(records)});
-    return;
-  }
   for (MoveJob* job : jobs) {
-    file_throttle_writes(throttle_topic(job->action.topic, job->action.moves, *fresh), {job},
-                         configs, records);
+    const std::string& topic = job->action.topic;
+    stages.add(rate == 0 ? restore_throttles(topic_key(topic), *fresh).map(writes_to_restore)
+                         : throttle_topic(topic, job->action.moves, *fresh),
+               {job});
   }
   for (const auto& [id, needing] : brokers) {
-    if (!fresh->brokers.contains(id)) continue;
+    if (rate == 0 || !fresh->brokers.contains(id)) continue;
     throttled_brokers_.insert(id);
-    file_throttle_writes(throttle_broker(id, rate, shared.contains(id), *fresh), needing, configs,
-                         records);
+    stages.add(throttle_broker(id, rate, shared.contains(id), *fresh), needing);
   }
-  stages_.insert(stages_.end(), {std::move(records), std::move(configs)});
+  std::move(stages).queue_in(stages_);
 }
 
 // Brokers' rates serve every move, so they are restored with the last: when this run has no other
@@ -104,10 +102,10 @@ Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
 }
 
 void Mover::restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
-                          const State& fresh, Stage& configs, Stage& records) {
+                          const State& fresh, ThrottleStages& stages) {
   for (const ResourceKey& broker : brokers) {
     if (auto writes = restore_throttles(broker, fresh)) {
-      file_throttle_writes(std::move(writes), jobs, configs, records);
+      stages.add(writes_to_restore(std::move(*writes)), jobs);
     } else if (std::ranges::any_of(throttled_brokers_,
                                    [&](BrokerId id) { return broker_key(id) == broker; })) {
       // Its record stays for a later run, and the other brokers are cleared all the same.

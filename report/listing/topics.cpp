@@ -70,27 +70,26 @@ std::vector<DescribedTopic> described_topics(std::span<const std::string> names,
   return shown;
 }
 
-std::string topic_columns(const DescribedTopic& described) {
+void append_topic_columns(std::string& text, const DescribedTopic& described) {
   const TopicState& topic = described.topic;
-  std::vector<std::string> configs;
-  for (const auto& [key, value] : topic.config) configs.push_back(fmt::format("{}={}", key, value));
-  return fmt::format("Topic: {}{}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}",
-                     printable(described.name),
-                     topic.identity.id.empty() ? "" : "\tTopicId: " + printable(topic.identity.id),
-                     topic.assignment.size(), described.replication_factor,
-                     printable(join(configs, ",")));
+  append_all(text, "Topic: ", printable(described.name));
+  if (!topic.identity.id.empty()) append_all(text, "\tTopicId: ", printable(topic.identity.id));
+  append_all(text, "\tPartitionCount: ", std::to_string(topic.assignment.size()),
+             "\tReplicationFactor: ", std::to_string(described.replication_factor), "\tConfigs: ");
+  std::string_view separator;
+  for (const auto& [key, value] : topic.config)
+    append_all(text, std::exchange(separator, ","), printable(key), "=", printable(value));
 }
 
-std::string partition_columns(const std::string& name, const PartitionRow& row) {
-  std::string text =
-      fmt::format("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}", printable(name),
-                  row.partition, row.leader == no_leader ? "none" : std::to_string(row.leader),
-                  join(row.replicas, ","), join(row.in_sync, ","));
+void append_partition_columns(std::string& text, const std::string& name, const PartitionRow& row) {
+  append_all(text, "\tTopic: ", printable(name), "\tPartition: ", std::to_string(row.partition),
+             "\tLeader: ", row.leader == no_leader ? "none" : std::to_string(row.leader),
+             "\tReplicas: ", join(row.replicas, ","), "\tIsr: ", join(row.in_sync, ","));
   if (row.moving) {
-    text += fmt::format("\tAdding Replicas: {}\tRemoving Replicas: {}", join(row.adding, ","),
-                        join(row.removing, ","));
+    append_all(text, "\tAdding Replicas: ", join(row.adding, ","),
+               "\tRemoving Replicas: ", join(row.removing, ","));
   }
-  return text + "\tElr: N/A\tLastKnownElr: N/A";
+  text += "\tElr: N/A\tLastKnownElr: N/A";
 }
 
 ListingJson partition_fields(const PartitionRow& row) {
@@ -125,9 +124,14 @@ std::string topic_description_text(std::span<const std::string> names, const Sta
   std::string text;
   for (const DescribedTopic& described : described_topics(names, state, filters)) {
     const char* ending = described.topic.deleting ? "\tMarkedForDeletion: true\n" : "\n";
-    if (!filters.picks_partitions()) text += topic_columns(described) + ending;
-    for (const PartitionRow& row : described.rows)
-      text += partition_columns(described.name, row) + ending;
+    if (!filters.picks_partitions()) {
+      append_topic_columns(text, described);
+      text += ending;
+    }
+    for (const PartitionRow& row : described.rows) {
+      append_partition_columns(text, described.name, row);
+      text += ending;
+    }
   }
   return text;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <string>
 #include <vector>
 
@@ -38,7 +39,7 @@ struct IncludedFile {
 
 // What the reader of a format adds to, for each document.
 struct Declarations {
-  std::vector<Declaration> topics{};
+  std::list<Declaration> topics{};  // Each is large, and slow to move.
   std::vector<EntityDeclaration> entities{};
   ByName<Location> clusters{};  // each name that is mentioned, and where first
   std::vector<SharedValues> shared{};

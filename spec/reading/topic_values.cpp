@@ -141,7 +141,7 @@ bool check_config_key(const Node& key, Source& source) {
     return false;
   }
   if (matches_any_glob(source.extra_configs, *name)) return true;
-  // Judging is slow and one warning a file is enough, but each use of a mistake is shown.
+  // Judging is slow and one warning for many topics is enough, but each use of a mistake is shown.
   const auto earlier = value_in(source.judged_config_keys, *name);
   if (earlier.value_or(false)) return true;
   if (source.findings.full()) return false;

@@ -18,6 +18,8 @@ bool is_merge_key(const Node& key) { return key.text().data() == merge_key_text.
 // A map's entries, each key once. Only a large map is worth an index.
 class UniqueEntries {
  public:
+  explicit UniqueEntries(size_t expected) { entries_.reserve(expected); }
+
   // Returns the entry that already has the key, or null once it is added.
   const Entry* add(const Entry& entry) {
     constexpr size_t most_without_index = 16;
@@ -53,13 +55,13 @@ Position Cursor::position_of(size_t offset) {
     position_ = {position_.line - static_cast<int>(std::ranges::count(passed, '\n')), 1};
     offset_ = start;
   }
-  for (; offset_ < offset; ++offset_) {
-    if (text_[offset_] == '\n') {
-      position_ = {position_.line + 1, 1};
-    } else if ((text_[offset_] & 0xc0) != 0x80) {
-      ++position_.column;
-    }
+  auto [line, column] = position_;
+  for (const char c : text_.substr(offset_, offset - offset_)) {
+    line += c == '\n';
+    column = c == '\n' ? 1 : column + ((c & 0xc0) != 0x80);
   }
+  offset_ = offset;
+  position_ = {line, column};
   return position_;
 }
 
@@ -157,7 +159,7 @@ void Builder::add(const Measured& finished, Anchor anchor) {
 }
 
 std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) {
-  UniqueEntries entries;
+  UniqueEntries entries(keys_and_values.size() / 2);
   std::vector<Node> merged;
   for (size_t i = 0; i + 1 < keys_and_values.size(); i += 2) {
     const Entry entry{keys_and_values[i], keys_and_values[i + 1]};

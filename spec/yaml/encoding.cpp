@@ -1,5 +1,6 @@
 #include "spec/yaml/encoding.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <optional>
@@ -70,8 +71,8 @@ std::string from_windows_1252(std::string_view bytes) {
 // Files joined by `cat` have a byte order mark at the start of a later line too.
 void unify_lines(std::string& text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  size_t kept = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
+  size_t kept = std::min({text.find('\r'), text.find(byte_order_mark), text.size()});
+  for (size_t at = kept; at < text.size(); ++at) {
     const bool line_start = kept == 0 || text[kept - 1] == '\n';
     if (line_start && std::string_view(text).substr(at).starts_with(byte_order_mark)) {
       at += byte_order_mark.size() - 1;

@@ -1,4 +1,4 @@
-#include <cctype>
+
 
 #include "spec/yaml/causes.h"
 #include "spec/yaml/syntax.h"
@@ -79,7 +79,9 @@ class PlainReader {
 
   int column() const { return static_cast<int>(at_ - line_); }
 
-  static bool starts_word(char c) { return (c > 0 && std::isalnum(c)) || c == '_'; }
+  static bool starts_word(char c) {
+    return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || c == '_';
+  }
 
   // Whether the character `ahead` carries on a scalar that has no quotes.
   bool continues_word(size_t ahead, Within within) const {

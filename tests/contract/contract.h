@@ -18,6 +18,8 @@ struct Subject {
   // Stops moves from finishing, or lets them again. `topic` has one partition, on broker 1.
   std::function<void(const std::string& topic, bool held)> hold_moves;
   std::string held_topic;  // that topic, which exists already
+  std::shared_ptr<Writer> rival =
+      backend.writer;  // another process's, where a writer remembers anything
 };
 
 // Those that the command line names.

@@ -43,8 +43,23 @@ TEST_P(Contract, ABrokersConfigChangesOnlyFromItsExpectedValue) {
   EXPECT_FALSE(read(broker_key(2)).config_of(broker_key(2)).value().contains(key));
   EXPECT_EQ(write(AlterConfig{broker, {}, {{key, "123456789", {}}}}), Kind::accepted);
   await_rate(std::nullopt);
-  // Where reads lag, a throttle is cleared even if none shows.
+  // A throttle is cleared even if none shows.
   EXPECT_EQ(write(AlterConfig{broker, {}, {{key, {}, {}}}}), Kind::accepted);
+}
+
+TEST_P(Contract, AConfigThatDependsOnARecordChangesOnlyWhileThatHoldsItsValue) {
+  const ResourceKey record = record_key("contract/" + topic);
+  const auto alter_while = [&](const std::string& value) {
+    return write(AlterConfig{.resource = broker_key(3),
+                             .changes = {{"leader.replication.throttled.rate"}},
+                             .only_while = RecordValue{record, value}});
+  };
+  EXPECT_EQ(alter_while("one"), Kind::stale);
+  write(PutRecord{record, {}, "one"});
+  EXPECT_EQ(alter_while("two"), Kind::stale);
+  EXPECT_EQ(alter_while("one"), Kind::accepted);
+  write(PutRecord{record, "one", {}});
+  EXPECT_EQ(alter_while("one"), Kind::stale);
 }
 
 }  // namespace

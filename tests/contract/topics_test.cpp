@@ -37,6 +37,20 @@ TEST_P(Contract, ACreatedTopicIsAsWrittenAndLedByItsFirstReplicas) {
   EXPECT_EQ(reader().read_cluster().value().topics.at(topic), created);
 }
 
+TEST_P(Contract, ANameCollidesWithARivalsTopicForJustAsLongAsThatExists) {
+  create({{1}});
+  const std::string alike = topic + ".other";
+  const Write theirs = CreateTopic{alike, 1, 1, {{1}}};
+  const Write ours = CreateTopic{other, 1, 1, {{1}}};
+  ASSERT_EQ(subject().rival->write({&theirs, 1}).at(0).kind, Kind::accepted);
+  await_topic(alike, [](const TopicState&) { return true; });
+  EXPECT_EQ(write(ours), Kind::rejected);
+  remove(alike);
+  EXPECT_EQ(write(ours), Kind::accepted);
+  await_topic(other, [](const TopicState&) { return true; });
+  EXPECT_EQ(write(theirs), Kind::rejected);
+}
+
 TEST_P(Contract, CreatingATopicThatExistsIsStaleAndChangesNothing) {
   const TopicState created = create({{1}});
   EXPECT_EQ(write(CreateTopic{topic, 2, 1, {{2}, {3}}, {{"segment.ms", "600000"}}}), Kind::stale);

@@ -348,6 +348,16 @@ def grant(tools, user, prefix, *tasks):
     tools.create(f"granted-{'-'.join(tasks).replace(' ', '-')}-{prefix}")
 
 
+@pytest.mark.parametrize("command", ["produce", "consume"])
+def test_a_record_client_does_not_wait_for_a_topic_that_it_may_not_describe(
+    client, tools, name, command
+):
+    keeper = client("SASL_PLAINTEXT", login(user="stranger"))
+    tools.create(name)
+    run = keeper.run(command, *keeper.connection, "--topic", name, "--timeout", "1h", stdin="")
+    assert "not authorised" in run.expect(1).stderr
+
+
 def test_a_topic_that_we_may_not_describe_is_not_taken_for_missing(client, tools, name):
     keeper = client("SASL_PLAINTEXT", login(user="stranger"))
     tools.create(f"{name}-hidden")

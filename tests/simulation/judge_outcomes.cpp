@@ -49,8 +49,7 @@ class OutcomeJudge {
   }
 
   bool operator()(const CancelMoves& cancel) const {
-    const auto gone = [](const Version& version) { return !version.state; };
-    return std::ranges::any_of(versions_, gone) || ever([&](const TopicState& topic) {
+    return ever_gone() || ever([&](const TopicState& topic) {
              return std::ranges::none_of(cancel.partitions, [&](int partition) {
                return topic.moving.contains(partition);
              });
@@ -74,7 +73,7 @@ class OutcomeJudge {
 
   bool operator()(const RestoreThrottles& restore) const {
     return !record(throttle_record_key(restore.resource).name) &&
-           (!restore.writes.config || (*this)(*restore.writes.config));
+           (!restore.writes.config || ever_gone() || (*this)(*restore.writes.config));
   }
 
   bool operator()(const PutRecord& put) const { return record(put.resource.name) == put.to; }
@@ -82,6 +81,10 @@ class OutcomeJudge {
  private:
   std::optional<std::string> record(const std::string& name) const {
     return value_in(world_.cluster.state.records, name);
+  }
+
+  bool ever_gone() const {
+    return std::ranges::any_of(versions_, [](const Version& version) { return !version.state; });
   }
 
   template <typename Predicate>

@@ -75,13 +75,9 @@ void judge_throttles(World& world, const ResourceKey& resource, ConfigMap config
   if (config == ledger.foreign) return;
   const auto ours = std::ranges::find_if(
       config, [](const auto& entry) { return !entry.second.ends_with(foreign_throttle_mark); });
-  // Over ZooKeeper a deposed leader is fenced, but nothing keeps two commands apart.
-  const bool commands = world.leader == 0;
+
   if (ours == config.end() && ledger.outpaced) {
     ++world.tally.limits["Admin API: lost a rival's throttle that no read showed yet"];
-  } else if (ledger.raced && (commands || world.is_admin())) {
-    ++world.tally.limits[commands ? "two commands at once left a throttle"
-                                  : "Admin API: two leaders at once left a throttle"];
   } else if (ours != config.end()) {
     violate(invariant::no_throttle_left, "{} keeps {}={}", to_string(resource), ours->first,
             ours->second);

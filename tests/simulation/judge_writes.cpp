@@ -47,25 +47,10 @@ class WriteJudge {
       blame(invariant::no_blind_overwrite, "it has another owner");
   }
 
-  bool is_overtaken(const ThrottleLedger& ledger) const {
-    return ledger.last_author != author_.id && ledger.last_moment > author_.started_moment;
-  }
-
-  // A race for one topic's throttles can end on its namesake.
-  void note_namesake_hit(const TopicIdentity& meant) {
-    ThrottleLedger& ledger = *world_.ledger_of(resource_);
-    ledger.outpaced = true;
-    if (is_overtaken(world_.throttles[meant.id])) ledger.raced = true;
-  }
-
   void note_throttle_write(const ResourceKey& throttled) {
     ThrottleLedger* ledger = world_.ledger_of(throttled);
-    if (!ledger) return;
-    if (is_overtaken(*ledger)) ledger->raced = true;
-    if (world_.is_admin() && ledger->foreign_change >= world_.now - world_.lag())
+    if (ledger && world_.is_admin() && ledger->foreign_change >= world_.now - world_.lag())
       ledger->outpaced = true;
-    ledger->last_author = author_.id;
-    ledger->last_moment = world_.moment + 1;
   }
 
   void judge(const DeleteTopic& deletion) {
@@ -93,12 +78,17 @@ class WriteJudge {
   }
 
   void judge(const AlterConfig& alter) {
-    if (resource_.kind == ResourceKind::topic) require_identity(alter.identity);
+    // Clearing a throttle from a topic that looked gone is meant for whichever namesake there is.
+    const bool for_any =
+        alter.only_while && alter.identity == TopicIdentity() &&
+        std::ranges::none_of(alter.changes, [](const ConfigChange& c) { return c.to.has_value(); });
+    if (resource_.kind == ResourceKind::topic && !for_any) require_identity(alter.identity);
     for (const ConfigChange& change : alter.changes) {
       if (is_throttle_key(change.key)) {
         note_throttle_write(resource_);
         const TopicState* topic = find_in(world_.cluster.state.topics, resource_.name);
-        if (topic && topic->identity != alter.identity) note_namesake_hit(alter.identity);
+        if (topic && topic->identity != alter.identity)
+          world_.ledger_of(resource_)->outpaced = true;
       } else {
         require_no_other_owner();
       }

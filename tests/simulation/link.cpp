@@ -1,5 +1,6 @@
 #include "tests/simulation/link.h"
 
+#include "cluster/expectation.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
 
@@ -134,7 +135,7 @@ WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
     return try_again("the controller has changed");
 
   const bool raced = let_others_act(30, resource);
-  State fresh = look_at({&resource, 1});
+  State fresh = look_at(resources_to_check({&write, 1}));
   if (!raced) fresh.reassignment_requested = reassignment_requested;
   if (auto objection = cluster.objection(write, fresh)) return *objection;
   if (world_.is_admin() && let_others_act(30, resource))

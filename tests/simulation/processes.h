@@ -8,7 +8,7 @@ namespace topickeeper::testing {
 class Process {
  public:
   Process(World& world, int id)
-      : world_(world), author_{id, world.head, world.now, world.moment}, link_(world, author_) {}
+      : world_(world), author_{id, world.head, world.now}, link_(world, author_) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   virtual ~Process() = default;

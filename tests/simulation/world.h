@@ -26,7 +26,7 @@ struct Author {
   int id = 0;
   std::shared_ptr<const Revision> revision{};  // the newest that it knows
   Instant started{};
-  int64_t started_moment = 0;
+
   int64_t step_moment = 0;  // when its present step began
 };
 
@@ -34,9 +34,7 @@ struct Author {
 struct ThrottleLedger {
   ConfigMap foreign{};  // what others last made of them, and so what must be there in the end
   Instant foreign_change{};
-  int last_author = 0;
-  int64_t last_moment = 0;
-  bool raced = false;     // two unfenced processes worked on them at once
+
   bool outpaced = false;  // we wrote them before reads were sure to show a foreign change
 };
 

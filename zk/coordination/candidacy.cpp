@@ -45,7 +45,7 @@ Result<std::shared_ptr<const Acl>> prepare_queue(ConnectOptions options, const s
     if (!nodes) return fail(nodes.error());
     if (nodes->front().found == Found::no) {
       const std::vector<Op> create = {{Op::Kind::create, path, "", -1, *acl}};
-      const MultiResult result = client.multi({&create, 1}).front();
+      const MultiResult result = client.multi(create);
       if (result.kind == MultiResult::Kind::refused) return fail("{}", result.reason);
     }
     acl = acl_for_children_of(client, path);

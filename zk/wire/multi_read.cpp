@@ -36,7 +36,8 @@ bool decode_node(Decoder& in, Node& node) {
   node.creation = in.int64();
   in.skip(24);  // mzxid, ctime, mtime
   node.version = in.int32();
-  in.skip(8);  // cversion, aversion
+  node.children_version = in.int32();
+  in.skip(4);  // aversion
   node.ephemeral = in.int64() != 0;
   in.skip(16);  // dataLength, numChildren, pzxid
   return in.ok() && type == static_cast<int32_t>(Opcode::get_data);

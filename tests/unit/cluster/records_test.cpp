@@ -68,6 +68,15 @@ TEST(StoredRecords, AThrottleOfVersion1Opens) {
   EXPECT_THAT(leader.ours, testing::ElementsAre("5", "6"));
 }
 
+TEST(StoredRecords, AThrottleThatIsBeingRestoredKeepsItsMark) {
+  const std::string stored =
+      R"({"keys":{},"resource":{"kind":"broker","name":"3"},"restoring":"0a1b","version":1})";
+  const auto record = decode_throttle_record(stored);
+  ASSERT_TRUE(record);
+  EXPECT_EQ(record->restoring, "0a1b");
+  EXPECT_EQ(encode(*record), stored);
+}
+
 TEST(StoredRecords, OfANewerVersionAreRefusedByNumber) {
   const auto problem = [](const auto& record) { return record ? "" : record.error().message; };
   const std::string_view newer = R"({"version":2})";

@@ -207,13 +207,53 @@ TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
   expect_nothing_left_behind();
 }
 
-TEST_F(MovesTest, SettingAThrottleAgainChangesItsRecord) {
+// One run sets a broker's rate while another restores it. Each takes its turns in every possible
+// order, reads just before its first, gives up at a stale write, and may die after any.
+TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
+  const ResourceKey broker = broker_key(2);
+  const auto read = [&] {
+    return *cluster.read_some(std::array{broker, throttle_record_key(broker)});
+  };
+  const auto in_order = [](const ThrottleWrites& steps) {
+    std::deque<Write> writes;
+    if (steps.record) writes.emplace_back(*steps.record);
+    if (steps.config) writes.emplace_back(*steps.config);
+    if (steps.removal) writes.emplace_back(*steps.removal);
+    return writes;
+  };
+  const auto setting = [&] { return in_order(*throttle_broker(2, 1000, false, read())); };
+  const auto restoring = [&] {
+    return in_order(writes_to_restore(*restore_throttles(broker, read())));
+  };
+  constexpr int turns = 8;
+  for (int order = 0; order < 1 << turns; ++order) {
+    reset();
+    cluster.store(setting().front());
+    std::array<std::optional<std::deque<Write>>, 2> runs;
+    for (int turn = 0; turn < turns; ++turn) {
+      const int who = order >> turn & 1;
+      auto& run = runs.at(who);
+      if (!run) {
+        run = who == 0 ? setting() : restoring();
+      } else if (!run->empty()) {
+        const bool made =
+            cluster.write({&run->front(), 1}).front().kind == WriteOutcome::Kind::accepted;
+        run->erase(run->begin(), made ? run->begin() + 1 : run->end());
+      }
+      ASSERT_TRUE(cluster.broker_configs["2"].empty() || !cluster.state.records.empty()) << order;
+    }
+    cluster.run(cluster.plan({}));
+    expect_nothing_left_behind();
+  }
+}
+
+TEST_F(MovesTest, SettingAThrottleAgainDoesNotGrowItsRecord) {
   const ResourceKey record = throttle_record_key(broker_key(2));
   const auto throttle = [&] {
     return *throttle_broker(2, 1000, false, *cluster.read_some(std::array{broker_key(2), record}));
   };
   cluster.store(*throttle().record);
-  EXPECT_TRUE(throttle().record);
+  EXPECT_FALSE(throttle().record);
 }
 
 TEST_F(MovesTest, ATopicThatHasGoneIsNotThrottled) {
@@ -272,6 +312,21 @@ TEST_F(AdminMovesTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
   lagging.topics["a"].config.clear();
   cluster.store(restore_throttles(topic_key("a"), lagging).value().config.value());
   EXPECT_EQ(cluster.state.topics["a"].config, ConfigMap());
+}
+
+TEST_F(AdminMovesTest, AThrottleKeepsItsRecordIfItsTopicOnlyLookedGone) {
+  State lagging = *cluster.read_cluster();
+  lagging.topics.erase("a");
+  const auto outcomes = cluster.run(
+      {.actions = {RestoreThrottles{topic_key("a"), *restore_throttles(topic_key("a"), lagging)}}});
+  EXPECT_TRUE(outcomes.at(0).is_error());
+  EXPECT_TRUE(cluster.state.records.contains("throttles/topic.a"));
+}
+
+TEST_F(AdminMovesTest, TheThrottleRecordOfATopicThatStaysGoneIsRemoved) {
+  cluster.state.topics.erase("a");
+  cluster.run(cluster.plan({}));
+  EXPECT_TRUE(cluster.state.records.empty());
 }
 
 TEST_F(MovesTest, ADrainListsWhatItLeavesBehind) {

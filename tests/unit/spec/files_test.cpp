@@ -60,6 +60,24 @@ TEST_F(ManifestFolder, DuplicatesAcrossManyFilesNameBothPlaces) {
   EXPECT_EQ(found[0].message, "topic 't10' is already declared at " + path("10.yaml:1:17"));
 }
 
+TEST_F(ManifestFolder, ALongListIsReadWholeAndEachMistakeInItShownOnce) {
+  std::string text = "defaults: {partitions: 3}\ntopics:\n";
+  for (int i = 0; i < 2001; ++i) text += fmt::format("  - name: t{:04}\n", i);
+  write("a.yaml", text);
+  const Loaded loaded = load_manifests({.paths = {path("")}});
+  ASSERT_EQ(loaded.desired.topics.size(), 2001U);
+  for (int i = 0; i < 2001; ++i) {
+    EXPECT_EQ(to_string(loaded.desired.topics[i].where), path(fmt::format("a.yaml:{}:11", i + 3)));
+    EXPECT_EQ(loaded.desired.topics[i].partitions->value, 3);
+  }
+
+  write("a.yaml", text + "  - {name: t0000}\n  - {name: u, partitions: none}\n");
+  const Diagnostics found = load_manifests({.paths = {path("")}}).diagnostics;
+  ASSERT_EQ(found.size(), 2U);
+  EXPECT_EQ(found[0].message, "topic 't0000' is already declared at " + path("a.yaml:3:11"));
+  EXPECT_EQ(found[1].where.line, 2005);
+}
+
 TEST_F(ManifestFolder, ClustersOverrideTheCommonSettings) {
   write("all/a.yaml", "topics: [{name: a}]");
   write("prod/b.yaml", "topics: [{name: b}]");

@@ -1,4 +1,4 @@
-#include <array>
+
 
 #include "cluster/expectation.h"
 #include "tests/unit/support/fake_cluster.h"
@@ -92,7 +92,7 @@ std::vector<WriteOutcome> FakeCluster::write(std::span<const Write> writes) {
   std::vector<WriteOutcome> outcomes;
   for (const Write& write : writes) {
     const auto make = [&] {
-      State fresh = *read_some(std::array{resource_of(write)});
+      State fresh = *read_some(resources_to_check({&write, 1}));
       fresh.reassignment_requested = requested;
       std::optional<WriteOutcome> unmade = objection(write, fresh);
       if (!unmade) unmade = refusal(write);

@@ -34,6 +34,13 @@ TEST(Znodes, ANewTopicReadsBack) {
   EXPECT_EQ(decode_topic(encode_new_topic(assignment)).value().assignment, assignment);
 }
 
+TEST(Znodes, ANewConfigIsSpelledLikeAnEditedOne) {
+  for (const ConfigMap& config : {ConfigMap(), ConfigMap{{"a", ""}, {"b", "x,y:*"}},
+                                  ConfigMap{{"\"", "\\"}, {"line", "a\nb\x7f"}, {"é", "\xff"}}}) {
+    EXPECT_EQ(encode_new_config(config), with_config_changed("", diff_configs({}, config)));
+  }
+}
+
 TEST(Znodes, EditsKeepUnknownFields) {
   EXPECT_EQ(with_partitions_added(R"({"partitions":{"0":[1]},"topic_id":"x","v":[7]})", {{2}}),
             R"({"partitions":{"0":[1],"1":[2]},"topic_id":"x","v":[7]})");
