@@ -36,9 +36,22 @@ def assert_no_throttles(kafka: Kafka, topic: str) -> None:
     eventually(lambda: kafka.overrides(topic), lambda seen: "throttled" not in " ".join(seen))
 
 
+def _throttle_ahead(kafka: Kafka, topic: str, brokers: Sequence[int]) -> None:
+    """Kafka's tool starts a move at once, and a small one can end before any throttle bites."""
+    sides = ("leader", "follower")
+    replicas = ",".join(f"{side}.replication.throttled.replicas=*" for side in sides)
+    rates = ",".join(f"{side}.replication.throttled.rate=1000" for side in sides)
+    kafka.tool("configs", "--alter", "--topic", topic, "--add-config", replicas)
+    for broker in brokers:
+        kafka.tool("configs", "--alter", "--broker", str(broker), "--add-config", rates)
+    # A broker learns of changes in order, so it knows the topic's once it shows its own.
+    eventually(lambda: len(broker_throttles(kafka, brokers)) == len(brokers))
+
+
 @contextmanager
 def holding(kafka: Kafka, topic: str, assignment: list[list[int]]) -> Iterator[None]:
     """Keep a move by Kafka's own tool running for the length of a `with` block."""
+    _throttle_ahead(kafka, topic, sorted({*kafka.describe(topic).assignment[0], *assignment[0]}))
     kafka.reassign(topic, assignment, "--execute", "--throttle", "1000")
     try:
         eventually(lambda: len(kafka.describe(topic).assignment[0]) > len(assignment[0]))
