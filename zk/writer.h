@@ -21,7 +21,7 @@ class ZooKeeperWriter : public Writer {
   void fence_with(std::function<std::optional<std::string>()> fence) { fence_ = std::move(fence); }
 
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
-  // Every write is conditional, so an old read does no harm, and ZooKeeper idles between batches.
+  // Writes are conditional, so an old read matters less, and ZooKeeper idles between batches.
   size_t batch_size() const override { return 20000; }
 
  private:
