@@ -132,14 +132,15 @@ Result<Restoration> restore_throttles(const ResourceKey& resource, const State& 
   });
 }
 
-ThrottleWrites writes_to_restore(Restoration restoration) {
-  auto& [config, removal] = restoration;
-  if (!config || !removal) return {.config = std::move(config), .removal = std::move(removal)};
+ThrottleWrites writes_to_restore(const Restoration& restoration) {
+  const auto& [config, removal] = restoration;
+  if (!config || !removal) return {.config = config, .removal = removal};
   auto record = decode_throttle_record(removal->from.value_or("")).value_or(ThrottleRecord());
   record.restoring = random_word();
   const RecordValue marked{removal->resource, encode(record)};
-  config->only_while = marked;
-  return {PutRecord{marked.record, removal->from, marked.value}, std::move(config),
+  AlterConfig undo = *config;
+  undo.only_while = marked;
+  return {PutRecord{marked.record, removal->from, marked.value}, std::move(undo),
           PutRecord{marked.record, marked.value}};
 }
 

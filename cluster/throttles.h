@@ -39,7 +39,7 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
 Result<Restoration> restore_throttles(const ResourceKey& resource, const State& state);
 
 // Each call picks a new mark at random.
-ThrottleWrites writes_to_restore(Restoration restoration);
+ThrottleWrites writes_to_restore(const Restoration& restoration);
 
 // The topics and brokers that have a throttle record in `state`.
 std::vector<ResourceKey> throttled_resources(const State& state);

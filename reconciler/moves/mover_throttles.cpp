@@ -104,8 +104,8 @@ Result<State> Mover::read_throttles_to_restore(const Jobs& jobs,
 void Mover::restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
                           const State& fresh, ThrottleStages& stages) {
   for (const ResourceKey& broker : brokers) {
-    if (auto writes = restore_throttles(broker, fresh)) {
-      stages.add(writes_to_restore(std::move(*writes)), jobs);
+    if (const auto writes = restore_throttles(broker, fresh)) {
+      stages.add(writes_to_restore(*writes), jobs);
     } else if (std::ranges::any_of(throttled_brokers_,
                                    [&](BrokerId id) { return broker_key(id) == broker; })) {
       // Its record stays for a later run, and the other brokers are cleared all the same.
