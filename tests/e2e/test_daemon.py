@@ -173,7 +173,7 @@ def test_another_spelling_of_a_live_value_causes_no_write(keeper, kafka, name):
 
 def test_a_topic_that_the_broker_rejects_keeps_failing_alone(keeper, kafka, cluster, name):
     keeper.connection = ["--bootstrap-server", cluster.bootstrap]
-    valid = {f"{name}-{number}" for number in range(10)}
+    valid = {f"{name}-{number}" for number in range(100)}
     keeper.declare(topic(name, config={"acme.tiering": "on"}), *map(topic, valid))
 
     def failures(status):
