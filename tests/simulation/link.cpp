@@ -1,6 +1,7 @@
 #include "tests/simulation/link.h"
 
 #include "cluster/expectation.h"
+#include "cluster/records.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
 
@@ -148,6 +149,8 @@ WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
   if (deposed) ++world_.tally.situations["write by a deposed leader"];
   if (std::holds_alternative<ElectLeaders>(write)) ++world_.tally.situations["election"];
   pass_crash_point(Fault::crash_after_write);
+  if (resource.name.starts_with(throttle_records) && world_.suffers(Fault::two_leaders, 3))
+    world_.freezing = true;
   return world_.strikes(Fault::lost_reply, 15) ? try_again("no answer") : WriteOutcome();
 }
 

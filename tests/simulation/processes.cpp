@@ -3,6 +3,7 @@
 #include "planner/moves/cancel.h"
 #include "reconciler/daemon/daemon.h"
 #include "tests/simulation/invariants.h"
+#include "tests/simulation/scenario.h"
 #include "tests/unit/support/fake_surroundings.h"
 
 namespace topickeeper::testing {
@@ -39,6 +40,11 @@ class OneShot : public Process {
     exited_ = !planned;
     if (exited_) return false;
     for (const Refusal& refusal : planned->refusals) world_.trace("refused: {}", refusal.message);
+    // The plan may wait for approval, while someone starts to use a topic that it deletes.
+    for (const Action& action : planned->actions) {
+      if (std::holds_alternative<DeleteTopic>(action) && world_.strikes(Fault::producer, 2))
+        client_acts(world_, resource_of(action));
+    }
     ExecutorOptions options = any_executor_options();
     options.wait = command_ == Command::apply;
     options.on_end = [this](const Action& action, const Outcome& outcome) {

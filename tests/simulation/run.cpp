@@ -51,7 +51,7 @@ class Run {
     if (!process || process->has_exited()) return;
     const int writes_before = world_.cluster.writes_made;
     try {
-      while (steps-- > 0 && process->step()) {
+      while (steps-- > 0 && process->step() && !world_.freezing) {
       }
     } catch (const Crash&) {
       world_.trace("process {} dies", process->id());
@@ -91,6 +91,16 @@ class Run {
     if (world_.strikes(Fault::producer, 15)) client_acts(world_);
   }
 
+  // It stops between a throttle's record and the throttle, and carries on once another has run.
+  void freeze_and_take_over() {
+    world_.trace("process {} freezes", main_->id());
+    world_.count(Fault::two_leaders);
+    ++world_.tally.situations["frozen at a throttle"];
+    thaws_ = world_.now + round_length * dice_.between(2, 10);
+    second_ = std::move(main_);
+    start(any_command());
+  }
+
   void storm_round() {
     shake_the_cluster();
     if (dice_.one_in(8)) commit(world_);
@@ -104,8 +114,10 @@ class Run {
       main_->lose_session();
     }
     if (second_) world_.last_foreign_change = world_.now;
-    give_turn(second_, dice_.between(0, 6));
+    if (world_.now >= thaws_) give_turn(second_, dice_.between(0, 6));
+    world_.freezing = false;
     give_turn(main_, dice_.between(1, 8));
+    if (std::exchange(world_.freezing, false) && main_ && !second_) freeze_and_take_over();
     pass_time(round_length, 3);
   }
 
@@ -158,6 +170,7 @@ class Run {
   std::optional<BrokerId> down_;
   Duration read_lag_{};
   Instant last_write_{};
+  Instant thaws_{};  // `second_` does nothing until then
   int processes_ = 0;
   int calm_rounds_ = 0;
 };

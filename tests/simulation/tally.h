@@ -33,7 +33,8 @@ inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast
 // Situations that are of interest only when they coincide with something else.
 inline constexpr auto situation_names = std::to_array<std::string_view>(
     {"auto-created topic", "commit in mid-move", "crash in a sweep", "fenced write",
-     "write by a deposed leader", "rival between check and write", "namesake", "election"});
+     "frozen at a throttle", "write by a deposed leader", "rival between check and write",
+     "namesake", "election"});
 
 inline constexpr auto action_names = std::to_array<std::string_view>(
     {"create-topic", "add-partitions", "alter-config", "reassign", "cancel-moves", "delete-topic",

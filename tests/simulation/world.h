@@ -53,7 +53,8 @@ struct World {
   Instant agreed = now;  // every broker has heard of all that happened until then
   int64_t moment = 0;    // orders events within one instant
   int crash_points_passed = 0;
-  int leader = 0;  // the daemon that the election has chosen, if any
+  bool freezing = false;  // the process at work is to stop dead after this step
+  int leader = 0;         // the daemon that the election has chosen, if any
   // How many times rarer than usual each fault is in this run; 0 for never.
   std::array<int, fault_names.size()> rarity{};
 
