@@ -89,7 +89,6 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
   });
 
   Declarations all;
-
   for (FileOutcome& outcome : outcomes) {
     add_declarations(all, std::move(outcome.declarations));
     findings.absorb(std::move(outcome.findings));

@@ -226,7 +226,6 @@ class Batch {
   TopicNames& names_;
   Tree tree_;
   EntityEdits entities_{client_, tree_};
-
   RequestedMoves moves_;
   ByName<std::vector<int>> elections_;
   std::set<std::string> groups_;

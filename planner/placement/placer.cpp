@@ -53,7 +53,8 @@ class TopicPlacement {
         tally(seats.back(), seats.front(), 1);
       }
     }
-    // The last partitions can be cornered into a poor choice; earlier ones then make room.
+    // The last partitions can be cornered into a poor choice; earlier ones then make room, if any
+    // broker is to spare.
     const int passes = count_of(pool_) > replication_factor ? 4 : 0;
     for (int pass = 0; pass < passes && improve(partitions); ++pass) {
     }

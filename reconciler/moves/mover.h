@@ -76,7 +76,6 @@ class Mover {
                      ThrottleStages& stages);
   void wind_up(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
-
   void end(const Jobs& jobs);
 
   Backend backend_;

@@ -1,5 +1,3 @@
-
-
 #include "spec/yaml/causes.h"
 #include "spec/yaml/syntax.h"
 
