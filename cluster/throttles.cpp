@@ -82,6 +82,14 @@ std::string with_replicas(const std::optional<std::string>& list, std::vector<st
 
 }  // namespace
 
+std::vector<Write> ThrottleWrites::in_order() const {
+  std::vector<Write> writes;
+  if (record) writes.emplace_back(*record);
+  if (config) writes.emplace_back(*config);
+  if (removal) writes.emplace_back(*removal);
+  return writes;
+}
+
 Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vector<Move>& moves,
                                       const State& state) {
   std::vector<std::string> sources;

@@ -20,6 +20,8 @@ struct ThrottleWrites {
   std::optional<PutRecord> record{};
   std::optional<AlterConfig> config{};
   std::optional<PutRecord> removal{};
+
+  std::vector<Write> in_order() const;
 };
 
 // What restoring changes, as a plan states it.

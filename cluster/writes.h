@@ -32,6 +32,8 @@ struct ConfigChange {
   std::optional<std::string> from{};  // nothing: there is no override
   std::optional<std::string> to{};
 
+  bool stays() const { return from == to; }
+
   bool operator==(const ConfigChange&) const = default;
 };
 

@@ -1,6 +1,7 @@
 #include "planner/plan.h"
 
 #include <array>
+#include <functional>
 
 #include "base/overloaded.h"
 
@@ -17,7 +18,7 @@ constexpr std::array release_names = {"release-topic", "release-broker", "releas
 
 AlterConfig RestoreThrottles::changes() const {
   AlterConfig alter = writes.config.value_or(AlterConfig());
-  std::erase_if(alter.changes, [](const ConfigChange& change) { return change.from == change.to; });
+  std::erase_if(alter.changes, std::mem_fn(&ConfigChange::stays));
   return alter;
 }
 

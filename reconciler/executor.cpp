@@ -23,12 +23,7 @@ std::vector<Write> writes_for(const Release& release) {
 }
 
 std::vector<Write> writes_for(const RestoreThrottles& restore) {
-  std::vector<Write> writes;
-  const auto [record, config, removal] = writes_to_restore(restore.writes);
-  if (record) writes.emplace_back(*record);
-  if (config) writes.emplace_back(*config);
-  if (removal) writes.emplace_back(*removal);
-  return writes;
+  return writes_to_restore(restore.writes).in_order();
 }
 
 }  // namespace

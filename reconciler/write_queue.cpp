@@ -20,8 +20,7 @@ constexpr Duration time_for_reads_to_catch_up = std::chrono::seconds(2);
 // never lag, the mover follows its moves, and a write that was accepted has at least been true.
 bool may_only_look_done(const Write& write, bool accepted) {
   if (const auto* alter = std::get_if<AlterConfig>(&write)) {
-    const auto stays = [](const ConfigChange& change) { return change.from == change.to; };
-    return !accepted || std::ranges::any_of(alter->changes, stays);
+    return !accepted || std::ranges::any_of(alter->changes, &ConfigChange::stays);
   }
   return !accepted &&
          (std::holds_alternative<CreateTopic>(write) ||

@@ -197,6 +197,15 @@ Tally tally_of(const std::vector<Stretch>& stretches) {
   return tally;
 }
 
+std::string summary_of(const Plan& plan, const Tally& tally) {
+  if (plan.actions.empty() && plan.refusals.empty()) {
+    return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
+  }
+
+  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
+                     tally.destroyed, refused_clause(plan));
+}
+
 }  // namespace
 
 std::string with_human_form(std::string_view key, std::string_view value) {
@@ -227,12 +236,7 @@ std::string move_summary(const Plan& plan) {
 }
 
 std::string plan_summary(const Plan& plan) {
-  if (plan.actions.empty() && plan.refusals.empty()) {
-    return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
-  }
-  const Tally tally = tally_of(stretches_of(plan));
-  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
-                     tally.destroyed, refused_clause(plan));
+  return summary_of(plan, tally_of(stretches_of(plan)));
 }
 
 std::string plan_text(const Plan& plan, Style style) {
@@ -276,7 +280,7 @@ std::string plan_text(const Plan& plan, Style style) {
     text += fmt::format("This branch no longer declares: {}\n\n",
                         printable(join(plan.origins->removed, ", ")));
   }
-  append_all(text, style.bold(plan_summary(plan)), "\n");
+  append_all(text, style.bold(summary_of(plan, tally_of(stretches))), "\n");
   return text;
 }
 

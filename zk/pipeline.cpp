@@ -14,7 +14,7 @@ struct Client::Pipeline::Sent {
   std::vector<zoo_op_t> ops;
   std::vector<zoo_op_result_t> results;
   std::deque<std::string> paths;
-  std::map<const Acl*, std::pair<std::vector<ACL>, ACL_vector>> acls;
+  std::map<const Acl*, RawAcl> acls;
   Session* session = nullptr;
   int code = ZOK;
 
@@ -26,14 +26,7 @@ struct Client::Pipeline::Sent {
   }
 
   const ACL_vector* convert(const Acl& acl) {
-    auto& [entries, converted] = acls[&acl];
-    if (!entries.empty()) return &converted;
-    for (const auto& [permissions, scheme, id] : acl) {
-      entries.push_back(
-          {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
-    }
-    converted = {count_of(entries), entries.data()};
-    return &converted;
+    return acls.try_emplace(&acl, acl).first->second.get();
   }
 
   void add(const Op& op, std::string absolute_path) {

@@ -4,6 +4,7 @@
 
 #include <netdb.h>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -43,6 +44,14 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
                  nullptr, nullptr);
   }
   return handle;
+}
+
+RawAcl::RawAcl(const Acl& acl) {
+  for (const auto& [permissions, scheme, id] : acl) {
+    entries_.push_back(
+        {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
+  }
+  vector_ = {count_of(entries_), entries_.data()};
 }
 
 bool is_connection_trouble(int code) {

@@ -19,6 +19,20 @@ bool is_connection_trouble(int code);
 // Whether its session is over for good.
 bool has_ended(zhandle_t* handle);
 
+// An ACL in the C client's terms. It points into the original, which must outlive its use.
+class RawAcl {
+ public:
+  explicit RawAcl(const Acl& acl);
+  RawAcl(const RawAcl&) = delete;
+  RawAcl& operator=(const RawAcl&) = delete;
+
+  const ACL_vector* get() const { return &vector_; }
+
+ private:
+  std::vector<ACL> entries_;
+  ACL_vector vector_{};
+};
+
 // Owns the C client's handle, and counts the requests in flight on it.
 class Client::Session {
  public:

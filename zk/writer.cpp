@@ -93,9 +93,8 @@ class Batch {
   }
 
   Prepared ops_for(const AlterConfig& alter) {
-    const auto stays = [](const ConfigChange& change) { return change.from == change.to; };
     // Throttles that are already as they were found: the fresh read was all that they needed.
-    if (alter.only_while && std::ranges::all_of(alter.changes, stays)) return {};
+    if (alter.only_while && std::ranges::all_of(alter.changes, &ConfigChange::stays)) return {};
     Prepared ops = is_entity(alter.resource.kind) ? entities_.ops_for(alter) : ops_for_topic(alter);
     if (const auto& held = alter.only_while; ops && held) {
       ops->push_back({Op::Kind::check, record_path(held->record.name), "",

@@ -108,14 +108,9 @@ Result<std::vector<std::string>> Candidacy::read_queue() {
 Result<void> Candidacy::join(const std::string& prefix) {
   const auto acl = candidates::prepare_queue(options_, queue_path_);
   if (!acl) return fail(acl.error());
-  std::vector<ACL> entries;
-  for (const auto& [permissions, scheme, id] : **acl) {
-    entries.push_back(
-        {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
-  }
-  const ACL_vector raw_acl{count_of(entries), entries.data()};
+  const RawAcl raw_acl(**acl);
   const int code = zoo_create(handle_, absolute(paths::child(queue_path_, prefix)).c_str(), nullptr,
-                              -1, &raw_acl, ZOO_EPHEMERAL_SEQUENTIAL, nullptr, 0);
+                              -1, raw_acl.get(), ZOO_EPHEMERAL_SEQUENTIAL, nullptr, 0);
   if (code != ZOK)
     return fail("cannot create a node in {}: {}", absolute(queue_path_), zerror(code));
   return {};

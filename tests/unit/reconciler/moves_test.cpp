@@ -214,22 +214,16 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
   const auto read = [&] {
     return *cluster.read_some(std::array{broker, throttle_record_key(broker)});
   };
-  const auto in_order = [](const ThrottleWrites& steps) {
-    std::deque<Write> writes;
-    if (steps.record) writes.emplace_back(*steps.record);
-    if (steps.config) writes.emplace_back(*steps.config);
-    if (steps.removal) writes.emplace_back(*steps.removal);
-    return writes;
-  };
-  const auto setting = [&] { return in_order(*throttle_broker(2, 1000, false, read())); };
+
+  const auto setting = [&] { return throttle_broker(2, 1000, false, read())->in_order(); };
   const auto restoring = [&] {
-    return in_order(writes_to_restore(*restore_throttles(broker, read())));
+    return writes_to_restore(*restore_throttles(broker, read())).in_order();
   };
   constexpr int turns = 8;
   for (int order = 0; order < 1 << turns; ++order) {
     reset();
     cluster.store(setting().front());
-    std::array<std::optional<std::deque<Write>>, 2> runs;
+    std::array<std::optional<std::vector<Write>>, 2> runs;
     for (int turn = 0; turn < turns; ++turn) {
       const int who = order >> turn & 1;
       auto& run = runs.at(who);

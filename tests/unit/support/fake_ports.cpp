@@ -1,5 +1,3 @@
-
-
 #include "cluster/expectation.h"
 #include "tests/unit/support/fake_cluster.h"
 
