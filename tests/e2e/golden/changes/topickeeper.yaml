@@ -1,0 +1,1 @@
+{owner: shop, kafkaVersion: "3.9"}

@@ -1,0 +1,1 @@
+{owner: shop, prune: true, drain: [2], throttle: 1MiB}

@@ -1,0 +1,1 @@
+{owner: shop, kafkaVersion: "3.9", protect: [legacy], policy: {maxPartitions: 50}}
