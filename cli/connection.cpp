@@ -44,7 +44,7 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
   if (!digest) return fail(digest.error());
   const zk::ConnectOptions options{*address, *digest, brokers.timeout};
   const auto client = std::make_shared<zk::Client>(options);
-  const auto writer = std::make_shared<zk::ZooKeeperWriter>(client, settings.zookeeper_kafka());
+  const auto writer = std::make_shared<zk::ZooKeeperWriter>(client);
   Connection connection{{std::make_shared<zk::ZooKeeperReader>(client),
                          kafka::open_inspector(brokers.security, brokers.timeout), writer},
                         brokers.timeout};
@@ -132,7 +132,7 @@ Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
                                   const std::optional<Listing>& listing) {
   Result<State> state = listing ? reader.read_listing(*listing) : reader.read_cluster();
   if (!state) return state;
-  return check_cluster_id(*state, settings.cluster_id).map([&] { return std::move(*state); });
+  return check_cluster_id(*state, settings.cluster_ids).map([&] { return std::move(*state); });
 }
 
 }  // namespace topickeeper

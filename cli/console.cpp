@@ -55,7 +55,7 @@ Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
   if (!opened) return fail(opened.error());
   const auto state = opened->backend.reader->read_some(std::array{topic_key(topic)});
   if (!state) return fail(state.error());
-  if (auto same = check_cluster_id(*state, settings->cluster_id); !same) return fail(same.error());
+  if (auto same = check_cluster_id(*state, settings->cluster_ids); !same) return fail(same.error());
   const auto ports = kafka::open_groups(opened->brokers, *state);
   if (!ports) return fail(ports.error());
   // ZooKeeper shows a new topic a moment before the brokers do.

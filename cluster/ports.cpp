@@ -12,6 +12,7 @@ Result<void> read_needs(Reader& reader, Inspector& inspector, const Needs& needs
   if (!needs.usage.empty()) inspector.read_usage(needs.usage, state);
   if (!needs.sizes.empty()) inspector.read_sizes(needs.sizes, state);
   if (needs.defaults) inspector.read_defaults(state);
+  if (needs.store_topic_records) inspector.read_store_topic(state);
   if (needs.health.empty()) return {};
   return reader.read_health(needs.health, state);
 }

@@ -48,6 +48,10 @@ class Reader : public virtual Port {
 
   // The topics that have a stored config, where one can outlive its topic and can be listed.
   virtual std::vector<std::string> list_configured_topics() { return {}; }
+
+  // What the cluster holds, or may hold, that no manifest can declare, such as "the SCRAM
+  // credentials of user alice". Never holds a secret.
+  virtual std::vector<std::string> list_undeclarable() { return {}; }
 };
 
 struct WriteOutcome {
@@ -73,6 +77,18 @@ class Writer : public virtual Port {
   virtual size_t batch_size() const { return 2000; }
 };
 
+// What the brokers say of a write that was made behind their backs.
+struct Confirmation {
+  enum class Kind {
+    confirmed,
+    pending,      // some broker does not show it yet
+    unavailable,  // some broker cannot be asked, and those that can show it
+  };
+
+  Kind kind = Kind::confirmed;
+  std::string reason{};
+};
+
 // What only the brokers themselves can tell. Each call adds to `state` what it can find out about
 // the named topics that `state` holds. None fails: what cannot be found out stays unknown.
 class Inspector : public virtual Port {
@@ -80,6 +96,16 @@ class Inspector : public virtual Port {
   virtual void read_usage(std::span<const std::string> names, State& state) = 0;
   virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
   virtual void read_defaults(State& state) = 0;
+
+  // Sets `store_topic_records`, if that topic is not this back end's own store.
+  virtual void read_store_topic(State& /*state*/) {}
+
+  // Whether the brokers serve what `stored`, a fresh read, shows of each write. One answer per
+  // write, in order. Never waits for them. A back end that reads from the brokers has no need.
+  virtual std::vector<Confirmation> confirm(std::span<const Write* const> writes,
+                                            const State& /*stored*/) {
+    return std::vector<Confirmation>(writes.size());
+  }
 };
 
 // The ports of one cluster. Each keeps alive the connection that they share.

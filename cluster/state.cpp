@@ -64,11 +64,14 @@ int64_t State::min_in_sync(const ConfigMap& overrides) const {
   return value ? parse_whole_number(trim(*value)).value_or(1) : 1;
 }
 
-Result<void> check_cluster_id(const State& state, std::string_view pinned) {
-  if (pinned.empty() || state.cluster_id == pinned) return {};
-  return fail(Error{fmt::format("this is cluster {}, but the settings expect clusterId {}",
-                                state.cluster_id.empty() ? "(no id)" : state.cluster_id, pinned),
-                    "check the address and --cluster"});
+Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned) {
+  for (const std::string& id : pinned) {
+    if (id == state.cluster_id) continue;
+    return fail(Error{fmt::format("this is cluster {}, but the settings expect clusterId {}",
+                                  state.cluster_id.empty() ? "(no id)" : state.cluster_id, id),
+                      "check the address and --cluster"});
+  }
+  return {};
 }
 
 std::string describe_down(const std::vector<BrokerId>& brokers) {

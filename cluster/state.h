@@ -2,10 +2,12 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/result.h"
+#include "cluster/config/version.h"
 #include "cluster/model.h"
 
 namespace topickeeper {
@@ -24,6 +26,7 @@ struct TopicUsage {
   std::optional<int64_t> records{};
   std::optional<std::vector<std::string>> active_groups{};
   std::string why_unknown{};
+  std::vector<std::string> stopped_groups{};  // that have committed offsets, as far as is known
 
   // "holds 1.2M records", "is read by group billing".
   std::string describe_records() const;
@@ -39,14 +42,23 @@ struct Abilities {
   bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
 
   bool cancels_moves = false;
+  bool uses_zookeeper = false;  // the brokers do, whichever way we reach them
 };
 
-// What a topic gets where it says nothing itself. Only what every broker asked agrees on.
+// One broker's own layers of config. Keys are the broker's, as in log.retention.ms.
+struct BrokerLayers {
+  std::optional<ConfigMap> dynamic{};  // nothing if unknown
+  ConfigMap static_values{};           // from server.properties or built in; unknown if missing
+};
+
+// What a topic gets where it says nothing itself.
 struct BrokerDefaults {
-  std::optional<int> partitions{};
+  std::optional<int> partitions{};  // these two only if the brokers agree
   std::optional<int> replication_factor{};
   ConfigMap config{};                       // by topic config key, in that key's units
   std::optional<bool> open_without_acls{};  // allow.everyone.if.no.acl.found
+  std::optional<ConfigMap> cluster{};       // the dynamic default; nothing if unknown
+  std::map<BrokerId, BrokerLayers> brokers{};
 };
 
 using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
@@ -71,6 +83,9 @@ struct State {
   ByName<std::vector<ReplicaSizes>> sizes{};             // indexed by partition
   std::map<BrokerId, std::set<std::string>> log_dirs{};  // found along with sizes
   BrokerDefaults defaults{};
+  ReleaseBounds release{};  // over ZooKeeper; narrowed along with the defaults
+  // Over ZooKeeper, the records in the store topic, where runs over the Admin API keep theirs.
+  Result<ByName<std::string>> store_topic_records{};
   // Of brokers, quotas and ACLs; never a sensitive key. Once a whole kind has been read,
   // `all_of_kind` is here too, as an empty map or as the error, and what is missing has no config.
   std::map<ResourceKey, Result<ConfigMap>> configs{};
@@ -98,10 +113,11 @@ struct Needs {
   std::vector<std::string> sizes{};
   std::vector<ResourceKey> resources{};  // to be asked for by name
   bool defaults = false;
+  bool store_topic_records = false;
 };
 
-// Fails if `pinned` is set and this is another cluster.
-Result<void> check_cluster_id(const State& state, std::string_view pinned);
+// Fails if any of `pinned` is another cluster's id.
+Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned);
 
 // "broker 2 is down", "brokers 2, 3 are down".
 std::string describe_down(const std::vector<BrokerId>& brokers);

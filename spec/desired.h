@@ -83,6 +83,9 @@ struct Desired {
   std::vector<EntitySpec> entities{};       // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
   std::set<std::string> clusters{};         // that the manifests name
+  // Why some of the repository's manifests may be missing from this. If set, nothing is pruned.
+  // Completes "nothing is pruned, since ...".
+  std::string incomplete{};
 
   const EntitySpec* find(const ResourceKey& resource) const {
     const auto found =

@@ -104,7 +104,7 @@ constexpr auto setting_keys = std::to_array<Key<Settings>>({
      }},
     {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
      [](const Node& value, Settings& settings, Source& source) {
-       settings.cluster_id = read_setting_text(value, "a cluster id", source);
+       settings.cluster_ids = {read_setting_text(value, "a cluster id", source)};
      }},
     {"kafkaVersion", ValueType::string, "The brokers' release, which ZooKeeper does not record.",
      read_kafka_version_setting},
@@ -134,7 +134,7 @@ constexpr auto setting_keys = std::to_array<Key<Settings>>({
      }},
     {"policy", ValueType::object, "Limits on new topics and changed values.",
      [](const Node& value, Settings& settings, Source& source) {
-       settings.policy = read_policy(value, source);
+       settings.policies = {read_policy(value, source)};
      }},
     {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers.",
      [](const Node& value, Settings& settings, Source& source) {

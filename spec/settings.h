@@ -31,7 +31,7 @@ struct Settings {
   std::vector<std::string> protect{};
   std::set<Rule> allow{};
   CreationDefaults defaults{};
-  Policy policy{};
+  std::vector<Policy> policies{};             // each must hold
   std::vector<std::string> ignore_configs{};  // globs
   std::vector<std::string> extra_configs{};   // globs
 
@@ -43,8 +43,10 @@ struct Settings {
   std::string zookeeper_auth_file{};
   std::string bootstrap_server{};
   std::string command_config{};
-  std::string cluster_id{};
+  std::vector<std::string> cluster_ids{};  // each must be the cluster's
   std::optional<KafkaVersion> kafka_version{};
+  // A further release that writes must suit. Unlike `kafka_version`, it permits nothing.
+  std::optional<KafkaVersion> repository_kafka_version{};
 
   ZooKeeperKafka zookeeper_kafka() const { return {kafka_version, extra_configs}; }
 };

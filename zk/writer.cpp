@@ -25,8 +25,8 @@ bool is(const Write& write) {
 // One batch of writes, with the fresh read that they are checked against.
 class Batch {
  public:
-  Batch(Client& client, const ZooKeeperKafka& kafka, TopicNames& names, Tree tree)
-      : client_(client), kafka_(kafka), names_(names), tree_(std::move(tree)) {}
+  Batch(Client& client, TopicNames& names, Tree tree)
+      : client_(client), names_(names), tree_(std::move(tree)) {}
 
   Result<void> read(std::span<const Write> writes) {
     std::vector<ResourceKey> resources = resources_to_check(writes);
@@ -66,7 +66,7 @@ class Batch {
     }
     if (const auto other = names_.take(create.topic))
       return unsent(rejected, fmt::format("its name collides with '{}'", *other));
-    if (auto problem = config_problem({}, create.config)) return unsent(rejected, *problem);
+    if (auto problem = config_problem(create.config)) return unsent(rejected, *problem);
     // The config comes first, since brokers read it when they hear of the topic. It replaces any
     // left over from an earlier topic of this name.
     std::vector<Op> ops;
@@ -106,7 +106,7 @@ class Batch {
   Prepared ops_for_topic(const AlterConfig& alter) {
     const std::string& topic = alter.resource.name;
     const ConfigMap& before = tree_.state.topics.at(topic).config;
-    if (auto problem = config_problem(before, with_changes(before, alter.changes))) {
+    if (auto problem = config_problem(with_changes(before, alter.changes))) {
       return unsent(rejected, *problem);
     }
     const Node& node = tree_.nodes[topic].config;
@@ -198,9 +198,10 @@ class Batch {
     return ops;
   }
 
-  // No broker checks what is written here, and an invalid config stops them at their next start.
-  std::optional<std::string> config_problem(const ConfigMap& before, const ConfigMap& after) const {
-    const auto problems = check_unvalidated_write(before, after, kafka_);
+  // The planner knows which keys suit the release. A value that no release can parse stops brokers
+  // at their next start, so it is never written, whatever the plan.
+  static std::optional<std::string> config_problem(const ConfigMap& config) {
+    const auto problems = check_parsable(config);
     if (problems.empty()) return std::nullopt;
     return problems.front().error.message;
   }
@@ -221,7 +222,6 @@ class Batch {
   }
 
   Client& client_;
-  const ZooKeeperKafka& kafka_;
   TopicNames& names_;
   Tree tree_;
   EntityEdits entities_{client_, tree_};
@@ -289,7 +289,7 @@ std::vector<WriteOutcome> ZooKeeperWriter::write(std::span<const Write> writes) 
     guards.push_back({Op::Kind::check, *node});
   }
 
-  Batch batch(*client_, kafka_, names_, std::move(*tree));
+  Batch batch(*client_, names_, std::move(*tree));
   if (auto read = batch.read(writes); !read) return {writes.size(), {retry, read.error().message}};
   std::vector<WriteOutcome> outcomes =
       commit(writes, batch, Transactions(*client_, std::move(guards), writes.size()));

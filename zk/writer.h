@@ -14,8 +14,7 @@ namespace topickeeper::zk {
 // is the one that we saw, and every edit that the node is as we read it.
 class ZooKeeperWriter : public Writer {
  public:
-  ZooKeeperWriter(std::shared_ptr<Client> client, ZooKeeperKafka kafka)
-      : client_(std::move(client)), kafka_(std::move(kafka)) {}
+  explicit ZooKeeperWriter(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
   // From now on every multi also checks that the node which `fence` names exists.
   void fence_with(std::function<std::optional<std::string>()> fence) { fence_ = std::move(fence); }
@@ -26,7 +25,6 @@ class ZooKeeperWriter : public Writer {
 
  private:
   std::shared_ptr<Client> client_;
-  ZooKeeperKafka kafka_;
   std::function<std::optional<std::string>()> fence_;
   TopicNames names_;
 };

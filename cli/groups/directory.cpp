@@ -20,10 +20,10 @@ Result<GroupDirectory> GroupDirectory::open(const ConnectionFlags& flags,
   }
   const auto state = connection->backend.reader->read_some({});
   if (!state) {
-    if (!connection->old_consumers || !settings.cluster_id.empty()) return fail(state.error());
+    if (!connection->old_consumers || !settings.cluster_ids.empty()) return fail(state.error());
     return GroupDirectory{connection->old_consumers, fail(state.error())};
   }
-  if (auto same = check_cluster_id(*state, settings.cluster_id); !same) return fail(same.error());
+  if (auto same = check_cluster_id(*state, settings.cluster_ids); !same) return fail(same.error());
   return GroupDirectory{connection->old_consumers, kafka::open_groups(connection->brokers, *state)};
 }
 

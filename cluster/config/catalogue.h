@@ -7,22 +7,11 @@
 #include <vector>
 
 #include "base/result.h"
+#include "cluster/config/version.h"
 #include "cluster/model.h"
 
 // What Kafka accepts as topic configs, and what their values mean.
 namespace topickeeper {
-
-struct KafkaVersion {
-  int major = 0;
-  int minor = 0;
-  int patch = 0;
-
-  auto operator<=>(const KafkaVersion&) const = default;
-};
-
-// "2.8", "3.9.1" or "0.10.2".
-Result<KafkaVersion> parse_kafka_version(std::string_view text);
-std::string to_string(const KafkaVersion& version);
 
 bool is_known_config(std::string_view key);
 
@@ -55,6 +44,9 @@ struct ConfigProblem {
 
 // Kafka's checks between keys, on `overrides` merged with the built-in defaults.
 std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides);
+
+// The known keys whose values no release accepts.
+std::vector<ConfigProblem> check_parsable(const ConfigMap& overrides);
 
 // What the settings say of brokers that cannot be asked.
 struct ZooKeeperKafka {

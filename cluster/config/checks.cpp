@@ -121,6 +121,16 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
   return problems;
 }
 
+std::vector<ConfigProblem> check_parsable(const ConfigMap& overrides) {
+  std::vector<ConfigProblem> problems;
+  for (const auto& [key, stored] : overrides) {
+    const auto* entry = catalogue::find_entry(key);
+    const auto value = entry ? catalogue::canonical_value(*entry, stored) : "";
+    if (!value) problems.push_back({key, {fmt::format("{}: {}", key, value.error().message)}});
+  }
+  return problems;
+}
+
 std::vector<ConfigProblem> check_unvalidated_write(const ConfigMap& before, const ConfigMap& after,
                                                    const ZooKeeperKafka& kafka) {
   std::vector<ConfigProblem> problems = check_between_keys(after);

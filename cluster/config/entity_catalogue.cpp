@@ -92,6 +92,40 @@ constexpr auto read_only_broker_keys = std::to_array<std::string_view>({
     "zookeeper.connect",
 });
 
+// Dynamic and harmless, but only a broker can check their values.
+constexpr auto unchecked_broker_keys = std::to_array<std::string_view>({
+    "advertised.listeners",
+    "listener.security.protocol.map",
+    "listeners",
+    "max.connection.creation.rate",
+    "max.connections",
+    "max.connections.per.ip.overrides",
+    "metric.reporters",
+    "num.network.threads",
+    "principal.builder.class",
+    "remote.fetch.max.wait.ms",
+    "remote.log.index.file.cache.total.size.bytes",
+    "remote.log.manager.copy.max.bytes.per.second",
+    "remote.log.manager.fetch.max.bytes.per.second",
+    "sasl.enabled.mechanisms",
+    "sasl.kerberos.principal.to.local.rules",
+    "sasl.kerberos.service.name",
+    "sasl.mechanism.inter.broker.protocol",
+    "ssl.cipher.suites",
+    "ssl.client.auth",
+    "ssl.enabled.protocols",
+    "ssl.endpoint.identification.algorithm",
+    "ssl.keymanager.algorithm",
+    "ssl.keystore.location",
+    "ssl.keystore.type",
+    "ssl.protocol",
+    "ssl.provider",
+    "ssl.secure.random.implementation",
+    "ssl.trustmanager.algorithm",
+    "ssl.truststore.location",
+    "ssl.truststore.type",
+});
+
 // Empty if a running broker cannot change the default. Of several synonyms, it takes the first.
 std::string_view dynamic_broker_key(const Entry& topic_config) {
   if (contains(shared_config_names, topic_config.key)) return topic_config.key;
@@ -182,6 +216,18 @@ bool is_sensitive_config(std::string_view key) {
   return name.starts_with("scram-") || name.ends_with(".key") ||
          std::ranges::any_of(signs,
                              [&](auto sign) { return name.find(sign) != std::string::npos; });
+}
+
+bool is_harmless_broker_config(std::string_view key) {
+  return is_throttle_config(key) || catalogue::find_entity_entry(ResourceKind::broker, key) ||
+         contains(catalogue::read_only_broker_keys, key) ||
+         contains(catalogue::unchecked_broker_keys, without_listener_prefix(key));
+}
+
+std::string_view without_listener_prefix(std::string_view key) {
+  constexpr std::string_view prefix = "listener.name.";
+  if (!key.starts_with(prefix)) return key;
+  return key.substr(key.find('.', prefix.size()) + 1);
 }
 
 Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key,

@@ -14,6 +14,13 @@ namespace topickeeper {
 // never leave a back end.
 bool is_sensitive_config(std::string_view key);
 
+// Whether a broker config's value is known to be safe to show. Any other key may hold a plugin's
+// secret, unless a broker says that it does not.
+bool is_harmless_broker_config(std::string_view key);
+
+// "ssl.protocol" for "listener.name.internal.ssl.protocol".
+std::string_view without_listener_prefix(std::string_view key);
+
 // The string that Kafka will get for a quota or broker config as a manifest spells it. Refuses a
 // sensitive key, a throttle rate, an unknown quota, and a misspelt or read-only broker key. Another
 // unknown broker key is only trimmed, for the broker to judge.

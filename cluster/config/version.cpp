@@ -1,7 +1,8 @@
+#include "cluster/config/version.h"
+
 #include <array>
 
 #include "base/text.h"
-#include "cluster/config/catalogue.h"
 
 namespace topickeeper {
 

@@ -27,7 +27,8 @@ std::string breach_of_bounds(const std::string& key, const std::string& value,
 
 // Only what is new or changes is judged, so a stricter policy blocks no unrelated change.
 Objections policy(const TopicDiff& diff, const RuleContext& context) {
-  const Policy& limits = context.options.settings.policy;
+  if (context.options.settings.policies.empty()) return {};
+  const Policy& limits = context.options.settings.policies.front();
   const std::string& name = diff.spec.name;
   if (!diff.changes_anything() || matches_any_glob(limits.exempt, name)) return {};
   Objections objections;

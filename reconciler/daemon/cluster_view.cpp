@@ -80,7 +80,7 @@ Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
 
 Result<State> ClusterView::pinned(Result<State> read) const {
   if (!read) return read;
-  return check_cluster_id(*read, pinned_id_).map([&] { return std::move(*read); });
+  return check_cluster_id(*read, pinned_ids_).map([&] { return std::move(*read); });
 }
 
 Result<bool> ClusterView::read_everything(Instant now) {

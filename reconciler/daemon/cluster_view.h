@@ -17,12 +17,12 @@ using Stopwatch = Instant (*)();
 class ClusterView {
  public:
   // Without a watcher it polls, spending a small share of its time on that.
-  ClusterView(Reader& reader, Watcher* watcher, Duration interval, std::string pinned_id,
-              Stopwatch stopwatch)
+  ClusterView(Reader& reader, Watcher* watcher, Duration interval,
+              std::vector<std::string> pinned_ids, Stopwatch stopwatch)
       : reader_(reader),
         watcher_(watcher),
         interval_(interval),
-        pinned_id_(std::move(pinned_id)),
+        pinned_ids_(std::move(pinned_ids)),
         stopwatch_(stopwatch) {}
 
   enum class News {
@@ -59,7 +59,7 @@ class ClusterView {
   Reader& reader_;
   Watcher* watcher_;
   Duration interval_;
-  std::string pinned_id_;
+  std::vector<std::string> pinned_ids_;
   Stopwatch stopwatch_;
   std::optional<State> state_;
   std::string problem_;

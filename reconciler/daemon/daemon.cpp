@@ -44,7 +44,7 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       always_partial_(options_.plan.partial),
       view_(*ports_.backend.reader, ports_.watcher, options_.interval,
-            options_.plan.settings.cluster_id, options_.stopwatch) {
+            options_.plan.settings.cluster_ids, options_.stopwatch) {
   status_.dry_run = options_.dry_run;
   status_.owner = options_.plan.settings.owner;
 }

@@ -62,8 +62,12 @@ Reading make_revision(std::string id, std::string title, Loaded loaded, const Lo
                       bool partial) {
   if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
   return std::make_shared<const Revision>(
-      Revision{std::move(id), std::move(title), std::move(loaded.desired),
-               chosen_settings(request.settings, request.cluster), partial});
+      Revision{std::move(id),
+               std::move(title),
+               std::move(loaded.desired),
+               chosen_settings(request.settings, request.cluster),
+               {},
+               partial});
 }
 
 }  // namespace topickeeper::source

@@ -20,6 +20,7 @@ struct Revision {
   // The daemon's own, with only these from the source's topickeeper.yaml: manifests, defaults,
   // ignoreConfigs, extraConfigs, drain and paused. A commit cannot redirect it or widen its rights.
   Settings settings{};
+  std::vector<std::string> warnings{};  // for the log and the status; never holds a secret
   bool partial = false;  // --path leaves out some of the repository's manifests, so none is pruned
 };
 

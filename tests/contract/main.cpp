@@ -57,9 +57,7 @@ Result<Subject> connect(std::string_view flag, const std::string& address, std::
   if (flag != "--zookeeper") return fail("unknown flag {}", flag);
   return zk::parse_address(address).map([&](const zk::Address& parsed) {
     const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{parsed, "", timeout});
-    const auto writer = [&] {
-      return std::make_shared<zk::ZooKeeperWriter>(client, ZooKeeperKafka());
-    };
+    const auto writer = [&] { return std::make_shared<zk::ZooKeeperWriter>(client); };
     Subject subject = real("ZooKeeper",
                            {std::make_shared<zk::ZooKeeperReader>(client),
                             kafka::open_inspector(*security, timeout), writer()},
