@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The server processes of one cluster. Needs common.sh and kafka.sh, and NODES and MODE set.
+# The server processes of one cluster. Needs common.sh and kafka.sh, and NODES and VERSION set.
 # A node is a broker id, "zookeeper" or "controller"; $NODES/NODE holds all that it has.
 
 START_SECONDS=180
@@ -27,11 +27,13 @@ is_running() {
 }
 
 is_ready() {
-  if [[ $1 == zookeeper ]]; then
+  if [[ $1 == zookeeper ]] && is_before "$VERSION" 3; then
+    grep -q 'binding to port' "$NODES/$1/log"
+  elif [[ $1 == zookeeper ]]; then
     # ZooKeeper listens before it serves. This is the last thing that it starts.
     grep -q 'ContainerManager - Using checkIntervalMs' "$NODES/$1/log"
   else
-    grep -qE 'Kafka Server started|\[KafkaServer id=[0-9]+\] started' "$NODES/$1/log"
+    grep -qE 'Kafka Server started|\[Kafka ?Server (id=)?[0-9]+\],? started' "$NODES/$1/log"
   fi
 }
 
@@ -45,10 +47,10 @@ main_class() {
 
 launch_node() {
   local folder=$NODES/$1 classpath
-  classpath=$(kafka_classpath "$MODE")
+  classpath=$(kafka_classpath "$VERSION")
   [[ ! -f $folder/log ]] || cat "$folder/log" >>"$folder/earlier.log"
   : >"$folder/log"
-  nohup "${JAVA[@]}" -Dorg.slf4j.simpleLogger.showDateTime=true \
+  nohup "${JAVA[@]}" -Dlog.level=INFO -Dorg.slf4j.simpleLogger.showDateTime=true \
     -Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS -cp "$classpath" \
     "$(main_class "$1")" "$folder/server.properties" </dev/null >>"$folder/log" 2>&1 &
   echo $! >"$folder/pid"

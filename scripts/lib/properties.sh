@@ -61,6 +61,7 @@ END
   if [[ $MODE == zookeeper ]]; then
     cat <<END
 broker.id=$id
+delete.topic.enable=true
 zookeeper.connect=$(zookeeper_address)
 zookeeper.session.timeout.ms=6000
 zookeeper.connection.timeout.ms=60000

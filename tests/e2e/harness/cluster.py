@@ -25,8 +25,10 @@ class Cluster:
         brokers: int = 3,
         properties: Mapping[str, str] | None = None,
         broker_properties: Mapping[str, str] | None = None,
+        release: str | None = None,
     ) -> None:
-        """`properties` are for a KRaft controller too."""
+        """`properties` are for a KRaft controller too. `release` is Kafka's, as in "0.10.2.2"."""
+        self.release = release
         self.backend = backend
         self.folder = folder
         self.brokers = list(range(1, brokers + 1))
@@ -36,6 +38,8 @@ class Cluster:
     def __enter__(self) -> Self:
         self.folder.mkdir(parents=True, exist_ok=True)
         flags = ["--brokers", str(len(self.brokers))]
+        if self.release:
+            flags += ["--kafka", self.release]
         for kind, properties in self._properties.items():
             (self.folder / kind).write_text(properties_text(properties or {}))
             flags += [f"--{kind}", str(self.folder / kind)]

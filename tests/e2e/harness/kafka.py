@@ -22,7 +22,7 @@ class ToolRun:
 def _tool_classes(backend: str) -> dict[str, str]:
     table = (ROOT / "scripts/lib/kafka-tools.txt").read_text().splitlines()
     rows = (line.split() for line in table if not line.startswith("#"))
-    return {name: old if backend == "zookeeper" else new for name, old, new in rows}
+    return {name: old if backend == "zookeeper" else new for name, old, new, _ in rows}
 
 
 class Kafka:
