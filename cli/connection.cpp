@@ -9,6 +9,7 @@
 #include "cluster/snapshot.h"
 #include "kafka/backend.h"
 #include "zk/coordination.h"
+#include "zk/inspector.h"
 #include "zk/old_consumers.h"
 #include "zk/reader.h"
 #include "zk/writer.h"
@@ -45,8 +46,9 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
   const zk::ConnectOptions options{*address, *digest, brokers.timeout};
   const auto client = std::make_shared<zk::Client>(options);
   const auto writer = std::make_shared<zk::ZooKeeperWriter>(client);
-  Connection connection{{std::make_shared<zk::ZooKeeperReader>(client),
-                         kafka::open_inspector(brokers.security, brokers.timeout), writer},
+  const auto inspector = std::make_shared<zk::ZooKeeperInspector>(
+      client, kafka::open_inspector(brokers), brokers.store_topic);
+  Connection connection{{std::make_shared<zk::ZooKeeperReader>(client), inspector, writer},
                         brokers.timeout};
   connection.brokers = brokers;
   connection.old_consumers = zk::old_consumers(client);

@@ -6,6 +6,7 @@
 #include "kafka/backoff.h"
 #include "kafka/groups/admin_groups.h"
 #include "kafka/inspect/inspector.h"
+#include "kafka/inspect/registered_inspector.h"
 #include "kafka/reader.h"
 #include "kafka/writer.h"
 
@@ -30,47 +31,6 @@ Result<std::vector<Address>> parse_servers(std::string_view servers) {
   return addresses;
 }
 
-// Reaches the brokers at the endpoints that they have registered. They are often out of reach from
-// where ZooKeeper is not, so it soon gives up, and does not try again at once.
-class RegisteredBrokers {
- public:
-  RegisteredBrokers(std::shared_ptr<const Security> security, Duration timeout)
-      : security_(std::move(security)),
-        patience_{std::min<Duration>(timeout, 1500ms), std::min<Duration>(timeout, 3s),
-                  std::min<Duration>(timeout, 2s)} {}
-
-  Result<Client*> connect(const State& state) {
-    if (state.cluster_id.empty()) return fail("the cluster has no id to know its brokers by");
-    const Instant start = Clock::now();
-    if (start < failed_until_) return fail(failure_);
-    std::vector<Address> addresses;
-    for (const auto& [id, broker] : state.brokers) {
-      for (const auto& [protocol, text] : broker.endpoints) {
-        const auto address = parse_address(text);
-        if (address && protocol == security_->protocol()) addresses.push_back(*address);
-      }
-    }
-    if (addresses.empty()) return fail("no live broker has a {} listener", security_->protocol());
-
-    if (client_ && client_->cluster_id() == state.cluster_id && client_->refresh())
-      return &*client_;
-    const auto refreshed =
-        client_.emplace(addresses, security_, patience_, state.cluster_id).refresh();
-    if (refreshed) return &*client_;
-    client_.reset();
-    failure_ = refreshed.error();
-    failed_until_ = Clock::now() + (Clock::now() - start) * 5;
-    return fail(failure_);
-  }
-
- private:
-  std::shared_ptr<const Security> security_;
-  Patience patience_;
-  std::optional<Client> client_;
-  Error failure_;
-  Instant failed_until_{};
-};
-
 }  // namespace
 
 Result<Backend> open_backend(const BackendOptions& options) {
@@ -88,11 +48,9 @@ Result<Backend> open_backend(const BackendOptions& options) {
                  std::make_shared<AdminWriter>(reader)};
 }
 
-std::shared_ptr<Inspector> open_inspector(std::shared_ptr<const Security> security,
-                                          Duration timeout) {
-  const auto brokers = std::make_shared<RegisteredBrokers>(std::move(security), timeout);
-  return std::make_shared<AdminInspector>(
-      [brokers](const State& state) { return brokers->connect(state); });
+std::shared_ptr<Inspector> open_inspector(const BackendOptions& options) {
+  return std::make_shared<RegisteredInspector>(options.security, options.timeout,
+                                               options.store_topic);
 }
 
 std::string servers_of(const BackendOptions& options, const State& state) {

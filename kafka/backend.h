@@ -25,8 +25,7 @@ Result<Backend> open_backend(const BackendOptions& options);
 
 // For a cluster that is read another way. Each call asks the brokers at the endpoints in the state
 // that it is given, those of the security's protocol, and only if they are that state's cluster.
-std::shared_ptr<Inspector> open_inspector(std::shared_ptr<const Security> security,
-                                          Duration timeout);
+std::shared_ptr<Inspector> open_inspector(const BackendOptions& options);
 
 // The options' bootstrap servers or, with none, the state's endpoints of the security's protocol.
 std::string servers_of(const BackendOptions& options, const State& state);

@@ -64,6 +64,10 @@ bool Client::supports(BrokerId broker, const wire::Api& api) {
   return !connection || (*connection)->version_of(api);
 }
 
+Result<ApiRanges> Client::apis_of(BrokerId broker) {
+  return connect(broker).map([](const Connection* connection) { return connection->apis(); });
+}
+
 Result<void> Client::refresh() {
   std::vector<Address> candidates;
   candidates.reserve(addresses_.size() + bootstrap_.size());

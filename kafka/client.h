@@ -52,6 +52,7 @@ class Client {
   }
 
   bool supports(BrokerId broker, const wire::Api& api);
+  Result<ApiRanges> apis_of(BrokerId broker);
 
   // The brokers work at the same time. Replies are in the order of the requests.
   template <typename Request>

@@ -71,6 +71,14 @@ Result<Connection> Connection::open(const Security& security, const Address& add
   return connection;
 }
 
+Result<ApiRanges> Connection::ask_apis(const Security& security, const Address& address,
+                                       Instant deadline) {
+  auto socket = security.connect(address.host, address.port, deadline);
+  if (!socket) return fail(socket.error());
+  Connection connection(std::move(*socket));
+  return connection.negotiate(security, deadline).map([&] { return connection.versions_; });
+}
+
 std::optional<Error> Connection::demand_for_sasl(const Security& security, const Address& address,
                                                  Instant deadline) {
   if (!security.sasl_mechanism().empty()) return std::nullopt;

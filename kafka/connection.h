@@ -1,11 +1,11 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "kafka/net/security.h"
+#include "kafka/release.h"
 #include "kafka/wire/frame.h"
 
 namespace topickeeper::kafka {
@@ -25,9 +25,15 @@ class Connection {
   static Result<Connection> open(const Security& security, const Address& address,
                                  Instant deadline);
 
+  // Needs no SASL login, since a listener answers ApiVersions before it.
+  static Result<ApiRanges> ask_apis(const Security& security, const Address& address,
+                                    Instant deadline);
+
   // Why the listener hangs up on a client without SASL, if it is because it wants SASL.
   static std::optional<Error> demand_for_sasl(const Security& security, const Address& address,
                                               Instant deadline);
+
+  const ApiRanges& apis() const { return versions_; }
 
   // The newest version that both sides know.
   std::optional<int16_t> version_of(const wire::Api& api) const;
@@ -52,7 +58,7 @@ class Connection {
   Result<std::string> read_frame(Instant deadline);
 
   std::unique_ptr<Socket> socket_;
-  std::map<int16_t, std::pair<int16_t, int16_t>> versions_;  // oldest and newest, by key
+  ApiRanges versions_;
   wire::Header sent_;
   Instant quiet_until_{};
   Instant renew_at_ = Instant::max();

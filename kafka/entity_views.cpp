@@ -13,24 +13,8 @@ namespace topickeeper::kafka {
 namespace {
 
 using EntityKeys = std::set<ResourceKey>;
-using EntityConfigs = std::map<ResourceKey, ConfigMap>;  // only those that have any
 
 const ResourceKey default_broker_key = {ResourceKind::broker, std::string(default_entity)};
-
-wire::DescribeConfigs broker_config_request(const std::string& name) {
-  return {{{wire::broker_resource, name}}, true};
-}
-
-// An entry takes its source from its first synonym, so log.roll.hours looks dynamic whenever
-// log.roll.ms is. The synonyms tell which key was really set, and to what.
-std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeConfigs::Entry& entry,
-                                                         int8_t source) {
-  if (entry.synonyms.empty() && entry.source == source) return {{entry.key, entry.value, source}};
-  for (const auto& synonym : entry.synonyms) {
-    if (synonym.key == entry.key && synonym.source == source) return synonym;
-  }
-  return std::nullopt;
-}
 
 Result<ConfigMap> dynamic_configs_in(const wire::DescribeConfigs::Response& reply, int8_t source) {
   if (reply.resources.empty()) return fail("the broker did not return its configs");
@@ -138,6 +122,33 @@ void view_brokers(Client& client, const EntityKeys& named, bool all, State& stat
 }
 
 }  // namespace
+
+wire::DescribeConfigs broker_config_request(const std::string& name) {
+  return {{{wire::broker_resource, name}}, true};
+}
+
+// An entry takes its source from its first synonym, so log.roll.hours looks dynamic whenever
+// log.roll.ms is. The synonyms tell which key was really set, and to what.
+std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeConfigs::Entry& entry,
+                                                         int8_t source) {
+  if (entry.synonyms.empty() && entry.source == source) return {{entry.key, entry.value, source}};
+  for (const auto& synonym : entry.synonyms) {
+    if (synonym.key == entry.key && synonym.source == source) return synonym;
+  }
+  return std::nullopt;
+}
+
+std::vector<Result<EntityConfigs>> view_on_brokers(Client& client,
+                                                   std::span<const BrokerId> brokers,
+                                                   ResourceKind kind) {
+  std::vector<Result<EntityConfigs>> views;
+  const auto ask = [&](const auto& request) {
+    for (const auto& reply : client.ask_all(brokers, request))
+      views.push_back(reply ? entities_in(*reply) : fail(reply.error()));
+  };
+  kind == ResourceKind::quota ? ask(wire::DescribeClientQuotas()) : ask(wire::DescribeAcls());
+  return views;
+}
 
 void view_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
   const ResourceKey all_brokers = all_of_kind(ResourceKind::broker);

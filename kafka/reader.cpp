@@ -18,6 +18,13 @@ TopicHealth health_of(const TopicView& view, size_t partitions) {
   return health;
 }
 
+bool brokers_use_zookeeper(Client& client) {
+  for (const auto& [id, broker] : client.brokers()) {
+    if (const auto apis = client.apis_of(id)) return uses_zookeeper(*apis);
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<void> AdminReader::list_moves() {
@@ -55,8 +62,8 @@ State AdminReader::state_of(TopicViews&& views) {
                      .reads_lag = true,
                      .places_replicas = true,
                      .hides_topics = true,
-
-                     .cancels_moves = supports(wire::AlterPartitionReassignments::api)};
+                     .cancels_moves = supports(wire::AlterPartitionReassignments::api),
+                     .uses_zookeeper = brokers_use_zookeeper(*client_)};
   for (auto& [name, view] : views) {
     TopicState topic{.identity = {to_string(view.id)},
                      .assignment = std::move(view.assignment),

@@ -20,6 +20,7 @@ class Store {
   Result<void> catch_up();
 
   // As of the last `catch_up`.
+  bool exists() const { return view_.has_value(); }
   const ByName<std::string>& records() const { return records_; }
   const std::string& denied() const { return denied_; }
 

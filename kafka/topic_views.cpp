@@ -40,16 +40,6 @@ TopicView view_of(wire::Metadata::Topic& topic) {
   return view;
 }
 
-TopicViews views_of(wire::Metadata::Response& metadata) {
-  TopicViews views;
-  for (wire::Metadata::Topic& topic : metadata.topics) {
-    const int16_t code = topic.status.code;
-    if (code == wire::code::unknown_topic || code == wire::code::invalid_topic) continue;
-    views[topic.name] = view_of(topic);
-  }
-  return views;
-}
-
 void take_overrides(const wire::DescribeConfigs::Described& described, TopicView& view) {
   view.unreadable.clear();
   if (!described.status.ok()) {
@@ -135,6 +125,16 @@ std::optional<TopicView> common_view(const ViewsByBroker& seen, const std::strin
 }
 
 }  // namespace
+
+TopicViews views_of(wire::Metadata::Response& metadata) {
+  TopicViews views;
+  for (wire::Metadata::Topic& topic : metadata.topics) {
+    const int16_t code = topic.status.code;
+    if (code == wire::code::unknown_topic || code == wire::code::invalid_topic) continue;
+    views[topic.name] = view_of(topic);
+  }
+  return views;
+}
 
 Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted, Configs configs) {
   const auto brokers = client.reachable_brokers();

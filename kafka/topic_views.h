@@ -25,6 +25,9 @@ struct TopicView {
 // A topic that is left out does not exist.
 using TopicViews = ByName<TopicView>;
 
+// Takes the replica lists out of `metadata`.
+TopicViews views_of(wire::Metadata::Response& metadata);
+
 enum class Configs { without, with };
 
 // Every topic that we may describe, each as some broker has it. One try.

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cluster/entity_words.h"
+#include "cluster/znode_name.h"
 #include "zk/znodes.h"
 
 namespace topickeeper::zk {
@@ -38,13 +39,9 @@ std::string paths::acl_folder(const AclBinding& binding) {
 }
 
 Result<std::string> paths::acl(const AclBinding& binding) {
-  const std::string& name = binding.name;
-  const auto is_barred = [](unsigned char c) { return c == '/' || std::iscntrl(c) != 0; };
-  if (name.empty() || name == "." || name == ".." || std::ranges::any_of(name, is_barred)) {
-    return fail(
-        {fmt::format("ZooKeeper cannot hold ACLs for the name '{}'", printable(name)), "", true});
-  }
-  return child(acl_folder(binding), name);
+  return check_znode_names(key_of(binding)).map([&] {
+    return child(acl_folder(binding), binding.name);
+  });
 }
 
 Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBinding& resource) {

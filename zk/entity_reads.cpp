@@ -7,6 +7,7 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/entities.h"
 #include "cluster/entity_words.h"
+#include "cluster/znode_name.h"
 #include "zk/acl_znodes.h"
 
 namespace topickeeper::zk {
@@ -45,8 +46,7 @@ ConfigMap shown_part(ResourceKind kind, const ConfigMap& stored) {
   ConfigMap shown;
   for (const auto& [key, value] : stored) {
     if (kind == ResourceKind::broker) {
-      const bool encrypted = value.find("encryptedPassword:") != std::string::npos;
-      if (!encrypted && !is_sensitive_config(key)) shown[key] = value;
+      if (is_harmless_broker_config(key)) shown[key] = value;
     } else if (contains(entity_words::quota_keys, key)) {
       const auto number = entity_words::quota_number(value);
       shown[key] = number ? entity_words::quota_text(*number) : value;
@@ -201,6 +201,8 @@ Result<void> read_entities_into(Tree& tree, Client& client,
   for (const ResourceKey& resource : resources) {
     if (resource.kind == ResourceKind::acl) {
       acls.push_back(resource);
+    } else if (const auto storable = check_znode_names(resource); !storable) {
+      tree.state.configs[resource] = fail(storable.error());
     } else if (resource != all_of_kind(resource.kind)) {
       named.push_back(resource);
     } else if (auto read = read_all_config_nodes(tree, client, resource.kind); !read) {

@@ -37,6 +37,12 @@ Error no_cluster_here(Client& client) {
   return error;
 }
 
+// An unknown lower bound makes the result unknown; any one upper bound holds for the oldest.
+ReleaseBounds bounds_of_both(const ReleaseBounds& a, const ReleaseBounds& b) {
+  return {std::min(a.at_least, b.at_least),
+          a.at_most && b.at_most ? std::min(a.at_most, b.at_most) : std::max(a.at_most, b.at_most)};
+}
+
 Result<void> read_brokers(Client& client, State& state) {
   const auto ids = list_required(client, paths::brokers);
   if (!ids) return fail(ids.error());
@@ -52,6 +58,8 @@ Result<void> read_brokers(Client& client, State& state) {
     const auto broker = decode_broker(node.data);
     if (!id) return fail("cannot read {}: its name is not a broker id", wanted[i]);
     if (!broker) return fail("cannot read {}: {}", wanted[i], broker.error().message);
+    const ReleaseBounds theirs = release_of_registration(node.data);
+    state.release = state.brokers.empty() ? theirs : bounds_of_both(state.release, theirs);
     state.brokers.emplace(static_cast<BrokerId>(*id), *broker);
   }
   return {};
@@ -154,6 +162,7 @@ Result<Tree> read_overview(Client& client) {
   judge_controller(node(paths::controller), node(paths::migration), tree);
   tree.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
   tree.state.abilities.moves_await_whole_target = true;
+  tree.state.abilities.uses_zookeeper = true;
   tree.election_requested = node(paths::election).found == Found::yes;
   tree.state.reassignment_requested = node(paths::reassignment).found == Found::yes;
   // The controller also ignores a request that it cannot parse.

@@ -134,6 +134,32 @@ Result<Broker> decode_broker(std::string_view data) {
   });
 }
 
+ReleaseBounds release_of_registration(std::string_view data) {
+  const int version =
+      decode(data, [](const Json& json) { return int_of(json.at("version")); }).value_or(0);
+  // A low inter.broker.protocol.version makes any later release write version 2 or 4.
+  if (version >= 5) return {.at_least = KafkaVersion{2, 7}};
+  if (version == 4) return {.at_least = KafkaVersion{0, 10, 2}};
+  if (version == 3) return {KafkaVersion{0, 10, 0}, KafkaVersion{0, 10, 1}};
+  if (version == 2) return {.at_least = KafkaVersion{0, 9, 0}};
+  if (version == 1) return {.at_most = KafkaVersion{0, 8, 2}};
+  return {};
+}
+
+Result<OldSubscription> decode_old_subscription(std::string_view data) {
+  return decode(data, [](const Json& json) {
+    using enum OldSubscription::Kind;
+    static const ByName<OldSubscription::Kind> kinds = {
+        {"static", names}, {"white_list", include_pattern}, {"black_list", exclude_pattern}};
+    const auto kind = value_in(kinds, json.at("pattern").get<std::string>());
+    if (!kind) throw std::invalid_argument("its subscription is of an unknown kind");
+    OldSubscription subscription{*kind};
+    for (const auto& [entry, threads] : json.at("subscription").get_ref<const Json::object_t&>())
+      subscription.entries.push_back(entry);
+    return subscription;
+  });
+}
+
 Result<TopicNode> decode_topic(std::string_view data) {
   return decode(data, [](const Json& json) {
     TopicNode node;

@@ -26,6 +26,7 @@ inline const std::string broker_configs = "/config/brokers";
 inline const std::string user_configs = "/config/users";
 inline const std::string client_configs = "/config/clients";
 inline const std::string config_changes = "/config/changes";
+inline const std::string consumers = "/consumers";
 inline const std::string deletions = "/admin/delete_topics";
 inline const std::string reassignment = "/admin/reassign_partitions";
 inline const std::string election = "/admin/preferred_replica_election";
@@ -49,11 +50,22 @@ struct TopicNode {
   bool tracks_moves = false;  // written by Kafka 2.4 or later
 };
 
+// What a member of a group under /consumers reads.
+struct OldSubscription {
+  enum class Kind { names, include_pattern, exclude_pattern };
+
+  Kind kind = Kind::names;
+  std::vector<std::string> entries{};
+};
+
 using RequestedMoves = ByName<std::map<int, Replicas>>;
 
 Result<std::string> decode_cluster_id(std::string_view data);
 Result<ControllerNode> decode_controller(std::string_view data);
 Result<Broker> decode_broker(std::string_view data);
+// What the form of a broker's registration proves of its release.
+ReleaseBounds release_of_registration(std::string_view data);
+Result<OldSubscription> decode_old_subscription(std::string_view data);
 Result<TopicNode> decode_topic(std::string_view data);
 Result<ConfigMap> decode_config(std::string_view data);
 Result<PartitionHealth> decode_partition_state(std::string_view data);

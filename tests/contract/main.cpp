@@ -58,10 +58,11 @@ Result<Subject> connect(std::string_view flag, const std::string& address, std::
   return zk::parse_address(address).map([&](const zk::Address& parsed) {
     const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{parsed, "", timeout});
     const auto writer = [&] { return std::make_shared<zk::ZooKeeperWriter>(client); };
-    Subject subject = real("ZooKeeper",
-                           {std::make_shared<zk::ZooKeeperReader>(client),
-                            kafka::open_inspector(*security, timeout), writer()},
-                           held_topic);
+    Subject subject =
+        real("ZooKeeper",
+             {std::make_shared<zk::ZooKeeperReader>(client),
+              kafka::open_inspector({.security = *security, .timeout = timeout}), writer()},
+             held_topic);
     subject.rival = writer();
     return subject;
   });
