@@ -54,7 +54,8 @@ add_room(reconciler USES base cluster spec planner report APART serve
   HIDES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto
         nlohmann_json::nlohmann_json)
 add_room(zk USES base cluster HIDES zookeeper nlohmann_json::nlohmann_json)
-add_room(kafka USES base cluster HIDES OpenSSL::SSL sasl2 PkgConfig::rdkafka nlohmann_json::nlohmann_json)
+add_room(kafka USES base cluster
+  HIDES OpenSSL::SSL sasl2 PkgConfig::rdkafka PkgConfig::compression nlohmann_json::nlohmann_json)
 add_room(cli USES base cluster spec planner report reconciler zk kafka HIDES CLI11::CLI11)
 target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
 

@@ -130,7 +130,7 @@ Result<void> Store::create() {
     homes.resize(replicas);
     topic = {topic_, -1, -1, {{0, homes}}};
   }
-  topic.configs = {{"cleanup.policy", "compact"}, {"compression.type", "uncompressed"}};
+  topic.configs = {{"cleanup.policy", "compact"}, {"compression.type", "producer"}};
   // The brokers' default may be more than it has replicas.
   if (replicas < most_store_replicas) topic.configs.push_back({"min.insync.replicas", "1"});
   const auto reply =

@@ -97,16 +97,20 @@ struct Produce {
   void fields(Codec& c) { c(transaction, acks, timeout_ms, topics); }
 };
 
+// Without a session. Brokers serve zstd only from version 10.
 struct Fetch {
-  static constexpr Api api{"Fetch", 1, 4, 6, 12};
+  static constexpr Api api{"Fetch", 1, 4, 10, 12};
 
   struct Partition {
     int32_t index = 0;
     int64_t offset = 0;
     int64_t log_start = -1;
     int32_t max_bytes = 0;
+    int32_t leader_epoch = -1;
     void fields(Codec& c) {
-      c(index, offset);
+      c(index);
+      c.since(9, leader_epoch);
+      c(offset);
       c.since(5, log_start);
       c(max_bytes);
     }
@@ -136,17 +140,28 @@ struct Fetch {
 
   using FetchedTopic = TopicOf<Fetched>;
 
-  using Response = TopicsReply<FetchedTopic>;
+  struct Response {
+    std::vector<FetchedTopic> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c.unused<int16_t, int32_t>(7);  // the session's error and id
+      c(topics);
+    }
+  };
 
   int32_t replica = -1;
   int32_t max_wait_ms = 0;
   int32_t min_bytes = 0;
   int32_t max_bytes = 0;
   std::vector<Topic> topics{};
+  int32_t session_epoch = -1;
   void fields(Codec& c) {
     c(replica, max_wait_ms, min_bytes, max_bytes);
     c.unused<int8_t>();
+    c.unused<int32_t>(7);
+    c.since(7, session_epoch);
     c(topics);
+    c.unused<std::vector<TopicPartitions>>(7);
   }
 };
 

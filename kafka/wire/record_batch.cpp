@@ -1,6 +1,7 @@
 #include "kafka/wire/record_batch.h"
 
 #include "kafka/wire/codec.h"
+#include "kafka/wire/compression.h"
 
 namespace topickeeper::kafka::wire {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 constexpr int8_t batch_format = 2;
 constexpr int16_t compression_bits = 0x07;
 constexpr int16_t control_bit = 0x20;
+
+// A few bytes can stand for gigabytes. This limits one batch, and ends a fetch.
+constexpr size_t most_decompressed = size_t{64} << 20;
 
 constexpr auto crc_table = [] {
   std::array<uint32_t, 256> table{};
@@ -61,7 +65,8 @@ std::optional<std::string> take_sized(Codec& in) {
   return std::string(in.take(size));
 }
 
-Result<void> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
+// Returns the size of its records.
+Result<size_t> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
   const auto unusable = [&](std::string_view why) {
     return fail({fmt::format("the record batch at offset {} {}", base, why), "", true});
   };
@@ -76,8 +81,11 @@ Result<void> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
     return unusable("is malformed");
   }
   out.next_offset = base + header.last_offset_delta + 1;
-  if (header.attributes & control_bit) return {};
-  if (header.attributes & compression_bits) return unusable("is compressed");
+  if (header.attributes & control_bit) return 0;
+  const auto compression = static_cast<Compression>(header.attributes & compression_bits);
+  const auto records = decompress(compression, in.rest(), most_decompressed);
+  if (!records) return unusable(records.error().message);
+  in = Codec::reader(*records);
 
   for (int32_t i = 0; i < header.count; ++i) {
     Codec record = Codec::reader(in.take(take_number(in)));
@@ -91,7 +99,7 @@ Result<void> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
     }
     out.records.push_back({std::move(key), std::move(value), base + delta});
   }
-  return {};
+  return records->size();
 }
 
 }  // namespace
@@ -134,14 +142,18 @@ std::string encode_batch(std::span<const Record> records, int64_t timestamp_ms) 
 
 Result<Batches> decode_batches(std::string_view bytes) {
   Batches batches;
-  for (Codec in = Codec::reader(bytes);;) {
+  size_t total = 0;
+  for (Codec in = Codec::reader(bytes); total < most_decompressed;) {
     int64_t base = 0;
     uint32_t size = 0;
     in(base, size);
     const std::string_view batch = in.take(size);
     if (!in.ok()) return batches;
-    if (auto decoded = decode_batch(base, batch, batches); !decoded) return fail(decoded.error());
+    const auto decoded = decode_batch(base, batch, batches);
+    if (!decoded) return fail(decoded.error());
+    total += *decoded;
   }
+  return batches;
 }
 
 }  // namespace topickeeper::kafka::wire

@@ -8,7 +8,7 @@
 
 #include "base/result.h"
 
-// Kafka's record batch format 2, without compression.
+// Kafka's record batch format 2. A broker may compress what we wrote uncompressed.
 namespace topickeeper::kafka::wire {
 
 struct Record {
@@ -29,7 +29,8 @@ uint32_t crc32c(std::string_view bytes);
 // Precondition: there is a record.
 std::string encode_batch(std::span<const Record> records, int64_t timestamp_ms);
 
-// A broker may cut the last batch short; that one is left for the next fetch.
+// A broker may cut the last batch short; that one is left for the next fetch, as are those
+// after the first 64 MiB of records.
 Result<Batches> decode_batches(std::string_view bytes);
 
 }  // namespace topickeeper::kafka::wire
