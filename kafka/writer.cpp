@@ -18,6 +18,18 @@ constexpr size_t request_budget = 2000;
 // So that a budget of our own records is half of a broker's default limit for a batch.
 constexpr size_t record_bytes_per_unit = 256;
 
+// A controller compares each delete with every ACL that it has, and does nothing else meanwhile.
+constexpr size_t most_acls_deleted = 50;
+constexpr size_t most_acls_created = 250;
+
+size_t units_for(const AlterConfig& alter) {
+  // A broker's config goes to that broker, so it goes alone.
+  if (alter.resource.kind == ResourceKind::broker) return request_budget;
+  if (alter.resource.kind != ResourceKind::acl) return alter.changes.size();
+  const bool deletes = with_changes(acl_granted, alter.changes).empty();
+  return request_budget / (deletes ? most_acls_deleted : most_acls_created) - 1;
+}
+
 // The share of a request's budget that a write takes.
 size_t cost_of(const Write& write) {
   return 1 +
@@ -26,11 +38,7 @@ size_t cost_of(const Write& write) {
                                         w.config.size();
                                },
                                [](const AddPartitions& w) { return static_cast<size_t>(w.count); },
-                               // A broker's config goes to that broker, so it goes alone.
-                               [](const AlterConfig& w) {
-                                 return w.resource.kind == ResourceKind::broker ? request_budget
-                                                                                : w.changes.size();
-                               },
+                               [](const AlterConfig& w) { return units_for(w); },
                                [](const Reassign& w) { return w.moves.size(); },
                                [](const CancelMoves& w) { return w.partitions.size(); },
                                [](const ElectLeaders& w) { return w.partitions.size(); },
