@@ -1,4 +1,5 @@
 #include <memory>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -16,31 +17,85 @@ struct PauseFlags {
   std::string duration;
 };
 
+// Over ZooKeeper, the same cluster through its brokers, if it has the store topic: runs over the
+// Admin API look for pauses only there.
+Result<std::optional<Planned>> read_for_store_topic(ClusterFlags flags, const Planned& job) {
+  const kafka::BackendOptions& brokers = job.connection.brokers;
+  if (!brokers.bootstrap_servers.empty() || !job.state.topics.contains(brokers.store_topic))
+    return std::nullopt;
+  // This gives up much sooner on brokers that are out of reach.
+  State probed = {.cluster_id = job.state.cluster_id, .brokers = job.state.brokers};
+  job.connection.backend.inspector->read_store_topic(probed);
+  if (!probed.store_topic_records) return fail(probed.store_topic_records.error());
+
+  flags.connection.zookeeper.clear();
+  flags.connection.bootstrap_server = kafka::servers_of(brokers, job.state);
+  auto other = read_for_command(flags);
+  if (!other) return fail(other.error());
+  other->format = Format::text;
+  return check_cluster_id(other->state, std::array{job.state.cluster_id}).map([&] {
+    return std::optional(std::move(*other));
+  });
+}
+
+std::set<std::string> paused_globs(const State& state, int64_t now) {
+  std::set<std::string> globs;
+  for (const PauseRecord& pause : active_pauses(state, now)) globs.insert(pause.glob);
+  return globs;
+}
+
+Result<Exit> record_pause(Planned job, const PauseRecord& pause, int64_t now, std::string success) {
+  job.plan = plan_pause(pause, job.state, now);
+  return execute(std::move(job), {}, std::move(success));
+}
+
+// ZooKeeper comes last whatever became of the store topic, so that a pause holds where it can.
+Result<Exit> record_in_both_stores(Planned job, Result<Planned> other, const PauseRecord& pause,
+                                   int64_t now, std::string success) {
+  const Result<Exit> in_topic =
+      other ? record_pause(std::move(*other), pause, now, "") : fail(other.error());
+  const bool done = in_topic == Exit::ok;
+  auto in_zookeeper = record_pause(std::move(job), pause, now, done ? std::move(success) : "");
+  if (done || in_zookeeper != Exit::ok) return in_zookeeper;
+  return fail(Error{
+      fmt::format("'{}' is {} in ZooKeeper, but not for runs over the Admin API: {}",
+                  printable(pause.glob), pause.until != 0 ? "paused" : "resumed",
+                  in_topic ? "the store topic could not be written" : in_topic.error().message),
+      "run the same command with --bootstrap-server"});
+}
+
 // With no duration, resumes.
 Result<Exit> set_pause(const PauseFlags& flags, std::optional<Duration> duration) {
   if (flags.glob.empty()) return fail("name the topics, as in: orders, 'billing.*' or '*'");
   if (flags.glob.size() > 255) return fail("the glob is longer than any topic name");
   auto job = read_for_command(flags.cluster);
   if (!job) return fail(job.error());
+  auto other = read_for_store_topic(flags.cluster, *job);
   const int64_t now = epoch_ms(std::chrono::system_clock::now());
-  std::vector<std::string> others;
-  for (const PauseRecord& pause : active_pauses(job->state, now)) others.push_back(pause.glob);
-  const bool was_paused = std::erase(others, flags.glob) > 0;
-  const std::string rest =
-      others.empty() ? "" : "Still paused: " + printable(join(others, ", ")) + "\n";
-  if (!duration && !was_paused) {
+  std::set<std::string> paused = paused_globs(job->state, now);
+  if (other && *other) paused.merge(paused_globs((*other)->state, now));
+  const bool was_paused = paused.erase(flags.glob) > 0;
+  const std::vector others(paused.begin(), paused.end());
+  std::string rest = others.empty() ? "" : "Still paused: " + printable(join(others, ", ")) + "\n";
+  const bool over_admin_api = !job->connection.brokers.bootstrap_servers.empty();
+  if (!duration && over_admin_api && job->state.abilities.uses_zookeeper)
+    rest += "A pause made through ZooKeeper is lifted only there: resume with --zookeeper.\n";
+  if (!duration && !was_paused && other) {
     print_message(fmt::format("'{}' is not paused.\n{}", printable(flags.glob), rest));
     return others.empty() ? Exit::ok : Exit::error;
   }
 
   const auto matching = std::ranges::count_if(
       job->state.topics, [&](const auto& topic) { return matches_glob(flags.glob, topic.first); });
-  job->plan = plan_pause({flags.glob, duration ? now + duration->count() : 0}, job->state, now);
+  const PauseRecord pause{flags.glob, duration ? now + duration->count() : 0};
   const std::string success =
       fmt::format("{} '{}' ({} today){}.\n{}", duration ? "Paused" : "Resumed",
                   printable(flags.glob), counted(matching, "topic"),
                   duration ? " for " + exact_duration(duration->count()) : "", rest);
-  return execute(std::move(*job), {}, success);
+  if (other && !*other) return record_pause(std::move(*job), pause, now, success);
+  return record_in_both_stores(std::move(*job),
+                               other ? Result<Planned>(std::move(**other)) : fail(other.error()),
+                               pause, now, success);
 }
 
 Flags pause_flags(PauseFlags& given) {
