@@ -27,8 +27,7 @@ Result<ConfigMap> dynamic_configs_in(const wire::DescribeConfigs::Response& repl
     // Left out, a throttle would pass for none.
     if (!setting->value && is_throttle_config(entry.key))
       return fail({"the broker hides the value of " + entry.key, "", true});
-    if (setting->value && !entry.sensitive && !is_sensitive_config(entry.key))
-      config[entry.key] = *setting->value;
+    if (setting->value && !is_hidden(entry)) config[entry.key] = *setting->value;
   }
   return config;
 }
@@ -136,6 +135,10 @@ std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeCon
     if (synonym.key == entry.key && synonym.source == source) return synonym;
   }
   return std::nullopt;
+}
+
+bool is_hidden(const wire::DescribeConfigs::Entry& entry) {
+  return entry.sensitive || is_sensitive_config(entry.key);
 }
 
 std::vector<Result<EntityConfigs>> view_on_brokers(Client& client,

@@ -17,6 +17,9 @@ wire::DescribeConfigs broker_config_request(const std::string& name);
 std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeConfigs::Entry& entry,
                                                          int8_t source);
 
+// Whether its value may be a secret, and so never leaves the back end.
+bool is_hidden(const wire::DescribeConfigs::Entry& entry);
+
 // All quotas, or all ACLs, as each of `brokers` has them. One try.
 std::vector<Result<EntityConfigs>> view_on_brokers(Client& client,
                                                    std::span<const BrokerId> brokers,

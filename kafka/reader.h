@@ -7,6 +7,7 @@
 #include "kafka/move_tracker.h"
 #include "kafka/store.h"
 #include "kafka/topic_views.h"
+#include "kafka/undeclarable.h"
 
 namespace topickeeper::kafka {
 
@@ -21,6 +22,7 @@ class AdminReader final : public Reader {
   Result<State> read_listing(const Listing& listing) override;
   Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
+  std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
   // For the writer: `read_some`, which also leaves in `views` what its topics were made from.
   Result<State> read_some(std::span<const ResourceKey> resources, TopicViews& views);

@@ -59,6 +59,11 @@ Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBind
   return bindings;
 }
 
+bool has_unknown_acls(std::string_view data) {
+  const auto known = decode_acls(data, {});
+  return known && !data.empty() && known->size() < nlohmann::json::parse(data).at("acls").size();
+}
+
 std::string with_acls_edited(std::string_view data, const std::vector<AclEdit>& edits) {
   auto json = nlohmann::json::parse(data.empty() ? R"({"version":1,"acls":[]})" : data);
   auto& entries = json.at("acls").get_ref<nlohmann::json::array_t&>();

@@ -32,6 +32,9 @@ struct AclEdit {
 // Each binding gets its type, name and pattern from `resource`.
 Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBinding& resource);
 
+// Whether `decode_acls` leaves out an entry, for its operation or permission.
+bool has_unknown_acls(std::string_view data);
+
 // `data` is the node as it is, which must decode, or empty for a new one. The result is empty if
 // no binding is left.
 std::string with_acls_edited(std::string_view data, const std::vector<AclEdit>& edits);

@@ -2,6 +2,7 @@
 
 #include "cluster/ports.h"
 #include "zk/client.h"
+#include "zk/undeclarable.h"
 
 namespace topickeeper::zk {
 
@@ -14,6 +15,7 @@ class ZooKeeperReader : public Reader {
   Result<State> read_some(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   std::vector<std::string> list_configured_topics() override;
+  std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
  private:
   std::shared_ptr<Client> client_;

@@ -25,6 +25,7 @@ inline const std::string topic_configs = "/config/topics";
 inline const std::string broker_configs = "/config/brokers";
 inline const std::string user_configs = "/config/users";
 inline const std::string client_configs = "/config/clients";
+inline const std::string ip_configs = "/config/ips";
 inline const std::string config_changes = "/config/changes";
 inline const std::string consumers = "/consumers";
 inline const std::string deletions = "/admin/delete_topics";

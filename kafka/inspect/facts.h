@@ -15,14 +15,21 @@ namespace topickeeper::kafka {
 // For each topic in `views`, the offsets between the start and the end of its partitions.
 ByName<Result<int64_t>> count_records(Client& client, const TopicViews& views);
 
+using ListedGroups = std::vector<std::pair<BrokerId, std::string>>;  // each with its coordinator
+
 struct ActiveGroups {
   ByName<std::set<std::string>> by_topic{};
   std::optional<Error> incomplete{};  // why any topic may have readers besides those
+  ListedGroups listed{};              // all that may have committed offsets, active or not
 };
 
 // Asks each broker for the groups that it coordinates. Looking for a coordinator instead would
 // create __consumer_offsets.
 ActiveGroups find_active_groups(Client& client);
+
+// By topic, those of `groups` that have committed offsets, as far as `deadline` lets it find out.
+ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
+                                                    Instant deadline);
 
 // Each broker's account of its replicas of the named topics.
 void add_sizes(Client& client, std::span<const std::string> names, State& state);

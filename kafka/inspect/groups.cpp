@@ -1,7 +1,10 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "kafka/inspect/facts.h"
+#include "kafka/wire/acl_messages.h"
 #include "kafka/wire/group_messages.h"
+#include "kafka/wire/offset_messages.h"
+#include "kafka/wire/streams_messages.h"
 
 namespace topickeeper::kafka {
 namespace {
@@ -15,11 +18,20 @@ bool reads_no_topics(std::string_view protocol_type) {
 
 // Without Describe on the cluster, a broker leaves groups out of its list and does not say so.
 Result<void> check_may_list_groups(Client& client, BrokerId broker) {
+  const auto apis = client.apis_of(broker);
+  if (!apis) return fail(apis.error());
+  // Before 2.1 it refuses to list any.
+  if (release_speaking(*apis) < KafkaVersion{2, 1}) return {};
   int32_t operations = 0;
   if (client.supports(broker, wire::DescribeCluster::api)) {
     const auto reply = client.ask(broker, wire::DescribeCluster());
     if (!reply) return fail(reply.error());
     operations = reply->operations;
+  } else if (release_speaking(*apis) < KafkaVersion{2, 3}) {
+    // It does not tell what we may do, but listing ACLs needs the same right.
+    const auto reply = client.ask(broker, wire::DescribeAcls());
+    if (!reply) return fail(reply.error());
+    if (reply->status.ok() || reply->status.code == wire::code::security_disabled) return {};
   } else {
     const auto reply =
         client.ask(broker, wire::Metadata{std::vector<wire::Metadata::Wanted>(), true});
@@ -61,6 +73,8 @@ class GroupSearch {
     }
     describe(classic_);
     describe(consumer_);
+    describe(share_);
+    describe(streams_);
     return found_;
   }
 
@@ -68,11 +82,18 @@ class GroupSearch {
   void sort_by_kind(BrokerId coordinator, const wire::ListGroups::Group& group) {
     const std::string state = lower_case(group.state);
     const std::string type = lower_case(group.type);
-    if (state == "empty" || state == "dead" || reads_no_topics(group.protocol_type)) return;
+    if (state == "dead" || reads_no_topics(group.protocol_type)) return;
+    // A share group's progress is not kept as committed offsets.
+    if (type != "share") found_.listed.emplace_back(coordinator, group.name);
+    if (state == "empty") return;
     if (type.empty() || type == "classic") {
       classic_[coordinator].groups.push_back(group.name);
     } else if (type == "consumer") {
       consumer_[coordinator].groups.push_back(group.name);
+    } else if (type == "share") {
+      share_[coordinator].groups.push_back(group.name);
+    } else if (type == "streams") {
+      streams_[coordinator].groups.push_back(group.name);
     } else {
       doubt_kind(group.name, type);
     }
@@ -124,6 +145,24 @@ class GroupSearch {
     }
   }
 
+  void add_topics(const wire::ShareGroupDescribe::Group& group) {
+    for (const auto& member : group.members) {
+      for (const std::string& topic : member.subscribed) add(topic, group.name);
+      for (const auto& topic : member.current.topics) add(topic.name, group.name);
+    }
+  }
+
+  void add_topics(const wire::StreamsGroupDescribe::Group& group) {
+    if (group.members.empty()) return;
+    const auto& topology = group.topology.value;
+    if (!topology || topology->subtopologies.empty()) return doubt_kind(group.name, "streams");
+    for (const auto& subtopology : topology->subtopologies) {
+      for (const std::string& topic : subtopology.sources) add(topic, group.name);
+      for (const auto& topic : subtopology.changelogs) add(topic.name, group.name);
+      for (const auto& topic : subtopology.repartition_sources) add(topic.name, group.name);
+    }
+  }
+
   void add(const std::string& topic, const std::string& group) {
     found_.by_topic[topic].insert(printable(group));
   }
@@ -147,11 +186,33 @@ class GroupSearch {
   Client& client_;
   std::map<BrokerId, wire::DescribeGroups> classic_;
   std::map<BrokerId, wire::ConsumerGroupDescribe> consumer_;
+  std::map<BrokerId, wire::ShareGroupDescribe> share_;
+  std::map<BrokerId, wire::StreamsGroupDescribe> streams_;
   ActiveGroups found_;
 };
 
 }  // namespace
 
 ActiveGroups find_active_groups(Client& client) { return GroupSearch(client).run(); }
+
+ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
+                                                    Instant deadline) {
+  constexpr size_t most_between_clock_checks = 50;
+  ByName<std::set<std::string>> by_topic;
+  for (size_t next = 0; next < groups.size() && Clock::now() < deadline;) {
+    Addressed<wire::OffsetFetch> requests;
+    for (; next < groups.size() && requests.size() < most_between_clock_checks; ++next)
+      requests.emplace_back(groups[next].first, wire::OffsetFetch{groups[next].second});
+    const auto replies = client.ask_each(requests);
+    for (size_t i = 0; i < replies.size(); ++i) {
+      if (!replies[i]) continue;
+      for (const auto& [topic, partitions] : replies[i]->topics) {
+        if (std::ranges::any_of(partitions, [](const auto& held) { return held.offset >= 0; }))
+          by_topic[topic].insert(printable(requests[i].second.group));
+      }
+    }
+  }
+  return by_topic;
+}
 
 }  // namespace topickeeper::kafka

@@ -27,7 +27,8 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
   return (!records && !records.error().lasting) || (!usage.active_groups && !incomplete->lasting);
 }
 
-bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state) {
+bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state,
+                    ListedGroups& listed) {
   const auto views = view_agreed_topics(client, names, Configs::without);
   if (!views) {
     for (const std::string& name : names)
@@ -35,6 +36,7 @@ bool try_read_usage(Client& client, const std::vector<std::string>& names, State
     return false;
   }
   const ActiveGroups groups = find_active_groups(client);
+  listed = groups.listed;
   const auto counts = count_records(client, *views);
   bool again = false;
   for (const std::string& name : names) {
@@ -47,6 +49,18 @@ bool try_read_usage(Client& client, const std::vector<std::string>& names, State
         fill_usage(records, find_in(groups.by_topic, name), groups.incomplete, state.usage[name]);
   }
   return again;
+}
+
+void add_stopped_groups(Client& client, const ListedGroups& listed,
+                        const std::vector<std::string>& names, State& state) {
+  const auto committed = find_committed_groups(client, listed, Clock::now() + usage_patience);
+  for (const std::string& name : names) {
+    TopicUsage& usage = state.usage[name];
+    const auto* groups = find_in(committed, name);
+    if (!groups || !usage.active_groups) continue;
+    std::ranges::set_difference(*groups, *usage.active_groups,
+                                std::back_inserter(usage.stopped_groups));
+  }
 }
 
 }  // namespace
@@ -62,8 +76,10 @@ void AdminInspector::read_usage(std::span<const std::string> names, State& state
     return;
   }
   Backoff backoff(std::min(usage_patience, (*client)->patience().overall));
-  while (try_read_usage(**client, held, state) && backoff.wait()) {
+  ListedGroups listed;
+  while (try_read_usage(**client, held, state, listed) && backoff.wait()) {
   }
+  add_stopped_groups(**client, listed, held, state);
 }
 
 void AdminInspector::read_sizes(std::span<const std::string> names, State& state) {

@@ -21,6 +21,12 @@ struct Uuid {
   bool operator==(const Uuid&) const = default;
 };
 
+// A struct that may be null, which a byte in front of it tells.
+template <typename Struct>
+struct Nullable {
+  std::optional<Struct> value{};
+};
+
 // Kafka's URL-safe base64. Empty for the zero id, which means "none".
 std::string to_string(const Uuid& id);
 
@@ -125,6 +131,13 @@ class Codec {
     const int64_t count = length(items ? std::ssize(*items) : -1, sizeof(int32_t));
     if (count < 0) return items.reset();
     elements(items ? *items : items.emplace(), count);
+  }
+  template <typename Struct>
+  void field(Nullable<Struct>& nullable) {
+    int8_t marker = nullable.value ? 1 : -1;
+    field(marker);
+    if (marker < 0) return nullable.value.reset();
+    field(nullable.value ? *nullable.value : nullable.value.emplace());
   }
   template <typename Struct>
     requires requires(Struct& value, Codec& codec) { value.fields(codec); }

@@ -148,4 +148,38 @@ struct ConsumerGroupDescribe {
   }
 };
 
+// From Kafka 4.1.
+struct ShareGroupDescribe {
+  static constexpr Api api{"ShareGroupDescribe", 77, 1, 1, 0};
+
+  struct Member {
+    std::vector<std::string> subscribed{};
+    ConsumerGroupDescribe::Assigned current{};
+    void fields(Codec& c) {
+      c.unused<std::string, std::string, int32_t, std::string, std::string>();
+      c(subscribed, current);
+    }
+  };
+
+  struct Group {
+    Status status{};
+    std::string name{};
+    std::vector<Member> members{};
+    void fields(Codec& c) {
+      c(status.code, status.message, name);
+      c.unused<std::string, int32_t, int32_t, std::string>();
+      c(members);
+      c.unused<int32_t>();
+    }
+  };
+
+  using Response = GroupsReply<Group>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>();
+  }
+};
+
 }  // namespace topickeeper::kafka::wire

@@ -22,6 +22,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         return
     marked = metafunc.definition.get_closest_marker("zookeeper")
     backends = ["zookeeper"] if marked or "zookeeper" in metafunc.fixturenames else BACKENDS
+    if metafunc.definition.get_closest_marker("kraft"):
+        backends = ["kraft"]
     metafunc.parametrize("backend", backends, indirect=True, scope="session")
 
 

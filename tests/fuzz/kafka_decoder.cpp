@@ -12,7 +12,9 @@
 #include "kafka/wire/quota_messages.h"
 #include "kafka/wire/record_batch.h"
 #include "kafka/wire/replica_messages.h"
+#include "kafka/wire/scram_messages.h"
 #include "kafka/wire/session_messages.h"
+#include "kafka/wire/streams_messages.h"
 #include "kafka/wire/topic_messages.h"
 
 namespace topickeeper::kafka::wire {
@@ -71,7 +73,10 @@ constexpr std::array decoders{
     &decode_reply<DescribeLogDirs>,
     &decode_reply<DescribeTopicOverrides>,
     &decode_reply<ElectLeaders>,
+    &decode_reply<DescribeUserScramCredentials>,
     &decode_reply<Fetch>,
+    &decode_reply<ShareGroupDescribe>,
+    &decode_reply<StreamsGroupDescribe>,
     &decode_reply<FindCoordinator>,
     &decode_reply<IncrementalAlterConfigs>,
     &decode_reply<ListGroups>,

@@ -19,11 +19,15 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
 
 /**
  * Runs Kafka's own tools and Java clients inside one JVM, which saves seconds on each call. Reads
@@ -69,6 +73,11 @@ public class KafkaDriver {
         Map<String, Object> member =
             Map.of("group.id", group, "group.protocol", request.get("protocol").asText());
         return new Job().start(job -> Clients.keepConsuming(servers, topic, member, job));
+      case "start-share-consumer":
+        return new Job().start(
+            job -> Clients.keepSharing(servers, topic, request.get("group").asText(), job));
+      case "start-streams":
+        return new Job().start(job -> Clients.keepStreaming(servers, topic, request, job));
       case "stop":
         return Job.ALL.get(request.get("job").asInt()).stop();
       default:
@@ -262,6 +271,39 @@ public class KafkaDriver {
         }
       }
       return values;
+    }
+
+    /** A share consumer is not told when it has joined, so it may not have yet. */
+    static List<String> keepSharing(String servers, String topic, String group, Job job) {
+      Map<String, Object> settings = Map.of("bootstrap.servers", servers, "group.id", group);
+      var text = new StringDeserializer();
+      try (var consumer = new KafkaShareConsumer<>(settings, text, text)) {
+        consumer.subscribe(List.of(topic));
+        while (!job.stopping) {
+          consumer.poll(POLL);
+          job.underWay.countDown();
+        }
+      }
+      return List.of();
+    }
+
+    static List<String> keepStreaming(String servers, String topic, JsonNode request, Job job)
+        throws InterruptedException {
+      var topology = new StreamsBuilder();
+      topology.stream(topic).foreach((key, value) -> {});
+      String bytes = "org.apache.kafka.common.serialization.Serdes$ByteArraySerde";
+      var settings = new StreamsConfig(
+          Map.of("bootstrap.servers", servers, "application.id", request.get("group").asText(),
+              "group.protocol", "streams", "state.dir", request.get("folder").asText(),
+              "default.key.serde", bytes, "default.value.serde", bytes));
+      try (var streams = new KafkaStreams(topology.build(), settings)) {
+        streams.start();
+        job.underWay.countDown();
+        while (!job.stopping) {
+          Thread.sleep(POLL.toMillis());
+        }
+      }
+      return List.of();
     }
   }
 }

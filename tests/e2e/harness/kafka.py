@@ -159,6 +159,15 @@ class Kafka:
         """Be in a group during a `with` block. Afterwards the list holds what was received."""
         return self._in_background("start-consumer", topic=topic, group=group, protocol=protocol)
 
+    def sharing(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
+        """Join a share group, soon after the start of a `with` block."""
+        return self._in_background("start-share-consumer", topic=topic, group=group)
+
+    def streaming(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
+        """Join a streams group, soon after the start of a `with` block."""
+        folder = str(self._cluster.folder / "streams")
+        return self._in_background("start-streams", topic=topic, group=group, folder=folder)
+
     def _client(self, op: str, **fields: object) -> list[str]:
         return list(self._driver.call(op, servers=self._cluster.bootstrap, **fields))
 

@@ -1,6 +1,7 @@
 """A loopback proxy in front of every broker, through which a test sees and spoils requests."""
 
 import socket
+import struct
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -16,6 +17,8 @@ class Api(IntEnum):
     METADATA = 3
     CREATE_TOPICS = 19
     DELETE_TOPICS = 20
+    CREATE_ACLS = 30
+    DELETE_ACLS = 31
     DESCRIBE_CONFIGS = 32
     ALTER_CONFIGS = 33
     CREATE_PARTITIONS = 37
@@ -98,6 +101,16 @@ class _Connection(StreamRequestHandler):
                 if (reply := proxy.answer(request)) is None:
                     return
                 self.wfile.write(_sized(proxy.readdress(reply)))
+
+
+def metadata_of(broker: str) -> bytes:
+    """One broker's reply about every topic, at once."""
+    host, _, port = broker.rpartition(":")
+    # Version 4, no client id, a null list of topics, and none to be created.
+    request = struct.pack(">hhihi?", Api.METADATA, 4, 1, -1, -1, False)
+    with socket.create_connection((host, int(port))) as link, link.makefile("rb") as replies:
+        link.sendall(_sized(request))
+        return _read_frame(replies)
 
 
 def _endpoint(port: int) -> bytes:
