@@ -22,6 +22,8 @@ Patience patience_within(Duration timeout) {
 }
 
 Result<std::vector<Address>> parse_servers(std::string_view servers) {
+  // A password may hold a comma, so an error must not quote any piece of such a list.
+  if (servers.find('@') != std::string_view::npos) return fail(parse_address(servers).error());
   std::vector<Address> addresses;
   for (const std::string_view text : split(servers, ',')) {
     auto address = parse_address(trim(text));

@@ -30,6 +30,10 @@ Error handshake_error(const wire::SaslHandshake::Response& reply, const std::str
 }  // namespace
 
 Result<Address> parse_address(std::string_view text) {
+  if (text.find_first_of("@?#=") != std::string_view::npos) {
+    return fail({"a broker's address cannot hold credentials or options",
+                 "write HOST:PORT, and give credentials with --command-config", true});
+  }
   const size_t colon = text.rfind(':');
   std::string_view host = text.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);

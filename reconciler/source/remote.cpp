@@ -56,6 +56,20 @@ void replace_each(std::string& text, std::string_view part, std::string_view wit
     text.replace(at, part.size(), with);
 }
 
+void remove_query(std::string& text, std::string query) {
+  constexpr size_t shortest_token = 4;
+  replace_each(text, query, "");
+  // Git may have decoded it, or cut it short.
+  for (size_t at = 0; (at = text.find_first_of("?#", at)) != std::string::npos;)
+    text.erase(at, text.find_first_of("' ", at) - at);
+  // A server may repeat a value by itself.
+  std::ranges::replace(query, '#', '&');
+  for (const std::string_view part : split(std::string_view(query).substr(1), '&')) {
+    const std::string_view value = part.substr(part.find('=') + 1);
+    if (value.size() >= shortest_token) replace_each(text, value, "***");
+  }
+}
+
 }  // namespace
 
 Result<Remote> Remote::parse(std::string url) {
@@ -84,6 +98,17 @@ Result<Remote> Remote::parse(std::string url) {
       remote.http_origin_ =
           remote.shown_.substr(0, remote.shown_.find_first_of("/?#", start)) + "/";
   }
+  // In "user:password@host:path" git takes the user for a host, but our message must not show it.
+  if (const size_t at = url.rfind('@'); after.starts_with(':') && scheme.empty() &&
+                                        at != std::string::npos && colon < at &&
+                                        url.find(':', at) != std::string::npos) {
+    remote.user_info_ = url.substr(0, at);
+    remote.shown_.erase(0, at + 1);
+  }
+  if (const size_t query = remote.shown_.find_first_of("?#"); query != std::string::npos) {
+    remote.query_ = remote.shown_.substr(query);
+    remote.shown_.erase(query);
+  }
   remote.url_ = std::move(url);
   return remote;
 }
@@ -98,7 +123,7 @@ Result<EnvironmentChanges> Remote::environment() const {
   if (http_origin_.empty()) return environment;
 
   // The closest match wins, so this one outranks the user's setting for the host.
-  add_git_config(environment, fmt::format("http.{}.followRedirects", shown_), "false");
+  add_git_config(environment, fmt::format("http.{}.followRedirects", shown_ + query_), "false");
   const std::string token_file = variable("TOPICKEEPER_GIT_TOKEN_FILE");
   if (token_file.empty()) return environment;
   auto header = authorization_from(token_file);
@@ -108,6 +133,7 @@ Result<EnvironmentChanges> Remote::environment() const {
 }
 
 std::string Remote::redact(std::string text) const {
+  if (!query_.empty()) remove_query(text, query_);
   if (user_info_.empty()) return text;
   replace_each(text, user_info_ + "@", "");
   const size_t colon = user_info_.find(':');
