@@ -6,6 +6,10 @@
 
 namespace topickeeper {
 
+Location whole_file(std::string path) {
+  return {std::make_shared<SourceFile>(SourceFile{std::move(path), ""})};
+}
+
 std::string to_string(const Location& where) {
   if (where.line == 0) return std::string(where.path());
   return fmt::format("{}:{}:{}", where.path(), where.line, where.column);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -7,10 +8,14 @@
 
 namespace topickeeper {
 
+// What a message about one line of a file may repeat from the file.
+enum class Quotable : uint8_t { nothing, names, anything };
+
 // A file's name as the user gave it, and its text as UTF-8 with LF line ends.
 struct SourceFile {
   std::string path;
-  std::string text;
+  std::string text;  // once parsed, only the lines that may be shown; the others are empty
+  std::vector<Quotable> quotable{};  // for each line, once parsed
 };
 
 // Line and column start at 1, and columns count characters. Line 0 means the file as a whole;
@@ -22,6 +27,8 @@ struct Location {
 
   std::string_view path() const { return file ? std::string_view(file->path) : ""; }
 };
+
+Location whole_file(std::string path);
 
 // "topics/orders.yaml:7:15", less whatever is not known.
 std::string to_string(const Location& where);

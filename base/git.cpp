@@ -1,5 +1,6 @@
 #include "base/git.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/lookup.h"
@@ -11,7 +12,7 @@ namespace {
 
 constexpr size_t most_output_bytes = size_t{256} << 20;
 constexpr size_t longest_link = 4096;
-constexpr int most_links_in_a_row = 16;
+constexpr int most_links_in_a_path = 40;  // as on Linux
 
 // The cause comes first, and what follows the first fatal line is general advice.
 std::string complaint_in(const ProcessOutcome& outcome) {
@@ -119,17 +120,32 @@ std::vector<std::string> GitTree::children(const std::string& folder) const {
   return paths;
 }
 
-const GitTree::Entry* GitTree::file_at(std::string path) const {
-  for (int followed = 0; followed <= git::most_links_in_a_row; ++followed) {
-    const Entry* entry = find(path);
-    if (entry && entry->kind == Kind::file) return entry;
-    if (!entry || entry->kind != Kind::link) return nullptr;
-    const auto target =
-        path_within_tree((std::filesystem::path(path).parent_path() / entry->target).native());
-    if (!target) return nullptr;
-    path = *target;
+GitTree::Resolved GitTree::resolve(std::string_view path) const {
+  using End = Resolved::End;
+  if (path.starts_with('/')) return {End::outside};
+  std::vector<std::string_view> names = split(path, '/');  // still to follow, last first
+  std::ranges::reverse(names);
+  std::filesystem::path at;
+  const Entry* entry = find(at);
+  for (int links = 0; !names.empty() && entry->kind != Kind::submodule;) {
+    const std::string_view name = names.back();
+    names.pop_back();
+    if (entry->kind != Kind::folder) return {End::missing};
+    if (name.empty() || name == ".") continue;
+    if (name == ".." && at.empty()) return {End::outside};
+    at = name == ".." ? at.parent_path() : at / name;
+    entry = find(at);
+    if (!entry) return {End::missing};
+    if (entry->kind != Kind::link) continue;
+    if (entry->target.empty()) return {End::missing};
+    if (entry->target.starts_with('/')) return {End::outside};
+    if (++links > git::most_links_in_a_path) return {End::loop};
+    std::ranges::reverse_copy(split(entry->target, '/'), std::back_inserter(names));
+    at = at.parent_path();
+    entry = find(at);
+    if (!entry) return {End::missing};
   }
-  return nullptr;
+  return {End::found, at, entry};
 }
 
 Result<std::vector<std::string>> GitTree::contents(std::span<const Entry* const> files) const {

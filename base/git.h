@@ -48,8 +48,14 @@ class GitTree {
   // The paths directly within a folder, sorted.
   std::vector<std::string> children(const std::string& folder) const;
 
-  // The file at `path`, or the one in this tree that a link there leads to. Otherwise null.
-  const Entry* file_at(std::string path) const;
+  // Where a path leads once its links are followed, as they would be in a checkout.
+  struct Resolved {
+    enum class End { found, missing, outside, loop };
+    End end = End::missing;
+    std::string path{};            // if found; a path into a submodule ends at the submodule
+    const Entry* entry = nullptr;  // if found; never a link
+  };
+  Resolved resolve(std::string_view path) const;
 
   // The bytes of each, in order.
   Result<std::vector<std::string>> contents(std::span<const Entry* const> files) const;

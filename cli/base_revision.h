@@ -8,8 +8,8 @@ namespace topickeeper {
 
 struct BaseRevision {
   Desired desired{};
-  Settings settings{};
-  std::string problem{};  // why it is taken to declare nothing, if its manifests do not load
+  Settings settings{};    // the base's own; the workspace's if git does not hold those
+  std::string problem{};  // a warning, if some or all of its manifests could not be read
 };
 
 // The workspace's files as they were where the current branch left `ref`.

@@ -7,7 +7,7 @@
 #include "cli/command.h"
 #include "cluster/coordination.h"
 #include "kafka/backend.h"
-#include "spec/settings.h"
+#include "spec/settings/settings.h"
 
 namespace topickeeper {
 

@@ -1,30 +1,14 @@
 #include "cli/workspace.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <set>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cli/terminal.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/disk_tree.h"
+#include "spec/source/search.h"
 
 namespace topickeeper {
-namespace {
-
-std::string find_settings(const WorkspaceFlags& flags) {
-  if (!flags.settings_file.empty()) return flags.settings_file;
-  std::vector<std::filesystem::path> folders = {""};
-  if (flags.paths.size() == 1) folders.emplace_back(flags.paths.front());
-  std::error_code ignored;
-  for (const std::filesystem::path& folder : folders) {
-    for (const char* name : {"topickeeper.yaml", "topickeeper.yml"}) {
-      if (std::filesystem::exists(folder / name, ignored)) return folder / name;
-    }
-  }
-  return "";
-}
-
-}  // namespace
 
 void WorkspaceFlags::declare_settings(Flags& flags) {
   flags.push_back(
@@ -45,15 +29,8 @@ void WorkspaceFlags::declare_selector(Flags& flags) {
 }
 
 bool Workspace::is_partial() const {
-  if (!request.selectors.empty()) return true;
-  const auto resolved = [](const std::vector<std::string>& paths) {
-    std::set<std::filesystem::path> set;
-    std::error_code ignored;
-    for (const std::string& path : paths) set.insert(std::filesystem::canonical(path, ignored));
-    return set;
-  };
-  return !request.paths.empty() && !settings.manifests.empty() &&
-         resolved(request.paths) != resolved(settings.manifests);
+  return !request.selectors.empty() ||
+         !why_paths_are_partial(DiskTree(), request.paths, settings.manifests).empty();
 }
 
 Workspace open_workspace(const WorkspaceFlags& flags) {
@@ -61,12 +38,16 @@ Workspace open_workspace(const WorkspaceFlags& flags) {
   LoadRequest& request = workspace.request;
   request.paths = flags.paths;
   request.selectors = flags.selectors;
-  if (const std::string path = find_settings(flags); !path.empty()) {
-    request.settings = load_settings(path, workspace.diagnostics);
-  }
   if (!flags.cluster.empty()) request.cluster = flags.cluster;
-  const Settings* own = find_in(request.settings.clusters, flags.cluster);
-  workspace.settings = own ? *own : request.settings.common;
+  const DiskTree tree;
+  std::string path = flags.settings_file;
+  if (path.empty()) {
+    workspace.settings_folders = {""};
+    if (flags.paths.size() == 1) workspace.settings_folders.push_back(flags.paths.front());
+    path = find_settings_file(tree, workspace.settings_folders);
+  }
+  if (!path.empty()) request.settings = load_settings(tree, path, workspace.diagnostics);
+  workspace.settings = settings_for(request.settings, request.cluster);
   return workspace;
 }
 

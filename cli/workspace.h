@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "spec/load.h"
-#include "spec/settings.h"
+#include "spec/settings/settings.h"
 
 namespace topickeeper {
 
@@ -27,12 +27,14 @@ struct Workspace {
   LoadRequest request{};
   Settings settings{};
   Diagnostics diagnostics{};
+  std::vector<std::string>
+      settings_folders{};  // where the file was looked for; none if it was named
 
   // Whether there is a selector, or the paths are other than the manifests that the settings list.
   bool is_partial() const;
 };
 
-// Reads the settings: --settings, else ./topickeeper.yaml, else the one in the only folder named.
+// Reads the settings: --settings, else the current folder's, else those of the only folder named.
 Workspace open_workspace(const WorkspaceFlags& flags);
 
 // Reads the manifests, adding to the workspace's diagnostics.

@@ -6,7 +6,7 @@
 #include "cluster/state.h"
 #include "cluster/writes.h"
 #include "spec/desired.h"
-#include "spec/settings.h"
+#include "spec/settings/settings.h"
 
 namespace topickeeper {
 

@@ -1,25 +1,21 @@
 #include "spec/load.h"
 
 #include <algorithm>
-#include <functional>
 
-#include "base/files.h"
 #include "base/lookup.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "spec/find_files.h"
 #include "spec/formats/recognise.h"
 #include "spec/formats/references.h"
-#include "spec/limits.h"
 #include "spec/selection.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/disk_tree.h"
+#include "spec/source/search.h"
 
 namespace topickeeper::spec {
 namespace {
 
 using PathList = std::vector<std::string>;
-
-// Gives the file at an index, once. Called from several threads.
-using FileSupply = std::function<Result<SourceFile>(size_t)>;
 
 struct FileOutcome {
   Declarations declarations{};
@@ -32,22 +28,17 @@ bool covers_every_cluster(const LoadRequest& request) {
 
 std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
   const SettingsFile& file = request.settings;
-  const Settings* chosen = request.cluster ? find_in(file.clusters, *request.cluster) : nullptr;
-  std::vector<const Settings*> in_force = {chosen ? chosen : &file.common};
+  std::vector<const Settings*> in_force = {&settings_for(file, request.cluster)};
   if (covers_every_cluster(request)) {
     for (const auto& named : file.clusters) in_force.push_back(&named.second);
   }
   return in_force;
 }
 
-FileOutcome read_manifest_file(Result<SourceFile> saved, const LoadRequest& request,
+FileOutcome read_manifest_file(SourceFile saved, const LoadRequest& request,
                                std::span<const std::string> extra_configs) {
   FileOutcome outcome;
-  if (!saved) {
-    outcome.findings.error({}, saved.error());
-    return outcome;
-  }
-  const yaml::Tree tree = yaml::parse(std::move(*saved), outcome.findings);
+  const yaml::Tree tree = yaml::parse(std::move(saved), outcome.findings);
   Source source{tree.file, outcome.findings, extra_configs};
   for (const Node& document : tree.documents) {
     read_any_document(document, request.cluster, source, outcome.declarations);
@@ -75,17 +66,17 @@ void add_declarations(Declarations& all, Declarations more) {
 }
 
 // `searched` is for the message if nothing is found.
-Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& request,
+Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                    const PathList& searched, Findings& findings) {
   std::vector<std::string> extra_configs;
   for (const Settings* settings : settings_in_force(request)) {
     extra_configs.insert(extra_configs.end(), settings->extra_configs.begin(),
                          settings->extra_configs.end());
   }
-  std::vector<FileOutcome> outcomes(count);
+  std::vector<FileOutcome> outcomes(files.size());
   constexpr size_t files_worth_a_thread = 4;
-  for_each_index_in_parallel(count, files_worth_a_thread, [&](size_t index) {
-    outcomes[index] = read_manifest_file(supply(index), request, extra_configs);
+  for_each_index_in_parallel(files.size(), files_worth_a_thread, [&](size_t index) {
+    outcomes[index] = read_manifest_file(std::move(files[index]), request, extra_configs);
   });
 
   Declarations all;
@@ -102,6 +93,7 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
     for (const auto& [name, where] : all.clusters) clusters.insert(name);
     Desired desired = select_declarations(std::move(all), request, findings);
     desired.clusters = std::move(clusters);
+    if (!request.selectors.empty()) desired.incomplete = "--selector picks only some of the topics";
     return desired;
   }
   if (!findings.has_errors()) {
@@ -114,14 +106,15 @@ Desired load_files(size_t count, const FileSupply& supply, const LoadRequest& re
   return {};
 }
 
-Desired load_paths(const PathList& paths, const LoadRequest& request, Findings& findings) {
-  const PathList files = find_manifest_files(paths, request.settings.path, findings);
-  const auto read = [&](size_t index) -> Result<SourceFile> {
-    auto bytes = read_file(files[index], max_file_bytes);
-    if (!bytes) return fail(bytes.error());
-    return SourceFile{files[index] == "-" ? "<stdin>" : files[index], std::move(*bytes)};
-  };
-  return load_files(files.size(), read, request, paths, findings);
+Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const LoadRequest& request,
+                           Findings& findings) {
+  ManifestFiles found = find_manifests(tree, paths, request);
+  findings.absorb(std::move(found.findings));
+  return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
+    Desired desired = load_files(std::move(files), request, paths, findings);
+    if (!found.incomplete.empty()) desired.incomplete = std::move(found.incomplete);
+    return desired;
+  });
 }
 
 // More than one only where every cluster is checked and they have manifests of their own.
@@ -145,6 +138,8 @@ void add_missing(std::vector<T>& all, std::vector<T> more, Key key) {
 }
 
 void add_missing_declarations(Desired& desired, Desired more) {
+  if (more.incomplete.empty()) more.incomplete = desired.incomplete;
+  desired.incomplete = more.incomplete;
   if (desired.topics.empty() && desired.entities.empty()) {
     desired = std::move(more);
     return;
@@ -158,7 +153,7 @@ void add_missing_declarations(Desired& desired, Desired more) {
 
 namespace topickeeper {
 
-Loaded load_manifests(const LoadRequest& request) {
+Result<Loaded> load_manifests(const FileTree& tree, const LoadRequest& request) {
   spec::Findings findings;
   Desired desired;
   const auto sets = spec::manifest_sets(request);
@@ -168,15 +163,23 @@ Loaded load_manifests(const LoadRequest& request) {
     findings.error({}, {"no manifests were given",
                         "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }
-  for (const auto& paths : sets)
-    spec::add_missing_declarations(desired, spec::load_paths(paths, request, findings));
-  return {std::move(desired), std::move(findings).sorted()};
+  for (const auto& paths : sets) {
+    auto more = spec::load_paths(tree, paths, request, findings);
+    if (!more) return fail(more.error());
+    spec::add_missing_declarations(desired, std::move(*more));
+  }
+  return Loaded{std::move(desired), std::move(findings).sorted()};
+}
+
+Loaded load_manifests(const LoadRequest& request) {
+  auto loaded = load_manifests(DiskTree(), request);
+  if (loaded) return std::move(*loaded);
+  return {{}, {{.message = printable(loaded.error().message)}}};
 }
 
 Loaded load_manifests(std::vector<SourceFile> files, const LoadRequest& request) {
   spec::Findings findings;
-  const auto take = [&](size_t index) -> Result<SourceFile> { return std::move(files[index]); };
-  Desired desired = spec::load_files(files.size(), take, request, {}, findings);
+  Desired desired = spec::load_files(std::move(files), request, {}, findings);
   return {std::move(desired), std::move(findings).sorted()};
 }
 

@@ -6,7 +6,8 @@
 
 #include "base/diagnostic.h"
 #include "spec/desired.h"
-#include "spec/settings.h"
+#include "spec/settings/settings.h"
+#include "spec/source/file_tree.h"
 
 namespace topickeeper {
 
@@ -21,6 +22,8 @@ struct LoadRequest {
   bool check_every_cluster = false;
   // LABEL=VALUE. Only the topics and entities that have all of them are loaded.
   std::vector<std::string> selectors{};
+  // A daemon's own settings file, if it is in the same tree. It is in use beside `settings`.
+  std::string own_settings_path{};
 };
 
 struct Loaded {
@@ -28,7 +31,11 @@ struct Loaded {
   Diagnostics diagnostics{};  // by file and position
 };
 
-// Finds and reads the manifests. Finding none is an error.
+// Finds and reads the manifests. Finding none is an error. What is wrong with them is a diagnostic;
+// this fails only if the tree itself does.
+Result<Loaded> load_manifests(const FileTree& tree, const LoadRequest& request);
+
+// The same on disk.
 Loaded load_manifests(const LoadRequest& request);
 
 // The same for files that are already in memory, with their bytes as saved; ignores `paths`.

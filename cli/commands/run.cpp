@@ -1,13 +1,10 @@
 #include <algorithm>
 #include <condition_variable>
 #include <cstdlib>
-#include <filesystem>
 #include <future>
 #include <memory>
 #include <mutex>
 
-#include "base/git.h"
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
@@ -86,6 +83,19 @@ Result<DaemonOptions> daemon_options(const RunFlags& flags, const Workspace& wor
   return DaemonOptions{.plan = std::move(*plan), .interval = *interval, .dry_run = flags.dry_run};
 }
 
+void apply_run_flags(const RunFlags& flags, Settings& settings) {
+  // The flags were checked at start, and no setting can make them invalid.
+  if (auto plan = flags.options.over(settings)) settings = std::move(plan->settings);
+  // The connection does not need these. A repository that agrees with them draws no warning.
+  const ConnectionFlags& given = flags.connection;
+  if (!given.zookeeper.empty() || !given.bootstrap_server.empty()) {
+    settings.zookeeper = given.zookeeper;
+    settings.bootstrap_server = given.bootstrap_server;
+  }
+  if (!given.zookeeper_auth_file.empty()) settings.zookeeper_auth_file = given.zookeeper_auth_file;
+  if (!given.command_config.empty()) settings.command_config = given.command_config;
+}
+
 Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& workspace,
                                      const DaemonOptions& options) {
   SourceOptions source = flags.source;
@@ -95,33 +105,10 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
     return fail("give --git or paths, not both; --path picks a folder in the repository");
   if (!from_git && !(source.branch.empty() && source.path.empty()))
     return fail("--branch and --path go with --git");
-  if (!from_git && source.paths.empty() && !workspace.settings.manifests.empty()) {
-    // Following the settings file's folder, a later change to its `manifests` is seen too.
-    const std::filesystem::path file = workspace.request.settings.path;
-    const auto inside = [&](const std::filesystem::path& path) {
-      const auto relative = path.lexically_relative(file.parent_path());
-      return !relative.empty() && path_within_tree(relative.string());
-    };
-    const bool followable = file.filename() == "topickeeper.yaml" &&
-                            std::ranges::all_of(workspace.settings.manifests, inside);
-    source.paths = followable ? std::vector{(file.parent_path() / ".").string()}
-                              : workspace.settings.manifests;
-  }
-  if (!from_git && source.paths.empty())
-    return fail("run needs --git URL, or the paths of the manifests");
   source.settings = workspace.request.settings;
   source.cluster = workspace.request.cluster;
   source.selectors = workspace.request.selectors;
-  Settings* chosen = find_in(source.settings.clusters, flags.workspace.cluster);
-  (chosen ? *chosen : source.settings.common) = options.plan.settings;
-  // A followed folder's own settings file is read with each revision, so these must not stick.
-  std::error_code ignored;
-  if (!from_git && std::filesystem::equivalent(
-                       source.settings.path, source.paths.front() + "/topickeeper.yaml", ignored)) {
-    Settings& own = chosen ? *chosen : source.settings.common;
-    own.paused = false;
-    for (const BrokerId id : workspace.settings.drain) own.drain.erase(id);
-  }
+  source.apply_flags = [&flags](Settings& settings) { apply_run_flags(flags, settings); };
   source.interval = options.interval;
   source.timeout = options.executor.timeout;
   return source;

@@ -1,15 +1,16 @@
+#include <algorithm>
 #include <filesystem>
 #include <thread>
 
 #include <sys/stat.h>
 
-#include "base/files.h"
-#include "base/git.h"
 #include "base/lookup.h"
 #include "reconciler/source/folder_watch.h"
 #include "reconciler/source/revision.h"
-#include "spec/find_files.h"
-#include "spec/limits.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/disk_tree.h"
+#include "spec/source/file_names.h"
+#include "spec/source/search.h"
 
 namespace topickeeper::source {
 namespace {
@@ -34,69 +35,74 @@ class Digest {
   uint64_t value_ = 0xcbf29ce484222325;
 };
 
-// Kubernetes swaps a ConfigMap's `..data` link in one step, and mends the links beside it later.
-std::string behind_data_link(const std::string& folder) {
-  std::error_code failure;
-  const auto target = std::filesystem::read_symlink(folder + "/..data", failure);
-  return failure ? folder : (folder / target).string();
+Error no_manifests_given() {
+  return {"run needs --git URL, or the paths of the manifests",
+          "name a file or a folder, or set 'manifests' in topickeeper.yaml"};
 }
 
-// The path as the user knows it, without a ConfigMap's "..2025_01_02_03_04_05.678".
-std::string without_data_folder(const std::string& path) {
-  std::filesystem::path shown;
-  for (const auto& part : std::filesystem::path(path)) {
-    if (part == ".." || !part.native().starts_with("..")) shown /= part;
-  }
-  return shown;
+// A pipe could block for ever, and cannot be read twice.
+Result<void> check_regular_file(const FileTree& tree, const std::string& path) {
+  if (tree.look_up(path).kind != FileTree::Kind::special) return {};
+  return fail("cannot read {}: it is not a regular file", path);
 }
 
-// What there is to read, found without reading the manifests.
-struct Listing {
-  LoadRequest request{};
-  std::vector<std::string> files{};
-  Digest settings{};
-  std::string stamp{};  // changes with the settings, and with any file's name, size or time
+std::string folder_of(const std::string& path) { return std::filesystem::path(path).parent_path(); }
+
+// Whether the daemon's own settings file stands with its manifests, as a repository's does.
+bool stands_with_manifests(const std::string& path, const std::vector<std::string>& manifests) {
+  const auto inside = [&](const std::string& each) { return is_within(each, folder_of(path)); };
+  return spec::has_settings_name(path) && std::ranges::all_of(manifests, inside);
+}
+
+// One state of the files, found without reading the manifests.
+struct FolderState {
+  RevisionFiles listing{};
+  std::string stamp{};  // changes with any file's name, size or time
   bool just_written = false;
 };
 
-void stamp_files(Listing& listing) {
-  Digest stamp = listing.settings;
+// Of all in a revision but the manifests.
+Digest digest_without_manifests(const RevisionFiles& listing) {
+  Digest digest;
+  digest.add(listing.settings_text);
+  digest.add(listing.incomplete);
+  for (const Diagnostic& found : listing.diagnostics) digest.add(one_line(found));
+  return digest;
+}
+
+FolderState stamped(const DiskTree& tree, RevisionFiles listing) {
+  FolderState state{std::move(listing)};
+  Digest stamp = digest_without_manifests(state.listing);
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  for (const std::string& path : listing.files) {
+  const auto add = [&](const std::string& path) {
     struct stat info {};
-    ::stat(path.c_str(), &info);
+    ::stat(tree.locate(path).c_str(), &info);
     const auto changed =
         std::chrono::seconds(info.st_ctim.tv_sec) + std::chrono::nanoseconds(info.st_ctim.tv_nsec);
     stamp.add(fmt::format("{} {} {} {}", path, info.st_ino, info.st_size, changed.count()));
-    if (std::chrono::abs(now - changed) < file_time_step) listing.just_written = true;
+    if (std::chrono::abs(now - changed) < file_time_step) state.just_written = true;
+  };
+  std::ranges::for_each(state.listing.files, add);
+  const LoadRequest& request = state.listing.request;
+  for (const std::string& path : {request.settings.path, request.own_settings_path}) {
+    if (!path.empty()) add(path);
   }
-  listing.stamp = stamp.text();
-}
-
-Result<std::vector<SourceFile>> read_listed(const Listing& listing) {
-  std::vector<SourceFile> files;
-  for (const std::string& path : listing.files) {
-    std::error_code ignored;
-    // A pipe could block for ever, and cannot be read twice.
-    if (!std::filesystem::is_regular_file(path, ignored))
-      return fail("cannot read {}: it is not a regular file", path);
-    auto bytes = read_file(path, spec::max_file_bytes);
-    if (!bytes) return fail(bytes.error());
-    files.push_back({without_data_folder(path), std::move(*bytes)});
-  }
-  return files;
+  state.stamp = stamp.text();
+  return state;
 }
 
 class FolderOrigin final : public Origin {
  public:
-  explicit FolderOrigin(SourceOptions options) : options_(std::move(options)) {}
+  explicit FolderOrigin(SourceOptions options)
+      : options_(std::move(options)),
+        follows_own_settings_(DiskTree().look_up(options_.settings.path).kind ==
+                              FileTree::Kind::file) {}
 
   int descriptor() const override { return watch_.descriptor(); }
   bool take_news() override { return watch_.take_news(); }
 
   Reading look(const std::stop_token& stop) override {
     for (int reads = 1;; ++reads) {
-      watch_.cover(options_.paths);
       const auto read = refresh();
       if (read) return known_;
       if (reads == most_reads || stop.stop_requested()) return fail(read.error());
@@ -107,68 +113,106 @@ class FolderOrigin final : public Origin {
  private:
   // Brings `known_` up to date, unless the files cannot be read as one state.
   Result<void> refresh() {
-    const auto before = list();
+    watch();
+    const DiskTree tree;
+    const auto before = list(tree);
     if (!before) return fail(before.error());
     if (before->stamp == known_stamp_) return {};
-    auto files = read_listed(*before);
+    auto files = tree.read(before->listing.files);
     if (!files) return fail(files.error());
-    const auto after = list();
+    const auto after = list(DiskTree());
     if (!after) return fail(after.error());
     if (before->just_written || after->stamp != before->stamp)
       return fail("the manifests keep changing while they are read");
 
-    Digest content = before->settings;
+    Digest content = digest_without_manifests(before->listing);
     for (const SourceFile& file : *files) {
       content.add(file.path);
       content.add(file.text);
     }
     known_stamp_ = before->stamp;
     if (known_ && *known_ && (*known_)->id == content.text()) return {};
-    known_ = make_revision(content.text(), "", load_manifests(std::move(*files), before->request),
-                           before->request);
+    known_ = make_revision(content.text(), "", std::move(*files), before->listing);
     return {};
   }
 
-  Result<Listing> list() const {
-    std::vector<std::string> roots;
-    std::ranges::transform(options_.paths, std::back_inserter(roots), behind_data_link);
-    Listing listing;
-    auto saved = read_settings(roots);
-    if (!saved) return fail(saved.error());
-    if (*saved) listing.settings.add((*saved)->text);
-    auto request = request_with(std::move(*saved), options_);
-    if (!request) return fail(request.error());
-    listing.request = std::move(*request);
-
-    std::vector<std::string> paths;
-    const auto folder = std::filesystem::path(listing.request.settings.path).parent_path();
-    for (const std::filesystem::path path : listing.request.paths) {
-      const auto relative = path.lexically_relative(folder);
-      const auto inside = path_within_tree(relative.native());
-      if (relative.empty() || !inside)
-        return fail("cannot read {}: it is outside {}", path.native(), folder.native());
-      paths.push_back(std::filesystem::path(roots.front()) / *inside);
+  void watch() {
+    std::vector<std::string> paths = options_.paths;
+    paths.insert(paths.end(), own_manifests_.begin(), own_manifests_.end());
+    if (follows_own_settings_) {
+      paths.push_back(options_.settings.path);
+      if (spec::has_settings_name(paths.back()))
+        paths.push_back(spec::other_spelling(paths.back()));
     }
-    spec::Findings findings;
-    listing.files =
-        spec::find_manifest_files(paths.empty() ? roots : paths, options_.settings.path, findings);
-    if (findings.has_errors()) return fail(summary_of(std::move(findings).sorted()));
-    stamp_files(listing);
+    watch_.cover(paths);
+  }
+
+  Result<FolderState> list(const DiskTree& tree) {
+    auto listing = list_own_settings(tree);
+    if (!listing) return fail(listing.error());
+    const std::vector<std::string> manifests = std::exchange(listing->settings().manifests, {});
+    if (std::exchange(own_manifests_, manifests) != manifests) watch();
+    if (auto chosen = choose_paths(tree, *listing); !chosen) return fail(chosen.error());
+    if (!has_errors(listing->diagnostics)) list_manifests(tree, *listing);
+    if (has_errors(listing->diagnostics)) return fail(summary_of(listing->diagnostics));
+    if (listing->incomplete.empty())
+      listing->incomplete = why_paths_are_partial(tree, options_.paths, manifests);
+    for (const std::string& path : listing->files) {
+      if (auto regular = check_regular_file(tree, path); !regular) return fail(regular.error());
+    }
+    return stamped(tree, std::move(*listing));
+  }
+
+  // The daemon's own file is read with each revision, as `apply` would read it now.
+  Result<RevisionFiles> list_own_settings(const FileTree& tree) const {
+    if (!follows_own_settings_) return start_listing(options_.settings, options_);
+    std::string path = options_.settings.path;
+    if (spec::has_settings_name(path) && tree.look_up(path).kind == FileTree::Kind::missing &&
+        tree.look_up(spec::other_spelling(path)).kind != FileTree::Kind::missing) {
+      path = spec::other_spelling(path);
+    }
+    Diagnostics diagnostics;
+    const auto saved = check_regular_file(tree, path).and_then([&] {
+      return read_settings_file(tree, path, diagnostics);
+    });
+    if (!saved) return fail(saved.error());
+    RevisionFiles listing = start_listing(
+        reload_own_settings(options_.settings, *saved, options_.cluster, diagnostics), options_);
+    if (has_errors(diagnostics)) return fail(summary_of(diagnostics));
+    listing.diagnostics = std::move(diagnostics);
+    listing.settings_text = saved->text;
+    listing.request.own_settings_path = path;
     return listing;
   }
 
-  // Only a single folder has settings of its own.
-  static Result<std::optional<SourceFile>> read_settings(const std::vector<std::string>& roots) {
-    const std::string path = std::filesystem::path(roots.front()) / settings_name;
-    std::error_code ignored;
-    if (roots.size() > 1 || !exists(std::filesystem::symlink_status(path, ignored)))
-      return std::nullopt;
-    auto files = read_listed({.files = {path}});
-    if (!files) return fail(files.error());
-    return std::move(files->front());
+  // Adds the followed folder's settings, and sets `manifests` to what is to be read.
+  Result<void> choose_paths(const FileTree& tree, RevisionFiles& listing) const {
+    const std::vector<std::string>& roots =
+        options_.paths.empty() ? own_manifests_ : options_.paths;
+    if (roots.empty()) return fail(no_manifests_given());
+    const std::string own = listing.request.own_settings_path;
+    const bool own_is_enough = options_.paths.empty() && stands_with_manifests(own, roots);
+    const std::string path =
+        roots.size() > 1 || own_is_enough ? "" : find_settings_file(tree, roots);
+    if (!path.empty() && tree.look_up(path).identity == tree.look_up(own).identity) {
+      listing.settings().manifests = own_manifests_;
+    } else if (!path.empty()) {
+      auto added = check_regular_file(tree, path).and_then([&] {
+        return add_repository_settings(tree, path, listing);
+      });
+      if (!added) return added;
+      for (const std::string& each : listing.settings().manifests) {
+        if (!is_within(each, roots.front()))
+          return fail("cannot read {}: it is outside {}", each, roots.front());
+      }
+    }
+    if (listing.settings().manifests.empty()) listing.settings().manifests = roots;
+    return {};
   }
 
   SourceOptions options_;
+  bool follows_own_settings_;  // false if there is no such file, or it was a pipe
+  std::vector<std::string> own_manifests_;
   FolderWatch watch_;
   std::string known_stamp_;
   Reading known_;
@@ -179,14 +223,11 @@ class FolderOrigin final : public Origin {
 Result<std::unique_ptr<Origin>> folder_origin(SourceOptions options) {
   if (!options.branch.empty() || !options.path.empty())
     return fail("--branch and --path need --git");
-  if (options.paths.empty())
-    options.paths = chosen_settings(options.settings, options.cluster).manifests;
-  if (options.paths.empty()) {
-    return fail(
-        Error{"no manifests were given",
-              "give --git, name a file or a folder, or set 'manifests' in topickeeper.yaml"});
-  }
-  if (contains(options.paths, "-")) return fail("the daemon cannot follow standard input");
+  const std::vector<std::string>& paths =
+      options.paths.empty() ? settings_for(options.settings, options.cluster).manifests
+                            : options.paths;
+  if (paths.empty()) return fail(no_manifests_given());
+  if (contains(paths, "-")) return fail("the daemon cannot follow standard input");
   return std::make_unique<FolderOrigin>(std::move(options));
 }
 

@@ -6,7 +6,7 @@
 #include <sys/inotify.h>
 
 #include "base/lookup.h"
-#include "spec/find_files.h"
+#include "spec/source/file_names.h"
 
 namespace topickeeper::source {
 namespace {

@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "reconciler/source/mirror.h"
 #include "reconciler/source/revision.h"
-#include "spec/git_manifests.h"
+#include "spec/source/commit_tree.h"
+#include "spec/source/search.h"
 
 namespace topickeeper::source {
 namespace {
@@ -21,6 +22,18 @@ std::string title_of(const GitTree& tree) {
   size_t end = std::min(subject.size(), longest_title);
   while (end > 0 && (subject[end] & 0xc0) == 0x80) --end;  // not within a character
   return printable(subject.substr(0, end));
+}
+
+// The root's `manifests` are for the whole repository, and --path asks for one folder. A folder
+// that holds them all leaves nothing out.
+void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionFiles& listing) {
+  std::vector<std::string>& manifests = listing.settings().manifests;
+  listing.request.paths = {folder};
+  const auto inside = [&](const std::string& path) { return is_within(path, folder); };
+  if (!std::ranges::all_of(manifests, inside)) return;
+  if (!why_paths_are_partial(tree, listing.request.paths, manifests).empty())
+    listing.warn("all of --path is read, which is more than the repository's 'manifests'");
+  manifests.clear();
 }
 
 class GitOrigin final : public Origin {
@@ -43,29 +56,29 @@ class GitOrigin final : public Origin {
 
  private:
   // The outer error is one that another try may not meet.
-  Result<Reading> read(const GitTree& tree) const {
-    const std::string& folder = options_.path;
-    const std::string beside = folder.empty() ? settings_name : folder + "/" + settings_name;
-    const bool has_its_own = tree.find(beside) != nullptr;
-    auto saved = read_tree_file(tree, has_its_own ? beside : settings_name);
-    if (!saved) return fail(saved.error());
-    auto request = request_with(std::move(*saved), options_);
-    if (!request) return Reading(fail_at(tree.commit(), request.error()));
-
-    // The root's `manifests` are for the whole repository, and --path asks for a part.
-    const auto left_out = [&](const std::string& path) {
-      return !(path_within_tree(path).value_or("") + "/").starts_with(folder + "/");
-    };
-    const bool partial =
-        !has_its_own && !folder.empty() && std::ranges::any_of(request->paths, left_out);
-    if (!has_its_own || request->paths.empty()) {
-      request->paths = {folder.empty() ? "." : folder};
-      request->settings.common.manifests = request->paths;
-      for (auto& named : request->settings.clusters) named.second.manifests = request->paths;
+  Result<Reading> read(const GitTree& commit) const {
+    const CommitTree tree(commit);
+    const std::string folder = options_.path.empty() ? "." : options_.path;
+    RevisionFiles listing = start_listing(options_.settings, options_);
+    const bool has_own_manifests = !std::exchange(listing.settings().manifests, {}).empty();
+    const std::string beside = find_settings_file(tree, {options_.path});
+    const std::string path = beside.empty() ? find_settings_file(tree, {""}) : beside;
+    if (path.empty()) {
+      listing.request.settings.path.clear();  // it names a file on this machine
+    } else {
+      const auto added = add_repository_settings(tree, path, listing);
+      if (!added) return fail(added.error());
     }
-    auto loaded = load_manifests(tree, *request);
-    if (!loaded) return fail(loaded.error());
-    return make_revision(tree.commit(), title_of(tree), std::move(*loaded), *request, partial);
+
+    std::vector<std::string>& manifests = listing.settings().manifests;
+    if (manifests.empty() && has_own_manifests)
+      listing.warn("the daemon's own 'manifests' is not used with --git; --path picks a folder");
+    if (beside.empty()) narrow_to_folder(tree, folder, listing);
+    if (manifests.empty()) manifests = {folder};
+    if (!has_errors(listing.diagnostics)) list_manifests(tree, listing);
+    return tree.read(listing.files).map([&](std::vector<SourceFile> files) {
+      return make_revision(commit.commit(), title_of(commit), std::move(files), listing);
+    });
   }
 
   SourceOptions options_;

@@ -1,54 +1,79 @@
 #include "reconciler/source/revision.h"
 
 #include <algorithm>
+#include <filesystem>
 
-#include "base/lookup.h"
+#include "base/git.h"
 #include "base/text.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/search.h"
 
 namespace topickeeper::source {
 
-const Settings& chosen_settings(const SettingsFile& file,
-                                const std::optional<std::string>& cluster) {
-  const Settings* entry = cluster ? find_in(file.clusters, *cluster) : nullptr;
-  return entry ? *entry : file.common;
+Settings& RevisionFiles::settings() { return settings_for(request.settings, request.cluster); }
+
+void RevisionFiles::warn(std::string message) {
+  diagnostics.push_back({Severity::warning, {}, std::move(message)});
 }
 
-Result<LoadRequest> request_with(std::optional<SourceFile> saved, const SourceOptions& options) {
-  Settings settings = chosen_settings(options.settings, options.cluster);
-  LoadRequest request{
-      .settings = options.settings, .cluster = options.cluster, .selectors = options.selectors};
-  request.settings.path.clear();
-  if (!saved) return request;
+RevisionFiles start_listing(SettingsFile own, const SourceOptions& options) {
+  RevisionFiles listing{
+      {.settings = std::move(own), .cluster = options.cluster, .selectors = options.selectors}};
+  if (options.apply_flags) options.apply_flags(listing.settings());
+  return listing;
+}
 
-  // Reading the file over the daemon's values leaves those that it does not set.
-  Settings beneath = settings;
-  beneath.manifests.clear();
-  Diagnostics diagnostics;
-  const SettingsFile file = parse_settings(std::move(*saved), beneath, diagnostics);
-  if (has_errors(diagnostics)) return fail(summary_of(diagnostics));
+Result<void> add_repository_settings(const FileTree& tree, const std::string& path,
+                                     RevisionFiles& listing) {
+  return read_settings_file(tree, path, listing.diagnostics).map([&](SourceFile saved) {
+    LoadRequest& request = listing.request;
+    listing.settings_text += saved.text;
+    request.settings = merge_repository_settings(std::move(request.settings), std::move(saved),
+                                                 request.cluster, listing.diagnostics);
+  });
+}
 
-  const Settings& theirs = chosen_settings(file, options.cluster);
-  if (!theirs.manifests.empty()) settings.manifests = theirs.manifests;
-  settings.defaults = theirs.defaults;
-  settings.ignore_configs = theirs.ignore_configs;
-  settings.extra_configs = theirs.extra_configs;
-  settings.drain.insert(theirs.drain.begin(), theirs.drain.end());
-  settings.paused = settings.paused || theirs.paused;
+void list_manifests(const FileTree& tree, RevisionFiles& listing) {
+  const LoadRequest& request = listing.request;
+  ManifestFiles found = find_manifests(
+      tree, request.paths.empty() ? listing.settings().manifests : request.paths, request);
+  std::ranges::move(std::move(found.findings).sorted(), std::back_inserter(listing.diagnostics));
+  listing.files = std::move(found.paths);
+  listing.incomplete = std::move(found.incomplete);
+}
 
-  request.paths = theirs.manifests;
-  request.settings.path = file.path;
-  request.settings.common = settings;
-  // Of the other clusters only the names matter.
-  for (auto& named : request.settings.clusters) named.second = settings;
-  for (const auto& named : file.clusters) request.settings.clusters.emplace(named.first, settings);
-  return request;
+Reading make_revision(std::string id, std::string title, std::vector<SourceFile> files,
+                      const RevisionFiles& listing) {
+  if (has_errors(listing.diagnostics)) return fail_at(id, summary_of(listing.diagnostics));
+  const LoadRequest& request = listing.request;
+  Loaded loaded = load_manifests(std::move(files), request);
+  if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
+  Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
+                    settings_for(request.settings, request.cluster)};
+  if (!listing.incomplete.empty()) revision.desired.incomplete = listing.incomplete;
+  revision.partial = !revision.desired.incomplete.empty();
+  for (const Diagnostic& found : listing.diagnostics)
+    revision.warnings.push_back(printable(one_line(found)));
+  return std::make_shared<const Revision>(std::move(revision));
+}
+
+bool is_within(const std::string& path, const std::string& folder) {
+  const auto normal = [](const std::string& name) {
+    return (std::filesystem::path(".") / name / "").lexically_normal();
+  };
+  const std::string relative = normal(path).lexically_relative(normal(folder));
+  return !relative.empty() && path_within_tree(relative);
+}
+
+std::string one_line(const Diagnostic& diagnostic) {
+  std::string line = diagnostic.where.path().empty() ? "" : to_string(diagnostic.where) + ": ";
+  line += diagnostic.message;
+  return diagnostic.hint.empty() ? line : line + "; " + diagnostic.hint;
 }
 
 Error summary_of(const Diagnostics& diagnostics) {
-  const Diagnostic& first = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
-  std::string line = first.where.file ? to_string(first.where) + ": " : "";
-  line += first.message;
-  if (!first.hint.empty()) line += "; " + first.hint;
+  std::string line =
+      one_line(*std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity));
   const auto others = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) - 1;
   if (others > 0) line += fmt::format(" (and {})", counted(others, "more error"));
   return {line};
@@ -56,18 +81,6 @@ Error summary_of(const Diagnostics& diagnostics) {
 
 tl::unexpected<Error> fail_at(const std::string& id, const Error& problem) {
   return fail("{}: {}", id, problem.message);
-}
-
-Reading make_revision(std::string id, std::string title, Loaded loaded, const LoadRequest& request,
-                      bool partial) {
-  if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
-  return std::make_shared<const Revision>(
-      Revision{std::move(id),
-               std::move(title),
-               std::move(loaded.desired),
-               chosen_settings(request.settings, request.cluster),
-               {},
-               partial});
 }
 
 }  // namespace topickeeper::source

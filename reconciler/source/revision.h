@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "reconciler/source/origin.h"
 #include "spec/load.h"
@@ -9,23 +9,40 @@
 // What git and folders share in making a Revision.
 namespace topickeeper::source {
 
-inline const std::string settings_name = "topickeeper.yaml";
+// All of a revision but the content of its manifests.
+struct RevisionFiles {
+  LoadRequest request{};
+  Diagnostics diagnostics{};    // about the settings and the search
+  std::string settings_text{};  // of each settings file that was read
+  std::vector<std::string> files{};
+  std::string incomplete{};  // as in `Desired`
 
-// The settings for the request's cluster.
-const Settings& chosen_settings(const SettingsFile& file,
-                                const std::optional<std::string>& cluster);
+  Settings& settings();
+  void warn(std::string message);
+};
 
-// The daemon's settings, with the keys that a source may set taken from its settings file.
-// `paths` holds that file's `manifests`, unchecked, and is empty if it sets none.
-Result<LoadRequest> request_with(std::optional<SourceFile> saved, const SourceOptions& options);
+// With the daemon's own settings and flags.
+RevisionFiles start_listing(SettingsFile own, const SourceOptions& options);
+
+// Fails only if the file cannot be read.
+Result<void> add_repository_settings(const FileTree& tree, const std::string& path,
+                                     RevisionFiles& listing);
+
+// Searches the request's paths, or else the settings' `manifests`.
+void list_manifests(const FileTree& tree, RevisionFiles& listing);
+
+Reading make_revision(std::string id, std::string title, std::vector<SourceFile> files,
+                      const RevisionFiles& listing);
+
+// Whether `path` is `folder` or lies in it, going by their names alone.
+bool is_within(const std::string& path, const std::string& folder);
+
+std::string one_line(const Diagnostic& diagnostic);
 
 // The first error, on one line.
 Error summary_of(const Diagnostics& diagnostics);
 
 // The problem, as one of the revision `id`.
 tl::unexpected<Error> fail_at(const std::string& id, const Error& problem);
-
-Reading make_revision(std::string id, std::string title, Loaded loaded, const LoadRequest& request,
-                      bool partial = false);
 
 }  // namespace topickeeper::source

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,7 +9,7 @@
 #include "base/clock.h"
 #include "cluster/coordination.h"
 #include "spec/desired.h"
-#include "spec/settings.h"
+#include "spec/settings/settings.h"
 
 namespace topickeeper {
 
@@ -17,8 +18,8 @@ struct Revision {
   std::string id{};     // the commit, or a digest of the folder's content
   std::string title{};  // the commit's subject
   Desired desired{};
-  // The daemon's own, with only these from the source's topickeeper.yaml: manifests, defaults,
-  // ignoreConfigs, extraConfigs, drain and paused. A commit cannot redirect it or widen its rights.
+  // The daemon's own, and the repository's as far as each key is trusted: see
+  // spec/settings/trust.h.
   Settings settings{};
   std::vector<std::string> warnings{};  // for the log and the status; never holds a secret
   bool partial = false;  // --path leaves out some of the repository's manifests, so none is pruned
@@ -34,12 +35,14 @@ struct SourceOptions {
   std::string git_url{};             // or else `paths`
   std::string branch{};              // or a tag; empty for the remote's default
   std::string path{};                // within the repository
-  std::vector<std::string> paths{};  // files and folders
-  SettingsFile settings{};  // the daemon's own, with its flags laid over the chosen cluster
+  std::vector<std::string> paths{};  // files and folders; if none, `manifests` from the settings
+  SettingsFile settings{};           // the daemon's own, as read at start
   std::optional<std::string> cluster{};
   std::vector<std::string> selectors{};
   Duration interval{};
   Duration timeout{};
+  // Lays the daemon's flags over its own settings. Called on the source's thread.
+  std::function<void(Settings&)> apply_flags{};
 };
 
 // Follows git or a folder on a thread of its own, and calls `Wake` when its state changes.

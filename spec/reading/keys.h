@@ -18,6 +18,7 @@ enum class ValueType { boolean, integer, string, array, object };
 using Places = unsigned;
 inline constexpr Places anywhere = ~Places{0};
 
+// A row of such a table. A table that needs more columns has its own row, with these members.
 template <typename Target>
 struct Key {
   std::string_view name;
@@ -36,10 +37,10 @@ struct KeyOutline {
 using Outline = std::vector<KeyOutline>;
 
 // The keys that read_keys accepts in `place`.
-template <typename Target, size_t Count>
-Outline outline_of(const std::array<Key<Target>, Count>& keys, Places place = anywhere) {
+template <typename Row, size_t Count>
+Outline outline_of(const std::array<Row, Count>& keys, Places place = anywhere) {
   Outline outline;
-  for (const Key<Target>& key : keys) {
+  for (const Row& key : keys) {
     if ((key.places & place) == place) outline.push_back({key.name, key.type, key.description});
   }
   return outline;
@@ -52,17 +53,17 @@ void read_format_version(const Node& value, Source& source);
 
 // Reads each entry of `map` by its row. `what` names the map, as in "a topic". Keys that start
 // with "x-" are skipped. False if it is not a map.
-template <typename Target, size_t Count>
-bool read_keys(const Node& map, const std::array<Key<Target>, Count>& keys, std::string_view what,
+template <typename Row, size_t Count, typename Target>
+bool read_keys(const Node& map, const std::array<Row, Count>& keys, std::string_view what,
                Target& target, Source& source, Places place = anywhere) {
   if (!expect(map, Kind::map, what, source)) return false;
   for (const yaml::Entry& entry : map.entries()) {
     const std::string_view name = entry.key.text();
     if (name.starts_with("x-")) continue;
-    const auto key = std::ranges::find(keys, name, &Key<Target>::name);
+    const auto key = std::ranges::find(keys, name, &Row::name);
     if (key == keys.end()) {
       std::vector<std::string_view> known;
-      for (const Key<Target>& other : keys) {
+      for (const Row& other : keys) {
         if ((other.places & place) == place) known.push_back(other.name);
       }
       report_unknown_key(entry.key, known, source);

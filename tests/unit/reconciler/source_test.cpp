@@ -12,7 +12,8 @@
 #include "base/git.h"
 #include "base/text.h"
 #include "reconciler/source/remote.h"
-#include "spec/git_manifests.h"
+#include "spec/source/disk_tree.h"
+#include "spec/source/search.h"
 
 namespace topickeeper::source_test {
 namespace {
@@ -21,6 +22,7 @@ namespace fs = std::filesystem;
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::StartsWith;
 
@@ -84,6 +86,18 @@ class FolderSource : public ::testing::Test {
              return state.good && state.problem.empty() && names_in(state.good->desired) == names;
            })
         .good;
+  }
+
+  std::shared_ptr<const Revision> wait_for_revision(
+      const std::function<bool(const Revision&)>& holds) {
+    return wait_for([&](const SourceState& state) { return state.good && holds(*state.good); })
+        .good;
+  }
+
+  void use_own_settings(const fs::path& path) {
+    Diagnostics found;
+    options_.settings = load_settings(DiskTree(), tree_ / path, found);
+    ASSERT_THAT(found, IsEmpty());
   }
 
   SourceState wait_for_problem(const std::string& start = "") {
@@ -215,17 +229,78 @@ TEST_F(GitSource, ReadsNothingOutsideTheRepository) {
   write("../outside.yaml", manifest("outside"));
   write(".shared/a.yaml", manifest("a"));
   fs::create_symlink(".shared/a.yaml", tree_ / "a.yaml");
-  const std::string first = commit();
+  commit();
   start();
   wait_for_topics("a");
   fs::create_symlink(root_ / "outside.yaml", tree_ / "b.yaml");
   EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("b.yaml: a link must lead"));
   fs::remove(tree_ / "b.yaml");
-  fs::create_directory(tree_ / "module");
-  git({"update-index", "--add", "--cacheinfo", "160000," + first + ",module"});
-  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("module: submodules"));
+  fs::create_symlink("../tree/../outside.yaml", tree_ / "c.yaml");
+  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("c.yaml: a link must lead"));
   write("topickeeper.yaml", "manifests: [../outside.yaml]");
   EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("outside the repository"));
+}
+
+TEST_F(GitSource, ReadsEitherSpellingAndNamesEachSettingsFileThatItDoesNotUse) {
+  write("envs/prod/a.yaml", manifest("a"));
+  write("envs/prod/topickeeper.yml", "paused: true");
+  commit();
+  options_.path = "envs/prod";
+  start();
+  EXPECT_TRUE(wait_for_topics("a")->settings.paused);
+  EXPECT_THAT(source_->current().good->warnings, IsEmpty());
+  for (const char* folder : {".", "envs", "envs/dev", "envs/prod", "envs/prod/team"})
+    write(fs::path(folder) / "topickeeper.yaml", "{}");
+  write("envs/prod/b.yaml", manifest("b"));
+  commit();
+  EXPECT_THAT(wait_for_topics("a b")->warnings,
+              ElementsAre(StartsWith("envs/prod/topickeeper.yml: "),
+                          StartsWith("envs/prod/team/topickeeper.yaml: "),
+                          StartsWith("envs/topickeeper.yaml: "), StartsWith("topickeeper.yaml: ")));
+}
+
+TEST_F(GitSource, APathThatLeavesOutManifestsIsIncomplete) {
+  write("topickeeper.yaml", "manifests: [all, team]");
+  write("all/a.yaml", manifest("a"));
+  write("team/b.yaml", manifest("b"));
+  commit();
+  options_.path = "team";
+  start();
+  EXPECT_THAT(wait_for_topics("b")->desired.incomplete, HasSubstr("'manifests'"));
+  write("topickeeper.yaml", "manifests: [team/b.yaml]");
+  write("team/c.yaml", manifest("c"));
+  commit();
+  const auto wider = wait_for_topics("b c");
+  EXPECT_EQ(wider->desired.incomplete, "");
+  EXPECT_THAT(wider->warnings, ElementsAre(HasSubstr("all of --path is read")));
+}
+
+TEST_F(GitSource, FollowsLinksToFoldersAndGoesOnWithoutASubmodule) {
+  write("shared/a.yaml", manifest("a"));
+  write("envs/prod/b.yaml", manifest("b"));
+  fs::create_symlink("../../shared", tree_ / "envs/prod/shared");
+  const std::string first = commit();
+  options_.path = "envs/prod";
+  start();
+  EXPECT_EQ(wait_for_topics("a b")->desired.incomplete, "");
+  fs::create_directory(tree_ / "envs/prod/theme");
+  git({"update-index", "--add", "--cacheinfo", "160000," + first + ",envs/prod/theme"});
+  write("shared/c.yaml", manifest("c"));
+  commit();
+  EXPECT_EQ(wait_for_topics("a b c")->desired.incomplete,
+            "the submodule envs/prod/theme is not fetched");
+}
+
+TEST(GitRemote, HidesTokensInTheAddress) {
+  for (const char* url :
+       {"https://git.example/a.git?private_token=hunter2", "https://git.example/a.git#hunter2",
+        "https://me@git.example/a.git?a=1&token=hunter2", "ssh://git.example/a.git?t=hunter2",
+        "me:hunter2@git.example:a.git"}) {
+    const auto remote = source::Remote::parse(url).value();
+    EXPECT_THAT(remote.shown(), AllOf(HasSubstr("a.git"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(remote.redact(fmt::format("unable to access '{}/': hunter2 has expired", url)),
+                AllOf(HasSubstr("has expired"), Not(HasSubstr("hunter2"))));
+  }
 }
 
 TEST_F(GitSource, RefusesOptionsThatCanNeverWork) {
@@ -302,6 +377,50 @@ TEST_F(FolderSource, ReadsAConfigMapSwapAsOneRevision) {
   fs::create_symlink("..2", tree_ / "..data_tmp");
   fs::rename(tree_ / "..data_tmp", tree_ / "..data");
   EXPECT_TRUE(wait_for_topics("b")->settings.paused);
+}
+
+TEST_F(FolderSource, FollowsEditsToItsOwnSettingsButNotToWhoItIs) {
+  write("topics/a.yaml", manifest("a"));
+  write("topickeeper.yml",
+        "{manifests: [topics], owner: first, paused: true, protect: [a],\n"
+        " ignoreConfigs: [b], drain: [1, 2], deleteAfter: 2s}");
+  use_own_settings("topickeeper.yml");
+  options_.paths.clear();
+  options_.apply_flags = [](Settings& settings) { settings.drain.insert(2); };
+  start();
+  const auto first = wait_for_topics("a");
+  EXPECT_EQ(first->settings.delete_after, std::chrono::seconds(2));
+  EXPECT_EQ(first->desired.incomplete, "");
+  EXPECT_THAT(first->warnings, IsEmpty());
+
+  write("topickeeper.yml", "{manifests: [topics], owner: second, protect: [c]}");
+  const auto second = wait_for_revision([](const Revision& now) { return !now.settings.paused; });
+  EXPECT_THAT(second->settings.protect, ElementsAre("c"));
+  EXPECT_THAT(second->settings.ignore_configs, IsEmpty());
+  EXPECT_THAT(second->settings.drain, ElementsAre(2));
+  EXPECT_EQ(second->settings.owner, "first");
+  EXPECT_THAT(second->warnings, ElementsAre(HasSubstr("'owner' has changed; restart")));
+}
+
+TEST_F(FolderSource, NoticesAPauseInItsOwnSettingsOutsideTheFolder) {
+  write("a.yaml", manifest("a"));
+  write("../own.yaml", "protect: [ours]");
+  write("topickeeper.yml", "protect: [theirs]");
+  use_own_settings("../own.yaml");
+  start();
+  EXPECT_THAT(wait_for_topics("a")->settings.protect, ElementsAre("ours", "theirs"));
+  write("../own.yaml", "paused: true");
+  const auto paused = wait_for_revision([](const Revision& now) { return now.settings.paused; });
+  EXPECT_THAT(paused->settings.protect, ElementsAre("theirs"));
+}
+
+TEST_F(FolderSource, NamesTheSettingsOfSeveralFolders) {
+  write("one/a.yaml", manifest("a"));
+  write("two/topickeeper.yaml", "paused: true");
+  options_.paths = {tree_ / "one", tree_ / "two"};
+  start();
+  EXPECT_THAT(wait_for_topics("a")->warnings,
+              ElementsAre(HasSubstr("two/topickeeper.yaml: this settings file is not used")));
 }
 
 TEST_F(FolderSource, KeepsItsManifestsWithinTheFolder) {

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "spec/source/disk_tree.h"
+#include "spec/source/search.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {
@@ -82,7 +84,7 @@ TEST_F(ManifestFolder, ClustersOverrideTheCommonSettings) {
   write("all/a.yaml", "topics: [{name: a}]");
   write("prod/b.yaml", "topics: [{name: b}]");
   Diagnostics found;
-  const SettingsFile file = load_settings(write("topickeeper.yaml", R"(
+  const SettingsFile file = load_settings(DiskTree(), write("topickeeper.yaml", R"(
 clusters:
   prod: {manifests: prod, kafkaVersion: 2.8, zookeeperAuthFile: auth, defaults: {partitions: 6}, allow: []}
 manifests: [all]
@@ -115,7 +117,7 @@ TEST_F(ManifestFolder, MistakesInSettings) {
   };
   for (const auto& [text, expected] : mistakes) {
     Diagnostics found;
-    load_settings(write("topickeeper.yaml", text), found);
+    load_settings(DiskTree(), write("topickeeper.yaml", text), found);
     EXPECT_THAT(listed(found), testing::StartsWith(expected));
   }
 }

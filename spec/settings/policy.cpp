@@ -1,13 +1,13 @@
-#include "spec/policy.h"
+#include "spec/settings/policy.h"
 
 #include <charconv>
 #include <limits>
 
 #include "base/text.h"
-#include "spec/policy_keys.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
+#include "spec/settings/policy_keys.h"
 
 namespace topickeeper {
 

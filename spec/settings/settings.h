@@ -10,8 +10,8 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
 #include "cluster/topic_name.h"
-#include "spec/policy.h"
 #include "spec/rule.h"
+#include "spec/settings/policy.h"
 
 namespace topickeeper {
 
@@ -48,6 +48,8 @@ struct Settings {
   // A further release that writes must suit. Unlike `kafka_version`, it permits nothing.
   std::optional<KafkaVersion> repository_kafka_version{};
 
+  std::set<std::string_view> keys_set{};  // by the file; they point into the table of keys
+
   ZooKeeperKafka zookeeper_kafka() const { return {kafka_version, extra_configs}; }
 };
 
@@ -61,10 +63,8 @@ struct SettingsFile {
   ByName<Settings> clusters{};  // each is `common` with the cluster's entry laid over it
 };
 
-// Adds what is wrong with the file to `diagnostics`, and returns what could be read.
-SettingsFile load_settings(const std::string& path, Diagnostics& diagnostics);
-
-// The same for a file in memory. Whatever it does not set is as in `beneath`.
+// Adds what is wrong with the file to `diagnostics`, and returns what could be read. Whatever the
+// file does not set is as in `beneath`.
 SettingsFile parse_settings(SourceFile saved, const Settings& beneath, Diagnostics& diagnostics);
 
 }  // namespace topickeeper

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "spec/policy.h"
 #include "spec/reading/values.h"
+#include "spec/settings/policy.h"
 
 namespace topickeeper::spec {
 

@@ -1,0 +1,76 @@
+#include "spec/settings/resolve.h"
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "spec/settings/trust.h"
+
+namespace topickeeper {
+namespace {
+
+template <typename File>
+auto& entry_or_common(File& file, const std::optional<std::string>& cluster) {
+  auto* entry = cluster ? find_in(file.clusters, *cluster) : nullptr;
+  return entry ? *entry : file.common;
+}
+
+void warn_about_settings(const SettingsFile& file, std::string message, Diagnostics& diagnostics) {
+  diagnostics.push_back({Severity::warning, whole_file(file.path), std::move(message)});
+}
+
+void warn_if_unlisted(const SettingsFile& file, const std::optional<std::string>& cluster,
+                      Diagnostics& diagnostics) {
+  if (!cluster || file.clusters.empty() || file.clusters.contains(*cluster)) return;
+  warn_about_settings(file,
+                      fmt::format("'clusters' has no '{}', so only the top-level keys are used",
+                                  printable(*cluster)),
+                      diagnostics);
+}
+
+}  // namespace
+
+const Settings& settings_for(const SettingsFile& file, const std::optional<std::string>& cluster) {
+  return entry_or_common(file, cluster);
+}
+
+Settings& settings_for(SettingsFile& file, const std::optional<std::string>& cluster) {
+  return entry_or_common(file, cluster);
+}
+
+SettingsFile merge_repository_settings(SettingsFile own, SourceFile repository,
+                                       const std::optional<std::string>& cluster,
+                                       Diagnostics& diagnostics) {
+  Settings settings = settings_for(own, cluster);
+  // Reading it over the daemon's values merges `defaults` by key.
+  const SettingsFile file = parse_settings(std::move(repository), settings, diagnostics);
+  warn_if_unlisted(own, cluster, diagnostics);
+  warn_if_unlisted(file, cluster, diagnostics);
+  const Settings& theirs = settings_for(file, cluster);
+  for (const SettingsKey& key : settings_keys()) {
+    if (!theirs.keys_set.contains(key.name) || key.merge(theirs, settings)) continue;
+    warn_about_settings(
+        file,
+        fmt::format("'{}' is not used: the daemon keeps its own, which {}", key.name,
+                    key.trust == Trust::both ? "is stricter" : "a repository cannot change"),
+        diagnostics);
+  }
+  own.path = file.path;
+  // Of the other clusters only the names matter.
+  for (const auto& named : file.clusters) own.clusters.try_emplace(named.first);
+  settings_for(own, cluster) = std::move(settings);
+  return own;
+}
+
+SettingsFile reload_own_settings(const SettingsFile& at_start, SourceFile now,
+                                 const std::optional<std::string>& cluster,
+                                 Diagnostics& diagnostics) {
+  SettingsFile file = parse_settings(std::move(now), {}, diagnostics);
+  for (const SettingsKey& key : settings_keys()) {
+    if (key.trust != Trust::own_only) continue;
+    if (!key.restore(settings_for(at_start, cluster), settings_for(file, cluster))) continue;
+    warn_about_settings(
+        file, fmt::format("'{}' has changed; restart the daemon to use it", key.name), diagnostics);
+  }
+  return file;
+}
+
+}  // namespace topickeeper

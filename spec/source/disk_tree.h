@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+
+#include "spec/source/checkout.h"
+#include "spec/source/file_tree.h"
+
+namespace topickeeper {
+
+// This machine's files, with "-" for standard input. A mounted ConfigMap is seen as it was when
+// this first looked at it, though Kubernetes swaps its `..data` link and mends the others later.
+class DiskTree final : public FileTree {
+ public:
+  Entry look_up(const std::string& path) const override;
+  Result<std::vector<std::string>> list(const std::string& folder) const override;
+  Result<std::vector<SourceFile>> read(std::span<const std::string> paths) const override;
+  std::string why_incomplete(const std::string& path) const override;
+  std::vector<std::string> folders_above(const std::string& path) const override;
+
+  // The path to open for `path`. It differs only within a ConfigMap.
+  std::filesystem::path locate(const std::filesystem::path& path) const;
+
+ private:
+  struct Folder {
+    std::filesystem::path location{};
+    std::filesystem::path data{};  // where `..data` leads, if it is a ConfigMap
+  };
+
+  const Folder& folder_at(const std::filesystem::path& path) const;
+  const spec::MissingParts& missing_parts(const std::filesystem::path& root, bool ask_git) const;
+
+  mutable std::map<std::string, Folder> folders_;
+  mutable std::map<std::pair<std::string, bool>, spec::MissingParts> missing_parts_;
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <string_view>
+
+// How a folder's entries are told apart, by the last part of their path.
+namespace topickeeper::spec {
+
+// If a folder has both, the first is used.
+inline constexpr std::array<std::string_view, 2> settings_names = {"topickeeper.yaml",
+                                                                   "topickeeper.yml"};
+
+bool is_hidden(std::string_view path);
+bool has_extension(std::string_view path);
+bool has_manifest_extension(std::string_view path);
+bool has_settings_name(std::string_view path);
+
+// "a/topickeeper.yml" for "a/topickeeper.yaml", and the other way round.
+std::string other_spelling(std::string_view settings_path);
+
+}  // namespace topickeeper::spec

@@ -1,0 +1,208 @@
+#include "spec/source/search.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "base/text.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/file_names.h"
+
+namespace topickeeper::spec {
+namespace {
+
+using EntryKind = FileTree::Kind;
+
+bool is_in_tree(const FileTree& tree, const std::string& path) {
+  return tree.look_up(path).kind != EntryKind::missing;
+}
+
+class ManifestSearch {
+ public:
+  explicit ManifestSearch(const FileTree& tree) : tree_(tree) {}
+
+  // Its other spelling had its warning when the file was read.
+  void skip_settings_in_use(const std::string& path) {
+    if (path.empty()) return;
+    visited_.insert(tree_.look_up(path).identity);
+    if (has_settings_name(path)) visited_.insert(tree_.look_up(other_spelling(path)).identity);
+  }
+
+  // A path that the user gave may have any name, and may be a pipe.
+  void add_given(const std::string& path) {
+    const FileTree::Entry entry = tree_.look_up(path);
+    if (entry.kind == EntryKind::folder) {
+      add_folder(path, entry);
+    } else if (entry.kind == EntryKind::file || entry.kind == EntryKind::special) {
+      add_file(path, entry);
+    } else if (!note_if_incomplete(path)) {
+      cannot_read(path, entry.problem);
+    }
+    if (entry.kind != EntryKind::special) look_above(path);
+  }
+
+  ManifestFiles result() && {
+    std::ranges::sort(found_.paths);
+    if (found_.paths.empty() && !found_.incomplete.empty() && !found_.findings.has_errors())
+      found_.findings.error({}, {"no manifests found, since " + found_.incomplete});
+    return std::move(found_);
+  }
+
+ private:
+  bool first_visit(const FileTree::Entry& entry) { return visited_.insert(entry.identity).second; }
+
+  void cannot_read(const std::string& path, std::string_view cause) {
+    found_.findings.error({}, {fmt::format("cannot read {}: {}", path, cause)});
+  }
+
+  void set_incomplete(std::string reason) {
+    if (found_.incomplete.empty()) found_.incomplete = std::move(reason);
+  }
+
+  bool note_if_incomplete(const std::string& path) {
+    std::string reason = tree_.why_incomplete(path);
+    if (reason.empty()) return false;
+    set_incomplete(std::move(reason));
+    return true;
+  }
+
+  void warn_of_unused_settings(const std::string& path) {
+    found_.findings.warning(whole_file(path),
+                            {"this settings file is not used by this run",
+                             "move its keys to the one that is, or use it with --settings"});
+  }
+
+  void warn_if_outside(const std::string& path, const FileTree::Entry& entry) {
+    if (!entry.leaves_repository) return;
+    found_.findings.warning(whole_file(path), {"this link leads out of the repository",
+                                               "--git and --base cannot follow it"});
+  }
+
+  void look_above(const std::string& path) {
+    if (!looked_above_.insert(std::filesystem::path(path).parent_path()).second) return;
+    for (const std::filesystem::path folder : tree_.folders_above(path)) {
+      for (const std::string_view name : settings_names) {
+        const FileTree::Entry entry = tree_.look_up(folder / name);
+        if (entry.kind == EntryKind::file) add_file(folder / name, entry);
+      }
+    }
+  }
+
+  void add_file(const std::string& path, const FileTree::Entry& entry) {
+    if (has_settings_name(path)) {
+      // Not marked as visited: under another name, the same file is read as a manifest.
+      if (!visited_.contains(entry.identity) && unused_settings_.insert(entry.identity).second)
+        warn_of_unused_settings(path);
+      return;
+    }
+    if (!first_visit(entry)) return;
+    if (!entry.problem.empty()) return cannot_read(path, entry.problem);
+    warn_if_outside(path, entry);
+    found_.paths.push_back(path);
+  }
+
+  void add_folder(const std::string& path, const FileTree::Entry& entry) {
+    if (!first_visit(entry)) return;
+    warn_if_outside(path, entry);
+    if (found_.incomplete.empty()) note_if_incomplete(path);
+    const auto children = tree_.list(path);
+    if (!children) return found_.findings.error({}, children.error());
+    for (const std::string& child : *children) {
+      if (!is_hidden(child)) add_found(child);
+    }
+  }
+
+  void add_found(const std::string& path) {
+    const FileTree::Entry entry = tree_.look_up(path);
+    if (entry.kind == EntryKind::folder) {
+      add_folder(path, entry);
+    } else if (entry.kind == EntryKind::file) {
+      if (has_manifest_extension(path)) add_file(path, entry);
+    } else if (entry.kind == EntryKind::special) {
+      if (has_manifest_extension(path)) cannot_read(path, "it is not a regular file");
+    } else if (!note_if_incomplete(path)) {
+      add_unreachable(path, entry);
+    }
+  }
+
+  // Whatever its name, a broken link may have led to a folder of manifests.
+  void add_unreachable(const std::string& path, const FileTree::Entry& entry) {
+    const bool likely_folder = entry.kind == EntryKind::forbidden ||
+                               (entry.kind != EntryKind::link_loop && !has_extension(path));
+    if (likely_folder || has_manifest_extension(path)) return cannot_read(path, entry.problem);
+    if (entry.kind != EntryKind::missing)
+      set_incomplete(fmt::format("the link {} cannot be followed", printable(path)));
+  }
+
+  const FileTree& tree_;
+  ManifestFiles found_;
+  std::set<std::string> visited_;
+  std::set<std::string> unused_settings_;
+  std::set<std::string> looked_above_;
+};
+
+}  // namespace
+}  // namespace topickeeper::spec
+
+namespace topickeeper {
+
+std::string find_settings_file(const FileTree& tree, const std::vector<std::string>& folders) {
+  for (const std::filesystem::path folder : folders) {
+    for (const std::string_view name : spec::settings_names) {
+      if (spec::is_in_tree(tree, folder / name)) return folder / name;
+    }
+  }
+  return "";
+}
+
+Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& path,
+                                      Diagnostics& diagnostics) {
+  if (spec::has_settings_name(path)) {
+    const std::string other = spec::other_spelling(path);
+    const FileTree::Entry entry = tree.look_up(other);
+    if (entry.kind != FileTree::Kind::missing && entry.identity != tree.look_up(path).identity) {
+      diagnostics.push_back(
+          {Severity::warning, whole_file(other),
+           fmt::format("this settings file is not used, since {} is", printable(path)),
+           "keep one of them"});
+    }
+  }
+  return tree.read({&path, 1}).map([&](std::vector<SourceFile> files) {
+    return SourceFile{path, std::move(files.front().text)};
+  });
+}
+
+SettingsFile load_settings(const FileTree& tree, const std::string& path,
+                           Diagnostics& diagnostics) {
+  auto saved = read_settings_file(tree, path, diagnostics);
+  if (saved) return parse_settings(std::move(*saved), {}, diagnostics);
+  diagnostics.push_back({.message = printable(saved.error().message)});
+  return {path};
+}
+
+ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string>& paths,
+                             const LoadRequest& request) {
+  spec::ManifestSearch search(tree);
+  search.skip_settings_in_use(request.settings.path);
+  search.skip_settings_in_use(request.own_settings_path);
+  for (const std::string& path : paths) search.add_given(path);
+  ManifestFiles found = std::move(search).result();
+  if (found.incomplete.empty()) {
+    found.incomplete = why_paths_are_partial(
+        tree, request.paths, settings_for(request.settings, request.cluster).manifests);
+  }
+  return found;
+}
+
+std::string why_paths_are_partial(const FileTree& tree, const std::vector<std::string>& paths,
+                                  const std::vector<std::string>& manifests) {
+  const auto identities = [&](const std::vector<std::string>& all) {
+    std::set<std::string> found;
+    for (const std::string& path : all) found.insert(tree.look_up(path).identity);
+    return found;
+  };
+  if (paths.empty() || manifests.empty() || identities(paths) == identities(manifests)) return "";
+  return "the paths given differ from 'manifests' in the settings";
+}
+
+}  // namespace topickeeper
