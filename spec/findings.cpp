@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "spec/limits.h"
+#include "spec/quoting/messages.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -65,6 +66,7 @@ void Findings::add(Diagnostic diagnostic) {
 
 Diagnostics Findings::sorted() && {
   std::ranges::stable_sort(kept_, {}, place_of);
+  std::ranges::for_each(kept_, hide_unknown_text);
   if (dropped_) {
     Diagnostic& note = kept_.emplace_back();
     note.severity = Severity::note;

@@ -21,7 +21,8 @@ class Findings {
   // Whether further errors are dropped, so that working out a hint would be wasted.
   bool full() const { return dropped_error_; }
 
-  // By file and position, with a closing note if some were dropped.
+  // By file and position, with a closing note if some were dropped. They quote only what is known
+  // to be ours.
   Diagnostics sorted() &&;
 
  private:

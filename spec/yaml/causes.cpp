@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "cluster/config/entity_catalogue.h"
 
 namespace topickeeper::spec::yaml {
 namespace {
@@ -12,11 +11,6 @@ constexpr size_t nowhere = std::string_view::npos;
 
 std::string_view line_at(std::string_view text, size_t start) {
   return text.substr(start, text.find('\n', start) - start);
-}
-
-bool is_conflict_marker(std::string_view line) {
-  const std::string_view word = line.substr(0, line.find(' '));
-  return word == "<<<<<<<" || word == "|||||||" || word == "=======" || word == ">>>>>>>";
 }
 
 size_t template_start(std::string_view text) {
@@ -29,6 +23,11 @@ size_t template_outside_prose(std::string_view line) {
 }
 
 }  // namespace
+
+bool is_conflict_marker(std::string_view line) {
+  const std::string_view word = line.substr(0, line.find(' '));
+  return word == "<<<<<<<" || word == "|||||||" || word == "=======" || word == ">>>>>>>";
+}
 
 void reject_damaged_text(std::string_view text) {
   for (size_t start = 0; start < text.size();) {
@@ -51,28 +50,6 @@ bool holds_template(std::string_view value) { return template_start(value) != no
 Error unrendered_template() {
   return {"this is an unrendered Helm or Jinja template",
           "render it first, as in: helm template . | topickeeper plan -"};
-}
-
-namespace {
-
-bool names_sensitive_config(std::string_view text) {
-  constexpr std::string_view around_keys = " \t\n:=,{}[]\"'";
-  for (size_t start = 0; start < text.size();) {
-    const size_t end = std::min(text.find_first_of(around_keys, start), text.size());
-    if (is_sensitive_config(text.substr(start, end - start))) return true;
-    start = end + 1;
-  }
-  return false;
-}
-
-}  // namespace
-
-bool may_hold_secret(std::string_view text) {
-  const std::string lowered = lower_case(text);
-  const auto has = [&](std::string_view word) { return lowered.find(word) != nowhere; };
-  return has("bootstrapaddrs") || has("password:") || has("password\"") ||
-         (has("apiversion") && (has("secret") || has("password"))) ||
-         ((has("brokerconfig") || has("quota")) && names_sensitive_config(text));
 }
 
 size_t line_start(std::string_view text, size_t offset) {

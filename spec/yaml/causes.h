@@ -15,15 +15,14 @@ struct Unreadable {
   Error error;
 };
 
+bool is_conflict_marker(std::string_view line);
+
 // Throws at a merge-conflict marker or a control character.
 void reject_damaged_text(std::string_view text);
 
 // Whether it holds the opening of a Helm or Jinja tag.
 bool holds_template(std::string_view value);
 Error unrendered_template();
-
-// Whether the file looks like one with credentials: a topicctl cluster, or a Kubernetes Secret.
-bool may_hold_secret(std::string_view text);
 
 // The start of the line that `offset` is on.
 size_t line_start(std::string_view text, size_t offset);

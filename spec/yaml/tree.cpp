@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "spec/limits.h"
+#include "spec/quoting/known_lines.h"
 #include "spec/yaml/builder.h"
 #include "spec/yaml/causes.h"
 #include "spec/yaml/encoding.h"
@@ -76,7 +77,7 @@ Tree parse(SourceFile saved, Findings& findings) {
     findings.error({file, at.line, at.column}, stop.error);
   }
   // The text is kept only for diagnostics to quote.
-  if (may_hold_secret(file->text)) file->text.clear();
+  keep_known_lines(*file);
   return tree;
 }
 

@@ -221,7 +221,8 @@ Error reworded(const std::string& message) {
     return {"invalid YAML: this alias has no anchor above it in the same document",
             "quote a pattern that starts with *"};
   }
-  return {fmt::format("invalid YAML: {}", trim(message))};
+  // After a colon, yaml-cpp repeats a piece of the file.
+  return {fmt::format("invalid YAML: {}", trim(message.substr(0, message.find(": "))))};
 }
 
 }  // namespace

@@ -1,0 +1,269 @@
+#include "spec/quoting/known_lines.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "spec/quoting/known_keys.h"
+#include "spec/source/file_names.h"
+#include "spec/yaml/causes.h"
+
+namespace topickeeper::spec {
+namespace {
+
+constexpr size_t end_of_line = std::string_view::npos;
+
+bool is_blank_at(std::string_view line, size_t at) {
+  return at >= line.size() || line[at] == ' ' || line[at] == '\t';
+}
+
+// A no-break space counts, since it is a mistake that we point at.
+size_t skip_blanks(std::string_view line, size_t at) {
+  constexpr std::string_view no_break_space = "\u00a0";
+  while (at < line.size()) {
+    const bool no_break = line.substr(at).starts_with(no_break_space);
+    if (!no_break && !is_blank_at(line, at)) break;
+    at += no_break ? no_break_space.size() : 1;
+  }
+  return at;
+}
+
+// Past the closing quote, or `end_of_line` if this line has none.
+size_t end_of_quoted(std::string_view line, size_t start) {
+  const char quote = line[start];
+  for (size_t at = start + 1; at < line.size(); ++at) {
+    if (quote == '"' ? line[at] == '\\' : line.substr(at).starts_with("''")) {
+      ++at;
+    } else if (line[at] == quote) {
+      return at + 1;
+    }
+  }
+  return end_of_line;
+}
+
+size_t end_of_plain(std::string_view line, size_t start, bool in_brackets) {
+  int open_templates = 0;
+  for (size_t at = start; at < line.size(); ++at) {
+    const char c = line[at];
+    if (c == '#' && at > start && is_blank_at(line, at - 1)) return at;
+    if (c == ':' && (at + 1 == line.size() || skip_blanks(line, at + 1) > at + 1)) return at;
+    if (c == '{') ++open_templates;
+    if (c == '}' && open_templates-- > 0) continue;
+    if (in_brackets && (c == ',' || c == ']' || c == '}')) return at;
+  }
+  return line.size();
+}
+
+// A value such as "password=x" or "user:x@host" is really a key and its value.
+bool is_harmless_value(std::string_view value, Content content) {
+  if (content == Content::text) return true;
+  const size_t sign = value.find_first_of(content == Content::address ? "=@" : "=@:");
+  if (sign == std::string_view::npos)
+    return content != Content::section && content != Content::document;
+  const std::string_view key = value.substr(0, sign);
+  if (value.find_first_not_of("0123456789:, ") == std::string_view::npos) return true;
+  return content != Content::document && is_known_key(key) &&
+         value.find_first_of("=@:", sign + 1) == std::string_view::npos;
+}
+
+bool is_leftover_of_a_tool(std::string_view line) {
+  return yaml::is_conflict_marker(line) || line.starts_with("```") ||
+         (yaml::holds_template(line.substr(0, 2)) && line.find_first_of("=:\"") == end_of_line);
+}
+
+// Follows the nesting of a YAML or JSON text, a line at a time, through any mistakes in it.
+class LineScanner {
+ public:
+  struct Line {
+    uint32_t shown = 0;  // how many of its bytes
+    Quotable quotable = Quotable::nothing;
+  };
+
+  explicit LineScanner(bool named_as_ours) : named_as_ours_(named_as_ours) {}
+
+  void add(std::string_view line) {
+    const bool is_marker =
+        (line.starts_with("---") || line.starts_with("...")) && is_blank_at(line, 3);
+    if (is_marker) end_document();
+    lines_.emplace_back();
+    const size_t start = skip_blanks(line, is_marker ? 3 : 0);
+    if (start == line.size() || line[start] == '#') return;
+    if (block_indent_ && start > *block_indent_) return;
+    block_indent_.reset();
+    lines_.back() = {static_cast<uint32_t>(line.size()), Quotable::anything};
+    if (is_leftover_of_a_tool(line.substr(start))) return;
+    if (brackets_ == 0) close_blocks(start, line[start] == '-' && is_blank_at(line, start + 1));
+    for (size_t at = start; at < line.size();) at = skip_blanks(line, read_token(line, at));
+  }
+
+  std::vector<Line> finish() && {
+    end_document();
+    return std::move(lines_);
+  }
+
+ private:
+  struct Scope {
+    char opener;  // ':' for a key's value, '-' for a list's item, or a bracket
+    size_t column;
+    size_t line;
+    Content content;
+  };
+
+  Content content() const { return scopes_.empty() ? Content::document : scopes_.back().content; }
+
+  void open(char opener, size_t column, Content content) {
+    scopes_.push_back({opener, column, lines_.size(), content});
+    value_line_.reset();
+  }
+
+  // The topics of a list have fields; those of a map have names.
+  void open_list(char opener, size_t column) {
+    const Content outer = content();
+    const bool has_fields = outer == Content::names || outer == Content::section;
+    open(opener, column, has_fields ? Content::fields : outer);
+  }
+
+  // A list may have the same indent as its key.
+  void close_blocks(size_t indent, bool is_item) {
+    while (!scopes_.empty() && scopes_.back().column >= indent) {
+      if (scopes_.back().column == indent && is_item && scopes_.back().opener == ':') break;
+      scopes_.pop_back();
+    }
+  }
+
+  void close_entry() {
+    while (scopes_.back().opener != '[' && scopes_.back().opener != '{') scopes_.pop_back();
+    value_line_.reset();
+  }
+
+  void hide_line(Quotable quotable) {
+    lines_.back() = {0, std::min(lines_.back().quotable, quotable)};
+  }
+
+  void limit_to_names(size_t line) {
+    lines_[line].quotable = std::min(lines_[line].quotable, Quotable::names);
+  }
+
+  // Returns where the token ends.
+  size_t read_token(std::string_view line, size_t at) {
+    const char c = line[at];
+    if (c == '#') {
+      if (line.find_first_of("=@:", at) != end_of_line)
+        lines_.back().shown = std::min<uint32_t>(lines_.back().shown, at);
+      return line.size();
+    }
+    if (content() == Content::unknown) hide_line(Quotable::names);
+    if (c == '&' || c == '!') return std::min(line.find_first_of(" \t", at), line.size());
+    if (c == '[' || (c == '{' && !yaml::holds_template(line.substr(at, 2)))) {
+      ++brackets_;
+      c == '[' ? open_list(c, at) : open(c, at, content());
+    } else if (brackets_ > 0 && (c == ',' || c == ']' || c == '}')) {
+      close_entry();
+      if (c == ',') return at + 1;
+      scopes_.pop_back();
+      --brackets_;
+    } else if (brackets_ == 0 && c == '-' && is_blank_at(line, at + 1)) {
+      open_list(c, at);
+    } else {
+      return read_scalar(line, at);
+    }
+    return at + 1;
+  }
+
+  size_t read_scalar(std::string_view line, size_t start) {
+    const bool quoted = line[start] == '"' || line[start] == '\'';
+    const size_t end =
+        quoted ? end_of_quoted(line, start) : end_of_plain(line, start, brackets_ > 0);
+    const bool is_block = brackets_ == 0 && (line[start] == '|' || line[start] == '>');
+    // The value goes on below, and a message about it has this line's place.
+    if (end == end_of_line || is_block) limit_to_names(lines_.size() - 1);
+    if (is_block && !scopes_.empty()) block_indent_ = scopes_.back().column;
+    if (end == end_of_line) {
+      read_value(line.substr(start + 1));
+      return line.size();
+    }
+    const std::string_view text =
+        quoted ? line.substr(start + 1, end - start - 2) : trim(line.substr(start, end - start));
+    const size_t next = skip_blanks(line, end);
+    if (next < line.size() && line[next] == ':') {
+      read_key(text, start);
+      return next + 1;
+    }
+    if (!scopes_.empty() && scopes_.back().opener == '{' && !contains(text, '=')) {
+      read_key(text, start);
+    } else if (quoted || !text.starts_with('*')) {
+      read_value(text);
+    }
+    return end;
+  }
+
+  void read_key(std::string_view key, size_t column) {
+    const Content held = keys_.content_of(key, content());
+    if (held == Content::unknown) hide_line(Quotable::names);
+    // Too many other files have a `version`.
+    if (held != Content::unknown && content() == Content::document && key != "version" &&
+        (scopes_.empty() || scopes_.front().opener == '{')) {
+      has_known_key_ = true;
+    }
+    open(':', column, held);
+  }
+
+  void read_value(std::string_view value) {
+    Content held = content();
+    const bool beside_its_key = !scopes_.empty() && scopes_.back().line == lines_.size();
+    if (held == Content::text && !beside_its_key) held = Content::fields;
+    if (!value_line_) value_line_ = lines_.size() - 1;
+    if (held != Content::unknown && is_harmless_value(value, held)) return;
+    hide_line(held == Content::document ? Quotable::nothing : Quotable::names);
+    limit_to_names(*value_line_);
+  }
+
+  void end_document() {
+    if (!has_known_key_ && !named_as_ours_)
+      std::fill(lines_.begin() + static_cast<ptrdiff_t>(document_start_), lines_.end(), Line());
+    document_start_ = lines_.size();
+    has_known_key_ = false;
+    scopes_.clear();
+    brackets_ = 0;
+    block_indent_.reset();
+    value_line_.reset();
+  }
+
+  bool named_as_ours_;
+  KeyClassifier keys_;
+  std::vector<Line> lines_;
+  size_t document_start_ = 0;
+  bool has_known_key_ = false;  // at the top level of this document
+  std::vector<Scope> scopes_;
+  size_t brackets_ = 0;
+  std::optional<size_t> block_indent_;  // of the key of a `|` or `>` text that is being skipped
+  std::optional<size_t> value_line_;    // where the latest value began
+};
+
+template <typename Visit>
+void for_each_line(std::string_view text, const Visit& visit) {
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find('\n', start), text.size());
+    visit(text.substr(start, end - start));
+    start = end + 1;
+  }
+}
+
+}  // namespace
+
+void keep_known_lines(SourceFile& file) {
+  LineScanner scanner(has_settings_name(file.path));
+  for_each_line(file.text, [&](std::string_view line) { scanner.add(line); });
+  const std::vector<LineScanner::Line> lines = std::move(scanner).finish();
+  std::string shown;
+  shown.reserve(file.text.size() + 1);
+  file.quotable.clear();
+  for_each_line(file.text, [&](std::string_view line) {
+    const LineScanner::Line& verdict = lines[file.quotable.size()];
+    append_all(shown, line.substr(0, verdict.shown), "\n");
+    file.quotable.push_back(verdict.quotable);
+  });
+  file.text = std::move(shown);
+}
+
+}  // namespace topickeeper::spec
