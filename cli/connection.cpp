@@ -33,8 +33,9 @@ Result<Connection> open_snapshot(const std::string& path) {
   if (!snapshot)
     return fail("{} is not a snapshot that can be used: {}", path, snapshot.error().message);
   const int64_t now = epoch_ms(std::chrono::system_clock::now());
+  snapshot->state.snapshot_age = Duration(now - std::clamp<int64_t>(snapshot->taken, 0, now));
   return Connection{.backend = replay(std::move(snapshot->state)),
-                    .snapshot_age = Duration(now - std::clamp<int64_t>(snapshot->taken, 0, now))};
+                    .snapshot_of = std::move(snapshot->cluster_name)};
 }
 
 Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags& flags,

@@ -30,7 +30,7 @@ struct ConnectionFlags {
 struct Connection {
   Backend backend{};
   Duration timeout{};
-  std::optional<Duration> snapshot_age{};
+  std::string snapshot_of{};  // the cluster's name, if it is a snapshot that has one
   // For the daemon, where the back end has them. An election also fences the writer.
   std::function<std::unique_ptr<Watcher>(Wake)> watch{};
   std::function<std::shared_ptr<Election>(const std::string& owner, Wake)> elect{};

@@ -43,11 +43,13 @@ Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_switch) const 
   return format;
 }
 
-Result<kafka::RecordOptions> ConsoleFlags::reach_topic() const {
+Result<kafka::RecordOptions> ConsoleFlags::reach_topic(TopicAccess access) const {
   if (topic.empty()) return fail("--topic is required");
   if (auto valid = check_topic_name(topic); !valid) return fail(valid.error());
   const auto settings = settings_alone(workspace);
   if (!settings) return fail(settings.error());
+  if (access == TopicAccess::write && is_internal_topic(topic, settings->store_topic))
+    return fail("produce does not write to internal topics");
   ConnectionFlags chosen = connection;
   if (!client_config.empty()) chosen.command_config = client_config;
   if (chosen.command_config.empty()) chosen.command_config = settings->command_config;

@@ -12,6 +12,8 @@ struct KeyFormat {
   std::string separator = "\t";
 };
 
+enum class TopicAccess { read, write };
+
 // The flags that `produce` and `consume` share.
 struct ConsoleFlags {
   WorkspaceFlags workspace;
@@ -25,7 +27,7 @@ struct ConsoleFlags {
   Result<KeyFormat> key_format(const std::string& key_switch) const;
 
   // Finds the brokers, and fails unless the topic exists.
-  Result<kafka::RecordOptions> reach_topic() const;
+  Result<kafka::RecordOptions> reach_topic(TopicAccess access) const;
 };
 
 }  // namespace topickeeper

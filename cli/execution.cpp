@@ -23,15 +23,17 @@ Result<void> read_limit(std::string_view flag, const std::string& value, int& li
   return {};
 }
 
-// Whether a topic that is still being worked on has been paused since the plan was made.
+// Whether a resource that is still being worked on has been paused since the plan was made.
 bool paused_meanwhile(const Executor& executor, Planned& planned) {
-  const auto fresh = planned.connection.backend.reader->read_some(
-      std::array{record_key(std::string(pause_records))});
+  const Backend& backend = planned.connection.backend;
+  auto fresh = backend.reader->read_some(std::array{
+      record_key(std::string(pause_records)), topic_key(planned.options.settings.store_topic)});
   if (!fresh) return false;
+  backend.inspector->read_store_topic(*fresh);
   planned.options.now = epoch_ms(std::chrono::system_clock::now());
   const Pauses pauses(*fresh, planned.options);
-  return std::ranges::any_of(executor.unfinished_topics(),
-                             [&](const std::string& name) { return pauses.cover(name, nullptr); });
+  return std::ranges::any_of(executor.unfinished_resources(),
+                             [&](const ResourceKey& resource) { return pauses.cover(resource); });
 }
 
 void drive(Executor& executor, Planned& planned) {
@@ -75,7 +77,7 @@ Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, b
   // Even with nothing to write: what was read may not be the live cluster.
   if (planned.state.write_block) return fail(*planned.state.write_block);
   const Plan& plan = planned.plan;
-  asks = asks && !plan.actions.empty();
+  asks = asks && !plan.changes.empty();
   if (planned.format == Format::text) {
     print_review({.plan = &plan}, planned.format);
   } else if (asks) {
@@ -107,9 +109,13 @@ Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
   const Plan& plan = executor.plan();
   const std::vector<Outcome>& outcomes = executor.outcomes();
   const bool failed = std::ranges::any_of(outcomes, &Outcome::is_error);
+  for (const std::string& warning : executor.warnings())
+    print_diagnostics({{Severity::warning, {}, warning}});
   if (planned.format != Format::text) {
     print_review({.plan = &plan, .outcomes = outcomes}, planned.format);
   } else if (success && !failed && plan.refusals.empty()) {
+    if (const std::string unconfirmed = unconfirmed_summary(outcomes); !unconfirmed.empty())
+      print_diagnostics({{Severity::warning, {}, unconfirmed}});
     print_result(*success);
   } else if (!outcomes.empty()) {
     print_result(outcomes_text(plan, outcomes, result_style()));

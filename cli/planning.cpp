@@ -38,29 +38,6 @@ std::vector<std::string_view> comma_separated(const std::vector<std::string>& va
   return items;
 }
 
-// A drain of a mistyped id would otherwise look like a drain that is finished.
-void warn_of_empty_selections(const Desired& desired, Planned& planned) {
-  const PlanOptions& options = planned.options;
-  const auto selected = [&](const TopicSpec& spec) { return options.selects(spec.name); };
-  if (!options.only.empty() && std::ranges::none_of(desired.topics, selected)) {
-    planned.plan.warnings.push_back({{}, "--only matches no declared topic"});
-  }
-  if (options.settings.prune && options.is_narrowed()) {
-    planned.plan.warnings.push_back(
-        {{}, "nothing is pruned, since this run sees only some of the topics"});
-  }
-  std::set<BrokerId> unknown = options.drained();
-  std::erase_if(unknown, [&](BrokerId id) { return planned.state.brokers.contains(id); });
-  for (const auto& [name, topic] : planned.state.topics) {
-    if (unknown.empty()) break;
-    for (const BrokerId id : planned.state.down_brokers(topic.assignment)) unknown.erase(id);
-  }
-  for (const BrokerId id : unknown) {
-    planned.plan.warnings.push_back(
-        {{}, fmt::format("broker {} is not live and holds nothing to move", id)});
-  }
-}
-
 }  // namespace
 
 Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list) {
@@ -78,6 +55,15 @@ Result<void> apply_throttle_flag(const std::string& value, Settings& settings) {
   const auto rate = parse_throttle(value);
   if (!rate) return fail("--throttle: {}", rate.error().message);
   settings.throttle = *rate;
+  return {};
+}
+
+Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings) {
+  for (const std::string_view name : comma_separated(names)) {
+    const auto rule = parse_allowed_rule(name);
+    if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
+    settings.allow.insert(*rule);
+  }
   return {};
 }
 
@@ -106,11 +92,7 @@ void PlanOptionFlags::declare(Flags& flags) {
 }
 
 Result<PlanOptions> PlanOptionFlags::over(Settings settings) const {
-  for (const std::string_view name : comma_separated(allow)) {
-    const auto rule = parse_allowed_rule(name);
-    if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
-    settings.allow.insert(*rule);
-  }
+  if (auto allowed = apply_allow_flag(allow, settings); !allowed) return fail(allowed.error());
   // Added to the settings' list, or a drain of one broker would refill another that is retiring.
   for (const std::string_view text : comma_separated(drain)) {
     const auto id = parse_broker_id("--drain", text);
@@ -120,22 +102,25 @@ Result<PlanOptions> PlanOptionFlags::over(Settings settings) const {
   if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
   if (!owner.empty()) settings.owner = owner;
   settings.prune = prune.value_or(settings.prune);
-  PlanOptions options{.settings = std::move(settings), .only = only, .rebalance = rebalance};
+  PlanOptions options{
+      .settings = std::move(settings), .scope = {.only = only}, .rebalance = rebalance};
   for (const std::string_view pair : comma_separated(replace)) {
     if (auto added = add_replacement(pair, options); !added) return fail(added.error());
   }
   return options;
 }
 
-Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options) {
+Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options,
+                           const Workspace& workspace) {
   if (options.settings.prune && options.settings.owner.empty()) {
     return fail(Error{"pruning needs an owner, and deletes only what that owner has recorded",
                       "pass --owner, or set owner in topickeeper.yaml"});
   }
-  if (flags.prune != true || !options.is_narrowed()) return {};
-  return fail(Error{fmt::format("--prune cannot be used with {}",
-                                options.only.empty() ? "only some of the manifests" : "--only"),
-                    "every topic left out would look undeclared"});
+  if (flags.prune != true || (!options.scope.is_narrowed() && !workspace.is_partial())) return {};
+  return fail(
+      Error{fmt::format("--prune cannot be used with {}",
+                        options.scope.only.empty() ? "only some of the manifests" : "--only"),
+            "every topic left out would look undeclared"});
 }
 
 void PlanningFlags::declare(Flags& flags) {
@@ -157,16 +142,15 @@ Result<void> Planned::make(const Desired& desired) {
   options.now = epoch_ms(std::chrono::system_clock::now());
   return read_needs(*connection.backend.reader, *connection.backend.inspector,
                     needs(desired, state, options), state)
-      .map([&] {
-        plan = make_plan(desired, state, options);
-        plan.snapshot_age = connection.snapshot_age;
-      });
+      .map([&] { plan = make_plan(desired, state, options); });
 }
 
 Result<void> Planned::check_still_current(const SavedPlan& reviewed) {
   options.now = epoch_ms(std::chrono::system_clock::now());
   const Backend& backend = connection.backend;
-  if (auto read = read_needs(*backend.reader, *backend.inspector, needs(reviewed), state); !read)
+  if (auto read =
+          read_needs(*backend.reader, *backend.inspector, needs(reviewed, state, options), state);
+      !read)
     return read;
   const auto found = differences(reviewed, state, options);
   if (found.empty()) return {};
@@ -181,8 +165,8 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   auto options = flags.options.over(workspace.settings);
   if (!options) return fail(options.error());
 
-  options->partial = workspace.is_partial();
-  if (auto usable = check_pruning(flags.options, *options); !usable) return fail(usable.error());
+  if (auto usable = check_pruning(flags.options, *options, workspace); !usable)
+    return fail(usable.error());
 
   // The cluster is read while the manifests load. The thread is detached so that a manifest error
   // is reported at once, however long the cluster takes to answer.
@@ -199,8 +183,13 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
 
   Result<Planned> planned = read.get();
   if (!planned) return planned;
+  const std::string& chosen = flags.cluster.workspace.cluster;
+  if (const std::string& saved = planned->connection.snapshot_of;
+      !saved.empty() && !chosen.empty() && saved != chosen) {
+    return fail(Error{fmt::format("the snapshot is of cluster '{}', not '{}'", saved, chosen),
+                      "give the snapshot that was taken with --cluster " + chosen});
+  }
   if (auto made = planned->make(desired); !made) return fail(made.error());
-  warn_of_empty_selections(desired, *planned);
   return planned;
 }
 
@@ -209,12 +198,7 @@ Result<Planned> read_for_command(const ClusterFlags& flags, const std::optional<
   if (!format) return fail(format.error());
   auto settings = settings_alone(flags.workspace);
   if (!settings) return fail(settings.error());
-  // Such a command does what its flags say, and no more.
-  settings->drain.clear();
-  settings->owner.clear();
-  settings->prune = false;
-  return read_cluster_for(flags.connection, *format,
-                          {.settings = std::move(*settings), .command_line_consents = true},
+  return read_cluster_for(flags.connection, *format, PlanOptions::for_command(std::move(*settings)),
                           listing);
 }
 

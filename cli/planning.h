@@ -36,7 +36,8 @@ struct PlanOptionFlags {
   Result<PlanOptions> over(Settings settings) const;
 };
 
-Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options);
+Result<void> check_pruning(const PlanOptionFlags& flags, const PlanOptions& options,
+                           const Workspace& workspace);
 
 // The flags that `plan` and `apply` share.
 struct PlanningFlags {
@@ -71,6 +72,9 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
 
 Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
                                  const std::optional<Listing>& listing = {});
+
+// Adds the rules that --allow names.
+Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings);
 
 // For Kafka's commands, which declare what they want with flags: no plan yet.
 Result<Planned> read_for_command(const ClusterFlags& flags,

@@ -45,6 +45,11 @@ ResourceKey key_of(const QuotaEntity& entity) {
   return {ResourceKind::quota, join(parts, "/")};
 }
 
+std::optional<BrokerId> broker_id_of(const ResourceKey& key) {
+  const auto id = key.kind == ResourceKind::broker ? parse_integer(key.name) : std::nullopt;
+  return id ? std::optional(static_cast<BrokerId>(*id)) : std::nullopt;
+}
+
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key) {
   const auto parts = split(key.name, '/');
   if (key.kind != ResourceKind::quota) return std::nullopt;

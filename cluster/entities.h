@@ -40,6 +40,8 @@ inline const ConfigMap acl_granted = {{"granted", "true"}};
 // A quota's name is its path below /config in ZooKeeper: "users/CN%3Da/clients/<default>".
 ResourceKey key_of(const QuotaEntity& entity);
 ResourceKey key_of(const AclBinding& acl);
+// Nothing for the default of all brokers.
+std::optional<BrokerId> broker_id_of(const ResourceKey& key);
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key);
 std::optional<AclBinding> acl_binding(const ResourceKey& key);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 #include <stdexcept>
 #include <string_view>
@@ -22,24 +23,36 @@ struct nlohmann::adl_serializer<std::optional<T>> {
 };
 
 // How the model is spelled in all that topickeeper stores. Include it from .cpp files only.
+//
+// Every key is a literal, so renaming a member changes no file. A field that a later release adds
+// must have a default, so that older files open.
 namespace topickeeper::stored {
 
 using Json = nlohmann::json;
 
-inline constexpr int format_version = 1;
+// The newest version of each format, which is the one that is written.
+namespace version {
+inline constexpr int snapshot = 1;
+inline constexpr int saved_plan = 1;
+inline constexpr int owner_record = 1;
+inline constexpr int pause_record = 1;
+inline constexpr int move_record = 1;
+inline constexpr int throttle_record = 1;
+inline constexpr int marker_record = 1;
+}  // namespace version
 
-inline std::string dump(Json fields) {
-  fields["version"] = format_version;
+inline std::string dump(int version, Json fields) {
+  fields["version"] = version;
   return fields.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// Runs `read` over a document of a version that this release knows.
+// Runs `read` over a document of a version from 1 to `newest`.
 template <typename Read>
-auto parse(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
+auto parse(int newest, std::string_view data, Read read) -> Result<decltype(read(Json()))> {
   const Json json = Json::parse(data, nullptr, false);
   if (!json.is_object()) return fail("it is not a JSON object");
   try {
-    if (const int version = json.at("version"); version != format_version) {
+    if (const int version = json.at("version"); version < 1 || version > newest) {
       return fail("it has format version {}, which needs a newer topickeeper", version);
     }
     return read(json);
@@ -50,21 +63,74 @@ auto parse(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
   }
 }
 
-template <typename T>
-std::optional<T> optional_at(const Json& json, std::string_view key) {
-  const auto found = json.find(key);
-  if (found == json.end() || found->is_null()) return std::nullopt;
-  return found->get<T>();
-}
+// A `fields(io, value)` function lists a type's keys once, and is run with each of these two.
+struct FieldWriter {
+  Json& json;
+
+  void required(const char* key, const auto& value) { json[key] = value; }
+  void operator()(const char* key, const auto& value) { json[key] = value; }
+};
+
+struct FieldReader {
+  const Json& json;
+
+  void required(const char* key, auto& value) { json.at(key).get_to(value); }
+
+  // A missing field keeps the member's default.
+  void operator()(const char* key, auto& value) {
+    if (!json.is_object() || json.contains(key)) required(key, value);
+  }
+};
+
+// For a `fields` function's second parameter.
+template <typename Value, typename Type>
+concept Is = std::same_as<std::remove_const_t<Value>, Type>;
 
 }  // namespace topickeeper::stored
 
 namespace topickeeper {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicIdentity, id, creation)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Move, partition, from, to)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicState, identity, assignment, config, moving, adding,
-                                   deleting, unreadable)
+template <typename T>
+  requires requires(stored::FieldWriter& io, const T& value) { fields(io, value); }
+void to_json(stored::Json& json, const T& value) {
+  json = stored::Json::object();
+  stored::FieldWriter io{json};
+  fields(io, value);
+}
+
+template <typename T>
+  requires requires(stored::FieldReader& io, T& value) { fields(io, value); }
+void from_json(const stored::Json& json, T& value) {
+  stored::FieldReader io{json};
+  fields(io, value);
+}
+
+void fields(auto& io, stored::Is<TopicIdentity> auto& identity) {
+  io("id", identity.id);
+  io("creation", identity.creation);
+}
+
+void fields(auto& io, stored::Is<Move> auto& move) {
+  io.required("partition", move.partition);
+  io.required("from", move.from);
+  io.required("to", move.to);
+}
+
+void fields(auto& io, stored::Is<DataLoss> auto& loss) {
+  io.required("key", loss.key);
+  io.required("from", loss.from);
+  io.required("to", loss.to);
+}
+
+void fields(auto& io, stored::Is<TopicState> auto& topic) {
+  io("identity", topic.identity);
+  io.required("assignment", topic.assignment);
+  io.required("config", topic.config);
+  io("moving", topic.moving);
+  io("adding", topic.adding);
+  io("deleting", topic.deleting);
+  io("unreadable", topic.unreadable);
+}
 
 inline void to_json(nlohmann::json& json, const ResourceKey& key) {
   json = {{"kind", to_string(key.kind)}, {"name", key.name}};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -60,6 +61,12 @@ std::optional<int> uniform_replication_factor(const Assignment& assignment) {
   });
   if (!uniform) return std::nullopt;
   return count_of(assignment.front());
+}
+
+std::vector<BrokerId> brokers_in(const Assignment& assignment) {
+  std::set<BrokerId> ids;
+  for (const Replicas& replicas : assignment) ids.insert(replicas.begin(), replicas.end());
+  return {ids.begin(), ids.end()};
 }
 
 std::string to_string(const Replicas& replicas) { return "[" + join(replicas, ", ") + "]"; }

@@ -84,6 +84,9 @@ struct TopicState {
 // The replica count that all partitions share, if they do.
 std::optional<int> uniform_replication_factor(const Assignment& assignment);
 
+// Each broker that is in it, once, in order.
+std::vector<BrokerId> brokers_in(const Assignment& assignment);
+
 // "[1, 2, 3]".
 std::string to_string(const Replicas& replicas);
 

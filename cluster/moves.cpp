@@ -37,7 +37,8 @@ std::optional<std::string> why_below_min_isr(const std::string& topic, const Mov
   const Replicas& in_sync = state.health_of(topic, move.partition).in_sync;
   const auto after = std::ranges::count_if(
       move.to, [&](BrokerId id) { return contains(in_sync, id) || !contains(move.from, id); });
-  const int64_t required = state.min_in_sync(state.topics.at(topic).config);
+  const int64_t required =
+      EffectiveConfig{state.topics.at(topic).config, state.defaults}.min_in_sync(move.to);
   if (after >= std::min<int64_t>({required, count_of(in_sync), count_of(move.to)}))
     return std::nullopt;
   return fmt::format("partition {} would be left with {} in sync and min.insync.replicas is {}",

@@ -5,7 +5,46 @@
 
 namespace topickeeper {
 
-using stored::Json;
+void fields(auto& io, stored::Is<OwnerRecord> auto& record) {
+  io.required("owner", record.owner);
+  io("identity", record.identity);
+}
+
+void fields(auto& io, stored::Is<PauseRecord> auto& record) {
+  io.required("glob", record.glob);
+  io.required("until", record.until);
+}
+
+void fields(auto& io, stored::Is<MoveRecord> auto& record) {
+  io("identity", record.identity);
+  io.required("moves", record.moves);
+  io.required("throttle", record.throttle);
+  io("accepted_losses", record.accepted_losses);
+}
+
+void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
+  io("found", values.found);
+  io.required("ours", values.ours);
+}
+
+void fields(auto& io, stored::Is<ThrottleRecord> auto& record) {
+  io.required("resource", record.resource);
+  io.required("keys", record.keys);
+  io("restoring", record.restoring);
+}
+
+namespace {
+
+template <typename Record>
+Result<Record> decode_record(int version, std::string_view data) {
+  return stored::parse(version, data, [](const stored::Json& json) { return json.get<Record>(); });
+}
+
+std::string record_item(const ResourceKey& resource) {
+  return fmt::format("{}.{}", to_string(resource.kind), sanitise(resource.name));
+}
+
+}  // namespace
 
 ResourceKey owner_record_key(std::string_view topic) {
   return record_key(std::string(owner_records).append(topic));
@@ -13,8 +52,11 @@ ResourceKey owner_record_key(std::string_view topic) {
 
 ResourceKey owner_record_key(const ResourceKey& resource) {
   if (resource.kind == ResourceKind::topic) return owner_record_key(resource.name);
-  return record_key(fmt::format("{}{}.{}", entity_owner_records, to_string(resource.kind),
-                                sanitise(resource.name)));
+  return record_key(std::string(entity_owner_records) + record_item(resource));
+}
+
+std::string consent_records_of(const ResourceKey& resource) {
+  return fmt::format("{}{}@", consent_records, record_item(resource));
 }
 
 std::optional<ResourceKey> owned_entity(std::string_view item) {
@@ -41,55 +83,43 @@ ResourceKey throttle_record_key(const ResourceKey& throttled) {
 }
 
 std::string encode(const OwnerRecord& record) {
-  return stored::dump({{"owner", record.owner}, {"identity", record.identity}});
+  return stored::dump(stored::version::owner_record, record);
 }
 
 std::string encode(const PauseRecord& record) {
-  return stored::dump({{"glob", record.glob}, {"until", record.until}});
+  return stored::dump(stored::version::pause_record, record);
 }
 
 std::string encode(const MoveRecord& record) {
-  return stored::dump(
-      {{"identity", record.identity}, {"moves", record.moves}, {"throttle", record.throttle}});
+  stored::Json json = record;
+  if (record.accepted_losses.empty()) json.erase("accepted_losses");
+  return stored::dump(stored::version::move_record, std::move(json));
 }
 
 std::string encode(const ThrottleRecord& record) {
-  Json keys = Json::object();
-  for (const auto& [key, values] : record.keys) {
-    keys[key] = {{"found", values.found}, {"ours", values.ours}};
-  }
-  Json fields = {{"resource", record.resource}, {"keys", keys}};
-  if (!record.restoring.empty()) fields["restoring"] = record.restoring;
-  return stored::dump(std::move(fields));
+  stored::Json json = record;
+  if (record.restoring.empty()) json.erase("restoring");
+  return stored::dump(stored::version::throttle_record, std::move(json));
+}
+
+std::string marker_record() {
+  return stored::dump(stored::version::marker_record, stored::Json::object());
 }
 
 Result<OwnerRecord> decode_owner_record(std::string_view data) {
-  return stored::parse(data, [](const Json& json) {
-    return OwnerRecord{json.at("owner"), json.at("identity")};
-  });
+  return decode_record<OwnerRecord>(stored::version::owner_record, data);
 }
 
 Result<PauseRecord> decode_pause_record(std::string_view data) {
-  return stored::parse(data, [](const Json& json) {
-    return PauseRecord{json.at("glob"), json.at("until")};
-  });
+  return decode_record<PauseRecord>(stored::version::pause_record, data);
 }
 
 Result<MoveRecord> decode_move_record(std::string_view data) {
-  return stored::parse(data, [](const Json& json) {
-    return MoveRecord{json.at("identity"), json.at("moves"), json.at("throttle")};
-  });
+  return decode_record<MoveRecord>(stored::version::move_record, data);
 }
 
 Result<ThrottleRecord> decode_throttle_record(std::string_view data) {
-  return stored::parse(data, [](const Json& json) {
-    ThrottleRecord record{.resource = json.at("resource"),
-                          .restoring = json.value("restoring", "")};
-    for (const auto& [key, values] : json.at("keys").get_ref<const Json::object_t&>()) {
-      record.keys[key] = {stored::optional_at<std::string>(values, "found"), values.at("ours")};
-    }
-    return record;
-  });
+  return decode_record<ThrottleRecord>(stored::version::throttle_record, data);
 }
 
 std::optional<MoveRecord> find_move_record(const ByName<std::string>& records,

@@ -16,6 +16,8 @@ inline constexpr std::string_view pause_records = "pauses/";
 inline constexpr std::string_view entity_owner_records = "entity-owners/";
 inline constexpr std::string_view move_records = "moves/";
 inline constexpr std::string_view throttle_records = "throttles/";
+inline constexpr std::string_view consent_records = "consents/";
+inline constexpr std::string_view daemon_records = "daemons/";
 
 struct OwnerRecord {
   std::string owner{};
@@ -34,6 +36,7 @@ struct MoveRecord {
   TopicIdentity identity{};
   std::vector<Move> moves{};
   int64_t throttle = 0;  // bytes a second, of the run that last worked on it
+  std::vector<DataLoss> accepted_losses{};
 };
 
 struct ThrottleValues {
@@ -52,6 +55,9 @@ ResourceKey owner_record_key(std::string_view topic);
 ResourceKey owner_record_key(const ResourceKey& resource);
 // The resource that an item of `entity_owner_records` is about.
 std::optional<ResourceKey> owned_entity(std::string_view item);
+// How the names of the resource's spent consents start.
+std::string consent_records_of(const ResourceKey& resource);
+
 ResourceKey pause_record_key(std::string_view glob);
 ResourceKey move_record_key(std::string_view topic);
 ResourceKey throttle_record_key(const ResourceKey& throttled);
@@ -60,6 +66,9 @@ std::string encode(const OwnerRecord& record);
 std::string encode(const PauseRecord& record);
 std::string encode(const MoveRecord& record);
 std::string encode(const ThrottleRecord& record);
+
+// The value of a record whose name says it all.
+std::string marker_record();
 Result<OwnerRecord> decode_owner_record(std::string_view data);
 Result<PauseRecord> decode_pause_record(std::string_view data);
 Result<MoveRecord> decode_move_record(std::string_view data);

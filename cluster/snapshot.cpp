@@ -4,25 +4,10 @@
 
 #include "base/lookup.h"
 #include "cluster/entities.h"
-#include "cluster/json.h"
+#include "cluster/records.h"
 #include "cluster/throttles.h"
 
-// The names below are a stored format: renaming a field needs a new format version.
 namespace topickeeper {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Abilities, validates_configs, reads_lag,
-                                   moves_await_whole_target, places_replicas, hides_topics,
-                                   cancels_moves)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Broker, rack)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PartitionHealth, leader, in_sync)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TopicUsage, records, active_groups, why_unknown)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BrokerDefaults, partitions, replication_factor, config,
-                                   open_without_acls)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Error, message, hint)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(State, cluster_id, abilities, write_block, brokers, topics,
-                                   records, records_denied, principal, reassignment_requested,
-                                   health, usage, sizes, defaults)
-
 namespace {
 
 template <typename T>
@@ -64,42 +49,31 @@ class Replay : public Reader, public Inspector {
     copy_named(names, all_.sizes, state.sizes);
   }
   void read_defaults(State& state) override { state.defaults = all_.defaults; }
+  void read_store_topic(State& state) override {
+    state.store_topic_records = all_.store_topic_records;
+  }
 
  private:
   State overview() const {
     return {.cluster_id = all_.cluster_id,
+            .snapshot_age = all_.snapshot_age,
             .abilities = all_.abilities,
             .write_block = all_.write_block,
             .brokers = all_.brokers,
             .records = all_.records,
             .principal = all_.principal,
             .records_denied = all_.records_denied,
-            .reassignment_requested = all_.reassignment_requested};
+            .reassignment_requested = all_.reassignment_requested,
+            .release = all_.release};
   }
 
   State all_;
 };
 
-Snapshot snapshot_from(const stored::Json& json) {
-  if (json.value("kind", "") != "snapshot")
-    throw std::invalid_argument("it was not written by snapshot");
-  Snapshot snapshot{json.at("state"), json.at("taken")};
-  for (const auto& entry : json.at("configs"))
-    snapshot.state.configs[entry.at("resource")] = entry.at("config").get<ConfigMap>();
-  for (const auto& [name, topic] : snapshot.state.topics) {
-    const bool may_be_empty = topic.deleting || !topic.unreadable.empty();
-    if ((topic.assignment.empty() && !may_be_empty) ||
-        std::ranges::any_of(topic.assignment, &Replicas::empty)) {
-      throw std::invalid_argument("its topic " + name + " has no replicas");
-    }
-  }
-  return snapshot;
-}
-
 }  // namespace
 
 Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now) {
-  Needs all{.resources = throttled_resources(state), .defaults = true};
+  Needs all{.resources = throttled_resources(state), .defaults = true, .store_topic_records = true};
   for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
     all.resources.push_back(all_of_kind(kind));
   // A listing leaves out what we may not describe, and only owners' records name such topics.
@@ -111,22 +85,6 @@ Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now)
   return read_needs(*backend.reader, *backend.inspector, all, state).map([&] {
     return Snapshot{std::move(state), now};
   });
-}
-
-std::string encode(const Snapshot& snapshot) {
-  stored::Json configs = stored::Json::array();
-  for (const auto& [resource, config] : snapshot.state.configs) {
-    if (config) configs.push_back({{"resource", resource}, {"config", *config}});
-  }
-  return stored::dump({{"kind", "snapshot"},
-                       {"taken", snapshot.taken},
-                       {"state", snapshot.state},
-                       {"configs", configs}}) +
-         "\n";
-}
-
-Result<Snapshot> decode_snapshot(std::string_view data) {
-  return stored::parse(data, snapshot_from);
 }
 
 Backend replay(State state) {

@@ -10,7 +10,8 @@ namespace topickeeper {
 // All that any plan could need to know of a cluster. It holds no secrets.
 struct Snapshot {
   State state{};
-  int64_t taken = 0;  // milliseconds since 1970
+  int64_t taken = 0;           // milliseconds since 1970
+  std::string cluster_name{};  // as in the settings; empty if none was given
 };
 
 // Adds every costlier fact to a base state.

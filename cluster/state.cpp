@@ -17,7 +17,11 @@ std::string TopicUsage::describe_records() const {
 
 std::string TopicUsage::describe_readers() const {
   if (!active_groups) return fmt::format("may have active consumers ({})", why_unknown);
-  if (active_groups->empty()) return "has no active consumers";
+  if (active_groups->empty() && stopped_groups.empty()) return "has no active consumers";
+  if (active_groups->empty()) {
+    return fmt::format("has no active consumers, but offsets of the stopped group{} {}",
+                       stopped_groups.size() == 1 ? "" : "s", join_some(stopped_groups));
+  }
   return fmt::format("is read by group{} {}", active_groups->size() == 1 ? "" : "s",
                      join_some(*active_groups));
 }
@@ -56,12 +60,6 @@ std::optional<int64_t> State::bytes_of(std::string_view topic, int partition) co
   for (const auto& [broker, bytes] : (*known)[partition])
     largest = std::max(largest.value_or(0), bytes);
   return largest;
-}
-
-int64_t State::min_in_sync(const ConfigMap& overrides) const {
-  const std::string* value = find_in(overrides, "min.insync.replicas");
-  if (!value) value = find_in(defaults.config, "min.insync.replicas");
-  return value ? parse_whole_number(trim(*value)).value_or(1) : 1;
 }
 
 Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned) {

@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/result.h"
+#include "cluster/config/effective.h"
 #include "cluster/config/version.h"
 #include "cluster/model.h"
 
@@ -45,27 +47,12 @@ struct Abilities {
   bool uses_zookeeper = false;  // the brokers do, whichever way we reach them
 };
 
-// One broker's own layers of config. Keys are the broker's, as in log.retention.ms.
-struct BrokerLayers {
-  std::optional<ConfigMap> dynamic{};  // nothing if unknown
-  ConfigMap static_values{};           // from server.properties or built in; unknown if missing
-};
-
-// What a topic gets where it says nothing itself.
-struct BrokerDefaults {
-  std::optional<int> partitions{};  // these two only if the brokers agree
-  std::optional<int> replication_factor{};
-  ConfigMap config{};                       // by topic config key, in that key's units
-  std::optional<bool> open_without_acls{};  // allow.everyone.if.no.acl.found
-  std::optional<ConfigMap> cluster{};       // the dynamic default; nothing if unknown
-  std::map<BrokerId, BrokerLayers> brokers{};
-};
-
 using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
 
 // A cluster as read at one time.
 struct State {
   std::string cluster_id{};
+  std::optional<Duration> snapshot_age{};  // if it comes from a snapshot
   Abilities abilities{};
   std::optional<Error> write_block{};    // why nothing may be written now
   std::map<BrokerId, Broker> brokers{};  // the live ones
@@ -98,9 +85,6 @@ struct State {
 
   // Its largest replica, if sizes are known.
   std::optional<int64_t> bytes_of(std::string_view topic, int partition) const;
-
-  // The min.insync.replicas in force for a topic with these overrides.
-  int64_t min_in_sync(const ConfigMap& overrides) const;
 
   // The ids in `assignment` that are not live, in order.
   std::vector<BrokerId> down_brokers(const Assignment& assignment) const;

@@ -30,8 +30,8 @@ Result<void> check_topic_name(std::string_view name) {
   return {};
 }
 
-bool is_internal_topic(std::string_view name) {
-  return name.starts_with("__") || name == default_store_topic;
+bool is_internal_topic(std::string_view name, std::string_view store_topic) {
+  return name.starts_with("__") || name == store_topic || name == default_store_topic;
 }
 
 std::string collision_form(std::string_view name) {

@@ -37,6 +37,28 @@ struct ConfigChange {
   bool operator==(const ConfigChange&) const = default;
 };
 
+// A change of a topic config's effective value by which records may be discarded sooner.
+struct DataLoss {
+  std::string key{};
+  std::optional<std::string> from{};  // nothing: unknown, and so taken at its worst
+  std::optional<std::string> to{};
+
+  bool operator==(const DataLoss&) const = default;
+};
+
+// The order of a plan's writes where it changes the brokers' defaults. In this order a topic has,
+// at every moment, either its old effective value or its new one.
+enum class WriteStage {
+  unordered,
+  set_on_topics,
+  set_on_brokers,
+  cluster_default,
+  remove_from_brokers,
+  remove_from_topics,
+  moves,
+  after_moves,
+};
+
 struct RecordValue {
   ResourceKey record{};
   std::string value{};
@@ -50,6 +72,9 @@ struct AlterConfig {
   // each change's `from` is expected.
   std::optional<ConfigMap> expected{};
   std::optional<RecordValue> only_while{};  // given by the executor, so never in a plan
+  // What was consented to. The executor reads the brokers' defaults again just before the write.
+  std::vector<DataLoss> accepted_losses{};
+  WriteStage stage = WriteStage::unordered;
 };
 
 struct Move {
@@ -74,7 +99,8 @@ struct Reassign {
   std::vector<Move> moved{};
   std::vector<Move> postponed{};
 
-  std::optional<int64_t> bytes{};  // to copy, if sizes are known
+  std::optional<int64_t> bytes{};           // to copy, if sizes are known
+  std::vector<DataLoss> accepted_losses{};  // as for a config change
 };
 
 // Takes running moves back to where they started.

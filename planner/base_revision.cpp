@@ -1,12 +1,17 @@
 #include "planner/base_revision.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "base/text.h"
-#include "planner/rules/rules.h"
+#include "cluster/config/entity_catalogue.h"
+#include "cluster/config/table.h"
+#include "cluster/entities.h"
+#include "cluster/records.h"
+#include "planner/resources/resource_type.h"
 
 namespace topickeeper {
 namespace {
@@ -63,12 +68,27 @@ std::vector<Origin> origins_by_message(const std::vector<Item>& branch,
   return origins;
 }
 
-std::vector<std::string> removed_topics(const Desired& branch, const Desired& base) {
-  std::vector<std::string> removed;
-  for (const TopicSpec& spec : base.topics) {
-    if (spec.presence == Presence::present && !branch.find(spec.name)) removed.push_back(spec.name);
-  }
-  return removed;
+void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins& origins) {
+  base.for_each([&](const auto& spec) {
+    const ResourceKey resource = key_of(spec);
+    if (spec.presence != Presence::present || branch.desired.presence_of(resource)) return;
+    if (resource.kind == ResourceKind::topic) return origins.removed.push_back(resource.name);
+    const auto& changes = branch.plan.changes;
+    const auto change =
+        std::ranges::lower_bound(changes, resource, std::less(), &ResourceChange::resource);
+    if (change == changes.end() || change->resource != resource ||
+        change->kind != ChangeKind::remove)
+      origins.left.push_back(resource);
+  });
+}
+
+// No manifest can name these, so no broker's own config applies to them.
+constexpr BrokerId first_assumed_broker = std::numeric_limits<BrokerId>::min();
+
+ConfigMap values_of(const DesiredConfig& config) {
+  ConfigMap values;
+  for (const auto& [key, declared] : config.values) values[key] = declared.value;
+  return values;
 }
 
 // A count that the base omits is taken to be what the branch says, since it cannot be known.
@@ -78,39 +98,74 @@ TopicState as_if_applied(const TopicSpec& before, const TopicSpec* after) {
     return after && after->*field ? (after->*field)->value : 1;
   };
   Replicas replicas(count(&TopicSpec::replication_factor));
-  std::iota(replicas.begin(), replicas.end(), 0);
-  TopicState topic{.assignment = before.assignment
-                                     ? before.assignment->value
-                                     : Assignment(count(&TopicSpec::partitions), replicas)};
-  for (const auto& [key, declared] : before.config.values) topic.config[key] = declared.value;
-  return topic;
+  std::iota(replicas.begin(), replicas.end(), first_assumed_broker);
+  return {.identity = {before.name},
+          .assignment = before.assignment ? before.assignment->value
+                                          : Assignment(count(&TopicSpec::partitions), replicas),
+          .config = values_of(before.config)};
 }
 
-State as_if_applied(const Desired& base, const Desired& branch) {
-  State state;
-  for (const TopicSpec& spec : base.topics) {
-    if (spec.presence != Presence::present) continue;
-    const TopicState& topic = state.topics[spec.name] = as_if_applied(spec, branch.find(spec.name));
-    for (const Replicas& replicas : topic.assignment) {
-      for (const BrokerId id : replicas) state.brokers[id];
-    }
+// The brokers' static values are taken to be Kafka's built-in ones.
+BrokerDefaults assumed_defaults(const State& state) {
+  ConfigMap built_in;
+  for (const catalogue::Entry& entry : catalogue::entries()) {
+    const auto key = broker_key_defaulting(entry.key);
+    if (key && entry.builtin) built_in.emplace(*key, *entry.builtin);
   }
-  for (const char* key : {"retention.ms", "retention.bytes", "cleanup.policy"})
-    state.defaults.config[key] = *builtin_default(key);
-  return state;
+  BrokerDefaults defaults{
+      .cluster = *state.config_of({ResourceKind::broker, std::string(default_entity)})};
+  for (const auto& [id, broker] : state.brokers)
+    defaults.brokers[id] = {*state.config_of(broker_key(id)), built_in};
+  return defaults;
 }
 
 }  // namespace
 
-Origins find_origins(const PlannedRevision& branch, const PlannedRevision& base) {
+State as_if_applied(const Desired& base, const Settings& base_settings, const Desired& branch,
+                    const Settings& settings) {
+  // With no kafkaVersion, only the brokers could tell which release a write has to suit.
+  const bool checks_release = !settings.zookeeper.empty() && settings.kafka_version;
+  State state{.abilities = {.validates_configs = !checks_release,
+                            .uses_zookeeper = !settings.zookeeper.empty()},
+              .brokers = {{first_assumed_broker, {}}}};
+  const auto record_owner = [&](const ResourceKey& resource, const TopicIdentity& identity) {
+    if (base_settings.owner.empty()) return;
+    state.records[owner_record_key(resource).name] =
+        encode(OwnerRecord{base_settings.owner, identity});
+  };
+  for (const TopicSpec& spec : base.topics) {
+    if (spec.presence != Presence::present) continue;
+    const TopicState& topic = state.topics[spec.name] = as_if_applied(spec, branch.find(spec.name));
+    for (const BrokerId id : brokers_in(topic.assignment)) state.brokers[id];
+    record_owner(key_of(spec), topic.identity);
+  }
+  for (const ResourceType* type : resource_types()) {
+    if (is_entity(type->kind)) state.configs[all_of_kind(type->kind)] = ConfigMap();
+  }
+  for (const EntitySpec& spec : base.entities) {
+    if (spec.presence != Presence::present) continue;
+    state.configs[spec.resource] = values_of(spec.config);
+    record_owner(spec.resource, {});
+  }
+  for (const EntitySpec& spec : branch.entities) {
+    if (const auto id = broker_id_of(spec.resource)) state.brokers[*id];
+  }
+  state.defaults = assumed_defaults(state);
+  return state;
+}
+
+Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
+                  const std::string& base_problem) {
+  Plan plan = branch.plan;
+  if (!base_problem.empty()) plan.warnings.push_back({{}, base_problem});
   std::set<std::string> known;
-  for (const Action& action : base.plan.actions) {
+  for (const Action& action : base.plan.actions()) {
     for (std::string& effect : effects_of(action, base)) known.insert(std::move(effect));
   }
   Origins origins{.refusals = origins_by_message(branch.plan.refusals, base.plan.refusals),
-                  .warnings = origins_by_message(branch.plan.warnings, base.plan.warnings),
-                  .removed = removed_topics(branch.desired, base.desired)};
-  for (const Action& action : branch.plan.actions) {
+                  .warnings = origins_by_message(plan.warnings, base.plan.warnings)};
+  find_undeclared(branch, base.desired, origins);
+  for (const Action& action : branch.plan.actions()) {
     const auto is_known = [&](const std::string& effect) { return known.contains(effect); };
     origins.actions.push_back(std::ranges::all_of(effects_of(action, branch), is_known)
                                   ? Origin::existing
@@ -118,46 +173,17 @@ Origins find_origins(const PlannedRevision& branch, const PlannedRevision& base)
   }
   // A refusal that was there already may now also hold back something that the branch asks for.
   for (size_t i = 0; i < origins.refusals.size(); ++i) {
-    const std::string& name = branch.plan.refusals[i].resource.name;
-    const TopicSpec* now = branch.desired.find(name);
-    const TopicSpec* before = base.desired.find(name);
-    if (now && (!before || !asks_the_same(*before, *now))) origins.refusals[i] = Origin::branch;
+    const ResourceKey& resource = branch.plan.refusals[i].resource;
+    if (branch.desired.presence_of(resource) &&
+        !asks_the_same(base.desired, branch.desired, resource))
+      origins.refusals[i] = Origin::branch;
   }
-  return origins;
-}
-
-Plan check_offline(const Desired& desired, const Desired* base, const PlanOptions& options) {
-  std::set<Rule> checked = {Rule::policy};
-  if (base)
-    checked.insert({Rule::partition_shrink, Rule::data_loss, Rule::reduce_replication,
-                    Rule::protected_topic, Rule::name_collision});
-  const State state = base ? as_if_applied(*base, desired) : State();
-  std::vector<TopicDiff> diffs;
-  for (const TopicSpec& spec : desired.topics) {
-    if (spec.presence != Presence::unmanaged)
-      diffs.push_back(diff_topic(spec, state, options.settings));
-  }
-  const Resumption no_moves;
-  const Orphans no_orphans;
-  const RuleContext context = rule_context(state, no_moves, no_orphans, options, diffs);
-
-  Plan plan;
-  for (const TopicDiff& diff : diffs) {
-    Verdict verdict = judge(diff, context);
-    std::ranges::copy_if(verdict.refusals, std::back_inserter(plan.refusals),
-                         [&](const Refusal& r) { return checked.contains(r.rule); });
-    std::ranges::copy_if(verdict.warnings, std::back_inserter(plan.warnings),
-                         [&](const Warning& w) { return checked.contains(*w.allowed); });
-  }
-  for (const std::string& name :
-       base ? removed_topics(desired, *base) : std::vector<std::string>()) {
-    plan.warnings.push_back({topic_key(name), fmt::format("'{}' is no longer declared", name)});
-  }
+  plan.origins = std::move(origins);
   return plan;
 }
 
 bool has_own_actions(const Plan& plan) {
-  return plan.origins ? contains(plan.origins->actions, Origin::branch) : !plan.actions.empty();
+  return plan.origins ? contains(plan.origins->actions, Origin::branch) : !plan.changes.empty();
 }
 
 bool has_own_refusals(const Plan& plan) {

@@ -11,12 +11,15 @@ struct PlannedRevision {
   const Plan& plan;
 };
 
-// What the base's plan for the same cluster also holds was there before the branch.
-Origins find_origins(const PlannedRevision& branch, const PlannedRevision& base);
+// The branch's plan, with the origin of each item: what the base's plan for the same cluster also
+// holds was there before the branch. `base_problem` says why the base counts as empty, if it does.
+Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
+                  const std::string& base_problem);
 
-// The refusals that need no cluster, taking `base` to be what the cluster holds. With no base,
-// every topic is new and only the policy is checked.
-Plan check_offline(const Desired& desired, const Desired* base, const PlanOptions& options);
+// The cluster as it would be had `base` been applied to an empty one, for `Facts::declared`.
+// `branch` supplies the counts that the base omits.
+State as_if_applied(const Desired& base, const Settings& base_settings, const Desired& branch,
+                    const Settings& settings);
 
 // Whether the branch itself has any. Without origins, everything is the branch's.
 bool has_own_actions(const Plan& plan);

@@ -1,53 +1,79 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "cluster/state.h"
 #include "cluster/writes.h"
+#include "planner/plan.h"
 #include "spec/desired.h"
 #include "spec/settings/settings.h"
 
 namespace topickeeper {
 
-// How one declared topic differs from the live one, before any rule or placement.
+// The part of a diff that only a topic has.
 struct TopicDiff {
-  const TopicSpec& spec;
+  const TopicSpec* spec = nullptr;
   const TopicState* live = nullptr;
-
-  bool creates = false;
-  bool deletes = false;
   bool grows = false;
   bool moves = false;  // its existing replicas are not as declared
-  std::vector<ConfigChange> config_changes{};
 
-  // As they would be afterwards. A count is empty if nobody states it for a new topic.
+  // As they would be afterwards. Empty if nobody states it for a new topic.
   std::optional<int> partitions{};
   std::optional<int> replication_factor{};
-  ConfigMap config{};  // left empty if nothing changes
 
   int live_partitions() const;
+  bool shrinks() const;
+
   // How many replicas each existing partition would have.
   std::vector<int> replica_counts() const;
-  bool shrinks() const;
-  bool changes_anything() const;
 
   // The manifest line that best explains a change.
   Location where_partitions() const;
   Location where_replicas() const;
-  Location where_config(std::string_view key) const;
 };
 
+// How one declared resource differs from the live one, before any rule or placement.
+struct ResourceDiff {
+  ResourceKey resource;
+  const Location& where;
+  Presence presence;
+  const DesiredConfig& declared;
+  std::span<const Allowance> allow;
+  TopicDiff topic{};
+
+  std::optional<ChangeKind> kind{};  // nothing if it is as declared
+  std::optional<Error> unreadable{};
+  std::vector<ConfigChange> config_changes{};
+  ConfigMap config_before{};  // both are left empty if nothing changes
+  ConfigMap config_after{};
+
+  bool creates() const { return kind == ChangeKind::create; }
+  bool deletes() const { return kind == ChangeKind::remove; }
+  bool changes_config(std::string_view key) const;
+  Location where_config(std::string_view key) const;
+
+  // For messages: "'orders'", or "quota of user alice".
+  std::string subject() const;
+};
+
+ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings);
+ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings);
+
+// "'orders'", or "quota of user alice".
+std::string subject_of(const ResourceKey& resource);
+
 // The overrides that any resource should have: those declared, and the live ones that are kept.
+// `ignored` are globs besides the resource's own.
 ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
-                        const Settings& settings);
+                        std::span<const std::string> ignored);
 
 // Whether existing partitions are not where, or as many times, as declared.
 bool replicas_differ(const TopicSpec& spec, const Assignment& live);
 
-TopicDiff diff_topic(const TopicSpec& spec, const State& state, const Settings& settings);
-
 // "partitions 3 -> 6, retention.ms 5 -> 7".
-std::string describe_drift(const TopicDiff& diff);
+std::string describe_drift(const ResourceDiff& diff);
 
 }  // namespace topickeeper

@@ -4,51 +4,90 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "planner/resources/resource_type.h"
 
 namespace topickeeper {
 namespace {
 
-std::optional<std::string> stored_owner_record(std::string_view topic, const State& state) {
-  return value_in(state.records, owner_record_key(topic).name);
+std::optional<std::string> stored_owner_record(const ResourceKey& resource, const State& state) {
+  return value_in(state.records, owner_record_key(resource).name);
 }
 
-Result<OwnerRecord> owner_record(std::string_view topic, const State& state) {
-  const auto stored = stored_owner_record(topic, state);
+Result<OwnerRecord> owner_record(const std::optional<std::string>& stored) {
   return stored ? decode_owner_record(*stored) : OwnerRecord();
+}
+
+const TopicState* live_topic(const ResourceKey& resource, const State& state) {
+  return resource.kind == ResourceKind::topic ? find_in(state.topics, resource.name) : nullptr;
+}
+
+// Every resource that has a record of its owner, with that record.
+std::vector<std::pair<ResourceKey, std::string_view>> owned_resources(const State& state) {
+  std::vector<std::pair<ResourceKey, std::string_view>> owned;
+  for (const auto& [name, data] : records_in(state.records, owner_records))
+    owned.emplace_back(topic_key(name), data);
+  for (const auto& [item, data] : records_in(state.records, entity_owner_records)) {
+    if (auto resource = owned_entity(item)) owned.emplace_back(std::move(*resource), data);
+  }
+  return owned;
+}
+
+// Whether the resource that the record is about is still there. Nothing if that cannot be told.
+std::optional<bool> still_exists(const ResourceKey& resource, const OwnerRecord& record,
+                                 const State& state) {
+  if (resource.kind != ResourceKind::topic) return state.config_of(resource) != ConfigMap();
+  const TopicState* live = live_topic(resource, state);
+  return live ? same_topic(live->identity, record.identity) : false;
+}
+
+void sort_owned(const ResourceKey& resource, const OwnerRecord& record, const Desired& desired,
+                const State& state, Orphans& orphans) {
+  const bool is_topic = resource.kind == ResourceKind::topic;
+  if (const TopicState* live = live_topic(resource, state); live && live->deleting) return;
+  const std::optional<bool> exists = still_exists(resource, record, state);
+  const std::optional<Presence> declared = desired.presence_of(resource);
+  Orphans::Count& count = is_topic ? orphans.topics : orphans.others;
+  if (!is_topic || (exists != false && declared.value_or(Presence::present) == Presence::present))
+    ++count.owned;
+  if (declared || (is_topic && matches_any_glob(desired.never_pruned, resource.name))) return;
+  if (exists == false || !type_of(resource.kind).is_pruned) {
+    orphans.released.push_back(resource);
+  } else if (!exists) {
+    orphans.unproven.push_back(resource);
+  } else {
+    orphans.proven.insert(resource);
+    ++count.pruned;
+  }
 }
 
 }  // namespace
 
-Result<std::optional<std::string>> recorded_owner(const std::string& topic, const State& state) {
-  return owner_record(topic, state)
+Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state) {
+  return owner_record(stored_owner_record(resource, state))
       .map([&](const OwnerRecord& record) -> std::optional<std::string> {
-        const TopicState* live = find_in(state.topics, topic);
+        const TopicState* live = live_topic(resource, state);
         if (record.owner.empty() || (live && same_topic(live->identity, record.identity) == false))
           return std::nullopt;
         return record.owner;
       });
 }
 
+std::string why_not_pruned(const Desired& desired, const PlanOptions& options) {
+  return options.scope.is_narrowed() ? "this run sees only some of the topics" : desired.incomplete;
+}
+
 Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options) {
   Orphans orphans;
-  if (options.settings.owner.empty() || options.is_narrowed()) return orphans;
-  const auto records = records_in(state.records, owner_records);
-  const auto declared = [&](const auto& entry) { return desired.find(entry.first) != nullptr; };
-  if (std::ranges::all_of(records, declared)) return orphans;
-  for (const auto& [name, data] : records) {
+  if (options.settings.owner.empty() || !why_not_pruned(desired, options).empty()) return orphans;
+  const auto owned = owned_resources(state);
+  const auto declared = [&](const auto& entry) {
+    return desired.presence_of(entry.first).has_value();
+  };
+  if (std::ranges::all_of(owned, declared)) return orphans;
+  for (const auto& [resource, data] : owned) {
     const auto record = decode_owner_record(data);
-    if (!record || record->owner != options.settings.owner) continue;
-    const TopicState* live = find_in(state.topics, name);
-    if (live && live->deleting) continue;
-    const std::optional<bool> same = live ? same_topic(live->identity, record->identity) : false;
-    const TopicSpec* spec = desired.find(name);
-    if (same != false && (!spec || spec->presence == Presence::present)) ++orphans.owned;
-    if (spec || matches_any_glob(desired.never_pruned, name)) continue;
-    if (!same) {
-      orphans.unproven.push_back(name);
-    } else {
-      (*same ? orphans.proven : orphans.gone).push_back(name);
-    }
+    if (record && record->owner == options.settings.owner)
+      sort_owned(resource, *record, desired, state, orphans);
   }
   return orphans;
 }
@@ -57,47 +96,50 @@ std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphan
                                    const PlanOptions& options) {
   if (!options.settings.prune || orphans.proven.empty()) return std::nullopt;
   Desired pruned = desired;
-  for (const std::string& name : orphans.proven)
-    pruned.topics.push_back({.name = name, .presence = Presence::absent});
+  for (const ResourceKey& resource : orphans.proven) {
+    if (resource.kind == ResourceKind::topic) {
+      pruned.topics.push_back({.name = resource.name, .presence = Presence::absent});
+    } else {
+      pruned.entities.push_back({.resource = resource, .presence = Presence::absent});
+    }
+  }
   std::ranges::sort(pruned.topics, {}, &TopicSpec::name);
+  std::ranges::sort(pruned.entities, std::less(), &EntitySpec::resource);
   return pruned;
 }
 
 std::optional<Release> release(const ResourceKey& resource, const State& state,
-                               const PlanOptions& options, bool deleted) {
-  const std::string* stored = find_in(state.records, owner_record_key(resource).name);
-  if (!stored) return std::nullopt;
-  const std::string owner = decode_owner_record(*stored).value_or(OwnerRecord()).owner;
-  if (!deleted && (owner.empty() || owner != options.settings.owner)) return std::nullopt;
+                               const PlanOptions& options) {
+  const auto stored = stored_owner_record(resource, state);
+  const std::string owner = owner_record(stored).value_or(OwnerRecord()).owner;
+  if (owner.empty() || owner != options.settings.owner) return std::nullopt;
   return Release{resource, owner, *stored};
 }
 
-OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
-                                   const PlanOptions& options) {
-  const std::string& name = diff.spec.name;
+void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
+                   std::vector<Action>& actions) {
+  const ResourceKey& resource = diff.resource;
   const std::string& owner = options.settings.owner;
-  const auto stored = stored_owner_record(name, state);
-  OwnershipActions actions;
-  if (diff.spec.presence == Presence::absent) {
-    if (auto released = release(topic_key(name), state, options, diff.deletes))
-      actions.after.emplace_back(std::move(*released));
-  }
-  if (owner.empty() || diff.spec.presence != Presence::present) return actions;
+  if (diff.presence == Presence::present && owner.empty()) return;
+  const auto stored = stored_owner_record(resource, state);
+  const OwnerRecord record = owner_record(stored).value_or(OwnerRecord());
 
-  if (diff.creates) {
+  if (diff.presence == Presence::absent) {
+    // The record of what is deleted goes with it, whoever made that.
+    if (stored && (diff.deletes() || (!owner.empty() && record.owner == owner)))
+      actions.emplace_back(Release{resource, record.owner, *stored});
+  } else if (diff.topic.spec && diff.creates()) {
     // The intent reserves the name. The identity can only be known afterwards.
     const std::string intent = encode(OwnerRecord{owner});
     if (stored != intent)
-      actions.before.emplace_back(Claim{topic_key(name), owner, {}, stored, Claim::Of::intent});
-    actions.after.emplace_back(Claim{topic_key(name), owner, {}, intent, Claim::Of::new_topic});
-    return actions;
+      actions.emplace(actions.begin(), Claim{resource, owner, {}, stored, Claim::Of::intent});
+    actions.emplace_back(Claim{resource, owner, {}, intent, Claim::Of::new_topic});
+  } else {
+    const TopicIdentity live = diff.topic.live ? diff.topic.live->identity : TopicIdentity();
+    if (record.owner != owner ||
+        !same_topic(record.identity, live).value_or(live == TopicIdentity()))
+      actions.emplace(actions.begin(), Claim{resource, owner, live, stored});
   }
-  const OwnerRecord record = owner_record(name, state).value_or(OwnerRecord());
-  const TopicIdentity& live = diff.live->identity;
-  const bool current =
-      record.owner == owner && same_topic(record.identity, live).value_or(live == TopicIdentity());
-  if (!current) actions.before.emplace_back(Claim{topic_key(name), owner, live, stored});
-  return actions;
 }
 
 }  // namespace topickeeper

@@ -1,50 +1,55 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cluster/records.h"
 #include "planner/diff.h"
-#include "planner/planner.h"
+#include "planner/options.h"
 
 namespace topickeeper {
 
-// The owner that a topic's record names, unless the record is about an earlier topic of that name.
-// An error if the record cannot be read.
-Result<std::optional<std::string>> recorded_owner(const std::string& topic, const State& state);
+// The owner that a resource's record names, unless the record is about an earlier topic of that
+// name. An error if the record cannot be read.
+Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state);
 
-// This owner's records of topics that are no longer declared.
+inline constexpr int most_pruned = 10;
+
+// This owner's records of resources that are no longer declared.
 struct Orphans {
-  std::vector<std::string> proven{};    // the very topics that it recorded
-  std::vector<std::string> unproven{};  // may be namesakes, so they are never pruned
-  std::vector<std::string> gone{};      // only the record is left
-  int owned = 0;                        // live topics that it has, declared or not
+  struct Count {
+    int pruned = 0;
+    int owned = 0;  // declared or not
+
+    // Whether it needs the consent `mass-delete`.
+    bool is_mass_prune() const { return pruned > most_pruned || pruned >= owned; }
+  };
+
+  std::set<ResourceKey> proven{};       // the very ones that it recorded
+  std::vector<ResourceKey> unproven{};  // may be namesakes, so they are never pruned
+  std::vector<ResourceKey> released{};  // only the record is to go
+  Count topics{};
+  Count others{};
 };
 
-// Nothing on a narrowed run, which cannot tell what is undeclared.
+// Why what is not declared cannot be told from what was not read. Empty if it can.
+std::string why_not_pruned(const Desired& desired, const PlanOptions& options);
+
+// Nothing where `why_not_pruned` has a reason. A resource that has not been read counts as there.
 Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options);
 
 // `desired`, with the orphans declared absent. Empty if there is nothing to prune.
 std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphans,
                                    const PlanOptions& options);
 
-// What to record around one approved topic's other actions.
-struct OwnershipActions {
-  std::vector<Action> before{};
-  std::vector<Action> after{};
-};
+// Puts what is to be recorded around one approved resource's other actions.
+void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
+                   std::vector<Action>& actions);
 
-OwnershipActions ownership_actions(const TopicDiff& diff, const State& state,
-                                   const PlanOptions& options);
-
-// Removes the resource's record, if this owner made it or the resource is `deleted`.
+// Removes the resource's record, if this owner made it.
 std::optional<Release> release(const ResourceKey& resource, const State& state,
-                               const PlanOptions& options, bool deleted = false);
-
-inline constexpr int most_pruned = 10;
-
-// Whether pruning so many of an owner's resources needs the consent `mass-delete`.
-inline bool is_mass_prune(int pruned, int owned) { return pruned > most_pruned || pruned >= owned; }
+                               const PlanOptions& options);
 
 }  // namespace topickeeper

@@ -19,18 +19,24 @@ PauseRecord pause_in(std::string_view data) {
 
 std::vector<PauseRecord> active_pauses(const State& state, int64_t now) {
   std::vector<PauseRecord> pauses;
-  for (const auto& [item, data] : records_in(state.records, pause_records)) {
-    if (PauseRecord pause = pause_in(data); pause.until > now) pauses.push_back(std::move(pause));
-  }
+  const auto add = [&](const ByName<std::string>& records) {
+    for (const auto& [item, data] : records_in(records, pause_records)) {
+      PauseRecord pause = pause_in(data);
+      if (pause.until > now && !contains(pauses, pause)) pauses.push_back(std::move(pause));
+    }
+  };
+  add(state.records);
+  if (state.store_topic_records) add(*state.store_topic_records);
   return pauses;
 }
 
 Pauses::Pauses(const State& state, const PlanOptions& options)
     : options_(options), recorded_(active_pauses(state, options.now)) {}
 
-std::string Pauses::describe(std::string_view topic, const TopicSpec* spec) const {
-  // A pause is there so that someone can work by hand, and these are the commands for that.
-  if (options_.command_line_consents) return "";
+std::string Pauses::describe(const ResourceKey& resource, const TopicSpec* spec) const {
+  if (options_.consent.during_pause) return "";
+  const std::string_view topic =
+      resource.kind == ResourceKind::topic ? std::string_view(resource.name) : "";
   if (options_.settings.paused || (spec && spec->paused)) return "paused";
   for (const auto& [glob, until] : recorded_) {
     if (!matches_glob(glob, topic)) continue;
@@ -44,14 +50,13 @@ std::string Pauses::describe(std::string_view topic, const TopicSpec* spec) cons
 Plan plan_pause(const PauseRecord& pause, const State& state, int64_t now) {
   Plan plan{state.cluster_id};
   const ResourceKey key = pause_record_key(pause.glob);
-  if (pause.until != 0)
-    plan.actions.emplace_back(PutRecord{key, value_in(state.records, key.name), encode(pause)});
+  if (pause.until != 0) plan.add(PutRecord{key, value_in(state.records, key.name), encode(pause)});
   for (const auto& [item, data] : records_in(state.records, pause_records)) {
     const PauseRecord other = pause_in(data);
     const ResourceKey other_key = record_key(std::string(pause_records) + item);
     const bool lifted = pause.until == 0 && other.glob == pause.glob;
     if (lifted || (other.until <= now && other_key != key))
-      plan.actions.emplace_back(PutRecord{other_key, std::string(data)});
+      plan.add(PutRecord{other_key, std::string(data)});
   }
   return plan;
 }

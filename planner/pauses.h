@@ -5,23 +5,26 @@
 
 #include "cluster/records.h"
 #include "cluster/state.h"
-#include "planner/planner.h"
+#include "planner/options.h"
+#include "planner/plan.h"
 
 // The emergency brake. Times are milliseconds since 1970.
 namespace topickeeper {
 
-// A record that cannot be read pauses everything, since it may have meant to.
+// Those of either store. A record that cannot be read pauses everything, since it may have meant
+// to.
 std::vector<PauseRecord> active_pauses(const State& state, int64_t now);
 
-// Tells which topics are to be left as they are, and why.
+// Tells which resources are to be left as they are, and why.
 class Pauses {
  public:
   Pauses(const State& state, const PlanOptions& options);
 
-  // "paused", or "paused for another 3h". Empty if it is not. `spec` may be null.
-  std::string describe(std::string_view topic, const TopicSpec* spec) const;
-  bool cover(std::string_view topic, const TopicSpec* spec) const {
-    return !describe(topic, spec).empty();
+  // "paused", or "paused for another 3h". Empty if it is not. A glob names topics, so only a pause
+  // of everything covers the other kinds. `spec` may be null.
+  std::string describe(const ResourceKey& resource, const TopicSpec* spec = nullptr) const;
+  bool cover(const ResourceKey& resource, const TopicSpec* spec = nullptr) const {
+    return !describe(resource, spec).empty();
   }
 
  private:

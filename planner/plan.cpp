@@ -46,6 +46,22 @@ std::string_view type_name(const Action& action) {
                     action);
 }
 
+WriteStage stage_of(const Action& action) {
+  if (const auto* alter = std::get_if<AlterConfig>(&action)) return alter->stage;
+  return std::holds_alternative<Reassign>(action) ? WriteStage::moves : WriteStage::unordered;
+}
+
+bool concerns_ownership(const Action& action) {
+  return std::holds_alternative<Claim>(action) || std::holds_alternative<Release>(action);
+}
+
+void Plan::add(Action action) {
+  ResourceKey resource = resource_of(action);
+  if (changes.empty() || changes.back().resource != resource)
+    changes.push_back({std::move(resource)});
+  changes.back().actions.push_back(std::move(action));
+}
+
 std::string summarise(const Action& action) {
   return std::visit(
       Overloaded{

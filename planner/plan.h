@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 #include <variant>
@@ -53,6 +54,28 @@ std::string_view type_name(const Action& action);
 // "add 6 partitions to orders".
 std::string summarise(const Action& action);
 
+// When an action may start, if its plan changes the brokers' defaults.
+WriteStage stage_of(const Action& action);
+
+// Whether it only says who owns the resource.
+bool concerns_ownership(const Action& action);
+
+enum class ChangeKind { create, update, remove };
+
+// All that happens to one resource.
+struct ResourceChange {
+  ResourceKey resource{};
+  ChangeKind kind = ChangeKind::update;
+  std::vector<Action> actions{};  // in the order in which they must happen; never empty
+};
+
+// One of topickeeper's own records that the plan keeps up to date. It changes nothing that was
+// declared, so it is no action, and a failure to write it is only a warning.
+struct RecordUpdate {
+  PutRecord put{};
+  std::optional<ResourceKey> after{};  // the change that must have succeeded first
+};
+
 struct Refusal {
   ResourceKey resource{};
   Rule rule{};
@@ -87,28 +110,38 @@ struct Throttle {
 
 enum class Origin { branch, existing };
 
-// What `--base` found out. Each list runs parallel to the plan's list of the same name.
+// What `--base` found out. The first three run parallel to the plan's lists of those names.
 struct Origins {
   std::vector<Origin> actions{};
   std::vector<Origin> refusals{};
   std::vector<Origin> warnings{};
   std::vector<std::string> removed{};  // topics that the base declares and the branch does not
+  std::vector<ResourceKey> left{};     // other resources of which that is true, and which stay
 };
 
-// Sorted by resource. One resource's actions are in the order in which they must happen.
+// Each list is sorted by resource.
 struct Plan {
   std::string cluster_id{};
-  std::vector<Action> actions{};
+  std::vector<ResourceChange> changes{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
   std::vector<std::string> orphans{};           // owned, no longer declared, and not being pruned
   std::map<ResourceKey, std::string> paused{};  // with the drift that is being left
+  std::vector<RecordUpdate> record_updates{};
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   // Only if replicas move.
   Throttle throttle{};
   std::vector<BrokerLoad> loads{};
   std::optional<int64_t> busiest_broker_bytes{};  // the most that one broker sends or receives
+
+  // Those of every change, in order.
+  auto actions() const {
+    return changes | std::views::transform(&ResourceChange::actions) | std::views::join;
+  }
+
+  // Adds to the last change, if that is of the action's resource, or else begins an update.
+  void add(Action action);
 
   // The least that copying takes at the throttle, if that is known.
   std::optional<int64_t> copy_seconds() const {
@@ -120,10 +153,11 @@ struct Plan {
 // What became of one action.
 struct Outcome {
   enum class Kind {
-    done,      // Kafka shows the result
-    started,   // the write was accepted, and nobody waited for Kafka
-    underway,  // a move has begun, and the next run carries on with it
-    deferred,  // it has to wait for such a move
+    done,         // Kafka shows the result
+    unconfirmed,  // it is stored, and the brokers could not be asked whether they took it
+    started,      // the write was accepted, and nobody waited for Kafka
+    underway,     // a move has begun, and the next run carries on with it
+    deferred,     // it has to wait for such a move
     failed,
     skipped,
   };
@@ -134,7 +168,9 @@ struct Outcome {
 
   TopicIdentity identity{};  // of the topic, as last seen
 
-  bool succeeded() const { return kind == Kind::done || kind == Kind::started; }
+  bool succeeded() const {
+    return kind == Kind::done || kind == Kind::unconfirmed || kind == Kind::started;
+  }
   bool is_error() const { return kind == Kind::failed || kind == Kind::skipped; }
 };
 

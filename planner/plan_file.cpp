@@ -1,30 +1,168 @@
 #include <algorithm>
+#include <array>
 
+#include "cluster/config/entity_catalogue.h"
 #include "cluster/json.h"
 #include "cluster/topic_name.h"
 #include "planner/saved_plan.h"
 
-// The names below are a stored format: renaming a field needs a new format version.
 namespace topickeeper {
+namespace {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CreateTopic, topic, partitions, replication_factor, assignment,
-                                   config)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AddPartitions, topic, identity, existing, count, added)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigChange, key, from, to)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AlterConfig, resource, identity, changes, expected)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reassign, topic, identity, moves, resumed, moved, postponed,
-                                   bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CancelMoves, topic, partitions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeleteTopic, topic, identity, partitions, even_if_nonempty,
-                                   even_if_in_use, note)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PutRecord, resource, from, to)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Claim, resource, owner, identity, previous, of)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Release, resource, owner, previous)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Restoration, config, record)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RestoreThrottles, resource, writes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Throttle, bytes_per_second, shared)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, replicas, leaders)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BrokerLoad, broker, rack, live, before, after)
+// Enumerators are stored by these names, or by their position where version 1 did so.
+constexpr auto stage_names = std::to_array<std::string_view>(
+    {"unordered", "set-on-topics", "set-on-brokers", "cluster-default", "remove-from-brokers",
+     "remove-from-topics", "moves", "after-moves"});
+constexpr auto change_names = std::to_array<std::string_view>({"create", "update", "delete"});
+constexpr std::array claim_codes = {Claim::Of::existing_topic, Claim::Of::intent,
+                                    Claim::Of::new_topic};
+
+template <typename Enum>
+Enum enumerator_named(const stored::Json& json, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, json.get<std::string>());
+  if (found == names.end()) throw std::invalid_argument("it holds an unknown " + json.dump());
+  return static_cast<Enum>(found - names.begin());
+}
+
+}  // namespace
+
+void to_json(stored::Json& json, WriteStage stage) {
+  json = stage_names.at(static_cast<size_t>(stage));
+}
+
+void from_json(const stored::Json& json, WriteStage& stage) {
+  stage = enumerator_named<WriteStage>(json, stage_names);
+}
+
+void to_json(stored::Json& json, Claim::Of of) {
+  json = std::ranges::find(claim_codes, of) - claim_codes.begin();
+}
+
+void from_json(const stored::Json& json, Claim::Of& of) {
+  const auto code = json.get<size_t>();
+  if (code >= claim_codes.size()) throw std::invalid_argument("it holds an unknown kind of claim");
+  of = claim_codes.at(code);
+}
+
+void fields(auto& io, stored::Is<CreateTopic> auto& create) {
+  io.required("topic", create.topic);
+  io.required("partitions", create.partitions);
+  io.required("replication_factor", create.replication_factor);
+  io("assignment", create.assignment);
+  io("config", create.config);
+}
+
+void fields(auto& io, stored::Is<AddPartitions> auto& add) {
+  io.required("topic", add.topic);
+  io.required("identity", add.identity);
+  io.required("existing", add.existing);
+  io.required("count", add.count);
+  io("added", add.added);
+}
+
+void fields(auto& io, stored::Is<ConfigChange> auto& change) {
+  io.required("key", change.key);
+  io.required("from", change.from);
+  io.required("to", change.to);
+}
+
+void fields(auto& io, stored::Is<AlterConfig> auto& alter) {
+  io.required("resource", alter.resource);
+  io.required("identity", alter.identity);
+  io.required("changes", alter.changes);
+  io("expected", alter.expected);
+  io("accepted_losses", alter.accepted_losses);
+  io("stage", alter.stage);
+}
+
+void fields(auto& io, stored::Is<Reassign> auto& reassign) {
+  io.required("topic", reassign.topic);
+  io.required("identity", reassign.identity);
+  io.required("moves", reassign.moves);
+  io("resumed", reassign.resumed);
+  io("moved", reassign.moved);
+  io("postponed", reassign.postponed);
+  io("bytes", reassign.bytes);
+  io("accepted_losses", reassign.accepted_losses);
+}
+
+void fields(auto& io, stored::Is<CancelMoves> auto& cancel) {
+  io.required("topic", cancel.topic);
+  io.required("partitions", cancel.partitions);
+}
+
+void fields(auto& io, stored::Is<DeleteTopic> auto& deletion) {
+  io.required("topic", deletion.topic);
+  io.required("identity", deletion.identity);
+  io.required("partitions", deletion.partitions);
+  io("even_if_nonempty", deletion.even_if_nonempty);
+  io("even_if_in_use", deletion.even_if_in_use);
+  io("note", deletion.note);
+}
+
+void fields(auto& io, stored::Is<PutRecord> auto& put) {
+  io.required("resource", put.resource);
+  io.required("from", put.from);
+  io.required("to", put.to);
+}
+
+void fields(auto& io, stored::Is<Claim> auto& claim) {
+  io.required("resource", claim.resource);
+  io.required("owner", claim.owner);
+  io("identity", claim.identity);
+  io("previous", claim.previous);
+  io("of", claim.of);
+}
+
+void fields(auto& io, stored::Is<Release> auto& release) {
+  io.required("resource", release.resource);
+  io("owner", release.owner);
+  io.required("previous", release.previous);
+}
+
+void fields(auto& io, stored::Is<Restoration> auto& restoration) {
+  io("config", restoration.config);
+  io("record", restoration.record);
+}
+
+void fields(auto& io, stored::Is<RestoreThrottles> auto& restore) {
+  io.required("resource", restore.resource);
+  io.required("writes", restore.writes);
+}
+
+void fields(auto& io, stored::Is<RecordUpdate> auto& update) {
+  io.required("put", update.put);
+  io("after", update.after);
+}
+
+void fields(auto& io, stored::Is<Throttle> auto& throttle) {
+  io.required("bytes_per_second", throttle.bytes_per_second);
+  io("shared", throttle.shared);
+}
+
+void fields(auto& io, stored::Is<Load> auto& load) {
+  io("replicas", load.replicas);
+  io("leaders", load.leaders);
+}
+
+void fields(auto& io, stored::Is<BrokerLoad> auto& load) {
+  io.required("broker", load.broker);
+  io("rack", load.rack);
+  io("live", load.live);
+  io("before", load.before);
+  io("after", load.after);
+}
+
+// Its actions, refusals and warnings are spelled out below.
+void fields(auto& io, stored::Is<SavedPlan> auto& saved) {
+  io.required("cluster", saved.plan.cluster_id);
+  io.required("throttle", saved.plan.throttle);
+  io("loads", saved.plan.loads);
+  io("busiest_broker_bytes", saved.plan.busiest_broker_bytes);
+  io("record_updates", saved.plan.record_updates);
+  io.required("topics", saved.topics);
+  io.required("records", saved.records);
+}
 
 namespace {
 
@@ -47,11 +185,11 @@ Rule rule_from(const Json& json) {
 }
 
 Refusal refusal_from(const Json& json) {
-  Location where{nullptr, json.at("line"), json.at("column")};
-  if (const std::string file = json.at("file"); !file.empty())
+  Location where{nullptr, json.value("line", 0), json.value("column", 0)};
+  if (const std::string file = json.value("file", ""); !file.empty())
     where.file = std::make_shared<SourceFile>(SourceFile{file, ""});
-  return {json.at("resource"), rule_from(json.at("rule")), json.at("message"), json.at("hint"),
-          where};
+  return {json.at("resource"), rule_from(json.at("rule")), json.at("message"),
+          json.value("hint", ""), where};
 }
 
 // A plan that has been edited by hand gets no more than the planner could have given it.
@@ -59,7 +197,8 @@ void check_could_be_planned(const Action& action, const Action* previous) {
   const auto [kind, name] = resource_of(action);
   const auto* reassign = std::get_if<Reassign>(&action);
   const auto* claim = std::get_if<Claim>(&action);
-  const bool internal = kind == ResourceKind::topic && is_internal_topic(name) && !reassign &&
+  const bool internal = kind == ResourceKind::topic &&
+                        is_internal_topic(name, default_store_topic) && !reassign &&
                         !std::holds_alternative<RestoreThrottles>(action);
   const auto empties = [](const Move& move) { return move.to.empty(); };
   const bool sound = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
@@ -71,25 +210,67 @@ void check_could_be_planned(const Action& action, const Action* previous) {
     throw std::invalid_argument("it holds an action that is never planned: " + summarise(action));
 }
 
+// For a plan of the first release, whose actions do not say.
+std::optional<ChangeKind> change_implied_by(const Action& action) {
+  if (std::holds_alternative<CreateTopic>(action)) return ChangeKind::create;
+  if (std::holds_alternative<DeleteTopic>(action)) return ChangeKind::remove;
+  const auto* alter = std::get_if<AlterConfig>(&action);
+  if (!alter || alter->resource.kind != ResourceKind::acl || alter->changes.empty())
+    return std::nullopt;
+  return alter->changes.front().to ? ChangeKind::create : ChangeKind::remove;
+}
+
+// The first release showed consent only in a warning, which names the key. Where a value was
+// inherited it stored none, so that side is taken as unknown.
+void accept_warned_losses(AlterConfig& alter, const std::vector<Warning>& warnings) {
+  for (const auto& [key, from, to] : alter.changes) {
+    const auto consents = [&, &key = key](const Warning& warning) {
+      return warning.allowed == Rule::data_loss && warning.resource == alter.resource &&
+             warning.message.find(" " + key + " on ") != std::string::npos;
+    };
+    if (std::ranges::none_of(warnings, consents)) continue;
+    alter.accepted_losses.push_back(
+        {std::string(topic_key_defaulted_by(key).value_or(key)), from, to});
+  }
+}
+
+void add_action(const Json& entry, Plan& plan) {
+  Action action = action_from(entry);
+  check_could_be_planned(action,
+                         plan.changes.empty() ? nullptr : &plan.changes.back().actions.back());
+  auto* alter = std::get_if<AlterConfig>(&action);
+  if (alter && !entry.contains("accepted_losses")) accept_warned_losses(*alter, plan.warnings);
+  const std::optional<ChangeKind> kind =
+      entry.contains("change") ? enumerator_named<ChangeKind>(entry.at("change"), change_names)
+                               : change_implied_by(action);
+  plan.add(std::move(action));
+  if (kind) plan.changes.back().kind = *kind;
+}
+
 SavedPlan saved_plan_from(const Json& json) {
   if (json.value("kind", "") != "plan")
     throw std::invalid_argument("it was not written by plan --out");
-  SavedPlan saved{{json.at("cluster")}, json.at("topics"), json.at("records")};
+  auto saved = json.get<SavedPlan>();
   Plan& plan = saved.plan;
-  for (const Json& entry : json.at("actions")) {
-    Action action = action_from(entry);
-    check_could_be_planned(action, plan.actions.empty() ? nullptr : &plan.actions.back());
-    plan.actions.push_back(std::move(action));
-  }
-  for (const Json& entry : json.at("refusals")) plan.refusals.push_back(refusal_from(entry));
-  for (const Json& entry : json.at("warnings")) {
+  for (const Json& entry : json.value("refusals", Json::array()))
+    plan.refusals.push_back(refusal_from(entry));
+  for (const Json& entry : json.value("warnings", Json::array())) {
     Warning& warning =
         plan.warnings.emplace_back(Warning{entry.at("resource"), entry.at("message")});
     if (entry.contains("allowed")) warning.allowed = rule_from(entry.at("allowed"));
   }
-  json.at("throttle").get_to(plan.throttle);
-  json.at("loads").get_to(plan.loads);
-  plan.busiest_broker_bytes = stored::optional_at<int64_t>(json, "busiest_broker_bytes");
+  for (const Json& entry : json.at("actions")) add_action(entry, plan);
+
+  const auto out_of_order = [](const ResourceChange& a, const ResourceChange& b) {
+    return !(a.resource < b.resource);
+  };
+  const auto forges_record = [](const RecordUpdate& update) {
+    return update.put.resource.kind != ResourceKind::record ||
+           !update.put.resource.name.starts_with(consent_records);
+  };
+  if (std::ranges::adjacent_find(plan.changes, out_of_order) != plan.changes.end() ||
+      std::ranges::any_of(plan.record_updates, forges_record))
+    throw std::invalid_argument("it holds what is never planned");
   return saved;
 }
 
@@ -97,13 +278,18 @@ SavedPlan saved_plan_from(const Json& json) {
 
 std::string encode(const SavedPlan& saved) {
   const Plan& plan = saved.plan;
-  Json actions = Json::array();
-  for (const Action& action : plan.actions) {
-    actions.push_back(std::visit([](const auto& held) { return Json(held); }, action));
-    actions.back()["type"] = std::visit(
-        [](const auto& held) { return type_name(std::decay_t<decltype(held)>()); }, action);
+  Json json = saved;
+  json["kind"] = "plan";
+  Json& actions = json["actions"] = Json::array();
+  for (const ResourceChange& change : plan.changes) {
+    for (const Action& action : change.actions) {
+      actions.push_back(std::visit([](const auto& held) { return Json(held); }, action));
+      actions.back()["type"] = std::visit(
+          [](const auto& held) { return type_name(std::decay_t<decltype(held)>()); }, action);
+      actions.back()["change"] = change_names.at(static_cast<size_t>(change.kind));
+    }
   }
-  Json refusals = Json::array();
+  Json& refusals = json["refusals"] = Json::array();
   for (const auto& [resource, rule, message, hint, where] : plan.refusals) {
     refusals.push_back({{"resource", resource},
                         {"rule", to_string(rule)},
@@ -113,26 +299,16 @@ std::string encode(const SavedPlan& saved) {
                         {"line", where.line},
                         {"column", where.column}});
   }
-  Json warnings = Json::array();
+  Json& warnings = json["warnings"] = Json::array();
   for (const Warning& warning : plan.warnings) {
     warnings.push_back({{"resource", warning.resource}, {"message", warning.message}});
     if (warning.allowed) warnings.back()["allowed"] = to_string(*warning.allowed);
   }
-  return stored::dump({{"kind", "plan"},
-                       {"cluster", plan.cluster_id},
-                       {"actions", actions},
-                       {"refusals", refusals},
-                       {"warnings", warnings},
-                       {"throttle", plan.throttle},
-                       {"loads", plan.loads},
-                       {"busiest_broker_bytes", plan.busiest_broker_bytes},
-                       {"topics", saved.topics},
-                       {"records", saved.records}}) +
-         "\n";
+  return stored::dump(stored::version::saved_plan, std::move(json)) + "\n";
 }
 
 Result<SavedPlan> decode_saved_plan(std::string_view data) {
-  return stored::parse(data, saved_plan_from);
+  return stored::parse(stored::version::saved_plan, data, saved_plan_from);
 }
 
 }  // namespace topickeeper

@@ -4,30 +4,11 @@
 #include <vector>
 
 #include "cluster/state.h"
+#include "planner/options.h"
 #include "planner/plan.h"
 #include "spec/desired.h"
-#include "spec/settings/settings.h"
 
 namespace topickeeper {
-
-struct PlanOptions {
-  Settings settings{};              // with flags and variables already laid over the file
-  std::vector<std::string> only{};  // globs; if any, other topics are left alone
-
-  std::map<BrokerId, BrokerId> replacements{};  // old to new
-  int64_t now = 0;  // milliseconds since 1970, to tell which pauses have expired
-  bool rebalance = false;
-  bool partial = false;                // only some of the manifests were read
-  bool command_line_consents = false;  // in Kafka's commands, rules that can be allowed only warn
-
-  bool selects(std::string_view topic) const;
-  bool is_narrowed() const { return partial || !only.empty(); }
-  bool allows(Rule rule) const;
-  // Managed services forbid explicit assignments, so one is given only where it is needed.
-  bool lets_broker_place(const TopicSpec& spec, const State& state) const;
-  bool is_internal(std::string_view topic) const;
-  std::set<BrokerId> drained() const;  // with those being replaced
-};
 
 // Both are pure: the same input gives the same result, with no I/O, clock or randomness.
 

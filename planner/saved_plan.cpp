@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
+#include "cluster/data_loss.h"
 #include "cluster/entities.h"
 #include "cluster/expectation.h"
 #include "planner/pauses.h"
@@ -12,16 +13,18 @@
 namespace topickeeper {
 namespace {
 
-std::set<ResourceKey> touched_by(const Plan& plan) {
-  std::set<ResourceKey> touched;
-  for (const Action& action : plan.actions) {
-    const ResourceKey resource = resource_of(action);
-    touched.insert(resource);
-    if (is_entity(resource.kind)) touched.insert(owner_record_key(resource));
-    if (resource.kind != ResourceKind::topic) continue;
-    touched.insert({owner_record_key(resource.name), move_record_key(resource.name)});
+// The records that decide what may be done to a resource.
+ByName<std::string> records_about(const ResourceKey& resource, const ByName<std::string>& records) {
+  std::vector<std::string> names = {resource.name};
+  if (resource.kind != ResourceKind::record) names = {owner_record_key(resource).name};
+  if (resource.kind == ResourceKind::topic) names.push_back(move_record_key(resource.name).name);
+  const std::string consents = consent_records_of(resource);
+  for (const auto& [item, data] : records_in(records, consents)) names.push_back(consents + item);
+  ByName<std::string> about;
+  for (const std::string& name : names) {
+    if (const std::string* data = find_in(records, name)) about[name] = *data;
   }
-  return touched;
+  return about;
 }
 
 std::optional<std::string> topic_difference(const TopicState* then, const TopicState* now) {
@@ -39,17 +42,17 @@ std::optional<std::string> topic_difference(const TopicState* then, const TopicS
   return describe_differences(changes);
 }
 
-bool only_releases(const Plan& plan, const ResourceKey& resource) {
-  return std::ranges::all_of(plan.actions, [&](const Action& action) {
-    return std::holds_alternative<Release>(action) || resource_of(action) != resource;
-  });
-}
-
 // What an action relies on besides its own resource.
-std::optional<std::string> outside_difference(const Action& action, const State& state) {
+std::optional<std::string> outside_difference(const Action& action, const State& state,
+                                              const PlanOptions& options) {
+  const std::set<BrokerId> drained = options.drained();
   const auto placement = [&](const Assignment& assignment) -> std::optional<std::string> {
     if (assignment.empty() && !state.abilities.places_replicas)
       return "the plan leaves its placement to the broker, which needs --bootstrap-server";
+    const auto is_drained = [&](BrokerId id) { return drained.contains(id); };
+    if (assignment.empty() ? !drained.empty()
+                           : std::ranges::any_of(brokers_in(assignment), is_drained))
+      return "it may get replicas on a broker that is being drained";
     const auto down = state.down_brokers(assignment);
     return down.empty() ? std::nullopt : std::optional(describe_down(down));
   };
@@ -71,26 +74,151 @@ std::optional<std::string> outside_difference(const Action& action, const State&
       action);
 }
 
+void declare_config(const AlterConfig& alter, DesiredConfig& config) {
+  for (const auto& [key, from, to] : alter.changes) {
+    if (to) {
+      config.values[key] = {*to};
+    } else {
+      config.removals.insert(key);
+    }
+  }
+}
+
+void declare_action(const Action& action, const TopicState* live, TopicSpec& spec) {
+  std::visit(Overloaded{
+                 [&](const CreateTopic& create) {
+                   if (create.partitions != 0) spec.partitions = {{create.partitions}};
+                   if (create.replication_factor != 0)
+                     spec.replication_factor = {{create.replication_factor}};
+                   if (!create.assignment.empty()) spec.assignment = {{create.assignment}};
+                   declare_config({.changes = diff_configs({}, create.config)}, spec.config);
+                 },
+                 [&](const AlterConfig& alter) { declare_config(alter, spec.config); },
+                 [&](const AddPartitions& add) {
+                   spec.partitions = {{count_of(add.existing) + add.count}};
+                 },
+                 [&](const Reassign& reassign) {
+                   if (!live || reassign.resumed) return;
+                   spec.assignment = {{live->settled_assignment()}};
+                   for (const Move& move : reassign.moves) {
+                     if (move.partition >= 0 && move.partition < count_of(live->assignment))
+                       spec.assignment->value[move.partition] = move.to;
+                   }
+                 },
+                 [&](const DeleteTopic&) { spec.presence = Presence::absent; },
+                 [](const auto&) {},
+             },
+             action);
+}
+
+// What the plan does, as if it were declared, with the consent that its review gave.
+Desired declare_plan(const Plan& plan, const State& state) {
+  std::map<ResourceKey, std::vector<Allowance>> allowed;
+  for (const Warning& warning : plan.warnings) {
+    if (warning.allowed == Rule::min_isr || warning.allowed == Rule::lockout)
+      allowed[warning.resource].push_back({*warning.allowed});
+  }
+  Desired desired;
+  for (const auto& [resource, kind, actions] : plan.changes) {
+    const auto changes_nothing = [](const Action& action) {
+      return concerns_ownership(action) || std::holds_alternative<RestoreThrottles>(action) ||
+             std::holds_alternative<PutRecord>(action);
+    };
+    if (std::ranges::all_of(actions, changes_nothing)) continue;
+    TopicSpec spec{.name = resource.name,
+                   .config = {.mode = DesiredConfig::Mode::merge},
+                   .allow = allowed[resource]};
+    for (const Action& action : actions)
+      declare_action(action, find_in(state.topics, resource.name), spec);
+    if (resource.kind == ResourceKind::topic) {
+      desired.topics.push_back(std::move(spec));
+    } else {
+      desired.entities.push_back({resource, {}, Presence::present, spec.config, spec.allow});
+    }
+  }
+  return desired;
+}
+
+// Owners, replica counts and usage are compared directly, so the rules on them are lifted. So is
+// `data-loss`, in order to compare each loss with those that were accepted.
+PlanOptions options_to_check(const Desired& declared, const PlanOptions& options) {
+  PlanOptions again = PlanOptions::for_command(options.settings);
+  again.scope = scope_of(declared);
+  again.settings.allow = std::exchange(again.consent.implied, {Rule::internal_moves});
+  again.settings.allow.erase(Rule::min_isr);
+  again.settings.allow.erase(Rule::lockout);
+  // A drain may take a replica from the store topic, which no policy is about.
+  for (Policy& policy : again.settings.policies)
+    policy.exempt.push_back(again.settings.store_topic);
+  return again;
+}
+
+std::map<ResourceKey, std::vector<DataLoss>> accepted_losses(const Plan& plan) {
+  std::map<ResourceKey, std::vector<DataLoss>> losses;
+  for (const Action& action : plan.actions()) {
+    std::visit(
+        [&](const auto& held) {
+          if constexpr (requires { held.accepted_losses; })
+            std::ranges::copy(held.accepted_losses, std::back_inserter(losses[resource_of(held)]));
+        },
+        action);
+  }
+  return losses;
+}
+
+void add_new_verdicts(const Plan& reviewed, const State& state, const PlanOptions& options,
+                      std::map<ResourceKey, std::string>& found) {
+  const Desired declared = declare_plan(reviewed, state);
+  const Plan again = make_plan(declared, state, options_to_check(declared, options));
+  for (const Refusal& refusal : again.refusals) {
+    // The brokers are as reviewed, and the executor waits for a move that is in the way.
+    if (refusal.rule == Rule::busy || refusal.rule == Rule::placement) continue;
+    found.emplace(refusal.resource, fmt::format("it is now refused: {} [{}]", refusal.message,
+                                                to_string(refusal.rule)));
+  }
+  auto accepted = accepted_losses(reviewed);
+  for (const auto& [resource, losses] : accepted_losses(again)) {
+    for (const DataLoss& loss : losses) {
+      if (!is_accepted(loss, accepted[resource]))
+        found.emplace(resource, describe_unaccepted(loss));
+    }
+  }
+}
+
+std::optional<std::string> own_difference(const ResourceChange& change, const SavedPlan& saved,
+                                          const State& state, const Pauses& pauses) {
+  const ResourceKey& resource = change.resource;
+  if (resource.kind == ResourceKind::topic) {
+    if (auto other = topic_difference(find_in(saved.topics, resource.name),
+                                      find_in(state.topics, resource.name)))
+      return other;
+  }
+  const auto releases = [](const Action& action) {
+    return std::holds_alternative<Release>(action);
+  };
+  if (resource.kind == ResourceKind::record || !pauses.cover(resource) ||
+      std::ranges::all_of(change.actions, releases))
+    return std::nullopt;
+  return "it is " + pauses.describe(resource);
+}
+
 }  // namespace
 
 SavedPlan save_plan(const Plan& plan, const State& state) {
   SavedPlan saved{plan};
-  for (const auto& [kind, name] : touched_by(plan)) {
+  for (const ResourceChange& change : plan.changes) {
+    const auto& [kind, name] = change.resource;
     if (kind == ResourceKind::topic && state.topics.contains(name))
       saved.topics[name] = state.topics.at(name);
-    if (kind == ResourceKind::record && state.records.contains(name))
-      saved.records[name] = state.records.at(name);
+    saved.records.merge(records_about(change.resource, state.records));
   }
   return saved;
 }
 
-Needs needs(const SavedPlan& saved) {
-  Needs wanted;
-  for (const Action& action : saved.plan.actions) {
-    if (is_entity(resource_of(action).kind)) wanted.resources.push_back(resource_of(action));
-    if (const auto* deletion = std::get_if<DeleteTopic>(&action))
-      wanted.usage.push_back(deletion->topic);
-  }
+Needs needs(const SavedPlan& saved, const State& state, const PlanOptions& options) {
+  const Desired declared = declare_plan(saved.plan, state);
+  Needs wanted = needs(declared, state, options_to_check(declared, options));
+  wanted.sizes.clear();
   return wanted;
 }
 
@@ -102,28 +230,20 @@ std::vector<std::string> differences(const SavedPlan& saved, const State& state,
   }
   std::map<ResourceKey, std::string> found;
   const Pauses pauses(state, options);
-  for (const ResourceKey& resource : touched_by(saved.plan)) {
-    const std::string& name = resource.name;
-    if (resource.kind == ResourceKind::record &&
-        value_in(saved.records, name) != value_in(state.records, name)) {
-      found.emplace(resource, "it has changed");
+  for (const ResourceChange& change : saved.plan.changes) {
+    const ByName<std::string> then = records_about(change.resource, saved.records);
+    for (const ConfigChange& record :
+         diff_configs(then, records_about(change.resource, state.records)))
+      found.emplace(record_key(record.key), "it has changed");
+    if (auto other = own_difference(change, saved, state, pauses))
+      found.emplace(change.resource, *other);
+    for (const Action& action : change.actions) {
+      if (auto other = outside_difference(action, state, options))
+        found.emplace(change.resource, *other);
     }
-    if (is_entity(resource.kind) && pauses.cover("", nullptr))
-      found.emplace(resource, "everything is paused");
-    if (resource.kind != ResourceKind::topic) continue;
-    if (auto other = topic_difference(find_in(saved.topics, name), find_in(state.topics, name)))
-      found.emplace(resource, *other);
-    if (pauses.cover(name, nullptr) && !only_releases(saved.plan, resource))
-      found.emplace(resource, "it is " + pauses.describe(name, nullptr));
   }
-  for (const Action& action : saved.plan.actions) {
-    const std::string name = resource_of(action).name;
-    if (std::holds_alternative<DeleteTopic>(action) &&
-        (options.is_internal(name) || protecting_pattern(name, options.settings))) {
-      found.emplace(resource_of(action), "it is protected");
-    }
-    if (auto other = outside_difference(action, state)) found.emplace(resource_of(action), *other);
-  }
+  add_new_verdicts(saved.plan, state, options, found);
+
   std::vector<std::string> lines;
   lines.reserve(found.size());
   for (const auto& [resource, what] : found)

@@ -22,9 +22,10 @@ std::string encode(const SavedPlan& saved);
 Result<SavedPlan> decode_saved_plan(std::string_view data);
 
 // What `differences` will want to know beyond the base state.
-Needs needs(const SavedPlan& saved);
+Needs needs(const SavedPlan& saved, const State& state, const PlanOptions& options);
 
-// Every reason why the plan is no longer the one that was reviewed.
+// Every reason why the plan is no longer the one that was reviewed: what it touches has changed,
+// or the rules now find something that its review did not consent to.
 std::vector<std::string> differences(const SavedPlan& saved, const State& state,
                                      const PlanOptions& options);
 

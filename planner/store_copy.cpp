@@ -32,7 +32,7 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
              "topic ids need Kafka 2.8; or apply its manifest with --bootstrap-server");
       continue;
     }
-    const auto holder = recorded_owner(name, target).value_or("an unreadable record");
+    const auto holder = recorded_owner(topic_key(name), target).value_or("an unreadable record");
     if (holder && holder != record->owner && !options.allows(Rule::other_owner)) {
       refuse(Rule::other_owner, "the store topic gives it to " + *holder,
              "to go ahead, pass --allow other-owner");
@@ -42,14 +42,14 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
                       record->owner,
                       {live->identity.id},
                       value_in(target.records, owner_record_key(name).name)};
-    if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity}))
-      plan.actions.emplace_back(claim);
+    if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity})) plan.add(claim);
   }
   for (const auto& [name, data] : source.records) {
-    const bool same_in_both =
-        name.starts_with(pause_records) || name.starts_with(entity_owner_records);
+    const bool same_in_both = name.starts_with(pause_records) ||
+                              name.starts_with(entity_owner_records) ||
+                              name.starts_with(consent_records);
     if (same_in_both && !target.records.contains(name))
-      plan.actions.emplace_back(PutRecord{record_key(name), std::nullopt, data});
+      plan.add(PutRecord{record_key(name), std::nullopt, data});
   }
   if (!records_in(source.records, move_records).empty()) {
     plan.warnings.push_back(

@@ -37,16 +37,23 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
       options_(std::move(options)),
       writes_(backend, options_.timeout),
-      mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}),
-      outcomes_(plan_.actions.size()),
-      ended_(plan_.actions.size()),
-      unfinished_(plan_.actions.size()),
-      being_written_(plan_.actions.size()) {
-  for (size_t action = 0; action < plan_.actions.size(); ++action) {
-    if (concerns_moves(plan_.actions[action])) ++moves_left_;
-    if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action]))
-      partitions_to_move_ += count_of(reassign->moves);
-    if (action == 0 || !has_successor(action - 1)) begin(action);
+      mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}) {
+  for (ResourceChange& change : plan_.changes) {
+    for (Action& action : change.actions) {
+      steps_.push_back({&action, &change});
+      if (stage_of(action) != WriteStage::unordered) ++stages_[stage_of(action)].unfinished;
+      if (concerns_moves(action)) ++moves_left_;
+      if (const auto* reassign = std::get_if<Reassign>(&action))
+        partitions_to_move_ += count_of(reassign->moves);
+    }
+  }
+  unfinished_ = steps_.size();
+  outcomes_.resize(steps_.size());
+  for (const RecordUpdate& update : plan_.record_updates)
+    record_updates_.emplace(update.after, &update.put);
+  update_records(std::nullopt);
+  for (size_t step = 0; step < steps_.size(); ++step) {
+    if (step == 0 || !has_successor(step - 1)) begin(step);
   }
 }
 
@@ -74,19 +81,18 @@ void Executor::withdraw(const std::string& why) {
 
 std::set<ResourceKey> Executor::resources_being_written() const {
   std::set<ResourceKey> resources;
-  for (size_t action = 0; action < being_written_.size(); ++action) {
-    if (being_written_[action]) resources.insert(resource_of(plan_.actions[action]));
+  for (const Step& step : steps_) {
+    if (step.phase == Phase::writing) resources.insert(step.change->resource);
   }
   return resources;
 }
 
-std::set<std::string> Executor::unfinished_topics() const {
-  std::set<std::string> topics;
-  for (size_t action = 0; action < ended_.size(); ++action) {
-    const auto [kind, name] = resource_of(plan_.actions[action]);
-    if (!ended_[action] && kind == ResourceKind::topic) topics.insert(name);
+std::set<ResourceKey> Executor::unfinished_resources() const {
+  std::set<ResourceKey> resources;
+  for (const Step& step : steps_) {
+    if (step.phase != Phase::ended) resources.insert(step.change->resource);
   }
-  return topics;
+  return resources;
 }
 
 Progress Executor::progress() const {
@@ -96,60 +102,105 @@ Progress Executor::progress() const {
           .partitions_done = partitions_begun_ - mover_.partitions_left()};
 }
 
-bool Executor::has_successor(size_t action) const {
-  if (action + 1 == plan_.actions.size()) return false;
-  const ResourceKey resource = resource_of(plan_.actions[action]);
-  const ResourceKey next = resource_of(plan_.actions[action + 1]);
-  // The record of a topic's moves takes its turn among that topic's actions.
-  return resource == next ||
-         (resource.kind == ResourceKind::record && resource == move_record_key(next.name));
+bool Executor::has_successor(size_t step) const {
+  return step + 1 < steps_.size() && steps_[step + 1].change == steps_[step].change;
 }
 
-void Executor::begin(size_t action) {
-  auto* claim = std::get_if<Claim>(&plan_.actions[action]);
-  if (claim && claim->of == Claim::Of::new_topic) claim->identity = outcomes_[action - 1].identity;
-  if (const auto* reassign = std::get_if<Reassign>(&plan_.actions[action])) {
-    partitions_begun_ += count_of(reassign->moves);
-    mover_.add(*reassign, [this, action](Outcome outcome) { end(action, std::move(outcome)); });
-  } else {
-    being_written_[action] = true;
-    write(action,
-          std::visit([](const auto& held) { return writes_for(held); }, plan_.actions[action]));
+void Executor::begin(size_t step) {
+  const WriteStage stage = stage_of(*steps_[step].action);
+  if (stage == WriteStage::unordered) return start(step);
+  stages_[stage].waiting.push_back(step);
+  begin_due_stages();
+}
+
+void Executor::begin_due_stages() {
+  std::optional<Outcome> hindrance;
+  for (auto& [name, stage] : stages_) {
+    for (const size_t step : std::exchange(stage.waiting, {})) {
+      if (hindrance) {
+        end(step, *hindrance);
+      } else {
+        start(step);
+      }
+    }
+    if (!hindrance) hindrance = stage.hindrance;
+    if (!hindrance && stage.unfinished > 0) return;
   }
 }
 
-void Executor::write(size_t action, std::vector<Write> writes) {
-  if (writes.empty()) return end(action, {Outcome::Kind::done});
+void Executor::start(size_t step) {
+  Action& action = *steps_[step].action;
+  auto* claim = std::get_if<Claim>(&action);
+  if (claim && claim->of == Claim::Of::new_topic) claim->identity = outcomes_[step - 1].identity;
+  if (const auto* reassign = std::get_if<Reassign>(&action)) {
+    steps_[step].phase = Phase::moving;
+    partitions_begun_ += count_of(reassign->moves);
+    mover_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
+  } else {
+    steps_[step].phase = Phase::writing;
+    write(step, std::visit([](const auto& held) { return writes_for(held); }, action));
+  }
+}
+
+void Executor::write(size_t step, std::vector<Write> writes) {
+  if (writes.empty()) return end(step, {Outcome::Kind::done});
   Write first = std::move(writes.front());
   writes.erase(writes.begin());
+
   // What follows builds on this write, so it has to be there even if nobody waits for Kafka.
   using enum WriteQueue::Until;
-  const auto without_waiting = writes.empty() && !has_successor(action) ? accepted : visible;
+  const bool is_last = writes.empty() && !has_successor(step) &&
+                       stage_of(*steps_[step].action) == WriteStage::unordered;
+  const auto without_waiting = is_last ? accepted : visible;
   writes_.push(std::move(first), options_.wait ? confirmed : without_waiting,
-               [this, action, rest = std::move(writes)](Outcome outcome) {
-                 if (outcome.succeeded() && !rest.empty()) return write(action, rest);
-                 end(action, std::move(outcome));
+               [this, step, rest = std::move(writes)](Outcome outcome) {
+                 if (outcome.succeeded() && !rest.empty()) return write(step, rest);
+                 end(step, std::move(outcome));
                });
 }
 
-void Executor::end(size_t action, Outcome outcome) {
-  if (withdrawing_) outcome = {Outcome::Kind::deferred, withdrawn_};
-  const Outcome::Kind kind = outcome.kind;
-  outcomes_[action] = std::move(outcome);
-  ended_[action] = true;
+void Executor::end(size_t step, Outcome outcome) {
+  using enum Outcome::Kind;
+  if (withdrawing_) outcome = {deferred, withdrawn_};
+  const Outcome& ended = outcomes_[step] = std::move(outcome);
+  const Action& action = *steps_[step].action;
+  steps_[step].phase = Phase::ended;
   --unfinished_;
-  being_written_[action] = false;
-  if (concerns_moves(plan_.actions[action])) --moves_left_;
-  if (options_.on_end) options_.on_end(plan_.actions[action], outcomes_[action]);
-  if (!has_successor(action)) return;
-  if (!withdrawn_.empty()) {
-    end(action + 1, {Outcome::Kind::deferred, withdrawn_});
-  } else if (kind == Outcome::Kind::underway || kind == Outcome::Kind::deferred) {
-    end(action + 1, {Outcome::Kind::deferred, "it waits for the move; the next run carries on"});
-  } else if (outcomes_[action].succeeded()) {
-    begin(action + 1);
+  if (concerns_moves(action)) --moves_left_;
+  if (options_.on_end) options_.on_end(action, ended);
+
+  // What becomes of an action that relies on this one, if it cannot go ahead.
+  const auto hindrance = [&](std::string_view whose) -> std::optional<Outcome> {
+    if (!withdrawn_.empty()) return Outcome{deferred, withdrawn_};
+    if (ended.kind == underway || ended.kind == deferred)
+      return Outcome{deferred, "it waits for the move; the next run carries on"};
+    if (ended.succeeded()) return std::nullopt;
+    return Outcome{skipped, fmt::format("an earlier change to {} was not completed", whose)};
+  };
+  const WriteStage stage = stage_of(action);
+  if (stage != WriteStage::unordered) {
+    --stages_[stage].unfinished;
+    if (auto why = hindrance(to_string(steps_[step].change->resource)))
+      stages_[stage].hindrance = why;
+  }
+  if (!has_successor(step)) {
+    if (ended.succeeded()) update_records(steps_[step].change->resource);
+  } else if (auto why = hindrance("it")) {
+    end(step + 1, std::move(*why));
   } else {
-    end(action + 1, {Outcome::Kind::skipped, "an earlier change to it was not completed"});
+    begin(step + 1);
+  }
+  if (stage != WriteStage::unordered) begin_due_stages();
+}
+
+void Executor::update_records(const std::optional<ResourceKey>& after) {
+  const auto [first, last] = record_updates_.equal_range(after);
+  for (const auto& [trigger, put] : std::ranges::subrange(first, last)) {
+    writes_.push(*put, WriteQueue::Until::accepted, [this, put = put](const Outcome& outcome) {
+      if (options_.on_record_update) options_.on_record_update(put->resource);
+      if (!outcome.succeeded())
+        warnings_.push_back(fmt::format("could not {}: {}", describe(*put), outcome.detail));
+    });
   }
 }
 

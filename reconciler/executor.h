@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,13 +20,15 @@ struct ExecutorOptions {
   bool wait = true;                             // for Kafka to act on each write
   WaveLimits waves{};
   std::function<void(const Action&, const Outcome&)> on_end{};
+  std::function<void(const ResourceKey& record)> on_record_update{};
 };
 
 // Whether it moves replicas or restores throttles.
 bool concerns_moves(const Action& action);
 
 // Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
-// failure skips only the rest of that resource's. It never sleeps: the caller steps it.
+// failure skips only the rest of that resource's. An action with a `WriteStage` also waits for
+// those of the earlier stages, and is skipped if one fails. It never sleeps: the caller steps it.
 class Executor {
  public:
   Executor(Plan plan, const Backend& backend, ExecutorOptions options);
@@ -43,31 +46,54 @@ class Executor {
 
   // Those with an action under way that is not a move.
   std::set<ResourceKey> resources_being_written() const;
-  std::set<std::string> unfinished_topics() const;
+  std::set<ResourceKey> unfinished_resources() const;
   // Or throttles to restore.
   bool has_moves_left() const { return moves_left_ > 0; }
 
-  bool finished() const { return unfinished_ == 0; }
+  bool finished() const { return unfinished_ == 0 && writes_.empty(); }
   Progress progress() const;
 
   const Plan& plan() const { return plan_; }
   // One per action; final once `finished`.
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
 
+  // Why any of the plan's record updates were not made.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
  private:
-  void begin(size_t action);
-  void write(size_t action, std::vector<Write> writes);
-  void end(size_t action, Outcome outcome);
-  bool has_successor(size_t action) const;
+  enum class Phase { waiting, writing, moving, ended };
+
+  // One action, and how far it has got.
+  struct Step {
+    Action* action;
+    const ResourceChange* change;
+    Phase phase = Phase::waiting;
+  };
+
+  struct Stage {
+    int unfinished = 0;
+    std::vector<size_t> waiting{};       // for the earlier stages only
+    std::optional<Outcome> hindrance{};  // what later stages get, if this one did not succeed
+  };
+
+  void begin(size_t step);
+  void begin_due_stages();
+  void start(size_t step);
+  void write(size_t step, std::vector<Write> writes);
+  void end(size_t step, Outcome outcome);
+  void update_records(const std::optional<ResourceKey>& after);
+  bool has_successor(size_t step) const;
 
   Plan plan_;
   ExecutorOptions options_;
   WriteQueue writes_;
   Mover mover_;
+  std::vector<Step> steps_;
   std::vector<Outcome> outcomes_;
-  std::vector<bool> ended_;
-  size_t unfinished_;
-  std::vector<bool> being_written_;
+  std::map<WriteStage, Stage> stages_;
+  std::multimap<std::optional<ResourceKey>, const PutRecord*> record_updates_;
+  std::vector<std::string> warnings_;
+  size_t unfinished_ = 0;
   std::string withdrawn_;  // why, if it has been
   bool withdrawing_ = false;
   int moves_left_ = 0;

@@ -4,7 +4,9 @@
 #include <ranges>
 #include <set>
 
+#include "base/lookup.h"
 #include "base/units.h"
+#include "cluster/data_loss.h"
 #include "cluster/expectation.h"
 #include "reconciler/observe.h"
 
@@ -26,6 +28,29 @@ bool may_only_look_done(const Write& write, bool accepted) {
          (std::holds_alternative<CreateTopic>(write) ||
           std::holds_alternative<AddPartitions>(write) ||
           std::holds_alternative<CancelMoves>(write) || std::holds_alternative<DeleteTopic>(write));
+}
+
+bool relies_on_usage(const Write& write) {
+  const auto* deletion = std::get_if<DeleteTopic>(&write);
+  return deletion && !(deletion->even_if_nonempty && deletion->even_if_in_use);
+}
+
+// Why the write would now lose more than was consented to. It is lasting unless a fact is unknown.
+std::optional<Error> new_risk(const Write& write, const State& fresh) {
+  if (const auto* deletion = std::get_if<DeleteTopic>(&write)) {
+    const auto why = usage_mismatch(*deletion, fresh);
+    const TopicUsage* usage = find_in(fresh.usage, deletion->topic);
+    if (!why) return std::nullopt;
+    return Error{*why, "", !usage || usage->why_unknown.empty()};
+  }
+  const auto found = unaccepted_loss(write, fresh);
+  if (!found) return std::nullopt;
+  return Error{describe_unaccepted(found->loss), "", found->loss.from && found->loss.to};
+}
+
+TopicIdentity identity_in(const State& fresh, const Write& write) {
+  const TopicState* topic = find_in(fresh.topics, resource_of(write).name);
+  return topic ? topic->identity : TopicIdentity();
 }
 
 }  // namespace
@@ -83,7 +108,7 @@ std::list<WriteQueue::Entry> WriteQueue::take_batch() {
 
 void WriteQueue::send() {
   std::list<Entry> batch = take_batch();
-  hold_back_deletes_in_use(batch);
+  hold_back_unsafe(batch);
   if (batch.empty()) return;
   std::vector<Write> writes;
   writes.reserve(batch.size());
@@ -118,42 +143,50 @@ void WriteQueue::send() {
   }
 }
 
-// Records may have arrived, or a consumer joined, while the plan waited for approval.
-void WriteQueue::hold_back_deletes_in_use(std::list<Entry>& batch) {
-  const auto needs_asking = [](const Entry& entry) {
-    const auto* deletion = std::get_if<DeleteTopic>(&entry.write);
-    return deletion && !(deletion->even_if_nonempty && deletion->even_if_in_use);
-  };
+// Since the plan, records may have arrived, a consumer joined, or a broker's default changed.
+void WriteQueue::hold_back_unsafe(std::list<Entry>& batch) {
   std::vector<ResourceKey> resources;
-  std::vector<std::string> names;
-  for (const Entry& entry : batch) {
-    if (needs_asking(entry)) names.push_back(resources.emplace_back(resource_of(entry.write)).name);
-  }
-  if (names.empty()) return;
-  Result<State> fresh = backend_.reader->read_some(resources);
-  if (fresh) backend_.inspector->read_usage(names, *fresh);
-
-  for (Entry& entry : std::exchange(batch, {})) {
-    const auto* deletion = needs_asking(entry) ? &std::get<DeleteTopic>(entry.write) : nullptr;
-    if (!deletion) {
-      batch.push_back(std::move(entry));
+  Needs wanted;
+  std::list<Entry> doubtful;
+  for (auto next = batch.begin(); next != batch.end();) {
+    const auto entry = next++;
+    if (relies_on_usage(entry->write)) {
+      wanted.usage.push_back(resource_of(entry->write).name);
+    } else if (relies_on_defaults(entry->write)) {
+      wanted.defaults = true;
+    } else {
       continue;
     }
+    add_resources_to_check(entry->write, resources);
+    doubtful.splice(doubtful.end(), batch, entry);
+  }
+  if (doubtful.empty()) return;
+
+  const Result<State> fresh = read(resources, wanted);
+  for (Entry& entry : doubtful) {
     entry.tried = true;
     if (fresh && mismatch(entry.write, *fresh)) {
       sent_.push_back(std::move(entry));
       continue;
     }
-    const auto objection = fresh ? usage_mismatch(*deletion, *fresh) : fresh.error().message;
-    entry.seen = objection.value_or("");
-    if (!objection) {
+    const auto risk = fresh ? new_risk(entry.write, *fresh) : Error{fresh.error().message};
+    entry.seen = risk ? risk->message : "";
+    if (!risk) {
       batch.push_back(std::move(entry));
-    } else if (fresh && fresh->usage[deletion->topic].why_unknown.empty()) {
+    } else if (risk->lasting) {
       finish(entry, {Outcome::Kind::failed, entry.seen + "; plan again", true});
     } else {
       unsent_.push_back(std::move(entry));
     }
   }
+}
+
+Result<State> WriteQueue::read(std::span<const ResourceKey> resources, const Needs& wanted) const {
+  return backend_.reader->read_some(resources).and_then([&](State fresh) {
+    return read_needs(*backend_.reader, *backend_.inspector, wanted, fresh).map([&] {
+      return std::move(fresh);
+    });
+  });
 }
 
 void WriteQueue::check(Instant now) {
@@ -166,20 +199,38 @@ void WriteQueue::check(Instant now) {
     if (entry.until == Until::confirmed && needs_health(entry.write))
       wanted.health.push_back(resource_of(entry.write).name);
   }
-  Result<State> fresh = backend_.reader->read_some(resources);
-  if (fresh) {
-    if (auto read = read_needs(*backend_.reader, *backend_.inspector, wanted, *fresh); !read)
-      fresh = fail(read.error());
-  }
+  const Result<State> fresh = read(resources, wanted);
+  std::list<Entry> stored;
   for (size_t i = 0; i < count; ++i) {
     Entry entry = std::move(sent_.front());
     sent_.pop_front();
     if (fresh) {
-      settle(std::move(entry), *fresh, now);
+      settle(std::move(entry), *fresh, now, stored);
     } else {
       entry.seen = fresh.error().message;
       sent_.push_back(std::move(entry));
     }
+  }
+  if (!stored.empty()) confirm(std::move(stored), *fresh);
+}
+
+// Over ZooKeeper a write is stored whether or not the brokers can take it.
+void WriteQueue::confirm(std::list<Entry> stored, const State& fresh) {
+  std::vector<const Write*> writes;
+  for (const Entry& entry : stored) writes.push_back(&entry.write);
+  for (auto& [kind, reason] : backend_.inspector->confirm(writes, fresh)) {
+    Entry& entry = stored.front();
+    if (kind == Confirmation::Kind::pending) {
+      entry.accepted = true;
+      entry.seen = std::move(reason);
+      sent_.push_back(std::move(entry));
+    } else {
+      const bool confirmed = kind == Confirmation::Kind::confirmed;
+      finish(entry, {.kind = confirmed ? Outcome::Kind::done : Outcome::Kind::unconfirmed,
+                     .detail = std::move(reason),
+                     .identity = identity_in(fresh, entry.write)});
+    }
+    stored.pop_front();
   }
 }
 
@@ -193,20 +244,22 @@ bool WriteQueue::needs_second_look(Entry& entry, Instant now) {
   return now - *entry.shown_since < std::min(time_for_reads_to_catch_up, timeout_ / 2);
 }
 
-void WriteQueue::settle(Entry entry, const State& fresh, Instant now) {
+void WriteQueue::settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored) {
   Observation observed = observe(entry.write, fresh);
   if (observed.kind != Observation::Kind::missing && fresh.abilities.reads_lag &&
       needs_second_look(entry, now)) {
     return sent_.push_back(std::move(entry));
   }
-  const TopicState* topic = find_in(fresh.topics, resource_of(entry.write).name);
-  const TopicIdentity identity = topic ? topic->identity : TopicIdentity();
-  if (observed.kind == Observation::Kind::done)
-    return finish(entry, {.kind = Outcome::Kind::done, .identity = identity});
-
+  if (observed.kind == Observation::Kind::done && entry.until == Until::confirmed)
+    return stored.push_back(std::move(entry));
   if (observed.kind != Observation::Kind::missing) {
+    // A read of ZooKeeper says nothing of the brokers, which keep none of our own records.
+    const bool is_all_there =
+        observed.kind == Observation::Kind::done &&
+        (fresh.abilities.validates_configs || std::holds_alternative<PutRecord>(entry.write));
     if (entry.until != Until::confirmed)
-      return finish(entry, {.kind = Outcome::Kind::started, .identity = identity});
+      return finish(entry, {.kind = is_all_there ? Outcome::Kind::done : Outcome::Kind::started,
+                            .identity = identity_in(fresh, entry.write)});
     progressed_ = progressed_ || observed.remaining < entry.remaining;
     entry.remaining = std::min(entry.remaining, observed.remaining);
     entry.accepted = true;

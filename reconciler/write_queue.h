@@ -54,10 +54,12 @@ class WriteQueue {
 
   std::list<Entry> take_batch();
   void send();
-  void hold_back_deletes_in_use(std::list<Entry>& batch);
+  void hold_back_unsafe(std::list<Entry>& batch);
+  Result<State> read(std::span<const ResourceKey> resources, const Needs& wanted) const;
   void check(Instant now);
   bool needs_second_look(Entry& entry, Instant now);
-  void settle(Entry entry, const State& fresh, Instant now);
+  void settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored);
+  void confirm(std::list<Entry> stored, const State& fresh);
   void finish(const Entry& entry, Outcome outcome);
 
   Backend backend_;

@@ -105,6 +105,7 @@ Json fields_of(const Outcome& outcome) {
       return {{"result", "done"}, {"confirmed", true}};
     case Outcome::Kind::started:
       return {{"result", "done"}, {"confirmed", false}};
+    case Outcome::Kind::unconfirmed:
     case Outcome::Kind::underway:
       return {{"result", "done"}, {"confirmed", false}, {"note", outcome.detail}};
     case Outcome::Kind::deferred:
@@ -197,13 +198,15 @@ std::string diagnostics_json(const Diagnostics& diagnostics) {
 
 std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
   Json actions = Json::array();
-  for (size_t i = 0; i < plan.actions.size(); ++i) {
-    Json action = {{"type", type_name(plan.actions[i])}};
-    action.update(subject(resource_of(plan.actions[i])));
-    action.update(std::visit([](const auto& held) { return fields_of(held); }, plan.actions[i]));
-    if (!outcomes.empty()) action.update(fields_of(outcomes[i]));
-    add_origin(action, plan, &Origins::actions, i);
-    actions.push_back(std::move(action));
+  for (const ResourceChange& change : plan.changes) {
+    for (const Action& action : change.actions) {
+      Json entry = {{"type", type_name(action)}};
+      entry.update(subject(resource_of(action)));
+      entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
+      if (!outcomes.empty()) entry.update(fields_of(outcomes[actions.size()]));
+      add_origin(entry, plan, &Origins::actions, actions.size());
+      actions.push_back(std::move(entry));
+    }
   }
   const Json id = plan.cluster_id.empty() ? Json() : Json(plan.cluster_id);
   Json fields = {{"cluster", {{"id", id}}},
@@ -211,6 +214,8 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
                  {"refusals", refusals_of(plan)},
                  {"warnings", warnings_of(plan)}};
   if (plan.origins) fields["removed"] = plan.origins->removed;
+  for (const ResourceKey& resource : plan.origins ? plan.origins->left : std::vector<ResourceKey>())
+    fields["left"].push_back(subject(resource));
   if (plan.snapshot_age) fields["snapshot"] = {{"ageSeconds", plan.snapshot_age->count() / 1000}};
   if (!plan.orphans.empty()) fields["orphans"] = plan.orphans;
   if (const auto seconds = plan.copy_seconds()) fields["copySeconds"] = *seconds;

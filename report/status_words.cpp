@@ -71,6 +71,7 @@ std::string utc_timestamp(WallTime time) {
 std::string_view result_name(const Outcome& outcome) {
   switch (outcome.kind) {
     case Outcome::Kind::done:
+    case Outcome::Kind::unconfirmed:
       return "done";
     case Outcome::Kind::started:
     case Outcome::Kind::underway:

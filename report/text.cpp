@@ -5,36 +5,15 @@
 #include <set>
 
 #include "base/lookup.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
+#include "planner/resources/resource_type.h"
 #include "report/diagnostics.h"
 #include "report/load_bars.h"
 
 namespace topickeeper {
 namespace {
-
-// What happens to one resource.
-struct Fate {
-  bool added = false;
-  bool changed = false;
-  bool destroyed = false;
-
-  void note(const Action& action) {
-    const auto* claim = std::get_if<Claim>(&action);
-    const std::string_view type = type_name(action);
-    if (type == "create-topic" || type == "create-acl") {
-      added = true;
-      changed = false;
-    } else if (type == "delete-topic" || type == "delete-acl") {
-      destroyed = true;
-      changed = false;
-    } else if (!destroyed && (!claim || claim->of == Claim::Of::existing_topic)) {
-      changed = true;
-    }
-  }
-};
 
 // Resources by what happens to them.
 struct Tally {
@@ -42,10 +21,10 @@ struct Tally {
   int changed = 0;
   int destroyed = 0;
 
-  void count(const Fate& fate) {
-    added += fate.added;
-    changed += fate.changed;
-    destroyed += fate.destroyed;
+  void count(ChangeKind kind) {
+    added += kind == ChangeKind::create;
+    changed += kind == ChangeKind::update;
+    destroyed += kind == ChangeKind::remove;
   }
 };
 
@@ -158,52 +137,31 @@ class DetailLines {
   Style style_;
 };
 
-void append_heading(std::string& text, const ResourceKey& resource, const Fate& fate, Style style) {
-  const std::string title = style.bold(printable(to_string(resource)));
-  if (fate.added) {
+void append_heading(std::string& text, const ResourceChange& change, Style style) {
+  const std::string title = style.bold(printable(to_string(change.resource)));
+  if (change.kind == ChangeKind::create) {
     append_all(text, "  ", style.green("+"), " ", title, " will be created\n");
-  } else if (fate.destroyed) {
-    append_all(text, "  ", style.red("-"), " ", title, " will be ", style.red("destroyed"), "\n");
+  } else if (change.kind == ChangeKind::remove) {
+    append_all(text, "  ", style.red("-"), " ", title, " will be ",
+               style.red(type_of(change.resource.kind).fate_if_removed), "\n");
   } else {
     append_all(text, "  ", style.yellow("~"), " ", title, " will be updated in place\n");
   }
 }
 
-// One resource's place among a plan's actions.
-struct Stretch {
-  size_t first = 0;
-  size_t end = 0;
-  Fate fate{};
-};
-
-// The fates count only those actions that `happens` accepts, by their index.
-std::vector<Stretch> stretches_of(const Plan& plan,
-                                  const std::function<bool(size_t)>& happens = {}) {
-  std::vector<Stretch> stretches;
-  ResourceKey last;
-  for (size_t i = 0; i < plan.actions.size(); ++i) {
-    ResourceKey resource = resource_of(plan.actions[i]);
-    if (i == 0 || resource != last) stretches.push_back({i});
-    last = std::move(resource);
-    stretches.back().end = i + 1;
-    if (!happens || happens(i)) stretches.back().fate.note(plan.actions[i]);
-  }
-  return stretches;
-}
-
-Tally tally_of(const std::vector<Stretch>& stretches) {
+// A resource is added or destroyed only if more than the record of its owner succeeded.
+Tally tally_of_outcomes(const Plan& plan, std::span<const Outcome> outcomes) {
   Tally tally;
-  for (const Stretch& stretch : stretches) tally.count(stretch.fate);
-  return tally;
-}
-
-std::string summary_of(const Plan& plan, const Tally& tally) {
-  if (plan.actions.empty() && plan.refusals.empty()) {
-    return plan.warnings.empty() ? "No changes. The cluster matches the manifests." : "No changes.";
+  auto outcome = outcomes.begin();
+  for (const ResourceChange& change : plan.changes) {
+    bool happened = false;
+    for (const Action& action : change.actions) {
+      const bool counts = change.kind == ChangeKind::update || !concerns_ownership(action);
+      happened = ((outcome++)->succeeded() && counts) || happened;
+    }
+    if (happened) tally.count(change.kind);
   }
-
-  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
-                     tally.destroyed, refused_clause(plan));
+  return tally;
 }
 
 }  // namespace
@@ -217,7 +175,7 @@ std::string move_summary(const Plan& plan) {
   int partitions = 0;
   int copies = 0;
   int64_t bytes = 0;
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     partitions += count_of(reassign->moves);
@@ -236,7 +194,41 @@ std::string move_summary(const Plan& plan) {
 }
 
 std::string plan_summary(const Plan& plan) {
-  return summary_of(plan, tally_of(stretches_of(plan)));
+  if (plan.changes.empty() && plan.refusals.empty()) {
+    const bool matches = plan.warnings.empty() && left_summary(plan).empty();
+    return matches ? "No changes. The cluster matches the manifests." : "No changes.";
+  }
+  Tally tally;
+  for (const ResourceChange& change : plan.changes) tally.count(change.kind);
+  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
+                     tally.destroyed, refused_clause(plan));
+}
+
+std::vector<std::string> undeclared_by_branch(const Plan& plan) {
+  if (!plan.origins) return {};
+  std::vector<std::string> names = plan.origins->removed;
+  for (const ResourceKey& resource : plan.origins->left) names.push_back(to_string(resource));
+  return names;
+}
+
+std::string left_summary(const Plan& plan) {
+  if (!plan.origins) return "";
+  std::vector<std::string> parts;
+  for (const ResourceType* type : resource_types()) {
+    const auto count = std::ranges::count(plan.origins->left, type->kind, &ResourceKey::kind);
+    if (count == 0) continue;
+    parts.push_back(
+        fmt::format("{} no longer declared, but {}.", counted(count, type->noun), type->if_left));
+  }
+  return join(parts, " ");
+}
+
+std::string unconfirmed_summary(std::span<const Outcome> outcomes) {
+  const auto first = std::ranges::find(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
+  if (first == outcomes.end()) return "";
+  const auto count = std::ranges::count(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
+  return fmt::format("{} stored in ZooKeeper, but unconfirmed: {}", counted(count, "action"),
+                     printable(first->detail));
 }
 
 std::string plan_text(const Plan& plan, Style style) {
@@ -251,21 +243,15 @@ std::string plan_text(const Plan& plan, Style style) {
                ? style.dim(fmt::format("{}# existing drift, not from this branch:", indent)) + "\n"
                : "";
   };
-  const auto text_of = [&](std::span<const Stretch> some) {
-    std::string part;
-    for (const auto& [first, end, fate] : some) {
-      append_heading(part, resource_of(plan.actions[first]), fate, style);
-      for (size_t i = first; i < end; ++i) {
-        part += existing(&Origins::actions, i, "      ");
-        std::visit(DetailLines(part, style), plan.actions[i]);
-      }
-      part += "\n";
+  size_t index = 0;
+  for (const ResourceChange& change : plan.changes) {
+    append_heading(text, change, style);
+    for (const Action& action : change.actions) {
+      text += existing(&Origins::actions, index++, "      ");
+      std::visit(DetailLines(text, style), action);
     }
-    return part;
-  };
-  const std::vector<Stretch> stretches = stretches_of(plan);
-  for (const std::string& part : map_slices_in_parallel(std::span(stretches), text_of))
-    text += part;
+    text += "\n";
+  }
   if (!plan.loads.empty())
     text += load_bars(plan.loads, style) + "\n" + move_summary(plan) + "\n\n";
   for (const Warning& warning : plan.warnings) {
@@ -276,11 +262,11 @@ std::string plan_text(const Plan& plan, Style style) {
   if (!plan.warnings.empty()) text += "\n";
   for (size_t i = 0; i < plan.refusals.size(); ++i)
     text += existing(&Origins::refusals, i, "") + refusal_text(plan.refusals[i], style) + "\n";
-  if (plan.origins && !plan.origins->removed.empty()) {
-    text += fmt::format("This branch no longer declares: {}\n\n",
-                        printable(join(plan.origins->removed, ", ")));
+  if (const std::vector<std::string> names = undeclared_by_branch(plan); !names.empty()) {
+    text += fmt::format("This branch no longer declares: {}\n\n", printable(join(names, ", ")));
   }
-  append_all(text, style.bold(summary_of(plan, tally_of(stretches))), "\n");
+  const std::string left = left_summary(plan);
+  append_all(text, style.bold(plan_summary(plan) + (left.empty() ? "" : " " + left)), "\n");
   return text;
 }
 
@@ -288,22 +274,25 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
   std::string text;
   int failed = 0;
   int skipped = 0;
-  bool unconfirmed = false;
-  for (size_t i = 0; i < outcomes.size(); ++i) {
+  bool waited = true;
+  size_t index = 0;
+  for (const Action& action : plan.actions()) {
+    const Outcome& outcome = outcomes[index++];
     const auto note = [&](const std::string& label) {
-      text += fmt::format("{} {}: {}\n", label, printable(summarise(plan.actions[i])),
-                          printable(outcomes[i].detail));
+      text += fmt::format("{} {}: {}\n", label, printable(summarise(action)),
+                          printable(outcome.detail));
     };
-    switch (outcomes[i].kind) {
+    switch (outcome.kind) {
       case Outcome::Kind::underway:
       case Outcome::Kind::deferred:
-        unconfirmed = true;
-        note(style.yellow(outcomes[i].kind == Outcome::Kind::underway ? "under way:" : "later:"));
+        waited = false;
+        note(style.yellow(outcome.kind == Outcome::Kind::underway ? "under way:" : "later:"));
         break;
       case Outcome::Kind::started:
-        unconfirmed = true;
+        waited = false;
         break;
       case Outcome::Kind::done:
+      case Outcome::Kind::unconfirmed:
         break;
       case Outcome::Kind::failed:
         ++failed;
@@ -315,17 +304,21 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
         break;
     }
   }
+  const std::string unconfirmed = unconfirmed_summary(outcomes);
   const bool whole = failed == 0 && skipped == 0 && plan.refusals.empty();
   std::string closing = "Apply incomplete";
-  if (whole) closing = unconfirmed ? "Writes accepted" : "Apply complete";
-  const Tally tally =
-      tally_of(stretches_of(plan, [&](size_t i) { return outcomes[i].succeeded(); }));
+  if (whole) closing = waited && unconfirmed.empty() ? "Apply complete" : "Writes accepted";
+  const Tally tally = tally_of_outcomes(plan, outcomes);
   closing += fmt::format(": {} added, {} changed, {} destroyed.", tally.added, tally.changed,
                          tally.destroyed);
   if (failed > 0) closing += fmt::format(" {} failed.", counted(failed, "action"));
   if (skipped > 0) closing += fmt::format(" {} skipped.", counted(skipped, "action"));
   closing += refused_clause(plan);
-  if (unconfirmed) closing += " Did not wait for Kafka to act.";
+  if (!unconfirmed.empty()) {
+    text += fmt::format("{} {}\n", style.yellow("warning:"), unconfirmed);
+    closing += " Unconfirmed by the brokers.";
+  }
+  if (!waited) closing += " Did not wait for Kafka to act.";
   return "\n" + text + style.bold(whole ? style.green(closing) : style.red(closing)) + "\n";
 }
 

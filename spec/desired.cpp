@@ -27,6 +27,22 @@ bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
          asks_the_same(a.config, b.config);
 }
 
+bool asks_the_same(const Desired& a, const Desired& b, const ResourceKey& resource) {
+  const std::optional<Presence> presence = a.presence_of(resource);
+  if (presence != b.presence_of(resource)) return false;
+  if (!presence) return true;
+  return resource.kind == ResourceKind::topic
+             ? asks_the_same(*a.find(resource.name), *b.find(resource.name))
+             : asks_the_same(a.find(resource)->config, b.find(resource)->config);
+}
+
+std::optional<Presence> Desired::presence_of(const ResourceKey& resource) const {
+  const auto of = [](const auto* spec) {
+    return spec ? std::optional(spec->presence) : std::nullopt;
+  };
+  return resource.kind == ResourceKind::topic ? of(find(resource.name)) : of(find(resource));
+}
+
 std::string describe_contents(const Desired& desired) {
   std::string text = counted(std::ssize(desired.topics), "topic");
   const auto add = [&](ResourceKind kind, std::string_view noun) {

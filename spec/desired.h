@@ -75,6 +75,9 @@ struct EntitySpec {
   std::vector<Allowance> allow{};
 };
 
+inline ResourceKey key_of(const TopicSpec& spec) { return topic_key(spec.name); }
+inline ResourceKey key_of(const EntitySpec& spec) { return spec.resource; }
+
 // In `never_pruned`, where the manifests say nothing about topics.
 inline constexpr std::string_view every_topic = "*";
 
@@ -93,11 +96,23 @@ struct Desired {
     return found != entities.end() && found->resource == resource ? &*found : nullptr;
   }
 
+  // Nothing if the resource is not declared.
+  std::optional<Presence> presence_of(const ResourceKey& resource) const;
+
+  // Calls `visit` with each topic and then each entity, so in the order of their resources.
+  void for_each(const auto& visit) const {
+    for (const TopicSpec& spec : topics) visit(spec);
+    for (const EntitySpec& spec : entities) visit(spec);
+  }
+
   const TopicSpec* find(std::string_view name) const {
     const auto found = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);
     return found != topics.end() && found->name == name ? &*found : nullptr;
   }
 };
+
+// Whether both revisions declare the resource alike, or neither does.
+bool asks_the_same(const Desired& a, const Desired& b, const ResourceKey& resource);
 
 // "2 topics", "2 topics, 1 quota, 4 ACLs".
 std::string describe_contents(const Desired& desired);

@@ -267,10 +267,11 @@ void append_topic(std::string& out, const TopicSpec& topic) {
 
 namespace topickeeper {
 
-Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warnings) {
+Desired declare_live_topics(const ByName<TopicState>& topics, std::string_view store_topic,
+                            Diagnostics& warnings) {
   Desired desired;
   for (const auto& [name, state] : topics) {
-    if (is_internal_topic(name)) continue;
+    if (is_internal_topic(name, store_topic)) continue;
     if (const std::string why = spec::why_left_out(name, state); !why.empty()) {
       Diagnostic& warning = warnings.emplace_back();
       warning.severity = Severity::warning;

@@ -13,7 +13,8 @@ namespace topickeeper {
 // Declares live topics as they are, so that the result loads and plans no change. Overrides that
 // a manifest cannot express go under `ignoreConfigs`. Internal topics are left out; so are
 // unreadable ones and those being deleted, each with a warning.
-Desired declare_live_topics(const ByName<TopicState>& topics, Diagnostics& warnings);
+Desired declare_live_topics(const ByName<TopicState>& topics, std::string_view store_topic,
+                            Diagnostics& warnings);
 
 // The same for the quotas, broker configs and ACLs in `State::configs`. A kind that could not be
 // read gets a warning.

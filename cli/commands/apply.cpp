@@ -22,9 +22,13 @@ Result<Planned> load_saved_plan(const ApplyFlags& flags) {
   if (!saved)
     return fail("{} is not a saved plan that can be used: {}", flags.plan_file,
                 saved.error().message);
-  auto job = read_for_command(flags.planning.cluster);
+  const ClusterFlags& cluster = flags.planning.cluster;
+  const auto format = cluster.output.format();
+  if (!format) return fail(format.error());
+  auto job = settings_alone(cluster.workspace).and_then([&](Settings settings) {
+    return read_cluster_for(cluster.connection, *format, {.settings = std::move(settings)});
+  });
   if (!job) return job;
-  job->options.command_line_consents = false;
   if (auto current = job->check_still_current(*saved); !current) return fail(current.error());
   job->plan = std::move(saved->plan);
   return job;

@@ -89,7 +89,7 @@ Result<int64_t> print_records(kafka::Consumer& consumer, const ConsumeJob& job) 
 Result<Exit> run_consume(const ConsumeFlags& flags) {
   const auto job = parse_consume_flags(flags);
   if (!job) return fail(job.error());
-  const auto options = flags.console.reach_topic();
+  const auto options = flags.console.reach_topic(TopicAccess::read);
   if (!options) return fail(options.error());
   const auto consumer = kafka::open_consumer(*options, job->from);
   if (!consumer) return fail(consumer.error());

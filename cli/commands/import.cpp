@@ -31,6 +31,8 @@ Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& war
   std::erase_if(state->configs, [](const auto& read) {
     return !read.second && read.second.error().message == no_authorizer;
   });
+  for (const std::string& what : reader.list_undeclarable())
+    warnings.push_back({Severity::warning, {}, printable("left out: " + what)});
   return declare_live_entities(state->configs, warnings);
 }
 
@@ -46,7 +48,7 @@ Result<Desired> declare_cluster(const ImportFlags& flags) {
   });
   Diagnostics warnings;
   if (state->write_block) warnings.push_back({Severity::warning, {}, state->write_block->message});
-  Desired desired = declare_live_topics(state->topics, warnings);
+  Desired desired = declare_live_topics(state->topics, settings->store_topic, warnings);
   if (flags.only.empty()) {
     auto entities = import_entities(*connection->backend.reader, warnings);
     if (!entities) return fail(entities.error());

@@ -26,13 +26,11 @@ Result<void> compare_with_base(const PlanFlags& flags, const ManifestRun& run, P
   if (!base) return fail(base.error());
   auto options = flags.planning.options.over(base->settings);
   if (!options) return fail(options.error());
-  options->partial = planned.options.partial;
   Planned before{
       .options = std::move(*options), .connection = planned.connection, .state = planned.state};
   if (auto made = before.make(base->desired); !made) return made;
-  if (!base->problem.empty()) planned.plan.warnings.push_back({{}, base->problem});
-  planned.plan.origins = find_origins({run.desired, planned.options, planned.plan},
-                                      {base->desired, before.options, before.plan});
+  planned.plan = with_origins({run.desired, planned.options, planned.plan},
+                              {base->desired, before.options, before.plan}, base->problem);
   return {};
 }
 

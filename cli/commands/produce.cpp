@@ -4,7 +4,6 @@
 
 #include "cli/console.h"
 #include "cli/terminal.h"
-#include "cluster/topic_name.h"
 
 namespace topickeeper {
 namespace {
@@ -36,8 +35,7 @@ Result<void> send_input_lines(kafka::Producer& producer, const KeyFormat& keys) 
 Result<Exit> run_produce(const ConsoleFlags& flags) {
   const auto keys = flags.key_format("parse.key");
   if (!keys) return fail(keys.error());
-  if (is_internal_topic(flags.topic)) return fail("produce does not write to internal topics");
-  const auto producer = flags.reach_topic().and_then(kafka::open_producer);
+  const auto producer = flags.reach_topic(TopicAccess::write).and_then(kafka::open_producer);
   if (!producer) return fail(producer.error());
   const auto sent = send_input_lines(**producer, *keys);
   if (!sent) print_error(sent.error());

@@ -30,6 +30,7 @@ struct ReassignFlags {
   std::string broker_list;
   std::string reassignment_file;
   std::string throttle;
+  std::vector<std::string> allow;
 };
 
 Result<void> check_reassign_usage(const ReassignFlags& flags) {
@@ -92,8 +93,8 @@ Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targ
     const auto* rest = std::get_if<Reassign>(&action);
     return rest && !rest->moves.empty();
   };
-  execution.no_wait = execution.no_wait || std::ranges::any_of(job.plan.actions, moves_on);
-  if (!job.plan.actions.empty()) return approve_and_execute(std::move(job), execution, false);
+  execution.no_wait = execution.no_wait || std::ranges::any_of(job.plan.actions(), moves_on);
+  if (!job.plan.changes.empty()) return approve_and_execute(std::move(job), execution, false);
   print_result("None of the specified partition reassignments are active.\n");
   return Exit::ok;
 }
@@ -109,7 +110,7 @@ Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
   const Desired desired =
       declare_targets(with_queued_targets(targets, job.state), job.state.topics, diagnostics);
   if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
-  for (const auto& [topic, partitions] : targets) job.options.only.push_back(topic);
+  job.options.scope = {.resources = scope_of(desired).resources};
 
   if (flags.cancel) return cancel_reassignment(flags, targets, std::move(job));
   if (flags.verify) {
@@ -138,6 +139,8 @@ Result<Exit> run_reassign(const ReassignFlags& flags) {
   if (job->format != Format::text && !flags.execute) return fail("--output goes with --execute");
   if (auto set = apply_throttle_flag(flags.throttle, job->options.settings); !set)
     return fail(set.error());
+  if (auto allowed = apply_allow_flag(flags.allow, job->options.settings); !allowed)
+    return fail(allowed.error());
   if (flags.generate) return generate_reassignment(flags, *job);
   if (!flags.list) return use_reassignment_file(flags, std::move(*job));
   print_result(list_reassignments(job->state));
@@ -165,6 +168,7 @@ Command reassign_command() {
       {"--preserve-throttles", "", "Make --verify only report", &given->preserve_throttles},
       {"--additional", "", "As in Kafka's tool; moves of other topics never need it here",
        &given->additional},
+      allow_flag(given->allow),
   };
   given->cluster.declare(flags);
   given->execution.declare(flags);

@@ -78,8 +78,8 @@ Result<DaemonOptions> daemon_options(const RunFlags& flags, const Workspace& wor
   if (!interval) return fail(interval.error());
   auto plan = flags.options.over(workspace.settings);
   if (!plan) return fail(plan.error());
-  plan->partial = workspace.is_partial();
-  if (auto usable = check_pruning(flags.options, *plan); !usable) return fail(usable.error());
+  if (auto usable = check_pruning(flags.options, *plan, workspace); !usable)
+    return fail(usable.error());
   return DaemonOptions{.plan = std::move(*plan), .interval = *interval, .dry_run = flags.dry_run};
 }
 

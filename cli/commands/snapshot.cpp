@@ -18,8 +18,9 @@ Result<Exit> run_snapshot(const SnapshotFlags& flags) {
   const int64_t now = epoch_ms(std::chrono::system_clock::now());
   auto read = read_for_command(flags.cluster);
   if (!read) return fail(read.error());
-  const auto snapshot = take_snapshot(read->connection.backend, std::move(read->state), now);
+  auto snapshot = take_snapshot(read->connection.backend, std::move(read->state), now);
   if (!snapshot) return fail(snapshot.error());
+  snapshot->cluster_name = flags.cluster.workspace.cluster;
   if (!flags.out.empty())
     return write_file(flags.out, encode(*snapshot)).map([] { return Exit::ok; });
   print_result(encode(*snapshot));

@@ -65,11 +65,14 @@ Result<void> check_topics_usage(const TopicsFlags& flags) {
 }
 
 // Kafka reads a comma as "or", and drops spaces and quotes.
-Result<Pattern> topic_flag_pattern(std::string text) {
-  if (text.empty()) return Pattern::compile(".*");
+std::string without_kafka_punctuation(std::string text) {
   std::ranges::replace(text, ',', '|');
   std::erase_if(text, [](char c) { return c == ' ' || c == '"' || c == '\''; });
-  return Pattern::compile(text);
+  return text;
+}
+
+Result<Pattern> topic_flag_pattern(const std::string& text) {
+  return Pattern::compile(text.empty() ? ".*" : without_kafka_punctuation(text));
 }
 
 bool is_bare_delete_marker(const TopicState& topic) {
@@ -139,7 +142,10 @@ Result<Exit> describe_matching_topics(const TopicFilters& filters,
   const Backend& backend = job.connection.backend;
   if (auto read = read_needs(*backend.reader, *backend.inspector, wanted, state); !read)
     return fail(read.error());
-  if (wanted.defaults && !state.defaults.config.contains("min.insync.replicas")) {
+  const auto knows_min_isr = [&](const auto& broker) {
+    return state.defaults.value_on(broker.first, "min.insync.replicas").has_value();
+  };
+  if (wanted.defaults && !std::ranges::all_of(state.brokers, knows_min_isr)) {
     print_warning(
         {"the brokers' min.insync.replicas is not known, so 1 is assumed for topics that do not "
          "set it"});
@@ -161,7 +167,7 @@ Result<Exit> create_flagged_topic(const TopicsFlags& flags, TopicSpec spec, Plan
   const TopicState* live = find_in(job.state.topics, spec.name);
   if (live && !live->deleting && live->unreadable.empty()) {
     if (!flags.if_not_exists) return fail("Topic '{}' already exists.", spec.name);
-    job.plan = {job.state.cluster_id};
+    if (auto nothing = plan_direct_change({}, job); !nothing) return fail(nothing.error());
     return execute_direct_change(std::move(job), flags.common, "");
   }
   if (!planned) return fail(planned.error());
@@ -188,8 +194,31 @@ Result<void> fit_growth_to_topic(TopicSpec& spec, const TopicState& live) {
   return {};
 }
 
+// A name that is typed as it is must not reach others because a dot matches any character. That
+// holds for each name in a list too.
+Result<void> check_pattern_is_meant(const std::string& text,
+                                    const std::vector<std::string>& names) {
+  const std::string plain = without_kafka_punctuation(text);
+  const std::vector<std::string_view> typed = split(plain, '|');
+  for (const std::string_view name : typed) {
+    if (!std::ranges::binary_search(names, name)) continue;
+    const auto pattern = Pattern::compile(name);
+    std::vector<std::string> others;
+    std::ranges::copy_if(names, std::back_inserter(others), [&](const std::string& other) {
+      return pattern->matches_whole(other) && !contains(typed, other);
+    });
+    if (others.empty()) continue;
+    return fail(
+        Error{fmt::format("--topic {} names a topic, but as a pattern it also matches {}", name,
+                          join_some(others)),
+              "write each dot as [.] for that topic alone, or list every topic with commas"});
+  }
+  return {};
+}
+
 Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& change,
                                     const std::vector<std::string>& names, Planned job) {
+  if (auto meant = check_pattern_is_meant(flags.topic, names); !meant) return fail(meant.error());
   Desired desired;
   for (const std::string& name : names) {
     TopicSpec& spec = desired.topics.emplace_back(change);
@@ -204,6 +233,8 @@ Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& c
     for (const std::string& name : names)
       success += fmt::format("Updated config for topic {}.\n", name);
   }
+  for (const std::string& name : flags.remove ? names : std::vector<std::string>())
+    success += fmt::format("{} topic {}.\n", flags.common.no_wait ? "Deleting" : "Deleted", name);
   return execute_direct_change(std::move(job), flags.common, success);
 }
 

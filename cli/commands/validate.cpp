@@ -30,15 +30,24 @@ void add_new_items(std::vector<Item> found, const std::string& cluster, std::set
   }
 }
 
-Result<Plan> check_cluster(const ValidateFlags& flags, const Workspace& workspace,
-                           const Desired& desired) {
-  const auto options = flags.options.over(workspace.settings);
+struct Checked {
+  Plan plan;
+  std::string base_problem{};
+};
+
+Result<Checked> check_cluster(const ValidateFlags& flags, const Workspace& workspace,
+                              const Desired& desired) {
+  auto options = flags.options.over(workspace.settings);
   if (!options) return fail(options.error());
-  if (flags.base.empty()) return check_offline(desired, nullptr, *options);
+  if (flags.base.empty()) {
+    options->scope.facts = Facts::none;
+    options->consent.during_pause = true;
+    return Checked{make_plan(desired, as_if_applied({}, {}, desired, options->settings), *options)};
+  }
+  options->scope.facts = Facts::declared;
   return load_base_revision(flags.base, workspace).map([&](const BaseRevision& base) {
-    Plan plan = check_offline(desired, &base.desired, *options);
-    if (!base.problem.empty()) plan.warnings.push_back({{}, base.problem});
-    return plan;
+    const State state = as_if_applied(base.desired, base.settings, desired, options->settings);
+    return Checked{make_plan(desired, state, *options), base.problem};
   });
 }
 
@@ -48,19 +57,28 @@ Result<Plan> check_every_cluster(const ValidateFlags& flags, const Workspace& wo
   std::set<std::string> clusters = desired.clusters;
   for (const auto& [name, settings] : workspace.request.settings.clusters) clusters.insert(name);
   const bool can_read_again = !contains(flags.workspace.paths, "-");
-  if (!flags.workspace.cluster.empty() || clusters.empty() || !can_read_again)
-    return check_cluster(flags, workspace, desired);
   Plan all;
   std::set<std::string> seen;
+  const auto add = [&](Checked checked, const std::string& cluster) {
+    add_new_items(std::move(checked.plan.refusals), cluster, seen, all.refusals);
+    add_new_items(std::move(checked.plan.warnings), cluster, seen, all.warnings);
+    if (!checked.base_problem.empty())
+      add_new_items({Warning{{}, checked.base_problem}}, cluster, seen, all.warnings);
+  };
+  if (!flags.workspace.cluster.empty() || clusters.empty() || !can_read_again) {
+    return check_cluster(flags, workspace, desired).map([&](Checked checked) {
+      add(std::move(checked), "");
+      return all;
+    });
+  }
   for (const std::string& cluster : clusters) {
     WorkspaceFlags narrowed = flags.workspace;
     narrowed.cluster = cluster;
     Workspace own = open_workspace(narrowed);
     const Desired declared = load_desired(own);
-    auto plan = check_cluster(flags, own, declared);
-    if (!plan) return plan;
-    add_new_items(std::move(plan->refusals), cluster, seen, all.refusals);
-    add_new_items(std::move(plan->warnings), cluster, seen, all.warnings);
+    auto checked = check_cluster(flags, own, declared);
+    if (!checked) return fail(checked.error());
+    add(std::move(*checked), cluster);
   }
   return all;
 }

@@ -48,17 +48,4 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides);
 // The known keys whose values no release accepts.
 std::vector<ConfigProblem> check_parsable(const ConfigMap& overrides);
 
-// What the settings say of brokers that cannot be asked.
-struct ZooKeeperKafka {
-  std::optional<KafkaVersion> version{};   // if unset, it may be any from 0.10.1 to 3.9
-  std::vector<std::string> vendor_keys{};  // globs
-};
-
-// Why writing `after` over `before` straight into ZooKeeper, where no broker checks it, could stop
-// a broker. New and changed values must
-// fit the release. Kept ones need only parse, and kept unknown keys pass. Includes the checks
-// between keys, and refuses to switch remote storage on or off.
-std::vector<ConfigProblem> check_unvalidated_write(const ConfigMap& before, const ConfigMap& after,
-                                                   const ZooKeeperKafka& kafka);
-
 }  // namespace topickeeper

@@ -272,4 +272,17 @@ std::optional<std::string_view> topic_key_defaulted_by(std::string_view broker_k
   return std::nullopt;
 }
 
+std::optional<std::string_view> broker_key_defaulting(std::string_view topic_key) {
+  const catalogue::Entry* entry = catalogue::find_entry(topic_key);
+  const std::string_view key = entry ? catalogue::dynamic_broker_key(*entry) : "";
+  return key.empty() ? std::nullopt : std::optional(key);
+}
+
+bool is_thread_pool_size(std::string_view broker_key) {
+  constexpr auto pools = std::to_array<std::string_view>(
+      {"background.threads", "log.cleaner.threads", "num.io.threads", "num.network.threads",
+       "num.recovery.threads.per.data.dir", "num.replica.fetchers"});
+  return contains(pools, without_listener_prefix(broker_key));
+}
+
 }  // namespace topickeeper

@@ -1,77 +1,83 @@
 #include <algorithm>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/entity_catalogue.h"
+#include "cluster/config/table.h"
 #include "kafka/inspect/facts.h"
 #include "kafka/wire/config_messages.h"
 
 namespace topickeeper::kafka {
 namespace {
 
-struct BrokerSetting {
+constexpr int8_t static_broker_config = 4;
+constexpr int8_t built_in_default = 5;
+
+// A setting in coarser units, which counts where the one in milliseconds has no value.
+struct CoarserSetting {
   std::string_view name;
-  std::string_view topic_key;
-  int64_t scale = 1;  // to the topic key's units
+  std::string_view in_milliseconds;
+  int64_t scale;
 };
 
-// Of the settings for one topic key, the first that has a value counts.
-constexpr auto broker_settings = std::to_array<BrokerSetting>({
-    {"compression.type", "compression.type"},
-    {"default.replication.factor", "default.replication.factor"},
-    {"log.cleaner.delete.retention.ms", "delete.retention.ms"},
-    {"log.cleaner.max.compaction.lag.ms", "max.compaction.lag.ms"},
-    {"log.cleaner.min.cleanable.ratio", "min.cleanable.dirty.ratio"},
-    {"log.cleaner.min.compaction.lag.ms", "min.compaction.lag.ms"},
-    {"log.cleanup.policy", "cleanup.policy"},
-    {"log.local.retention.bytes", "local.retention.bytes"},
-    {"log.local.retention.ms", "local.retention.ms"},
-    {"log.message.timestamp.type", "message.timestamp.type"},
-    {"log.retention.bytes", "retention.bytes"},
-    {"log.retention.ms", "retention.ms"},
-    {"log.retention.minutes", "retention.ms", 60'000},
-    {"log.retention.hours", "retention.ms", 3'600'000},
-    {"log.roll.ms", "segment.ms"},
-    {"log.roll.hours", "segment.ms", 3'600'000},
-    {"log.segment.bytes", "segment.bytes"},
-    {"message.max.bytes", "max.message.bytes"},
-    {"min.insync.replicas", "min.insync.replicas"},
-    {"num.partitions", "num.partitions"},
-    {"unclean.leader.election.enable", "unclean.leader.election.enable"},
+constexpr auto coarser_settings = std::to_array<CoarserSetting>({
+    {"log.retention.minutes", "log.retention.ms", 60'000},
+    {"log.retention.hours", "log.retention.ms", 3'600'000},
+    {"log.roll.hours", "log.roll.ms", 3'600'000},
 });
 
-ConfigMap as_topic_keys(const ConfigMap& settings) {
-  ConfigMap config;
-  for (const auto& [name, topic_key, scale] : broker_settings) {
-    const std::string* value = find_in(settings, name);
-    if (!value) continue;
-    const auto number = parse_integer(trim(*value));
-    if (number && *number < 0 && topic_key == "retention.ms") {
-      config.emplace(topic_key, "-1");
-    } else if (scale == 1) {
-      config.emplace(topic_key, *value);
-    } else if (number && *number >= 0 && *number <= INT32_MAX) {
-      config.emplace(topic_key, std::to_string(*number * scale));
-    }
+ConfigMap in_milliseconds(ConfigMap settings) {
+  for (const auto& [name, key, scale] : coarser_settings) {
+    const auto number = parse_integer(trim(value_in(settings, name).value_or("")));
+    if (number && *number <= INT32_MAX)
+      settings.emplace(key, *number < 0 ? "-1" : std::to_string(*number * scale));
   }
-  return config;
+  return settings;
 }
 
-ConfigMap defaults_in(const wire::DescribeConfigs::Described& described) {
-  ConfigMap settings;
-  ConfigMap inherited;
+// Only the keys that topickeeper can check are kept, and none of those is a secret.
+ConfigMap checkable(ConfigMap settings) {
+  std::erase_if(settings, [](const auto& setting) {
+    return !catalogue::find_entity_entry(ResourceKind::broker, setting.first);
+  });
+  return settings;
+}
+
+// A broker stores a dynamic value that it has rejected, and lists it, but runs with the old one.
+bool is_rejected(const wire::DescribeConfigs::Entry& entry, std::string_view broker_key) {
+  if (entry.synonyms.empty() || !entry.value) return false;
+  const auto& [key, value, source] = entry.synonyms.front();
+  return key == broker_key && value && !same_config_value(entry.key, *value, *entry.value);
+}
+
+// Adds one broker's account of itself, or of a topic: the synonyms of either list every layer.
+void add_layers(BrokerId broker, const wire::DescribeConfigs::Described& described,
+                BrokerDefaults& defaults) {
+  const bool of_broker = described.type == wire::broker_resource;
+  BrokerLayers& layers = defaults.brokers[broker];
+  std::map<int8_t, ConfigMap> by_source;
   for (const auto& entry : described.entries) {
-    if (!entry.value) continue;
-    if (described.type == wire::broker_resource) {
-      settings[entry.key] = *entry.value;
-    } else if (entry.source != wire::topic_override) {
-      inherited[entry.key] = *entry.value;
+    const std::string key(of_broker ? entry.key : broker_key_defaulting(entry.key).value_or(""));
+    if (of_broker && !entry.sensitive) defaults.readable_keys.insert(key);
+    if (catalogue::find_entity_entry(ResourceKind::broker, key) && is_rejected(entry, key))
+      layers.rejected.insert(key);
+    for (const auto& synonym : entry.synonyms) {
+      if (synonym.value) by_source[synonym.source].emplace(synonym.key, *synonym.value);
     }
-    for (const auto& [key, value, source] : entry.synonyms) {
-      if (value && source != wire::topic_override) settings.emplace(key, *value);
-    }
+    // Some services that speak Kafka's protocol list no synonyms.
+    if (entry.synonyms.empty() && entry.value) by_source[entry.source].emplace(key, *entry.value);
   }
-  inherited.merge(as_topic_keys(settings));
-  return inherited;
+  ConfigMap& fixed = by_source[static_broker_config];
+  fixed.merge(by_source[built_in_default]);
+  layers.static_values = checkable(in_milliseconds(std::move(fixed)));
+  layers.dynamic = checkable(by_source[wire::broker_override]);
+
+  // A broker that has yet to hear of a new default uses the old one, so neither can be relied on.
+  const ConfigMap cluster = checkable(by_source[wire::cluster_default]);
+  if (!defaults.cluster) defaults.cluster = cluster;
+  for (const ConfigChange& change : diff_configs(*defaults.cluster, cluster))
+    layers.rejected.insert(change.key);
 }
 
 using ConfigReplies = std::vector<Reply<wire::DescribeConfigs>>;
@@ -96,24 +102,18 @@ std::optional<bool> open_without_acls(const ConfigReplies& replies) {
   return known ? std::optional(false) : std::nullopt;
 }
 
-// Nothing if no broker answers.
-std::optional<ConfigMap> agreed_defaults(const ConfigReplies& replies) {
-  std::optional<ConfigMap> agreed;
+// Nothing unless every broker that answers has the same.
+std::optional<int> agreed_count(const ConfigReplies& replies, std::string_view key) {
+  std::set<int64_t> counts;
   for (const auto& reply : replies) {
     if (!has_configs(reply)) continue;
-    const ConfigMap theirs = defaults_in(reply->resources.front());
-    if (!agreed) agreed = theirs;
-    std::erase_if(*agreed,
-                  [&](const auto& entry) { return value_in(theirs, entry.first) != entry.second; });
+    const auto& entries = reply->resources.front().entries;
+    const auto entry = std::ranges::find(entries, key, &wire::DescribeConfigs::Entry::key);
+    const std::string value = entry == entries.end() ? "" : entry->value.value_or("");
+    counts.insert(parse_integer(trim(value)).value_or(0));
   }
-  return agreed;
-}
-
-std::optional<int> extract_count(ConfigMap& config, const std::string& key) {
-  const auto entry = config.extract(key);
-  const int64_t count = entry ? parse_integer(trim(entry.mapped())).value_or(0) : 0;
-  if (count < 1 || count > INT32_MAX) return std::nullopt;
-  return static_cast<int>(count);
+  if (counts.size() != 1 || *counts.begin() < 1 || *counts.begin() > INT32_MAX) return std::nullopt;
+  return static_cast<int>(*counts.begin());
 }
 
 }  // namespace
@@ -121,22 +121,30 @@ std::optional<int> extract_count(ConfigMap& config, const std::string& key) {
 BrokerDefaults find_defaults(Client& client, const State& state) {
   Addressed<wire::DescribeConfigs> requests;
   for (const auto& [id, broker] : client.brokers()) {
-    requests.emplace_back(id, wire::DescribeConfigs{{{wire::broker_resource, std::to_string(id)}}});
+    requests.emplace_back(
+        id, wire::DescribeConfigs{{{wire::broker_resource, std::to_string(id)}}, true});
   }
-  const ConfigReplies of_brokers = client.ask_each(requests);
-  auto config = agreed_defaults(of_brokers);
+  ConfigReplies replies = client.ask_each(requests);
+  BrokerDefaults defaults{.partitions = agreed_count(replies, "num.partitions"),
+                          .replication_factor = agreed_count(replies, "default.replication.factor"),
+                          .open_without_acls = open_without_acls(replies)};
 
   const auto readable = std::ranges::find_if(
       state.topics, [](const auto& topic) { return topic.second.unreadable.empty(); });
-  if (!config && readable != state.topics.end()) {
+  if (std::ranges::none_of(replies, has_configs) && readable != state.topics.end()) {
     for (auto& [id, request] : requests)
       request = {{{wire::topic_resource, readable->first}}, true};
-    config = agreed_defaults(client.ask_each(requests));
+    replies = client.ask_each(requests);
   }
-  BrokerDefaults defaults{.config = config.value_or(ConfigMap())};
-  defaults.partitions = extract_count(defaults.config, "num.partitions");
-  defaults.replication_factor = extract_count(defaults.config, "default.replication.factor");
-  defaults.open_without_acls = open_without_acls(of_brokers);
+  for (size_t i = 0; i < replies.size(); ++i) {
+    if (has_configs(replies[i]))
+      add_layers(requests[i].first, replies[i]->resources.front(), defaults);
+  }
+  // A broker that was not asked, or did not answer, is known to exist and no more.
+  for (const auto& [id, broker] : state.brokers) defaults.brokers[id];
+  for (const auto& [name, topic] : state.topics) {
+    for (const BrokerId id : state.down_brokers(topic.assignment)) defaults.brokers[id];
+  }
   return defaults;
 }
 

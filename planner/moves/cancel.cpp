@@ -9,6 +9,7 @@ Plan plan_cancellation(const Targets& targets, const State& state) {
   Plan plan{state.cluster_id};
   for (const auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);
+    std::vector<Action> actions;
     CancelMoves cancel{name};
     for (const auto& [partition, target] : partitions) {
       if (live.moving.contains(partition)) cancel.partitions.push_back(partition);
@@ -20,12 +21,19 @@ Plan plan_cancellation(const Targets& targets, const State& state) {
     // A cancelled move looks like one not yet started, so it has to leave the record first.
     if (record && std::erase_if(record->moves, is_listed) > 0 && !cancel.partitions.empty()) {
       const ResourceKey key = move_record_key(name);
-      plan.actions.emplace_back(PutRecord{key, state.records.at(key.name), encode(*record)});
+      actions.emplace_back(PutRecord{key, state.records.at(key.name), encode(*record)});
     }
-    if (!cancel.partitions.empty()) plan.actions.emplace_back(std::move(cancel));
-    if (!record) continue;
-    plan.throttle.bytes_per_second = record->throttle;
-    plan.actions.emplace_back(Reassign{name, record->identity, record->moves, true});
+    if (!cancel.partitions.empty()) actions.emplace_back(std::move(cancel));
+    if (record) {
+      plan.throttle.bytes_per_second = record->throttle;
+      actions.emplace_back(Reassign{.topic = name,
+                                    .identity = record->identity,
+                                    .moves = record->moves,
+                                    .resumed = true,
+                                    .accepted_losses = record->accepted_losses});
+    }
+    if (!actions.empty())
+      plan.changes.push_back({topic_key(name), ChangeKind::update, std::move(actions)});
   }
   return plan;
 }

@@ -83,7 +83,7 @@ Targets with_queued_targets(Targets targets, const State& state) {
 
 Targets planned_targets(const Plan& plan) {
   Targets targets;
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     for (const Move& move : reassign->moves) targets[reassign->topic][move.partition] = {move.to};

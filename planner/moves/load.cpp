@@ -7,7 +7,7 @@
 
 namespace topickeeper {
 
-std::vector<BrokerLoad> broker_loads(const State& state, const std::vector<Action>& actions) {
+std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan) {
   std::map<BrokerId, BrokerLoad> loads;
   const auto count = [&](const Assignment& assignment, Load BrokerLoad::*when, int sign) {
     for (const Replicas& replicas : assignment) {
@@ -38,7 +38,7 @@ std::vector<BrokerLoad> broker_loads(const State& state, const std::vector<Actio
       },
       [](const auto&) {},
   };
-  for (const Action& action : actions) std::visit(visitor, action);
+  for (const Action& action : plan.actions()) std::visit(visitor, action);
 
   for (const auto& [id, broker] : state.brokers) {
     loads[id].rack = broker.rack;
@@ -57,7 +57,8 @@ void weigh_moves(const State& state, Plan& plan) {
   std::map<BrokerId, int64_t> received;
   int64_t busiest = 0;
   bool all_known = true;
-  for (Action& action : plan.actions) {
+  for (Action& action :
+       plan.changes | std::views::transform(&ResourceChange::actions) | std::views::join) {
     auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     int64_t total = 0;

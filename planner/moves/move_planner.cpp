@@ -5,6 +5,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/data_loss.h"
 #include "cluster/moves.h"
 #include "cluster/records.h"
 #include "planner/pauses.h"
@@ -31,11 +32,11 @@ struct Candidate {
   const std::string& name;
   const TopicState& topic;
   const TopicSpec* spec = nullptr;
-  const TopicDiff* approved = nullptr;
+  const ResourceDiff* approved = nullptr;
   const Unfinished* unfinished = nullptr;
   std::optional<Unplaceable> obstacle{};  // why it cannot go wherever placement would like
 
-  bool declared_move() const { return approved && approved->moves; }
+  bool declared_move() const { return approved && approved->topic.moves; }
 };
 
 class MovePlanner {
@@ -47,9 +48,10 @@ class MovePlanner {
         drained_(inputs.options.drained()) {}
 
   PlannedMoves plan() && {
-    const bool wanted = !drained_.empty() || in_.options.rebalance ||
-                        !in_.resumption.topics.empty() ||
-                        std::ranges::any_of(in_.approved, &TopicDiff::moves);
+    const bool wanted =
+        !drained_.empty() || in_.options.rebalance || !in_.resumption.topics.empty() ||
+        std::ranges::any_of(in_.approved,
+                            [](const ResourceDiff* diff) { return diff->topic.moves; });
     if (!wanted) return {};
     Relocation request = cluster_wide_request();
     std::vector<Candidate> candidates = all_candidates();
@@ -59,6 +61,13 @@ class MovePlanner {
     for (const auto& [name, unfinished] : in_.resumption.topics) {
       if (!in_.outlook.topics.contains(name))
         result_.actions[name] = {.topic = name, .resumed = true};
+    }
+    if (!uncompared_.empty()) {
+      result_.warnings.push_back(
+          {{},
+           fmt::format("the brokers' defaults cannot all be seen, so a destination of {} may keep "
+                       "fewer records",
+                       join_some(uncompared_))});
     }
     return std::move(result_);
   }
@@ -96,8 +105,8 @@ class MovePlanner {
   }
 
   std::vector<Candidate> all_candidates() const {
-    ByName<const TopicDiff*> approved;
-    for (const TopicDiff& diff : in_.approved) approved.emplace(diff.spec.name, &diff);
+    ByName<const ResourceDiff*> approved;
+    for (const ResourceDiff* diff : in_.approved) approved.emplace(diff->resource.name, diff);
     std::vector<Candidate> candidates;
     for (const auto& [name, topic] : in_.outlook.topics) {
       Candidate candidate{name, topic, in_.desired.find(name),
@@ -114,12 +123,13 @@ class MovePlanner {
     const TopicSpec* spec = candidate.spec;
     const char* later = "run again once that has finished";
     if (!topic.unreadable.empty()) return {{Rule::unreadable, topic.unreadable, "repair it"}};
-    if (topic.deleting || (candidate.approved && candidate.approved->deletes)) {
+    if (topic.deleting || (candidate.approved && candidate.approved->deletes())) {
       return {{Rule::busy, "it is being deleted", later}};
     }
-    if (!in_.options.selects(candidate.name))
+    if (!in_.options.scope.selects(candidate.name))
       return {{Rule::placement, "--only leaves it out", ""}};
-    if (pauses_.cover(candidate.name, spec)) return {{Rule::busy, "it is paused", "resume it"}};
+    if (pauses_.cover(topic_key(candidate.name), spec))
+      return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};
     if (candidate.unfinished && !candidate.unfinished->running.empty()) {
       return {{Rule::busy, "an earlier move of it is being finished", later}};
@@ -218,6 +228,26 @@ class MovePlanner {
     return moves;
   }
 
+  // Moves that are running have to finish whatever the rules say.
+  Verdict evaluate_unstarted(const Candidate& candidate, std::vector<Move> moves) {
+    const TopicState& live = in_.live.topics.at(candidate.name);
+    std::erase_if(moves, [&](const Move& move) { return live.moving.contains(move.partition); });
+    if (moves.empty()) return {};
+    const TopicSpec undeclared{.name = candidate.name};
+    const TopicSpec& spec = candidate.spec ? *candidate.spec : undeclared;
+    ResourceDiff diff{topic_key(spec.name), spec.where, spec.presence,
+                      spec.config,          spec.allow, {&spec, &candidate.topic}};
+    if (candidate.approved) diff.config_changes = candidate.approved->config_changes;
+    diff.config_before = live.config;
+    diff.config_after = with_changes(live.config, diff.config_changes);
+
+    Verdict verdict = evaluate_moves(diff, moves, in_.rules);
+    if (verdict.refusals.empty() &&
+        losses_of_moves(moves, {diff.config_after, in_.rules.defaults_after}).unknown)
+      uncompared_.push_back(diff.subject());
+    return verdict;
+  }
+
   void settle(Candidate& candidate, Placed<Assignment> target) {
     const Assignment& expected = candidate.topic.assignment;
     if (candidate.declared_move() && candidate.spec->assignment)
@@ -230,10 +260,14 @@ class MovePlanner {
       moves = startable_moves(candidate, relocated ? *target : expected, blocked);
     }
     // A drain takes what it can, but a manifest's changes to a topic are all or nothing.
-    if (blocked && (candidate.declared_move() || candidate.unfinished)) {
+    const bool all_blocked = blocked && (candidate.declared_move() || candidate.unfinished);
+    Verdict verdict = all_blocked ? Verdict() : evaluate_unstarted(candidate, moves);
+    const bool refused = !verdict.refusals.empty();
+    if (all_blocked || refused) {
       result_.held_back.insert(candidate.name);
       moves = candidate.unfinished ? candidate.unfinished->running : std::vector<Move>();
     }
+    std::ranges::move(verdict.refusals, std::back_inserter(result_.refusals));
 
     Assignment after = in_.live.topics.at(candidate.name).settled_assignment();
     for (const Move& move : moves) after[move.partition] = move.to;
@@ -246,6 +280,13 @@ class MovePlanner {
     Reassign& action = result_.actions[candidate.name];
     action = {candidate.name, candidate.topic.identity, std::move(moves), unfinished != nullptr};
     if (unfinished) keep_history(*unfinished, blocked.has_value(), action);
+    if (refused) return;
+    for (DataLoss& loss : verdict.accepted_losses) {
+      if (!contains(action.accepted_losses, loss))
+        action.accepted_losses.push_back(std::move(loss));
+    }
+    std::ranges::move(verdict.warnings, std::back_inserter(result_.warnings));
+    result_.used_consent[candidate.name] = std::move(verdict.used_consent);
   }
 
   static void keep_history(const Unfinished& unfinished, bool blocked, Reassign& action) {
@@ -255,6 +296,7 @@ class MovePlanner {
       }
     }
     if (blocked) action.postponed = unfinished.waiting;
+    action.accepted_losses = unfinished.accepted_losses;
   }
 
   void report(const Candidate& candidate, const Assignment& after,
@@ -264,9 +306,10 @@ class MovePlanner {
                               drained_);
     if (after.empty() && !drained_.empty()) left = {"(unknown)"};
     const bool vanishes =
-        candidate.topic.deleting || (candidate.approved && candidate.approved->deletes);
+        candidate.topic.deleting || (candidate.approved && candidate.approved->deletes());
     const auto& why = blocked ? blocked : candidate.obstacle;
-    if (!why || vanishes || !in_.options.selects(candidate.name) || (!blocked && left.empty()))
+    if (!why || vanishes || !in_.options.scope.selects(candidate.name) ||
+        (!blocked && left.empty()))
       return;
     std::string message = fmt::format("'{}' cannot be moved: {}", candidate.name, why->message);
     if (!left.empty()) {
@@ -274,7 +317,7 @@ class MovePlanner {
                             join_some(left, 20), why->message);
     }
     Location where = candidate.spec ? candidate.spec->where : Location();
-    if (candidate.approved) where = candidate.approved->where_replicas();
+    if (candidate.approved) where = candidate.approved->topic.where_replicas();
     result_.refusals.push_back({topic_key(candidate.name), why->rule, message, why->hint, where});
   }
 
@@ -283,6 +326,7 @@ class MovePlanner {
   Pauses pauses_;
   std::set<BrokerId> drained_;
   std::deque<std::vector<int64_t>> bytes_;  // what residents point at
+  std::vector<std::string> uncompared_;     // topics that move where the defaults are unknown
   PlannedMoves result_;
 };
 

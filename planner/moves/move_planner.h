@@ -8,7 +8,7 @@
 #include "planner/diff.h"
 #include "planner/moves/resume.h"
 #include "planner/placement/placer.h"
-#include "planner/planner.h"
+#include "planner/rules/rules.h"
 
 namespace topickeeper {
 
@@ -17,6 +17,8 @@ struct PlannedMoves {
   ByName<Reassign> actions{};
   std::set<std::string> held_back{};  // declared topics whose replicas cannot be made as declared
   std::vector<Refusal> refusals{};
+  std::vector<Warning> warnings{};
+  ByName<std::vector<const Allowance*>> used_consent{};
 };
 
 struct MoveInputs {
@@ -25,7 +27,8 @@ struct MoveInputs {
   const State& outlook;  // see Resumption
   const Resumption& resumption;
   const PlanOptions& options;
-  const std::vector<TopicDiff>& approved;  // the diffs that passed the rules
+  std::span<const ResourceDiff* const> approved;  // the topics that passed the rules
+  const RuleContext& rules;
 };
 
 // Leaves `placer` counting the load as it will be after the moves.

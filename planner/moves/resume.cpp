@@ -13,7 +13,7 @@ namespace {
 
 // A partition that someone else has taken elsewhere is left out: it is no longer ours to move.
 Unfinished sort_moves(const MoveRecord& record, const TopicState& live) {
-  Unfinished unfinished;
+  Unfinished unfinished{.accepted_losses = record.accepted_losses};
   for (const Move& move : record.moves) {
     switch (stage_of(move, live)) {
       case MoveStage::moved:
@@ -50,6 +50,10 @@ bool still_wanted(const std::vector<Move>& waiting, TopicState topic, const Topi
   });
 }
 
+bool grows(const TopicSpec* spec, const TopicState* live) {
+  return spec && live && spec->partitions && spec->partitions->value > count_of(live->assignment);
+}
+
 }  // namespace
 
 Resumption resume_moves(const Desired& desired, const State& state, const PlanOptions& options) {
@@ -57,7 +61,9 @@ Resumption resume_moves(const Desired& desired, const State& state, const PlanOp
   const Pauses pauses(state, options);
   for (const auto& [name, data] : records_in(state.records, move_records)) {
     const TopicSpec* spec = desired.find(name);
-    if (!options.selects(name) || pauses.cover(name, spec)) continue;
+    if (!options.scope.selects(name) || pauses.cover(topic_key(name), spec)) continue;
+    // New partitions are placed around a topic's unfinished move, so that has to go first.
+    if (!options.scope.finishes_moves && !grows(spec, find_in(state.topics, name))) continue;
     if (!resumption.outlook) resumption.outlook = state;
     TopicState* topic = find_in(resumption.outlook->topics, name);
     const auto record = decode_move_record(data);

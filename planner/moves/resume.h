@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cluster/state.h"
-#include "planner/planner.h"
+#include "planner/options.h"
 
 namespace topickeeper {
 
@@ -13,6 +13,7 @@ struct Unfinished {
   std::vector<Move> moved{};
   std::vector<Move> running{};
   std::vector<Move> waiting{};  // not started, and still wanted
+  std::vector<DataLoss> accepted_losses{};
 };
 
 struct Resumption {

@@ -2,39 +2,39 @@
 
 #include "planner/rules/rules.h"
 
-// One function per safety rule, named after it. rules.cpp has the table.
+// One function per safety rule, named after it. rules.cpp has the tables.
 namespace topickeeper::checks {
 
+using Check = RuleViolations(const ResourceDiff& diff, const RuleContext& context);
+using MoveCheck = RuleViolations(const ResourceDiff& diff, std::span<const Move> moves,
+                                 const RuleContext& context);
+
 // shape.cpp
-Objections internal_topic(const TopicDiff& diff, const RuleContext& context);
-Objections unreadable(const TopicDiff& diff, const RuleContext& context);
-Objections busy(const TopicDiff& diff, const RuleContext& context);
-Objections name_collision(const TopicDiff& diff, const RuleContext& context);
-Objections incomplete(const TopicDiff& diff, const RuleContext& context);
-Objections partition_shrink(const TopicDiff& diff, const RuleContext& context);
-Objections reduce_replication(const TopicDiff& diff, const RuleContext& context);
+Check internal_topic, unreadable, busy, name_collision, incomplete, partition_shrink,
+    reduce_replication;
 
 // configs.cpp
-Objections invalid_config(const TopicDiff& diff, const RuleContext& context);
-Objections min_isr(const TopicDiff& diff, const RuleContext& context);
+Check unstorable_name, invalid_config;
+MoveCheck unsupported_release;
+
+// min_isr.cpp
+Check min_isr, min_isr_default;
+MoveCheck min_isr_on_destination;
 
 // data_loss.cpp
-Objections data_loss(const TopicDiff& diff, const RuleContext& context);
-// What is lost if the value in force of a topic config changes; empty if nothing. A value is
-// missing where it is a default that cannot be seen.
-std::string consequence_of(std::string_view key, std::optional<std::string> from,
-                           std::optional<std::string> to, bool compacted);
+Check data_loss, data_loss_by_default;
+MoveCheck data_loss_on_destination;
 
 // policy.cpp
-Objections policy(const TopicDiff& diff, const RuleContext& context);
+Check policy;
+
+// lockout.cpp
+Check lockout;
 
 // ownership.cpp
-Objections other_owner(const TopicDiff& diff, const RuleContext& context);
-Objections mass_delete(const TopicDiff& diff, const RuleContext& context);
+Check other_owner, mass_delete;
 
 // deletion.cpp
-Objections protected_topic(const TopicDiff& diff, const RuleContext& context);
-Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context);
-Objections delete_in_use(const TopicDiff& diff, const RuleContext& context);
+Check protected_topic, delete_nonempty, delete_in_use;
 
 }  // namespace topickeeper::checks

@@ -1,34 +1,54 @@
-#include <algorithm>
-
-#include "base/lookup.h"
-#include "base/text.h"
+#include "cluster/znode_name.h"
+#include "planner/resources/resource_type.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
+namespace {
 
-Objections invalid_config(const TopicDiff& diff, const RuleContext& context) {
-  if (context.state.abilities.validates_configs) return {};
-  if (!diff.creates && diff.config_changes.empty()) return {};
-  Objections objections;
-  for (const auto& [key, error] :
-       check_unvalidated_write(diff.live ? diff.live->config : ConfigMap(), diff.config,
-                               context.options.settings.zookeeper_kafka())) {
-    objections.push_back({fmt::format("'{}': {}", diff.spec.name, error.message), error.hint,
-                          diff.where_config(key)});
-  }
-  return objections;
+RuleViolation cannot_write(const ResourceDiff& diff, const Error& error, Location where) {
+  return {fmt::format("{}: {}", diff.subject(), error.message), error.hint, std::move(where)};
 }
 
-Objections min_isr(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.changes_anything() || !diff.replication_factor) return {};
-  const int64_t required = context.state.min_in_sync(diff.config);
-  const int fewest = diff.live ? std::ranges::min(diff.replica_counts()) : *diff.replication_factor;
-  if (required <= fewest) return {};
-  return {{fmt::format("'{}' would have min.insync.replicas {} with a replication factor of {}, "
-                       "which acks=all writes can never meet",
-                       diff.spec.name, required, fewest),
-           "lower min.insync.replicas or raise replicationFactor",
-           diff.where_config("min.insync.replicas")}};
+}  // namespace
+
+RuleViolations unstorable_name(const ResourceDiff& diff, const RuleContext& context) {
+  const Abilities& abilities = context.state.abilities;
+  const bool in_zookeeper = abilities.uses_zookeeper || !abilities.validates_configs;
+  if (diff.topic.spec || !in_zookeeper || !(diff.unreadable || diff.kind)) return {};
+  const auto storable = check_znode_names(diff.resource);
+  if (storable) return {};
+  return {cannot_write(diff, storable.error(), diff.where)};
+}
+
+RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.kind) return {};
+  const State& state = context.state;
+  std::vector<ConfigProblem> problems;
+  if (!state.abilities.validates_configs) {
+    if (const auto supported = check_supported(context.releases); !supported)
+      return {cannot_write(diff, supported.error(), diff.where)};
+    if (diff.creates() || !diff.config_changes.empty()) {
+      problems = check_unvalidated_write(diff.resource, diff.config_before, diff.config_after,
+                                         context.releases, context.options.settings.extra_configs);
+    }
+  }
+  if (const auto check = type_of(diff.resource.kind).check; check && problems.empty())
+    problems = check(diff, state, context.defaults_after);
+
+  RuleViolations violations;
+  for (const auto& [key, error] : problems) {
+    RuleViolation violation = cannot_write(diff, error, diff.where_config(key));
+    if (violations.empty() || violations.back().message != violation.message)
+      violations.push_back(std::move(violation));
+  }
+  return violations;
+}
+
+RuleViolations unsupported_release(const ResourceDiff& diff, std::span<const Move> /*moves*/,
+                                   const RuleContext& context) {
+  const auto supported = check_supported(context.releases);
+  if (context.state.abilities.validates_configs || supported) return {};
+  return {cannot_write(diff, supported.error(), diff.where)};
 }
 
 }  // namespace topickeeper::checks

@@ -34,45 +34,45 @@ constexpr auto housekeeping_topics = std::to_array<std::string_view>({
     "*.heartbeats",
 });
 
-const TopicUsage& usage_of(const TopicDiff& diff, const RuleContext& context) {
+const TopicUsage& usage_of(const ResourceDiff& diff, const RuleContext& context) {
   static const TopicUsage unasked{.why_unknown = "the brokers were not asked"};
-  const TopicUsage* usage = find_in(context.state.usage, diff.spec.name);
+  const TopicUsage* usage = find_in(context.state.usage, diff.resource.name);
   return usage ? *usage : unasked;
 }
 
 }  // namespace
 
-Objections protected_topic(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.deletes) return {};
+RuleViolations protected_topic(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.deletes()) return {};
   const Settings& settings = context.options.settings;
-  const auto glob = protecting_pattern(diff.spec.name, settings);
+  const auto glob = protecting_pattern(diff.resource.name, settings);
   if (!glob) return {};
   return {{fmt::format("'{}' matches the protected pattern '{}', and is never deleted",
-                       diff.spec.name, *glob),
+                       diff.resource.name, *glob),
            contains(settings.protect, *glob)
                ? "if it must go, first take it out of protect in topickeeper.yaml"
                : "if it must go, use the tool of the application that made it",
-           diff.spec.where}};
+           diff.where}};
 }
 
-Objections delete_nonempty(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.deletes) return {};
+RuleViolations delete_nonempty(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.deletes()) return {};
   const TopicUsage& usage = usage_of(diff, context);
   if (usage.records == 0) return {};
 
-  return {{fmt::format("'{}' {}, and a delete cannot be undone", diff.spec.name,
+  return {{fmt::format("'{}' {}, and a delete cannot be undone", diff.resource.name,
                        usage.describe_records()),
-           "", diff.spec.where}};
+           "", diff.where}};
 }
 
-Objections delete_in_use(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.deletes) return {};
+RuleViolations delete_in_use(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.deletes()) return {};
   const TopicUsage& usage = usage_of(diff, context);
   const auto& groups = usage.active_groups;
   if (groups && groups->empty()) return {};
 
-  return {{fmt::format("'{}' {}", diff.spec.name, usage.describe_readers()),
-           groups ? "stop its consumers first" : "", diff.spec.where}};
+  return {{fmt::format("'{}' {}", diff.resource.name, usage.describe_readers()),
+           groups ? "stop its consumers first" : "", diff.where}};
 }
 
 }  // namespace topickeeper::checks

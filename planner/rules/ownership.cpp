@@ -1,50 +1,50 @@
 #include "planner/ownership.h"
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
 
-Objections other_owner(const TopicDiff& diff, const RuleContext& context) {
-  const std::string& name = diff.spec.name;
+RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context) {
   const std::string& us = context.options.settings.owner;
-  const bool claims = !us.empty() && diff.spec.presence == Presence::present;
-  if (!claims && !diff.changes_anything()) return {};
-  if (diff.deletes && !context.state.records_denied.empty()) {
-    return {
-        {fmt::format("'{}' may have an owner or be paused: {}", name, context.state.records_denied),
-         "", diff.spec.where}};
+  const bool claims = !us.empty() && diff.presence == Presence::present;
+  if (!claims && !diff.kind) return {};
+
+  const std::string& denied = context.state.records_denied;
+  if (diff.deletes() && diff.presence == Presence::absent && !denied.empty()) {
+    return {{fmt::format("{} may have an owner or be paused: {}", diff.subject(), denied), "",
+             diff.where}};
   }
-  const auto owner = recorded_owner(name, context.state);
+  const auto owner = recorded_owner(diff.resource, context.state);
   if (!owner) {
-    return {
-        {fmt::format("the record of who owns '{}' cannot be read: {}", name, owner.error().message),
-         "", diff.spec.where}};
+    return {{fmt::format("the record of who owns {} cannot be read: {}", diff.subject(),
+                         owner.error().message),
+             "", diff.where}};
   }
   if (!*owner || *owner == us) return {};
-  if (!context.options.command_line_consents) {
-    return {{fmt::format("'{}' belongs to the owner '{}'", name, **owner),
+  const std::string belongs = fmt::format("{} belongs to the owner '{}'", diff.subject(), **owner);
+  if (!context.options.consent.implied.contains(Rule::other_owner)) {
+    return {{belongs,
              us.empty() ? "if that is you, pass --owner"
                         : "they can let go of it with state: unmanaged",
-             diff.spec.where}};
+             diff.where}};
   }
-  return {{.message = fmt::format(
-               "'{0}' belongs to the owner '{1}', whose next apply or daemon will undo this; "
-               "to hold that off, run: topickeeper pause {0} --for 4h",
-               name, **owner),
-           .needs_named_consent = diff.deletes}};
+  return {{.message = fmt::format("{}, whose next apply or daemon will undo this; to hold that "
+                                  "off, run: topickeeper pause {} --for 4h",
+                                  belongs, diff.topic.spec ? diff.resource.name : "'*'"),
+           .needs_named_consent = diff.presence == Presence::absent}};
 }
 
-Objections mass_delete(const TopicDiff& diff, const RuleContext& context) {
-  const auto& [pruned, unproven, gone, owned] = context.orphans;
-  if (!diff.deletes || !std::ranges::binary_search(pruned, diff.spec.name)) return {};
-  const int count = count_of(pruned);
-  if (!is_mass_prune(count, owned)) return {};
-  return {{fmt::format("'{}' is among {} being pruned{}", diff.spec.name, counted(count, "topic"),
-                       count < owned ? ""
-                                     : fmt::format(", which is all that '{}' owns",
-                                                   context.options.settings.owner)),
+RuleViolations mass_delete(const ResourceDiff& diff, const RuleContext& context) {
+  const Orphans& orphans = context.orphans;
+  if (!diff.deletes() || !orphans.proven.contains(diff.resource)) return {};
+  const Orphans::Count& count = diff.topic.spec ? orphans.topics : orphans.others;
+  if (!count.is_mass_prune()) return {};
+  const std::string all =
+      fmt::format(", which is all that '{}' owns", context.options.settings.owner);
+  return {{fmt::format("{} is among {} being pruned{}", diff.subject(),
+                       counted(count.pruned, diff.topic.spec ? "topic" : "resource"),
+                       count.pruned < count.owned ? "" : all),
            "check that no manifest is missing"}};
 }
 

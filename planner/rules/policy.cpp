@@ -23,48 +23,75 @@ std::string breach_of_bounds(const std::string& key, const std::string& value,
   return "";
 }
 
-}  // namespace
+// A bound is about the value in force, so a removal is judged by each default that is known.
+std::set<std::string> values_after(const ResourceDiff& diff, const ConfigChange& change,
+                                   const RuleContext& context) {
+  if (change.to) return {*change.to};
+  std::set<std::string> values;
+  for (const BrokerId id : brokers_in(diff.topic.live->assignment)) {
+    if (auto value = EffectiveConfig{diff.config_after, context.defaults_after}.on(id, change.key))
+      values.insert(std::move(*value));
+  }
+  return values;
+}
 
-// Only what is new or changes is judged, so a stricter policy blocks no unrelated change.
-Objections policy(const TopicDiff& diff, const RuleContext& context) {
-  if (context.options.settings.policies.empty()) return {};
-  const Policy& limits = context.options.settings.policies.front();
-  const std::string& name = diff.spec.name;
-  if (!diff.changes_anything() || matches_any_glob(limits.exempt, name)) return {};
-  Objections objections;
-  const auto object = [&](const std::string& why, Location where) {
-    objections.push_back({fmt::format("'{}' breaks the policy: {}", name, why),
+// The fewest replicas afterwards, if the plan changes how many there are.
+std::optional<int> new_replication_factor(const ResourceDiff& diff) {
+  const TopicDiff& topic = diff.topic;
+  if (diff.creates()) return topic.replication_factor;
+  if (!topic.moves) return std::nullopt;
+  const std::vector<int> counts = topic.replica_counts();
+  if (std::ranges::equal(counts, topic.live->settled_assignment(), {}, {}, count_of<Replicas>))
+    return std::nullopt;
+  return std::ranges::min(counts);
+}
+
+void add_breaches(const Policy& limits, const ResourceDiff& diff, const RuleContext& context,
+                  RuleViolations& violations) {
+  const auto breach = [&](const std::string& why, Location where) {
+    std::string message = fmt::format("{} breaks the policy: {}", diff.subject(), why);
+    if (std::ranges::count(violations, message, &RuleViolation::message) > 0) return;
+    violations.push_back({std::move(message),
                           "change it, or list the topic under policy.exempt in topickeeper.yaml",
                           std::move(where)});
   };
-  if (diff.creates && limits.name_pattern && !limits.name_pattern->matches_whole(name)) {
-    object("its name does not match " + limits.name_pattern->text(), diff.spec.where);
-  }
-  if ((diff.creates || diff.grows) && limits.max_partitions &&
-      diff.partitions > limits.max_partitions) {
-    object(fmt::format("{} partitions is above maxPartitions {}", *diff.partitions,
+  const TopicDiff& topic = diff.topic;
+  if (diff.creates() && limits.name_pattern &&
+      !limits.name_pattern->matches_whole(diff.resource.name))
+    breach("its name does not match " + limits.name_pattern->text(), diff.where);
+  if ((diff.creates() || topic.grows) && limits.max_partitions &&
+      topic.partitions > limits.max_partitions) {
+    breach(fmt::format("{} partitions is above maxPartitions {}", *topic.partitions,
                        *limits.max_partitions),
-           diff.where_partitions());
+           topic.where_partitions());
   }
-  const auto factor =
-      diff.moves ? std::ranges::min(diff.replica_counts()) : diff.replication_factor;
-  const bool new_factor =
-      diff.creates ||
-      (diff.moves && factor != uniform_replication_factor(diff.live->settled_assignment()));
-  if (new_factor && factor && factor < limits.min_replication_factor) {
-    object(fmt::format("a replication factor of {} is below minReplicationFactor {}", *factor,
+  if (const auto factor = new_replication_factor(diff);
+      factor && factor < limits.min_replication_factor) {
+    breach(fmt::format("a replication factor of {} is below minReplicationFactor {}", *factor,
                        *limits.min_replication_factor),
-           diff.where_replicas());
+           topic.where_replicas());
   }
   for (const ConfigChange& change :
-       diff.creates ? diff_configs({}, diff.config) : diff.config_changes) {
+       diff.creates() ? diff_configs({}, diff.config_after) : diff.config_changes) {
     const ConfigBounds* bounds = find_in(limits.config, change.key);
-    const auto value = change.to ? change.to : value_in(context.state.defaults.config, change.key);
-    if (!bounds || !value) continue;
-    if (const std::string why = breach_of_bounds(change.key, *value, *bounds); !why.empty())
-      object(why, diff.where_config(change.key));
+    if (!bounds) continue;
+    for (const std::string& value : values_after(diff, change, context)) {
+      if (const std::string why = breach_of_bounds(change.key, value, *bounds); !why.empty())
+        breach(why, diff.where_config(change.key));
+    }
   }
-  return objections;
+}
+
+}  // namespace
+
+// Only what is new or changes is judged, so a stricter policy blocks no unrelated change.
+RuleViolations policy(const ResourceDiff& diff, const RuleContext& context) {
+  RuleViolations violations;
+  for (const Policy& limits : context.options.settings.policies) {
+    if (diff.kind && !matches_any_glob(limits.exempt, diff.resource.name))
+      add_breaches(limits, diff, context, violations);
+  }
+  return violations;
 }
 
 }  // namespace topickeeper::checks

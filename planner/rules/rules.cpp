@@ -6,6 +6,7 @@
 
 #include "base/lookup.h"
 #include "cluster/topic_name.h"
+#include "planner/consent.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper {
@@ -13,102 +14,152 @@ namespace {
 
 struct SafetyRule {
   Rule rule;
-  Objections (*check)(const TopicDiff&, const RuleContext&);
-  bool final = false;  // if it objects, what the later rules would say is beside the point
+  checks::Check* check;
+  std::optional<ResourceKind> kind;  // nothing for every kind
+  Facts needs;
+  bool final = false;  // if it refuses, what the later rules would say is beside the point
 };
 
-constexpr auto safety_rules = std::to_array<SafetyRule>({
-    {Rule::internal_topic, checks::internal_topic, true},
-    {Rule::unreadable, checks::unreadable, true},
-    {Rule::protected_topic, checks::protected_topic, true},
-    {Rule::busy, checks::busy, true},
-    {Rule::other_owner, checks::other_owner},
-    {Rule::name_collision, checks::name_collision},
-    {Rule::incomplete, checks::incomplete},
-    {Rule::partition_shrink, checks::partition_shrink},
-    {Rule::invalid_config, checks::invalid_config},
-    {Rule::policy, checks::policy},
-    {Rule::reduce_replication, checks::reduce_replication},
-    {Rule::min_isr, checks::min_isr},
-    {Rule::data_loss, checks::data_loss},
-    {Rule::mass_delete, checks::mass_delete},
-    {Rule::delete_nonempty, checks::delete_nonempty},
-    {Rule::delete_in_use, checks::delete_in_use},
+constexpr auto safety_rules = [] {
+  using enum ResourceKind;
+  using enum Facts;
+  constexpr std::nullopt_t any = std::nullopt;
+  return std::to_array<SafetyRule>({
+      {Rule::internal_topic, checks::internal_topic, topic, declared, true},
+      {Rule::invalid_config, checks::unstorable_name, any, declared, true},
+      {Rule::unreadable, checks::unreadable, any, live, true},
+      {Rule::protected_topic, checks::protected_topic, topic, declared, true},
+      {Rule::busy, checks::busy, topic, live, true},
+      {Rule::other_owner, checks::other_owner, any, declared},
+      {Rule::name_collision, checks::name_collision, topic, declared},
+      {Rule::incomplete, checks::incomplete, topic, live},
+      {Rule::partition_shrink, checks::partition_shrink, topic, declared},
+      {Rule::invalid_config, checks::invalid_config, any, declared},
+      {Rule::policy, checks::policy, topic, none},
+      {Rule::reduce_replication, checks::reduce_replication, topic, declared},
+      {Rule::min_isr, checks::min_isr, topic, declared},
+      {Rule::min_isr, checks::min_isr_default, broker, declared},
+      {Rule::data_loss, checks::data_loss, topic, declared},
+      {Rule::data_loss, checks::data_loss_by_default, broker, declared},
+      {Rule::lockout, checks::lockout, acl, live},
+      {Rule::mass_delete, checks::mass_delete, any, declared},
+      {Rule::delete_nonempty, checks::delete_nonempty, topic, live},
+      {Rule::delete_in_use, checks::delete_in_use, topic, live},
+  });
+}();
+
+constexpr auto move_rules = std::to_array<std::pair<Rule, checks::MoveCheck*>>({
+    {Rule::invalid_config, checks::unsupported_release},
+    {Rule::min_isr, checks::min_isr_on_destination},
+    {Rule::data_loss, checks::data_loss_on_destination},
 });
 
-bool consented(Rule rule, const Objection& objection, const std::vector<Allowance>& allowed,
-               const PlanOptions& options) {
-  if (!can_be_allowed(rule)) return false;
-  if (objection.needs_named_consent ? options.settings.allow.contains(rule) : options.allows(rule))
-    return true;
-  return std::ranges::any_of(allowed, [&](const Allowance& allowance) {
+const Allowance* line_for(Rule rule, const RuleViolation& violation, const ResourceDiff& diff) {
+  const auto line = std::ranges::find_if(diff.allow, [&](const Allowance& allowance) {
     const auto names_it = [&](const std::string& live) {
-      return same_config_value(objection.key, live, allowance.from);
+      return same_config_value(violation.key, live, allowance.from);
     };
     return allowance.rule == rule &&
-           (objection.key.empty() || (allowance.key == objection.key &&
-                                      std::ranges::any_of(objection.live_values, names_it)));
+           (violation.key.empty() || (allowance.key == violation.key &&
+                                      std::ranges::any_of(violation.live_values, names_it)));
   });
+  return line == diff.allow.end() ? nullptr : &*line;
 }
 
-std::string how_to_allow(Rule rule, const Objection& objection) {
-  if (!objection.where.file) return fmt::format("to go ahead, pass --allow {}", to_string(rule));
-  if (objection.key.empty()) {
-    return fmt::format("to go ahead, pass --allow {0} or add to its entry: allow: [{0}]",
-                       to_string(rule));
+std::string how_to_allow(Rule rule, const RuleViolation& violation, const Allowance* spent) {
+  const std::string flag = fmt::format("to go ahead, pass --allow {}", to_string(rule));
+  if (spent) {
+    return fmt::format("its consent {} is spent; {}, or remove that line, apply, and add it again",
+                       to_string(*spent), flag);
   }
-  const std::string& live = objection.live_values.front();
-  std::string from = human_config_value(objection.key, live);
-  if (from.empty()) from = live;
-  if (from.empty() || from.find(',') != std::string::npos) from = fmt::format("\"{}\"", from);
-  return fmt::format(
-      "to go ahead, pass --allow {0} or add to its entry: allow: [{{rule: {0}, key: {1}, from: "
-      "{2}}}]",
-      to_string(rule), objection.key, from);
+  if (!violation.where.file) return flag;
+  Allowance line{rule, violation.key};
+  if (!violation.key.empty()) line.from = violation.live_values.front();
+  return fmt::format("{} or add to its entry: allow: [{}]", flag, to_string(line));
+}
+
+// Files a violation as a refusal, or as what consent lets through.
+void file_violation(Rule rule, RuleViolation violation, const ResourceDiff& diff,
+                    const RuleContext& context, Verdict& verdict) {
+  const PlanOptions& options = context.options;
+  if (can_be_allowed(rule)) {
+    const Allowance* line = line_for(rule, violation, diff);
+    const bool by_line = line && !is_spent(*line, diff, context.state);
+    const bool by_run = violation.needs_named_consent ? options.settings.allow.contains(rule)
+                                                      : options.allows(rule);
+    if (by_line || by_run || violation.was_accepted) {
+      verdict.warnings.push_back({diff.resource, std::move(violation.message), rule});
+      if (violation.loss) verdict.accepted_losses.push_back(std::move(*violation.loss));
+      if (by_line) verdict.used_consent.push_back(line);
+      return;
+    }
+    violation.hint += (violation.hint.empty() ? "" : "; ") + how_to_allow(rule, violation, line);
+  }
+  verdict.refusals.push_back({diff.resource, rule, std::move(violation.message),
+                              std::move(violation.hint), std::move(violation.where)});
+}
+
+ByName<std::string> find_collisions(std::span<const ResourceDiff> diffs, const State& state) {
+  ByName<std::string> collisions;
+  std::unordered_map<std::string, std::string_view> first_of_form;
+  for (const ResourceDiff& diff : diffs) {
+    if (!diff.topic.spec || !diff.creates()) continue;
+    const std::string& name = diff.resource.name;
+    const auto [first, alone] = first_of_form.emplace(collision_form(name), name);
+    if (alone) continue;
+    collisions.emplace(name, first->second);
+    collisions.emplace(first->second, name);
+  }
+  if (first_of_form.empty()) return collisions;
+  for (const auto& [name, topic] : state.topics) {
+    if (const auto* first = find_in(first_of_form, collision_form(name)))
+      collisions.emplace(*first, name);
+  }
+  return collisions;
 }
 
 }  // namespace
 
 RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
-                         const PlanOptions& options, const std::vector<TopicDiff>& diffs) {
-  RuleContext context{state, resumption, orphans, options};
-  std::unordered_map<std::string, std::string_view> first_of_form;
-  for (const TopicDiff& diff : diffs) {
-    if (!diff.creates) continue;
-    const std::string& name = diff.spec.name;
-    const auto [first, alone] = first_of_form.emplace(collision_form(name), name);
-    if (alone) continue;
-    context.collisions.emplace(name, first->second);
-    context.collisions.emplace(first->second, name);
-  }
-  if (first_of_form.empty()) return context;
-  for (const auto& [name, topic] : state.topics) {
-    if (const auto* first = find_in(first_of_form, collision_form(name)))
-      context.collisions.emplace(*first, name);
-  }
-  return context;
+                         const PlanOptions& options, std::span<const ResourceDiff> diffs) {
+  const Settings& settings = options.settings;
+  return {
+      state,
+      resumption,
+      orphans,
+      options,
+      releases_to_suit(state.release, settings.kafka_version, settings.repository_kafka_version),
+      find_collisions(diffs, state),
+      state.defaults};
 }
 
-void Verdict::add(const ResourceKey& resource, Rule rule, Objections objections,
-                  const std::vector<Allowance>& allowed, const PlanOptions& options) {
-  for (Objection& objection : objections) {
-    if (consented(rule, objection, allowed, options)) {
-      warnings.push_back({resource, std::move(objection.message), rule});
-      continue;
-    }
-    if (can_be_allowed(rule))
-      objection.hint += (objection.hint.empty() ? "" : "; ") + how_to_allow(rule, objection);
-    refusals.push_back({resource, rule, std::move(objection.message), std::move(objection.hint),
-                        std::move(objection.where)});
+std::set<Rule> allowed_rules(const ResourceDiff& diff, const RuleContext& context) {
+  std::set<Rule> allowed = context.options.settings.allow;
+  allowed.insert(context.options.consent.implied.begin(), context.options.consent.implied.end());
+  for (const Allowance& line : diff.allow) {
+    if (line.key.empty() && !is_spent(line, diff, context.state)) allowed.insert(line.rule);
   }
+  return allowed;
 }
 
-Verdict judge(const TopicDiff& diff, const RuleContext& context) {
+Verdict evaluate(const ResourceDiff& diff, const RuleContext& context) {
   Verdict verdict;
-  const ResourceKey resource = topic_key(diff.spec.name);
-  for (const auto& [rule, check, final] : safety_rules) {
-    verdict.add(resource, rule, check(diff, context), diff.spec.allow, context.options);
+  for (const auto& [rule, check, kind, needs, final] : safety_rules) {
+    if ((kind && *kind != diff.resource.kind) || context.options.scope.facts < needs) continue;
+    for (RuleViolation& violation : check(diff, context))
+      file_violation(rule, std::move(violation), diff, context, verdict);
     if (final && !verdict.refusals.empty()) break;
+  }
+  return verdict;
+}
+
+Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
+                       const RuleContext& context) {
+  Verdict verdict;
+  if (moves.empty()) return verdict;
+  for (const auto& [rule, check] : move_rules) {
+    for (RuleViolation& violation : check(diff, moves, context))
+      file_violation(rule, std::move(violation), diff, context, verdict);
   }
   return verdict;
 }

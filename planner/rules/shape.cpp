@@ -7,88 +7,91 @@
 
 namespace topickeeper::checks {
 
-Objections internal_topic(const TopicDiff& diff, const RuleContext& context) {
+RuleViolations internal_topic(const ResourceDiff& diff, const RuleContext& context) {
   const PlanOptions& options = context.options;
-  if (!options.is_internal(diff.spec.name)) return {};
+  if (!options.is_internal(diff.resource.name)) return {};
   // `reassign` may move its replicas, and do nothing else.
-  const bool only_moves =
-      diff.live && diff.spec.assignment && !diff.grows && diff.config_changes.empty();
-  if (only_moves && options.command_line_consents) return {};
+  const bool only_moves = diff.topic.live && diff.topic.spec->assignment && !diff.topic.grows &&
+                          diff.config_changes.empty();
+  const bool by_command = options.consent.implied.contains(Rule::internal_moves);
+  if (only_moves && by_command) return {};
   return {{fmt::format("'{}' is a reserved name, and is never created, changed or deleted",
-                       diff.spec.name),
-           options.command_line_consents ? "" : "remove it from the manifest", diff.spec.where}};
+                       diff.resource.name),
+           by_command ? "" : "remove it from the manifest", diff.where}};
 }
 
-Objections unreadable(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!diff.live || diff.live->unreadable.empty() || diff.live->deleting) return {};
-  return {{fmt::format("'{}' cannot be read: {}", diff.spec.name, diff.live->unreadable),
-           "repair it or grant access, then run again", diff.spec.where}};
+RuleViolations unreadable(const ResourceDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.unreadable) return {};
+  return {{fmt::format("{} cannot be read: {}", diff.subject(), diff.unreadable->message),
+           diff.unreadable->hint, diff.where}};
 }
 
-Objections busy(const TopicDiff& diff, const RuleContext& context) {
-  const TopicState* live = diff.live;
+RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
+  const TopicState* live = diff.topic.live;
   if (!live) return {};
-  const std::string& name = diff.spec.name;
+  const std::string& name = diff.resource.name;
   const auto down =
-      diff.deletes ? context.state.down_brokers(live->assignment) : std::vector<BrokerId>();
+      diff.deletes() ? context.state.down_brokers(live->assignment) : std::vector<BrokerId>();
   if (live->deleting) {
     return {{fmt::format("'{}' is being deleted{}", name,
                          down.empty() ? "" : ", which waits because " + describe_down(down)),
-             "run again once Kafka has finished", diff.spec.where}};
+             "run again once Kafka has finished", diff.where}};
   }
-  if (!live->moving.empty() && (diff.moves || diff.grows || diff.deletes)) {
+  if (!live->moving.empty() && (diff.topic.moves || diff.topic.grows || diff.deletes())) {
     return {{fmt::format("someone else is moving {} of '{}'",
                          counted(count_of(live->moving), "partition"), name),
-             "run again once that move has finished", diff.spec.where}};
+             "run again once that move has finished", diff.where}};
   }
   const Unfinished* ours = find_in(context.resumption.topics, name);
-  if (ours && !ours->running.empty() && (diff.moves || diff.deletes)) {
+  if (ours && !ours->running.empty() && (diff.topic.moves || diff.deletes())) {
     return {{fmt::format("an earlier move of '{}' has to finish first", name),
-             "run again once it has", diff.spec.where}};
+             "run again once it has", diff.where}};
   }
   if (!down.empty()) {
     return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down(down)),
-             "run again once every broker that holds it is back", diff.spec.where}};
+             "run again once every broker that holds it is back", diff.where}};
   }
   return {};
 }
 
-Objections name_collision(const TopicDiff& diff, const RuleContext& context) {
-  const std::string& name = diff.spec.name;
+RuleViolations name_collision(const ResourceDiff& diff, const RuleContext& context) {
+  const std::string& name = diff.resource.name;
   const std::string* other = find_in(context.collisions, name);
   if (!other) return {};
   return {{fmt::format("'{}' collides with '{}': Kafka does not tell '.' from '_'", name, *other),
-           "choose another name", diff.spec.where}};
+           "choose another name", diff.where}};
 }
 
-Objections incomplete(const TopicDiff& diff, const RuleContext& context) {
-  if (!diff.creates || context.options.lets_broker_place(diff.spec, context.state)) return {};
+RuleViolations incomplete(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.creates() || context.options.lets_broker_place(*diff.topic.spec, context.state))
+    return {};
   std::vector<std::string> missing;
-  if (!diff.partitions) missing.emplace_back("partitions");
-  if (!diff.replication_factor) missing.emplace_back("replicationFactor");
+  if (!diff.topic.partitions) missing.emplace_back("partitions");
+  if (!diff.topic.replication_factor) missing.emplace_back("replicationFactor");
   if (missing.empty()) return {};
   return {{fmt::format("'{}' is new and has no {}, and the broker's default cannot be seen",
-                       diff.spec.name, join(missing, " or ")),
-           "state it on the topic, or under defaults in topickeeper.yaml", diff.spec.where}};
+                       diff.resource.name, join(missing, " or ")),
+           "state it on the topic, or under defaults in topickeeper.yaml", diff.where}};
 }
 
-Objections partition_shrink(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!diff.shrinks()) return {};
-  return {{fmt::format("'{}' has {} partitions and Kafka cannot reduce that to {}", diff.spec.name,
-                       diff.live_partitions(), *diff.partitions),
-           fmt::format("set partitions to {}, or migrate to a new topic", diff.live_partitions()),
-           diff.where_partitions()}};
+RuleViolations partition_shrink(const ResourceDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.topic.shrinks()) return {};
+  return {
+      {fmt::format("'{}' has {} partitions and Kafka cannot reduce that to {}", diff.resource.name,
+                   diff.topic.live_partitions(), *diff.topic.partitions),
+       fmt::format("set partitions to {}, or migrate to a new topic", diff.topic.live_partitions()),
+       diff.topic.where_partitions()}};
 }
 
-Objections reduce_replication(const TopicDiff& diff, const RuleContext& /*context*/) {
-  if (!diff.moves) return {};
-  const Assignment before = diff.live->settled_assignment();
-  const std::vector<int> after = diff.replica_counts();
+RuleViolations reduce_replication(const ResourceDiff& diff, const RuleContext& /*context*/) {
+  if (!diff.topic.moves) return {};
+  const Assignment before = diff.topic.live->settled_assignment();
+  const std::vector<int> after = diff.topic.replica_counts();
   for (size_t partition = 0; partition < before.size(); ++partition) {
     if (after[partition] >= count_of(before[partition])) continue;
     return {{fmt::format("'{}' would keep fewer copies of its records: replicationFactor {} -> {}",
-                         diff.spec.name, before[partition].size(), after[partition]),
-             "", diff.where_replicas()}};
+                         diff.resource.name, before[partition].size(), after[partition]),
+             "", diff.topic.where_replicas()}};
   }
   return {};
 }

@@ -71,8 +71,12 @@ Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
   ByName<TopicState> topics = std::exchange(state_->topics, {});
   State whole = *state_;
   whole.topics = std::move(topics);
-  Result<void> used =
-      read_needs(reader_, inspector, needs, whole).and_then([&] { return use(whole); });
+  Result<void> used = read_needs(reader_, inspector, needs, whole).and_then([&] {
+    // A pause must not lapse because the brokers are out of reach for a moment.
+    if (whole.store_topic_records) store_topic_records_ = *whole.store_topic_records;
+    if (!store_topic_records_.empty()) whole.store_topic_records = store_topic_records_;
+    return use(whole);
+  });
   for (const std::string& name : unlisted) whole.topics.erase(name);
   state_->topics = std::move(whole.topics);
   return used;

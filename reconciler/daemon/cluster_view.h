@@ -39,6 +39,11 @@ class ClusterView {
   // Quotas, broker configs and ACLs are not kept here, but a change to these is news.
   void also_follow(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
 
+  // From now on, reading any other cluster fails.
+  void pin(std::vector<std::string> ids) {
+    if (ids != std::exchange(pinned_ids_, ids)) doubt_everything();
+  }
+
   void doubt_everything() { doubts_.everything = true; }
 
   // Null until the first read, and while `problem` says why the last one failed.
@@ -65,6 +70,7 @@ class ClusterView {
   std::string problem_;
   Changes doubts_;
   std::vector<ResourceKey> entities_;
+  ByName<std::string> store_topic_records_;  // as last read
   std::map<ResourceKey, ConfigMap> polled_entities_;
   Instant next_resync_{};
   Instant next_poll_{};

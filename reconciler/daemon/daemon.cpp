@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "cluster/entities.h"
-#include "planner/entities.h"
 #include "planner/moves/load.h"
 #include "planner/pauses.h"
 
@@ -37,12 +37,19 @@ std::string summarise_all(std::span<const Action> actions) {
   return text;
 }
 
+WriteStage earliest_stage(const Plan& plan) {
+  WriteStage earliest = WriteStage::after_moves;
+  for (const Action& action : plan.actions()) {
+    if (stage_of(action) != WriteStage::unordered) earliest = std::min(earliest, stage_of(action));
+  }
+  return earliest;
+}
+
 }  // namespace
 
 Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
     : ports_(std::move(ports)),
       options_(std::move(options)),
-      always_partial_(options_.plan.partial),
       view_(*ports_.backend.reader, ports_.watcher, options_.interval,
             options_.plan.settings.cluster_ids, options_.stopwatch) {
   status_.dry_run = options_.dry_run;
@@ -104,7 +111,8 @@ void Daemon::follow_source() {
   restraint_.revise(revision_.get(), *source.good);
   revision_ = std::move(source.good);
   options_.plan.settings = revision_->settings;
-  options_.plan.partial = always_partial_ || revision_->partial;
+  view_.pin(revision_->settings.cluster_ids);
+  store_problem_.clear();
   withdraw("there is a newer revision");
 }
 
@@ -127,115 +135,155 @@ void Daemon::withdraw(const std::string& why) {
 
 Result<void> Daemon::pass() {
   const State& listed = *view_.state();
+  // The view may date from before the revision that pins the cluster.
+  if (auto same = check_cluster_id(listed, options_.plan.settings.cluster_ids); !same) return same;
   options_.plan.now = epoch_ms(wall_);
-  const std::vector<PauseRecord> pauses = active_pauses(listed, options_.plan.now);
+  follow_store_topic(listed);
+  const size_t listed_topics = listed.topics.size();
+  const Needs wanted = needs(revision_->desired, listed, options_.plan);
+  std::vector<ResourceKey> entities = wanted.resources;
+  std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
+  view_.also_follow(std::move(entities));
+  return view_.with(wanted, *ports_.backend.inspector, [&](const State& state) {
+    saw_unlisted_topics_ = state.topics.size() != listed_topics;
+    return follow_pauses(state) ? Result<void>() : plan_against(state);
+  });
+}
+
+// Returns whether they have changed.
+bool Daemon::follow_pauses(const State& state) {
+  const std::vector<PauseRecord> pauses = active_pauses(state, options_.plan.now);
   if (pauses != std::exchange(pauses_, pauses)) {
     withdraw("the pauses have changed");
-    return {};
+    return true;
   }
   for (const PauseRecord& pause : pauses) {
     next_pass_ = std::min(
         next_pass_, now_ + std::min(Duration(pause.until - options_.plan.now), options_.interval));
   }
+  return false;
+}
 
-  const size_t listed_topics = listed.topics.size();
-  return view_.with(needs(revision_->desired, listed, options_.plan), *ports_.backend.inspector,
-                    [&](const State& state) {
-                      saw_unlisted_topics_ = state.topics.size() != listed_topics;
-                      return plan_against(state);
-                    });
+void Daemon::follow_store_topic(const State& state) {
+  const std::string& name = options_.plan.settings.store_topic;
+  const TopicState* topic = find_in(state.topics, name);
+  if (topic && !topic->unreadable.empty()) return;
+  const auto now = topic ? std::optional(topic->identity) : std::nullopt;
+  const auto before = std::exchange(store_topic_, now);
+  if (!before || before == now) return;
+  std::vector<std::string> globs;
+  for (const PauseRecord& pause : pauses_) globs.push_back("'" + pause.glob + "'");
+  store_problem_ = fmt::format(
+      "the store topic {} was deleted, and with it the owners, pauses, spent consent and "
+      "unfinished moves that it held{}",
+      name, globs.empty() ? "" : "; until then it paused " + join_some(globs));
 }
 
 Result<void> Daemon::plan_against(const State& state) {
   const Desired& desired = revision_->desired;
-  view_.also_follow(entities_to_read(desired, state, options_.plan));
   Plan plan = make_plan(desired, state, options_.plan);
   status_.ready = true;
   status_.cluster_id = state.cluster_id;
   status_.revision = revision_->id;
   status_.revision_title = revision_->title;
   status_.declared_topics = count_of(desired.topics);
-  status_.brokers = plan.loads.empty() ? broker_loads(state, plan.actions) : plan.loads;
+  status_.brokers = plan.loads.empty() ? broker_loads(state, plan) : plan.loads;
   if (state.write_block) return fail(*state.write_block);
-  dispatch(std::move(plan));
+  announce(state);
+  dispatch(plan);
   return {};
 }
 
-void Daemon::dispatch(Plan plan) {
+// `pause --zookeeper` also writes to the store topic, but only if there is one.
+void Daemon::announce(const State& state) {
+  if (!state.abilities.uses_zookeeper || !state.abilities.validates_configs || term_ == 0 ||
+      store_topic_ || std::exchange(announced_, true))
+    return;
+  const ResourceKey record = record_key(std::string(daemon_records) + "admin-api");
+  start({.record_updates = {{{record, {}, marker_record()}}}});
+}
+
+void Daemon::dispatch(const Plan& plan) {
   std::set<ResourceKey> writing;
-  std::set<std::string> unfinished;
+  std::set<ResourceKey> unfinished;
   bool moving = false;
   for (const Run& run : runs_) {
-    unfinished.merge(run.executor->unfinished_topics());
+    unfinished.merge(run.executor->unfinished_resources());
     writing.merge(run.executor->resources_being_written());
     moving = moving || run.executor->has_moves_left();
   }
+
   status_.drift.clear();
-  std::set<ResourceKey> differing = writing;
-  for (const std::string& topic : unfinished) differing.insert(topic_key(topic));
+  std::set<ResourceKey> differing = unfinished;
   for (const Refusal& refusal : plan.refusals) differing.insert(refusal.resource);
   for (const auto& [resource, drift] : plan.paused) {
     status_.drift.push_back({resource, Drift::State::paused, drift});
     differing.insert(resource);
   }
-  status_.refusals = std::exchange(plan.refusals, {});
-  status_.warnings = std::exchange(plan.warnings, {});
+  status_.refusals = plan.refusals;
+  status_.warnings = plan.warnings;
+  for (const std::string& warning : revision_->warnings) status_.warnings.push_back({{}, warning});
+  if (!store_problem_.empty()) status_.warnings.push_back({{}, store_problem_});
 
-  const std::vector<Action> actions = std::exchange(plan.actions, {});
-  for (auto first = actions.begin(); first != actions.end();) {
-    const ResourceKey resource = resource_of(*first);
-    const auto last = std::find_if(first, actions.end(),
-                                   [&](const Action& a) { return resource_of(a) != resource; });
-    const Occupied occupied{
-        .writing = writing.erase(resource) > 0,
-        .unfinished = resource.kind == ResourceKind::topic && unfinished.contains(resource.name),
-        .moving = moving};
-    std::copy_n(first, admit({first, last}, occupied), std::back_inserter(plan.actions));
+  Plan admitted{.throttle = plan.throttle};
+  std::set<ResourceKey> admitted_whole;
+  const WriteStage stage = earliest_stage(plan);
+  for (const ResourceChange& change : plan.changes) {
+    const ResourceKey& resource = change.resource;
+    const size_t count = admit(change, {.writing = writing.erase(resource) > 0,
+                                        .unfinished = unfinished.contains(resource),
+                                        .moving = moving,
+                                        .stage = stage});
+    const auto some = std::span(change.actions).first(count);
+    if (count > 0) admitted.changes.push_back({resource, change.kind, {some.begin(), some.end()}});
+    if (count == change.actions.size()) admitted_whole.insert(resource);
     differing.insert(resource);
-    first = last;
   }
+  std::ranges::copy_if(plan.record_updates, std::back_inserter(admitted.record_updates),
+                       [&](const RecordUpdate& update) {
+                         return update.after ? admitted_whole.contains(*update.after) : term_ != 0;
+                       });
   for (const ResourceKey& resource : writing) {
     status_.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
   }
   restraint_.only_these_differ(differing, now_);
-  if (!plan.actions.empty()) start(std::move(plan));
+  if (!admitted.changes.empty() || !admitted.record_updates.empty()) start(std::move(admitted));
 }
 
-size_t Daemon::admit(std::span<const Action> actions, const Occupied& occupied) {
+size_t Daemon::admit(const ResourceChange& change, const Occupied& occupied) {
   Drift& drift = status_.drift.emplace_back(
-      Drift{resource_of(actions.front()), Drift::State::applying, summarise_all(actions)});
+      Drift{change.resource, Drift::State::applying, summarise_all(change.actions)});
   if (const std::string* failure = restraint_.failure_of(drift.resource)) {
     drift.state = Drift::State::failing;
     drift.detail = *failure;
   }
   if (occupied.writing) return 0;
+
   // A standby runs the wait before a delete too, so a fail-over does not start it again.
-  if (auto hold = restraint_.hold(actions, options_.plan.settings.delete_after, now_)) {
+  if (auto hold = restraint_.hold(change, options_.plan.settings.delete_after, now_)) {
     drift = {drift.resource, hold->state, std::move(hold->reason),
              wall_ + std::chrono::ceil<Duration>(hold->until - now_)};
     next_pass_ = std::min(next_pass_, hold->until);
     return 0;
   }
   // The newest revision cannot be read, and it may be the revert.
-  const auto deletes = [](const Action& action) {
-    return std::holds_alternative<DeleteTopic>(action);
-  };
-  if (!status_.source_problem.empty() && std::ranges::any_of(actions, deletes)) {
+  if (!status_.source_problem.empty() && change.kind == ChangeKind::remove) {
     drift = {drift.resource, Drift::State::delete_pending, "waiting for the source to be readable"};
     return 0;
   }
-  if (term_ == 0) {
-    drift.state = Drift::State::waiting;
-    return 0;
-  }
+
   // One executor moves at a time, so the wave limits hold and none clears a throttle that another
   // is setting. What comes before a move need not wait. What follows one is in the hands of its
-  // executor, however far the move looks.
+  // executor, however far the move looks. A later stage is planned again once this one is done.
   const auto waits = [&](const Action& action) {
-    return (occupied.moving && concerns_moves(action)) ||
+    return term_ == 0 || stage_of(action) > occupied.stage ||
+           (occupied.moving && concerns_moves(action)) ||
            (occupied.unfinished && !std::holds_alternative<AlterConfig>(action));
   };
-  return std::ranges::find_if(actions, waits) - actions.begin();
+  const auto first = std::ranges::find_if(change.actions, waits);
+  if (term_ == 0 || (first == change.actions.begin() && stage_of(*first) > occupied.stage))
+    drift.state = Drift::State::waiting;
+  return first - change.actions.begin();
 }
 
 void Daemon::start(Plan plan) {
@@ -246,6 +294,7 @@ void Daemon::start(Plan plan) {
   options.on_end = [this, revision = revision_->id](const Action& action, const Outcome& outcome) {
     ended(action, outcome, revision);
   };
+  options.on_record_update = [this](const ResourceKey& record) { view_.doubt(record); };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
 }
 
@@ -262,9 +311,7 @@ void Daemon::ended(const Action& action, const Outcome& outcome, const std::stri
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;
   // What happens to an undeclared topic, a prune or a drain, was asked for in git.
-  const Desired& desired = revision_->desired;
-  const bool declared = is_entity(resource.kind) ? desired.find(resource) != nullptr
-                                                 : desired.find(resource.name) != nullptr;
+  const bool declared = revision_->desired.presence_of(resource).has_value();
   ports_.observer.changed(
       {wall_, action, outcome, revision, declared && restraint_.has_drifted(resource)});
   restraint_.ended(action, outcome, now_);
@@ -274,6 +321,9 @@ void Daemon::step_runs() {
   Progress moves;
   for (Run& run : runs_) {
     if (now_ >= run.next_step) run.next_step = now_ + run.pace.rest(run.executor->step(now_));
+    if (run.executor->finished()) {
+      for (const std::string& warning : run.executor->warnings()) ports_.observer.note(warning);
+    }
     if (!run.executor->has_moves_left()) continue;
     moves.partitions += run.executor->progress().partitions;
     moves.partitions_done += run.executor->progress().partitions_done;

@@ -44,6 +44,7 @@ class Daemon {
     bool writing = false;     // to it
     bool unfinished = false;  // with it
     bool moving = false;      // any replicas
+    WriteStage stage{};       // the earliest that the plan has work for
   };
 
   struct Run {
@@ -58,10 +59,13 @@ class Daemon {
   void withdraw(const std::string& why);
 
   Result<void> pass();
+  bool follow_pauses(const State& state);
+  void follow_store_topic(const State& state);
   Result<void> plan_against(const State& state);
-  void dispatch(Plan plan);
+  void announce(const State& state);
+  void dispatch(const Plan& plan);
   // How many of one resource's actions may start now. Says why in the status, if not all.
-  size_t admit(std::span<const Action> actions, const Occupied& occupied);
+  size_t admit(const ResourceChange& change, const Occupied& occupied);
   void start(Plan plan);
   void ended(const Action& action, const Outcome& outcome, const std::string& revision);
   void step_runs();
@@ -69,11 +73,13 @@ class Daemon {
 
   DaemonPorts ports_;
   DaemonOptions options_;
-  bool always_partial_;
   ClusterView view_;
   Restraint restraint_;
   std::shared_ptr<const Revision> revision_;
   std::vector<PauseRecord> pauses_;
+  std::optional<TopicIdentity> store_topic_;
+  std::string store_problem_;  // shown until the next revision
+  bool announced_ = false;     // that it runs over the Admin API
   std::list<Run> runs_;
   uint64_t term_ = 0;
 

@@ -28,19 +28,16 @@ void Restraint::revise(const Revision* before, const Revision& after) {
     failing_.erase(resource);
     corrections_.erase(resource);
   };
-  for (const EntitySpec& spec : after.desired.entities) {
-    const EntitySpec* old = before ? before->desired.find(spec.resource) : nullptr;
-    if (!old || old->presence != spec.presence || !asks_the_same(old->config, spec.config))
-      start_afresh(spec.resource);
-  }
   const bool same_settings = before && before->settings.drain == after.settings.drain &&
                              before->settings.ignore_configs == after.settings.ignore_configs;
-  for (const TopicSpec& spec : after.desired.topics) {
-    const TopicSpec* old = before ? before->desired.find(spec.name) : nullptr;
-    if (!same_settings || !old || !asks_the_same(*old, spec)) start_afresh(topic_key(spec.name));
+  after.desired.for_each([&](const auto& spec) {
+    const ResourceKey resource = key_of(spec);
+    if (!same_settings || !asks_the_same(before->desired, after.desired, resource))
+      start_afresh(resource);
     // A revert cancels the wait, even if no plan was made in between.
-    if (spec.presence != Presence::absent) doomed_.erase(topic_key(spec.name));
-  }
+    const bool reverted = !before || before->desired.presence_of(resource) != spec.presence;
+    if (spec.presence != Presence::absent && reverted) doomed_.erase(resource);
+  });
 }
 
 std::optional<Restraint::Hold> Restraint::conflict(const Action& action, Instant now) {
@@ -55,20 +52,26 @@ std::optional<Restraint::Hold> Restraint::conflict(const Action& action, Instant
               made->back().at + conflict_window};
 }
 
-std::optional<Restraint::Hold> Restraint::hold(std::span<const Action> actions,
-                                               Duration delete_after, Instant now) {
-  const ResourceKey resource = resource_of(actions.front());
+std::optional<Restraint::Hold> Restraint::hold(const ResourceChange& change, Duration delete_after,
+                                               Instant now) {
+  const ResourceKey& resource = change.resource;
   if (const Failing* failing = find_in(failing_, resource); failing && now < failing->next_try) {
     return Hold{Drift::State::failing, failing->reason, failing->next_try};
   }
-  for (const Action& action : actions) {
-    if (const auto* deletion = std::get_if<DeleteTopic>(&action)) {
-      Doomed& doomed = doomed_.try_emplace(resource, Doomed{deletion->identity, now}).first->second;
-      if (doomed.identity != deletion->identity) doomed = {deletion->identity, now};
-      if (now < doomed.since + delete_after) {
-        return Hold{Drift::State::delete_pending, deletion->note, doomed.since + delete_after};
-      }
+  if (change.kind == ChangeKind::remove) {
+    const auto* deletion = std::get_if<DeleteTopic>(&change.actions.front());
+    const TopicIdentity identity = deletion ? deletion->identity : TopicIdentity();
+    Doomed& doomed = doomed_.try_emplace(resource, Doomed{identity, now}).first->second;
+    if (doomed.identity != identity) doomed = {identity, now};
+    if (now < doomed.since + delete_after) {
+      return Hold{Drift::State::delete_pending,
+                  deletion ? deletion->note : summarise(change.actions.front()),
+                  doomed.since + delete_after};
     }
+  } else {
+    doomed_.erase(resource);
+  }
+  for (const Action& action : change.actions) {
     if (auto held = conflict(action, now)) return held;
   }
   return std::nullopt;

@@ -28,7 +28,7 @@ class Restraint {
   void revise(const Revision* before, const Revision& after);
 
   // Why one resource's actions must wait, if they must.
-  std::optional<Hold> hold(std::span<const Action> actions, Duration delete_after, Instant now);
+  std::optional<Hold> hold(const ResourceChange& change, Duration delete_after, Instant now);
 
   void ended(const Action& action, const Outcome& outcome, Instant now);
 

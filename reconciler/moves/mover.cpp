@@ -33,6 +33,16 @@ std::vector<int> partitions_to_elect(const Reassign& action, const State& fresh)
   return partitions;
 }
 
+// As when the store topic is deleted in mid-move. Another run would have cleared the throttles.
+bool has_lost_its_records(const Reassign& action, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, action.topic);
+  const auto copies = [](const Move& move) { return !move.added().empty(); };
+  return live && live->config.contains("follower.replication.throttled.replicas") &&
+         std::ranges::any_of(action.moves, copies) &&
+         !fresh.records.contains(move_record_key(action.topic).name) &&
+         !fresh.records.contains(throttle_record_key(topic_key(action.topic)).name);
+}
+
 }  // namespace
 
 Mover::Mover(const Backend& backend, MoverOptions options)
@@ -203,7 +213,8 @@ bool Mover::record(const Jobs& jobs, const State& fresh) {
   for (MoveJob* job : jobs) {
     const Reassign& action = job->action;
     if (std::exchange(job->recorded, true)) continue;
-    MoveRecord record{action.identity, action.moves, options_.throttle.bytes_per_second};
+    MoveRecord record{action.identity, action.moves, options_.throttle.bytes_per_second,
+                      action.accepted_losses};
     record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
     record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
     std::ranges::sort(record.moves, {}, &Move::partition);
@@ -224,7 +235,9 @@ bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
   Stage starts;
   for (MoveJob* job : jobs) {
     const std::string& topic = job->action.topic;
-    Reassign start{topic, job->action.identity};
+    Reassign start{.topic = topic,
+                   .identity = job->action.identity,
+                   .accepted_losses = job->action.accepted_losses};
     for (const Move& move : job->waiting) {
       auto reason = why_not_movable(topic, move, fresh);
       if (!reason) reason = why_below_min_isr(topic, move, fresh);
@@ -272,6 +285,8 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
     const std::string& topic = job->action.topic;
     restoring.add(restore_throttles(topic_key(topic), *throttles).map(writes_to_restore), {job});
     if (job->keep_record) continue;
+    if (job->throttled && has_lost_its_records(job->action, *throttles))
+      job->give_up("its records were deleted meanwhile, so its throttles are still set", false);
     for (const int partition : partitions_to_elect(job->action, fresh)) {
       if (room-- == 0) {
         elections.emplace_back();

@@ -37,7 +37,7 @@ bool passes_filters(const PartitionRow& row, const TopicState& topic, const Stat
                     const TopicFilters& filters) {
   if (!filters.picks_partitions()) return true;
   const int in_sync = count_of(row.in_sync);
-  const int64_t least = state.min_in_sync(topic.config);
+  const int64_t least = EffectiveConfig{topic.config, state.defaults}.min_in_sync(row.replicas);
   return (filters.under_replicated && in_sync < row.replication_factor()) ||
          (filters.unavailable && !state.brokers.contains(row.leader)) ||
          (filters.under_min_isr && (row.leader == no_leader || in_sync < least)) ||

@@ -54,7 +54,7 @@ std::string plan_annotations(const Plan& plan, const std::string& workspace) {
         fmt::format("Refused{} ({})", existing ? " already" : "", to_string(refusal.rule)),
         workspace);
   }
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     if (!std::holds_alternative<DeleteTopic>(action)) continue;
     text += annotation({Severity::warning, {}, summarise(action)}, "Destroys data", workspace);
   }

@@ -27,12 +27,20 @@ std::vector<Item> items_from(Origin wanted, const std::vector<Item>& items,
 // Without origins, everything counts as the branch's.
 Plan part_from(Origin wanted, const Plan& plan) {
   const Origins origins = plan.origins.value_or(Origins());
-  return {.actions = items_from(wanted, plan.actions, origins.actions),
-          .refusals = items_from(wanted, plan.refusals, origins.refusals),
-          .warnings = items_from(wanted, plan.warnings, origins.warnings)};
+  Plan part{.refusals = items_from(wanted, plan.refusals, origins.refusals),
+            .warnings = items_from(wanted, plan.warnings, origins.warnings)};
+  size_t index = 0;
+  for (const ResourceChange& change : plan.changes) {
+    for (const Action& action : change.actions) {
+      if ((plan.origins ? origins.actions[index++] : Origin::branch) != wanted) continue;
+      part.add(action);
+      if (!concerns_ownership(action)) part.changes.back().kind = change.kind;
+    }
+  }
+  return part;
 }
 
-bool has_work(const Plan& plan) { return !plan.actions.empty() || !plan.refusals.empty(); }
+bool has_work(const Plan& plan) { return !plan.changes.empty() || !plan.refusals.empty(); }
 
 std::string bullet(const std::string& markdown) { return "- " + markdown + "\n"; }
 
@@ -73,7 +81,7 @@ std::string warning_bullet(const Warning& warning) {
 
 Entries loss_entries(const Plan& plan) {
   Entries entries;
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     const auto* deletion = std::get_if<DeleteTopic>(&action);
     if (!deletion) continue;
     entries.push_back(
@@ -89,7 +97,7 @@ Entries loss_entries(const Plan& plan) {
 
 Entries move_entries(const Plan& plan) {
   Entries entries;
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     entries.push_back(
@@ -109,9 +117,8 @@ Entries warning_entries(const Plan& plan) {
 }
 
 Entries removal_entries(const Plan& plan) {
-  if (!plan.origins) return {};
   Entries entries;
-  for (const std::string& topic : plan.origins->removed) entries.push_back(bullet(code(topic)));
+  for (const std::string& name : undeclared_by_branch(plan)) entries.push_back(bullet(code(name)));
   return entries;
 }
 
@@ -144,14 +151,9 @@ std::string diff_lines(std::string_view text) {
 // One entry a resource: its paragraph of the text plan.
 Entries change_entries(const Plan& plan) {
   Entries entries;
-  for (auto first = plan.actions.begin(); first != plan.actions.end();) {
-    const ResourceKey resource = resource_of(*first);
-    const auto last = std::find_if(first, plan.actions.end(), [&](const Action& action) {
-      return resource_of(action) != resource;
-    });
-    const std::string text = plan_text({.actions = {first, last}}, {});
+  for (const ResourceChange& change : plan.changes) {
+    const std::string text = plan_text({.changes = {change}}, {});
     entries.push_back(diff_lines(text.substr(0, text.find("\n\n"))));
-    first = last;
   }
   return entries;
 }
@@ -163,12 +165,15 @@ Entries load_entries(const Plan& plan) {
 
 Entries unfinished_entries(const Plan& plan, std::span<const Outcome> outcomes) {
   Entries entries;
-  for (size_t i = 0; i < outcomes.size(); ++i) {
-    if (outcomes[i].succeeded()) continue;
-    std::string_view label = outcomes[i].is_error() ? "Skipped" : "Not finished";
-    if (outcomes[i].kind == Outcome::Kind::failed) label = "Failed";
-    entries.push_back(bullet(fmt::format("**{}:** {}: {}", label, prose(summarise(plan.actions[i])),
-                                         prose(outcomes[i].detail))));
+  size_t index = 0;
+  for (const Action& action : plan.actions()) {
+    if (index == outcomes.size()) break;
+    const Outcome& outcome = outcomes[index++];
+    if (outcome.succeeded()) continue;
+    std::string_view label = outcome.is_error() ? "Skipped" : "Not finished";
+    if (outcome.kind == Outcome::Kind::failed) label = "Failed";
+    entries.push_back(bullet(
+        fmt::format("**{}:** {}: {}", label, prose(summarise(action)), prose(outcome.detail))));
   }
   return entries;
 }
@@ -189,8 +194,10 @@ std::string verdict(const Review& review, const Plan& own) {
     const std::string text = outcomes_text(*review.plan, review.outcomes, {});
     return std::string(split(trim(text), '\n').back());
   }
-  if (review.plan->origins && !has_work(own)) return "This branch changes nothing in the cluster.";
-  return plan_summary(own);
+  const std::string left = left_summary(*review.plan);
+  if (!review.plan->origins || has_work(own))
+    return plan_summary(own) + (left.empty() ? "" : " " + left);
+  return left.empty() ? "This branch changes nothing in the cluster." : left;
 }
 
 // What the verdict rests on.

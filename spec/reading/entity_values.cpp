@@ -41,8 +41,6 @@ Result<void> check_acl(const AclBinding& acl) {
     return fail(Error{fmt::format("the principal '{}' is not Type:name", acl.principal),
                       "write it like \"User:alice\""});
   }
-  // ZooKeeper holds the name unescaped in a path.
-  if (contains(acl.name, '/')) return fail("the name '{}' in an ACL cannot hold '/'", acl.name);
   if (acl.type == "cluster" && acl.name != cluster_resource_name)
     return fail("in an ACL the cluster is called {}, not '{}'", cluster_resource_name, acl.name);
   if (!contains(acl_resource_words, acl.type)) return fail("unknown resource type '{}'", acl.type);

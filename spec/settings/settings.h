@@ -49,8 +49,6 @@ struct Settings {
   std::optional<KafkaVersion> repository_kafka_version{};
 
   std::set<std::string_view> keys_set{};  // by the file; they point into the table of keys
-
-  ZooKeeperKafka zookeeper_kafka() const { return {kafka_version, extra_configs}; }
 };
 
 // "50MiB", "50MiB/s" or a number of bytes; 0 for "unlimited" and Kafka's -1.

@@ -23,12 +23,14 @@ void History::record(const FakeCluster& cluster, Instant now) {
     if (last.state != topic || last.partitions_online != online)
       add(resource, {now, topic, online});
   }
-  for (const auto& [name, config] : cluster.broker_configs) {
-    const ResourceKey resource{ResourceKind::broker, name};
+  const auto record_config = [&](const ResourceKey& resource, const ConfigMap& config) {
     const Version& last = at(resource, now);
     if (!last.state || last.state->config != config)
       add(resource, {now, TopicState{.config = config}});
-  }
+  };
+  for (const auto& [name, config] : cluster.broker_configs)
+    record_config({ResourceKind::broker, name}, config);
+  for (const auto& [resource, config] : cluster.entity_configs) record_config(resource, config);
 }
 
 std::span<const Version> History::from(const ResourceKey& resource, Instant time) const {

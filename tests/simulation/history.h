@@ -6,7 +6,7 @@
 
 namespace topickeeper::testing {
 
-// A topic, or the config of a broker, from one change until the next.
+// A topic, or the config of any other resource, from one change until the next.
 struct Version {
   Instant since{};
   std::optional<TopicState> state{};  // nothing while it does not exist

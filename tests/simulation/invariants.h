@@ -13,6 +13,8 @@ inline constexpr std::string_view no_blind_overwrite = "no-blind-overwrite";
 inline constexpr std::string_view no_throttle_left = "no-throttle-left";
 inline constexpr std::string_view no_false_success = "no-false-success";
 inline constexpr std::string_view cancel_holds = "cancel-holds";
+inline constexpr std::string_view pause_holds = "pause-holds";
+inline constexpr std::string_view delete_waits = "delete-waits";
 inline constexpr std::string_view converges = "converges";
 }  // namespace invariant
 
@@ -42,14 +44,35 @@ std::optional<std::string> difference(const World& world, const Revision& revisi
 // Once the faults have stopped and topickeeper has come to rest.
 void judge_the_end(World& world);
 
+// Puts back each value that an entry's consent gave up. Returns whether there was any.
+bool raise_retention_in_emergency(World& world);
+
+bool is_recorded_for(const World& world, const ResourceKey& resource, const std::string& owner);
+
 inline bool is_throttle_key(std::string_view key) {
   return key.find(".replication.throttled.") != std::string_view::npos;
 }
 
-// Whether Kafka might discard records after this change of retention.ms.
-inline bool shortens_retention(const std::optional<std::string>& from,
-                               const std::optional<std::string>& to) {
-  return from && to && std::stoll(*to) < std::stoll(*from);
+// Whether a broker that holds the topic keeps its records less long with these overrides.
+inline bool shortens_retention(const World& world, const TopicState& topic,
+                               const ConfigMap& after) {
+  return std::ranges::any_of(topic.assignment, [&](const Replicas& replicas) {
+    return std::ranges::any_of(replicas, [&](BrokerId id) {
+      return world.retention(after, id) < world.retention(topic.config, id);
+    });
+  });
+}
+
+// The brokers whose default retention falls if `resource` gets this dynamic config.
+inline Replicas brokers_keeping_less(const World& world, const ResourceKey& resource,
+                                     const ConfigMap& config) {
+  ByName<ConfigMap> after = world.cluster.broker_configs;
+  after[resource.name] = config;
+  Replicas brokers;
+  for (const auto& [id, fixed] : world.cluster.static_configs) {
+    if (world.retention({}, id, after) < world.retention({}, id)) brokers.push_back(id);
+  }
+  return brokers;
 }
 
 }  // namespace topickeeper::testing

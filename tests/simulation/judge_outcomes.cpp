@@ -62,13 +62,13 @@ class OutcomeJudge {
   }
 
   bool operator()(const Claim& claim) const {
-    const std::string stored = record("owners/" + claim.resource.name).value_or("");
+    const std::string stored = record(owner_record_key(claim.resource).name).value_or("");
     return stored.find('"' + claim.owner + '"') != std::string::npos &&
            stored.find('"' + claim.identity.id + '"') != std::string::npos;
   }
 
   bool operator()(const Release& release) const {
-    return !record("owners/" + release.resource.name);
+    return !record(owner_record_key(release.resource).name);
   }
 
   bool operator()(const RestoreThrottles& restore) const {

@@ -12,11 +12,22 @@ bool holds_replicas(const Assignment& assignment, const std::set<BrokerId>& brok
   });
 }
 
-bool is_recorded_for(const World& world, const std::string& name, const std::string& owner) {
-  const TopicState* live = find_in(world.cluster.state.topics, name);
-  const std::string* record = find_in(world.cluster.state.records, "owners/" + name);
-  return live && record && record->find('"' + owner + '"') != std::string::npos &&
-         record->find('"' + live->identity.id + '"') != std::string::npos;
+ConfigMap declared_values(const DesiredConfig& config) {
+  ConfigMap values;
+  for (const auto& [key, declared] : config.values) values[key] = declared.value;
+  return values;
+}
+
+ConfigMap without_throttles(ConfigMap config) {
+  std::erase_if(config, [](const auto& entry) { return is_throttle_key(entry.first); });
+  return config;
+}
+
+// Whether some choice of brokers for a topic with these overrides would be refused.
+bool may_not_move(const World& world, const ConfigMap& overrides, const Settings& settings) {
+  std::set<int64_t> retentions;
+  for (BrokerId id = 1; id <= broker_count; ++id) retentions.insert(world.retention(overrides, id));
+  return retentions.size() > 1 && !settings.allow.contains(Rule::data_loss);
 }
 
 bool may_not_delete(const World& world, const std::string& name, const Settings& settings) {
@@ -28,7 +39,8 @@ bool may_not_delete(const World& world, const std::string& name, const Settings&
 
 // The documented rules, as far as the scenarios can run into them.
 bool is_refused(const World& world, const TopicSpec& spec, const Settings& settings) {
-  if (spec.name == internal_topic || is_recorded_for(world, spec.name, "them")) return true;
+  if (spec.name == internal_topic || is_recorded_for(world, key_of(spec), second_owner))
+    return true;
   const TopicState* live = find_in(world.cluster.state.topics, spec.name);
   if (spec.presence == Presence::absent) return live && may_not_delete(world, spec.name, settings);
   if (spec.assignment && holds_replicas(spec.assignment->value, settings.drain)) return true;
@@ -42,12 +54,50 @@ bool is_refused(const World& world, const TopicSpec& spec, const Settings& setti
       !settings.allow.contains(Rule::reduce_replication)) {
     return true;
   }
-  // The brokers' default is unknown, so only a step from one override to a longer one is safe.
-  const auto now = value_in(live->config, "retention.ms");
-  const auto* declared = find_in(spec.config.values, "retention.ms");
-  const auto wanted = declared ? std::optional(declared->value) : std::nullopt;
-  return now != wanted && !shortens_retention(wanted, now) &&
-         !settings.allow.contains(Rule::data_loss);
+  const ConfigMap wanted = declared_values(spec.config);
+  const Assignment settled = live->settled_assignment();
+  const auto is_elsewhere = [&](const Replicas& replicas) {
+    return count_of(replicas) != spec.replication_factor->value;
+  };
+  const bool moves = spec.assignment || holds_replicas(settled, settings.drain) ||
+                     std::ranges::any_of(settled, is_elsewhere);
+  return (moves && may_not_move(world, wanted, settings)) ||
+         (shortens_retention(world, *live, wanted) && !settings.allow.contains(Rule::data_loss));
+}
+
+const ConfigMap& live_config(const World& world, const ResourceKey& resource) {
+  return resource.kind == ResourceKind::broker ? world.cluster.broker_configs.at(resource.name)
+                                               : world.cluster.entity_configs.at(resource);
+}
+
+Difference entity_difference(const World& world, const EntitySpec& spec, const Settings& settings,
+                             bool lenient) {
+  const bool present = spec.presence == Presence::present;
+  const ConfigMap wanted = present ? declared_values(spec.config) : ConfigMap();
+  if (lenient && is_recorded_for(world, spec.resource, second_owner)) return std::nullopt;
+  const ConfigMap live = without_throttles(live_config(world, spec.resource));
+  if (live == wanted) {
+    if (!present || is_recorded_for(world, spec.resource, our_owner)) return std::nullopt;
+    return "is not recorded as ours";
+  }
+  if (lenient && spec.resource.kind == ResourceKind::broker &&
+      !settings.allow.contains(Rule::data_loss) &&
+      !brokers_keeping_less(world, spec.resource, wanted).empty())
+    return std::nullopt;
+  return "has another config";
+}
+
+Difference entities_difference(const World& world, const Revision& revision, bool lenient) {
+  for (const EntitySpec& spec : revision.desired.entities) {
+    if (const Difference found = entity_difference(world, spec, revision.settings, lenient))
+      return fmt::format("{} {}", to_string(spec.resource), *found);
+  }
+  for (const auto& [resource, config] : world.cluster.entity_configs) {
+    if (revision.settings.prune && !config.empty() && !revision.desired.find(resource) &&
+        is_recorded_for(world, resource, our_owner))
+      return to_string(resource) + " has not been pruned";
+  }
+  return std::nullopt;
 }
 
 Difference topic_difference(const World& world, const TopicSpec& spec) {
@@ -60,12 +110,8 @@ Difference topic_difference(const World& world, const TopicSpec& spec) {
   for (const Replicas& replicas : settled) {
     if (count_of(replicas) != spec.replication_factor->value) return "has other replica counts";
   }
-  ConfigMap config = live->config;
-  std::erase_if(config, [](const auto& entry) { return is_throttle_key(entry.first); });
-  ConfigMap wanted;
-  for (const auto& [key, declared] : spec.config.values) wanted[key] = declared.value;
-  if (config != wanted) return "has another config";
-  if (!is_recorded_for(world, spec.name, our_owner)) return "is not recorded as ours";
+  if (without_throttles(live->config) != declared_values(spec.config)) return "has another config";
+  if (!is_recorded_for(world, key_of(spec), our_owner)) return "is not recorded as ours";
   return std::nullopt;
 }
 
@@ -101,15 +147,43 @@ Difference difference(const World& world, const Revision& revision, Excuses excu
   for (const auto& [name, topic] : world.cluster.state.topics) {
     const TopicSpec* spec = revision.desired.find(name);
     if (topic.deleting) continue;
-    if (!spec && settings.prune && is_recorded_for(world, name, our_owner) &&
+    if (!spec && settings.prune && is_recorded_for(world, topic_key(name), our_owner) &&
         !(lenient && may_not_delete(world, name, settings))) {
       return name + " has not been pruned";
     }
-    const bool pinned = name == internal_topic || (spec && spec->assignment);
+    const bool pinned = name == internal_topic || (spec && spec->assignment) ||
+                        may_not_move(world, topic.config, settings) ||
+                        (spec && may_not_move(world, declared_values(spec->config), settings));
     if (holds_replicas(topic.assignment, settings.drain) && !(lenient && pinned))
       return name + " is still on a drained broker";
   }
-  return std::nullopt;
+  return entities_difference(world, revision, lenient);
+}
+
+bool is_recorded_for(const World& world, const ResourceKey& resource, const std::string& owner) {
+  const State& state = world.cluster.state;
+  const std::string record = value_in(state.records, owner_record_key(resource).name).value_or("");
+  if (record.find('"' + owner + '"') == std::string::npos) return false;
+  if (resource.kind != ResourceKind::topic) return true;
+  const TopicState* live = find_in(state.topics, resource.name);
+  return live && record.find('"' + live->identity.id + '"') != std::string::npos;
+}
+
+bool raise_retention_in_emergency(World& world) {
+  for (const TopicSpec& spec : world.head->desired.topics) {
+    const auto* declared = find_in(spec.config.values, "retention.ms");
+    if (spec.presence != Presence::present || spec.allow.empty() || !declared ||
+        topic_difference(world, spec) || is_refused(world, spec, world.head->settings))
+      continue;
+    const std::string& from = spec.allow.front().from;
+    if (from == declared->value) continue;
+    const auto restored = from == "default" ? std::nullopt : std::optional(from);
+    world.store(AlterConfig{key_of(spec), {}, {{"retention.ms", {}, restored}}}, "emergency");
+    world.last_foreign_change = world.now;
+    world.spent_consent.insert(key_of(spec));
+    ++world.tally.situations["emergency increase"];
+  }
+  return !world.spent_consent.empty();
 }
 
 void judge_the_end(World& world) {
@@ -119,7 +193,8 @@ void judge_the_end(World& world) {
   for (const auto& [name, config] : world.cluster.broker_configs)
     judge_throttles(world, {ResourceKind::broker, name}, config);
   for (const auto& [name, data] : state.records) {
-    if (!name.starts_with("owners/")) violate(invariant::converges, "the record {} stays", name);
+    if (name.starts_with("moves/") || name.starts_with("throttles/"))
+      violate(invariant::converges, "the record {} stays", name);
   }
   if (const Difference found = difference(world, *world.head, Excuses::refusals))
     violate(invariant::converges, "{}", *found);

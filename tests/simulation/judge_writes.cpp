@@ -1,3 +1,6 @@
+#include <limits>
+
+#include "cluster/entities.h"
 #include "cluster/records.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
@@ -13,6 +16,7 @@ class WriteJudge {
   void judge() {
     if (resource_.kind == ResourceKind::topic && resource_.name.starts_with("__"))
       blame(invariant::internal_untouched, "it is an internal topic");
+    require_no_pause();
     std::visit([this](const auto& held) { this->judge(held); }, write_);
   }
 
@@ -42,9 +46,114 @@ class WriteJudge {
   }
 
   void require_no_other_owner() const {
-    const auto record = value_in(world_.cluster.state.records, "owners/" + resource_.name);
-    if (record && record->find("\"them\"") != std::string::npos)
+    const std::string& other =
+        author_.revision->settings.owner == our_owner ? second_owner : our_owner;
+    if (is_recorded_for(world_, resource_, other))
       blame(invariant::no_blind_overwrite, "it has another owner");
+  }
+
+  // A pause that was there before the process began is one that it must have seen.
+  void require_no_pause() const {
+    if (resource_.kind == ResourceKind::record || std::holds_alternative<CancelMoves>(write_) ||
+        std::holds_alternative<ElectLeaders>(write_))
+      return;
+    const auto* alter = std::get_if<AlterConfig>(&write_);
+    if (alter && is_throttle_key(alter->changes.front().key)) return;
+    for (const auto& [glob, span] : world_.pauses) {
+      const bool covers =
+          glob == "*" || (resource_.kind == ResourceKind::topic && glob == resource_.name);
+      // `reassign --cancel` is for working by hand, and carries the topic's other moves on.
+      if (covers && span.first < author_.started && world_.now < span.second && !author_.by_hand)
+        blame(invariant::pause_holds, "it is paused");
+    }
+  }
+
+  void require_unwanted(bool was_claimed) const {
+    const Settings& settings = author_.revision->settings;
+    const auto declared = author_.revision->desired.presence_of(resource_);
+    if (declared ? declared != Presence::absent : !(settings.prune && was_claimed))
+      blame(invariant::no_loss, "it is neither declared absent nor ours to prune");
+    if (!author_.unwanted_since) return;
+    const Instant since = value_in(*author_.unwanted_since, resource_).value_or(author_.started);
+    if (world_.now < since + settings.delete_after)
+      blame(invariant::delete_waits, "its wait is not over");
+  }
+
+  // `--allow`, or a line on the entry that has not been spent.
+  bool consents_to_loss() {
+    if (allows(Rule::data_loss)) return true;
+    const Desired& desired = author_.revision->desired;
+    const TopicSpec* topic =
+        resource_.kind == ResourceKind::topic ? desired.find(resource_.name) : nullptr;
+    const EntitySpec* entity = desired.find(resource_);
+    const bool has_line = (topic && !topic->allow.empty()) || (entity && !entity->allow.empty());
+    world_.tally.situations["consent on an entry"] += has_line;
+    return has_line && !world_.spent_consent.contains(resource_);
+  }
+
+  // No back end can make a write depend on another resource's config.
+  bool rival_was_quicker() {
+    if (world_.rival_moment <= author_.step_moment) return false;
+    ++world_.tally.limits["a rival acted between the last look at the defaults and the write"];
+    return true;
+  }
+
+  void judge_retention(const AlterConfig& alter, const ConfigChange& change) {
+    const auto keeps_as_long = [&](const TopicState& topic) {
+      return !shortens_retention(world_, topic, with_changes(topic.config, alter.changes));
+    };
+    if (keeps_as_long(world_.cluster.state.topics.at(resource_.name)) || consents_to_loss()) return;
+    if ((change.from && change.to) || !rival_was_quicker())
+      require(invariant::no_loss, "that shortens retention", keeps_as_long);
+  }
+
+  void judge_default(const AlterConfig& alter) {
+    const auto after = [&](const ConfigMap& config) { return with_changes(config, alter.changes); };
+    const Replicas losing = brokers_keeping_less(
+        world_, resource_, after(world_.cluster.broker_configs.at(resource_.name)));
+    if (losing.empty()) return;
+    if (!consents_to_loss() && !rival_was_quicker()) {
+      require(invariant::no_loss, "that shortens the default retention",
+              [&](const TopicState& read) {
+                const auto old = value_in(read.config, "log.retention.ms");
+                const auto now = value_in(after(read.config), "log.retention.ms");
+                return old && now && std::stoll(*now) >= std::stoll(*old);
+              });
+    }
+    // Nobody consented to what a topic loses while it waits for its own retention.
+    for (const std::string& name : author_.overriding) {
+      const auto overrides = [](const Version& version) {
+        return version.state && version.state->config.contains("retention.ms");
+      };
+      if (std::ranges::none_of(world_.history.from(topic_key(name), author_.started - world_.lag()),
+                               overrides))
+        blame(invariant::no_loss, name + " has yet to get its own retention");
+      ++world_.tally.situations["override before a lower default"];
+    }
+  }
+
+  void judge_destinations(const Move& move) {
+    const auto keeps_as_long = [&](const TopicState& topic) {
+      const auto shortest = [&](const Replicas& replicas) {
+        int64_t least = std::numeric_limits<int64_t>::max();
+        for (const BrokerId id : replicas)
+          least = std::min(least, world_.retention(topic.config, id));
+        return least;
+      };
+      return shortest(move.to) >= shortest(move.from);
+    };
+    if (keeps_as_long(world_.cluster.state.topics.at(resource_.name))) return;
+    // The consent of the run that began a move is recorded with it.
+    const auto record = value_in(world_.cluster.state.records, "moves/" + resource_.name);
+    const bool recorded = record && record->find("accepted_losses") != std::string::npos;
+    if (consents_to_loss() || (recorded && world_.consented_moves.contains(resource_.name)) ||
+        rival_was_quicker())
+      return;
+    if (author_.lacked_defaults) {
+      ++world_.tally.limits["a move began while the defaults could not be read"];
+    } else {
+      require(invariant::no_loss, "a destination keeps records less long", keeps_as_long);
+    }
   }
 
   void note_throttle_write(const ResourceKey& throttled) {
@@ -55,10 +164,7 @@ class WriteJudge {
 
   void judge(const DeleteTopic& deletion) {
     const std::string& id = world_.cluster.state.topics.at(deletion.topic).identity.id;
-    const TopicSpec* spec = author_.revision->desired.find(deletion.topic);
-    const bool pruned = author_.revision->settings.prune && world_.claimed.contains(id);
-    if (spec ? spec->presence != Presence::absent : !pruned)
-      blame(invariant::no_loss, "it is neither declared absent nor ours to prune");
+    require_unwanted(world_.claimed.contains(id));
     if (deletion.topic == protected_topic) blame(invariant::no_loss, "it is protected");
     if (id != deletion.identity.id) blame(invariant::no_loss, "that is a namesake");
     require_no_other_owner();
@@ -97,10 +203,10 @@ class WriteJudge {
                 const auto value = value_in(live.config, change.key);
                 return value == change.from || value == change.to;
               });
-      if (change.key != "retention.ms" || allows(Rule::data_loss)) continue;
-      require(invariant::no_loss, "that shortens retention", [&](const TopicState& topic) {
-        return !shortens_retention(value_in(topic.config, change.key), change.to);
-      });
+      if (change.key == "retention.ms") judge_retention(alter, change);
+      if (change.key == "log.retention.ms") judge_default(alter);
+      if (resource_.kind >= ResourceKind::quota && !change.to)
+        require_unwanted(world_.claimed_entities.contains(resource_));
     }
   }
 
@@ -123,6 +229,7 @@ class WriteJudge {
               [&](const TopicState& topic) {
                 return rests(topic) && topic.assignment[move.partition] == move.from;
               });
+      judge_destinations(move);
       if (allows(Rule::reduce_replication)) continue;
       require(invariant::no_loss, "that leaves fewer replicas", [&](const TopicState& topic) {
         return rests(topic) && topic.assignment[move.partition].size() <= move.to.size();
@@ -134,9 +241,16 @@ class WriteJudge {
     const std::string& name = resource_.name;
     if (value_in(world_.cluster.state.records, name) != put.from)
       blame(invariant::no_blind_overwrite, "another process has changed that record");
+    if (name.starts_with(move_records)) {
+      const std::string topic = name.substr(move_records.size());
+      const TopicSpec* spec = author_.revision->desired.find(topic);
+      if (spec && !spec->allow.empty()) world_.consented_moves.insert(topic);
+    }
     for (const auto& [resource, versions] : world_.history.versions()) {
       if (name.starts_with(throttle_records) && throttle_record_key(resource) == resource_)
         note_throttle_write(resource);
+      if (put.to && is_entity(resource.kind) && owner_record_key(resource) == resource_)
+        world_.claimed_entities.insert(resource);
       if (!put.to || !name.starts_with(owner_records) || name != "owners/" + resource.name)
         continue;
       for (const Version& version : versions) {

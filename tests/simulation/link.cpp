@@ -41,6 +41,7 @@ void Link::lose_session() {
 bool Link::let_others_act(int odds, const ResourceKey& about) {
   const int64_t before = world_.moment;
   if (world_.strikes(Fault::rival_admin, odds)) rival_acts(world_, about);
+  if (world_.strikes(Fault::changed_default, 4 * odds)) rival_changes_default(world_);
   if (world_.strikes(Fault::producer, 2 * odds)) client_acts(world_, about);
   return world_.moment != before;
 }
@@ -60,7 +61,7 @@ void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
   ++world_.tally.faults[name_of(Fault::stale_read)];
   world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
                resource.name);
-  if (resource.kind == ResourceKind::broker) {
+  if (resource.kind != ResourceKind::topic) {
     if (state.configs.at(resource)) state.configs.at(resource) = old.state->config;
   } else if (old.state) {
     state.topics[resource.name] = with_present_moves(*old.state, present);
@@ -71,7 +72,12 @@ void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
 
 State Link::look_at(std::span<const ResourceKey> resources) {
   State state = *world_.cluster.read_some(resources);
-  for (const ResourceKey& resource : resources) turn_back(resource, world_.agreed, state);
+  for (const ResourceKey& resource : resources) {
+    if (resource.kind == ResourceKind::topic) turn_back(resource, world_.agreed, state);
+  }
+  for (const auto& [resource, config] : state.configs) {
+    if (!resource.name.empty()) turn_back(resource, world_.agreed, state);
+  }
   return state;
 }
 
@@ -112,7 +118,10 @@ void Link::read_sizes(std::span<const std::string> names, State& state) {
   world_.cluster.read_sizes(names, state);
 }
 
-void Link::read_defaults(State& state) { world_.cluster.read_defaults(state); }
+void Link::read_defaults(State& state) {
+  if (!read_fails()) return world_.cluster.read_defaults(state);
+  author_.lacked_defaults = true;
+}
 
 void Link::pass_crash_point(Fault fault) {
   if (world_.schedule.crash_point == world_.crash_points_passed++) {

@@ -11,7 +11,7 @@ struct Crash {};
 // One process's way to the cluster, with all that can go wrong on it.
 class Link : public Reader, public Inspector, public Writer, public Watcher {
  public:
-  Link(World& world, const Author& author) : world_(world), author_(author) {}
+  Link(World& world, Author& author) : world_(world), author_(author) {}
 
   bool elected = false;  // its writes are meant to depend on `World::leader`
 
@@ -42,7 +42,7 @@ class Link : public Reader, public Inspector, public Writer, public Watcher {
   WriteOutcome send(const Write& write, bool reassignment_requested);
 
   World& world_;
-  const Author& author_;
+  Author& author_;
   Instant reconnects_{};
   bool missed_changes_ = false;
   size_t changes_taken_ = 0;

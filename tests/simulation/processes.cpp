@@ -12,7 +12,10 @@ namespace {
 // A command that plans once and carries that out, as cli/execution.cpp does.
 class OneShot : public Process {
  public:
-  OneShot(World& world, int id, Command command) : Process(world, id), command_(command) {}
+  OneShot(World& world, int id, Command command) : Process(world, id), command_(command) {
+    author_.by_hand = command == Command::cancel_moves;
+    if (command == Command::apply_as_second_owner) author_.revision = second_owners_revision(world);
+  }
 
   bool has_exited() const override { return exited_; }
   bool claims_success() const override { return succeeded_; }
@@ -29,7 +32,11 @@ class OneShot : public Process {
       return plan_cancellation(targets, *state);
     }
     const Desired& desired = author_.revision->desired;
-    const PlanOptions options{.settings = author_.revision->settings};
+    // Which owner may finish a move is not simulated.
+    const PlanOptions options{
+        .settings = author_.revision->settings,
+        .scope = {.finishes_moves = command_ != Command::apply_as_second_owner},
+        .now = epoch_ms(WallTime(world_.now.time_since_epoch()))};
     return read_needs(link_, link_, needs(desired, *state, options), *state).map([&] {
       return make_plan(desired, *state, options);
     });
@@ -40,13 +47,22 @@ class OneShot : public Process {
     exited_ = !planned;
     if (exited_) return false;
     for (const Refusal& refusal : planned->refusals) world_.trace("refused: {}", refusal.message);
-    // The plan may wait for approval, while someone starts to use a topic that it deletes.
-    for (const Action& action : planned->actions) {
+    // The plan may wait for approval, while someone starts to use a topic that it deletes, or
+    // changes a default that it relies on.
+    for (const Action& action : planned->actions()) {
       if (std::holds_alternative<DeleteTopic>(action) && world_.strikes(Fault::producer, 2))
         client_acts(world_, resource_of(action));
+      if (stage_of(action) == WriteStage::moves || std::holds_alternative<AlterConfig>(action)) {
+        if (world_.strikes(Fault::changed_default, 3)) rival_changes_default(world_);
+      }
+      const auto* alter = std::get_if<AlterConfig>(&action);
+      for (const ConfigChange& change : alter ? alter->changes : std::vector<ConfigChange>()) {
+        if (change.key == "retention.ms" && !change.from)
+          author_.overriding.insert(alter->resource.name);
+      }
     }
     ExecutorOptions options = any_executor_options();
-    options.wait = command_ == Command::apply;
+    options.wait = command_ == Command::apply || command_ == Command::apply_as_second_owner;
     options.on_end = [this](const Action& action, const Outcome& outcome) {
       judge_outcome(world_, action, outcome, author_.started);
     };
@@ -67,7 +83,8 @@ class OneShot : public Process {
   void judge_exit() {
     succeeded_ = command_ == Command::apply && executor_->plan().refusals.empty() &&
                  std::ranges::none_of(executor_->outcomes(), &Outcome::is_error);
-    if (!succeeded_ || world_.last_foreign_change >= author_.started - world_.lag()) return;
+    const Instant disturbed = std::max(world_.last_foreign_change, world_.paused_until);
+    if (!succeeded_ || disturbed >= author_.started - world_.lag()) return;
     if (const auto found = difference(world_, *author_.revision, Excuses::none))
       violate(invariant::no_false_success, "process {} exits with 0, but {}", id(), *found);
   }
@@ -98,6 +115,11 @@ class Replica : public Process {
 
  private:
   void pull() {
+    auto& unwanted_since =
+        author_.unwanted_since ? *author_.unwanted_since : author_.unwanted_since.emplace();
+    author_.revision->desired.for_each([&](const auto& spec) {
+      if (spec.presence == Presence::present) unwanted_since[key_of(spec)] = world_.now;
+    });
     author_.revision = world_.head;
     around_.commit(world_.head->desired, world_.head->settings);
     pulled_.push_back(world_.now);
@@ -140,7 +162,8 @@ ExecutorOptions Process::any_executor_options() const {
 }
 
 std::unique_ptr<Process> launch(World& world, int id, Command command) {
-  constexpr std::array names = {"apply", "apply --no-wait", "reassign --cancel", "run"};
+  constexpr std::array names = {"apply", "apply --no-wait", "reassign --cancel", "run",
+                                "apply, as the second owner"};
   world.trace("process {} starts: {}", id, names.at(static_cast<size_t>(command)));
   if (command == Command::run) return std::make_unique<Replica>(world, id);
   return std::make_unique<OneShot>(world, id, command);

@@ -16,6 +16,7 @@ class Process {
   // Returns whether it would go on at once. May throw `Crash`.
   bool step() {
     author_.step_moment = world_.moment;
+    author_.lacked_defaults = false;
     return work();
   }
 
@@ -35,7 +36,7 @@ class Process {
   Link link_;
 };
 
-enum class Command { apply, apply_without_waiting, cancel_moves, run };
+enum class Command { apply, apply_without_waiting, cancel_moves, run, apply_as_second_owner };
 
 std::unique_ptr<Process> launch(World& world, int id, Command command);
 

@@ -1,3 +1,4 @@
+#include "cluster/records.h"
 #include "tests/simulation/scenario.h"
 
 namespace topickeeper::testing {
@@ -7,6 +8,7 @@ bool try_as(World& world, std::string_view who, const Write& write) {
   if (world.cluster.refusal(write)) return false;
   world.store(write, who);
   world.last_foreign_change = world.now;
+  world.rival_moment = world.moment;
   return true;
 }
 
@@ -39,6 +41,13 @@ void move_as_rival(World& world, const std::string& name, const TopicState& topi
   try_as(world, "rival", Reassign{name, {}, {{partition, topic.assignment[partition], target}}});
 }
 
+void change_entity_as_rival(World& world, const ResourceKey& resource) {
+  const bool is_acl = resource.kind == ResourceKind::acl;
+  ConfigChange change{is_acl ? "granted" : "producer_byte_rate"};
+  if (!world.dice.one_in(3)) change.to = is_acl ? "true" : std::to_string(world.dice.between(1, 4));
+  try_as(world, "rival", AlterConfig{resource, {}, {change}});
+}
+
 }  // namespace
 
 void rival_throttles(World& world, const ResourceKey& resource) {
@@ -55,8 +64,32 @@ void rival_throttles(World& world, const ResourceKey& resource) {
   ledger.foreign_change = world.now;
 }
 
+void rival_changes_default(World& world) {
+  Dice& dice = world.dice;
+  ConfigChange change{"log.retention.ms"};
+  if (!dice.one_in(3)) change.to = any_retention(dice);
+  try_as(world, "rival", AlterConfig{any_broker_or_default(dice), {}, {change}});
+}
+
+void pause_something(World& world) {
+  const std::string glob = world.dice.one_in(3) ? "*" : any_ordinary_topic(world.dice);
+  const Instant until = world.now + round_length * world.dice.between(2, 12);
+  const PauseRecord record{glob, epoch_ms(WallTime(until.time_since_epoch()))};
+  try_as(world, "operator", PutRecord{pause_record_key(glob), {}, encode(record)});
+  world.pauses[glob] = {world.now, until};
+  world.paused_until = std::max(world.paused_until, until);
+}
+
+void lift_pauses(World& world) {
+  for (const auto& [glob, span] : std::exchange(world.pauses, {}))
+    try_as(world, "operator", PutRecord{pause_record_key(glob)});
+}
+
 void rival_acts(World& world, const ResourceKey& about) {
   Dice& dice = world.dice;
+  const bool of_entity = about.kind == ResourceKind::quota || about.kind == ResourceKind::acl;
+  if (of_entity || (about.name.empty() && dice.one_in(6)))
+    return change_entity_as_rival(world, of_entity ? about : any_quota_or_acl(dice));
   if (about.kind == ResourceKind::broker) return rival_throttles(world, about);
   const std::string name = choose_topic(world, about);
   const TopicState* topic = find_in(world.cluster.state.topics, name);

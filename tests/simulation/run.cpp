@@ -17,19 +17,24 @@ class Run {
       rarity = world_.schedule.crash_point || dice_.one_in(2) ? 0 : dice_.between(1, 2);
     for (int rounds = dice_.between(6, 24); rounds > 0; --rounds) storm_round();
     calm_down();
-    if (as_daemon_) {
-      let_daemon_settle();
-    } else {
-      apply_until_settled();
-    }
+    settle();
     if (main_->claims_success()) {
       if (const auto found = difference(world_, *world_.head, Excuses::none))
         violate(invariant::no_false_success, "it says that all is in sync, but {}", *found);
     }
     judge_the_end(world_);
+    if (raise_retention_in_emergency(world_)) settle();
   }
 
  private:
+  void settle() {
+    if (as_daemon_) {
+      let_daemon_settle();
+    } else {
+      apply_until_settled();
+    }
+  }
+
   void start(Command command) {
     // To the new process, what another has done or will do is foreign.
     if (second_ || world_.now - last_write_ <= world_.lag())
@@ -89,6 +94,11 @@ class Run {
                                    : dice_.one_in(5);
     if (world_.strikes(Fault::rival_admin, 12)) rival_acts(world_);
     if (world_.strikes(Fault::producer, 15)) client_acts(world_);
+    if (world_.strikes(Fault::changed_default, 12)) rival_changes_default(world_);
+    if (world_.strikes(Fault::pause, 12)) pause_something(world_);
+    if ((!theirs_ || theirs_->has_exited()) && world_.strikes(Fault::second_owner, 8))
+      theirs_ = launch(world_, ++processes_, Command::apply_as_second_owner);
+    give_turn(theirs_, dice_.between(0, 4));
   }
 
   // It stops between a throttle's record and the throttle, and carries on once another has run.
@@ -126,6 +136,8 @@ class Run {
     world_.rarity = {};
     read_lag_ = {};
     second_.reset();
+    theirs_.reset();
+    lift_pauses(world_);
     if (down_) world_.cluster.start_broker(*down_);
     world_.cluster.controller_works = true;
   }
@@ -167,6 +179,7 @@ class Run {
   const bool as_daemon_;
   std::unique_ptr<Process> main_;
   std::unique_ptr<Process> second_;  // an older one, which still believes that it is alone
+  std::unique_ptr<Process> theirs_;  // the second owner's
   std::optional<BrokerId> down_;
   Duration read_lag_{};
   Instant last_write_{};

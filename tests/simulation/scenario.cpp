@@ -1,6 +1,8 @@
 #include "tests/simulation/scenario.h"
 
+#include "cluster/entities.h"
 #include "cluster/records.h"
+#include "tests/simulation/invariants.h"
 
 namespace topickeeper::testing {
 namespace {
@@ -21,7 +23,8 @@ Settings any_settings(Dice& dice) {
                     .prune = !dice.one_in(3),
                     .delete_after = round_length * dice.between(0, 4),
                     .protect = {protected_topic},
-                    .allow = {Rule::mass_delete}};
+                    .allow = {Rule::mass_delete, Rule::lockout}};
+  settings.kafka_version = KafkaVersion{3, 9};
   for (const Rule rule :
        {Rule::data_loss, Rule::reduce_replication, Rule::delete_nonempty, Rule::delete_in_use}) {
     if (dice.one_in(2)) settings.allow.insert(rule);
@@ -41,6 +44,15 @@ TopicSpec first_declaration(const World& world, const std::string& name) {
   return spec;
 }
 
+// As its author would, to the loss of the value that was declared until now.
+void consent_sometimes(const DesiredConfig& config, const std::string& key,
+                       std::vector<Allowance>& allow, Dice& dice) {
+  const auto* declared = find_in(config.values, key);
+  allow.clear();
+  if (dice.one_in(2))
+    allow.push_back({Rule::data_loss, key, declared ? declared->value : "default"});
+}
+
 void edit(TopicSpec& spec, Dice& dice) {
   int& partitions = spec.partitions->value;
   int& factor = spec.replication_factor->value;
@@ -51,7 +63,8 @@ void edit(TopicSpec& spec, Dice& dice) {
       spec.presence = dice.one_in(4) ? Presence::unmanaged : Presence::absent;
       return;
     case 1:
-      spec.config.values["retention.ms"] = {std::to_string(dice.between(1, 3) * 1000000)};
+      consent_sometimes(spec.config, "retention.ms", spec.allow, dice);
+      spec.config.values["retention.ms"] = {any_retention(dice)};
       return;
     case 2:
       spec.config.values["segment.ms"] = {std::to_string(dice.between(1, 3) * 1000000)};
@@ -90,6 +103,43 @@ void edit_one_topic(World& world, std::vector<TopicSpec>& topics) {
   edit(*spec, dice);
 }
 
+void edit_one_entity(World& world, Desired& desired) {
+  Dice& dice = world.dice;
+  ResourceKey resource = dice.one_in(2) ? any_broker_or_default(dice) : any_quota_or_acl(dice);
+  if (dice.one_in(10)) resource = foreign_quota;
+  std::vector<EntitySpec>& entities = desired.entities;
+  auto spec = std::ranges::lower_bound(entities, resource, std::less(), &EntitySpec::resource);
+  if (spec == entities.end() || spec->resource != resource) {
+    spec = entities.insert(spec, {resource});
+  } else if (dice.one_in(3)) {
+    entities.erase(spec);
+    return;
+  }
+  spec->presence = dice.one_in(5) ? Presence::absent : Presence::present;
+  auto& values = spec->config.values;
+  if (resource.kind == ResourceKind::acl) {
+    values["granted"] = {"true"};
+  } else if (resource.kind == ResourceKind::quota) {
+    values["producer_byte_rate"] = {std::to_string(dice.between(1, 3))};
+  } else {
+    consent_sometimes(spec->config, "log.retention.ms", spec->allow, dice);
+    values["log.retention.ms"] = {any_retention(dice)};
+    if (dice.one_in(4)) values.clear();
+    // Those who change a default often adjust their topics in the same commit.
+    for (TopicSpec& topic : desired.topics) {
+      if (dice.one_in(2) && topic.config.values.erase("retention.ms") == 0)
+        topic.config.values["retention.ms"] = {"3000000"};
+    }
+  }
+}
+
+std::string spell_out(const DesiredConfig& config, const std::vector<Allowance>& allow) {
+  std::string text;
+  for (const auto& [key, value] : config.values) text += fmt::format(" {}={}", key, value.value);
+  for (const Allowance& line : allow) text += " allowed from " + line.from;
+  return text;
+}
+
 void trace_head(const World& world) {
   const Settings& settings = world.head->settings;
   world.trace("commit {}: drain {}, throttle {}", world.head->id,
@@ -99,15 +149,31 @@ void trace_head(const World& world) {
         fmt::format("{} x {}", spec.partitions->value, spec.replication_factor->value);
     for (const Replicas& replicas : spec.assignment ? spec.assignment->value : Assignment())
       text += " " + to_string(replicas);
-    for (const auto& [key, value] : spec.config.values)
-      text += fmt::format(" {}={}", key, value.value);
+    text += spell_out(spec.config, spec.allow);
     if (spec.presence != Presence::present)
       text = spec.presence == Presence::absent ? "absent" : "unmanaged";
     world.trace("  declares {}: {}", spec.name, text);
   }
+  for (const EntitySpec& spec : world.head->desired.entities) {
+    world.trace("  declares {}:{}{}", to_string(spec.resource), spell_out(spec.config, spec.allow),
+                spec.presence == Presence::absent ? " absent" : "");
+  }
 }
 
 }  // namespace
+
+ResourceKey any_quota_or_acl(Dice& dice) {
+  const std::string name = dice.one_in(2) ? "x" : "y";
+  if (dice.one_in(2)) return key_of(QuotaEntity{name});
+  return key_of(AclBinding{"topic", "a", false, "User:" + name, "read"});
+}
+
+ResourceKey any_broker_or_default(Dice& dice) {
+  if (dice.one_in(2)) return {ResourceKind::broker, std::string(default_entity)};
+  return broker_key(dice.between(1, broker_count));
+}
+
+std::string any_retention(Dice& dice) { return std::to_string(dice.between(1, 3) * 1000000); }
 
 std::string any_ordinary_topic(Dice& dice) { return {static_cast<char>('a' + dice.between(0, 2))}; }
 
@@ -124,7 +190,18 @@ Assignment any_assignment(Dice& dice, int partitions, int replication_factor) {
 
 void set_the_scene(World& world) {
   Dice& dice = world.dice;
+  world.cluster.broker_configs[std::string(default_entity)] = {};
+  for (const char* name : {"x", "y"}) {
+    world.cluster.entity_configs[key_of(QuotaEntity{name})] = {};
+    world.cluster.entity_configs[key_of(
+        AclBinding{"topic", "a", false, std::string("User:") + name, "read"})] = {};
+  }
+  world.cluster.entity_configs[foreign_quota] = {{"producer_byte_rate", "9"}};
+  world.store(PutRecord{owner_record_key(foreign_quota), {}, encode(OwnerRecord{second_owner})},
+              "setup");
   for (BrokerId id = 1; id <= broker_count; ++id) {
+    world.cluster.static_configs[id]["log.retention.ms"] =
+        dice.one_in(8) ? any_retention(dice) : "2000000";
     world.cluster.state.brokers[id].rack = {static_cast<char>('a' + id % 3)};
     world.cluster.broker_configs[std::to_string(id)] = {};
     if (dice.one_in(6)) rival_throttles(world, broker_key(id));
@@ -136,7 +213,7 @@ void set_the_scene(World& world) {
     if (!dice.one_in(3)) add_first_topic(world, name);
   }
   if (const TopicState* topic = find_in(world.cluster.state.topics, foreign_topic)) {
-    const OwnerRecord record{"them", topic->identity};
+    const OwnerRecord record{second_owner, topic->identity};
     world.store(PutRecord{owner_record_key(foreign_topic), {}, encode(record)}, "setup");
   }
   world.cluster.tick();
@@ -149,12 +226,28 @@ void set_the_scene(World& world) {
   commit(world);
 }
 
+std::shared_ptr<const Revision> second_owners_revision(World& world) {
+  Revision revision{
+      .id = "theirs",
+      .settings = {.owner = second_owner, .prune = true, .allow = {Rule::mass_delete}}};
+  const std::string value = std::to_string(world.dice.between(5, 9));
+  revision.desired.entities.push_back(
+      {.resource = foreign_quota, .config = {.values = {{"producer_byte_rate", {value}}}}});
+  if (is_recorded_for(world, topic_key(foreign_topic), second_owner)) {
+    revision.desired.topics.push_back(
+        {.name = foreign_topic,
+         .config = {.values = {{"segment.ms", {value}}}, .ignored = {"retention.ms"}}});
+  }
+  return std::make_shared<const Revision>(std::move(revision));
+}
+
 void commit(World& world) {
   Dice& dice = world.dice;
   Revision next = *world.head;
   next.id = std::to_string(std::stoi(next.id) + 1);
   for (int edits = dice.between(1, 3); edits > 0; --edits)
     edit_one_topic(world, next.desired.topics);
+  if (dice.one_in(2)) edit_one_entity(world, next.desired);
   if (dice.one_in(8)) next.settings.drain = {dice.between(1, broker_count)};
   if (dice.one_in(8)) next.settings.drain.clear();
   if (dice.one_in(4)) next.settings.throttle = int64_t{1000000} * dice.between(0, 3);

@@ -21,12 +21,16 @@ enum class Fault {
   rival_admin,
   producer,
   two_leaders,
+  changed_default,
+  pause,
+  second_owner,
 };
 
 inline constexpr auto fault_names = std::to_array<std::string_view>(
     {"crash before a write", "crash after a write", "interrupt", "lost request", "lost reply",
      "failed read", "expired session", "stale read", "broker down", "controller failover",
-     "rival admin", "producer or consumer", "two leaders"});
+     "rival admin", "producer or consumer", "two leaders", "changed broker default", "pause",
+     "second owner"});
 
 inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast<size_t>(fault)); }
 
@@ -34,11 +38,13 @@ inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast
 inline constexpr auto situation_names = std::to_array<std::string_view>(
     {"auto-created topic", "commit in mid-move", "crash in a sweep", "fenced write",
      "frozen at a throttle", "write by a deposed leader", "rival between check and write",
-     "namesake", "election"});
+     "namesake", "election", "consent on an entry", "emergency increase",
+     "override before a lower default"});
 
 inline constexpr auto action_names = std::to_array<std::string_view>(
     {"create-topic", "add-partitions", "alter-config", "reassign", "cancel-moves", "delete-topic",
-     "claim-topic", "release-topic", "restore-throttles"});
+     "claim-topic", "release-topic", "restore-throttles", "create-acl", "delete-acl", "claim-quota",
+     "release-quota", "claim-broker"});
 
 // How often each thing happened, by name. The names are literals.
 using Counts = std::map<std::string_view, int64_t>;

@@ -55,6 +55,15 @@ void World::store(const Write& write, std::string_view who) {
   }
 }
 
+int64_t World::retention(const ConfigMap& overrides, BrokerId broker,
+                         const ByName<ConfigMap>& dynamic) const {
+  if (const std::string* own = find_in(overrides, "retention.ms")) return std::stoll(*own);
+  for (const ConfigMap* layer : {&dynamic.at(std::to_string(broker)), &dynamic.at("<default>")}) {
+    if (const std::string* value = find_in(*layer, "log.retention.ms")) return std::stoll(*value);
+  }
+  return std::stoll(cluster.static_configs.at(broker).at("log.retention.ms"));
+}
+
 ThrottleLedger* World::ledger_of(const ResourceKey& resource) {
   if (resource.kind == ResourceKind::broker) return &throttles[resource.name];
   const TopicState* topic = find_in(cluster.state.topics, resource.name);
@@ -70,6 +79,10 @@ void World::trace_cluster() const {
   }
   for (const auto& [name, config] : cluster.broker_configs)
     trace("  broker {}:{}", name, spell_out(config));
+  for (const auto& [id, config] : cluster.static_configs)
+    trace("  broker {}, static:{}", id, spell_out(config));
+  for (const auto& [resource, config] : cluster.entity_configs)
+    trace("  {}:{}", to_string(resource), spell_out(config));
   for (const auto& [name, data] : cluster.state.records) trace("  record {}: {}", name, data);
 }
 

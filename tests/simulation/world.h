@@ -27,7 +27,12 @@ struct Author {
   std::shared_ptr<const Revision> revision{};  // the newest that it knows
   Instant started{};
 
-  int64_t step_moment = 0;  // when its present step began
+  // For a daemon: since when it has known no revision that wants each resource.
+  std::optional<std::map<ResourceKey, Instant>> unwanted_since{};
+  std::set<std::string> overriding{};  // topics to which its plan gives a retention of their own
+  bool by_hand = false;                // a command that a pause does not stop
+  bool lacked_defaults = false;        // in its present step
+  int64_t step_moment = 0;             // when its present step began
 };
 
 // What has happened to a resource's throttles, other than through the cluster's state.
@@ -60,10 +65,16 @@ struct World {
 
   // Kept for the verdicts.
   Instant last_foreign_change{};
-  std::set<std::string> claimed;     // topic ids
-  ByName<int64_t> filled_at;         // by topic id, the moment of its first record
-  ByName<int64_t> consumed_since;    // by topic id
-  ByName<ThrottleLedger> throttles;  // by topic id or broker id
+  int64_t rival_moment = 0;                                   // of the latest change by a rival
+  std::map<std::string, std::pair<Instant, Instant>> pauses;  // by glob, from when until when
+  Instant paused_until{};
+  std::set<ResourceKey> claimed_entities;
+  std::set<ResourceKey> spent_consent;
+  std::set<std::string> consented_moves;  // topics whose entry had a line when a move was recorded
+  std::set<std::string> claimed;          // topic ids
+  ByName<int64_t> filled_at;              // by topic id, the moment of its first record
+  ByName<int64_t> consumed_since;         // by topic id
+  ByName<ThrottleLedger> throttles;       // by topic id or broker id
 
   bool is_admin() const { return schedule.flavour == Flavour::admin; }
   Duration lag() const { return is_admin() ? longest_read_lag : Duration(0); }
@@ -84,6 +95,13 @@ struct World {
     if (struck) count(fault);
     return struck;
   }
+
+  // How long a broker keeps a topic's records, by Kafka's order of precedence.
+  int64_t retention(const ConfigMap& overrides, BrokerId broker) const {
+    return retention(overrides, broker, cluster.broker_configs);
+  }
+  int64_t retention(const ConfigMap& overrides, BrokerId broker,
+                    const ByName<ConfigMap>& dynamic) const;
 
   // Makes the write happen, whoever it is from.
   void store(const Write& write, std::string_view who);

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "cluster/capabilities.h"
 #include "cluster/config/table.h"
 
 namespace topickeeper {
@@ -118,7 +119,8 @@ TEST(Catalogue, GuardsWritesThatNoBrokerChecks) {
   };
   for (const Case& c : cases) {
     std::string refused;
-    for (const auto& problem : check_unvalidated_write(c.before, c.after, {c.version}))
+    for (const auto& problem : check_unvalidated_write(topic_key("t"), c.before, c.after,
+                                                       releases_to_suit({}, c.version)))
       refused += problem.key;
     EXPECT_EQ(refused, c.refused) << testing::PrintToString(c.after);
   }

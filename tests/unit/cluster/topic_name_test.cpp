@@ -15,9 +15,10 @@ TEST(TopicName, FollowsKafkasRules) {
 }
 
 TEST(TopicName, InternalAndCollidingNames) {
-  EXPECT_TRUE(is_internal_topic("__consumer_offsets"));
-  EXPECT_TRUE(is_internal_topic("_topickeeper"));
-  EXPECT_FALSE(is_internal_topic("_schemas"));
+  EXPECT_TRUE(is_internal_topic("__consumer_offsets", "store"));
+  EXPECT_TRUE(is_internal_topic("_topickeeper", "store"));
+  EXPECT_TRUE(is_internal_topic("store", "store"));
+  EXPECT_FALSE(is_internal_topic("_schemas", "store"));
   EXPECT_EQ(collision_form("pay.in"), collision_form("pay_in"));
   EXPECT_NE(collision_form("pay-in"), collision_form("pay_in"));
 }

@@ -15,7 +15,8 @@ Assignment created(const State& state, int topics, int partitions, int factor) {
         fmt::format("{{name: t{}, partitions: {}, replicationFactor: {}}},", i, partitions, factor);
   }
   Assignment all;
-  for (const Action& action : make_plan(declared(manifest), state, {}).actions) {
+  const Plan plan = make_plan(declared(manifest), state, {});
+  for (const Action& action : plan.actions()) {
     std::ranges::copy(std::get<CreateTopic>(action).assignment, std::back_inserter(all));
   }
   return all;

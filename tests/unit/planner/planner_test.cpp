@@ -109,7 +109,8 @@ TEST(Planner, DataLoss) {
       {{{"cleanup.policy", "compact"}}, "", true},
       {{{"cleanup.policy", "delete"}}, "cleanup.policy: compact", true},
       {{{"cleanup.policy", "compact"}}, "cleanup.policy: compact, delete.retention.ms: 1h", true},
-      {{}, "delete.retention.ms: 1h", false},
+      {{{"cleanup.policy", "delete"}}, "cleanup.policy: delete, delete.retention.ms: 1h", false},
+      {{}, "delete.retention.ms: 1h", true},  // the default may be to compact
       {{}, "unclean.leader.election.enable: true", true},
       {{}, "unclean.leader.election.enable: false", false},
   };
@@ -143,14 +144,14 @@ TEST(Planner, MergeKeepsUndeclaredOverridesExceptRemovals) {
   desired.topics[0].config.removals = {"segment.ms"};
   const Plan plan = make_plan(desired, small_cluster(), {});
   const std::vector<ConfigChange> expected = {{"flush.ms", {}, "5"}, {"segment.ms", "5000", {}}};
-  EXPECT_EQ(std::get<AlterConfig>(plan.actions.at(0)).changes, expected);
+  EXPECT_EQ(std::get<AlterConfig>(plan.changes.at(0).actions.at(0)).changes, expected);
 }
 
 TEST(Planner, SettingsDefaultsOnlyCreate) {
   const PlanOptions options{.settings = {.defaults = {4, 3}}};
   const Plan plan = make_plan(declared("{name: new}, {name: plain}"), small_cluster(), options);
   ASSERT_EQ(outline(plan), "create-topic new");
-  EXPECT_EQ(std::get<CreateTopic>(plan.actions[0]).assignment.size(), 4U);
+  EXPECT_EQ(std::get<CreateTopic>(plan.changes[0].actions[0]).assignment.size(), 4U);
 }
 
 }  // namespace

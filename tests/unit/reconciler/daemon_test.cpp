@@ -53,6 +53,51 @@ TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
   EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
 }
 
+TEST_F(DaemonTest, EveryDeleteWaitsAndARevertCancelsIt) {
+  const Settings pruning{.owner = "us", .prune = true, .allow = {Rule::mass_delete, Rule::lockout}};
+  const Desired all = desired_from_files(
+      {{"t.yaml",
+        "{topics: [{name: b}], quotas: [{user: u, config: {producer_byte_rate: 5}}], acls: "
+        "[{principal: 'User:u', topic: b, operations: [read], permission: deny}]}"}});
+  const auto entities = [&] {
+    return std::ranges::count_if(cluster.entity_configs,
+                                 [](const auto& entry) { return !entry.second.empty(); });
+  };
+  for (int times = 0; times < 2; ++times) {
+    around.commit(all, pruning);
+    run_for(3s);
+    around.commit(declared(""), pruning);
+    run_for(40min);
+    EXPECT_EQ(entities(), 2);
+  }
+  EXPECT_EQ(std::ranges::count(around.status.drift, Drift::State::delete_pending, &Drift::state),
+            3);
+  run_for(21min);
+  EXPECT_EQ(entities(), 0);
+}
+
+TEST_F(DaemonTest, ARevisionThatPinsAnotherClusterChangesNothing) {
+  commit("");
+  run_for(1s);
+  around.commit(declared(a), {.cluster_ids = {"another"}});
+  run_for(1min);
+  EXPECT_EQ(cluster.writes_made, 0);
+  EXPECT_THAT(around.status.cluster_problem, ::testing::HasSubstr("expect clusterId another"));
+  commit(a);
+  run_for(20s);
+  EXPECT_EQ(segment_ms(), "6000");
+}
+
+TEST_F(DaemonTest, ReportsThatTheStoreTopicWasDeleted) {
+  add_topic(cluster.state, "_topickeeper", {{1}});
+  commit("");
+  run_for(1s);
+  cluster.state.topics.erase("_topickeeper");
+  run_for(2min);
+  EXPECT_THAT(around.status.warnings.at(0).message,
+              ::testing::HasSubstr("_topickeeper was deleted"));
+}
+
 TEST_F(DaemonTest, AMoveAndWhatFollowsItAreEachReportedOnceAndAsFromGit) {
   // Slow replies, so that the daemon plans again between all the stages of the move.
   bool replied = true;

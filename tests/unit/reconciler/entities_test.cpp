@@ -17,14 +17,14 @@ class EntityPlans : public ::testing::Test {
   std::string types(const std::string& manifest) {
     const Plan planned = plan(manifest);
     std::string text;
-    for (const Action& action : planned.actions) text += fmt::format("{};", type_name(action));
+    for (const Action& action : planned.actions()) text += fmt::format("{};", type_name(action));
     for (const Refusal& refusal : planned.refusals)
       text += fmt::format("refuse {};", to_string(refusal.rule));
     return text;
   }
 
   FakeCluster cluster{cluster_in_racks()};
-  PlanOptions options;
+  PlanOptions options{.settings = {.kafka_version = KafkaVersion{3, 9}}};
   const std::string alice = "quotas: [{user: alice, config: {producer_byte_rate: 1MiB}}]\n";
   const std::string reads = "acls: [{principal: 'User:a', topic: orders, operations: [read]}]\n";
 };

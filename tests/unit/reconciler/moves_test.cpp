@@ -155,7 +155,8 @@ TEST_F(MovesTest, ARevertedManifestDropsTheMovesNotYetStarted) {
               {.wait = false, .waves = {.partitions = 1}});
   const Desired reverted = declared("{name: b, replicaAssignment: [[3], [1]]}");
   const Plan plan = cluster.plan(reverted);
-  EXPECT_EQ(std::get<Reassign>(plan.actions.at(0)).moves, (std::vector<Move>{{0, {2}, {3}}}));
+  EXPECT_EQ(std::get<Reassign>(plan.changes.at(0).actions.at(0)).moves,
+            (std::vector<Move>{{0, {2}, {3}}}));
   cluster.run(plan);
   expect_nothing_left_behind();
 }
@@ -312,7 +313,9 @@ TEST_F(AdminMovesTest, AThrottleKeepsItsRecordIfItsTopicOnlyLookedGone) {
   State lagging = *cluster.read_cluster();
   lagging.topics.erase("a");
   const auto outcomes = cluster.run(
-      {.actions = {RestoreThrottles{topic_key("a"), *restore_throttles(topic_key("a"), lagging)}}});
+      {.changes = {{.resource = topic_key("a"),
+                    .actions = {RestoreThrottles{topic_key("a"),
+                                                 *restore_throttles(topic_key("a"), lagging)}}}}});
   EXPECT_TRUE(outcomes.at(0).is_error());
   EXPECT_TRUE(cluster.state.records.contains("throttles/topic.a"));
 }

@@ -42,7 +42,7 @@ TEST_F(OwnershipTest, WithoutPruneAnOrphanIsOnlyListed) {
 
 TEST_F(OwnershipTest, ANarrowedRunPrunesNothing) {
   PlanOptions options = as("us");
-  options.only = {"*"};
+  options.scope.only = {"*"};
   EXPECT_EQ(planned("{name: old}", options), "");
 }
 

@@ -65,7 +65,8 @@ TEST(Properties, ApplyingAPlanLeavesNothingToPlan) {
     // New partitions spread their own topic first, so they may leave more to balance.
     world.options.rebalance = false;
     // Deleting a topic frees the names that collided with it, so those may now go ahead.
-    for (const Action& action : cluster.plan(desired, world.options).actions) {
+    const Plan again = cluster.plan(desired, world.options);
+    for (const Action& action : again.actions()) {
       EXPECT_TRUE(std::ranges::any_of(first.refusals, [&](const Refusal& refusal) {
         return refusal.rule == Rule::name_collision && refusal.resource == resource_of(action);
       })) << summarise(action);
@@ -80,7 +81,7 @@ TEST(Properties, NoPlanShrinksATopicOrTouchesAnInternalOne) {
     const Desired desired = desired_from_files(world.files);
     FakeCluster cluster(world.state);
     const Plan plan = cluster.plan(desired, world.options);
-    for (const Action& action : plan.actions)
+    for (const Action& action : plan.actions())
       EXPECT_FALSE(resource_of(action).name.starts_with("__"));
     cluster.run(plan);
     for (const auto& [name, before] : world.state.topics) {

@@ -25,9 +25,16 @@ Location line_three_of(const std::string& path, const std::string& line = "name:
   return {std::make_shared<SourceFile>(SourceFile{path, "\n\n" + line + "\n"}), 3, 2};
 }
 
+ResourceChange creation(const CreateTopic& create) {
+  return {topic_key(create.topic), ChangeKind::create, {create}};
+}
+
 Plan eventful_plan() {
-  return {.actions = {CreateTopic{"fresh", 2, 1}, Reassign{"moved", {}, {{0, {1}, {2}}}},
-                      DeleteTopic{"old", {}, 3}},
+  return {.changes = {creation({"fresh", 2, 1}),
+                      {topic_key("moved"),
+                       ChangeKind::update,
+                       {Reassign{"moved", {}, {{0, {1}, {2}}}}}},
+                      {topic_key("old"), ChangeKind::remove, {DeleteTopic{"old", {}, 3}}}},
           .refusals = {{topic_key("small"), Rule::partition_shrink, "small cannot shrink", "keep 4",
                         line_three_of("t.yaml")}},
           .warnings = {{topic_key("cut"), "records older than 1d will be deleted; 7d today",
@@ -77,7 +84,7 @@ TEST(ReviewMarkdown, TheVerdictCoversErrorsValidationAndApplies) {
   EXPECT_THAT(review_markdown({.diagnostics = broken}), StartsWith("### No plan: 1 error."));
   EXPECT_THAT(review_markdown({.validation_only = true}),
               StartsWith("### The manifests are valid"));
-  const Plan plan{.actions = {CreateTopic{"fresh", 2, 1}}};
+  const Plan plan{.changes = {creation({"fresh", 2, 1})}};
   const std::vector<Outcome> outcomes{{Outcome::Kind::failed, "no leader"}};
   expect_in_order(review_markdown({.plan = &plan, .outcomes = outcomes}),
                   {"### Apply incomplete", "**Failed:**", "no leader"});
@@ -85,8 +92,7 @@ TEST(ReviewMarkdown, TheVerdictCoversErrorsValidationAndApplies) {
 
 TEST(ReviewMarkdown, DropsTheLeastImportantDetailToFitAndSaysSo) {
   Plan plan = eventful_plan();
-  for (int i = 0; i < 2000; ++i)
-    plan.actions.emplace_back(CreateTopic{fmt::format("t{}", i), 1, 1});
+  for (int i = 0; i < 2000; ++i) plan.changes.push_back(creation({fmt::format("t{}", i), 1, 1}));
   const std::string text = review_markdown({.plan = &plan});
   EXPECT_LE(text.size(), github_comment_limit);
   expect_in_order(text, {"2001 to add", "small cannot shrink", "**deleted**", "```diff",
@@ -117,7 +123,7 @@ TEST(ReviewEscaping, LinesAreVisibleValidUtf8WithNoCommands) {
 
 TEST(ReviewEscaping, NoValueStartsALine) {
   const std::string value = "a\n/merge\r::stop-commands::x\n``` ##[error]\xff";
-  const Plan plan{.actions = {CreateTopic{value, 1, 1, {}, {{value, value}}}},
+  const Plan plan{.changes = {creation({value, 1, 1, {}, {{value, value}}})},
                   .refusals = {{{}, Rule::policy, value, value, line_three_of("::a", "##[b]")}},
                   .warnings = {{{}, value}}};
   const Review review{.cluster = value, .plan = &plan};

@@ -78,7 +78,6 @@ TEST(EntityManifests, NameTheirMistakes) {
       {"brokerConfigs: [{broker: 1, config: {num.io.thread: 1}}]", "mean 'num.io.threads'"},
       {"brokerConfigs: [{broker: 1, config: {leader.replication.throttled.rate: 1}}]", "throttle"},
       {"acls: [{principal: a, topic: t, operations: read}]", "not Type:name"},
-      {"acls: [{principal: 'User:a', topic: a/b, operations: read}]", "cannot hold '/'"},
       {"acls: [{principal: 'User:a', topic: t, group: g, operations: read}]", "has both"},
       {"acls: [{principal: 'User:a', operations: read}]", "names no resource"},
       {"acls: [{principal: 'User:a', cluster: false, operations: alter}]", "kafka-cluster"},
@@ -167,13 +166,13 @@ TEST(EntityManifests, DeclareWhatIsLive) {
   live[all_of_kind(ResourceKind::quota)] = fail("denied");
   live[broker_key(1)] = ConfigMap{{"leader.replication.throttled.rate", "5"}};
   live[broker_key(2)] = ConfigMap{{"num.io.threads", "9"}, {"log.retention.hours", "1"}};
-  live[key_of(AclBinding{"group", "a/b", false, "User:a", "read"})] = acl_granted;
+  live[key_of(AclBinding{"group", "g", false, "untyped", "read"})] = acl_granted;
   Diagnostics warnings;
   EXPECT_EQ(to_manifest({.entities = declare_live_entities(live, warnings)}),
             "topics: []\nbrokerConfigs:\n  - broker: 2\n    config:\n      num.io.threads: 9\n"
             "    ignoreConfigs: [log.retention.hours]\n");
   EXPECT_THAT(listed(warnings), HasSubstr("quotas are left out: denied"));
-  EXPECT_THAT(listed(warnings), HasSubstr("cannot hold '/'"));
+  EXPECT_THAT(listed(warnings), HasSubstr("is not Type:name"));
 }
 
 TEST(EntityCatalogue, ComparesAndShowsByMeaning) {

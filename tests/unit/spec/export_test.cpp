@@ -23,7 +23,7 @@ TEST(Export, DeclaresWhatItCanAndIgnoresTheRest) {
         .moving = {{0, {3, 1}}}}},
   };
   Diagnostics warnings;
-  EXPECT_EQ(to_manifest(declare_live_topics(live, warnings)), R"(topics:
+  EXPECT_EQ(to_manifest(declare_live_topics(live, "store", warnings)), R"(topics:
   - name: mixed
     partitions: 2
   - name: moving
@@ -58,7 +58,8 @@ void check_round_trip() {
                                       "delete, compact", "2.8", "9223372036854775807"});
   }
   Diagnostics warnings;
-  const Loaded loaded = load_text(to_manifest(declare_live_topics({{name, state}}, warnings)));
+  const Loaded loaded =
+      load_text(to_manifest(declare_live_topics({{name, state}}, "store", warnings)));
   RC_LOG() << outcome(loaded);
   RC_ASSERT(!has_errors(loaded.diagnostics));
   const TopicSpec& topic = loaded.desired.topics.at(0);

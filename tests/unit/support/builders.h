@@ -41,8 +41,7 @@ inline Desired declared(const std::string& topics) {
 // "create-topic a; refuse b partition-shrink".
 inline std::string outline(const Plan& plan) {
   std::vector<std::string> parts;
-  parts.reserve(plan.actions.size() + plan.refusals.size());
-  for (const Action& action : plan.actions) {
+  for (const Action& action : plan.actions()) {
     parts.push_back(fmt::format("{} {}", type_name(action), resource_of(action).name));
   }
   for (const Refusal& refusal : plan.refusals) {

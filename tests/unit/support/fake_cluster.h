@@ -26,11 +26,13 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   const Flavour flavour;
   State state;
   ByName<ConfigMap> broker_configs;
+  std::map<BrokerId, ConfigMap> static_configs;     // a broker that has none keeps them to itself
   std::map<ResourceKey, ConfigMap> entity_configs;  // quotas and ACLs
   ByName<TopicUsage> usage;
   bool controller_works = true;
   bool copying_works = true;
   bool deletion_enabled = true;
+  Confirmation confirmation;  // of every write
   int writes_made = 0;
   // May answer in the cluster's place; calling `make` lets the write happen all the same.
   std::function<WriteOutcome(const Write&, const std::function<WriteOutcome()>& make)> intercept;
@@ -45,7 +47,11 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   Result<void> read_health(std::span<const std::string> names, State& into) override;
   void read_usage(std::span<const std::string> names, State& into) override;
   void read_sizes(std::span<const std::string> /*names*/, State& /*into*/) override {}
-  void read_defaults(State& /*into*/) override {}
+  void read_defaults(State& into) override;
+  std::vector<Confirmation> confirm(std::span<const Write* const> writes,
+                                    const State& /*stored*/) override {
+    return {writes.size(), confirmation};
+  }
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
 
   // The three steps of a write, for those who put faults between them: the back end checks it

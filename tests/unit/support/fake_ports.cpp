@@ -26,7 +26,8 @@ Result<State> FakeCluster::read_some(std::span<const ResourceKey> resources) {
              .brokers = state.brokers,
              .principal = state.principal,
              .records_denied = state.records_denied,
-             .reassignment_requested = state.reassignment_requested};
+             .reassignment_requested = state.reassignment_requested,
+             .release = state.release};
   for (const ResourceKey& resource : resources) {
     const auto& [kind, name] = resource;
     if (kind == ResourceKind::topic) {
@@ -64,6 +65,20 @@ void FakeCluster::read_usage(std::span<const std::string> names, State& into) {
   for (const std::string& name : names) {
     if (!into.topics.contains(name)) continue;
     into.usage[name] = value_in(usage, name).value_or(TopicUsage{.why_unknown = "no answer"});
+  }
+}
+
+// ZooKeeper has every broker's dynamic config. Only a broker that is up can tell the rest.
+void FakeCluster::read_defaults(State& into) {
+  BrokerDefaults& defaults = into.defaults = state.defaults;
+  defaults.cluster = value_in(broker_configs, default_entity).value_or(ConfigMap());
+  for (const auto* brokers : {&state.brokers, &stopped_}) {
+    for (const auto& [id, broker] : *brokers) {
+      BrokerLayers& layers = defaults.brokers[id];
+      if (is_live(id)) layers.static_values = value_in(static_configs, id).value_or(ConfigMap());
+      if (is_live(id) || flavour == Flavour::zookeeper)
+        layers.dynamic = value_in(broker_configs, std::to_string(id)).value_or(ConfigMap());
+    }
   }
 }
 

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cluster/model.h"
+#include "cluster/writes.h"
+
+// The value of a config that a broker really uses.
+namespace topickeeper {
+
+// One broker's own layers of config. Keys are the broker's, as in log.retention.ms.
+struct BrokerLayers {
+  std::optional<ConfigMap> dynamic{};  // nothing if unknown
+  ConfigMap static_values{};           // from server.properties or built in; unknown if missing
+  std::set<std::string, std::less<>> rejected{};  // keys whose stored value it does not use
+};
+
+// What a topic gets where it says nothing itself.
+struct BrokerDefaults {
+  std::optional<int> partitions{};  // these two only if the brokers agree
+  std::optional<int> replication_factor{};
+  std::optional<bool> open_without_acls{};  // allow.everyone.if.no.acl.found
+  std::optional<ConfigMap> cluster{};       // the dynamic default; nothing if unknown
+  std::map<BrokerId, BrokerLayers> brokers{};
+  // The keys whose values the brokers show. Empty if they did not list them.
+  std::set<std::string, std::less<>> readable_keys{};
+
+  // The broker's dynamic value, else the cluster's default, else its static value. Nothing if the
+  // layer that decides is unknown.
+  std::optional<std::string> value_on(BrokerId broker, std::string_view broker_key) const;
+
+  // Makes the changes to the dynamic config of `resource`, a broker or the default for all.
+  void change(const ResourceKey& resource, const std::vector<ConfigChange>& changes);
+};
+
+// A topic's config on any broker.
+struct EffectiveConfig {
+  const ConfigMap& overrides;
+  const BrokerDefaults& defaults;
+
+  // The topic's override, else what it inherits there. Nothing if that is unknown.
+  std::optional<std::string> on(BrokerId broker, std::string_view key) const;
+
+  // The highest min.insync.replicas that any of `brokers` is known to use, or 1.
+  int64_t min_in_sync(std::span<const BrokerId> brokers) const;
+};
+
+}  // namespace topickeeper

@@ -1,0 +1,176 @@
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "cluster/config/entity_catalogue.h"
+#include "cluster/config/table.h"
+#include "cluster/entities.h"
+#include "cluster/json.h"
+#include "cluster/snapshot.h"
+
+namespace topickeeper {
+
+void to_json(stored::Json& json, const KafkaVersion& version) { json = to_string(version); }
+
+void from_json(const stored::Json& json, KafkaVersion& version) {
+  const auto parsed = parse_kafka_version(json.get<std::string>());
+  if (!parsed) throw std::invalid_argument(parsed.error().message);
+  version = *parsed;
+}
+
+void fields(auto& io, stored::Is<ReleaseBounds> auto& release) {
+  io("at_least", release.at_least);
+  io("at_most", release.at_most);
+}
+
+void fields(auto& io, stored::Is<Abilities> auto& abilities) {
+  io("validates_configs", abilities.validates_configs);
+  io("reads_lag", abilities.reads_lag);
+  io("moves_await_whole_target", abilities.moves_await_whole_target);
+  io("places_replicas", abilities.places_replicas);
+  io("hides_topics", abilities.hides_topics);
+  io("cancels_moves", abilities.cancels_moves);
+  io("uses_zookeeper", abilities.uses_zookeeper);
+}
+
+void fields(auto& io, stored::Is<Broker> auto& broker) { io("rack", broker.rack); }
+
+void fields(auto& io, stored::Is<PartitionHealth> auto& health) {
+  io("leader", health.leader);
+  io("in_sync", health.in_sync);
+}
+
+void fields(auto& io, stored::Is<TopicUsage> auto& usage) {
+  io("records", usage.records);
+  io("active_groups", usage.active_groups);
+  io("why_unknown", usage.why_unknown);
+  io("stopped_groups", usage.stopped_groups);
+}
+
+void fields(auto& io, stored::Is<BrokerLayers> auto& layers) {
+  io("dynamic", layers.dynamic);
+  io("static", layers.static_values);
+  io("rejected", layers.rejected);
+}
+
+void fields(auto& io, stored::Is<BrokerDefaults> auto& defaults) {
+  io("partitions", defaults.partitions);
+  io("replication_factor", defaults.replication_factor);
+  io("open_without_acls", defaults.open_without_acls);
+  io("cluster", defaults.cluster);
+  io("brokers", defaults.brokers);
+  io("readable_keys", defaults.readable_keys);
+}
+
+void fields(auto& io, stored::Is<Error> auto& error) {
+  io.required("message", error.message);
+  io("hint", error.hint);
+}
+
+void fields(auto& io, stored::Is<State> auto& state) {
+  io.required("cluster_id", state.cluster_id);
+  io("abilities", state.abilities);
+  io("write_block", state.write_block);
+  io.required("brokers", state.brokers);
+  io.required("topics", state.topics);
+  io("records", state.records);
+  io("records_denied", state.records_denied);
+  io("principal", state.principal);
+  io("reassignment_requested", state.reassignment_requested);
+  io("health", state.health);
+  io("usage", state.usage);
+  io("sizes", state.sizes);
+  io("defaults", state.defaults);
+  io("release", state.release);
+}
+
+namespace {
+
+// By topic key, what all the live brokers agree on. The first release stored only this.
+ConfigMap agreed_defaults(const State& state) {
+  ConfigMap agreed;
+  for (const catalogue::Entry& entry : catalogue::entries()) {
+    const auto key = broker_key_defaulting(entry.key);
+    if (!key) continue;
+    std::set<std::optional<std::string>> values;
+    for (const auto& [id, broker] : state.brokers) values.insert(state.defaults.value_on(id, *key));
+    if (values.size() == 1 && *values.begin()) agreed.emplace(entry.key, **values.begin());
+  }
+  return agreed;
+}
+
+// For a snapshot that has no layers. An agreed value that is not a dynamic one is the static one.
+void derive_layers(const ConfigMap& agreed, State& state) {
+  const auto dynamic = [&](const ResourceKey& resource) {
+    return state.config_of(resource).value_or(ConfigMap());
+  };
+  const ConfigMap& cluster =
+      *(state.defaults.cluster = dynamic({ResourceKind::broker, std::string(default_entity)}));
+  for (const auto& [id, broker] : state.brokers) {
+    BrokerLayers& layers = state.defaults.brokers[id] = {dynamic(broker_key(id))};
+    for (const auto& [topic_config, value] : agreed) {
+      const auto key = broker_key_defaulting(topic_config);
+      if (key && !layers.dynamic->contains(*key) && !cluster.contains(*key))
+        layers.static_values.emplace(*key, value);
+    }
+  }
+}
+
+void check_has_replicas(const State& state) {
+  for (const auto& [name, topic] : state.topics) {
+    const bool may_be_empty = topic.deleting || !topic.unreadable.empty();
+    if ((topic.assignment.empty() && !may_be_empty) ||
+        std::ranges::any_of(topic.assignment, &Replicas::empty)) {
+      throw std::invalid_argument("its topic " + name + " has no replicas");
+    }
+  }
+}
+
+Snapshot snapshot_from(const stored::Json& json) {
+  using stored::Json;
+  if (json.value("kind", "") != "snapshot")
+    throw std::invalid_argument("it was not written by snapshot");
+  Snapshot snapshot{json.at("state"), json.at("taken"), json.value("cluster_name", "")};
+  State& state = snapshot.state;
+  check_has_replicas(state);
+  for (const Json& entry : json.value("configs", Json::array()))
+    state.configs[entry.at("resource")] = entry.at("config").get<ConfigMap>();
+  for (const Json& entry : json.value("unreadable_configs", Json::array()))
+    state.configs[entry.at("resource")] = fail(entry.at("error").get<Error>());
+  const Json defaults = json.at("state").value("defaults", Json::object());
+  if (!defaults.contains("brokers")) derive_layers(defaults.value("config", ConfigMap()), state);
+  state.store_topic_records = json.value("store_topic_records", ByName<std::string>());
+  if (json.contains("store_topic_error"))
+    state.store_topic_records = fail(json.at("store_topic_error").get<Error>());
+  return snapshot;
+}
+
+}  // namespace
+
+std::string encode(const Snapshot& snapshot) {
+  const State& state = snapshot.state;
+  stored::Json json = {{"kind", "snapshot"},
+                       {"taken", snapshot.taken},
+                       {"cluster_name", snapshot.cluster_name},
+                       {"state", state},
+                       {"configs", stored::Json::array()}};
+  json["state"]["defaults"]["config"] = agreed_defaults(state);
+  for (const auto& [resource, config] : state.configs) {
+    if (config) {
+      json["configs"].push_back({{"resource", resource}, {"config", *config}});
+    } else {
+      json["unreadable_configs"].push_back({{"resource", resource}, {"error", config.error()}});
+    }
+  }
+  if (state.store_topic_records) {
+    json["store_topic_records"] = *state.store_topic_records;
+  } else {
+    json["store_topic_error"] = state.store_topic_records.error();
+  }
+  return stored::dump(stored::version::snapshot, std::move(json)) + "\n";
+}
+
+Result<Snapshot> decode_snapshot(std::string_view data) {
+  return stored::parse(stored::version::snapshot, data, snapshot_from);
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,90 @@
+#include "planner/advice.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "planner/ownership.h"
+#include "planner/resources/resource_type.h"
+
+namespace topickeeper {
+namespace {
+
+// A drain of a mistyped id would otherwise look like a drain that is finished.
+std::set<BrokerId> unknown_drained(const State& state, const PlanOptions& options) {
+  std::set<BrokerId> unknown = options.drained();
+  std::erase_if(unknown, [&](BrokerId id) { return state.brokers.contains(id); });
+  for (const auto& [name, topic] : state.topics) {
+    if (unknown.empty()) break;
+    for (const BrokerId id : state.down_brokers(topic.assignment)) unknown.erase(id);
+  }
+  return unknown;
+}
+
+// Precondition: `state` is an earlier revision, so it holds just what that declared.
+std::vector<Warning> no_longer_declared(const Desired& desired, const State& state,
+                                        const PlanOptions& options) {
+  std::vector<Warning> warnings;
+  const Orphans orphans = find_orphans(desired, state, options);
+  const auto check = [&](const ResourceKey& resource) {
+    if (resource.name.empty() || desired.presence_of(resource)) return;
+    const bool pruned = options.settings.prune && orphans.proven.contains(resource);
+    warnings.push_back({resource, fmt::format("{} is no longer declared", subject_of(resource))});
+    if (!pruned && resource.kind != ResourceKind::topic)
+      warnings.back().message += fmt::format(", and {}", type_of(resource.kind).if_left);
+  };
+  for (const auto& [name, topic] : state.topics) check(topic_key(name));
+  for (const auto& [resource, config] : state.configs) check(resource);
+  return warnings;
+}
+
+}  // namespace
+
+std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
+                                   const PlanOptions& options) {
+  const Scope& scope = options.scope;
+  if (scope.facts == Facts::none) return {};
+  if (scope.facts == Facts::declared) return no_longer_declared(desired, state, options);
+
+  std::vector<Warning> warnings;
+  const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
+  if (state.write_block) warn(state.write_block->message);
+  if (!state.records_denied.empty())
+    warn("owners, pauses, spent consent and unfinished moves are unknown: " + state.records_denied);
+  if (!state.store_topic_records) {
+    warn("pauses and moves that were recorded through the Admin API are unknown: " +
+         state.store_topic_records.error().message);
+  }
+  const auto selected = [&](const TopicSpec& spec) { return scope.selects(spec.name); };
+  if (!scope.only.empty() && std::ranges::none_of(desired.topics, selected))
+    warn("--only matches no declared topic");
+  if (const std::string why = why_not_pruned(desired, options);
+      options.settings.prune && !why.empty())
+    warn("nothing is pruned, since " + why);
+  for (const BrokerId id : unknown_drained(state, options))
+    warn(fmt::format("broker {} is not live and holds nothing to move", id));
+  return warnings;
+}
+
+std::vector<Warning> advice_on(const ResourceDiff& diff, const State& state) {
+  std::vector<Warning> warnings;
+  if (const auto advise = type_of(diff.resource.kind).advise) {
+    for (std::string& message : advise(diff, state))
+      warnings.push_back({diff.resource, std::move(message)});
+  }
+
+  // Removing a misspelt key would otherwise look like a success.
+  for (const std::string& key : diff.declared.removals) {
+    const ConfigMap live = state.config_of(diff.resource).value_or(ConfigMap());
+    if (live.contains(key)) continue;
+    std::vector<std::string_view> keys;
+    for (const auto& [other, value] : live) keys.push_back(other);
+    const auto guess = nearest(key, keys);
+    warnings.push_back(
+        {diff.resource, fmt::format("{} is not set on {}{}", key, to_string(diff.resource),
+                                    guess ? fmt::format("; did you mean '{}'?", *guess) : "")});
+  }
+  return warnings;
+}
+
+}  // namespace topickeeper

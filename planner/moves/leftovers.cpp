@@ -1,0 +1,73 @@
+#include "planner/moves/leftovers.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/throttles.h"
+#include "planner/pauses.h"
+
+namespace topickeeper {
+namespace {
+
+// A recorded move that is only waiting may wait for ever, and needs no throttle meanwhile.
+bool throttles_may_be_in_use(const State& state, const Resumption& resumption) {
+  return std::ranges::any_of(records_in(state.records, move_records), [&](const auto& record) {
+    const Unfinished* unfinished = find_in(resumption.topics, record.first);
+    return !unfinished || !unfinished->running.empty();
+  });
+}
+
+// "*" is a standing choice, and not what a move sets.
+bool lists_throttled_replicas(const ConfigMap& config) {
+  return std::ranges::any_of(config, [](const auto& entry) {
+    return entry.first.ends_with(".throttled.replicas") && contains(entry.second, ':');
+  });
+}
+
+}  // namespace
+
+void restore_leftover_throttles(const State& state, const Resumption& resumption,
+                                const PlanOptions& options, Plan& plan) {
+  if (throttles_may_be_in_use(state, resumption)) return;
+  const Pauses pauses(state, options);
+  for (const ResourceKey& resource : throttled_resources(state)) {
+    if (pauses.cover(resource)) continue;
+    if (auto writes = restore_throttles(resource, state)) {
+      plan.add(RestoreThrottles{resource, std::move(*writes)});
+    } else {
+      plan.warnings.push_back(
+          {resource, "a throttle of an earlier move is still set: " + writes.error().message});
+    }
+  }
+}
+
+std::vector<Warning> unexplained_moves(const Desired& desired, const State& state,
+                                       const PlanOptions& options) {
+  std::vector<Warning> warnings;
+  const ByName<std::string> elsewhere = state.store_topic_records.value_or(ByName<std::string>());
+  for (const auto& [name, record] : records_in(elsewhere, move_records)) {
+    if (!options.scope.selects(name)) continue;
+    warnings.push_back({topic_key(name), fmt::format("a move of '{}' was begun through the Admin "
+                                                     "API; finish it with apply --bootstrap-server",
+                                                     name)});
+  }
+  const bool may_move_any = options.rebalance || !options.drained().empty();
+  for (const auto& [name, topic] : state.topics) {
+    if (!lists_throttled_replicas(topic.config) || !topic.moving.empty() ||
+        !(may_move_any || desired.find(name)) || !options.scope.selects(name))
+      continue;
+    const std::string record = throttle_record_key(topic_key(name)).name;
+    if (state.records.contains(record) || elsewhere.contains(record)) continue;
+    const bool has_other_store =
+        state.abilities.uses_zookeeper && state.abilities.validates_configs;
+    warnings.push_back(
+        {topic_key(name),
+         fmt::format("'{}' has replication throttles that no move explains; {}remove them, and the "
+                     "brokers' rates, with configs --alter --delete-config",
+                     name, has_other_store ? "finish the move with apply --zookeeper, or " : "")});
+  }
+  return warnings;
+}
+
+}  // namespace topickeeper

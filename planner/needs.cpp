@@ -1,0 +1,73 @@
+#include <algorithm>
+
+#include "cluster/entities.h"
+#include "cluster/throttles.h"
+#include "planner/moves/move_planner.h"
+#include "planner/ownership.h"
+#include "planner/planner.h"
+#include "planner/resources/resource_type.h"
+
+namespace topickeeper {
+namespace {
+
+std::vector<ResourceKey> entities_to_read(const Desired& desired, const Orphans& orphans,
+                                          const PlanOptions& options) {
+  std::set<ResourceKey> wanted;
+  const auto add = [&](const ResourceKey& resource) {
+    if (resource.kind == ResourceKind::topic || !options.scope.selects(resource)) return;
+    wanted.insert(type_of(resource.kind).is_read_by_name ? resource : all_of_kind(resource.kind));
+  };
+  for (const EntitySpec& spec : desired.entities) add(spec.resource);
+  std::ranges::for_each(orphans.proven, add);
+  return {wanted.begin(), wanted.end()};
+}
+
+// Being left out of a listing does not prove that a topic is missing.
+std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& state,
+                                         const Orphans& orphans, const PlanOptions& options) {
+  std::vector<ResourceKey> unlisted;
+  if (!state.abilities.hides_topics) return unlisted;
+  std::ranges::copy_if(orphans.released, std::back_inserter(unlisted),
+                       [](const ResourceKey& key) { return key.kind == ResourceKind::topic; });
+  for (const TopicSpec& spec : desired.topics) {
+    if (spec.presence != Presence::unmanaged && !state.topics.contains(spec.name) &&
+        options.scope.selects(spec.name))
+      unlisted.push_back(topic_key(spec.name));
+  }
+  for (const auto& [name, record] : records_in(state.records, move_records)) {
+    if (!state.topics.contains(name)) unlisted.push_back(topic_key(name));
+  }
+  return unlisted;
+}
+
+}  // namespace
+
+Needs needs(const Desired& desired, const State& state, const PlanOptions& options) {
+  const Orphans orphans = find_orphans(desired, state, options);
+  Needs wanted{.health = movable_topics(desired, state, options),
+               .resources = entities_to_read(desired, orphans, options)};
+  wanted.sizes = wanted.health;
+
+  for (const ResourceKey& resource : orphans.proven) {
+    if (options.settings.prune && resource.kind == ResourceKind::topic)
+      wanted.usage.push_back(resource.name);
+  }
+  bool may_change = !wanted.resources.empty() || !wanted.health.empty() || !wanted.usage.empty();
+  for (const TopicSpec& spec : desired.topics) {
+    if (spec.presence == Presence::unmanaged || !options.scope.selects(spec.name)) continue;
+    if (spec.presence == Presence::absent && state.topics.contains(spec.name))
+      wanted.usage.push_back(spec.name);
+    may_change = may_change || diff_of(spec, state, options.settings).kind;
+  }
+  wanted.defaults = may_change;
+  wanted.store_topic_records = state.topics.contains(options.settings.store_topic);
+
+  std::ranges::move(unlisted_topics(desired, state, orphans, options),
+                    std::back_inserter(wanted.resources));
+  for (const ResourceKey& resource : throttled_resources(state)) {
+    if (resource.kind == ResourceKind::broker) wanted.resources.push_back(resource);
+  }
+  return wanted;
+}
+
+}  // namespace topickeeper

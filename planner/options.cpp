@@ -1,0 +1,52 @@
+#include "planner/options.h"
+
+#include "base/text.h"
+#include "cluster/topic_name.h"
+
+namespace topickeeper {
+
+bool Scope::selects(std::string_view topic) const {
+  return (only.empty() || matches_any_glob(only, topic)) &&
+         (!resources || resources->contains(topic_key(std::string(topic))));
+}
+
+bool Scope::selects(const ResourceKey& resource) const {
+  if (resource.kind == ResourceKind::topic) return selects(resource.name);
+  return only.empty() && (!resources || resources->contains(resource));
+}
+
+PlanOptions PlanOptions::for_command(Settings settings) {
+  settings.drain.clear();
+  settings.owner.clear();
+  settings.prune = false;
+  PlanOptions options{.settings = std::move(settings), .consent = {.during_pause = true}};
+  for (const std::string_view name : allowable_rule_names())
+    options.consent.implied.insert(*parse_rule(name));
+  return options;
+}
+
+bool PlanOptions::allows(Rule rule) const {
+  return can_be_allowed(rule) && (consent.implied.contains(rule) || settings.allow.contains(rule));
+}
+
+bool PlanOptions::is_internal(std::string_view topic) const {
+  return is_internal_topic(topic, settings.store_topic);
+}
+
+std::set<BrokerId> PlanOptions::drained() const {
+  std::set<BrokerId> brokers = settings.drain;
+  for (const auto& [old_id, new_id] : replacements) brokers.insert(old_id);
+  return brokers;
+}
+
+bool PlanOptions::lets_broker_place(const TopicSpec& spec, const State& state) const {
+  return state.abilities.places_replicas && !spec.assignment && !spec.brokers && drained().empty();
+}
+
+Scope scope_of(const Desired& desired) {
+  std::set<ResourceKey> resources;
+  desired.for_each([&](const auto& spec) { resources.insert(key_of(spec)); });
+  return {.resources = std::move(resources), .finishes_moves = false};
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,103 @@
+#include <algorithm>
+#include <array>
+
+#include <arpa/inet.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/entities.h"
+#include "cluster/topic_name.h"
+#include "planner/resources/resource_type.h"
+
+namespace topickeeper {
+namespace acl_resource {
+namespace {
+
+void compare(ResourceDiff& diff, const State& state, const Settings& /*settings*/) {
+  compare_config(diff, state, {}, {});
+}
+
+// Each of these says why the binding cannot match as it is meant to, or returns nothing.
+
+std::string check_name(const AclBinding& acl) {
+  if (acl.prefixed && acl.name.find('*') != std::string::npos) {
+    return "a prefix is plain text, so '*' in it is no wildcard; to match every name, use the "
+           "literal \"*\"";
+  }
+  if (acl.name != "*" && acl.name.find_first_of("*?") != std::string::npos)
+    return "only a whole name of \"*\" is a wildcard; for a prefix, use pattern: prefixed";
+  const bool may_name_topic =
+      acl.name == "*" || check_topic_name(acl.name + (acl.prefixed ? "x" : ""));
+  return acl.type == "topic" && !may_name_topic ? "no topic can have such a name" : "";
+}
+
+std::string check_principal(const AclBinding& acl) {
+  const size_t colon = acl.principal.find(':');
+  const std::string type = acl.principal.substr(0, colon);
+  const std::string name = acl.principal.substr(colon + 1);
+  if (type != "User" && lower_case(trim(type)) == "user")
+    return "a principal's type is compared exactly, and Kafka's is 'User'";
+  if (trim(name) != name) return "the principal's name has a space at one end";
+  // A certificate's name may well hold a wildcard of its own.
+  if (name != "*" && contains(name, '*') && !contains(name, '='))
+    return "only the whole principal \"User:*\" is a wildcard";
+  return "";
+}
+
+// Kafka compares the host with the client's address as Java prints it.
+std::string check_host(const AclBinding& acl) {
+  std::array<uint16_t, 8> groups{};
+  const std::string address = acl.host.substr(0, acl.host.find('/'));
+  const bool is_ipv4 = ::inet_pton(AF_INET, address.c_str(), groups.data()) == 1;
+  const bool is_ipv6 = ::inet_pton(AF_INET6, address.c_str(), groups.data()) == 1;
+  if (acl.host == "*" || (is_ipv4 && address == acl.host)) return "";
+  if (!is_ipv4 && !is_ipv6) return "the host is compared with the client's IP address, not a name";
+  if (address != acl.host) return "most releases compare the host as text, so a range is not one";
+  std::ranges::transform(groups, groups.begin(), [](uint16_t group) { return ntohs(group); });
+  const std::string spelled = fmt::format("{:x}", fmt::join(groups, ":"));
+  return spelled == acl.host ? "" : "Kafka spells that address " + spelled;
+}
+
+std::string check_operation(const AclBinding& acl) {
+  constexpr auto asked_of = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"topic", "read write create delete alter describe describeConfigs alterConfigs"},
+      {"group", "read delete describe describeConfigs alterConfigs"},
+      {"cluster",
+       "create alter describe clusterAction describeConfigs alterConfigs idempotentWrite"},
+      {"transactionalId", "write describe"},
+      {"delegationToken", "describe"},
+      {"user", "createTokens describeTokens"},
+  });
+  const auto* row =
+      std::ranges::find_if(asked_of, [&](const auto& r) { return r.first == acl.type; });
+  const std::vector<std::string_view> asked = split(row->second, ' ');
+  // Allowing one of these also allows describe.
+  const bool implies = acl.allow && contains(asked, "describe") &&
+                       contains(split("read write delete alter", ' '), acl.operation);
+  if (acl.operation == "all" || implies || contains(asked, acl.operation)) return "";
+  return fmt::format("Kafka never asks for {} on a {}", acl.operation, acl.type);
+}
+
+std::vector<std::string> advise(const ResourceDiff& diff, const State& /*state*/) {
+  const auto acl = acl_binding(diff.resource);
+  if (!acl || diff.presence != Presence::present) return {};
+  std::vector<std::string> advice;
+  for (const auto check : {check_name, check_principal, check_host, check_operation}) {
+    if (const std::string why = check(*acl); !why.empty())
+      advice.push_back(
+          fmt::format("{} cannot match as it seems meant to: {}", diff.subject(), why));
+  }
+  return advice;
+}
+
+}  // namespace
+}  // namespace acl_resource
+
+const ResourceType acl_type{.kind = ResourceKind::acl,
+                            .noun = "ACL",
+                            .if_left = "the access stays as it is",
+                            .compare = acl_resource::compare,
+                            .actions = alter_config,
+                            .advise = acl_resource::advise};
+
+}  // namespace topickeeper

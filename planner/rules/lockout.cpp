@@ -1,0 +1,46 @@
+#include <algorithm>
+
+#include "cluster/entities.h"
+#include "planner/rules/checks.h"
+
+namespace topickeeper::checks {
+namespace {
+
+// Whether `wide` applies to every resource that `narrow` does.
+bool covers_resources_of(const AclBinding& wide, const AclBinding& narrow) {
+  if (wide.type != narrow.type) return false;
+  if (wide.prefixed) return narrow.name.starts_with(wide.name);
+  return wide.name == "*" || (!narrow.prefixed && wide.name == narrow.name);
+}
+
+bool takes_our_access(const AclBinding& acl, const ResourceDiff& diff, const RuleContext& context) {
+  const std::string& us = context.state.principal;
+  const bool maybe_us = acl.principal == us || acl.principal == "User:*" || us == "User:*";
+  if (us.empty() || !maybe_us || diff.creates() == acl.allow || acl.type == "transactionalId")
+    return false;
+  const bool data_access = acl.operation == "read" || acl.operation == "write";
+  return !data_access || covers_resources_of(acl, {"topic", context.options.settings.store_topic});
+}
+
+}  // namespace
+
+RuleViolations lockout(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.kind) return {};
+  const AclBinding acl = *acl_binding(diff.resource);
+  if (takes_our_access(acl, diff, context)) {
+    return {{fmt::format("{} being {} may take away our own access", diff.subject(),
+                         diff.creates() ? "added" : "removed"),
+             "", diff.where}};
+  }
+  if (!diff.creates() || context.state.defaults.open_without_acls == false) return {};
+  const auto guards_it = [&](const auto& entry) {
+    const auto other = acl_binding(entry.first);
+    return other && entry.second && !entry.second->empty() && covers_resources_of(*other, acl);
+  };
+  if (std::ranges::any_of(context.state.configs, guards_it)) return {};
+  return {{diff.subject() + " is the first on its resource, which may be open to everyone today "
+                            "and would then be closed to the rest",
+           "declare the ACLs of all its clients", diff.where}};
+}
+
+}  // namespace topickeeper::checks
