@@ -19,6 +19,8 @@ TopicHealth health_of(const TopicView& view, size_t partitions) {
 }
 
 bool brokers_use_zookeeper(Client& client) {
+  // There is a connection to the controller already, unless it cannot be reached.
+  if (const auto apis = client.apis_of(client.controller())) return uses_zookeeper(*apis);
   for (const auto& [id, broker] : client.brokers()) {
     if (const auto apis = client.apis_of(id)) return uses_zookeeper(*apis);
   }

@@ -32,7 +32,7 @@ Confirmation confirm_config(const ConfigChange& change, int8_t source,
                             const wire::DescribeConfigs::Described& described) {
   using enum Confirmation::Kind;
   const std::string& key = change.key;
-  const Confirmation not_yet = {pending, "does not show the change of " + key};
+  Confirmation not_yet = {pending, "does not show the change of " + key};
   const auto entry = std::ranges::find(described.entries, key, &wire::DescribeConfigs::Entry::key);
   if (entry == described.entries.end()) {
     if (!change.to) return {};

@@ -137,7 +137,8 @@ class Codec {
     int8_t marker = nullable.value ? 1 : -1;
     field(marker);
     if (marker < 0) return nullable.value.reset();
-    field(nullable.value ? *nullable.value : nullable.value.emplace());
+    if (!nullable.value) nullable.value = std::optional<Struct>(Struct());
+    field(*nullable.value);
   }
   template <typename Struct>
     requires requires(Struct& value, Codec& codec) { value.fields(codec); }
