@@ -27,7 +27,8 @@ Prepared EntityEdits::ops_for(const AlterConfig& alter) {
   }
   const Node& node = tree_.others.at(alter.resource);
   const std::string path = paths::config(alter.resource);
-  Prepared ops = node.found == Found::no ? missing_parents(alter.resource) : Prepared();
+  Prepared ops =
+      node.found == Found::no ? missing_parents(path, with_config_changed("", {})) : Prepared();
   if (!ops) return ops;
   // An earlier write may create this node as its parent, at the version 0 that a missing one has.
   const bool is_new = node.found == Found::no && created_.insert(path).second;
@@ -39,18 +40,23 @@ Prepared EntityEdits::ops_for(const AlterConfig& alter) {
   return ops;
 }
 
-Prepared EntityEdits::missing_parents(const ResourceKey& resource) {
-  const auto quota = quota_entity(resource);
-  if (!quota || !quota->user || !quota->client) return {};
-  const std::string path = paths::config(resource);
-  const std::string clients = path.substr(0, path.rfind('/'));
-  const std::array parents = {clients.substr(0, clients.rfind('/')), clients};
+// A user's node is the parent of its clients' quotas, and old brokers create even /config/users
+// only when they first need it. The top-level node is never created.
+Prepared EntityEdits::missing_parents(const std::string& path, const std::string& data) {
+  std::vector<std::string> parents;
+  for (size_t end = path.find('/', path.find('/', 1) + 1); end != std::string::npos;
+       end = path.find('/', end + 1)) {
+    std::string parent = path.substr(0, end);
+    if (!existing_.contains(parent) && !created_.contains(parent))
+      parents.push_back(std::move(parent));
+  }
   const auto nodes = client_.get(parents);
   if (!nodes) return unsent(WriteOutcome::Kind::retry, nodes.error().message);
   std::vector<Op> ops;
   for (size_t i = 0; i < parents.size(); ++i) {
-    if ((*nodes)[i].found == Found::no && created_.insert(parents[i]).second)
-      ops.push_back({Op::Kind::create, parents[i], with_config_changed("", {})});
+    const bool missing = (*nodes)[i].found == Found::no;
+    (missing ? created_ : existing_).insert(parents[i]);
+    if (missing) ops.push_back({Op::Kind::create, parents[i], data});
   }
   return ops;
 }
@@ -69,20 +75,28 @@ Prepared EntityEdits::note_acl(const AlterConfig& alter) {
   return {};
 }
 
-std::vector<Op> EntityEdits::acl_ops(const std::string& path) const {
+Prepared EntityEdits::acl_ops(const std::string& path) {
   const Node& node = tree_.acl_nodes.at(path);
   const std::vector<AclEdit>& edits = acl_edits_.at(path);
   std::string data = with_acls_edited(node.data, edits);
   if (data.empty() && node.found == Found::no) return {};
   Op::Kind kind = node.found == Found::no ? Op::Kind::create : Op::Kind::set;
   if (data.empty()) kind = Op::Kind::remove;
-  std::vector<Op> ops = {{kind, path, std::move(data), node.version}};
 
+  // A broker cannot start beside the folder of a type that it does not know, so only those that
+  // every release knows are created.
   const AclBinding& resource = edits.front().binding;
+  const bool in_every_release =
+      !resource.prefixed &&
+      (resource.type == "topic" || resource.type == "group" || resource.type == "cluster");
+  Prepared ops =
+      kind == Op::Kind::create && in_every_release ? missing_parents(path, "") : Prepared();
+  if (!ops) return ops;
+  ops->push_back({kind, path, std::move(data), node.version});
   const std::string notice = paths::child(
       resource.prefixed ? paths::prefixed_acl_changes : paths::literal_acl_changes, "acl_changes_");
   for (std::string& text : encode_acl_notifications(resource, tree_.has_prefixed_acls))
-    ops.push_back({Op::Kind::create_sequential, notice, std::move(text)});
+    ops->push_back({Op::Kind::create_sequential, notice, std::move(text)});
   return ops;
 }
 

@@ -18,15 +18,18 @@ class EntityEdits {
   // Precondition: the tree holds the resource, readable. An ACL gets no ops of its own, since the
   // bindings of one node share a write: `acl_ops`.
   Prepared ops_for(const AlterConfig& alter);
-  std::vector<Op> acl_ops(const std::string& path) const;
+  Prepared acl_ops(const std::string& path);
+
+  bool creates(const std::string& path) const { return created_.contains(path); }
 
  private:
   Prepared note_acl(const AlterConfig& alter);
-  Prepared missing_parents(const ResourceKey& resource);
+  Prepared missing_parents(const std::string& path, const std::string& data);
 
   Client& client_;
   const Tree& tree_;
   std::set<std::string> created_;           // by the ops made so far
+  std::set<std::string> existing_;          // parents that were looked for
   ByName<std::vector<AclEdit>> acl_edits_;  // by path
 };
 

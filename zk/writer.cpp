@@ -56,7 +56,8 @@ class Batch {
       return with_acls({{Op::Kind::create, path, encode_reassignment(moves_)}});
     if (path == paths::election)
       return with_acls({{Op::Kind::create, path, encode_election(elections_)}});
-    return with_acls(entities_.acl_ops(path));
+    Prepared ops = entities_.acl_ops(path);
+    return ops ? with_acls(std::move(*ops)) : ops;
   }
 
  private:
@@ -215,8 +216,8 @@ class Batch {
         known = acls_.emplace(parent, acl_for_children_of(client_, std::string(parent))).first;
       if (!known->second) return unsent(rejected, known->second.error().message);
       op.acl = *known->second;
-      // A user's node may get children before it exists to be asked for its ACL.
-      if (op.path.starts_with(paths::user_configs)) acls_.emplace(op.path, op.acl);
+      // It may get children before it exists to be asked for its ACL.
+      if (entities_.creates(op.path)) acls_.emplace(op.path, op.acl);
     }
     return ops;
   }
