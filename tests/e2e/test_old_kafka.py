@@ -1,0 +1,97 @@
+"""Old releases, which die at their next start on a znode that they do not understand."""
+
+import json
+from contextlib import closing
+
+import pytest
+
+from harness.cluster import Cluster
+from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, topic
+from harness.znodes import Znodes
+
+OLDEST = "0.10.2.2"
+NEWER = "1.1.1"
+AUTHORIZER = {
+    "authorizer.class.name": "kafka.security.auth.SimpleAclAuthorizer",
+    "super.users": "User:ANONYMOUS",
+}
+
+
+def acl(operation, **other):
+    return {"acls": [{"principal": "User:a", "topic": "t", "operations": [operation], **other}]}
+
+
+def broker_config(broker, config):
+    return {"brokerConfigs": [{"broker": broker, "config": config}]}
+
+
+# For each release: manifests that it cannot take, with the release that they need.
+TOO_NEW = {
+    OLDEST: [
+        (broker_config("<default>", {"log.cleaner.threads": 2}), "1.1"),
+        (acl("describeConfigs"), "0.11"),
+        ({"quotas": [{"user": "a", "config": {"request_percentage": 50}}]}, "0.11"),
+    ],
+    NEWER: [
+        (acl("createTokens"), "3.3"),
+        (acl("read", pattern="prefixed"), "2.0"),
+        ({"quotas": [{"user": "a", "config": {"controller_mutation_rate": 5}}]}, "2.7"),
+    ],
+}
+
+
+@pytest.fixture(scope="module", params=[OLDEST, NEWER])
+def old(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("old")
+    with Cluster("zookeeper", folder, 1, AUTHORIZER, release=request.param) as running:
+        yield running
+
+
+@pytest.fixture
+def keeper(old, tmp_path):
+    opened = Topickeeper(tmp_path, old.flags)
+    opened.settings(allow=["lockout"])
+    return opened
+
+
+def declare(keeper, manifest):
+    keeper.write("topics/entities.yaml", json.dumps(manifest))
+
+
+def test_what_the_release_knows_is_applied(old, keeper, name):
+    keeper.declare(topic(name, config={"retention.ms": "30d"}))
+    quotas = [{"user": "a", "clientId": "b", "config": {"producer_byte_rate": 1024}}]
+    declare(keeper, acl("read") | {"quotas": quotas})
+    keeper.apply().expect(0)
+    keeper.declare(topic(name, 2, config={"retention.ms": "40d"}))
+    keeper.apply().expect(0)
+    keeper.assert_nothing_to_do()
+
+    described = old.script("tool", "topics", *old.flags, "--describe", "--topic", name)
+    assert "PartitionCount:2" in described
+    assert "retention.ms=3456000000" in described
+    properties = f"zookeeper.connect={old.zookeeper}"
+    listed = old.script("tool", "acls", "--authorizer-properties", properties, "--list")
+    assert "User:a has Allow permission for operations: Read" in listed
+    entity = ["--entity-type", "users", "--entity-type", "clients"]
+    assert "producer_byte_rate=1024" in old.script(
+        "tool", "configs", *old.flags, "--describe", *entity
+    )
+
+    # The oldest brokers cannot be asked whether a topic is empty and unread.
+    keeper.declare(absent(name))
+    keeper.apply(*(ALLOW_DELETE if old.release == OLDEST else ())).expect(0)
+    assert name not in old.script("tool", "topics", *old.flags, "--list")
+
+
+def test_what_is_newer_is_refused_and_the_broker_starts_again(old, keeper):
+    with closing(Znodes(old.zookeeper)) as znodes:
+        before = znodes.last_writes()
+        for manifest, needed in TOO_NEW[old.release]:
+            declare(keeper, manifest)
+            [refusal] = keeper.apply().expect(3).json["refusals"]
+            assert refusal["rule"] == "invalid-config"
+            assert f"Kafka {needed}" in refusal["message"]
+        assert znodes.last_writes() == before
+        old.restart(1)
+        assert znodes.children("/brokers/ids") == ["1"]
