@@ -60,7 +60,7 @@ bool read_keys(const Node& map, const std::array<Row, Count>& keys, std::string_
   for (const yaml::Entry& entry : map.entries()) {
     const std::string_view name = entry.key.text();
     if (name.starts_with("x-")) continue;
-    const auto key = std::ranges::find(keys, name, &Row::name);
+    const auto* const key = std::ranges::find(keys, name, &Row::name);
     if (key == keys.end()) {
       std::vector<std::string_view> known;
       for (const Row& other : keys) {

@@ -52,7 +52,9 @@ fs::path repository_root(fs::path real) {
 bool link_leaves_repository(const fs::path& link) {
   std::error_code ignored;
   const fs::path root = repository_root(real_path(fs::absolute(link, ignored).parent_path()));
-  return !root.empty() && !(real_path(link) / "").native().starts_with((root / "").native());
+  if (root.empty()) return false;
+  return fs::read_symlink(link, ignored).is_absolute() ||
+         !(real_path(link) / "").native().starts_with((root / "").native());
 }
 
 FileTree::Kind kind_of_broken_link(int cause) {
@@ -178,8 +180,12 @@ std::string DiskTree::why_incomplete(const std::string& path) const {
     if (!root.has_relative_path()) break;
   }
   // Git keeps no empty folders, so this may be a submodule that only the index knows.
-  if (!spec::is_empty_folder(real)) return "";
-  const std::filesystem::path root = spec::repository_root(real.parent_path());
+  std::filesystem::path nearest = real;
+  std::error_code ignored;
+  while (nearest.has_relative_path() && !std::filesystem::exists(nearest, ignored))
+    nearest = nearest.parent_path();
+  if (!spec::is_empty_folder(nearest)) return "";
+  const std::filesystem::path root = spec::repository_root(nearest.parent_path());
   return root.empty() ? "" : spec::first_reason(missing_parts(root, true), real);
 }
 

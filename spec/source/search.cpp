@@ -38,7 +38,8 @@ class ManifestSearch {
     } else if (!note_if_incomplete(path)) {
       cannot_read(path, entry.problem);
     }
-    if (entry.kind != EntryKind::special) look_above(path);
+    if (entry.kind == EntryKind::file || entry.kind == EntryKind::folder) look_above(path);
+    warn_if_outside(path, entry);
   }
 
   ManifestFiles result() && {
@@ -74,8 +75,16 @@ class ManifestSearch {
 
   void warn_if_outside(const std::string& path, const FileTree::Entry& entry) {
     if (!entry.leaves_repository) return;
-    found_.findings.warning(whole_file(path), {"this link leads out of the repository",
-                                               "--git and --base cannot follow it"});
+    found_.findings.warning(whole_file(path),
+                            {"this link is absolute, or leads out of the repository",
+                             "--git and --base cannot follow it"});
+  }
+
+  void warn_if_left_out(const std::string& settings_path) {
+    std::string reason = tree_.why_incomplete(settings_path);
+    if (reason.empty()) return;
+    found_.findings.warning({}, {"settings may be missing, since " + reason});
+    set_incomplete(std::move(reason));
   }
 
   void look_above(const std::string& path) {
@@ -84,6 +93,7 @@ class ManifestSearch {
       for (const std::string_view name : settings_names) {
         const FileTree::Entry entry = tree_.look_up(folder / name);
         if (entry.kind == EntryKind::file) add_file(folder / name, entry);
+        if (entry.kind == EntryKind::missing) warn_if_left_out(folder / name);
       }
     }
   }
@@ -97,13 +107,11 @@ class ManifestSearch {
     }
     if (!first_visit(entry)) return;
     if (!entry.problem.empty()) return cannot_read(path, entry.problem);
-    warn_if_outside(path, entry);
     found_.paths.push_back(path);
   }
 
   void add_folder(const std::string& path, const FileTree::Entry& entry) {
     if (!first_visit(entry)) return;
-    warn_if_outside(path, entry);
     if (found_.incomplete.empty()) note_if_incomplete(path);
     const auto children = tree_.list(path);
     if (!children) return found_.findings.error({}, children.error());
@@ -114,6 +122,7 @@ class ManifestSearch {
 
   void add_found(const std::string& path) {
     const FileTree::Entry entry = tree_.look_up(path);
+    warn_if_outside(path, entry);
     if (entry.kind == EntryKind::folder) {
       add_folder(path, entry);
     } else if (entry.kind == EntryKind::file) {

@@ -120,11 +120,14 @@ TEST_F(Repository, ASparseCheckoutIsIncompleteOnlyIfItHidesManifests) {
   declare("topics/one/b.yaml", "b");
   declare("topics/two/c.yaml", "c");
   declare("other/d.yaml", "d");
+  write("topickeeper.yaml", "protect: [a]");
   commit();
   git({"sparse-checkout", "set", "topics"});
   EXPECT_EQ(verdict(on_disk()), "abc");
   git({"sparse-checkout", "set", "--sparse-index", "topics/one"});
   EXPECT_EQ(on_disk().desired.incomplete, "the sparse checkout leaves out topics/two/c.yaml");
+  git({"sparse-checkout", "set", "--no-cone", "--no-sparse-index", "/topics/"});
+  EXPECT_EQ(on_disk().desired.incomplete, "the sparse checkout leaves out topickeeper.yaml");
   git({"sparse-checkout", "disable"});
   EXPECT_EQ(verdict(on_disk()), "abc");
 }
