@@ -51,7 +51,6 @@ Reading make_revision(std::string id, std::string title, std::vector<SourceFile>
   Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
                     settings_for(request.settings, request.cluster)};
   if (!listing.incomplete.empty()) revision.desired.incomplete = listing.incomplete;
-  revision.partial = !revision.desired.incomplete.empty();
   for (const Diagnostic& found : listing.diagnostics)
     revision.warnings.push_back(printable(one_line(found)));
   return std::make_shared<const Revision>(std::move(revision));
