@@ -44,6 +44,26 @@ BrokerDefaults following_the_default(BrokerDefaults defaults) {
   return defaults;
 }
 
+// A topic may override any of the other keys.
+std::optional<std::string> any_topic(std::string_view /*key*/) { return std::nullopt; }
+
+bool changes_log_config(std::span<const ConfigChange> changes) {
+  return std::ranges::any_of(changes, [](const ConfigChange& change) {
+    return topic_key_defaulted_by(change.key).has_value();
+  });
+}
+
+void note_lost_static_retention(std::span<const BrokerId> brokers, const BrokerDefaults& before,
+                                const BrokerDefaults& after, std::vector<FoundLoss>& found) {
+  const std::string key = "retention.ms";
+  for (const BrokerId id : brokers) {
+    if (!after.static_retention_is_at_risk(id)) continue;
+    note_loss({key, EffectiveConfig{no_overrides, before}.on(id, key),
+               std::optional<std::string>(builtin_default(key))},
+              any_topic, id, found);
+  }
+}
+
 // Brokers to move from, and the one that takes their place.
 struct Succession {
   Replicas sources;
@@ -78,7 +98,7 @@ void compare_destination(const Succession& succession, const Replicas& holders,
     const auto is_known = [&](BrokerId id) { return config.on(id, key).has_value(); };
     const Replicas& sources =
         std::ranges::any_of(succession.sources, is_known) ? succession.sources : holders;
-    const auto to = destination(key);
+    const auto to = config.at_worst_on(succession.destination, key);
     if (!to || std::ranges::none_of(sources, is_known)) {
       // Not every release has the keys on timestamps.
       losses.unknown = losses.unknown || !key.starts_with("message.timestamp.");
@@ -122,7 +142,7 @@ std::vector<FoundLoss> losses_of_topic_change(std::span<const ConfigChange> chan
   for (const ConfigChange& change : changes) {
     if (!can_discard_records(change.key)) continue;
     for (const BrokerId id : brokers) {
-      note_loss({change.key, before.on(id, change.key), after.on(id, change.key)},
+      note_loss({change.key, before.on(id, change.key), after.at_worst_on(id, change.key)},
                 config_on(after, id), id, found);
     }
   }
@@ -140,8 +160,6 @@ std::vector<FoundLoss> losses_of_default_change(const ResourceKey& resource,
   for (const auto& [id, layers] : old_defaults.brokers) brokers.push_back(id);
   if (only) brokers = {*only};
 
-  // A topic may override any of the other keys.
-  const OtherConfig any_topic = [](std::string_view) { return std::nullopt; };
   std::vector<FoundLoss> found;
   for (const ConfigChange& change : changes) {
     const auto key = topic_key_defaulted_by(change.key);
@@ -157,6 +175,8 @@ std::vector<FoundLoss> losses_of_default_change(const ResourceKey& resource,
       note_loss({std::string(*key), from, to}, any_topic, id, found);
     }
   }
+  if (changes_log_config(changes))
+    note_lost_static_retention(brokers, old_defaults, new_defaults, found);
   return naming_only_some(std::move(found), brokers.size());
 }
 
@@ -175,11 +195,7 @@ bool relies_on_defaults(const Write& write) {
   if (std::holds_alternative<Reassign>(write)) return true;
   const auto* alter = std::get_if<AlterConfig>(&write);
   if (!alter) return false;
-  if (alter->resource.kind == ResourceKind::broker) {
-    return std::ranges::any_of(alter->changes, [](const ConfigChange& change) {
-      return can_discard_records(topic_key_defaulted_by(change.key).value_or(""));
-    });
-  }
+  if (alter->resource.kind == ResourceKind::broker) return changes_log_config(alter->changes);
   if (alter->resource.kind != ResourceKind::topic) return false;
   // What is accepted even with every default at its worst needs no second look.
   const BrokerDefaults unknown;

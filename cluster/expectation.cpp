@@ -77,7 +77,7 @@ Mismatch mismatch_of(const CancelMoves& cancel, const State& fresh) {
 }
 
 Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
-  return identity_mismatch(find_in(fresh.topics, elect.topic), {});
+  return identity_mismatch(find_in(fresh.topics, elect.topic), elect.identity);
 }
 
 Mismatch mismatch_of(const PutRecord& put, const State& fresh) {

@@ -3,8 +3,14 @@
 namespace topickeeper {
 
 Result<void> read_needs(Reader& reader, Inspector& inspector, const Needs& needs, State& state) {
-  if (!needs.resources.empty()) {
-    auto some = reader.read_some(needs.resources);
+  std::vector<ResourceKey> resources = needs.resources;
+  if (!needs.drained.empty()) {
+    for (const std::string& name : inspector.list_hosted_topics(needs.drained, state)) {
+      if (!state.topics.contains(name)) resources.push_back(topic_key(name));
+    }
+  }
+  if (!resources.empty()) {
+    auto some = reader.read_some(resources);
     if (!some) return fail(some.error());
     state.configs.merge(some->configs);
     state.topics.merge(some->topics);

@@ -97,6 +97,12 @@ class Inspector : public virtual Port {
   virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
   virtual void read_defaults(State& state) = 0;
 
+  // The topics that these brokers keep logs of, even those that we may not describe.
+  virtual std::set<std::string> list_hosted_topics(std::span<const BrokerId> /*brokers*/,
+                                                   const State& /*state*/) {
+    return {};
+  }
+
   // Sets `store_topic_records`, if that topic is not this back end's own store.
   virtual void read_store_topic(State& /*state*/) {}
 

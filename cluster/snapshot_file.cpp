@@ -50,6 +50,8 @@ void fields(auto& io, stored::Is<BrokerLayers> auto& layers) {
   io("dynamic", layers.dynamic);
   io("static", layers.static_values);
   io("rejected", layers.rejected);
+  io("behind", layers.behind);
+  io("loses_static_retention", layers.loses_static_retention);
 }
 
 void fields(auto& io, stored::Is<BrokerDefaults> auto& defaults) {

@@ -96,6 +96,7 @@ struct Needs {
   std::vector<std::string> usage{};
   std::vector<std::string> sizes{};
   std::vector<ResourceKey> resources{};  // to be asked for by name
+  std::vector<BrokerId> drained{};       // for the topics on them that a listing leaves out
   bool defaults = false;
   bool store_topic_records = false;
 };

@@ -113,6 +113,7 @@ struct CancelMoves {
 struct ElectLeaders {
   std::string topic{};
   std::vector<int> partitions{};
+  TopicIdentity identity{};
 };
 
 // Creates, changes or removes one of topickeeper's own records.

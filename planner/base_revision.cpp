@@ -91,17 +91,20 @@ ConfigMap values_of(const DesiredConfig& config) {
   return values;
 }
 
+// More than any min.insync.replicas in use, so that a count which nobody states refuses nothing.
+constexpr int assumed_replicas = 9;
+
 // A count that the base omits is taken to be what the branch says, since it cannot be known.
 TopicState as_if_applied(const TopicSpec& before, const TopicSpec* after) {
-  const auto count = [&](std::optional<Located<int>> TopicSpec::*field) {
+  const auto count = [&](std::optional<Located<int>> TopicSpec::*field, int if_unstated) {
     if (before.*field) return (before.*field)->value;
-    return after && after->*field ? (after->*field)->value : 1;
+    return after && after->*field ? (after->*field)->value : if_unstated;
   };
-  Replicas replicas(count(&TopicSpec::replication_factor));
+  Replicas replicas(count(&TopicSpec::replication_factor, assumed_replicas));
   std::iota(replicas.begin(), replicas.end(), first_assumed_broker);
   return {.identity = {before.name},
           .assignment = before.assignment ? before.assignment->value
-                                          : Assignment(count(&TopicSpec::partitions), replicas),
+                                          : Assignment(count(&TopicSpec::partitions, 1), replicas),
           .config = values_of(before.config)};
 }
 
@@ -146,6 +149,10 @@ State as_if_applied(const Desired& base, const Settings& base_settings, const De
     if (spec.presence != Presence::present) continue;
     state.configs[spec.resource] = values_of(spec.config);
     record_owner(spec.resource, {});
+  }
+  for (const TopicSpec& spec : branch.topics) {
+    if (!spec.assignment) continue;
+    for (const BrokerId id : brokers_in(spec.assignment->value)) state.brokers[id];
   }
   for (const EntitySpec& spec : branch.entities) {
     if (const auto id = broker_id_of(spec.resource)) state.brokers[*id];

@@ -42,7 +42,10 @@ bool is_overtaken(const Allowance& allowance, const ResourceDiff& diff, const St
 
 bool is_spent(const Allowance& allowance, const ResourceDiff& diff, const State& state) {
   const std::string item = consent_item(allowance, diff);
-  return !item.empty() && state.records.contains(consent_records_of(diff.resource) + item);
+  const std::string mark = consent_records_of(diff.resource) + item;
+  return !item.empty() &&
+         (state.records.contains(mark) ||
+          (state.store_topic_records && state.store_topic_records->contains(mark)));
 }
 
 std::string to_string(const Allowance& allowance) {
@@ -62,7 +65,8 @@ void account_for_consent(const ResourceDiff& diff, std::span<const Allowance* co
   for (const Allowance& allowance : diff.allow) {
     const std::string item = consent_item(allowance, diff);
     if (item.empty() || !seen.insert(item).second) continue;
-    const bool spent = marks.erase(item) > 0;
+    const bool spent = is_spent(allowance, diff, state);
+    marks.erase(item);
     if (approval == Approval::held_back) continue;
 
     // A delete asks for its consent again just before the write.
@@ -77,6 +81,8 @@ void account_for_consent(const ResourceDiff& diff, std::span<const Allowance* co
     plan.record_updates.push_back({{record_key(prefix + item), {}, marker_record()},
                                    needed ? std::optional(diff.resource) : std::nullopt});
   }
+  // This may be a rollback by hand, while a daemon still follows the revision that has the line.
+  if (diff.kind && approval == Approval::granted) return;
   for (const auto& [item, data] : marks)
     plan.record_updates.push_back({{record_key(prefix + item), std::string(data)}});
 }

@@ -47,6 +47,8 @@ Needs needs(const Desired& desired, const State& state, const PlanOptions& optio
   Needs wanted{.health = movable_topics(desired, state, options),
                .resources = entities_to_read(desired, orphans, options)};
   wanted.sizes = wanted.health;
+  if (state.abilities.hides_topics)
+    std::ranges::copy(options.drained(), std::back_inserter(wanted.drained));
 
   for (const ResourceKey& resource : orphans.proven) {
     if (options.settings.prune && resource.kind == ResourceKind::topic)

@@ -4,10 +4,9 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/config/discarding.h"
-#include "cluster/config/entity_catalogue.h"
 #include "planner/advice.h"
 #include "planner/consent.h"
+#include "planner/evaluation.h"
 #include "planner/moves/leftovers.h"
 #include "planner/moves/load.h"
 #include "planner/moves/move_planner.h"
@@ -23,20 +22,13 @@ void append(std::vector<T>& to, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(to));
 }
 
-// One declared resource on its way through the pipeline.
-struct Evaluated {
-  ResourceDiff& diff;
-  Verdict verdict{};
-
-  bool is_approved() const { return verdict.refusals.empty(); }
-  bool sets_defaults() const { return diff.kind && type_of(diff.resource.kind).sets_defaults; }
-};
-
 // Builds one plan, the same way for every kind of resource: diff, pauses, rules, moves, actions.
 class Planner {
  public:
-  Planner(const Desired& desired, const State& state, const PlanOptions& options)
-      : orphans_(find_orphans(desired, state, options)),
+  Planner(const Desired& desired, const State& state, const PlanOptions& options,
+          WithheldOverrides& withheld)
+      : withheld_(withheld),
+        orphans_(find_orphans(desired, state, options)),
         pruned_(with_pruned(desired, orphans_, options)),
         desired_(pruned_ ? *pruned_ : desired),
         live_(state),
@@ -51,11 +43,16 @@ class Planner {
   Plan plan() && {
     std::vector<ResourceDiff> diffs = unpaused_diffs();
     RuleContext context = rule_context(outlook_, resumption_, orphans_, options_, diffs);
-    std::vector<Evaluated> evaluated = evaluate_all(diffs, context);
+    auto [evaluated, postponed, changed_defaults] = evaluate_all(diffs, withheld_, context);
+    plan_.refusals = std::move(postponed);
+    changed_defaults_ = std::move(changed_defaults);
     if (options_.scope.facts == Facts::live) {
       add_changes(evaluated, context);
     } else {
-      for (Evaluated& one : evaluated) report(one);
+      for (Evaluated& one : evaluated) {
+        if (one.is_approved()) evaluate_declared_moves(one, context);
+        report(one);
+      }
     }
     sort_by_resource();
     return std::move(plan_);
@@ -72,59 +69,13 @@ class Planner {
       if (!options_.scope.selects(diff.resource)) return;
       const std::string paused = pauses.describe(diff.resource, diff.topic.spec);
       if (paused.empty()) return diffs.push_back(std::move(diff));
+      withheld_.add(diff);
       if (!diff.kind) return;
       const std::string& drift = plan_.paused[diff.resource] = describe_drift(diff);
       plan_.warnings.push_back({diff.resource, fmt::format("{} is {}, so this stays as it is: {}",
                                                            diff.subject(), paused, drift)});
     });
     return diffs;
-  }
-
-  // Topics are judged with the defaults that the plan leaves, and a change of those defaults with
-  // the topics that it leaves. So once such a change is refused, the rest is judged again.
-  std::vector<Evaluated> evaluate_all(std::vector<ResourceDiff>& diffs, RuleContext& context) {
-    std::vector<Evaluated> all;
-    all.reserve(diffs.size());
-    std::vector<Evaluated*> setting_defaults;
-    for (ResourceDiff& diff : diffs) {
-      if (all.emplace_back(Evaluated{diff}).sets_defaults())
-        setting_defaults.push_back(&all.back());
-    }
-    do {
-      context.defaults_after = outlook_.defaults;
-      for (const Evaluated* one : setting_defaults)
-        context.defaults_after.change(one->diff.resource, one->diff.config_changes);
-      context.approved_topics.clear();
-      for (Evaluated& one : all) {
-        if (one.sets_defaults()) continue;
-        evaluate_one(one, context);
-        if (one.is_approved() && one.diff.kind && one.diff.topic.spec)
-          context.approved_topics.push_back(&one.diff);
-      }
-      for (Evaluated* one : setting_defaults) evaluate_one(*one, context);
-    } while (std::erase_if(setting_defaults, std::not_fn(&Evaluated::is_approved)) > 0);
-
-    for (const Evaluated* one : setting_defaults) note_changed_defaults(one->diff);
-    return all;
-  }
-
-  void evaluate_one(Evaluated& one, const RuleContext& context) {
-    TopicDiff& topic = one.diff.topic;
-    one.verdict = evaluate(one.diff, context);
-    if (one.is_approved() || one.verdict.refusals.front().rule != Rule::busy ||
-        !(topic.moves || topic.grows) || one.diff.config_changes.empty())
-      return;
-    // A move under way holds back other moves and growth, but not the config changes beside them.
-    append(plan_.refusals, std::move(one.verdict.refusals));
-    topic.moves = topic.grows = false;
-    one.verdict = evaluate(one.diff, context);
-  }
-
-  void note_changed_defaults(const ResourceDiff& diff) {
-    for (const ConfigChange& change : diff.config_changes) {
-      const std::string key(topic_key_defaulted_by(change.key).value_or(""));
-      if (can_discard_records(key) || key == "min.insync.replicas") changed_defaults_.insert(key);
-    }
   }
 
   void report(Evaluated& one) {
@@ -150,6 +101,7 @@ class Planner {
     const bool has_marks = !records_in(live_.records, consent_records).empty();
     for (Evaluated& one : evaluated) {
       const Approval approval = add_change(one, moves, context);
+      if (approval == Approval::held_back) withheld_.add(one.diff);
       if ((has_marks || !one.diff.allow.empty()) && manages_consent(one.diff))
         account_for_consent(one.diff, one.verdict.used_consent, approval, live_, plan_);
     }
@@ -285,6 +237,7 @@ class Planner {
     }
   }
 
+  WithheldOverrides& withheld_;
   const Orphans orphans_;
   const std::optional<Desired> pruned_;
   const Desired& desired_;
@@ -293,15 +246,22 @@ class Planner {
   const Resumption resumption_;
   const State& outlook_;
   Placer placer_;
-  std::set<std::string> changed_defaults_;  // the topic configs that safety depends on
+  std::set<std::string> changed_defaults_;
   bool adds_replicas_ = false;
   Plan plan_;
 };
 
 }  // namespace
 
+// Which overrides are held back is known only at the end. If that holds back a default too, all
+// that was judged with it is planned again.
 Plan make_plan(const Desired& desired, const State& state, const PlanOptions& options) {
-  return Planner(desired, state, options).plan();
+  WithheldOverrides withheld;
+  while (true) {
+    Plan plan = Planner(desired, state, options, withheld).plan();
+    const auto has_to_wait = [&](const Action& action) { return withheld.hold_back(action); };
+    if (std::ranges::none_of(plan.actions(), has_to_wait)) return plan;
+  }
 }
 
 }  // namespace topickeeper

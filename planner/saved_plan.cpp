@@ -233,8 +233,14 @@ std::vector<std::string> differences(const SavedPlan& saved, const State& state,
   for (const ResourceChange& change : saved.plan.changes) {
     const ByName<std::string> then = records_about(change.resource, saved.records);
     for (const ConfigChange& record :
-         diff_configs(then, records_about(change.resource, state.records)))
-      found.emplace(record_key(record.key), "it has changed");
+         diff_configs(then, records_about(change.resource, state.records))) {
+      if (record.key.starts_with(consent_records)) {
+        found.emplace(change.resource, record.to ? "a consent on it has been spent"
+                                                 : "a consent on it has been renewed");
+      } else {
+        found.emplace(record_key(record.key), "it has changed");
+      }
+    }
     if (auto other = own_difference(change, saved, state, pauses))
       found.emplace(change.resource, *other);
     for (const Action& action : change.actions) {

@@ -100,7 +100,7 @@ Observation observe_one(const CancelMoves& cancel, const State& fresh) {
 
 Observation observe_one(const ElectLeaders& elect, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, elect.topic);
-  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  if (auto other = identity_mismatch(live, elect.identity)) return missing(*other);
   std::vector<std::string> unled;
   for (const int partition : elect.partitions) {
     const bool exists = partition < count_of(live->assignment);

@@ -194,14 +194,14 @@ Result<void> fit_growth_to_topic(TopicSpec& spec, const TopicState& live) {
   return {};
 }
 
-// A name that is typed as it is must not reach others because a dot matches any character. That
-// holds for each name in a list too.
+// What is typed like a name must not reach other topics because a dot matches any character,
+// whether or not it exists. That holds for each name in a list too.
 Result<void> check_pattern_is_meant(const std::string& text,
                                     const std::vector<std::string>& names) {
   const std::string plain = without_kafka_punctuation(text);
   const std::vector<std::string_view> typed = split(plain, '|');
   for (const std::string_view name : typed) {
-    if (!std::ranges::binary_search(names, name)) continue;
+    if (!check_topic_name(name)) continue;
     const auto pattern = Pattern::compile(name);
     std::vector<std::string> others;
     std::ranges::copy_if(names, std::back_inserter(others), [&](const std::string& other) {
@@ -209,7 +209,7 @@ Result<void> check_pattern_is_meant(const std::string& text,
     });
     if (others.empty()) continue;
     return fail(
-        Error{fmt::format("--topic {} names a topic, but as a pattern it also matches {}", name,
+        Error{fmt::format("--topic {} is written like a name, but as a pattern it matches {}", name,
                           join_some(others)),
               "write each dot as [.] for that topic alone, or list every topic with commas"});
   }

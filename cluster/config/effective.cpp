@@ -9,16 +9,33 @@
 #include "cluster/entities.h"
 
 namespace topickeeper {
+namespace {
+
+bool any_dynamic_key(const BrokerDefaults& defaults, BrokerId broker, const auto& matches) {
+  const auto has_one = [&](const std::optional<ConfigMap>& layer) {
+    return layer && std::ranges::any_of(*layer, matches, &ConfigMap::value_type::first);
+  };
+  return has_one(defaults.brokers.at(broker).dynamic) || has_one(defaults.cluster);
+}
+
+}  // namespace
 
 std::optional<std::string> BrokerDefaults::value_on(BrokerId broker,
                                                     std::string_view broker_key) const {
   const BrokerLayers* layers = find_in(brokers, broker);
-  if (!layers || layers->rejected.contains(broker_key)) return std::nullopt;
+  if (!layers || layers->rejected.contains(broker_key) || layers->behind.contains(broker_key))
+    return std::nullopt;
   for (const std::optional<ConfigMap>* layer : {&layers->dynamic, &cluster}) {
     if (!*layer) return std::nullopt;
     if (const std::string* value = find_in(**layer, broker_key)) return *value;
   }
   return value_in(layers->static_values, broker_key);
+}
+
+bool BrokerDefaults::static_retention_is_at_risk(BrokerId broker) const {
+  const BrokerLayers* layers = find_in(brokers, broker);
+  const auto is_retention = [](std::string_view key) { return key == "log.retention.ms"; };
+  return layers && layers->loses_static_retention && !any_dynamic_key(*this, broker, is_retention);
 }
 
 void BrokerDefaults::change(const ResourceKey& resource, const std::vector<ConfigChange>& changes) {
@@ -33,6 +50,18 @@ std::optional<std::string> EffectiveConfig::on(BrokerId broker, std::string_view
   if (const auto broker_key = broker_key_defaulting(key))
     return defaults.value_on(broker, *broker_key);
   return std::optional<std::string>(builtin_default(key));
+}
+
+std::optional<std::string> EffectiveConfig::at_worst_on(BrokerId broker,
+                                                        std::string_view key) const {
+  const auto is_log_config = [](std::string_view one) {
+    return topic_key_defaulted_by(one).has_value();
+  };
+  if (key == "retention.ms" && !overrides.contains(key) &&
+      defaults.static_retention_is_at_risk(broker) &&
+      any_dynamic_key(defaults, broker, is_log_config))
+    return std::optional<std::string>(builtin_default(key));
+  return on(broker, key);
 }
 
 int64_t EffectiveConfig::min_in_sync(std::span<const BrokerId> brokers) const {

@@ -17,6 +17,10 @@ struct BrokerLayers {
   std::optional<ConfigMap> dynamic{};  // nothing if unknown
   ConfigMap static_values{};           // from server.properties or built in; unknown if missing
   std::set<std::string, std::less<>> rejected{};  // keys whose stored value it does not use
+  std::set<std::string, std::less<>> behind{};    // keys whose default differs from the others'
+  // Whether any dynamic log config makes it drop a longer log.retention.hours or .minutes for
+  // Kafka's built-in retention (KAFKA-17584). It goes on describing the longer one.
+  bool loses_static_retention = false;
 };
 
 // What a topic gets where it says nothing itself.
@@ -33,6 +37,9 @@ struct BrokerDefaults {
   // layer that decides is unknown.
   std::optional<std::string> value_on(BrokerId broker, std::string_view broker_key) const;
 
+  // Whether the broker has that bug, and no dynamic log.retention.ms to hide it.
+  bool static_retention_is_at_risk(BrokerId broker) const;
+
   // Makes the changes to the dynamic config of `resource`, a broker or the default for all.
   void change(const ResourceKey& resource, const std::vector<ConfigChange>& changes);
 };
@@ -44,6 +51,9 @@ struct EffectiveConfig {
 
   // The topic's override, else what it inherits there. Nothing if that is unknown.
   std::optional<std::string> on(BrokerId broker, std::string_view key) const;
+
+  // The same, but the built-in retention where the broker may have fallen back to that.
+  std::optional<std::string> at_worst_on(BrokerId broker, std::string_view key) const;
 
   // The highest min.insync.replicas that any of `brokers` is known to use, or 1.
   int64_t min_in_sync(std::span<const BrokerId> brokers) const;

@@ -6,6 +6,7 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/config/table.h"
 #include "kafka/inspect/facts.h"
+#include "kafka/release.h"
 #include "kafka/wire/config_messages.h"
 
 namespace topickeeper::kafka {
@@ -45,15 +46,25 @@ ConfigMap checkable(ConfigMap settings) {
 }
 
 // A broker stores a dynamic value that it has rejected, and lists it, but runs with the old one.
+// That is null for a log.retention.ms that server.properties gives in hours.
 bool is_rejected(const wire::DescribeConfigs::Entry& entry, std::string_view broker_key) {
-  if (entry.synonyms.empty() || !entry.value) return false;
+  if (entry.synonyms.empty()) return false;
   const auto& [key, value, source] = entry.synonyms.front();
-  return key == broker_key && value && !same_config_value(entry.key, *value, *entry.value);
+  return key == broker_key && value &&
+         !(entry.value && same_config_value(entry.key, *value, *entry.value));
+}
+
+// The fix is also in 3.7.2 and 3.8.1, which cannot be told from their predecessors.
+bool loses_static_retention(const ConfigMap& fixed, KafkaVersion release) {
+  constexpr std::string_view key = "log.retention.ms";
+  const auto retention = parse_integer(value_in(in_milliseconds(fixed), key).value_or(""));
+  return release < KafkaVersion{3, 9} && !fixed.contains(key) && retention &&
+         (*retention < 0 || retention > parse_integer(*builtin_default("retention.ms")));
 }
 
 // Adds one broker's account of itself, or of a topic: the synonyms of either list every layer.
-void add_layers(BrokerId broker, const wire::DescribeConfigs::Described& described,
-                BrokerDefaults& defaults) {
+void add_layers(BrokerId broker, KafkaVersion release,
+                const wire::DescribeConfigs::Described& described, BrokerDefaults& defaults) {
   const bool of_broker = described.type == wire::broker_resource;
   BrokerLayers& layers = defaults.brokers[broker];
   std::map<int8_t, ConfigMap> by_source;
@@ -70,6 +81,7 @@ void add_layers(BrokerId broker, const wire::DescribeConfigs::Described& describ
   }
   ConfigMap& fixed = by_source[static_broker_config];
   fixed.merge(by_source[built_in_default]);
+  layers.loses_static_retention = loses_static_retention(fixed, release);
   layers.static_values = checkable(in_milliseconds(std::move(fixed)));
   layers.dynamic = checkable(by_source[wire::broker_override]);
 
@@ -77,7 +89,7 @@ void add_layers(BrokerId broker, const wire::DescribeConfigs::Described& describ
   const ConfigMap cluster = checkable(by_source[wire::cluster_default]);
   if (!defaults.cluster) defaults.cluster = cluster;
   for (const ConfigChange& change : diff_configs(*defaults.cluster, cluster))
-    layers.rejected.insert(change.key);
+    layers.behind.insert(change.key);
 }
 
 using ConfigReplies = std::vector<Reply<wire::DescribeConfigs>>;
@@ -137,8 +149,10 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
     replies = client.ask_each(requests);
   }
   for (size_t i = 0; i < replies.size(); ++i) {
-    if (has_configs(replies[i]))
-      add_layers(requests[i].first, replies[i]->resources.front(), defaults);
+    if (!has_configs(replies[i])) continue;
+    const BrokerId id = requests[i].first;
+    const KafkaVersion release = client.apis_of(id).map(release_speaking).value_or(KafkaVersion());
+    add_layers(id, release, replies[i]->resources.front(), defaults);
   }
   // A broker that was not asked, or did not answer, is known to exist and no more.
   for (const auto& [id, broker] : state.brokers) defaults.brokers[id];

@@ -34,6 +34,10 @@ ByName<std::set<std::string>> find_committed_groups(Client& client, const Listed
 // Each broker's account of its replicas of the named topics.
 void add_sizes(Client& client, std::span<const std::string> names, State& state);
 
+// The topics of which those of `brokers` that are live, and answer, keep a log.
+std::set<std::string> find_hosted_topics(Client& client, std::span<const BrokerId> brokers,
+                                         const State& state);
+
 // What the brokers that answer agree on. Topics in `state` stand in where their configs are denied.
 BrokerDefaults find_defaults(Client& client, const State& state);
 

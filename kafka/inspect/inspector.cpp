@@ -86,6 +86,12 @@ void AdminInspector::read_sizes(std::span<const std::string> names, State& state
   if (const auto client = connect_(state)) add_sizes(**client, names, state);
 }
 
+std::set<std::string> AdminInspector::list_hosted_topics(std::span<const BrokerId> brokers,
+                                                         const State& state) {
+  const auto client = connect_(state);
+  return client ? find_hosted_topics(**client, brokers, state) : std::set<std::string>();
+}
+
 void AdminInspector::read_defaults(State& state) {
   if (const auto client = connect_(state)) state.defaults = find_defaults(**client, state);
 }

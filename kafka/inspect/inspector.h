@@ -18,6 +18,8 @@ class AdminInspector final : public Inspector {
   void read_usage(std::span<const std::string> names, State& state) override;
   void read_sizes(std::span<const std::string> names, State& state) override;
   void read_defaults(State& state) override;
+  std::set<std::string> list_hosted_topics(std::span<const BrokerId> brokers,
+                                           const State& state) override;
 
  private:
   Connect connect_;

@@ -94,7 +94,7 @@ void add_sizes(Client& client, std::span<const std::string> names, State& state)
     const TopicState* topic = find_in(state.topics, name);
     for (int partition = 0; topic && partition < count_of(topic->assignment); ++partition) {
       for (const BrokerId broker : topic->assignment[partition]) {
-        auto& topics = by_broker[broker].topics;
+        auto& topics = *by_broker[broker].topics;
         if (topics.empty() || topics.back().name != name) topics.push_back({name});
         topics.back().partitions.push_back(partition);
       }
@@ -109,6 +109,24 @@ void add_sizes(Client& client, std::span<const std::string> names, State& state)
       for (const auto& topic : dir.topics) take_sizes(requests[i].first, topic, state);
     }
   }
+}
+
+std::set<std::string> find_hosted_topics(Client& client, std::span<const BrokerId> brokers,
+                                         const State& state) {
+  Addressed<wire::DescribeLogDirs> requests;
+  for (const BrokerId id : brokers) {
+    if (state.brokers.contains(id)) requests.emplace_back(id, wire::DescribeLogDirs{std::nullopt});
+  }
+  std::set<std::string> names;
+  for (const auto& reply : client.ask_each(requests)) {
+    if (!reply) continue;
+    for (const auto& dir : reply->dirs) {
+      for (const auto& topic : dir.topics) {
+        if (!topic.partitions.empty()) names.insert(topic.name);
+      }
+    }
+  }
+  return names;
 }
 
 }  // namespace topickeeper::kafka

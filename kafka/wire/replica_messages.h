@@ -115,7 +115,7 @@ struct DescribeLogDirs {
     }
   };
 
-  std::vector<TopicPartitions> topics{};
+  std::optional<std::vector<TopicPartitions>> topics{std::in_place};  // null means all
   void fields(Codec& c) { c(topics); }
 };
 

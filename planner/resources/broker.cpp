@@ -57,7 +57,8 @@ Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContex
   return actions;
 }
 
-// A broker that refuses one key of a write drops the others with it.
+// A broker that refuses one key of a write drops the others with it. Over the Admin API only one
+// broker judges the write, and another may start from another size.
 std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& key,
                                   const BrokerDefaults& before, const BrokerDefaults& after) {
   const auto only = broker_id_of(diff.resource);
@@ -65,9 +66,9 @@ std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& k
     const auto from = parse_integer(trim(before.value_on(id, key).value_or("")));
     const auto to = parse_integer(trim(after.value_on(id, key).value_or("")));
     if ((only && id != *only) || !from || !to || (*to >= *from / 2 && *to <= *from * 2)) continue;
-    return Error{fmt::format("broker {} would reject {} going from {} to {}, since a thread pool "
+    return Error{fmt::format("{} would reject {} going from {} to {}, since a thread pool "
                              "may only halve or double",
-                             id, key, *from, *to),
+                             only ? "it" : to_string(broker_key(id)), key, *from, *to),
                  "change it in several steps"};
   }
   return std::nullopt;
@@ -90,7 +91,7 @@ std::vector<ConfigProblem> check(const ResourceDiff& diff, const State& state,
           {key,
            {fmt::format("the brokers do not know {}, so they would never show its value", key),
             "check its spelling and the release; set a plugin's key with Kafka's own tool"}});
-    } else if (is_thread_pool_size(key) && !state.abilities.validates_configs) {
+    } else if (is_thread_pool_size(key)) {
       if (auto error = check_resize(diff, key, state.defaults, defaults_after))
         problems.push_back({key, std::move(*error)});
     }

@@ -14,7 +14,7 @@ Check internal_topic, unreadable, busy, name_collision, incomplete, partition_sh
     reduce_replication;
 
 // configs.cpp
-Check unstorable_name, invalid_config;
+Check unstorable_name, invalid_config, rejected_config;
 MoveCheck unsupported_release;
 
 // min_isr.cpp

@@ -1,3 +1,5 @@
+#include "base/text.h"
+#include "cluster/entities.h"
 #include "cluster/znode_name.h"
 #include "planner/resources/resource_type.h"
 #include "planner/rules/checks.h"
@@ -42,6 +44,25 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
       violations.push_back(std::move(violation));
   }
   return violations;
+}
+
+// What is stored is as declared, yet not in force. Any change may be the one that mends that.
+RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& context) {
+  if (diff.kind || diff.presence != Presence::present) return {};
+  const auto only = broker_id_of(diff.resource);
+  for (const auto& [id, layers] : context.state.defaults.brokers) {
+    std::vector<std::string> keys;
+    for (const std::string& key : layers.rejected) {
+      const bool is_ours = only ? id == *only : !(layers.dynamic && layers.dynamic->contains(key));
+      if (is_ours && diff.declared.values.contains(key)) keys.push_back(key);
+    }
+    if (keys.empty()) continue;
+    return {{fmt::format("{} is stored as declared, but broker {} does not use its {}",
+                         diff.subject(), id, join_some(keys)),
+             "a broker that rejects one value drops the others too; its log says which",
+             diff.where}};
+  }
+  return {};
 }
 
 RuleViolations unsupported_release(const ResourceDiff& diff, std::span<const Move> /*moves*/,

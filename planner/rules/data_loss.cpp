@@ -4,7 +4,9 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
+#include "cluster/entities.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
@@ -17,8 +19,31 @@ std::string on_brokers(const FoundLoss& found) {
                      join(found.brokers, ", "));
 }
 
-const ConfigChange& change_of(const ResourceDiff& diff, std::string_view key) {
-  return *std::ranges::find(diff.config_changes, key, &ConfigChange::key);
+// Where the diff leaves the key alone, a change with no values.
+ConfigChange change_of(const ResourceDiff& diff, std::string_view key) {
+  const auto found = std::ranges::find(diff.config_changes, key, &ConfigChange::key);
+  return found == diff.config_changes.end() ? ConfigChange{std::string(key)} : *found;
+}
+
+// What to do besides consenting, where the loss is a broker's doing or only feared.
+std::string cause_of(const FoundLoss& found, std::span<const BrokerId> all,
+                     const RuleContext& context) {
+  const std::span<const BrokerId> brokers = found.brokers.empty() ? all : found.brokers;
+  if (!found.loss.from || !found.loss.to) {
+    const auto down = context.state.down_brokers({Replicas(brokers.begin(), brokers.end())});
+    if (down.empty()) return "";
+    return describe_down(down) +
+           ", and an unseen default counts as the worst: run again when all are up";
+  }
+  const auto is_at_risk = [&](BrokerId id) {
+    return context.defaults_after.static_retention_is_at_risk(id);
+  };
+  if (found.loss.key != "retention.ms" || found.loss.to != builtin_default("retention.ms") ||
+      std::ranges::none_of(brokers, is_at_risk))
+    return "";
+  return "before Kafka 3.9, any dynamic log config can make a broker forget its "
+         "log.retention.hours "
+         "or .minutes (KAFKA-17584): declare log.retention.ms in brokerConfigs";
 }
 
 // Consent on the entry names the value in force, or says `default` where the entry sets none.
@@ -37,36 +62,54 @@ RuleViolations losses_of_own_changes(const ResourceDiff& diff, std::span<const B
   for (const FoundLoss& found :
        losses_of_topic_change(diff.config_changes, {diff.config_before, context.state.defaults},
                               {diff.config_after, context.defaults_after}, brokers)) {
-    const ConfigChange& change = change_of(diff, found.loss.key);
+    const ConfigChange change = change_of(diff, found.loss.key);
     const std::string where = on_brokers(found);
     violations.push_back(loss_violation(
         fmt::format("{} {} on {}:{}{} {}", change.to ? "changing" : "removing", change.key,
                     diff.subject(), where, where.empty() ? "" : ",", found.consequence),
         found.loss, change, diff.where_config(change.key)));
+    std::string& hint = violations.back().hint = cause_of(found, brokers, context);
     if (change.to) continue;
-    violations.back().hint = fmt::format("to keep it, declare {}: {} (import writes it for you)",
-                                         change.key, *change.from);
+    hint += fmt::format("{}to keep it, declare {}: {} (import writes it for you)",
+                        hint.empty() ? "" : "; ", change.key, *change.from);
   }
   return violations;
+}
+
+// A broker that an unfinished move is to leave holds the topic until then.
+std::vector<BrokerId> holders_of(const ResourceDiff& diff, const RuleContext& context) {
+  Assignment holders = diff.topic.live->assignment;
+  if (const Unfinished* begun = find_in(context.resumption.topics, diff.resource.name)) {
+    for (const auto* moves : {&begun->running, &begun->waiting})
+      std::ranges::transform(*moves, std::back_inserter(holders), &Move::from);
+  }
+  return brokers_in(holders);
 }
 
 }  // namespace
 
 RuleViolations data_loss(const ResourceDiff& diff, const RuleContext& context) {
   if (diff.config_changes.empty()) return {};
-  return losses_of_own_changes(diff, brokers_in(diff.topic.live->assignment), context);
+  return losses_of_own_changes(diff, holders_of(diff, context), context);
 }
 
 RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext& context) {
+  const auto only = broker_id_of(diff.resource);
+  std::vector<BrokerId> brokers;
+  for (const auto& [id, layers] : context.state.defaults.brokers) {
+    if (!only || id == *only) brokers.push_back(id);
+  }
   RuleViolations violations;
   for (const FoundLoss& found : losses_of_default_change(
            diff.resource, diff.config_changes, context.state.defaults, context.defaults_after)) {
-    const ConfigChange& change = change_of(diff, *broker_key_defaulting(found.loss.key));
-    violations.push_back(
-        loss_violation(fmt::format("{} {} on {}: in topics{} with no {} of their own, {}",
-                                   change.to ? "changing" : "removing", change.key, diff.subject(),
-                                   on_brokers(found), found.loss.key, found.consequence),
-                       found.loss, change, diff.where));
+    const ConfigChange change = change_of(diff, *broker_key_defaulting(found.loss.key));
+    std::string what = fmt::format("{} {}", change.to ? "changing" : "removing", change.key);
+    if (!change.from && !change.to) what = "changing a log config";
+    violations.push_back(loss_violation(
+        fmt::format("{} on {}: in topics{} with no {} of their own, {}", what, diff.subject(),
+                    on_brokers(found), found.loss.key, found.consequence),
+        found.loss, change, diff.where));
+    violations.back().hint = cause_of(found, brokers, context);
     // Of the two spellings, this one holds for every broker.
     if (!change.from) std::ranges::reverse(violations.back().live_values);
   }

@@ -35,6 +35,7 @@ constexpr auto safety_rules = [] {
       {Rule::incomplete, checks::incomplete, topic, live},
       {Rule::partition_shrink, checks::partition_shrink, topic, declared},
       {Rule::invalid_config, checks::invalid_config, any, declared},
+      {Rule::invalid_config, checks::rejected_config, broker, live},
       {Rule::policy, checks::policy, topic, none},
       {Rule::reduce_replication, checks::reduce_replication, topic, declared},
       {Rule::min_isr, checks::min_isr, topic, declared},

@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/units.h"
+#include "planner/resources/resource_type.h"
 
 namespace topickeeper {
 namespace {
@@ -65,7 +66,8 @@ std::optional<Restraint::Hold> Restraint::hold(const ResourceChange& change, Dur
     if (doomed.identity != identity) doomed = {identity, now};
     if (now < doomed.since + delete_after) {
       return Hold{Drift::State::delete_pending,
-                  deletion ? deletion->note : summarise(change.actions.front()),
+                  deletion ? deletion->note
+                           : fmt::format("it will be {}", type_of(resource.kind).fate_if_removed),
                   doomed.since + delete_after};
     }
   } else {

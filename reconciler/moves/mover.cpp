@@ -294,7 +294,7 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
       }
       Stage& stage = elections.back();
       if (stage.empty() || stage.back().jobs.front() != job)
-        stage.push_back({ElectLeaders{topic}, {job}});
+        stage.push_back({ElectLeaders{topic, {}, job->action.identity}, {job}});
       std::get<ElectLeaders>(stage.back().write).partitions.push_back(partition);
     }
     const ResourceKey key = move_record_key(topic);

@@ -22,7 +22,6 @@ struct Revision {
   // spec/settings/trust.h.
   Settings settings{};
   std::vector<std::string> warnings{};  // for the log and the status; never holds a secret
-  bool partial = false;  // --path leaves out some of the repository's manifests, so none is pruned
 };
 
 struct SourceState {

@@ -11,6 +11,7 @@ from harness.znodes import Znodes
 
 OLDEST = "0.10.2.2"
 NEWER = "1.1.1"
+FORGETFUL = "2.8.2"  # has KAFKA-17584
 AUTHORIZER = {
     "authorizer.class.name": "kafka.security.auth.SimpleAclAuthorizer",
     "super.users": "User:ANONYMOUS",
@@ -95,3 +96,15 @@ def test_what_is_newer_is_refused_and_the_broker_starts_again(old, keeper):
         assert znodes.last_writes() == before
         old.restart(1)
         assert znodes.children("/brokers/ids") == ["1"]
+
+
+def test_a_broker_is_not_made_to_forget_its_retention_in_hours(tmp_path):
+    static = {"log.retention.hours": "8760"}
+    with Cluster("zookeeper", tmp_path / "cluster", 1, static, release=FORGETFUL) as cluster:
+        keeper = Topickeeper(tmp_path, cluster.flags)
+        declare(keeper, broker_config("<default>", {"message.max.bytes": "2MiB"}))
+        assert "declare log.retention.ms" in keeper.apply().expect(3).json["refusals"][0]["hint"]
+
+        config = {"message.max.bytes": "2MiB", "log.retention.ms": "365d"}
+        declare(keeper, broker_config("<default>", config))
+        keeper.apply().expect(0)

@@ -368,6 +368,14 @@ def test_a_topic_that_we_may_not_describe_is_not_taken_for_missing(client, tools
     assert tools.find(name) is None
 
 
+def test_a_drain_does_not_pass_over_a_topic_that_we_may_not_describe(client, tools, name):
+    grant(tools, "planner", name, "plan")
+    tools.create(f"hidden-{name}")
+    keeper = client("SASL_PLAINTEXT", login(user="planner"))
+    run = keeper.plan("--drain", "1").expect(3)
+    assert run.refused[f"hidden-{name}"] == "unreadable"
+
+
 def test_the_documented_acls_suffice_to_plan_and_allow_no_change(client, tools, name):
     grant(tools, "planner", name, "plan")
     tools.create(name)

@@ -63,16 +63,28 @@ inline bool shortens_retention(const World& world, const TopicState& topic,
   });
 }
 
-// The brokers whose default retention falls if `resource` gets this dynamic config.
-inline Replicas brokers_keeping_less(const World& world, const ResourceKey& resource,
-                                     const ConfigMap& config) {
-  ByName<ConfigMap> after = world.cluster.broker_configs;
-  after[resource.name] = config;
-  Replicas brokers;
-  for (const auto& [id, fixed] : world.cluster.static_configs) {
-    if (world.retention({}, id, after) < world.retention({}, id)) brokers.push_back(id);
+// The topics that declare a retention and inherit one so far.
+inline std::set<std::string> awaiting_own_retention(const Desired& desired, const State& state) {
+  std::set<std::string> names;
+  for (const TopicSpec& spec : desired.topics) {
+    const TopicState* live = find_in(state.topics, spec.name);
+    if (spec.presence == Presence::present && spec.config.values.contains("retention.ms") && live &&
+        !live->config.contains("retention.ms"))
+      names.insert(spec.name);
   }
-  return brokers;
+  return names;
+}
+
+// Whether some broker's default retention falls if `resource` goes from one config to the other.
+inline bool lowers_default(const World& world, const ResourceKey& resource, const ConfigMap& from,
+                           const ConfigMap& to) {
+  ByName<ConfigMap> before = world.cluster.broker_configs;
+  ByName<ConfigMap> after = before;
+  before[resource.name] = from;
+  after[resource.name] = to;
+  return std::ranges::any_of(world.cluster.static_configs, [&](const auto& broker) {
+    return world.retention({}, broker.first, after) < world.retention({}, broker.first, before);
+  });
 }
 
 }  // namespace topickeeper::testing

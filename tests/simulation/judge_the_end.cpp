@@ -70,7 +70,7 @@ const ConfigMap& live_config(const World& world, const ResourceKey& resource) {
                                                : world.cluster.entity_configs.at(resource);
 }
 
-Difference entity_difference(const World& world, const EntitySpec& spec, const Settings& settings,
+Difference entity_difference(const World& world, const EntitySpec& spec, const Revision& revision,
                              bool lenient) {
   const bool present = spec.presence == Presence::present;
   const ConfigMap wanted = present ? declared_values(spec.config) : ConfigMap();
@@ -80,16 +80,17 @@ Difference entity_difference(const World& world, const EntitySpec& spec, const S
     if (!present || is_recorded_for(world, spec.resource, our_owner)) return std::nullopt;
     return "is not recorded as ours";
   }
-  if (lenient && spec.resource.kind == ResourceKind::broker &&
-      !settings.allow.contains(Rule::data_loss) &&
-      !brokers_keeping_less(world, spec.resource, wanted).empty())
+  const bool may_lower = revision.settings.allow.contains(Rule::data_loss) &&
+                         awaiting_own_retention(revision.desired, world.cluster.state).empty();
+  if (lenient && spec.resource.kind == ResourceKind::broker && !may_lower &&
+      lowers_default(world, spec.resource, live, wanted))
     return std::nullopt;
   return "has another config";
 }
 
 Difference entities_difference(const World& world, const Revision& revision, bool lenient) {
   for (const EntitySpec& spec : revision.desired.entities) {
-    if (const Difference found = entity_difference(world, spec, revision.settings, lenient))
+    if (const Difference found = entity_difference(world, spec, revision, lenient))
       return fmt::format("{} {}", to_string(spec.resource), *found);
   }
   for (const auto& [resource, config] : world.cluster.entity_configs) {

@@ -108,26 +108,22 @@ class WriteJudge {
   }
 
   void judge_default(const AlterConfig& alter) {
-    const auto after = [&](const ConfigMap& config) { return with_changes(config, alter.changes); };
-    const Replicas losing = brokers_keeping_less(
-        world_, resource_, after(world_.cluster.broker_configs.at(resource_.name)));
-    if (losing.empty()) return;
-    if (!consents_to_loss() && !rival_was_quicker()) {
-      require(invariant::no_loss, "that shortens the default retention",
-              [&](const TopicState& read) {
-                const auto old = value_in(read.config, "log.retention.ms");
-                const auto now = value_in(after(read.config), "log.retention.ms");
-                return old && now && std::stoll(*now) >= std::stoll(*old);
-              });
-    }
+    const auto keeps_as_long = [&](const TopicState& read) {
+      return !lowers_default(world_, resource_, read.config,
+                             with_changes(read.config, alter.changes));
+    };
+    if (keeps_as_long({.config = world_.cluster.broker_configs.at(resource_.name)})) return;
+    if (!consents_to_loss() && !rival_was_quicker())
+      require(invariant::no_loss, "that shortens the default retention", keeps_as_long);
     // Nobody consented to what a topic loses while it waits for its own retention.
     for (const std::string& name : author_.overriding) {
       const auto overrides = [](const Version& version) {
         return version.state && version.state->config.contains("retention.ms");
       };
       if (std::ranges::none_of(world_.history.from(topic_key(name), author_.started - world_.lag()),
-                               overrides))
-        blame(invariant::no_loss, name + " has yet to get its own retention");
+                               overrides) &&
+          !rival_was_quicker())
+        require(invariant::no_loss, name + " has yet to get its own retention", keeps_as_long);
       ++world_.tally.situations["override before a lower default"];
     }
   }
@@ -149,7 +145,8 @@ class WriteJudge {
     if (consents_to_loss() || (recorded && world_.consented_moves.contains(resource_.name)) ||
         rival_was_quicker())
       return;
-    if (author_.lacked_defaults) {
+    if (author_.lacked_defaults ||
+        !world_.cluster.state.down_brokers({move.from, move.to}).empty()) {
       ++world_.tally.limits["a move began while the defaults could not be read"];
     } else {
       require(invariant::no_loss, "a destination keeps records less long", keeps_as_long);

@@ -32,6 +32,7 @@ class OneShot : public Process {
       return plan_cancellation(targets, *state);
     }
     const Desired& desired = author_.revision->desired;
+    author_.overriding = awaiting_own_retention(desired, *state);
     // Which owner may finish a move is not simulated.
     const PlanOptions options{
         .settings = author_.revision->settings,
@@ -54,11 +55,6 @@ class OneShot : public Process {
         client_acts(world_, resource_of(action));
       if (stage_of(action) == WriteStage::moves || std::holds_alternative<AlterConfig>(action)) {
         if (world_.strikes(Fault::changed_default, 3)) rival_changes_default(world_);
-      }
-      const auto* alter = std::get_if<AlterConfig>(&action);
-      for (const ConfigChange& change : alter ? alter->changes : std::vector<ConfigChange>()) {
-        if (change.key == "retention.ms" && !change.from)
-          author_.overriding.insert(alter->resource.name);
       }
     }
     ExecutorOptions options = any_executor_options();

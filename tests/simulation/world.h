@@ -29,7 +29,7 @@ struct Author {
 
   // For a daemon: since when it has known no revision that wants each resource.
   std::optional<std::map<ResourceKey, Instant>> unwanted_since{};
-  std::set<std::string> overriding{};  // topics to which its plan gives a retention of their own
+  std::set<std::string> overriding{};  // topics that it saw awaiting their own retention
   bool by_hand = false;                // a command that a pause does not stop
   bool lacked_defaults = false;        // in its present step
   int64_t step_moment = 0;             // when its present step began

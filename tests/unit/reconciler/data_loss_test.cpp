@@ -148,6 +148,71 @@ TEST_F(DataLossTest, ADefaultIsNotLoweredIfAnOverrideThatGoesFirstFails) {
   EXPECT_TRUE(cluster_default().empty());
 }
 
+TEST_F(DataLossTest, ADefaultIsNotLoweredIfAnOverrideIsRefusedOrPaused) {
+  const auto with = [](const std::string& more) {
+    return fmt::format("topics: [{{name: t, config: {{retention.ms: 7d}}, {}}}]\n{}", more,
+                       lower_default);
+  };
+  EXPECT_EQ(planned(with("partitions: 1")), "alter-config t; alter-config <default>");
+  EXPECT_EQ(planned(with("replicationFactor: 1")),
+            "refuse t reduce-replication; refuse <default> busy");
+  EXPECT_EQ(planned(with("replicationFactor: 4")), "refuse t placement; refuse <default> busy");
+  EXPECT_EQ(planned(with("paused: true")), "refuse <default> busy");
+}
+
+TEST_F(DataLossTest, NoLogConfigIsChangedOnABrokerThatWouldLoseItsStaticRetention) {
+  set_static("log.retention.ms", "-1");
+  cluster.state.defaults.brokers[1].loses_static_retention = true;
+  const std::string harmless = with_default("message.max.bytes: 2MiB");
+  EXPECT_EQ(planned(harmless), "refuse <default> data-loss");
+  EXPECT_THAT(plan(harmless).refusals.at(0).hint, HasSubstr("declare log.retention.ms"));
+  EXPECT_EQ(planned(with_default("num.io.threads: 8")), "alter-config <default>");
+  EXPECT_EQ(planned(with_default("message.max.bytes: 2MiB, log.retention.ms: infinite")),
+            "alter-config <default>");
+
+  cluster_default()["log.retention.ms"] = "-1";
+  EXPECT_EQ(planned(with_default("")), "refuse <default> data-loss");
+
+  overrides()["retention.ms"] = "-1";
+  cluster_default().clear();
+  EXPECT_EQ(planned(inherits), "alter-config t");
+  cluster_default()["message.max.bytes"] = "2097152";
+  EXPECT_EQ(planned(inherits), "refuse t data-loss");
+}
+
+TEST_F(DataLossTest, ARefusalForFearOfAnUnseenDefaultNamesTheBrokerThatIsDown) {
+  cluster.stop_broker(2);
+  EXPECT_THAT(plan("topics: [{name: t, config: {retention.ms: 30d}}]").refusals.at(0).hint,
+              HasSubstr("broker 2 is down"));
+}
+
+TEST_F(DataLossTest, ARollbackByHandDoesNotRenewAConsent) {
+  const std::string before = "topics: [{name: t, config: {retention.ms: 7d}}]";
+  const std::string after =
+      "topics: [{name: t, config: {retention.ms: 1h},"
+      " allow: [{rule: data-loss, key: retention.ms, from: 7d}]}]";
+  for (const std::string& manifest : {before, after, before}) apply(manifest);
+  EXPECT_EQ(planned(after), "refuse t data-loss");
+
+  cluster.state.store_topic_records = std::exchange(cluster.state.records, {});
+  EXPECT_EQ(planned(after), "refuse t data-loss");
+}
+
+TEST_F(DataLossTest, ARefusedClusterDefaultHoldsBackNoBrokersSafeChange) {
+  cluster.broker_configs["2"]["log.retention.ms"] = a_week;
+  EXPECT_EQ(planned("brokerConfigs: [{broker: 2, state: absent},"
+                    " {broker: '<default>', config: {log.retention.ms: 1h}}]"),
+            "alter-config 2; refuse <default> data-loss");
+}
+
+TEST_F(DataLossTest, ABrokerThatAnUnfinishedMoveLeavesStillCounts) {
+  overrides()["retention.ms"] = a_week;
+  cluster.static_configs[1]["log.retention.ms"] = an_hour;
+  cluster.state.records[move_record_key("t").name] =
+      encode(MoveRecord{cluster.state.topics.at("t").identity, {{0, {1, 2}, {3, 2}}}});
+  EXPECT_THAT(planned(inherits), HasSubstr("refuse t data-loss"));
+}
+
 TEST_F(DataLossTest, ADefaultThatFallsAfterThePlanStopsTheWrite) {
   overrides()["retention.ms"] = a_week;
   const SavedPlan saved = save(inherits);

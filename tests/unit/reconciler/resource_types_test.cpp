@@ -149,6 +149,15 @@ TEST_F(ResourceTypes, ABranchIsCheckedAgainstItsBaseByTheSameRules) {
   EXPECT_EQ(check(week, "brokerConfigs: [{broker: '<default>', config: {log.retention.ms: 1h}}]"),
             "refuse <default> data-loss");
   EXPECT_EQ(check("topics: [{name: a}]", "topics: [{name: a, state: absent}]"), "");
+  EXPECT_EQ(check("topics: [{name: a}]", "topics: [{name: a, config: {min.insync.replicas: 2}}]"),
+            "");
+  const std::string short_on_3 = "\nbrokerConfigs: [{broker: 3, config: {log.retention.ms: 1h}}]";
+  const std::string on_1 =
+      "topics: [{name: a, replicaAssignment: [[1]], config: {retention.ms: 1d}}]";
+  EXPECT_EQ(check(on_1 + short_on_3, "topics: [{name: a, replicaAssignment: [[2]]}]" + short_on_3),
+            "");
+  EXPECT_EQ(check(on_1 + short_on_3, "topics: [{name: a, replicaAssignment: [[3]]}]" + short_on_3),
+            "refuse a data-loss");
   options.settings = {.owner = "us", .prune = true, .protect = {"a"}};
   EXPECT_EQ(check("topics: [{name: a}, {name: b}]", "topics: [{name: b}]"),
             "refuse a protected-topic");
