@@ -95,7 +95,7 @@ def test_a_topic_is_created_altered_and_deleted(keeper, kafka, name):
     topics("--alter", "--config", "retention.ms=1000", "--delete-config", "segment.ms").expect(0)
     kafka.assert_overrides(name, {"retention.ms": "1000"})
 
-    assert topics("--delete").expect(0).stdout == ""
+    assert topics("--delete").expect(0).stdout == f"Deleted topic {name}.\n"
     kafka.assert_absent(name)
     topics("--delete").expect(1)
     topics("--delete", "--if-exists").expect(0)

@@ -25,11 +25,10 @@ def test_every_version_of_the_topic_node_is_read(planted, planted_keeper, fields
 @pytest.mark.parametrize(
     "fields",
     [
-        {"version": 1, "without": ["endpoints", "listener_security_protocol_map", "features"]},
         {"version": 3, "rack": None, "without": ["listener_security_protocol_map", "features"]},
         {"version": 4, "host": None, "port": -1, "without": ["features"]},
     ],
-    ids=["v1", "v3-null-rack", "v4-null-host"],
+    ids=["v3-null-rack", "v4-null-host"],
 )
 def test_every_version_of_the_broker_node_is_read(planted, planted_keeper, fields):
     for broker in (1, 2, 3):
@@ -37,6 +36,17 @@ def test_every_version_of_the_broker_node_is_read(planted, planted_keeper, field
     planted_keeper.declare(topic("orders", 1, 3))
     [action] = planted_keeper.plan().expect(0).actions
     assert sorted(action["assignment"][0]) == [1, 2, 3]
+
+
+def test_brokers_older_than_we_support_are_read_but_not_written_to(planted, planted_keeper):
+    for broker in (1, 2, 3):
+        absent_then = ["endpoints", "listener_security_protocol_map", "features"]
+        planted.put_broker(broker, version=1, without=absent_then)
+    planted.put_topic("orders", [[1, 2, 3]])
+    planted_keeper.declare(topic("orders", 1, 3), topic("new", 1, 3))
+    run = planted_keeper.plan().expect(3)
+    assert run.refused == {"new": "invalid-config"}
+    assert "needs Kafka 0.10.1" in run.refusal_text
 
 
 @pytest.mark.parametrize("state", ["missing", "null"])

@@ -62,8 +62,9 @@ public class KafkaDriver {
       case "tool":
         return Tools.run(request.get("main").asText(), strings(request.get("args")));
       case "produce":
-        return Clients.produce(
-            servers, topic, request.get("partition").asInt(), strings(request.get("values")));
+        return Clients.produce(servers, topic, request.get("partition").asInt(),
+            request.hasNonNull("timestamp") ? request.get("timestamp").asLong() : null,
+            strings(request.get("values")));
       case "consume":
         return Clients.consumeAll(servers, topic);
       case "start-producer":
@@ -196,12 +197,12 @@ public class KafkaDriver {
     }
 
     /** Returns the name of the exception for each record that was not acknowledged. */
-    static List<String> produce(String servers, String topic, int partition, String[] values)
-        throws Exception {
+    static List<String> produce(String servers, String topic, int partition, Long timestamp,
+        String[] values) throws Exception {
       List<Future<?>> sends = new ArrayList<>();
       try (var producer = producer(servers)) {
         for (String value : values) {
-          sends.add(producer.send(new ProducerRecord<>(topic, partition, value, value)));
+          sends.add(producer.send(new ProducerRecord<>(topic, partition, timestamp, value, value)));
         }
       }
       List<String> errors = new ArrayList<>();

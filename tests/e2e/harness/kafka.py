@@ -132,12 +132,18 @@ class Kafka:
 
     # Records
 
-    def try_produce(self, topic: str, values: Sequence[str], partition: int = 0) -> list[str]:
+    def try_produce(
+        self, topic: str, values: Sequence[str], partition: int = 0, timestamp: int | None = None
+    ) -> list[str]:
         """Send with acks=all, and return the exception's name for each record that failed."""
-        return self._client("produce", topic=topic, values=values, partition=partition)
+        return self._client(
+            "produce", topic=topic, values=values, partition=partition, timestamp=timestamp
+        )
 
-    def produce(self, topic: str, values: Sequence[str], partition: int = 0) -> None:
-        errors = self.try_produce(topic, values, partition)
+    def produce(
+        self, topic: str, values: Sequence[str], partition: int = 0, timestamp: int | None = None
+    ) -> None:
+        errors = self.try_produce(topic, values, partition, timestamp)
         assert not errors, errors
 
     def consume(self, topic: str) -> list[str]:

@@ -94,7 +94,8 @@ class Topickeeper:
 
     def declare(self, *topics: Json, file: str = "topics.yaml") -> None:
         """Replace one manifest file, with one topic a line from line 2."""
-        self.write(f"topics/{file}", "topics:\n" + "".join(f"- {json.dumps(t)}\n" for t in topics))
+        lines = "".join(f"\n- {json.dumps(t)}" for t in topics) or " []"
+        self.write(f"topics/{file}", f"topics:{lines}\n")
 
     def settings(self, **settings: object) -> None:
         self.write("topickeeper.yaml", json.dumps(settings))
