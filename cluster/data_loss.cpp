@@ -156,9 +156,7 @@ std::vector<FoundLoss> losses_of_default_change(const ResourceKey& resource,
   const auto only = broker_id_of(resource);
   const BrokerDefaults old_defaults = only ? before : following_the_default(before);
   const BrokerDefaults new_defaults = only ? after : following_the_default(after);
-  std::vector<BrokerId> brokers;
-  for (const auto& [id, layers] : old_defaults.brokers) brokers.push_back(id);
-  if (only) brokers = {*only};
+  const std::vector<BrokerId> brokers = old_defaults.reached_by(resource);
 
   std::vector<FoundLoss> found;
   for (const ConfigChange& change : changes) {

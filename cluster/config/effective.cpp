@@ -20,6 +20,14 @@ bool any_dynamic_key(const BrokerDefaults& defaults, BrokerId broker, const auto
 
 }  // namespace
 
+std::vector<BrokerId> BrokerDefaults::reached_by(const ResourceKey& resource) const {
+  if (const auto id = broker_id_of(resource)) return {*id};
+  std::vector<BrokerId> ids;
+  ids.reserve(brokers.size());
+  for (const auto& [id, layers] : brokers) ids.push_back(id);
+  return ids;
+}
+
 std::optional<std::string> BrokerDefaults::value_on(BrokerId broker,
                                                     std::string_view broker_key) const {
   const BrokerLayers* layers = find_in(brokers, broker);

@@ -33,6 +33,9 @@ struct BrokerDefaults {
   // The keys whose values the brokers show. Empty if they did not list them.
   std::set<std::string, std::less<>> readable_keys{};
 
+  // The brokers that the config of `resource` reaches: itself, or all for the default.
+  std::vector<BrokerId> reached_by(const ResourceKey& resource) const;
+
   // The broker's dynamic value, else the cluster's default, else its static value. Nothing if the
   // layer that decides is unknown.
   std::optional<std::string> value_on(BrokerId broker, std::string_view broker_key) const;

@@ -26,8 +26,7 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
 
 bool raises_min_isr(const ConfigChange& change, const BrokerDefaults& defaults) {
   if (change.key != min_isr_key || !change.to) return false;
-  std::vector<BrokerId> brokers;
-  for (const auto& [id, layers] : defaults.brokers) brokers.push_back(id);
+  const auto brokers = defaults.reached_by({ResourceKind::broker, std::string(default_entity)});
   const ConfigMap today = change.from ? ConfigMap{{change.key, *change.from}} : ConfigMap();
   return parse_integer(*change.to) > EffectiveConfig{today, defaults}.min_in_sync(brokers);
 }
@@ -62,10 +61,10 @@ Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContex
 std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& key,
                                   const BrokerDefaults& before, const BrokerDefaults& after) {
   const auto only = broker_id_of(diff.resource);
-  for (const auto& [id, layers] : before.brokers) {
+  for (const BrokerId id : before.reached_by(diff.resource)) {
     const auto from = parse_integer(trim(before.value_on(id, key).value_or("")));
     const auto to = parse_integer(trim(after.value_on(id, key).value_or("")));
-    if ((only && id != *only) || !from || !to || (*to >= *from / 2 && *to <= *from * 2)) continue;
+    if (!from || !to || (*to >= *from / 2 && *to <= *from * 2)) continue;
     return Error{fmt::format("{} would reject {} going from {} to {}, since a thread pool "
                              "may only halve or double",
                              only ? "it" : to_string(broker_key(id)), key, *from, *to),

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entities.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
@@ -94,11 +93,7 @@ RuleViolations data_loss(const ResourceDiff& diff, const RuleContext& context) {
 }
 
 RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext& context) {
-  const auto only = broker_id_of(diff.resource);
-  std::vector<BrokerId> brokers;
-  for (const auto& [id, layers] : context.state.defaults.brokers) {
-    if (!only || id == *only) brokers.push_back(id);
-  }
+  const std::vector<BrokerId> brokers = context.state.defaults.reached_by(diff.resource);
   RuleViolations violations;
   for (const FoundLoss& found : losses_of_default_change(
            diff.resource, diff.config_changes, context.state.defaults, context.defaults_after)) {

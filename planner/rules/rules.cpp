@@ -68,7 +68,7 @@ const Allowance* line_for(Rule rule, const RuleViolation& violation, const Resou
 }
 
 std::string how_to_allow(Rule rule, const RuleViolation& violation, const Allowance* spent) {
-  const std::string flag = fmt::format("to go ahead, pass --allow {}", to_string(rule));
+  std::string flag = fmt::format("to go ahead, pass --allow {}", to_string(rule));
   if (spent) {
     return fmt::format("its consent {} is spent; {}, or remove that line, apply, and add it again",
                        to_string(*spent), flag);

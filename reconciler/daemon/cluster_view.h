@@ -40,7 +40,7 @@ class ClusterView {
   void also_follow(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
 
   // From now on, reading any other cluster fails.
-  void pin(std::vector<std::string> ids) {
+  void pin(const std::vector<std::string>& ids) {
     if (ids != std::exchange(pinned_ids_, ids)) doubt_everything();
   }
 

@@ -172,6 +172,7 @@ void Daemon::follow_store_topic(const State& state) {
   const auto before = std::exchange(store_topic_, now);
   if (!before || before == now) return;
   std::vector<std::string> globs;
+  globs.reserve(pauses_.size());
   for (const PauseRecord& pause : pauses_) globs.push_back("'" + pause.glob + "'");
   store_problem_ = fmt::format(
       "the store topic {} was deleted, and with it the owners, pauses, spent consent and "
