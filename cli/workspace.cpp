@@ -52,13 +52,18 @@ Workspace open_workspace(const WorkspaceFlags& flags) {
 }
 
 Desired load_desired(Workspace& workspace) {
-  Loaded loaded = load_manifests(workspace.request);
+  const LoadRequest& request = workspace.request;
+  if (!request.cluster && !request.check_every_cluster)
+    warn_if_clusters_are_unused(request.settings, workspace.diagnostics);
+  Loaded loaded = load_manifests(request);
   std::ranges::move(loaded.diagnostics, std::back_inserter(workspace.diagnostics));
   return std::move(loaded.desired);
 }
 
 Result<Settings> settings_alone(const WorkspaceFlags& flags) {
-  const Workspace workspace = open_workspace(flags);
+  Workspace workspace = open_workspace(flags);
+  if (flags.cluster.empty())
+    warn_if_clusters_are_unused(workspace.request.settings, workspace.diagnostics);
   print_diagnostics(workspace.diagnostics);
   if (has_errors(workspace.diagnostics)) return fail("the settings have errors");
   const auto& clusters = workspace.request.settings.clusters;

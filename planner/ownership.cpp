@@ -21,6 +21,17 @@ const TopicState* live_topic(const ResourceKey& resource, const State& state) {
   return resource.kind == ResourceKind::topic ? find_in(state.topics, resource.name) : nullptr;
 }
 
+Result<std::optional<std::string>> owner_in(const ByName<std::string>& records,
+                                            const ResourceKey& resource, const State& state) {
+  return owner_record(value_in(records, owner_record_key(resource).name))
+      .map([&](const OwnerRecord& record) -> std::optional<std::string> {
+        const TopicState* live = live_topic(resource, state);
+        if (record.owner.empty() || (live && same_topic(live->identity, record.identity) == false))
+          return std::nullopt;
+        return record.owner;
+      });
+}
+
 // Every resource that has a record of its owner, with that record.
 std::vector<std::pair<ResourceKey, std::string_view>> owned_resources(const State& state) {
   std::vector<std::pair<ResourceKey, std::string_view>> owned;
@@ -63,13 +74,12 @@ void sort_owned(const ResourceKey& resource, const OwnerRecord& record, const De
 }  // namespace
 
 Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state) {
-  return owner_record(stored_owner_record(resource, state))
-      .map([&](const OwnerRecord& record) -> std::optional<std::string> {
-        const TopicState* live = live_topic(resource, state);
-        if (record.owner.empty() || (live && same_topic(live->identity, record.identity) == false))
-          return std::nullopt;
-        return record.owner;
-      });
+  return owner_in(state.records, resource, state);
+}
+
+std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, const State& state) {
+  if (!state.store_topic_records) return std::nullopt;
+  return owner_in(*state.store_topic_records, resource, state).value_or(std::nullopt);
 }
 
 std::string why_not_pruned(const Desired& desired, const PlanOptions& options) {

@@ -15,6 +15,9 @@ namespace topickeeper {
 // name. An error if the record cannot be read.
 Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state);
 
+// Over ZooKeeper, the owner that a run through the Admin API recorded.
+std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, const State& state);
+
 inline constexpr int most_pruned = 10;
 
 // This owner's records of resources that are no longer declared.

@@ -48,8 +48,16 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
     const bool same_in_both = name.starts_with(pause_records) ||
                               name.starts_with(entity_owner_records) ||
                               name.starts_with(consent_records);
-    if (same_in_both && !target.records.contains(name))
-      plan.add(PutRecord{record_key(name), std::nullopt, data});
+    const auto there = value_in(target.records, name);
+    if (!same_in_both || there == data || (there && !name.starts_with(entity_owner_records)))
+      continue;
+    if (there && !options.allows(Rule::other_owner)) {
+      plan.refusals.push_back({record_key(name), Rule::other_owner,
+                               name + " is not copied: the store topic names another owner",
+                               "to go ahead, pass --allow other-owner"});
+      continue;
+    }
+    plan.add(PutRecord{record_key(name), there, data});
   }
   if (!records_in(source.records, move_records).empty()) {
     plan.warnings.push_back(

@@ -86,6 +86,7 @@ struct Desired {
   std::vector<EntitySpec> entities{};       // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
   std::set<std::string> clusters{};         // that the manifests name
+  std::set<std::string> held_in_place{};  // topics that --selector left out, and no drain may move
   // Why some of the repository's manifests may be missing from this. If set, nothing is pruned.
   // Completes "nothing is pruned, since ...".
   std::string incomplete{};

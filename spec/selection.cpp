@@ -111,8 +111,9 @@ std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& en
   return sorted;
 }
 
+// Adds to `held_in_place` the topics left out whose manifests limit where they may move.
 void keep_selected(Declarations& declarations, const std::vector<std::string>& selectors,
-                   Findings& findings) {
+                   std::set<std::string>& held_in_place, Findings& findings) {
   for (const std::string& selector : selectors) {
     const size_t equals = selector.find('=');
     if (equals == 0 || equals == std::string::npos)
@@ -123,7 +124,10 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
       return value_in(declared.labels, label) != value;
     });
     std::erase_if(declarations.topics, [&](const Declaration& declared) {
-      return value_in(declared.topic.labels, label) != value;
+      const TopicSpec& topic = declared.topic;
+      if (value_in(topic.labels, label) == value) return false;
+      if (topic.paused || topic.assignment || topic.brokers) held_in_place.insert(topic.name);
+      return true;
     });
   }
   if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty()) {
@@ -136,7 +140,8 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
                             Findings& findings) {
   check_cluster_names(declarations.clusters, request, findings);
-  keep_selected(declarations, request.selectors, findings);
+  std::set<std::string> held_in_place;
+  keep_selected(declarations, request.selectors, held_in_place, findings);
 
   std::vector<Declaration*> by_name;
   by_name.reserve(declarations.topics.size());
@@ -150,7 +155,8 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
            contains(declared->only_on, *request.cluster);
   };
   Desired desired{.entities = select_entities(declarations.entities, request, findings),
-                  .never_pruned = std::move(declarations.never_pruned)};
+                  .never_pruned = std::move(declarations.never_pruned),
+                  .held_in_place = std::move(held_in_place)};
   desired.topics.reserve(by_name.size());
   for (auto first = by_name.begin(); first != by_name.end();) {
     const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {

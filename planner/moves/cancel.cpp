@@ -23,6 +23,14 @@ Plan plan_cancellation(const Targets& targets, const State& state) {
       const ResourceKey key = move_record_key(name);
       actions.emplace_back(PutRecord{key, state.records.at(key.name), encode(*record)});
     }
+    if (!record && !cancel.partitions.empty() && state.abilities.uses_zookeeper) {
+      plan.warnings.push_back(
+          {topic_key(name),
+           fmt::format(
+               "if the move of '{0}' was begun with --zookeeper, the next run there starts it "
+               "again: first delete the znode /topickeeper/moves/{0}",
+               name)});
+    }
     if (!cancel.partitions.empty()) actions.emplace_back(std::move(cancel));
     if (record) {
       plan.throttle.bytes_per_second = record->throttle;

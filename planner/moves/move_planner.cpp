@@ -128,6 +128,9 @@ class MovePlanner {
     }
     if (!in_.options.scope.selects(candidate.name))
       return {{Rule::placement, "--only leaves it out", ""}};
+    if (!spec && in_.desired.held_in_place.contains(candidate.name))
+      return {
+          {Rule::placement, "--selector leaves out its manifest, which pauses or places it", ""}};
     if (pauses_.cover(topic_key(candidate.name), spec))
       return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};

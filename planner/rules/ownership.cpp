@@ -15,12 +15,14 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
     return {{fmt::format("{} may have an owner or be paused: {}", diff.subject(), denied), "",
              diff.where}};
   }
-  const auto owner = recorded_owner(diff.resource, context.state);
+  auto owner = recorded_owner(diff.resource, context.state);
   if (!owner) {
     return {{fmt::format("the record of who owns {} cannot be read: {}", diff.subject(),
                          owner.error().message),
              "", diff.where}};
   }
+  if (diff.deletes() && owner->value_or(us) == us)
+    owner = owner_in_store_topic(diff.resource, context.state);
   if (!*owner || *owner == us) return {};
   const std::string belongs = fmt::format("{} belongs to the owner '{}'", diff.subject(), **owner);
   if (!context.options.consent.implied.contains(Rule::other_owner)) {

@@ -33,6 +33,8 @@ void MoveJob::survey(const State& fresh) {
     } else if (stage == MoveStage::waiting && !submitted.contains(move.partition)) {
       waiting.push_back(move);
     } else if (stage == MoveStage::running) {
+      // Whoever began it: should it stop, it was cancelled and must not be started again.
+      submitted.insert(move.partition);
       running.push_back(move);
       if (auto reason = why_not_movable(action.topic, move, fresh)) obstacle = *reason;
     } else {

@@ -19,7 +19,8 @@ void warn_about_settings(const SettingsFile& file, std::string message, Diagnost
 
 void warn_if_unlisted(const SettingsFile& file, const std::optional<std::string>& cluster,
                       Diagnostics& diagnostics) {
-  if (!cluster || file.clusters.empty() || file.clusters.contains(*cluster)) return;
+  if (!cluster) return warn_if_clusters_are_unused(file, diagnostics);
+  if (file.clusters.empty() || file.clusters.contains(*cluster)) return;
   warn_about_settings(file,
                       fmt::format("'clusters' has no '{}', so only the top-level keys are used",
                                   printable(*cluster)),
@@ -34,6 +35,14 @@ const Settings& settings_for(const SettingsFile& file, const std::optional<std::
 
 Settings& settings_for(SettingsFile& file, const std::optional<std::string>& cluster) {
   return entry_or_common(file, cluster);
+}
+
+void warn_if_clusters_are_unused(const SettingsFile& file, Diagnostics& diagnostics) {
+  if (file.clusters.empty()) return;
+  warn_about_settings(
+      file,
+      "no --cluster is given, so nothing under 'clusters' is used, not even 'protect' or 'paused'",
+      diagnostics);
 }
 
 SettingsFile merge_repository_settings(SettingsFile own, SourceFile repository,

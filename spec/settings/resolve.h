@@ -24,4 +24,7 @@ SettingsFile reload_own_settings(const SettingsFile& at_start, SourceFile now,
                                  const std::optional<std::string>& cluster,
                                  Diagnostics& diagnostics);
 
+// For a run that reaches a cluster without naming it.
+void warn_if_clusters_are_unused(const SettingsFile& file, Diagnostics& diagnostics);
+
 }  // namespace topickeeper

@@ -55,3 +55,15 @@ def test_a_snapshot_of_one_cluster_is_not_taken_for_another(planted, tmp_path):
     keeper.plan("--cluster", "prod", "--snapshot", "prod.json").expect(0)
     said = keeper.plan("--cluster", "dev", "--snapshot", "prod.json").expect(1).stderr
     assert "the snapshot is of cluster 'prod', not 'dev'" in said
+
+
+@pytest.mark.zookeeper
+def test_a_run_that_names_no_cluster_says_what_it_does_not_use(planted_keeper):
+    planted_keeper.settings(clusters={"prod": {"protect": ["a"]}})
+    planted_keeper.declare()
+    for run in (
+        planted_keeper.plan(),
+        planted_keeper.run("topics", *planted_keeper.connection, "--list"),
+    ):
+        assert "nothing under 'clusters' is used" in run.expect(0).stderr
+    assert planted_keeper.plan("--cluster", "prod").expect(0).stderr == ""

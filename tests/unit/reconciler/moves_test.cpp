@@ -302,6 +302,18 @@ TEST_F(AdminMovesTest, ReplicasThatAreListedButNotInSyncHaveNotMoved) {
   EXPECT_TRUE(job.is_over());
 }
 
+TEST_F(AdminMovesTest, AResumedMoveThatIsCancelledIsNotStartedAgain) {
+  MoveJob job{Reassign{"a", {}, {{0, {1}, {2}}}, true}};
+  State fresh = *cluster.read_cluster();
+  add_topic(fresh, "a", {{1}});
+  fresh.topics["a"].moving[0] = {2};
+  job.survey(fresh);
+  fresh.topics["a"].moving.clear();
+  job.survey(fresh);
+  EXPECT_TRUE(job.waiting.empty());
+  EXPECT_THAT(job.obstacle, HasSubstr("cancelled"));
+}
+
 TEST_F(AdminMovesTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
   State lagging = *cluster.read_cluster();
   lagging.topics["a"].config.clear();

@@ -1,6 +1,8 @@
 #include "cluster/entities.h"
+#include "cluster/records.h"
 #include "planner/base_revision.h"
 #include "planner/resources/resource_type.h"
+#include "planner/store_copy.h"
 #include "report/review/review.h"
 #include "report/text.h"
 #include "tests/unit/support/planning.h"
@@ -133,6 +135,33 @@ TEST_F(ResourceTypes, AMoveWhoseRecordsAreDeletedIsNoSuccess) {
   };
   EXPECT_THAT(cluster.run(plan("topics: [{name: t, replicaAssignment: [[1, 3]]}]")).at(0).detail,
               HasSubstr("its throttles are still set"));
+}
+
+TEST_F(ResourceTypes, ADeleteRespectsAnOwnerInTheOtherStore) {
+  const ResourceKey quota = key_of(QuotaEntity{"a"});
+  apply("quotas: [{user: a, config: {producer_byte_rate: 5}}]");
+  const std::string absent = "quotas: [{user: a, state: absent}]";
+  (*cluster.state.store_topic_records)[owner_record_key(quota).name] = encode(OwnerRecord{"them"});
+  EXPECT_EQ(rules_in(plan(absent)), std::vector{Rule::other_owner});
+  options.settings.owner = "them";
+  EXPECT_TRUE(plan(absent).refusals.empty());
+}
+
+TEST_F(ResourceTypes, AStoreCopyDoesNotPassOverAConflictOfOwners) {
+  const std::string name = owner_record_key(key_of(QuotaEntity{"a"})).name;
+  const State source{.records = {{name, encode(OwnerRecord{"us"})}}};
+  const State target{.records = {{name, encode(OwnerRecord{"them"})}}};
+  EXPECT_EQ(rules_in(plan_store_copy(source, target, options)), std::vector{Rule::other_owner});
+  options.settings.allow = {Rule::other_owner};
+  EXPECT_EQ(plan_store_copy(source, target, options).changes.size(), 1U);
+}
+
+TEST_F(ResourceTypes, ADrainDoesNotMoveAPausedTopicThatASelectorLeavesOut) {
+  options.settings.drain = {1};
+  const std::string manifest =
+      "topics: [{name: t, paused: true}, {name: u, state: absent, labels: {team: a}}]";
+  const Loaded loaded = load_manifests({{"t.yaml", manifest}}, {.selectors = {"team=a"}});
+  EXPECT_EQ(outline(cluster.plan(loaded.desired, options)), "refuse t placement");
 }
 
 TEST_F(ResourceTypes, ABranchIsCheckedAgainstItsBaseByTheSameRules) {
