@@ -42,8 +42,9 @@ def kafka(eager_kafka):
     """Leaves no dynamic broker config behind."""
     yield eager_kafka
     for broker in ("<default>", 3):
-        for key in dynamic(eager_kafka, broker).keys() - {"min.insync.replicas"}:
-            eager_kafka.tool("configs", "--alter", *entity(broker), "--delete-config", key)
+        # In one request, since one key may be invalid without another.
+        if keys := ",".join(dynamic(eager_kafka, broker).keys() - {"min.insync.replicas"}):
+            eager_kafka.tool("configs", "--alter", *entity(broker), "--delete-config", keys)
         eventually(lambda b=broker: dynamic(eager_kafka, b).keys() <= {"min.insync.replicas"})
 
 
