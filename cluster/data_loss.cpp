@@ -82,12 +82,12 @@ std::vector<Succession> successions_in(const Move& move) {
 
 // Unlike a change of cleanup.policy, a move is held back only if records really would go.
 bool move_has_effect(const DataLoss& loss, const OtherConfig& destination) {
-  const auto has = [](const std::optional<std::string>& policy, std::string_view mode) {
-    return !policy || policy->find(mode) != std::string::npos;
+  if (loss.key.starts_with("retention."))
+    return may_include(destination("cleanup.policy"), "delete");
+  const auto begins = [&](std::string_view mode) {
+    return may_include(loss.to, mode) && !may_include(loss.from, mode);
   };
-  if (loss.key.starts_with("retention.")) return has(destination("cleanup.policy"), "delete");
-  return loss.key != "cleanup.policy" || (has(loss.to, "delete") && !has(loss.from, "delete")) ||
-         (has(loss.to, "compact") && !has(loss.from, "compact"));
+  return loss.key != "cleanup.policy" || begins("delete") || begins("compact");
 }
 
 void compare_destination(const Succession& succession, const Replicas& holders,

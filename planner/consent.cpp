@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "cluster/config/catalogue.h"
+#include "cluster/config/discarding.h"
 #include "cluster/entities.h"
 #include "cluster/records.h"
 
@@ -50,8 +51,7 @@ bool is_spent(const Allowance& allowance, const ResourceDiff& diff, const State&
 
 std::string to_string(const Allowance& allowance) {
   if (allowance.key.empty()) return std::string(to_string(allowance.rule));
-  std::string from = human_config_value(allowance.key, allowance.from);
-  if (from.empty()) from = allowance.from;
+  std::string from = describe_effective(allowance.key, allowance.from);
   if (from.empty() || contains(from, ',')) from = fmt::format("\"{}\"", from);
   return fmt::format("{{rule: {}, key: {}, from: {}}}", to_string(allowance.rule), allowance.key,
                      from);

@@ -21,10 +21,6 @@ int64_t limit_of(const Value& value, int64_t if_unknown) {
   return *number < 0 ? unlimited : *number;
 }
 
-bool may_include(const Value& policy, std::string_view mode) {
-  return !policy || policy->find(mode) != std::string::npos;
-}
-
 struct Change {
   const DataLoss& values;
   const OtherConfig& other;
@@ -151,6 +147,10 @@ bool can_discard_records(std::string_view key) { return discarding::find(key) !=
 
 bool differs_by_replica(std::string_view key) {
   return can_discard_records(key) && discarding::find(key)->by_replica;
+}
+
+bool may_include(const std::optional<std::string>& policy, std::string_view mode) {
+  return !policy || policy->find(mode) != std::string::npos;
 }
 
 std::string describe_effective(std::string_view key, const std::optional<std::string>& value) {

@@ -20,6 +20,9 @@ bool differs_by_replica(std::string_view key);
 // The effective value of another of the topic's configs; nothing if it is unknown.
 using OtherConfig = std::function<std::optional<std::string>(std::string_view key)>;
 
+// Whether a cleanup.policy has that mode, or is unknown.
+bool may_include(const std::optional<std::string>& policy, std::string_view mode);
+
 // "7d", or "the broker's default" if it is unknown.
 std::string describe_effective(std::string_view key, const std::optional<std::string>& value);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/config/table.h"
+#include "kafka/entity_views.h"
 #include "kafka/inspect/facts.h"
 #include "kafka/release.h"
 #include "kafka/wire/config_messages.h"
@@ -133,8 +134,7 @@ std::optional<int> agreed_count(const ConfigReplies& replies, std::string_view k
 BrokerDefaults find_defaults(Client& client, const State& state) {
   Addressed<wire::DescribeConfigs> requests;
   for (const auto& [id, broker] : client.brokers()) {
-    requests.emplace_back(
-        id, wire::DescribeConfigs{{{wire::broker_resource, std::to_string(id)}}, true});
+    requests.emplace_back(id, broker_config_request(std::to_string(id)));
   }
   ConfigReplies replies = client.ask_each(requests);
   BrokerDefaults defaults{.partitions = agreed_count(replies, "num.partitions"),
