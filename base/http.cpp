@@ -48,7 +48,7 @@ Result<CurlHeaders> curl_headers(const HttpHeaders& headers) {
     const std::string line = fmt::format("{}: {}", name, value);
     if (line.find_first_of("\r\n") != std::string::npos) {
       return fail(Error{.message = fmt::format("the {} header holds a line break", printable(name)),
-                        .lasting = true});
+                        .code = ErrorCode::rejected});
     }
     list.reset(libcurl()->slist_append(list.release(), line.c_str()));
   }
@@ -77,9 +77,12 @@ void describe_request(CURL* curl, const HttpRequest& request) {
 
 Error transfer_error(CURLcode code, const char* detail) {
   const bool bad_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
-  if (bad_url) return {.message = "the URL is not a valid http or https URL", .lasting = true};
+  if (bad_url)
+    return {.message = "the URL is not a valid http or https URL", .code = ErrorCode::rejected};
   return {.message = printable(*detail ? detail : libcurl()->easy_strerror(code)),
-          .lasting = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE};
+          .code = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE
+                      ? ErrorCode::rejected
+                      : ErrorCode::unknown};
 }
 
 }  // namespace

@@ -22,8 +22,8 @@ Result<Libcurl> load_libcurl() {
       find("curl_slist_append", curl.slist_append) &&
       find("curl_slist_free_all", curl.slist_free_all);
   if (found && global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK) return curl;
-  return fail(
-      {"cannot load libcurl.so.4", "install libcurl; on Debian, the package libcurl4", true});
+  return fail({"cannot load libcurl.so.4", "install libcurl; on Debian, the package libcurl4",
+               ErrorCode::rejected});
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ Result<void> check_znode_names(const ResourceKey& resource) {
   const auto refuse = [](std::string_view what, std::string_view name) {
     return fail({fmt::format("ZooKeeper cannot hold {} for the name '{}'", what, printable(name)),
                  "a znode cannot be named '.' or '..', or contain '/', control characters or emoji",
-                 true});
+                 ErrorCode::rejected});
   };
   if (const auto acl = acl_binding(resource); acl && !is_znode_name(acl->name))
     return refuse("ACLs", acl->name);

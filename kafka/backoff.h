@@ -30,7 +30,7 @@ template <typename Attempt>
 auto retrying(Duration limit, const Attempt& attempt) {
   for (Backoff backoff(limit);;) {
     auto result = attempt();
-    if (result || result.error().lasting || !backoff.wait()) return result;
+    if (result || !result.error().is_retriable() || !backoff.wait()) return result;
   }
 }
 

@@ -13,7 +13,7 @@ constexpr int failure_memory = 5;
 
 // Of several ways that failed, the first that cannot mend says most.
 void keep_most_telling(std::optional<Error>& kept, const Error& error) {
-  if (!kept || (error.lasting && !kept->lasting)) kept = error;
+  if (!kept || (!error.is_retriable() && kept->is_retriable())) kept = error;
 }
 
 }  // namespace
@@ -54,7 +54,8 @@ Result<Connection*> Client::connect(BrokerId broker) {
   Error error = within(fmt::format("cannot reach broker {} at its advertised listener {}", broker,
                                    to_string(*address)),
                        connection.error());
-  if (!error.lasting) error.hint = "check advertised.listeners: it must be reachable from here";
+  if (error.is_retriable())
+    error.hint = "check advertised.listeners: it must be reachable from here";
   return fail(error);
 }
 
@@ -114,7 +115,7 @@ Result<void> Client::adopt(const wire::Metadata::Response& metadata) {
   if (!cluster_id_.empty() && metadata.cluster_id != cluster_id_) {
     return fail({fmt::format("it belongs to cluster {}, not {}", printable(metadata.cluster_id),
                              printable(cluster_id_)),
-                 "", true});
+                 "", ErrorCode::rejected});
   }
   cluster_id_ = metadata.cluster_id;
   controller_ = metadata.controller;

@@ -19,10 +19,11 @@ Error handshake_error(const wire::SaslHandshake::Response& reply, const std::str
   if (reply.status.code == wire::code::unsupported_mechanism) {
     return {fmt::format("the listener does not offer the SASL mechanism {}, only {}", mechanism,
                         printable(join(reply.mechanisms, ", "))),
-            "set sasl.mechanism to one that it offers", true};
+            "set sasl.mechanism to one that it offers", ErrorCode::rejected};
   }
   if (reply.status.code == wire::code::illegal_sasl_state) {
-    return {"the listener does not use SASL", "set security.protocol to PLAINTEXT or SSL", true};
+    return {"the listener does not use SASL", "set security.protocol to PLAINTEXT or SSL",
+            ErrorCode::rejected};
   }
   return reply.status.error();
 }
@@ -32,7 +33,8 @@ Error handshake_error(const wire::SaslHandshake::Response& reply, const std::str
 Result<Address> parse_address(std::string_view text) {
   if (text.find_first_of("@?#=") != std::string_view::npos) {
     return fail({"a broker's address cannot hold credentials or options",
-                 "write HOST:PORT, and give credentials with --command-config", true});
+                 "write HOST:PORT, and give credentials with --command-config",
+                 ErrorCode::rejected});
   }
   const size_t colon = text.rfind(':');
   std::string_view host = text.substr(0, colon);
@@ -42,7 +44,7 @@ Result<Address> parse_address(std::string_view text) {
   if (host.empty() || host.find_first_of("/[] ") != std::string_view::npos || port < 1 ||
       port > UINT16_MAX) {
     return fail({fmt::format("'{}' is not a broker's address", printable(text)),
-                 "write HOST:PORT, such as localhost:9092", true});
+                 "write HOST:PORT, such as localhost:9092", ErrorCode::rejected});
   }
   return Address{std::string(host), static_cast<int>(port)};
 }
@@ -94,7 +96,7 @@ std::optional<Error> Connection::demand_for_sasl(const Security& security, const
                            printable(join(reply->mechanisms, ", "))),
                fmt::format("pass --command-config with security.protocol=SASL_{} and credentials",
                            security.protocol()),
-               true};
+               ErrorCode::rejected};
 }
 
 Result<void> Connection::negotiate(const Security& security, Instant deadline) {
@@ -131,7 +133,7 @@ Result<void> Connection::authenticate(const Security& security, Instant deadline
                                reply->status.error().message),
                    mechanism == "OAUTHBEARER" ? "check the client id, secret and scope"
                                               : "check the user name and password",
-                   true});
+                   ErrorCode::rejected});
     }
     if (reply->lifetime_ms > 0) {
       renew_at_ = Clock::now() + std::min(Duration(reply->lifetime_ms), longest_session) * 3 / 4;
@@ -150,7 +152,7 @@ Result<void> Connection::send(const wire::Api& api, const wire::Body& request, I
   const auto version = version_of(api);
   if (!version) {
     return fail({fmt::format("it does not support {} v{} to v{}", api.name, api.oldest, api.newest),
-                 "the Admin API back end needs Kafka 2.4 or later", true});
+                 "the Admin API back end needs Kafka 2.4 or later", ErrorCode::rejected});
   }
   std::this_thread::sleep_until(std::min(quiet_until_, deadline));
   if (quiet_until_ >= deadline) {
@@ -170,7 +172,8 @@ Result<std::string> Connection::read_frame(Instant deadline) {
   if (!prefix) return fail(prefix.error());
   if (starts_tls_alert(*prefix)) {
     return fail({"the listener expects TLS, but was spoken to in plain text",
-                 "pass --command-config with security.protocol=SSL or SASL_SSL", true});
+                 "pass --command-config with security.protocol=SSL or SASL_SSL",
+                 ErrorCode::rejected});
   }
   const auto size = wire::decode_size(*prefix);
   if (!size) return fail(size.error());

@@ -26,7 +26,7 @@ Result<ConfigMap> dynamic_configs_in(const wire::DescribeConfigs::Response& repl
     if (!setting) continue;
     // Left out, a throttle would pass for none.
     if (!setting->value && is_throttle_config(entry.key))
-      return fail({"the broker hides the value of " + entry.key, "", true});
+      return fail({"the broker hides the value of " + entry.key, "", ErrorCode::rejected});
     if (setting->value && !is_hidden(entry)) config[entry.key] = *setting->value;
   }
   return config;
@@ -53,7 +53,8 @@ Result<EntityConfigs> entities_in(const wire::DescribeClientQuotas::Response& re
 
 Result<EntityConfigs> entities_in(const wire::DescribeAcls::Response& reply) {
   if (reply.status.code == wire::code::security_disabled) {
-    return fail({std::string(no_authorizer), "set authorizer.class.name on the brokers", true});
+    return fail({std::string(no_authorizer), "set authorizer.class.name on the brokers",
+                 ErrorCode::rejected});
   }
   if (!reply.status.ok()) return fail(reply.status.error("Describe on the cluster"));
   EntityConfigs acls;
@@ -102,7 +103,7 @@ void view_shared(Client& client, const Request& request, const EntityKeys& wante
 // Only a broker itself can tell its own configs.
 void view_brokers(Client& client, const EntityKeys& named, bool all, State& state) {
   for (const ResourceKey& key : named)
-    state.configs[key] = fail({to_string(key) + " is down", "", true});
+    state.configs[key] = fail({to_string(key) + " is down", "", ErrorCode::rejected});
   Addressed<wire::DescribeConfigs> requests;
   for (const auto& [id, broker] : state.brokers) {
     if (all || named.contains(broker_key(id)))

@@ -168,14 +168,15 @@ Result<void> Store::check_compacted() {
   return fail({fmt::format("the store topic {} has cleanup.policy={}, not compact, and would lose "
                            "records",
                            topic_, printable(policy)),
-               "make it compacted, or name another store topic in the settings", true});
+               "make it compacted, or name another store topic in the settings",
+               ErrorCode::rejected});
 }
 
 Result<void> Store::append(std::span<const wire::Record> records) {
   if (!view_) {
     if (auto created = create(); !created) return created;
   }
-  if (!denied_.empty()) return fail({denied_, "", true});
+  if (!denied_.empty()) return fail({denied_, "", ErrorCode::rejected});
   if (auto compacted = check_compacted(); !compacted) return compacted;
 
   const auto now = std::chrono::system_clock::now().time_since_epoch();

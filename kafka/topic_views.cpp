@@ -158,7 +158,7 @@ Result<TopicViews> view_agreed_topics(Client& client, std::span<const std::strin
   for (Backoff backoff(client.patience().overall); !open.empty();) {
     const auto seen = view_on_each_broker(client, open, configs);
     if (!seen) {
-      if (seen.error().lasting || !backoff.wait()) return fail(seen.error());
+      if (!seen.error().is_retriable() || !backoff.wait()) return fail(seen.error());
       continue;
     }
     for (const std::string& name : std::exchange(open, {})) {

@@ -70,7 +70,7 @@ bool request_too_large(const wire::Status& status) {
 }
 
 WriteOutcome outcome_of(const Error& error) {
-  return {error.lasting ? rejected : retry, error.message};
+  return {!error.is_retriable() ? rejected : retry, error.message};
 }
 
 WriteOutcome outcome_of(const Write& write, const wire::Status& status) {
@@ -196,7 +196,7 @@ class WriteBatch {
 
   void give_up(Positions positions, const Error& error) {
     for (const size_t i : positions) outcomes_[i] = outcome_of(error);
-    if (!error.lasting && !lost_) lost_ = error;
+    if (error.is_retriable() && !lost_) lost_ = error;
   }
 
   // A small move can end before any listing shows it.

@@ -41,11 +41,13 @@ std::optional<Error> new_risk(const Write& write, const State& fresh) {
     const auto why = usage_mismatch(*deletion, fresh);
     const TopicUsage* usage = find_in(fresh.usage, deletion->topic);
     if (!why) return std::nullopt;
-    return Error{*why, "", !usage || usage->why_unknown.empty()};
+    return Error{*why, "",
+                 !usage || usage->why_unknown.empty() ? ErrorCode::rejected : ErrorCode::unknown};
   }
   const auto found = unaccepted_loss(write, fresh);
   if (!found) return std::nullopt;
-  return Error{describe_unaccepted(found->loss), "", found->loss.from && found->loss.to};
+  return Error{describe_unaccepted(found->loss), "",
+               found->loss.from && found->loss.to ? ErrorCode::rejected : ErrorCode::unknown};
 }
 
 TopicIdentity identity_in(const State& fresh, const Write& write) {
@@ -173,7 +175,7 @@ void WriteQueue::hold_back_unsafe(std::list<Entry>& batch) {
     entry.seen = risk ? risk->message : "";
     if (!risk) {
       batch.push_back(std::move(entry));
-    } else if (risk->lasting) {
+    } else if (!risk->is_retriable()) {
       finish(entry, {Outcome::Kind::failed, entry.seen + "; plan again", true});
     } else {
       unsent_.push_back(std::move(entry));

@@ -16,7 +16,7 @@ namespace {
 using PathList = std::vector<std::string>;
 
 Error damaged_znode(const std::string& path, const Error& error) {
-  return {fmt::format("the znode {} is damaged: {}", path, error.message), "", true};
+  return {fmt::format("the znode {} is damaged: {}", path, error.message), "", ErrorCode::rejected};
 }
 
 // The paths of all their children. What cannot be listed for good becomes `marker`'s error.
@@ -181,7 +181,7 @@ Result<void> read_acls_into(Tree& tree, Client& client, std::vector<ResourceKey>
     const Error none = {fmt::format("the cluster has no authorizer that keeps ACLs in ZooKeeper: "
                                     "{} does not exist",
                                     paths::literal_acls),
-                        "set authorizer.class.name on the brokers", true};
+                        "set authorizer.class.name on the brokers", ErrorCode::rejected};
     for (const ResourceKey& key : keys) tree.state.configs[key] = fail(none);
     return {};
   }

@@ -163,7 +163,7 @@ class AdminGroups final : public Groups {
     for (const auto& [topic, partitions] : reply->topics) {
       for (const auto& [index, status] : partitions) {
         if (status.code == wire::code::unknown_member) {
-          return fail({"the group is active", "stop its consumers first", true});
+          return fail({"the group is active", "stop its consumers first", ErrorCode::rejected});
         }
         if (status.ok()) continue;
         return fail(status.error(fmt::format("Read on group {} and on topic {}",

@@ -9,10 +9,12 @@ namespace topickeeper::kafka {
 namespace {
 
 Result<const TopicView*> readable_view(const Result<TopicViews>& views, const std::string& topic) {
-  if (!views) return fail({views.error().message, views.error().hint, true});
+  if (!views) return fail({views.error().message, views.error().hint, ErrorCode::rejected});
   const TopicView* view = find_in(*views, topic);
-  if (!view) return fail({fmt::format("topic {} does not exist", printable(topic)), "", true});
-  if (!view->unreadable.empty()) return fail({view->unreadable, "", true});
+  if (!view)
+    return fail(
+        {fmt::format("topic {} does not exist", printable(topic)), "", ErrorCode::rejected});
+  if (!view->unreadable.empty()) return fail({view->unreadable, "", ErrorCode::rejected});
   return view;
 }
 
@@ -20,10 +22,10 @@ Result<BrokerId> leader_in(const Result<TopicViews>& views, const PartitionName&
   const auto view = readable_view(views, where.topic);
   if (!view) return fail(view.error());
   if (where.partition < 0 || where.partition >= count_of((*view)->leaders)) {
-    return fail({"there is no such partition", "", true});
+    return fail({"there is no such partition", "", ErrorCode::rejected});
   }
   const BrokerId leader = (*view)->leaders[where.partition];
-  if (leader == no_leader) return fail({"it has no leader", "", true});
+  if (leader == no_leader) return fail({"it has no leader", "", ErrorCode::rejected});
   return leader;
 }
 
@@ -48,7 +50,7 @@ class AdminLogs final : public Logs {
     for (Backoff backoff(client_->patience().reply); !open.empty();) {
       ask_leaders(open, time_ms, offsets);
       std::erase_if(open, [&](const PartitionName& where) {
-        return offsets.at(where) || offsets.at(where).error().lasting;
+        return offsets.at(where) || !offsets.at(where).error().is_retriable();
       });
       if (!open.empty() && !backoff.wait()) break;
     }

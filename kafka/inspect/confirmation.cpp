@@ -174,9 +174,9 @@ class WriteConfirmer {
           source == wire::topic_override ? "topic " + described.name : "the cluster";
       const Error error = described.status.error("DescribeConfigs on " + resource);
       // Before 1.0, where a denial passes for a missing topic, this request is not supported.
-      return note(
-          position, broker,
-          {error.lasting ? unavailable : pending, "does not describe it: " + error.message});
+      return note(position, broker,
+                  {!error.is_retriable() ? unavailable : pending,
+                   "does not describe it: " + error.message});
     }
     for (const ConfigChange& change : stored_changes(position))
       note(position, broker, confirm_config(change, source, described));

@@ -39,8 +39,8 @@ Result<void> check_may_list_groups(Client& client, BrokerId broker) {
     operations = reply->cluster_operations;
   }
   if (operations & describe_operation) return {};
-  return fail(
-      {"not authorised: listing every group needs the ACL Describe on the cluster", "", true});
+  return fail({"not authorised: listing every group needs the ACL Describe on the cluster", "",
+               ErrorCode::rejected});
 }
 
 // The members of a group that has lost its coordinator go on reading, and no broker lists it.
@@ -174,7 +174,7 @@ class GroupSearch {
   void doubt_kind(const std::string& group, const std::string& kind) {
     doubt({fmt::format("cannot tell what the active {} group {} reads", printable(kind),
                        printable(group)),
-           "", true});
+           "", ErrorCode::rejected});
   }
 
   template <typename T>

@@ -24,7 +24,8 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
   if (!usage.active_groups && usage.why_unknown != incomplete->message) {
     usage.why_unknown += (records ? "" : "; ") + incomplete->message;
   }
-  return (!records && !records.error().lasting) || (!usage.active_groups && !incomplete->lasting);
+  return (!records && records.error().is_retriable()) ||
+         (!usage.active_groups && incomplete->is_retriable());
 }
 
 bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state,

@@ -49,11 +49,11 @@ Offsets list_offsets(Client& client, const TopicViews& views, int64_t timestamp)
 
 Result<int64_t> records_between(const std::string& name, const TopicView& view,
                                 const Offsets& starts, const Offsets& ends) {
-  if (!view.unreadable.empty()) return fail({view.unreadable, "", true});
+  if (!view.unreadable.empty()) return fail({view.unreadable, "", ErrorCode::rejected});
   int64_t records = 0;
   for (int partition = 0; partition < count_of(view.leaders); ++partition) {
     if (view.leaders[partition] == no_leader) {
-      return fail({fmt::format("partition {} has no leader", partition), "", true});
+      return fail({fmt::format("partition {} has no leader", partition), "", ErrorCode::rejected});
     }
     const Result<int64_t>& start = starts.at({name, partition});
     const Result<int64_t>& end = ends.at({name, partition});

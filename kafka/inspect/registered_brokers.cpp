@@ -20,7 +20,7 @@ std::vector<Address> RegisteredBrokers::addresses_of(const Broker& broker) const
 
 Result<Client*> RegisteredBrokers::connect(const State& state) {
   if (state.cluster_id.empty())
-    return fail({"the cluster has no id to know its brokers by", "", true});
+    return fail({"the cluster has no id to know its brokers by", "", ErrorCode::rejected});
   const Instant start = Clock::now();
   if (start < failed_until_) return fail(failure_);
   std::vector<Address> addresses;
@@ -55,7 +55,8 @@ std::map<BrokerId, KafkaVersion> RegisteredBrokers::releases(const State& state)
     const auto apis = client.and_then([id = id](Client* open) { return open->apis_of(id); });
     if (apis) {
       releases[id] = release_speaking(*apis);
-    } else if (const auto old = apis.error().lasting ? release_before_1_0(broker) : std::nullopt) {
+    } else if (const auto old =
+                   !apis.error().is_retriable() ? release_before_1_0(broker) : std::nullopt) {
       releases[id] = *old;
     }
   }

@@ -28,7 +28,7 @@ void RegisteredInspector::read_store_topic(State& state) {
     Store store(**client, store_topic_, {});
     if (const auto read = store.catch_up(); !read) return fail(read.error());
     if (!store.exists()) return unreadable({"the brokers do not show it"});
-    if (!store.denied().empty()) return unreadable({store.denied(), "", true});
+    if (!store.denied().empty()) return unreadable({store.denied(), "", ErrorCode::rejected});
     return store.records();
   }();
 }

@@ -113,7 +113,7 @@ Result<Properties> Properties::parse(std::string path, std::string_view text) {
   // Read as bytes it would hold no known key, and so would turn security off.
   if (text.find('\0') != std::string_view::npos) {
     return fail(Error{fmt::format("{} is UTF-16 or binary, not a properties file", path),
-                      "save it as UTF-8", true});
+                      "save it as UTF-8", ErrorCode::rejected});
   }
   Properties properties;
   properties.path_ = std::move(path);
@@ -134,7 +134,7 @@ Result<Properties> Properties::parse(std::string path, std::string_view text) {
     if (!key || !value) {
       return fail(
           Error{fmt::format("{}:{}: malformed \\uXXXX escape", properties.path_, first_line),
-                "write a backslash as \\\\", true});
+                "write a backslash as \\\\", ErrorCode::rejected});
     }
     properties.entries_[*key] = {*value, first_line};
   }
@@ -150,7 +150,7 @@ tl::unexpected<Error> Properties::reject(std::string_view key, std::string_view 
                                          std::string hint) const {
   const Entry* entry = find_in(entries_, key);
   const std::string where = entry ? fmt::format("{}:{}", path_, entry->line) : path_;
-  return fail(Error{fmt::format("{}: {}", where, message), std::move(hint), true});
+  return fail(Error{fmt::format("{}: {}", where, message), std::move(hint), ErrorCode::rejected});
 }
 
 }  // namespace topickeeper::kafka::net

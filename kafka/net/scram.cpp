@@ -42,7 +42,7 @@ class ScramExchange final : public SaslExchange {
     if (first &&
         (start_cyrus() != SASL_OK || sasl_client_new("kafka", "broker", nullptr, nullptr, nullptr,
                                                      0, &connection_) != SASL_OK)) {
-      return fail(Error{.message = "cannot start Cyrus SASL", .lasting = true});
+      return fail(Error{.message = "cannot start Cyrus SASL", .code = ErrorCode::rejected});
     }
     sasl_interact_t* questions = nullptr;
     const char* message = nullptr;
@@ -74,11 +74,11 @@ class ScramExchange final : public SaslExchange {
   Error explain(int status) const {
     if (status == SASL_NOMECH) {
       return {fmt::format("Cyrus SASL has no module for {}", mechanism_),
-              "install its SCRAM module: libsasl2-modules on Debian", true};
+              "install its SCRAM module: libsasl2-modules on Debian", ErrorCode::rejected};
     }
     return {.message = fmt::format("the broker's {} reply cannot be trusted: {}", mechanism_,
                                    printable(sasl_errdetail(connection_))),
-            .lasting = true};
+            .code = ErrorCode::rejected};
   }
 
   std::string mechanism_;

@@ -91,37 +91,37 @@ class TlsSocket final : public Socket {
     return {};
   }
 
-  static Error port_without_tls(std::string_view symptom, bool lasting) {
+  static Error port_without_tls(std::string_view symptom, ErrorCode code) {
     return {fmt::format("the port does not seem to speak TLS: {}", symptom),
             "use the broker's TLS port, or set security.protocol to PLAINTEXT or SASL_PLAINTEXT",
-            lasting};
+            code};
   }
 
-  Error client_certificate_refusal(bool lasting) const {
+  Error client_certificate_refusal(ErrorCode code) const {
     if (SSL_get_certificate(ssl_.get())) {
       return {"the broker did not accept our client certificate",
-              "check that it has not expired, and that the broker trusts its issuer", lasting};
+              "check that it has not expired, and that the broker trusts its issuer", code};
     }
     return {"the broker requires a client certificate",
             "set ssl.keystore.location, or ssl.keystore.key and ssl.keystore.certificate.chain",
-            lasting};
+            code};
   }
 
   // A broker that is restarting hangs up in the same way, so none of these is lasting.
   Error explain_silence(Error error) const {
     if (accepted_ || !tcp_->dropped()) return error;
-    if (!heard_from_) return port_without_tls("it hung up on the handshake", false);
-    return certificate_requested_ ? client_certificate_refusal(false) : error;
+    if (!heard_from_) return port_without_tls("it hung up on the handshake", ErrorCode::unknown);
+    return certificate_requested_ ? client_certificate_refusal(ErrorCode::unknown) : error;
   }
 
   Error explain_distrust(long verdict) const {
     if (verdict == X509_V_ERR_HOSTNAME_MISMATCH || verdict == X509_V_ERR_IP_ADDRESS_MISMATCH) {
       return {fmt::format("the broker's certificate is not for the host name {}", printable(host_)),
-              "use a name that the certificate lists", true};
+              "use a name that the certificate lists", ErrorCode::rejected};
     }
     return {fmt::format("the broker's certificate is not trusted: {}",
                         X509_verify_cert_error_string(verdict)),
-            "ssl.truststore.location must hold the authority that issued it", true};
+            "ssl.truststore.location must hold the authority that issued it", ErrorCode::rejected};
   }
 
   Error explain_tls_failure(int outcome) const {
@@ -132,10 +132,12 @@ class TlsSocket final : public Socket {
     if (const long verdict = SSL_get_verify_result(ssl_.get()); verdict != X509_V_OK) {
       return explain_distrust(verdict);
     }
-    if (code == SSL_R_WRONG_VERSION_NUMBER) return port_without_tls("it answered in plain", true);
+    if (code == SSL_R_WRONG_VERSION_NUMBER)
+      return port_without_tls("it answered in plain", ErrorCode::rejected);
     const bool is_alert = code >= SSL_AD_REASON_OFFSET;
-    if (is_alert && certificate_requested_) return client_certificate_refusal(true);
-    return {.message = "the TLS handshake failed: " + reason, .lasting = is_alert};
+    if (is_alert && certificate_requested_) return client_certificate_refusal(ErrorCode::rejected);
+    return {.message = "the TLS handshake failed: " + reason,
+            .code = is_alert ? ErrorCode::rejected : ErrorCode::unknown};
   }
 
   std::unique_ptr<TcpSocket> tcp_;

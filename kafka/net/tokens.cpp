@@ -47,17 +47,18 @@ Error token_refusal(int status, const std::string& code) {
   }
   return {fmt::format("the token endpoint refused the request: HTTP {}{}", status, cause),
           "check the client id, the secret, the scope and sasl.oauthbearer.token.endpoint.url",
-          true};
+          ErrorCode::rejected};
 }
 
 }  // namespace
 
 Result<std::string> read_token_file(const std::string& path) {
   const auto text = read_file(path, token_size_limit);
-  if (!text) return fail(Error{.message = text.error().message, .lasting = true});
+  if (!text) return fail(Error{.message = text.error().message, .code = ErrorCode::rejected});
   const std::string token(trim(*text));
   if (is_bearer_token(token)) return token;
-  return fail(Error{.message = fmt::format("{} does not hold a token", path), .lasting = true});
+  return fail(
+      Error{.message = fmt::format("{} does not hold a token", path), .code = ErrorCode::rejected});
 }
 
 Result<std::string> TokenEndpoint::token(Instant deadline) {
@@ -84,7 +85,7 @@ Result<void> TokenEndpoint::renew(Instant deadline) {
   });
   if (!response) {
     return fail(Error{.message = "cannot reach the token endpoint: " + response.error().message,
-                      .lasting = response.error().lasting});
+                      .code = response.error().code});
   }
   const auto reply = nlohmann::json::parse(response->body, nullptr, /*allow_exceptions=*/false);
   if (response->status / 100 != 2) {
@@ -92,8 +93,8 @@ Result<void> TokenEndpoint::renew(Instant deadline) {
   }
   const std::string token = token_reply_field(reply, "access_token");
   if (!is_bearer_token(token)) {
-    return fail(
-        Error{.message = "the token endpoint's reply has no access_token", .lasting = true});
+    return fail(Error{.message = "the token endpoint's reply has no access_token",
+                      .code = ErrorCode::rejected});
   }
   // A token of unknown lifetime is kept only for the connections that open together.
   const int64_t seconds = parse_integer(token_reply_field(reply, "expires_in")).value_or(10);

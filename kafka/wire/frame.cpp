@@ -14,7 +14,8 @@ Result<std::string> encode_request(Header header, const Body& request) {
   body.tagged_fields();
   request(body);
   if (!body.ok() || body.written().size() > largest_frame) {
-    return fail({fmt::format("a value is too long for a {} request", header.api.name), "", true});
+    return fail({fmt::format("a value is too long for a {} request", header.api.name), "",
+                 ErrorCode::rejected});
   }
   Bytes frame{head.written() + body.written()};
   Codec framed = Codec::writer();

@@ -68,7 +68,8 @@ std::optional<std::string> take_sized(Codec& in) {
 // Returns the size of its records.
 Result<size_t> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
   const auto unusable = [&](std::string_view why) {
-    return fail({fmt::format("the record batch at offset {} {}", base, why), "", true});
+    return fail(
+        {fmt::format("the record batch at offset {} {}", base, why), "", ErrorCode::rejected});
   };
   Codec in = Codec::reader(bytes);
   BatchSeal seal;

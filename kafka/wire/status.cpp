@@ -91,7 +91,7 @@ Error Status::error(std::string_view acl) const {
   } else if (!message.empty()) {
     text += ": " + printable(message);
   }
-  return {text, "", !retriable()};
+  return {text, "", retriable() ? ErrorCode::unavailable : ErrorCode::rejected};
 }
 
 }  // namespace topickeeper::kafka::wire

@@ -107,7 +107,7 @@ class CommentKeeper {
       if (tries > most_tries || wait > seconds_left_) {
         return fail(Error{.message = fmt::format("rate limited for another {}s", wait),
                           .hint = "run the job again later",
-                          .lasting = true});
+                          .code = ErrorCode::rejected});
       }
       seconds_left_ -= wait;
       std::this_thread::sleep_for(std::chrono::seconds(wait));
@@ -123,7 +123,7 @@ class CommentKeeper {
     return {.message = fmt::format("the server answered {}{}", response.status,
                                    said.empty() ? "" : ": " + inert_line(said, 200)),
             .hint = about_rights ? "check that the token is valid and may see this project" : "",
-            .lasting = response.status < 500};
+            .code = response.status < 500 ? ErrorCode::rejected : ErrorCode::unknown};
   }
 
   // Null for the token of Actions or of a GitHub App, which may not ask who it is.
@@ -163,10 +163,10 @@ class CommentKeeper {
       if (origin_of(url) != origin_of(thread_.api_url)) {
         return fail(Error{.message = "the next page of comments is on another server, which must "
                                      "not get the token",
-                          .lasting = true});
+                          .code = ErrorCode::rejected});
       }
     }
-    return fail(Error{.message = "the list of comments does not end", .lasting = true});
+    return fail(Error{.message = "the list of comments does not end", .code = ErrorCode::rejected});
   }
 
   const Thread& thread_;
@@ -183,7 +183,7 @@ Result<Posted> keep_comment(const Thread& thread, const std::string& marker,
   // Each try lists afresh, since a write whose answer was lost may have been made.
   for (int tries = 1;; ++tries) {
     auto posted = keeper.list_then_write();
-    if (posted || posted.error().lasting || tries == most_tries) return posted;
+    if (posted || !posted.error().is_retriable() || tries == most_tries) return posted;
     std::this_thread::sleep_for(std::chrono::seconds(tries));
   }
 }

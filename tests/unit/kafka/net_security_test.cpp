@@ -98,7 +98,7 @@ TEST(Scram, AServerThatCannotProveItselfIsRefused) {
   ASSERT_THAT(proof.value().value(), HasSubstr(",p="));
   const auto end = exchange->respond("v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=");
   ASSERT_FALSE(end);
-  EXPECT_TRUE(end.error().lasting);
+  EXPECT_FALSE(end.error().is_retriable());
 }
 
 TEST(Scram, AnEmptyLastMessageIsNoProof) {

@@ -133,8 +133,8 @@ TEST(WireStatus, NamesTheErrorOrTheMissingAcl) {
   EXPECT_EQ((Status{40, "bad key"}.error("unused").message), "INVALID_CONFIG: bad key");
   EXPECT_EQ(Status{29}.error("Create on topic x").message,
             "not authorised: this needs the ACL Create on topic x (TOPIC_AUTHORIZATION_FAILED)");
-  EXPECT_TRUE(Status{999}.error().lasting);
-  EXPECT_FALSE(Status{41}.error().lasting);
+  EXPECT_FALSE(Status{999}.error().is_retriable());
+  EXPECT_TRUE(Status{41}.error().is_retriable());
 }
 
 }  // namespace
