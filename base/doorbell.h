@@ -7,19 +7,19 @@
 namespace topickeeper {
 
 // Lets any thread end another's poll(). It stays readable until it is answered.
-class Doorbell {
+class WakeSignal {
  public:
   int descriptor() const { return event_.get(); }
 
-  void ring() const { ::eventfd_write(event_.get(), 1); }
+  void notify() const { ::eventfd_write(event_.get(), 1); }
 
-  void answer() const {
+  void reset() const {
     eventfd_t rings = 0;
     ::eventfd_read(event_.get(), &rings);
   }
 
  private:
-  Descriptor event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  FileDescriptor event_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
 };
 
 }  // namespace topickeeper

@@ -15,7 +15,7 @@ constexpr size_t longest_link = 4096;
 constexpr int most_links_in_a_path = 40;  // as on Linux
 
 // The cause comes first, and what follows the first fatal line is general advice.
-std::string complaint_in(const ProcessOutcome& outcome) {
+std::string complaint_in(const ProcessResult& outcome) {
   constexpr size_t most_lines = 4;
   std::vector<std::string> lines;
   for (std::string_view line : split(outcome.errors, '\n')) {

@@ -21,21 +21,21 @@ namespace {
 constexpr size_t kept_error_bytes = 65536;
 
 struct Channel {
-  Descriptor ours{};
-  Descriptor theirs{};
+  FileDescriptor ours{};
+  FileDescriptor theirs{};
 };
 
 // A socket, since writing to a pipe that the child has closed would raise SIGPIPE.
 Channel input_channel() {
   std::array ends = {-1, -1};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
 }
 
 Channel output_channel() {
   std::array ends = {-1, -1};
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) return {};
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
+  return {FileDescriptor(ends[0]), FileDescriptor(ends[1])};
 }
 
 std::vector<std::string> environment_with(const EnvironmentChanges& changes) {
@@ -58,7 +58,7 @@ std::vector<char*> null_terminated(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-void read_some(Descriptor& from, std::string& into) {
+void read_some(FileDescriptor& from, std::string& into) {
   std::array<char, 65536> buffer;
   const ssize_t got = ::read(from.get(), buffer.data(), buffer.size());
   if (got > 0) into.append(buffer.data(), static_cast<size_t>(got));
@@ -111,7 +111,7 @@ class Child {
     return failure;
   }
 
-  Result<ProcessOutcome> finish() {
+  Result<ProcessResult> finish() {
     const Instant deadline = Clock::now() + request_.timeout;
     while (true) {
       // Not the end of its output: something that it left running, such as a shared SSH
@@ -181,13 +181,13 @@ class Child {
   Channel output_ = output_channel();
   Channel errors_ = output_channel();
   pid_t id_ = 0;
-  ProcessOutcome outcome_;
+  ProcessResult outcome_;
 };
 
 }  // namespace
 }  // namespace process
 
-Result<ProcessOutcome> run_process(const ProcessRequest& request) {
+Result<ProcessResult> run_process(const ProcessRequest& request) {
   if (request.arguments.empty()) return fail("no program to run");
   process::Child child(request);
   if (const int failure = child.start()) {

@@ -23,7 +23,7 @@ struct ProcessRequest {
   std::stop_token stop{};
 };
 
-struct ProcessOutcome {
+struct ProcessResult {
   int status = 0;  // the exit code, or 128 plus the signal
   std::string output{};
   std::string errors{};  // the first 64 KiB of standard error
@@ -31,6 +31,6 @@ struct ProcessOutcome {
 
 // Runs a program with no shell and no terminal. A timeout, a stop or too much output is an error,
 // and kills the program with its process group. Errors name the program but no argument.
-Result<ProcessOutcome> run_process(const ProcessRequest& request);
+Result<ProcessResult> run_process(const ProcessRequest& request);
 
 }  // namespace topickeeper

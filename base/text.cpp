@@ -142,7 +142,7 @@ std::optional<std::string_view> nearest(std::string_view word,
   return best;
 }
 
-std::string random_word() {
+std::string random_id() {
   std::random_device random;
   return fmt::format("{:08x}{:08x}", random(), random());
 }

@@ -46,7 +46,7 @@ std::optional<std::string_view> nearest(std::string_view word,
                                         std::span<const std::string_view> candidates);
 
 // 16 hexadecimal digits that no other process will pick.
-std::string random_word();
+std::string random_id();
 
 // Escapes control characters, so that foreign text cannot start a line or steer a terminal.
 std::string printable(std::string_view text);

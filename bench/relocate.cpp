@@ -50,7 +50,8 @@ std::vector<Assignment> scatter(const Scenario& scenario) {
   return assignments;
 }
 
-int copies(const std::vector<Assignment>& before, const std::vector<Placed<Assignment>>& after) {
+int copies(const std::vector<Assignment>& before,
+           const std::vector<PlacementResult<Assignment>>& after) {
   int count = 0;
   for (size_t topic = 0; topic < before.size(); ++topic) {
     const Assignment& target = after[topic].value();
@@ -65,7 +66,7 @@ int copies(const std::vector<Assignment>& before, const std::vector<Placed<Assig
 
 void measure(const Scenario& scenario, int rounds) {
   const std::vector<Assignment> before = scatter(scenario);
-  Relocation request{.drained = scenario.drained, .rebalance = scenario.rebalance};
+  RelocationRequest request{.drained = scenario.drained, .rebalance = scenario.rebalance};
   for (BrokerId id = 0; id < brokers; ++id) {
     request.live[id].rack = fmt::format("rack-{}", id % scenario.racks);
   }

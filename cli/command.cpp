@@ -20,7 +20,7 @@ Flag with_choices(Flag flag, std::vector<std::string_view> choices) {
 Flag allow_flag(std::vector<std::string>& rules) {
   return with_choices(
       {"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &rules, true},
-      allowable_rule_names());
+      waivable_rule_names());
 }
 
 std::vector<Command> all_commands() {

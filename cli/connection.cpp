@@ -34,7 +34,7 @@ Result<Connection> open_snapshot(const std::string& path) {
     return fail("{} is not a snapshot that can be used: {}", path, snapshot.error().message);
   const int64_t now = epoch_ms(std::chrono::system_clock::now());
   snapshot->state.snapshot_age = Duration(now - std::clamp<int64_t>(snapshot->taken, 0, now));
-  return Connection{.backend = replay(std::move(snapshot->state)),
+  return Connection{.backend = snapshot_backend(std::move(snapshot->state)),
                     .snapshot_of = std::move(snapshot->cluster_name)};
 }
 
@@ -53,8 +53,8 @@ Result<Connection> open_zookeeper(const std::string& text, const ConnectionFlags
                         brokers.timeout};
   connection.brokers = brokers;
   connection.old_consumers = zk::old_consumers(client);
-  connection.watch = [options](Wake wake) { return zk::watch(options, std::move(wake)); };
-  connection.elect = [options, writer](const std::string& owner, Wake wake) {
+  connection.watch = [options](WakeCallback wake) { return zk::watch(options, std::move(wake)); };
+  connection.elect = [options, writer](const std::string& owner, WakeCallback wake) {
     std::shared_ptr election = zk::elect(options, owner, std::move(wake));
     writer->fence_with([weak = std::weak_ptr(election)] {
       const auto alive = weak.lock();
@@ -132,7 +132,7 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
 }
 
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
-                                  const std::optional<Listing>& listing) {
+                                  const std::optional<ListingRequest>& listing) {
   Result<State> state = listing ? reader.read_listing(*listing) : reader.read_cluster();
   if (!state) return state;
   return check_cluster_id(*state, settings.cluster_ids).map([&] { return std::move(*state); });

@@ -32,11 +32,11 @@ struct Connection {
   Duration timeout{};
   std::string snapshot_of{};  // the cluster's name, if it is a snapshot that has one
   // For the daemon, where the back end has them. An election also fences the writer.
-  std::function<std::unique_ptr<Watcher>(Wake)> watch{};
-  std::function<std::shared_ptr<Election>(const std::string& owner, Wake)> elect{};
+  std::function<std::unique_ptr<Watcher>(WakeCallback)> watch{};
+  std::function<std::shared_ptr<Election>(const std::string& owner, WakeCallback)> elect{};
   // For groups and records. Over ZooKeeper it names no server, and there are old consumers too.
   kafka::BackendOptions brokers{};
-  std::shared_ptr<Groups> old_consumers{};
+  std::shared_ptr<ConsumerGroups> old_consumers{};
 };
 
 // The one place that picks a back end. Nothing is contacted until the first read.
@@ -44,7 +44,7 @@ Result<Connection> open_connection(const ConnectionFlags& flags, const Settings&
 
 // Reads the whole cluster, and fails if the settings pin another one.
 Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
-                                  const std::optional<Listing>& listing = {});
+                                  const std::optional<ListingRequest>& listing = {});
 
 // The trimmed content of `file` if that is set, else the variable. Empty if neither is.
 Result<std::string> read_secret(const std::string& file, const std::string& variable);

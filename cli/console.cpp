@@ -43,7 +43,7 @@ Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_switch) const 
   return format;
 }
 
-Result<kafka::RecordOptions> ConsoleFlags::reach_topic(TopicAccess access) const {
+Result<kafka::ConsoleOptions> ConsoleFlags::reach_topic(TopicAccess access) const {
   if (topic.empty()) return fail("--topic is required");
   if (auto valid = check_topic_name(topic); !valid) return fail(valid.error());
   const auto settings = settings_alone(workspace);
@@ -55,17 +55,17 @@ Result<kafka::RecordOptions> ConsoleFlags::reach_topic(TopicAccess access) const
   if (chosen.command_config.empty()) chosen.command_config = settings->command_config;
   const auto opened = open_connection(chosen, *settings);
   if (!opened) return fail(opened.error());
-  const auto state = opened->backend.reader->read_some(std::array{topic_key(topic)});
+  const auto state = opened->backend.reader->read_resources(std::array{topic_key(topic)});
   if (!state) return fail(state.error());
   if (auto same = check_cluster_id(*state, settings->cluster_ids); !same) return fail(same.error());
   const auto ports = kafka::open_groups(opened->brokers, *state);
   if (!ports) return fail(ports.error());
   // ZooKeeper shows a new topic a moment before the brokers do.
   const Duration patience = state->topics.contains(topic) ? opened->timeout : Duration();
-  const auto partitions = ports->logs->count_partitions(topic, patience);
+  const auto partitions = ports->offset_reader->count_partitions(topic, patience);
   if (!partitions) return fail(partitions.error());
-  return kafka::RecordOptions{
-      .brokers = kafka::servers_of(opened->brokers, *state),
+  return kafka::ConsoleOptions{
+      .brokers = kafka::bootstrap_servers_for(opened->brokers, *state),
       .properties_file = chosen.command_config,
       .security = opened->brokers.security,
       .timeout = opened->timeout,

@@ -27,7 +27,7 @@ struct ConsoleFlags {
   Result<KeyFormat> key_format(const std::string& key_switch) const;
 
   // Finds the brokers, and fails unless the topic exists.
-  Result<kafka::RecordOptions> reach_topic(TopicAccess access) const;
+  Result<kafka::ConsoleOptions> reach_topic(TopicAccess access) const;
 };
 
 }  // namespace topickeeper

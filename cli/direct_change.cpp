@@ -29,11 +29,12 @@ void DirectChangeFlags::declare(Flags& flags) {
   flags.push_back({"--no-wait", "", "Return once the writes are accepted", &no_wait, true});
 }
 
-Result<Planned> DirectChangeFlags::read_cluster(const std::optional<Listing>& listing) const {
+Result<Session> DirectChangeFlags::read_cluster(
+    const std::optional<ListingRequest>& listing) const {
   if (cluster.output.name != "text" && cluster.output.name != "json") {
     return fail("--output must be text or json, not '{}'", cluster.output.name);
   }
-  return read_for_command(cluster, listing).and_then([&](Planned job) {
+  return read_for_command(cluster, listing).and_then([&](Session job) {
     return apply_allow_flag(allow, job.options.settings).map([&] { return std::move(job); });
   });
 }
@@ -42,7 +43,7 @@ void print_warning(const Error& warning) {
   print_diagnostics({{Severity::warning, {}, warning.message, warning.hint}});
 }
 
-Result<void> plan_direct_change(const Desired& desired, Planned& job) {
+Result<void> plan_direct_change(const Desired& desired, Session& job) {
   for (const TopicSpec& topic : desired.topics) {
     if (auto checked = check_removed_keys(topic, job.state); !checked) return checked;
   }
@@ -50,7 +51,7 @@ Result<void> plan_direct_change(const Desired& desired, Planned& job) {
   return job.make(desired);
 }
 
-Result<Exit> execute_direct_change(Planned job, const DirectChangeFlags& flags,
+Result<Exit> execute_direct_change(Session job, const DirectChangeFlags& flags,
                                    std::string success) {
   for (const Warning& warning : job.plan.warnings) print_warning({warning.message});
   for (const Refusal& refusal : job.plan.refusals)

@@ -24,10 +24,11 @@ Result<void> read_limit(std::string_view flag, const std::string& value, int& li
 }
 
 // Whether a resource that is still being worked on has been paused since the plan was made.
-bool paused_meanwhile(const Executor& executor, Planned& planned) {
+bool paused_meanwhile(const Executor& executor, Session& planned) {
   const Backend& backend = planned.connection.backend;
-  auto fresh = backend.reader->read_some(std::array{
-      record_key(std::string(pause_records)), topic_key(planned.options.settings.store_topic)});
+  auto fresh =
+      backend.reader->read_resources(std::array{store_entry_key(std::string(pause_entries)),
+                                                topic_key(planned.options.settings.store_topic)});
   if (!fresh) return false;
   backend.inspector->read_store_topic(*fresh);
   planned.options.now = epoch_ms(std::chrono::system_clock::now());
@@ -36,7 +37,7 @@ bool paused_meanwhile(const Executor& executor, Planned& planned) {
                              [&](const ResourceKey& resource) { return pauses.cover(resource); });
 }
 
-void drive(Executor& executor, Planned& planned) {
+void drive(Executor& executor, Session& planned) {
   constexpr auto between_pause_checks = std::chrono::seconds(2);
   Instant next_pause_check = Clock::now() + between_pause_checks;
   catch_interrupts();
@@ -73,7 +74,7 @@ Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
       .map([&] { return options; });
 }
 
-Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, bool asks) {
+Result<Exit> approve_and_execute(Session planned, const ExecutionFlags& flags, bool asks) {
   // Even with nothing to write: what was read may not be the live cluster.
   if (planned.state.write_block) return fail(*planned.state.write_block);
   const Plan& plan = planned.plan;
@@ -97,7 +98,7 @@ Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, b
   return execute(std::move(planned), flags);
 }
 
-Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
+Result<Exit> execute(Session planned, const ExecutionFlags& flags,
                      std::optional<std::string> success) {
   const Connection& connection = planned.connection;
   const auto options = flags.options(connection.timeout);

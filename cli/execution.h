@@ -15,11 +15,11 @@ struct ExecutionFlags {
 };
 
 // Shows the plan, asks for approval if `asks`, and executes.
-Result<Exit> approve_and_execute(Planned planned, const ExecutionFlags& flags, bool asks);
+Result<Exit> approve_and_execute(Session planned, const ExecutionFlags& flags, bool asks);
 
 // Carries out the plan with a progress meter, and prints what became of it.
 // If all went well, `success` stands in for the usual text.
-Result<Exit> execute(Planned planned, const ExecutionFlags& flags,
+Result<Exit> execute(Session planned, const ExecutionFlags& flags,
                      std::optional<std::string> success = {});
 
 }  // namespace topickeeper

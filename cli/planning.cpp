@@ -60,7 +60,7 @@ Result<void> apply_throttle_flag(const std::string& value, Settings& settings) {
 
 Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings) {
   for (const std::string_view name : comma_separated(names)) {
-    const auto rule = parse_allowed_rule(name);
+    const auto rule = parse_waivable_rule(name);
     if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
     settings.allow.insert(*rule);
   }
@@ -129,36 +129,36 @@ void PlanningFlags::declare(Flags& flags) {
   options.declare(flags);
 }
 
-Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
-                                 const std::optional<Listing>& listing) {
+Result<Session> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
+                                 const std::optional<ListingRequest>& listing) {
   auto connection = open_connection(flags, options.settings);
   if (!connection) return fail(connection.error());
   auto state = read_pinned_cluster(*connection->backend.reader, options.settings, listing);
   if (!state) return fail(state.error());
-  return Planned{format, std::move(options), std::move(*connection), std::move(*state)};
+  return Session{format, std::move(options), std::move(*connection), std::move(*state)};
 }
 
-Result<void> Planned::make(const Desired& desired) {
+Result<void> Session::make(const Desired& desired) {
   options.now = epoch_ms(std::chrono::system_clock::now());
-  return read_needs(*connection.backend.reader, *connection.backend.inspector,
-                    needs(desired, state, options), state)
+  return read_required_facts(*connection.backend.reader, *connection.backend.inspector,
+                             needs(desired, state, options), state)
       .map([&] { plan = make_plan(desired, state, options); });
 }
 
-Result<void> Planned::check_still_current(const SavedPlan& reviewed) {
+Result<void> Session::check_still_current(const SavedPlan& reviewed) {
   options.now = epoch_ms(std::chrono::system_clock::now());
   const Backend& backend = connection.backend;
-  if (auto read =
-          read_needs(*backend.reader, *backend.inspector, needs(reviewed, state, options), state);
+  if (auto read = read_required_facts(*backend.reader, *backend.inspector,
+                                      needs(reviewed, state, options), state);
       !read)
     return read;
-  const auto found = differences(reviewed, state, options);
+  const auto found = stale_reasons(reviewed, state, options);
   if (found.empty()) return {};
   return fail(
       Error{"the plan is stale, so nothing was written: " + join_some(found, 20), "plan again"});
 }
 
-Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run) {
+Result<Session> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run) {
   const auto format = flags.cluster.output.format();
   if (!format) return fail(format.error());
   Workspace& workspace = run.workspace = open_workspace(flags.cluster.workspace);
@@ -181,7 +181,7 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   if (auto clean = report_diagnostics(workspace.diagnostics, *format); !clean)
     return fail(clean.error());
 
-  Result<Planned> planned = read.get();
+  Result<Session> planned = read.get();
   if (!planned) return planned;
   const std::string& chosen = flags.cluster.workspace.cluster;
   if (const std::string& saved = planned->connection.snapshot_of;
@@ -193,7 +193,8 @@ Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run
   return planned;
 }
 
-Result<Planned> read_for_command(const ClusterFlags& flags, const std::optional<Listing>& listing) {
+Result<Session> read_for_command(const ClusterFlags& flags,
+                                 const std::optional<ListingRequest>& listing) {
   const auto format = flags.output.format();
   if (!format) return fail(format.error());
   auto settings = settings_alone(flags.workspace);

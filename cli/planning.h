@@ -48,7 +48,7 @@ struct PlanningFlags {
 };
 
 // A cluster that has been read, and the plan for it once there is one.
-struct Planned {
+struct Session {
   Format format{};
   PlanOptions options{};
   Connection connection{};
@@ -68,17 +68,17 @@ struct ManifestRun {
   Desired desired{};
 };
 
-Result<Planned> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run);
+Result<Session> plan_from_manifests(const PlanningFlags& flags, ManifestRun& run);
 
-Result<Planned> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
-                                 const std::optional<Listing>& listing = {});
+Result<Session> read_cluster_for(const ConnectionFlags& flags, Format format, PlanOptions options,
+                                 const std::optional<ListingRequest>& listing = {});
 
 // Adds the rules that --allow names.
 Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings);
 
 // For Kafka's commands, which declare what they want with flags: no plan yet.
-Result<Planned> read_for_command(const ClusterFlags& flags,
-                                 const std::optional<Listing>& listing = {});
+Result<Session> read_for_command(const ClusterFlags& flags,
+                                 const std::optional<ListingRequest>& listing = {});
 
 Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list);
 Result<void> apply_throttle_flag(const std::string& value, Settings& settings);

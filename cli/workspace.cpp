@@ -55,7 +55,7 @@ Desired load_desired(Workspace& workspace) {
   const LoadRequest& request = workspace.request;
   if (!request.cluster && !request.check_every_cluster)
     warn_if_clusters_are_unused(request.settings, workspace.diagnostics);
-  Loaded loaded = load_manifests(request);
+  LoadResult loaded = load_manifests(request);
   std::ranges::move(loaded.diagnostics, std::back_inserter(workspace.diagnostics));
   return std::move(loaded.desired);
 }

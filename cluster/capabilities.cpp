@@ -10,7 +10,7 @@
 #include "cluster/config/values.h"
 #include "cluster/entities.h"
 
-namespace topickeeper::capabilities {
+namespace topickeeper::release_support {
 namespace {
 
 constexpr KafkaVersion oldest_supported{0, 10, 1};
@@ -51,14 +51,15 @@ constexpr auto table = std::to_array<Capability>({
     {ResourceKind::acl, "the resource type user", {3, 3}},
 });
 
-Result<void> check_since(std::string_view feature, KafkaVersion since, const Releases& releases) {
+Result<void> check_since(std::string_view feature, KafkaVersion since,
+                         const ReleaseRange& releases) {
   if (releases.oldest >= since) return {};
   return fail(
       Error{fmt::format("{} needs Kafka {} or later", feature, to_string(since)), releases.reason});
 }
 
 Result<void> check_features(ResourceKind kind, std::span<const std::string> features,
-                            const Releases& releases) {
+                            const ReleaseRange& releases) {
   for (const Capability& capability : table) {
     if (capability.kind != kind || !contains(features, capability.feature)) continue;
     if (auto fits = check_since(capability.feature, capability.since, releases); !fits) return fits;
@@ -79,8 +80,8 @@ std::vector<std::string> features_of(const ResourceKey& resource) {
 }
 
 // `value` is canonical.
-Result<void> check_value_fits(ResourceKind kind, const catalogue::Entry& entry,
-                              const std::string& value, const Releases& releases) {
+Result<void> check_value_fits(ResourceKind kind, const catalogue::Definition& entry,
+                              const std::string& value, const ReleaseRange& releases) {
   const std::string setting = fmt::format("{}={}", entry.key, value);
   const KafkaVersion since = entry.type == catalogue::Type::format
                                  ? *catalogue::message_format_release(value)
@@ -101,8 +102,8 @@ Result<void> check_value_fits(ResourceKind kind, const catalogue::Entry& entry,
 }
 
 Result<void> check_topic_value(const std::string& key, const std::string& stored, bool kept,
-                               const Releases& releases) {
-  const auto* entry = catalogue::find_entry(key);
+                               const ReleaseRange& releases) {
+  const auto* entry = catalogue::find_definition(key);
   if (kept && (!entry || releases.newest < entry->since)) return {};  // brokers ignore it
   if (!entry) {
     return fail(Error{fmt::format("Apache Kafka has no topic config '{}'", key),
@@ -120,7 +121,7 @@ Result<void> check_topic_value(const std::string& key, const std::string& stored
 }
 
 std::vector<ConfigProblem> check_topic(const ConfigMap& before, const ConfigMap& after,
-                                       const Releases& releases,
+                                       const ReleaseRange& releases,
                                        std::span<const std::string> vendor_keys) {
   std::vector<ConfigProblem> problems = check_between_keys(after);
   for (const auto& [key, value] : after) {
@@ -143,7 +144,7 @@ std::vector<ConfigProblem> check_topic(const ConfigMap& before, const ConfigMap&
 }
 
 Result<void> check_entity_change(const ResourceKey& resource, const ConfigChange& change,
-                                 const Releases& releases) {
+                                 const ReleaseRange& releases) {
   std::vector<std::string> features = features_of(resource);
   // Even a removal sends a notification, which an older broker chokes on.
   if (resource.kind == ResourceKind::broker) features.emplace_back("a dynamic broker config");
@@ -152,21 +153,21 @@ Result<void> check_entity_change(const ResourceKey& resource, const ConfigChange
   if (!change.to || resource.kind == ResourceKind::acl) return {};
   if (auto valid = check_unvalidated_entity_value(resource.kind, change.key, *change.to); !valid)
     return valid;
-  const auto* entry = catalogue::find_entity_entry(resource.kind, change.key);
+  const auto* entry = catalogue::find_entity_definition(resource.kind, change.key);
   return entry ? check_value_fits(resource.kind, *entry, *change.to, releases) : Result<void>();
 }
 
 }  // namespace
-}  // namespace topickeeper::capabilities
+}  // namespace topickeeper::release_support
 
 namespace topickeeper {
 
-Releases releases_to_suit(const ReleaseBounds& seen, std::optional<KafkaVersion> stated,
-                          std::optional<KafkaVersion> also) {
+ReleaseRange release_range_for(const ReleaseBounds& seen, std::optional<KafkaVersion> stated,
+                               std::optional<KafkaVersion> also) {
   const KafkaVersion at_least = seen.at_least.value_or(KafkaVersion());
-  Releases releases{std::max(at_least, capabilities::oldest_supported),
-                    catalogue::last_zookeeper_release,
-                    "ZooKeeper does not record the release: set kafkaVersion in topickeeper.yaml"};
+  ReleaseRange releases{
+      std::max(at_least, release_support::oldest_supported), catalogue::last_zookeeper_release,
+      "ZooKeeper does not record the release: set kafkaVersion in topickeeper.yaml"};
   if (stated)
     releases = {*stated, std::max(*stated, at_least), "kafkaVersion is " + to_string(*stated)};
   if (seen.at_most && *seen.at_most <= releases.oldest) {
@@ -181,20 +182,20 @@ Releases releases_to_suit(const ReleaseBounds& seen, std::optional<KafkaVersion>
   return releases;
 }
 
-Result<void> check_supported(const Releases& releases) {
-  return capabilities::check_since("writing through ZooKeeper", capabilities::oldest_supported,
-                                   releases);
+Result<void> check_supported(const ReleaseRange& releases) {
+  return release_support::check_since("writing through ZooKeeper",
+                                      release_support::oldest_supported, releases);
 }
 
 std::vector<ConfigProblem> check_unvalidated_write(const ResourceKey& resource,
                                                    const ConfigMap& before, const ConfigMap& after,
-                                                   const Releases& releases,
+                                                   const ReleaseRange& releases,
                                                    std::span<const std::string> vendor_keys) {
   if (resource.kind == ResourceKind::topic)
-    return capabilities::check_topic(before, after, releases, vendor_keys);
+    return release_support::check_topic(before, after, releases, vendor_keys);
   std::vector<ConfigProblem> problems;
   for (const ConfigChange& change : diff_configs(before, after)) {
-    if (auto fits = capabilities::check_entity_change(resource, change, releases); !fits)
+    if (auto fits = release_support::check_entity_change(resource, change, releases); !fits)
       problems.push_back({change.key, std::move(fits.error())});
   }
   return problems;

@@ -6,13 +6,14 @@
 
 #include "cluster/ports.h"
 
-// The ports that only the daemon needs. Each runs a thread of its own, calls `Wake` from there when
-// it has news, rides out outages with capped back-off, and is safe to call from any thread.
+// The ports that only the daemon needs. Each runs a thread of its own, calls `WakeCallback` from
+// there when it has news, rides out outages with capped back-off, and is safe to call from any
+// thread.
 namespace topickeeper {
 
-using Wake = std::function<void()>;
+using WakeCallback = std::function<void()>;
 
-struct Changes {
+struct ClusterChanges {
   bool everything = false;  // anything may have changed, as after a reconnect
   bool brokers = false;     // or the controller, or a request to it
   std::set<ResourceKey> resources{};
@@ -21,7 +22,7 @@ struct Changes {
 class Watcher : public virtual Port {
  public:
   // What has changed since the last call.
-  virtual Changes take() = 0;
+  virtual ClusterChanges take_changes() = 0;
 };
 
 // Destroying it hands leadership over at once.

@@ -17,23 +17,23 @@ OtherConfig config_on(const EffectiveConfig& config, BrokerId broker) {
 
 // Brokers with the same values share an entry.
 void note_loss(DataLoss loss, const OtherConfig& other, BrokerId broker,
-               std::vector<FoundLoss>& found) {
-  auto same = std::ranges::find(found, loss, &FoundLoss::loss);
+               std::vector<DetectedLoss>& found) {
+  auto same = std::ranges::find(found, loss, &DetectedLoss::loss);
   std::string consequence = consequence_of(loss, other);
   if (consequence.empty()) return;
   if (same == found.end()) same = found.insert(same, {std::move(loss), std::move(consequence)});
   if (!contains(same->brokers, broker)) same->brokers.push_back(broker);
 }
 
-std::vector<FoundLoss> naming_only_some(std::vector<FoundLoss> found, size_t brokers) {
-  for (FoundLoss& one : found) {
+std::vector<DetectedLoss> naming_only_some(std::vector<DetectedLoss> found, size_t brokers) {
+  for (DetectedLoss& one : found) {
     if (one.brokers.size() == brokers) one.brokers.clear();
   }
   return found;
 }
 
 bool sets_own_value(const BrokerDefaults& defaults, BrokerId broker, std::string_view key) {
-  const BrokerLayers* layers = find_in(defaults.brokers, broker);
+  const BrokerConfigLayers* layers = find_in(defaults.brokers, broker);
   return layers && layers->dynamic && layers->dynamic->contains(key);
 }
 
@@ -48,13 +48,12 @@ BrokerDefaults following_the_default(BrokerDefaults defaults) {
 std::optional<std::string> any_topic(std::string_view /*key*/) { return std::nullopt; }
 
 bool changes_log_config(std::span<const ConfigChange> changes) {
-  return std::ranges::any_of(changes, [](const ConfigChange& change) {
-    return topic_key_defaulted_by(change.key).has_value();
-  });
+  return std::ranges::any_of(
+      changes, [](const ConfigChange& change) { return topic_synonym_of(change.key).has_value(); });
 }
 
 void note_lost_static_retention(std::span<const BrokerId> brokers, const BrokerDefaults& before,
-                                const BrokerDefaults& after, std::vector<FoundLoss>& found) {
+                                const BrokerDefaults& after, std::vector<DetectedLoss>& found) {
   const std::string key = "retention.ms";
   for (const BrokerId id : brokers) {
     if (!after.static_retention_is_at_risk(id)) continue;
@@ -98,7 +97,7 @@ void compare_destination(const Succession& succession, const Replicas& holders,
     const auto is_known = [&](BrokerId id) { return config.on(id, key).has_value(); };
     const Replicas& sources =
         std::ranges::any_of(succession.sources, is_known) ? succession.sources : holders;
-    const auto to = config.at_worst_on(succession.destination, key);
+    const auto to = config.worst_case_on(succession.destination, key);
     if (!to || std::ranges::none_of(sources, is_known)) {
       // Not every release has the keys on timestamps.
       losses.unknown = losses.unknown || !key.starts_with("message.timestamp.");
@@ -112,7 +111,7 @@ void compare_destination(const Succession& succession, const Replicas& holders,
   }
 }
 
-std::vector<FoundLoss> losses_of(const AlterConfig& alter, const State& fresh) {
+std::vector<DetectedLoss> losses_of(const AlterConfig& alter, const State& fresh) {
   if (alter.resource.kind == ResourceKind::broker) {
     BrokerDefaults after = fresh.defaults;
     after.change(alter.resource, alter.changes);
@@ -124,9 +123,9 @@ std::vector<FoundLoss> losses_of(const AlterConfig& alter, const State& fresh) {
                                 {after, fresh.defaults}, brokers_in(topic.assignment));
 }
 
-std::optional<FoundLoss> first_unaccepted(std::vector<FoundLoss> found,
-                                          std::span<const DataLoss> accepted) {
-  for (FoundLoss& one : found) {
+std::optional<DetectedLoss> first_unaccepted(std::vector<DetectedLoss> found,
+                                             std::span<const DataLoss> accepted) {
+  for (DetectedLoss& one : found) {
     if (!is_accepted(one.loss, accepted)) return std::move(one);
   }
   return std::nullopt;
@@ -134,33 +133,33 @@ std::optional<FoundLoss> first_unaccepted(std::vector<FoundLoss> found,
 
 }  // namespace
 
-std::vector<FoundLoss> losses_of_topic_change(std::span<const ConfigChange> changes,
-                                              const EffectiveConfig& before,
-                                              const EffectiveConfig& after,
-                                              std::span<const BrokerId> brokers) {
-  std::vector<FoundLoss> found;
+std::vector<DetectedLoss> losses_of_topic_change(std::span<const ConfigChange> changes,
+                                                 const EffectiveConfig& before,
+                                                 const EffectiveConfig& after,
+                                                 std::span<const BrokerId> brokers) {
+  std::vector<DetectedLoss> found;
   for (const ConfigChange& change : changes) {
     if (!can_discard_records(change.key)) continue;
     for (const BrokerId id : brokers) {
-      note_loss({change.key, before.on(id, change.key), after.at_worst_on(id, change.key)},
+      note_loss({change.key, before.on(id, change.key), after.worst_case_on(id, change.key)},
                 config_on(after, id), id, found);
     }
   }
   return naming_only_some(std::move(found), brokers.size());
 }
 
-std::vector<FoundLoss> losses_of_default_change(const ResourceKey& resource,
-                                                std::span<const ConfigChange> changes,
-                                                const BrokerDefaults& before,
-                                                const BrokerDefaults& after) {
+std::vector<DetectedLoss> losses_of_default_change(const ResourceKey& resource,
+                                                   std::span<const ConfigChange> changes,
+                                                   const BrokerDefaults& before,
+                                                   const BrokerDefaults& after) {
   const auto only = broker_id_of(resource);
   const BrokerDefaults old_defaults = only ? before : following_the_default(before);
   const BrokerDefaults new_defaults = only ? after : following_the_default(after);
-  const std::vector<BrokerId> brokers = old_defaults.reached_by(resource);
+  const std::vector<BrokerId> brokers = old_defaults.brokers_affected_by(resource);
 
-  std::vector<FoundLoss> found;
+  std::vector<DetectedLoss> found;
   for (const ConfigChange& change : changes) {
-    const auto key = topic_key_defaulted_by(change.key);
+    const auto key = topic_synonym_of(change.key);
     if (!key) continue;
     for (const BrokerId id : brokers) {
       if (!only &&
@@ -205,7 +204,7 @@ bool relies_on_defaults(const Write& write) {
       .has_value();
 }
 
-std::optional<FoundLoss> unaccepted_loss(const Write& write, const State& fresh) {
+std::optional<DetectedLoss> unaccepted_loss(const Write& write, const State& fresh) {
   if (const auto* alter = std::get_if<AlterConfig>(&write))
     return first_unaccepted(losses_of(*alter, fresh), alter->accepted_losses);
   const auto* reassign = std::get_if<Reassign>(&write);

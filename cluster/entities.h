@@ -45,7 +45,7 @@ std::optional<BrokerId> broker_id_of(const ResourceKey& key);
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key);
 std::optional<AclBinding> acl_binding(const ResourceKey& key);
 
-// For `Reader::read_some`: every resource of a kind.
+// For `Reader::read_resources`: every resource of a kind.
 inline ResourceKey all_of_kind(ResourceKind kind) { return {kind, ""}; }
 
 inline bool is_entity(ResourceKind kind) {

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-namespace topickeeper::entity_words {
+namespace topickeeper::entity_format {
 
 std::optional<double> quota_number(std::string_view text) {
   text = trim(text);
@@ -22,4 +22,4 @@ std::string quota_text(double number) {
   return {first, std::to_chars(first, first + digits.size(), number, std::chars_format::fixed).ptr};
 }
 
-}  // namespace topickeeper::entity_words
+}  // namespace topickeeper::entity_format

@@ -6,7 +6,7 @@
 #include <string_view>
 
 // How both back ends spell ACLs and quotas.
-namespace topickeeper::entity_words {
+namespace topickeeper::entity_format {
 
 // In the order of Kafka's codes, which start at `first_acl_code`.
 inline constexpr int first_acl_code = 2;
@@ -24,4 +24,4 @@ std::optional<double> quota_number(std::string_view text);
 // "10485760", never "1.048576E7" or "10485760.0".
 std::string quota_text(double number);
 
-}  // namespace topickeeper::entity_words
+}  // namespace topickeeper::entity_format

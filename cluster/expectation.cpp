@@ -14,7 +14,7 @@ Mismatch mismatch_of(const CreateTopic& create, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, create.topic);
   if (live) return live->deleting ? "it is being deleted" : "it already exists";
   if (const auto down = fresh.down_brokers(create.assignment); !down.empty()) {
-    return describe_down(down);
+    return describe_down_brokers(down);
   }
   return std::nullopt;
 }
@@ -28,19 +28,20 @@ Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
                        add.existing.size());
   }
   if (live->assignment != add.existing) return "its replicas have moved";
-  if (const auto down = fresh.down_brokers(add.added); !down.empty()) return describe_down(down);
+  if (const auto down = fresh.down_brokers(add.added); !down.empty())
+    return describe_down_brokers(down);
   return std::nullopt;
 }
 
 Mismatch record_mismatch(const ResourceKey& record, const std::optional<std::string>& expected,
                          const State& fresh) {
-  if (value_in(fresh.records, record.name) == expected) return std::nullopt;
+  if (value_in(fresh.store_entries, record.name) == expected) return std::nullopt;
   return "another run has changed " + to_string(record);
 }
 
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
   if (const auto& held = alter.only_while) {
-    if (auto changed = record_mismatch(held->record, held->value, fresh)) return changed;
+    if (auto changed = record_mismatch(held->store_entry, held->value, fresh)) return changed;
   }
   const auto config = config_to_alter(alter, fresh);
   if (!config) return config.error().message;
@@ -63,7 +64,7 @@ Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
       return fmt::format("partition {} is no longer on {}", move.partition, to_string(move.from));
     }
     if (const auto down = fresh.down_brokers({move.added()}); !down.empty())
-      return describe_down(down);
+      return describe_down_brokers(down);
   }
   return std::nullopt;
 }
@@ -80,7 +81,7 @@ Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
   return identity_mismatch(find_in(fresh.topics, elect.topic), elect.identity);
 }
 
-Mismatch mismatch_of(const PutRecord& put, const State& fresh) {
+Mismatch mismatch_of(const PutStoreEntry& put, const State& fresh) {
   return record_mismatch(put.resource, put.from, fresh);
 }
 
@@ -97,7 +98,7 @@ Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
 void add_resources_to_check(const Write& write, std::vector<ResourceKey>& resources) {
   resources.push_back(resource_of(write));
   const auto* alter = std::get_if<AlterConfig>(&write);
-  if (alter && alter->only_while) resources.push_back(alter->only_while->record);
+  if (alter && alter->only_while) resources.push_back(alter->only_while->store_entry);
 }
 
 std::vector<ResourceKey> resources_to_check(std::span<const Write> writes) {

@@ -12,24 +12,24 @@
 // Consumer groups, and the ports that reach them.
 namespace topickeeper {
 
-struct PartitionName {
+struct TopicPartition {
   std::string topic{};
   int partition = 0;
 
-  auto operator<=>(const PartitionName&) const = default;
+  auto operator<=>(const TopicPartition&) const = default;
 };
 
 // The next record to read from each partition.
-using GroupOffsets = std::map<PartitionName, int64_t>;
+using GroupOffsets = std::map<TopicPartition, int64_t>;
 
 // Each partition that was asked about, with its offset or why that is not known.
-using LogOffsets = std::map<PartitionName, Result<int64_t>>;
+using LogOffsets = std::map<TopicPartition, Result<int64_t>>;
 
 struct GroupMember {
   std::string id{};
   std::string host{};
   std::string client_id{};
-  std::vector<PartitionName> assigned{};
+  std::vector<TopicPartition> assigned{};
 };
 
 struct ConsumerGroup {
@@ -42,7 +42,7 @@ struct ConsumerGroup {
   GroupOffsets offsets{};
 };
 
-class Groups : public virtual Port {
+class ConsumerGroups : public virtual Port {
  public:
   virtual Result<std::vector<std::string>> list() = 0;
 
@@ -55,7 +55,7 @@ class Groups : public virtual Port {
 };
 
 // Where partitions' logs start and end. Never creates a topic by asking about it.
-class Logs : public virtual Port {
+class OffsetReader : public virtual Port {
  public:
   static constexpr int64_t end = -1;
   static constexpr int64_t start = -2;
@@ -65,13 +65,13 @@ class Logs : public virtual Port {
   virtual Result<int> count_partitions(const std::string& topic, Duration patience) = 0;
 
   // At `start`, at `end`, or of the first record from a time on, which may be `no_later_record`.
-  virtual LogOffsets offsets_at(const std::vector<PartitionName>& partitions, int64_t time_ms) = 0;
+  virtual LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) = 0;
 };
 
 // The ports that need brokers.
 struct BrokerPorts {
-  std::shared_ptr<Groups> groups{};
-  std::shared_ptr<Logs> logs{};
+  std::shared_ptr<ConsumerGroups> groups{};
+  std::shared_ptr<OffsetReader> offset_reader{};
 };
 
 }  // namespace topickeeper

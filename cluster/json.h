@@ -34,11 +34,11 @@ using Json = nlohmann::json;
 namespace version {
 inline constexpr int snapshot = 1;
 inline constexpr int saved_plan = 1;
-inline constexpr int owner_record = 1;
-inline constexpr int pause_record = 1;
-inline constexpr int move_record = 1;
-inline constexpr int throttle_record = 1;
-inline constexpr int marker_record = 1;
+inline constexpr int owner_entry = 1;
+inline constexpr int pause_entry = 1;
+inline constexpr int move_entry = 1;
+inline constexpr int throttle_entry = 1;
+inline constexpr int marker_entry = 1;
 }  // namespace version
 
 inline std::string dump(int version, Json fields) {

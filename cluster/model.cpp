@@ -46,7 +46,7 @@ std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b) {
   return std::nullopt;
 }
 
-Assignment TopicState::settled_assignment() const {
+Assignment TopicState::target_assignment() const {
   Assignment settled = assignment;
   for (const auto& [partition, target] : moving) {
     if (partition >= 0 && partition < count_of(settled)) settled[partition] = target;

@@ -22,7 +22,7 @@ using ByName = std::map<std::string, T, std::less<>>;
 // Picks topics by name. An empty one picks all.
 using TopicFilter = std::function<bool(std::string_view)>;
 
-enum class ResourceKind { topic, broker, record, quota, acl };
+enum class ResourceKind { topic, broker, store_entry, quota, acl };
 
 std::string_view to_string(ResourceKind kind);
 std::optional<ResourceKind> parse_resource_kind(std::string_view name);
@@ -40,7 +40,9 @@ struct ResourceKey {
 
 inline ResourceKey topic_key(std::string name) { return {ResourceKind::topic, std::move(name)}; }
 inline ResourceKey broker_key(BrokerId id) { return {ResourceKind::broker, std::to_string(id)}; }
-inline ResourceKey record_key(std::string name) { return {ResourceKind::record, std::move(name)}; }
+inline ResourceKey store_entry_key(std::string name) {
+  return {ResourceKind::store_entry, std::move(name)};
+}
 
 // "broker 3".
 std::string to_string(const ResourceKey& resource);
@@ -76,7 +78,7 @@ struct TopicState {
   std::string unreadable{};  // if set, why the fields above cannot be trusted
 
   // The assignment once the moves under way have finished.
-  Assignment settled_assignment() const;
+  Assignment target_assignment() const;
 
   bool operator==(const TopicState&) const = default;
 };

@@ -8,28 +8,27 @@
 namespace topickeeper {
 
 MoveStage stage_of(const Move& move, const TopicState& live) {
-  if (move.partition < 0 || move.partition >= count_of(live.assignment))
-    return MoveStage::overtaken;
+  if (move.partition < 0 || move.partition >= count_of(live.assignment)) return MoveStage::diverged;
   if (const Replicas* target = find_in(live.moving, move.partition)) {
     // Kafka lists a running move's replicas in an order of its own.
-    return std::ranges::is_permutation(*target, move.to) ? MoveStage::running
-                                                         : MoveStage::overtaken;
+    return std::ranges::is_permutation(*target, move.to) ? MoveStage::running : MoveStage::diverged;
   }
   const Replicas& replicas = live.assignment[move.partition];
   if (replicas == move.to) return MoveStage::moved;
-  return replicas == move.from ? MoveStage::waiting : MoveStage::overtaken;
+  return replicas == move.from ? MoveStage::waiting : MoveStage::diverged;
 }
 
 std::optional<std::string> why_not_movable(const std::string& topic, const Move& move,
                                            const State& state) {
-  const auto down =
-      state.down_brokers({state.abilities.moves_await_whole_target ? move.to : move.added()});
+  const auto down = state.down_brokers(
+      {state.capabilities.moves_need_all_replicas_live ? move.to : move.added()});
   if (!down.empty())
-    return fmt::format("partition {} cannot move while {}", move.partition, describe_down(down));
+    return fmt::format("partition {} cannot move while {}", move.partition,
+                       describe_down_brokers(down));
   if (state.brokers.contains(state.health_of(topic, move.partition).leader)) return std::nullopt;
   const auto sources = state.down_brokers({move.from});
   return fmt::format("partition {} has no leader to copy from{}", move.partition,
-                     sources.empty() ? "" : ", as " + describe_down(sources));
+                     sources.empty() ? "" : ", as " + describe_down_brokers(sources));
 }
 
 std::optional<std::string> why_below_min_isr(const std::string& topic, const Move& move,

@@ -13,7 +13,7 @@ enum class MoveStage {
   waiting,
   running,
   moved,
-  overtaken,  // the partition is somewhere else, or on its way there
+  diverged,  // the partition is somewhere else, or on its way there
 };
 
 MoveStage stage_of(const Move& move, const TopicState& live);

@@ -38,7 +38,7 @@ Result<int64_t> parse_datetime(std::string_view text);
 struct SavedOffset {
   std::string group{};  // empty if the line names none
   bool in_zookeeper = false;
-  PartitionName where{};
+  TopicPartition where{};
   int64_t offset = 0;
 };
 

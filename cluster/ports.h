@@ -22,7 +22,7 @@ class Port {
 };
 
 // What a command will show.
-struct Listing {
+struct ListingRequest {
   TopicFilter wanted{};
   bool with_configs = true;
 };
@@ -36,11 +36,11 @@ class Reader : public virtual Port {
 
   // The same, for showing topics and not for planning. Where that saves time, it leaves out the
   // records and what is not wanted, and brings the health of the rest along.
-  virtual Result<State> read_listing(const Listing& /*listing*/) { return read_cluster(); }
+  virtual Result<State> read_listing(const ListingRequest& /*listing*/) { return read_cluster(); }
 
   // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands
   // for its group.
-  virtual Result<State> read_some(std::span<const ResourceKey> resources) = 0;
+  virtual Result<State> read_resources(std::span<const ResourceKey> resources) = 0;
 
   // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
   // it holds.
@@ -103,7 +103,7 @@ class Inspector : public virtual Port {
     return {};
   }
 
-  // Sets `store_topic_records`, if that topic is not this back end's own store.
+  // Sets `store_topic_entries`, if that topic is not this back end's own store.
   virtual void read_store_topic(State& /*state*/) {}
 
   // Whether the brokers serve what `stored`, a fresh read, shows of each write. One answer per
@@ -122,6 +122,7 @@ struct Backend {
 };
 
 // Adds to `state` what `needs` asks for.
-Result<void> read_needs(Reader& reader, Inspector& inspector, const Needs& needs, State& state);
+Result<void> read_required_facts(Reader& reader, Inspector& inspector, const RequiredFacts& needs,
+                                 State& state);
 
 }  // namespace topickeeper

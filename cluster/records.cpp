@@ -5,17 +5,17 @@
 
 namespace topickeeper {
 
-void fields(auto& io, stored::Is<OwnerRecord> auto& record) {
+void fields(auto& io, stored::Is<OwnerEntry> auto& record) {
   io.required("owner", record.owner);
   io("identity", record.identity);
 }
 
-void fields(auto& io, stored::Is<PauseRecord> auto& record) {
+void fields(auto& io, stored::Is<PauseEntry> auto& record) {
   io.required("glob", record.glob);
   io.required("until", record.until);
 }
 
-void fields(auto& io, stored::Is<MoveRecord> auto& record) {
+void fields(auto& io, stored::Is<MoveEntry> auto& record) {
   io("identity", record.identity);
   io.required("moves", record.moves);
   io.required("throttle", record.throttle);
@@ -27,7 +27,7 @@ void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
   io.required("ours", values.ours);
 }
 
-void fields(auto& io, stored::Is<ThrottleRecord> auto& record) {
+void fields(auto& io, stored::Is<ThrottleEntry> auto& record) {
   io.required("resource", record.resource);
   io.required("keys", record.keys);
   io("restoring", record.restoring);
@@ -46,17 +46,17 @@ std::string record_item(const ResourceKey& resource) {
 
 }  // namespace
 
-ResourceKey owner_record_key(std::string_view topic) {
-  return record_key(std::string(owner_records).append(topic));
+ResourceKey owner_entry_key(std::string_view topic) {
+  return store_entry_key(std::string(owner_entries).append(topic));
 }
 
-ResourceKey owner_record_key(const ResourceKey& resource) {
-  if (resource.kind == ResourceKind::topic) return owner_record_key(resource.name);
-  return record_key(std::string(entity_owner_records) + record_item(resource));
+ResourceKey owner_entry_key(const ResourceKey& resource) {
+  if (resource.kind == ResourceKind::topic) return owner_entry_key(resource.name);
+  return store_entry_key(std::string(entity_owner_entries) + record_item(resource));
 }
 
-std::string consent_records_of(const ResourceKey& resource) {
-  return fmt::format("{}{}@", consent_records, record_item(resource));
+std::string consent_entries_of(const ResourceKey& resource) {
+  return fmt::format("{}{}@", consent_entries, record_item(resource));
 }
 
 std::optional<ResourceKey> owned_entity(std::string_view item) {
@@ -67,70 +67,70 @@ std::optional<ResourceKey> owned_entity(std::string_view item) {
 }
 
 // In hex, since a glob may hold characters that a znode's name cannot.
-ResourceKey pause_record_key(std::string_view glob) {
-  std::string name(pause_records);
+ResourceKey pause_entry_key(std::string_view glob) {
+  std::string name(pause_entries);
   for (const char c : glob) name += fmt::format("{:02x}", static_cast<unsigned char>(c));
-  return record_key(name);
+  return store_entry_key(name);
 }
 
-ResourceKey move_record_key(std::string_view topic) {
-  return record_key(fmt::format("{}{}", move_records, topic));
+ResourceKey move_entry_key(std::string_view topic) {
+  return store_entry_key(fmt::format("{}{}", move_entries, topic));
 }
 
-ResourceKey throttle_record_key(const ResourceKey& throttled) {
-  return record_key(
-      fmt::format("{}{}.{}", throttle_records, to_string(throttled.kind), throttled.name));
+ResourceKey throttle_entry_key(const ResourceKey& throttled) {
+  return store_entry_key(
+      fmt::format("{}{}.{}", throttle_entries, to_string(throttled.kind), throttled.name));
 }
 
-std::string encode(const OwnerRecord& record) {
-  return stored::dump(stored::version::owner_record, record);
+std::string encode(const OwnerEntry& record) {
+  return stored::dump(stored::version::owner_entry, record);
 }
 
-std::string encode(const PauseRecord& record) {
-  return stored::dump(stored::version::pause_record, record);
+std::string encode(const PauseEntry& record) {
+  return stored::dump(stored::version::pause_entry, record);
 }
 
-std::string encode(const MoveRecord& record) {
+std::string encode(const MoveEntry& record) {
   stored::Json json = record;
   if (record.accepted_losses.empty()) json.erase("accepted_losses");
-  return stored::dump(stored::version::move_record, std::move(json));
+  return stored::dump(stored::version::move_entry, std::move(json));
 }
 
-std::string encode(const ThrottleRecord& record) {
+std::string encode(const ThrottleEntry& record) {
   stored::Json json = record;
   if (record.restoring.empty()) json.erase("restoring");
-  return stored::dump(stored::version::throttle_record, std::move(json));
+  return stored::dump(stored::version::throttle_entry, std::move(json));
 }
 
-std::string marker_record() {
-  return stored::dump(stored::version::marker_record, stored::Json::object());
+std::string marker_entry() {
+  return stored::dump(stored::version::marker_entry, stored::Json::object());
 }
 
-Result<OwnerRecord> decode_owner_record(std::string_view data) {
-  return decode_record<OwnerRecord>(stored::version::owner_record, data);
+Result<OwnerEntry> decode_owner_entry(std::string_view data) {
+  return decode_record<OwnerEntry>(stored::version::owner_entry, data);
 }
 
-Result<PauseRecord> decode_pause_record(std::string_view data) {
-  return decode_record<PauseRecord>(stored::version::pause_record, data);
+Result<PauseEntry> decode_pause_entry(std::string_view data) {
+  return decode_record<PauseEntry>(stored::version::pause_entry, data);
 }
 
-Result<MoveRecord> decode_move_record(std::string_view data) {
-  return decode_record<MoveRecord>(stored::version::move_record, data);
+Result<MoveEntry> decode_move_entry(std::string_view data) {
+  return decode_record<MoveEntry>(stored::version::move_entry, data);
 }
 
-Result<ThrottleRecord> decode_throttle_record(std::string_view data) {
-  return decode_record<ThrottleRecord>(stored::version::throttle_record, data);
+Result<ThrottleEntry> decode_throttle_entry(std::string_view data) {
+  return decode_record<ThrottleEntry>(stored::version::throttle_entry, data);
 }
 
-std::optional<MoveRecord> find_move_record(const ByName<std::string>& records,
-                                           std::string_view topic) {
-  const auto stored = records.find(move_record_key(topic).name);
-  auto record = decode_move_record(stored == records.end() ? "" : stored->second);
+std::optional<MoveEntry> find_move_entry(const ByName<std::string>& records,
+                                         std::string_view topic) {
+  const auto stored = records.find(move_entry_key(topic).name);
+  auto record = decode_move_entry(stored == records.end() ? "" : stored->second);
   if (!record) return std::nullopt;
   return std::move(*record);
 }
 
-ByName<std::string_view> records_in(const ByName<std::string>& records, std::string_view group) {
+ByName<std::string_view> entries_in(const ByName<std::string>& records, std::string_view group) {
   ByName<std::string_view> items;
   for (auto at = records.lower_bound(group); at != records.end() && at->first.starts_with(group);
        ++at) {

@@ -28,7 +28,7 @@ class Replay : public Reader, public Inspector {
     return base;
   }
 
-  Result<State> read_some(std::span<const ResourceKey> resources) override {
+  Result<State> read_resources(std::span<const ResourceKey> resources) override {
     State some = overview();
     some.configs = all_.configs;
     for (const auto& [kind, name] : resources) {
@@ -50,19 +50,19 @@ class Replay : public Reader, public Inspector {
   }
   void read_defaults(State& state) override { state.defaults = all_.defaults; }
   void read_store_topic(State& state) override {
-    state.store_topic_records = all_.store_topic_records;
+    state.store_topic_entries = all_.store_topic_entries;
   }
 
  private:
   State overview() const {
     return {.cluster_id = all_.cluster_id,
             .snapshot_age = all_.snapshot_age,
-            .abilities = all_.abilities,
+            .capabilities = all_.capabilities,
             .write_block = all_.write_block,
             .brokers = all_.brokers,
-            .records = all_.records,
+            .store_entries = all_.store_entries,
             .principal = all_.principal,
-            .records_denied = all_.records_denied,
+            .store_denied = all_.store_denied,
             .reassignment_requested = all_.reassignment_requested,
             .release = all_.release};
   }
@@ -73,21 +73,22 @@ class Replay : public Reader, public Inspector {
 }  // namespace
 
 Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now) {
-  Needs all{.resources = throttled_resources(state), .defaults = true, .store_topic_records = true};
+  RequiredFacts all{
+      .resources = throttled_resources(state), .defaults = true, .store_topic_entries = true};
   for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
     all.resources.push_back(all_of_kind(kind));
   // A listing leaves out what we may not describe, and only owners' records name such topics.
-  for (const auto& [name, record] : records_in(state.records, owner_records)) {
+  for (const auto& [name, record] : entries_in(state.store_entries, owner_entries)) {
     if (!state.topics.contains(name)) all.resources.push_back(topic_key(name));
   }
   for (const auto& [name, topic] : state.topics) all.health.push_back(name);
   all.usage = all.sizes = all.health;
-  return read_needs(*backend.reader, *backend.inspector, all, state).map([&] {
+  return read_required_facts(*backend.reader, *backend.inspector, all, state).map([&] {
     return Snapshot{std::move(state), now};
   });
 }
 
-Backend replay(State state) {
+Backend snapshot_backend(State state) {
   const auto ports = std::make_shared<Replay>(std::move(state));
   return {ports, ports, nullptr};
 }

@@ -21,6 +21,6 @@ std::string encode(const Snapshot& snapshot);
 Result<Snapshot> decode_snapshot(std::string_view data);
 
 // Answers as the cluster did. It has no writer.
-Backend replay(State state);
+Backend snapshot_backend(State state);
 
 }  // namespace topickeeper

@@ -22,14 +22,14 @@ void fields(auto& io, stored::Is<ReleaseBounds> auto& release) {
   io("at_most", release.at_most);
 }
 
-void fields(auto& io, stored::Is<Abilities> auto& abilities) {
-  io("validates_configs", abilities.validates_configs);
-  io("reads_lag", abilities.reads_lag);
-  io("moves_await_whole_target", abilities.moves_await_whole_target);
-  io("places_replicas", abilities.places_replicas);
-  io("hides_topics", abilities.hides_topics);
-  io("cancels_moves", abilities.cancels_moves);
-  io("uses_zookeeper", abilities.uses_zookeeper);
+void fields(auto& io, stored::Is<Capabilities> auto& capabilities) {
+  io("validates_configs", capabilities.validates_configs);
+  io("reads_lag", capabilities.reads_lag);
+  io("moves_await_whole_target", capabilities.moves_need_all_replicas_live);
+  io("places_replicas", capabilities.places_replicas);
+  io("hides_topics", capabilities.hides_topics);
+  io("cancels_moves", capabilities.cancels_moves);
+  io("uses_zookeeper", capabilities.uses_zookeeper);
 }
 
 void fields(auto& io, stored::Is<Broker> auto& broker) { io("rack", broker.rack); }
@@ -46,18 +46,18 @@ void fields(auto& io, stored::Is<TopicUsage> auto& usage) {
   io("stopped_groups", usage.stopped_groups);
 }
 
-void fields(auto& io, stored::Is<BrokerLayers> auto& layers) {
+void fields(auto& io, stored::Is<BrokerConfigLayers> auto& layers) {
   io("dynamic", layers.dynamic);
   io("static", layers.static_values);
-  io("rejected", layers.rejected);
-  io("behind", layers.behind);
+  io("rejected", layers.rejected_keys);
+  io("behind", layers.lagging_keys);
   io("loses_static_retention", layers.loses_static_retention);
 }
 
 void fields(auto& io, stored::Is<BrokerDefaults> auto& defaults) {
   io("partitions", defaults.partitions);
   io("replication_factor", defaults.replication_factor);
-  io("open_without_acls", defaults.open_without_acls);
+  io("open_without_acls", defaults.allow_everyone_if_no_acl);
   io("cluster", defaults.cluster);
   io("brokers", defaults.brokers);
   io("readable_keys", defaults.readable_keys);
@@ -70,12 +70,12 @@ void fields(auto& io, stored::Is<Error> auto& error) {
 
 void fields(auto& io, stored::Is<State> auto& state) {
   io.required("cluster_id", state.cluster_id);
-  io("abilities", state.abilities);
+  io("abilities", state.capabilities);
   io("write_block", state.write_block);
   io.required("brokers", state.brokers);
   io.required("topics", state.topics);
-  io("records", state.records);
-  io("records_denied", state.records_denied);
+  io("records", state.store_entries);
+  io("records_denied", state.store_denied);
   io("principal", state.principal);
   io("reassignment_requested", state.reassignment_requested);
   io("health", state.health);
@@ -90,8 +90,8 @@ namespace {
 // By topic key, what all the live brokers agree on. The first release stored only this.
 ConfigMap agreed_defaults(const State& state) {
   ConfigMap agreed;
-  for (const catalogue::Entry& entry : catalogue::entries()) {
-    const auto key = broker_key_defaulting(entry.key);
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
+    const auto key = broker_synonym_of(entry.key);
     if (!key) continue;
     std::set<std::optional<std::string>> values;
     for (const auto& [id, broker] : state.brokers) values.insert(state.defaults.value_on(id, *key));
@@ -108,9 +108,9 @@ void derive_layers(const ConfigMap& agreed, State& state) {
   const ConfigMap& cluster =
       *(state.defaults.cluster = dynamic({ResourceKind::broker, std::string(default_entity)}));
   for (const auto& [id, broker] : state.brokers) {
-    BrokerLayers& layers = state.defaults.brokers[id] = {dynamic(broker_key(id))};
+    BrokerConfigLayers& layers = state.defaults.brokers[id] = {dynamic(broker_key(id))};
     for (const auto& [topic_config, value] : agreed) {
-      const auto key = broker_key_defaulting(topic_config);
+      const auto key = broker_synonym_of(topic_config);
       if (key && !layers.dynamic->contains(*key) && !cluster.contains(*key))
         layers.static_values.emplace(*key, value);
     }
@@ -140,9 +140,9 @@ Snapshot snapshot_from(const stored::Json& json) {
     state.configs[entry.at("resource")] = fail(entry.at("error").get<Error>());
   const Json defaults = json.at("state").value("defaults", Json::object());
   if (!defaults.contains("brokers")) derive_layers(defaults.value("config", ConfigMap()), state);
-  state.store_topic_records = json.value("store_topic_records", ByName<std::string>());
+  state.store_topic_entries = json.value("store_topic_records", ByName<std::string>());
   if (json.contains("store_topic_error"))
-    state.store_topic_records = fail(json.at("store_topic_error").get<Error>());
+    state.store_topic_entries = fail(json.at("store_topic_error").get<Error>());
   return snapshot;
 }
 
@@ -163,10 +163,10 @@ std::string encode(const Snapshot& snapshot) {
       json["unreadable_configs"].push_back({{"resource", resource}, {"error", config.error()}});
     }
   }
-  if (state.store_topic_records) {
-    json["store_topic_records"] = *state.store_topic_records;
+  if (state.store_topic_entries) {
+    json["store_topic_records"] = *state.store_topic_entries;
   } else {
-    json["store_topic_error"] = state.store_topic_records.error();
+    json["store_topic_error"] = state.store_topic_entries.error();
   }
   return stored::dump(stored::version::snapshot, std::move(json)) + "\n";
 }

@@ -72,7 +72,7 @@ Result<void> check_cluster_id(const State& state, std::span<const std::string> p
   return {};
 }
 
-std::string describe_down(const std::vector<BrokerId>& brokers) {
+std::string describe_down_brokers(const std::vector<BrokerId>& brokers) {
   if (brokers.size() == 1) return fmt::format("broker {} is down", brokers.front());
   return fmt::format("brokers {} are down", join(brokers, ", "));
 }

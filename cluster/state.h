@@ -36,10 +36,10 @@ struct TopicUsage {
 };
 
 // How the way in to a cluster behaves. The planner and executor ask this, never which back end.
-struct Abilities {
-  bool validates_configs = false;         // a broker judges each config before it is stored
-  bool reads_lag = false;                 // a read may not yet show a write that succeeded
-  bool moves_await_whole_target = false;  // even the replicas that a move keeps must be live
+struct Capabilities {
+  bool validates_configs = false;             // a broker judges each config before it is stored
+  bool reads_lag = false;                     // a read may not yet show a write that succeeded
+  bool moves_need_all_replicas_live = false;  // even the replicas that a move keeps must be live
   bool places_replicas = false;  // creates topics and partitions without an assignment or counts
   bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
 
@@ -53,15 +53,15 @@ using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
 struct State {
   std::string cluster_id{};
   std::optional<Duration> snapshot_age{};  // if it comes from a snapshot
-  Abilities abilities{};
+  Capabilities capabilities{};
   std::optional<Error> write_block{};    // why nothing may be written now
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
-  ByName<std::string> records{};  // see cluster/records.h
+  ByName<std::string> store_entries{};  // see cluster/records.h
   // Whom the brokers' ACLs see us as: "User:alice", or "User:*" if that cannot be told. Empty where
   // they do not govern our access.
   std::string principal{};
-  std::string records_denied{};         // if set, why there may be records that we cannot see
+  std::string store_denied{};           // if set, why there may be records that we cannot see
   bool reassignment_requested = false;  // and until that request is done, no other is taken
 
   // Facts that cost more to read, and are here only for the topics that needed them.
@@ -72,7 +72,7 @@ struct State {
   BrokerDefaults defaults{};
   ReleaseBounds release{};  // over ZooKeeper; narrowed along with the defaults
   // Over ZooKeeper, the records in the store topic, where runs over the Admin API keep theirs.
-  Result<ByName<std::string>> store_topic_records{};
+  Result<ByName<std::string>> store_topic_entries{};
   // Of brokers, quotas and ACLs; never a sensitive key. Once a whole kind has been read,
   // `all_of_kind` is here too, as an empty map or as the error, and what is missing has no config.
   std::map<ResourceKey, Result<ConfigMap>> configs{};
@@ -91,20 +91,20 @@ struct State {
 };
 
 // The costlier facts that a plan will depend on.
-struct Needs {
+struct RequiredFacts {
   std::vector<std::string> health{};
   std::vector<std::string> usage{};
   std::vector<std::string> sizes{};
   std::vector<ResourceKey> resources{};  // to be asked for by name
   std::vector<BrokerId> drained{};       // for the topics on them that a listing leaves out
   bool defaults = false;
-  bool store_topic_records = false;
+  bool store_topic_entries = false;
 };
 
 // Fails if any of `pinned` is another cluster's id.
 Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned);
 
 // "broker 2 is down", "brokers 2, 3 are down".
-std::string describe_down(const std::vector<BrokerId>& brokers);
+std::string describe_down_brokers(const std::vector<BrokerId>& brokers);
 
 }  // namespace topickeeper

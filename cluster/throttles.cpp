@@ -8,20 +8,20 @@ namespace {
 
 // One resource's throttles as they are, and what its record says of them.
 struct Throttled {
-  ThrottleRecord record;
+  ThrottleEntry store_entry;
   std::optional<std::string> stored;
   TopicIdentity identity;
   ConfigMap config;
   bool exists = false;
 
   bool is_ours(const std::string& key) const {
-    const ThrottleValues* values = find_in(record.keys, key);
+    const ThrottleValues* values = find_in(store_entry.keys, key);
     const std::string* live = find_in(config, key);
     return values && live && contains(values->ours, *live);
   }
 
   std::optional<std::string> found(const std::string& key) const {
-    return is_ours(key) ? record.keys.at(key).found : value_in(config, key);
+    return is_ours(key) ? store_entry.keys.at(key).found : value_in(config, key);
   }
 
   ThrottleWrites set(const ConfigMap& values) {
@@ -29,31 +29,31 @@ struct Throttled {
     for (const auto& [key, value] : values) {
       if (value_in(config, key) == value) continue;
       const auto original = found(key);
-      ThrottleValues& recorded = record.keys[key];
+      ThrottleValues& recorded = store_entry.keys[key];
       recorded.found = original;
       if (!contains(recorded.ours, value)) recorded.ours.push_back(value);
       wanted[key] = value;
     }
-    if (record.keys.empty()) return {};
-    record.restoring.clear();
-    const RecordValue recorded{throttle_record_key(record.resource), encode(record)};
+    if (store_entry.keys.empty()) return {};
+    store_entry.restoring.clear();
+    const StoreEntryValue recorded{throttle_entry_key(store_entry.resource), encode(store_entry)};
     ThrottleWrites writes;
     if (recorded.value != stored)
-      writes.record = PutRecord{recorded.record, stored, recorded.value};
+      writes.store_entry = PutStoreEntry{recorded.store_entry, stored, recorded.value};
     if (auto changes = diff_configs(config, wanted); !changes.empty())
-      writes.config = AlterConfig{record.resource, identity, std::move(changes), {}, recorded};
+      writes.config = AlterConfig{store_entry.resource, identity, std::move(changes), {}, recorded};
     return writes;
   }
 };
 
 Result<Throttled> look_at(const ResourceKey& resource, const State& state) {
-  const std::string record_name = throttle_record_key(resource).name;
-  Throttled throttled{{resource}, value_in(state.records, record_name)};
+  const std::string record_name = throttle_entry_key(resource).name;
+  Throttled throttled{{resource}, value_in(state.store_entries, record_name)};
   if (throttled.stored) {
-    auto record = decode_throttle_record(*throttled.stored);
-    if (!record)
-      return fail("the record {} cannot be read: {}", record_name, record.error().message);
-    throttled.record = std::move(*record);
+    auto store_entry = decode_throttle_entry(*throttled.stored);
+    if (!store_entry)
+      return fail("the record {} cannot be read: {}", record_name, store_entry.error().message);
+    throttled.store_entry = std::move(*store_entry);
   }
   if (resource.kind == ResourceKind::topic) {
     const TopicState* topic = find_in(state.topics, resource.name);
@@ -84,7 +84,7 @@ std::string with_replicas(const std::optional<std::string>& list, std::vector<st
 
 std::vector<Write> ThrottleWrites::in_order() const {
   std::vector<Write> writes;
-  if (record) writes.emplace_back(*record);
+  if (store_entry) writes.emplace_back(*store_entry);
   if (config) writes.emplace_back(*config);
   if (removal) writes.emplace_back(*removal);
   return writes;
@@ -123,38 +123,38 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
   });
 }
 
-Result<Restoration> restore_throttles(const ResourceKey& resource, const State& state) {
-  const ResourceKey record = throttle_record_key(resource);
-  if (!state.records.contains(record.name)) return {};
+Result<ThrottleRestore> restore_throttles(const ResourceKey& resource, const State& state) {
+  const ResourceKey store_entry = throttle_entry_key(resource);
+  if (!state.store_entries.contains(store_entry.name)) return {};
   return look_at(resource, state).map([&](const Throttled& throttled) {
     // Even a key that looks as it was found: another run may have set it since, or the read may
     // lag.
     std::vector<ConfigChange> undone;
-    for (const auto& [key, values] : throttled.record.keys)
+    for (const auto& [key, values] : throttled.store_entry.keys)
       undone.push_back({key, value_in(throttled.config, key), throttled.found(key)});
-    Restoration restoration{.record = PutRecord{record, throttled.stored}};
+    ThrottleRestore restoration{.store_entry = PutStoreEntry{store_entry, throttled.stored}};
     // Likewise a topic that looks gone may have a namesake, which our throttle has hit.
-    if ((throttled.exists || state.abilities.reads_lag) && !undone.empty())
+    if ((throttled.exists || state.capabilities.reads_lag) && !undone.empty())
       restoration.config = AlterConfig{resource, throttled.identity, std::move(undone)};
     return restoration;
   });
 }
 
-ThrottleWrites writes_to_restore(const Restoration& restoration) {
+ThrottleWrites writes_to_restore(const ThrottleRestore& restoration) {
   const auto& [config, removal] = restoration;
   if (!config || !removal) return {.config = config, .removal = removal};
-  auto record = decode_throttle_record(removal->from.value_or("")).value_or(ThrottleRecord());
-  record.restoring = random_word();
-  const RecordValue marked{removal->resource, encode(record)};
+  auto store_entry = decode_throttle_entry(removal->from.value_or("")).value_or(ThrottleEntry());
+  store_entry.restoring = random_id();
+  const StoreEntryValue marked{removal->resource, encode(store_entry)};
   AlterConfig undo = *config;
   undo.only_while = marked;
-  return {PutRecord{marked.record, removal->from, marked.value}, std::move(undo),
-          PutRecord{marked.record, marked.value}};
+  return {PutStoreEntry{marked.store_entry, removal->from, marked.value}, std::move(undo),
+          PutStoreEntry{marked.store_entry, marked.value}};
 }
 
 std::vector<ResourceKey> throttled_resources(const State& state) {
   std::vector<ResourceKey> resources;
-  for (const auto& [item, data] : records_in(state.records, throttle_records)) {
+  for (const auto& [item, data] : entries_in(state.store_entries, throttle_entries)) {
     const size_t dot = item.find('.');
     const auto kind = parse_resource_kind(item.substr(0, dot));
     if (kind && dot != std::string::npos) resources.push_back({*kind, item.substr(dot + 1)});

@@ -17,17 +17,17 @@ namespace topickeeper {
 
 // A change to one resource's throttles, in order. A step with nothing to do is missing.
 struct ThrottleWrites {
-  std::optional<PutRecord> record{};
+  std::optional<PutStoreEntry> store_entry{};
   std::optional<AlterConfig> config{};
-  std::optional<PutRecord> removal{};
+  std::optional<PutStoreEntry> removal{};
 
   std::vector<Write> in_order() const;
 };
 
 // What restoring changes, as a plan states it.
-struct Restoration {
+struct ThrottleRestore {
   std::optional<AlterConfig> config{};
-  std::optional<PutRecord> record{};
+  std::optional<PutStoreEntry> store_entry{};
 };
 
 // `state` must cover the resource and its throttle record.
@@ -38,10 +38,10 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
                                        const State& state);
 
 // Puts back what was found. A value that someone has changed since is theirs, and stays.
-Result<Restoration> restore_throttles(const ResourceKey& resource, const State& state);
+Result<ThrottleRestore> restore_throttles(const ResourceKey& resource, const State& state);
 
 // Each call picks a new mark at random.
-ThrottleWrites writes_to_restore(const Restoration& restoration);
+ThrottleWrites writes_to_restore(const ThrottleRestore& restoration);
 
 // The topics and brokers that have a throttle record in `state`.
 std::vector<ResourceKey> throttled_resources(const State& state);

@@ -34,7 +34,7 @@ bool is_internal_topic(std::string_view name, std::string_view store_topic) {
   return name.starts_with("__") || name == store_topic || name == default_store_topic;
 }
 
-std::string collision_form(std::string_view name) {
+std::string collision_key(std::string_view name) {
   std::string form(name);
   std::ranges::replace(form, '.', '_');
   return form;

@@ -16,6 +16,6 @@ Result<void> check_topic_name(std::string_view name);
 bool is_internal_topic(std::string_view name, std::string_view store_topic);
 
 // Equal for two names that Kafka will not let exist together: it reads '.' as '_' in metrics.
-std::string collision_form(std::string_view name);
+std::string collision_key(std::string_view name);
 
 }  // namespace topickeeper

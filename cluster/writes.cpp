@@ -35,7 +35,7 @@ std::string describe(const Write& write) {
       [](const CancelMoves&) -> std::string { return "cancel the moves of"; },
       [](const ElectLeaders&) -> std::string { return "elect the preferred leaders of"; },
       [](const DeleteTopic&) -> std::string { return "delete"; },
-      [](const PutRecord& put) -> std::string { return put.to ? "write" : "remove"; },
+      [](const PutStoreEntry& put) -> std::string { return put.to ? "write" : "remove"; },
   };
   return fmt::format("{} {}", std::visit(verb, write), to_string(resource_of(write)));
 }

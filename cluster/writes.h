@@ -32,7 +32,7 @@ struct ConfigChange {
   std::optional<std::string> from{};  // nothing: there is no override
   std::optional<std::string> to{};
 
-  bool stays() const { return from == to; }
+  bool is_unchanged() const { return from == to; }
 
   bool operator==(const ConfigChange&) const = default;
 };
@@ -59,8 +59,8 @@ enum class WriteStage {
   after_moves,
 };
 
-struct RecordValue {
-  ResourceKey record{};
+struct StoreEntryValue {
+  ResourceKey store_entry{};
   std::string value{};
 };
 
@@ -71,7 +71,7 @@ struct AlterConfig {
   // All the overrides that the change was judged against; throttles may differ. Without it, only
   // each change's `from` is expected.
   std::optional<ConfigMap> expected{};
-  std::optional<RecordValue> only_while{};  // given by the executor, so never in a plan
+  std::optional<StoreEntryValue> only_while{};  // given by the executor, so never in a plan
   // What was consented to. The executor reads the brokers' defaults again just before the write.
   std::vector<DataLoss> accepted_losses{};
   WriteStage stage = WriteStage::unordered;
@@ -117,7 +117,7 @@ struct ElectLeaders {
 };
 
 // Creates, changes or removes one of topickeeper's own records.
-struct PutRecord {
+struct PutStoreEntry {
   ResourceKey resource{};
   std::optional<std::string> from{};
   std::optional<std::string> to{};
@@ -134,7 +134,7 @@ struct DeleteTopic {
 };
 
 using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
-                           ElectLeaders, DeleteTopic, PutRecord>;
+                           ElectLeaders, DeleteTopic, PutStoreEntry>;
 
 // "add 6 partitions to orders".
 std::string describe(const Write& write);

@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // One broker that hangs must leave time to try another.
-Patience patience_within(Duration timeout) {
+Timeouts patience_within(Duration timeout) {
   const Duration connect = std::min<Duration>(timeout, 5s);
   return {connect, std::clamp<Duration>(timeout / 3, connect, 60s), timeout};
 }
@@ -51,11 +51,11 @@ Result<Backend> open_backend(const BackendOptions& options) {
 }
 
 std::shared_ptr<Inspector> open_inspector(const BackendOptions& options) {
-  return std::make_shared<RegisteredInspector>(options.security, options.timeout,
-                                               options.store_topic);
+  return std::make_shared<RegisteredBrokersInspector>(options.security, options.timeout,
+                                                      options.store_topic);
 }
 
-std::string servers_of(const BackendOptions& options, const State& state) {
+std::string bootstrap_servers_for(const BackendOptions& options, const State& state) {
   if (!options.bootstrap_servers.empty()) return options.bootstrap_servers;
   std::vector<std::string> servers;
   for (const auto& [id, broker] : state.brokers) {
@@ -68,7 +68,7 @@ std::string servers_of(const BackendOptions& options, const State& state) {
 
 Result<BrokerPorts> open_groups(const BackendOptions& options, const State& state) {
   if (state.cluster_id.empty()) return fail("the cluster has no id to know its brokers by");
-  const std::string servers = servers_of(options, state);
+  const std::string servers = bootstrap_servers_for(options, state);
   if (servers.empty())
     return fail("no live broker has a {} listener", options.security->protocol());
   const auto addresses = parse_servers(servers);

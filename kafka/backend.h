@@ -28,7 +28,7 @@ Result<Backend> open_backend(const BackendOptions& options);
 std::shared_ptr<Inspector> open_inspector(const BackendOptions& options);
 
 // The options' bootstrap servers or, with none, the state's endpoints of the security's protocol.
-std::string servers_of(const BackendOptions& options, const State& state);
+std::string bootstrap_servers_for(const BackendOptions& options, const State& state);
 
 // Fails unless one of those servers answers now, as the state's cluster.
 Result<BrokerPorts> open_groups(const BackendOptions& options, const State& state);

@@ -117,7 +117,8 @@ Statuses send_changes(Client& client, Changes<ElectLeaders> changes) {
   return send_by_partition(client, request, wire::code::election_not_needed);
 }
 
-Statuses send_changes(Client& client, Changes<DeleteTopic> changes, const TopicViews& views) {
+Statuses send_changes(Client& client, Changes<DeleteTopic> changes,
+                      const TopicDescriptions& views) {
   wire::DeleteTopics request{.timeout_ms = client.broker_timeout_ms()};
   ByName<std::string> names_by_id;
   for (const DeleteTopic* deletion : changes) {

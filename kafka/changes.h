@@ -24,6 +24,6 @@ Statuses send_changes(Client& client, Changes<Reassign> changes);
 Statuses send_changes(Client& client, Changes<CancelMoves> changes);
 Statuses send_changes(Client& client, Changes<ElectLeaders> changes);
 // By the id in `views` where there is one, which cannot hit a later topic of the same name.
-Statuses send_changes(Client& client, Changes<DeleteTopic> changes, const TopicViews& views);
+Statuses send_changes(Client& client, Changes<DeleteTopic> changes, const TopicDescriptions& views);
 
 }  // namespace topickeeper::kafka

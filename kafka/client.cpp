@@ -24,7 +24,7 @@ Error within(std::string_view context, Error error) {
 }
 
 Client::Client(std::vector<Address> bootstrap, std::shared_ptr<const Security> security,
-               Patience patience, std::string cluster_id)
+               Timeouts patience, std::string cluster_id)
     : bootstrap_(std::move(bootstrap)),
       security_(std::move(security)),
       patience_(patience),
@@ -65,7 +65,7 @@ bool Client::supports(BrokerId broker, const wire::Api& api) {
   return !connection || (*connection)->version_of(api);
 }
 
-Result<ApiRanges> Client::apis_of(BrokerId broker) {
+Result<ApiVersionRanges> Client::apis_of(BrokerId broker) {
   return connect(broker).map([](const Connection* connection) { return connection->apis(); });
 }
 
@@ -103,8 +103,8 @@ Result<void> Client::refresh_from(const Address& address) {
   Result<void> done = connection.send(wire::Metadata::api, wire::body_of(request), deadline);
   if (done) done = connection.receive(wire::body_of(metadata), deadline);
   if (done) return adopt(metadata);
-  if (connection.broken() && !connection.proven()) {
-    if (auto demand = Connection::demand_for_sasl(*security_, address, deadline))
+  if (connection.broken() && !connection.has_answered()) {
+    if (auto demand = Connection::detect_sasl_required(*security_, address, deadline))
       return fail(*demand);
   }
   return done;

@@ -12,7 +12,7 @@
 
 namespace topickeeper::kafka {
 
-struct Patience {
+struct Timeouts {
   Duration connect{};  // to open and authenticate one connection
   Duration reply{};    // for one answer
   Duration overall{};  // to go on trying
@@ -31,7 +31,7 @@ class Client {
  public:
   // Holds to `cluster_id`, or if that is empty to the first cluster that answers.
   Client(std::vector<Address> bootstrap, std::shared_ptr<const Security> security,
-         Patience patience, std::string cluster_id = "");
+         Timeouts patience, std::string cluster_id = "");
 
   // Asks any broker, or else any bootstrap server, which brokers are live.
   Result<void> refresh();
@@ -45,14 +45,14 @@ class Client {
   BrokerId controller() const { return controller_; }
 
   std::string principal() const { return security_->principal(); }
-  const Patience& patience() const { return patience_; }
+  const Timeouts& patience() const { return patience_; }
   // For a request's own timeout field, so that the broker gives up before we do.
   int32_t broker_timeout_ms() const {
     return static_cast<int32_t>(patience_.reply.count() * 3 / 4);
   }
 
   bool supports(BrokerId broker, const wire::Api& api);
-  Result<ApiRanges> apis_of(BrokerId broker);
+  Result<ApiVersionRanges> apis_of(BrokerId broker);
 
   // The brokers work at the same time. Replies are in the order of the requests.
   template <typename Request>
@@ -110,7 +110,7 @@ class Client {
 
   std::vector<Address> bootstrap_;
   std::shared_ptr<const Security> security_;
-  Patience patience_;
+  Timeouts patience_;
   std::string cluster_id_;
   std::map<BrokerId, Broker> brokers_;
   std::map<BrokerId, Address> addresses_;

@@ -16,7 +16,7 @@ constexpr Duration longest_session = std::chrono::hours(24);
 bool starts_tls_alert(std::string_view bytes) { return bytes.starts_with("\x15\x03"); }
 
 Error handshake_error(const wire::SaslHandshake::Response& reply, const std::string& mechanism) {
-  if (reply.status.code == wire::code::unsupported_mechanism) {
+  if (reply.status.code == wire::code::unsupported_sasl_mechanism) {
     return {fmt::format("the listener does not offer the SASL mechanism {}, only {}", mechanism,
                         printable(join(reply.mechanisms, ", "))),
             "set sasl.mechanism to one that it offers", ErrorCode::rejected};
@@ -77,21 +77,21 @@ Result<Connection> Connection::open(const Security& security, const Address& add
   return connection;
 }
 
-Result<ApiRanges> Connection::ask_apis(const Security& security, const Address& address,
-                                       Instant deadline) {
+Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security,
+                                                        const Address& address, Instant deadline) {
   auto socket = security.connect(address.host, address.port, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
   return connection.negotiate(security, deadline).map([&] { return connection.versions_; });
 }
 
-std::optional<Error> Connection::demand_for_sasl(const Security& security, const Address& address,
-                                                 Instant deadline) {
+std::optional<Error> Connection::detect_sasl_required(const Security& security,
+                                                      const Address& address, Instant deadline) {
   if (!security.sasl_mechanism().empty()) return std::nullopt;
   auto connection = open(security, address, deadline);
   if (!connection) return std::nullopt;
   const auto reply = connection->call(wire::SaslHandshake{}, deadline);
-  if (!reply || reply->status.code != wire::code::unsupported_mechanism) return std::nullopt;
+  if (!reply || reply->status.code != wire::code::unsupported_sasl_mechanism) return std::nullopt;
   return Error{fmt::format("the listener requires SASL authentication ({})",
                            printable(join(reply->mechanisms, ", "))),
                fmt::format("pass --command-config with security.protocol=SASL_{} and credentials",

@@ -26,14 +26,14 @@ class Connection {
                                  Instant deadline);
 
   // Needs no SASL login, since a listener answers ApiVersions before it.
-  static Result<ApiRanges> ask_apis(const Security& security, const Address& address,
-                                    Instant deadline);
+  static Result<ApiVersionRanges> fetch_api_versions(const Security& security,
+                                                     const Address& address, Instant deadline);
 
   // Why the listener hangs up on a client without SASL, if it is because it wants SASL.
-  static std::optional<Error> demand_for_sasl(const Security& security, const Address& address,
-                                              Instant deadline);
+  static std::optional<Error> detect_sasl_required(const Security& security, const Address& address,
+                                                   Instant deadline);
 
-  const ApiRanges& apis() const { return versions_; }
+  const ApiVersionRanges& apis() const { return versions_; }
 
   // The newest version that both sides know.
   std::optional<int16_t> version_of(const wire::Api& api) const;
@@ -46,7 +46,7 @@ class Connection {
   bool usable() const { return !broken_ && Clock::now() < renew_at_; }
   bool broken() const { return broken_; }
   // Whether it has answered anything since it was opened.
-  bool proven() const { return proven_; }
+  bool has_answered() const { return proven_; }
 
  private:
   explicit Connection(std::unique_ptr<Socket> socket) : socket_(std::move(socket)) {}
@@ -58,7 +58,7 @@ class Connection {
   Result<std::string> read_frame(Instant deadline);
 
   std::unique_ptr<Socket> socket_;
-  ApiRanges versions_;
+  ApiVersionRanges versions_;
   wire::Header sent_;
   Instant quiet_until_{};
   Instant renew_at_ = Instant::max();

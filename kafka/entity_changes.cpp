@@ -40,7 +40,7 @@ Result<void> send_acls(Client& client, Changes<AlterConfig> changes, const Confi
 Result<wire::AlterClientQuotas::Entry> quota_entry(const AlterConfig& alter) {
   wire::AlterClientQuotas::Entry entry{quota_parts(alter.resource)};
   for (const auto& [key, from, to] : alter.changes) {
-    const auto number = entity_words::quota_number(to.value_or("0"));
+    const auto number = entity_format::quota_number(to.value_or("0"));
     if (!number) return fail("the value of {} is not a number", key);
     entry.changes.push_back({{key, *number}, !to});
   }

@@ -11,7 +11,7 @@ namespace {
 using AclWords = std::span<const std::string_view>;
 
 std::optional<std::string> acl_word(AclWords words, int8_t code) {
-  const int index = code - entity_words::first_acl_code;
+  const int index = code - entity_format::first_acl_code;
   if (index < 0 || index >= std::ssize(words)) return std::nullopt;
   return std::string(words[index]);
 }
@@ -19,7 +19,7 @@ std::optional<std::string> acl_word(AclWords words, int8_t code) {
 std::optional<int8_t> acl_code(AclWords words, std::string_view word) {
   const auto found = std::ranges::find(words, word);
   if (found == words.end()) return std::nullopt;
-  return static_cast<int8_t>(found - words.begin() + entity_words::first_acl_code);
+  return static_cast<int8_t>(found - words.begin() + entity_format::first_acl_code);
 }
 
 }  // namespace
@@ -47,8 +47,8 @@ std::vector<wire::QuotaEntityPart> quota_parts(const ResourceKey& key) {
 }
 
 std::optional<ResourceKey> acl_key(const wire::AclFields& acl) {
-  const auto type = acl_word(entity_words::acl_types, acl.type);
-  const auto operation = acl_word(entity_words::acl_operations, acl.operation);
+  const auto type = acl_word(entity_format::acl_types, acl.type);
+  const auto operation = acl_word(entity_format::acl_operations, acl.operation);
   if (!type || !operation) return std::nullopt;
   return key_of(AclBinding{*type, acl.name, acl.pattern == wire::AclFields::prefixed, acl.principal,
                            *operation, acl.permission == wire::AclFields::allow, acl.host});
@@ -57,8 +57,8 @@ std::optional<ResourceKey> acl_key(const wire::AclFields& acl) {
 std::optional<wire::AclFields> acl_fields(const ResourceKey& key) {
   using wire::AclFields;
   const AclBinding acl = acl_binding(key).value_or(AclBinding());
-  const auto type = acl_code(entity_words::acl_types, acl.type);
-  const auto operation = acl_code(entity_words::acl_operations, acl.operation);
+  const auto type = acl_code(entity_format::acl_types, acl.type);
+  const auto operation = acl_code(entity_format::acl_operations, acl.operation);
   if (!type || !operation) return std::nullopt;
   return AclFields{.type = *type,
                    .name = acl.name,

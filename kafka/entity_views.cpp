@@ -44,8 +44,8 @@ Result<EntityConfigs> entities_in(const wire::DescribeClientQuotas::Response& re
   for (const auto& entry : reply.entries) {
     const auto resource = quota_key(entry.entity);
     for (const auto& [key, number] : entry.values) {
-      if (resource && contains(entity_words::quota_keys, key))
-        quotas[*resource][key] = entity_words::quota_text(number);
+      if (resource && contains(entity_format::quota_keys, key))
+        quotas[*resource][key] = entity_format::quota_text(number);
     }
   }
   return quotas;

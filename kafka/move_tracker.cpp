@@ -13,7 +13,7 @@ constexpr Duration longest_lag = std::chrono::seconds(3);
 
 }  // namespace
 
-Result<void> MoveTracker::list(Client& client) {
+Result<void> ReassignmentTracker::list(Client& client) {
   using Request = wire::ListPartitionReassignments;
   listed_.clear();
   if (client.supports(client.controller(), Request::api)) {
@@ -34,7 +34,7 @@ Result<void> MoveTracker::list(Client& client) {
   return {};
 }
 
-void MoveTracker::age_passing() {
+void ReassignmentTracker::age_passing() {
   const Instant now = Clock::now();
   for (auto& [partition, passing] : passing_) {
     if (!passing.ended) passing.ended = now;
@@ -50,11 +50,12 @@ void MoveTracker::age_passing() {
   });
 }
 
-void MoveTracker::expect_passing(const std::string& topic, int partition, Replicas replicas) {
+void ReassignmentTracker::expect_passing(const std::string& topic, int partition,
+                                         Replicas replicas) {
   passing_[{topic, partition}] = {std::move(replicas)};
 }
 
-bool MoveTracker::lags(const std::string& topic, const Assignment& assignment) const {
+bool ReassignmentTracker::lags(const std::string& topic, const Assignment& assignment) const {
   for (int partition = 0; partition < count_of(assignment) && !passing_.empty(); ++partition) {
     const Passing* passing = find_in(passing_, std::pair(topic, partition));
     if (passing && passing->ended &&
@@ -65,7 +66,7 @@ bool MoveTracker::lags(const std::string& topic, const Assignment& assignment) c
   return false;
 }
 
-void MoveTracker::add_moves(const std::string& topic, TopicState& state) const {
+void ReassignmentTracker::add_moves(const std::string& topic, TopicState& state) const {
   const auto* partitions = find_in(listed_, topic);
   if (!partitions) return;
   for (const auto& move : *partitions) {

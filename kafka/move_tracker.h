@@ -12,7 +12,7 @@ namespace topickeeper::kafka {
 // The controller lists moves, but brokers tell of replicas, and they hear later. For a moment after
 // a move ends they still show its old and new replicas together, which would pass for an
 // assignment.
-class MoveTracker {
+class ReassignmentTracker {
  public:
   // Lists nothing if we may not, or the cluster cannot.
   Result<void> list(Client& client);

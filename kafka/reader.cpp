@@ -10,7 +10,7 @@
 namespace topickeeper::kafka {
 namespace {
 
-TopicHealth health_of(const TopicView& view, size_t partitions) {
+TopicHealth health_of(const TopicDescription& view, size_t partitions) {
   TopicHealth health(partitions);
   for (size_t i = 0; i < std::min(partitions, view.leaders.size()); ++i) {
     health[i] = {view.leaders[i], view.in_sync[i]};
@@ -37,14 +37,14 @@ Result<void> AdminReader::list_moves() {
 }
 
 // Reads the named topics into `views`, again for as long as they lag behind the list of moves.
-Result<void> AdminReader::settle(std::vector<std::string> names, TopicViews& views) {
+Result<void> AdminReader::settle(std::vector<std::string> names, TopicDescriptions& views) {
   for (Backoff backoff(client_->patience().overall); !names.empty();) {
     auto agreed = view_agreed_topics(*client_, names, Configs::with);
     if (!agreed) return fail(agreed.error());
     if (auto listed = list_moves(); !listed) return listed;
     for (const std::string& name : std::exchange(names, {})) {
       views.erase(name);
-      TopicView* view = find_in(*agreed, name);
+      TopicDescription* view = find_in(*agreed, name);
       if (!view) continue;
       if (moves_.lags(name, view->assignment)) names.push_back(name);
       views[name] = std::move(*view);
@@ -54,18 +54,18 @@ Result<void> AdminReader::settle(std::vector<std::string> names, TopicViews& vie
   return {};
 }
 
-State AdminReader::state_of(TopicViews&& views) {
+State AdminReader::state_of(TopicDescriptions&& views) {
   const auto supports = [&](const wire::Api& api) {
     return client_->supports(client_->controller(), api);
   };
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
   state.principal = client_->principal();
-  state.abilities = {.validates_configs = true,
-                     .reads_lag = true,
-                     .places_replicas = true,
-                     .hides_topics = true,
-                     .cancels_moves = supports(wire::AlterPartitionReassignments::api),
-                     .uses_zookeeper = brokers_use_zookeeper(*client_)};
+  state.capabilities = {.validates_configs = true,
+                        .reads_lag = true,
+                        .places_replicas = true,
+                        .hides_topics = true,
+                        .cancels_moves = supports(wire::AlterPartitionReassignments::api),
+                        .uses_zookeeper = brokers_use_zookeeper(*client_)};
   for (auto& [name, view] : views) {
     TopicState topic{.identity = {to_string(view.id)},
                      .assignment = std::move(view.assignment),
@@ -78,7 +78,7 @@ State AdminReader::state_of(TopicViews&& views) {
 }
 
 // Moves are listed before the topics as well as after, so that one that ends between is noticed.
-Result<TopicViews> AdminReader::view_topics(const Listing& listing) {
+Result<TopicDescriptions> AdminReader::view_topics(const ListingRequest& listing) {
   if (auto listed = list_moves(); !listed) return fail(listed.error());
   auto views = retrying(client_->patience().overall, [&] {
     return view_all_topics(*client_, listing.wanted,
@@ -100,12 +100,12 @@ Result<State> AdminReader::read_cluster() {
   if (!views) return fail(views.error());
   if (auto read = store_.catch_up(); !read) return fail(read.error());
   State state = state_of(std::move(*views));
-  state.records = store_.records();
-  state.records_denied = store_.denied();
+  state.store_entries = store_.store_entries();
+  state.store_denied = store_.denied();
   return state;
 }
 
-Result<State> AdminReader::read_listing(const Listing& listing) {
+Result<State> AdminReader::read_listing(const ListingRequest& listing) {
   auto views = view_topics(listing);
   if (!views) return fail(views.error());
   ByName<TopicHealth> health;
@@ -116,12 +116,13 @@ Result<State> AdminReader::read_listing(const Listing& listing) {
   return state;
 }
 
-Result<State> AdminReader::read_some(std::span<const ResourceKey> resources) {
-  TopicViews views;
-  return read_some(resources, views);
+Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources) {
+  TopicDescriptions views;
+  return read_resources(resources, views);
 }
 
-Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, TopicViews& views) {
+Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources,
+                                          TopicDescriptions& views) {
   std::vector<std::string> topics;
   std::vector<std::string> records;
   std::set<ResourceKey> entities;
@@ -130,7 +131,7 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
       case ResourceKind::topic:
         topics.push_back(resource.name);
         break;
-      case ResourceKind::record:
+      case ResourceKind::store_entry:
         records.push_back(resource.name);
         break;
       case ResourceKind::broker:
@@ -145,7 +146,7 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
                      : list_moves();
   if (read) read = settle(topics, views);
   if (!read) return fail(read.error());
-  State state = state_of(TopicViews(views));
+  State state = state_of(TopicDescriptions(views));
   view_entities(*client_, entities, state);
   if (read = read_records(records, state); !read) return fail(read.error());
   return state;
@@ -154,12 +155,12 @@ Result<State> AdminReader::read_some(std::span<const ResourceKey> resources, Top
 Result<void> AdminReader::read_records(const std::vector<std::string>& names, State& state) {
   if (names.empty()) return {};
   if (auto read = store_.catch_up(); !read) return read;
-  state.records_denied = store_.denied();
-  const ByName<std::string>& all = store_.records();
+  state.store_denied = store_.denied();
+  const ByName<std::string>& all = store_.store_entries();
   for (const std::string& name : names) {
     for (auto it = all.lower_bound(name); it != all.end(); ++it) {
       if (name.ends_with('/') ? !it->first.starts_with(name) : it->first != name) break;
-      state.records.insert(*it);
+      state.store_entries.insert(*it);
     }
   }
   return {};
@@ -171,7 +172,7 @@ Result<void> AdminReader::read_health(std::span<const std::string> names, State&
   for (const std::string& name : names) {
     const TopicState* topic = find_in(state.topics, name);
     if (!topic) continue;
-    const TopicView* view = find_in(*views, name);
+    const TopicDescription* view = find_in(*views, name);
     state.health[name] =
         view ? health_of(*view, topic->assignment.size()) : TopicHealth(topic->assignment.size());
   }

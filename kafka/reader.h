@@ -11,7 +11,7 @@
 
 namespace topickeeper::kafka {
 
-// `read_some` and `read_health` show only what all the brokers agree on, so once they have
+// `read_resources` and `read_health` show only what all the brokers agree on, so once they have
 // confirmed a write, `read_cluster` sees it through any broker, in any process.
 class AdminReader final : public Reader {
  public:
@@ -19,28 +19,28 @@ class AdminReader final : public Reader {
       : client_(std::move(client)), store_(*client_, std::move(store_topic), std::move(drained)) {}
 
   Result<State> read_cluster() override;
-  Result<State> read_listing(const Listing& listing) override;
-  Result<State> read_some(std::span<const ResourceKey> resources) override;
+  Result<State> read_listing(const ListingRequest& listing) override;
+  Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
-  // For the writer: `read_some`, which also leaves in `views` what its topics were made from.
-  Result<State> read_some(std::span<const ResourceKey> resources, TopicViews& views);
+  // For the writer: `read_resources`, which also leaves in `views` what its topics were made from.
+  Result<State> read_resources(std::span<const ResourceKey> resources, TopicDescriptions& views);
   Client& client() { return *client_; }
-  Store& store() { return store_; }
-  MoveTracker& moves() { return moves_; }
+  StoreTopic& store() { return store_; }
+  ReassignmentTracker& moves() { return moves_; }
 
  private:
-  Result<TopicViews> view_topics(const Listing& listing);
+  Result<TopicDescriptions> view_topics(const ListingRequest& listing);
 
   Result<void> list_moves();
-  Result<void> settle(std::vector<std::string> names, TopicViews& views);
-  State state_of(TopicViews&& views);
+  Result<void> settle(std::vector<std::string> names, TopicDescriptions& views);
+  State state_of(TopicDescriptions&& views);
   Result<void> read_records(const std::vector<std::string>& names, State& state);
 
   std::shared_ptr<Client> client_;
-  Store store_;
-  MoveTracker moves_;
+  StoreTopic store_;
+  ReassignmentTracker moves_;
 };
 
 }  // namespace topickeeper::kafka

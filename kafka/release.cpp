@@ -46,7 +46,7 @@ constexpr auto release_markers = std::to_array<ReleaseMarker>({
 
 }  // namespace
 
-KafkaVersion release_speaking(const ApiRanges& apis) {
+KafkaVersion infer_release(const ApiVersionRanges& apis) {
   for (const auto& [release, key, version] : release_markers) {
     const auto* range = find_in(apis, key);
     if (range && range->second >= version) return release;
@@ -54,6 +54,6 @@ KafkaVersion release_speaking(const ApiRanges& apis) {
   return {0, 10, 0};  // the first to answer ApiVersions
 }
 
-bool uses_zookeeper(const ApiRanges& apis) { return apis.contains(leader_and_isr_key); }
+bool uses_zookeeper(const ApiVersionRanges& apis) { return apis.contains(leader_and_isr_key); }
 
 }  // namespace topickeeper::kafka

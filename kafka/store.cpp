@@ -39,13 +39,13 @@ std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& broker
 
 }  // namespace
 
-void Store::forget() {
+void StoreTopic::forget() {
   last_read_ = Clock::now();
   records_.clear();
   next_offset_ = 0;
 }
 
-Result<void> Store::catch_up() {
+Result<void> StoreTopic::catch_up() {
   const auto done = retrying(client_.patience().overall, [&] { return try_catch_up(); });
   if (!done) return fail(within("cannot read the store topic " + topic_, done.error()));
   if (!denied_.empty()) forget();
@@ -53,7 +53,7 @@ Result<void> Store::catch_up() {
   return {};
 }
 
-Result<void> Store::try_catch_up() {
+Result<void> StoreTopic::try_catch_up() {
   const auto views = view_agreed_topics(client_, std::array{topic_}, Configs::without);
   if (!views) return fail(views.error());
   const auto before = std::exchange(view_, value_in(*views, topic_));
@@ -77,7 +77,7 @@ Result<void> Store::try_catch_up() {
   return {};
 }
 
-Result<int64_t> Store::offset_at(int64_t timestamp) {
+Result<int64_t> StoreTopic::offset_at(int64_t timestamp) {
   const wire::ListOffsets request{.topics = {{topic_, {{.timestamp = timestamp}}}}};
   const auto found = only_partition(client_.ask(view_->leaders.front(), request));
   if (!found) return fail(found.error());
@@ -85,7 +85,7 @@ Result<int64_t> Store::offset_at(int64_t timestamp) {
   return found->offset;
 }
 
-Result<void> Store::fetch_towards(int64_t end) {
+Result<void> StoreTopic::fetch_towards(int64_t end) {
   const wire::Fetch request{
       .max_bytes = fetch_bytes,
       .topics = {{topic_, {{.offset = next_offset_, .max_bytes = fetch_bytes}}}}};
@@ -122,7 +122,7 @@ Result<void> Store::fetch_towards(int64_t end) {
   return {};
 }
 
-Result<void> Store::create() {
+Result<void> StoreTopic::create() {
   std::vector<BrokerId> homes = spread_over_racks(client_.brokers(), drained_);
   const int replicas = std::min(most_store_replicas, count_of(homes));
   wire::CreateTopics::Topic topic{topic_, 1, static_cast<int16_t>(replicas)};
@@ -151,7 +151,7 @@ Result<void> Store::create() {
   return {};
 }
 
-Result<void> Store::check_compacted() {
+Result<void> StoreTopic::check_compacted() {
   const wire::DescribeConfigs request{
       {{wire::topic_resource, topic_, std::vector<std::string>{"cleanup.policy"}}}};
   const auto reply = client_.ask(view_->leaders.front(), request);
@@ -172,7 +172,7 @@ Result<void> Store::check_compacted() {
                ErrorCode::rejected});
 }
 
-Result<void> Store::append(std::span<const wire::Record> records) {
+Result<void> StoreTopic::append(std::span<const wire::Record> records) {
   if (!view_) {
     if (auto created = create(); !created) return created;
   }

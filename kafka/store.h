@@ -11,9 +11,9 @@
 namespace topickeeper::kafka {
 
 // topickeeper's own records, in the first partition of a compacted topic.
-class Store {
+class StoreTopic {
  public:
-  Store(Client& client, std::string topic, std::set<BrokerId> drained)
+  StoreTopic(Client& client, std::string topic, std::set<BrokerId> drained)
       : client_(client), topic_(std::move(topic)), drained_(std::move(drained)) {}
 
   // Reads what has been committed since the last call. Not being authorised is no failure.
@@ -21,12 +21,12 @@ class Store {
 
   // As of the last `catch_up`.
   bool exists() const { return view_.has_value(); }
-  const ByName<std::string>& records() const { return records_; }
+  const ByName<std::string>& store_entries() const { return records_; }
   const std::string& denied() const { return denied_; }
 
   // Creates the topic if need be. After a failure that is not lasting, they may have been stored.
   // Precondition: `catch_up` has just succeeded.
-  Result<void> append(std::span<const wire::Record> records);
+  Result<void> append(std::span<const wire::Record> store_entries);
 
  private:
   Result<void> try_catch_up();
@@ -39,7 +39,7 @@ class Store {
   Client& client_;
   std::string topic_;
   std::set<BrokerId> drained_;
-  std::optional<TopicView> view_;  // nothing: it does not exist
+  std::optional<TopicDescription> view_;  // nothing: it does not exist
   ByName<std::string> records_;
   std::string denied_;
   int64_t next_offset_ = 0;

@@ -11,17 +11,17 @@ namespace {
 
 constexpr size_t most_configs_per_request = 1000;
 
-TopicView unsettled_view(std::string why) {
+TopicDescription unsettled_view(std::string why) {
   return {.unreadable = std::move(why), .unsettled = true};
 }
 
-void mark_unreadable(TopicView& view, const wire::Status& status, const std::string& acl) {
+void mark_unreadable(TopicDescription& view, const wire::Status& status, const std::string& acl) {
   view.unreadable = status.error(acl).message;
   view.unsettled = status.retriable();
 }
 
-TopicView view_of(wire::Metadata::Topic& topic) {
-  TopicView view{.id = topic.id};
+TopicDescription view_of(wire::Metadata::Topic& topic) {
+  TopicDescription view{.id = topic.id};
   if (!topic.status.ok()) {
     mark_unreadable(view, topic.status, "Describe on topic " + topic.name);
     return view;
@@ -40,7 +40,7 @@ TopicView view_of(wire::Metadata::Topic& topic) {
   return view;
 }
 
-void take_overrides(const wire::DescribeConfigs::Described& described, TopicView& view) {
+void take_overrides(const wire::DescribeConfigs::Described& described, TopicDescription& view) {
   view.unreadable.clear();
   if (!described.status.ok()) {
     return mark_unreadable(view, described.status, "DescribeConfigs on topic " + described.name);
@@ -54,7 +54,7 @@ void take_overrides(const wire::DescribeConfigs::Described& described, TopicView
 class ConfigQueries {
  public:
   // Shares the work among `brokers`.
-  void add(TopicViews& views, std::span<const BrokerId> brokers) {
+  void add(TopicDescriptions& views, std::span<const BrokerId> brokers) {
     // A round ends with its slowest reply, so the shares are equal and the rounds few.
     const size_t share = std::min(views.size() / brokers.size() + 1, most_configs_per_request);
     size_t count = 0;
@@ -75,7 +75,7 @@ class ConfigQueries {
     for (size_t i = 0; i < replies.size(); ++i) {
       if (!replies[i]) return fail(replies[i].error());
       for (const auto& described : replies[i]->resources) {
-        if (TopicView* view = find_in(*destinations_[i], described.name))
+        if (TopicDescription* view = find_in(*destinations_[i], described.name))
           take_overrides(described, *view);
       }
     }
@@ -84,10 +84,10 @@ class ConfigQueries {
 
  private:
   Addressed<wire::DescribeTopicOverrides> requests_;
-  std::vector<TopicViews*> destinations_;
+  std::vector<TopicDescriptions*> destinations_;
 };
 
-using ViewsByBroker = std::map<BrokerId, TopicViews>;
+using ViewsByBroker = std::map<BrokerId, TopicDescriptions>;
 
 Result<ViewsByBroker> view_on_each_broker(Client& client, const std::vector<std::string>& names,
                                           Configs configs) {
@@ -113,11 +113,11 @@ Result<ViewsByBroker> view_on_each_broker(Client& client, const std::vector<std:
   return seen;
 }
 
-std::optional<TopicView> common_view(const ViewsByBroker& seen, const std::string& name) {
+std::optional<TopicDescription> common_view(const ViewsByBroker& seen, const std::string& name) {
   const auto& [first_broker, first_views] = *seen.begin();
-  const TopicView* first = find_in(first_views, name);
+  const TopicDescription* first = find_in(first_views, name);
   for (const auto& [broker, views] : seen) {
-    const TopicView* view = find_in(views, name);
+    const TopicDescription* view = find_in(views, name);
     if (view && first ? *view == *first : view == first) continue;
     return unsettled_view(fmt::format("brokers {} and {} disagree about it", first_broker, broker));
   }
@@ -126,8 +126,8 @@ std::optional<TopicView> common_view(const ViewsByBroker& seen, const std::strin
 
 }  // namespace
 
-TopicViews views_of(wire::Metadata::Response& metadata) {
-  TopicViews views;
+TopicDescriptions views_of(wire::Metadata::Response& metadata) {
+  TopicDescriptions views;
   for (wire::Metadata::Topic& topic : metadata.topics) {
     const int16_t code = topic.status.code;
     if (code == wire::code::unknown_topic || code == wire::code::invalid_topic) continue;
@@ -136,12 +136,13 @@ TopicViews views_of(wire::Metadata::Response& metadata) {
   return views;
 }
 
-Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted, Configs configs) {
+Result<TopicDescriptions> view_all_topics(Client& client, const TopicFilter& wanted,
+                                          Configs configs) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
   auto metadata = client.ask(brokers->front(), wire::Metadata());
   if (!metadata) return fail(metadata.error());
-  TopicViews views = views_of(*metadata);
+  TopicDescriptions views = views_of(*metadata);
   std::erase_if(views, [&](const auto& view) { return wanted && !wanted(view.first); });
   ConfigQueries queries;
   if (configs == Configs::with) queries.add(views, *brokers);
@@ -149,9 +150,9 @@ Result<TopicViews> view_all_topics(Client& client, const TopicFilter& wanted, Co
   return views;
 }
 
-Result<TopicViews> view_agreed_topics(Client& client, std::span<const std::string> names,
-                                      Configs configs) {
-  TopicViews agreed;
+Result<TopicDescriptions> view_agreed_topics(Client& client, std::span<const std::string> names,
+                                             Configs configs) {
+  TopicDescriptions agreed;
   std::vector<std::string> open(names.begin(), names.end());
   std::ranges::sort(open);
   open.erase(std::unique(open.begin(), open.end()), open.end());

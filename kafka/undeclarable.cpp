@@ -42,7 +42,7 @@ void add_foreign_quotas(Client& client, BrokerId broker, Undeclarable& found) {
     const auto quota = quota_key(entity);
     if (!quota) found.insert(describe_foreign_quota(entity));
     for (const auto& [key, number] : values) {
-      if (quota && !contains(entity_words::quota_keys, key))
+      if (quota && !contains(entity_format::quota_keys, key))
         found.insert(undeclarable::unknown_quota_key(*quota, key));
     }
   }

@@ -43,7 +43,7 @@ size_t cost_of(const Write& write) {
                                [](const CancelMoves& w) { return w.partitions.size(); },
                                [](const ElectLeaders& w) { return w.partitions.size(); },
                                [](const DeleteTopic&) { return size_t{0}; },
-                               [](const PutRecord& w) {
+                               [](const PutStoreEntry& w) {
                                  return (w.resource.name.size() + w.to.value_or("").size()) /
                                         record_bytes_per_unit;
                                }},
@@ -97,7 +97,7 @@ WriteOutcome outcome_of(const Write& write, const wire::Status& status) {
 class WriteBatch {
  public:
   WriteBatch(AdminReader& reader, std::span<const Write> writes, const State& fresh,
-             const TopicViews& views)
+             const TopicDescriptions& views)
       : reader_(reader), writes_(writes), fresh_(fresh), views_(views), outcomes_(writes.size()) {}
 
   std::vector<WriteOutcome> run() {
@@ -122,18 +122,18 @@ class WriteBatch {
   std::optional<WriteOutcome> why_not(const Write& write) const {
     const ResourceKey resource = resource_of(write);
     if (resource.kind == ResourceKind::topic) {
-      const TopicView* view = find_in(views_, resource.name);
+      const TopicDescription* view = find_in(views_, resource.name);
       if (view && !view->unreadable.empty())
         return WriteOutcome{view->unsettled ? retry : rejected, view->unreadable};
     } else if (is_entity(resource.kind)) {
       if (const auto config = fresh_.config_of(resource); !config)
         return outcome_of(config.error());
-    } else if (!fresh_.records_denied.empty()) {
-      return WriteOutcome{rejected, fresh_.records_denied};
+    } else if (!fresh_.store_denied.empty()) {
+      return WriteOutcome{rejected, fresh_.store_denied};
     }
     if (auto difference = mismatch(write, fresh_)) return WriteOutcome{stale, *difference};
     // There may be no store topic, and this is no reason to create one.
-    if (const auto* put = std::get_if<PutRecord>(&write); put && put->from == put->to)
+    if (const auto* put = std::get_if<PutStoreEntry>(&write); put && put->from == put->to)
       return WriteOutcome();
     return std::nullopt;
   }
@@ -157,10 +157,10 @@ class WriteBatch {
     std::visit([&](const auto& first) { send_like(first, positions); }, writes_[positions.front()]);
   }
 
-  void send_like(const PutRecord& /*first*/, Positions positions) {
+  void send_like(const PutStoreEntry& /*first*/, Positions positions) {
     std::vector<wire::Record> records;
     for (const size_t i : positions) {
-      const auto& put = std::get<PutRecord>(writes_[i]);
+      const auto& put = std::get<PutStoreEntry>(writes_[i]);
       records.push_back({put.resource.name, put.to});
     }
     if (const auto stored = reader_.store().append(records); !stored)
@@ -220,7 +220,7 @@ class WriteBatch {
   AdminReader& reader_;
   std::span<const Write> writes_;
   const State& fresh_;
-  const TopicViews& views_;
+  const TopicDescriptions& views_;
   std::vector<WriteOutcome> outcomes_;
   std::optional<Error> lost_;  // of the request after which no other is sent
 };
@@ -228,8 +228,8 @@ class WriteBatch {
 }  // namespace
 
 std::vector<WriteOutcome> AdminWriter::write(std::span<const Write> writes) {
-  TopicViews views;
-  const auto fresh = reader_->read_some(resources_to_check(writes), views);
+  TopicDescriptions views;
+  const auto fresh = reader_->read_resources(resources_to_check(writes), views);
   if (!fresh) return {writes.size(), outcome_of(fresh.error())};
   return WriteBatch(*reader_, writes, *fresh, views).run();
 }

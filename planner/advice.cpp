@@ -31,7 +31,8 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
     const bool pruned = options.settings.prune && orphans.proven.contains(resource);
     warnings.push_back({resource, fmt::format("{} is no longer declared", subject_of(resource))});
     if (!pruned && resource.kind != ResourceKind::topic)
-      warnings.back().message += fmt::format(", and {}", type_of(resource.kind).if_left);
+      warnings.back().message +=
+          fmt::format(", and {}", type_of(resource.kind).effect_if_undeclared);
   };
   for (const auto& [name, topic] : state.topics) check(topic_key(name));
   for (const auto& [resource, config] : state.configs) check(resource);
@@ -43,17 +44,17 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
 std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
                                    const PlanOptions& options) {
   const Scope& scope = options.scope;
-  if (scope.facts == Facts::none) return {};
-  if (scope.facts == Facts::declared) return no_longer_declared(desired, state, options);
+  if (scope.basis == PlanBasis::none) return {};
+  if (scope.basis == PlanBasis::declared) return no_longer_declared(desired, state, options);
 
   std::vector<Warning> warnings;
   const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
   if (state.write_block) warn(state.write_block->message);
-  if (!state.records_denied.empty())
-    warn("owners, pauses, spent consent and unfinished moves are unknown: " + state.records_denied);
-  if (!state.store_topic_records) {
+  if (!state.store_denied.empty())
+    warn("owners, pauses, spent consent and unfinished moves are unknown: " + state.store_denied);
+  if (!state.store_topic_entries) {
     warn("pauses and moves that were recorded through the Admin API are unknown: " +
-         state.store_topic_records.error().message);
+         state.store_topic_entries.error().message);
   }
   const auto selected = [&](const TopicSpec& spec) { return scope.selects(spec.name); };
   if (!scope.only.empty() && std::ranges::none_of(desired.topics, selected))

@@ -72,13 +72,14 @@ void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins
   base.for_each([&](const auto& spec) {
     const ResourceKey resource = key_of(spec);
     if (spec.presence != Presence::present || branch.desired.presence_of(resource)) return;
-    if (resource.kind == ResourceKind::topic) return origins.removed.push_back(resource.name);
+    if (resource.kind == ResourceKind::topic)
+      return origins.undeclared_topics.push_back(resource.name);
     const auto& changes = branch.plan.changes;
     const auto change =
         std::ranges::lower_bound(changes, resource, std::less(), &ResourceChange::resource);
     if (change == changes.end() || change->resource != resource ||
         change->kind != ChangeKind::remove)
-      origins.left.push_back(resource);
+      origins.undeclared_others.push_back(resource);
   });
 }
 
@@ -95,7 +96,7 @@ ConfigMap values_of(const DesiredConfig& config) {
 constexpr int assumed_replicas = 9;
 
 // A count that the base omits is taken to be what the branch says, since it cannot be known.
-TopicState as_if_applied(const TopicSpec& before, const TopicSpec* after) {
+TopicState assumed_state(const TopicSpec& before, const TopicSpec* after) {
   const auto count = [&](std::optional<Located<int>> TopicSpec::*field, int if_unstated) {
     if (before.*field) return (before.*field)->value;
     return after && after->*field ? (after->*field)->value : if_unstated;
@@ -111,8 +112,8 @@ TopicState as_if_applied(const TopicSpec& before, const TopicSpec* after) {
 // The brokers' static values are taken to be Kafka's built-in ones.
 BrokerDefaults assumed_defaults(const State& state) {
   ConfigMap built_in;
-  for (const catalogue::Entry& entry : catalogue::entries()) {
-    const auto key = broker_key_defaulting(entry.key);
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
+    const auto key = broker_synonym_of(entry.key);
     if (key && entry.builtin) built_in.emplace(*key, *entry.builtin);
   }
   BrokerDefaults defaults{
@@ -124,21 +125,21 @@ BrokerDefaults assumed_defaults(const State& state) {
 
 }  // namespace
 
-State as_if_applied(const Desired& base, const Settings& base_settings, const Desired& branch,
+State assumed_state(const Desired& base, const Settings& base_settings, const Desired& branch,
                     const Settings& settings) {
   // With no kafkaVersion, only the brokers could tell which release a write has to suit.
   const bool checks_release = !settings.zookeeper.empty() && settings.kafka_version;
-  State state{.abilities = {.validates_configs = !checks_release,
-                            .uses_zookeeper = !settings.zookeeper.empty()},
+  State state{.capabilities = {.validates_configs = !checks_release,
+                               .uses_zookeeper = !settings.zookeeper.empty()},
               .brokers = {{first_assumed_broker, {}}}};
   const auto record_owner = [&](const ResourceKey& resource, const TopicIdentity& identity) {
     if (base_settings.owner.empty()) return;
-    state.records[owner_record_key(resource).name] =
-        encode(OwnerRecord{base_settings.owner, identity});
+    state.store_entries[owner_entry_key(resource).name] =
+        encode(OwnerEntry{base_settings.owner, identity});
   };
   for (const TopicSpec& spec : base.topics) {
     if (spec.presence != Presence::present) continue;
-    const TopicState& topic = state.topics[spec.name] = as_if_applied(spec, branch.find(spec.name));
+    const TopicState& topic = state.topics[spec.name] = assumed_state(spec, branch.find(spec.name));
     for (const BrokerId id : brokers_in(topic.assignment)) state.brokers[id];
     record_owner(key_of(spec), topic.identity);
   }
@@ -182,7 +183,7 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
   for (size_t i = 0; i < origins.refusals.size(); ++i) {
     const ResourceKey& resource = branch.plan.refusals[i].resource;
     if (branch.desired.presence_of(resource) &&
-        !asks_the_same(base.desired, branch.desired, resource))
+        !same_desired_state(base.desired, branch.desired, resource))
       origins.refusals[i] = Origin::branch;
   }
   plan.origins = std::move(origins);

@@ -16,9 +16,9 @@ struct PlannedRevision {
 Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
                   const std::string& base_problem);
 
-// The cluster as it would be had `base` been applied to an empty one, for `Facts::declared`.
+// The cluster as it would be had `base` been applied to an empty one, for `PlanBasis::declared`.
 // `branch` supplies the counts that the base omits.
-State as_if_applied(const Desired& base, const Settings& base_settings, const Desired& branch,
+State assumed_state(const Desired& base, const Settings& base_settings, const Desired& branch,
                     const Settings& settings);
 
 // Whether the branch itself has any. Without origins, everything is the branch's.

@@ -39,7 +39,7 @@ int TopicDiff::live_partitions() const { return live ? count_of(live->assignment
 
 std::vector<int> TopicDiff::replica_counts() const {
   std::vector<int> counts;
-  for (const Replicas& replicas : live->settled_assignment()) {
+  for (const Replicas& replicas : live->target_assignment()) {
     int declared = spec->replication_factor ? spec->replication_factor->value : count_of(replicas);
     if (spec->assignment && counts.size() < spec->assignment->value.size())
       declared = count_of(spec->assignment->value[counts.size()]);

@@ -41,7 +41,7 @@ struct ResourceDiff {
   const Location& where;
   Presence presence;
   const DesiredConfig& declared;
-  std::span<const Allowance> allow;
+  std::span<const RuleWaiver> allow;
   TopicDiff topic{};
 
   std::optional<ChangeKind> kind{};  // nothing if it is as declared

@@ -53,7 +53,7 @@ void evaluate_assuming(std::span<Evaluated* const> assumed, const WithheldOverri
 
 void note_changed_defaults(const ResourceDiff& diff, std::set<std::string>& keys) {
   for (const ConfigChange& change : diff.config_changes) {
-    const std::string key(topic_key_defaulted_by(change.key).value_or(""));
+    const std::string key(topic_synonym_of(change.key).value_or(""));
     if (can_discard_records(key) || key == "min.insync.replicas") keys.insert(key);
   }
 }

@@ -26,7 +26,7 @@ std::vector<ResourceKey> entities_to_read(const Desired& desired, const Orphans&
 std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& state,
                                          const Orphans& orphans, const PlanOptions& options) {
   std::vector<ResourceKey> unlisted;
-  if (!state.abilities.hides_topics) return unlisted;
+  if (!state.capabilities.hides_topics) return unlisted;
   std::ranges::copy_if(orphans.released, std::back_inserter(unlisted),
                        [](const ResourceKey& key) { return key.kind == ResourceKind::topic; });
   for (const TopicSpec& spec : desired.topics) {
@@ -34,7 +34,7 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
         options.scope.selects(spec.name))
       unlisted.push_back(topic_key(spec.name));
   }
-  for (const auto& [name, record] : records_in(state.records, move_records)) {
+  for (const auto& [name, record] : entries_in(state.store_entries, move_entries)) {
     if (!state.topics.contains(name)) unlisted.push_back(topic_key(name));
   }
   return unlisted;
@@ -42,12 +42,12 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
 
 }  // namespace
 
-Needs needs(const Desired& desired, const State& state, const PlanOptions& options) {
+RequiredFacts needs(const Desired& desired, const State& state, const PlanOptions& options) {
   const Orphans orphans = find_orphans(desired, state, options);
-  Needs wanted{.health = movable_topics(desired, state, options),
-               .resources = entities_to_read(desired, orphans, options)};
+  RequiredFacts wanted{.health = movable_topics(desired, state, options),
+                       .resources = entities_to_read(desired, orphans, options)};
   wanted.sizes = wanted.health;
-  if (state.abilities.hides_topics)
+  if (state.capabilities.hides_topics)
     std::ranges::copy(options.drained(), std::back_inserter(wanted.drained));
 
   for (const ResourceKey& resource : orphans.proven) {
@@ -62,7 +62,7 @@ Needs needs(const Desired& desired, const State& state, const PlanOptions& optio
     may_change = may_change || diff_of(spec, state, options.settings).kind;
   }
   wanted.defaults = may_change;
-  wanted.store_topic_records = state.topics.contains(options.settings.store_topic);
+  wanted.store_topic_entries = state.topics.contains(options.settings.store_topic);
 
   std::ranges::move(unlisted_topics(desired, state, orphans, options),
                     std::back_inserter(wanted.resources));

@@ -20,13 +20,13 @@ PlanOptions PlanOptions::for_command(Settings settings) {
   settings.owner.clear();
   settings.prune = false;
   PlanOptions options{.settings = std::move(settings), .consent = {.during_pause = true}};
-  for (const std::string_view name : allowable_rule_names())
+  for (const std::string_view name : waivable_rule_names())
     options.consent.implied.insert(*parse_rule(name));
   return options;
 }
 
 bool PlanOptions::allows(Rule rule) const {
-  return can_be_allowed(rule) && (consent.implied.contains(rule) || settings.allow.contains(rule));
+  return is_waivable(rule) && (consent.implied.contains(rule) || settings.allow.contains(rule));
 }
 
 bool PlanOptions::is_internal(std::string_view topic) const {
@@ -40,7 +40,8 @@ std::set<BrokerId> PlanOptions::drained() const {
 }
 
 bool PlanOptions::lets_broker_place(const TopicSpec& spec, const State& state) const {
-  return state.abilities.places_replicas && !spec.assignment && !spec.brokers && drained().empty();
+  return state.capabilities.places_replicas && !spec.assignment && !spec.brokers &&
+         drained().empty();
 }
 
 Scope scope_of(const Desired& desired) {

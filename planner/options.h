@@ -13,7 +13,7 @@
 namespace topickeeper {
 
 // What the state that is planned against rests on. A rule runs only if it has the facts.
-enum class Facts {
+enum class PlanBasis {
   none,      // every declared resource counts as new
   declared,  // an earlier revision of the manifests, taken to have been applied
   live,      // a cluster, or a snapshot of one
@@ -24,7 +24,7 @@ struct Scope {
   std::vector<std::string> only{};                   // globs; if any, only the topics that match
   std::optional<std::set<ResourceKey>> resources{};  // if set, only these
   bool finishes_moves = true;                        // that an earlier run left
-  Facts facts = Facts::live;
+  PlanBasis basis = PlanBasis::live;
 
   bool selects(std::string_view topic) const;
   bool selects(const ResourceKey& resource) const;

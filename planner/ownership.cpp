@@ -10,11 +10,11 @@ namespace topickeeper {
 namespace {
 
 std::optional<std::string> stored_owner_record(const ResourceKey& resource, const State& state) {
-  return value_in(state.records, owner_record_key(resource).name);
+  return value_in(state.store_entries, owner_entry_key(resource).name);
 }
 
-Result<OwnerRecord> owner_record(const std::optional<std::string>& stored) {
-  return stored ? decode_owner_record(*stored) : OwnerRecord();
+Result<OwnerEntry> owner_entry(const std::optional<std::string>& stored) {
+  return stored ? decode_owner_entry(*stored) : OwnerEntry();
 }
 
 const TopicState* live_topic(const ResourceKey& resource, const State& state) {
@@ -23,8 +23,8 @@ const TopicState* live_topic(const ResourceKey& resource, const State& state) {
 
 Result<std::optional<std::string>> owner_in(const ByName<std::string>& records,
                                             const ResourceKey& resource, const State& state) {
-  return owner_record(value_in(records, owner_record_key(resource).name))
-      .map([&](const OwnerRecord& record) -> std::optional<std::string> {
+  return owner_entry(value_in(records, owner_entry_key(resource).name))
+      .map([&](const OwnerEntry& record) -> std::optional<std::string> {
         const TopicState* live = live_topic(resource, state);
         if (record.owner.empty() || (live && same_topic(live->identity, record.identity) == false))
           return std::nullopt;
@@ -35,23 +35,23 @@ Result<std::optional<std::string>> owner_in(const ByName<std::string>& records,
 // Every resource that has a record of its owner, with that record.
 std::vector<std::pair<ResourceKey, std::string_view>> owned_resources(const State& state) {
   std::vector<std::pair<ResourceKey, std::string_view>> owned;
-  for (const auto& [name, data] : records_in(state.records, owner_records))
+  for (const auto& [name, data] : entries_in(state.store_entries, owner_entries))
     owned.emplace_back(topic_key(name), data);
-  for (const auto& [item, data] : records_in(state.records, entity_owner_records)) {
+  for (const auto& [item, data] : entries_in(state.store_entries, entity_owner_entries)) {
     if (auto resource = owned_entity(item)) owned.emplace_back(std::move(*resource), data);
   }
   return owned;
 }
 
 // Whether the resource that the record is about is still there. Nothing if that cannot be told.
-std::optional<bool> still_exists(const ResourceKey& resource, const OwnerRecord& record,
+std::optional<bool> still_exists(const ResourceKey& resource, const OwnerEntry& record,
                                  const State& state) {
   if (resource.kind != ResourceKind::topic) return state.config_of(resource) != ConfigMap();
   const TopicState* live = live_topic(resource, state);
   return live ? same_topic(live->identity, record.identity) : false;
 }
 
-void sort_owned(const ResourceKey& resource, const OwnerRecord& record, const Desired& desired,
+void sort_owned(const ResourceKey& resource, const OwnerEntry& record, const Desired& desired,
                 const State& state, Orphans& orphans) {
   const bool is_topic = resource.kind == ResourceKind::topic;
   if (const TopicState* live = live_topic(resource, state); live && live->deleting) return;
@@ -74,12 +74,12 @@ void sort_owned(const ResourceKey& resource, const OwnerRecord& record, const De
 }  // namespace
 
 Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state) {
-  return owner_in(state.records, resource, state);
+  return owner_in(state.store_entries, resource, state);
 }
 
 std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, const State& state) {
-  if (!state.store_topic_records) return std::nullopt;
-  return owner_in(*state.store_topic_records, resource, state).value_or(std::nullopt);
+  if (!state.store_topic_entries) return std::nullopt;
+  return owner_in(*state.store_topic_entries, resource, state).value_or(std::nullopt);
 }
 
 std::string why_not_pruned(const Desired& desired, const PlanOptions& options) {
@@ -95,7 +95,7 @@ Orphans find_orphans(const Desired& desired, const State& state, const PlanOptio
   };
   if (std::ranges::all_of(owned, declared)) return orphans;
   for (const auto& [resource, data] : owned) {
-    const auto record = decode_owner_record(data);
+    const auto record = decode_owner_entry(data);
     if (record && record->owner == options.settings.owner)
       sort_owned(resource, *record, desired, state, orphans);
   }
@@ -118,12 +118,12 @@ std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphan
   return pruned;
 }
 
-std::optional<Release> release(const ResourceKey& resource, const State& state,
-                               const PlanOptions& options) {
+std::optional<Disown> disown(const ResourceKey& resource, const State& state,
+                             const PlanOptions& options) {
   const auto stored = stored_owner_record(resource, state);
-  const std::string owner = owner_record(stored).value_or(OwnerRecord()).owner;
+  const std::string owner = owner_entry(stored).value_or(OwnerEntry()).owner;
   if (owner.empty() || owner != options.settings.owner) return std::nullopt;
-  return Release{resource, owner, *stored};
+  return Disown{resource, owner, *stored};
 }
 
 void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
@@ -132,18 +132,18 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
   const std::string& owner = options.settings.owner;
   if (diff.presence == Presence::present && owner.empty()) return;
   const auto stored = stored_owner_record(resource, state);
-  const OwnerRecord record = owner_record(stored).value_or(OwnerRecord());
+  const OwnerEntry record = owner_entry(stored).value_or(OwnerEntry());
 
   if (diff.presence == Presence::absent) {
     // The record of what is deleted goes with it, whoever made that.
     if (stored && (diff.deletes() || (!owner.empty() && record.owner == owner)))
-      actions.emplace_back(Release{resource, record.owner, *stored});
+      actions.emplace_back(Disown{resource, record.owner, *stored});
   } else if (diff.topic.spec && diff.creates()) {
     // The intent reserves the name. The identity can only be known afterwards.
-    const std::string intent = encode(OwnerRecord{owner});
+    const std::string intent = encode(OwnerEntry{owner});
     if (stored != intent)
-      actions.emplace(actions.begin(), Claim{resource, owner, {}, stored, Claim::Of::intent});
-    actions.emplace_back(Claim{resource, owner, {}, intent, Claim::Of::new_topic});
+      actions.emplace(actions.begin(), Claim{resource, owner, {}, stored, Claim::Kind::intent});
+    actions.emplace_back(Claim{resource, owner, {}, intent, Claim::Kind::new_topic});
   } else {
     const TopicIdentity live = diff.topic.live ? diff.topic.live->identity : TopicIdentity();
     if (record.owner != owner ||

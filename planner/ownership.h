@@ -52,7 +52,7 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
                    std::vector<Action>& actions);
 
 // Removes the resource's record, if this owner made it.
-std::optional<Release> release(const ResourceKey& resource, const State& state,
-                               const PlanOptions& options);
+std::optional<Disown> disown(const ResourceKey& resource, const State& state,
+                             const PlanOptions& options);
 
 }  // namespace topickeeper

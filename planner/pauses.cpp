@@ -11,22 +11,22 @@ namespace {
 
 constexpr int64_t until_readable = std::numeric_limits<int64_t>::max();
 
-PauseRecord pause_in(std::string_view data) {
-  return decode_pause_record(data).value_or(PauseRecord{"*", until_readable});
+PauseEntry pause_in(std::string_view data) {
+  return decode_pause_entry(data).value_or(PauseEntry{"*", until_readable});
 }
 
 }  // namespace
 
-std::vector<PauseRecord> active_pauses(const State& state, int64_t now) {
-  std::vector<PauseRecord> pauses;
+std::vector<PauseEntry> active_pauses(const State& state, int64_t now) {
+  std::vector<PauseEntry> pauses;
   const auto add = [&](const ByName<std::string>& records) {
-    for (const auto& [item, data] : records_in(records, pause_records)) {
-      PauseRecord pause = pause_in(data);
+    for (const auto& [item, data] : entries_in(records, pause_entries)) {
+      PauseEntry pause = pause_in(data);
       if (pause.until > now && !contains(pauses, pause)) pauses.push_back(std::move(pause));
     }
   };
-  add(state.records);
-  if (state.store_topic_records) add(*state.store_topic_records);
+  add(state.store_entries);
+  if (state.store_topic_entries) add(*state.store_topic_entries);
   return pauses;
 }
 
@@ -47,16 +47,17 @@ std::string Pauses::describe(const ResourceKey& resource, const TopicSpec* spec)
   return "";
 }
 
-Plan plan_pause(const PauseRecord& pause, const State& state, int64_t now) {
+Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now) {
   Plan plan{state.cluster_id};
-  const ResourceKey key = pause_record_key(pause.glob);
-  if (pause.until != 0) plan.add(PutRecord{key, value_in(state.records, key.name), encode(pause)});
-  for (const auto& [item, data] : records_in(state.records, pause_records)) {
-    const PauseRecord other = pause_in(data);
-    const ResourceKey other_key = record_key(std::string(pause_records) + item);
+  const ResourceKey key = pause_entry_key(pause.glob);
+  if (pause.until != 0)
+    plan.add(PutStoreEntry{key, value_in(state.store_entries, key.name), encode(pause)});
+  for (const auto& [item, data] : entries_in(state.store_entries, pause_entries)) {
+    const PauseEntry other = pause_in(data);
+    const ResourceKey other_key = store_entry_key(std::string(pause_entries) + item);
     const bool lifted = pause.until == 0 && other.glob == pause.glob;
     if (lifted || (other.until <= now && other_key != key))
-      plan.add(PutRecord{other_key, std::string(data)});
+      plan.add(PutStoreEntry{other_key, std::string(data)});
   }
   return plan;
 }

@@ -13,7 +13,7 @@ namespace topickeeper {
 
 // Those of either store. A record that cannot be read pauses everything, since it may have meant
 // to.
-std::vector<PauseRecord> active_pauses(const State& state, int64_t now);
+std::vector<PauseEntry> active_pauses(const State& state, int64_t now);
 
 // Tells which resources are to be left as they are, and why.
 class Pauses {
@@ -29,10 +29,10 @@ class Pauses {
 
  private:
   const PlanOptions& options_;
-  std::vector<PauseRecord> recorded_;
+  std::vector<PauseEntry> recorded_;
 };
 
 // Records `pause`, or with no `until` lifts the pause of that glob. Also clears expired ones.
-Plan plan_pause(const PauseRecord& pause, const State& state, int64_t now);
+Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now);
 
 }  // namespace topickeeper

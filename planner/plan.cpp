@@ -18,7 +18,7 @@ constexpr std::array release_names = {"release-topic", "release-broker", "releas
 
 AlterConfig RestoreThrottles::changes() const {
   AlterConfig alter = writes.config.value_or(AlterConfig());
-  std::erase_if(alter.changes, std::mem_fn(&ConfigChange::stays));
+  std::erase_if(alter.changes, std::mem_fn(&ConfigChange::is_unchanged));
   return alter;
 }
 
@@ -37,11 +37,11 @@ std::string_view type_name(const Action& action) {
                         [](const Claim& claim) {
                           return claim_names.at(static_cast<size_t>(claim.resource.kind));
                         },
-                        [](const Release& release) {
-                          return release_names.at(static_cast<size_t>(release.resource.kind));
+                        [](const Disown& disown) {
+                          return release_names.at(static_cast<size_t>(disown.resource.kind));
                         },
                         [](const RestoreThrottles&) { return "restore-throttles"; },
-                        [](const PutRecord&) { return "put-record"; },
+                        [](const PutStoreEntry&) { return "put-record"; },
                     },
                     action);
 }
@@ -52,7 +52,7 @@ WriteStage stage_of(const Action& action) {
 }
 
 bool concerns_ownership(const Action& action) {
-  return std::holds_alternative<Claim>(action) || std::holds_alternative<Release>(action);
+  return std::holds_alternative<Claim>(action) || std::holds_alternative<Disown>(action);
 }
 
 void Plan::add(Action action) {
@@ -69,7 +69,7 @@ std::string summarise(const Action& action) {
             return "restore the throttles of " + to_string(restore.resource);
           },
           [](const Claim& claim) { return "record the owner of " + to_string(claim.resource); },
-          [](const Release& release) { return "give up " + to_string(release.resource); },
+          [](const Disown& disown) { return "give up " + to_string(disown.resource); },
           [](const auto& write) { return describe(write); },
       },
       action);

@@ -18,7 +18,7 @@ namespace topickeeper {
 // Clears what a run left set when it died after its moves had ended.
 struct RestoreThrottles {
   ResourceKey resource{};
-  Restoration writes{};
+  ThrottleRestore writes{};
 
   // Without the keys that are already as they were found.
   AlterConfig changes() const;
@@ -26,7 +26,7 @@ struct RestoreThrottles {
 
 // Records who owns a resource.
 struct Claim {
-  enum class Of {
+  enum class Kind {
     existing_topic,
     intent,     // to create it
     new_topic,  // whose identity comes from the action before
@@ -36,17 +36,17 @@ struct Claim {
   std::string owner{};
   TopicIdentity identity{};
   std::optional<std::string> previous{};  // the record as it is expected to be
-  Of of = Of::existing_topic;
+  Kind kind = Kind::existing_topic;
 };
 
-struct Release {
+struct Disown {
   ResourceKey resource{};
   std::string owner{};
   std::string previous{};
 };
 
 using Action = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
-                            DeleteTopic, Claim, Release, RestoreThrottles, PutRecord>;
+                            DeleteTopic, Claim, Disown, RestoreThrottles, PutStoreEntry>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);
@@ -71,8 +71,8 @@ struct ResourceChange {
 
 // One of topickeeper's own records that the plan keeps up to date. It changes nothing that was
 // declared, so it is no action, and a failure to write it is only a warning.
-struct RecordUpdate {
-  PutRecord put{};
+struct StoreUpdate {
+  PutStoreEntry put{};
   std::optional<ResourceKey> after{};  // the change that must have succeeded first
 };
 
@@ -115,8 +115,10 @@ struct Origins {
   std::vector<Origin> actions{};
   std::vector<Origin> refusals{};
   std::vector<Origin> warnings{};
-  std::vector<std::string> removed{};  // topics that the base declares and the branch does not
-  std::vector<ResourceKey> left{};     // other resources of which that is true, and which stay
+  std::vector<std::string>
+      undeclared_topics{};  // topics that the base declares and the branch does not
+  std::vector<ResourceKey>
+      undeclared_others{};  // other resources of which that is true, and which stay
 };
 
 // Each list is sorted by resource.
@@ -127,7 +129,7 @@ struct Plan {
   std::vector<Warning> warnings{};
   std::vector<std::string> orphans{};           // owned, no longer declared, and not being pruned
   std::map<ResourceKey, std::string> paused{};  // with the drift that is being left
-  std::vector<RecordUpdate> record_updates{};
+  std::vector<StoreUpdate> store_updates{};
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   // Only if replicas move.
@@ -156,7 +158,7 @@ struct Outcome {
     done,         // Kafka shows the result
     unconfirmed,  // it is stored, and the brokers could not be asked whether they took it
     started,      // the write was accepted, and nobody waited for Kafka
-    underway,     // a move has begun, and the next run carries on with it
+    in_progress,  // a move has begun, and the next run carries on with it
     deferred,     // it has to wait for such a move
     failed,
     skipped,
@@ -164,7 +166,7 @@ struct Outcome {
 
   Kind kind = Kind::skipped;
   std::string detail{};
-  bool never_made = false;  // of a failure: the write is known not to have happened
+  bool known_not_applied = false;  // of a failure: the write is known not to have happened
 
   TopicIdentity identity{};  // of the topic, as last seen
 

@@ -14,8 +14,8 @@ constexpr auto stage_names = std::to_array<std::string_view>(
     {"unordered", "set-on-topics", "set-on-brokers", "cluster-default", "remove-from-brokers",
      "remove-from-topics", "moves", "after-moves"});
 constexpr auto change_names = std::to_array<std::string_view>({"create", "update", "delete"});
-constexpr std::array claim_codes = {Claim::Of::existing_topic, Claim::Of::intent,
-                                    Claim::Of::new_topic};
+constexpr std::array claim_codes = {Claim::Kind::existing_topic, Claim::Kind::intent,
+                                    Claim::Kind::new_topic};
 
 template <typename Enum>
 Enum enumerator_named(const stored::Json& json, std::span<const std::string_view> names) {
@@ -34,14 +34,14 @@ void from_json(const stored::Json& json, WriteStage& stage) {
   stage = enumerator_named<WriteStage>(json, stage_names);
 }
 
-void to_json(stored::Json& json, Claim::Of of) {
-  json = std::ranges::find(claim_codes, of) - claim_codes.begin();
+void to_json(stored::Json& json, Claim::Kind kind) {
+  json = std::ranges::find(claim_codes, kind) - claim_codes.begin();
 }
 
-void from_json(const stored::Json& json, Claim::Of& of) {
+void from_json(const stored::Json& json, Claim::Kind& kind) {
   const auto code = json.get<size_t>();
   if (code >= claim_codes.size()) throw std::invalid_argument("it holds an unknown kind of claim");
-  of = claim_codes.at(code);
+  kind = claim_codes.at(code);
 }
 
 void fields(auto& io, stored::Is<CreateTopic> auto& create) {
@@ -100,7 +100,7 @@ void fields(auto& io, stored::Is<DeleteTopic> auto& deletion) {
   io("note", deletion.note);
 }
 
-void fields(auto& io, stored::Is<PutRecord> auto& put) {
+void fields(auto& io, stored::Is<PutStoreEntry> auto& put) {
   io.required("resource", put.resource);
   io.required("from", put.from);
   io.required("to", put.to);
@@ -111,18 +111,18 @@ void fields(auto& io, stored::Is<Claim> auto& claim) {
   io.required("owner", claim.owner);
   io("identity", claim.identity);
   io("previous", claim.previous);
-  io("of", claim.of);
+  io("of", claim.kind);
 }
 
-void fields(auto& io, stored::Is<Release> auto& release) {
-  io.required("resource", release.resource);
-  io("owner", release.owner);
-  io.required("previous", release.previous);
+void fields(auto& io, stored::Is<Disown> auto& disown) {
+  io.required("resource", disown.resource);
+  io("owner", disown.owner);
+  io.required("previous", disown.previous);
 }
 
-void fields(auto& io, stored::Is<Restoration> auto& restoration) {
+void fields(auto& io, stored::Is<ThrottleRestore> auto& restoration) {
   io("config", restoration.config);
-  io("record", restoration.record);
+  io("record", restoration.store_entry);
 }
 
 void fields(auto& io, stored::Is<RestoreThrottles> auto& restore) {
@@ -130,7 +130,7 @@ void fields(auto& io, stored::Is<RestoreThrottles> auto& restore) {
   io.required("writes", restore.writes);
 }
 
-void fields(auto& io, stored::Is<RecordUpdate> auto& update) {
+void fields(auto& io, stored::Is<StoreUpdate> auto& update) {
   io.required("put", update.put);
   io("after", update.after);
 }
@@ -159,9 +159,9 @@ void fields(auto& io, stored::Is<SavedPlan> auto& saved) {
   io.required("throttle", saved.plan.throttle);
   io("loads", saved.plan.loads);
   io("busiest_broker_bytes", saved.plan.busiest_broker_bytes);
-  io("record_updates", saved.plan.record_updates);
+  io("record_updates", saved.plan.store_updates);
   io.required("topics", saved.topics);
-  io.required("records", saved.records);
+  io.required("records", saved.store_entries);
 }
 
 namespace {
@@ -204,7 +204,7 @@ void check_could_be_planned(const Action& action, const Action* previous) {
   const bool sound = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
                      (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
                                     std::ranges::none_of(reassign->moved, empties))) &&
-                     (!claim || claim->of != Claim::Of::new_topic ||
+                     (!claim || claim->kind != Claim::Kind::new_topic ||
                       (previous && resource_of(*previous).name == name));
   if (!sound)
     throw std::invalid_argument("it holds an action that is never planned: " + summarise(action));
@@ -229,8 +229,7 @@ void accept_warned_losses(AlterConfig& alter, const std::vector<Warning>& warnin
              warning.message.find(" " + key + " on ") != std::string::npos;
     };
     if (std::ranges::none_of(warnings, consents)) continue;
-    alter.accepted_losses.push_back(
-        {std::string(topic_key_defaulted_by(key).value_or(key)), from, to});
+    alter.accepted_losses.push_back({std::string(topic_synonym_of(key).value_or(key)), from, to});
   }
 }
 
@@ -264,12 +263,12 @@ SavedPlan saved_plan_from(const Json& json) {
   const auto out_of_order = [](const ResourceChange& a, const ResourceChange& b) {
     return !(a.resource < b.resource);
   };
-  const auto forges_record = [](const RecordUpdate& update) {
-    return update.put.resource.kind != ResourceKind::record ||
-           !update.put.resource.name.starts_with(consent_records);
+  const auto forges_record = [](const StoreUpdate& update) {
+    return update.put.resource.kind != ResourceKind::store_entry ||
+           !update.put.resource.name.starts_with(consent_entries);
   };
   if (std::ranges::adjacent_find(plan.changes, out_of_order) != plan.changes.end() ||
-      std::ranges::any_of(plan.record_updates, forges_record))
+      std::ranges::any_of(plan.store_updates, forges_record))
     throw std::invalid_argument("it holds what is never planned");
   return saved;
 }

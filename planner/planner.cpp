@@ -46,7 +46,7 @@ class Planner {
     auto [evaluated, postponed, changed_defaults] = evaluate_all(diffs, withheld_, context);
     plan_.refusals = std::move(postponed);
     changed_defaults_ = std::move(changed_defaults);
-    if (options_.scope.facts == Facts::live) {
+    if (options_.scope.basis == PlanBasis::live) {
       add_changes(evaluated, context);
     } else {
       for (Evaluated& one : evaluated) {
@@ -98,7 +98,7 @@ class Planner {
           entry.second.moves, [](const Move& move) { return move.to.size() > move.from.size(); });
     });
 
-    const bool has_marks = !records_in(live_.records, consent_records).empty();
+    const bool has_marks = !entries_in(live_.store_entries, consent_entries).empty();
     for (Evaluated& one : evaluated) {
       const Approval approval = add_change(one, moves, context);
       if (approval == Approval::held_back) withheld_.add(one.diff);
@@ -123,7 +123,7 @@ class Planner {
   // Only the manifests of a resource's owner say which of its consent lines are still there.
   bool manages_consent(const ResourceDiff& diff) const {
     const auto owner = recorded_owner(diff.resource, live_);
-    return !options_.scope.resources && !diff.unreadable && live_.records_denied.empty() && owner &&
+    return !options_.scope.resources && !diff.unreadable && live_.store_denied.empty() && owner &&
            (!*owner || *owner == options_.settings.owner);
   }
 
@@ -138,7 +138,7 @@ class Planner {
     if (is_topic && moves.held_back.contains(name)) return Approval::held_back;
 
     Reassign* reassign = is_topic ? find_in(moves.actions, name) : nullptr;
-    Placed<std::vector<Action>> actions;
+    PlacementResult<std::vector<Action>> actions;
     if (diff.kind) {
       actions =
           type_of(diff.resource.kind)
@@ -165,7 +165,7 @@ class Planner {
     return Approval::granted;
   }
 
-  void refuse_placement(const ResourceDiff& diff, const Unplaceable& why, PlannedMoves& moves) {
+  void refuse_placement(const ResourceDiff& diff, const PlacementError& why, PlannedMoves& moves) {
     const std::string& name = diff.resource.name;
     plan_.refusals.push_back({diff.resource, why.rule,
                               fmt::format("'{}' cannot be placed: {}", name, why.message), why.hint,
@@ -191,7 +191,7 @@ class Planner {
         released.push_back(key_of(spec));
     });
     for (const ResourceKey& resource : released) {
-      if (auto action = release(resource, live_, options_)) plan_.add(std::move(*action));
+      if (auto action = disown(resource, live_, options_)) plan_.add(std::move(*action));
     }
 
     const auto list = [&](const ResourceKey& resource, std::string_view advice) {
@@ -245,7 +245,7 @@ class Planner {
   const PlanOptions& options_;
   const Resumption resumption_;
   const State& outlook_;
-  Placer placer_;
+  ReplicaPlacer placer_;
   std::set<std::string> changed_defaults_;
   bool adds_replicas_ = false;
   Plan plan_;

@@ -16,10 +16,10 @@ namespace {
 // The records that decide what may be done to a resource.
 ByName<std::string> records_about(const ResourceKey& resource, const ByName<std::string>& records) {
   std::vector<std::string> names = {resource.name};
-  if (resource.kind != ResourceKind::record) names = {owner_record_key(resource).name};
-  if (resource.kind == ResourceKind::topic) names.push_back(move_record_key(resource.name).name);
-  const std::string consents = consent_records_of(resource);
-  for (const auto& [item, data] : records_in(records, consents)) names.push_back(consents + item);
+  if (resource.kind != ResourceKind::store_entry) names = {owner_entry_key(resource).name};
+  if (resource.kind == ResourceKind::topic) names.push_back(move_entry_key(resource.name).name);
+  const std::string consents = consent_entries_of(resource);
+  for (const auto& [item, data] : entries_in(records, consents)) names.push_back(consents + item);
   ByName<std::string> about;
   for (const std::string& name : names) {
     if (const std::string* data = find_in(records, name)) about[name] = *data;
@@ -47,14 +47,14 @@ std::optional<std::string> outside_difference(const Action& action, const State&
                                               const PlanOptions& options) {
   const std::set<BrokerId> drained = options.drained();
   const auto placement = [&](const Assignment& assignment) -> std::optional<std::string> {
-    if (assignment.empty() && !state.abilities.places_replicas)
+    if (assignment.empty() && !state.capabilities.places_replicas)
       return "the plan leaves its placement to the broker, which needs --bootstrap-server";
     const auto is_drained = [&](BrokerId id) { return drained.contains(id); };
     if (assignment.empty() ? !drained.empty()
                            : std::ranges::any_of(brokers_in(assignment), is_drained))
       return "it may get replicas on a broker that is being drained";
     const auto down = state.down_brokers(assignment);
-    return down.empty() ? std::nullopt : std::optional(describe_down(down));
+    return down.empty() ? std::nullopt : std::optional(describe_down_brokers(down));
   };
   return std::visit(
       Overloaded{
@@ -99,7 +99,7 @@ void declare_action(const Action& action, const TopicState* live, TopicSpec& spe
                  },
                  [&](const Reassign& reassign) {
                    if (!live || reassign.resumed) return;
-                   spec.assignment = {{live->settled_assignment()}};
+                   spec.assignment = {{live->target_assignment()}};
                    for (const Move& move : reassign.moves) {
                      if (move.partition >= 0 && move.partition < count_of(live->assignment))
                        spec.assignment->value[move.partition] = move.to;
@@ -113,7 +113,7 @@ void declare_action(const Action& action, const TopicState* live, TopicSpec& spe
 
 // What the plan does, as if it were declared, with the consent that its review gave.
 Desired declare_plan(const Plan& plan, const State& state) {
-  std::map<ResourceKey, std::vector<Allowance>> allowed;
+  std::map<ResourceKey, std::vector<RuleWaiver>> allowed;
   for (const Warning& warning : plan.warnings) {
     if (warning.allowed == Rule::min_isr || warning.allowed == Rule::lockout)
       allowed[warning.resource].push_back({*warning.allowed});
@@ -122,7 +122,7 @@ Desired declare_plan(const Plan& plan, const State& state) {
   for (const auto& [resource, kind, actions] : plan.changes) {
     const auto changes_nothing = [](const Action& action) {
       return concerns_ownership(action) || std::holds_alternative<RestoreThrottles>(action) ||
-             std::holds_alternative<PutRecord>(action);
+             std::holds_alternative<PutStoreEntry>(action);
     };
     if (std::ranges::all_of(actions, changes_nothing)) continue;
     TopicSpec spec{.name = resource.name,
@@ -193,10 +193,8 @@ std::optional<std::string> own_difference(const ResourceChange& change, const Sa
                                       find_in(state.topics, resource.name)))
       return other;
   }
-  const auto releases = [](const Action& action) {
-    return std::holds_alternative<Release>(action);
-  };
-  if (resource.kind == ResourceKind::record || !pauses.cover(resource) ||
+  const auto releases = [](const Action& action) { return std::holds_alternative<Disown>(action); };
+  if (resource.kind == ResourceKind::store_entry || !pauses.cover(resource) ||
       std::ranges::all_of(change.actions, releases))
     return std::nullopt;
   return "it is " + pauses.describe(resource);
@@ -210,20 +208,20 @@ SavedPlan save_plan(const Plan& plan, const State& state) {
     const auto& [kind, name] = change.resource;
     if (kind == ResourceKind::topic && state.topics.contains(name))
       saved.topics[name] = state.topics.at(name);
-    saved.records.merge(records_about(change.resource, state.records));
+    saved.store_entries.merge(records_about(change.resource, state.store_entries));
   }
   return saved;
 }
 
-Needs needs(const SavedPlan& saved, const State& state, const PlanOptions& options) {
+RequiredFacts needs(const SavedPlan& saved, const State& state, const PlanOptions& options) {
   const Desired declared = declare_plan(saved.plan, state);
-  Needs wanted = needs(declared, state, options_to_check(declared, options));
+  RequiredFacts wanted = needs(declared, state, options_to_check(declared, options));
   wanted.sizes.clear();
   return wanted;
 }
 
-std::vector<std::string> differences(const SavedPlan& saved, const State& state,
-                                     const PlanOptions& options) {
+std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& state,
+                                       const PlanOptions& options) {
   if (saved.plan.cluster_id != state.cluster_id) {
     return {fmt::format("it was made for cluster {}, and this is cluster {}", saved.plan.cluster_id,
                         state.cluster_id)};
@@ -231,14 +229,14 @@ std::vector<std::string> differences(const SavedPlan& saved, const State& state,
   std::map<ResourceKey, std::string> found;
   const Pauses pauses(state, options);
   for (const ResourceChange& change : saved.plan.changes) {
-    const ByName<std::string> then = records_about(change.resource, saved.records);
+    const ByName<std::string> then = records_about(change.resource, saved.store_entries);
     for (const ConfigChange& record :
-         diff_configs(then, records_about(change.resource, state.records))) {
-      if (record.key.starts_with(consent_records)) {
+         diff_configs(then, records_about(change.resource, state.store_entries))) {
+      if (record.key.starts_with(consent_entries)) {
         found.emplace(change.resource, record.to ? "a consent on it has been spent"
                                                  : "a consent on it has been renewed");
       } else {
-        found.emplace(record_key(record.key), "it has changed");
+        found.emplace(store_entry_key(record.key), "it has changed");
       }
     }
     if (auto other = own_difference(change, saved, state, pauses))

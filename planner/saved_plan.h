@@ -13,7 +13,7 @@ namespace topickeeper {
 struct SavedPlan {
   Plan plan{};
   ByName<TopicState> topics{};
-  ByName<std::string> records{};
+  ByName<std::string> store_entries{};
 };
 
 SavedPlan save_plan(const Plan& plan, const State& state);
@@ -21,12 +21,12 @@ SavedPlan save_plan(const Plan& plan, const State& state);
 std::string encode(const SavedPlan& saved);
 Result<SavedPlan> decode_saved_plan(std::string_view data);
 
-// What `differences` will want to know beyond the base state.
-Needs needs(const SavedPlan& saved, const State& state, const PlanOptions& options);
+// What `stale_reasons` will want to know beyond the base state.
+RequiredFacts needs(const SavedPlan& saved, const State& state, const PlanOptions& options);
 
 // Every reason why the plan is no longer the one that was reviewed: what it touches has changed,
 // or the rules now find something that its review did not consent to.
-std::vector<std::string> differences(const SavedPlan& saved, const State& state,
-                                     const PlanOptions& options);
+std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& state,
+                                       const PlanOptions& options);
 
 }  // namespace topickeeper

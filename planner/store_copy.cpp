@@ -7,12 +7,12 @@ namespace topickeeper {
 
 Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options) {
   Plan plan{target.cluster_id};
-  for (const auto& [name, data] : records_in(source.records, owner_records)) {
+  for (const auto& [name, data] : entries_in(source.store_entries, owner_entries)) {
     const auto refuse = [&, &name = name](Rule rule, std::string_view why, std::string hint) {
       plan.refusals.push_back({topic_key(name), rule,
                                fmt::format("'{}' is not copied: {}", name, why), std::move(hint)});
     };
-    const auto record = decode_owner_record(data);
+    const auto record = decode_owner_entry(data);
     if (!record) {
       refuse(Rule::unreadable, record.error().message, "");
       continue;
@@ -41,25 +41,25 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
     const Claim claim{topic_key(name),
                       record->owner,
                       {live->identity.id},
-                      value_in(target.records, owner_record_key(name).name)};
-    if (claim.previous != encode(OwnerRecord{claim.owner, claim.identity})) plan.add(claim);
+                      value_in(target.store_entries, owner_entry_key(name).name)};
+    if (claim.previous != encode(OwnerEntry{claim.owner, claim.identity})) plan.add(claim);
   }
-  for (const auto& [name, data] : source.records) {
-    const bool same_in_both = name.starts_with(pause_records) ||
-                              name.starts_with(entity_owner_records) ||
-                              name.starts_with(consent_records);
-    const auto there = value_in(target.records, name);
-    if (!same_in_both || there == data || (there && !name.starts_with(entity_owner_records)))
+  for (const auto& [name, data] : source.store_entries) {
+    const bool same_in_both = name.starts_with(pause_entries) ||
+                              name.starts_with(entity_owner_entries) ||
+                              name.starts_with(consent_entries);
+    const auto there = value_in(target.store_entries, name);
+    if (!same_in_both || there == data || (there && !name.starts_with(entity_owner_entries)))
       continue;
     if (there && !options.allows(Rule::other_owner)) {
-      plan.refusals.push_back({record_key(name), Rule::other_owner,
+      plan.refusals.push_back({store_entry_key(name), Rule::other_owner,
                                name + " is not copied: the store topic names another owner",
                                "to go ahead, pass --allow other-owner"});
       continue;
     }
-    plan.add(PutRecord{record_key(name), there, data});
+    plan.add(PutStoreEntry{store_entry_key(name), there, data});
   }
-  if (!records_in(source.records, move_records).empty()) {
+  if (!entries_in(source.store_entries, move_entries).empty()) {
     plan.warnings.push_back(
         {{}, "unfinished moves are not copied; finish them with apply --zookeeper"});
   }

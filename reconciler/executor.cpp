@@ -14,12 +14,12 @@ std::vector<Write> writes_for(const Change& change) {
 }
 
 std::vector<Write> writes_for(const Claim& claim) {
-  return {PutRecord{owner_record_key(claim.resource), claim.previous,
-                    encode(OwnerRecord{claim.owner, claim.identity})}};
+  return {PutStoreEntry{owner_entry_key(claim.resource), claim.previous,
+                        encode(OwnerEntry{claim.owner, claim.identity})}};
 }
 
-std::vector<Write> writes_for(const Release& release) {
-  return {PutRecord{owner_record_key(release.resource), release.previous}};
+std::vector<Write> writes_for(const Disown& disown) {
+  return {PutStoreEntry{owner_entry_key(disown.resource), disown.previous}};
 }
 
 std::vector<Write> writes_for(const RestoreThrottles& restore) {
@@ -37,7 +37,7 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
       options_(std::move(options)),
       writes_(backend, options_.timeout),
-      mover_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}) {
+      reassignments_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}) {
   for (ResourceChange& change : plan_.changes) {
     for (Action& action : change.actions) {
       steps_.push_back({&action, &change});
@@ -49,7 +49,7 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
   }
   unfinished_ = steps_.size();
   outcomes_.resize(steps_.size());
-  for (const RecordUpdate& update : plan_.record_updates)
+  for (const StoreUpdate& update : plan_.store_updates)
     record_updates_.emplace(update.after, &update.put);
   update_records(std::nullopt);
   for (size_t step = 0; step < steps_.size(); ++step) {
@@ -63,19 +63,19 @@ bool Executor::step(Instant now) {
   const bool wrote = writes_.step(now);
   // Without waiting there is one wave only, so let every move that can join it get there first.
   if (!options_.wait && !writes_.empty()) return wrote;
-  return mover_.step(now) || wrote;
+  return reassignments_.step(now) || wrote;
 }
 
 void Executor::stop(const std::string& why) {
   writes_.abandon(why);
-  mover_.abandon(why);
+  reassignments_.abandon(why);
 }
 
 void Executor::withdraw(const std::string& why) {
   withdrawn_ = why;
   withdrawing_ = true;
   writes_.abandon_unsent(why);
-  mover_.abandon(why);
+  reassignments_.abandon(why);
   withdrawing_ = false;
 }
 
@@ -99,7 +99,7 @@ Progress Executor::progress() const {
   return {.actions = count_of(outcomes_),
           .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
           .partitions = partitions_to_move_,
-          .partitions_done = partitions_begun_ - mover_.partitions_left()};
+          .partitions_done = partitions_begun_ - reassignments_.partitions_left()};
 }
 
 bool Executor::has_successor(size_t step) const {
@@ -131,11 +131,12 @@ void Executor::begin_due_stages() {
 void Executor::start(size_t step) {
   Action& action = *steps_[step].action;
   auto* claim = std::get_if<Claim>(&action);
-  if (claim && claim->of == Claim::Of::new_topic) claim->identity = outcomes_[step - 1].identity;
+  if (claim && claim->kind == Claim::Kind::new_topic)
+    claim->identity = outcomes_[step - 1].identity;
   if (const auto* reassign = std::get_if<Reassign>(&action)) {
     steps_[step].phase = Phase::moving;
     partitions_begun_ += count_of(reassign->moves);
-    mover_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
+    reassignments_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
   } else {
     steps_[step].phase = Phase::writing;
     write(step, std::visit([](const auto& held) { return writes_for(held); }, action));
@@ -172,7 +173,7 @@ void Executor::end(size_t step, Outcome outcome) {
   // What becomes of an action that relies on this one, if it cannot go ahead.
   const auto hindrance = [&](std::string_view whose) -> std::optional<Outcome> {
     if (!withdrawn_.empty()) return Outcome{deferred, withdrawn_};
-    if (ended.kind == underway || ended.kind == deferred)
+    if (ended.kind == in_progress || ended.kind == deferred)
       return Outcome{deferred, "it waits for the move; the next run carries on"};
     if (ended.succeeded()) return std::nullopt;
     return Outcome{skipped, fmt::format("an earlier change to {} was not completed", whose)};
@@ -197,7 +198,7 @@ void Executor::update_records(const std::optional<ResourceKey>& after) {
   const auto [first, last] = record_updates_.equal_range(after);
   for (const auto& [trigger, put] : std::ranges::subrange(first, last)) {
     writes_.push(*put, WriteQueue::Until::accepted, [this, put = put](const Outcome& outcome) {
-      if (options_.on_record_update) options_.on_record_update(put->resource);
+      if (options_.on_store_update) options_.on_store_update(put->resource);
       if (!outcome.succeeded())
         warnings_.push_back(fmt::format("could not {}: {}", describe(*put), outcome.detail));
     });

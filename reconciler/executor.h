@@ -20,7 +20,7 @@ struct ExecutorOptions {
   bool wait = true;                             // for Kafka to act on each write
   WaveLimits waves{};
   std::function<void(const Action&, const Outcome&)> on_end{};
-  std::function<void(const ResourceKey& record)> on_record_update{};
+  std::function<void(const ResourceKey& record)> on_store_update{};
 };
 
 // Whether it moves replicas or restores throttles.
@@ -87,11 +87,11 @@ class Executor {
   Plan plan_;
   ExecutorOptions options_;
   WriteQueue writes_;
-  Mover mover_;
+  ReassignmentRunner reassignments_;
   std::vector<Step> steps_;
   std::vector<Outcome> outcomes_;
   std::map<WriteStage, Stage> stages_;
-  std::multimap<std::optional<ResourceKey>, const PutRecord*> record_updates_;
+  std::multimap<std::optional<ResourceKey>, const PutStoreEntry*> record_updates_;
   std::vector<std::string> warnings_;
   size_t unfinished_ = 0;
   std::string withdrawn_;  // why, if it has been

@@ -25,7 +25,7 @@ Observation await_leaders(const std::string& topic, int first, const State& fres
   if (leaderless.empty()) return {};
   std::string seen = fmt::format("no leader for partition {}", join_some(leaderless));
   if (const auto down = fresh.down_brokers(waiting_on); !down.empty()) {
-    seen += "; " + describe_down(down);
+    seen += "; " + describe_down_brokers(down);
   }
   return {Observation::Kind::pending, seen, count_of(leaderless)};
 }
@@ -36,14 +36,14 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, create.topic);
   if (!live) return missing("it does not exist");
   if (auto other = identity_mismatch(live, {})) return missing(*other);
-  const auto factor = uniform_replication_factor(live->settled_assignment());
+  const auto factor = uniform_replication_factor(live->target_assignment());
   if ((create.partitions != 0 && count_of(live->assignment) != create.partitions) ||
       (create.replication_factor != 0 && factor != create.replication_factor)) {
     return missing(fmt::format("it exists with {} and a replication factor of {}, not {} and {}",
                                counted(count_of(live->assignment), "partition"), factor.value_or(0),
                                create.partitions, create.replication_factor));
   }
-  if (!create.assignment.empty() && live->settled_assignment() != create.assignment) {
+  if (!create.assignment.empty() && live->target_assignment() != create.assignment) {
     return missing("it exists, but on other brokers");
   }
   // Some clusters add overrides of their own to a new topic.
@@ -115,8 +115,8 @@ Observation observe_one(const ElectLeaders& elect, const State& fresh) {
           count_of(unled)};
 }
 
-Observation observe_one(const PutRecord& put, const State& fresh) {
-  if (value_in(fresh.records, put.resource.name) == put.to) return {};
+Observation observe_one(const PutStoreEntry& put, const State& fresh) {
+  if (value_in(fresh.store_entries, put.resource.name) == put.to) return {};
   return missing("the record holds something else");
 }
 
@@ -127,7 +127,7 @@ Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
     const auto down = fresh.down_brokers(live->assignment);
     return {Observation::Kind::pending,
             "it is marked for deletion and still there" +
-                (down.empty() ? "" : "; " + describe_down(down)),
+                (down.empty() ? "" : "; " + describe_down_brokers(down)),
             1};
   }
   if (auto other = identity_mismatch(live, deletion.identity)) return missing(*other);

@@ -22,7 +22,7 @@ constexpr Duration time_for_reads_to_catch_up = std::chrono::seconds(2);
 // never lag, the mover follows its moves, and a write that was accepted has at least been true.
 bool may_only_look_done(const Write& write, bool accepted) {
   if (const auto* alter = std::get_if<AlterConfig>(&write)) {
-    return !accepted || std::ranges::any_of(alter->changes, &ConfigChange::stays);
+    return !accepted || std::ranges::any_of(alter->changes, &ConfigChange::is_unchanged);
   }
   return !accepted &&
          (std::holds_alternative<CreateTopic>(write) ||
@@ -148,7 +148,7 @@ void WriteQueue::send() {
 // Since the plan, records may have arrived, a consumer joined, or a broker's default changed.
 void WriteQueue::hold_back_unsafe(std::list<Entry>& batch) {
   std::vector<ResourceKey> resources;
-  Needs wanted;
+  RequiredFacts wanted;
   std::list<Entry> doubtful;
   for (auto next = batch.begin(); next != batch.end();) {
     const auto entry = next++;
@@ -183,9 +183,10 @@ void WriteQueue::hold_back_unsafe(std::list<Entry>& batch) {
   }
 }
 
-Result<State> WriteQueue::read(std::span<const ResourceKey> resources, const Needs& wanted) const {
-  return backend_.reader->read_some(resources).and_then([&](State fresh) {
-    return read_needs(*backend_.reader, *backend_.inspector, wanted, fresh).map([&] {
+Result<State> WriteQueue::read(std::span<const ResourceKey> resources,
+                               const RequiredFacts& wanted) const {
+  return backend_.reader->read_resources(resources).and_then([&](State fresh) {
+    return read_required_facts(*backend_.reader, *backend_.inspector, wanted, fresh).map([&] {
       return std::move(fresh);
     });
   });
@@ -195,7 +196,7 @@ void WriteQueue::check(Instant now) {
   const size_t count = std::min(sent_.size(), most_checked_at_once);
   if (count == 0) return;
   std::vector<ResourceKey> resources;
-  Needs wanted;
+  RequiredFacts wanted;
   for (const Entry& entry : sent_ | std::views::take(count)) {
     add_resources_to_check(entry.write, resources);
     if (entry.until == Until::confirmed && needs_health(entry.write))
@@ -248,7 +249,7 @@ bool WriteQueue::needs_second_look(Entry& entry, Instant now) {
 
 void WriteQueue::settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored) {
   Observation observed = observe(entry.write, fresh);
-  if (observed.kind != Observation::Kind::missing && fresh.abilities.reads_lag &&
+  if (observed.kind != Observation::Kind::missing && fresh.capabilities.reads_lag &&
       needs_second_look(entry, now)) {
     return sent_.push_back(std::move(entry));
   }
@@ -256,9 +257,9 @@ void WriteQueue::settle(Entry entry, const State& fresh, Instant now, std::list<
     return stored.push_back(std::move(entry));
   if (observed.kind != Observation::Kind::missing) {
     // A read of ZooKeeper says nothing of the brokers, which keep none of our own records.
-    const bool is_all_there =
-        observed.kind == Observation::Kind::done &&
-        (fresh.abilities.validates_configs || std::holds_alternative<PutRecord>(entry.write));
+    const bool is_all_there = observed.kind == Observation::Kind::done &&
+                              (fresh.capabilities.validates_configs ||
+                               std::holds_alternative<PutStoreEntry>(entry.write));
     if (entry.until != Until::confirmed)
       return finish(entry, {.kind = is_all_there ? Outcome::Kind::done : Outcome::Kind::started,
                             .identity = identity_in(fresh, entry.write)});
@@ -274,7 +275,7 @@ void WriteQueue::settle(Entry entry, const State& fresh, Instant now, std::list<
                           fmt::format("the cluster changed since the plan: {}; plan again",
                                       created ? observed.seen : *difference),
                           true});
-  } else if (!fresh.abilities.reads_lag) {
+  } else if (!fresh.capabilities.reads_lag) {
     return finish(entry, {Outcome::Kind::failed, "written, but " + observed.seen});
   }
   entry.seen = std::move(observed.seen);

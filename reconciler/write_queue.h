@@ -55,7 +55,7 @@ class WriteQueue {
   std::list<Entry> take_batch();
   void send();
   void hold_back_unsafe(std::list<Entry>& batch);
-  Result<State> read(std::span<const ResourceKey> resources, const Needs& wanted) const;
+  Result<State> read(std::span<const ResourceKey> resources, const RequiredFacts& wanted) const;
   void check(Instant now);
   bool needs_second_look(Entry& entry, Instant now);
   void settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored);

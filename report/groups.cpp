@@ -40,12 +40,12 @@ struct ReadPosition {
   GroupMember owner{};
 };
 
-std::map<PartitionName, ReadPosition> read_positions(const ConsumerGroup& group,
-                                                     const LogOffsets& ends) {
-  std::map<PartitionName, ReadPosition> positions;
+std::map<TopicPartition, ReadPosition> read_positions(const ConsumerGroup& group,
+                                                      const LogOffsets& ends) {
+  std::map<TopicPartition, ReadPosition> positions;
   for (const auto& [where, offset] : group.offsets) positions[where].offset = offset;
   for (const GroupMember& member : group.members) {
-    for (const PartitionName& where : member.assigned) {
+    for (const TopicPartition& where : member.assigned) {
       positions[where].owner = {member.id, member.host, member.client_id};
     }
   }

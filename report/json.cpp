@@ -89,15 +89,15 @@ Json fields_of(const CancelMoves& cancel) { return {{"partitions", cancel.partit
 
 Json fields_of(const DeleteTopic& deletion) { return {{"reason", deletion.note}}; }
 
-Json fields_of(const PutRecord& put) {
+Json fields_of(const PutStoreEntry& put) {
   return {{"from", or_null(put.from)}, {"to", or_null(put.to)}};
 }
 
 Json fields_of(const Claim& claim) {
-  return {{"owner", claim.owner}, {"intent", claim.of == Claim::Of::intent}};
+  return {{"owner", claim.owner}, {"intent", claim.kind == Claim::Kind::intent}};
 }
 
-Json fields_of(const Release& release) { return {{"owner", release.owner}}; }
+Json fields_of(const Disown& disown) { return {{"owner", disown.owner}}; }
 
 Json fields_of(const Outcome& outcome) {
   switch (outcome.kind) {
@@ -106,7 +106,7 @@ Json fields_of(const Outcome& outcome) {
     case Outcome::Kind::started:
       return {{"result", "done"}, {"confirmed", false}};
     case Outcome::Kind::unconfirmed:
-    case Outcome::Kind::underway:
+    case Outcome::Kind::in_progress:
       return {{"result", "done"}, {"confirmed", false}, {"note", outcome.detail}};
     case Outcome::Kind::deferred:
       return {{"result", "skipped"}, {"note", outcome.detail}};
@@ -213,8 +213,9 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
                  {"actions", actions},
                  {"refusals", refusals_of(plan)},
                  {"warnings", warnings_of(plan)}};
-  if (plan.origins) fields["removed"] = plan.origins->removed;
-  for (const ResourceKey& resource : plan.origins ? plan.origins->left : std::vector<ResourceKey>())
+  if (plan.origins) fields["removed"] = plan.origins->undeclared_topics;
+  for (const ResourceKey& resource :
+       plan.origins ? plan.origins->undeclared_others : std::vector<ResourceKey>())
     fields["left"].push_back(subject(resource));
   if (plan.snapshot_age) fields["snapshot"] = {{"ageSeconds", plan.snapshot_age->count() / 1000}};
   if (!plan.orphans.empty()) fields["orphans"] = plan.orphans;

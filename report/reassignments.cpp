@@ -28,13 +28,13 @@ std::string list_reassignments(const State& state) {
                       : "Current partition reassignments:\n" + text;
 }
 
-Verification verify_targets(const Targets& targets, const State& state) {
+Verification verify_targets(const ReassignmentTargets& targets, const State& state) {
   Verification result{"Status of partition reassignment:\n"};
   for (const auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);
-    const auto record = find_move_record(state.records, name);
+    const auto record = find_move_entry(state.store_entries, name);
     std::map<int, Replicas> queued;
-    for (const Move& move : record.value_or(MoveRecord()).moves) queued[move.partition] = move.to;
+    for (const Move& move : record.value_or(MoveEntry()).moves) queued[move.partition] = move.to;
     for (const auto& [partition, target] : partitions) {
       const Move move{partition, live.assignment.at(partition), target.value};
       const MoveStage stage = stage_of(move, live);

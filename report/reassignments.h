@@ -16,6 +16,6 @@ struct Verification {
 };
 
 // Every partition in `targets` must exist.
-Verification verify_targets(const Targets& targets, const State& state);
+Verification verify_targets(const ReassignmentTargets& targets, const State& state);
 
 }  // namespace topickeeper

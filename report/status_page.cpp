@@ -23,7 +23,7 @@ std::string as_markup(int64_t number) { return std::to_string(number); }
 
 std::string as_markup(std::string_view text) {
   std::string escaped;
-  for (const char c : abridged(text, longest_page_text)) {
+  for (const char c : truncated(text, longest_page_text)) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
       escaped += c;
     } else {

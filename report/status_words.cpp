@@ -74,7 +74,7 @@ std::string_view result_name(const Outcome& outcome) {
     case Outcome::Kind::unconfirmed:
       return "done";
     case Outcome::Kind::started:
-    case Outcome::Kind::underway:
+    case Outcome::Kind::in_progress:
       return "started";
     case Outcome::Kind::failed:
       return "failed";
@@ -99,19 +99,19 @@ std::string values_text(const std::vector<ConfigChange>& values) {
   return join(pieces, ", ");
 }
 
-RecentChange condense(const AppliedChange& change) {
+RecentChange to_recent_change(const AppliedChange& change) {
   return {.at = change.at,
           .type = std::string(type_name(change.action)),
           .resource = resource_of(change.action),
-          .summary = abridged(summarise(change.action), longest_remembered_text),
-          .values = abridged(values_text(changed_values(change.action)), longest_remembered_text),
+          .summary = truncated(summarise(change.action), longest_remembered_text),
+          .values = truncated(values_text(changed_values(change.action)), longest_remembered_text),
           .result = std::string(result_name(change.outcome)),
-          .detail = abridged(change.outcome.detail, longest_remembered_text),
+          .detail = truncated(change.outcome.detail, longest_remembered_text),
           .cause = change.from_drift ? "drift" : "git",
           .revision = change.revision};
 }
 
-std::string abridged(std::string_view text, size_t most) {
+std::string truncated(std::string_view text, size_t most) {
   if (text.size() <= most) return std::string(text);
   while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0) == 0x80) --most;
   return std::string(text.substr(0, most)) + "…";

@@ -42,9 +42,9 @@ struct RecentChange {
   std::string revision{};
 };
 
-RecentChange condense(const AppliedChange& change);
+RecentChange to_recent_change(const AppliedChange& change);
 
 // At most `most` bytes and an ellipsis. Never cuts inside a character.
-std::string abridged(std::string_view text, size_t most);
+std::string truncated(std::string_view text, size_t most);
 
 }  // namespace topickeeper

@@ -86,13 +86,13 @@ class DetailLines {
     remark(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
   }
 
-  void operator()(const PutRecord& put) { remark(printable(put.to.value_or("removed"))); }
+  void operator()(const PutStoreEntry& put) { remark(printable(put.to.value_or("removed"))); }
 
   void operator()(const Claim& claim) {
-    if (claim.of != Claim::Of::intent) added("owner", claim.owner);
+    if (claim.kind != Claim::Kind::intent) added("owner", claim.owner);
   }
 
-  void operator()(const Release& release) { removed("owner", release.owner); }
+  void operator()(const Disown& disown) { removed("owner", disown.owner); }
 
   void operator()(const DeleteTopic& deletion) {
     remark(printable(deletion.note));
@@ -143,7 +143,7 @@ void append_heading(std::string& text, const ResourceChange& change, Style style
     append_all(text, "  ", style.green("+"), " ", title, " will be created\n");
   } else if (change.kind == ChangeKind::remove) {
     append_all(text, "  ", style.red("-"), " ", title, " will be ",
-               style.red(type_of(change.resource.kind).fate_if_removed), "\n");
+               style.red(type_of(change.resource.kind).effect_of_removal), "\n");
   } else {
     append_all(text, "  ", style.yellow("~"), " ", title, " will be updated in place\n");
   }
@@ -206,8 +206,9 @@ std::string plan_summary(const Plan& plan) {
 
 std::vector<std::string> undeclared_by_branch(const Plan& plan) {
   if (!plan.origins) return {};
-  std::vector<std::string> names = plan.origins->removed;
-  for (const ResourceKey& resource : plan.origins->left) names.push_back(to_string(resource));
+  std::vector<std::string> names = plan.origins->undeclared_topics;
+  for (const ResourceKey& resource : plan.origins->undeclared_others)
+    names.push_back(to_string(resource));
   return names;
 }
 
@@ -215,10 +216,11 @@ std::string left_summary(const Plan& plan) {
   if (!plan.origins) return "";
   std::vector<std::string> parts;
   for (const ResourceType* type : resource_types()) {
-    const auto count = std::ranges::count(plan.origins->left, type->kind, &ResourceKey::kind);
+    const auto count =
+        std::ranges::count(plan.origins->undeclared_others, type->kind, &ResourceKey::kind);
     if (count == 0) continue;
-    parts.push_back(
-        fmt::format("{} no longer declared, but {}.", counted(count, type->noun), type->if_left));
+    parts.push_back(fmt::format("{} no longer declared, but {}.", counted(count, type->noun),
+                                type->effect_if_undeclared));
   }
   return join(parts, " ");
 }
@@ -283,10 +285,10 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
                           printable(outcome.detail));
     };
     switch (outcome.kind) {
-      case Outcome::Kind::underway:
+      case Outcome::Kind::in_progress:
       case Outcome::Kind::deferred:
         waited = false;
-        note(style.yellow(outcome.kind == Outcome::Kind::underway ? "under way:" : "later:"));
+        note(style.yellow(outcome.kind == Outcome::Kind::in_progress ? "under way:" : "later:"));
         break;
       case Outcome::Kind::started:
         waited = false;

@@ -25,14 +25,15 @@ std::optional<std::string> read_argument_value(ResourceKind kind, std::string_vi
   return spec::read_config_value(key, node, source);
 }
 
-void read_removed_key(std::string_view key, DesiredConfig& config, spec::Findings& findings) {
+void read_removed_key(std::string_view key, DesiredConfig& config,
+                      spec::DiagnosticCollector& collector) {
   if (!spec::is_well_formed_config_key(key)) {
-    findings.error({}, {"--delete-config takes keys, without values"});
+    collector.error({}, {"--delete-config takes keys, without values"});
   } else if (is_sensitive_config(key)) {
-    findings.error({}, {fmt::format("{} is a secret, which topickeeper never touches", key),
-                        "remove it with Kafka's own tool"});
+    collector.error({}, {fmt::format("{} is a secret, which topickeeper never touches", key),
+                         "remove it with Kafka's own tool"});
   } else if (config.values.contains(key)) {
-    findings.error({}, {fmt::format("{} is both set and deleted", key)});
+    collector.error({}, {fmt::format("{} is both set and deleted", key)});
   }
   config.removals.emplace(key);
 }
@@ -44,7 +45,7 @@ DesiredConfig read_config_arguments(ResourceKind kind, const ConfigArguments& ar
     const size_t equals = setting.find('=');
     if (equals == std::string_view::npos) {
       // It is not echoed, since it may be part of a password.
-      source.findings.error(
+      source.collector.error(
           {}, {"each config must be written as key=value", "write a list as key=[a,b]"});
       continue;
     }
@@ -55,7 +56,7 @@ DesiredConfig read_config_arguments(ResourceKind kind, const ConfigArguments& ar
   }
   for (const std::string& keys : arguments.removed) {
     for (const std::string_view key : split(keys, ','))
-      read_removed_key(trim(key), config, source.findings);
+      read_removed_key(trim(key), config, source.collector);
   }
   return config;
 }
@@ -80,8 +81,8 @@ std::vector<std::string> split_config_list(std::string_view list) {
 TopicSpec read_topic_arguments(const TopicArguments& arguments,
                                std::span<const std::string> extra_configs,
                                Diagnostics& diagnostics) {
-  spec::Findings findings;
-  spec::Source source{nullptr, findings, extra_configs};
+  spec::DiagnosticCollector collector;
+  spec::Source source{nullptr, collector, extra_configs};
   TopicSpec topic{.config = read_config_arguments(ResourceKind::topic, arguments.config, source)};
   if (!arguments.partitions.empty()) {
     topic.partitions = spec::read_partitions(argument_node(arguments.partitions), source);
@@ -93,16 +94,16 @@ TopicSpec read_topic_arguments(const TopicArguments& arguments,
   if (!arguments.assignment.empty()) {
     topic.assignment = spec::read_assignment(argument_node(arguments.assignment), source);
   }
-  diagnostics = std::move(findings).sorted();
+  diagnostics = std::move(collector).sorted();
   return topic;
 }
 
 DesiredConfig read_entity_arguments(ResourceKind kind, const ConfigArguments& arguments,
                                     Diagnostics& diagnostics) {
-  spec::Findings findings;
-  spec::Source source{nullptr, findings};
+  spec::DiagnosticCollector collector;
+  spec::Source source{nullptr, collector};
   DesiredConfig config = read_config_arguments(kind, arguments, source);
-  diagnostics = std::move(findings).sorted();
+  diagnostics = std::move(collector).sorted();
   return config;
 }
 

@@ -4,7 +4,7 @@
 
 namespace topickeeper {
 
-std::string cut_over_advice(const Desired& desired) {
+std::string cutover_advice(const Desired& desired) {
   const auto uses = [&](ManifestFormat format) {
     return std::ranges::find(desired.topics, format, &TopicSpec::format) != desired.topics.end();
   };

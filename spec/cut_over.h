@@ -8,6 +8,6 @@ namespace topickeeper {
 
 // How to retire the Kubernetes resources behind these topics without their operator deleting
 // them. Empty if no topic came from one.
-std::string cut_over_advice(const Desired& desired);
+std::string cutover_advice(const Desired& desired);
 
 }  // namespace topickeeper

@@ -12,7 +12,7 @@ bool same_value(const std::optional<Located<T>>& a, const std::optional<Located<
 
 }  // namespace
 
-bool asks_the_same(const DesiredConfig& a, const DesiredConfig& b) {
+bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b) {
   const auto same_config = [](const auto& x, const auto& y) {
     return x.first == y.first && x.second.value == y.second.value;
   };
@@ -20,20 +20,20 @@ bool asks_the_same(const DesiredConfig& a, const DesiredConfig& b) {
          std::ranges::equal(a.values, b.values, same_config);
 }
 
-bool asks_the_same(const TopicSpec& a, const TopicSpec& b) {
+bool same_desired_state(const TopicSpec& a, const TopicSpec& b) {
   return a.presence == b.presence && same_value(a.partitions, b.partitions) &&
          same_value(a.replication_factor, b.replication_factor) &&
          same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
-         asks_the_same(a.config, b.config);
+         same_desired_state(a.config, b.config);
 }
 
-bool asks_the_same(const Desired& a, const Desired& b, const ResourceKey& resource) {
+bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& resource) {
   const std::optional<Presence> presence = a.presence_of(resource);
   if (presence != b.presence_of(resource)) return false;
   if (!presence) return true;
   return resource.kind == ResourceKind::topic
-             ? asks_the_same(*a.find(resource.name), *b.find(resource.name))
-             : asks_the_same(a.find(resource)->config, b.find(resource)->config);
+             ? same_desired_state(*a.find(resource.name), *b.find(resource.name))
+             : same_desired_state(a.find(resource)->config, b.find(resource)->config);
 }
 
 std::optional<Presence> Desired::presence_of(const ResourceKey& resource) const {

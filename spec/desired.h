@@ -25,7 +25,7 @@ struct DesiredConfig {
 };
 
 // Consent, on one topic, to what a rule would refuse.
-struct Allowance {
+struct RuleWaiver {
   Rule rule{};
   std::string key{};   // data-loss only: the config, and the live value being given up
   std::string from{};  // normalised; "default" where the topic has no override today
@@ -55,7 +55,7 @@ struct TopicSpec {
   std::optional<Located<Assignment>> assignment{};
   std::optional<Located<std::vector<BrokerId>>> brokers{};  // sorted
   DesiredConfig config{};
-  std::vector<Allowance> allow{};
+  std::vector<RuleWaiver> allow{};
   bool paused = false;
   std::string description{};
   ByName<std::string> labels{};
@@ -63,8 +63,8 @@ struct TopicSpec {
 };
 
 // Whether the two want the same topic, wherever they stand and whatever they consent to.
-bool asks_the_same(const TopicSpec& a, const TopicSpec& b);
-bool asks_the_same(const DesiredConfig& a, const DesiredConfig& b);
+bool same_desired_state(const TopicSpec& a, const TopicSpec& b);
+bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b);
 
 // A quota, a broker's dynamic configs, or one ACL binding. See cluster/entities.h.
 struct EntitySpec {
@@ -72,21 +72,22 @@ struct EntitySpec {
   Location where{};
   Presence presence = Presence::present;
   DesiredConfig config{};  // for an ACL, `acl_granted`
-  std::vector<Allowance> allow{};
+  std::vector<RuleWaiver> allow{};
 };
 
 inline ResourceKey key_of(const TopicSpec& spec) { return topic_key(spec.name); }
 inline ResourceKey key_of(const EntitySpec& spec) { return spec.resource; }
 
 // In `never_pruned`, where the manifests say nothing about topics.
-inline constexpr std::string_view every_topic = "*";
+inline constexpr std::string_view all_topics_glob = "*";
 
 struct Desired {
   std::vector<TopicSpec> topics{};          // sorted by name, each name once
   std::vector<EntitySpec> entities{};       // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
   std::set<std::string> clusters{};         // that the manifests name
-  std::set<std::string> held_in_place{};  // topics that --selector left out, and no drain may move
+  std::set<std::string>
+      excluded_by_selector{};  // topics that --selector left out, and no drain may move
   // Why some of the repository's manifests may be missing from this. If set, nothing is pruned.
   // Completes "nothing is pruned, since ...".
   std::string incomplete{};
@@ -113,7 +114,7 @@ struct Desired {
 };
 
 // Whether both revisions declare the resource alike, or neither does.
-bool asks_the_same(const Desired& a, const Desired& b, const ResourceKey& resource);
+bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& resource);
 
 // "2 topics", "2 topics, 1 quota, 4 ACLs".
 std::string describe_contents(const Desired& desired);

@@ -66,7 +66,7 @@ DesiredConfig declare_config(ResourceKind kind, const ConfigMap& live) {
 
 TopicSpec declare_topic(const std::string& name, const TopicState& state) {
   TopicSpec topic{.name = name, .config = declare_config(ResourceKind::topic, state.config)};
-  const Assignment assignment = state.settled_assignment();
+  const Assignment assignment = state.target_assignment();
   if (!assignment.empty() && count_of(assignment) <= max_partitions)
     topic.partitions = Located<int>{count_of(assignment)};
   if (const int factor = uniform_replication_factor(assignment).value_or(0); factor > 0) {
@@ -151,12 +151,11 @@ std::string yaml_config_value(ResourceKind kind, std::string_view key, const std
   return bare ? value : yaml_string(value);
 }
 
-std::string yaml_allowance(ResourceKind kind, const Allowance& allowance) {
-  if (allowance.rule != Rule::data_loss) return std::string(to_string(allowance.rule));
-  const bool had_override = allowance.from != "default";
-  return fmt::format(
-      "{{rule: data-loss, key: {}, from: {}}}", yaml_string(allowance.key),
-      had_override ? yaml_config_value(kind, allowance.key, allowance.from) : "default");
+std::string yaml_allowance(ResourceKind kind, const RuleWaiver& waiver) {
+  if (waiver.rule != Rule::data_loss) return std::string(to_string(waiver.rule));
+  const bool had_override = waiver.from != "default";
+  return fmt::format("{{rule: data-loss, key: {}, from: {}}}", yaml_string(waiver.key),
+                     had_override ? yaml_config_value(kind, waiver.key, waiver.from) : "default");
 }
 
 template <typename Range, typename Spell>
@@ -166,8 +165,8 @@ std::string yaml_list(const Range& items, Spell spell) {
   return fmt::format("[{}]", join(spelled, ", "));
 }
 
-std::string yaml_allowances(ResourceKind kind, const std::vector<Allowance>& allow) {
-  return yaml_list(allow, [&](const Allowance& one) { return yaml_allowance(kind, one); });
+std::string yaml_allowances(ResourceKind kind, const std::vector<RuleWaiver>& allow) {
+  return yaml_list(allow, [&](const RuleWaiver& one) { return yaml_allowance(kind, one); });
 }
 
 std::string config_lines(ResourceKind kind, const DesiredConfig& config) {
@@ -313,7 +312,7 @@ std::string to_manifest(const Desired& desired) {
   std::string out;
   if (!desired.topics.empty()) {
     out = "topics:\n";
-  } else if (!contains(desired.never_pruned, every_topic)) {
+  } else if (!contains(desired.never_pruned, all_topics_glob)) {
     out = "topics: []\n";
   }
   for (const TopicSpec& topic : desired.topics) spec::append_topic(out, topic);

@@ -28,25 +28,25 @@ std::string fit_for_a_line(std::string_view text) {
 
 }  // namespace
 
-void Findings::error(Location where, Error problem) {
+void DiagnosticCollector::error(Location where, Error problem) {
   add({Severity::error, std::move(where), std::move(problem.message), std::move(problem.hint)});
 }
 
-void Findings::warning(Location where, Error problem) {
+void DiagnosticCollector::warning(Location where, Error problem) {
   add({Severity::warning, std::move(where), std::move(problem.message), std::move(problem.hint)});
 }
 
-void Findings::note(Location where, Error remark) {
+void DiagnosticCollector::note(Location where, Error remark) {
   add({Severity::note, std::move(where), std::move(remark.message), std::move(remark.hint)});
 }
 
-void Findings::absorb(Findings other) {
+void DiagnosticCollector::absorb(DiagnosticCollector other) {
   for (Diagnostic& diagnostic : other.kept_) add(std::move(diagnostic));
   dropped_ = dropped_ || other.dropped_;
   dropped_error_ = dropped_error_ || other.dropped_error_;
 }
 
-void Findings::add(Diagnostic diagnostic) {
+void DiagnosticCollector::add(Diagnostic diagnostic) {
   size_t& count = kept_by_severity_[static_cast<size_t>(diagnostic.severity)];
   if (count == max_diagnostics) {
     dropped_ = true;
@@ -64,7 +64,7 @@ void Findings::add(Diagnostic diagnostic) {
   kept_.push_back(std::move(diagnostic));
 }
 
-Diagnostics Findings::sorted() && {
+Diagnostics DiagnosticCollector::sorted() && {
   std::ranges::stable_sort(kept_, {}, place_of);
   std::ranges::for_each(kept_, hide_unknown_text);
   if (dropped_) {

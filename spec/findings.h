@@ -9,12 +9,12 @@ namespace topickeeper::spec {
 
 // Collects diagnostics, each once and no more than a bounded number. Warnings never crowd out
 // errors.
-class Findings {
+class DiagnosticCollector {
  public:
   void error(Location where, Error problem);
   void warning(Location where, Error problem);
   void note(Location where, Error remark);
-  void absorb(Findings other);
+  void absorb(DiagnosticCollector other);
 
   bool has_errors() const { return topickeeper::has_errors(kept_); }
 

@@ -19,7 +19,7 @@ using PathList = std::vector<std::string>;
 
 struct FileOutcome {
   Declarations declarations{};
-  Findings findings{};
+  DiagnosticCollector collector{};
 };
 
 bool covers_every_cluster(const LoadRequest& request) {
@@ -38,8 +38,8 @@ std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
 FileOutcome read_manifest_file(SourceFile saved, const LoadRequest& request,
                                std::span<const std::string> extra_configs) {
   FileOutcome outcome;
-  const yaml::Tree tree = yaml::parse(std::move(saved), outcome.findings);
-  Source source{tree.file, outcome.findings, extra_configs};
+  const yaml::Tree tree = yaml::parse(std::move(saved), outcome.collector);
+  Source source{tree.file, outcome.collector, extra_configs};
   for (const Node& document : tree.documents) {
     read_any_document(document, request.cluster, source, outcome.declarations);
   }
@@ -67,7 +67,7 @@ void add_declarations(Declarations& all, Declarations more) {
 
 // `searched` is for the message if nothing is found.
 Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
-                   const PathList& searched, Findings& findings) {
+                   const PathList& searched, DiagnosticCollector& collector) {
   std::vector<std::string> extra_configs;
   for (const Settings* settings : settings_in_force(request)) {
     extra_configs.insert(extra_configs.end(), settings->extra_configs.begin(),
@@ -82,22 +82,22 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
   Declarations all;
   for (FileOutcome& outcome : outcomes) {
     add_declarations(all, std::move(outcome.declarations));
-    findings.absorb(std::move(outcome.findings));
+    collector.absorb(std::move(outcome.collector));
   }
-  resolve_references(all, findings);
+  resolve_references(all, collector);
   // Entities or skipped documents alone must not read as "no topics", which would prune them all.
   const bool has_topics = all.lists_topics || !all.topics.empty();
-  if (!has_topics && all.lists_entities) all.never_pruned = {std::string(every_topic)};
+  if (!has_topics && all.lists_entities) all.never_pruned = {std::string(all_topics_glob)};
   if (has_topics || all.lists_entities || (all.has_companion && request.check_every_cluster)) {
     std::set<std::string> clusters;
     for (const auto& [name, where] : all.clusters) clusters.insert(name);
-    Desired desired = select_declarations(std::move(all), request, findings);
+    Desired desired = select_declarations(std::move(all), request, collector);
     desired.clusters = std::move(clusters);
     if (!request.selectors.empty()) desired.incomplete = "--selector picks only some of the topics";
     return desired;
   }
-  if (!findings.has_errors()) {
-    findings.error(
+  if (!collector.has_errors()) {
+    collector.error(
         {},
         {searched.empty() ? "no manifests found"
                           : fmt::format("no manifests found in {}", join_some(searched)),
@@ -107,11 +107,11 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
 }
 
 Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const LoadRequest& request,
-                           Findings& findings) {
+                           DiagnosticCollector& collector) {
   ManifestFiles found = find_manifests(tree, paths, request);
-  findings.absorb(std::move(found.findings));
+  collector.absorb(std::move(found.collector));
   return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
-    Desired desired = load_files(std::move(files), request, paths, findings);
+    Desired desired = load_files(std::move(files), request, paths, collector);
     if (!found.incomplete.empty()) desired.incomplete = std::move(found.incomplete);
     return desired;
   });
@@ -153,34 +153,34 @@ void add_missing_declarations(Desired& desired, Desired more) {
 
 namespace topickeeper {
 
-Result<Loaded> load_manifests(const FileTree& tree, const LoadRequest& request) {
-  spec::Findings findings;
+Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& request) {
+  spec::DiagnosticCollector collector;
   Desired desired;
   const auto sets = spec::manifest_sets(request);
   if (sets.empty()) {
     if (!request.settings.clusters.empty())
-      spec::select_declarations({}, request, findings);  // a misspelt cluster may be why
-    findings.error({}, {"no manifests were given",
-                        "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
+      spec::select_declarations({}, request, collector);  // a misspelt cluster may be why
+    collector.error({}, {"no manifests were given",
+                         "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }
   for (const auto& paths : sets) {
-    auto more = spec::load_paths(tree, paths, request, findings);
+    auto more = spec::load_paths(tree, paths, request, collector);
     if (!more) return fail(more.error());
     spec::add_missing_declarations(desired, std::move(*more));
   }
-  return Loaded{std::move(desired), std::move(findings).sorted()};
+  return LoadResult{std::move(desired), std::move(collector).sorted()};
 }
 
-Loaded load_manifests(const LoadRequest& request) {
+LoadResult load_manifests(const LoadRequest& request) {
   auto loaded = load_manifests(DiskTree(), request);
   if (loaded) return std::move(*loaded);
   return {{}, {{.message = printable(loaded.error().message)}}};
 }
 
-Loaded load_manifests(std::vector<SourceFile> files, const LoadRequest& request) {
-  spec::Findings findings;
-  Desired desired = spec::load_files(std::move(files), request, {}, findings);
-  return {std::move(desired), std::move(findings).sorted()};
+LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request) {
+  spec::DiagnosticCollector collector;
+  Desired desired = spec::load_files(std::move(files), request, {}, collector);
+  return {std::move(desired), std::move(collector).sorted()};
 }
 
 }  // namespace topickeeper

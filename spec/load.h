@@ -26,19 +26,19 @@ struct LoadRequest {
   std::string own_settings_path{};
 };
 
-struct Loaded {
+struct LoadResult {
   Desired desired{};          // not to be acted on if `diagnostics` has errors
   Diagnostics diagnostics{};  // by file and position
 };
 
 // Finds and reads the manifests. Finding none is an error. What is wrong with them is a diagnostic;
 // this fails only if the tree itself does.
-Result<Loaded> load_manifests(const FileTree& tree, const LoadRequest& request);
+Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& request);
 
 // The same on disk.
-Loaded load_manifests(const LoadRequest& request);
+LoadResult load_manifests(const LoadRequest& request);
 
 // The same for files that are already in memory, with their bytes as saved; ignores `paths`.
-Loaded load_manifests(std::vector<SourceFile> files, const LoadRequest& request);
+LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request);
 
 }  // namespace topickeeper

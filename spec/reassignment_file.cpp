@@ -134,7 +134,7 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
   return topics;
 }
 
-std::string to_reassignment_file(const Targets& targets) {
+std::string to_reassignment_file(const ReassignmentTargets& targets) {
   std::vector<std::string> entries;
   for (const auto& [topic, partitions] : targets) {
     for (const auto& [partition, replicas] : partitions) {
@@ -148,7 +148,7 @@ std::string to_reassignment_file(const Targets& targets) {
   return fmt::format("{{\"version\":1,\"partitions\":[{}]}}\n", join(entries, ","));
 }
 
-Desired declare_targets(const Targets& targets, const ByName<TopicState>& topics,
+Desired declare_targets(const ReassignmentTargets& targets, const ByName<TopicState>& topics,
                         Diagnostics& diagnostics) {
   Desired desired;
   for (const auto& [name, partitions] : targets) {
@@ -160,7 +160,7 @@ Desired declare_targets(const Targets& targets, const ByName<TopicState>& topics
                                   : fmt::format("topic '{}' does not exist", name)});
       continue;
     }
-    Assignment assignment = live->settled_assignment();
+    Assignment assignment = live->target_assignment();
     for (const auto& [partition, replicas] : partitions) {
       if (partition < count_of(assignment)) {
         assignment[partition] = replicas.value;

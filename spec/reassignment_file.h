@@ -11,10 +11,10 @@
 // The JSON files of Kafka's kafka-reassign-partitions. Readers add problems to `diagnostics`.
 namespace topickeeper {
 
-using Targets = ByName<std::map<int, Located<Replicas>>>;  // by topic and partition
+using ReassignmentTargets = ByName<std::map<int, Located<Replicas>>>;  // by topic and partition
 
 struct ReassignmentFile {
-  Targets targets{};
+  ReassignmentTargets targets{};
   std::multimap<BrokerId, Located<std::string>> log_dirs{};  // those that are not "any"
 };
 
@@ -30,11 +30,11 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
                                                       Diagnostics& diagnostics);
 
 // On one line, as Kafka's tool prints it.
-std::string to_reassignment_file(const Targets& targets);
+std::string to_reassignment_file(const ReassignmentTargets& targets);
 
 // Declares each topic as it is, but for the partitions in `targets`. A topic or partition that
 // does not exist is an error.
-Desired declare_targets(const Targets& targets, const ByName<TopicState>& topics,
+Desired declare_targets(const ReassignmentTargets& targets, const ByName<TopicState>& topics,
                         Diagnostics& diagnostics);
 
 }  // namespace topickeeper

@@ -14,7 +14,7 @@ namespace {
 struct RuleName {
   Rule rule;
   std::string_view name;
-  bool can_be_allowed;
+  bool is_waivable;
 };
 
 constexpr auto rule_names = std::to_array<RuleName>({
@@ -53,22 +53,22 @@ std::optional<Rule> parse_rule(std::string_view name) {
   return entry->rule;
 }
 
-bool can_be_allowed(Rule rule) { return entry_for(rule).can_be_allowed; }
+bool is_waivable(Rule rule) { return entry_for(rule).is_waivable; }
 
-std::vector<std::string_view> allowable_rule_names() {
+std::vector<std::string_view> waivable_rule_names() {
   std::vector<std::string_view> names;
   for (const RuleName& entry : rule_names) {
-    if (entry.can_be_allowed) names.push_back(entry.name);
+    if (entry.is_waivable) names.push_back(entry.name);
   }
   return names;
 }
 
-Result<Rule> parse_allowed_rule(std::string_view name) {
+Result<Rule> parse_waivable_rule(std::string_view name) {
   for (const RuleName& entry : rule_names) {
-    if (entry.name == name && entry.can_be_allowed) return entry.rule;
+    if (entry.name == name && entry.is_waivable) return entry.rule;
     if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
   }
-  const std::vector<std::string_view> allowable = allowable_rule_names();
+  const std::vector<std::string_view> allowable = waivable_rule_names();
   const auto guess = nearest(name, allowable);
   return fail(Error{fmt::format("unknown rule '{}'", name),
                     guess ? fmt::format("did you mean '{}'?", *guess)

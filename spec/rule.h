@@ -37,10 +37,10 @@ std::string_view to_string(Rule rule);
 
 std::optional<Rule> parse_rule(std::string_view name);
 
-bool can_be_allowed(Rule rule);
-std::vector<std::string_view> allowable_rule_names();
+bool is_waivable(Rule rule);
+std::vector<std::string_view> waivable_rule_names();
 
 // The rule that an `allow` names. A misspelt rule, or one that nothing lifts, is an error.
-Result<Rule> parse_allowed_rule(std::string_view name);
+Result<Rule> parse_waivable_rule(std::string_view name);
 
 }  // namespace topickeeper

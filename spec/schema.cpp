@@ -79,7 +79,7 @@ Schema count_schema(int least, int most) {
   return schema;
 }
 
-Schema config_value_schema(const catalogue::Entry& entry) {
+Schema config_value_schema(const catalogue::Definition& entry) {
   using catalogue::Type;
   Schema choices = Schema::array();
   for (const std::string_view choice : split(entry.choices, ' ')) choices.push_back(choice);
@@ -104,7 +104,7 @@ Schema config_value_schema(const catalogue::Entry& entry) {
 
 Schema config_schema() {
   Schema schema = map_schema(schema_for(ValueType::array));  // vendors add keys
-  for (const catalogue::Entry& entry : catalogue::entries()) {
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
     Schema value = either_schema(config_value_schema(entry), {{"type", "null"}});
     if (entry.builtin) value["description"] = fmt::format("Kafka's default: {}", *entry.builtin);
     schema["properties"][std::string(entry.key)] =
@@ -113,7 +113,7 @@ Schema config_schema() {
   return schema;
 }
 
-Schema rule_schema() { return {{"enum", allowable_rule_names()}}; }
+Schema rule_schema() { return {{"enum", waivable_rule_names()}}; }
 
 ByName<Schema> count_schemas() {
   return {{"version", count_schema(1, 1)},
@@ -122,10 +122,10 @@ ByName<Schema> count_schemas() {
 }
 
 Schema allow_schema() {
-  Schema allowance = keys_schema(allowance_outline(),
-                                 {{"rule", rule_schema()}, {"from", schema_for(ValueType::array)}});
-  allowance["required"] = Schema::array({"rule"});
-  return either_schema(list_schema(either_schema(rule_schema(), allowance)), rule_schema());
+  Schema waiver = keys_schema(allowance_outline(),
+                              {{"rule", rule_schema()}, {"from", schema_for(ValueType::array)}});
+  waiver["required"] = Schema::array({"rule"});
+  return either_schema(list_schema(either_schema(rule_schema(), waiver)), rule_schema());
 }
 
 Schema state_schema() { return {{"enum", Schema::array({"present", "absent", "unmanaged"})}}; }
@@ -153,7 +153,7 @@ Schema any_required_schema(std::span<const std::string_view> keys) {
 Schema entity_list_schema(ResourceKind kind) {
   Schema config =
       map_schema(kind == ResourceKind::quota ? Schema(false) : schema_for(ValueType::array));
-  for (const catalogue::Entry& entry : catalogue::entity_entries(kind))
+  for (const catalogue::Definition& entry : catalogue::entity_definitions(kind))
     config["properties"][std::string(entry.key)] = config_value_schema(entry);
   ByName<Schema> refined;
   refined["config"] = std::move(config);

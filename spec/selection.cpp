@@ -20,28 +20,28 @@ std::vector<std::string_view> names_in(const ByName<T>& map) {
 }
 
 void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,
-                         Findings& findings) {
+                         DiagnosticCollector& collector) {
   const ByName<Settings>& listed = request.settings.clusters;
   const auto known = listed.empty() ? names_in(mentioned) : names_in(listed);
   for (const auto& [name, where] : mentioned) {
-    if (listed.empty() || listed.contains(name) || findings.full()) continue;
-    findings.error(where,
-                   {fmt::format("the settings have no cluster '{}'", name), suggest(name, known)});
+    if (listed.empty() || listed.contains(name) || collector.full()) continue;
+    collector.error(where,
+                    {fmt::format("the settings have no cluster '{}'", name), suggest(name, known)});
   }
   if (request.cluster && !contains(known, *request.cluster)) {
-    findings.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
-                        known.empty() ? "neither the settings nor the manifests name any cluster"
-                                      : suggest(*request.cluster, known)});
+    collector.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
+                         known.empty() ? "neither the settings nor the manifests name any cluster"
+                                       : suggest(*request.cluster, known)});
   }
   if (!request.cluster && !request.check_every_cluster && !mentioned.empty()) {
-    findings.error(mentioned.begin()->second,
-                   {"the manifests differ by cluster, so --cluster is required",
-                    fmt::format("choose from {}", fmt::join(known, ", "))});
+    collector.error(mentioned.begin()->second,
+                    {"the manifests differ by cluster, so --cluster is required",
+                     fmt::format("choose from {}", fmt::join(known, ", "))});
   }
 }
 
 // A name may be declared again only for other clusters.
-void check_declared_once(std::span<Declaration* const> namesakes, Findings& findings) {
+void check_declared_once(std::span<Declaration* const> namesakes, DiagnosticCollector& collector) {
   const Declaration* everywhere = nullptr;
   ByName<const Declaration*> on_cluster;
   for (const Declaration* declared : namesakes) {
@@ -53,12 +53,12 @@ void check_declared_once(std::span<Declaration* const> namesakes, Findings& find
       if (first != declared) rival = first;
     }
     if (!rival) continue;
-    findings.error(declared->topic.where,
-                   {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
-                                to_string(rival->topic.where)),
-                    declared->topic.format == ManifestFormat::native
-                        ? "remove one, or give each its own clusters with onlyOn"
-                        : "remove one, or pick one cluster's topics with --selector"});
+    collector.error(declared->topic.where,
+                    {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
+                                 to_string(rival->topic.where)),
+                     declared->topic.format == ManifestFormat::native
+                         ? "remove one, or give each its own clusters with onlyOn"
+                         : "remove one, or pick one cluster's topics with --selector"});
   }
 }
 
@@ -69,7 +69,8 @@ bool share_a_cluster(const EntityDeclaration& a, const EntityDeclaration& b) {
 
 // Several rules may well grant the same ACL, so only a contradiction is an error there.
 void check_against_earlier(const EntityDeclaration& declared,
-                           std::span<const EntityDeclaration* const> earlier, Findings& findings) {
+                           std::span<const EntityDeclaration* const> earlier,
+                           DiagnosticCollector& collector) {
   const EntitySpec& entity = declared.entity;
   const bool is_acl = entity.resource.kind == ResourceKind::acl;
   const bool absent = entity.presence == Presence::absent;
@@ -79,7 +80,7 @@ void check_against_earlier(const EntityDeclaration& declared,
   });
   if (rival == earlier.end()) return;
   const std::string_view otherwise = absent ? " as present" : " as absent";
-  findings.error(
+  collector.error(
       entity.where,
       {fmt::format("{} is already declared{} at {}", topickeeper::to_string(entity.resource),
                    is_acl ? otherwise : "", topickeeper::to_string((*rival)->entity.where)),
@@ -88,13 +89,14 @@ void check_against_earlier(const EntityDeclaration& declared,
 }
 
 std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& entities,
-                                        const LoadRequest& request, Findings& findings) {
+                                        const LoadRequest& request,
+                                        DiagnosticCollector& collector) {
   std::map<ResourceKey, std::vector<const EntityDeclaration*>> seen;
   std::map<ResourceKey, EntitySpec> chosen;
   for (const EntityDeclaration& declared : entities) {
     const EntitySpec& entity = declared.entity;
     auto& earlier = seen[entity.resource];
-    check_against_earlier(declared, earlier, findings);
+    check_against_earlier(declared, earlier, collector);
     earlier.push_back(&declared);
     if (request.cluster && !declared.only_on.empty() &&
         !contains(declared.only_on, *request.cluster))
@@ -111,13 +113,13 @@ std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& en
   return sorted;
 }
 
-// Adds to `held_in_place` the topics left out whose manifests limit where they may move.
+// Adds to `excluded_by_selector` the topics left out whose manifests limit where they may move.
 void keep_selected(Declarations& declarations, const std::vector<std::string>& selectors,
-                   std::set<std::string>& held_in_place, Findings& findings) {
+                   std::set<std::string>& excluded_by_selector, DiagnosticCollector& collector) {
   for (const std::string& selector : selectors) {
     const size_t equals = selector.find('=');
     if (equals == 0 || equals == std::string::npos)
-      return findings.error({}, {fmt::format("--selector takes LABEL=VALUE, not '{}'", selector)});
+      return collector.error({}, {fmt::format("--selector takes LABEL=VALUE, not '{}'", selector)});
     const std::string label = selector.substr(0, equals);
     const std::string value = selector.substr(equals + 1);
     std::erase_if(declarations.entities, [&](const EntityDeclaration& declared) {
@@ -126,22 +128,23 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
     std::erase_if(declarations.topics, [&](const Declaration& declared) {
       const TopicSpec& topic = declared.topic;
       if (value_in(topic.labels, label) == value) return false;
-      if (topic.paused || topic.assignment || topic.brokers) held_in_place.insert(topic.name);
+      if (topic.paused || topic.assignment || topic.brokers)
+        excluded_by_selector.insert(topic.name);
       return true;
     });
   }
   if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty()) {
-    findings.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
+    collector.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
   }
 }
 
 }  // namespace
 
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
-                            Findings& findings) {
-  check_cluster_names(declarations.clusters, request, findings);
-  std::set<std::string> held_in_place;
-  keep_selected(declarations, request.selectors, held_in_place, findings);
+                            DiagnosticCollector& collector) {
+  check_cluster_names(declarations.clusters, request, collector);
+  std::set<std::string> excluded_by_selector;
+  keep_selected(declarations, request.selectors, excluded_by_selector, collector);
 
   std::vector<Declaration*> by_name;
   by_name.reserve(declarations.topics.size());
@@ -154,15 +157,15 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
     return !request.cluster || declared->only_on.empty() ||
            contains(declared->only_on, *request.cluster);
   };
-  Desired desired{.entities = select_entities(declarations.entities, request, findings),
+  Desired desired{.entities = select_entities(declarations.entities, request, collector),
                   .never_pruned = std::move(declarations.never_pruned),
-                  .held_in_place = std::move(held_in_place)};
+                  .excluded_by_selector = std::move(excluded_by_selector)};
   desired.topics.reserve(by_name.size());
   for (auto first = by_name.begin(); first != by_name.end();) {
     const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {
       return other->topic.name != (*first)->topic.name;
     });
-    check_declared_once({first, last}, findings);
+    check_declared_once({first, last}, collector);
     if (const auto chosen = std::find_if(first, last, applies); chosen != last) {
       desired.topics.push_back(std::move((*chosen)->topic));
     }

@@ -22,8 +22,8 @@ std::string capitalised(std::string word) {
 std::optional<AclBinding> binding_in(const nlohmann::json& entry, AclBinding binding) {
   const std::string operation = lower_case(entry.at("operation").get<std::string>());
   const std::string permission = lower_case(entry.at("permissionType").get<std::string>());
-  const auto* known = std::ranges::find(entity_words::acl_operations, operation, lower_case);
-  if (known == entity_words::acl_operations.end()) return std::nullopt;
+  const auto* known = std::ranges::find(entity_format::acl_operations, operation, lower_case);
+  if (known == entity_format::acl_operations.end()) return std::nullopt;
   if (permission != "allow" && permission != "deny") return std::nullopt;
   binding.principal = entry.at("principal").get<std::string>();
   binding.operation = *known;

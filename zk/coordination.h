@@ -10,7 +10,7 @@
 namespace topickeeper::zk {
 
 // Reports changes to topics, configs, brokers and our records, but not to leaders or in-sync sets.
-std::unique_ptr<Watcher> watch(const ConnectOptions& options, Wake wake);
+std::unique_ptr<Watcher> watch(const ConnectOptions& options, WakeCallback wake);
 
 class ZooKeeperElection : public Election {
  public:
@@ -21,6 +21,6 @@ class ZooKeeperElection : public Election {
 
 // Among the daemons of one `owner`, which may be empty.
 std::unique_ptr<ZooKeeperElection> elect(const ConnectOptions& options, const std::string& owner,
-                                         Wake wake);
+                                         WakeCallback wake);
 
 }  // namespace topickeeper::zk

@@ -10,7 +10,7 @@ namespace {
 // No broker checks what is written here, and an invalid value stops them at their next start.
 Result<void> check_entity_change(ResourceKind kind, const ConfigChange& change) {
   const bool foreign =
-      kind == ResourceKind::quota && !contains(entity_words::quota_keys, change.key);
+      kind == ResourceKind::quota && !contains(entity_format::quota_keys, change.key);
   if (foreign || is_sensitive_config(change.key))
     return fail("{} cannot be changed through ZooKeeper", change.key);
   if (!change.to) return {};
@@ -67,7 +67,7 @@ Prepared EntityEdits::note_acl(const AlterConfig& alter) {
   if (!path) return unsent(WriteOutcome::Kind::rejected, path.error().message);
   const ConfigMap after = with_changes(*tree_.state.config_of(alter.resource), alter.changes);
   // A broker cannot load a node that has a principal without a type.
-  const bool well_formed = contains(entity_words::acl_operations, binding.operation) &&
+  const bool well_formed = contains(entity_format::acl_operations, binding.operation) &&
                            binding.principal.find(':') != std::string::npos;
   if (!after.empty() && (after != acl_granted || !well_formed))
     return unsent(WriteOutcome::Kind::rejected, "it is not an ACL that Kafka can read");

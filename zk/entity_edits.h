@@ -13,7 +13,7 @@ namespace topickeeper::zk {
 // The ops for one batch's changes to broker configs, quotas and ACLs.
 class EntityEdits {
  public:
-  EntityEdits(Client& client, const Tree& tree) : client_(client), tree_(tree) {}
+  EntityEdits(Client& client, const ClusterRead& tree) : client_(client), tree_(tree) {}
 
   // Precondition: the tree holds the resource, readable. An ACL gets no ops of its own, since the
   // bindings of one node share a write: `acl_ops`.
@@ -27,7 +27,7 @@ class EntityEdits {
   Prepared missing_parents(const std::string& path, const std::string& data);
 
   Client& client_;
-  const Tree& tree_;
+  const ClusterRead& tree_;
   std::set<std::string> created_;           // by the ops made so far
   std::set<std::string> existing_;          // parents that were looked for
   ByName<std::vector<AclEdit>> acl_edits_;  // by path

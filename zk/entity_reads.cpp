@@ -47,9 +47,9 @@ ConfigMap shown_part(ResourceKind kind, const ConfigMap& stored) {
   for (const auto& [key, value] : stored) {
     if (kind == ResourceKind::broker) {
       if (is_harmless_broker_config(key)) shown[key] = value;
-    } else if (contains(entity_words::quota_keys, key)) {
-      const auto number = entity_words::quota_number(value);
-      shown[key] = number ? entity_words::quota_text(*number) : value;
+    } else if (contains(entity_format::quota_keys, key)) {
+      const auto number = entity_format::quota_number(value);
+      shown[key] = number ? entity_format::quota_text(*number) : value;
     }
   }
   return shown;
@@ -57,7 +57,7 @@ ConfigMap shown_part(ResourceKind kind, const ConfigMap& stored) {
 
 enum class KeepEmpty { no, yes };
 
-Result<void> read_config_nodes(Tree& tree, Client& client,
+Result<void> read_config_nodes(ClusterRead& tree, Client& client,
                                const std::vector<ResourceKey>& resources, KeepEmpty keep) {
   PathList wanted;
   std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
@@ -80,7 +80,7 @@ Result<void> read_config_nodes(Tree& tree, Client& client,
   return {};
 }
 
-Result<void> read_all_config_nodes(Tree& tree, Client& client, ResourceKind kind) {
+Result<void> read_all_config_nodes(ClusterRead& tree, Client& client, ResourceKind kind) {
   Result<ConfigMap>& marker = tree.state.configs[all_of_kind(kind)];
   const auto found = kind == ResourceKind::broker
                          ? paths_below(client, {paths::broker_configs}, marker)
@@ -97,7 +97,7 @@ Result<void> read_all_config_nodes(Tree& tree, Client& client, ResourceKind kind
 using BindingsByPath = ByName<Result<std::set<ResourceKey>>>;
 
 // `resources` has, by path, a binding that stands for each node's resource pattern.
-Result<BindingsByPath> read_acl_nodes(Tree& tree, Client& client,
+Result<BindingsByPath> read_acl_nodes(ClusterRead& tree, Client& client,
                                       const ByName<AclBinding>& resources) {
   PathList wanted;
   for (const auto& [path, resource] : resources) wanted.push_back(path);
@@ -120,11 +120,11 @@ Result<BindingsByPath> read_acl_nodes(Tree& tree, Client& client,
   return held;
 }
 
-Result<void> read_all_acls(Tree& tree, Client& client) {
+Result<void> read_all_acls(ClusterRead& tree, Client& client) {
   Result<ConfigMap>& marker = tree.state.configs[all_of_kind(ResourceKind::acl)];
   ByName<AclBinding> folders;
   PathList parents;
-  for (const std::string_view type : entity_words::acl_types) {
+  for (const std::string_view type : entity_format::acl_types) {
     for (const bool prefixed : {false, true}) {
       const AclBinding resource{.type = std::string(type), .prefixed = prefixed};
       folders[parents.emplace_back(paths::acl_folder(resource))] = resource;
@@ -149,7 +149,8 @@ Result<void> read_all_acls(Tree& tree, Client& client) {
   return {};
 }
 
-Result<void> read_named_acls(Tree& tree, Client& client, const std::vector<ResourceKey>& keys) {
+Result<void> read_named_acls(ClusterRead& tree, Client& client,
+                             const std::vector<ResourceKey>& keys) {
   ByName<AclBinding> resources;
   std::map<ResourceKey, std::string> homes;
   for (const ResourceKey& key : keys) {
@@ -173,7 +174,7 @@ Result<void> read_named_acls(Tree& tree, Client& client, const std::vector<Resou
   return {};
 }
 
-Result<void> read_acls_into(Tree& tree, Client& client, std::vector<ResourceKey> keys) {
+Result<void> read_acls_into(ClusterRead& tree, Client& client, std::vector<ResourceKey> keys) {
   if (keys.empty()) return {};
   const auto roots = client.get(std::array{paths::literal_acls, paths::prefixed_acl_changes});
   if (!roots) return fail(roots.error());
@@ -194,7 +195,7 @@ Result<void> read_acls_into(Tree& tree, Client& client, std::vector<ResourceKey>
 
 }  // namespace
 
-Result<void> read_entities_into(Tree& tree, Client& client,
+Result<void> read_entities_into(ClusterRead& tree, Client& client,
                                 std::span<const ResourceKey> resources) {
   std::vector<ResourceKey> acls;
   std::vector<ResourceKey> named;

@@ -53,7 +53,7 @@ void ZooKeeperInspector::read_defaults(State& state) {
   std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
                                      {ResourceKind::broker, std::string(default_entity)}};
   std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
-  Tree tree;
+  ClusterRead tree;
   if (!client_->sync() || !read_entities_into(tree, *client_, wanted)) return;
   for (const auto& [resource, config] : tree.state.configs) {
     if (!config) continue;
@@ -70,9 +70,9 @@ void ZooKeeperInspector::read_store_topic(State& state) {
   const auto nodes = client_->sync().and_then(
       [&] { return client_->get(std::array{paths::child(paths::topics, store_topic_)}); });
   if (!nodes) {
-    state.store_topic_records = fail(nodes.error());
+    state.store_topic_entries = fail(nodes.error());
   } else if (nodes->front().found == Found::no) {
-    state.store_topic_records = ByName<std::string>();
+    state.store_topic_entries = ByName<std::string>();
   } else {
     brokers_->read_store_topic(state);
   }

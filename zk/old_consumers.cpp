@@ -9,7 +9,7 @@
 namespace topickeeper::zk {
 namespace {
 
-class OldConsumers final : public Groups {
+class OldConsumers final : public ConsumerGroups {
  public:
   explicit OldConsumers(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
@@ -91,10 +91,10 @@ class OldConsumers final : public Groups {
   }
 
   // What each ROOT/TOPIC/PARTITION holds, where that is anything.
-  Result<std::map<PartitionName, std::string>> by_partition(const std::string& root) {
+  Result<std::map<TopicPartition, std::string>> by_partition(const std::string& root) {
     const auto topics = children_of(root);
     if (!topics) return fail(topics.error());
-    std::vector<PartitionName> partitions;
+    std::vector<TopicPartition> partitions;
     std::vector<std::string> paths;
     for (const std::string& topic : *topics) {
       const auto children = children_of(fmt::format("{}/{}", root, topic));
@@ -108,7 +108,7 @@ class OldConsumers final : public Groups {
     }
     const auto nodes = nodes_at(paths);
     if (!nodes) return fail(nodes.error());
-    std::map<PartitionName, std::string> texts;
+    std::map<TopicPartition, std::string> texts;
     for (size_t i = 0; i < paths.size(); ++i) {
       const std::string_view text = trim((*nodes)[i].data);
       if (!text.empty()) texts[partitions[i]] = text;
@@ -148,7 +148,7 @@ class OldConsumers final : public Groups {
 
 }  // namespace
 
-std::shared_ptr<Groups> old_consumers(std::shared_ptr<Client> client) {
+std::shared_ptr<ConsumerGroups> old_consumers(std::shared_ptr<Client> client) {
   return std::make_shared<OldConsumers>(std::move(client));
 }
 

@@ -9,7 +9,7 @@ namespace topickeeper::zk {
 
 namespace {
 
-Result<Tree> read_wanted_topics(Client& client, const TopicFilter& wanted) {
+Result<ClusterRead> read_wanted_topics(Client& client, const TopicFilter& wanted) {
   auto tree = read_overview(client);
   if (!tree) return tree;
   const auto listed = list_required(client, paths::topics);
@@ -27,18 +27,18 @@ Result<Tree> read_wanted_topics(Client& client, const TopicFilter& wanted) {
 Result<State> ZooKeeperReader::read_cluster() {
   auto tree = read_wanted_topics(*client_, {});
   if (!tree) return fail(tree.error());
-  return read_records_into(*tree, *client_, std::array{std::string()}).map([&] {
+  return read_store_entries_into(*tree, *client_, std::array{std::string()}).map([&] {
     return std::move(tree->state);
   });
 }
 
-Result<State> ZooKeeperReader::read_listing(const Listing& listing) {
+Result<State> ZooKeeperReader::read_listing(const ListingRequest& listing) {
   auto tree = read_wanted_topics(*client_, listing.wanted);
   if (!tree) return fail(tree.error());
   return std::move(tree->state);
 }
 
-Result<State> ZooKeeperReader::read_some(std::span<const ResourceKey> resources) {
+Result<State> ZooKeeperReader::read_resources(std::span<const ResourceKey> resources) {
   auto tree = read_overview(*client_);
   if (!tree) return fail(tree.error());
   return read_resources_into(*tree, *client_, resources).map([&] {

@@ -17,7 +17,7 @@ Result<std::vector<std::string>> expand_groups(Client& client, std::span<const s
   for (const std::string& name : names) {
     const bool is_group = name.empty() || name.ends_with('/');
     (is_group ? groups : records).push_back(name);
-    if (is_group) parents.push_back(record_path(name));
+    if (is_group) parents.push_back(store_entry_path(name));
   }
   if (groups.empty()) return records;
   const auto listed = client.list(parents);
@@ -34,30 +34,31 @@ Result<std::vector<std::string>> expand_groups(Client& client, std::span<const s
 
 }  // namespace
 
-std::string record_path(std::string_view name) {
+std::string store_entry_path(std::string_view name) {
   if (name.ends_with('/')) name.remove_suffix(1);
   return name.empty() ? record_root : paths::child(record_root, name);
 }
 
-Result<void> read_records_into(Tree& tree, Client& client, std::span<const std::string> names) {
+Result<void> read_store_entries_into(ClusterRead& tree, Client& client,
+                                     std::span<const std::string> names) {
   const auto records = expand_groups(client, names);
   if (!records) return fail(records.error());
   std::vector<std::string> wanted;
-  std::ranges::transform(*records, std::back_inserter(wanted), record_path);
+  std::ranges::transform(*records, std::back_inserter(wanted), store_entry_path);
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < wanted.size(); ++i) {
     Node& node = (*nodes)[i];
     if (node.found == Found::denied) return fail("ZooKeeper denied access to {}", wanted[i]);
     if (node.found == Found::no) continue;
-    tree.state.records[(*records)[i]] = std::exchange(node.data, {});
-    tree.others[record_key((*records)[i])] = std::move(node);
+    tree.state.store_entries[(*records)[i]] = std::exchange(node.data, {});
+    tree.others[store_entry_key((*records)[i])] = std::move(node);
   }
   return {};
 }
 
-Result<void> create_record_group(Client& client, std::string_view group) {
-  const std::vector<std::string> wanted = {record_root, record_path(group)};
+Result<void> create_store_group(Client& client, std::string_view group) {
+  const std::vector<std::string> wanted = {record_root, store_entry_path(group)};
   const auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < wanted.size(); ++i) {

@@ -8,12 +8,13 @@
 // topickeeper's own records: the record "moves/orders" is the znode /topickeeper/moves/orders.
 namespace topickeeper::zk {
 
-std::string record_path(std::string_view name);
+std::string store_entry_path(std::string_view name);
 
 // Adds the named records to `tree`. "moves/" names a whole group, and "" every record.
-Result<void> read_records_into(Tree& tree, Client& client, std::span<const std::string> names);
+Result<void> read_store_entries_into(ClusterRead& tree, Client& client,
+                                     std::span<const std::string> names);
 
 // Creates the nodes above a group's records, unless they exist.
-Result<void> create_record_group(Client& client, std::string_view group);
+Result<void> create_store_group(Client& client, std::string_view group);
 
 }  // namespace topickeeper::zk

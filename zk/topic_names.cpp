@@ -22,18 +22,18 @@ Result<void> TopicNames::refresh(Client& client) {
   if (!configs) return fail(configs.error());
   *this = {};
   generations_ = std::move(now);
-  for (const std::string& name : *topics) by_collision_form_.emplace(collision_form(name), name);
+  for (const std::string& name : *topics) by_collision_key_.emplace(collision_key(name), name);
   std::ranges::set_difference(*configs, *topics,
                               std::inserter(leftover_configs_, leftover_configs_.end()));
   return {};
 }
 
 bool TopicNames::may_have_nodes(const std::string& name) const {
-  return by_collision_form_.contains(collision_form(name)) || leftover_configs_.contains(name);
+  return by_collision_key_.contains(collision_key(name)) || leftover_configs_.contains(name);
 }
 
 std::optional<std::string> TopicNames::take(const std::string& name) {
-  const auto [taken, fresh] = by_collision_form_.emplace(collision_form(name), name);
+  const auto [taken, fresh] = by_collision_key_.emplace(collision_key(name), name);
   if (!fresh && taken->second != name) return taken->second;
   for (Generation& generation : generations_) ++generation.changes;
   return std::nullopt;

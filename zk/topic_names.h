@@ -36,7 +36,7 @@ class TopicNames {
   };
 
   std::vector<Generation> generations_;  // of the topics and their configs, once all taken are made
-  std::unordered_map<std::string, std::string> by_collision_form_;
+  std::unordered_map<std::string, std::string> by_collision_key_;
   std::unordered_set<std::string> leftover_configs_;
 };
 

@@ -66,7 +66,7 @@ Result<void> read_brokers(Client& client, State& state) {
 }
 
 // Writes succeed whether or not a controller will ever act on them, so find that out first.
-void judge_controller(const Node& controller, const Node& migration, Tree& tree) {
+void judge_controller(const Node& controller, const Node& migration, ClusterRead& tree) {
   const auto decoded = decode_controller(controller.data);
   const bool taken_over =
       controller.found == Found::yes && (!controller.ephemeral || (decoded && decoded->is_kraft));
@@ -90,7 +90,7 @@ std::string problem_with(const Node& node, std::string_view parent, std::string_
   return fmt::format("the znode {} is damaged: {}", path, error->message);
 }
 
-void add_topic(Tree& tree, const std::string& name, TopicNodes nodes, KeepNodes keep) {
+void add_topic(ClusterRead& tree, const std::string& name, TopicNodes nodes, KeepNodes keep) {
   const bool deleting = std::ranges::binary_search(tree.deletions, name);
   if (nodes.topic.found != Found::no) {
     TopicState topic{.identity = {.creation = nodes.topic.creation}, .deleting = deleting};
@@ -139,7 +139,7 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
   return std::move(listed->front().names);
 }
 
-Result<Tree> read_overview(Client& client) {
+Result<ClusterRead> read_overview(Client& client) {
   if (auto synced = client.sync(); !synced) return fail(synced.error());
   const std::array wanted = {paths::controller_epoch, paths::controller,   paths::migration,
                              paths::cluster_id,       paths::reassignment, paths::topics,
@@ -154,15 +154,15 @@ Result<Tree> read_overview(Client& client) {
   };
   if (node(paths::topics).found == Found::no) return fail(no_cluster_here(client));
 
-  Tree tree;
+  ClusterRead tree;
   if (auto read = read_brokers(client, tree.state); !read) return fail(read.error());
   if (node(paths::controller_epoch).found == Found::yes) {
     tree.epoch_version = node(paths::controller_epoch).version;
   }
   judge_controller(node(paths::controller), node(paths::migration), tree);
   tree.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
-  tree.state.abilities.moves_await_whole_target = true;
-  tree.state.abilities.uses_zookeeper = true;
+  tree.state.capabilities.moves_need_all_replicas_live = true;
+  tree.state.capabilities.uses_zookeeper = true;
   tree.election_requested = node(paths::election).found == Found::yes;
   tree.state.reassignment_requested = node(paths::reassignment).found == Found::yes;
   // The controller also ignores a request that it cannot parse.
@@ -177,7 +177,7 @@ Result<Tree> read_overview(Client& client) {
   return tree;
 }
 
-Result<void> read_resources_into(Tree& tree, Client& client,
+Result<void> read_resources_into(ClusterRead& tree, Client& client,
                                  std::span<const ResourceKey> resources) {
   std::vector<std::string> topics;
   std::vector<std::string> records;
@@ -185,14 +185,14 @@ Result<void> read_resources_into(Tree& tree, Client& client,
   for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
     if (resource.kind == ResourceKind::topic) {
       topics.push_back(resource.name);
-    } else if (resource.kind == ResourceKind::record) {
+    } else if (resource.kind == ResourceKind::store_entry) {
       records.push_back(resource.name);
     } else {
       others.push_back(resource);
     }
   }
   return read_topics_into(tree, client, topics, KeepNodes::yes)
-      .and_then([&] { return read_records_into(tree, client, records); })
+      .and_then([&] { return read_store_entries_into(tree, client, records); })
       .and_then([&] { return read_entities_into(tree, client, others); });
 }
 
@@ -217,7 +217,7 @@ Result<void> read_health_into(State& state, Client& client, std::span<const std:
   return {};
 }
 
-Result<void> read_topics_into(Tree& tree, Client& client, std::span<const std::string> names,
+Result<void> read_topics_into(ClusterRead& tree, Client& client, std::span<const std::string> names,
                               KeepNodes keep) {
   std::vector<std::string> wanted;
   wanted.reserve(2 * names.size());

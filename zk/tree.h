@@ -18,7 +18,7 @@ struct TopicNodes {
 };
 
 // One read of Kafka's part of ZooKeeper.
-struct Tree {
+struct ClusterRead {
   State state{};
   int32_t epoch_version = -1;  // of /controller_epoch, read before anything that it vouches for
   bool block_is_lasting = false;
@@ -35,7 +35,7 @@ struct Tree {
 Error denied(const Client& client, const std::string& path);
 
 // Reads all but the topics. Fails if there is no Kafka cluster at the chroot.
-Result<Tree> read_overview(Client& client);
+Result<ClusterRead> read_overview(Client& client);
 
 // The children of a node that every Kafka cluster has.
 Result<std::vector<std::string>> list_required(Client& client, const std::string& path);
@@ -43,11 +43,11 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
 enum class KeepNodes { no, yes };
 
 // Adds the named topics to `tree`.
-Result<void> read_topics_into(Tree& tree, Client& client, std::span<const std::string> names,
+Result<void> read_topics_into(ClusterRead& tree, Client& client, std::span<const std::string> names,
                               KeepNodes keep);
 
 // Adds resources of any kind to `tree`, with their nodes.
-Result<void> read_resources_into(Tree& tree, Client& client,
+Result<void> read_resources_into(ClusterRead& tree, Client& client,
                                  std::span<const ResourceKey> resources);
 
 // Adds the health of the named topics to `state`, for those that it holds.

@@ -52,7 +52,7 @@ class UndeclarableSearch {
       for (const auto& [key, value] : config) {
         if (key.starts_with("SCRAM-")) {
           found_.insert(undeclarable::scram_credentials(desanitise(last_part_of(path))));
-        } else if (!contains(entity_words::quota_keys, key)) {
+        } else if (!contains(entity_format::quota_keys, key)) {
           found_.insert(
               undeclarable::unknown_quota_key({ResourceKind::quota, path.substr(prefix)}, key));
         }
@@ -64,7 +64,7 @@ class UndeclarableSearch {
     const Paths folders = children_of({paths::literal_acls, paths::prefixed_acls});
     for (const auto& [path, data] : data_at(children_of(folders))) {
       const std::string type = lower_case(last_part_of(path.substr(0, path.rfind('/'))));
-      const bool known_type = std::ranges::count(entity_words::acl_types, type, lower_case) > 0;
+      const bool known_type = std::ranges::count(entity_format::acl_types, type, lower_case) > 0;
       if (!known_type || has_unknown_acls(data))
         found_.insert(undeclarable::unknown_acl(last_part_of(path)));
     }

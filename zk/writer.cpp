@@ -25,7 +25,7 @@ bool is(const Write& write) {
 // One batch of writes, with the fresh read that they are checked against.
 class Batch {
  public:
-  Batch(Client& client, TopicNames& names, Tree tree)
+  Batch(Client& client, TopicNames& names, ClusterRead tree)
       : client_(client), names_(names), tree_(std::move(tree)) {}
 
   Result<void> read(std::span<const Write> writes) {
@@ -95,11 +95,12 @@ class Batch {
 
   Prepared ops_for(const AlterConfig& alter) {
     // Throttles that are already as they were found: the fresh read was all that they needed.
-    if (alter.only_while && std::ranges::all_of(alter.changes, &ConfigChange::stays)) return {};
+    if (alter.only_while && std::ranges::all_of(alter.changes, &ConfigChange::is_unchanged))
+      return {};
     Prepared ops = is_entity(alter.resource.kind) ? entities_.ops_for(alter) : ops_for_topic(alter);
     if (const auto& held = alter.only_while; ops && held) {
-      ops->push_back({Op::Kind::check, record_path(held->record.name), "",
-                      tree_.others[held->record].version});
+      ops->push_back({Op::Kind::check, store_entry_path(held->store_entry.name), "",
+                      tree_.others[held->store_entry].version});
     }
     return ops;
   }
@@ -148,18 +149,18 @@ class Batch {
     return checks;
   }
 
-  Prepared ops_for(const PutRecord& change) {
+  Prepared ops_for(const PutStoreEntry& change) {
     const std::string& name = change.resource.name;
     const Node& node = tree_.others[change.resource];
     if (!change.to) {
       if (node.found == Found::no) return {};
-      return std::vector<Op>{{Op::Kind::remove, record_path(name), "", node.version}};
+      return std::vector<Op>{{Op::Kind::remove, store_entry_path(name), "", node.version}};
     }
     if (const std::string group = name.substr(0, name.find('/')); groups_.insert(group).second) {
-      if (auto made = create_record_group(client_, group); !made)
+      if (auto made = create_store_group(client_, group); !made)
         return unsent(rejected, made.error().message);
     }
-    return std::vector<Op>{put(record_path(name), node, *change.to)};
+    return std::vector<Op>{put(store_entry_path(name), node, *change.to)};
   }
 
   static bool is_replica_list(const Replicas& replicas) {
@@ -224,7 +225,7 @@ class Batch {
 
   Client& client_;
   TopicNames& names_;
-  Tree tree_;
+  ClusterRead tree_;
   EntityEdits entities_{client_, tree_};
   RequestedMoves moves_;
   ByName<std::vector<int>> elections_;

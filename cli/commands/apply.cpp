@@ -15,7 +15,7 @@ struct ApplyFlags {
   bool yes = false;
 };
 
-Result<Planned> load_saved_plan(const ApplyFlags& flags) {
+Result<Session> load_saved_plan(const ApplyFlags& flags) {
   const auto data = read_file(flags.plan_file, largest_stored_file);
   if (!data) return fail(data.error());
   auto saved = decode_saved_plan(*data);
@@ -35,7 +35,7 @@ Result<Planned> load_saved_plan(const ApplyFlags& flags) {
 }
 
 // The manifests are let go of, and leave their memory to the executor.
-Result<Planned> plan_anew(const ApplyFlags& flags) {
+Result<Session> plan_anew(const ApplyFlags& flags) {
   ManifestRun run;
   return plan_from_manifests(flags.planning, run);
 }

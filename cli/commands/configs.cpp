@@ -100,7 +100,7 @@ QuotaEntity quota_chosen(const EntityChoices& choices) {
 
 Result<ConfigListing> list_chosen_quotas(const QuotaEntity& chosen, Reader& reader) {
   const ResourceKey all = all_of_kind(ResourceKind::quota);
-  const auto state = reader.read_some(std::array{all});
+  const auto state = reader.read_resources(std::array{all});
   if (!state) return fail(state.error());
   if (const auto read = state->config_of(all); !read) return fail(read.error());
   const auto fits = [](const std::optional<std::string>& wanted,
@@ -118,7 +118,7 @@ Result<ConfigListing> list_chosen_quotas(const QuotaEntity& chosen, Reader& read
   return listing;
 }
 
-Result<ConfigListing> list_chosen_configs(const EntityChoices& choices, Planned& job) {
+Result<ConfigListing> list_chosen_configs(const EntityChoices& choices, Session& job) {
   Reader& reader = *job.connection.backend.reader;
   const ResourceKind kind = kind_chosen(choices.front());
   if (kind == ResourceKind::quota) return list_chosen_quotas(quota_chosen(choices), reader);
@@ -132,7 +132,7 @@ Result<ConfigListing> list_chosen_configs(const EntityChoices& choices, Planned&
     resources.push_back({kind, std::string(default_entity)});
   }
   if (kind == ResourceKind::broker) {
-    auto read = reader.read_some(resources);
+    auto read = reader.read_resources(resources);
     if (!read) return fail(read.error());
     job.state.configs = std::move(read->configs);
   }
@@ -154,7 +154,7 @@ std::string completed_update_line(const EntityChoice& choice) {
 }
 
 Result<Exit> alter_chosen_configs(const ConfigsFlags& flags, const EntityChoices& choices,
-                                  Planned job) {
+                                  Session job) {
   ConfigArguments arguments{.removed = flags.removed};
   for (const std::string& list : flags.added)
     std::ranges::move(split_config_list(list), std::back_inserter(arguments.set));

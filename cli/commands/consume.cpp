@@ -55,7 +55,7 @@ Result<ConsumeJob> parse_consume_flags(const ConsumeFlags& flags) {
 }
 
 // Flushed at once, since a group's offset may pass only what has really been written.
-bool print_record(const kafka::UserRecord& record, const KeyFormat& keys) {
+bool print_record(const kafka::ConsoleRecord& record, const KeyFormat& keys) {
   std::string line;
   if (keys.shown) line.append(record.key.value_or("null")).append(keys.separator);
   line.append(record.value.value_or("null")).push_back('\n');

@@ -83,14 +83,14 @@ LogOffsets read_log_ends(const GroupDirectory& directory,
     print_group_warning("log ends are not known: " + directory.brokers.error().message);
     return {};
   }
-  std::vector<PartitionName> partitions;
+  std::vector<TopicPartition> partitions;
   for (const ConsumerGroup& group : groups) {
     for (const auto& [where, offset] : group.offsets) partitions.push_back(where);
     for (const GroupMember& member : group.members) {
       partitions.insert(partitions.end(), member.assigned.begin(), member.assigned.end());
     }
   }
-  LogOffsets ends = directory.brokers->logs->offsets_at(partitions, Logs::end);
+  LogOffsets ends = directory.brokers->offset_reader->offsets_at(partitions, OffsetReader::end);
   for (const auto& [where, end] : ends) {
     if (end) continue;
     print_group_warning(fmt::format("the log end of {}-{} is not known: {}", printable(where.topic),

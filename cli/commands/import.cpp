@@ -25,7 +25,7 @@ struct ImportFlags {
 Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& warnings) {
   const std::array kinds = {all_of_kind(ResourceKind::quota), all_of_kind(ResourceKind::broker),
                             all_of_kind(ResourceKind::acl)};
-  auto state = reader.read_some(kinds);
+  auto state = reader.read_resources(kinds);
   if (!state) return fail(state.error());
   // A cluster without an authorizer has no ACLs to miss.
   std::erase_if(state->configs, [](const auto& read) {
@@ -63,7 +63,7 @@ Result<Desired> convert_manifests(const ImportFlags& flags) {
   Desired desired = load_desired(workspace);
   // A manifest without 'topics' spares them all.
   const bool lists_no_topics =
-      desired.topics.empty() && contains(desired.never_pruned, every_topic);
+      desired.topics.empty() && contains(desired.never_pruned, all_topics_glob);
   if (!desired.never_pruned.empty() && !lists_no_topics) {
     workspace.diagnostics.push_back(
         {Severity::warning,
@@ -78,7 +78,7 @@ Result<Desired> convert_manifests(const ImportFlags& flags) {
     return !flags.only.empty() && !matches_any_glob(flags.only, topic.name);
   });
   if (!flags.only.empty()) desired.entities.clear();
-  print_message(cut_over_advice(desired));
+  print_message(cutover_advice(desired));
   return desired;
 }
 

@@ -19,17 +19,17 @@ struct PauseFlags {
 
 // Over ZooKeeper, the same cluster through its brokers, if it has the store topic: runs over the
 // Admin API look for pauses only there.
-Result<std::optional<Planned>> read_for_store_topic(ClusterFlags flags, const Planned& job) {
+Result<std::optional<Session>> read_for_store_topic(ClusterFlags flags, const Session& job) {
   const kafka::BackendOptions& brokers = job.connection.brokers;
   if (!brokers.bootstrap_servers.empty() || !job.state.topics.contains(brokers.store_topic))
     return std::nullopt;
   // This gives up much sooner on brokers that are out of reach.
   State probed = {.cluster_id = job.state.cluster_id, .brokers = job.state.brokers};
   job.connection.backend.inspector->read_store_topic(probed);
-  if (!probed.store_topic_records) return fail(probed.store_topic_records.error());
+  if (!probed.store_topic_entries) return fail(probed.store_topic_entries.error());
 
   flags.connection.zookeeper.clear();
-  flags.connection.bootstrap_server = kafka::servers_of(brokers, job.state);
+  flags.connection.bootstrap_server = kafka::bootstrap_servers_for(brokers, job.state);
   auto other = read_for_command(flags);
   if (!other) return fail(other.error());
   other->format = Format::text;
@@ -40,17 +40,17 @@ Result<std::optional<Planned>> read_for_store_topic(ClusterFlags flags, const Pl
 
 std::set<std::string> paused_globs(const State& state, int64_t now) {
   std::set<std::string> globs;
-  for (const PauseRecord& pause : active_pauses(state, now)) globs.insert(pause.glob);
+  for (const PauseEntry& pause : active_pauses(state, now)) globs.insert(pause.glob);
   return globs;
 }
 
-Result<Exit> record_pause(Planned job, const PauseRecord& pause, int64_t now, std::string success) {
+Result<Exit> record_pause(Session job, const PauseEntry& pause, int64_t now, std::string success) {
   job.plan = plan_pause(pause, job.state, now);
   return execute(std::move(job), {}, std::move(success));
 }
 
 // ZooKeeper comes last whatever became of the store topic, so that a pause holds where it can.
-Result<Exit> record_in_both_stores(Planned job, Result<Planned> other, const PauseRecord& pause,
+Result<Exit> record_in_both_stores(Session job, Result<Session> other, const PauseEntry& pause,
                                    int64_t now, std::string success) {
   const Result<Exit> in_topic =
       other ? record_pause(std::move(*other), pause, now, "") : fail(other.error());
@@ -78,7 +78,7 @@ Result<Exit> set_pause(const PauseFlags& flags, std::optional<Duration> duration
   const std::vector others(paused.begin(), paused.end());
   std::string rest = others.empty() ? "" : "Still paused: " + printable(join(others, ", ")) + "\n";
   const bool over_admin_api = !job->connection.brokers.bootstrap_servers.empty();
-  if (!duration && over_admin_api && job->state.abilities.uses_zookeeper)
+  if (!duration && over_admin_api && job->state.capabilities.uses_zookeeper)
     rest += "A pause made through ZooKeeper is lifted only there: resume with --zookeeper.\n";
   if (!duration && !was_paused && other) {
     print_message(fmt::format("'{}' is not paused.\n{}", printable(flags.glob), rest));
@@ -87,14 +87,14 @@ Result<Exit> set_pause(const PauseFlags& flags, std::optional<Duration> duration
 
   const auto matching = std::ranges::count_if(
       job->state.topics, [&](const auto& topic) { return matches_glob(flags.glob, topic.first); });
-  const PauseRecord pause{flags.glob, duration ? now + duration->count() : 0};
+  const PauseEntry pause{flags.glob, duration ? now + duration->count() : 0};
   const std::string success =
       fmt::format("{} '{}' ({} today){}.\n{}", duration ? "Paused" : "Resumed",
                   printable(flags.glob), counted(matching, "topic"),
                   duration ? " for " + exact_duration(duration->count()) : "", rest);
   if (other && !*other) return record_pause(std::move(*job), pause, now, success);
   return record_in_both_stores(std::move(*job),
-                               other ? Result<Planned>(std::move(**other)) : fail(other.error()),
+                               other ? Result<Session>(std::move(**other)) : fail(other.error()),
                                pause, now, success);
 }
 

@@ -21,12 +21,12 @@ struct PlanFlags {
   std::string reassignment_out;
 };
 
-Result<void> compare_with_base(const PlanFlags& flags, const ManifestRun& run, Planned& planned) {
+Result<void> compare_with_base(const PlanFlags& flags, const ManifestRun& run, Session& planned) {
   const auto base = load_base_revision(flags.base, run.workspace);
   if (!base) return fail(base.error());
   auto options = flags.planning.options.over(base->settings);
   if (!options) return fail(options.error());
-  Planned before{
+  Session before{
       .options = std::move(*options), .connection = planned.connection, .state = planned.state};
   if (auto made = before.make(base->desired); !made) return made;
   planned.plan = with_origins({run.desired, planned.options, planned.plan},
@@ -34,8 +34,8 @@ Result<void> compare_with_base(const PlanFlags& flags, const ManifestRun& run, P
   return {};
 }
 
-Result<Planned> plan_and_save(const PlanFlags& flags, ManifestRun& run) {
-  Result<Planned> planned = plan_from_manifests(flags.planning, run);
+Result<Session> plan_and_save(const PlanFlags& flags, ManifestRun& run) {
+  Result<Session> planned = plan_from_manifests(flags.planning, run);
   if (!planned) return planned;
   Result<void> done;
   if (!flags.base.empty()) done = compare_with_base(flags, run, *planned);

@@ -8,21 +8,22 @@
 namespace topickeeper {
 namespace {
 
-Result<kafka::UserRecord> record_from_line(std::string_view line, const KeyFormat& keys) {
+Result<kafka::ConsoleRecord> record_from_line(std::string_view line, const KeyFormat& keys) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  if (!keys.shown) return kafka::UserRecord{.value = line};
+  if (!keys.shown) return kafka::ConsoleRecord{.value = line};
   const size_t separator = line.find(keys.separator);
   if (separator == std::string_view::npos) return fail("it has no key separator");
-  return kafka::UserRecord{line.substr(0, separator),
-                           line.substr(separator + keys.separator.size())};
+  return kafka::ConsoleRecord{line.substr(0, separator),
+                              line.substr(separator + keys.separator.size())};
 }
 
 Result<void> send_input_lines(kafka::Producer& producer, const KeyFormat& keys) {
   std::string line;
   for (int64_t number = 1; std::getline(std::cin, line); ++number) {
-    const auto sent = record_from_line(line, keys).and_then([&](const kafka::UserRecord& record) {
-      return producer.send(record);
-    });
+    const auto sent =
+        record_from_line(line, keys).and_then([&](const kafka::ConsoleRecord& record) {
+          return producer.send(record);
+        });
     if (sent) continue;
     return fail(
         {fmt::format("line {} and the rest were not sent: {}", number, sent.error().message),

@@ -51,7 +51,7 @@ Result<void> check_reassign_usage(const ReassignFlags& flags) {
   return {};
 }
 
-Result<Exit> generate_reassignment(const ReassignFlags& flags, Planned& job) {
+Result<Exit> generate_reassignment(const ReassignFlags& flags, Session& job) {
   const auto brokers = parse_broker_ids("--broker-list", flags.broker_list);
   if (!brokers) return fail(brokers.error());
   Diagnostics diagnostics;
@@ -59,7 +59,7 @@ Result<Exit> generate_reassignment(const ReassignFlags& flags, Planned& job) {
   if (flags.disable_rack_aware) {
     for (auto& [id, broker] : job.state.brokers) broker.rack.clear();
   }
-  const Targets proposed = generate_targets(topics, *brokers, job.state, diagnostics);
+  const ReassignmentTargets proposed = generate_targets(topics, *brokers, job.state, diagnostics);
   if (auto clean = report_diagnostics(diagnostics, Format::text); !clean)
     return fail(clean.error());
   print_result(fmt::format(
@@ -69,10 +69,10 @@ Result<Exit> generate_reassignment(const ReassignFlags& flags, Planned& job) {
 }
 
 // With no declarations, a plan that is narrowed to these topics only resumes their recorded moves.
-Result<Exit> carry_on(const ReassignFlags& flags, const Targets& targets, Planned job) {
-  std::optional<MoveRecord> record;
+Result<Exit> carry_on(const ReassignFlags& flags, const ReassignmentTargets& targets, Session job) {
+  std::optional<MoveEntry> record;
   for (const auto& [topic, partitions] : targets) {
-    if (!record) record = find_move_record(job.state.records, topic);
+    if (!record) record = find_move_entry(job.state.store_entries, topic);
   }
   if (flags.preserve_throttles || !record) return Exit::ok;
   job.options.settings.throttle = record->throttle;
@@ -82,8 +82,9 @@ Result<Exit> carry_on(const ReassignFlags& flags, const Targets& targets, Planne
   return execute(std::move(job), execution);
 }
 
-Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targets, Planned job) {
-  if (!job.state.abilities.cancels_moves) {
+Result<Exit> cancel_reassignment(const ReassignFlags& flags, const ReassignmentTargets& targets,
+                                 Session job) {
+  if (!job.state.capabilities.cancels_moves) {
     return fail(Error{"a move cannot be cancelled through ZooKeeper", "use --bootstrap-server"});
   }
   job.plan = plan_cancellation(targets, job.state);
@@ -99,10 +100,10 @@ Result<Exit> cancel_reassignment(const ReassignFlags& flags, const Targets& targ
   return Exit::ok;
 }
 
-Result<Exit> use_reassignment_file(const ReassignFlags& flags, Planned job) {
+Result<Exit> use_reassignment_file(const ReassignFlags& flags, Session job) {
   Diagnostics diagnostics;
   const ReassignmentFile file = load_reassignment_file(flags.reassignment_file, diagnostics);
-  const Targets& targets = file.targets;
+  const ReassignmentTargets& targets = file.targets;
   if (!file.log_dirs.empty() && !flags.cancel) {
     job.connection.backend.inspector->read_sizes({}, job.state);
     check_log_dirs(file, job.state.log_dirs, diagnostics);

@@ -20,7 +20,7 @@ struct RunFlags {
   PlanOptionFlags options;
   ExecutionFlags execution;
   SourceOptions source;
-  ServeOptions serve;
+  ServerOptions serve;
   std::string interval = "30s";
   std::string log_format = "text";
   std::string webhook_secret_file;
@@ -114,10 +114,10 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
   return source;
 }
 
-Result<ServeOptions> serve_options(const RunFlags& flags) {
+Result<ServerOptions> serve_options(const RunFlags& flags) {
   if (flags.log_format != "text" && flags.log_format != "json")
     return fail("--log-format must be text or json");
-  ServeOptions serve = flags.serve;
+  ServerOptions serve = flags.serve;
   serve.json_logs = flags.log_format == "json";
   serve.version = TOPICKEEPER_VERSION;
   return read_secret(flags.webhook_secret_file, "TOPICKEEPER_WEBHOOK_SECRET")
@@ -142,13 +142,13 @@ Result<Exit> run_daemon(const RunFlags& flags) {
 
   catch_interrupts();
   Alarm alarm;
-  const Wake wake = [&] { alarm.ring(); };
+  const WakeCallback wake = [&] { alarm.ring(); };
   const auto source = source_options(flags, *workspace, *options).and_then([&](SourceOptions from) {
     return follow_source(std::move(from), wake);
   });
   if (!source) return fail(source.error());
-  serve->on_push = [&] { (*source)->poke(); };
-  const auto observer = start_serving(std::move(*serve));
+  serve->on_push = [&] { (*source)->check_soon(); };
+  const auto observer = start_server(std::move(*serve));
   if (!observer) return fail(observer.error());
   const std::unique_ptr<Watcher> watcher = connection->watch ? connection->watch(wake) : nullptr;
 

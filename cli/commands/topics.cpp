@@ -79,7 +79,7 @@ bool is_bare_delete_marker(const TopicState& topic) {
   return topic.deleting && topic.assignment.empty() && topic.unreadable.empty();
 }
 
-void warn_of_leftovers(const Pattern& pattern, const Planned& job) {
+void warn_of_leftovers(const Pattern& pattern, const Session& job) {
   for (const auto& [name, topic] : job.state.topics) {
     if (!is_bare_delete_marker(topic) || !pattern.matches_whole(name)) continue;
     print_warning(
@@ -98,7 +98,7 @@ void warn_of_leftovers(const Pattern& pattern, const Planned& job) {
   }
 }
 
-Result<std::vector<std::string>> matching_topics(const TopicsFlags& flags, const Planned& job) {
+Result<std::vector<std::string>> matching_topics(const TopicsFlags& flags, const Session& job) {
   constexpr auto internal_to_kafka = std::to_array<std::string_view>(
       {"__consumer_offsets", "__transaction_state", "__share_group_state"});
   const auto pattern = topic_flag_pattern(flags.topic);
@@ -123,7 +123,7 @@ Result<std::vector<std::string>> matching_topics(const TopicsFlags& flags, const
 }
 
 Result<Exit> describe_matching_topics(const TopicFilters& filters,
-                                      const std::vector<std::string>& names, Planned& job) {
+                                      const std::vector<std::string>& names, Session& job) {
   State& state = job.state;
   std::vector<std::string> readable;
   for (const std::string& name : names) {
@@ -134,13 +134,13 @@ Result<Exit> describe_matching_topics(const TopicFilters& filters,
       print_error({fmt::format("'{}' cannot be read: {}", name, problem)});
     }
   }
-  Needs wanted{.defaults = filters.needs_min_isr()};
+  RequiredFacts wanted{.defaults = filters.needs_min_isr()};
   if (!filters.with_overrides) {
     std::ranges::copy_if(readable, std::back_inserter(wanted.health),
                          [&](const std::string& name) { return !state.health.contains(name); });
   }
   const Backend& backend = job.connection.backend;
-  if (auto read = read_needs(*backend.reader, *backend.inspector, wanted, state); !read)
+  if (auto read = read_required_facts(*backend.reader, *backend.inspector, wanted, state); !read)
     return fail(read.error());
   const auto knows_min_isr = [&](const auto& broker) {
     return state.defaults.value_on(broker.first, "min.insync.replicas").has_value();
@@ -155,7 +155,7 @@ Result<Exit> describe_matching_topics(const TopicFilters& filters,
   return readable.size() == names.size() ? Exit::ok : Exit::error;
 }
 
-Result<Exit> create_flagged_topic(const TopicsFlags& flags, TopicSpec spec, Planned job) {
+Result<Exit> create_flagged_topic(const TopicsFlags& flags, TopicSpec spec, Session job) {
   if (auto valid = check_topic_name(flags.topic); !valid) return fail(valid.error());
   spec.name = flags.topic;
   if (spec.assignment) {
@@ -184,7 +184,7 @@ Result<void> fit_growth_to_topic(TopicSpec& spec, const TopicState& live) {
   }
   if (!spec.assignment) return {};
   Assignment& assignment = spec.assignment->value;
-  const Assignment existing = live.settled_assignment();
+  const Assignment existing = live.target_assignment();
   if (count_of(assignment) != spec.partitions->value ||
       assignment.front().size() != existing.front().size()) {
     return fail("--replica-assignment must list all {} partitions of '{}', each with {}",
@@ -217,7 +217,7 @@ Result<void> check_pattern_is_meant(const std::string& text,
 }
 
 Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& change,
-                                    const std::vector<std::string>& names, Planned job) {
+                                    const std::vector<std::string>& names, Session job) {
   if (auto meant = check_pattern_is_meant(flags.topic, names); !meant) return fail(meant.error());
   Desired desired;
   for (const std::string& name : names) {
@@ -239,10 +239,10 @@ Result<Exit> change_matching_topics(const TopicsFlags& flags, const TopicSpec& c
 }
 
 // A change is planned against the whole cluster, but a listing needs only what it shows.
-std::optional<Listing> listing_for(const TopicsFlags& flags) {
+std::optional<ListingRequest> listing_for(const TopicsFlags& flags) {
   auto pattern = topic_flag_pattern(flags.topic);
   if (!pattern || !(flags.list || flags.describe)) return std::nullopt;
-  Listing listing{.with_configs = flags.describe};
+  ListingRequest listing{.with_configs = flags.describe};
   if (flags.topic.empty()) return listing;
   listing.wanted = [pattern = std::move(*pattern)](std::string_view name) {
     return pattern.matches_whole(name);

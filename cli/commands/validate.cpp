@@ -40,13 +40,13 @@ Result<Checked> check_cluster(const ValidateFlags& flags, const Workspace& works
   auto options = flags.options.over(workspace.settings);
   if (!options) return fail(options.error());
   if (flags.base.empty()) {
-    options->scope.facts = Facts::none;
+    options->scope.basis = PlanBasis::none;
     options->consent.during_pause = true;
-    return Checked{make_plan(desired, as_if_applied({}, {}, desired, options->settings), *options)};
+    return Checked{make_plan(desired, assumed_state({}, {}, desired, options->settings), *options)};
   }
-  options->scope.facts = Facts::declared;
+  options->scope.basis = PlanBasis::declared;
   return load_base_revision(flags.base, workspace).map([&](const BaseRevision& base) {
-    const State state = as_if_applied(base.desired, base.settings, desired, options->settings);
+    const State state = assumed_state(base.desired, base.settings, desired, options->settings);
     return Checked{make_plan(desired, state, *options), base.problem};
   });
 }

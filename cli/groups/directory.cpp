@@ -18,7 +18,7 @@ Result<GroupDirectory> GroupDirectory::open(const ConnectionFlags& flags,
     // Spares a second wait for a ZooKeeper that does not answer.
     if (auto reached = connection->old_consumers->list(); !reached) return fail(reached.error());
   }
-  const auto state = connection->backend.reader->read_some({});
+  const auto state = connection->backend.reader->read_resources({});
   if (!state) {
     if (!connection->old_consumers || !settings.cluster_ids.empty()) return fail(state.error());
     return GroupDirectory{connection->old_consumers, fail(state.error())};
@@ -65,7 +65,7 @@ Result<std::optional<ConsumerGroup>> GroupDirectory::find(const std::string& nam
               brokers.error().message);
 }
 
-Result<Groups*> GroupDirectory::keeper_of(const ConsumerGroup& group) const {
+Result<ConsumerGroups*> GroupDirectory::offset_store_for(const ConsumerGroup& group) const {
   if (!group.in_zookeeper) {
     return brokers.map([](const BrokerPorts& ports) { return ports.groups.get(); });
   }

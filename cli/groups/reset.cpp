@@ -11,9 +11,9 @@
 namespace topickeeper {
 namespace {
 
-using OffsetTargets = std::map<PartitionName, OffsetTarget>;
+using OffsetTargets = std::map<TopicPartition, OffsetTarget>;
 
-std::string partition_label(const PartitionName& where) {
+std::string partition_label(const TopicPartition& where) {
   return fmt::format("{}-{}", printable(where.topic), where.partition);
 }
 
@@ -92,7 +92,7 @@ Result<OffsetTargets> flag_targets(const GroupDirectory& directory, const ResetR
   for (const auto& [topic, partitions] : request.topics) {
     for (const int partition : partitions) targets[{topic, partition}] = request.target;
     if (!partitions.empty() || !directory.brokers) continue;
-    const auto count = directory.brokers->logs->count_partitions(topic, Duration());
+    const auto count = directory.brokers->offset_reader->count_partitions(topic, Duration());
     if (!count) return fail(count.error());
     for (int partition = 0; partition < *count; ++partition) {
       targets[{topic, partition}] = request.target;
@@ -101,23 +101,23 @@ Result<OffsetTargets> flag_targets(const GroupDirectory& directory, const ResetR
   return targets;
 }
 
-Result<std::map<PartitionName, OffsetFacts>> read_log_facts(Logs& logs,
-                                                            const OffsetTargets& targets) {
-  std::vector<PartitionName> partitions;
+Result<std::map<TopicPartition, OffsetFacts>> read_log_facts(OffsetReader& logs,
+                                                             const OffsetTargets& targets) {
+  std::vector<TopicPartition> partitions;
   for (const auto& [where, target] : targets) partitions.push_back(where);
   const OffsetTarget& shared = targets.begin()->second;
   const bool by_time = shared.kind == OffsetTarget::Kind::time;
-  const LogOffsets starts = logs.offsets_at(partitions, Logs::start);
-  const LogOffsets ends = logs.offsets_at(partitions, Logs::end);
+  const LogOffsets starts = logs.offsets_at(partitions, OffsetReader::start);
+  const LogOffsets ends = logs.offsets_at(partitions, OffsetReader::end);
   const LogOffsets timed = by_time ? logs.offsets_at(partitions, shared.amount) : ends;
-  std::map<PartitionName, OffsetFacts> facts;
-  for (const PartitionName& where : partitions) {
+  std::map<TopicPartition, OffsetFacts> facts;
+  for (const TopicPartition& where : partitions) {
     for (const LogOffsets* offsets : {&starts, &ends, &timed}) {
       const Result<int64_t>& offset = offsets->at(where);
       if (!offset) return fail("{}: {}", partition_label(where), offset.error().message);
     }
     facts[where].log = LogRange{*starts.at(where), *ends.at(where)};
-    if (*timed.at(where) != Logs::no_later_record) facts[where].at_time = *timed.at(where);
+    if (*timed.at(where) != OffsetReader::no_later_record) facts[where].at_time = *timed.at(where);
   }
   return facts;
 }
@@ -175,9 +175,10 @@ Result<ConsumerGroup> group_to_reset(const GroupDirectory& directory, const Rese
     return saved.in_zookeeper && saved.group == name;
   });
   const ConsumerGroup fresh{name, in_zookeeper};
-  const auto found = in_zookeeper ? directory.keeper_of(fresh).and_then(
-                                        [&](Groups* groups) { return groups->describe(name); })
-                                  : directory.find(name);
+  const auto found = in_zookeeper
+                         ? directory.offset_store_for(fresh).and_then(
+                               [&](ConsumerGroups* groups) { return groups->describe(name); })
+                         : directory.find(name);
   if (!found) return fail(found.error());
   if (!*found) print_group_warning(fmt::format("group {} does not exist yet", printable(name)));
   return found->value_or(fresh);
@@ -189,9 +190,9 @@ Result<GroupOffsets> plan_reset(const GroupDirectory& directory, const ResetRequ
                                              : saved_targets(request, group.name);
   if (!targets) return fail(targets.error());
   if (targets->empty()) return fail("there is no offset to reset");
-  Result<std::map<PartitionName, OffsetFacts>> facts;
+  Result<std::map<TopicPartition, OffsetFacts>> facts;
   if (directory.brokers) {
-    facts = read_log_facts(*directory.brokers->logs, *targets);
+    facts = read_log_facts(*directory.brokers->offset_reader, *targets);
     if (!facts) return fail(facts.error());
   } else {
     print_group_warning("offsets are not checked against the logs: " +
@@ -213,7 +214,7 @@ Result<GroupOffsets> plan_reset(const GroupDirectory& directory, const ResetRequ
 }
 
 Result<void> store_offsets(const GroupDirectory& directory, const ConsumerGroup& group) {
-  const auto keeper = directory.keeper_of(group);
+  const auto keeper = directory.offset_store_for(group);
   if (!keeper) return fail(keeper.error());
   if (auto stored = (*keeper)->commit(group.name, group.offsets); !stored) return stored;
   for (int attempt = 0; attempt < 10; ++attempt) {

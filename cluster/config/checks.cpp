@@ -11,7 +11,7 @@ constexpr std::string_view remote_storage_key = "remote.storage.enable";
 
 // Canonical. Empty where a broker could not parse the override, which is reported on its own.
 std::string effective_value(const ConfigMap& overrides, std::string_view key) {
-  const catalogue::Entry& entry = *catalogue::find_entry(key);
+  const catalogue::Definition& entry = *catalogue::find_definition(key);
   const std::string* stored = find_in(overrides, key);
   if (!stored) return std::string(entry.builtin.value_or(""));
   return catalogue::canonical_value(entry, *stored).value_or("");
@@ -69,7 +69,7 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
 std::vector<ConfigProblem> check_parsable(const ConfigMap& overrides) {
   std::vector<ConfigProblem> problems;
   for (const auto& [key, stored] : overrides) {
-    const auto* entry = catalogue::find_entry(key);
+    const auto* entry = catalogue::find_definition(key);
     const auto value = entry ? catalogue::canonical_value(*entry, stored) : "";
     if (!value) problems.push_back({key, {fmt::format("{}: {}", key, value.error().message)}});
   }

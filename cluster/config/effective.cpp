@@ -20,7 +20,7 @@ bool any_dynamic_key(const BrokerDefaults& defaults, BrokerId broker, const auto
 
 }  // namespace
 
-std::vector<BrokerId> BrokerDefaults::reached_by(const ResourceKey& resource) const {
+std::vector<BrokerId> BrokerDefaults::brokers_affected_by(const ResourceKey& resource) const {
   if (const auto id = broker_id_of(resource)) return {*id};
   std::vector<BrokerId> ids;
   ids.reserve(brokers.size());
@@ -30,8 +30,9 @@ std::vector<BrokerId> BrokerDefaults::reached_by(const ResourceKey& resource) co
 
 std::optional<std::string> BrokerDefaults::value_on(BrokerId broker,
                                                     std::string_view broker_key) const {
-  const BrokerLayers* layers = find_in(brokers, broker);
-  if (!layers || layers->rejected.contains(broker_key) || layers->behind.contains(broker_key))
+  const BrokerConfigLayers* layers = find_in(brokers, broker);
+  if (!layers || layers->rejected_keys.contains(broker_key) ||
+      layers->lagging_keys.contains(broker_key))
     return std::nullopt;
   for (const std::optional<ConfigMap>* layer : {&layers->dynamic, &cluster}) {
     if (!*layer) return std::nullopt;
@@ -41,7 +42,7 @@ std::optional<std::string> BrokerDefaults::value_on(BrokerId broker,
 }
 
 bool BrokerDefaults::static_retention_is_at_risk(BrokerId broker) const {
-  const BrokerLayers* layers = find_in(brokers, broker);
+  const BrokerConfigLayers* layers = find_in(brokers, broker);
   const auto is_retention = [](std::string_view key) { return key == "log.retention.ms"; };
   return layers && layers->loses_static_retention && !any_dynamic_key(*this, broker, is_retention);
 }
@@ -55,16 +56,13 @@ void BrokerDefaults::change(const ResourceKey& resource, const std::vector<Confi
 
 std::optional<std::string> EffectiveConfig::on(BrokerId broker, std::string_view key) const {
   if (const std::string* value = find_in(overrides, key)) return *value;
-  if (const auto broker_key = broker_key_defaulting(key))
-    return defaults.value_on(broker, *broker_key);
+  if (const auto broker_key = broker_synonym_of(key)) return defaults.value_on(broker, *broker_key);
   return std::optional<std::string>(builtin_default(key));
 }
 
-std::optional<std::string> EffectiveConfig::at_worst_on(BrokerId broker,
-                                                        std::string_view key) const {
-  const auto is_log_config = [](std::string_view one) {
-    return topic_key_defaulted_by(one).has_value();
-  };
+std::optional<std::string> EffectiveConfig::worst_case_on(BrokerId broker,
+                                                          std::string_view key) const {
+  const auto is_log_config = [](std::string_view one) { return topic_synonym_of(one).has_value(); };
   if (key == "retention.ms" && !overrides.contains(key) &&
       defaults.static_retention_is_at_risk(broker) &&
       any_dynamic_key(defaults, broker, is_log_config))

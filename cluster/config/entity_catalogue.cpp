@@ -18,7 +18,7 @@ constexpr Range positive_int{1, std::numeric_limits<int32_t>::max()};
 constexpr Range natural_int{0, positive_int.most};
 constexpr Range quota_bytes{1, int64_t{1} << 53};  // the Admin API carries them as doubles
 
-constexpr auto quota_configs = std::to_array<Entry>({
+constexpr auto quota_configs = std::to_array<Definition>({
     {.key = "consumer_byte_rate", .type = Type::size, .range = quota_bytes},
     {.key = "controller_mutation_rate", .type = Type::rate},
     {.key = "producer_byte_rate", .type = Type::size, .range = quota_bytes},
@@ -26,7 +26,7 @@ constexpr auto quota_configs = std::to_array<Entry>({
 });
 
 // Those that are no topic's default.
-constexpr auto own_broker_configs = std::to_array<Entry>({
+constexpr auto own_broker_configs = std::to_array<Definition>({
     {.key = "background.threads", .type = Type::number, .range = positive_int},
     {.key = "log.cleaner.backoff.ms", .type = Type::duration, .range = {0}},
     {.key = "log.cleaner.dedupe.buffer.size", .type = Type::size, .range = {(1 << 20) + 1}},
@@ -127,15 +127,15 @@ constexpr auto unchecked_broker_keys = std::to_array<std::string_view>({
 });
 
 // Empty if a running broker cannot change the default. Of several synonyms, it takes the first.
-std::string_view dynamic_broker_key(const Entry& topic_config) {
+std::string_view dynamic_broker_key(const Definition& topic_config) {
   if (contains(shared_config_names, topic_config.key)) return topic_config.key;
   const auto key = topic_config.broker_keys.substr(0, topic_config.broker_keys.find(' '));
   return contains(read_only_broker_keys, key) ? std::string_view() : key;
 }
 
-std::vector<Entry> all_broker_configs() {
-  std::vector<Entry> all(own_broker_configs.begin(), own_broker_configs.end());
-  for (Entry entry : entries()) {
+std::vector<Definition> all_broker_configs() {
+  std::vector<Definition> all(own_broker_configs.begin(), own_broker_configs.end());
+  for (Definition entry : definitions()) {
     entry.key = dynamic_broker_key(entry);
     if (!entry.key.empty()) all.push_back(entry);
   }
@@ -144,7 +144,7 @@ std::vector<Entry> all_broker_configs() {
 
 std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
   std::vector<std::string_view> keys;
-  for (const Entry& entry : entity_entries(kind)) keys.push_back(entry.key);
+  for (const Definition& entry : entity_definitions(kind)) keys.push_back(entry.key);
   return keys;
 }
 
@@ -160,9 +160,9 @@ Error unknown_quota(std::string_view key) {
 std::optional<Error> mistaken_broker_key(std::string_view key) {
   const std::string read_only = fmt::format("{} cannot be changed on a running broker", key);
   if (contains(read_only_broker_keys, key)) return Error{read_only, "set it in server.properties"};
-  if (find_entity_entry(ResourceKind::quota, key))
+  if (find_entity_definition(ResourceKind::quota, key))
     return Error{fmt::format("'{}' is a quota, not a broker config", key), "put it under 'quotas'"};
-  for (const Entry& entry : entries()) {
+  for (const Definition& entry : definitions()) {
     const std::string_view dynamic = dynamic_broker_key(entry);
     const std::string hint = dynamic.empty() ? "" : fmt::format("did you mean '{}'?", dynamic);
     if (key == entry.key)
@@ -176,7 +176,7 @@ std::optional<Error> mistaken_broker_key(std::string_view key) {
 }
 
 // The strictest minimum of the releases that use ZooKeeper.
-Result<void> check_strictest_range(const Entry& entry, std::string_view value) {
+Result<void> check_strictest_range(const Definition& entry, std::string_view value) {
   const auto number = parse_integer(value);
   if (!number) return {};
   if (entry.raised && entry.raised->since <= last_zookeeper_release &&
@@ -191,16 +191,16 @@ Result<void> check_strictest_range(const Entry& entry, std::string_view value) {
 
 }  // namespace
 
-std::span<const Entry> entity_entries(ResourceKind kind) {
-  static const std::vector<Entry> broker_configs = all_broker_configs();
+std::span<const Definition> entity_definitions(ResourceKind kind) {
+  static const std::vector<Definition> broker_configs = all_broker_configs();
   if (kind == ResourceKind::broker) return broker_configs;
   if (kind == ResourceKind::quota) return quota_configs;
   return {};
 }
 
-const Entry* find_entity_entry(ResourceKind kind, std::string_view key) {
-  const auto all = entity_entries(kind);
-  const auto found = std::ranges::find(all, key, &Entry::key);
+const Definition* find_entity_definition(ResourceKind kind, std::string_view key) {
+  const auto all = entity_definitions(kind);
+  const auto found = std::ranges::find(all, key, &Definition::key);
   return found == all.end() ? nullptr : &*found;
 }
 
@@ -219,7 +219,7 @@ bool is_sensitive_config(std::string_view key) {
 }
 
 bool is_harmless_broker_config(std::string_view key) {
-  return is_throttle_config(key) || catalogue::find_entity_entry(ResourceKind::broker, key) ||
+  return is_throttle_config(key) || catalogue::find_entity_definition(ResourceKind::broker, key) ||
          contains(catalogue::read_only_broker_keys, key) ||
          contains(catalogue::unchecked_broker_keys, without_listener_prefix(key));
 }
@@ -240,7 +240,7 @@ Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view 
     return fail(Error{fmt::format("{} is a replication throttle, which cannot be declared", key),
                       "remove it: throttles belong to whoever is moving replicas"});
   }
-  if (const auto* entry = catalogue::find_entity_entry(kind, key))
+  if (const auto* entry = catalogue::find_entity_definition(kind, key))
     return catalogue::normalise_value(*entry, written);
   if (kind == ResourceKind::quota) return fail(catalogue::unknown_quota(key));
   if (auto mistake = catalogue::mistaken_broker_key(key)) return fail(std::move(*mistake));
@@ -249,10 +249,11 @@ Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view 
 
 Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view key,
                                             std::string_view value) {
-  const catalogue::Entry throttle_rate{.key = key, .type = catalogue::Type::size, .range = {0}};
+  const catalogue::Definition throttle_rate{
+      .key = key, .type = catalogue::Type::size, .range = {0}};
   const bool is_rate =
       kind == ResourceKind::broker && is_throttle_config(key) && !is_known_config(key);
-  const auto* entry = is_rate ? &throttle_rate : catalogue::find_entity_entry(kind, key);
+  const auto* entry = is_rate ? &throttle_rate : catalogue::find_entity_definition(kind, key);
   if (!entry) {
     return fail(Error{fmt::format("{} cannot be checked, so it is not written to ZooKeeper", key),
                       "connect with --bootstrap-server, where a broker checks it"});
@@ -264,16 +265,16 @@ Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view 
   return catalogue::check_strictest_range(*entry, *canonical);
 }
 
-std::optional<std::string_view> topic_key_defaulted_by(std::string_view broker_key) {
+std::optional<std::string_view> topic_synonym_of(std::string_view broker_key) {
   if (broker_key.empty()) return std::nullopt;
-  for (const catalogue::Entry& entry : catalogue::entries()) {
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
     if (catalogue::dynamic_broker_key(entry) == broker_key) return entry.key;
   }
   return std::nullopt;
 }
 
-std::optional<std::string_view> broker_key_defaulting(std::string_view topic_key) {
-  const catalogue::Entry* entry = catalogue::find_entry(topic_key);
+std::optional<std::string_view> broker_synonym_of(std::string_view topic_key) {
+  const catalogue::Definition* entry = catalogue::find_definition(topic_key);
   const std::string_view key = entry ? catalogue::dynamic_broker_key(*entry) : "";
   return key.empty() ? std::nullopt : std::optional(key);
 }

@@ -33,10 +33,10 @@ Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view 
                                             std::string_view value);
 
 // For a broker key that sets a topic key's default: "retention.ms" for "log.retention.ms".
-std::optional<std::string_view> topic_key_defaulted_by(std::string_view broker_key);
+std::optional<std::string_view> topic_synonym_of(std::string_view broker_key);
 
 // The other way round. Nothing for a topic key that has no dynamic default.
-std::optional<std::string_view> broker_key_defaulting(std::string_view topic_key);
+std::optional<std::string_view> broker_synonym_of(std::string_view topic_key);
 
 // A running broker resizes such a pool to no less than half and no more than twice its size.
 bool is_thread_pool_size(std::string_view broker_key);

@@ -49,12 +49,12 @@ std::string letters_of(std::string_view key) {
 
 }  // namespace
 
-bool is_known_config(std::string_view key) { return catalogue::find_entry(key) != nullptr; }
+bool is_known_config(std::string_view key) { return catalogue::find_definition(key) != nullptr; }
 
 bool is_throttle_config(std::string_view key) { return contains(throttle_keys, key); }
 
 std::optional<std::string_view> builtin_default(std::string_view key) {
-  const auto* entry = catalogue::find_entry(key);
+  const auto* entry = catalogue::find_definition(key);
   return entry ? entry->builtin : std::nullopt;
 }
 
@@ -65,7 +65,7 @@ std::optional<Error> mistaken_config_key(std::string_view key) {
   };
   const std::string letters = letters_of(key);
   std::vector<std::string_view> known;
-  for (const catalogue::Entry& entry : catalogue::entries()) {
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
     known.push_back(entry.key);
     if (letters == letters_of(entry.key)) return near_miss_of(entry.key);
     if (entry.broker_keys.empty()) continue;

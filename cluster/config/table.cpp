@@ -10,7 +10,7 @@ constexpr int64_t largest_int = std::numeric_limits<int32_t>::max();
 constexpr std::string_view largest_long = "9223372036854775807";
 
 // Defaults are those of the newest release that has the key.
-constexpr auto topic_configs = std::to_array<Entry>({
+constexpr auto topic_configs = std::to_array<Definition>({
     {.key = "cleanup.policy",
      .type = Type::choices,
      .builtin = "delete",
@@ -207,15 +207,15 @@ constexpr auto topic_configs = std::to_array<Entry>({
      .broker_keys = "log.roll.ms log.roll.hours"},
     {.key = "unclean.leader.election.enable", .type = Type::boolean, .builtin = "false"},
 });
-static_assert(std::ranges::is_sorted(topic_configs, {}, &Entry::key));
+static_assert(std::ranges::is_sorted(topic_configs, {}, &Definition::key));
 
 }  // namespace
 
-std::span<const Entry> entries() { return topic_configs; }
+std::span<const Definition> definitions() { return topic_configs; }
 
-const Entry* find_entry(std::string_view key) {
+const Definition* find_definition(std::string_view key) {
   // Few keys have the same length, so this seldom compares any text.
-  const auto* found = std::ranges::find(topic_configs, key, &Entry::key);
+  const auto* found = std::ranges::find(topic_configs, key, &Definition::key);
   return found != topic_configs.end() ? found : nullptr;
 }
 

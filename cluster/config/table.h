@@ -26,7 +26,7 @@ struct RaisedMinimum {
   int64_t least;
 };
 
-struct Entry {
+struct Definition {
   std::string_view key;
   Type type;
   std::optional<std::string_view> builtin{};
@@ -40,13 +40,13 @@ struct Entry {
   bool internal = false;           // for Kafka's own use
 };
 
-std::span<const Entry> entries();
+std::span<const Definition> definitions();
 
 // Null for an unknown key.
-const Entry* find_entry(std::string_view key);
+const Definition* find_definition(std::string_view key);
 
 // The same for quotas and for dynamic broker configs.
-std::span<const Entry> entity_entries(ResourceKind kind);
-const Entry* find_entity_entry(ResourceKind kind, std::string_view key);
+std::span<const Definition> entity_definitions(ResourceKind kind);
+const Definition* find_entity_definition(ResourceKind kind, std::string_view key);
 
 }  // namespace topickeeper::catalogue

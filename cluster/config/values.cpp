@@ -28,7 +28,7 @@ std::string_view without_plus(std::string_view number) {
   return number.starts_with('+') && !number.starts_with("+-") ? number.substr(1) : number;
 }
 
-Result<std::string> canonical_number(const Entry& entry, std::string_view text) {
+Result<std::string> canonical_number(const Definition& entry, std::string_view text) {
   const auto number = parse_integer(without_plus(text));
   if (!number) return fail("'{}' is not a whole number", text);
   if (*number < entry.range.least)
@@ -71,7 +71,7 @@ Result<std::string> canonical_rate(std::string_view text) {
   return plain_decimal(rate);
 }
 
-Result<std::string> canonical_choice(const Entry& entry, std::string_view text) {
+Result<std::string> canonical_choice(const Definition& entry, std::string_view text) {
   const auto choices = split(entry.choices, ' ');
   if (contains(choices, text)) return std::string(text);
   const auto guess = nearest(text, choices);
@@ -79,7 +79,7 @@ Result<std::string> canonical_choice(const Entry& entry, std::string_view text) 
                     guess ? fmt::format("did you mean '{}'?", *guess) : ""});
 }
 
-Result<std::string> canonical_choices(const Entry& entry, std::string_view text) {
+Result<std::string> canonical_choices(const Definition& entry, std::string_view text) {
   if (text.empty()) return "";
   std::set<std::string> chosen;
   for (const std::string_view item : split(text, ',')) {
@@ -119,7 +119,7 @@ Result<int64_t> parse_with_units(Type type, std::string_view text) {
   return type == Type::size ? parse_size(text) : parse_whole_number(text);
 }
 
-Result<std::string> from_manifest_spelling(const Entry& entry, std::string_view text) {
+Result<std::string> from_manifest_spelling(const Definition& entry, std::string_view text) {
   if (lower_case(text) == "infinite" && !entry.infinite.empty()) return std::string(entry.infinite);
   if (is_whole_number(entry.type)) {
     const auto number = parse_with_units(entry.type, text);
@@ -137,10 +137,10 @@ Result<std::string> from_manifest_spelling(const Entry& entry, std::string_view 
 }
 
 // A key that several kinds of resource have means the same in each.
-const Entry* find_entry_of_any_kind(std::string_view key) {
-  if (const Entry* entry = find_entry(key)) return entry;
-  if (const Entry* entry = find_entity_entry(ResourceKind::quota, key)) return entry;
-  return find_entity_entry(ResourceKind::broker, key);
+const Definition* find_definition_of_any_kind(std::string_view key) {
+  if (const Definition* entry = find_definition(key)) return entry;
+  if (const Definition* entry = find_entity_definition(ResourceKind::quota, key)) return entry;
+  return find_entity_definition(ResourceKind::broker, key);
 }
 
 }  // namespace
@@ -161,7 +161,7 @@ std::optional<KafkaVersion> message_format_release(std::string_view value) {
   return std::nullopt;
 }
 
-Result<std::string> canonical_value(const Entry& entry, std::string_view stored) {
+Result<std::string> canonical_value(const Definition& entry, std::string_view stored) {
   const std::string_view text = trim(stored);
   switch (entry.type) {
     case Type::boolean:
@@ -188,7 +188,7 @@ Result<std::string> canonical_value(const Entry& entry, std::string_view stored)
   return canonical_number(entry, text);
 }
 
-Result<std::string> normalise_value(const Entry& entry, std::string_view written) {
+Result<std::string> normalise_value(const Definition& entry, std::string_view written) {
   auto value = from_manifest_spelling(entry, trim(written));
   if (!value) value.error().message = fmt::format("{}: {}", entry.key, value.error().message);
   return value;
@@ -199,7 +199,7 @@ Result<std::string> normalise_value(const Entry& entry, std::string_view written
 namespace topickeeper {
 
 Result<std::string> normalise_config(std::string_view key, std::string_view written) {
-  const auto* entry = catalogue::find_entry(key);
+  const auto* entry = catalogue::find_definition(key);
   if (!entry) return std::string(trim(written));
   if (entry->internal) return fail("{} is for Kafka's own use", key);
   return catalogue::normalise_value(*entry, written);
@@ -207,7 +207,7 @@ Result<std::string> normalise_config(std::string_view key, std::string_view writ
 
 bool same_config_value(std::string_view key, std::string_view a, std::string_view b) {
   if (a == b) return true;
-  const auto* entry = catalogue::find_entry_of_any_kind(key);
+  const auto* entry = catalogue::find_definition_of_any_kind(key);
   if (!entry) return trim(a) == trim(b);
   const auto first = catalogue::canonical_value(*entry, a);
   const auto second = catalogue::canonical_value(*entry, b);
@@ -215,7 +215,7 @@ bool same_config_value(std::string_view key, std::string_view a, std::string_vie
 }
 
 std::string human_config_value(std::string_view key, std::string_view value) {
-  const auto* entry = catalogue::find_entry_of_any_kind(key);
+  const auto* entry = catalogue::find_definition_of_any_kind(key);
   if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return "";
   const auto canonical = catalogue::canonical_value(*entry, value);
   if (!canonical) return "";

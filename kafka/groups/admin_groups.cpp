@@ -25,7 +25,7 @@ GroupMember member_with(const Member& member, const Topics& topics) {
   return described;
 }
 
-class AdminGroups final : public Groups {
+class AdminGroups final : public ConsumerGroups {
  public:
   explicit AdminGroups(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
@@ -178,7 +178,7 @@ class AdminGroups final : public Groups {
 
 }  // namespace
 
-std::shared_ptr<Groups> admin_groups(std::shared_ptr<Client> client) {
+std::shared_ptr<ConsumerGroups> admin_groups(std::shared_ptr<Client> client) {
   return std::make_shared<AdminGroups>(std::move(client));
 }
 

@@ -8,9 +8,10 @@
 namespace topickeeper::kafka {
 namespace {
 
-Result<const TopicView*> readable_view(const Result<TopicViews>& views, const std::string& topic) {
+Result<const TopicDescription*> readable_view(const Result<TopicDescriptions>& views,
+                                              const std::string& topic) {
   if (!views) return fail({views.error().message, views.error().hint, ErrorCode::rejected});
-  const TopicView* view = find_in(*views, topic);
+  const TopicDescription* view = find_in(*views, topic);
   if (!view)
     return fail(
         {fmt::format("topic {} does not exist", printable(topic)), "", ErrorCode::rejected});
@@ -18,7 +19,7 @@ Result<const TopicView*> readable_view(const Result<TopicViews>& views, const st
   return view;
 }
 
-Result<BrokerId> leader_in(const Result<TopicViews>& views, const PartitionName& where) {
+Result<BrokerId> leader_in(const Result<TopicDescriptions>& views, const TopicPartition& where) {
   const auto view = readable_view(views, where.topic);
   if (!view) return fail(view.error());
   if (where.partition < 0 || where.partition >= count_of((*view)->leaders)) {
@@ -29,7 +30,7 @@ Result<BrokerId> leader_in(const Result<TopicViews>& views, const PartitionName&
   return leader;
 }
 
-class AdminLogs final : public Logs {
+class AdminLogs final : public OffsetReader {
  public:
   explicit AdminLogs(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
@@ -39,17 +40,17 @@ class AdminLogs final : public Logs {
     };
     auto views = look();
     for (Backoff backoff(patience); views && views->empty() && backoff.wait();) views = look();
-    return readable_view(views, topic).map([](const TopicView* view) {
+    return readable_view(views, topic).map([](const TopicDescription* view) {
       return count_of(view->leaders);
     });
   }
 
-  LogOffsets offsets_at(const std::vector<PartitionName>& partitions, int64_t time_ms) override {
+  LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) override {
     LogOffsets offsets;
-    std::set<PartitionName> open(partitions.begin(), partitions.end());
+    std::set<TopicPartition> open(partitions.begin(), partitions.end());
     for (Backoff backoff(client_->patience().reply); !open.empty();) {
       ask_leaders(open, time_ms, offsets);
-      std::erase_if(open, [&](const PartitionName& where) {
+      std::erase_if(open, [&](const TopicPartition& where) {
         return offsets.at(where) || !offsets.at(where).error().is_retriable();
       });
       if (!open.empty() && !backoff.wait()) break;
@@ -58,13 +59,13 @@ class AdminLogs final : public Logs {
   }
 
  private:
-  void ask_leaders(const std::set<PartitionName>& open, int64_t time_ms, LogOffsets& offsets) {
+  void ask_leaders(const std::set<TopicPartition>& open, int64_t time_ms, LogOffsets& offsets) {
     std::vector<std::string> names;
     names.reserve(open.size());
-    for (const PartitionName& where : open) names.push_back(where.topic);
+    for (const TopicPartition& where : open) names.push_back(where.topic);
     const auto views = view_agreed_topics(*client_, names, Configs::without);
     std::map<BrokerId, wire::ListOffsets> by_leader;
-    for (const PartitionName& where : open) {
+    for (const TopicPartition& where : open) {
       const auto leader = leader_in(views, where);
       offsets[where] = fail(leader ? Error{"its leader gave no offset"} : leader.error());
       if (!leader) continue;
@@ -95,7 +96,7 @@ class AdminLogs final : public Logs {
 
 }  // namespace
 
-std::shared_ptr<Logs> admin_logs(std::shared_ptr<Client> client) {
+std::shared_ptr<OffsetReader> admin_logs(std::shared_ptr<Client> client) {
   return std::make_shared<AdminLogs>(std::move(client));
 }
 

@@ -23,7 +23,8 @@ std::optional<Subject> subject_of(const Write& write) {
     return Subject::partitions;
   }
   const auto* alter = std::get_if<AlterConfig>(&write);
-  if (!alter || std::ranges::all_of(alter->changes, &ConfigChange::stays)) return std::nullopt;
+  if (!alter || std::ranges::all_of(alter->changes, &ConfigChange::is_unchanged))
+    return std::nullopt;
   if (alter->resource.kind == ResourceKind::topic) return Subject::topic_config;
   if (alter->resource.kind == ResourceKind::broker) return Subject::broker_config;
   return alter->resource.kind == ResourceKind::quota ? Subject::quota : Subject::acl;
@@ -31,7 +32,7 @@ std::optional<Subject> subject_of(const Write& write) {
 
 // The reason reads on from "broker 1 ".
 Confirmation confirm_partitions(const Write& write, const TopicState* stored,
-                                const TopicView* view) {
+                                const TopicDescription* view) {
   using enum Confirmation::Kind;
   if (view && !view->unreadable.empty() && !view->unsettled)
     return {unavailable, "does not describe it: " + view->unreadable};
@@ -86,12 +87,12 @@ class WriteConfirmer {
       if (replies[b] && replies[b]->cluster_id != client_.cluster_id())
         replies[b] = fail("the address of broker {} leads to another cluster", brokers_[b]);
       if (!answered(replies[b], positions)) continue;
-      const TopicViews views = views_of(*replies[b]);
+      const TopicDescriptions views = views_of(*replies[b]);
       const auto apis = client_.apis_of(brokers_[b]);
-      const bool hides_denials = apis && release_speaking(*apis) < KafkaVersion{1, 0};
+      const bool hides_denials = apis && infer_release(*apis) < KafkaVersion{1, 0};
       for (const size_t i : positions) {
         const std::string name = name_at(i);
-        const TopicView* view = find_in(views, name);
+        const TopicDescription* view = find_in(views, name);
         note(i, brokers_[b],
              !view && hides_denials
                  ? Confirmation{unavailable, "is too old to tell a missing topic from a denied one"}
@@ -192,7 +193,7 @@ class WriteConfirmer {
     }
     std::vector<ConfigChange> changes = alter.changes;
     for (ConfigChange& change : changes) change.to = value_in(*config, change.key);
-    std::erase_if(changes, std::mem_fn(&ConfigChange::stays));
+    std::erase_if(changes, std::mem_fn(&ConfigChange::is_unchanged));
     return changes;
   }
 

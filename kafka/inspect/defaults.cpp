@@ -41,7 +41,7 @@ ConfigMap in_milliseconds(ConfigMap settings) {
 // Only the keys that topickeeper can check are kept, and none of those is a secret.
 ConfigMap checkable(ConfigMap settings) {
   std::erase_if(settings, [](const auto& setting) {
-    return !catalogue::find_entity_entry(ResourceKind::broker, setting.first);
+    return !catalogue::find_entity_definition(ResourceKind::broker, setting.first);
   });
   return settings;
 }
@@ -67,13 +67,13 @@ bool loses_static_retention(const ConfigMap& fixed, KafkaVersion release) {
 void add_layers(BrokerId broker, KafkaVersion release,
                 const wire::DescribeConfigs::Described& described, BrokerDefaults& defaults) {
   const bool of_broker = described.type == wire::broker_resource;
-  BrokerLayers& layers = defaults.brokers[broker];
+  BrokerConfigLayers& layers = defaults.brokers[broker];
   std::map<int8_t, ConfigMap> by_source;
   for (const auto& entry : described.entries) {
-    const std::string key(of_broker ? entry.key : broker_key_defaulting(entry.key).value_or(""));
+    const std::string key(of_broker ? entry.key : broker_synonym_of(entry.key).value_or(""));
     if (of_broker && !entry.sensitive) defaults.readable_keys.insert(key);
-    if (catalogue::find_entity_entry(ResourceKind::broker, key) && is_rejected(entry, key))
-      layers.rejected.insert(key);
+    if (catalogue::find_entity_definition(ResourceKind::broker, key) && is_rejected(entry, key))
+      layers.rejected_keys.insert(key);
     for (const auto& synonym : entry.synonyms) {
       if (synonym.value) by_source[synonym.source].emplace(synonym.key, *synonym.value);
     }
@@ -90,7 +90,7 @@ void add_layers(BrokerId broker, KafkaVersion release,
   const ConfigMap cluster = checkable(by_source[wire::cluster_default]);
   if (!defaults.cluster) defaults.cluster = cluster;
   for (const ConfigChange& change : diff_configs(*defaults.cluster, cluster))
-    layers.behind.insert(change.key);
+    layers.lagging_keys.insert(change.key);
 }
 
 using ConfigReplies = std::vector<Reply<wire::DescribeConfigs>>;
@@ -101,7 +101,7 @@ bool has_configs(const Reply<wire::DescribeConfigs>& reply) {
 
 // One broker that is open is enough. Kafka lists the setting only if it is set, and often hides
 // its value, as it does for any key that belongs to a plugin.
-std::optional<bool> open_without_acls(const ConfigReplies& replies) {
+std::optional<bool> allow_everyone_if_no_acl(const ConfigReplies& replies) {
   bool known = !replies.empty() && std::ranges::all_of(replies, has_configs);
   for (const auto& reply : replies) {
     if (!has_configs(reply)) continue;
@@ -139,7 +139,7 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
   ConfigReplies replies = client.ask_each(requests);
   BrokerDefaults defaults{.partitions = agreed_count(replies, "num.partitions"),
                           .replication_factor = agreed_count(replies, "default.replication.factor"),
-                          .open_without_acls = open_without_acls(replies)};
+                          .allow_everyone_if_no_acl = allow_everyone_if_no_acl(replies)};
 
   const auto readable = std::ranges::find_if(
       state.topics, [](const auto& topic) { return topic.second.unreadable.empty(); });
@@ -151,7 +151,7 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!has_configs(replies[i])) continue;
     const BrokerId id = requests[i].first;
-    const KafkaVersion release = client.apis_of(id).map(release_speaking).value_or(KafkaVersion());
+    const KafkaVersion release = client.apis_of(id).map(infer_release).value_or(KafkaVersion());
     add_layers(id, release, replies[i]->resources.front(), defaults);
   }
   // A broker that was not asked, or did not answer, is known to exist and no more.

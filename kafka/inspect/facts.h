@@ -13,7 +13,7 @@
 namespace topickeeper::kafka {
 
 // For each topic in `views`, the offsets between the start and the end of its partitions.
-ByName<Result<int64_t>> count_records(Client& client, const TopicViews& views);
+ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& views);
 
 using ListedGroups = std::vector<std::pair<BrokerId, std::string>>;  // each with its coordinator
 

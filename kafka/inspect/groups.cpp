@@ -21,13 +21,13 @@ Result<void> check_may_list_groups(Client& client, BrokerId broker) {
   const auto apis = client.apis_of(broker);
   if (!apis) return fail(apis.error());
   // Before 2.1 it refuses to list any.
-  if (release_speaking(*apis) < KafkaVersion{2, 1}) return {};
+  if (infer_release(*apis) < KafkaVersion{2, 1}) return {};
   int32_t operations = 0;
   if (client.supports(broker, wire::DescribeCluster::api)) {
     const auto reply = client.ask(broker, wire::DescribeCluster());
     if (!reply) return fail(reply.error());
     operations = reply->operations;
-  } else if (release_speaking(*apis) < KafkaVersion{2, 3}) {
+  } else if (infer_release(*apis) < KafkaVersion{2, 3}) {
     // It does not tell what we may do, but listing ACLs needs the same right.
     const auto reply = client.ask(broker, wire::DescribeAcls());
     if (!reply) return fail(reply.error());
@@ -48,7 +48,7 @@ Result<void> check_coordinators(Client& client) {
   const std::string name = "__consumer_offsets";
   const auto views = view_agreed_topics(client, std::array{name}, Configs::without);
   if (!views) return fail(views.error());
-  const TopicView* view = find_in(*views, name);
+  const TopicDescription* view = find_in(*views, name);
   if (view && (view->unsettled || contains(view->leaders, no_leader))) {
     return fail("some groups have no coordinator");
   }

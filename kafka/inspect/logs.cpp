@@ -22,7 +22,7 @@ void take_offsets(const wire::ListOffsets::Response& reply, Offsets& offsets) {
   }
 }
 
-Offsets list_offsets(Client& client, const TopicViews& views, int64_t timestamp) {
+Offsets list_offsets(Client& client, const TopicDescriptions& views, int64_t timestamp) {
   std::map<BrokerId, wire::ListOffsets> by_leader;
   for (const auto& [name, view] : views) {
     for (int partition = 0; partition < count_of(view.leaders); ++partition) {
@@ -47,7 +47,7 @@ Offsets list_offsets(Client& client, const TopicViews& views, int64_t timestamp)
   return offsets;
 }
 
-Result<int64_t> records_between(const std::string& name, const TopicView& view,
+Result<int64_t> records_between(const std::string& name, const TopicDescription& view,
                                 const Offsets& starts, const Offsets& ends) {
   if (!view.unreadable.empty()) return fail({view.unreadable, "", ErrorCode::rejected});
   int64_t records = 0;
@@ -78,7 +78,7 @@ void take_sizes(BrokerId broker, const wire::DescribeLogDirs::Topic& topic, Stat
 
 }  // namespace
 
-ByName<Result<int64_t>> count_records(Client& client, const TopicViews& views) {
+ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& views) {
   // In this order, records that arrive meanwhile are counted.
   const Offsets starts = list_offsets(client, views, wire::ListOffsets::earliest);
   const Offsets ends = list_offsets(client, views, wire::ListOffsets::latest);

@@ -42,8 +42,9 @@ Result<Client*> RegisteredBrokers::connect(const State& state) {
 // cluster id, so an answer that names a later release, and would allow more, is not believed.
 std::optional<KafkaVersion> RegisteredBrokers::release_before_1_0(const Broker& broker) const {
   for (const Address& address : addresses_of(broker)) {
-    const auto apis = Connection::ask_apis(*security_, address, Clock::now() + patience_.connect);
-    if (apis && release_speaking(*apis) < KafkaVersion{1, 0}) return release_speaking(*apis);
+    const auto apis =
+        Connection::fetch_api_versions(*security_, address, Clock::now() + patience_.connect);
+    if (apis && infer_release(*apis) < KafkaVersion{1, 0}) return infer_release(*apis);
   }
   return std::nullopt;
 }
@@ -54,7 +55,7 @@ std::map<BrokerId, KafkaVersion> RegisteredBrokers::releases(const State& state)
   for (const auto& [id, broker] : state.brokers) {
     const auto apis = client.and_then([id = id](Client* open) { return open->apis_of(id); });
     if (apis) {
-      releases[id] = release_speaking(*apis);
+      releases[id] = infer_release(*apis);
     } else if (const auto old =
                    !apis.error().is_retriable() ? release_before_1_0(broker) : std::nullopt) {
       releases[id] = *old;

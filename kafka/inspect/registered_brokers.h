@@ -26,7 +26,7 @@ class RegisteredBrokers {
   std::optional<KafkaVersion> release_before_1_0(const Broker& broker) const;
 
   std::shared_ptr<const Security> security_;
-  Patience patience_;
+  Timeouts patience_;
   std::optional<Client> client_;
   Error failure_;
   Instant failed_until_{};

@@ -7,7 +7,7 @@
 
 namespace topickeeper::kafka {
 
-void RegisteredInspector::read_defaults(State& state) {
+void RegisteredBrokersInspector::read_defaults(State& state) {
   admin_.read_defaults(state);
   const auto releases = brokers_.releases(state);
   std::optional<KafkaVersion> oldest;
@@ -18,23 +18,23 @@ void RegisteredInspector::read_defaults(State& state) {
   if (releases.size() == state.brokers.size()) state.release.at_least = oldest;
 }
 
-void RegisteredInspector::read_store_topic(State& state) {
+void RegisteredBrokersInspector::read_store_topic(State& state) {
   const auto unreadable = [&](const Error& error) {
     return fail(within("cannot read the store topic " + store_topic_, error));
   };
-  state.store_topic_records = [&]() -> Result<ByName<std::string>> {
+  state.store_topic_entries = [&]() -> Result<ByName<std::string>> {
     const auto client = brokers_.connect(state);
     if (!client) return unreadable(client.error());
-    Store store(**client, store_topic_, {});
+    StoreTopic store(**client, store_topic_, {});
     if (const auto read = store.catch_up(); !read) return fail(read.error());
     if (!store.exists()) return unreadable({"the brokers do not show it"});
     if (!store.denied().empty()) return unreadable({store.denied(), "", ErrorCode::rejected});
-    return store.records();
+    return store.store_entries();
   }();
 }
 
-std::vector<Confirmation> RegisteredInspector::confirm(std::span<const Write* const> writes,
-                                                       const State& stored) {
+std::vector<Confirmation> RegisteredBrokersInspector::confirm(std::span<const Write* const> writes,
+                                                              const State& stored) {
   return confirm_writes([&] { return brokers_.connect(stored); }, writes, stored);
 }
 

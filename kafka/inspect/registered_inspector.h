@@ -8,10 +8,10 @@
 namespace topickeeper::kafka {
 
 // Asks the brokers of a cluster that is read and written through ZooKeeper.
-class RegisteredInspector final : public Inspector {
+class RegisteredBrokersInspector final : public Inspector {
  public:
-  RegisteredInspector(std::shared_ptr<const Security> security, Duration timeout,
-                      std::string store_topic)
+  RegisteredBrokersInspector(std::shared_ptr<const Security> security, Duration timeout,
+                             std::string store_topic)
       : brokers_(std::move(security), timeout), store_topic_(std::move(store_topic)) {}
 
   void read_usage(std::span<const std::string> names, State& state) override {

@@ -7,7 +7,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 // Splits text as the StreamTokenizer in Kafka's JaasConfig does.
@@ -106,4 +106,4 @@ Result<LoginModule> parse_jaas(std::string_view text) {
   return login;
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

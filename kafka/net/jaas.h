@@ -6,7 +6,7 @@
 
 #include "base/result.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 struct LoginModule {
   std::string class_name{};
@@ -16,4 +16,4 @@ struct LoginModule {
 // The value of sasl.jaas.config: `CLASS required key="value" ...;`. Errors quote none of it.
 Result<LoginModule> parse_jaas(std::string_view text);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

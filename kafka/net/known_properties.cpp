@@ -6,7 +6,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr auto honoured_properties = std::to_array<std::string_view>({
@@ -90,4 +90,4 @@ Result<void> check_known_properties(const Properties& properties) {
   return {};
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "kafka/net/tokens.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr std::string_view token_url_key = "sasl.oauthbearer.token.endpoint.url";
@@ -18,7 +18,7 @@ using TokenSource = std::function<Result<std::string>(Instant deadline)>;
 // RFC 7628.
 class BearerExchange final : public SaslExchange {
  public:
-  explicit BearerExchange(const Bearer& bearer)
+  explicit BearerExchange(const BearerToken& bearer)
       : message_(fmt::format("n,,\001auth=Bearer {}\001", bearer.token)) {
     for (const auto& [name, value] : bearer.extensions)
       *message_ += fmt::format("{}={}\001", name, value);
@@ -105,7 +105,7 @@ Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& lo
   if (!source) return fail(source.error());
   const BearerSource bearer = [next_token = *source, extensions](Instant deadline) {
     return next_token(deadline).map([&](const std::string& token) {
-      return Bearer{token, extensions};
+      return BearerToken{token, extensions};
     });
   };
   const auto begin = [bearer](Instant deadline) -> Result<std::unique_ptr<SaslExchange>> {
@@ -116,4 +116,4 @@ Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& lo
   return SaslLogin{.mechanism = "OAUTHBEARER", .begin = begin, .bearer = bearer};
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -3,9 +3,9 @@
 #include "kafka/net/jaas.h"
 #include "kafka/net/sasl.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // SASL OAUTHBEARER. No token is asked for until the first exchange.
 Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& login);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

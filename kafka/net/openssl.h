@@ -5,7 +5,7 @@
 
 #include <openssl/err.h>
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // Owned<X509, X509_free> frees its object with that function.
 template <typename T, auto release>
@@ -22,4 +22,4 @@ inline std::string take_openssl_reason() {
   return reason ? reason : "no reason given";
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

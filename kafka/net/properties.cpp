@@ -8,7 +8,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr std::string_view property_blanks = " \t\f";
@@ -153,4 +153,4 @@ tl::unexpected<Error> Properties::reject(std::string_view key, std::string_view 
   return fail(Error{fmt::format("{}: {}", where, message), std::move(hint), ErrorCode::rejected});
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -7,7 +7,7 @@
 
 #include "base/result.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // A Java .properties file. Errors give the line but never its text, which may be secret.
 class Properties {
@@ -36,4 +36,4 @@ class Properties {
   Entries entries_;
 };
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -8,7 +8,7 @@
 #include "kafka/net/oauth.h"
 #include "kafka/net/scram.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr std::string_view jaas_key = "sasl.jaas.config";
@@ -104,4 +104,4 @@ Result<SaslLogin> load_sasl(const Properties& properties) {
   return SaslLogin{*mechanism, *starter, value_in(login->options, "username").value_or("")};
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -7,12 +7,12 @@
 #include "kafka/net/properties.h"
 #include "kafka/net/security.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // Starts one exchange for each connection. Thread-safe.
 using SaslStarter = std::function<Result<std::unique_ptr<SaslExchange>>(Instant deadline)>;
 
-using BearerSource = std::function<Result<Bearer>(Instant deadline)>;
+using BearerSource = std::function<Result<BearerToken>(Instant deadline)>;
 
 struct SaslLogin {
   std::string mechanism{};
@@ -23,4 +23,4 @@ struct SaslLogin {
 
 Result<SaslLogin> load_sasl(const Properties& properties);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 // Cyrus SASL has global state, and no locks of its own.
@@ -95,4 +95,4 @@ Result<std::unique_ptr<SaslExchange>> begin_scram(const std::string& mechanism,
   return std::make_unique<ScramExchange>(mechanism, user, password);
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

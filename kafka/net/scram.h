@@ -5,7 +5,7 @@
 
 #include "kafka/net/security.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // SCRAM-SHA-256 or SCRAM-SHA-512. It completes only once the broker has proved that it too knows
 // the password.
@@ -13,4 +13,4 @@ Result<std::unique_ptr<SaslExchange>> begin_scram(const std::string& mechanism,
                                                   const std::string& user,
                                                   const std::string& password);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

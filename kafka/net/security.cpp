@@ -7,7 +7,7 @@
 #include "kafka/net/tls_socket.h"
 
 namespace topickeeper::kafka {
-namespace net {
+namespace auth {
 namespace {
 
 constexpr size_t properties_size_limit = size_t{4} << 20;
@@ -41,7 +41,7 @@ class LoadedSecurity final : public Security {
     return sasl_.begin(deadline);
   }
 
-  Result<Bearer> bearer(Instant deadline) const override {
+  Result<BearerToken> bearer(Instant deadline) const override {
     if (!sasl_.bearer) return fail("the login does not use a token");
     return sasl_.bearer(deadline);
   }
@@ -83,15 +83,15 @@ Result<std::shared_ptr<const Security>> security_from(const Properties& properti
 }
 
 }  // namespace
-}  // namespace net
+}  // namespace auth
 
 Result<std::shared_ptr<const Security>> load_security(const std::string& path) {
-  if (path.empty()) return net::security_from({});
-  const auto text = read_file(path, net::properties_size_limit);
+  if (path.empty()) return auth::security_from({});
+  const auto text = read_file(path, auth::properties_size_limit);
   if (!text) return fail(text.error());
-  const auto properties = net::Properties::parse(path, *text);
+  const auto properties = auth::Properties::parse(path, *text);
   if (!properties) return fail(properties.error());
-  return net::security_from(*properties);
+  return auth::security_from(*properties);
 }
 
 }  // namespace topickeeper::kafka

@@ -30,7 +30,7 @@ class SaslExchange {
 };
 
 // What OAUTHBEARER presents.
-struct Bearer {
+struct BearerToken {
   std::string token{};
   std::map<std::string, std::string> extensions{};
 };
@@ -55,7 +55,7 @@ class Security {
   virtual Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const = 0;
 
   // With OAUTHBEARER, for a client that makes the exchange itself.
-  virtual Result<Bearer> bearer(Instant deadline) const = 0;
+  virtual Result<BearerToken> bearer(Instant deadline) const = 0;
 };
 
 // Reads Kafka's client.properties and the stores that it names. An empty path means plain text.

@@ -10,7 +10,7 @@
 #include "base/files.h"
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr size_t store_size_limit = size_t{16} << 20;
@@ -215,4 +215,4 @@ Result<StoreContents> load_key_store(const Properties& properties) {
   return load_store(properties, key_store_keys);
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

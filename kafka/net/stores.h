@@ -7,7 +7,7 @@
 #include "kafka/net/openssl.h"
 #include "kafka/net/properties.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 using Certificate = Owned<X509, X509_free>;
 
@@ -22,4 +22,4 @@ Result<StoreContents> load_trust_store(const Properties& properties);
 // The key's own certificate comes first.
 Result<StoreContents> load_key_store(const Properties& properties);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

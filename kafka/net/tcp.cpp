@@ -13,7 +13,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 using ResolvedAddresses = std::shared_ptr<const addrinfo>;
@@ -126,4 +126,4 @@ Result<std::string> TcpSocket::read(size_t size, Instant deadline) {
   return read_exactly(*this, size, deadline);
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -6,7 +6,7 @@
 
 #include "kafka/net/security.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 class TcpSocket final : public Socket {
  public:
@@ -51,4 +51,4 @@ Result<std::string> read_exactly(Stream& stream, size_t size, Instant deadline) 
   return bytes;
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

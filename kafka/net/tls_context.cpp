@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "kafka/net/stores.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 Result<void> choose_tls_versions(SSL_CTX* context, const Properties& properties) {
@@ -97,4 +97,4 @@ Result<TlsContext> load_tls_context(const Properties& properties) {
   return context;
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

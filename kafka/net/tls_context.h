@@ -5,7 +5,7 @@
 #include "kafka/net/openssl.h"
 #include "kafka/net/properties.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // What the ssl.* properties say, ready for any number of connections on any threads.
 struct TlsContext {
@@ -15,4 +15,4 @@ struct TlsContext {
 
 Result<TlsContext> load_tls_context(const Properties& properties);
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 // OpenSSL works on memory buffers, which leaves deadlines and SIGPIPE to TcpSocket.
@@ -158,4 +158,4 @@ Result<std::unique_ptr<Socket>> start_tls(std::unique_ptr<TcpSocket> tcp, const 
   return socket;
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -11,7 +11,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr size_t token_size_limit = size_t{1} << 20;
@@ -105,4 +105,4 @@ Result<void> TokenEndpoint::renew(Instant deadline) {
   return {};
 }
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

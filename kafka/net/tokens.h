@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/result.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 
 // A file that something else keeps fresh, so it is read each time.
 Result<std::string> read_token_file(const std::string& path);
@@ -36,4 +36,4 @@ class TokenEndpoint {
   Instant expires_at_ = Instant::min();
 };
 
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -13,7 +13,7 @@ class RdkafkaConsumer final : public Consumer {
     for (const int partition : started_) rd_kafka_consume_stop(client_.topic(), partition);
   }
 
-  Result<void> open(const RecordOptions& options, const ConsumeFrom& from) {
+  Result<void> open(const ConsoleOptions& options, const ConsumeFrom& from) {
     topic_ = options.topic;
     in_group_ = !from.group.empty();
     RdkafkaSettings fixed = {{"enable.auto.offset.store", "false"},
@@ -25,7 +25,7 @@ class RdkafkaConsumer final : public Consumer {
         .and_then([&] { return in_group_ ? subscribe() : start(options.partitions, from); });
   }
 
-  Result<std::optional<UserRecord>> next(Duration wait) override {
+  Result<std::optional<ConsoleRecord>> next(Duration wait) override {
     const int wait_ms = static_cast<int>(wait.count());
     if (in_group_) {
       last_.reset(rd_kafka_consumer_poll(client_.handle(), wait_ms));
@@ -36,7 +36,7 @@ class RdkafkaConsumer final : public Consumer {
     if (client_.failure) return fail(*client_.failure);
     if (!last_) return std::nullopt;
     if (last_->err) return fail("{}", printable(rd_kafka_message_errstr(last_.get())));
-    return UserRecord{view(last_->key, last_->key_len), view(last_->payload, last_->len)};
+    return ConsoleRecord{view(last_->key, last_->key_len), view(last_->payload, last_->len)};
   }
 
   void mark_done() override {
@@ -105,7 +105,7 @@ class RdkafkaConsumer final : public Consumer {
 
 }  // namespace
 
-Result<std::unique_ptr<Consumer>> open_consumer(const RecordOptions& options,
+Result<std::unique_ptr<Consumer>> open_consumer(const ConsoleOptions& options,
                                                 const ConsumeFrom& from) {
   auto consumer = std::make_unique<RdkafkaConsumer>();
   if (auto opened = consumer->open(options, from); !opened) return fail(opened.error());

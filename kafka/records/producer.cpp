@@ -8,7 +8,7 @@ namespace {
 
 class RdkafkaProducer final : public Producer {
  public:
-  Result<void> open(const RecordOptions& options) {
+  Result<void> open(const ConsoleOptions& options) {
     const int64_t timeout_ms = std::min<int64_t>(options.timeout.count(), INT32_MAX);
     // With Java's partitioner, a key goes to the same partition whichever client sends it.
     return client_.open(RD_KAFKA_PRODUCER, options, {{"enable.idempotence", "true"}},
@@ -17,7 +17,7 @@ class RdkafkaProducer final : public Producer {
                          {"message.timeout.ms", std::to_string(timeout_ms)}});
   }
 
-  Result<void> send(const UserRecord& record) override {
+  Result<void> send(const ConsoleRecord& record) override {
     rd_kafka_poll(client_.handle(), 0);
     while (!client_.failure) {
       if (enqueue(record)) {
@@ -43,7 +43,7 @@ class RdkafkaProducer final : public Producer {
   }
 
  private:
-  bool enqueue(const UserRecord& record) const {
+  bool enqueue(const ConsoleRecord& record) const {
     const std::string_view key = record.key.value_or(std::string_view());
     const std::string_view value = record.value.value_or(std::string_view());
     return rd_kafka_produce(client_.topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
@@ -57,7 +57,7 @@ class RdkafkaProducer final : public Producer {
 
 }  // namespace
 
-Result<std::unique_ptr<Producer>> open_producer(const RecordOptions& options) {
+Result<std::unique_ptr<Producer>> open_producer(const ConsoleOptions& options) {
   auto producer = std::make_unique<RdkafkaProducer>();
   if (auto opened = producer->open(options); !opened) return fail(opened.error());
   return producer;

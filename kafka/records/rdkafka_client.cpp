@@ -8,7 +8,7 @@
 
 namespace topickeeper::kafka {
 
-Result<void> RdkafkaClient::open(rd_kafka_type_t type, const RecordOptions& options,
+Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& options,
                                  RdkafkaSettings defaults, RdkafkaSettings fixed) {
   auto given = rdkafka_settings(options);
   if (!given) return fail(given.error());
@@ -70,7 +70,7 @@ void RdkafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reaso
 }
 
 void RdkafkaClient::on_token_wanted(rd_kafka_t* handle, const char* /*config*/, void* self) {
-  const RecordOptions& options = static_cast<RdkafkaClient*>(self)->options_;
+  const ConsoleOptions& options = static_cast<RdkafkaClient*>(self)->options_;
   const auto bearer = options.security->bearer(Clock::now() + options.timeout);
   if (!bearer) {
     rd_kafka_oauthbearer_set_token_failure(handle, bearer.error().message.c_str());

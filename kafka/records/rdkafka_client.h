@@ -18,7 +18,7 @@ class RdkafkaClient {
   ~RdkafkaClient() = default;
 
   // client.properties overrides `defaults`, and `fixed` overrides that.
-  Result<void> open(rd_kafka_type_t type, const RecordOptions& options, RdkafkaSettings defaults,
+  Result<void> open(rd_kafka_type_t type, const ConsoleOptions& options, RdkafkaSettings defaults,
                     RdkafkaSettings fixed);
 
   rd_kafka_t* handle() const { return handle_.get(); }
@@ -32,7 +32,7 @@ class RdkafkaClient {
   static void on_token_wanted(rd_kafka_t* handle, const char* config, void* self);
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
-  RecordOptions options_;
+  ConsoleOptions options_;
   bool warned_of_outage_ = false;
   RdkafkaOwned<rd_kafka_t> handle_{nullptr, rd_kafka_destroy};
   RdkafkaOwned<rd_kafka_topic_t> topic_{nullptr, rd_kafka_topic_destroy};

@@ -28,21 +28,21 @@ const RdkafkaSettings& tuning_names() {
 
 template <typename Write>
 std::string written_as_pem(const Write& write) {
-  const net::Owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
+  const auth::Owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
   write(memory.get());
   std::string text(BIO_ctrl_pending(memory.get()), '\0');
   BIO_read(memory.get(), text.data(), static_cast<int>(text.size()));
   return text;
 }
 
-std::string certificates_as_pem(const net::StoreContents& store) {
+std::string certificates_as_pem(const auth::StoreContents& store) {
   return written_as_pem([&](BIO* out) {
     for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());
   });
 }
 
 // librdkafka reads fewer kinds of store than we do, so it gets their contents as PEM.
-Result<void> translate_tls(const net::Properties& properties, RdkafkaSettings& settings) {
+Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& settings) {
   const std::string versions = properties.get("ssl.enabled.protocols");
   if (!versions.empty() && versions.find("TLSv1.2") == std::string::npos) {
     return properties.reject("ssl.enabled.protocols",
@@ -51,10 +51,10 @@ Result<void> translate_tls(const net::Properties& properties, RdkafkaSettings& s
   if (properties.has("ssl.cipher.suites")) {
     return properties.reject("ssl.cipher.suites", "produce and consume cannot limit cipher suites");
   }
-  const auto trusted = net::load_trust_store(properties);
+  const auto trusted = auth::load_trust_store(properties);
   if (!trusted) return fail(trusted.error());
   if (!trusted->certificates.empty()) settings["ssl.ca.pem"] = certificates_as_pem(*trusted);
-  const auto own = net::load_key_store(properties);
+  const auto own = auth::load_key_store(properties);
   if (!own) return fail(own.error());
   if (own->key) {
     settings["ssl.certificate.pem"] = certificates_as_pem(*own);
@@ -68,11 +68,11 @@ Result<void> translate_tls(const net::Properties& properties, RdkafkaSettings& s
   return {};
 }
 
-Result<void> translate_sasl(const net::Properties& properties, RdkafkaSettings& settings) {
+Result<void> translate_sasl(const auth::Properties& properties, RdkafkaSettings& settings) {
   settings["sasl.mechanisms"] = properties.get("sasl.mechanism");
   if (settings["sasl.mechanisms"] == "OAUTHBEARER") return {};  // RdkafkaClient supplies tokens.
-  return net::parse_jaas(properties.get("sasl.jaas.config"))
-      .map([&](const net::LoginModule& login) {
+  return auth::parse_jaas(properties.get("sasl.jaas.config"))
+      .map([&](const auth::LoginModule& login) {
         settings["sasl.username"] = value_in(login.options, "username").value_or("");
         settings["sasl.password"] = value_in(login.options, "password").value_or("");
       });
@@ -80,14 +80,14 @@ Result<void> translate_sasl(const net::Properties& properties, RdkafkaSettings& 
 
 }  // namespace
 
-Result<RdkafkaSettings> rdkafka_settings(const RecordOptions& options) {
+Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   RdkafkaSettings settings = {{"bootstrap.servers", options.brokers},
                               {"client.id", "topickeeper"},
                               {"allow.auto.create.topics", "false"}};
   if (options.properties_file.empty()) return settings;
   const auto text = read_file(options.properties_file, size_t{4} << 20);
   if (!text) return fail(text.error());
-  const auto properties = net::Properties::parse(options.properties_file, *text);
+  const auto properties = auth::Properties::parse(options.properties_file, *text);
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {

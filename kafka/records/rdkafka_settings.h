@@ -12,6 +12,6 @@ using RdkafkaSettings = std::map<std::string, std::string>;
 
 // Translates client.properties, which `load_security` has accepted. A security setting that
 // librdkafka cannot honour is an error; any other that has no effect is a warning.
-Result<RdkafkaSettings> rdkafka_settings(const RecordOptions& options);
+Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options);
 
 }  // namespace topickeeper::kafka

@@ -13,7 +13,7 @@
 // Producing and consuming users' records, with librdkafka. Neither creates a topic.
 namespace topickeeper::kafka {
 
-struct RecordOptions {
+struct ConsoleOptions {
   std::string brokers{};                       // HOST:PORT[,...]
   std::string properties_file{};               // client.properties, or empty
   std::shared_ptr<const Security> security{};  // as loaded from that file
@@ -24,7 +24,7 @@ struct RecordOptions {
 };
 
 // Null is not the same as empty.
-struct UserRecord {
+struct ConsoleRecord {
   std::optional<std::string_view> key{};
   std::optional<std::string_view> value{};
 };
@@ -32,13 +32,13 @@ struct UserRecord {
 class Producer : public virtual Port {
  public:
   // Queues the record. Fails if that cannot be done, or an earlier one was not acknowledged.
-  virtual Result<void> send(const UserRecord& record) = 0;
+  virtual Result<void> send(const ConsoleRecord& record) = 0;
 
   // Succeeds only if all in-sync replicas have acknowledged every record that was queued.
   virtual Result<void> finish() = 0;
 };
 
-Result<std::unique_ptr<Producer>> open_producer(const RecordOptions& options);
+Result<std::unique_ptr<Producer>> open_producer(const ConsoleOptions& options);
 
 struct ConsumeFrom {
   std::string group{};  // if empty, no group is joined and nothing is committed
@@ -50,7 +50,7 @@ struct ConsumeFrom {
 class Consumer : public virtual Port {
  public:
   // The record is valid until the next call. Nothing if none came in time.
-  virtual Result<std::optional<UserRecord>> next(Duration wait) = 0;
+  virtual Result<std::optional<ConsoleRecord>> next(Duration wait) = 0;
 
   // Lets the group's offset pass the last record.
   virtual void mark_done() = 0;
@@ -59,7 +59,7 @@ class Consumer : public virtual Port {
   virtual Result<void> finish() = 0;
 };
 
-Result<std::unique_ptr<Consumer>> open_consumer(const RecordOptions& options,
+Result<std::unique_ptr<Consumer>> open_consumer(const ConsoleOptions& options,
                                                 const ConsumeFrom& from);
 
 }  // namespace topickeeper::kafka

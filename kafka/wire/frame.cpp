@@ -13,7 +13,7 @@ Result<std::string> encode_request(Header header, const Body& request) {
   Codec body = Codec::writer(header.version, header.version >= header.api.first_flexible);
   body.tagged_fields();
   request(body);
-  if (!body.ok() || body.written().size() > largest_frame) {
+  if (!body.ok() || body.written().size() > max_frame_size) {
     return fail({fmt::format("a value is too long for a {} request", header.api.name), "",
                  ErrorCode::rejected});
   }
@@ -26,7 +26,7 @@ Result<std::string> encode_request(Header header, const Body& request) {
 Result<size_t> decode_size(std::string_view prefix) {
   uint32_t size = 0;
   Codec::reader(prefix)(size);
-  if (size < sizeof(Header::correlation) || size > largest_frame) {
+  if (size < sizeof(Header::correlation) || size > max_frame_size) {
     return fail("it announced a reply of {} bytes, so it may not be a Kafka broker", size);
   }
   return size;

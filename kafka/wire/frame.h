@@ -12,7 +12,7 @@
 namespace topickeeper::kafka::wire {
 
 inline constexpr size_t size_prefix = 4;
-inline constexpr size_t largest_frame = size_t{128} << 20;
+inline constexpr size_t max_frame_size = size_t{128} << 20;
 
 // Any message, so that what carries messages need not be a template.
 using Body = std::function<void(Codec&)>;

@@ -17,7 +17,7 @@ inline constexpr int16_t invalid_topic = 17;
 inline constexpr int16_t topic_denied = 29;
 
 inline constexpr int16_t cluster_denied = 31;
-inline constexpr int16_t unsupported_mechanism = 33;
+inline constexpr int16_t unsupported_sasl_mechanism = 33;
 inline constexpr int16_t illegal_sasl_state = 34;
 inline constexpr int16_t unsupported_version = 35;
 inline constexpr int16_t topic_exists = 36;

@@ -5,7 +5,7 @@
 
 namespace topickeeper {
 
-Plan plan_cancellation(const Targets& targets, const State& state) {
+Plan plan_cancellation(const ReassignmentTargets& targets, const State& state) {
   Plan plan{state.cluster_id};
   for (const auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);
@@ -14,16 +14,16 @@ Plan plan_cancellation(const Targets& targets, const State& state) {
     for (const auto& [partition, target] : partitions) {
       if (live.moving.contains(partition)) cancel.partitions.push_back(partition);
     }
-    auto record = find_move_record(state.records, name);
+    auto record = find_move_entry(state.store_entries, name);
     const auto is_listed = [&listed = partitions](const Move& move) {
       return listed.contains(move.partition);
     };
     // A cancelled move looks like one not yet started, so it has to leave the record first.
     if (record && std::erase_if(record->moves, is_listed) > 0 && !cancel.partitions.empty()) {
-      const ResourceKey key = move_record_key(name);
-      actions.emplace_back(PutRecord{key, state.records.at(key.name), encode(*record)});
+      const ResourceKey key = move_entry_key(name);
+      actions.emplace_back(PutStoreEntry{key, state.store_entries.at(key.name), encode(*record)});
     }
-    if (!record && !cancel.partitions.empty() && state.abilities.uses_zookeeper) {
+    if (!record && !cancel.partitions.empty() && state.capabilities.uses_zookeeper) {
       plan.warnings.push_back(
           {topic_key(name),
            fmt::format(

@@ -7,6 +7,6 @@
 namespace topickeeper {
 
 // Cancels the running moves of these partitions, and takes them out of our own recorded moves.
-Plan plan_cancellation(const Targets& targets, const State& state);
+Plan plan_cancellation(const ReassignmentTargets& targets, const State& state);
 
 }  // namespace topickeeper

@@ -9,9 +9,9 @@
 
 namespace topickeeper {
 
-Targets generate_targets(const std::vector<Located<std::string>>& topics,
-                         const std::set<BrokerId>& brokers, const State& state,
-                         Diagnostics& diagnostics) {
+ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& topics,
+                                     const std::set<BrokerId>& brokers, const State& state,
+                                     Diagnostics& diagnostics) {
   for (const BrokerId id : brokers) {
     if (!state.brokers.contains(id))
       diagnostics.push_back({.message = fmt::format("--broker-list: broker {} is not live", id)});
@@ -22,7 +22,7 @@ Targets generate_targets(const std::vector<Located<std::string>>& topics,
   for (const auto& [name, where] : topics) {
     const TopicState* live = find_in(state.topics, name);
     if (live && live->unreadable.empty()) {
-      current[name] = {live->settled_assignment(), where};
+      current[name] = {live->target_assignment(), where};
     } else {
       diagnostics.push_back(
           {Severity::error, where,
@@ -30,16 +30,16 @@ Targets generate_targets(const std::vector<Located<std::string>>& topics,
     }
   }
   if (has_errors(diagnostics)) return {};
-  Relocation request{.live = state.brokers, .rebalance = true};
+  RelocationRequest request{.live = state.brokers, .rebalance = true};
   for (const auto& [name, assignment] : current) {
     request.topics.push_back({.current = &assignment.value, .allowed = &allowed});
   }
 
-  Targets targets;
-  const std::vector<Placed<Assignment>> placed = relocate(request);
+  ReassignmentTargets targets;
+  const std::vector<PlacementResult<Assignment>> placed = relocate(request);
   auto result = placed.begin();
   for (const auto& [name, assignment] : current) {
-    const Placed<Assignment>& target = *result++;
+    const PlacementResult<Assignment>& target = *result++;
     if (!target) {
       diagnostics.push_back(
           {Severity::error, assignment.where,
@@ -53,7 +53,7 @@ Targets generate_targets(const std::vector<Located<std::string>>& topics,
   return targets;
 }
 
-Targets current_targets(Targets targets, const State& state) {
+ReassignmentTargets current_targets(ReassignmentTargets targets, const State& state) {
   for (auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);
     for (auto& [partition, replicas] : partitions) {
@@ -61,19 +61,20 @@ Targets current_targets(Targets targets, const State& state) {
       const Replicas adding = value_in(live.adding, partition).value_or(Replicas());
       std::erase_if(replicas.value, [&](BrokerId id) { return contains(adding, id); });
     }
-    const auto record = find_move_record(state.records, name);
-    for (const Move& move : record.value_or(MoveRecord()).moves) {
+    const auto record = find_move_entry(state.store_entries, name);
+    for (const Move& move : record.value_or(MoveEntry()).moves) {
       if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
     }
   }
   return targets;
 }
 
-Targets with_queued_targets(Targets targets, const State& state) {
+ReassignmentTargets with_queued_targets(ReassignmentTargets targets, const State& state) {
   for (auto& [name, partitions] : targets) {
     const TopicState* live = find_in(state.topics, name);
     const Location where = partitions.begin()->second.where;
-    for (const Move& move : find_move_record(state.records, name).value_or(MoveRecord()).moves) {
+    for (const Move& move :
+         find_move_entry(state.store_entries, name).value_or(MoveEntry()).moves) {
       if (live && stage_of(move, *live) == MoveStage::waiting)
         partitions.emplace(move.partition, Located<Replicas>{move.to, where});
     }
@@ -81,8 +82,8 @@ Targets with_queued_targets(Targets targets, const State& state) {
   return targets;
 }
 
-Targets planned_targets(const Plan& plan) {
-  Targets targets;
+ReassignmentTargets planned_targets(const Plan& plan) {
+  ReassignmentTargets targets;
   for (const Action& action : plan.actions()) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;

@@ -11,16 +11,16 @@
 namespace topickeeper {
 
 // Every partition of `topics`, balanced over `brokers` with as few copies as that takes.
-Targets generate_targets(const std::vector<Located<std::string>>& topics,
-                         const std::set<BrokerId>& brokers, const State& state,
-                         Diagnostics& diagnostics);
+ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& topics,
+                                     const std::set<BrokerId>& brokers, const State& state,
+                                     Diagnostics& diagnostics);
 
 // Where the same partitions are today, or were before a move that is under way: the rollback.
-Targets current_targets(Targets targets, const State& state);
+ReassignmentTargets current_targets(ReassignmentTargets targets, const State& state);
 
 // Adds the recorded targets of the same topics' other partitions, so that they are not dropped.
-Targets with_queued_targets(Targets targets, const State& state);
+ReassignmentTargets with_queued_targets(ReassignmentTargets targets, const State& state);
 
-Targets planned_targets(const Plan& plan);
+ReassignmentTargets planned_targets(const Plan& plan);
 
 }  // namespace topickeeper

@@ -12,10 +12,11 @@ namespace {
 
 // A recorded move that is only waiting may wait for ever, and needs no throttle meanwhile.
 bool throttles_may_be_in_use(const State& state, const Resumption& resumption) {
-  return std::ranges::any_of(records_in(state.records, move_records), [&](const auto& record) {
-    const Unfinished* unfinished = find_in(resumption.topics, record.first);
-    return !unfinished || !unfinished->running.empty();
-  });
+  return std::ranges::any_of(
+      entries_in(state.store_entries, move_entries), [&](const auto& record) {
+        const Unfinished* unfinished = find_in(resumption.topics, record.first);
+        return !unfinished || !unfinished->running.empty();
+      });
 }
 
 // "*" is a standing choice, and not what a move sets.
@@ -45,8 +46,8 @@ void restore_leftover_throttles(const State& state, const Resumption& resumption
 std::vector<Warning> unexplained_moves(const Desired& desired, const State& state,
                                        const PlanOptions& options) {
   std::vector<Warning> warnings;
-  const ByName<std::string> elsewhere = state.store_topic_records.value_or(ByName<std::string>());
-  for (const auto& [name, record] : records_in(elsewhere, move_records)) {
+  const ByName<std::string> elsewhere = state.store_topic_entries.value_or(ByName<std::string>());
+  for (const auto& [name, record] : entries_in(elsewhere, move_entries)) {
     if (!options.scope.selects(name)) continue;
     warnings.push_back({topic_key(name), fmt::format("a move of '{}' was begun through the Admin "
                                                      "API; finish it with apply --bootstrap-server",
@@ -57,10 +58,10 @@ std::vector<Warning> unexplained_moves(const Desired& desired, const State& stat
     if (!lists_throttled_replicas(topic.config) || !topic.moving.empty() ||
         !(may_move_any || desired.find(name)) || !options.scope.selects(name))
       continue;
-    const std::string record = throttle_record_key(topic_key(name)).name;
-    if (state.records.contains(record) || elsewhere.contains(record)) continue;
+    const std::string record = throttle_entry_key(topic_key(name)).name;
+    if (state.store_entries.contains(record) || elsewhere.contains(record)) continue;
     const bool has_other_store =
-        state.abilities.uses_zookeeper && state.abilities.validates_configs;
+        state.capabilities.uses_zookeeper && state.capabilities.validates_configs;
     warnings.push_back(
         {topic_key(name),
          fmt::format("'{}' has replication throttles that no move explains; {}remove them, and the "

@@ -23,7 +23,7 @@ std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan) {
   for (const auto& [name, topic] : state.topics) {
     if (topic.moving.empty()) continue;
     change(topic.assignment, -1);
-    change(topic.settled_assignment(), 1);
+    change(topic.target_assignment(), 1);
   }
   const auto visitor = Overloaded{
       [&](const CreateTopic& create) { change(create.assignment, 1); },

@@ -34,14 +34,14 @@ struct Candidate {
   const TopicSpec* spec = nullptr;
   const ResourceDiff* approved = nullptr;
   const Unfinished* unfinished = nullptr;
-  std::optional<Unplaceable> obstacle{};  // why it cannot go wherever placement would like
+  std::optional<PlacementError> obstacle{};  // why it cannot go wherever placement would like
 
   bool declared_move() const { return approved && approved->topic.moves; }
 };
 
 class MovePlanner {
  public:
-  MovePlanner(const MoveInputs& inputs, Placer& placer)
+  MovePlanner(const MoveInputs& inputs, ReplicaPlacer& placer)
       : in_(inputs),
         placer_(placer),
         pauses_(inputs.live, inputs.options),
@@ -53,10 +53,10 @@ class MovePlanner {
         std::ranges::any_of(in_.approved,
                             [](const ResourceDiff* diff) { return diff->topic.moves; });
     if (!wanted) return {};
-    Relocation request = cluster_wide_request();
+    RelocationRequest request = cluster_wide_request();
     std::vector<Candidate> candidates = all_candidates();
     for (const Candidate& candidate : candidates) request.topics.push_back(resident(candidate));
-    std::vector<Placed<Assignment>> targets = relocate(request);
+    std::vector<PlacementResult<Assignment>> targets = relocate(request);
     for (size_t i = 0; i < candidates.size(); ++i) settle(candidates[i], std::move(targets[i]));
     for (const auto& [name, unfinished] : in_.resumption.topics) {
       if (!in_.outlook.topics.contains(name))
@@ -73,19 +73,20 @@ class MovePlanner {
   }
 
  private:
-  void refuse_cluster_wide(std::string_view what, const Unplaceable& why) {
+  void refuse_cluster_wide(std::string_view what, const PlacementError& why) {
     result_.refusals.push_back(
         {{}, why.rule, fmt::format("cannot {}: {}", what, why.message), why.hint});
   }
 
-  Relocation cluster_wide_request() {
+  RelocationRequest cluster_wide_request() {
     for (const auto& [old_id, new_id] : in_.options.replacements) {
       const auto usable = placer_.check_explicit({{new_id}});
       if (usable) continue;
       refuse_cluster_wide(fmt::format("replace broker {} with {}", old_id, new_id), usable.error());
       drained_.erase(old_id);
     }
-    Relocation request{in_.live.brokers, drained_, in_.options.replacements, in_.options.rebalance};
+    RelocationRequest request{in_.live.brokers, drained_, in_.options.replacements,
+                              in_.options.rebalance};
     std::erase_if(request.replacements,
                   [&](const auto& pair) { return !drained_.contains(pair.first); });
 
@@ -98,8 +99,9 @@ class MovePlanner {
     }
     if (request.rebalance && !down.empty()) {
       request.rebalance = false;
-      refuse_cluster_wide("rebalance", {Rule::busy, describe_down({down.begin(), down.end()}),
-                                        "run again once it is back, or drain it"});
+      refuse_cluster_wide("rebalance",
+                          {Rule::busy, describe_down_brokers({down.begin(), down.end()}),
+                           "run again once it is back, or drain it"});
     }
     return request;
   }
@@ -118,7 +120,7 @@ class MovePlanner {
     return candidates;
   }
 
-  std::optional<Unplaceable> obstacle_for(const Candidate& candidate) const {
+  std::optional<PlacementError> obstacle_for(const Candidate& candidate) const {
     const TopicState& topic = candidate.topic;
     const TopicSpec* spec = candidate.spec;
     const char* later = "run again once that has finished";
@@ -128,7 +130,7 @@ class MovePlanner {
     }
     if (!in_.options.scope.selects(candidate.name))
       return {{Rule::placement, "--only leaves it out", ""}};
-    if (!spec && in_.desired.held_in_place.contains(candidate.name))
+    if (!spec && in_.desired.excluded_by_selector.contains(candidate.name))
       return {
           {Rule::placement, "--selector leaves out its manifest, which pauses or places it", ""}};
     if (pauses_.cover(topic_key(candidate.name), spec))
@@ -151,7 +153,7 @@ class MovePlanner {
     return std::nullopt;
   }
 
-  Resident resident(const Candidate& candidate) {
+  ExistingTopic resident(const Candidate& candidate) {
     // The store topic may be created by this very plan, and must not upset the balance that it
     // strikes.
     static const Assignment weightless;
@@ -159,9 +161,9 @@ class MovePlanner {
     if (is_store && partitions_on(candidate.topic.assignment, drained_).empty())
       return {.current = &weightless, .pinned = true};
 
-    Resident resident{.current = &candidate.topic.assignment,
-                      .pinned = candidate.obstacle.has_value(),
-                      .health = find_in(in_.live.health, candidate.name)};
+    ExistingTopic resident{.current = &candidate.topic.assignment,
+                           .pinned = candidate.obstacle.has_value(),
+                           .health = find_in(in_.live.health, candidate.name)};
     if (const auto* sizes = find_in(in_.live.sizes, candidate.name)) {
       std::vector<int64_t>& bytes = bytes_.emplace_back();
       for (int partition = 0; partition < count_of(*sizes); ++partition) {
@@ -186,7 +188,7 @@ class MovePlanner {
     return resident;
   }
 
-  Placed<Assignment> declared_target(const Candidate& candidate) const {
+  PlacementResult<Assignment> declared_target(const Candidate& candidate) const {
     Assignment target = candidate.spec->assignment->value;
     target.resize(candidate.topic.assignment.size());
     Assignment added;
@@ -198,13 +200,13 @@ class MovePlanner {
   }
 
   // Why Kafka could not carry out the move now, if it could not.
-  std::optional<Unplaceable> blocker(const Candidate& candidate, const Move& move) const {
+  std::optional<PlacementError> blocker(const Candidate& candidate, const Move& move) const {
     auto reason = why_not_movable(candidate.name, move, in_.live);
     if (!reason && in_.live.reassignment_requested && !our_request_is_running()) {
       reason = "someone else's reassignment is running, and ZooKeeper takes one at a time";
     }
     if (!reason) return std::nullopt;
-    return Unplaceable{Rule::busy, *reason, "run again once that has changed"};
+    return PlacementError{Rule::busy, *reason, "run again once that has changed"};
   }
 
   bool our_request_is_running() const {
@@ -214,7 +216,7 @@ class MovePlanner {
 
   // The moves from where the replicas are to `target`, less those that are blocked.
   std::vector<Move> startable_moves(Candidate& candidate, const Assignment& target,
-                                    std::optional<Unplaceable>& blocked) const {
+                                    std::optional<PlacementError>& blocked) const {
     const TopicState& live = in_.live.topics.at(candidate.name);
     std::vector<Move> moves =
         candidate.unfinished ? candidate.unfinished->running : std::vector<Move>();
@@ -251,11 +253,11 @@ class MovePlanner {
     return verdict;
   }
 
-  void settle(Candidate& candidate, Placed<Assignment> target) {
+  void settle(Candidate& candidate, PlacementResult<Assignment> target) {
     const Assignment& expected = candidate.topic.assignment;
     if (candidate.declared_move() && candidate.spec->assignment)
       target = declared_target(candidate);
-    std::optional<Unplaceable> blocked;
+    std::optional<PlacementError> blocked;
     if (!target) blocked = target.error();
     const bool relocated = target && !target->empty();
     std::vector<Move> moves;
@@ -272,7 +274,7 @@ class MovePlanner {
     }
     std::ranges::move(verdict.refusals, std::back_inserter(result_.refusals));
 
-    Assignment after = in_.live.topics.at(candidate.name).settled_assignment();
+    Assignment after = in_.live.topics.at(candidate.name).target_assignment();
     for (const Move& move : moves) after[move.partition] = move.to;
     report(candidate, after, blocked);
     // With moves that have to wait and none running, the record is kept for a later run.
@@ -303,7 +305,7 @@ class MovePlanner {
   }
 
   void report(const Candidate& candidate, const Assignment& after,
-              const std::optional<Unplaceable>& blocked) {
+              const std::optional<PlacementError>& blocked) {
     // Someone else's move may stall or be cancelled, so until it ends the replicas are still there.
     auto left = partitions_on(candidate.topic.moving.empty() ? after : candidate.topic.assignment,
                               drained_);
@@ -325,7 +327,7 @@ class MovePlanner {
   }
 
   const MoveInputs& in_;
-  Placer& placer_;
+  ReplicaPlacer& placer_;
   Pauses pauses_;
   std::set<BrokerId> drained_;
   std::deque<std::vector<int64_t>> bytes_;  // what residents point at
@@ -335,14 +337,14 @@ class MovePlanner {
 
 }  // namespace
 
-PlannedMoves plan_moves(const MoveInputs& inputs, Placer& placer) {
+PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer) {
   return MovePlanner(inputs, placer).plan();
 }
 
 std::vector<std::string> movable_topics(const Desired& desired, const State& state,
                                         const PlanOptions& options) {
   const std::set<BrokerId> drained = options.drained();
-  const auto recorded = records_in(state.records, move_records);
+  const auto recorded = entries_in(state.store_entries, move_entries);
   std::vector<std::string> names;
   for (const auto& [name, topic] : state.topics) {
     const TopicSpec* spec = desired.find(name);

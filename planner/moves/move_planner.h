@@ -18,7 +18,7 @@ struct PlannedMoves {
   std::set<std::string> held_back{};  // declared topics whose replicas cannot be made as declared
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
-  ByName<std::vector<const Allowance*>> used_consent{};
+  ByName<std::vector<const RuleWaiver*>> used_consent{};
 };
 
 struct MoveInputs {
@@ -32,7 +32,7 @@ struct MoveInputs {
 };
 
 // Leaves `placer` counting the load as it will be after the moves.
-PlannedMoves plan_moves(const MoveInputs& inputs, Placer& placer);
+PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer);
 
 // The topics that could move in this plan, and so need their health known.
 std::vector<std::string> movable_topics(const Desired& desired, const State& state,

@@ -12,7 +12,7 @@ namespace topickeeper {
 namespace {
 
 // A partition that someone else has taken elsewhere is left out: it is no longer ours to move.
-Unfinished sort_moves(const MoveRecord& record, const TopicState& live) {
+Unfinished sort_moves(const MoveEntry& record, const TopicState& live) {
   Unfinished unfinished{.accepted_losses = record.accepted_losses};
   for (const Move& move : record.moves) {
     switch (stage_of(move, live)) {
@@ -25,7 +25,7 @@ Unfinished sort_moves(const MoveRecord& record, const TopicState& live) {
       case MoveStage::waiting:
         unfinished.waiting.push_back(move);
         break;
-      case MoveStage::overtaken:
+      case MoveStage::diverged:
         break;
     }
   }
@@ -59,17 +59,17 @@ bool grows(const TopicSpec* spec, const TopicState* live) {
 Resumption resume_moves(const Desired& desired, const State& state, const PlanOptions& options) {
   Resumption resumption;
   const Pauses pauses(state, options);
-  for (const auto& [name, data] : records_in(state.records, move_records)) {
+  for (const auto& [name, data] : entries_in(state.store_entries, move_entries)) {
     const TopicSpec* spec = desired.find(name);
     if (!options.scope.selects(name) || pauses.cover(topic_key(name), spec)) continue;
     // New partitions are placed around a topic's unfinished move, so that has to go first.
     if (!options.scope.finishes_moves && !grows(spec, find_in(state.topics, name))) continue;
     if (!resumption.outlook) resumption.outlook = state;
     TopicState* topic = find_in(resumption.outlook->topics, name);
-    const auto record = decode_move_record(data);
+    const auto record = decode_move_entry(data);
     if (topic && !record) {
       topic->unreadable = fmt::format("the record {} is damaged or from a newer release: {}",
-                                      move_record_key(name).name, record.error().message);
+                                      move_entry_key(name).name, record.error().message);
     }
     if (topic && !topic->unreadable.empty()) continue;
     // Of a topic that is gone, only the record and the throttles are left to clear.

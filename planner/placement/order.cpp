@@ -10,8 +10,8 @@
 namespace topickeeper::placement {
 namespace {
 
-Replicas in_former_positions(const Relocation& request, const Site& site, const Seating& seating,
-                             const Replicas& current) {
+Replicas in_former_positions(const RelocationRequest& request, const Site& site,
+                             const Seating& seating, const Replicas& current) {
   Replicas unlisted;
   for (const int broker : seating.fixed) unlisted.push_back(site.id(broker));
   for (const int broker : seating.movable) unlisted.push_back(site.id(broker));
@@ -34,7 +34,8 @@ Replicas in_former_positions(const Relocation& request, const Site& site, const 
   return replicas;
 }
 
-bool may_change_leader(const Relocation& request, const Replicas& before, const Replicas& after) {
+bool may_change_leader(const RelocationRequest& request, const Replicas& before,
+                       const Replicas& after) {
   if (after.size() < 2 || before.empty() || !request.live.contains(after.front())) return false;
   if (request.rebalance) return true;
   if (after.size() != before.size() && after.front() == before.front()) return false;
@@ -44,7 +45,7 @@ bool may_change_leader(const Relocation& request, const Replicas& before, const 
   return true;
 }
 
-Census count_leaders(const Relocation& request, const Site& site,
+Census count_leaders(const RelocationRequest& request, const Site& site,
                      const std::vector<Assignment>& targets) {
   Census census(site.size(), count_of(targets));
   for (int topic = 0; topic < count_of(targets); ++topic) {
@@ -59,7 +60,7 @@ Census count_leaders(const Relocation& request, const Site& site,
 
 }  // namespace
 
-std::vector<Assignment> put_in_order(const Relocation& request, const Site& site,
+std::vector<Assignment> put_in_order(const RelocationRequest& request, const Site& site,
                                      std::span<const Seating> seatings) {
   std::vector<Assignment> targets(request.topics.size());
   // Leadership is one seat a partition, at home on its first replica and open to the live others.

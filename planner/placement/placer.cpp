@@ -112,7 +112,7 @@ class TopicPlacement {
 
 }  // namespace
 
-Placer::Placer(const State& state, std::set<BrokerId> drained)
+ReplicaPlacer::ReplicaPlacer(const State& state, std::set<BrokerId> drained)
     : state_(state), roster_(Roster::of(state.brokers, std::move(drained))) {
   for (const auto& [id, broker] : state.brokers) load_[id];
   for (const auto& [name, topic] : state.topics) {
@@ -121,11 +121,11 @@ Placer::Placer(const State& state, std::set<BrokerId> drained)
       continue;
     }
     record(topic.assignment, 0);
-    if (!topic.deleting) record(topic.settled_assignment());
+    if (!topic.deleting) record(topic.target_assignment());
   }
 }
 
-void Placer::record(const Assignment& assignment, int sign) {
+void ReplicaPlacer::record(const Assignment& assignment, int sign) {
   for (const Replicas& replicas : assignment) {
     for (const BrokerId id : replicas) {
       const auto [load, is_new] = load_.try_emplace(id);
@@ -136,29 +136,29 @@ void Placer::record(const Assignment& assignment, int sign) {
   }
 }
 
-Placed<void> Placer::check_explicit(const Assignment& assignment) const {
+PlacementResult<void> ReplicaPlacer::check_explicit(const Assignment& assignment) const {
   for (const Replicas& replicas : assignment) {
     if (auto known = roster_.check_known(replicas); !known) return known;
     for (const BrokerId id : replicas) {
       if (!roster_.drained.contains(id)) continue;
-      return tl::unexpected(Unplaceable{Rule::placement, fmt::format("broker {} is drained", id),
-                                        "name another broker in replicaAssignment"});
+      return tl::unexpected(PlacementError{Rule::placement, fmt::format("broker {} is drained", id),
+                                           "name another broker in replicaAssignment"});
     }
   }
   if (const auto down = state_.down_brokers(assignment); !down.empty()) {
     return tl::unexpected(
-        Unplaceable{Rule::busy, describe_down(down), "run again once it is back"});
+        PlacementError{Rule::busy, describe_down_brokers(down), "run again once it is back"});
   }
   return {};
 }
 
-Placed<std::vector<BrokerId>> Placer::eligible(const std::vector<BrokerId>* allowed,
-                                               int needed) const {
+PlacementResult<std::vector<BrokerId>> ReplicaPlacer::eligible(const std::vector<BrokerId>* allowed,
+                                                               int needed) const {
   return roster_.eligible(allowed, needed);
 }
 
-Assignment Placer::place(const Assignment& existing, int count, int replication_factor,
-                         const std::vector<BrokerId>& pool) const {
+Assignment ReplicaPlacer::place(const Assignment& existing, int count, int replication_factor,
+                                const std::vector<BrokerId>& pool) const {
   std::vector<Seat> seats;
   std::map<std::string_view, int> racks;
   for (const BrokerId id : pool) {

@@ -13,15 +13,16 @@ namespace topickeeper {
 
 // Chooses brokers for new partitions, counting the load that the cluster has and all that is
 // recorded here since. Ties go to the lowest id, so plans repeat.
-class Placer {
+class ReplicaPlacer {
  public:
-  Placer(const State& state, std::set<BrokerId> drained);
+  ReplicaPlacer(const State& state, std::set<BrokerId> drained);
 
   // Whether new replicas may go on exactly these brokers.
-  Placed<void> check_explicit(const Assignment& assignment) const;
+  PlacementResult<void> check_explicit(const Assignment& assignment) const;
 
   // The brokers that may take a replica, of `allowed` if given, provided there are `needed`.
-  Placed<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed) const;
+  PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed,
+                                                  int needed) const;
 
   // Replicas on `pool` for `count` partitions that follow a topic's `existing` ones.
   Assignment place(const Assignment& existing, int count, int replication_factor,

@@ -13,7 +13,8 @@ namespace placement {
 namespace {
 
 // The partitions of `topic` that have to change or, in a rebalance, may.
-Placed<std::vector<int>> open_partitions(const Site& site, const Resident& topic, bool rebalance) {
+PlacementResult<std::vector<int>> open_partitions(const Site& site, const ExistingTopic& topic,
+                                                  bool rebalance) {
   std::vector<int> open;
   if (topic.pinned) return open;
   const auto may_stay = [&](BrokerId id) { return site.may_stay(site.number(id), topic); };
@@ -40,7 +41,7 @@ Placed<std::vector<int>> open_partitions(const Site& site, const Resident& topic
   return open;
 }
 
-Census count_replicas(const Relocation& request, const Site& site,
+Census count_replicas(const RelocationRequest& request, const Site& site,
                       const std::vector<std::vector<int>>& open) {
   Census census(site.size(), count_of(open));
   for (int topic = 0; topic < count_of(open); ++topic) {
@@ -55,7 +56,7 @@ Census count_replicas(const Relocation& request, const Site& site,
 }
 
 // `open` lists, by topic, the partitions to place.
-std::vector<Assignment> arrange(const Relocation& request, const Site& site,
+std::vector<Assignment> arrange(const RelocationRequest& request, const Site& site,
                                 const std::vector<std::vector<int>>& open) {
   Census census = count_replicas(request, site, open);
   Usher usher(request, site, census);
@@ -72,9 +73,9 @@ std::vector<Assignment> arrange(const Relocation& request, const Site& site,
 }  // namespace
 }  // namespace placement
 
-std::vector<Placed<Assignment>> relocate(const Relocation& request) {
+std::vector<PlacementResult<Assignment>> relocate(const RelocationRequest& request) {
   const placement::Site site(request);
-  std::vector<Placed<Assignment>> results(request.topics.size());
+  std::vector<PlacementResult<Assignment>> results(request.topics.size());
   std::vector<std::vector<int>> open(request.topics.size());
   for (size_t topic = 0; topic < open.size(); ++topic) {
     auto partitions = placement::open_partitions(site, request.topics[topic], request.rebalance);

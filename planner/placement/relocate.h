@@ -12,7 +12,7 @@
 namespace topickeeper {
 
 // One existing topic. What the pointers refer to outlives the call.
-struct Resident {
+struct ExistingTopic {
   const Assignment* current = nullptr;
   bool pinned = false;                             // counts as load, and never moves
   std::optional<int> replication_factor{};         // if empty, each partition keeps its own
@@ -21,16 +21,16 @@ struct Resident {
   const std::vector<int64_t>* bytes = nullptr;     // per partition; null if not known
 };
 
-struct Relocation {
+struct RelocationRequest {
   std::map<BrokerId, Broker> live{};  // any other id in an assignment is a broker that is down
   std::set<BrokerId> drained{};       // live or not; includes the keys of `replacements`
   std::map<BrokerId, BrokerId> replacements{};  // old to new; each new one is live
   bool rebalance = false;
-  std::vector<Resident> topics{};  // all of the cluster's
+  std::vector<ExistingTopic> topics{};  // all of the cluster's
 };
 
 // Where each topic's replicas should be, in the order of `topics`. An empty assignment means that
 // the topic stays as it is; so does an error. Pure, and ties go to the lowest id.
-std::vector<Placed<Assignment>> relocate(const Relocation& request);
+std::vector<PlacementResult<Assignment>> relocate(const RelocationRequest& request);
 
 }  // namespace topickeeper

@@ -26,18 +26,18 @@ Roster Roster::of(const std::map<BrokerId, Broker>& live, std::set<BrokerId> dra
   return {ids, ids, std::move(drained)};
 }
 
-Placed<void> Roster::check_known(const std::vector<BrokerId>& ids) const {
+PlacementResult<void> Roster::check_known(const std::vector<BrokerId>& ids) const {
   for (const BrokerId id : ids) {
     if (known.contains(id)) continue;
-    return tl::unexpected(Unplaceable{
+    return tl::unexpected(PlacementError{
         Rule::placement, fmt::format("broker {} is neither live nor in any assignment", id),
         fmt::format("the live brokers are {}", to_string(Replicas(live.begin(), live.end())))});
   }
   return {};
 }
 
-Placed<std::vector<BrokerId>> Roster::eligible(const std::vector<BrokerId>* allowed, int needed,
-                                               const Replicas& holding) const {
+PlacementResult<std::vector<BrokerId>> Roster::eligible(const std::vector<BrokerId>* allowed,
+                                                        int needed, const Replicas& holding) const {
   if (allowed) {
     if (auto checked = check_known(*allowed); !checked) return tl::unexpected(checked.error());
   }
@@ -55,7 +55,7 @@ Placed<std::vector<BrokerId>> Roster::eligible(const std::vector<BrokerId>* allo
   for (const HardConstraint& constraint : constraints) {
     std::erase_if(pool, std::not_fn(constraint.allows));
     if (count_of(pool) >= needed) continue;
-    return tl::unexpected(Unplaceable{
+    return tl::unexpected(PlacementError{
         constraint.rule,
         fmt::format("it needs {}, and only {} {} {}", counted(needed, "distinct broker"),
                     pool.size(), pool.size() == 1 ? "is" : "are", constraint.name),

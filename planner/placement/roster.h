@@ -17,12 +17,12 @@ struct Roster {
 
   static Roster of(const std::map<BrokerId, Broker>& live, std::set<BrokerId> drained);
 
-  Placed<void> check_known(const std::vector<BrokerId>& ids) const;
+  PlacementResult<void> check_known(const std::vector<BrokerId>& ids) const;
 
   // The brokers that may hold a replica, of `allowed` if given, provided there are `needed`.
   // Those in `holding` have one already, and so need not be live.
-  Placed<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed,
-                                         const Replicas& holding = {}) const;
+  PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed,
+                                                  const Replicas& holding = {}) const;
 };
 
 }  // namespace topickeeper

@@ -6,8 +6,8 @@
 
 namespace topickeeper::placement {
 
-Site::Site(const Relocation& request) : roster_(Roster::of(request.live, request.drained)) {
-  for (const Resident& topic : request.topics) {
+Site::Site(const RelocationRequest& request) : roster_(Roster::of(request.live, request.drained)) {
+  for (const ExistingTopic& topic : request.topics) {
     for (const Replicas& replicas : *topic.current) {
       roster_.known.insert(replicas.begin(), replicas.end());
     }
@@ -35,13 +35,13 @@ Brokers Site::numbers(const Replicas& replicas) const {
   return brokers;
 }
 
-bool Site::may_stay(int broker, const Resident& topic) const {
+bool Site::may_stay(int broker, const ExistingTopic& topic) const {
   if (drained_[broker]) return false;
   return !topic.allowed ||
          std::binary_search(topic.allowed->begin(), topic.allowed->end(), id(broker));
 }
 
-Brokers Site::pool(const Resident& topic) const {
+Brokers Site::pool(const ExistingTopic& topic) const {
   Brokers brokers;
   for (int broker = 0; broker < size(); ++broker) {
     if (is_live(broker) && may_stay(broker, topic)) brokers.push_back(broker);

@@ -13,7 +13,7 @@ using Brokers = std::vector<int>;
 // The brokers of one relocation, numbered from 0 so that tables about them are arrays.
 class Site {
  public:
-  explicit Site(const Relocation& request);
+  explicit Site(const RelocationRequest& request);
 
   const Roster& roster() const { return roster_; }
   const std::vector<int>& racks() const { return racks_; }
@@ -24,10 +24,10 @@ class Site {
   Brokers numbers(const Replicas& replicas) const;
 
   bool is_live(int broker) const { return live_[broker]; }
-  bool may_stay(int broker, const Resident& topic) const;
+  bool may_stay(int broker, const ExistingTopic& topic) const;
 
   // The brokers that may take a replica of `topic`, sorted.
-  Brokers pool(const Resident& topic) const;
+  Brokers pool(const ExistingTopic& topic) const;
 
  private:
   Roster roster_;

@@ -9,13 +9,13 @@
 namespace topickeeper {
 
 // Why replicas have nowhere to go: `busy` if a broker coming back would do, else `placement`.
-struct Unplaceable {
+struct PlacementError {
   Rule rule = Rule::placement;
   std::string message{};  // follows "'orders' cannot be placed: "
   std::string hint{};
 };
 
 template <typename T>
-using Placed = tl::expected<T, Unplaceable>;
+using PlacementResult = tl::expected<T, PlacementError>;
 
 }  // namespace topickeeper

@@ -35,7 +35,7 @@ const T* entry_for(const std::vector<T>* by_partition, int partition) {
 }  // namespace
 
 Seating Usher::seat(int topic, int partition) {
-  const Resident& resident = request_.topics[topic];
+  const ExistingTopic& resident = request_.topics[topic];
   const Replicas& current = (*resident.current)[partition];
   const int size = resident.replication_factor.value_or(count_of(current));
   Seating seating{.topic = topic, .partition = partition, .sole = size == 1};
@@ -71,13 +71,13 @@ Seating Usher::seat(int topic, int partition) {
   return seating;
 }
 
-const Brokers& Usher::pool_of(const Resident& topic) {
+const Brokers& Usher::pool_of(const ExistingTopic& topic) {
   const auto [entry, is_new] = pools_.try_emplace(topic.allowed);
   if (is_new) entry->second = site_.pool(topic);
   return entry->second;
 }
 
-Brokers Usher::heirs_of(const Replicas& current, const Resident& topic) const {
+Brokers Usher::heirs_of(const Replicas& current, const ExistingTopic& topic) const {
   Brokers heirs;
   for (const BrokerId id : current) {
     const BrokerId* heir = find_in(request_.replacements, id);
@@ -97,7 +97,7 @@ int Usher::rack_mates(const Seating& seating, int broker) const {
 
 // Chooses the replicas that survive a decrease. Those that could as well be others stay movable.
 void Usher::shrink(Seating& seating, int size) {
-  const Resident& resident = request_.topics[seating.topic];
+  const ExistingTopic& resident = request_.topics[seating.topic];
   const PartitionHealth* health = entry_for(resident.health, seating.partition);
   const BrokerId preferred = (*resident.current)[seating.partition].front();
   const auto staleness = [&](int broker) {

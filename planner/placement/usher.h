@@ -12,21 +12,21 @@ namespace topickeeper::placement {
 class Usher {
  public:
   // `census` counts the current replicas, and is kept up to date.
-  Usher(const Relocation& request, const Site& site, Census& census)
+  Usher(const RelocationRequest& request, const Site& site, Census& census)
       : request_(request), site_(site), census_(census) {}
 
   // Precondition: the partition has enough eligible brokers.
   Seating seat(int topic, int partition);
 
  private:
-  const Brokers& pool_of(const Resident& topic);
-  Brokers heirs_of(const Replicas& current, const Resident& topic) const;
+  const Brokers& pool_of(const ExistingTopic& topic);
+  Brokers heirs_of(const Replicas& current, const ExistingTopic& topic) const;
   int rack_mates(const Seating& seating, int broker) const;
 
   void shrink(Seating& seating, int size);
   void fill(Seating& seating, int size, const Brokers& heirs) const;
 
-  const Relocation& request_;
+  const RelocationRequest& request_;
   const Site& site_;
   Census& census_;
   std::map<const std::vector<BrokerId>*, Brokers> pools_;  // by list of allowed brokers

@@ -95,7 +95,7 @@ std::vector<std::string> advise(const ResourceDiff& diff, const State& /*state*/
 
 const ResourceType acl_type{.kind = ResourceKind::acl,
                             .noun = "ACL",
-                            .if_left = "the access stays as it is",
+                            .effect_if_undeclared = "the access stays as it is",
                             .compare = acl_resource::compare,
                             .actions = alter_config,
                             .advise = acl_resource::advise};

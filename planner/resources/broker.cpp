@@ -26,12 +26,14 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
 
 bool raises_min_isr(const ConfigChange& change, const BrokerDefaults& defaults) {
   if (change.key != min_isr_key || !change.to) return false;
-  const auto brokers = defaults.reached_by({ResourceKind::broker, std::string(default_entity)});
+  const auto brokers =
+      defaults.brokers_affected_by({ResourceKind::broker, std::string(default_entity)});
   const ConfigMap today = change.from ? ConfigMap{{change.key, *change.from}} : ConfigMap();
   return parse_integer(*change.to) > EffectiveConfig{today, defaults}.min_in_sync(brokers);
 }
 
-Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContext& context) {
+PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
+                                             const ActionContext& context) {
   AlterConfig alter{diff.resource, {}, diff.config_changes};
   alter.accepted_losses.assign(context.accepted_losses.begin(), context.accepted_losses.end());
 
@@ -44,7 +46,7 @@ Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContex
   std::erase_if(alter.changes, waits);
 
   const auto is_default = [&](const std::string& key) {
-    return context.changed_defaults.contains(std::string(topic_key_defaulted_by(key).value_or("")));
+    return context.changed_defaults.contains(std::string(topic_synonym_of(key).value_or("")));
   };
   std::vector<Action> actions;
   add_in_stages(std::move(alter), is_default,
@@ -61,7 +63,7 @@ Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContex
 std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& key,
                                   const BrokerDefaults& before, const BrokerDefaults& after) {
   const auto only = broker_id_of(diff.resource);
-  for (const BrokerId id : before.reached_by(diff.resource)) {
+  for (const BrokerId id : before.brokers_affected_by(diff.resource)) {
     const auto from = parse_integer(trim(before.value_on(id, key).value_or("")));
     const auto to = parse_integer(trim(after.value_on(id, key).value_or("")));
     if (!from || !to || (*to >= *from / 2 && *to <= *from * 2)) continue;
@@ -106,8 +108,8 @@ const ResourceType broker_type{.kind = ResourceKind::broker,
                                .is_read_by_name = true,
                                .is_pruned = false,
                                .sets_defaults = true,
-                               .if_left = "its configs stay",
-                               .fate_if_removed = "cleared of its configs",
+                               .effect_if_undeclared = "its configs stay",
+                               .effect_of_removal = "cleared of its configs",
                                .compare = broker_resource::compare,
                                .actions = broker_resource::actions,
                                .check = broker_resource::check};

@@ -5,7 +5,7 @@ namespace topickeeper {
 const ResourceType quota_type{
     .kind = ResourceKind::quota,
     .noun = "quota",
-    .if_left = "the quota stays",
+    .effect_if_undeclared = "the quota stays",
     .compare = [](ResourceDiff& diff, const State& state,
                   const Settings& settings) { compare_config(diff, state, {}, settings); },
     .actions = alter_config};

@@ -36,8 +36,8 @@ void compare_config(ResourceDiff& diff, const State& state, std::vector<std::str
   diff.config_after = std::move(wanted);
 }
 
-Placed<std::vector<Action>> alter_config(const ResourceDiff& diff,
-                                         const ActionContext& /*context*/) {
+PlacementResult<std::vector<Action>> alter_config(const ResourceDiff& diff,
+                                                  const ActionContext& /*context*/) {
   return std::vector<Action>{AlterConfig{diff.resource, {}, diff.config_changes}};
 }
 

@@ -20,7 +20,7 @@ namespace topickeeper {
 struct ActionContext {
   const State& state;
   const PlanOptions& options;
-  Placer& placer;
+  ReplicaPlacer& placer;
   const std::set<std::string>& changed_defaults;  // topic configs, by this plan
   std::set<Rule> allowed{};                       // for this resource
   std::span<const DataLoss> accepted_losses{};
@@ -35,14 +35,15 @@ struct ResourceType {
   bool is_read_by_name = false;  // otherwise all of the kind are read at once
   bool is_pruned = true;         // otherwise one that is no longer declared is only released
   bool sets_defaults = false;    // for other resources
-  std::string_view if_left{};    // what remains of one that is no longer declared
-  std::string_view fate_if_removed = "destroyed";
+  std::string_view effect_if_undeclared{};  // what remains of one that is no longer declared
+  std::string_view effect_of_removal = "destroyed";
 
   // Fills in how the declaration differs from `state`.
   void (*compare)(ResourceDiff& diff, const State& state, const Settings& settings);
 
   // What makes the change, in order.
-  Placed<std::vector<Action>> (*actions)(const ResourceDiff& diff, const ActionContext& context);
+  PlacementResult<std::vector<Action>> (*actions)(const ResourceDiff& diff,
+                                                  const ActionContext& context);
 
   // Why the brokers cannot take the change, besides their release. May be null.
   std::vector<ConfigProblem> (*check)(const ResourceDiff& diff, const State& state,
@@ -66,7 +67,8 @@ extern const ResourceType acl_type;
 // For a resource that is only a config map. `kept` are globs of keys that an omission leaves alone.
 void compare_config(ResourceDiff& diff, const State& state, std::vector<std::string> kept,
                     const Settings& settings);
-Placed<std::vector<Action>> alter_config(const ResourceDiff& diff, const ActionContext& context);
+PlacementResult<std::vector<Action>> alter_config(const ResourceDiff& diff,
+                                                  const ActionContext& context);
 
 // The stages at which a layer of config is written.
 struct LayerStages {

@@ -20,7 +20,7 @@ void compare_new(ResourceDiff& diff, const State& state, const Settings& setting
   topic.partitions = declared_or(topic.spec->partitions, settings.defaults.partitions);
   topic.replication_factor =
       declared_or(topic.spec->replication_factor, settings.defaults.replication_factor);
-  if (state.abilities.places_replicas) {
+  if (state.capabilities.places_replicas) {
     if (!topic.partitions) topic.partitions = state.defaults.partitions;
     if (!topic.replication_factor) topic.replication_factor = state.defaults.replication_factor;
   }
@@ -41,7 +41,7 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   if (!live->unreadable.empty() || live->assignment.empty()) return;
 
   // A partition in mid-move is judged by where it is going.
-  const Assignment settled = live->moving.empty() ? Assignment() : live->settled_assignment();
+  const Assignment settled = live->moving.empty() ? Assignment() : live->target_assignment();
   const Assignment& assignment = live->moving.empty() ? live->assignment : settled;
   topic.partitions = declared_or(spec.partitions, count_of(assignment));
   topic.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
@@ -62,8 +62,9 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   diff.config_after = with_changes(live->config, diff.config_changes);
 }
 
-Placed<Assignment> place_new_partitions(const ResourceDiff& diff, const Assignment& existing,
-                                        const ActionContext& context) {
+PlacementResult<Assignment> place_new_partitions(const ResourceDiff& diff,
+                                                 const Assignment& existing,
+                                                 const ActionContext& context) {
   const TopicDiff& topic = diff.topic;
   const TopicSpec& spec = *topic.spec;
   if (!diff.creates() && !topic.grows) return {};
@@ -109,7 +110,8 @@ std::optional<ConfigChange> change_after_moves(const ResourceDiff& diff,
   return *change;
 }
 
-Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContext& context) {
+PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
+                                             const ActionContext& context) {
   const std::string& name = diff.resource.name;
   const TopicDiff& topic = diff.topic;
   if (diff.deletes()) return std::vector<Action>{deletion(diff, context)};
@@ -118,7 +120,7 @@ Placed<std::vector<Action>> actions(const ResourceDiff& diff, const ActionContex
   if (context.reassign) {
     for (const Move& move : context.reassign->moves) existing[move.partition] = move.to;
   }
-  Placed<Assignment> added = place_new_partitions(diff, existing, context);
+  PlacementResult<Assignment> added = place_new_partitions(diff, existing, context);
   if (!added) return tl::unexpected(added.error());
   context.placer.record(*added);
 
@@ -155,7 +157,7 @@ std::vector<std::string> advise(const ResourceDiff& diff, const State& state) {
   const TopicDiff& topic = diff.topic;
   std::vector<std::string> advice;
   if (topic.live && !topic.live->moving.empty()) {
-    const bool recorded = state.records.contains(move_record_key(diff.resource.name).name);
+    const bool recorded = state.store_entries.contains(move_entry_key(diff.resource.name).name);
     advice.push_back(
         fmt::format("{} move of {} of {} is in progress", recorded ? "a" : "someone else's",
                     counted(count_of(topic.live->moving), "partition"), diff.subject()));
@@ -173,7 +175,7 @@ std::vector<std::string> advise(const ResourceDiff& diff, const State& state) {
 
 const ResourceType topic_type{.kind = ResourceKind::topic,
                               .noun = "topic",
-                              .if_left = "the topic stays",
+                              .effect_if_undeclared = "the topic stays",
                               .compare = topic_resource::compare,
                               .actions = topic_resource::actions,
                               .advise = topic_resource::advise};

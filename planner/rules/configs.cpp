@@ -14,8 +14,8 @@ RuleViolation cannot_write(const ResourceDiff& diff, const Error& error, Locatio
 }  // namespace
 
 RuleViolations unstorable_name(const ResourceDiff& diff, const RuleContext& context) {
-  const Abilities& abilities = context.state.abilities;
-  const bool in_zookeeper = abilities.uses_zookeeper || !abilities.validates_configs;
+  const Capabilities& capabilities = context.state.capabilities;
+  const bool in_zookeeper = capabilities.uses_zookeeper || !capabilities.validates_configs;
   if (diff.topic.spec || !in_zookeeper || !(diff.unreadable || diff.kind)) return {};
   const auto storable = check_znode_names(diff.resource);
   if (storable) return {};
@@ -26,7 +26,7 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
   if (!diff.kind) return {};
   const State& state = context.state;
   std::vector<ConfigProblem> problems;
-  if (!state.abilities.validates_configs) {
+  if (!state.capabilities.validates_configs) {
     if (const auto supported = check_supported(context.releases); !supported)
       return {cannot_write(diff, supported.error(), diff.where)};
     if (diff.creates() || !diff.config_changes.empty()) {
@@ -52,7 +52,7 @@ RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& cont
   const auto only = broker_id_of(diff.resource);
   for (const auto& [id, layers] : context.state.defaults.brokers) {
     std::vector<std::string> keys;
-    for (const std::string& key : layers.rejected) {
+    for (const std::string& key : layers.rejected_keys) {
       const bool is_ours = only ? id == *only : !(layers.dynamic && layers.dynamic->contains(key));
       if (is_ours && diff.declared.values.contains(key)) keys.push_back(key);
     }
@@ -68,7 +68,7 @@ RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& cont
 RuleViolations unsupported_release(const ResourceDiff& diff, std::span<const Move> /*moves*/,
                                    const RuleContext& context) {
   const auto supported = check_supported(context.releases);
-  if (context.state.abilities.validates_configs || supported) return {};
+  if (context.state.capabilities.validates_configs || supported) return {};
   return {cannot_write(diff, supported.error(), diff.where)};
 }
 

@@ -12,7 +12,7 @@ namespace topickeeper::checks {
 namespace {
 
 // " on brokers 2, 3". Empty where it is all of them.
-std::string on_brokers(const FoundLoss& found) {
+std::string on_brokers(const DetectedLoss& found) {
   if (found.brokers.empty()) return "";
   return fmt::format(" on broker{} {}", found.brokers.size() == 1 ? "" : "s",
                      join(found.brokers, ", "));
@@ -25,13 +25,13 @@ ConfigChange change_of(const ResourceDiff& diff, std::string_view key) {
 }
 
 // What to do besides consenting, where the loss is a broker's doing or only feared.
-std::string cause_of(const FoundLoss& found, std::span<const BrokerId> all,
+std::string cause_of(const DetectedLoss& found, std::span<const BrokerId> all,
                      const RuleContext& context) {
   const std::span<const BrokerId> brokers = found.brokers.empty() ? all : found.brokers;
   if (!found.loss.from || !found.loss.to) {
     const auto down = context.state.down_brokers({Replicas(brokers.begin(), brokers.end())});
     if (down.empty()) return "";
-    return describe_down(down) +
+    return describe_down_brokers(down) +
            ", and an unseen default counts as the worst: run again when all are up";
   }
   const auto is_at_risk = [&](BrokerId id) {
@@ -58,7 +58,7 @@ RuleViolation loss_violation(std::string message, const DataLoss& loss, const Co
 RuleViolations losses_of_own_changes(const ResourceDiff& diff, std::span<const BrokerId> brokers,
                                      const RuleContext& context) {
   RuleViolations violations;
-  for (const FoundLoss& found :
+  for (const DetectedLoss& found :
        losses_of_topic_change(diff.config_changes, {diff.config_before, context.state.defaults},
                               {diff.config_after, context.defaults_after}, brokers)) {
     const ConfigChange change = change_of(diff, found.loss.key);
@@ -93,11 +93,11 @@ RuleViolations data_loss(const ResourceDiff& diff, const RuleContext& context) {
 }
 
 RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext& context) {
-  const std::vector<BrokerId> brokers = context.state.defaults.reached_by(diff.resource);
+  const std::vector<BrokerId> brokers = context.state.defaults.brokers_affected_by(diff.resource);
   RuleViolations violations;
-  for (const FoundLoss& found : losses_of_default_change(
+  for (const DetectedLoss& found : losses_of_default_change(
            diff.resource, diff.config_changes, context.state.defaults, context.defaults_after)) {
-    const ConfigChange change = change_of(diff, *broker_key_defaulting(found.loss.key));
+    const ConfigChange change = change_of(diff, *broker_synonym_of(found.loss.key));
     std::string what = fmt::format("{} {}", change.to ? "changing" : "removing", change.key);
     if (!change.from && !change.to) what = "changing a log config";
     violations.push_back(loss_violation(
@@ -123,7 +123,7 @@ RuleViolations data_loss_on_destination(const ResourceDiff& diff, std::span<cons
            std::ranges::count(judged, violation.loss, &RuleViolation::loss) > 0;
   });
 
-  for (const FoundLoss& found :
+  for (const DetectedLoss& found :
        losses_of_moves(moves, {diff.config_after, context.defaults_after}).found) {
     const std::string& key = found.loss.key;
     violations.push_back(

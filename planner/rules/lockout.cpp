@@ -32,7 +32,7 @@ RuleViolations lockout(const ResourceDiff& diff, const RuleContext& context) {
                          diff.creates() ? "added" : "removed"),
              "", diff.where}};
   }
-  if (!diff.creates() || context.state.defaults.open_without_acls == false) return {};
+  if (!diff.creates() || context.state.defaults.allow_everyone_if_no_acl == false) return {};
   const auto guards_it = [&](const auto& entry) {
     const auto other = acl_binding(entry.first);
     return other && entry.second && !entry.second->empty() && covers_resources_of(*other, acl);

@@ -58,7 +58,7 @@ RuleViolations min_isr(const ResourceDiff& diff, const RuleContext& context) {
     return {gap_on(diff, required, *topic.replication_factor)};
   }
 
-  const Assignment assignment = topic.live->settled_assignment();
+  const Assignment assignment = topic.live->target_assignment();
   const int replicas = std::ranges::min(topic.replica_counts());
   const bool changes_key = diff.changes_config(min_isr_key);
   if (!changes_key && replicas >= fewest_replicas(assignment)) return {};
@@ -89,7 +89,7 @@ RuleViolations min_isr_default(const ResourceDiff& diff, const RuleContext& cont
     const ResourceDiff* change = approved_change(name, context);
     if (topic.assignment.empty() || topic.deleting || (change && change->deletes())) continue;
     const ConfigMap& overrides = change ? change->config_after : topic.config;
-    const Assignment assignment = topic.settled_assignment();
+    const Assignment assignment = topic.target_assignment();
     std::vector<BrokerId> brokers = brokers_in(assignment);
     std::erase_if(brokers, [&](BrokerId id) { return only && id != *only; });
     const int64_t before = EffectiveConfig{overrides, context.state.defaults}.min_in_sync(brokers);

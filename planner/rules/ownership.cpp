@@ -10,7 +10,7 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
   const bool claims = !us.empty() && diff.presence == Presence::present;
   if (!claims && !diff.kind) return {};
 
-  const std::string& denied = context.state.records_denied;
+  const std::string& denied = context.state.store_denied;
   if (diff.deletes() && diff.presence == Presence::absent && !denied.empty()) {
     return {{fmt::format("{} may have an owner or be paused: {}", diff.subject(), denied), "",
              diff.where}};

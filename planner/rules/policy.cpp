@@ -41,7 +41,7 @@ std::optional<int> new_replication_factor(const ResourceDiff& diff) {
   if (diff.creates()) return topic.replication_factor;
   if (!topic.moves) return std::nullopt;
   const std::vector<int> counts = topic.replica_counts();
-  if (std::ranges::equal(counts, topic.live->settled_assignment(), {}, {}, count_of<Replicas>))
+  if (std::ranges::equal(counts, topic.live->target_assignment(), {}, {}, count_of<Replicas>))
     return std::nullopt;
   return std::ranges::min(counts);
 }

@@ -16,13 +16,13 @@ struct SafetyRule {
   Rule rule;
   checks::Check* check;
   std::optional<ResourceKind> kind;  // nothing for every kind
-  Facts needs;
+  PlanBasis needs;
   bool final = false;  // if it refuses, what the later rules would say is beside the point
 };
 
 constexpr auto safety_rules = [] {
   using enum ResourceKind;
-  using enum Facts;
+  using enum PlanBasis;
   constexpr std::nullopt_t any = std::nullopt;
   return std::to_array<SafetyRule>({
       {Rule::internal_topic, checks::internal_topic, topic, declared, true},
@@ -55,26 +55,26 @@ constexpr auto move_rules = std::to_array<std::pair<Rule, checks::MoveCheck*>>({
     {Rule::data_loss, checks::data_loss_on_destination},
 });
 
-const Allowance* line_for(Rule rule, const RuleViolation& violation, const ResourceDiff& diff) {
-  const auto line = std::ranges::find_if(diff.allow, [&](const Allowance& allowance) {
+const RuleWaiver* line_for(Rule rule, const RuleViolation& violation, const ResourceDiff& diff) {
+  const auto line = std::ranges::find_if(diff.allow, [&](const RuleWaiver& waiver) {
     const auto names_it = [&](const std::string& live) {
-      return same_config_value(violation.key, live, allowance.from);
+      return same_config_value(violation.key, live, waiver.from);
     };
-    return allowance.rule == rule &&
-           (violation.key.empty() || (allowance.key == violation.key &&
-                                      std::ranges::any_of(violation.live_values, names_it)));
+    return waiver.rule == rule &&
+           (violation.key.empty() ||
+            (waiver.key == violation.key && std::ranges::any_of(violation.live_values, names_it)));
   });
   return line == diff.allow.end() ? nullptr : &*line;
 }
 
-std::string how_to_allow(Rule rule, const RuleViolation& violation, const Allowance* spent) {
+std::string how_to_allow(Rule rule, const RuleViolation& violation, const RuleWaiver* spent) {
   std::string flag = fmt::format("to go ahead, pass --allow {}", to_string(rule));
   if (spent) {
     return fmt::format("its consent {} is spent; {}, or remove that line, apply, and add it again",
                        to_string(*spent), flag);
   }
   if (!violation.where.file) return flag;
-  Allowance line{rule, violation.key};
+  RuleWaiver line{rule, violation.key};
   if (!violation.key.empty()) line.from = violation.live_values.front();
   return fmt::format("{} or add to its entry: allow: [{}]", flag, to_string(line));
 }
@@ -83,8 +83,8 @@ std::string how_to_allow(Rule rule, const RuleViolation& violation, const Allowa
 void file_violation(Rule rule, RuleViolation violation, const ResourceDiff& diff,
                     const RuleContext& context, Verdict& verdict) {
   const PlanOptions& options = context.options;
-  if (can_be_allowed(rule)) {
-    const Allowance* line = line_for(rule, violation, diff);
+  if (is_waivable(rule)) {
+    const RuleWaiver* line = line_for(rule, violation, diff);
     const bool by_line = line && !is_spent(*line, diff, context.state);
     const bool by_run = violation.needs_named_consent ? options.settings.allow.contains(rule)
                                                       : options.allows(rule);
@@ -106,14 +106,14 @@ ByName<std::string> find_collisions(std::span<const ResourceDiff> diffs, const S
   for (const ResourceDiff& diff : diffs) {
     if (!diff.topic.spec || !diff.creates()) continue;
     const std::string& name = diff.resource.name;
-    const auto [first, alone] = first_of_form.emplace(collision_form(name), name);
+    const auto [first, alone] = first_of_form.emplace(collision_key(name), name);
     if (alone) continue;
     collisions.emplace(name, first->second);
     collisions.emplace(first->second, name);
   }
   if (first_of_form.empty()) return collisions;
   for (const auto& [name, topic] : state.topics) {
-    if (const auto* first = find_in(first_of_form, collision_form(name)))
+    if (const auto* first = find_in(first_of_form, collision_key(name)))
       collisions.emplace(*first, name);
   }
   return collisions;
@@ -129,7 +129,7 @@ RuleContext rule_context(const State& state, const Resumption& resumption, const
       resumption,
       orphans,
       options,
-      releases_to_suit(state.release, settings.kafka_version, settings.repository_kafka_version),
+      release_range_for(state.release, settings.kafka_version, settings.repository_kafka_version),
       find_collisions(diffs, state),
       state.defaults};
 }
@@ -137,7 +137,7 @@ RuleContext rule_context(const State& state, const Resumption& resumption, const
 std::set<Rule> allowed_rules(const ResourceDiff& diff, const RuleContext& context) {
   std::set<Rule> allowed = context.options.settings.allow;
   allowed.insert(context.options.consent.implied.begin(), context.options.consent.implied.end());
-  for (const Allowance& line : diff.allow) {
+  for (const RuleWaiver& line : diff.allow) {
     if (line.key.empty() && !is_spent(line, diff, context.state)) allowed.insert(line.rule);
   }
   return allowed;
@@ -146,7 +146,7 @@ std::set<Rule> allowed_rules(const ResourceDiff& diff, const RuleContext& contex
 Verdict evaluate(const ResourceDiff& diff, const RuleContext& context) {
   Verdict verdict;
   for (const auto& [rule, check, kind, needs, final] : safety_rules) {
-    if ((kind && *kind != diff.resource.kind) || context.options.scope.facts < needs) continue;
+    if ((kind && *kind != diff.resource.kind) || context.options.scope.basis < needs) continue;
     for (RuleViolation& violation : check(diff, context))
       file_violation(rule, std::move(violation), diff, context, verdict);
     if (final && !verdict.refusals.empty()) break;

@@ -19,7 +19,7 @@ struct RuleContext {
   const Resumption& resumption;
   const Orphans& orphans;
   const PlanOptions& options;
-  Releases releases{};
+  ReleaseRange releases{};
 
   // For each new topic whose name collides, the first other such name, new or else live.
   ByName<std::string> collisions{};
@@ -55,7 +55,7 @@ struct Verdict {
   // What consent lets through.
   std::vector<Warning> warnings{};
   std::vector<DataLoss> accepted_losses{};
-  std::vector<const Allowance*> used_consent{};
+  std::vector<const RuleWaiver*> used_consent{};
 };
 
 // The pattern, of `protect` or built in, that keeps the topic from ever being deleted.

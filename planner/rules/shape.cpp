@@ -33,9 +33,10 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
   const auto down =
       diff.deletes() ? context.state.down_brokers(live->assignment) : std::vector<BrokerId>();
   if (live->deleting) {
-    return {{fmt::format("'{}' is being deleted{}", name,
-                         down.empty() ? "" : ", which waits because " + describe_down(down)),
-             "run again once Kafka has finished", diff.where}};
+    return {
+        {fmt::format("'{}' is being deleted{}", name,
+                     down.empty() ? "" : ", which waits because " + describe_down_brokers(down)),
+         "run again once Kafka has finished", diff.where}};
   }
   if (!live->moving.empty() && (diff.topic.moves || diff.topic.grows || diff.deletes())) {
     return {{fmt::format("someone else is moving {} of '{}'",
@@ -48,7 +49,7 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
              "run again once it has", diff.where}};
   }
   if (!down.empty()) {
-    return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down(down)),
+    return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down_brokers(down)),
              "run again once every broker that holds it is back", diff.where}};
   }
   return {};
@@ -85,7 +86,7 @@ RuleViolations partition_shrink(const ResourceDiff& diff, const RuleContext& /*c
 
 RuleViolations reduce_replication(const ResourceDiff& diff, const RuleContext& /*context*/) {
   if (!diff.topic.moves) return {};
-  const Assignment before = diff.topic.live->settled_assignment();
+  const Assignment before = diff.topic.live->target_assignment();
   const std::vector<int> after = diff.topic.replica_counts();
   for (size_t partition = 0; partition < before.size(); ++partition) {
     if (after[partition] >= count_of(before[partition])) continue;

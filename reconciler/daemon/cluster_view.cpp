@@ -30,39 +30,39 @@ bool adopt(ByName<T>& cached, ByName<T>& fresh, const std::string& name) {
 
 }  // namespace
 
-Instant ClusterView::next_due() const {
+Instant ClusterCache::next_due() const {
   if (!problem_.empty()) return next_try_;
   if (doubts_.everything || !doubts_.resources.empty()) return {};
   return watcher_ ? next_resync_ : std::min(next_resync_, next_poll_);
 }
 
-ClusterView::News ClusterView::refresh(Instant now) {
+ClusterCache::RefreshResult ClusterCache::refresh(Instant now) {
   if (watcher_) {
-    Changes seen = watcher_->take();
+    ClusterChanges seen = watcher_->take_changes();
     // The watcher has reconnected, so the cluster is back.
     if (seen.everything) next_try_ = now;
     doubts_.everything = doubts_.everything || seen.everything;
     doubts_.brokers = doubts_.brokers || seen.brokers;
     doubts_.resources.merge(seen.resources);
   }
-  if (now < next_try_) return News::none;
+  if (now < next_try_) return RefreshResult::none;
   const bool doubted = doubts_.everything || !state_;
   const bool resync = doubted || now >= next_resync_;
   const bool poll = !watcher_ && now >= next_poll_;
-  if (!resync && !poll && !doubts_.brokers && doubts_.resources.empty()) return News::none;
+  if (!resync && !poll && !doubts_.brokers && doubts_.resources.empty()) return RefreshResult::none;
 
   const Result<bool> changed = resync || poll ? read_everything(now) : read_doubted();
   doubts_ = {.everything = !changed};
   next_try_ = now + retries_.rest(changed.has_value());
   problem_ = changed ? "" : changed.error().message;
-  if (!changed) return News::failed;
+  if (!changed) return RefreshResult::failed;
   if (resync) next_resync_ = now + interval_;
-  if (*changed || doubted) return News::some;
-  return resync ? News::unchanged : News::none;
+  if (*changed || doubted) return RefreshResult::some;
+  return resync ? RefreshResult::unchanged : RefreshResult::none;
 }
 
-Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
-                               const std::function<Result<void>(const State&)>& use) {
+Result<void> ClusterCache::with(const RequiredFacts& needs, Inspector& inspector,
+                                const std::function<Result<void>(const State&)>& use) {
   std::vector<std::string> unlisted;
   for (const auto& [kind, name] : needs.resources) {
     if (kind == ResourceKind::topic && !state_->topics.contains(name)) unlisted.push_back(name);
@@ -71,10 +71,10 @@ Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
   ByName<TopicState> topics = std::exchange(state_->topics, {});
   State whole = *state_;
   whole.topics = std::move(topics);
-  Result<void> used = read_needs(reader_, inspector, needs, whole).and_then([&] {
+  Result<void> used = read_required_facts(reader_, inspector, needs, whole).and_then([&] {
     // A pause must not lapse because the brokers are out of reach for a moment.
-    if (whole.store_topic_records) store_topic_records_ = *whole.store_topic_records;
-    if (!store_topic_records_.empty()) whole.store_topic_records = store_topic_records_;
+    if (whole.store_topic_entries) store_topic_entries_ = *whole.store_topic_entries;
+    if (!store_topic_entries_.empty()) whole.store_topic_entries = store_topic_entries_;
     return use(whole);
   });
   for (const std::string& name : unlisted) whole.topics.erase(name);
@@ -82,26 +82,26 @@ Result<void> ClusterView::with(const Needs& needs, Inspector& inspector,
   return used;
 }
 
-Result<State> ClusterView::pinned(Result<State> read) const {
+Result<State> ClusterCache::pinned(Result<State> read) const {
   if (!read) return read;
   return check_cluster_id(*read, pinned_ids_).map([&] { return std::move(*read); });
 }
 
-Result<bool> ClusterView::read_everything(Instant now) {
+Result<bool> ClusterCache::read_everything(Instant now) {
   const Instant began = stopwatch_();
   Result<State> fresh = pinned(reader_.read_cluster());
   if (!fresh) return fail(fresh.error());
   next_poll_ =
       now + std::max<Clock::duration>(shortest_poll, (stopwatch_() - began) * idle_per_poll);
   const bool same = state_ && same_overview(*state_, *fresh) && state_->topics == fresh->topics &&
-                    state_->records == fresh->records;
+                    state_->store_entries == fresh->store_entries;
   state_ = std::move(*fresh);
   return (!watcher_ && entities_changed()) || !same;
 }
 
-bool ClusterView::entities_changed() {
+bool ClusterCache::entities_changed() {
   if (entities_.empty()) return false;
-  State read = reader_.read_some(entities_).value_or(State());
+  State read = reader_.read_resources(entities_).value_or(State());
   std::map<ResourceKey, ConfigMap> polled;
   for (auto& [resource, config] : read.configs) {
     if (config) polled.emplace(resource, std::move(*config));
@@ -109,24 +109,24 @@ bool ClusterView::entities_changed() {
   return polled != std::exchange(polled_entities_, polled);
 }
 
-Result<bool> ClusterView::read_doubted() {
+Result<bool> ClusterCache::read_doubted() {
   // A move that only the request to the controller shows ends without a word about its topic.
   for (const auto& [name, topic] : state_->topics) {
-    if (doubts_.brokers && !topic.moving.empty()) doubt(topic_key(name));
+    if (doubts_.brokers && !topic.moving.empty()) invalidate(topic_key(name));
   }
   std::vector<ResourceKey> wanted(doubts_.resources.begin(), doubts_.resources.end());
   const bool entity_doubted = std::erase_if(wanted, [](const ResourceKey& resource) {
                                 return is_entity(resource.kind);
                               }) > 0;
-  Result<State> fresh = pinned(reader_.read_some(wanted));
+  Result<State> fresh = pinned(reader_.read_resources(wanted));
   if (!fresh) return fail(fresh.error());
 
   bool changed = !same_overview(*state_, *fresh) || (entity_doubted && !entities_.empty());
   for (const auto& [kind, name] : wanted) {
     if (kind == ResourceKind::topic)
       changed = adopt(state_->topics, fresh->topics, name) || changed;
-    if (kind == ResourceKind::record)
-      changed = adopt(state_->records, fresh->records, name) || changed;
+    if (kind == ResourceKind::store_entry)
+      changed = adopt(state_->store_entries, fresh->store_entries, name) || changed;
   }
   state_->brokers = std::move(fresh->brokers);
   state_->write_block = std::move(fresh->write_block);

@@ -50,8 +50,8 @@ WriteStage earliest_stage(const Plan& plan) {
 Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
     : ports_(std::move(ports)),
       options_(std::move(options)),
-      view_(*ports_.backend.reader, ports_.watcher, options_.interval,
-            options_.plan.settings.cluster_ids, options_.stopwatch) {
+      cache_(*ports_.backend.reader, ports_.watcher, options_.interval,
+             options_.plan.settings.cluster_ids, options_.stopwatch) {
   status_.dry_run = options_.dry_run;
   status_.owner = options_.plan.settings.owner;
 }
@@ -64,17 +64,19 @@ Instant Daemon::step(Instant now, WallTime wall) {
   follow_election();
 
   const Instant began = options_.stopwatch();
-  const ClusterView::News news = view_.refresh(now);
+  const ClusterCache::RefreshResult news = cache_.refresh(now);
   // A plan with nothing in it rests on no facts but those just seen to be the same.
   const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
                        !saw_unlisted_topics_;
-  const bool resynced = news == ClusterView::News::unchanged;
-  const bool due = news == ClusterView::News::some || now >= next_pass_ || (resynced && !settled);
+  const bool resynced = news == ClusterCache::RefreshResult::unchanged;
+  const bool due =
+      news == ClusterCache::RefreshResult::some || now >= next_pass_ || (resynced && !settled);
   if (due) next_pass_ = Instant::max();
-  if (news == ClusterView::News::failed || ((due || resynced) && revision_ && view_.state())) {
+  if (news == ClusterCache::RefreshResult::failed ||
+      ((due || resynced) && revision_ && cache_.state())) {
     Result<void> passed;
-    if (!view_.state()) {
-      passed = fail("{}", view_.problem());
+    if (!cache_.state()) {
+      passed = fail("{}", cache_.problem());
     } else if (due) {
       passed = pass();
     }
@@ -90,7 +92,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
   step_runs();
   if (std::exchange(status_changed_, false)) publish();
 
-  Instant next = std::min({next_pass_, view_.next_due(), now + 1s});
+  Instant next = std::min({next_pass_, cache_.next_due(), now + 1s});
   for (const Run& run : runs_) next = std::min(next, run.next_step);
   return next;
 }
@@ -111,7 +113,7 @@ void Daemon::follow_source() {
   restraint_.revise(revision_.get(), *source.good);
   revision_ = std::move(source.good);
   options_.plan.settings = revision_->settings;
-  view_.pin(revision_->settings.cluster_ids);
+  cache_.pin(revision_->settings.cluster_ids);
   store_problem_.clear();
   withdraw("there is a newer revision");
 }
@@ -123,7 +125,7 @@ void Daemon::follow_election() {
   const uint64_t term = current_term();
   if (term == std::exchange(term_, term)) return;
   withdraw("this replica no longer leads");
-  view_.doubt_everything();
+  cache_.invalidate_all();
   status_changed_ = true;
 }
 
@@ -134,17 +136,17 @@ void Daemon::withdraw(const std::string& why) {
 }
 
 Result<void> Daemon::pass() {
-  const State& listed = *view_.state();
+  const State& listed = *cache_.state();
   // The view may date from before the revision that pins the cluster.
   if (auto same = check_cluster_id(listed, options_.plan.settings.cluster_ids); !same) return same;
   options_.plan.now = epoch_ms(wall_);
   follow_store_topic(listed);
   const size_t listed_topics = listed.topics.size();
-  const Needs wanted = needs(revision_->desired, listed, options_.plan);
+  const RequiredFacts wanted = needs(revision_->desired, listed, options_.plan);
   std::vector<ResourceKey> entities = wanted.resources;
   std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
-  view_.also_follow(std::move(entities));
-  return view_.with(wanted, *ports_.backend.inspector, [&](const State& state) {
+  cache_.also_follow(std::move(entities));
+  return cache_.with(wanted, *ports_.backend.inspector, [&](const State& state) {
     saw_unlisted_topics_ = state.topics.size() != listed_topics;
     return follow_pauses(state) ? Result<void>() : plan_against(state);
   });
@@ -152,12 +154,12 @@ Result<void> Daemon::pass() {
 
 // Returns whether they have changed.
 bool Daemon::follow_pauses(const State& state) {
-  const std::vector<PauseRecord> pauses = active_pauses(state, options_.plan.now);
+  const std::vector<PauseEntry> pauses = active_pauses(state, options_.plan.now);
   if (pauses != std::exchange(pauses_, pauses)) {
     withdraw("the pauses have changed");
     return true;
   }
-  for (const PauseRecord& pause : pauses) {
+  for (const PauseEntry& pause : pauses) {
     next_pass_ = std::min(
         next_pass_, now_ + std::min(Duration(pause.until - options_.plan.now), options_.interval));
   }
@@ -173,7 +175,7 @@ void Daemon::follow_store_topic(const State& state) {
   if (!before || before == now) return;
   std::vector<std::string> globs;
   globs.reserve(pauses_.size());
-  for (const PauseRecord& pause : pauses_) globs.push_back("'" + pause.glob + "'");
+  for (const PauseEntry& pause : pauses_) globs.push_back("'" + pause.glob + "'");
   store_problem_ = fmt::format(
       "the store topic {} was deleted, and with it the owners, pauses, spent consent and "
       "unfinished moves that it held{}",
@@ -197,11 +199,11 @@ Result<void> Daemon::plan_against(const State& state) {
 
 // `pause --zookeeper` also writes to the store topic, but only if there is one.
 void Daemon::announce(const State& state) {
-  if (!state.abilities.uses_zookeeper || !state.abilities.validates_configs || term_ == 0 ||
+  if (!state.capabilities.uses_zookeeper || !state.capabilities.validates_configs || term_ == 0 ||
       store_topic_ || std::exchange(announced_, true))
     return;
-  const ResourceKey record = record_key(std::string(daemon_records) + "admin-api");
-  start({.record_updates = {{{record, {}, marker_record()}}}});
+  const ResourceKey record = store_entry_key(std::string(daemon_entries) + "admin-api");
+  start({.store_updates = {{{record, {}, marker_entry()}}}});
 }
 
 void Daemon::dispatch(const Plan& plan) {
@@ -240,15 +242,15 @@ void Daemon::dispatch(const Plan& plan) {
     if (count == change.actions.size()) admitted_whole.insert(resource);
     differing.insert(resource);
   }
-  std::ranges::copy_if(plan.record_updates, std::back_inserter(admitted.record_updates),
-                       [&](const RecordUpdate& update) {
+  std::ranges::copy_if(plan.store_updates, std::back_inserter(admitted.store_updates),
+                       [&](const StoreUpdate& update) {
                          return update.after ? admitted_whole.contains(*update.after) : term_ != 0;
                        });
   for (const ResourceKey& resource : writing) {
     status_.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
   }
   restraint_.only_these_differ(differing, now_);
-  if (!admitted.changes.empty() || !admitted.record_updates.empty()) start(std::move(admitted));
+  if (!admitted.changes.empty() || !admitted.store_updates.empty()) start(std::move(admitted));
 }
 
 size_t Daemon::admit(const ResourceChange& change, const Occupied& occupied) {
@@ -295,19 +297,19 @@ void Daemon::start(Plan plan) {
   options.on_end = [this, revision = revision_->id](const Action& action, const Outcome& outcome) {
     ended(action, outcome, revision);
   };
-  options.on_record_update = [this](const ResourceKey& record) { view_.doubt(record); };
+  options.on_store_update = [this](const ResourceKey& record) { cache_.invalidate(record); };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
 }
 
 void Daemon::ended(const Action& action, const Outcome& outcome, const std::string& revision) {
   const ResourceKey resource = resource_of(action);
-  view_.doubt(resource);
-  view_.doubt(owner_record_key(resource));
+  cache_.invalidate(resource);
+  cache_.invalidate(owner_entry_key(resource));
   if (concerns_moves(action)) {
-    view_.doubt(move_record_key(resource.name));
-    view_.doubt(throttle_record_key(resource));
+    cache_.invalidate(move_entry_key(resource.name));
+    cache_.invalidate(throttle_entry_key(resource));
     for (const BrokerLoad& load : status_.brokers)
-      view_.doubt(throttle_record_key(broker_key(load.broker)));
+      cache_.invalidate(throttle_entry_key(broker_key(load.broker)));
   }
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;

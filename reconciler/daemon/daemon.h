@@ -15,7 +15,7 @@ namespace topickeeper {
 
 struct DaemonPorts {
   Backend backend;
-  Source& source;
+  RevisionSource& source;
   Observer& observer;
   Watcher* watcher = nullptr;    // without one, the cluster is polled
   Election* election = nullptr;  // without one, this is the only replica
@@ -73,10 +73,10 @@ class Daemon {
 
   DaemonPorts ports_;
   DaemonOptions options_;
-  ClusterView view_;
+  ClusterCache cache_;
   Restraint restraint_;
   std::shared_ptr<const Revision> revision_;
-  std::vector<PauseRecord> pauses_;
+  std::vector<PauseEntry> pauses_;
   std::optional<TopicIdentity> store_topic_;
   std::string store_problem_;  // shown until the next revision
   bool announced_ = false;     // that it runs over the Admin API

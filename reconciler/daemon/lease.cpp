@@ -33,12 +33,12 @@ Uptime uptime() {
 std::string unique_identity() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
-  return fmt::format("{}_{}", host.data(), random_word());
+  return fmt::format("{}_{}", host.data(), random_id());
 }
 
 class Candidate final : public Election {
  public:
-  Candidate(Api api, Wake wake)
+  Candidate(Api api, WakeCallback wake)
       : api_(std::move(api)), wake_(std::move(wake)), thread_([this] { campaign(); }) {}
 
   ~Candidate() override {
@@ -150,7 +150,7 @@ class Candidate final : public Election {
   }
 
   const Api api_;
-  const Wake wake_;
+  const WakeCallback wake_;
   const std::string identity_ = unique_identity();
 
   // The thread's own, until it is joined.
@@ -174,7 +174,8 @@ class Candidate final : public Election {
 namespace topickeeper {
 
 Result<std::unique_ptr<Election>> elect_by_lease(const std::string& lease,
-                                                 const std::string& account_folder, Wake wake) {
+                                                 const std::string& account_folder,
+                                                 WakeCallback wake) {
   auto api = lease::Api::locate(lease, account_folder);
   if (!api) return fail(api.error());
   return std::make_unique<lease::Candidate>(std::move(*api), std::move(wake));

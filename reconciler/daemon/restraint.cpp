@@ -33,7 +33,7 @@ void Restraint::revise(const Revision* before, const Revision& after) {
                              before->settings.ignore_configs == after.settings.ignore_configs;
   after.desired.for_each([&](const auto& spec) {
     const ResourceKey resource = key_of(spec);
-    if (!same_settings || !asks_the_same(before->desired, after.desired, resource))
+    if (!same_settings || !same_desired_state(before->desired, after.desired, resource))
       start_afresh(resource);
     // A revert cancels the wait, even if no plan was made in between.
     const bool reverted = !before || before->desired.presence_of(resource) != spec.presence;
@@ -67,7 +67,7 @@ std::optional<Restraint::Hold> Restraint::hold(const ResourceChange& change, Dur
     if (now < doomed.since + delete_after) {
       return Hold{Drift::State::delete_pending,
                   deletion ? deletion->note
-                           : fmt::format("it will be {}", type_of(resource.kind).fate_if_removed),
+                           : fmt::format("it will be {}", type_of(resource.kind).effect_of_removal),
                   doomed.since + delete_after};
     }
   } else {

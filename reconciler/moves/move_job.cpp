@@ -7,8 +7,8 @@
 
 namespace topickeeper {
 
-void MoveJob::survey(const State& fresh) {
-  surveyed = true;
+void ReassignmentJob::refresh(const State& fresh) {
+  refreshed = true;
   const int left = count_of(waiting) + count_of(running);
   waiting.clear();
   running.clear();
@@ -24,7 +24,7 @@ void MoveJob::survey(const State& fresh) {
       // To a lagging broker, a move that only adds replicas looks the same before and after.
       const Replicas& in_sync = fresh.health_of(action.topic, move.partition).in_sync;
       const auto arrived = [&](BrokerId id) { return contains(in_sync, id); };
-      if (!fresh.abilities.reads_lag || std::ranges::all_of(move.added(), arrived)) {
+      if (!fresh.capabilities.reads_lag || std::ranges::all_of(move.added(), arrived)) {
         finished.insert(move.partition);
       } else if (!finished.contains(move.partition)) {
         obstacle = fmt::format("the new replicas of partition {} are not in sync", move.partition);
@@ -42,7 +42,7 @@ void MoveJob::survey(const State& fresh) {
           "partition {} is not on {} nor moving there: its move was cancelled or replaced",
           move.partition, to_string(move.to));
       // Or the broker that answered has yet to hear of it.
-      if (fresh.abilities.reads_lag) {
+      if (fresh.capabilities.reads_lag) {
         running.push_back(move);
       } else {
         give_up(obstacle, false);
@@ -52,16 +52,16 @@ void MoveJob::survey(const State& fresh) {
   if (count_of(waiting) + count_of(running) < left) stuck_since.reset();
 }
 
-void MoveJob::give_up(std::string why, bool resumable) {
+void ReassignmentJob::give_up(std::string why, bool resumable) {
   if (!failure) failure = std::move(why);
   keep_record = keep_record || resumable;
 }
 
-int MoveJob::partitions_left() const {
-  return surveyed ? count_of(waiting) + count_of(running) : count_of(action.moves);
+int ReassignmentJob::partitions_left() const {
+  return refreshed ? count_of(waiting) + count_of(running) : count_of(action.moves);
 }
 
-std::string MoveJob::describe_rest() const {
+std::string ReassignmentJob::describe_rest() const {
   std::vector<std::string> parts;
   if (!running.empty()) {
     std::vector<std::string> moving;

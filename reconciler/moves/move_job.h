@@ -12,13 +12,13 @@
 namespace topickeeper {
 
 // One topic's reassignment, and how far it has got.
-struct MoveJob {
+struct ReassignmentJob {
   Reassign action;
   WriteQueue::Callback report;
 
   bool recorded = false;
   bool owns_record = false;  // otherwise the record and throttles may be another run's
-  bool surveyed = false;
+  bool refreshed = false;
   bool throttled = false;  // at this run's rate
   std::vector<Move> waiting{};
   std::vector<Move> running{};
@@ -33,10 +33,10 @@ struct MoveJob {
   bool halted = false;  // one of a series of writes failed, which leaves the rest unsafe
 
   // Sorts the moves into waiting and running by a fresh read, and finds any obstacle.
-  void survey(const State& fresh);
+  void refresh(const State& fresh);
 
   void give_up(std::string why, bool resumable);
-  bool is_over() const { return failure || (surveyed && waiting.empty() && running.empty()); }
+  bool is_over() const { return failure || (refreshed && waiting.empty() && running.empty()); }
   int partitions_left() const;
 
   // "partition 0, 3 still moving to broker 2; 5 not started".

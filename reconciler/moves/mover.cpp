@@ -13,8 +13,8 @@ constexpr size_t most_topics_in_view = 200;
 constexpr size_t most_elections_at_once = 1000;
 
 template <typename Predicate>
-std::vector<MoveJob*> those(std::vector<MoveJob*> jobs, Predicate wanted) {
-  std::erase_if(jobs, [&](const MoveJob* job) { return !wanted(*job); });
+std::vector<ReassignmentJob*> those(std::vector<ReassignmentJob*> jobs, Predicate wanted) {
+  std::erase_if(jobs, [&](const ReassignmentJob* job) { return !wanted(*job); });
   return jobs;
 }
 
@@ -39,38 +39,38 @@ bool has_lost_its_records(const Reassign& action, const State& fresh) {
   const auto copies = [](const Move& move) { return !move.added().empty(); };
   return live && live->config.contains("follower.replication.throttled.replicas") &&
          std::ranges::any_of(action.moves, copies) &&
-         !fresh.records.contains(move_record_key(action.topic).name) &&
-         !fresh.records.contains(throttle_record_key(topic_key(action.topic)).name);
+         !fresh.store_entries.contains(move_entry_key(action.topic).name) &&
+         !fresh.store_entries.contains(throttle_entry_key(topic_key(action.topic)).name);
 }
 
 }  // namespace
 
-Mover::Mover(const Backend& backend, MoverOptions options)
+ReassignmentRunner::ReassignmentRunner(const Backend& backend, ReassignmentOptions options)
     : backend_(backend), options_(std::move(options)), writes_(backend, options_.timeout) {}
 
-void Mover::add(Reassign action, WriteQueue::Callback report) {
+void ReassignmentRunner::add(Reassign action, WriteQueue::Callback report) {
   jobs_.push_back({std::move(action), std::move(report)});
 }
 
-int Mover::partitions_left() const {
+int ReassignmentRunner::partitions_left() const {
   int left = 0;
-  for (const MoveJob& job : jobs_) left += job.partitions_left();
+  for (const ReassignmentJob& job : jobs_) left += job.partitions_left();
   return left;
 }
 
-void Mover::abandon(const std::string& why) {
+void ReassignmentRunner::abandon(const std::string& why) {
   stages_.clear();
   ending_.clear();
-  for (MoveJob& job : jobs_) job.give_up(why, true);
+  for (ReassignmentJob& job : jobs_) job.give_up(why, true);
   writes_.abandon(why);
-  for (const MoveJob& job : std::exchange(jobs_, {})) {
+  for (const ReassignmentJob& job : std::exchange(jobs_, {})) {
     job.report(job.recorded || job.action.resumed
                    ? Outcome{Outcome::Kind::failed, *job.failure + "; " + job.describe_rest()}
                    : Outcome{Outcome::Kind::skipped, why});
   }
 }
 
-bool Mover::step(Instant now) {
+bool ReassignmentRunner::step(Instant now) {
   if (!writes_.empty()) return writes_.step(now);
   if (!stages_.empty()) {
     begin_stage();
@@ -82,24 +82,24 @@ bool Mover::step(Instant now) {
   return true;
 }
 
-void Mover::begin_stage() {
-  for (Errand& errand : stages_.front()) {
-    if (std::ranges::any_of(errand.jobs, &MoveJob::halted)) continue;
-    const auto* start = std::get_if<Reassign>(&errand.write);
+void ReassignmentRunner::begin_stage() {
+  for (PendingWrite& pending : stages_.front()) {
+    if (std::ranges::any_of(pending.jobs, &ReassignmentJob::halted)) continue;
+    const auto* start = std::get_if<Reassign>(&pending.write);
     if (start) {
-      MoveJob& job = *errand.jobs.front();
+      ReassignmentJob& job = *pending.jobs.front();
       job.running = start->moves;
       for (const Move& move : start->moves) job.submitted.insert(move.partition);
       std::erase_if(job.waiting,
                     [&](const Move& move) { return job.submitted.contains(move.partition); });
     }
-    const std::string what = describe(errand.write);
-    writes_.push(errand.write, start ? WriteQueue::Until::accepted : WriteQueue::Until::confirmed,
-                 [what, starts = start != nullptr, jobs = errand.jobs](const Outcome& outcome) {
+    const std::string what = describe(pending.write);
+    writes_.push(pending.write, start ? WriteQueue::Until::accepted : WriteQueue::Until::confirmed,
+                 [what, starts = start != nullptr, jobs = pending.jobs](const Outcome& outcome) {
                    if (outcome.succeeded()) return;
                    // If Kafka will not take the move there is nothing to resume, only to clear up.
-                   const bool refused = starts && outcome.never_made;
-                   for (MoveJob* job : jobs) {
+                   const bool refused = starts && outcome.known_not_applied;
+                   for (ReassignmentJob* job : jobs) {
                      if (refused) job->running.clear();
                      job->halted = true;
                      job->give_up(fmt::format("could not {}: {}", what, outcome.detail), !refused);
@@ -110,30 +110,30 @@ void Mover::begin_stage() {
 }
 
 // The jobs that have, or may have, moves running; if there are none, the next in line.
-Mover::Jobs Mover::jobs_in_view() {
+ReassignmentRunner::Jobs ReassignmentRunner::jobs_in_view() {
   Jobs active;
   Jobs next;
-  for (MoveJob& job : jobs_) {
+  for (ReassignmentJob& job : jobs_) {
     if (!job.recorded || !job.running.empty() || job.is_over()) active.push_back(&job);
     if (next.size() < most_topics_in_view) next.push_back(&job);
   }
   return active.empty() ? next : active;
 }
 
-Result<State> Mover::read(const Jobs& jobs, std::vector<ResourceKey> more) {
+Result<State> ReassignmentRunner::read(const Jobs& jobs, std::vector<ResourceKey> more) {
   std::vector<std::string> topics;
-  for (const MoveJob* job : jobs) {
+  for (const ReassignmentJob* job : jobs) {
     topics.push_back(job->action.topic);
     more.push_back(topic_key(job->action.topic));
-    more.push_back(move_record_key(job->action.topic));
-    more.push_back(throttle_record_key(topic_key(job->action.topic)));
+    more.push_back(move_entry_key(job->action.topic));
+    more.push_back(throttle_entry_key(topic_key(job->action.topic)));
   }
-  Result<State> fresh = backend_.reader->read_some(more);
+  Result<State> fresh = backend_.reader->read_resources(more);
   if (!fresh) return fresh;
   return backend_.reader->read_health(topics, *fresh).map([&] { return std::move(*fresh); });
 }
 
-void Mover::note_stuck(MoveJob& job, Instant now) const {
+void ReassignmentRunner::note_stuck(ReassignmentJob& job, Instant now) const {
   if (!job.stuck_since) job.stuck_since = now;
   if (now - *job.stuck_since < options_.timeout) return;
   job.give_up(
@@ -142,16 +142,16 @@ void Mover::note_stuck(MoveJob& job, Instant now) const {
 }
 
 // A wave shares its throttles, so it stands still only if none of its copies grows.
-void Mover::watch_sizes(const Jobs& jobs, State& fresh) {
+void ReassignmentRunner::watch_sizes(const Jobs& jobs, State& fresh) {
   std::vector<std::string> topics;
-  for (const MoveJob* job : jobs) {
+  for (const ReassignmentJob* job : jobs) {
     if (!job->action.bytes) return;
     topics.push_back(job->action.topic);
   }
   if (topics.empty()) return;
   backend_.inspector->read_sizes(topics, fresh);
   int64_t arrived = 0;
-  for (const MoveJob* job : jobs) {
+  for (const ReassignmentJob* job : jobs) {
     for (const Move& move : job->running) {
       if (!fresh.bytes_of(job->action.topic, move.partition)) return;
       const ReplicaSizes& sizes = fresh.sizes.at(job->action.topic)[move.partition];
@@ -159,22 +159,22 @@ void Mover::watch_sizes(const Jobs& jobs, State& fresh) {
     }
   }
   if (std::exchange(bytes_arrived_, arrived) != arrived) return;
-  for (MoveJob* job : jobs) {
+  for (ReassignmentJob* job : jobs) {
     if (job->obstacle.empty())
       job->obstacle = "nothing is being copied, as when the throttle is too low";
   }
 }
 
-bool Mover::decide(Instant now) {
+bool ReassignmentRunner::decide(Instant now) {
   const Jobs jobs = jobs_in_view();
   Result<State> fresh = read(jobs);
   if (!fresh) {
-    for (MoveJob* job : jobs) {
+    for (ReassignmentJob* job : jobs) {
       job->obstacle = fresh.error().message;
       note_stuck(*job, now);
       if (job->failure) job->keep_record = true;
     }
-    end(those(jobs, [](const MoveJob& job) { return job.failure.has_value(); }));
+    end(those(jobs, [](const ReassignmentJob& job) { return job.failure.has_value(); }));
     return false;
   }
   if (!defaults_) {
@@ -182,20 +182,20 @@ bool Mover::decide(Instant now) {
     defaults_ = fresh->defaults;
   }
   fresh->defaults = *defaults_;
-  for (MoveJob* job : jobs) {
-    if (!job->failure) job->survey(*fresh);
+  for (ReassignmentJob* job : jobs) {
+    if (!job->failure) job->refresh(*fresh);
   }
-  const Jobs moving = those(jobs, [](const MoveJob& job) { return !job.running.empty(); });
+  const Jobs moving = those(jobs, [](const ReassignmentJob& job) { return !job.running.empty(); });
   watch_sizes(moving, *fresh);
-  for (MoveJob* job : moving) {
+  for (ReassignmentJob* job : moving) {
     if (job->obstacle.empty())
       job->stuck_since.reset();
     else
       note_stuck(*job, now);
   }
   if (record(jobs, *fresh)) return true;
-  if (const Jobs over = those(jobs, std::mem_fn(&MoveJob::is_over)); !over.empty()) {
-    wind_up(over, *fresh);
+  if (const Jobs over = those(jobs, std::mem_fn(&ReassignmentJob::is_over)); !over.empty()) {
+    finalize(over, *fresh);
     return true;
   }
   if (moving.empty() && (options_.wait || !wave_started_)) {
@@ -204,22 +204,22 @@ bool Mover::decide(Instant now) {
   }
   if (throttle_inherited(moving)) return true;
   if (options_.wait) return false;
-  for (MoveJob& job : jobs_) ending_.push_back(&job);
+  for (ReassignmentJob& job : jobs_) ending_.push_back(&job);
   return true;
 }
 
-bool Mover::record(const Jobs& jobs, const State& fresh) {
+bool ReassignmentRunner::record(const Jobs& jobs, const State& fresh) {
   Stage records;
-  for (MoveJob* job : jobs) {
+  for (ReassignmentJob* job : jobs) {
     const Reassign& action = job->action;
     if (std::exchange(job->recorded, true)) continue;
-    MoveRecord record{action.identity, action.moves, options_.throttle.bytes_per_second,
-                      action.accepted_losses};
+    MoveEntry record{action.identity, action.moves, options_.throttle.bytes_per_second,
+                     action.accepted_losses};
     record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
     record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
     std::ranges::sort(record.moves, {}, &Move::partition);
-    const ResourceKey key = move_record_key(action.topic);
-    const PutRecord put{key, value_in(fresh.records, key.name), encode(record)};
+    const ResourceKey key = move_entry_key(action.topic);
+    const PutStoreEntry put{key, value_in(fresh.store_entries, key.name), encode(record)};
     job->owns_record = !put.from || put.from == put.to || action.resumed;
     if (!job->owns_record && !job->is_over())
       job->give_up("another run has begun to move it since the plan", true);
@@ -230,10 +230,10 @@ bool Mover::record(const Jobs& jobs, const State& fresh) {
   return true;
 }
 
-bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
+bool ReassignmentRunner::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
   WaveBudget budget(options_.limits);
   Stage starts;
-  for (MoveJob* job : jobs) {
+  for (ReassignmentJob* job : jobs) {
     const std::string& topic = job->action.topic;
     Reassign start{.topic = topic,
                    .identity = job->action.identity,
@@ -253,25 +253,25 @@ bool Mover::start_wave(const Jobs& jobs, const State& fresh, Instant now) {
     if (!start.moves.empty()) starts.push_back({std::move(start), {job}});
   }
   if (starts.empty()) {
-    for (MoveJob* job : jobs) note_stuck(*job, now);
+    for (ReassignmentJob* job : jobs) note_stuck(*job, now);
     return false;
   }
-  for (MoveJob* job : jobs) job->stuck_since.reset();
+  for (ReassignmentJob* job : jobs) job->stuck_since.reset();
   wave_started_ = true;
   throttle(starts);
   stages_.push_back(std::move(starts));
   return true;
 }
 
-void Mover::wind_up(const Jobs& jobs, const State& fresh) {
+void ReassignmentRunner::finalize(const Jobs& jobs, const State& fresh) {
   ending_ = jobs;
-  for (MoveJob* job : jobs) {
+  for (ReassignmentJob* job : jobs) {
     job->halted = false;
     job->keep_record = job->keep_record || !job->running.empty();
   }
   // What is still moving stays throttled and recorded.
-  const Jobs idle =
-      those(jobs, [](const MoveJob& job) { return job.owns_record && job.running.empty(); });
+  const Jobs idle = those(
+      jobs, [](const ReassignmentJob& job) { return job.owns_record && job.running.empty(); });
   if (idle.empty()) return;
   std::vector<ResourceKey> brokers;
   const Result<State> throttles = read_throttles_to_restore(jobs, brokers);
@@ -281,7 +281,7 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
   std::vector<Stage> elections;
   size_t room = 0;
   Stage moves;
-  for (MoveJob* job : idle) {
+  for (ReassignmentJob* job : idle) {
     const std::string& topic = job->action.topic;
     restoring.add(restore_throttles(topic_key(topic), *throttles).map(writes_to_restore), {job});
     if (job->keep_record) continue;
@@ -297,9 +297,10 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
         stage.push_back({ElectLeaders{topic, {}, job->action.identity}, {job}});
       std::get<ElectLeaders>(stage.back().write).partitions.push_back(partition);
     }
-    const ResourceKey key = move_record_key(topic);
-    const auto stored = value_in(throttles->records, key.name);
-    if (stored && job->action.postponed.empty()) moves.push_back({PutRecord{key, stored}, {job}});
+    const ResourceKey key = move_entry_key(topic);
+    const auto stored = value_in(throttles->store_entries, key.name);
+    if (stored && job->action.postponed.empty())
+      moves.push_back({PutStoreEntry{key, stored}, {job}});
   }
   restore_rates(brokers, idle, *throttles, restoring);
   std::move(restoring).queue_in(stages_);
@@ -307,17 +308,18 @@ void Mover::wind_up(const Jobs& jobs, const State& fresh) {
   stages_.push_back(std::move(moves));
 }
 
-void Mover::end(const Jobs& jobs) {
-  for (MoveJob* job : jobs) {
+void ReassignmentRunner::end(const Jobs& jobs) {
+  for (ReassignmentJob* job : jobs) {
     Outcome outcome{Outcome::Kind::done};
     if (job->failure) {
       outcome = {Outcome::Kind::failed,
                  *job->failure + (job->keep_record ? "; " + job->describe_rest() : "")};
     } else if (!job->is_over()) {
-      outcome = {Outcome::Kind::underway, job->describe_rest()};
+      outcome = {Outcome::Kind::in_progress, job->describe_rest()};
     }
     const WriteQueue::Callback report = std::move(job->report);
-    jobs_.erase(std::ranges::find_if(jobs_, [&](const MoveJob& listed) { return &listed == job; }));
+    jobs_.erase(
+        std::ranges::find_if(jobs_, [&](const ReassignmentJob& listed) { return &listed == job; }));
     report(std::move(outcome));
   }
 }

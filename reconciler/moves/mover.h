@@ -12,7 +12,7 @@
 
 namespace topickeeper {
 
-struct MoverOptions {
+struct ReassignmentOptions {
   Throttle throttle{};
   WaveLimits limits{};
   Duration timeout{};
@@ -25,9 +25,9 @@ struct MoverOptions {
 //   record the moves
 //   each wave:  record the throttles found, set throttles, start the moves, wait
 //   each topic: restore throttles, remove their records, elect leaders, remove the move's record
-class Mover {
+class ReassignmentRunner {
  public:
-  Mover(const Backend& backend, MoverOptions options);
+  ReassignmentRunner(const Backend& backend, ReassignmentOptions options);
 
   // `report` is called once, from `step` or `abandon`, and may add more.
   void add(Reassign action, WriteQueue::Callback report);
@@ -41,14 +41,14 @@ class Mover {
   int partitions_left() const;
 
  private:
-  using Jobs = std::vector<MoveJob*>;
+  using Jobs = std::vector<ReassignmentJob*>;
 
   // A write, and the jobs that cannot go on without it.
-  struct Errand {
+  struct PendingWrite {
     Write write;
     Jobs jobs;
   };
-  using Stage = std::vector<Errand>;  // made side by side; the next stage waits for all of it
+  using Stage = std::vector<PendingWrite>;  // made side by side; the next stage waits for all of it
 
   // The writes to many throttles, step by step.
   struct ThrottleStages {
@@ -66,7 +66,7 @@ class Mover {
   Jobs jobs_in_view();
   Result<State> read(const Jobs& jobs, std::vector<ResourceKey> more = {});
   void watch_sizes(const Jobs& jobs, State& fresh);
-  void note_stuck(MoveJob& job, Instant now) const;
+  void note_stuck(ReassignmentJob& job, Instant now) const;
 
   bool record(const Jobs& jobs, const State& fresh);
   bool start_wave(const Jobs& jobs, const State& fresh, Instant now);
@@ -74,14 +74,14 @@ class Mover {
   void throttle(const Stage& starts);
   void restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs, const State& fresh,
                      ThrottleStages& stages);
-  void wind_up(const Jobs& jobs, const State& fresh);
+  void finalize(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
   void end(const Jobs& jobs);
 
   Backend backend_;
-  MoverOptions options_;
+  ReassignmentOptions options_;
   WriteQueue writes_;
-  std::list<MoveJob> jobs_;
+  std::list<ReassignmentJob> jobs_;
   std::deque<Stage> stages_;
   std::optional<BrokerDefaults> defaults_;
   int64_t bytes_arrived_ = -1;  // on the destinations of the wave, when last looked at

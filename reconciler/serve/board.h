@@ -11,7 +11,7 @@
 namespace topickeeper {
 
 // What the loop last said, for requests to read. Nothing is rendered under its lock.
-class Board {
+class StatusStore {
  public:
   std::shared_ptr<const DaemonStatus> status() const {
     const std::scoped_lock lock(mutex_);

@@ -67,7 +67,7 @@ void log_new_items(Log& log, std::string_view event, const std::vector<Item>& be
 
 }  // namespace
 
-void log_news(Log& log, const DaemonStatus& before, const DaemonStatus& now) {
+void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now) {
   if (now.revision != before.revision) {
     log.write(Log::Level::info, "revision", "now in force",
               {{"revision", now.revision}, {"title", now.revision_title}});

@@ -6,6 +6,6 @@
 namespace topickeeper {
 
 // Logs what `now` says that `before` did not, so that a lasting problem is logged once.
-void log_news(Log& log, const DaemonStatus& before, const DaemonStatus& now);
+void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now);
 
 }  // namespace topickeeper

@@ -13,11 +13,11 @@ namespace {
 
 class ServingObserver : public Observer {
  public:
-  explicit ServingObserver(ServeOptions options)
+  explicit ServingObserver(ServerOptions options)
       : options_(std::move(options)),
         log_(options_.json_logs),
         metrics_(options_.version),
-        routes_(options_, board_, metrics_) {}
+        routes_(options_, store_, metrics_) {}
 
   ~ServingObserver() override { systemd_.notify("STOPPING=1"); }
 
@@ -34,12 +34,12 @@ class ServingObserver : public Observer {
   }
 
   void publish(DaemonStatus status) override {
-    const auto before = board_.status();
-    log_news(log_, *before, status);
+    const auto before = store_.status();
+    log_status_changes(log_, *before, status);
     if (status.sync != before->sync) {
       systemd_.notify(fmt::format("STATUS={}", to_string(status.sync)));
     }
-    board_.post(std::move(status));
+    store_.post(std::move(status));
   }
 
   void reconciled(std::chrono::duration<double> took, bool succeeded) override {
@@ -49,7 +49,7 @@ class ServingObserver : public Observer {
   void changed(const AppliedChange& change) override {
     log_.audit(change);
     metrics_.count_action(change.action, change.outcome);
-    board_.add(condense(change));
+    store_.add(to_recent_change(change));
   }
 
   void note(std::string_view message) override { log_.write(Log::Level::info, "note", message); }
@@ -57,10 +57,10 @@ class ServingObserver : public Observer {
   void heartbeat() override { systemd_.feed_watchdog(); }
 
  private:
-  ServeOptions options_;
+  ServerOptions options_;
   Log log_;
   Systemd systemd_;
-  Board board_;
+  StatusStore store_;
   Metrics metrics_;
   Routes routes_;
   HttpServer server_;  // last, so that its threads end before what they read
@@ -68,7 +68,7 @@ class ServingObserver : public Observer {
 
 }  // namespace
 
-Result<std::unique_ptr<Observer>> start_serving(ServeOptions options) {
+Result<std::unique_ptr<Observer>> start_server(ServerOptions options) {
   auto observer = std::make_unique<ServingObserver>(std::move(options));
   if (const auto started = observer->start(); !started) return fail(started.error());
   return observer;

@@ -23,7 +23,7 @@ class Observer : public virtual Port {
   virtual void heartbeat() = 0;
 };
 
-struct ServeOptions {
+struct ServerOptions {
   std::string listen = "127.0.0.1:8080";  // HOST:PORT; port 0 picks a free one, which is logged
   bool json_logs = false;
   std::string webhook_secret{};  // without one, /webhook is off
@@ -32,6 +32,6 @@ struct ServeOptions {
 };
 
 // Logs to standard error, keeps the metrics, serves the routes and notifies systemd.
-Result<std::unique_ptr<Observer>> start_serving(ServeOptions options);
+Result<std::unique_ptr<Observer>> start_server(ServerOptions options);
 
 }  // namespace topickeeper

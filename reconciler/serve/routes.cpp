@@ -68,18 +68,18 @@ bool Routes::get(const std::string& path, httplib::Response& response) {
   if (path == "/healthz") {
     reply_with(response, 200, "ok");
   } else if (path == "/readyz") {
-    const bool ready = board_.status()->ready;
+    const bool ready = store_.status()->ready;
     reply_with(response, ready ? 200 : 503, ready ? "ok" : "not ready: see /status");
   } else if (path == "/metrics") {
-    response.set_content(metrics_.render(*board_.status()), "text/plain; version=0.0.4");
+    response.set_content(metrics_.render(*store_.status()), "text/plain; version=0.0.4");
   } else if (path == "/status") {
     if (const std::unique_lock turn(rendering_, std::chrono::seconds(1)); turn) {
-      response.set_content(status_json(*board_.status(), board_.changes()), "application/json");
+      response.set_content(status_json(*store_.status(), store_.changes()), "application/json");
     } else {
       reply_with(response, 503, "too many requests for /status");
     }
   } else if (path == "/") {
-    response.set_content(status_page(*board_.status(), board_.changes()),
+    response.set_content(status_page(*store_.status(), store_.changes()),
                          "text/html; charset=utf-8");
   } else {
     return false;
@@ -89,7 +89,7 @@ bool Routes::get(const std::string& path, httplib::Response& response) {
 
 void Routes::webhook(const httplib::Request& request, httplib::Response& response,
                      const httplib::ContentReader& read_body) {
-  const int status = judge_webhook(options_.webhook_secret, request, read_body);
+  const int status = check_webhook(options_.webhook_secret, request, read_body);
   metrics_.count_webhook(status == 202);
   if (status == 202 && options_.on_push) options_.on_push();
   reply_with(response, status, webhook_reply(status));

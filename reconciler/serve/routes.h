@@ -14,8 +14,8 @@ namespace topickeeper {
 // What each path answers. All of it comes from memory.
 class Routes {
  public:
-  Routes(const ServeOptions& options, const Board& board, Metrics& metrics)
-      : options_(options), board_(board), metrics_(metrics) {}
+  Routes(const ServerOptions& options, const StatusStore& store, Metrics& metrics)
+      : options_(options), store_(store), metrics_(metrics) {}
 
   void attach_to(httplib::Server& server);
 
@@ -25,8 +25,8 @@ class Routes {
   void webhook(const httplib::Request& request, httplib::Response& response,
                const httplib::ContentReader& read_body);
 
-  const ServeOptions& options_;
-  const Board& board_;
+  const ServerOptions& options_;
+  const StatusStore& store_;
   Metrics& metrics_;
   // A large status takes megabytes to render, so requests take turns.
   std::timed_mutex rendering_;

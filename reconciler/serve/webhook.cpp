@@ -46,7 +46,7 @@ std::optional<std::string> body_signature(const std::string& secret,
 
 }  // namespace
 
-int judge_webhook(const std::string& secret, const httplib::Request& request,
+int check_webhook(const std::string& secret, const httplib::Request& request,
                   const httplib::ContentReader& read_body) {
   const int64_t length = parse_integer(request.get_header_value("Content-Length")).value_or(-1);
   if (length > static_cast<int64_t>(HttpServer::largest_body)) return 413;

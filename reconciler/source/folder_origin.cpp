@@ -91,9 +91,9 @@ FolderState stamped(const DiskTree& tree, RevisionFiles listing) {
   return state;
 }
 
-class FolderOrigin final : public Origin {
+class FolderReader final : public RevisionReader {
  public:
-  explicit FolderOrigin(SourceOptions options)
+  explicit FolderReader(SourceOptions options)
       : options_(std::move(options)),
         follows_own_settings_(DiskTree().look_up(options_.settings.path).kind ==
                               FileTree::Kind::file) {}
@@ -101,7 +101,7 @@ class FolderOrigin final : public Origin {
   int descriptor() const override { return watch_.descriptor(); }
   bool take_news() override { return watch_.take_news(); }
 
-  Reading look(const std::stop_token& stop) override {
+  RevisionResult look(const std::stop_token& stop) override {
     for (int reads = 1;; ++reads) {
       const auto read = refresh();
       if (read) return known_;
@@ -142,7 +142,7 @@ class FolderOrigin final : public Origin {
     if (follows_own_settings_) {
       paths.push_back(options_.settings.path);
       if (spec::has_settings_name(paths.back()))
-        paths.push_back(spec::other_spelling(paths.back()));
+        paths.push_back(spec::alternate_settings_path(paths.back()));
     }
     watch_.cover(paths);
   }
@@ -168,8 +168,8 @@ class FolderOrigin final : public Origin {
     if (!follows_own_settings_) return start_listing(options_.settings, options_);
     std::string path = options_.settings.path;
     if (spec::has_settings_name(path) && tree.look_up(path).kind == FileTree::Kind::missing &&
-        tree.look_up(spec::other_spelling(path)).kind != FileTree::Kind::missing) {
-      path = spec::other_spelling(path);
+        tree.look_up(spec::alternate_settings_path(path)).kind != FileTree::Kind::missing) {
+      path = spec::alternate_settings_path(path);
     }
     Diagnostics diagnostics;
     const auto saved = check_regular_file(tree, path).and_then([&] {
@@ -215,12 +215,12 @@ class FolderOrigin final : public Origin {
   std::vector<std::string> own_manifests_;
   FolderWatch watch_;
   std::string known_stamp_;
-  Reading known_;
+  RevisionResult known_;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Origin>> folder_origin(SourceOptions options) {
+Result<std::unique_ptr<RevisionReader>> folder_reader(SourceOptions options) {
   if (!options.branch.empty() || !options.path.empty())
     return fail("--branch and --path need --git");
   const std::vector<std::string>& paths =
@@ -228,7 +228,7 @@ Result<std::unique_ptr<Origin>> folder_origin(SourceOptions options) {
                             : options.paths;
   if (paths.empty()) return fail(no_manifests_given());
   if (contains(paths, "-")) return fail("the daemon cannot follow standard input");
-  return std::make_unique<FolderOrigin>(std::move(options));
+  return std::make_unique<FolderReader>(std::move(options));
 }
 
 }  // namespace topickeeper::source

@@ -35,7 +35,7 @@ class FolderWatch {
   void add_tree(const std::filesystem::path& folder);
   bool matters(const inotify_event& event, std::string_view name) const;
 
-  Descriptor inotify_;
+  FileDescriptor inotify_;
   std::map<int, Interest> watches_;
 };
 

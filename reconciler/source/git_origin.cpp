@@ -36,13 +36,13 @@ void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionF
   manifests.clear();
 }
 
-class GitOrigin final : public Origin {
+class GitReader final : public RevisionReader {
  public:
-  GitOrigin(Remote remote, SourceOptions options)
+  GitReader(Remote remote, SourceOptions options)
       : options_(std::move(options)),
         mirror_(std::move(remote), options_.branch, options_.timeout) {}
 
-  Reading look(const std::stop_token& stop) override {
+  RevisionResult look(const std::stop_token& stop) override {
     const auto tip = mirror_.find_tip(stop);
     if (!tip) return fail(tip.error());
     if (known_ && mirror_.holds(tip->object)) return *known_;
@@ -56,7 +56,7 @@ class GitOrigin final : public Origin {
 
  private:
   // The outer error is one that another try may not meet.
-  Result<Reading> read(const GitTree& commit) const {
+  Result<RevisionResult> read(const GitTree& commit) const {
     const CommitTree tree(commit);
     const std::string folder = options_.path.empty() ? "." : options_.path;
     RevisionFiles listing = start_listing(options_.settings, options_);
@@ -83,12 +83,12 @@ class GitOrigin final : public Origin {
 
   SourceOptions options_;
   Mirror mirror_;
-  std::optional<Reading> known_;  // of the commit that the mirror holds
+  std::optional<RevisionResult> known_;  // of the commit that the mirror holds
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Origin>> git_origin(SourceOptions options) {
+Result<std::unique_ptr<RevisionReader>> git_reader(SourceOptions options) {
   if (!options.paths.empty()) return fail("give --git or paths, not both");
   if (options.timeout <= Duration::zero()) return fail("the timeout must be more than 0");
   auto remote = Remote::parse(options.git_url);
@@ -98,7 +98,7 @@ Result<std::unique_ptr<Origin>> git_origin(SourceOptions options) {
   const auto path = path_within_tree(options.path);
   if (!path) return fail("--path {} is outside the repository", printable(options.path));
   options.path = *path;
-  return std::make_unique<GitOrigin>(std::move(*remote), std::move(options));
+  return std::make_unique<GitReader>(std::move(*remote), std::move(options));
 }
 
 }  // namespace topickeeper::source

@@ -7,13 +7,13 @@
 
 namespace topickeeper::source {
 
-using Reading = Result<std::shared_ptr<const Revision>>;
+using RevisionResult = Result<std::shared_ptr<const Revision>>;
 
 // Where revisions come from. One thread uses it.
-class Origin : public Port {
+class RevisionReader : public Port {
  public:
   // The newest revision, or why it cannot be used. Cheap when nothing has changed.
-  virtual Reading look(const std::stop_token& stop) = 0;
+  virtual RevisionResult look(const std::stop_token& stop) = 0;
 
   // Becomes readable when something may have changed; -1 if it can only be polled.
   virtual int descriptor() const { return -1; }
@@ -22,7 +22,7 @@ class Origin : public Port {
   virtual bool take_news() { return false; }
 };
 
-Result<std::unique_ptr<Origin>> git_origin(SourceOptions options);
-Result<std::unique_ptr<Origin>> folder_origin(SourceOptions options);
+Result<std::unique_ptr<RevisionReader>> git_reader(SourceOptions options);
+Result<std::unique_ptr<RevisionReader>> folder_reader(SourceOptions options);
 
 }  // namespace topickeeper::source

@@ -37,16 +37,16 @@ void list_manifests(const FileTree& tree, RevisionFiles& listing) {
   const LoadRequest& request = listing.request;
   ManifestFiles found = find_manifests(
       tree, request.paths.empty() ? listing.settings().manifests : request.paths, request);
-  std::ranges::move(std::move(found.findings).sorted(), std::back_inserter(listing.diagnostics));
+  std::ranges::move(std::move(found.collector).sorted(), std::back_inserter(listing.diagnostics));
   listing.files = std::move(found.paths);
   listing.incomplete = std::move(found.incomplete);
 }
 
-Reading make_revision(std::string id, std::string title, std::vector<SourceFile> files,
-                      const RevisionFiles& listing) {
+RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
+                             const RevisionFiles& listing) {
   if (has_errors(listing.diagnostics)) return fail_at(id, summary_of(listing.diagnostics));
   const LoadRequest& request = listing.request;
-  Loaded loaded = load_manifests(std::move(files), request);
+  LoadResult loaded = load_manifests(std::move(files), request);
   if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
   Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
                     settings_for(request.settings, request.cluster)};

@@ -31,8 +31,8 @@ Result<void> add_repository_settings(const FileTree& tree, const std::string& pa
 // Searches the request's paths, or else the settings' `manifests`.
 void list_manifests(const FileTree& tree, RevisionFiles& listing);
 
-Reading make_revision(std::string id, std::string title, std::vector<SourceFile> files,
-                      const RevisionFiles& listing);
+RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
+                             const RevisionFiles& listing);
 
 // Whether `path` is `folder` or lies in it, going by their names alone.
 bool is_within(const std::string& path, const std::string& folder);

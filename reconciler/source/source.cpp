@@ -19,9 +19,9 @@ constexpr Duration first_retry = std::chrono::seconds(1);
 constexpr Duration settle_time = std::chrono::milliseconds(100);
 constexpr Duration longest_settling = std::chrono::seconds(3);
 
-class Follower final : public Source {
+class Follower final : public RevisionSource {
  public:
-  Follower(std::unique_ptr<Origin> origin, Duration interval, Wake wake)
+  Follower(std::unique_ptr<RevisionReader> origin, Duration interval, WakeCallback wake)
       : origin_(std::move(origin)), interval_(interval), wake_(std::move(wake)) {}
 
   SourceState current() const override {
@@ -29,15 +29,15 @@ class Follower final : public Source {
     return state_;
   }
 
-  void poke() override { poked_.ring(); }
+  void check_soon() override { poked_.notify(); }
 
  private:
   void follow(const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { stopped_.ring(); });
+    const std::stop_callback on_stop(stop, [this] { stopped_.notify(); });
     Duration retry = first_retry;
     while (!stop.stop_requested()) {
-      poked_.answer();
-      const Reading reading = origin_->look(stop);
+      poked_.reset();
+      const RevisionResult reading = origin_->look(stop);
       if (stop.stop_requested()) return;
       publish(reading);
       wait_for_news(reading ? interval_ : std::min(retry, interval_), poked_.descriptor());
@@ -64,7 +64,7 @@ class Follower final : public Source {
     return false;
   }
 
-  void publish(const Reading& reading) {
+  void publish(const RevisionResult& reading) {
     const SourceState before = current();
     SourceState after{before.good, reading ? "" : printable(reading.error().message)};
     if (reading && (!before.good || before.good->id != (*reading)->id)) after.good = *reading;
@@ -76,11 +76,11 @@ class Follower final : public Source {
     if (wake_) wake_();
   }
 
-  std::unique_ptr<Origin> origin_;
+  std::unique_ptr<RevisionReader> origin_;
   Duration interval_;
-  Wake wake_;
-  Doorbell poked_;
-  Doorbell stopped_;
+  WakeCallback wake_;
+  WakeSignal poked_;
+  WakeSignal stopped_;
   mutable std::mutex mutex_;
   SourceState state_;
   std::jthread thread_{[this](const std::stop_token& stop) { follow(stop); }};
@@ -91,11 +91,11 @@ class Follower final : public Source {
 
 namespace topickeeper {
 
-Result<std::unique_ptr<Source>> follow_source(SourceOptions options, Wake wake) {
+Result<std::unique_ptr<RevisionSource>> follow_source(SourceOptions options, WakeCallback wake) {
   const Duration interval = options.interval;
   if (interval <= Duration::zero()) return fail("the interval must be more than 0");
-  auto origin = options.git_url.empty() ? source::folder_origin(std::move(options))
-                                        : source::git_origin(std::move(options));
+  auto origin = options.git_url.empty() ? source::folder_reader(std::move(options))
+                                        : source::git_reader(std::move(options));
   if (!origin) return fail(origin.error());
   return std::make_unique<source::Follower>(std::move(*origin), interval, std::move(wake));
 }

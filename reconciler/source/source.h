@@ -44,15 +44,15 @@ struct SourceOptions {
   std::function<void(Settings&)> apply_flags{};
 };
 
-// Follows git or a folder on a thread of its own, and calls `Wake` when its state changes.
-class Source : public virtual Port {
+// Follows git or a folder on a thread of its own, and calls `WakeCallback` when its state changes.
+class RevisionSource : public virtual Port {
  public:
   virtual SourceState current() const = 0;
   // Looks again soon, as after a webhook. Bursts are merged.
-  virtual void poke() = 0;
+  virtual void check_soon() = 0;
 };
 
 // Fails only on options that can never work.
-Result<std::unique_ptr<Source>> follow_source(SourceOptions options, Wake wake);
+Result<std::unique_ptr<RevisionSource>> follow_source(SourceOptions options, WakeCallback wake);
 
 }  // namespace topickeeper

@@ -95,7 +95,7 @@ Entries loss_entries(const Plan& plan) {
   return entries;
 }
 
-Entries move_entries(const Plan& plan) {
+Entries move_lines(const Plan& plan) {
   Entries entries;
   for (const Action& action : plan.actions()) {
     const auto* reassign = std::get_if<Reassign>(&action);
@@ -215,7 +215,7 @@ std::string facts(const Review& review, const Plan& plan, const Plan& existing) 
     text += bullet("Not counted above: existing drift, which the next apply takes up too. " +
                    plan_summary(existing));
   }
-  if (!move_entries(plan).empty()) text += bullet(move_summary(plan));
+  if (!move_lines(plan).empty()) text += bullet(move_summary(plan));
   return text.empty() ? "" : "\n" + text;
 }
 
@@ -236,10 +236,10 @@ std::string review_markdown(const Review& review, size_t limit) {
       {"Not done", unfinished_entries(plan, review.outcomes)},
       {"Refused", refusal_entries(own)},
       {"Destroys data", loss_entries(own)},
-      {"Moves data", move_entries(own)},
+      {"Moves data", move_lines(own)},
       {"No longer declared on this branch", removal_entries(plan)},
       {"Existing drift that destroys data", loss_entries(existing)},
-      {"Existing drift that moves data", move_entries(existing)},
+      {"Existing drift that moves data", move_lines(existing)},
       {"Warnings", warning_entries(own)},
       {plan.origins ? "Changes from this branch" : "Changes", change_entries(own), folded_diff},
       {"Refused without this branch too", refusal_entries(existing), folded_list},

@@ -48,8 +48,8 @@ void report_stray_key(const Node& key, Words known, Severity severity, Source& s
   if (is_known_config(name)) hint = "it is a topic config, so indent it with the others";
   if (severity == Severity::error)
     return source.error(key, {fmt::format("unknown key '{}'", name), hint});
-  source.findings.warning(source.at(key),
-                          {fmt::format("unknown key '{}' has no effect", name), hint});
+  source.collector.warning(source.at(key),
+                           {fmt::format("unknown key '{}' has no effect", name), hint});
 }
 
 void check_keys(const Node* map, Words known, Severity severity, Source& source) {
@@ -59,7 +59,7 @@ void check_keys(const Node* map, Words known, Severity severity, Source& source)
 }
 
 void warn_not_applied(const Node* node, std::string_view what, Source& source) {
-  if (node) source.findings.warning(source.at(*node), {fmt::format("{} not applied", what)});
+  if (node) source.collector.warning(source.at(*node), {fmt::format("{} not applied", what)});
 }
 
 std::optional<TopicSpec> named_topic(const Node* name, const Node& owner, ManifestFormat format,

@@ -85,7 +85,7 @@ void read_jikkou_topic_list(const Node& list, Source& source, Declarations& decl
 void read_jikkou_config_map(const Node& resource, Source& source, Declarations& declarations) {
   SharedValues shared{config_map_title(text_of(field_at(&resource, {"metadata", "name"}))),
                       source.at(resource), true};
-  Source own{source.file, shared.findings, source.extra_configs};
+  Source own{source.file, shared.collector, source.extra_configs};
   read_jikkou_configs(field(&resource, "data"), "", shared.values, own);
   declarations.shared.push_back(std::move(shared));
   declarations.has_companion = true;

@@ -48,13 +48,13 @@ std::filesystem::path normal_path(std::string_view path) {
 }
 
 void join_gitops_file(const IncludedFile& included, Declarations& declarations,
-                      Findings& findings) {
+                      DiagnosticCollector& collector) {
   const auto path = normal_path(included.path);
   const auto is_included = [&](std::string_view other) { return normal_path(other) == path; };
   if (std::ranges::none_of(declarations.gitops_files, is_included)) {
-    return findings.error(included.where,
-                          {fmt::format("{} is not among the manifests", path.string()),
-                           "name it too, or name the folder that holds both"});
+    return collector.error(included.where,
+                           {fmt::format("{} is not among the manifests", path.string()),
+                            "name it too, or name the folder that holds both"});
   }
   std::set<std::string> names;
   for (Declaration& declared : declarations.topics) {
@@ -121,17 +121,17 @@ void read_gitops_document(const Node& document, Source& source, Declarations& de
     read_gitops_topic(entry, defaults, source, declarations);
 }
 
-void join_gitops_files(Declarations& declarations, Findings& findings) {
+void join_gitops_files(Declarations& declarations, DiagnosticCollector& collector) {
   for (const IncludedFile& included : declarations.included)
-    join_gitops_file(included, declarations, findings);
+    join_gitops_file(included, declarations, collector);
   for (const Declaration& declared : declarations.topics) {
     const TopicSpec& topic = declared.topic;
     if (topic.format != ManifestFormat::kafka_gitops) continue;
     if (topic.partitions && topic.replication_factor) continue;
-    findings.error(topic.where,
-                   {fmt::format("kafka-gitops requires '{}', here or in settings.topics.defaults",
-                                topic.partitions ? "replication" : "partitions"),
-                    "in a topickeeper manifest, start each topic with '- name: '"});
+    collector.error(topic.where,
+                    {fmt::format("kafka-gitops requires '{}', here or in settings.topics.defaults",
+                                 topic.partitions ? "replication" : "partitions"),
+                     "in a topickeeper manifest, start each topic with '- name: '"});
   }
 }
 

@@ -58,8 +58,8 @@ void skip_resource(const Node& resource, const ResourceType& type, Source& sourc
   } else if (type.is_strimzi() && nearest(type.kind, user_kind)) {
     source.error(kind, {fmt::format("unknown kind '{}'", type.kind), "did you mean 'KafkaUser'?"});
   } else {
-    source.findings.note(source.at(kind),
-                         {fmt::format("skipped a resource of kind {}", type.kind)});
+    source.collector.note(source.at(kind),
+                          {fmt::format("skipped a resource of kind {}", type.kind)});
   }
 }
 

@@ -27,7 +27,7 @@ void read_topicctl_document(const Node& document, Source& source, Declarations& 
 bool is_gitops_document(const Node& document);
 void read_gitops_document(const Node& document, Source& source, Declarations& declarations);
 // Once every file is read: joins each state file with the topics file that it names.
-void join_gitops_files(Declarations& declarations, Findings& findings);
+void join_gitops_files(Declarations& declarations, DiagnosticCollector& collector);
 
 bool is_julieops_document(const Node& document);
 void read_julieops_document(const Node& document, Source& source, Declarations& declarations);

@@ -28,8 +28,8 @@ bool read_foreign_document(const Node& document, Source& source, Declarations& d
   } else if (is_gitops_document(document)) {
     read_gitops_document(document, source, declarations);
   } else if (is_bare_kustomization(document)) {
-    source.findings.note(source.at(document),
-                         {"skipped a kustomization", "to apply its patches, render it first"});
+    source.collector.note(source.at(document),
+                          {"skipped a kustomization", "to apply its patches, render it first"});
   } else {
     return false;
   }

@@ -10,7 +10,8 @@ namespace {
 
 // One in the same file wins, since files that are applied separately may reuse a name.
 const SharedValues* find_shared(const Located<std::string>& reference,
-                                const std::vector<SharedValues>& all, Findings& findings) {
+                                const std::vector<SharedValues>& all,
+                                DiagnosticCollector& collector) {
   std::vector<const SharedValues*> found;
   for (const SharedValues& shared : all) {
     if (shared.title == reference.value) found.push_back(&shared);
@@ -20,13 +21,13 @@ const SharedValues* find_shared(const Located<std::string>& reference,
   };
   if (!std::ranges::all_of(found, is_far)) std::erase_if(found, is_far);
   if (found.size() == 1) return found.front();
-  findings.error(reference.where,
-                 found.empty()
-                     ? Error{fmt::format("{} is not defined in any manifest", reference.value),
-                             "name the file that defines it too"}
-                     : Error{fmt::format("{} is defined at both {} and {}", reference.value,
-                                         topickeeper::to_string(found[0]->where),
-                                         topickeeper::to_string(found[1]->where))});
+  collector.error(reference.where,
+                  found.empty()
+                      ? Error{fmt::format("{} is not defined in any manifest", reference.value),
+                              "name the file that defines it too"}
+                      : Error{fmt::format("{} is defined at both {} and {}", reference.value,
+                                          topickeeper::to_string(found[0]->where),
+                                          topickeeper::to_string(found[1]->where))});
   return nullptr;
 }
 
@@ -40,17 +41,17 @@ void take_shared(const SharedValues& shared, TopicSpec& topic) {
 
 }  // namespace
 
-void resolve_references(Declarations& declarations, Findings& findings) {
-  join_gitops_files(declarations, findings);
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector) {
+  join_gitops_files(declarations, collector);
   for (Declaration& declared : declarations.topics) {
     if (declared.topic.format == ManifestFormat::native) continue;
     for (const auto& reference : declared.references) {
-      const SharedValues* shared = find_shared(reference, declarations.shared, findings);
+      const SharedValues* shared = find_shared(reference, declarations.shared, collector);
       if (!shared) continue;
-      findings.absorb(shared->findings);
+      collector.absorb(shared->collector);
       take_shared(*shared, declared.topic);
     }
-    check_topic(declared.topic, findings);
+    check_topic(declared.topic, collector);
   }
 }
 

@@ -7,6 +7,6 @@ namespace topickeeper::spec {
 
 // Once every file is read: completes other tools' topics with what they take from other
 // documents, and checks the result.
-void resolve_references(Declarations& declarations, Findings& findings);
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

@@ -27,8 +27,8 @@ void read_strimzi_topic(const Node& resource, std::string_view group, Source& so
   topic->paused = says_true(annotation("pause-reconciliation"));
   if (!spec || text_of(annotation("managed")) == "false") topic->presence = Presence::unmanaged;
   if (!spec) {
-    source.findings.warning(topic->where, {"this KafkaTopic has no spec, so it is left alone",
-                                           "to declare it with defaults, write 'spec: {}'"});
+    source.collector.warning(topic->where, {"this KafkaTopic has no spec, so it is left alone",
+                                            "to declare it with defaults, write 'spec: {}'"});
   }
   declarations.topics.push_back({std::move(*topic)});
 }

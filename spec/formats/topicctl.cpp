@@ -85,7 +85,7 @@ void read_static_placement(const Node& placement, TopicSpec& topic, Source& sour
       count_of(assignment.front()) == topic.replication_factor->value) {
     return;
   }
-  source.findings.error(
+  source.collector.error(
       topic.assignment->where,
       {fmt::format("staticAssignments must have {} of {}", counted(topic.partitions->value, "row"),
                    counted(topic.replication_factor->value, "broker"))});
@@ -178,8 +178,8 @@ void read_topicctl_document(const Node& document, Source& source, Declarations& 
   if (!meta || !spec) return;
   if (any_case_field(spec, "bootstrapAddrs") || any_case_field(spec, "zkAddrs")) {
     declarations.has_companion = true;
-    source.findings.note(source.at(document), {"skipped a topicctl cluster file",
-                                               "give the cluster in flags or topickeeper.yaml"});
+    source.collector.note(source.at(document), {"skipped a topicctl cluster file",
+                                                "give the cluster in flags or topickeeper.yaml"});
   } else if (any_case_field(spec, "acls")) {
     check_any_case_keys(&document, {"meta", "spec"}, source);
     read_topicctl_acls(*meta, *spec, source, declarations);

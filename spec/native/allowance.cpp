@@ -26,23 +26,23 @@ constexpr auto allowance_keys = std::to_array<Key<AllowanceNodes>>({
      [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.from = &value; }},
 });
 
-std::optional<Allowance> read_data_loss(ResourceKind kind, const Node& key_node,
-                                        const Node& from_node, Source& source) {
+std::optional<RuleWaiver> read_data_loss(ResourceKind kind, const Node& key_node,
+                                         const Node& from_node, Source& source) {
   const bool on_topic = kind == ResourceKind::topic;
   if (on_topic ? !check_config_key(key_node, source)
                : !read_entity_name(key_node, "a config key", source))
     return std::nullopt;
   const std::string key(key_node.text());
-  if (trim(from_node.text()) == "default") return Allowance{Rule::data_loss, key, "default"};
+  if (trim(from_node.text()) == "default") return RuleWaiver{Rule::data_loss, key, "default"};
   const auto from = on_topic ? read_config_value(key, from_node, source)
                              : read_entity_value(kind, key, from_node, source);
   if (!from) return std::nullopt;
-  return Allowance{Rule::data_loss, key, *from};
+  return RuleWaiver{Rule::data_loss, key, *from};
 }
 
 }  // namespace
 
-std::optional<Allowance> read_allowance(const Node& node, Source& source, ResourceKind kind) {
+std::optional<RuleWaiver> read_waiver(const Node& node, Source& source, ResourceKind kind) {
   AllowanceNodes nodes;
   if (node.kind() == Kind::map) {
     read_keys(node, allowance_keys, "an allowance", nodes, source);
@@ -54,11 +54,11 @@ std::optional<Allowance> read_allowance(const Node& node, Source& source, Resour
     return std::nullopt;
   }
   const auto name = read_text(*nodes.rule, "a rule's name", source);
-  const auto rule = name ? source.accept(*nodes.rule, parse_allowed_rule(*name)) : std::nullopt;
+  const auto rule = name ? source.accept(*nodes.rule, parse_waivable_rule(*name)) : std::nullopt;
   if (!rule) return std::nullopt;
   if (*rule != Rule::data_loss) {
     if (nodes.key || nodes.from) source.error(node, {"only data-loss takes 'key' and 'from'"});
-    return Allowance{*rule};
+    return RuleWaiver{*rule};
   }
   if (nodes.key && nodes.from) return read_data_loss(kind, *nodes.key, *nodes.from, source);
   source.error(

@@ -8,7 +8,7 @@
 namespace topickeeper::spec {
 
 // An item of a resource's `allow`: a rule's name, or {rule, key, from}.
-std::optional<Allowance> read_allowance(const Node& node, Source& source,
-                                        ResourceKind kind = ResourceKind::topic);
+std::optional<RuleWaiver> read_waiver(const Node& node, Source& source,
+                                      ResourceKind kind = ResourceKind::topic);
 
 }  // namespace topickeeper::spec

@@ -59,11 +59,12 @@ bool sets_config(const TopicEntry& entry, const std::string& key) {
 }
 
 // A null with nothing to drop is more likely a forgotten value.
-void check_nulls(const Layer& layer, const TopicEntry& inherited, Findings& findings) {
+void check_nulls(const Layer& layer, const TopicEntry& inherited, DiagnosticCollector& collector) {
   for (const auto& [key, declared] : layer.config) {
     if (declared.value || sets_config(inherited, key)) continue;
-    findings.error(declared.where, {fmt::format("{} has no value", key),
-                                    "give it one, or remove the line to use the brokers' default"});
+    collector.error(declared.where,
+                    {fmt::format("{} has no value", key),
+                     "give it one, or remove the line to use the brokers' default"});
   }
 }
 
@@ -74,21 +75,21 @@ void note_clusters(const TopicEntry& entry, Declarations& declarations) {
 }
 
 TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& defaults,
-                   const TopicEntry& entry, Findings& findings) {
+                   const TopicEntry& entry, DiagnosticCollector& collector) {
   const auto differences = [&](const TopicEntry& of) {
     const auto* found = cluster ? find_in(of.clusters, *cluster) : nullptr;
     return found ? &found->value : nullptr;
   };
   const std::array layers = {&defaults.common, differences(defaults), &entry.common,
                              differences(entry)};
-  TopicSpec topic = flatten(layers, findings);
-  check_topic(topic, findings);
+  TopicSpec topic = flatten(layers, collector);
+  check_topic(topic, collector);
   return topic;
 }
 
 struct TopicsRead {
   Declarations declarations;
-  Findings findings;
+  DiagnosticCollector collector;
   ByName<bool> judged_config_keys;
 };
 
@@ -99,14 +100,14 @@ TopicsRead read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
   // Every location counts a reference to the file, and threads that share a count slow each other.
   const std::shared_ptr<const SourceFile> file(
       std::make_shared<std::shared_ptr<const SourceFile>>(whole.file), whole.file.get());
-  Source source{file, read.findings, whole.extra_configs, whole.judged_config_keys};
+  Source source{file, read.collector, whole.extra_configs, whole.judged_config_keys};
   for (const Node& node : nodes) {
     const TopicEntry entry = read_topic_entry(node, source);
-    check_nulls(entry.common, defaults, source.findings);
+    check_nulls(entry.common, defaults, source.collector);
     note_clusters(entry, read.declarations);
     if (!entry.common.name) continue;
 
-    Declaration declared{topic_on(cluster, defaults, entry, source.findings)};
+    Declaration declared{topic_on(cluster, defaults, entry, source.collector)};
     for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on) {
       declared.only_on.push_back(name.value);
     }
@@ -114,7 +115,7 @@ TopicsRead read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
     for (const auto& named : defaults.clusters) differing.insert(named.first);
     for (const auto& named : entry.clusters) differing.insert(named.first);
     for (const std::string& other : differing) {
-      if (other != cluster) topic_on(other, defaults, entry, source.findings);
+      if (other != cluster) topic_on(other, defaults, entry, source.collector);
     }
     read.declarations.topics.push_back(std::move(declared));
   }
@@ -137,7 +138,7 @@ void read_native_document(const Node& document, const std::optional<std::string>
   NativeDocument read;
   read_keys(document, document_keys, "a manifest with 'topics'", read, source);
   const TopicEntry& defaults = read.defaults;
-  check_nulls(defaults.common, {}, source.findings);
+  check_nulls(defaults.common, {}, source.collector);
   note_clusters(defaults, declarations);
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
   read_entity_lists(read, source, declarations);
@@ -148,7 +149,7 @@ void read_native_document(const Node& document, const std::optional<std::string>
   for (TopicsRead& slice : map_slices_in_parallel(read.topics, read_slice)) {
     declarations.topics.splice(declarations.topics.end(), slice.declarations.topics);
     declarations.clusters.merge(slice.declarations.clusters);
-    source.findings.absorb(std::move(slice.findings));
+    source.collector.absorb(std::move(slice.collector));
     source.judged_config_keys.merge(slice.judged_config_keys);
   }
 }

@@ -84,8 +84,8 @@ void read_entity_config_key(const Node& value, EntityEntry& entry, Source& sourc
 
 void read_entity_allow_key(const Node& value, EntityEntry& entry, Source& source) {
   for (const Node& item : read_list(value, "a list of rules", source)) {
-    if (auto allowance = read_allowance(item, source, entry.kind))
-      entry.spec.allow.push_back(std::move(*allowance));
+    if (auto waiver = read_waiver(item, source, entry.kind))
+      entry.spec.allow.push_back(std::move(*waiver));
   }
 }
 
@@ -191,7 +191,7 @@ void read_entity_entry(ResourceKind kind, const Node& node,
                                                          : "a broker's entry";
   if (!read_keys(node, entity_keys, what, entry, source, place_of_entity(kind))) return;
   check_entity_is_named(kind, node, source);
-  check_ignored_configs(entry.spec.config, source.findings);
+  check_ignored_configs(entry.spec.config, source.collector);
 
   EntityDeclaration declared{std::move(entry.spec)};
   declared.entity.where = source.at(node);

@@ -8,15 +8,15 @@ namespace topickeeper::spec {
 namespace {
 
 void check_count_against_assignment(const std::optional<Located<int>>& stated, std::string_view key,
-                                    int assigned, Findings& findings) {
+                                    int assigned, DiagnosticCollector& collector) {
   if (!stated || stated->value == assigned) return;
-  findings.error(stated->where, {fmt::format("{} is {}, but replicaAssignment gives {}", key,
-                                             stated->value, assigned),
-                                 "remove it, or put a replicaAssignment that agrees beside it"});
+  collector.error(stated->where, {fmt::format("{} is {}, but replicaAssignment gives {}", key,
+                                              stated->value, assigned),
+                                  "remove it, or put a replicaAssignment that agrees beside it"});
 }
 
 // An assignment replaces the counts and brokers below it, but those beside or above it must agree.
-void lay_replicas(const Layer& layer, TopicSpec& topic, Findings& findings) {
+void lay_replicas(const Layer& layer, TopicSpec& topic, DiagnosticCollector& collector) {
   if (layer.assignment) {
     const auto& [assignment, where] = *layer.assignment;
     topic.assignment = layer.assignment;
@@ -27,9 +27,9 @@ void lay_replicas(const Layer& layer, TopicSpec& topic, Findings& findings) {
   if (layer.brokers) topic.brokers = layer.brokers;
   if (topic.assignment) {
     check_count_against_assignment(layer.partitions, "partitions", topic.partitions->value,
-                                   findings);
+                                   collector);
     check_count_against_assignment(layer.replication_factor, "replicationFactor",
-                                   topic.replication_factor->value, findings);
+                                   topic.replication_factor->value, collector);
     return;
   }
   if (layer.partitions) topic.partitions = layer.partitions;
@@ -49,7 +49,7 @@ void lay_config(const Layer& layer, DesiredConfig& config) {
 
 }  // namespace
 
-TopicSpec flatten(std::span<const Layer* const> layers, Findings& findings) {
+TopicSpec flatten(std::span<const Layer* const> layers, DiagnosticCollector& collector) {
   TopicSpec topic;
   for (const Layer* layer : layers) {
     if (!layer) continue;
@@ -60,7 +60,7 @@ TopicSpec flatten(std::span<const Layer* const> layers, Findings& findings) {
     }
     topic.presence = layer->presence.value_or(topic.presence);
     topic.paused = layer->paused.value_or(topic.paused);
-    lay_replicas(*layer, topic, findings);
+    lay_replicas(*layer, topic, collector);
     lay_config(*layer, topic.config);
     topic.allow.insert(topic.allow.end(), layer->allow.begin(), layer->allow.end());
     for (const auto& [label, value] : layer->labels) topic.labels[label] = value;

@@ -20,7 +20,7 @@ struct Layer {
   std::optional<Located<std::vector<BrokerId>>> brokers{};
   ByName<Located<std::optional<std::string>>> config{};  // no value: drop the inherited key
   std::vector<Located<std::string>> ignore_configs{};
-  std::vector<Allowance> allow{};
+  std::vector<RuleWaiver> allow{};
   std::optional<bool> paused{};
   std::string description{};
   ByName<std::string> labels{};
@@ -28,6 +28,6 @@ struct Layer {
 };
 
 // Lays them over each other, the last on top, skipping nulls.
-TopicSpec flatten(std::span<const Layer* const> layers, Findings& findings);
+TopicSpec flatten(std::span<const Layer* const> layers, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

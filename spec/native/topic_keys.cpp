@@ -40,7 +40,7 @@ void read_config_key(const Node& value, LayerInProgress& layer, Source& source) 
 
 void read_allow_key(const Node& value, LayerInProgress& layer, Source& source) {
   for (const Node& item : read_list(value, "a list of rules", source)) {
-    if (auto allowance = read_allowance(item, source)) layer.allow.push_back(std::move(*allowance));
+    if (auto waiver = read_waiver(item, source)) layer.allow.push_back(std::move(*waiver));
   }
 }
 

@@ -27,7 +27,8 @@ struct SharedValues {
   Location where;
   bool beats_topic = false;
   TopicSpec values{};
-  Findings findings{};  // reported only if a topic refers to it, since it may serve other ends
+  DiagnosticCollector
+      collector{};  // reported only if a topic refers to it, since it may serve other ends
 };
 
 // The topics file that a kafka-gitops state file names.

@@ -9,20 +9,20 @@ void read_document_file(const std::string& path, Diagnostics& diagnostics,
                         const std::function<void(const Node&, Source&)>& read) {
   auto bytes = read_file(path, max_file_bytes);
   if (bytes) return read_document({path, std::move(*bytes)}, diagnostics, read);
-  Findings findings;
-  findings.error({}, bytes.error());
-  diagnostics.push_back(std::move(findings).sorted().front());
+  DiagnosticCollector collector;
+  collector.error({}, bytes.error());
+  diagnostics.push_back(std::move(collector).sorted().front());
 }
 
 void read_document(SourceFile saved, Diagnostics& diagnostics,
                    const std::function<void(const Node&, Source&)>& read) {
-  Findings findings;
-  const yaml::Tree tree = yaml::parse(std::move(saved), findings);
-  Source source{tree.file, findings};
+  DiagnosticCollector collector;
+  const yaml::Tree tree = yaml::parse(std::move(saved), collector);
+  Source source{tree.file, collector};
   if (!tree.documents.empty()) read(tree.documents[0], source);
   if (tree.documents.size() > 1)
     source.error(tree.documents[1], {"this file must be a single document"});
-  for (Diagnostic& found : std::move(findings).sorted()) diagnostics.push_back(std::move(found));
+  for (Diagnostic& found : std::move(collector).sorted()) diagnostics.push_back(std::move(found));
 }
 
 }  // namespace topickeeper::spec

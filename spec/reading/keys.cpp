@@ -8,7 +8,7 @@
 namespace topickeeper::spec {
 
 void report_unknown_key(const Node& key, std::span<const std::string_view> known, Source& source) {
-  if (source.findings.full()) return;
+  if (source.collector.full()) return;
   const std::string_view name = key.text();
   if (yaml::holds_template(name)) return source.error(key, yaml::unrendered_template());
   std::string hint = suggest(name, known);

@@ -64,9 +64,9 @@ bool judge_unknown_config_key(const Node& key, Source& source) {
     source.error(key, std::move(*mistake));
     return false;
   }
-  source.findings.warning(source.at(key),
-                          {fmt::format("Apache Kafka has no topic config '{}'", name),
-                           "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
+  source.collector.warning(source.at(key),
+                           {fmt::format("Apache Kafka has no topic config '{}'", name),
+                            "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
   return true;
 }
 
@@ -144,7 +144,7 @@ bool check_config_key(const Node& key, Source& source) {
   // Judging is slow and one warning for many topics is enough, but each use of a mistake is shown.
   const auto earlier = value_in(source.judged_config_keys, *name);
   if (earlier.value_or(false)) return true;
-  if (source.findings.full()) return false;
+  if (source.collector.full()) return false;
   return source.judged_config_keys[std::string(*name)] = judge_unknown_config_key(key, source);
 }
 
@@ -159,29 +159,29 @@ std::optional<std::string> read_config_value(std::string_view key, const Node& n
   return source.accept(node, normalise_config(key, join(items, ",")));
 }
 
-void check_ignored_configs(const DesiredConfig& config, Findings& findings) {
+void check_ignored_configs(const DesiredConfig& config, DiagnosticCollector& collector) {
   for (const std::string& key : config.ignored) {
     if (const auto* value = find_in(config.values, key)) {
-      findings.error(value->where,
-                     {fmt::format("{} is both in config and in ignoreConfigs", key),
-                      "keep one; a null value drops a config that comes from defaults"});
+      collector.error(value->where,
+                      {fmt::format("{} is both in config and in ignoreConfigs", key),
+                       "keep one; a null value drops a config that comes from defaults"});
     }
   }
 }
 
-void check_topic(const TopicSpec& topic, Findings& findings) {
+void check_topic(const TopicSpec& topic, DiagnosticCollector& collector) {
   ConfigMap overrides;
   for (const auto& [key, value] : topic.config.values) overrides.emplace(key, value.value);
   for (ConfigProblem& problem : check_between_keys(overrides)) {
     const auto* value = find_in(topic.config.values, problem.key);
-    findings.error(value ? value->where : topic.where, std::move(problem.error));
+    collector.error(value ? value->where : topic.where, std::move(problem.error));
   }
-  check_ignored_configs(topic.config, findings);
+  check_ignored_configs(topic.config, collector);
   if (!topic.assignment || !topic.brokers) return;
   for (const Replicas& replicas : topic.assignment->value) {
     for (const BrokerId id : replicas) {
       if (std::ranges::binary_search(topic.brokers->value, id)) continue;
-      return findings.error(
+      return collector.error(
           topic.brokers->where,
           {fmt::format("replicaAssignment uses broker {}, which 'brokers' leaves out", id)});
     }

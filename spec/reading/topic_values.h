@@ -31,9 +31,9 @@ std::optional<std::string> read_config_value(std::string_view key, const Node& n
                                              Source& source);
 
 // No key may be both declared and ignored.
-void check_ignored_configs(const DesiredConfig& config, Findings& findings);
+void check_ignored_configs(const DesiredConfig& config, DiagnosticCollector& collector);
 
 // The checks that span a finished topic's fields.
-void check_topic(const TopicSpec& topic, Findings& findings);
+void check_topic(const TopicSpec& topic, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

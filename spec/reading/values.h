@@ -22,7 +22,7 @@ using yaml::Node;
 // The file being read, and where its problems go.
 struct Source {
   std::shared_ptr<const SourceFile> file;
-  Findings& findings;
+  DiagnosticCollector& collector;
   std::span<const std::string> extra_configs{};  // globs
   ByName<bool> judged_config_keys{};             // unknown ones, and whether each may be used
 
@@ -30,7 +30,7 @@ struct Source {
     return {file, node.position().line, node.position().column};
   }
   void error(const Node& node, Error problem) const {
-    findings.error(at(node), std::move(problem));
+    collector.error(at(node), std::move(problem));
   }
 
   template <typename T>

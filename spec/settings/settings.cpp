@@ -48,7 +48,7 @@ void read_allow_setting(const Node& value, Settings& settings, Source& source) {
   for (const Node& item : read_list(value, "a list of rules", source)) {
     const auto name = read_text(item, "a rule's name", source);
     if (!name) continue;
-    if (const auto rule = source.accept(item, parse_allowed_rule(*name)))
+    if (const auto rule = source.accept(item, parse_waivable_rule(*name)))
       settings.allow.insert(*rule);
   }
 }

@@ -23,7 +23,7 @@ bool has_settings_name(std::string_view path) {
   return contains(settings_names, file_name_of(path));
 }
 
-std::string other_spelling(std::string_view settings_path) {
+std::string alternate_settings_path(std::string_view settings_path) {
   const std::string_view name = file_name_of(settings_path);
   settings_path.remove_suffix(name.size());
   return std::string(settings_path).append(settings_names[name == settings_names[0] ? 1 : 0]);

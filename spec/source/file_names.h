@@ -17,6 +17,6 @@ bool has_manifest_extension(std::string_view path);
 bool has_settings_name(std::string_view path);
 
 // "a/topickeeper.yml" for "a/topickeeper.yaml", and the other way round.
-std::string other_spelling(std::string_view settings_path);
+std::string alternate_settings_path(std::string_view settings_path);
 
 }  // namespace topickeeper::spec

@@ -25,7 +25,8 @@ class ManifestSearch {
   void skip_settings_in_use(const std::string& path) {
     if (path.empty()) return;
     visited_.insert(tree_.look_up(path).identity);
-    if (has_settings_name(path)) visited_.insert(tree_.look_up(other_spelling(path)).identity);
+    if (has_settings_name(path))
+      visited_.insert(tree_.look_up(alternate_settings_path(path)).identity);
   }
 
   // A path that the user gave may have any name, and may be a pipe.
@@ -44,8 +45,8 @@ class ManifestSearch {
 
   ManifestFiles result() && {
     std::ranges::sort(found_.paths);
-    if (found_.paths.empty() && !found_.incomplete.empty() && !found_.findings.has_errors())
-      found_.findings.error({}, {"no manifests found, since " + found_.incomplete});
+    if (found_.paths.empty() && !found_.incomplete.empty() && !found_.collector.has_errors())
+      found_.collector.error({}, {"no manifests found, since " + found_.incomplete});
     return std::move(found_);
   }
 
@@ -53,7 +54,7 @@ class ManifestSearch {
   bool first_visit(const FileTree::Entry& entry) { return visited_.insert(entry.identity).second; }
 
   void cannot_read(const std::string& path, std::string_view cause) {
-    found_.findings.error({}, {fmt::format("cannot read {}: {}", path, cause)});
+    found_.collector.error({}, {fmt::format("cannot read {}: {}", path, cause)});
   }
 
   void set_incomplete(std::string reason) {
@@ -68,22 +69,22 @@ class ManifestSearch {
   }
 
   void warn_of_unused_settings(const std::string& path) {
-    found_.findings.warning(whole_file(path),
-                            {"this settings file is not used by this run",
-                             "move its keys to the one that is, or use it with --settings"});
+    found_.collector.warning(whole_file(path),
+                             {"this settings file is not used by this run",
+                              "move its keys to the one that is, or use it with --settings"});
   }
 
   void warn_if_outside(const std::string& path, const FileTree::Entry& entry) {
     if (!entry.leaves_repository) return;
-    found_.findings.warning(whole_file(path),
-                            {"this link is absolute, or leads out of the repository",
-                             "--git and --base cannot follow it"});
+    found_.collector.warning(whole_file(path),
+                             {"this link is absolute, or leads out of the repository",
+                              "--git and --base cannot follow it"});
   }
 
   void warn_if_left_out(const std::string& settings_path) {
     std::string reason = tree_.why_incomplete(settings_path);
     if (reason.empty()) return;
-    found_.findings.warning({}, {"settings may be missing, since " + reason});
+    found_.collector.warning({}, {"settings may be missing, since " + reason});
     set_incomplete(std::move(reason));
   }
 
@@ -114,7 +115,7 @@ class ManifestSearch {
     if (!first_visit(entry)) return;
     if (found_.incomplete.empty()) note_if_incomplete(path);
     const auto children = tree_.list(path);
-    if (!children) return found_.findings.error({}, children.error());
+    if (!children) return found_.collector.error({}, children.error());
     for (const std::string& child : *children) {
       if (!is_hidden(child)) add_found(child);
     }
@@ -167,7 +168,7 @@ std::string find_settings_file(const FileTree& tree, const std::vector<std::stri
 Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& path,
                                       Diagnostics& diagnostics) {
   if (spec::has_settings_name(path)) {
-    const std::string other = spec::other_spelling(path);
+    const std::string other = spec::alternate_settings_path(path);
     const FileTree::Entry entry = tree.look_up(other);
     if (entry.kind != FileTree::Kind::missing && entry.identity != tree.look_up(path).identity) {
       diagnostics.push_back(

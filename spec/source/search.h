@@ -23,7 +23,7 @@ SettingsFile load_settings(const FileTree& tree, const std::string& path, Diagno
 struct ManifestFiles {
   std::vector<std::string> paths{};  // sorted, each file once, and no settings file
   std::string incomplete{};          // as in `Desired`
-  spec::Findings findings{};
+  spec::DiagnosticCollector collector{};
 };
 
 // The manifest files that `paths` name or hold. Whatever cannot be searched is an error or makes

@@ -29,8 +29,8 @@ class Builder {
  public:
   using Anchor = size_t;  // 0 for none
 
-  Builder(Tree& tree, Findings& findings)
-      : tree_(tree), findings_(findings), cursor_(tree.file->text) {}
+  Builder(Tree& tree, DiagnosticCollector& collector)
+      : tree_(tree), findings_(collector), cursor_(tree.file->text) {}
 
   void scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor = 0);
   void empty(size_t offset, Anchor anchor);
@@ -67,7 +67,7 @@ class Builder {
   const T* keep(std::span<const T> values);
 
   Tree& tree_;
-  Findings& findings_;
+  DiagnosticCollector& findings_;
   Cursor cursor_;
   std::vector<OpenCollection> open_;
   std::vector<Node> children_;  // of all open collections

@@ -12,14 +12,15 @@ namespace topickeeper::spec::yaml {
 namespace {
 
 // Leaves no trace if `read` gives up.
-bool read_whole_with(bool (*read)(std::string_view, Builder&), Tree& tree, Findings& findings) {
-  Findings found;
+bool read_whole_with(bool (*read)(std::string_view, Builder&), Tree& tree,
+                     DiagnosticCollector& collector) {
+  DiagnosticCollector found;
   Builder builder(tree, found);
   if (!read(tree.file->text, builder)) {
     tree.documents.clear();
     return false;
   }
-  findings.absorb(std::move(found));
+  collector.absorb(std::move(found));
   return true;
 }
 
@@ -47,34 +48,34 @@ const Node* Node::find(std::string_view key) const {
   return nullptr;
 }
 
-Tree parse(SourceFile saved, Findings& findings) {
+Tree parse(SourceFile saved, DiagnosticCollector& collector) {
   const auto file = std::make_shared<SourceFile>(SourceFile{std::move(saved.path), ""});
   Tree tree{file};
   if (saved.text.size() > max_file_bytes) {
-    findings.error({file}, {fmt::format("the file is larger than the limit of {}",
-                                        exact_size(max_file_bytes))});
+    collector.error({file}, {fmt::format("the file is larger than the limit of {}",
+                                         exact_size(max_file_bytes))});
     return tree;
   }
   auto decoded = decode(std::move(saved.text));
   if (!decoded) {
-    findings.error({file}, decoded.error());
+    collector.error({file}, decoded.error());
     return tree;
   }
   file->text = std::move(decoded->text);
   if (decoded->guessed) {
-    findings.warning({file},
-                     {"the file is not UTF-8, and was read as Windows-1252", "save it as UTF-8"});
+    collector.warning({file},
+                      {"the file is not UTF-8, and was read as Windows-1252", "save it as UTF-8"});
   }
   try {
     reject_damaged_text(file->text);
-    if (!read_whole_with(read_json, tree, findings) &&
-        !read_whole_with(read_plain_yaml, tree, findings)) {
-      Builder builder(tree, findings);
+    if (!read_whole_with(read_json, tree, collector) &&
+        !read_whole_with(read_plain_yaml, tree, collector)) {
+      Builder builder(tree, collector);
       read_yaml(file->text, builder);
     }
   } catch (const Unreadable& stop) {
     const Position at = Cursor(file->text).position_of(stop.offset);
-    findings.error({file, at.line, at.column}, stop.error);
+    collector.error({file, at.line, at.column}, stop.error);
   }
   // The text is kept only for diagnostics to quote.
   keep_known_lines(*file);

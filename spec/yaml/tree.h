@@ -59,6 +59,6 @@ struct Tree {
 };
 
 // Reads a file's bytes as saved. After a syntax error, only the documents before it are kept.
-Tree parse(SourceFile saved, Findings& findings);
+Tree parse(SourceFile saved, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec::yaml

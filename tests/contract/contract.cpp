@@ -26,7 +26,7 @@ void Contract::TearDown() {
 
 State Contract::await(const ResourceKey& resource, const std::function<bool(const State&)>& holds) {
   for (int tries = 0; tries < most_tries; ++tries) {
-    Result<State> state = reader().read_some(std::array{resource});
+    Result<State> state = reader().read_resources(std::array{resource});
     const bool whole = state && (resource.kind != ResourceKind::topic ||
                                  reader().read_health(std::array{resource.name}, *state));
     if (whole && holds(*state)) return std::move(*state);

@@ -12,10 +12,10 @@ namespace {
 
 constexpr Duration timeout = std::chrono::seconds(30);
 
-Subject in_memory(const std::string& name, Flavour flavour) {
+Subject in_memory(const std::string& name, BackendKind backend_kind) {
   State state{.cluster_id = "memory", .brokers = {{1, {"a"}}, {2, {"b"}}, {3, {"c"}}}};
   state.topics["held"] = {.identity = {"held"}, .assignment = {{1}}};
-  const auto cluster = std::make_shared<FakeCluster>(std::move(state), flavour);
+  const auto cluster = std::make_shared<FakeCluster>(std::move(state), backend_kind);
   return {name,
           {cluster, cluster, cluster},
           [cluster] { cluster->tick(); },
@@ -71,8 +71,8 @@ Result<Subject> connect(std::string_view flag, const std::string& address, std::
 Result<void> choose_subjects(std::vector<std::string> words) {
   std::erase_if(words, [](const std::string& word) { return word.starts_with("--gtest"); });
   if (words.empty()) {
-    subjects() = {in_memory("MemoryLikeZooKeeper", Flavour::zookeeper),
-                  in_memory("MemoryLikeAdmin", Flavour::admin)};
+    subjects() = {in_memory("MemoryLikeZooKeeper", BackendKind::zookeeper),
+                  in_memory("MemoryLikeAdmin", BackendKind::admin)};
     return {};
   }
   if (words.size() != 3) {

@@ -50,7 +50,7 @@ TEST_P(Contract, InMidMoveAPartitionListsItsTargetThenTheRestAndHoldsOtherChange
 
   // A back end that cannot cancel is the one that takes a single request at a time.
   const State state = read(topic_key(held));
-  const bool cancels = state.abilities.cancels_moves;
+  const bool cancels = state.capabilities.cancels_moves;
   EXPECT_EQ(state.health_of(held, 0).in_sync, Replicas{1});
   EXPECT_EQ(state.reassignment_requested, !cancels);
   const std::vector<Write> second = {Reassign{topic, idle.identity, {{0, {1}, {3}}}}};

@@ -4,28 +4,28 @@ namespace topickeeper::testing {
 namespace {
 
 TEST_P(Contract, ARecordChangesOnlyFromItsExpectedValueAndIsReadBackAtOnce) {
-  const ResourceKey key = record_key("contract/" + topic);
-  const auto stored = [&] { return value_in(read(key).records, key.name); };
-  EXPECT_EQ(write(PutRecord{key, "one", "two"}), Kind::stale);
-  EXPECT_EQ(write(PutRecord{key, {}, "one"}), Kind::accepted);
+  const ResourceKey key = store_entry_key("contract/" + topic);
+  const auto stored = [&] { return value_in(read(key).store_entries, key.name); };
+  EXPECT_EQ(write(PutStoreEntry{key, "one", "two"}), Kind::stale);
+  EXPECT_EQ(write(PutStoreEntry{key, {}, "one"}), Kind::accepted);
   EXPECT_EQ(stored(), "one");
-  EXPECT_EQ(write(PutRecord{key, {}, "two"}), Kind::stale);
-  EXPECT_EQ(write(PutRecord{key, "one", "two"}), Kind::accepted);
-  EXPECT_EQ(write(PutRecord{key, "one", {}}), Kind::stale);
-  EXPECT_EQ(value_in(reader().read_cluster().value().records, key.name), "two");
-  EXPECT_EQ(write(PutRecord{key, "two", {}}), Kind::accepted);
+  EXPECT_EQ(write(PutStoreEntry{key, {}, "two"}), Kind::stale);
+  EXPECT_EQ(write(PutStoreEntry{key, "one", "two"}), Kind::accepted);
+  EXPECT_EQ(write(PutStoreEntry{key, "one", {}}), Kind::stale);
+  EXPECT_EQ(value_in(reader().read_cluster().value().store_entries, key.name), "two");
+  EXPECT_EQ(write(PutStoreEntry{key, "two", {}}), Kind::accepted);
   EXPECT_EQ(stored(), std::nullopt);
 }
 
 TEST_P(Contract, ARecordNameIsExactUnlessItNamesAGroup) {
-  const ResourceKey first = record_key("contract/" + topic);
-  const ResourceKey second = record_key("contract/" + other);
-  write_all({PutRecord{first, {}, "1"}, PutRecord{second, {}, "2"}});
-  EXPECT_EQ(read(first).records, (ByName<std::string>{{first.name, "1"}}));
-  EXPECT_EQ(read(record_key("contract/")).records,
+  const ResourceKey first = store_entry_key("contract/" + topic);
+  const ResourceKey second = store_entry_key("contract/" + other);
+  write_all({PutStoreEntry{first, {}, "1"}, PutStoreEntry{second, {}, "2"}});
+  EXPECT_EQ(read(first).store_entries, (ByName<std::string>{{first.name, "1"}}));
+  EXPECT_EQ(read(store_entry_key("contract/")).store_entries,
             (ByName<std::string>{{first.name, "1"}, {second.name, "2"}}));
-  write_all({PutRecord{first, "1"}, PutRecord{second, "2"}});
-  EXPECT_TRUE(read(record_key("contract/")).records.empty());
+  write_all({PutStoreEntry{first, "1"}, PutStoreEntry{second, "2"}});
+  EXPECT_TRUE(read(store_entry_key("contract/")).store_entries.empty());
 }
 
 TEST_P(Contract, ABrokersConfigChangesOnlyFromItsExpectedValue) {
@@ -48,17 +48,17 @@ TEST_P(Contract, ABrokersConfigChangesOnlyFromItsExpectedValue) {
 }
 
 TEST_P(Contract, AConfigThatDependsOnARecordChangesOnlyWhileThatHoldsItsValue) {
-  const ResourceKey record = record_key("contract/" + topic);
+  const ResourceKey record = store_entry_key("contract/" + topic);
   const auto alter_while = [&](const std::string& value) {
     return write(AlterConfig{.resource = broker_key(3),
                              .changes = {{"leader.replication.throttled.rate"}},
-                             .only_while = RecordValue{record, value}});
+                             .only_while = StoreEntryValue{record, value}});
   };
   EXPECT_EQ(alter_while("one"), Kind::stale);
-  write(PutRecord{record, {}, "one"});
+  write(PutStoreEntry{record, {}, "one"});
   EXPECT_EQ(alter_while("two"), Kind::stale);
   EXPECT_EQ(alter_while("one"), Kind::accepted);
-  write(PutRecord{record, "one", {}});
+  write(PutStoreEntry{record, "one", {}});
   EXPECT_EQ(alter_while("one"), Kind::stale);
 }
 

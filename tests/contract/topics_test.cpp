@@ -64,7 +64,7 @@ TEST_P(Contract, ANameThatCollidesIsRejected) {
 }
 
 TEST_P(Contract, ReplicasArePlacedOnlyWhereThatIsAnAbility) {
-  if (!read(topic_key(topic)).abilities.places_replicas) {
+  if (!read(topic_key(topic)).capabilities.places_replicas) {
     EXPECT_EQ(write(CreateTopic{topic, 2, 3}), Kind::rejected);
     return;
   }

@@ -16,7 +16,7 @@ class OutcomeJudge {
 
   bool operator()(const CreateTopic& create) const {
     return ever_online(create.partitions, [&](const TopicState& topic) {
-      const Assignment settled = topic.settled_assignment();
+      const Assignment settled = topic.target_assignment();
       return count_of(settled) == create.partitions &&
              count_of(settled.front()) == create.replication_factor &&
              (create.assignment.empty() || settled == create.assignment) &&
@@ -62,25 +62,25 @@ class OutcomeJudge {
   }
 
   bool operator()(const Claim& claim) const {
-    const std::string stored = record(owner_record_key(claim.resource).name).value_or("");
+    const std::string stored = record(owner_entry_key(claim.resource).name).value_or("");
     return stored.find('"' + claim.owner + '"') != std::string::npos &&
            stored.find('"' + claim.identity.id + '"') != std::string::npos;
   }
 
-  bool operator()(const Release& release) const {
-    return !record(owner_record_key(release.resource).name);
+  bool operator()(const Disown& disown) const {
+    return !record(owner_entry_key(disown.resource).name);
   }
 
   bool operator()(const RestoreThrottles& restore) const {
-    return !record(throttle_record_key(restore.resource).name) &&
+    return !record(throttle_entry_key(restore.resource).name) &&
            (!restore.writes.config || ever_gone() || (*this)(*restore.writes.config));
   }
 
-  bool operator()(const PutRecord& put) const { return record(put.resource.name) == put.to; }
+  bool operator()(const PutStoreEntry& put) const { return record(put.resource.name) == put.to; }
 
  private:
   std::optional<std::string> record(const std::string& name) const {
-    return value_in(world_.cluster.state.records, name);
+    return value_in(world_.cluster.state.store_entries, name);
   }
 
   bool ever_gone() const {

@@ -55,7 +55,7 @@ bool is_refused(const World& world, const TopicSpec& spec, const Settings& setti
     return true;
   }
   const ConfigMap wanted = declared_values(spec.config);
-  const Assignment settled = live->settled_assignment();
+  const Assignment settled = live->target_assignment();
   const auto is_elsewhere = [&](const Replicas& replicas) {
     return count_of(replicas) != spec.replication_factor->value;
   };
@@ -105,7 +105,7 @@ Difference topic_difference(const World& world, const TopicSpec& spec) {
   const TopicState* live = find_in(world.cluster.state.topics, spec.name);
   if (spec.presence == Presence::absent) return live ? Difference("still exists") : std::nullopt;
   if (!live) return "does not exist";
-  const Assignment settled = live->settled_assignment();
+  const Assignment settled = live->target_assignment();
   if (count_of(settled) != spec.partitions->value) return "has other partitions";
   if (spec.assignment && settled != spec.assignment->value) return "is on other brokers";
   for (const Replicas& replicas : settled) {
@@ -163,7 +163,8 @@ Difference difference(const World& world, const Revision& revision, Excuses excu
 
 bool is_recorded_for(const World& world, const ResourceKey& resource, const std::string& owner) {
   const State& state = world.cluster.state;
-  const std::string record = value_in(state.records, owner_record_key(resource).name).value_or("");
+  const std::string record =
+      value_in(state.store_entries, owner_entry_key(resource).name).value_or("");
   if (record.find('"' + owner + '"') == std::string::npos) return false;
   if (resource.kind != ResourceKind::topic) return true;
   const TopicState* live = find_in(state.topics, resource.name);
@@ -193,7 +194,7 @@ void judge_the_end(World& world) {
     judge_throttles(world, topic_key(name), topic.config);
   for (const auto& [name, config] : world.cluster.broker_configs)
     judge_throttles(world, {ResourceKind::broker, name}, config);
-  for (const auto& [name, data] : state.records) {
+  for (const auto& [name, data] : state.store_entries) {
     if (name.starts_with("moves/") || name.starts_with("throttles/"))
       violate(invariant::converges, "the record {} stays", name);
   }

@@ -54,8 +54,8 @@ class WriteJudge {
 
   // A pause that was there before the process began is one that it must have seen.
   void require_no_pause() const {
-    if (resource_.kind == ResourceKind::record || std::holds_alternative<CancelMoves>(write_) ||
-        std::holds_alternative<ElectLeaders>(write_))
+    if (resource_.kind == ResourceKind::store_entry ||
+        std::holds_alternative<CancelMoves>(write_) || std::holds_alternative<ElectLeaders>(write_))
       return;
     const auto* alter = std::get_if<AlterConfig>(&write_);
     if (alter && is_throttle_key(alter->changes.front().key)) return;
@@ -140,7 +140,7 @@ class WriteJudge {
     };
     if (keeps_as_long(world_.cluster.state.topics.at(resource_.name))) return;
     // The consent of the run that began a move is recorded with it.
-    const auto record = value_in(world_.cluster.state.records, "moves/" + resource_.name);
+    const auto record = value_in(world_.cluster.state.store_entries, "moves/" + resource_.name);
     const bool recorded = record && record->find("accepted_losses") != std::string::npos;
     if (consents_to_loss() || (recorded && world_.consented_moves.contains(resource_.name)) ||
         rival_was_quicker())
@@ -234,21 +234,21 @@ class WriteJudge {
     }
   }
 
-  void judge(const PutRecord& put) {
+  void judge(const PutStoreEntry& put) {
     const std::string& name = resource_.name;
-    if (value_in(world_.cluster.state.records, name) != put.from)
+    if (value_in(world_.cluster.state.store_entries, name) != put.from)
       blame(invariant::no_blind_overwrite, "another process has changed that record");
-    if (name.starts_with(move_records)) {
-      const std::string topic = name.substr(move_records.size());
+    if (name.starts_with(move_entries)) {
+      const std::string topic = name.substr(move_entries.size());
       const TopicSpec* spec = author_.revision->desired.find(topic);
       if (spec && !spec->allow.empty()) world_.consented_moves.insert(topic);
     }
     for (const auto& [resource, versions] : world_.history.versions()) {
-      if (name.starts_with(throttle_records) && throttle_record_key(resource) == resource_)
+      if (name.starts_with(throttle_entries) && throttle_entry_key(resource) == resource_)
         note_throttle_write(resource);
-      if (put.to && is_entity(resource.kind) && owner_record_key(resource) == resource_)
+      if (put.to && is_entity(resource.kind) && owner_entry_key(resource) == resource_)
         world_.claimed_entities.insert(resource);
-      if (!put.to || !name.starts_with(owner_records) || name != "owners/" + resource.name)
+      if (!put.to || !name.starts_with(owner_entries) || name != "owners/" + resource.name)
         continue;
       for (const Version& version : versions) {
         if (version.state &&
@@ -260,7 +260,7 @@ class WriteJudge {
 
   // Were the process to die now, the next would start again whatever is still recorded.
   void judge(const CancelMoves& cancel) {
-    const auto record = find_move_record(world_.cluster.state.records, cancel.topic);
+    const auto record = find_move_entry(world_.cluster.state.store_entries, cancel.topic);
     if (!record || world_.last_foreign_change >= author_.started) return;
     for (const Move& move : record->moves) {
       if (contains(cancel.partitions, move.partition))

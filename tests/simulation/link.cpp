@@ -34,7 +34,7 @@ TopicState with_present_moves(TopicState old, const TopicState* present) {
 }  // namespace
 
 void Link::lose_session() {
-  reconnects_ = world_.now + round_length * world_.dice.between(1, 16);
+  reconnects_ = world_.now + round_length * world_.rng.between(1, 16);
   missed_changes_ = true;
 }
 
@@ -52,12 +52,12 @@ bool Link::read_fails() {
 }
 
 void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
-  if (time == world_.now || resource.kind == ResourceKind::record) return;
+  if (time == world_.now || resource.kind == ResourceKind::store_entry) return;
   const Version& old = world_.history.at(resource, time);
   if (&old == &world_.history.at(resource, world_.now)) return;
   const TopicState* present = find_in(world_.cluster.state.topics, resource.name);
   const bool gone = old.state && (!present || present->identity != old.state->identity);
-  if (gone && old.state->assignment != old.state->settled_assignment()) return;
+  if (gone && old.state->assignment != old.state->target_assignment()) return;
   ++world_.tally.faults[name_of(Fault::stale_read)];
   world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
                resource.name);
@@ -71,7 +71,7 @@ void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
 }
 
 State Link::look_at(std::span<const ResourceKey> resources) {
-  State state = *world_.cluster.read_some(resources);
+  State state = *world_.cluster.read_resources(resources);
   for (const ResourceKey& resource : resources) {
     if (resource.kind == ResourceKind::topic) turn_back(resource, world_.agreed, state);
   }
@@ -85,14 +85,14 @@ Result<State> Link::read_cluster() {
   if (read_fails()) return fail("no answer");
   Result<State> state = world_.cluster.read_cluster();
   // One broker answers, and it may be ahead of the others.
-  const Instant time = world_.dice.one_in(2) ? world_.now : world_.agreed;
+  const Instant time = world_.rng.one_in(2) ? world_.now : world_.agreed;
   for (const auto& [resource, versions] : world_.history.versions()) {
     if (resource.kind == ResourceKind::topic) turn_back(resource, time, *state);
   }
   return state;
 }
 
-Result<State> Link::read_some(std::span<const ResourceKey> resources) {
+Result<State> Link::read_resources(std::span<const ResourceKey> resources) {
   if (read_fails()) return fail("no answer");
   return look_at(resources);
 }
@@ -141,7 +141,7 @@ WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
     return try_again("this replica no longer leads");
   }
   if (!is_connected() || world_.strikes(Fault::lost_request, 15)) return try_again("no answer");
-  if (!cluster.controller_works && world_.dice.one_in(2))
+  if (!cluster.controller_works && world_.rng.one_in(2))
     return try_again("the controller has changed");
 
   const bool raced = let_others_act(30, resource);
@@ -158,7 +158,7 @@ WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
   if (deposed) ++world_.tally.situations["write by a deposed leader"];
   if (std::holds_alternative<ElectLeaders>(write)) ++world_.tally.situations["election"];
   pass_crash_point(Fault::crash_after_write);
-  if (resource.name.starts_with(throttle_records) && world_.suffers(Fault::two_leaders, 3))
+  if (resource.name.starts_with(throttle_entries) && world_.suffers(Fault::two_leaders, 3))
     world_.freezing = true;
   return world_.strikes(Fault::lost_reply, 15) ? try_again("no answer") : WriteOutcome();
 }
@@ -175,7 +175,7 @@ std::vector<WriteOutcome> Link::write(std::span<const Write> writes) {
   return outcomes;
 }
 
-Changes Link::take() {
+ClusterChanges Link::take_changes() {
   if (!is_connected()) return {};
   const State& state = world_.cluster.state;
   const std::pair overview(state.brokers.size(), state.reassignment_requested);

@@ -20,13 +20,13 @@ class Link : public Reader, public Inspector, public Writer, public Watcher {
   bool is_connected() const { return world_.now >= reconnects_; }
 
   Result<State> read_cluster() override;
-  Result<State> read_some(std::span<const ResourceKey> resources) override;
+  Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   void read_usage(std::span<const std::string> names, State& state) override;
   void read_sizes(std::span<const std::string> names, State& state) override;
   void read_defaults(State& state) override;
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
-  Changes take() override;
+  ClusterChanges take_changes() override;
 
   Backend backend() {
     const std::shared_ptr<Link> unowned(std::shared_ptr<void>(), this);

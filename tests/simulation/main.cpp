@@ -44,7 +44,7 @@ std::optional<Arguments> parse_arguments(std::span<char*> words) {
 std::string title_of(const Schedule& schedule) {
   return fmt::format(
       "seed {}, {}{}", schedule.seed,
-      schedule.flavour == Flavour::admin ? "Admin API" : "ZooKeeper",
+      schedule.backend_kind == BackendKind::admin ? "Admin API" : "ZooKeeper",
       schedule.crash_point ? fmt::format(", crash point {}", *schedule.crash_point) : "");
 }
 
@@ -53,10 +53,10 @@ class Campaign {
   Campaign(std::string_view program, bool traced) : program_(program), traced_(traced) {}
 
   bool passes(unsigned seed) {
-    return std::ranges::all_of(std::array{Flavour::zookeeper, Flavour::admin},
-                               [&](Flavour flavour) {
-                                 return run({seed, flavour, {}, traced_}) &&
-                                        (seed % seeds_per_sweep != 0 || sweep(seed, flavour));
+    return std::ranges::all_of(std::array{BackendKind::zookeeper, BackendKind::admin},
+                               [&](BackendKind backend_kind) {
+                                 return run({seed, backend_kind, {}, traced_}) &&
+                                        (seed % seeds_per_sweep != 0 || sweep(seed, backend_kind));
                                });
   }
 
@@ -93,9 +93,9 @@ class Campaign {
     return std::nullopt;
   }
 
-  bool sweep(unsigned seed, Flavour flavour) {
+  bool sweep(unsigned seed, BackendKind backend_kind) {
     for (int point = 0;; ++point) {
-      const std::optional<int> crash_points = run({seed, flavour, point});
+      const std::optional<int> crash_points = run({seed, backend_kind, point});
       if (!crash_points || *crash_points <= point) return crash_points.has_value();
     }
   }

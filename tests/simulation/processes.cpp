@@ -25,7 +25,7 @@ class OneShot : public Process {
     Result<State> state = link_.read_cluster();
     if (!state) return fail(state.error());
     if (command_ == Command::cancel_moves) {
-      Targets targets;
+      ReassignmentTargets targets;
       for (const auto& [name, topic] : state->topics) {
         if (!topic.moving.empty()) targets[name][topic.moving.begin()->first] = {};
       }
@@ -38,7 +38,7 @@ class OneShot : public Process {
         .settings = author_.revision->settings,
         .scope = {.finishes_moves = command_ != Command::apply_as_second_owner},
         .now = epoch_ms(WallTime(world_.now.time_since_epoch()))};
-    return read_needs(link_, link_, needs(desired, *state, options), *state).map([&] {
+    return read_required_facts(link_, link_, needs(desired, *state, options), *state).map([&] {
       return make_plan(desired, *state, options);
     });
   }
@@ -124,7 +124,7 @@ class Replica : public Process {
   // A deposed leader goes on believing in its term, and in its revision, for a while.
   void follow_world() {
     if (world_.leader != id()) {
-      if (world_.dice.one_in(20)) around_.leader_term = 0;
+      if (world_.rng.one_in(20)) around_.leader_term = 0;
       return;
     }
     if (!link_.is_connected()) {
@@ -145,7 +145,7 @@ class Replica : public Process {
     return next <= world_.now;
   }
 
-  FakeSurroundings around_;
+  FakeDaemonPorts around_;
   Daemon daemon_;
   std::vector<Instant> pulled_;  // when it got each revision
   uint64_t terms_ = 1;
@@ -154,7 +154,7 @@ class Replica : public Process {
 }  // namespace
 
 ExecutorOptions Process::any_executor_options() const {
-  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = world_.dice.between(1, 4)}};
+  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = world_.rng.between(1, 4)}};
 }
 
 std::unique_ptr<Process> launch(World& world, int id, Command command) {

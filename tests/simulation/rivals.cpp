@@ -14,11 +14,11 @@ bool try_as(World& world, std::string_view who, const Write& write) {
 
 std::string choose_topic(World& world, const ResourceKey& about) {
   const bool ordinary = about.kind == ResourceKind::topic && about.name.size() == 1;
-  return ordinary ? about.name : any_ordinary_topic(world.dice);
+  return ordinary ? about.name : any_ordinary_topic(world.rng);
 }
 
 void create_as(World& world, std::string_view who, const std::string& name) {
-  try_as(world, who, CreateTopic{.topic = name, .assignment = any_assignment(world.dice, 1, 1)});
+  try_as(world, who, CreateTopic{.topic = name, .assignment = any_assignment(world.rng, 1, 1)});
 }
 
 // As if the controller had carried out a delete at once.
@@ -31,20 +31,20 @@ void replace_with_namesake(World& world, const std::string& name) {
 }
 
 void move_as_rival(World& world, const std::string& name, const TopicState& topic) {
-  Dice& dice = world.dice;
-  const int partition = dice.between(0, count_of(topic.assignment) - 1);
-  if (topic.moving.contains(partition) && dice.one_in(2)) {
+  SeededRandom& rng = world.rng;
+  const int partition = rng.between(0, count_of(topic.assignment) - 1);
+  if (topic.moving.contains(partition) && rng.one_in(2)) {
     try_as(world, "rival", CancelMoves{name, {partition}});
     return;
   }
-  const Replicas target = any_assignment(dice, 1, dice.between(1, 3)).front();
+  const Replicas target = any_assignment(rng, 1, rng.between(1, 3)).front();
   try_as(world, "rival", Reassign{name, {}, {{partition, topic.assignment[partition], target}}});
 }
 
 void change_entity_as_rival(World& world, const ResourceKey& resource) {
   const bool is_acl = resource.kind == ResourceKind::acl;
   ConfigChange change{is_acl ? "granted" : "producer_byte_rate"};
-  if (!world.dice.one_in(3)) change.to = is_acl ? "true" : std::to_string(world.dice.between(1, 4));
+  if (!world.rng.one_in(3)) change.to = is_acl ? "true" : std::to_string(world.rng.between(1, 4));
   try_as(world, "rival", AlterConfig{resource, {}, {change}});
 }
 
@@ -53,9 +53,9 @@ void change_entity_as_rival(World& world, const ResourceKey& resource) {
 void rival_throttles(World& world, const ResourceKey& resource) {
   const bool of_broker = resource.kind == ResourceKind::broker;
   ConfigChange change{fmt::format("{}.replication.throttled.{}",
-                                  world.dice.one_in(2) ? "leader" : "follower",
+                                  world.rng.one_in(2) ? "leader" : "follower",
                                   of_broker ? "rate" : "replicas")};
-  if (!world.dice.one_in(4))
+  if (!world.rng.one_in(4))
     change.to =
         fmt::format("{}{}{}", world.moment + 1, of_broker ? "" : ":", foreign_throttle_mark);
   if (!try_as(world, "rival", AlterConfig{resource, {}, {change}})) return;
@@ -65,38 +65,38 @@ void rival_throttles(World& world, const ResourceKey& resource) {
 }
 
 void rival_changes_default(World& world) {
-  Dice& dice = world.dice;
+  SeededRandom& rng = world.rng;
   ConfigChange change{"log.retention.ms"};
-  if (!dice.one_in(3)) change.to = any_retention(dice);
-  try_as(world, "rival", AlterConfig{any_broker_or_default(dice), {}, {change}});
+  if (!rng.one_in(3)) change.to = any_retention(rng);
+  try_as(world, "rival", AlterConfig{any_broker_or_default(rng), {}, {change}});
 }
 
 void pause_something(World& world) {
-  const std::string glob = world.dice.one_in(3) ? "*" : any_ordinary_topic(world.dice);
-  const Instant until = world.now + round_length * world.dice.between(2, 12);
-  const PauseRecord record{glob, epoch_ms(WallTime(until.time_since_epoch()))};
-  try_as(world, "operator", PutRecord{pause_record_key(glob), {}, encode(record)});
+  const std::string glob = world.rng.one_in(3) ? "*" : any_ordinary_topic(world.rng);
+  const Instant until = world.now + round_length * world.rng.between(2, 12);
+  const PauseEntry record{glob, epoch_ms(WallTime(until.time_since_epoch()))};
+  try_as(world, "operator", PutStoreEntry{pause_entry_key(glob), {}, encode(record)});
   world.pauses[glob] = {world.now, until};
   world.paused_until = std::max(world.paused_until, until);
 }
 
 void lift_pauses(World& world) {
   for (const auto& [glob, span] : std::exchange(world.pauses, {}))
-    try_as(world, "operator", PutRecord{pause_record_key(glob)});
+    try_as(world, "operator", PutStoreEntry{pause_entry_key(glob)});
 }
 
 void rival_acts(World& world, const ResourceKey& about) {
-  Dice& dice = world.dice;
+  SeededRandom& rng = world.rng;
   const bool of_entity = about.kind == ResourceKind::quota || about.kind == ResourceKind::acl;
-  if (of_entity || (about.name.empty() && dice.one_in(6)))
-    return change_entity_as_rival(world, of_entity ? about : any_quota_or_acl(dice));
+  if (of_entity || (about.name.empty() && rng.one_in(6)))
+    return change_entity_as_rival(world, of_entity ? about : any_quota_or_acl(rng));
   if (about.kind == ResourceKind::broker) return rival_throttles(world, about);
   const std::string name = choose_topic(world, about);
   const TopicState* topic = find_in(world.cluster.state.topics, name);
   if (!topic) return create_as(world, "rival", name);
-  switch (dice.between(0, 8)) {
+  switch (rng.between(0, 8)) {
     case 0:
-      return rival_throttles(world, broker_key(dice.between(1, broker_count)));
+      return rival_throttles(world, broker_key(rng.between(1, broker_count)));
     case 1:
       return rival_throttles(world, topic_key(name));
     case 2:
@@ -105,17 +105,17 @@ void rival_acts(World& world, const ResourceKey& about) {
       try_as(world, "rival", DeleteTopic{name, topic->identity});
       return;
     case 4: {
-      const int factor = count_of(topic->settled_assignment().front());
+      const int factor = count_of(topic->target_assignment().front());
       try_as(world, "rival",
-             AddPartitions{name, {}, topic->assignment, 1, any_assignment(dice, 1, factor)});
+             AddPartitions{name, {}, topic->assignment, 1, any_assignment(rng, 1, factor)});
       return;
     }
     case 5:
     case 6:
       return move_as_rival(world, name, *topic);
     default: {
-      ConfigChange change{dice.one_in(2) ? "retention.ms" : "segment.ms"};
-      if (!dice.one_in(4)) change.to = std::to_string(dice.between(1, 4) * 1000000);
+      ConfigChange change{rng.one_in(2) ? "retention.ms" : "segment.ms"};
+      if (!rng.one_in(4)) change.to = std::to_string(rng.between(1, 4) * 1000000);
       try_as(world, "rival", AlterConfig{topic_key(name), {}, {change}});
     }
   }
@@ -131,7 +131,7 @@ void client_acts(World& world, const ResourceKey& about) {
   const std::string& id = cluster.state.topics.at(name).identity.id;
   TopicUsage& usage = cluster.usage.at(name);
   world.last_foreign_change = world.now;
-  if (world.dice.one_in(2)) {
+  if (world.rng.one_in(2)) {
     world.trace("producer: write to {}", name);
     ++*usage.records;
     world.filled_at.try_emplace(id, ++world.moment);

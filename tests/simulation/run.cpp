@@ -8,14 +8,14 @@ namespace {
 
 class Run {
  public:
-  explicit Run(World& world) : world_(world), dice_(world.dice), as_daemon_(dice_.one_in(2)) {}
+  explicit Run(World& world) : world_(world), rng_(world.rng), as_daemon_(rng_.one_in(2)) {}
 
   void play() {
     set_the_scene(world_);
     // Each run has its own few kinds of fault, so that none hides the effects of another.
     for (int& rarity : world_.rarity)
-      rarity = world_.schedule.crash_point || dice_.one_in(2) ? 0 : dice_.between(1, 2);
-    for (int rounds = dice_.between(6, 24); rounds > 0; --rounds) storm_round();
+      rarity = world_.schedule.crash_point || rng_.one_in(2) ? 0 : rng_.between(1, 2);
+    for (int rounds = rng_.between(6, 24); rounds > 0; --rounds) storm_round();
     calm_down();
     settle();
     if (main_->claims_success()) {
@@ -46,10 +46,10 @@ class Run {
     if (as_daemon_) return Command::run;
     const auto moves = [](const auto& entry) { return !entry.second.moving.empty(); };
     if (world_.is_admin() && std::ranges::any_of(world_.cluster.state.topics, moves) &&
-        dice_.one_in(3)) {
+        rng_.one_in(3)) {
       return Command::cancel_moves;
     }
-    return dice_.one_in(4) ? Command::apply_without_waiting : Command::apply;
+    return rng_.one_in(4) ? Command::apply_without_waiting : Command::apply;
   }
 
   void give_turn(std::unique_ptr<Process>& process, int steps) {
@@ -67,7 +67,7 @@ class Run {
 
   void pass_time(Duration time, int dawdling_odds) {
     const size_t changes = world_.history.changes().size();
-    world_.cluster.tick([&] { return !dice_.one_in(dawdling_odds); });
+    world_.cluster.tick([&] { return !rng_.one_in(dawdling_odds); });
     world_.history.record(world_.cluster, world_.now);
     if (world_.history.changes().size() != changes) {
       world_.trace("the controller gets on");
@@ -75,30 +75,29 @@ class Run {
     }
     world_.now += time;
     if (world_.is_admin() && world_.suffers(Fault::stale_read, 3))
-      read_lag_ = round_length * dice_.between(0, longest_read_lag / round_length);
+      read_lag_ = round_length * rng_.between(0, longest_read_lag / round_length);
     world_.agreed = std::max(world_.agreed, world_.now - read_lag_);
   }
 
   void shake_the_cluster() {
     FakeCluster& cluster = world_.cluster;
-    if (down_ && dice_.one_in(10)) {
+    if (down_ && rng_.one_in(10)) {
       world_.trace("broker {} is back", *down_);
       cluster.start_broker(*std::exchange(down_, {}));
     } else if (!down_ && world_.strikes(Fault::broker_down, 15)) {
-      down_ = dice_.between(1, broker_count);
+      down_ = rng_.between(1, broker_count);
       world_.trace("broker {} stops", *down_);
       cluster.stop_broker(*down_);
     }
-    cluster.controller_works = cluster.controller_works
-                                   ? !world_.strikes(Fault::controller_failover, 20)
-                                   : dice_.one_in(5);
+    cluster.controller_works =
+        cluster.controller_works ? !world_.strikes(Fault::controller_failover, 20) : rng_.one_in(5);
     if (world_.strikes(Fault::rival_admin, 12)) rival_acts(world_);
     if (world_.strikes(Fault::producer, 15)) client_acts(world_);
     if (world_.strikes(Fault::changed_default, 12)) rival_changes_default(world_);
     if (world_.strikes(Fault::pause, 12)) pause_something(world_);
     if ((!theirs_ || theirs_->has_exited()) && world_.strikes(Fault::second_owner, 8))
       theirs_ = launch(world_, ++processes_, Command::apply_as_second_owner);
-    give_turn(theirs_, dice_.between(0, 4));
+    give_turn(theirs_, rng_.between(0, 4));
   }
 
   // It stops between a throttle's record and the throttle, and carries on once another has run.
@@ -106,17 +105,17 @@ class Run {
     world_.trace("process {} freezes", main_->id());
     world_.count(Fault::two_leaders);
     ++world_.tally.situations["frozen at a throttle"];
-    thaws_ = world_.now + round_length * dice_.between(2, 10);
+    thaws_ = world_.now + round_length * rng_.between(2, 10);
     second_ = std::move(main_);
     start(any_command());
   }
 
   void storm_round() {
     shake_the_cluster();
-    if (dice_.one_in(8)) commit(world_);
-    if (second_ && (second_->has_exited() || dice_.one_in(30))) second_.reset();
+    if (rng_.one_in(8)) commit(world_);
+    if (second_ && (second_->has_exited() || rng_.one_in(30))) second_.reset();
     if (!main_ || main_->has_exited()) {
-      if (dice_.one_in(2)) start(any_command());
+      if (rng_.one_in(2)) start(any_command());
     } else if (!second_ && world_.strikes(Fault::two_leaders, 12)) {
       second_ = std::move(main_);
       start(any_command());
@@ -124,9 +123,9 @@ class Run {
       main_->lose_session();
     }
     if (second_) world_.last_foreign_change = world_.now;
-    if (world_.now >= thaws_) give_turn(second_, dice_.between(0, 6));
+    if (world_.now >= thaws_) give_turn(second_, rng_.between(0, 6));
     world_.freezing = false;
-    give_turn(main_, dice_.between(1, 8));
+    give_turn(main_, rng_.between(1, 8));
     if (std::exchange(world_.freezing, false) && main_ && !second_) freeze_and_take_over();
     pass_time(round_length, 3);
   }
@@ -175,7 +174,7 @@ class Run {
   }
 
   World& world_;
-  Dice& dice_;
+  SeededRandom& rng_;
   const bool as_daemon_;
   std::unique_ptr<Process> main_;
   std::unique_ptr<Process> second_;  // an older one, which still believes that it is alone

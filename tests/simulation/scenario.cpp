@@ -8,26 +8,26 @@ namespace topickeeper::testing {
 namespace {
 
 void add_first_topic(World& world, const std::string& name) {
-  Dice& dice = world.dice;
-  const int partitions = dice.between(1, 2);
+  SeededRandom& rng = world.rng;
+  const int partitions = rng.between(1, 2);
   CreateTopic create{.topic = name,
-                     .assignment = any_assignment(dice, partitions, dice.between(1, 2))};
-  if (dice.one_in(2)) create.config["retention.ms"] = "2000000";
+                     .assignment = any_assignment(rng, partitions, rng.between(1, 2))};
+  if (rng.one_in(2)) create.config["retention.ms"] = "2000000";
   world.store(create, "setup");
-  if (dice.one_in(4)) rival_throttles(world, topic_key(name));
-  if (dice.one_in(4)) client_acts(world, topic_key(name));
+  if (rng.one_in(4)) rival_throttles(world, topic_key(name));
+  if (rng.one_in(4)) client_acts(world, topic_key(name));
 }
 
-Settings any_settings(Dice& dice) {
+Settings any_settings(SeededRandom& rng) {
   Settings settings{.owner = our_owner,
-                    .prune = !dice.one_in(3),
-                    .delete_after = round_length * dice.between(0, 4),
+                    .prune = !rng.one_in(3),
+                    .delete_after = round_length * rng.between(0, 4),
                     .protect = {protected_topic},
                     .allow = {Rule::mass_delete, Rule::lockout}};
   settings.kafka_version = KafkaVersion{3, 9};
   for (const Rule rule :
        {Rule::data_loss, Rule::reduce_replication, Rule::delete_nonempty, Rule::delete_in_use}) {
-    if (dice.one_in(2)) settings.allow.insert(rule);
+    if (rng.one_in(2)) settings.allow.insert(rule);
   }
   return settings;
 }
@@ -37,7 +37,7 @@ TopicSpec first_declaration(const World& world, const std::string& name) {
   TopicSpec spec{.name = name, .partitions = {{1}}, .replication_factor = {{2}}};
   if (const TopicState* live = find_in(world.cluster.state.topics, name)) {
     spec.partitions->value = count_of(live->assignment);
-    spec.replication_factor->value = count_of(live->settled_assignment().front());
+    spec.replication_factor->value = count_of(live->target_assignment().front());
     if (const auto retention = value_in(live->config, "retention.ms"))
       spec.config.values["retention.ms"] = {*retention};
   }
@@ -46,97 +46,97 @@ TopicSpec first_declaration(const World& world, const std::string& name) {
 
 // As its author would, to the loss of the value that was declared until now.
 void consent_sometimes(const DesiredConfig& config, const std::string& key,
-                       std::vector<Allowance>& allow, Dice& dice) {
+                       std::vector<RuleWaiver>& allow, SeededRandom& rng) {
   const auto* declared = find_in(config.values, key);
   allow.clear();
-  if (dice.one_in(2))
+  if (rng.one_in(2))
     allow.push_back({Rule::data_loss, key, declared ? declared->value : "default"});
 }
 
-void edit(TopicSpec& spec, Dice& dice) {
+void edit(TopicSpec& spec, SeededRandom& rng) {
   int& partitions = spec.partitions->value;
   int& factor = spec.replication_factor->value;
   spec.presence = Presence::present;
   bool pinned = spec.assignment.has_value();
-  switch (dice.between(0, 9)) {
+  switch (rng.between(0, 9)) {
     case 0:
-      spec.presence = dice.one_in(4) ? Presence::unmanaged : Presence::absent;
+      spec.presence = rng.one_in(4) ? Presence::unmanaged : Presence::absent;
       return;
     case 1:
-      consent_sometimes(spec.config, "retention.ms", spec.allow, dice);
-      spec.config.values["retention.ms"] = {any_retention(dice)};
+      consent_sometimes(spec.config, "retention.ms", spec.allow, rng);
+      spec.config.values["retention.ms"] = {any_retention(rng)};
       return;
     case 2:
-      spec.config.values["segment.ms"] = {std::to_string(dice.between(1, 3) * 1000000)};
+      spec.config.values["segment.ms"] = {std::to_string(rng.between(1, 3) * 1000000)};
       return;
     case 3:
-      spec.config.values.erase(dice.one_in(2) ? "segment.ms" : "retention.ms");
+      spec.config.values.erase(rng.one_in(2) ? "segment.ms" : "retention.ms");
       return;
     case 4:
     case 5:
-      partitions = std::clamp(partitions + (dice.one_in(5) ? -1 : 1), 1, 3);
+      partitions = std::clamp(partitions + (rng.one_in(5) ? -1 : 1), 1, 3);
       break;
     case 6:
     case 7:
-      factor = dice.between(1, 3);
+      factor = rng.between(1, 3);
       pinned = false;
       break;
     default:
       pinned = true;
   }
   spec.assignment.reset();
-  if (pinned) spec.assignment = {any_assignment(dice, partitions, factor)};
+  if (pinned) spec.assignment = {any_assignment(rng, partitions, factor)};
 }
 
 void edit_one_topic(World& world, std::vector<TopicSpec>& topics) {
-  Dice& dice = world.dice;
+  SeededRandom& rng = world.rng;
   const std::string name =
-      dice.one_in(6) ? dice.pick<std::string>({internal_topic, protected_topic, foreign_topic})
-                     : any_ordinary_topic(dice);
+      rng.one_in(6) ? rng.pick<std::string>({internal_topic, protected_topic, foreign_topic})
+                    : any_ordinary_topic(rng);
   auto spec = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);
   if (spec == topics.end() || spec->name != name) {
     spec = topics.insert(spec, first_declaration(world, name));
-  } else if (dice.one_in(4)) {
+  } else if (rng.one_in(4)) {
     topics.erase(spec);
     return;
   }
-  edit(*spec, dice);
+  edit(*spec, rng);
 }
 
 void edit_one_entity(World& world, Desired& desired) {
-  Dice& dice = world.dice;
-  ResourceKey resource = dice.one_in(2) ? any_broker_or_default(dice) : any_quota_or_acl(dice);
-  if (dice.one_in(10)) resource = foreign_quota;
+  SeededRandom& rng = world.rng;
+  ResourceKey resource = rng.one_in(2) ? any_broker_or_default(rng) : any_quota_or_acl(rng);
+  if (rng.one_in(10)) resource = foreign_quota;
   std::vector<EntitySpec>& entities = desired.entities;
   auto spec = std::ranges::lower_bound(entities, resource, std::less(), &EntitySpec::resource);
   if (spec == entities.end() || spec->resource != resource) {
     spec = entities.insert(spec, {resource});
-  } else if (dice.one_in(3)) {
+  } else if (rng.one_in(3)) {
     entities.erase(spec);
     return;
   }
-  spec->presence = dice.one_in(5) ? Presence::absent : Presence::present;
+  spec->presence = rng.one_in(5) ? Presence::absent : Presence::present;
   auto& values = spec->config.values;
   if (resource.kind == ResourceKind::acl) {
     values["granted"] = {"true"};
   } else if (resource.kind == ResourceKind::quota) {
-    values["producer_byte_rate"] = {std::to_string(dice.between(1, 3))};
+    values["producer_byte_rate"] = {std::to_string(rng.between(1, 3))};
   } else {
-    consent_sometimes(spec->config, "log.retention.ms", spec->allow, dice);
-    values["log.retention.ms"] = {any_retention(dice)};
-    if (dice.one_in(4)) values.clear();
+    consent_sometimes(spec->config, "log.retention.ms", spec->allow, rng);
+    values["log.retention.ms"] = {any_retention(rng)};
+    if (rng.one_in(4)) values.clear();
     // Those who change a default often adjust their topics in the same commit.
     for (TopicSpec& topic : desired.topics) {
-      if (dice.one_in(2) && topic.config.values.erase("retention.ms") == 0)
+      if (rng.one_in(2) && topic.config.values.erase("retention.ms") == 0)
         topic.config.values["retention.ms"] = {"3000000"};
     }
   }
 }
 
-std::string spell_out(const DesiredConfig& config, const std::vector<Allowance>& allow) {
+std::string spell_out(const DesiredConfig& config, const std::vector<RuleWaiver>& allow) {
   std::string text;
   for (const auto& [key, value] : config.values) text += fmt::format(" {}={}", key, value.value);
-  for (const Allowance& line : allow) text += " allowed from " + line.from;
+  for (const RuleWaiver& line : allow) text += " allowed from " + line.from;
   return text;
 }
 
@@ -162,26 +162,28 @@ void trace_head(const World& world) {
 
 }  // namespace
 
-ResourceKey any_quota_or_acl(Dice& dice) {
-  const std::string name = dice.one_in(2) ? "x" : "y";
-  if (dice.one_in(2)) return key_of(QuotaEntity{name});
+ResourceKey any_quota_or_acl(SeededRandom& rng) {
+  const std::string name = rng.one_in(2) ? "x" : "y";
+  if (rng.one_in(2)) return key_of(QuotaEntity{name});
   return key_of(AclBinding{"topic", "a", false, "User:" + name, "read"});
 }
 
-ResourceKey any_broker_or_default(Dice& dice) {
-  if (dice.one_in(2)) return {ResourceKind::broker, std::string(default_entity)};
-  return broker_key(dice.between(1, broker_count));
+ResourceKey any_broker_or_default(SeededRandom& rng) {
+  if (rng.one_in(2)) return {ResourceKind::broker, std::string(default_entity)};
+  return broker_key(rng.between(1, broker_count));
 }
 
-std::string any_retention(Dice& dice) { return std::to_string(dice.between(1, 3) * 1000000); }
+std::string any_retention(SeededRandom& rng) { return std::to_string(rng.between(1, 3) * 1000000); }
 
-std::string any_ordinary_topic(Dice& dice) { return {static_cast<char>('a' + dice.between(0, 2))}; }
+std::string any_ordinary_topic(SeededRandom& rng) {
+  return {static_cast<char>('a' + rng.between(0, 2))};
+}
 
-Assignment any_assignment(Dice& dice, int partitions, int replication_factor) {
+Assignment any_assignment(SeededRandom& rng, int partitions, int replication_factor) {
   Assignment assignment(partitions);
   for (Replicas& replicas : assignment) {
     while (count_of(replicas) < replication_factor) {
-      const BrokerId id = dice.between(1, broker_count);
+      const BrokerId id = rng.between(1, broker_count);
       if (!contains(replicas, id)) replicas.push_back(id);
     }
   }
@@ -189,7 +191,7 @@ Assignment any_assignment(Dice& dice, int partitions, int replication_factor) {
 }
 
 void set_the_scene(World& world) {
-  Dice& dice = world.dice;
+  SeededRandom& rng = world.rng;
   world.cluster.broker_configs[std::string(default_entity)] = {};
   for (const char* name : {"x", "y"}) {
     world.cluster.entity_configs[key_of(QuotaEntity{name})] = {};
@@ -197,30 +199,30 @@ void set_the_scene(World& world) {
         AclBinding{"topic", "a", false, std::string("User:") + name, "read"})] = {};
   }
   world.cluster.entity_configs[foreign_quota] = {{"producer_byte_rate", "9"}};
-  world.store(PutRecord{owner_record_key(foreign_quota), {}, encode(OwnerRecord{second_owner})},
+  world.store(PutStoreEntry{owner_entry_key(foreign_quota), {}, encode(OwnerEntry{second_owner})},
               "setup");
   for (BrokerId id = 1; id <= broker_count; ++id) {
     world.cluster.static_configs[id]["log.retention.ms"] =
-        dice.one_in(8) ? any_retention(dice) : "2000000";
+        rng.one_in(8) ? any_retention(rng) : "2000000";
     world.cluster.state.brokers[id].rack = {static_cast<char>('a' + id % 3)};
     world.cluster.broker_configs[std::to_string(id)] = {};
-    if (dice.one_in(6)) rival_throttles(world, broker_key(id));
+    if (rng.one_in(6)) rival_throttles(world, broker_key(id));
   }
   for (const std::string& name : {internal_topic, protected_topic, foreign_topic}) {
-    if (dice.one_in(3)) add_first_topic(world, name);
+    if (rng.one_in(3)) add_first_topic(world, name);
   }
   for (const char* name : {"a", "b", "c"}) {
-    if (!dice.one_in(3)) add_first_topic(world, name);
+    if (!rng.one_in(3)) add_first_topic(world, name);
   }
   if (const TopicState* topic = find_in(world.cluster.state.topics, foreign_topic)) {
-    const OwnerRecord record{second_owner, topic->identity};
-    world.store(PutRecord{owner_record_key(foreign_topic), {}, encode(record)}, "setup");
+    const OwnerEntry record{second_owner, topic->identity};
+    world.store(PutStoreEntry{owner_entry_key(foreign_topic), {}, encode(record)}, "setup");
   }
   world.cluster.tick();
   world.history.record(world.cluster, world.now);
   world.agreed = world.now += 2 * longest_read_lag;
 
-  world.head = std::make_shared<const Revision>(Revision{"0", "", {}, any_settings(dice)});
+  world.head = std::make_shared<const Revision>(Revision{"0", "", {}, any_settings(rng)});
   world.trace("prune {}", world.head->settings.prune);
   for (const Rule rule : world.head->settings.allow) world.trace("allow {}", to_string(rule));
   commit(world);
@@ -230,7 +232,7 @@ std::shared_ptr<const Revision> second_owners_revision(World& world) {
   Revision revision{
       .id = "theirs",
       .settings = {.owner = second_owner, .prune = true, .allow = {Rule::mass_delete}}};
-  const std::string value = std::to_string(world.dice.between(5, 9));
+  const std::string value = std::to_string(world.rng.between(5, 9));
   revision.desired.entities.push_back(
       {.resource = foreign_quota, .config = {.values = {{"producer_byte_rate", {value}}}}});
   if (is_recorded_for(world, topic_key(foreign_topic), second_owner)) {
@@ -242,15 +244,15 @@ std::shared_ptr<const Revision> second_owners_revision(World& world) {
 }
 
 void commit(World& world) {
-  Dice& dice = world.dice;
+  SeededRandom& rng = world.rng;
   Revision next = *world.head;
   next.id = std::to_string(std::stoi(next.id) + 1);
-  for (int edits = dice.between(1, 3); edits > 0; --edits)
+  for (int edits = rng.between(1, 3); edits > 0; --edits)
     edit_one_topic(world, next.desired.topics);
-  if (dice.one_in(2)) edit_one_entity(world, next.desired);
-  if (dice.one_in(8)) next.settings.drain = {dice.between(1, broker_count)};
-  if (dice.one_in(8)) next.settings.drain.clear();
-  if (dice.one_in(4)) next.settings.throttle = int64_t{1000000} * dice.between(0, 3);
+  if (rng.one_in(2)) edit_one_entity(world, next.desired);
+  if (rng.one_in(8)) next.settings.drain = {rng.between(1, broker_count)};
+  if (rng.one_in(8)) next.settings.drain.clear();
+  if (rng.one_in(4)) next.settings.throttle = int64_t{1000000} * rng.between(0, 3);
   world.head = std::make_shared<const Revision>(std::move(next));
 
   const auto moves = [](const auto& entry) { return !entry.second.moving.empty(); };

@@ -38,10 +38,10 @@ void lift_pauses(World& world);
 // A producer writes, creating its topic if need be, or a consumer comes or goes.
 void client_acts(World& world, const ResourceKey& about = {});
 
-ResourceKey any_quota_or_acl(Dice& dice);
-ResourceKey any_broker_or_default(Dice& dice);
-std::string any_retention(Dice& dice);
-std::string any_ordinary_topic(Dice& dice);
-Assignment any_assignment(Dice& dice, int partitions, int replication_factor);
+ResourceKey any_quota_or_acl(SeededRandom& rng);
+ResourceKey any_broker_or_default(SeededRandom& rng);
+std::string any_retention(SeededRandom& rng);
+std::string any_ordinary_topic(SeededRandom& rng);
+Assignment any_assignment(SeededRandom& rng, int partitions, int replication_factor);
 
 }  // namespace topickeeper::testing

@@ -34,7 +34,7 @@ std::string details_of(const Write& write) {
             for (const auto& [partition, from, to] : reassign.moves)
               text += fmt::format(" {}: {} -> {};", partition, to_string(from), to_string(to));
           },
-          [&](const PutRecord& put) { text = " " + put.to.value_or(""); }, [](const auto&) {}},
+          [&](const PutStoreEntry& put) { text = " " + put.to.value_or(""); }, [](const auto&) {}},
       write);
   return text;
 }
@@ -42,13 +42,13 @@ std::string details_of(const Write& write) {
 }  // namespace
 
 World::World(const Schedule& planned, Tally& counts)
-    : schedule(planned), tally(counts), dice(planned.seed), cluster(State(), planned.flavour) {}
+    : schedule(planned), tally(counts), rng(planned.seed), cluster(State(), planned.backend_kind) {}
 
 void World::store(const Write& write, std::string_view who) {
   if (schedule.traced) trace("{}: {}{}", who, describe(write), details_of(write));
   cluster.store(write);
   ++moment;
-  if (const auto* put = std::get_if<PutRecord>(&write)) {
+  if (const auto* put = std::get_if<PutStoreEntry>(&write)) {
     history.record_change_of(put->resource);
   } else {
     history.record(cluster, now);
@@ -83,7 +83,7 @@ void World::trace_cluster() const {
     trace("  broker {}, static:{}", id, spell_out(config));
   for (const auto& [resource, config] : cluster.entity_configs)
     trace("  {}:{}", to_string(resource), spell_out(config));
-  for (const auto& [name, data] : cluster.state.records) trace("  record {}: {}", name, data);
+  for (const auto& [name, data] : cluster.state.store_entries) trace("  record {}: {}", name, data);
 }
 
 void World::print_trace(const std::string& line) const {

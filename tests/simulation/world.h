@@ -15,7 +15,7 @@ inline constexpr Duration longest_read_lag(1000);  // on the Admin API
 // With the code, this decides all that happens in one run.
 struct Schedule {
   unsigned seed = 0;
-  Flavour flavour{};
+  BackendKind backend_kind{};
   // In a sweep, the only fault: 2n is just before the nth write, and 2n + 1 just after it.
   std::optional<int> crash_point{};
   bool traced = false;
@@ -49,7 +49,7 @@ struct World {
 
   const Schedule schedule;
   Tally& tally;
-  Dice dice;
+  SeededRandom rng;
   FakeCluster cluster;
   History history;
   std::shared_ptr<const Revision> head;  // in git
@@ -76,13 +76,13 @@ struct World {
   ByName<int64_t> consumed_since;         // by topic id
   ByName<ThrottleLedger> throttles;       // by topic id or broker id
 
-  bool is_admin() const { return schedule.flavour == Flavour::admin; }
+  bool is_admin() const { return schedule.backend_kind == BackendKind::admin; }
   Duration lag() const { return is_admin() ? longest_read_lag : Duration(0); }
 
   // Throws the dice for a fault that usually comes once in `odds` chances.
   bool suffers(Fault fault, int odds) {
     const int rare = rarity.at(static_cast<size_t>(fault));
-    return rare != 0 && dice.one_in(odds * rare);
+    return rare != 0 && rng.one_in(odds * rare);
   }
 
   void count(Fault fault) {

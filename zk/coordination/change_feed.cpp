@@ -24,7 +24,7 @@ std::optional<std::string> name_below(const std::string& parent, const std::stri
   return name;
 }
 
-void note_path(const std::string& path, Changes& changes) {
+void note_path(const std::string& path, ClusterChanges& changes) {
   for (const std::string* parent : {&paths::topics, &paths::topic_configs, &paths::deletions}) {
     if (auto topic = name_below(*parent, path)) changes.resources.insert(topic_key(*topic));
   }
@@ -35,8 +35,8 @@ void note_path(const std::string& path, Changes& changes) {
   // The prefixed ACLs and both kinds of notification start with the same letters.
   if (path.starts_with(paths::literal_acls))
     changes.resources.insert(all_of_kind(ResourceKind::acl));
-  if (auto record = name_below(record_path(""), path, 2))
-    changes.resources.insert(record_key(*record));
+  if (auto record = name_below(store_entry_path(""), path, 2))
+    changes.resources.insert(store_entry_key(*record));
   if (name_below(paths::brokers, path) || path == paths::controller || path == paths::migration ||
       path == paths::reassignment) {
     changes.brokers = true;
@@ -56,7 +56,7 @@ Result<bool> ChangeFeed::watch_recursively() {
        {paths::topics, paths::topic_configs, paths::broker_configs, paths::user_configs,
         paths::client_configs, paths::literal_acls, paths::prefixed_acls, paths::deletions,
         paths::reassignment, paths::brokers, paths::controller, paths::migration,
-        record_path("")}) {
+        store_entry_path("")}) {
     const auto reply = connection_.call(
         wire::Opcode::add_watch,
         wire::Encoder().text(connection_.absolute(path)).int32(feed::persistent_recursive));
@@ -66,7 +66,7 @@ Result<bool> ChangeFeed::watch_recursively() {
     if (reply->status != wire::Status::ok && reply->status != wire::Status::no_auth)
       return fail("ZooKeeper refused a watch on {}", path);
   }
-  Changes ignored;
+  ClusterChanges ignored;
   return read_reassignment(ignored).map([] { return true; });
 }
 
@@ -78,14 +78,14 @@ Result<void> ChangeFeed::watch_child_lists() {
     if (!names) return fail(names.error());
     children_[parent] = std::move(*names);
   }
-  Changes ignored;
+  ClusterChanges ignored;
   return read_reassignment(ignored);
 }
 
-Result<Changes> ChangeFeed::next() {
+Result<ClusterChanges> ChangeFeed::next() {
   const auto path = connection_.next_changed_path();
   if (!path) return fail(path.error());
-  Changes changes;
+  ClusterChanges changes;
   Result<void> read;
   if (children_.contains(*path)) {
     read = compare_children(*path, changes);
@@ -114,7 +114,7 @@ Result<ChangeFeed::Names> ChangeFeed::list_and_watch(const std::string& parent) 
   }
 }
 
-Result<void> ChangeFeed::compare_children(const std::string& parent, Changes& changes) {
+Result<void> ChangeFeed::compare_children(const std::string& parent, ClusterChanges& changes) {
   auto listed = list_and_watch(parent);
   if (!listed) return fail(listed.error());
   Names& known = children_[parent];
@@ -130,7 +130,7 @@ Result<void> ChangeFeed::compare_children(const std::string& parent, Changes& ch
   return {};
 }
 
-Result<void> ChangeFeed::read_config_notice(const std::string& path, Changes& changes) {
+Result<void> ChangeFeed::read_config_notice(const std::string& path, ClusterChanges& changes) {
   const auto reply = connection_.call(
       wire::Opcode::get_data, wire::Encoder().text(connection_.absolute(path)).boolean(false));
   if (!reply) return fail(reply.error());
@@ -145,7 +145,7 @@ Result<void> ChangeFeed::read_config_notice(const std::string& path, Changes& ch
 }
 
 // A topic is busy while the request names it, so those that join or leave it have changed.
-Result<void> ChangeFeed::read_reassignment(Changes& changes) {
+Result<void> ChangeFeed::read_reassignment(ClusterChanges& changes) {
   const auto reply = connection_.call(
       wire::Opcode::get_data,
       wire::Encoder().text(connection_.absolute(paths::reassignment)).boolean(false));

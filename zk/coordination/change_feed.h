@@ -21,15 +21,15 @@ class ChangeFeed {
   Result<void> watch_child_lists();
 
   // Waits for the next event, which may be of no interest.
-  Result<Changes> next();
+  Result<ClusterChanges> next();
 
  private:
   using Names = std::set<std::string>;
 
   Result<Names> list_and_watch(const std::string& parent);
-  Result<void> compare_children(const std::string& parent, Changes& changes);
-  Result<void> read_config_notice(const std::string& path, Changes& changes);
-  Result<void> read_reassignment(Changes& changes);
+  Result<void> compare_children(const std::string& parent, ClusterChanges& changes);
+  Result<void> read_config_notice(const std::string& path, ClusterChanges& changes);
+  Result<void> read_reassignment(ClusterChanges& changes);
 
   wire::Connection& connection_;
   std::map<std::string, Names> children_;  // only when child lists are watched

@@ -13,7 +13,7 @@ constexpr Duration check_interval = std::chrono::seconds(1);
 
 class QueueElection final : public ZooKeeperElection {
  public:
-  QueueElection(const ConnectOptions& options, const std::string& owner, Wake wake)
+  QueueElection(const ConnectOptions& options, const std::string& owner, WakeCallback wake)
       : wake_(std::move(wake)),
         candidacy_(options, owner, [this](bool connected) { on_event(connected); }) {}
 
@@ -78,7 +78,7 @@ class QueueElection final : public ZooKeeperElection {
     return changed;
   }
 
-  Wake wake_;
+  WakeCallback wake_;
   mutable std::mutex mutex_;
   std::condition_variable_any news_;
   bool has_news_ = false;
@@ -96,7 +96,7 @@ class QueueElection final : public ZooKeeperElection {
 }  // namespace electing
 
 std::unique_ptr<ZooKeeperElection> elect(const ConnectOptions& options, const std::string& owner,
-                                         Wake wake) {
+                                         WakeCallback wake) {
   return std::make_unique<electing::QueueElection>(options, owner, std::move(wake));
 }
 

@@ -17,10 +17,10 @@ constexpr Duration longest_pause = std::chrono::seconds(2);
 
 class ZooKeeperWatcher final : public Watcher {
  public:
-  ZooKeeperWatcher(ConnectOptions options, Wake wake)
+  ZooKeeperWatcher(ConnectOptions options, WakeCallback wake)
       : options_(std::move(options)), wake_(std::move(wake)) {}
 
-  Changes take() override {
+  ClusterChanges take_changes() override {
     const std::lock_guard lock(mutex_);
     return std::exchange(pending_, {});
   }
@@ -61,7 +61,7 @@ class ZooKeeperWatcher final : public Watcher {
     while (auto changes = feed.next()) add(std::move(*changes));
   }
 
-  void add(Changes changes) {
+  void add(ClusterChanges changes) {
     if (!changes.everything && !changes.brokers && changes.resources.empty()) return;
     {
       const std::lock_guard lock(mutex_);
@@ -75,16 +75,16 @@ class ZooKeeperWatcher final : public Watcher {
   }
 
   ConnectOptions options_;
-  Wake wake_;
+  WakeCallback wake_;
   std::mutex mutex_;
-  Changes pending_;
+  ClusterChanges pending_;
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };
 
 }  // namespace
 }  // namespace watching
 
-std::unique_ptr<Watcher> watch(const ConnectOptions& options, Wake wake) {
+std::unique_ptr<Watcher> watch(const ConnectOptions& options, WakeCallback wake) {
   return std::make_unique<watching::ZooKeeperWatcher>(options, std::move(wake));
 }
 

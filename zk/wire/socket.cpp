@@ -52,7 +52,7 @@ Result<void> Socket::connect(const Server& server, Duration patience) {
   int code = 0;
   for (const addrinfo* address = found; address; address = address->ai_next) {
     socket_ =
-        Descriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+        FileDescriptor(::socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     if (::connect(socket_.get(), address->ai_addr, address->ai_addrlen) != 0 &&
         errno != EINPROGRESS) {
       code = errno;

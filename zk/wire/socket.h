@@ -25,17 +25,17 @@ class Socket {
 
  private:
   struct Ring {
-    const Doorbell* bell;
-    void operator()() const { bell->ring(); }
+    const WakeSignal* bell;
+    void operator()() const { bell->notify(); }
   };
 
   // False at the deadline.
   Result<bool> wait_until_ready(short events, Instant deadline) const;
 
-  Descriptor socket_;
+  FileDescriptor socket_;
   std::string received_;
   size_t consumed_ = 0;  // of `received_`
-  Doorbell stopped_;
+  WakeSignal stopped_;
   std::stop_callback<Ring> on_stop_;
 };
 

@@ -15,7 +15,7 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string error_of(const Result<ProcessOutcome>& outcome) {
+std::string error_of(const Result<ProcessResult>& outcome) {
   return outcome ? "no error" : outcome.error().message;
 }
 

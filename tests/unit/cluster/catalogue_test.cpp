@@ -55,7 +55,7 @@ TEST(Catalogue, DefaultsAndTheirHumanFormsNormaliseBack) {
   EXPECT_EQ(human_config_value("retention.ms", "604800000"), "7d");
   EXPECT_EQ(human_config_value("retention.bytes", "-1"), "infinite");
   EXPECT_EQ(human_config_value("max.message.bytes", "1048588"), "");
-  for (const catalogue::Entry& entry : catalogue::entries()) {
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
     if (!entry.builtin) continue;
     const std::string human = human_config_value(entry.key, *entry.builtin);
     EXPECT_EQ(normalise_config(entry.key, human.empty() ? *entry.builtin : human).value_or("error"),
@@ -120,7 +120,7 @@ TEST(Catalogue, GuardsWritesThatNoBrokerChecks) {
   for (const Case& c : cases) {
     std::string refused;
     for (const auto& problem : check_unvalidated_write(topic_key("t"), c.before, c.after,
-                                                       releases_to_suit({}, c.version)))
+                                                       release_range_for({}, c.version)))
       refused += problem.key;
     EXPECT_EQ(refused, c.refused) << testing::PrintToString(c.after);
   }

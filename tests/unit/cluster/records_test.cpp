@@ -9,15 +9,15 @@
 namespace topickeeper {
 namespace {
 
-TEST(StoredRecords, KeepTheirNames) {
-  EXPECT_EQ(owner_record_key("orders").name, "owners/orders");
-  EXPECT_EQ(pause_record_key("a.*").name, "pauses/612e2a");
-  EXPECT_EQ(move_record_key("orders").name, "moves/orders");
-  EXPECT_EQ(throttle_record_key(topic_key("orders")).name, "throttles/topic.orders");
-  EXPECT_EQ(throttle_record_key({ResourceKind::broker, "3"}).name, "throttles/broker.3");
+TEST(StoreEntries, KeepTheirNames) {
+  EXPECT_EQ(owner_entry_key("orders").name, "owners/orders");
+  EXPECT_EQ(pause_entry_key("a.*").name, "pauses/612e2a");
+  EXPECT_EQ(move_entry_key("orders").name, "moves/orders");
+  EXPECT_EQ(throttle_entry_key(topic_key("orders")).name, "throttles/topic.orders");
+  EXPECT_EQ(throttle_entry_key({ResourceKind::broker, "3"}).name, "throttles/broker.3");
 }
 
-TEST(StoredRecords, OfEntityOwnersKeepTheirNames) {
+TEST(StoreEntries, OfEntityOwnersKeepTheirNames) {
   const std::vector<std::pair<ResourceKey, std::string>> cases = {
       {{ResourceKind::broker, "3"}, "broker.3"},
       {key_of(QuotaEntity{"CN=a", "<default>"}),
@@ -26,27 +26,27 @@ TEST(StoredRecords, OfEntityOwnersKeepTheirNames) {
        "acl.topic%2Fprefixed%2Forders%2FUser%253Aa%2Fread%2Fallow%2F%252A"},
   };
   for (const auto& [resource, item] : cases) {
-    EXPECT_EQ(owner_record_key(resource).name, "entity-owners/" + item);
+    EXPECT_EQ(owner_entry_key(resource).name, "entity-owners/" + item);
     EXPECT_EQ(owned_entity(item), resource) << item;
   }
 }
 
-TEST(StoredRecords, AnOwnerOfVersion1Opens) {
-  const auto record = decode_owner_record(
+TEST(StoreEntries, AnOwnerOfVersion1Opens) {
+  const auto record = decode_owner_entry(
       R"({"identity":{"creation":111,"id":"b3JkZXJz"},"owner":"payments","version":1})");
   ASSERT_TRUE(record);
   EXPECT_EQ(record->owner, "payments");
   EXPECT_EQ(record->identity, (TopicIdentity{"b3JkZXJz", 111}));
 }
 
-TEST(StoredRecords, APauseOfVersion1Opens) {
-  const auto record = decode_pause_record(R"({"glob":"a.*","until":1798204285674,"version":1})");
+TEST(StoreEntries, APauseOfVersion1Opens) {
+  const auto record = decode_pause_entry(R"({"glob":"a.*","until":1798204285674,"version":1})");
   ASSERT_TRUE(record);
-  EXPECT_EQ(*record, (PauseRecord{"a.*", 1798204285674}));
+  EXPECT_EQ(*record, (PauseEntry{"a.*", 1798204285674}));
 }
 
-TEST(StoredRecords, AMoveOfVersion1Opens) {
-  const auto record = decode_move_record(
+TEST(StoreEntries, AMoveOfVersion1Opens) {
+  const auto record = decode_move_entry(
       R"({"identity":{"creation":111,"id":"b3JkZXJz"},)"
       R"("moves":[{"from":[1,2],"partition":7,"to":[1,3]}],"throttle":52428800,"version":1})");
   ASSERT_TRUE(record);
@@ -55,8 +55,8 @@ TEST(StoredRecords, AMoveOfVersion1Opens) {
   EXPECT_EQ(record->throttle, 52428800);
 }
 
-TEST(StoredRecords, AThrottleOfVersion1Opens) {
-  const auto record = decode_throttle_record(
+TEST(StoreEntries, AThrottleOfVersion1Opens) {
+  const auto record = decode_throttle_entry(
       R"({"keys":{"follower.replication.throttled.rate":{"found":null,"ours":["5"]},)"
       R"("leader.replication.throttled.rate":{"found":"9","ours":["5","6"]}},)"
       R"("resource":{"kind":"broker","name":"3"},"version":1})");
@@ -68,21 +68,21 @@ TEST(StoredRecords, AThrottleOfVersion1Opens) {
   EXPECT_THAT(leader.ours, testing::ElementsAre("5", "6"));
 }
 
-TEST(StoredRecords, AThrottleThatIsBeingRestoredKeepsItsMark) {
+TEST(StoreEntries, AThrottleThatIsBeingRestoredKeepsItsMark) {
   const std::string stored =
       R"({"keys":{},"resource":{"kind":"broker","name":"3"},"restoring":"0a1b","version":1})";
-  const auto record = decode_throttle_record(stored);
+  const auto record = decode_throttle_entry(stored);
   ASSERT_TRUE(record);
   EXPECT_EQ(record->restoring, "0a1b");
   EXPECT_EQ(encode(*record), stored);
 }
 
-TEST(StoredRecords, OfANewerVersionAreRefusedByNumber) {
+TEST(StoreEntries, OfANewerVersionAreRefusedByNumber) {
   const auto problem = [](const auto& record) { return record ? "" : record.error().message; };
   const std::string_view newer = R"({"version":2})";
   const std::vector<std::string> problems = {
-      problem(decode_owner_record(newer)), problem(decode_pause_record(newer)),
-      problem(decode_move_record(newer)), problem(decode_throttle_record(newer))};
+      problem(decode_owner_entry(newer)), problem(decode_pause_entry(newer)),
+      problem(decode_move_entry(newer)), problem(decode_throttle_entry(newer))};
   EXPECT_THAT(problems, testing::Each(testing::HasSubstr("format version 2")));
 }
 

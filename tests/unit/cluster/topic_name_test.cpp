@@ -19,8 +19,8 @@ TEST(TopicName, InternalAndCollidingNames) {
   EXPECT_TRUE(is_internal_topic("_topickeeper", "store"));
   EXPECT_TRUE(is_internal_topic("store", "store"));
   EXPECT_FALSE(is_internal_topic("_schemas", "store"));
-  EXPECT_EQ(collision_form("pay.in"), collision_form("pay_in"));
-  EXPECT_NE(collision_form("pay-in"), collision_form("pay_in"));
+  EXPECT_EQ(collision_key("pay.in"), collision_key("pay_in"));
+  EXPECT_NE(collision_key("pay-in"), collision_key("pay_in"));
 }
 
 }  // namespace

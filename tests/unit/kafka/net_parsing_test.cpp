@@ -3,7 +3,7 @@
 #include "kafka/net/jaas.h"
 #include "kafka/net/properties.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 TEST(Properties, ReadAsJavaReadsThem) {
@@ -79,4 +79,4 @@ TEST(Jaas, ErrorsQuoteNothing) {
 }
 
 }  // namespace
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

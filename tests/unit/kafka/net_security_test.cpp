@@ -10,7 +10,7 @@
 #include "kafka/net/security.h"
 #include "kafka/net/tcp.h"
 
-namespace topickeeper::kafka::net {
+namespace topickeeper::kafka::auth {
 namespace {
 
 using testing::HasSubstr;
@@ -129,4 +129,4 @@ TEST(Tcp, ASilentPeerEndsEachWaitAtItsDeadline) {
 }
 
 }  // namespace
-}  // namespace topickeeper::kafka::net
+}  // namespace topickeeper::kafka::auth

@@ -27,7 +27,7 @@ State small_cluster() {
 
 TEST(Planner, APauseThatCannotBeReadHoldsEverythingAndSaysSo) {
   State state = small_cluster();
-  state.records["pauses/61"] = R"({"version": 2})";
+  state.store_entries["pauses/61"] = R"({"version": 2})";
   const Plan plan = make_plan(declared("{name: plain, partitions: 2}"), state, {});
   EXPECT_EQ(outline(plan), "");
   EXPECT_NE(plan.warnings.at(0).message.find("from a newer release"), std::string::npos);

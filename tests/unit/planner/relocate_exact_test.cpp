@@ -104,29 +104,29 @@ std::vector<Choice> lawful_sets(const Scene& scene, const SceneTopic& topic, con
 }
 
 Scene random_scene(unsigned seed, bool rebalance) {
-  Dice dice(seed);
+  SeededRandom rng(seed);
   Scene scene{.rebalance = rebalance};
-  const int brokers = dice.between(3, 6);
-  for (int i = 0; i < brokers; ++i) scene.racks += dice.pick<char>({'a', 'a', 'b', 'b', 'c', '-'});
-  if (dice.one_in(4)) scene.racks[dice.between(0, brokers - 1)] = '!';
-  if (dice.one_in(2)) scene.drained.insert(dice.between(1, brokers));
+  const int brokers = rng.between(3, 6);
+  for (int i = 0; i < brokers; ++i) scene.racks += rng.pick<char>({'a', 'a', 'b', 'b', 'c', '-'});
+  if (rng.one_in(4)) scene.racks[rng.between(0, brokers - 1)] = '!';
+  if (rng.one_in(2)) scene.drained.insert(rng.between(1, brokers));
 
-  Replicas old_brokers(dice.between(3, brokers));
+  Replicas old_brokers(rng.between(3, brokers));
   std::iota(old_brokers.begin(), old_brokers.end(), 1);
-  scene.topics.resize(dice.between(1, 3));
+  scene.topics.resize(rng.between(1, 3));
   for (SceneTopic& topic : scene.topics) {
-    const int factor = dice.between(1, 3);
-    topic.current.resize(dice.between(1, 4));
+    const int factor = rng.between(1, 3);
+    topic.current.resize(rng.between(1, 4));
     for (Replicas& replicas : topic.current) {
-      replicas = dice.shuffled(old_brokers);
+      replicas = rng.shuffled(old_brokers);
       replicas.resize(factor);
     }
-    topic.pinned = dice.one_in(6);
-    if (dice.one_in(3)) topic.factor = dice.between(1, 4);
-    if (dice.one_in(3)) topic.bytes = dice.shuffled<int64_t>({1, 20, 300, 4000});
-    if (!dice.one_in(4)) continue;
+    topic.pinned = rng.one_in(6);
+    if (rng.one_in(3)) topic.factor = rng.between(1, 4);
+    if (rng.one_in(3)) topic.bytes = rng.shuffled<int64_t>({1, 20, 300, 4000});
+    if (!rng.one_in(4)) continue;
     for (BrokerId id = 1; id <= brokers; ++id) {
-      if (scene.is_live(id) && !dice.one_in(4)) topic.allowed.push_back(id);
+      if (scene.is_live(id) && !rng.one_in(4)) topic.allowed.push_back(id);
     }
   }
   return scene;
@@ -174,7 +174,7 @@ TEST(RelocateExactly, ARebalanceBalancesBestAndThenCopiesTheLeast) {
 TEST(RelocateExactly, ASecondRunMovesNothing) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     const Scene settled = random_scene(seed, seed % 4 != 0).afterwards();
-    for (const Placed<Assignment>& result : settled.relocated()) {
+    for (const PlacementResult<Assignment>& result : settled.relocated()) {
       EXPECT_EQ(result.value_or(Assignment{}), Assignment{}) << "seed " << seed;
     }
   }

@@ -28,8 +28,8 @@ struct Scene {
   char rack(BrokerId id) const { return racks.at(id - 1); }
   bool is_live(BrokerId id) const { return rack(id) != '!'; }
 
-  std::vector<Placed<Assignment>> relocated() const {
-    Relocation request{{}, drained, replacements, rebalance, {}};
+  std::vector<PlacementResult<Assignment>> relocated() const {
+    RelocationRequest request{{}, drained, replacements, rebalance, {}};
     for (const auto& [old_id, new_id] : replacements) request.drained.insert(old_id);
     for (BrokerId id = 1; id <= count_of(racks); ++id) {
       if (is_live(id)) request.live[id].rack = rack(id) == '-' ? "" : std::string(1, rack(id));

@@ -64,7 +64,7 @@ TEST(Relocate, PlacesTheFirstTopic) {
        {{1}, {2}, {1}, {2}}},
   };
   for (const Case& c : cases) {
-    const Placed<Assignment> result = c.scene.relocated().front();
+    const PlacementResult<Assignment> result = c.scene.relocated().front();
     ASSERT_TRUE(result) << c.name << ": " << result.error().message;
     EXPECT_EQ(*result, c.expected) << c.name;
   }
@@ -84,7 +84,7 @@ TEST(Relocate, NamesTheConstraintThatLeftTooFewBrokers) {
       {{"ab", {{{{1}}, {}, {2, 9}}}}, Rule::placement, "9 is neither live nor in any assignment"},
   };
   for (const Case& c : cases) {
-    const Placed<Assignment> result = c.scene.relocated().front();
+    const PlacementResult<Assignment> result = c.scene.relocated().front();
     ASSERT_FALSE(result) << c.ending;
     EXPECT_EQ(result.error().rule, c.rule) << c.ending;
     EXPECT_TRUE(result.error().message.ends_with(c.ending)) << result.error().message;

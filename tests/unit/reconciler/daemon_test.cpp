@@ -35,7 +35,7 @@ class DaemonTest : public ::testing::Test {
 
   const std::string a = "{name: a, config: {segment.ms: 6s}}";
   FakeCluster cluster{cluster_in_racks()};
-  FakeSurroundings around;
+  FakeDaemonPorts around;
   Daemon daemon{{cluster.backend(), around, around, nullptr, &around}, {}};
   Duration elapsed{};
 };
@@ -176,10 +176,10 @@ TEST_F(DaemonTest, ADeleteWaitsWhileTheSourceIsBroken) {
 }
 
 TEST_F(DaemonTest, NoMoveStartsWhileOldThrottlesAreBeingCleared) {
-  cluster.store(
-      *throttle_broker(1, 1000, false, *cluster.read_some(std::array{broker_key(1)}))->record);
+  cluster.store(*throttle_broker(1, 1000, false, *cluster.read_resources(std::array{broker_key(1)}))
+                     ->store_entry);
   cluster.intercept = [](const Write& write, const auto& make) {
-    const auto* put = std::get_if<PutRecord>(&write);
+    const auto* put = std::get_if<PutStoreEntry>(&write);
     return put && !put->to ? WriteOutcome{WriteOutcome::Kind::retry} : make();
   };
   commit("{name: b, replicaAssignment: [[2]]}");
@@ -195,14 +195,14 @@ TEST_F(DaemonTest, NoMoveStartsWhileOldThrottlesAreBeingCleared) {
 TEST(DaemonOnLaggingReads, NoticesWhenATopicThatOnlyALaggingReadShowedIsGone) {
   struct Lagging : FakeCluster {
     using FakeCluster::FakeCluster;
-    Result<State> read_some(std::span<const ResourceKey> resources) override {
-      Result<State> some = FakeCluster::read_some(resources);
+    Result<State> read_resources(std::span<const ResourceKey> resources) override {
+      Result<State> some = FakeCluster::read_resources(resources);
       if (std::exchange(behind, false)) add_topic(*some, "a", {{1}});
       return some;
     }
     bool behind = true;
-  } cluster(cluster_in_racks(), Flavour::admin);
-  FakeSurroundings around;
+  } cluster(cluster_in_racks(), BackendKind::admin);
+  FakeDaemonPorts around;
   around.commit(declared("{name: a}"));
   Daemon daemon({cluster.backend(), around, around}, {});
   for (Duration elapsed{}; elapsed < 1min; elapsed += 1s)
@@ -245,7 +245,7 @@ TEST_F(DaemonTest, ALongMoveHoldsUpNothingAndSurvivesACommit) {
   cluster.copying_works = true;
   run_for(20s);
   EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
-  EXPECT_TRUE(cluster.state.records.empty());
+  EXPECT_TRUE(cluster.state.store_entries.empty());
   for (const AppliedChange& change : around.changes)
     EXPECT_TRUE(change.outcome.succeeded()) << change.outcome.detail;
 }

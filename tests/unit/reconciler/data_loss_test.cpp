@@ -51,7 +51,7 @@ TEST(DiscardingKeys, TheManualSaysOfEveryKeyWhetherItIsGuarded) {
   ASSERT_LT(guarded, others);
   const std::string first = text.substr(guarded, others - guarded);
   const std::string second = text.substr(others, text.find("\n#", others) - others);
-  for (const catalogue::Entry& entry : catalogue::entries()) {
+  for (const catalogue::Definition& entry : catalogue::definitions()) {
     EXPECT_THAT(can_discard_records(entry.key) ? first : second,
                 HasSubstr(fmt::format("`{}`", entry.key)));
   }
@@ -194,7 +194,7 @@ TEST_F(DataLossTest, ARollbackByHandDoesNotRenewAConsent) {
   for (const std::string& manifest : {before, after, before}) apply(manifest);
   EXPECT_EQ(planned(after), "refuse t data-loss");
 
-  cluster.state.store_topic_records = std::exchange(cluster.state.records, {});
+  cluster.state.store_topic_entries = std::exchange(cluster.state.store_entries, {});
   EXPECT_EQ(planned(after), "refuse t data-loss");
 }
 
@@ -208,8 +208,8 @@ TEST_F(DataLossTest, ARefusedClusterDefaultHoldsBackNoBrokersSafeChange) {
 TEST_F(DataLossTest, ABrokerThatAnUnfinishedMoveLeavesStillCounts) {
   overrides()["retention.ms"] = a_week;
   cluster.static_configs[1]["log.retention.ms"] = an_hour;
-  cluster.state.records[move_record_key("t").name] =
-      encode(MoveRecord{cluster.state.topics.at("t").identity, {{0, {1, 2}, {3, 2}}}});
+  cluster.state.store_entries[move_entry_key("t").name] =
+      encode(MoveEntry{cluster.state.topics.at("t").identity, {{0, {1, 2}, {3, 2}}}});
   EXPECT_THAT(planned(inherits), HasSubstr("refuse t data-loss"));
 }
 
@@ -313,7 +313,7 @@ TEST_F(DataLossTest, ConsentToADeleteOrToFewerReplicasIsSpentToo) {
       "topics: [{name: t, replicationFactor: 1, allow: [reduce-replication]}]";
   apply(fewer);
   add_topic(cluster.state, "t", {{1, 2}});
-  cluster.forget_health();
+  cluster.reset_health();
   EXPECT_EQ(planned(fewer), "refuse t reduce-replication");
 
   const std::string gone = "topics: [{name: t, state: absent, allow: [delete-nonempty]}]";

@@ -31,7 +31,7 @@ class EntityPlans : public ::testing::Test {
 
 TEST_F(EntityPlans, OnlyWhatThisOwnerRecordedIsPruned) {
   cluster.entity_configs[key_of(QuotaEntity{"bob"})] = {{"consumer_byte_rate", "5"}};
-  cluster.state.defaults.open_without_acls = false;
+  cluster.state.defaults.allow_everyone_if_no_acl = false;
   options.settings.owner = "us";
   cluster.run(plan(alice + reads));
   EXPECT_EQ(types(alice + reads), "");

@@ -53,7 +53,7 @@ TEST_F(ExecutorTest, AConfigChangedMeanwhileIsNotOverwritten) {
 }
 
 TEST(LaggingReads, AResultThatIsOnlyThePastIsNotTakenAsDone) {
-  FakeCluster cluster(cluster_in_racks(), Flavour::admin);
+  FakeCluster cluster(cluster_in_racks(), BackendKind::admin);
   ConfigMap& config = add_topic(cluster.state, "a", {{1}}, {{"segment.ms", "5000"}}).config;
   Executor executor(cluster.plan(declared("{name: a, config: {segment.ms: 6s}}")),
                     cluster.backend(), {});

@@ -21,7 +21,7 @@ class MovesTest : public ::testing::Test {
     add_topic(cluster.state, "a", {{1, 2}, {2, 3}, {3, 1}, {3, 2}}, their_list);
     add_topic(cluster.state, "b", {{3}, {1}});
     cluster.broker_configs = {{"1", their_rate}};
-    cluster.forget_health();
+    cluster.reset_health();
   }
 
   // The wave ends once the run has gone, so its throttles stay.
@@ -33,7 +33,7 @@ class MovesTest : public ::testing::Test {
   }
 
   void expect_nothing_left_behind() {
-    EXPECT_TRUE(cluster.state.records.empty());
+    EXPECT_TRUE(cluster.state.store_entries.empty());
     EXPECT_EQ(cluster.state.topics["a"].config, their_list);
     EXPECT_EQ(cluster.state.topics["b"].config, ConfigMap());
     for (const auto& [broker, config] : cluster.broker_configs) {
@@ -174,7 +174,7 @@ TEST_F(MovesTest, ARivalRunLeavesTheFirstOnesRecordAndThrottlesAlone) {
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
   const State before = cluster.state;
   EXPECT_EQ(cluster.run(rival).at(0).kind, Outcome::Kind::failed);
-  EXPECT_EQ(cluster.state.records, before.records);
+  EXPECT_EQ(cluster.state.store_entries, before.store_entries);
   EXPECT_EQ(cluster.state.topics, before.topics);
 }
 
@@ -182,7 +182,7 @@ TEST_F(MovesTest, AJobThatStallsBetweenWavesKeepsItsRecordButNoThrottle) {
   const Plan plan = cluster.plan(declared("{name: b, replicaAssignment: [[2], [4]]}"));
   cluster.state.brokers.erase(4);
   EXPECT_THAT(cluster.run(plan).at(0).detail, HasSubstr("broker 4 is down"));
-  EXPECT_EQ(cluster.state.records.erase("moves/b"), 1U);
+  EXPECT_EQ(cluster.state.store_entries.erase("moves/b"), 1U);
   expect_nothing_left_behind();
 }
 
@@ -204,7 +204,7 @@ TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
   leave_after_one_wave("{name: b, replicaAssignment: [[2], [4]]}");
   cluster.stop_broker(4);
   cluster.run(cluster.plan({}));
-  EXPECT_EQ(cluster.state.records.erase("moves/b"), 1U);
+  EXPECT_EQ(cluster.state.store_entries.erase("moves/b"), 1U);
   expect_nothing_left_behind();
 }
 
@@ -213,7 +213,7 @@ TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
 TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
   const ResourceKey broker = broker_key(2);
   const auto read = [&] {
-    return *cluster.read_some(std::array{broker, throttle_record_key(broker)});
+    return *cluster.read_resources(std::array{broker, throttle_entry_key(broker)});
   };
 
   const auto setting = [&] { return throttle_broker(2, 1000, false, read())->in_order(); };
@@ -235,7 +235,8 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
             cluster.write({&run->front(), 1}).front().kind == WriteOutcome::Kind::accepted;
         run->erase(run->begin(), made ? run->begin() + 1 : run->end());
       }
-      ASSERT_TRUE(cluster.broker_configs["2"].empty() || !cluster.state.records.empty()) << order;
+      ASSERT_TRUE(cluster.broker_configs["2"].empty() || !cluster.state.store_entries.empty())
+          << order;
     }
     cluster.run(cluster.plan({}));
     expect_nothing_left_behind();
@@ -243,12 +244,13 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
 }
 
 TEST_F(MovesTest, SettingAThrottleAgainDoesNotGrowItsRecord) {
-  const ResourceKey record = throttle_record_key(broker_key(2));
+  const ResourceKey record = throttle_entry_key(broker_key(2));
   const auto throttle = [&] {
-    return *throttle_broker(2, 1000, false, *cluster.read_some(std::array{broker_key(2), record}));
+    return *throttle_broker(2, 1000, false,
+                            *cluster.read_resources(std::array{broker_key(2), record}));
   };
-  cluster.store(*throttle().record);
-  EXPECT_FALSE(throttle().record);
+  cluster.store(*throttle().store_entry);
+  EXPECT_FALSE(throttle().store_entry);
 }
 
 TEST_F(MovesTest, ATopicThatHasGoneIsNotThrottled) {
@@ -264,7 +266,7 @@ class AdminMovesTest : public ::testing::Test {
     cluster.run(cluster.plan(declared("{name: a, replicaAssignment: [[2]]}")), {.wait = false});
   }
 
-  FakeCluster cluster{cluster_in_racks(), Flavour::admin};
+  FakeCluster cluster{cluster_in_racks(), BackendKind::admin};
 };
 
 TEST_F(AdminMovesTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
@@ -278,38 +280,38 @@ TEST_F(AdminMovesTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
   cluster.copying_works = true;
   cluster.run(cluster.plan({}));
   EXPECT_EQ(cluster.state.topics["a"].assignment, Assignment{{1}});
-  EXPECT_TRUE(cluster.state.records.empty());
+  EXPECT_TRUE(cluster.state.store_entries.empty());
 }
 
 TEST_F(AdminMovesTest, AMoveIsNotCancelledWhileItsRecordCannotBeChanged) {
   cluster.intercept = [](const Write& write, const auto& make) {
-    return std::holds_alternative<PutRecord>(write) ? WriteOutcome{WriteOutcome::Kind::rejected}
-                                                    : make();
+    return std::holds_alternative<PutStoreEntry>(write) ? WriteOutcome{WriteOutcome::Kind::rejected}
+                                                        : make();
   };
   cluster.run(plan_cancellation({{"a", {{0, {}}}}}, cluster.state));
   EXPECT_FALSE(cluster.state.topics["a"].moving.empty());
 }
 
 TEST_F(AdminMovesTest, ReplicasThatAreListedButNotInSyncHaveNotMoved) {
-  MoveJob job{Reassign{"a", {}, {{0, {1}, {1, 2}}}}};
+  ReassignmentJob job{Reassign{"a", {}, {{0, {1}, {1, 2}}}}};
   State lagging = *cluster.read_cluster();
   add_topic(lagging, "a", {{1, 2}});
   lagging.health["a"] = {{1, {1}}};
-  job.survey(lagging);
+  job.refresh(lagging);
   EXPECT_FALSE(job.is_over());
   lagging.health["a"] = {{1, {1, 2}}};
-  job.survey(lagging);
+  job.refresh(lagging);
   EXPECT_TRUE(job.is_over());
 }
 
 TEST_F(AdminMovesTest, AResumedMoveThatIsCancelledIsNotStartedAgain) {
-  MoveJob job{Reassign{"a", {}, {{0, {1}, {2}}}, true}};
+  ReassignmentJob job{Reassign{"a", {}, {{0, {1}, {2}}}, true}};
   State fresh = *cluster.read_cluster();
   add_topic(fresh, "a", {{1}});
   fresh.topics["a"].moving[0] = {2};
-  job.survey(fresh);
+  job.refresh(fresh);
   fresh.topics["a"].moving.clear();
-  job.survey(fresh);
+  job.refresh(fresh);
   EXPECT_TRUE(job.waiting.empty());
   EXPECT_THAT(job.obstacle, HasSubstr("cancelled"));
 }
@@ -329,13 +331,13 @@ TEST_F(AdminMovesTest, AThrottleKeepsItsRecordIfItsTopicOnlyLookedGone) {
                     .actions = {RestoreThrottles{topic_key("a"),
                                                  *restore_throttles(topic_key("a"), lagging)}}}}});
   EXPECT_TRUE(outcomes.at(0).is_error());
-  EXPECT_TRUE(cluster.state.records.contains("throttles/topic.a"));
+  EXPECT_TRUE(cluster.state.store_entries.contains("throttles/topic.a"));
 }
 
 TEST_F(AdminMovesTest, TheThrottleRecordOfATopicThatStaysGoneIsRemoved) {
   cluster.state.topics.erase("a");
   cluster.run(cluster.plan({}));
-  EXPECT_TRUE(cluster.state.records.empty());
+  EXPECT_TRUE(cluster.state.store_entries.empty());
 }
 
 TEST_F(MovesTest, ADrainListsWhatItLeavesBehind) {

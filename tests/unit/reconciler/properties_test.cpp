@@ -16,39 +16,39 @@ struct World {
   PlanOptions options;
 };
 
-std::string random_topic(const std::string& name, Dice& dice) {
+std::string random_topic(const std::string& name, SeededRandom& rng) {
   std::string text = "topics:\n- name: " + name + "\n";
-  if (dice.one_in(6)) return text + "  state: absent\n";
-  if (!dice.one_in(5)) text += fmt::format("  partitions: {}\n", dice.between(1, 6));
-  if (!dice.one_in(3)) text += fmt::format("  replicationFactor: {}\n", dice.between(1, 4));
-  return text + dice.pick<std::string>({"", "  config: {retention.ms: 1d}\n",
-                                        "  config: {min.insync.replicas: 2, segment.ms: 1h}\n",
-                                        "  config: {cleanup.policy: [compact, delete]}\n"});
+  if (rng.one_in(6)) return text + "  state: absent\n";
+  if (!rng.one_in(5)) text += fmt::format("  partitions: {}\n", rng.between(1, 6));
+  if (!rng.one_in(3)) text += fmt::format("  replicationFactor: {}\n", rng.between(1, 4));
+  return text + rng.pick<std::string>({"", "  config: {retention.ms: 1d}\n",
+                                       "  config: {min.insync.replicas: 2, segment.ms: 1h}\n",
+                                       "  config: {cleanup.policy: [compact, delete]}\n"});
 }
 
 World random_world(unsigned seed) {
-  Dice dice(seed);
-  World world{cluster_in_racks(dice.pick<std::string>({"abc", "aabc", "ab  ", "aabbcc"}))};
+  SeededRandom rng(seed);
+  World world{cluster_in_racks(rng.pick<std::string>({"abc", "aabc", "ab  ", "aabbcc"}))};
   std::vector<BrokerId> brokers;
   brokers.reserve(world.state.brokers.size());
   for (const auto& [id, broker] : world.state.brokers) brokers.push_back(id);
   for (const std::string name : {"a", "b", "c.d", "c_d", "e", "f", "__consumer_offsets", "__x"}) {
-    if (dice.one_in(2)) {
-      Assignment assignment(dice.between(1, 4));
-      const int factor = dice.between(1, 3);
-      for (Replicas& replicas : assignment) (replicas = dice.shuffled(brokers)).resize(factor);
+    if (rng.one_in(2)) {
+      Assignment assignment(rng.between(1, 4));
+      const int factor = rng.between(1, 3);
+      for (Replicas& replicas : assignment) (replicas = rng.shuffled(brokers)).resize(factor);
       add_topic(world.state, name, assignment,
-                dice.pick<ConfigMap>({{}, {{"retention.ms", "5"}}, {{"flush.ms", "9"}}}));
+                rng.pick<ConfigMap>({{}, {{"retention.ms", "5"}}, {{"flush.ms", "9"}}}));
     }
-    if (name == "a" || !dice.one_in(4))
-      world.files.push_back({name + ".yaml", random_topic(name, dice)});
+    if (name == "a" || !rng.one_in(4))
+      world.files.push_back({name + ".yaml", random_topic(name, rng)});
   }
   for (const Rule rule : {Rule::data_loss, Rule::min_isr, Rule::reduce_replication,
                           Rule::delete_nonempty, Rule::delete_in_use}) {
-    if (!dice.one_in(4)) world.options.settings.allow.insert(rule);
+    if (!rng.one_in(4)) world.options.settings.allow.insert(rule);
   }
-  if (dice.one_in(4)) world.options.settings.drain = {dice.pick(brokers)};
-  world.options.rebalance = dice.one_in(4);
+  if (rng.one_in(4)) world.options.settings.drain = {rng.pick(brokers)};
+  world.options.rebalance = rng.one_in(4);
   return world;
 }
 
@@ -102,7 +102,7 @@ TEST(Properties, FileOrderDoesNotChangeThePlan) {
     const auto planned = [&](const std::vector<SourceFile>& files) {
       return plan_json(FakeCluster(world.state).plan(desired_from_files(files), world.options));
     };
-    EXPECT_EQ(planned(world.files), planned(Dice(seed).shuffled(world.files))) << seed;
+    EXPECT_EQ(planned(world.files), planned(SeededRandom(seed).shuffled(world.files))) << seed;
   }
 }
 

@@ -15,7 +15,7 @@ using ::testing::Not;
 using ::testing::StartsWith;
 
 using ResourceTypes = PlanningTest;
-using Capabilities = PlanningTest;
+using ReleaseSupport = PlanningTest;
 
 std::string acl(const std::string& fields) {
   return fmt::format("acls: [{{principal: 'User:a', {}}}]\n", fields);
@@ -42,7 +42,7 @@ TEST_F(ResourceTypes, EveryTypeIsOwnedPausedAndRemovedAlike) {
     SCOPED_TRACE(type->noun);
     const std::string present = fmt::format(fmt::runtime(entries.at(type->kind)), "");
     const std::string absent = fmt::format(fmt::runtime(entries.at(type->kind)), ", state: absent");
-    cluster.state.records.clear();
+    cluster.state.store_entries.clear();
     options.settings.owner = "us";
     EXPECT_THAT(plan_summary(plan(present)),
                 StartsWith(type == &broker_type ? "Plan: 0 to add, 1" : "Plan: 1 to add, 0"));
@@ -60,7 +60,7 @@ TEST_F(ResourceTypes, EveryTypeIsOwnedPausedAndRemovedAlike) {
     apply(absent);
     EXPECT_EQ(planned(absent), "");
     EXPECT_NE(planned(present), "");
-    EXPECT_TRUE(cluster.state.records.empty());
+    EXPECT_TRUE(cluster.state.store_entries.empty());
   }
 }
 
@@ -117,7 +117,7 @@ TEST_F(ResourceTypes, ASlashInAnAclIsRefusedOnlyWhereZooKeeperHoldsIt) {
   const Desired desired =
       desired_from_files({{"t.yaml", acl("group: team/app, operations: [read]")}});
   EXPECT_EQ(rules_in(cluster.plan(desired, options)), std::vector{Rule::invalid_config});
-  FakeCluster kraft(cluster.state, Flavour::admin);
+  FakeCluster kraft(cluster.state, BackendKind::admin);
   EXPECT_EQ(kraft.plan(desired, options).changes.size(), 1U);
 }
 
@@ -130,7 +130,7 @@ TEST_F(ResourceTypes, ThrottlesThatNoMoveExplainsDrawAWarning) {
 
 TEST_F(ResourceTypes, AMoveWhoseRecordsAreDeletedIsNoSuccess) {
   cluster.intercept = [&](const Write& write, const auto& make) {
-    if (std::holds_alternative<Reassign>(write)) cluster.state.records.clear();
+    if (std::holds_alternative<Reassign>(write)) cluster.state.store_entries.clear();
     return make();
   };
   EXPECT_THAT(cluster.run(plan("topics: [{name: t, replicaAssignment: [[1, 3]]}]")).at(0).detail,
@@ -141,16 +141,16 @@ TEST_F(ResourceTypes, ADeleteRespectsAnOwnerInTheOtherStore) {
   const ResourceKey quota = key_of(QuotaEntity{"a"});
   apply("quotas: [{user: a, config: {producer_byte_rate: 5}}]");
   const std::string absent = "quotas: [{user: a, state: absent}]";
-  (*cluster.state.store_topic_records)[owner_record_key(quota).name] = encode(OwnerRecord{"them"});
+  (*cluster.state.store_topic_entries)[owner_entry_key(quota).name] = encode(OwnerEntry{"them"});
   EXPECT_EQ(rules_in(plan(absent)), std::vector{Rule::other_owner});
   options.settings.owner = "them";
   EXPECT_TRUE(plan(absent).refusals.empty());
 }
 
 TEST_F(ResourceTypes, AStoreCopyDoesNotPassOverAConflictOfOwners) {
-  const std::string name = owner_record_key(key_of(QuotaEntity{"a"})).name;
-  const State source{.records = {{name, encode(OwnerRecord{"us"})}}};
-  const State target{.records = {{name, encode(OwnerRecord{"them"})}}};
+  const std::string name = owner_entry_key(key_of(QuotaEntity{"a"})).name;
+  const State source{.store_entries = {{name, encode(OwnerEntry{"us"})}}};
+  const State target{.store_entries = {{name, encode(OwnerEntry{"them"})}}};
   EXPECT_EQ(rules_in(plan_store_copy(source, target, options)), std::vector{Rule::other_owner});
   options.settings.allow = {Rule::other_owner};
   EXPECT_EQ(plan_store_copy(source, target, options).changes.size(), 1U);
@@ -160,16 +160,16 @@ TEST_F(ResourceTypes, ADrainDoesNotMoveAPausedTopicThatASelectorLeavesOut) {
   options.settings.drain = {1};
   const std::string manifest =
       "topics: [{name: t, paused: true}, {name: u, state: absent, labels: {team: a}}]";
-  const Loaded loaded = load_manifests({{"t.yaml", manifest}}, {.selectors = {"team=a"}});
+  const LoadResult loaded = load_manifests({{"t.yaml", manifest}}, {.selectors = {"team=a"}});
   EXPECT_EQ(outline(cluster.plan(loaded.desired, options)), "refuse t placement");
 }
 
 TEST_F(ResourceTypes, ABranchIsCheckedAgainstItsBaseByTheSameRules) {
   const auto check = [&](const std::string& base, const std::string& branch) {
     const Desired desired = desired_from_files({{"t.yaml", branch}});
-    options.scope.facts = Facts::declared;
+    options.scope.basis = PlanBasis::declared;
     return outline(make_plan(desired,
-                             as_if_applied(desired_from_files({{"t.yaml", base}}), options.settings,
+                             assumed_state(desired_from_files({{"t.yaml", base}}), options.settings,
                                            desired, options.settings),
                              options));
   };
@@ -192,7 +192,7 @@ TEST_F(ResourceTypes, ABranchIsCheckedAgainstItsBaseByTheSameRules) {
             "refuse a protected-topic");
 }
 
-TEST_F(Capabilities, EachWriteNeedsTheReleaseThatBroughtIt) {
+TEST_F(ReleaseSupport, EachWriteNeedsTheReleaseThatBroughtIt) {
   const std::vector<std::tuple<std::string, KafkaVersion, KafkaVersion>> cases = {
       {"brokerConfigs: [{broker: '<default>', config: {log.cleaner.threads: 2}}]", {1, 0}, {1, 1}},
       {"brokerConfigs: [{broker: 1, config: {max.connections: 9}}]", {2, 2}, {2, 3}},
@@ -218,7 +218,7 @@ TEST_F(Capabilities, EachWriteNeedsTheReleaseThatBroughtIt) {
   }
 }
 
-TEST_F(Capabilities, TheBrokersOverruleAndARepositoryOnlyTightens) {
+TEST_F(ReleaseSupport, TheBrokersOverruleAndARepositoryOnlyTightens) {
   const std::string zstd = "topics: [{name: t, config: {compression.type: zstd}}]";
   cluster.state.release = {.at_most = KafkaVersion{1, 1}};
   EXPECT_EQ(planned(zstd), "refuse t invalid-config");
@@ -233,7 +233,7 @@ TEST_F(Capabilities, TheBrokersOverruleAndARepositoryOnlyTightens) {
   EXPECT_EQ(planned(zstd), "refuse t invalid-config");
 }
 
-TEST_F(Capabilities, AThreadPoolMayOnlyHalveOrDouble) {
+TEST_F(ReleaseSupport, AThreadPoolMayOnlyHalveOrDouble) {
   const auto threads = [&](int count) {
     return planned(
         fmt::format("brokerConfigs: [{{broker: 1, config: {{num.io.threads: {}}}}}]", count));
@@ -244,7 +244,7 @@ TEST_F(Capabilities, AThreadPoolMayOnlyHalveOrDouble) {
   EXPECT_EQ(planned("brokerConfigs: [{broker: 1, config: {}}]"), "refuse 1 invalid-config");
 }
 
-TEST_F(Capabilities, AWriteIsDoneOnlyOnceTheBrokersConfirmIt) {
+TEST_F(ReleaseSupport, AWriteIsDoneOnlyOnceTheBrokersConfirmIt) {
   const auto outcome = [&](Confirmation::Kind kind, const char* value) {
     cluster.confirmation = {kind, "broker 2"};
     const Plan planned =

@@ -112,7 +112,7 @@ class FolderSource : public ::testing::Test {
   EnvironmentChanges variables_;
   std::mutex mutex_;
   std::condition_variable woken_;
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<RevisionSource> source_;
 };
 
 class GitSource : public FolderSource {
@@ -135,7 +135,7 @@ class GitSource : public FolderSource {
   std::string commit() const {
     git({"add", "--all"});
     git({"commit", "--quiet", "--message=Change topics"});
-    if (source_) source_->poke();
+    if (source_) source_->check_soon();
     return git({"rev-parse", "HEAD"});
   }
 };
@@ -169,10 +169,10 @@ TEST_F(GitSource, KeepsTheLastGoodRevisionThroughABadCommitAndAnOutage) {
   EXPECT_THAT(wait_for_problem().problem, StartsWith(bad + ": a.yaml:3:17: "));
   git({"reset", "--quiet", "--hard", first});
   fs::rename(tree_, root_ / "away");
-  source_->poke();
+  source_->check_soon();
   EXPECT_EQ(wait_for_problem("cannot fetch").good, good);
   fs::rename(root_ / "away", tree_);
-  source_->poke();
+  source_->check_soon();
   EXPECT_EQ(wait_for_topics("a"), good);
 }
 
@@ -186,7 +186,7 @@ TEST_F(GitSource, FollowsATagButPrefersABranchOfThatName) {
   start();
   EXPECT_EQ(wait_for_topics("a")->id, tagged);
   git({"branch", "live"});
-  source_->poke();
+  source_->check_soon();
   EXPECT_EQ(wait_for_topics("a b")->id, newest);
 }
 

@@ -39,7 +39,7 @@ TEST(StatusJson, StartsWithNullsAndEmptyLists) {
 
 TEST(StatusJson, ListsDriftAndChanges) {
   const Drift drift{topic_key("old"), Drift::State::delete_pending, "undeclared", WallTime()};
-  const auto status = parsed_status({.drift = {drift}}, {condense(corrected_retention())});
+  const auto status = parsed_status({.drift = {drift}}, {to_recent_change(corrected_retention())});
   EXPECT_EQ(status.at("drift"), R"([{"topic": "old", "state": "delete-pending",
     "detail": "undeclared", "until": "1970-01-01T00:00:00Z"}])"_json);
   EXPECT_EQ(status.at("changes"), R"json([{"at": "1970-01-02T00:00:00Z", "type": "alter-config",
@@ -56,10 +56,11 @@ TEST(StatusJson, HasRefusalsAsAPlanDoes) {
 
 TEST(RecentChanges, StaySmallAndNeverCallAnUnfinishedMoveDone) {
   const Reassign reassign{.topic = "big", .moves = std::vector<Move>(5000, {0, {1}, {2}})};
-  const auto change = condense({.action = reassign, .outcome = {Outcome::Kind::underway}});
+  const auto change =
+      to_recent_change({.action = reassign, .outcome = {Outcome::Kind::in_progress}});
   EXPECT_LT(change.values.size(), 500);
   EXPECT_EQ(change.result, "started");
-  EXPECT_EQ(abridged("aé", 2), "a…");
+  EXPECT_EQ(truncated("aé", 2), "a…");
 }
 
 TEST(StatusPage, KeepsAllForeignTextAsText) {

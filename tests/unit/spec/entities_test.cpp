@@ -12,7 +12,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 // "name key=value" for each, or what was found wrong.
-std::vector<std::string> entity_lines(const Loaded& loaded) {
+std::vector<std::string> entity_lines(const LoadResult& loaded) {
   if (has_errors(loaded.diagnostics)) return {listed(loaded.diagnostics)};
   std::vector<std::string> lines;
   for (const EntitySpec& entity : loaded.desired.entities) {
@@ -52,13 +52,13 @@ TEST(EntityManifests, LoadAsResources) {
 }
 
 TEST(EntityManifests, LoadBackFromTheirExport) {
-  const Loaded first = load_text(every_kind_of_entity);
+  const LoadResult first = load_text(every_kind_of_entity);
   const std::string exported = outcome(first);
   for (const char* kept : {"producer_byte_rate: 10MiB", "state: absent", "from: 30d", "ssl.*",
                            "operations: [describeConfigs, read]"}) {
     EXPECT_THAT(exported, HasSubstr(kept));
   }
-  const Loaded second = load_text(exported);
+  const LoadResult second = load_text(exported);
   EXPECT_EQ(entity_lines(second), entity_lines(first));
   EXPECT_EQ(outcome(second), exported);
   EXPECT_THAT(second.desired.never_pruned, ElementsAre("*"));
@@ -86,7 +86,7 @@ TEST(EntityManifests, NameTheirMistakes) {
       {"acls: [{principal: 'User:a', topic: t, operations: read, config: {}}]", "cannot be set"},
   };
   for (const auto& [text, expected] : cases) {
-    const Loaded loaded = load_text(text);
+    const LoadResult loaded = load_text(text);
     EXPECT_THAT(outcome(loaded), HasSubstr(expected)) << text;
     EXPECT_EQ(loaded.diagnostics.size(), 1U) << listed(loaded.diagnostics);
   }
@@ -110,7 +110,7 @@ TEST(EntityManifests, AnAclMayRepeatButNotContradictItself) {
     return load_manifests(
         {{"a.yaml", "acls: [" + acl + "}]"}, {"b.yaml", "acls: [" + acl + more + "}]"}}, {});
   };
-  const Loaded repeated = twice(", allow: lockout");
+  const LoadResult repeated = twice(", allow: lockout");
   ASSERT_EQ(repeated.desired.entities.size(), 1U);
   EXPECT_EQ(repeated.desired.entities[0].allow.size(), 1U);
   EXPECT_THAT(outcome(twice(", state: absent")), HasSubstr("declared as present at a.yaml"));
@@ -150,7 +150,7 @@ TEST(EntityManifests, ComeFromKafkaUsersPickedByLabel) {
 }
 
 TEST(EntityManifests, ComeFromTopicctl) {
-  const Loaded loaded = load_text(
+  const LoadResult loaded = load_text(
       "meta: {name: n, cluster: c, environment: e, region: r}\n"
       "spec: {acls: [{resource: {type: transactionalid, name: t, patterntype: prefixed, "
       "principal: 'User:a'}, operations: [Write]}]}",
@@ -180,8 +180,8 @@ TEST(EntityCatalogue, ComparesAndShowsByMeaning) {
   EXPECT_TRUE(same_config_value("log.cleaner.io.max.bytes.per.second", "1.0E7", "10000000"));
   EXPECT_TRUE(same_config_value("log.cleanup.policy", "delete,compact", "compact,delete"));
   EXPECT_EQ(human_config_value("log.retention.ms", "-1"), "infinite");
-  EXPECT_EQ(topic_key_defaulted_by("log.roll.ms"), "segment.ms");
-  EXPECT_EQ(topic_key_defaulted_by("log.roll.hours"), std::nullopt);
+  EXPECT_EQ(topic_synonym_of("log.roll.ms"), "segment.ms");
+  EXPECT_EQ(topic_synonym_of("log.roll.hours"), std::nullopt);
 }
 
 TEST(EntityCatalogue, PassesOnlyCheckedValuesWhereNoBrokerChecks) {

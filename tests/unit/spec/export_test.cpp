@@ -48,7 +48,7 @@ std::string any_odd_text(std::vector<std::string> likely) {
 
 void check_round_trip() {
   std::vector<std::string> keys = {"vendor.key", "retention.sm", "log.retention.ms"};
-  for (const catalogue::Entry& entry : catalogue::entries()) keys.emplace_back(entry.key);
+  for (const catalogue::Definition& entry : catalogue::definitions()) keys.emplace_back(entry.key);
   const auto name =
       *rc::gen::elementOf(std::vector<std::string>{"a", "null", "1e3", "010", "-", "---", "No"});
   TopicState state{.assignment = {{1, 2}, {2, 3}}};
@@ -58,7 +58,7 @@ void check_round_trip() {
                                       "delete, compact", "2.8", "9223372036854775807"});
   }
   Diagnostics warnings;
-  const Loaded loaded =
+  const LoadResult loaded =
       load_text(to_manifest(declare_live_topics({{name, state}}, "store", warnings)));
   RC_LOG() << outcome(loaded);
   RC_ASSERT(!has_errors(loaded.diagnostics));

@@ -66,7 +66,7 @@ TEST_F(ManifestFolder, ALongListIsReadWholeAndEachMistakeInItShownOnce) {
   std::string text = "defaults: {partitions: 3}\ntopics:\n";
   for (int i = 0; i < 2001; ++i) text += fmt::format("  - name: t{:04}\n", i);
   write("a.yaml", text);
-  const Loaded loaded = load_manifests({.paths = {path("")}});
+  const LoadResult loaded = load_manifests({.paths = {path("")}});
   ASSERT_EQ(loaded.desired.topics.size(), 2001U);
   for (int i = 0; i < 2001; ++i) {
     EXPECT_EQ(to_string(loaded.desired.topics[i].where), path(fmt::format("a.yaml:{}:11", i + 3)));

@@ -23,8 +23,8 @@ std::string topicctl_topic(std::string_view spec) {
 }
 
 // Compares through the export, so it also shows that `import --from` keeps the meaning.
-void expect_same_as_native(const Loaded& loaded, const std::string& topics) {
-  const Loaded native = load_text("topics: [" + topics + "]");
+void expect_same_as_native(const LoadResult& loaded, const std::string& topics) {
+  const LoadResult native = load_text("topics: [" + topics + "]");
   ASSERT_FALSE(has_errors(native.diagnostics)) << listed(native.diagnostics);
   EXPECT_EQ(outcome(loaded), outcome(native));
 }
@@ -61,7 +61,7 @@ TEST(Formats, KeepTheirToolsMeaning) {
 }
 
 TEST(Formats, TakeValuesFromOtherFiles) {
-  const Loaded loaded = load_manifests(
+  const LoadResult loaded = load_manifests(
       {{"a.yaml", kafka_topic("kafka.jikkou.io", "name: a",
                               "{configMapRefs: [M], configs: {segment.ms: 1}}")},
        {"b.yaml",
@@ -95,7 +95,7 @@ TEST(Formats, NameWhatIsWrongOrNotHonoured) {
       {"{apiVersion: v1, kind: Pod}", true, "no manifests found"},
   };
   for (const auto& [text, fails, expected] : cases) {
-    const Loaded loaded = load_text(text);
+    const LoadResult loaded = load_text(text);
     EXPECT_THAT(listed(loaded.diagnostics), HasSubstr(expected)) << text;
     EXPECT_EQ(has_errors(loaded.diagnostics), fails) << text;
   }
@@ -128,9 +128,9 @@ TEST(Formats, ASelectorComesBeforeDuplicates) {
 }
 
 TEST(Formats, OnlyOperatorsNeedACutOver) {
-  EXPECT_THAT(cut_over_advice(load_text(strimzi_topic("name: a")).desired),
+  EXPECT_THAT(cutover_advice(load_text(strimzi_topic("name: a")).desired),
               HasSubstr("strimzi.io/managed"));
-  EXPECT_EQ(cut_over_advice(load_text("topics: [{name: a}]").desired), "");
+  EXPECT_EQ(cutover_advice(load_text("topics: [{name: a}]").desired), "");
 }
 
 }  // namespace

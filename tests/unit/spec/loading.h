@@ -10,8 +10,8 @@
 
 namespace topickeeper::spec_test {
 
-inline Loaded load_text(std::string text,
-                        const LoadRequest& request = {.check_every_cluster = true}) {
+inline LoadResult load_text(std::string text,
+                            const LoadRequest& request = {.check_every_cluster = true}) {
   return load_manifests({{"t.yaml", std::move(text)}}, request);
 }
 
@@ -26,7 +26,7 @@ inline std::string listed(const Diagnostics& diagnostics) {
 }
 
 // The topics in one spelling, or what was found wrong.
-inline std::string outcome(const Loaded& loaded) {
+inline std::string outcome(const LoadResult& loaded) {
   return has_errors(loaded.diagnostics) ? listed(loaded.diagnostics) : to_manifest(loaded.desired);
 }
 
@@ -35,7 +35,7 @@ using Mistakes = std::vector<std::pair<std::string, std::string>>;
 
 inline void expect_mistakes(const Mistakes& mistakes) {
   for (const auto& [text, expected] : mistakes) {
-    const Loaded loaded = load_text(text);
+    const LoadResult loaded = load_text(text);
     EXPECT_THAT(outcome(loaded), testing::StartsWith(expected)) << text.substr(0, 200);
     EXPECT_EQ(loaded.diagnostics.size(), 1U) << listed(loaded.diagnostics);
   }

@@ -23,7 +23,7 @@ defaults:
 - {name: audit, state: absent, replicationFactor: 1, config: {min.insync.replicas: 2, segment.ms: 1h}}
 - {name: orders, partitions: 1, replicationFactor: 1, config: {retention.ms: 7d}})")));
 
-  const Loaded prod = load_text(text, {.cluster = "prod"});
+  const LoadResult prod = load_text(text, {.cluster = "prod"});
   ASSERT_EQ(prod.desired.topics.size(), 2U) << outcome(prod);
   EXPECT_EQ(prod.desired.topics[0].assignment->value, (Assignment{{1, 2}, {2, 3}}));
   EXPECT_EQ(prod.desired.topics[0].replication_factor->value, 2);
@@ -104,7 +104,7 @@ TEST(Native, MistakesHaveAPlaceAndAHint) {
 
 TEST(Native, ExtraConfigsVouchForUnknownKeys) {
   const std::string text = "topics: [{name: a, config: {vendor.tier: hot}}]";
-  const Loaded warned = load_text(text);
+  const LoadResult warned = load_text(text);
   ASSERT_EQ(warned.diagnostics.size(), 1U);
   EXPECT_EQ(warned.diagnostics[0].severity, Severity::warning);
   EXPECT_EQ(warned.desired.topics.at(0).config.values.at("vendor.tier").value, "hot");

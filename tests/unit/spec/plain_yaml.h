@@ -20,14 +20,14 @@ inline std::string spelled_out(const Node& node) {
 template <typename Read>
 std::optional<std::string> nodes_read_by(Read read, const std::string& text) {
   Tree tree{std::make_shared<SourceFile>(SourceFile{"t.yaml", text})};
-  Findings findings;
-  Builder builder(tree, findings);
+  DiagnosticCollector collector;
+  Builder builder(tree, collector);
   try {
     if (!read(tree.file->text, builder)) return std::nullopt;
   } catch (const Unreadable&) {
     return std::nullopt;
   }
-  std::string nodes = findings.has_errors() ? "with errors: " : "";
+  std::string nodes = collector.has_errors() ? "with errors: " : "";
   for (const Node& document : tree.documents) nodes += spelled_out(document);
   return nodes;
 }

@@ -38,14 +38,14 @@ TEST(PlainYaml, AfterAnyEditsItGivesUpOrAgreesWithYamlCpp) {
                                            ": ", ",",  "#",  " #", "[",    "]",    "{",  "}",
                                            "'",  "\"", "\\", "\t", "a",    "null", "~",  "&a ",
                                            "*a", "<<", "? ", "|",  "---",  "...",  "%",  "!"};
-  topickeeper::testing::Dice dice(1);
+  topickeeper::testing::SeededRandom rng(1);
   int plain = 0;
   for (int round = 0; round < 2000; ++round) {
     std::string text(usual_manifest);
-    for (int edits = dice.between(1, 3); edits > 0; --edits) {
-      const int at = dice.between(0, static_cast<int>(text.size()));
-      const int length = dice.between(0, 2);
-      text.replace(at, length, dice.pick(pieces));
+    for (int edits = rng.between(1, 3); edits > 0; --edits) {
+      const int at = rng.between(0, static_cast<int>(text.size()));
+      const int length = rng.between(0, 2);
+      text.replace(at, length, rng.pick(pieces));
     }
     const auto nodes = read_as_plain(text);
     if (!nodes) continue;

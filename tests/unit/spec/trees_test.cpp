@@ -54,14 +54,14 @@ class Repository : public ::testing::Test {
   }
 
   // The topics' names and whether there may be more, or "error".
-  static std::string verdict(const Loaded& loaded) {
+  static std::string verdict(const LoadResult& loaded) {
     if (has_errors(loaded.diagnostics)) return "error";
     std::string text;
     for (const TopicSpec& topic : loaded.desired.topics) text += topic.name;
     return loaded.desired.incomplete.empty() ? text : text + " incomplete";
   }
 
-  Loaded on_disk() const { return load_manifests({.paths = {root_ / "topics"}}); }
+  LoadResult on_disk() const { return load_manifests({.paths = {root_ / "topics"}}); }
 
   void expect_on_disk_and_in_git(const std::string& expected) const {
     const GitTree tree = GitTree::read(program(), commit()).value();
@@ -149,7 +149,7 @@ TEST_F(Repository, AShallowCloneMustReachTheMergeBase) {
   git({"checkout", "--quiet", "-b", "merged"});
   git({"merge", "--quiet", "--no-ff", "--no-edit", "feature"});
   const auto merge_base = [&](const std::string& branch, int depth, const std::string& ref) {
-    const std::string clone = scratch_ + "/" + random_word();
+    const std::string clone = scratch_ + "/" + random_id();
     git({"clone", "--quiet", "--no-single-branch", "--branch=" + branch,
          fmt::format("--depth={}", depth), "file://" + root_.string(), clone});
     const auto found = find_merge_base(Git{clone}, ref);

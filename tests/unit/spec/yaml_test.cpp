@@ -48,7 +48,7 @@ TEST(Yaml, DescriptionsHoldAnything) {
       {"topics: [{name: a, description: 'it''s \x80'}]", "it's €"},
   };
   for (const auto& [text, description] : cases) {
-    const Loaded loaded = load_text(text);
+    const LoadResult loaded = load_text(text);
     ASSERT_FALSE(has_errors(loaded.diagnostics)) << outcome(loaded);
     EXPECT_EQ(loaded.desired.topics.at(0).description, description);
   }

@@ -28,7 +28,7 @@ inline TopicState& add_topic(State& state, const std::string& name, Assignment a
 }
 
 inline Desired desired_from_files(std::vector<SourceFile> files) {
-  Loaded loaded = load_manifests(std::move(files), {});
+  LoadResult loaded = load_manifests(std::move(files), {});
   if (has_errors(loaded.diagnostics)) throw std::logic_error(loaded.diagnostics.front().message);
   return std::move(loaded.desired);
 }

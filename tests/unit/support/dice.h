@@ -7,9 +7,9 @@
 namespace topickeeper::testing {
 
 // Random choices that a seed repeats.
-class Dice {
+class SeededRandom {
  public:
-  explicit Dice(unsigned seed) : engine_(seed) {}
+  explicit SeededRandom(unsigned seed) : engine_(seed) {}
 
   int between(int low, int high) { return low + static_cast<int>(engine_() % (high - low + 1)); }
   bool one_in(int odds) { return between(1, odds) == 1; }

@@ -12,18 +12,18 @@
 namespace topickeeper::testing {
 
 // The back end that a cluster in memory behaves like.
-enum class Flavour { zookeeper, admin };
+enum class BackendKind { zookeeper, admin };
 
 // A cluster in memory. Like Kafka, it stores a write at once and acts on it later, in `tick`.
 // tests/contract holds it to the same promises as the real back ends.
 class FakeCluster : public Reader, public Inspector, public Writer {
  public:
-  explicit FakeCluster(State initial, Flavour like = Flavour::zookeeper)
-      : flavour(like), state(std::move(initial)) {
+  explicit FakeCluster(State initial, BackendKind like = BackendKind::zookeeper)
+      : backend_kind(like), state(std::move(initial)) {
     tick();
   }
 
-  const Flavour flavour;
+  const BackendKind backend_kind;
   State state;
   ByName<ConfigMap> broker_configs;
   std::map<BrokerId, ConfigMap> static_configs;     // a broker that has none keeps them to itself
@@ -43,7 +43,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   void start_broker(BrokerId id);
 
   Result<State> read_cluster() override;
-  Result<State> read_some(std::span<const ResourceKey> resources) override;
+  Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& into) override;
   void read_usage(std::span<const std::string> names, State& into) override;
   void read_sizes(std::span<const std::string> /*names*/, State& /*into*/) override {}
@@ -66,7 +66,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   }
 
   // After `state` has been replaced.
-  void forget_health() {
+  void reset_health() {
     health_.clear();
     tick();
   }
@@ -83,7 +83,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
 
   Plan plan(const Desired& desired, const PlanOptions& options = {}) {
     State read = *read_cluster();
-    if (!read_needs(*this, *this, needs(desired, read, options), read))
+    if (!read_required_facts(*this, *this, needs(desired, read, options), read))
       throw std::logic_error("cannot read");
     return make_plan(desired, read, options);
   }
@@ -100,7 +100,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   }
 
  private:
-  Abilities abilities() const;
+  Capabilities capabilities() const;
   bool is_live(BrokerId id) const { return state.brokers.contains(id); }
   Replicas live_among(Replicas replicas) const;
   Assignment place(int partitions, int replication_factor) const;
@@ -113,7 +113,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   void keep(const Reassign& reassign);
   void keep(const CancelMoves& cancel);
   void keep(const ElectLeaders& elect);
-  void keep(const PutRecord& put);
+  void keep(const PutStoreEntry& put);
   void keep(const DeleteTopic& deletion);
 
   ByName<TopicHealth> health_;

@@ -23,7 +23,7 @@ Refused check_replicas(const Assignment& assignment) {
 Refused check_creation(const CreateTopic& create, const State& state) {
   if (state.topics.contains(create.topic)) return too_late("it already exists");
   for (const auto& [name, topic] : state.topics) {
-    if (collision_form(name) == collision_form(create.topic)) return invalid("its name collides");
+    if (collision_key(name) == collision_key(create.topic)) return invalid("its name collides");
   }
   if (create.assignment.empty() && create.replication_factor > count_of(state.brokers))
     return invalid("there are too few brokers");
@@ -36,7 +36,7 @@ Refused check_growth(const AddPartitions& add, const TopicState& topic, const St
   if (missing <= 0) return too_late("it already has that many partitions");
   if (!add.added.empty() && count_of(add.added) != missing)
     return invalid("the assignment does not fit");
-  if (add.added.empty() && topic.settled_assignment().front().size() > state.brokers.size())
+  if (add.added.empty() && topic.target_assignment().front().size() > state.brokers.size())
     return invalid("there are too few brokers");
   return check_replicas(add.added);
 }
@@ -66,7 +66,7 @@ Refused FakeCluster::refusal(const Write& write) const {
     return check_growth(*add, *topic, state);
   if (const auto* reassign = std::get_if<Reassign>(&write)) return check_moves(*reassign, *topic);
   const auto* deletion = std::get_if<DeleteTopic>(&write);
-  if (deletion && flavour == Flavour::admin && deletion->identity != topic->identity)
+  if (deletion && backend_kind == BackendKind::admin && deletion->identity != topic->identity)
     return too_late("there is no topic with that id");
   return std::nullopt;
 }
@@ -106,7 +106,7 @@ void FakeCluster::keep(const AddPartitions& add) {
   TopicState& topic = state.topics.at(add.topic);
   const Assignment added =
       add.added.empty() ? place(count_of(add.existing) + add.count - count_of(topic.assignment),
-                                count_of(topic.settled_assignment().front()))
+                                count_of(topic.target_assignment().front()))
                         : add.added;
   topic.assignment.insert(topic.assignment.end(), added.begin(), added.end());
 }
@@ -130,7 +130,7 @@ void FakeCluster::keep(const Reassign& reassign) {
     topic.adding[move.partition] = without(move.to, original);
     std::ranges::copy(without(original, move.to), std::back_inserter(replicas));
   }
-  state.reassignment_requested = flavour == Flavour::zookeeper;
+  state.reassignment_requested = backend_kind == BackendKind::zookeeper;
 }
 
 void FakeCluster::keep(const CancelMoves& cancel) {
@@ -153,14 +153,14 @@ void FakeCluster::keep(const ElectLeaders& elect) {
   }
 }
 
-void FakeCluster::keep(const PutRecord& put) {
-  state.records.erase(put.resource.name);
-  if (put.to) state.records[put.resource.name] = *put.to;
+void FakeCluster::keep(const PutStoreEntry& put) {
+  state.store_entries.erase(put.resource.name);
+  if (put.to) state.store_entries[put.resource.name] = *put.to;
 }
 
 // Only ZooKeeper shows a topic that is on its way out.
 void FakeCluster::keep(const DeleteTopic& deletion) {
-  if (flavour == Flavour::zookeeper) {
+  if (backend_kind == BackendKind::zookeeper) {
     state.topics.at(deletion.topic).deleting = true;
   } else {
     state.topics.erase(deletion.topic);
@@ -180,7 +180,8 @@ void FakeCluster::finish_moves(const std::string& name, const std::function<bool
     const auto& [partition, target] = move;
     if (partition >= partitions_online(name) || !is_live(health(name, partition).leader))
       return false;
-    const Replicas& awaited = flavour == Flavour::zookeeper ? target : topic.adding[partition];
+    const Replicas& awaited =
+        backend_kind == BackendKind::zookeeper ? target : topic.adding[partition];
     if (live_among(awaited) != awaited || live_among(target).empty() || dawdles()) return false;
     topic.assignment[partition] = target;
     topic.adding.erase(partition);

@@ -4,8 +4,8 @@
 // The part of the cluster in memory that stands for a back end.
 namespace topickeeper::testing {
 
-Abilities FakeCluster::abilities() const {
-  if (flavour == Flavour::zookeeper) return {.moves_await_whole_target = true};
+Capabilities FakeCluster::capabilities() const {
+  if (backend_kind == BackendKind::zookeeper) return {.moves_need_all_replicas_live = true};
   return {.validates_configs = true,
           .reads_lag = true,
           .places_replicas = true,
@@ -15,32 +15,33 @@ Abilities FakeCluster::abilities() const {
 
 Result<State> FakeCluster::read_cluster() {
   State all = state;
-  all.abilities = abilities();
+  all.capabilities = capabilities();
   return all;
 }
 
-Result<State> FakeCluster::read_some(std::span<const ResourceKey> resources) {
+Result<State> FakeCluster::read_resources(std::span<const ResourceKey> resources) {
   State some{.cluster_id = state.cluster_id,
-             .abilities = abilities(),
+             .capabilities = capabilities(),
              .write_block = state.write_block,
              .brokers = state.brokers,
              .principal = state.principal,
-             .records_denied = state.records_denied,
+             .store_denied = state.store_denied,
              .reassignment_requested = state.reassignment_requested,
              .release = state.release};
   for (const ResourceKey& resource : resources) {
     const auto& [kind, name] = resource;
     if (kind == ResourceKind::topic) {
       if (const TopicState* topic = find_in(state.topics, name)) some.topics.emplace(name, *topic);
-    } else if (kind == ResourceKind::record) {
-      for (const auto& record : state.records) {
+    } else if (kind == ResourceKind::store_entry) {
+      for (const auto& record : state.store_entries) {
         if (name.ends_with('/') ? record.first.starts_with(name) : record.first == name)
-          some.records.insert(record);
+          some.store_entries.insert(record);
       }
     } else if (kind == ResourceKind::broker) {
       // Only the broker itself tells the Admin API its config.
       const auto named = [&](const auto& broker) { return broker_key(broker.first) == resource; };
-      const bool silent = flavour == Flavour::admin && std::ranges::any_of(stopped_, named);
+      const bool silent =
+          backend_kind == BackendKind::admin && std::ranges::any_of(stopped_, named);
       some.configs[resource] =
           silent ? Result<ConfigMap>(fail("it is down")) : broker_configs[name];
     } else {
@@ -74,9 +75,9 @@ void FakeCluster::read_defaults(State& into) {
   defaults.cluster = value_in(broker_configs, default_entity).value_or(ConfigMap());
   for (const auto* brokers : {&state.brokers, &stopped_}) {
     for (const auto& [id, broker] : *brokers) {
-      BrokerLayers& layers = defaults.brokers[id];
+      BrokerConfigLayers& layers = defaults.brokers[id];
       if (is_live(id)) layers.static_values = value_in(static_configs, id).value_or(ConfigMap());
-      if (is_live(id) || flavour == Flavour::zookeeper)
+      if (is_live(id) || backend_kind == BackendKind::zookeeper)
         layers.dynamic = value_in(broker_configs, std::to_string(id)).value_or(ConfigMap());
     }
   }
@@ -89,7 +90,7 @@ std::optional<WriteOutcome> FakeCluster::objection(const Write& write, const Sta
       return WriteOutcome{retry, config.error().message};
   }
   if (auto difference = mismatch(write, fresh)) return WriteOutcome{stale, *difference};
-  if (flavour == Flavour::admin) return std::nullopt;
+  if (backend_kind == BackendKind::admin) return std::nullopt;
   if (std::holds_alternative<Reassign>(write) && fresh.reassignment_requested)
     return WriteOutcome{retry, "another reassignment is running"};
   if (const auto* create = std::get_if<CreateTopic>(&write); create && create->assignment.empty())
@@ -105,7 +106,7 @@ std::vector<WriteOutcome> FakeCluster::write(std::span<const Write> writes) {
   std::vector<WriteOutcome> outcomes;
   for (const Write& write : writes) {
     const auto make = [&] {
-      State fresh = *read_some(resources_to_check({&write, 1}));
+      State fresh = *read_resources(resources_to_check({&write, 1}));
       fresh.reassignment_requested = requested;
       std::optional<WriteOutcome> unmade = objection(write, fresh);
       if (!unmade) unmade = refusal(write);

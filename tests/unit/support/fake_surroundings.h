@@ -6,7 +6,7 @@
 namespace topickeeper::testing {
 
 // All of a daemon's ports but the cluster.
-class FakeSurroundings : public Source, public Observer, public Election {
+class FakeDaemonPorts : public RevisionSource, public Observer, public Election {
  public:
   uint64_t leader_term = 1;
   std::string source_problem;
@@ -19,7 +19,7 @@ class FakeSurroundings : public Source, public Observer, public Election {
   }
 
   SourceState current() const override { return {revision_, source_problem}; }
-  void poke() override {}
+  void check_soon() override {}
 
   uint64_t term() const override { return leader_term; }
   std::string problem() const override { return ""; }

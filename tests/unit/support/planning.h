@@ -15,8 +15,8 @@ inline const std::string a_week = "604800000";
 // Three brokers with Kafka's built-in defaults, and a topic `t` on the first two.
 class PlanningTest : public ::testing::Test {
  protected:
-  explicit PlanningTest(Flavour flavour = Flavour::zookeeper)
-      : cluster(cluster_in_racks(), flavour) {
+  explicit PlanningTest(BackendKind backend_kind = BackendKind::zookeeper)
+      : cluster(cluster_in_racks(), backend_kind) {
     for (const BrokerId id : {1, 2, 3}) {
       cluster.static_configs[id] = {{"log.cleaner.delete.retention.ms", a_day},
                                     {"log.cleaner.min.compaction.lag.ms", "0"},
@@ -29,7 +29,7 @@ class PlanningTest : public ::testing::Test {
                                     {"num.io.threads", "4"},
                                     {"unclean.leader.election.enable", "false"}};
     }
-    cluster.state.defaults.open_without_acls = false;
+    cluster.state.defaults.allow_everyone_if_no_acl = false;
     add_topic(cluster.state, "t", {{1, 2}});
     cluster.tick();
   }
@@ -59,8 +59,8 @@ class PlanningTest : public ::testing::Test {
 
   std::string staleness(const SavedPlan& saved) {
     State state = *cluster.read_cluster();
-    EXPECT_TRUE(read_needs(cluster, cluster, needs(saved, state, options), state));
-    return join(differences(saved, state, options), "; ");
+    EXPECT_TRUE(read_required_facts(cluster, cluster, needs(saved, state, options), state));
+    return join(stale_reasons(saved, state, options), "; ");
   }
 
   FakeCluster cluster;
