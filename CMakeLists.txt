@@ -45,7 +45,7 @@ function(add_room name)
 endfunction()
 
 add_room(base USES fmt::fmt tl::expected HIDES PkgConfig::RE2 Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # See base/libcurl.h.
+target_include_directories(base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # See base/net/libcurl.h.
 add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
 add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json)
 add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)

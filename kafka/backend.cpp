@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/backoff.h"
 #include "base/text.h"
-#include "kafka/backoff.h"
 #include "kafka/groups/admin_groups.h"
 #include "kafka/inspect/inspector.h"
 #include "kafka/inspect/registered_inspector.h"

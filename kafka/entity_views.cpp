@@ -1,11 +1,11 @@
 #include "kafka/entity_views.h"
 
+#include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/entity_words.h"
-#include "kafka/backoff.h"
 #include "kafka/entity_forms.h"
 #include "kafka/wire/config_messages.h"
 

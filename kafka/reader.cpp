@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/backoff.h"
 #include "base/lookup.h"
-#include "kafka/backoff.h"
 #include "kafka/entity_views.h"
 #include "kafka/wire/replica_messages.h"
 

@@ -1,8 +1,8 @@
 #include "kafka/store.h"
 
+#include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
-#include "kafka/backoff.h"
 #include "kafka/wire/config_messages.h"
 #include "kafka/wire/log_messages.h"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/backoff.h"
 #include "base/lookup.h"
-#include "kafka/backoff.h"
 #include "kafka/wire/config_messages.h"
 
 namespace topickeeper::kafka {

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
 #include "planner/saved_plan.h"

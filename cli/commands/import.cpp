@@ -2,8 +2,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "base/files.h"
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "cli/connection.h"
 #include "cli/terminal.h"

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "cli/base_revision.h"
 #include "cli/planning.h"

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "cli/planning.h"
 #include "cli/terminal.h"
 

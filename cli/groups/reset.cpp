@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/files.h"
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "cluster/topic_name.h"
 

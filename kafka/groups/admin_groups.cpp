@@ -1,7 +1,7 @@
 #include "kafka/groups/admin_groups.h"
 
+#include "base/backoff.h"
 #include "base/text.h"
-#include "kafka/backoff.h"
 #include "kafka/topic_views.h"
 #include "kafka/wire/group_messages.h"
 #include "kafka/wire/offset_messages.h"

@@ -1,6 +1,6 @@
+#include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
-#include "kafka/backoff.h"
 #include "kafka/groups/admin_groups.h"
 #include "kafka/topic_views.h"
 #include "kafka/wire/log_messages.h"

@@ -1,7 +1,7 @@
 #include "kafka/inspect/inspector.h"
 
+#include "base/backoff.h"
 #include "base/lookup.h"
-#include "kafka/backoff.h"
 #include "kafka/inspect/facts.h"
 
 namespace topickeeper::kafka {

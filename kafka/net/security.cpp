@@ -1,6 +1,6 @@
 #include "kafka/net/security.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "kafka/net/known_properties.h"
 #include "kafka/net/sasl.h"

@@ -7,7 +7,7 @@
 #include <openssl/pkcs12.h>
 #include <openssl/provider.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka::auth {

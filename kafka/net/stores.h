@@ -4,7 +4,7 @@
 
 #include <openssl/x509.h>
 
-#include "kafka/net/openssl.h"
+#include "base/net/openssl.h"
 #include "kafka/net/properties.h"
 
 namespace topickeeper::kafka::auth {

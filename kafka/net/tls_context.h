@@ -2,7 +2,7 @@
 
 #include <openssl/ssl.h>
 
-#include "kafka/net/openssl.h"
+#include "base/net/openssl.h"
 #include "kafka/net/properties.h"
 
 namespace topickeeper::kafka::auth {

@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <openssl/evp.h>
 
-#include "base/files.h"
-#include "base/http.h"
 #include "base/lookup.h"
+#include "base/net/http_client.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka::auth {

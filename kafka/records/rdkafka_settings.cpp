@@ -2,8 +2,8 @@
 
 #include <openssl/pem.h>
 
-#include "base/files.h"
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "kafka/net/jaas.h"
 #include "kafka/net/stores.h"

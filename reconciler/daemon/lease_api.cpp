@@ -6,8 +6,8 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
-#include "base/http.h"
+#include "base/net/http_client.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace topickeeper::lease {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/lookup.h"
-#include "reconciler/source/folder_watch.h"
+#include "base/os/folder_watch.h"
 #include "reconciler/source/revision.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/git.h"
+#include "base/os/git.h"
 #include "reconciler/source/remote.h"
 
 namespace topickeeper::source {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/process.h"
+#include "base/os/process.h"
 
 namespace topickeeper::source {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/git.h"
+#include "base/os/git.h"
 #include "base/text.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/search.h"

@@ -7,7 +7,7 @@
 
 #include <poll.h>
 
-#include "base/doorbell.h"
+#include "base/os/wake_signal.h"
 #include "base/text.h"
 #include "reconciler/source/origin.h"
 

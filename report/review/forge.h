@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/http.h"
+#include "base/net/http_client.h"
 #include "base/result.h"
 
 namespace topickeeper::review {

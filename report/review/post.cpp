@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "report/review/forge.h"
 #include "report/review/review.h"

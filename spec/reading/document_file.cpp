@@ -1,6 +1,6 @@
 #include "spec/reading/document_file.h"
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "spec/limits.h"
 
 namespace topickeeper::spec {

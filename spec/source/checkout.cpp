@@ -1,7 +1,7 @@
 #include "spec/source/checkout.h"
 
-#include "base/files.h"
-#include "base/git.h"
+#include "base/os/files.h"
+#include "base/os/git.h"
 #include "base/text.h"
 #include "spec/limits.h"
 #include "spec/source/file_names.h"

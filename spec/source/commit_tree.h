@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/git.h"
+#include "base/os/git.h"
 #include "spec/source/file_tree.h"
 
 namespace topickeeper {

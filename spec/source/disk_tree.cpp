@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/parallel.h"
 #include "base/units.h"
 #include "spec/limits.h"

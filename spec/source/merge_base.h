@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/git.h"
+#include "base/os/git.h"
 
 namespace topickeeper {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/clock.h"
-#include "base/doorbell.h"
+#include "base/os/wake_signal.h"
 #include "zk/address.h"
 
 namespace topickeeper::zk::wire {

@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "kafka/net/scram.h"
 #include "kafka/net/security.h"
 #include "kafka/net/tcp.h"

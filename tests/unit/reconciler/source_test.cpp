@@ -9,7 +9,7 @@
 
 #include <gmock/gmock.h>
 
-#include "base/git.h"
+#include "base/os/git.h"
 #include "base/text.h"
 #include "reconciler/source/remote.h"
 #include "spec/source/disk_tree.h"

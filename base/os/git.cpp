@@ -1,4 +1,4 @@
-#include "base/git.h"
+#include "base/os/git.h"
 
 #include <algorithm>
 #include <filesystem>

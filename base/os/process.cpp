@@ -1,4 +1,4 @@
-#include "base/process.h"
+#include "base/os/process.h"
 
 #include <array>
 #include <cerrno>
@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/descriptor.h"
+#include "base/os/file_descriptor.h"
 #include "base/units.h"
 
 namespace topickeeper {

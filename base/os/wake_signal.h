@@ -2,7 +2,7 @@
 
 #include <sys/eventfd.h>
 
-#include "base/descriptor.h"
+#include "base/os/file_descriptor.h"
 
 namespace topickeeper {
 

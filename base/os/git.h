@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "base/process.h"
+#include "base/os/process.h"
 
 namespace topickeeper {
 

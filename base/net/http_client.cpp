@@ -1,11 +1,11 @@
-#include "base/http.h"
+#include "base/net/http_client.h"
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <memory>
 
-#include "base/libcurl.h"
+#include "base/net/libcurl.h"
 #include "base/text.h"
 #include "base/units.h"
 

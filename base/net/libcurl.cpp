@@ -1,4 +1,4 @@
-#include "base/libcurl.h"
+#include "base/net/libcurl.h"
 
 #include <dlfcn.h>
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "base/descriptor.h"
+#include "base/os/file_descriptor.h"
 
 struct inotify_event;
 

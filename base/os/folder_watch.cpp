@@ -1,4 +1,4 @@
-#include "reconciler/source/folder_watch.h"
+#include "base/os/folder_watch.h"
 
 #include <array>
 #include <cstring>
