@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/terminal.h"
-#include "cluster/snapshot.h"
+#include "cluster/snapshot/snapshot.h"
 #include "kafka/backend.h"
 #include "zk/coordination.h"
 #include "zk/inspector.h"

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 

@@ -4,7 +4,7 @@
 
 #include "base/lookup.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 namespace {

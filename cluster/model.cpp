@@ -8,7 +8,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "base/text.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 namespace {

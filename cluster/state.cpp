@@ -5,7 +5,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 

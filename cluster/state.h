@@ -57,7 +57,7 @@ struct State {
   std::optional<Error> write_block{};    // why nothing may be written now
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
-  ByName<std::string> store_entries{};  // see cluster/records.h
+  ByName<std::string> store_entries{};  // see cluster/store/entries.h
   // Whom the brokers' ACLs see us as: "User:alice", or "User:*" if that cannot be told. Empty where
   // they do not govern our access.
   std::string principal{};

@@ -1,7 +1,7 @@
 #include "kafka/entity_changes.h"
 
 #include "base/text.h"
-#include "cluster/entity_words.h"
+#include "cluster/resources/entity_format.h"
 #include "kafka/entity_forms.h"
 #include "kafka/wire/config_messages.h"
 

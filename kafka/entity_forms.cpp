@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "cluster/entity_words.h"
+#include "cluster/resources/entity_format.h"
 
 namespace topickeeper::kafka {
 namespace {

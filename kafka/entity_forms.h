@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "kafka/wire/acl_messages.h"
 #include "kafka/wire/quota_messages.h"
 

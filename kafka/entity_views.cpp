@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entity_words.h"
+#include "cluster/resources/entity_format.h"
 #include "kafka/entity_forms.h"
 #include "kafka/wire/config_messages.h"
 

@@ -4,8 +4,8 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/entity_words.h"
-#include "cluster/undeclarable.h"
+#include "cluster/resources/entity_format.h"
+#include "cluster/resources/undeclarable.h"
 #include "kafka/entity_forms.h"
 #include "kafka/entity_views.h"
 #include "kafka/wire/scram_messages.h"

@@ -4,8 +4,8 @@
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
-#include "cluster/entities.h"
 #include "cluster/expectation.h"
+#include "cluster/resources/entities.h"
 #include "kafka/changes.h"
 
 namespace topickeeper::kafka {

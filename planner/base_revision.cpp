@@ -7,10 +7,10 @@
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "base/text.h"
+#include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/config/table.h"
-#include "cluster/entities.h"
-#include "cluster/records.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

@@ -5,8 +5,8 @@
 #include "base/lookup.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/discarding.h"
-#include "cluster/entities.h"
-#include "cluster/records.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 
 namespace topickeeper {
 namespace {

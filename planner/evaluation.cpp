@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cluster/config/discarding.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

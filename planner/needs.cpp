@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "cluster/entities.h"
-#include "cluster/throttles.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/throttles.h"
 #include "planner/moves/move_planner.h"
 #include "planner/ownership.h"
 #include "planner/planner.h"

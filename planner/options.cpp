@@ -1,7 +1,7 @@
 #include "planner/options.h"
 
 #include "base/text.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 

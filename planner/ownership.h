@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "planner/diff.h"
 #include "planner/options.h"
 

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/records.h"
 #include "cluster/state.h"
+#include "cluster/store/entries.h"
 #include "planner/options.h"
 #include "planner/plan.h"
 

@@ -9,7 +9,7 @@
 
 #include "base/clock.h"
 #include "base/diagnostic.h"
-#include "cluster/throttles.h"
+#include "cluster/store/throttles.h"
 #include "cluster/writes.h"
 #include "spec/rule.h"
 

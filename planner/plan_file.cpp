@@ -2,8 +2,8 @@
 #include <array>
 
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/json.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
+#include "cluster/store/json.h"
 #include "planner/saved_plan.h"
 
 namespace topickeeper {

@@ -5,8 +5,8 @@
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "cluster/data_loss.h"
-#include "cluster/entities.h"
 #include "cluster/expectation.h"
+#include "cluster/resources/entities.h"
 #include "planner/pauses.h"
 #include "planner/rules/rules.h"
 

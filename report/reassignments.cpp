@@ -5,7 +5,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/moves.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 
 namespace topickeeper {
 

@@ -66,7 +66,7 @@ struct TopicSpec {
 bool same_desired_state(const TopicSpec& a, const TopicSpec& b);
 bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b);
 
-// A quota, a broker's dynamic configs, or one ACL binding. See cluster/entities.h.
+// A quota, a broker's dynamic configs, or one ACL binding. See cluster/resources/entities.h.
 struct EntitySpec {
   ResourceKey resource{};
   Location where{};

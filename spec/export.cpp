@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"

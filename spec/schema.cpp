@@ -4,7 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/outlines.h"

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cluster/entity_words.h"
-#include "cluster/znode_name.h"
+#include "cluster/resources/entity_format.h"
+#include "cluster/resources/znode_name.h"
 #include "zk/znodes.h"
 
 namespace topickeeper::zk {

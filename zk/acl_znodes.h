@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/result.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 // Where Kafka's authorizer keeps its ACLs, and in what form: one node for each resource pattern.
 namespace topickeeper::zk {

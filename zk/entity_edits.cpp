@@ -2,7 +2,7 @@
 
 #include "base/lookup.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entity_words.h"
+#include "cluster/resources/entity_format.h"
 
 namespace topickeeper::zk {
 namespace {

@@ -5,9 +5,9 @@
 
 #include "base/lookup.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entities.h"
-#include "cluster/entity_words.h"
-#include "cluster/znode_name.h"
+#include "cluster/resources/entities.h"
+#include "cluster/resources/entity_format.h"
+#include "cluster/resources/znode_name.h"
 #include "zk/acl_znodes.h"
 
 namespace topickeeper::zk {

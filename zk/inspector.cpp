@@ -4,7 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "zk/entity_reads.h"
 #include "zk/old_consumer_usage.h"
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <iterator>
 
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "zk/tree.h"
 
 namespace topickeeper::zk {

@@ -5,8 +5,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entity_words.h"
-#include "cluster/undeclarable.h"
+#include "cluster/resources/entity_format.h"
+#include "cluster/resources/undeclarable.h"
 #include "zk/acl_znodes.h"
 #include "zk/tree.h"
 

@@ -6,7 +6,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/expectation.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "zk/entity_edits.h"
 #include "zk/records.h"
 #include "zk/transactions.h"

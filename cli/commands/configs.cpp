@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cli/direct_change.h"
 #include "cli/terminal.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "spec/arguments.h"
 
 namespace topickeeper {

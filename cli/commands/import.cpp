@@ -8,7 +8,7 @@
 #include "cli/connection.h"
 #include "cli/terminal.h"
 #include "cli/workspace.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "spec/cut_over.h"
 #include "spec/export.h"
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "planner/moves/cancel.h"
 #include "planner/moves/generate.h"
 #include "report/reassignments.h"

@@ -1,4 +1,4 @@
-#include "cluster/snapshot.h"
+#include "cluster/snapshot/snapshot.h"
 
 #include <memory>
 

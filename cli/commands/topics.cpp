@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/direct_change.h"
 #include "cli/terminal.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "spec/arguments.h"
 
 namespace topickeeper {

@@ -6,7 +6,7 @@
 #include "base/lookup.h"
 #include "base/os/files.h"
 #include "base/text.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 namespace {

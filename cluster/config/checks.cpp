@@ -1,7 +1,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 #include "cluster/config/values.h"
 
 namespace topickeeper {

@@ -4,7 +4,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 
 namespace topickeeper {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/result.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 
 // Config values as a broker reads them.
 namespace topickeeper::catalogue {

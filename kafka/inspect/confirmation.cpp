@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "kafka/entity_views.h"
 #include "kafka/inspect/config_confirmation.h"
 #include "kafka/topic_views.h"

@@ -3,8 +3,8 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/config/table.h"
 #include "kafka/entity_views.h"
 #include "kafka/inspect/facts.h"
 #include "kafka/release.h"

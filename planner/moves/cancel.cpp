@@ -1,7 +1,7 @@
 #include "planner/moves/cancel.h"
 
 #include "base/lookup.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 
 namespace topickeeper {
 

@@ -4,7 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/throttles.h"
+#include "cluster/store/throttles.h"
 #include "planner/pauses.h"
 
 namespace topickeeper {

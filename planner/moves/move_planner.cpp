@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cluster/data_loss.h"
 #include "cluster/moves.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "planner/pauses.h"
 #include "planner/placement/relocate.h"
 

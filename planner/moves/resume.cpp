@@ -4,7 +4,7 @@
 
 #include "base/lookup.h"
 #include "cluster/moves.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "planner/diff.h"
 #include "planner/pauses.h"
 

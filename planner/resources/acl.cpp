@@ -5,8 +5,8 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/entities.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/entities.h"
+#include "cluster/resources/topic_name.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

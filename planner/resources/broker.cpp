@@ -3,7 +3,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

@@ -2,7 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {

@@ -2,7 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "planner/rules/checks.h"
 
 // Only the change that opens or widens the gap between min.insync.replicas and the replicas is

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/lookup.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "planner/consent.h"
 #include "planner/rules/checks.h"
 

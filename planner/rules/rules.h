@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/capabilities.h"
+#include "cluster/config/release_support.h"
 #include "planner/diff.h"
 #include "planner/moves/resume.h"
 #include "planner/options.h"

@@ -2,7 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 namespace {

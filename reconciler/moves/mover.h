@@ -5,7 +5,7 @@
 #include <list>
 #include <vector>
 
-#include "cluster/throttles.h"
+#include "cluster/store/throttles.h"
 #include "reconciler/moves/move_job.h"
 #include "reconciler/moves/wave.h"
 #include "reconciler/write_queue.h"

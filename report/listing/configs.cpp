@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "report/listing/document.h"
 
 namespace topickeeper {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 #include "spec/reading/declaration.h"
 #include "spec/reading/values.h"
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "spec/limits.h"
 
 namespace topickeeper::spec {

@@ -9,7 +9,7 @@
 #include "base/diagnostic.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "spec/rule.h"
 #include "spec/settings/policy.h"
 

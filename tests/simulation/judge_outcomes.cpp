@@ -1,4 +1,4 @@
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
 

@@ -1,7 +1,7 @@
 #include <limits>
 
-#include "cluster/entities.h"
-#include "cluster/records.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
 

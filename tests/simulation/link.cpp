@@ -1,7 +1,7 @@
 #include "tests/simulation/link.h"
 
 #include "cluster/expectation.h"
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
 

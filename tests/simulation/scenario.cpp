@@ -1,7 +1,7 @@
 #include "tests/simulation/scenario.h"
 
-#include "cluster/entities.h"
-#include "cluster/records.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "tests/simulation/invariants.h"
 
 namespace topickeeper::testing {

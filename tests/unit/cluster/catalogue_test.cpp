@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "cluster/capabilities.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
+#include "cluster/config/release_support.h"
 
 namespace topickeeper {
 namespace {

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "cluster/snapshot.h"
+#include "cluster/snapshot/snapshot.h"
 #include "planner/saved_plan.h"
 
 namespace topickeeper {

@@ -3,7 +3,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 #include "tests/unit/support/planning.h"
 
 namespace topickeeper::testing::data_loss_tests {

@@ -1,5 +1,5 @@
-#include "cluster/entities.h"
-#include "cluster/records.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "planner/base_revision.h"
 #include "planner/resources/resource_type.h"
 #include "planner/store_copy.h"

@@ -1,4 +1,4 @@
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"

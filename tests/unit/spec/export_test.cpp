@@ -3,7 +3,7 @@
 #include <rapidcheck.h>
 
 #include "base/text.h"
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "base/lookup.h"
-#include "cluster/entities.h"
 #include "cluster/ports.h"
+#include "cluster/resources/entities.h"
 #include "planner/planner.h"
 #include "reconciler/executor.h"
 

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 #include "tests/unit/support/fake_cluster.h"
 
 // The part of the cluster in memory that stands for Kafka: what it refuses, stores and does.

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "cluster/entities.h"
-#include "cluster/znode_name.h"
+#include "cluster/resources/entities.h"
+#include "cluster/resources/znode_name.h"
 #include "zk/znodes.h"
 
 namespace topickeeper::zk {

@@ -1,4 +1,4 @@
-#include "cluster/throttles.h"
+#include "cluster/store/throttles.h"
 
 #include "base/lookup.h"
 #include "base/text.h"

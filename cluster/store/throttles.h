@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "cluster/records.h"
 #include "cluster/state.h"
+#include "cluster/store/entries.h"
 
 // Kafka never clears a throttle, so each one that we set is recorded first, with what it replaced.
 //

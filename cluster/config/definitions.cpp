@@ -1,4 +1,4 @@
-#include "cluster/config/table.h"
+#include "cluster/config/definitions.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 #include <cctype>
 #include <charconv>

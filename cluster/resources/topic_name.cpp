@@ -1,4 +1,4 @@
-#include "cluster/topic_name.h"
+#include "cluster/resources/topic_name.h"
 
 #include <algorithm>
 

@@ -1,9 +1,8 @@
-#include "cluster/records.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 
 // Clusters hold these names and bytes, so they never change. A new version gets tests beside them.
 namespace topickeeper {

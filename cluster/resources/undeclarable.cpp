@@ -1,4 +1,4 @@
-#include "cluster/undeclarable.h"
+#include "cluster/resources/undeclarable.h"
 
 #include "base/text.h"
 

@@ -1,7 +1,7 @@
-#include "cluster/records.h"
+#include "cluster/store/entries.h"
 
-#include "cluster/entities.h"
-#include "cluster/json.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/json.h"
 
 namespace topickeeper {
 

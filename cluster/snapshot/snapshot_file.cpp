@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/config/table.h"
-#include "cluster/entities.h"
-#include "cluster/json.h"
-#include "cluster/snapshot.h"
+#include "cluster/resources/entities.h"
+#include "cluster/snapshot/snapshot.h"
+#include "cluster/store/json.h"
 
 namespace topickeeper {
 

@@ -1,4 +1,4 @@
-#include "cluster/entity_words.h"
+#include "cluster/resources/entity_format.h"
 
 #include <charconv>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "cluster/znode_name.h"
+#include "cluster/resources/znode_name.h"
 
 #include <algorithm>
 
 #include "base/pattern.h"
 #include "base/text.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 namespace {

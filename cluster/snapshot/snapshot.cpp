@@ -1,11 +1,11 @@
-#include "cluster/snapshot.h"
+#include "cluster/snapshot/snapshot.h"
 
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "cluster/entities.h"
-#include "cluster/records.h"
-#include "cluster/throttles.h"
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
+#include "cluster/store/throttles.h"
 
 namespace topickeeper {
 namespace {

@@ -1,14 +1,14 @@
-#include "cluster/capabilities.h"
+#include "cluster/config/release_support.h"
 
 #include <algorithm>
 #include <array>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/config/table.h"
 #include "cluster/config/values.h"
-#include "cluster/entities.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper::release_support {
 namespace {
