@@ -8,11 +8,11 @@
 #include "cli/terminal.h"
 #include "cluster/snapshot/snapshot.h"
 #include "kafka/backend.h"
-#include "zk/coordination.h"
-#include "zk/inspector.h"
-#include "zk/old_consumers.h"
-#include "zk/reader.h"
-#include "zk/writer.h"
+#include "zk/consumers/old_consumers.h"
+#include "zk/coordination/coordination.h"
+#include "zk/read/inspector.h"
+#include "zk/read/reader.h"
+#include "zk/write/writer.h"
 
 namespace topickeeper {
 namespace {

@@ -4,8 +4,8 @@
 #include "kafka/backend.h"
 #include "tests/contract/contract.h"
 #include "tests/unit/support/fake_cluster.h"
-#include "zk/reader.h"
-#include "zk/writer.h"
+#include "zk/read/reader.h"
+#include "zk/write/writer.h"
 
 namespace topickeeper::testing {
 namespace {

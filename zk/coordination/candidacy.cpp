@@ -5,8 +5,8 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "zk/transactions.h"
-#include "zk/znodes.h"
+#include "zk/format/znodes.h"
+#include "zk/write/transactions.h"
 
 namespace topickeeper::zk {
 namespace candidates {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "zk/session.h"
+#include "zk/client/session.h"
 
 namespace topickeeper::zk {
 

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "zk/acl_znodes.h"
-#include "zk/records.h"
-#include "zk/znodes.h"
+#include "zk/format/acl_znodes.h"
+#include "zk/format/znodes.h"
+#include "zk/store.h"
 
 namespace topickeeper::zk {
 namespace feed {

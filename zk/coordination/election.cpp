@@ -2,8 +2,8 @@
 #include <mutex>
 #include <thread>
 
-#include "zk/coordination.h"
 #include "zk/coordination/candidacy.h"
+#include "zk/coordination/coordination.h"
 
 namespace topickeeper::zk {
 namespace electing {

@@ -3,8 +3,8 @@
 #include <mutex>
 #include <thread>
 
-#include "zk/coordination.h"
 #include "zk/coordination/change_feed.h"
+#include "zk/coordination/coordination.h"
 
 namespace topickeeper::zk {
 namespace watching {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "zk/client.h"
+#include "zk/client/client.h"
 #include "zk/wire/codec.h"
 #include "zk/wire/socket.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "zk/client.h"
+#include "zk/client/client.h"
 
 namespace topickeeper::zk::wire {
 

@@ -2,7 +2,7 @@
 
 #include "cluster/resources/entities.h"
 #include "cluster/resources/znode_name.h"
-#include "zk/znodes.h"
+#include "zk/format/znodes.h"
 
 namespace topickeeper::zk {
 namespace {

@@ -1,4 +1,4 @@
-#include "zk/znodes.h"
+#include "zk/format/znodes.h"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,172 @@
+#include "zk/client/client.h"
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <thread>
+
+#include <netdb.h>
+
+#include "base/lookup.h"
+#include "zk/client/session.h"
+#include "zk/wire/multi_read.h"
+
+namespace topickeeper::zk {
+namespace {
+
+constexpr size_t most_in_flight = 20000;
+constexpr size_t fewest_read_in_bulk = 100;  // worth a connection of their own
+constexpr int most_drops_in_a_row = 4;
+
+// One request's reply, filled in on the C client's thread.
+template <typename Reply>
+struct Slot {
+  std::function<void()>* done = nullptr;
+  Reply* reply = nullptr;
+  int code = ZOK;
+};
+
+template <typename Reply, typename Fill>
+void complete(const void* context, int code, Fill fill) {
+  auto* slot = static_cast<Slot<Reply>*>(const_cast<void*>(context));
+  slot->code = code;
+  if (code == ZOK) fill(*slot->reply);
+  if constexpr (requires { slot->reply->found; }) {
+    if (code == ZOK) slot->reply->found = Found::yes;
+    if (code == ZNOAUTH) slot->reply->found = Found::denied;
+  }
+  (*slot->done)();
+}
+
+void on_data(int code, const char* data, int size, const Stat* stat, const void* context) {
+  complete<Node>(context, code, [&](Node& node) {
+    if (size > 0) node.data.assign(data, static_cast<size_t>(size));
+    node.version = stat->version;
+    node.children_version = stat->cversion;
+    node.creation = stat->czxid;
+    node.ephemeral = stat->ephemeralOwner != 0;
+  });
+}
+
+void on_children(int code, const String_vector* names, const void* context) {
+  complete<Children>(context, code, [&](Children& children) {
+    children.names.assign(names->data, names->data + names->count);
+    std::ranges::sort(children.names);
+  });
+}
+
+void on_acl(int code, ACL_vector* entries, Stat* /*stat*/, const void* context) {
+  complete<Acl>(context, code, [&](Acl& acl) {
+    for (const ACL& entry : std::span(entries->data, static_cast<size_t>(entries->count))) {
+      acl.push_back({entry.perms, entry.id.scheme, entry.id.id});
+    }
+  });
+}
+
+void on_sync(int code, const char* /*path*/, const void* context) {
+  complete<char>(context, code, [](char&) {});
+}
+
+std::optional<Server> connected_server(zhandle_t* handle) {
+  sockaddr_storage storage{};
+  auto* address = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t size = sizeof(storage);
+  std::array<char, NI_MAXHOST> host{};
+  std::array<char, NI_MAXSERV> port{};
+  if (!zookeeper_get_connected_host(handle, address, &size) ||
+      ::getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
+                    NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
+    return std::nullopt;
+  }
+  return Server{host.data(), std::stoi(port.data())};
+}
+
+}  // namespace
+
+Client::Client(ConnectOptions options)
+    : options_(std::move(options)), session_(std::make_unique<Session>(options_)) {}
+
+Client::~Client() = default;
+
+std::string Client::absolute(const std::string& path) const {
+  return path == "/" && !options_.address.chroot.empty() ? options_.address.chroot
+                                                         : options_.address.chroot + path;
+}
+
+template <typename Reply, typename Send>
+Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send send) {
+  std::vector<Reply> replies(paths.size());
+  std::function<void()> done = [this] { session_->completed(); };
+  Instant deadline = Clock::now() + options_.timeout;
+  int drops = 0;
+  for (size_t next = 0; next < paths.size();) {
+    const auto handle = session_->connect(deadline);
+    if (!handle) return fail(handle.error());
+    std::vector<Slot<Reply>> slots(std::min(paths.size() - next, most_in_flight));
+    for (size_t i = 0; i < slots.size(); ++i) {
+      slots[i] = {&done, &(replies[next + i] = {})};
+      session_->expect();
+      const int code = send(*handle, absolute(paths[next + i]).c_str(), &slots[i]);
+      if (code != ZOK) complete<Reply>(&slots[i], code, [](Reply&) {});
+    }
+    session_->drain();
+
+    const size_t first = next;
+    for (const Slot<Reply>& slot : slots) {
+      if (is_connection_trouble(slot.code)) break;
+      if (slot.code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
+        return fail(Error{fmt::format("ZooKeeper at {} requires SASL", options_.address.text),
+                          "only digest authentication works here; use --bootstrap-server"});
+      }
+      if (slot.code != ZOK && slot.code != ZNONODE && slot.code != ZNOAUTH) {
+        return fail("cannot read {} from ZooKeeper: {}", absolute(paths[next]), zerror(slot.code));
+      }
+      ++next;
+    }
+    if (next > first) {
+      deadline = Clock::now() + options_.timeout;
+      drops = 0;
+    } else if (++drops >= most_drops_in_a_row || Clock::now() >= deadline) {
+      return fail("ZooKeeper at {} does not answer a read of {}", options_.address.text,
+                  absolute(paths[next]));
+    } else {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+  }
+  return replies;
+}
+
+Result<void> Client::sync() {
+  const std::string root = "/";
+  return read<char>({&root, 1}, [](zhandle_t* handle, const char* path,
+                                   void* slot) { return zoo_async(handle, path, on_sync, slot); })
+      .map([](const auto&) {});
+}
+
+Result<std::vector<Node>> Client::get(std::span<const std::string> paths) {
+  // From the server that this session has found to be alive.
+  const auto handle = paths.size() >= fewest_read_in_bulk
+                          ? session_->connect(Clock::now() + options_.timeout)
+                          : nullptr;
+  if (!handle) return fail(handle.error());
+  if (const auto server = *handle ? connected_server(*handle) : std::nullopt) {
+    if (auto nodes = wire::multi_read(options_, *server, paths)) return std::move(*nodes);
+  }
+  return read<Node>(paths, [](zhandle_t* handle, const char* path, void* slot) {
+    return zoo_aget(handle, path, 0, on_data, slot);
+  });
+}
+
+Result<std::vector<Children>> Client::list(std::span<const std::string> paths) {
+  return read<Children>(paths, [](zhandle_t* handle, const char* path, void* slot) {
+    return zoo_aget_children(handle, path, 0, on_children, slot);
+  });
+}
+
+Result<Acl> Client::acl_of(const std::string& path) {
+  return read<Acl>({&path, 1}, [](zhandle_t* handle, const char* node,
+                                  void* slot) { return zoo_aget_acl(handle, node, on_acl, slot); })
+      .map([](const std::vector<Acl>& acls) { return acls.front(); });
+}
+
+}  // namespace topickeeper::zk

@@ -1,0 +1,112 @@
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "base/lookup.h"
+#include "zk/client/client.h"
+#include "zk/client/session.h"
+
+// The client's part that writes.
+namespace topickeeper::zk {
+
+// One transaction in the C client's terms, with the storage that those point into.
+struct Client::Pipeline::Sent {
+  std::vector<zoo_op_t> ops;
+  std::vector<zoo_op_result_t> results;
+  std::deque<std::string> paths;
+  std::map<const Acl*, RawAcl> acls;
+  Session* session = nullptr;
+  int code = ZOK;
+
+  // On the C client's thread.
+  static void on_reply(int code, const void* context) {
+    auto* sent = static_cast<Sent*>(const_cast<void*>(context));
+    sent->code = code;
+    sent->session->completed();
+  }
+
+  const ACL_vector* convert(const Acl& acl) {
+    return acls.try_emplace(&acl, acl).first->second.get();
+  }
+
+  void add(const Op& op, std::string absolute_path) {
+    const char* path = paths.emplace_back(std::move(absolute_path)).c_str();
+    const char* data = op.data.empty() ? nullptr : op.data.data();
+    const int size = op.data.empty() ? -1 : count_of(op.data);
+    zoo_op_t* raw = &ops.emplace_back();
+    results.emplace_back();
+    switch (op.kind) {
+      case Op::Kind::check:
+        return zoo_check_op_init(raw, path, op.version);
+      case Op::Kind::create:
+        return zoo_create_op_init(raw, path, data, size, convert(*op.acl), ZOO_PERSISTENT, nullptr,
+                                  0);
+      case Op::Kind::create_sequential:
+        return zoo_create_op_init(raw, path, data, size, convert(*op.acl),
+                                  ZOO_PERSISTENT_SEQUENTIAL, nullptr, 0);
+      case Op::Kind::set:
+        return zoo_set_op_init(raw, path, data, size, op.version, nullptr);
+      case Op::Kind::remove:
+        return zoo_delete_op_init(raw, path, op.version);
+    }
+  }
+
+  MultiResult result() const {
+    if (code == ZOK) return {};
+    if (is_connection_trouble(code)) {
+      return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
+    }
+    const auto failed = std::ranges::find(results, code, &zoo_op_result_t::err);
+    const size_t culprit = failed == results.end() ? 0 : failed - results.begin();
+    if (code == ZNOAUTH) {
+      return {MultiResult::Kind::refused, culprit,
+              fmt::format("ZooKeeper denied the write to {}; authenticate as the brokers do",
+                          paths[culprit])};
+    }
+    const bool conflict = code == ZBADVERSION || code == ZNODEEXISTS || code == ZNONODE;
+    return {conflict ? MultiResult::Kind::conflict : MultiResult::Kind::refused, culprit,
+            fmt::format("{}: {}", paths[culprit], zerror(code))};
+  }
+};
+
+MultiResult Client::multi(std::span<const Op> ops) {
+  Pipeline pipeline(*this);
+  pipeline.send(ops);
+  return pipeline.results().front();
+}
+
+Client::Pipeline::Pipeline(Client& client) : client_(client) {}
+
+Client::Pipeline::~Pipeline() { client_.session_->drain(); }
+
+void Client::Pipeline::send(std::span<const Op> ops) {
+  std::unique_ptr<Sent>& sent = sent_.emplace_back();
+  if (!unreachable_.empty()) return;
+  Session& session = *client_.session_;
+  const auto handle = session.connect(Clock::now() + client_.options_.timeout);
+  if (!handle) {
+    unreachable_ = handle.error().message;
+    return;
+  }
+  sent = std::make_unique<Sent>();
+  sent->session = &session;
+  for (const Op& op : ops) sent->add(op, client_.absolute(op.path));
+  session.expect();
+  // This copies the ops, so only their paths and results need outlive the call.
+  const int code = zoo_amulti(*handle, count_of(ops), std::exchange(sent->ops, {}).data(),
+                              sent->results.data(), Sent::on_reply, sent.get());
+  if (code != ZOK) Sent::on_reply(code, sent.get());
+}
+
+std::vector<MultiResult> Client::Pipeline::results() {
+  client_.session_->drain();
+  std::vector<MultiResult> results;
+  results.reserve(sent_.size());
+  for (const std::unique_ptr<Sent>& sent : sent_) {
+    results.push_back(sent ? sent->result()
+                           : MultiResult{MultiResult::Kind::unknown, 0, unreachable_});
+  }
+  return results;
+}
+
+}  // namespace topickeeper::zk

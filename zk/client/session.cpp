@@ -1,0 +1,129 @@
+#include "zk/client/session.h"
+
+#include <algorithm>
+
+#include <netdb.h>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace topickeeper::zk {
+namespace {
+
+bool resolves(const std::string& host) {
+  addrinfo* found = nullptr;
+  if (::getaddrinfo(host.c_str(), nullptr, nullptr, &found) != 0) return false;
+  ::freeaddrinfo(found);
+  return true;
+}
+
+}  // namespace
+
+Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
+                                 watcher_fn on_event, void* context) {
+  // The C client gives up on all servers if one name does not resolve.
+  std::vector<std::string> servers;
+  for (const auto& [host, port] : options.address.servers) {
+    if (resolves(host)) servers.push_back(fmt::format("{}:{}", host, port));
+  }
+  if (servers.empty()) {
+    return fail("cannot reach ZooKeeper at {}: the host name does not resolve",
+                options.address.text);
+  }
+  static std::once_flag quiet;
+  std::call_once(quiet, [] { zoo_set_debug_level(static_cast<ZooLogLevel>(0)); });
+  zhandle_t* handle =
+      zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(timeout.count()),
+                      nullptr, context, 0, [](const char*) {});
+  if (!handle) return fail("cannot start a ZooKeeper client for {}", options.address.text);
+  // By default it looks up every server again around every single request.
+  zoo_set_servers_resolution_delay(handle, 1000);
+  if (!options.digest.empty()) {
+    zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
+                 nullptr, nullptr);
+  }
+  return handle;
+}
+
+RawAcl::RawAcl(const Acl& acl) {
+  for (const auto& [permissions, scheme, id] : acl) {
+    entries_.push_back(
+        {permissions, {const_cast<char*>(scheme.c_str()), const_cast<char*>(id.c_str())}});
+  }
+  vector_ = {count_of(entries_), entries_.data()};
+}
+
+bool is_connection_trouble(int code) {
+  return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
+         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
+}
+
+bool has_ended(zhandle_t* handle) {
+  const int state = zoo_state(handle);
+  return state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;
+}
+
+void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*/,
+                               const char* /*path*/, void* context) {
+  auto* session = static_cast<Session*>(context);
+  const std::lock_guard lock(session->mutex_);
+  session->changed_.notify_all();
+}
+
+Result<void> Client::Session::open() {
+  // The C client shares this time between the servers, so a silent one cannot use up all of ours.
+  const auto timeout =
+      std::clamp<Duration>(options_.timeout, std::chrono::seconds(1), std::chrono::seconds(10));
+  return start_session(options_, timeout, on_event, this).map([this](zhandle_t* handle) {
+    handle_ = handle;
+  });
+}
+
+void Client::Session::close() {
+  if (handle_) zookeeper_close(std::exchange(handle_, nullptr));
+}
+
+Result<zhandle_t*> Client::Session::connect(Instant deadline) {
+  while (true) {
+    if (handle_ && has_ended(handle_)) close();
+    if (!handle_) {
+      if (auto opened = open(); !opened) return fail(opened.error());
+    }
+    std::unique_lock lock(mutex_);
+    const auto connected = [&] { return zoo_state(handle_) == ZOO_CONNECTED_STATE; };
+    changed_.wait_until(lock, deadline, [&] { return connected() || has_ended(handle_); });
+    if (connected()) return handle_;
+    if (Clock::now() < deadline) continue;
+    return fail(Error{
+        fmt::format("cannot reach ZooKeeper at {} within {}", options_.address.text,
+                    exact_duration(options_.timeout.count())),
+        "check the address. TLS and SASL are not supported over ZooKeeper: on such an ensemble, "
+        "use --bootstrap-server"});
+  }
+}
+
+void Client::Session::expect() {
+  const std::lock_guard lock(mutex_);
+  ++in_flight_;
+}
+
+void Client::Session::completed() {
+  const std::lock_guard lock(mutex_);
+  if (--in_flight_ == 0) changed_.notify_all();
+}
+
+void Client::Session::drain() {
+  std::unique_lock lock(mutex_);
+  const auto drained = [&] { return in_flight_ == 0; };
+  while (!drained()) {
+    const size_t before = in_flight_;
+    if (changed_.wait_for(lock, options_.timeout, drained) || in_flight_ < before) continue;
+    lock.unlock();
+    close();
+    lock.lock();
+    changed_.wait(lock, drained);
+  }
+}
+
+}  // namespace topickeeper::zk

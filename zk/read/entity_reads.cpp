@@ -1,0 +1,217 @@
+#include "zk/read/entity_reads.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/lookup.h"
+#include "cluster/config/entity_catalogue.h"
+#include "cluster/resources/entities.h"
+#include "cluster/resources/entity_format.h"
+#include "cluster/resources/znode_name.h"
+#include "zk/format/acl_znodes.h"
+
+namespace topickeeper::zk {
+namespace {
+
+using PathList = std::vector<std::string>;
+
+Error damaged_znode(const std::string& path, const Error& error) {
+  return {fmt::format("the znode {} is damaged: {}", path, error.message), "", ErrorCode::rejected};
+}
+
+// The paths of all their children. What cannot be listed for good becomes `marker`'s error.
+Result<PathList> paths_below(Client& client, const PathList& parents, Result<ConfigMap>& marker) {
+  const auto listed = client.list(parents);
+  if (!listed) return fail(listed.error());
+  PathList children;
+  for (size_t i = 0; i < parents.size(); ++i) {
+    if ((*listed)[i].found == Found::denied) marker = fail(denied(client, parents[i]));
+    for (const std::string& name : (*listed)[i].names)
+      children.push_back(paths::child(parents[i], name));
+  }
+  return children;
+}
+
+Result<PathList> quota_paths(Client& client, Result<ConfigMap>& marker) {
+  const auto users = paths_below(client, {paths::user_configs}, marker);
+  if (!users) return fail(users.error());
+  PathList parents = {paths::client_configs};
+  for (const std::string& user : *users) parents.push_back(paths::child(user, "clients"));
+  auto found = paths_below(client, parents, marker);
+  if (found) found->insert(found->end(), users->begin(), users->end());
+  return found;
+}
+
+ConfigMap shown_part(ResourceKind kind, const ConfigMap& stored) {
+  ConfigMap shown;
+  for (const auto& [key, value] : stored) {
+    if (kind == ResourceKind::broker) {
+      if (is_harmless_broker_config(key)) shown[key] = value;
+    } else if (contains(entity_format::quota_keys, key)) {
+      const auto number = entity_format::quota_number(value);
+      shown[key] = number ? entity_format::quota_text(*number) : value;
+    }
+  }
+  return shown;
+}
+
+enum class KeepEmpty { no, yes };
+
+Result<void> read_config_nodes(ClusterRead& tree, Client& client,
+                               const std::vector<ResourceKey>& resources, KeepEmpty keep) {
+  PathList wanted;
+  std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
+  auto nodes = client.get(wanted);
+  if (!nodes) return fail(nodes.error());
+  for (size_t i = 0; i < resources.size(); ++i) {
+    Node& node = (*nodes)[i];
+    Result<ConfigMap> config = decode_config(node.data);
+    if (node.found == Found::denied) {
+      config = fail(denied(client, wanted[i]));
+    } else if (config) {
+      config = shown_part(resources[i].kind, *config);
+    } else {
+      config = fail(damaged_znode(wanted[i], config.error()));
+    }
+    if (keep == KeepEmpty::no && config && config->empty()) continue;
+    tree.state.configs[resources[i]] = std::move(config);
+    tree.others[resources[i]] = std::move(node);
+  }
+  return {};
+}
+
+Result<void> read_all_config_nodes(ClusterRead& tree, Client& client, ResourceKind kind) {
+  Result<ConfigMap>& marker = tree.state.configs[all_of_kind(kind)];
+  const auto found = kind == ResourceKind::broker
+                         ? paths_below(client, {paths::broker_configs}, marker)
+                         : quota_paths(client, marker);
+  if (!found) return fail(found.error());
+  if (!marker) return {};
+  const size_t prefix = paths::config(all_of_kind(kind)).size();
+  std::vector<ResourceKey> resources;
+  for (const std::string& path : *found) resources.push_back({kind, path.substr(prefix)});
+  return read_config_nodes(tree, client, resources, KeepEmpty::no);
+}
+
+// The bindings of each node, or why they are not known.
+using BindingsByPath = ByName<Result<std::set<ResourceKey>>>;
+
+// `resources` has, by path, a binding that stands for each node's resource pattern.
+Result<BindingsByPath> read_acl_nodes(ClusterRead& tree, Client& client,
+                                      const ByName<AclBinding>& resources) {
+  PathList wanted;
+  for (const auto& [path, resource] : resources) wanted.push_back(path);
+  auto nodes = client.get(wanted);
+  if (!nodes) return fail(nodes.error());
+  BindingsByPath held;
+  for (size_t i = 0; i < wanted.size(); ++i) {
+    const std::string& path = wanted[i];
+    const Node& node = tree.acl_nodes[path] = std::move((*nodes)[i]);
+    const auto bindings = decode_acls(node.data, resources.at(path));
+    auto& keys = held[path];
+    if (node.found == Found::denied) {
+      keys = fail(denied(client, path));
+    } else if (!bindings) {
+      keys = fail(damaged_znode(path, bindings.error()));
+    } else {
+      for (const AclBinding& binding : *bindings) keys->insert(key_of(binding));
+    }
+  }
+  return held;
+}
+
+Result<void> read_all_acls(ClusterRead& tree, Client& client) {
+  Result<ConfigMap>& marker = tree.state.configs[all_of_kind(ResourceKind::acl)];
+  ByName<AclBinding> folders;
+  PathList parents;
+  for (const std::string_view type : entity_format::acl_types) {
+    for (const bool prefixed : {false, true}) {
+      const AclBinding resource{.type = std::string(type), .prefixed = prefixed};
+      folders[parents.emplace_back(paths::acl_folder(resource))] = resource;
+    }
+  }
+  const auto found = paths_below(client, parents, marker);
+  if (!found) return fail(found.error());
+  ByName<AclBinding> resources;
+  for (const std::string& path : *found) {
+    const size_t slash = path.rfind('/');
+    AclBinding& resource = resources[path] = folders.at(path.substr(0, slash));
+    resource.name = path.substr(slash + 1);
+  }
+  const auto held = read_acl_nodes(tree, client, resources);
+  if (!held) return fail(held.error());
+  for (const auto& [path, keys] : *held) {
+    // What is missing would pass for not granted, so one bad node leaves the whole kind unknown.
+    if (!keys) marker = fail(keys.error());
+    for (const ResourceKey& key : keys.value_or(std::set<ResourceKey>()))
+      tree.state.configs[key] = acl_granted;
+  }
+  return {};
+}
+
+Result<void> read_named_acls(ClusterRead& tree, Client& client,
+                             const std::vector<ResourceKey>& keys) {
+  ByName<AclBinding> resources;
+  std::map<ResourceKey, std::string> homes;
+  for (const ResourceKey& key : keys) {
+    const AclBinding binding = acl_binding(key).value_or(AclBinding());
+    if (const auto path = paths::acl(binding)) {
+      resources[*path] = binding;
+      homes[key] = *path;
+    } else {
+      tree.state.configs[key] = fail(path.error());
+    }
+  }
+  const auto held = read_acl_nodes(tree, client, resources);
+  if (!held) return fail(held.error());
+  for (const auto& [key, path] : homes) {
+    if (const auto& granted = held->at(path)) {
+      tree.state.configs[key] = granted->contains(key) ? acl_granted : ConfigMap();
+    } else {
+      tree.state.configs[key] = fail(granted.error());
+    }
+  }
+  return {};
+}
+
+Result<void> read_acls_into(ClusterRead& tree, Client& client, std::vector<ResourceKey> keys) {
+  if (keys.empty()) return {};
+  const auto roots = client.get(std::array{paths::literal_acls, paths::prefixed_acl_changes});
+  if (!roots) return fail(roots.error());
+  if (roots->front().found == Found::no) {
+    const Error none = {fmt::format("the cluster has no authorizer that keeps ACLs in ZooKeeper: "
+                                    "{} does not exist",
+                                    paths::literal_acls),
+                        "set authorizer.class.name on the brokers", ErrorCode::rejected};
+    for (const ResourceKey& key : keys) tree.state.configs[key] = fail(none);
+    return {};
+  }
+  tree.has_prefixed_acls = roots->back().found != Found::no;
+  if (std::erase(keys, all_of_kind(ResourceKind::acl)) > 0) {
+    if (auto read = read_all_acls(tree, client); !read) return read;
+  }
+  return read_named_acls(tree, client, keys);
+}
+
+}  // namespace
+
+Result<void> read_entities_into(ClusterRead& tree, Client& client,
+                                std::span<const ResourceKey> resources) {
+  std::vector<ResourceKey> acls;
+  std::vector<ResourceKey> named;
+  for (const ResourceKey& resource : resources) {
+    if (resource.kind == ResourceKind::acl) {
+      acls.push_back(resource);
+    } else if (const auto storable = check_znode_names(resource); !storable) {
+      tree.state.configs[resource] = fail(storable.error());
+    } else if (resource != all_of_kind(resource.kind)) {
+      named.push_back(resource);
+    } else if (auto read = read_all_config_nodes(tree, client, resource.kind); !read) {
+      return read;
+    }
+  }
+  if (auto read = read_config_nodes(tree, client, named, KeepEmpty::yes); !read) return read;
+  return read_acls_into(tree, client, std::move(acls));
+}
+
+}  // namespace topickeeper::zk

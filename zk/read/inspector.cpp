@@ -1,0 +1,81 @@
+#include "zk/read/inspector.h"
+
+#include <set>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/resources/entities.h"
+#include "zk/consumers/old_consumer_usage.h"
+#include "zk/read/entity_reads.h"
+
+namespace topickeeper::zk {
+namespace {
+
+void add_old_groups(const OldConsumerUsage& old, const std::string& topic, TopicUsage& usage) {
+  std::set<std::string> active = value_in(old.active, topic).value_or(std::set<std::string>());
+  if (usage.active_groups) active.insert(usage.active_groups->begin(), usage.active_groups->end());
+  if (!active.empty()) {
+    usage.active_groups.emplace(active.begin(), active.end());
+  } else if (old.incomplete) {
+    usage.active_groups.reset();
+    usage.why_unknown += (usage.why_unknown.empty() ? "" : "; ") + old.incomplete->message;
+  }
+
+  std::set<std::string> stopped = value_in(old.committed, topic).value_or(std::set<std::string>());
+  stopped.insert(usage.stopped_groups.begin(), usage.stopped_groups.end());
+  usage.stopped_groups.clear();
+  std::ranges::set_difference(stopped, active, std::back_inserter(usage.stopped_groups));
+}
+
+// A broker that is down has no registration, but will hold its replicas again.
+std::set<BrokerId> known_brokers(const State& state) {
+  std::set<BrokerId> ids;
+  for (const auto& [id, broker] : state.brokers) ids.insert(id);
+  for (const auto& [name, topic] : state.topics) {
+    for (const Replicas& replicas : topic.assignment) ids.insert(replicas.begin(), replicas.end());
+  }
+  return ids;
+}
+
+}  // namespace
+
+void ZooKeeperInspector::read_usage(std::span<const std::string> names, State& state) {
+  brokers_->read_usage(names, state);
+  std::set<std::string> held(names.begin(), names.end());
+  std::erase_if(held, [&](const std::string& name) { return !state.topics.contains(name); });
+  if (held.empty()) return;
+  const OldConsumerUsage old = read_old_consumer_usage(*client_, held);
+  for (const std::string& name : held) add_old_groups(old, name, state.usage[name]);
+}
+
+void ZooKeeperInspector::read_defaults(State& state) {
+  brokers_->read_defaults(state);
+  std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
+                                     {ResourceKind::broker, std::string(default_entity)}};
+  std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
+  ClusterRead tree;
+  if (!client_->sync() || !read_entities_into(tree, *client_, wanted)) return;
+  for (const auto& [resource, config] : tree.state.configs) {
+    if (!config) continue;
+    if (resource.name == default_entity) {
+      state.defaults.cluster = *config;
+    } else if (const auto id = parse_integer(resource.name)) {
+      state.defaults.brokers[static_cast<BrokerId>(*id)].dynamic = *config;
+    }
+  }
+}
+
+void ZooKeeperInspector::read_store_topic(State& state) {
+  // `state` may hold only some of the topics.
+  const auto nodes = client_->sync().and_then(
+      [&] { return client_->get(std::array{paths::child(paths::topics, store_topic_)}); });
+  if (!nodes) {
+    state.store_topic_entries = fail(nodes.error());
+  } else if (nodes->front().found == Found::no) {
+    state.store_topic_entries = ByName<std::string>();
+  } else {
+    brokers_->read_store_topic(state);
+  }
+}
+
+}  // namespace topickeeper::zk
