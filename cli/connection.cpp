@@ -7,7 +7,7 @@
 #include "base/units.h"
 #include "cli/terminal.h"
 #include "cluster/snapshot/snapshot.h"
-#include "kafka/backend.h"
+#include "kafka/admin/backend.h"
 #include "zk/consumers/old_consumers.h"
 #include "zk/coordination/coordination.h"
 #include "zk/read/inspector.h"

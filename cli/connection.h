@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "cli/command.h"
 #include "cluster/coordination.h"
-#include "kafka/backend.h"
+#include "kafka/admin/backend.h"
 #include "spec/settings/settings.h"
 
 namespace topickeeper {

@@ -2,7 +2,7 @@
 
 #include "cli/connection.h"
 #include "cli/workspace.h"
-#include "kafka/records/records.h"
+#include "kafka/console/console.h"
 
 namespace topickeeper {
 

@@ -1,6 +1,6 @@
 #include "kafka/wire/frame.h"
 
-#include "kafka/wire/session_messages.h"
+#include "kafka/wire/messages/handshake.h"
 
 namespace topickeeper::kafka::wire {
 

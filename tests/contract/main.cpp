@@ -1,7 +1,7 @@
 #include <array>
 #include <thread>
 
-#include "kafka/backend.h"
+#include "kafka/admin/backend.h"
 #include "tests/contract/contract.h"
 #include "tests/unit/support/fake_cluster.h"
 #include "zk/read/reader.h"

@@ -3,19 +3,19 @@
 #include <array>
 #include <cstdint>
 
-#include "kafka/wire/acl_messages.h"
-#include "kafka/wire/config_messages.h"
 #include "kafka/wire/frame.h"
-#include "kafka/wire/group_messages.h"
-#include "kafka/wire/log_messages.h"
-#include "kafka/wire/offset_messages.h"
-#include "kafka/wire/quota_messages.h"
+#include "kafka/wire/messages/acls.h"
+#include "kafka/wire/messages/configs.h"
+#include "kafka/wire/messages/group_offsets.h"
+#include "kafka/wire/messages/groups.h"
+#include "kafka/wire/messages/handshake.h"
+#include "kafka/wire/messages/quotas.h"
+#include "kafka/wire/messages/records.h"
+#include "kafka/wire/messages/replicas.h"
+#include "kafka/wire/messages/scram.h"
+#include "kafka/wire/messages/streams_groups.h"
+#include "kafka/wire/messages/topics.h"
 #include "kafka/wire/record_batch.h"
-#include "kafka/wire/replica_messages.h"
-#include "kafka/wire/scram_messages.h"
-#include "kafka/wire/session_messages.h"
-#include "kafka/wire/streams_messages.h"
-#include "kafka/wire/topic_messages.h"
 
 namespace topickeeper::kafka::wire {
 namespace {

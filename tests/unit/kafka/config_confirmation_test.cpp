@@ -1,4 +1,4 @@
-#include "kafka/inspect/config_confirmation.h"
+#include "kafka/admin/inspect/config_confirmation.h"
 
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "kafka/wire/config_messages.h"
 #include "kafka/wire/frame.h"
-#include "kafka/wire/session_messages.h"
-#include "kafka/wire/topic_messages.h"
+#include "kafka/wire/messages/configs.h"
+#include "kafka/wire/messages/handshake.h"
+#include "kafka/wire/messages/topics.h"
 
 namespace topickeeper::kafka::wire {
 namespace {

@@ -1,0 +1,194 @@
+#include "kafka/admin/connection.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "kafka/wire/messages/handshake.h"
+
+namespace topickeeper::kafka {
+namespace {
+
+constexpr Duration longest_session = std::chrono::hours(24);
+
+bool starts_tls_alert(std::string_view bytes) { return bytes.starts_with("\x15\x03"); }
+
+Error handshake_error(const wire::SaslHandshake::Response& reply, const std::string& mechanism) {
+  if (reply.status.code == wire::code::unsupported_sasl_mechanism) {
+    return {fmt::format("the listener does not offer the SASL mechanism {}, only {}", mechanism,
+                        printable(join(reply.mechanisms, ", "))),
+            "set sasl.mechanism to one that it offers", ErrorCode::rejected};
+  }
+  if (reply.status.code == wire::code::illegal_sasl_state) {
+    return {"the listener does not use SASL", "set security.protocol to PLAINTEXT or SSL",
+            ErrorCode::rejected};
+  }
+  return reply.status.error();
+}
+
+}  // namespace
+
+Result<Address> parse_address(std::string_view text) {
+  if (text.find_first_of("@?#=") != std::string_view::npos) {
+    return fail({"a broker's address cannot hold credentials or options",
+                 "write HOST:PORT, and give credentials with --command-config",
+                 ErrorCode::rejected});
+  }
+  const size_t colon = text.rfind(':');
+  std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
+  const int64_t port =
+      colon == std::string_view::npos ? 0 : parse_integer(text.substr(colon + 1)).value_or(0);
+  if (host.empty() || host.find_first_of("/[] ") != std::string_view::npos || port < 1 ||
+      port > UINT16_MAX) {
+    return fail({fmt::format("'{}' is not a broker's address", printable(text)),
+                 "write HOST:PORT, such as localhost:9092", ErrorCode::rejected});
+  }
+  return Address{std::string(host), static_cast<int>(port)};
+}
+
+std::string to_string(const Address& address) {
+  const std::string host = printable(address.host);
+  return fmt::format("{}:{}", contains(host, ':') ? "[" + host + "]" : host, address.port);
+}
+
+template <typename Request>
+Result<typename Request::Response> Connection::call(Request request, Instant deadline) {
+  typename Request::Response response;
+  Result<void> done = send(Request::api, wire::body_of(request), deadline);
+  if (done) done = receive(wire::body_of(response), deadline);
+  if (!done) return fail(done.error());
+  return response;
+}
+
+Result<Connection> Connection::open(const Security& security, const Address& address,
+                                    Instant deadline) {
+  auto socket = security.connect(address.host, address.port, deadline);
+  if (!socket) return fail(socket.error());
+  Connection connection(std::move(*socket));
+  Result<void> ready = connection.negotiate(security, deadline);
+  if (ready && !security.sasl_mechanism().empty()) {
+    ready = connection.authenticate(security, deadline);
+  }
+  if (!ready) return fail(ready.error());
+  connection.proven_ = false;
+  return connection;
+}
+
+Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security,
+                                                        const Address& address, Instant deadline) {
+  auto socket = security.connect(address.host, address.port, deadline);
+  if (!socket) return fail(socket.error());
+  Connection connection(std::move(*socket));
+  return connection.negotiate(security, deadline).map([&] { return connection.versions_; });
+}
+
+std::optional<Error> Connection::detect_sasl_required(const Security& security,
+                                                      const Address& address, Instant deadline) {
+  if (!security.sasl_mechanism().empty()) return std::nullopt;
+  auto connection = open(security, address, deadline);
+  if (!connection) return std::nullopt;
+  const auto reply = connection->call(wire::SaslHandshake{}, deadline);
+  if (!reply || reply->status.code != wire::code::unsupported_sasl_mechanism) return std::nullopt;
+  return Error{fmt::format("the listener requires SASL authentication ({})",
+                           printable(join(reply->mechanisms, ", "))),
+               fmt::format("pass --command-config with security.protocol=SASL_{} and credentials",
+                           security.protocol()),
+               ErrorCode::rejected};
+}
+
+Result<void> Connection::negotiate(const Security& security, Instant deadline) {
+  versions_[wire::ApiVersions::api.key] = {0, 0};
+  auto reply = call(wire::ApiVersions{}, deadline);
+  if (!reply) {
+    Error error = reply.error();
+    if (error.hint.empty() && !security.protocol().ends_with("SSL")) {
+      error.hint = "check that this is a Kafka listener, and whether it expects TLS";
+    }
+    return fail(error);
+  }
+  if (!reply->status.ok()) return fail(reply->status.error());
+  for (const auto& [key, oldest, newest] : reply->apis) versions_[key] = {oldest, newest};
+  return {};
+}
+
+Result<void> Connection::authenticate(const Security& security, Instant deadline) {
+  const std::string mechanism = security.sasl_mechanism();
+  const auto handshake = call(wire::SaslHandshake{mechanism}, deadline);
+  if (!handshake) return fail(handshake.error());
+  if (!handshake->status.ok()) return fail(handshake_error(*handshake, mechanism));
+
+  const auto exchange = security.begin_sasl(deadline);
+  if (!exchange) return fail(exchange.error());
+  for (std::string challenge;;) {
+    const auto token = (*exchange)->respond(challenge);
+    if (!token) return fail(token.error());
+    if (!*token) return {};
+    const auto reply = call(wire::SaslAuthenticate{{**token}}, deadline);
+    if (!reply) return fail(reply.error());
+    if (!reply->status.ok()) {
+      return fail({fmt::format("SASL {} authentication failed ({})", mechanism,
+                               reply->status.error().message),
+                   mechanism == "OAUTHBEARER" ? "check the client id, secret and scope"
+                                              : "check the user name and password",
+                   ErrorCode::rejected});
+    }
+    if (reply->lifetime_ms > 0) {
+      renew_at_ = Clock::now() + std::min(Duration(reply->lifetime_ms), longest_session) * 3 / 4;
+    }
+    challenge = reply->challenge.data;
+  }
+}
+
+std::optional<int16_t> Connection::version_of(const wire::Api& api) const {
+  const auto* theirs = find_in(versions_, api.key);
+  if (!theirs || theirs->first > api.newest || theirs->second < api.oldest) return std::nullopt;
+  return std::min(theirs->second, api.newest);
+}
+
+Result<void> Connection::send(const wire::Api& api, const wire::Body& request, Instant deadline) {
+  const auto version = version_of(api);
+  if (!version) {
+    return fail({fmt::format("it does not support {} v{} to v{}", api.name, api.oldest, api.newest),
+                 "the Admin API back end needs Kafka 2.4 or later", ErrorCode::rejected});
+  }
+  std::this_thread::sleep_until(std::min(quiet_until_, deadline));
+  if (quiet_until_ >= deadline) {
+    const auto left = std::chrono::duration_cast<Duration>(quiet_until_ - deadline);
+    return fail("a quota holds back our requests for another {}", rough_duration(left.count()));
+  }
+  sent_ = {api, *version, sent_.correlation % INT32_MAX + 1};
+  const auto frame = wire::encode_request(sent_, request);
+  if (!frame) return fail(frame.error());
+  Result<void> written = socket_->write(*frame, deadline);
+  broken_ = !written;
+  return written;
+}
+
+Result<std::string> Connection::read_frame(Instant deadline) {
+  const auto prefix = socket_->read(wire::size_prefix, deadline);
+  if (!prefix) return fail(prefix.error());
+  if (starts_tls_alert(*prefix)) {
+    return fail({"the listener expects TLS, but was spoken to in plain text",
+                 "pass --command-config with security.protocol=SSL or SASL_SSL",
+                 ErrorCode::rejected});
+  }
+  const auto size = wire::decode_size(*prefix);
+  if (!size) return fail(size.error());
+  return socket_->read(*size, deadline);
+}
+
+Result<void> Connection::receive(const wire::Body& response, Instant deadline) {
+  const auto frame = read_frame(deadline);
+  const Result<Duration> throttle =
+      frame ? wire::decode_response(sent_, *frame, response) : fail(frame.error());
+  broken_ = !throttle;
+  if (!throttle) return fail(throttle.error());
+  quiet_until_ = Clock::now() + *throttle;
+  proven_ = true;
+  return {};
+}
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cluster/ports.h"
+#include "kafka/admin/client.h"
+
+namespace topickeeper::kafka {
+
+// As `Inspector::confirm`. Connects only if there is something to ask.
+std::vector<Confirmation> confirm_writes(const std::function<Result<Client*>()>& connect,
+                                         std::span<const Write* const> writes, const State& stored);
+
+}  // namespace topickeeper::kafka

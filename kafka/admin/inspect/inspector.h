@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "cluster/ports.h"
+#include "kafka/admin/client.h"
+
+namespace topickeeper::kafka {
+
+class AdminInspector final : public Inspector {
+ public:
+  // Gives a client that has just been refreshed, for the cluster that the state was read from.
+  using Connect = std::function<Result<Client*>(const State&)>;
+
+  explicit AdminInspector(Connect connect) : connect_(std::move(connect)) {}
+
+  void read_usage(std::span<const std::string> names, State& state) override;
+  void read_sizes(std::span<const std::string> names, State& state) override;
+  void read_defaults(State& state) override;
+  std::set<std::string> list_hosted_topics(std::span<const BrokerId> brokers,
+                                           const State& state) override;
+
+ private:
+  Connect connect_;
+};
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,218 @@
+#include "kafka/auth/key_stores.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include <openssl/pem.h>
+#include <openssl/pkcs12.h>
+#include <openssl/provider.h>
+
+#include "base/os/files.h"
+#include "base/text.h"
+
+namespace topickeeper::kafka::auth {
+namespace {
+
+constexpr size_t store_size_limit = size_t{16} << 20;
+constexpr std::string_view pem_begin = "-----BEGIN ";
+
+// The properties that describe one store.
+struct StoreKeys {
+  std::string_view location;
+  std::string_view password;
+  std::string_view inline_certificates;
+  std::string_view inline_key;
+};
+
+constexpr StoreKeys trust_store_keys{"ssl.truststore.location", "ssl.truststore.password",
+                                     "ssl.truststore.certificates", ""};
+constexpr StoreKeys key_store_keys{"ssl.keystore.location", "ssl.keystore.password",
+                                   "ssl.keystore.certificate.chain", "ssl.keystore.key"};
+
+// Older Java releases encrypt stores with RC2, which OpenSSL keeps in its legacy provider.
+void allow_legacy_ciphers() {
+  [[maybe_unused]] static const OSSL_PROVIDER* const legacy =
+      OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
+}
+
+Owned<BIO, BIO_free> memory_bio(std::string_view bytes) {
+  return Owned<BIO, BIO_free>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
+}
+
+// Inline PEM arrives with its line breaks lost or turned to spaces, and OpenSSL needs them.
+std::string with_line_breaks(std::string_view block) {
+  if (block.find("Proc-Type:") != std::string_view::npos) return std::string(block);
+  const size_t label_end = block.find("-----", pem_begin.size());
+  const size_t body_end = block.find("-----END ");
+  if (body_end == std::string_view::npos || label_end + 5 > body_end) return std::string(block);
+  const std::string_view label = block.substr(pem_begin.size(), label_end - pem_begin.size());
+  std::string body(block.substr(label_end + 5, body_end - label_end - 5));
+  std::erase_if(body, [](unsigned char c) { return c <= ' '; });
+  std::string lines;
+  for (size_t at = 0; at < body.size(); at += 64) lines += body.substr(at, 64) + '\n';
+  return fmt::format("-----BEGIN {0}-----\n{1}-----END {0}-----\n", label, lines);
+}
+
+Result<StoreContents> parse_pem(std::string_view text, std::string key_password, bool wants_key) {
+  StoreContents contents;
+  for (size_t at = text.find(pem_begin); at != std::string_view::npos;) {
+    const size_t next = text.find(pem_begin, at + 1);
+    const std::string block = with_line_breaks(text.substr(at, next - at));
+    const std::string_view heading = std::string_view(block).substr(0, block.find('\n'));
+    const auto bio = memory_bio(block);
+    at = next;
+    // Given a password, even an empty one, OpenSSL does not ask on the terminal.
+    if (heading.find("CERTIFICATE-") != std::string_view::npos) {
+      Certificate parsed(PEM_read_bio_X509_AUX(bio.get(), nullptr, nullptr, key_password.data()));
+      if (!parsed) return fail("holds a damaged certificate");
+      contents.certificates.push_back(std::move(parsed));
+    } else if (wants_key && heading.find("PRIVATE KEY-") != std::string_view::npos) {
+      contents.key.reset(PEM_read_bio_PrivateKey(bio.get(), nullptr, nullptr, key_password.data()));
+      if (contents.key) continue;
+      if (block.find("ENCRYPTED") == std::string::npos) return fail("holds a damaged private key");
+      return fail("holds an encrypted key, and ssl.key.password is {}",
+                  key_password.empty() ? "not set" : "wrong");
+    }
+  }
+  return contents;
+}
+
+void free_pkcs12_safes(STACK_OF(PKCS7) * safes) { sk_PKCS7_pop_free(safes, PKCS7_free); }
+void free_pkcs12_bags(STACK_OF(PKCS12_SAFEBAG) * bags) {
+  sk_PKCS12_SAFEBAG_pop_free(bags, PKCS12_SAFEBAG_free);
+}
+
+// PKCS12_parse cannot read a store without its password, nor a key with a password of its own.
+class Pkcs12Reader {
+ public:
+  Pkcs12Reader(const Properties& properties, const StoreKeys& keys)
+      : keys_(keys),
+        password_(properties.get(keys.password)),
+        key_password_(properties.get("ssl.key.password")) {}
+
+  Result<StoreContents> read(std::string_view bytes) {
+    const Owned<PKCS12, PKCS12_free> store(d2i_PKCS12_bio(memory_bio(bytes).get(), nullptr));
+    if (!store) return fail("is neither PEM nor PKCS12");
+    if (!password_.empty() && PKCS12_mac_present(store.get()) &&
+        !PKCS12_verify_mac(store.get(), password_.c_str(), -1)) {
+      return locked();
+    }
+    const Owned<STACK_OF(PKCS7), free_pkcs12_safes> safes(PKCS12_unpack_authsafes(store.get()));
+    for (int i = 0; i < sk_PKCS7_num(safes.get()); ++i) {
+      PKCS7* safe = sk_PKCS7_value(safes.get(), i);
+      const Owned<STACK_OF(PKCS12_SAFEBAG), free_pkcs12_bags> bags(
+          PKCS7_type_is_encrypted(safe) ? PKCS12_unpack_p7encdata(safe, password_.c_str(), -1)
+                                        : PKCS12_unpack_p7data(safe));
+      if (!bags) return locked();
+      for (int j = 0; j < sk_PKCS12_SAFEBAG_num(bags.get()); ++j) {
+        const auto added = add(sk_PKCS12_SAFEBAG_value(bags.get(), j));
+        if (!added) return fail(added.error());
+      }
+    }
+    return std::move(contents_);
+  }
+
+ private:
+  tl::unexpected<Error> locked() const {
+    return fail("cannot be opened: {} is {}", keys_.password,
+                password_.empty() ? "not set" : "wrong");
+  }
+
+  Result<void> add(const PKCS12_SAFEBAG* bag) {
+    if (Certificate certificate{PKCS12_SAFEBAG_get1_cert(bag)}) {
+      contents_.certificates.push_back(std::move(certificate));
+    }
+    if (keys_.inline_key.empty() || contents_.key) return {};
+    const int kind = PKCS12_SAFEBAG_get_nid(bag);
+    if (kind == NID_keyBag) contents_.key.reset(EVP_PKCS82PKEY(PKCS12_SAFEBAG_get0_p8inf(bag)));
+    if (kind != NID_pkcs8ShroudedKeyBag) return {};
+    const std::string& password = key_password_.empty() ? password_ : key_password_;
+    const Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> key(
+        PKCS12_decrypt_skey(bag, password.c_str(), -1));
+    if (!key && password.empty()) return locked();
+    if (!key) return fail("holds an encrypted key, and ssl.key.password is wrong or not set");
+    contents_.key.reset(EVP_PKCS82PKEY(key.get()));
+    return {};
+  }
+
+  StoreKeys keys_;
+  std::string password_;
+  std::string key_password_;
+  StoreContents contents_;
+};
+
+Result<StoreContents> parse_store_file(std::string_view bytes, const std::string& path,
+                                       const Properties& properties, const StoreKeys& keys) {
+  const bool jks = bytes.starts_with("\xFE\xED\xFE\xED");
+  if (jks || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
+    const std::string_view type = jks ? "JKS" : "JCEKS";
+    std::string converted = std::filesystem::path(path).replace_extension("p12");
+    if (converted == path) converted += ".p12";
+    return fail(Error{fmt::format("is a {} store, which only Java can read", type),
+                      fmt::format("convert it, and name the new file in {}: keytool "
+                                  "-importkeystore -srckeystore '{}' -srcstoretype {} "
+                                  "-destkeystore '{}' -deststoretype PKCS12",
+                                  keys.location, path, type, converted)});
+  }
+  if (bytes.find(pem_begin) == std::string_view::npos) {
+    return Pkcs12Reader(properties, keys).read(bytes);
+  }
+  return parse_pem(bytes, properties.get("ssl.key.password"), !keys.inline_key.empty());
+}
+
+// Puts the key's certificate first, and fails if a part is missing.
+Result<StoreContents> complete_store(StoreContents contents, bool wants_key) {
+  if (contents.certificates.empty()) return fail("holds no certificate");
+  if (!wants_key) return contents;
+  if (!contents.key) return fail("holds no private key");
+  const auto own = std::ranges::find_if(contents.certificates, [&](const Certificate& each) {
+    return X509_check_private_key(each.get(), contents.key.get()) == 1;
+  });
+  if (own == contents.certificates.end()) return fail("holds no certificate for its private key");
+  std::rotate(contents.certificates.begin(), own, own + 1);
+  return contents;
+}
+
+Result<StoreContents> load_store(const Properties& properties, const StoreKeys& keys) {
+  const bool wants_key = !keys.inline_key.empty();
+  const std::string path = properties.get(keys.location);
+  const std::string inline_key = wants_key ? properties.get(keys.inline_key) : "";
+  const std::string pem = properties.get(keys.inline_certificates) + inline_key;
+  if (path.empty() && pem.empty()) return StoreContents{};
+  const std::string_view pem_key = inline_key.empty() ? keys.inline_certificates : keys.inline_key;
+  if (!path.empty() && !pem.empty()) {
+    return properties.reject(pem_key,
+                             fmt::format("set {} or {}, not both", keys.location, pem_key));
+  }
+
+  allow_legacy_ciphers();
+  Result<StoreContents> contents;
+  if (path.empty()) {
+    contents = parse_pem(pem, properties.get("ssl.key.password"), wants_key);
+  } else if (path.find(pem_begin) != std::string::npos) {
+    return properties.reject(keys.location, fmt::format("{} must be a path", keys.location));
+  } else if (const auto bytes = read_file(path, store_size_limit)) {
+    contents = parse_store_file(*bytes, path, properties, keys);
+  } else {
+    return properties.reject(keys.location, printable(bytes.error().message));
+  }
+  if (contents) contents = complete_store(std::move(*contents), wants_key);
+  ERR_clear_error();
+  if (contents) return contents;
+  const std::string subject = path.empty() ? "the inline PEM" : printable(path);
+  return properties.reject(path.empty() ? pem_key : keys.location,
+                           fmt::format("{} {}", subject, contents.error().message),
+                           contents.error().hint);
+}
+
+}  // namespace
+
+Result<StoreContents> load_trust_store(const Properties& properties) {
+  return load_store(properties, trust_store_keys);
+}
+
+Result<StoreContents> load_key_store(const Properties& properties) {
+  return load_store(properties, key_store_keys);
+}
+
+}  // namespace topickeeper::kafka::auth

@@ -1,0 +1,93 @@
+#include "kafka/auth/known_properties.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper::kafka::auth {
+namespace {
+
+constexpr auto honoured_properties = std::to_array<std::string_view>({
+    "security.protocol",
+    "sasl.jaas.config",
+    "sasl.login.callback.handler.class",
+    "sasl.mechanism",
+    "sasl.oauthbearer.client.credentials.client.id",
+    "sasl.oauthbearer.client.credentials.client.secret",
+    "sasl.oauthbearer.header.urlencode",
+    "sasl.oauthbearer.jwt.retriever.class",
+    "sasl.oauthbearer.scope",
+    "sasl.oauthbearer.token.endpoint.url",
+    "ssl.cipher.suites",
+    "ssl.enabled.protocols",
+    "ssl.endpoint.identification.algorithm",
+    "ssl.key.password",
+    "ssl.keystore.certificate.chain",
+    "ssl.keystore.key",
+    "ssl.keystore.location",
+    "ssl.keystore.password",
+    "ssl.keystore.type",
+    "ssl.protocol",
+    "ssl.truststore.certificates",
+    "ssl.truststore.location",
+    "ssl.truststore.password",
+    "ssl.truststore.type",
+});
+
+// These tune timing, or concern only brokers or Kerberos. None changes whom a client trusts.
+constexpr auto harmless_properties = std::to_array<std::string_view>({
+    "sasl.kerberos.*",
+    "sasl.login.*.ms",
+    "sasl.login.refresh.*",
+    "sasl.oauthbearer.*.claim.name",
+    "ssl.client.auth",
+    "ssl.keymanager.algorithm",
+    "ssl.secure.random.implementation",
+    "ssl.trustmanager.algorithm",
+});
+
+bool is_security_property(std::string_view key) {
+  return key.starts_with("ssl.") || key.starts_with("sasl.") || key.starts_with("security.");
+}
+
+Result<void> check_property(const Properties& properties, const std::string& key) {
+  const std::string value = properties.get(key);
+  const auto matches = [&](std::string_view glob) { return matches_glob(glob, key); };
+  if (value.empty() || std::ranges::any_of(harmless_properties, matches)) return {};
+  if (!contains(honoured_properties, key)) {
+    const auto meant = nearest(key, honoured_properties);
+    return properties.reject(key, fmt::format("{} is not supported", printable(key)),
+                             meant ? fmt::format("did you mean {}?", *meant) : "");
+  }
+  // Errors show paths, and the line that was swallowed may hold a password.
+  if ((key.ends_with(".location") || key.ends_with(".url")) &&
+      (matches_glob("*ssl.*=*", value) || matches_glob("*sasl.*=*", value))) {
+    return properties.reject(key, fmt::format("{} runs on into another property", key),
+                             "a backslash at the end of a line joins the next to it");
+  }
+  if (properties.has("config.providers") && matches_glob("*${*:*}*", value)) {
+    return properties.reject(key,
+                             fmt::format("{} uses a config provider, which is not supported", key),
+                             "write the value in the file");
+  }
+  constexpr std::array<std::string_view, 3> store_types{"jks", "pkcs12", "pem"};
+  if (key.ends_with("store.type") && !contains(store_types, lower_case(value))) {
+    return properties.reject(key, fmt::format("this {} is not supported", key),
+                             "use PEM or PKCS12");
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<void> check_known_properties(const Properties& properties) {
+  for (const auto& [key, entry] : properties.entries()) {
+    if (!is_security_property(key)) continue;
+    if (auto checked = check_property(properties, key); !checked) return checked;
+  }
+  return {};
+}
+
+}  // namespace topickeeper::kafka::auth

@@ -1,0 +1,156 @@
+#include "kafka/auth/properties.h"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <optional>
+
+#include "base/lookup.h"
+#include "base/text.h"
+
+namespace topickeeper::kafka::auth {
+namespace {
+
+constexpr std::string_view property_blanks = " \t\f";
+
+void append_utf8(std::string& text, char32_t code) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  int tail = 1;
+  if (code >= 0x800) tail = code < 0x10000 ? 2 : 3;
+  text += static_cast<char>((0xFF80 >> tail) | (code >> (6 * tail)));
+  while (tail-- > 0) text += static_cast<char>(0x80 | ((code >> (6 * tail)) & 0x3F));
+}
+
+bool is_utf8(std::string_view text) {
+  int awaited = 0;
+  for (const char c : text) {
+    const int high_ones = std::countl_one(static_cast<unsigned char>(c));
+    if ((high_ones == 1) != (awaited > 0) || high_ones > 4) return false;
+    awaited = high_ones == 1 ? awaited - 1 : std::max(high_ones - 1, 0);
+  }
+  return awaited == 0;
+}
+
+std::string as_utf8(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  if (is_utf8(text)) return std::string(text);
+  std::string converted;
+  for (const char c : text) append_utf8(converted, static_cast<unsigned char>(c));
+  return converted;
+}
+
+std::string_view without_indent(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(property_blanks), text.size()));
+}
+
+// Removes the first line from `text` and returns it. LF, CR and CRLF all end a line.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  return without_indent(line);
+}
+
+bool is_continued(std::string_view line) {
+  const size_t backslashes = line.size() - (line.find_last_not_of('\\') + 1);
+  return backslashes % 2 == 1;
+}
+
+std::optional<char32_t> take_four_hex_digits(std::string_view& text) {
+  if (text.size() < 4) return std::nullopt;
+  uint32_t code = 0;
+  const char* end = text.data() + 4;
+  if (std::from_chars(text.data(), end, code, 16).ptr != end) return std::nullopt;
+  text.remove_prefix(4);
+  return code;
+}
+
+// What follows "\u". A character beyond 16 bits is written as two such escapes.
+std::optional<char32_t> take_code_point(std::string_view& text) {
+  const auto first = take_four_hex_digits(text);
+  if (!first || *first < 0xD800 || *first > 0xDFFF) return first;
+  if (*first > 0xDBFF || !text.starts_with("\\u")) return std::nullopt;
+  text.remove_prefix(2);
+  const auto second = take_four_hex_digits(text);
+  if (!second || *second < 0xDC00 || *second > 0xDFFF) return std::nullopt;
+  return 0x10000 + ((*first - 0xD800) << 10) + (*second - 0xDC00);
+}
+
+std::optional<std::string> unescape_property(std::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const bool escaped = text.size() > 1 && text[0] == '\\';
+    const char c = text[escaped ? 1 : 0];
+    text.remove_prefix(escaped ? 2 : 1);
+    if (escaped && c == 'u') {
+      const auto code = take_code_point(text);
+      if (!code) return std::nullopt;
+      append_utf8(plain, *code);
+    } else {
+      const size_t control = escaped ? std::string_view("tnrf").find(c) : std::string_view::npos;
+      plain += control == std::string_view::npos ? c : "\t\n\r\f"[control];
+    }
+  }
+  return plain;
+}
+
+std::pair<std::string_view, std::string_view> key_and_value(std::string_view line) {
+  size_t end = 0;
+  while (end < line.size() && !contains(std::string_view("=: \t\f"), line[end])) {
+    end = std::min(end + (line[end] == '\\' ? 2 : 1), line.size());
+  }
+  std::string_view value = without_indent(line.substr(end));
+  if (value.starts_with('=') || value.starts_with(':')) value = without_indent(value.substr(1));
+  return {line.substr(0, end), value};
+}
+
+}  // namespace
+
+Result<Properties> Properties::parse(std::string path, std::string_view text) {
+  // Read as bytes it would hold no known key, and so would turn security off.
+  if (text.find('\0') != std::string_view::npos) {
+    return fail(Error{fmt::format("{} is UTF-16 or binary, not a properties file", path),
+                      "save it as UTF-8", ErrorCode::rejected});
+  }
+  Properties properties;
+  properties.path_ = std::move(path);
+  const std::string utf8 = as_utf8(text);
+  std::string_view rest = utf8;
+  int lines_read = 0;
+  while (!rest.empty()) {
+    const int first_line = ++lines_read;
+    std::string line(take_line(rest));
+    if (line.empty() || line[0] == '#' || line[0] == '!') continue;
+    for (; is_continued(line); ++lines_read) {
+      line.pop_back();
+      line += take_line(rest);
+    }
+    const auto [written_key, written_value] = key_and_value(line);
+    const auto key = unescape_property(written_key);
+    const auto value = unescape_property(written_value);
+    if (!key || !value) {
+      return fail(
+          Error{fmt::format("{}:{}: malformed \\uXXXX escape", properties.path_, first_line),
+                "write a backslash as \\\\", ErrorCode::rejected});
+    }
+    properties.entries_[*key] = {*value, first_line};
+  }
+  return properties;
+}
+
+std::string Properties::get(std::string_view key) const {
+  const Entry* entry = find_in(entries_, key);
+  return entry ? std::string(trim(entry->value)) : "";
+}
+
+tl::unexpected<Error> Properties::reject(std::string_view key, std::string_view message,
+                                         std::string hint) const {
+  const Entry* entry = find_in(entries_, key);
+  const std::string where = entry ? fmt::format("{}:{}", path_, entry->line) : path_;
+  return fail(Error{fmt::format("{}: {}", where, message), std::move(hint), ErrorCode::rejected});
+}
+
+}  // namespace topickeeper::kafka::auth

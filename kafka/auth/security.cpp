@@ -1,0 +1,97 @@
+#include "kafka/auth/security.h"
+
+#include "base/os/files.h"
+#include "base/text.h"
+#include "kafka/auth/known_properties.h"
+#include "kafka/auth/sasl.h"
+#include "kafka/auth/tls_socket.h"
+
+namespace topickeeper::kafka {
+namespace auth {
+namespace {
+
+constexpr size_t properties_size_limit = size_t{4} << 20;
+
+class LoadedSecurity final : public Security {
+ public:
+  LoadedSecurity(std::string protocol, TlsContext tls, SaslLogin sasl)
+      : protocol_(std::move(protocol)), tls_(std::move(tls)), sasl_(std::move(sasl)) {}
+
+  std::string protocol() const override { return protocol_; }
+
+  Result<std::unique_ptr<Socket>> connect(const std::string& host, int port,
+                                          Instant deadline) const override {
+    auto tcp = TcpSocket::connect(host, port, deadline);
+    if (!tcp) return fail(tcp.error());
+    if (!tls_.openssl) return std::move(*tcp);
+    return start_tls(std::move(*tcp), tls_, host, deadline);
+  }
+
+  // The brokers' own rules make a name of a certificate or a token.
+  std::string principal() const override {
+    if (!sasl_.mechanism.empty()) return "User:" + (sasl_.user.empty() ? "*" : sasl_.user);
+    const bool has_certificate = tls_.openssl && SSL_CTX_get0_certificate(tls_.openssl.get());
+    return has_certificate ? "User:*" : "User:ANONYMOUS";
+  }
+
+  std::string sasl_mechanism() const override { return sasl_.mechanism; }
+
+  Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const override {
+    if (!sasl_.begin) return fail("{} does not use SASL", protocol_);
+    return sasl_.begin(deadline);
+  }
+
+  Result<BearerToken> bearer(Instant deadline) const override {
+    if (!sasl_.bearer) return fail("the login does not use a token");
+    return sasl_.bearer(deadline);
+  }
+
+ private:
+  std::string protocol_;
+  TlsContext tls_;
+  SaslLogin sasl_;
+};
+
+Result<std::string> chosen_protocol(const Properties& properties) {
+  constexpr std::string_view key = "security.protocol";
+  constexpr const char* choices = "set it to PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL";
+  for (const char* protocol : {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"}) {
+    if (lower_case(properties.get(key)) == lower_case(protocol)) return protocol;
+  }
+  if (properties.has(key)) return properties.reject(key, "unknown security.protocol", choices);
+  // Java would fall back to plain text, which is not what the author of such a file meant.
+  for (const auto& [other, entry] : properties.entries()) {
+    if ((other.starts_with("ssl.") || other.starts_with("sasl.")) && properties.has(other)) {
+      return properties.reject(
+          other, fmt::format("{} has no effect without security.protocol", printable(other)),
+          choices);
+    }
+  }
+  return "PLAINTEXT";
+}
+
+Result<std::shared_ptr<const Security>> security_from(const Properties& properties) {
+  const auto protocol = chosen_protocol(properties);
+  if (!protocol) return fail(protocol.error());
+  // SASL comes first, so that MSK IAM is refused by name and not by one of its properties.
+  auto sasl = protocol->starts_with("SASL") ? load_sasl(properties) : SaslLogin{};
+  if (!sasl) return fail(sasl.error());
+  if (const auto known = check_known_properties(properties); !known) return fail(known.error());
+  auto tls = protocol->ends_with("SSL") ? load_tls_context(properties) : TlsContext{};
+  if (!tls) return fail(tls.error());
+  return std::make_shared<LoadedSecurity>(*protocol, std::move(*tls), std::move(*sasl));
+}
+
+}  // namespace
+}  // namespace auth
+
+Result<std::shared_ptr<const Security>> load_security(const std::string& path) {
+  if (path.empty()) return auth::security_from({});
+  const auto text = read_file(path, auth::properties_size_limit);
+  if (!text) return fail(text.error());
+  const auto properties = auth::Properties::parse(path, *text);
+  if (!properties) return fail(properties.error());
+  return auth::security_from(*properties);
+}
+
+}  // namespace topickeeper::kafka

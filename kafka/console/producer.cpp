@@ -1,0 +1,66 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "kafka/console/rdkafka_client.h"
+
+namespace topickeeper::kafka {
+namespace {
+
+class RdkafkaProducer final : public Producer {
+ public:
+  Result<void> open(const ConsoleOptions& options) {
+    const int64_t timeout_ms = std::min<int64_t>(options.timeout.count(), INT32_MAX);
+    // With Java's partitioner, a key goes to the same partition whichever client sends it.
+    return client_.open(RD_KAFKA_PRODUCER, options, {{"enable.idempotence", "true"}},
+                        {{"acks", "all"},
+                         {"partitioner", "murmur2_random"},
+                         {"message.timeout.ms", std::to_string(timeout_ms)}});
+  }
+
+  Result<void> send(const ConsoleRecord& record) override {
+    rd_kafka_poll(client_.handle(), 0);
+    while (!client_.failure) {
+      if (enqueue(record)) {
+        ++queued_;
+        return {};
+      }
+      const rd_kafka_resp_err_t code = rd_kafka_last_error();
+      if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL) return fail("{}", rd_kafka_err2str(code));
+      rd_kafka_poll(client_.handle(), 100);
+    }
+    return fail(*client_.failure);
+  }
+
+  Result<void> finish() override {
+    // Ends, since each record is reported on within message.timeout.ms.
+    while (rd_kafka_flush(client_.handle(), 1000) == RD_KAFKA_RESP_ERR__TIMED_OUT) {
+    }
+    if (client_.acknowledged == queued_) return {};
+    const Error why = client_.failure.value_or(Error{"no reason given"});
+    return fail({fmt::format("{} of {} not acknowledged: {}", queued_ - client_.acknowledged,
+                             counted(queued_, "record"), why.message),
+                 why.hint});
+  }
+
+ private:
+  bool enqueue(const ConsoleRecord& record) const {
+    const std::string_view key = record.key.value_or(std::string_view());
+    const std::string_view value = record.value.value_or(std::string_view());
+    return rd_kafka_produce(client_.topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
+                            const_cast<char*>(value.data()), value.size(), key.data(), key.size(),
+                            nullptr) == 0;
+  }
+
+  RdkafkaClient client_;
+  int64_t queued_ = 0;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Producer>> open_producer(const ConsoleOptions& options) {
+  auto producer = std::make_unique<RdkafkaProducer>();
+  if (auto opened = producer->open(options); !opened) return fail(opened.error());
+  return producer;
+}
+
+}  // namespace topickeeper::kafka

@@ -1,0 +1,110 @@
+#include "kafka/console/rdkafka_settings.h"
+
+#include <openssl/pem.h>
+
+#include "base/lookup.h"
+#include "base/os/files.h"
+#include "base/text.h"
+#include "kafka/auth/jaas.h"
+#include "kafka/auth/key_stores.h"
+
+namespace topickeeper::kafka {
+namespace {
+
+// Java's name, then librdkafka's.
+const RdkafkaSettings& tuning_names() {
+  static const RdkafkaSettings names = {
+      {"auto.offset.reset", "auto.offset.reset"},
+      {"client.id", "client.id"},
+      {"client.rack", "client.rack"},
+      {"compression.type", "compression.codec"},
+      {"enable.idempotence", "enable.idempotence"},
+      {"isolation.level", "isolation.level"},
+      {"linger.ms", "linger.ms"},
+      {"max.request.size", "message.max.bytes"},
+  };
+  return names;
+}
+
+template <typename Write>
+std::string written_as_pem(const Write& write) {
+  const auth::Owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
+  write(memory.get());
+  std::string text(BIO_ctrl_pending(memory.get()), '\0');
+  BIO_read(memory.get(), text.data(), static_cast<int>(text.size()));
+  return text;
+}
+
+std::string certificates_as_pem(const auth::StoreContents& store) {
+  return written_as_pem([&](BIO* out) {
+    for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());
+  });
+}
+
+// librdkafka reads fewer kinds of store than we do, so it gets their contents as PEM.
+Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& settings) {
+  const std::string versions = properties.get("ssl.enabled.protocols");
+  if (!versions.empty() && versions.find("TLSv1.2") == std::string::npos) {
+    return properties.reject("ssl.enabled.protocols",
+                             "produce and consume cannot rule out TLSv1.2");
+  }
+  if (properties.has("ssl.cipher.suites")) {
+    return properties.reject("ssl.cipher.suites", "produce and consume cannot limit cipher suites");
+  }
+  const auto trusted = auth::load_trust_store(properties);
+  if (!trusted) return fail(trusted.error());
+  if (!trusted->certificates.empty()) settings["ssl.ca.pem"] = certificates_as_pem(*trusted);
+  const auto own = auth::load_key_store(properties);
+  if (!own) return fail(own.error());
+  if (own->key) {
+    settings["ssl.certificate.pem"] = certificates_as_pem(*own);
+    settings["ssl.key.pem"] = written_as_pem([&](BIO* out) {
+      PEM_write_bio_PrivateKey(out, own->key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+    });
+  }
+  const std::string host_check = "ssl.endpoint.identification.algorithm";
+  const bool turned_off = properties.entries().contains(host_check) && !properties.has(host_check);
+  settings[host_check] = turned_off ? "none" : "https";
+  return {};
+}
+
+Result<void> translate_sasl(const auth::Properties& properties, RdkafkaSettings& settings) {
+  settings["sasl.mechanisms"] = properties.get("sasl.mechanism");
+  if (settings["sasl.mechanisms"] == "OAUTHBEARER") return {};  // RdkafkaClient supplies tokens.
+  return auth::parse_jaas(properties.get("sasl.jaas.config"))
+      .map([&](const auth::LoginModule& login) {
+        settings["sasl.username"] = value_in(login.options, "username").value_or("");
+        settings["sasl.password"] = value_in(login.options, "password").value_or("");
+      });
+}
+
+}  // namespace
+
+Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
+  RdkafkaSettings settings = {{"bootstrap.servers", options.brokers},
+                              {"client.id", "topickeeper"},
+                              {"allow.auto.create.topics", "false"}};
+  if (options.properties_file.empty()) return settings;
+  const auto text = read_file(options.properties_file, size_t{4} << 20);
+  if (!text) return fail(text.error());
+  const auto properties = auth::Properties::parse(options.properties_file, *text);
+  if (!properties) return fail(properties.error());
+
+  for (const auto& [key, entry] : properties->entries()) {
+    if (const auto* name = find_in(tuning_names(), key)) {
+      settings[*name] = properties->get(key);
+    } else if (!key.starts_with("ssl.") && !key.starts_with("sasl.") &&
+               !key.starts_with("security.")) {
+      // Not named, since a stray line may be part of a secret.
+      options.warn(properties->reject(key, "this setting has no effect here").value().message);
+    }
+  }
+  const std::string protocol = lower_case(properties->get("security.protocol"));
+  if (!protocol.empty()) settings["security.protocol"] = protocol;
+  Result<void> translated;
+  if (protocol.starts_with("sasl")) translated = translate_sasl(*properties, settings);
+  if (translated && protocol.ends_with("ssl")) translated = translate_tls(*properties, settings);
+  return translated.map([&] { return settings; });
+}
+
+}  // namespace topickeeper::kafka

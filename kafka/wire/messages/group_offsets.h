@@ -1,0 +1,108 @@
+#pragma once
+
+#include "kafka/wire/messages/common.h"
+
+// The messages about one consumer group: its coordinator and its offsets.
+namespace topickeeper::kafka::wire {
+
+namespace code {
+inline constexpr int16_t unknown_member = 25;
+inline constexpr int16_t group_not_found = 69;
+}  // namespace code
+
+struct FindCoordinator {
+  static constexpr Api api{"FindCoordinator", 10, 1, 3, 3};
+
+  struct Response {
+    Status status{};
+    int32_t broker = -1;
+    std::string host{};
+    int32_t port = 0;
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message, broker, host, port);
+    }
+  };
+
+  std::string group{};
+  void fields(Codec& c) {
+    c(group);
+    c.unused<int8_t>();
+  }
+};
+
+// Always asks for every topic.
+struct OffsetFetch {
+  static constexpr Api api{"OffsetFetch", 9, 3, 6, 6};
+
+  struct Partition {
+    int32_t index = 0;
+    int64_t offset = -1;
+    Status status{};
+    void fields(Codec& c) {
+      c(index, offset);
+      c.unused<int32_t>(5);
+      c.unused<std::string>();
+      c(status.code);
+    }
+  };
+
+  using Topic = TopicOf<Partition>;
+
+  struct Response {
+    std::vector<Topic> topics{};
+    Status status{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(topics, status.code);
+    }
+  };
+
+  std::string group{};
+  void fields(Codec& c) {
+    c(group);
+    c.unused<std::optional<std::vector<TopicPartitions>>>();
+  }
+};
+
+// As no member of the group, which the coordinator accepts only while it has none.
+struct OffsetCommit {
+  static constexpr Api api{"OffsetCommit", 8, 3, 8, 8};
+
+  struct Partition {
+    int32_t index = 0;
+    int64_t offset = 0;
+    int32_t leader_epoch = -1;
+    void fields(Codec& c) {
+      c(index, offset);
+      c.since(6, leader_epoch);
+      c.unused<std::string>();
+    }
+  };
+
+  using Topic = TopicOf<Partition>;
+
+  struct Stored {
+    int32_t index = 0;
+    Status status{};
+    void fields(Codec& c) { c(index, status.code); }
+  };
+
+  using StoredTopic = TopicOf<Stored>;
+
+  using Response = TopicsReply<StoredTopic>;
+
+  std::string group{};
+  int32_t generation = -1;
+  int64_t retention_ms = -1;
+  std::vector<Topic> topics{};
+  void fields(Codec& c) {
+    c(group, generation);
+    c.unused<std::string>();
+    c.unused<std::optional<std::string>>(7);
+    c.between(2, 4, retention_ms);
+    c(topics);
+  }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,185 @@
+#pragma once
+
+#include "kafka/wire/messages/common.h"
+
+// The messages about consumer groups.
+namespace topickeeper::kafka::wire {
+
+struct ListGroups {
+  static constexpr Api api{"ListGroups", 16, 1, 5, 3};
+
+  struct Group {
+    std::string name{};
+    std::string protocol_type{};
+    std::string state{};
+    std::string type{};
+    void fields(Codec& c) {
+      c(name, protocol_type);
+      c.since(4, state);
+      c.since(5, type);
+    }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<Group> groups{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, groups);
+    }
+  };
+
+  static void fields(Codec& c) {
+    c.unused<std::vector<std::string>>(4);
+    c.unused<std::vector<std::string>>(5);
+  }
+};
+
+struct DescribeGroups {
+  static constexpr Api api{"DescribeGroups", 15, 1, 5, 5};
+
+  struct Member {
+    std::string id{};
+    std::string client_id{};
+    std::string host{};
+    Bytes subscription{};
+    Bytes assignment{};
+    void fields(Codec& c) {
+      c(id);
+      c.unused<std::string>(4);
+      c(client_id, host, subscription, assignment);
+    }
+  };
+
+  struct Group {
+    Status status{};
+    std::string name{};
+    std::string state{};
+    std::string protocol_type{};
+    std::string assignor{};
+    std::vector<Member> members{};
+    void fields(Codec& c) {
+      c(status.code, name, state, protocol_type, assignor, members);
+      c.unused<int32_t>(3);
+    }
+  };
+
+  using Response = GroupsReply<Group>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>(3);
+  }
+};
+
+// How a classic consumer's subscription starts, in every version.
+struct ClassicSubscription {
+  std::vector<std::string> topics{};
+  void fields(Codec& c) {
+    c.unused<int16_t>();
+    c(topics);
+  }
+};
+
+// The same for its assignment.
+struct ClassicAssignment {
+  std::vector<TopicPartitions> topics{};
+  void fields(Codec& c) {
+    c.unused<int16_t>();
+    c(topics);
+  }
+};
+
+struct ConsumerGroupDescribe {
+  static constexpr Api api{"ConsumerGroupDescribe", 69, 0, 1, 0};
+
+  struct Topic {
+    std::string name{};
+    std::vector<int32_t> partitions{};
+    void fields(Codec& c) {
+      c.unused<Uuid>();
+      c(name, partitions);
+    }
+  };
+
+  struct Assigned {
+    std::vector<Topic> topics{};
+    void fields(Codec& c) { c(topics); }
+  };
+
+  struct Member {
+    std::string id{};
+    std::string client_id{};
+    std::string host{};
+    std::vector<std::string> subscribed{};
+    Assigned current{};
+    Assigned target{};
+    void fields(Codec& c) {
+      c(id);
+      c.unused<std::string, std::string, int32_t>();
+      c(client_id, host, subscribed);
+      c.unused<std::string>();
+      c(current, target);
+      c.unused<int8_t>(1);
+    }
+  };
+
+  struct Group {
+    Status status{};
+    std::string name{};
+    std::string state{};
+    std::string assignor{};
+    std::vector<Member> members{};
+    void fields(Codec& c) {
+      c(status.code, status.message, name, state);
+      c.unused<int32_t, int32_t>();
+      c(assignor, members);
+      c.unused<int32_t>();
+    }
+  };
+
+  using Response = GroupsReply<Group>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>();
+  }
+};
+
+// From Kafka 4.1.
+struct ShareGroupDescribe {
+  static constexpr Api api{"ShareGroupDescribe", 77, 1, 1, 0};
+
+  struct Member {
+    std::vector<std::string> subscribed{};
+    ConsumerGroupDescribe::Assigned current{};
+    void fields(Codec& c) {
+      c.unused<std::string, std::string, int32_t, std::string, std::string>();
+      c(subscribed, current);
+    }
+  };
+
+  struct Group {
+    Status status{};
+    std::string name{};
+    std::vector<Member> members{};
+    void fields(Codec& c) {
+      c(status.code, status.message, name);
+      c.unused<std::string, int32_t, int32_t, std::string>();
+      c(members);
+      c.unused<int32_t>();
+    }
+  };
+
+  using Response = GroupsReply<Group>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>();
+  }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,122 @@
+#pragma once
+
+#include "kafka/wire/messages/common.h"
+
+// The messages about moving replicas, their leaders and their sizes.
+namespace topickeeper::kafka::wire {
+
+// A null target cancels the move.
+struct AlterPartitionReassignments {
+  static constexpr Api api{"AlterPartitionReassignments", 45, 0, 0, 0};
+
+  struct Partition {
+    int32_t index = 0;
+    std::optional<std::vector<int32_t>> target{};
+    void fields(Codec& c) { c(index, target); }
+  };
+
+  using Topic = TopicOf<Partition>;
+
+  struct Response {
+    Status status{};
+    std::vector<PartitionStatuses> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message, topics);
+    }
+  };
+
+  int32_t timeout_ms = 0;
+  std::vector<Topic> topics{};
+  void fields(Codec& c) { c(timeout_ms, topics); }
+};
+
+struct ListPartitionReassignments {
+  static constexpr Api api{"ListPartitionReassignments", 46, 0, 0, 0};
+
+  struct Partition {
+    int32_t index = 0;
+    std::vector<int32_t> replicas{};
+    std::vector<int32_t> adding{};
+    std::vector<int32_t> removing{};
+    void fields(Codec& c) { c(index, replicas, adding, removing); }
+  };
+
+  using Topic = TopicOf<Partition>;
+
+  struct Response {
+    Status status{};
+    std::vector<Topic> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message, topics);
+    }
+  };
+
+  int32_t timeout_ms = 0;
+  std::optional<std::vector<TopicPartitions>> topics{};
+  void fields(Codec& c) { c(timeout_ms, topics); }
+};
+
+// The election type is always 0, preferred: an unclean one loses data.
+struct ElectLeaders {
+  static constexpr Api api{"ElectLeaders", 43, 1, 2, 2};
+
+  struct Response {
+    Status status{};
+    std::vector<PartitionStatuses> topics{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, topics);
+    }
+  };
+
+  std::vector<TopicPartitions> topics{};
+  int32_t timeout_ms = 0;
+  void fields(Codec& c) {
+    c.unused<int8_t>();
+    c(topics, timeout_ms);
+  }
+};
+
+struct DescribeLogDirs {
+  static constexpr Api api{"DescribeLogDirs", 35, 1, 4, 2};
+
+  struct Partition {
+    int32_t index = 0;
+    int64_t bytes = 0;
+    bool future = false;
+    void fields(Codec& c) {
+      c(index, bytes);
+      c.unused<int64_t>();
+      c(future);
+    }
+  };
+
+  using Topic = TopicOf<Partition>;
+
+  struct Dir {
+    Status status{};
+    std::string path{};
+    std::vector<Topic> topics{};
+    void fields(Codec& c) {
+      c(status.code, path, topics);
+      c.unused<int64_t, int64_t>(4);
+    }
+  };
+
+  struct Response {
+    Status status{};
+    std::vector<Dir> dirs{};
+    void fields(Codec& c) {
+      c.throttle_time();
+      c.since(3, status.code);
+      c(dirs);
+    }
+  };
+
+  std::optional<std::vector<TopicPartitions>> topics{std::in_place};  // null means all
+  void fields(Codec& c) { c(topics); }
+};
+
+}  // namespace topickeeper::kafka::wire

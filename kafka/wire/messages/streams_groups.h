@@ -1,0 +1,88 @@
+#pragma once
+
+#include "kafka/wire/messages/common.h"
+
+namespace topickeeper::kafka::wire {
+
+// About the groups of the Kafka Streams rebalance protocol, from Kafka 4.1.
+struct StreamsGroupDescribe {
+  static constexpr Api api{"StreamsGroupDescribe", 89, 0, 0, 0};
+
+  struct KeyValue {
+    static void fields(Codec& c) { c.unused<std::string, std::string>(); }
+  };
+
+  struct InternalTopic {
+    std::string name{};
+    void fields(Codec& c) {
+      c(name);
+      c.unused<int32_t, int16_t, std::vector<KeyValue>>();
+    }
+  };
+
+  struct Subtopology {
+    std::vector<std::string> sources{};
+    std::vector<InternalTopic> changelogs{};
+    std::vector<InternalTopic> repartition_sources{};
+    void fields(Codec& c) {
+      c.unused<std::string>();
+      c(sources);
+      c.unused<std::vector<std::string>>();
+      c(changelogs, repartition_sources);
+    }
+  };
+
+  // No subtopologies: the group has not resolved its topics.
+  struct Topology {
+    std::vector<Subtopology> subtopologies{};
+    void fields(Codec& c) {
+      c.unused<int32_t>();
+      c(subtopologies);
+    }
+  };
+
+  struct Endpoint {
+    static void fields(Codec& c) { c.unused<std::string, uint16_t>(); }
+  };
+
+  struct TaskOffset {
+    static void fields(Codec& c) { c.unused<std::string, int32_t, int64_t>(); }
+  };
+
+  // Active, standby and warm-up tasks, each a subtopology with partitions.
+  struct Tasks {
+    using List = std::vector<TopicPartitions>;
+    static void fields(Codec& c) { c.unused<List, List, List>(); }
+  };
+
+  struct Member {
+    static void fields(Codec& c) {
+      c.unused<std::string, int32_t, std::string, std::string, std::string, std::string>();
+      c.unused<int32_t, std::string, Nullable<Endpoint>, std::vector<KeyValue>>();
+      c.unused<std::vector<TaskOffset>, std::vector<TaskOffset>, Tasks, Tasks, bool>();
+    }
+  };
+
+  struct Group {
+    Status status{};
+    std::string name{};
+    Nullable<Topology> topology{};
+    std::vector<Member> members{};
+    void fields(Codec& c) {
+      c(status.code, status.message, name);
+      c.unused<std::string, int32_t, int32_t>();
+      c(topology, members);
+      c.unused<int32_t>();
+    }
+  };
+
+  using Response = GroupsReply<Group>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>();
+  }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,209 @@
+#pragma once
+
+#include "kafka/wire/messages/common.h"
+
+// The messages about brokers and topics.
+namespace topickeeper::kafka::wire {
+
+// Null `topics` means all. The flag after them, always false, would create those that are missing;
+// versions before 4 lack it.
+struct Metadata {
+  static constexpr Api api{"Metadata", 3, 4, 12, 9};
+
+  struct Wanted {
+    std::string name{};
+    void fields(Codec& c) {
+      c.unused<Uuid>(10);
+      c(name);
+    }
+  };
+
+  struct Broker {
+    int32_t id = 0;
+    std::string host{};
+    int32_t port = 0;
+    std::string rack{};
+    void fields(Codec& c) { c(id, host, port, rack); }
+  };
+
+  struct Partition {
+    Status status{};
+    int32_t index = 0;
+    int32_t leader = 0;
+    std::vector<int32_t> replicas{};
+    std::vector<int32_t> in_sync{};
+    void fields(Codec& c) {
+      c(status.code, index, leader);
+      c.unused<int32_t>(7);
+      c(replicas, in_sync);
+      c.unused<std::vector<int32_t>>(5);
+    }
+  };
+
+  struct Topic {
+    Status status{};
+    std::string name{};
+    Uuid id{};
+    std::vector<Partition> partitions{};
+    void fields(Codec& c) {
+      c(status.code, name);
+      c.since(10, id);
+      c.unused<bool>();
+      c(partitions);
+      c.unused<int32_t>(8);
+    }
+  };
+
+  struct Response {
+    std::vector<Broker> brokers{};
+    std::string cluster_id{};
+    int32_t controller = -1;
+    std::vector<Topic> topics{};
+    int32_t cluster_operations = 0;
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(brokers, cluster_id, controller, topics);
+      c.between(8, 10, cluster_operations);
+    }
+  };
+
+  std::optional<std::vector<Wanted>> topics{};
+  bool with_cluster_operations = false;
+  void fields(Codec& c) {
+    c(topics);
+    c.unused<bool>();
+    c.between(8, 10, with_cluster_operations);
+    c.unused<bool>(8);
+  }
+};
+
+struct DescribeCluster {
+  static constexpr Api api{"DescribeCluster", 60, 0, 0, 0};
+
+  struct Response {
+    Status status{};
+    int32_t operations = 0;
+    void fields(Codec& c) {
+      c.throttle_time();
+      c(status.code, status.message);
+      c.unused<std::string, int32_t, std::vector<Metadata::Broker>>();
+      c(operations);
+    }
+  };
+
+  bool with_operations = true;
+  void fields(Codec& c) { c(with_operations); }
+};
+
+// Counts are -1 for the broker's defaults, and beside an assignment.
+struct CreateTopics {
+  static constexpr Api api{"CreateTopics", 19, 4, 7, 5};
+
+  struct Placed {
+    int32_t partition = 0;
+    std::vector<int32_t> replicas{};
+    void fields(Codec& c) { c(partition, replicas); }
+  };
+
+  struct Config {
+    std::string key{};
+    std::string value{};
+    void fields(Codec& c) { c(key, value); }
+  };
+
+  struct Topic {
+    std::string name{};
+    int32_t partitions = -1;
+    int16_t replication_factor = -1;
+    std::vector<Placed> assignment{};
+    std::vector<Config> configs{};
+    void fields(Codec& c) { c(name, partitions, replication_factor, assignment, configs); }
+  };
+
+  struct ResultingConfig {
+    static void fields(Codec& c) { c.unused<std::string, std::string, bool, int8_t, bool>(); }
+  };
+
+  struct Created {
+    std::string name{};
+    Status status{};
+    void fields(Codec& c) {
+      c(name);
+      c.unused<Uuid>(7);
+      c(status.code, status.message);
+      c.unused<int32_t, int16_t, std::vector<ResultingConfig>>(5);
+    }
+  };
+
+  using Response = TopicsReply<Created>;
+
+  std::vector<Topic> topics{};
+  int32_t timeout_ms = 0;
+  bool validate_only = false;
+  void fields(Codec& c) { c(topics, timeout_ms, validate_only); }
+};
+
+struct CreatePartitions {
+  static constexpr Api api{"CreatePartitions", 37, 0, 3, 2};
+
+  struct Placed {
+    std::vector<int32_t> replicas{};
+    void fields(Codec& c) { c(replicas); }
+  };
+
+  struct Topic {
+    std::string name{};
+    int32_t total = 0;
+    std::optional<std::vector<Placed>> added{};
+    void fields(Codec& c) { c(name, total, added); }
+  };
+
+  struct Grown {
+    std::string name{};
+    Status status{};
+    void fields(Codec& c) { c(name, status.code, status.message); }
+  };
+
+  using Response = TopicsReply<Grown>;
+
+  std::vector<Topic> topics{};
+  int32_t timeout_ms = 0;
+  bool validate_only = false;
+  void fields(Codec& c) { c(topics, timeout_ms, validate_only); }
+};
+
+// A topic is given by its name or by its id, never both.
+struct DeleteTopics {
+  static constexpr Api api{"DeleteTopics", 20, 3, 6, 4};
+
+  struct Topic {
+    std::optional<std::string> name{};
+    Uuid id{};
+    void fields(Codec& c) { c(name, id); }
+  };
+
+  struct Deleted {
+    std::string name{};
+    Uuid id{};
+    Status status{};
+    void fields(Codec& c) {
+      c(name);
+      c.since(6, id);
+      c(status.code);
+      c.since(5, status.message);
+    }
+  };
+
+  using Response = TopicsReply<Deleted>;
+
+  std::vector<Topic> topics{};
+  std::vector<std::string> names{};
+  int32_t timeout_ms = 0;
+  void fields(Codec& c) {
+    c.since(6, topics);
+    c.between(0, 5, names);
+    c(timeout_ms);
+  }
+};
+
+}  // namespace topickeeper::kafka::wire

@@ -1,0 +1,132 @@
+#include <filesystem>
+
+#include <gmock/gmock.h>
+#include <netinet/in.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/os/files.h"
+#include "kafka/auth/scram.h"
+#include "kafka/auth/security.h"
+#include "kafka/auth/tcp.h"
+
+namespace topickeeper::kafka::auth {
+namespace {
+
+using testing::HasSubstr;
+
+class ClientProperties : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directories(folder_); }
+  void TearDown() override { std::filesystem::remove_all(folder_); }
+
+  std::string file(const std::string& name, std::string_view content) {
+    EXPECT_TRUE(write_file(folder_ / name, content));
+    return folder_ / name;
+  }
+
+  Result<std::shared_ptr<const Security>> load(std::string_view text) {
+    return load_security(file("client.properties", text));
+  }
+
+  std::string refusal(std::string_view text) {
+    const auto security = load(text);
+    return security ? "accepted" : security.error().message + "; " + security.error().hint;
+  }
+
+ private:
+  std::filesystem::path folder_ = testing::TempDir() + "properties-" + std::to_string(::getpid());
+};
+
+TEST_F(ClientProperties, OtherProgramsSettingsAreLeftAlone) {
+  const auto security =
+      load("security.protocol=ssl \nacks=all\nsasl.login.refresh.window.factor=1");
+  ASSERT_TRUE(security) << security.error().message;
+  EXPECT_EQ((*security)->protocol(), "SSL");
+  EXPECT_EQ((*security)->sasl_mechanism(), "");
+  EXPECT_EQ(load_security("").value()->protocol(), "PLAINTEXT");
+}
+
+TEST_F(ClientProperties, WhatCannotBeHonouredIsRefusedWithoutItsSecrets) {
+  const std::string tls = "security.protocol=SSL\n";
+  const std::string sasl = "security.protocol=SASL_SSL\n";
+  const std::string plain = sasl + "sasl.mechanism=PLAIN\nsasl.jaas.config=";
+  const std::string user = "a.PlainLoginModule required username=u password=s3cret";
+  const std::string oauth = sasl + "sasl.mechanism=OAUTHBEARER\n";
+  const std::string trust = tls + "ssl.truststore.location=";
+  const std::vector<std::pair<std::string, std::string_view>> cases = {
+      {"security.protocol=TLS", ":1: unknown security.protocol"},
+      {"ssl.key.password=s3cret", ":1: ssl.key.password has no effect without security.protocol"},
+      {tls + "ssl.keystore.pasword=s3cret", "did you mean ssl.keystore.password?"},
+      {tls + "ssl.engine.factory.class=X", ":2: ssl.engine.factory.class is not supported"},
+      {tls + "ssl.keystore.type=PKCS11", "use PEM or PKCS12"},
+      {tls + "ssl.enabled.protocols=TLSv1.1", "neither TLSv1.2 nor TLSv1.3"},
+      {tls + "ssl.cipher.suites=TLS_NONSENSE", "a suite that OpenSSL lacks"},
+      {tls + "ssl.endpoint.identification.algorithm=none", "must be https, or empty"},
+      {tls + "config.providers=env\nssl.key.password=${env:s3cret}", "config provider"},
+      {trust + "/nonexistent", ":2: cannot read /nonexistent"},
+      {trust + "a\\\nssl.truststore.password=s3cret", "runs on into another property"},
+      {trust + file("junk", "s3cret"), "is neither PEM nor PKCS12"},
+      {trust + file("empty", ""), "is neither PEM nor PKCS12"},
+      {trust + file("a.jks", "\xFE\xED\xFE\xED"), "a.p12' -deststoretype PKCS12"},
+      {trust + file("cut", "-----BEGIN CERTIFICATE-----\ns3cret"), "damaged certificate"},
+      {trust + "a\nssl.truststore.certificates=b", "not both"},
+      {tls + "ssl.truststore.certificates=s3cret", "holds no certificate"},
+      {tls + "ssl.keystore.key=-----BEGIN PRIVATE KEY-----s3cret-----END ", "damaged private key"},
+      {sasl, "its default, Kerberos, is not supported"},
+      {sasl + "sasl.mechanism=NTLM", ":2: the SASL mechanism NTLM is not supported"},
+      {plain + user, ":3: sasl.jaas.config must end with a semicolon"},
+      {plain + user + " tokenauth=true;", "delegation tokens"},
+      {plain + "a.PlainLoginModule required password=s3cret;", "needs a username and a password"},
+      {plain + "a.Custom required password=s3cret;", "login module in sasl.jaas.config is not"},
+      {oauth, "needs an https, http or file URL"},
+      {oauth + "sasl.oauthbearer.token.endpoint.url=https://s3cret", "needs a clientId"},
+      {oauth + "sasl.login.callback.handler.class=software.amazon.msk.X", "MSK IAM"},
+      {oauth + "sasl.oauthbearer.jwt.retriever.class=a.JwtBearerJwtRetriever", "not supported"},
+  };
+  for (const auto& [text, cause] : cases) {
+    EXPECT_THAT(refusal(text), AllOf(HasSubstr(cause), Not(HasSubstr("s3cret")))) << text;
+  }
+}
+
+TEST(Scram, AServerThatCannotProveItselfIsRefused) {
+  const auto exchange = begin_scram("SCRAM-SHA-256", "user", "pencil").value();
+  const std::string first = exchange->respond("").value().value();
+  ASSERT_THAT(first, testing::StartsWith("n,,n=user,r="));
+  const std::string nonce = first.substr(first.find("r="));
+  const auto proof = exchange->respond(nonce + "server,s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096");
+  ASSERT_THAT(proof.value().value(), HasSubstr(",p="));
+  const auto end = exchange->respond("v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=");
+  ASSERT_FALSE(end);
+  EXPECT_FALSE(end.error().is_retriable());
+}
+
+TEST(Scram, AnEmptyLastMessageIsNoProof) {
+  const auto exchange = begin_scram("SCRAM-SHA-512", "user", "pencil").value();
+  const std::string first = exchange->respond("").value().value();
+  ASSERT_TRUE(exchange->respond(first.substr(first.find("r=")) + "server,s=c2FsdA==,i=4096"));
+  EXPECT_FALSE(exchange->respond(""));
+}
+
+TEST(Tcp, ASilentPeerEndsEachWaitAtItsDeadline) {
+  const int listener = ::socket(AF_INET, SOCK_STREAM, 0);
+  const TcpSocket closes_listener(listener);
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  socklen_t size = sizeof address;
+  ASSERT_EQ(::bind(listener, reinterpret_cast<sockaddr*>(&address), size), 0);
+  ASSERT_EQ(::listen(listener, 1), 0);
+  ASSERT_EQ(::getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size), 0);
+
+  const auto socket =
+      TcpSocket::connect("127.0.0.1", ntohs(address.sin_port), Clock::now() + Duration(10'000));
+  ASSERT_TRUE(socket);
+  const auto read = (*socket)->read(size_t{1} << 40, Clock::now() + Duration(20));
+  ASSERT_FALSE(read);
+  EXPECT_EQ(read.error().message, "timed out");
+  const auto written = (*socket)->write(std::string(64 << 20, 'x'), Clock::now() + Duration(20));
+  ASSERT_FALSE(written);
+  EXPECT_EQ(written.error().message, "timed out");
+}
+
+}  // namespace
+}  // namespace topickeeper::kafka::auth
