@@ -12,8 +12,8 @@
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"
-#include "spec/yaml/causes.h"
 #include "spec/yaml/encoding.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/lookup.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "spec/formats/recognise.h"
+#include "spec/formats/formats.h"
 #include "spec/formats/references.h"
 #include "spec/selection.h"
 #include "spec/settings/resolve.h"

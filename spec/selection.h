@@ -1,8 +1,8 @@
 #pragma once
 
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 #include "spec/load.h"
-#include "spec/reading/declaration.h"
+#include "spec/reading/declarations.h"
 
 namespace topickeeper::spec {
 

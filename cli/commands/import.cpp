@@ -9,7 +9,7 @@
 #include "cli/terminal.h"
 #include "cli/workspace.h"
 #include "cluster/resources/entities.h"
-#include "spec/cut_over.h"
+#include "spec/cutover_advice.h"
 #include "spec/export.h"
 
 namespace topickeeper {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "spec/reading/topic_values.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "spec/reading/declaration.h"
+#include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
 // What the readers of other tools' formats share. A null node stands for an omitted field.

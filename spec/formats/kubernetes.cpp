@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/readers.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 namespace {

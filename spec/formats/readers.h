@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "spec/reading/declaration.h"
+#include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
 // One file each. docs/migrating.md says what each keeps of its tool's meaning.

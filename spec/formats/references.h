@@ -1,7 +1,7 @@
 #pragma once
 
-#include "spec/findings.h"
-#include "spec/reading/declaration.h"
+#include "spec/diagnostic_collector.h"
+#include "spec/reading/declarations.h"
 
 namespace topickeeper::spec {
 

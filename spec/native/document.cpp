@@ -8,8 +8,8 @@
 #include "base/parallel.h"
 #include "spec/native/entity_keys.h"
 #include "spec/native/topic_keys.h"
+#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
-#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {

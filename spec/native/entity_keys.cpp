@@ -6,11 +6,11 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/entity_catalogue.h"
-#include "spec/native/allowance.h"
 #include "spec/native/topic_keys.h"
+#include "spec/native/waiver.h"
 #include "spec/reading/entity_values.h"
+#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
-#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "spec/reading/declaration.h"
+#include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
 namespace topickeeper::spec {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "spec/desired.h"
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 
 namespace topickeeper::spec {
 

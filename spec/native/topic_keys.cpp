@@ -1,8 +1,8 @@
 #include "spec/native/topic_keys.h"
 
-#include "spec/native/allowance.h"
+#include "spec/native/waiver.h"
+#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
-#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {

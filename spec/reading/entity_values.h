@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/resources/entities.h"
-#include "spec/reading/declaration.h"
+#include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
 // The parts of quotas, broker configs and ACLs, checked the same way whichever format spells them.

@@ -3,7 +3,7 @@
 #include "base/lookup.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 namespace {

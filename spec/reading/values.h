@@ -10,7 +10,7 @@
 #include "base/diagnostic.h"
 #include "base/result.h"
 #include "cluster/model.h"
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 #include "spec/yaml/tree.h"
 
 // Plain values from the tree. Each function reports what is wrong and then returns nothing.

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <map>
 
-#include "spec/source/checkout.h"
 #include "spec/source/file_tree.h"
+#include "spec/source/partial_checkout.h"
 
 namespace topickeeper {
 

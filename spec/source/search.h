@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 #include "spec/load.h"
 #include "spec/source/file_tree.h"
 

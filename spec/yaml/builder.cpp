@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "spec/limits.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

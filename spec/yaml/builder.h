@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 #include "spec/yaml/tree.h"
 
 namespace topickeeper::spec::yaml {

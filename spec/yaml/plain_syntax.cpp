@@ -1,5 +1,5 @@
-#include "spec/yaml/causes.h"
-#include "spec/yaml/syntax.h"
+#include "spec/yaml/readers.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

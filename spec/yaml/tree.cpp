@@ -2,11 +2,11 @@
 
 #include "base/units.h"
 #include "spec/limits.h"
-#include "spec/quoting/known_lines.h"
+#include "spec/redaction/known_lines.h"
 #include "spec/yaml/builder.h"
-#include "spec/yaml/causes.h"
 #include "spec/yaml/encoding.h"
-#include "spec/yaml/syntax.h"
+#include "spec/yaml/readers.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

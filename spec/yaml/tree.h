@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "base/diagnostic.h"
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 
 // YAML and JSON as one small read-only tree, with aliases and merge keys already resolved.
 namespace topickeeper::spec::yaml {

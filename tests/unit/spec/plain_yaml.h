@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "spec/yaml/causes.h"
-#include "spec/yaml/syntax.h"
+#include "spec/yaml/readers.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml::testing {
 

@@ -1,4 +1,4 @@
-#include "spec/formats/recognise.h"
+#include "spec/formats/formats.h"
 
 #include "spec/formats/fields.h"
 #include "spec/formats/readers.h"

@@ -1,10 +1,10 @@
-#include "spec/native/allowance.h"
+#include "spec/native/waiver.h"
 
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "spec/reading/entity_values.h"
+#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
-#include "spec/reading/outlines.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {

@@ -1,4 +1,4 @@
-#include "spec/source/checkout.h"
+#include "spec/source/partial_checkout.h"
 
 #include "base/os/files.h"
 #include "base/os/git.h"

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "spec/yaml/encoding.h"
-#include "spec/yaml/syntax.h"
+#include "spec/yaml/readers.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

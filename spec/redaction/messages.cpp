@@ -1,10 +1,10 @@
-#include "spec/quoting/messages.h"
+#include "spec/redaction/messages.h"
 
 #include <algorithm>
 #include <cctype>
 
 #include "base/lookup.h"
-#include "spec/quoting/known_keys.h"
+#include "spec/redaction/known_keys.h"
 
 namespace topickeeper::spec {
 namespace {

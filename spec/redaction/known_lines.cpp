@@ -1,12 +1,12 @@
-#include "spec/quoting/known_lines.h"
+#include "spec/redaction/known_lines.h"
 
 #include <algorithm>
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "spec/quoting/known_keys.h"
+#include "spec/redaction/known_keys.h"
 #include "spec/source/file_names.h"
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -1,4 +1,4 @@
-#include "spec/quoting/known_keys.h"
+#include "spec/redaction/known_keys.h"
 
 #include <unordered_map>
 
@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
-#include "spec/reading/outlines.h"
+#include "spec/reading/key_lists.h"
 
 namespace topickeeper::spec {
 namespace {

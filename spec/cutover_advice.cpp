@@ -1,4 +1,4 @@
-#include "spec/cut_over.h"
+#include "spec/cutover_advice.h"
 
 #include <algorithm>
 

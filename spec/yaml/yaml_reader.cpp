@@ -11,8 +11,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "spec/limits.h"
-#include "spec/yaml/causes.h"
-#include "spec/yaml/syntax.h"
+#include "spec/yaml/readers.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

@@ -1,4 +1,4 @@
-#include "spec/yaml/causes.h"
+#include "spec/yaml/syntax_errors.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "spec/findings.h"
+#include "spec/diagnostic_collector.h"
 
 #include <algorithm>
 #include <tuple>
 
 #include "base/text.h"
 #include "spec/limits.h"
-#include "spec/quoting/messages.h"
+#include "spec/redaction/messages.h"
 
 namespace topickeeper::spec {
 namespace {
