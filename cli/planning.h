@@ -8,7 +8,7 @@
 #include "cli/output.h"
 #include "cli/workspace.h"
 #include "planner/planner.h"
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 
 namespace topickeeper {
 

@@ -2,9 +2,9 @@
 
 #include "cluster/resources/entities.h"
 #include "cluster/store/throttles.h"
-#include "planner/moves/move_planner.h"
 #include "planner/ownership.h"
 #include "planner/planner.h"
+#include "planner/reassignment/move_planner.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

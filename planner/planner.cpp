@@ -4,15 +4,15 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "planner/advice.h"
-#include "planner/consent.h"
-#include "planner/evaluation.h"
-#include "planner/moves/leftovers.h"
-#include "planner/moves/load.h"
-#include "planner/moves/move_planner.h"
 #include "planner/pauses.h"
+#include "planner/reassignment/broker_load.h"
+#include "planner/reassignment/leftovers.h"
+#include "planner/reassignment/move_planner.h"
 #include "planner/resources/resource_type.h"
+#include "planner/rules/consent.h"
+#include "planner/rules/evaluation.h"
 #include "planner/rules/rules.h"
+#include "planner/warnings.h"
 
 namespace topickeeper {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/os/files.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 
 namespace topickeeper {
 namespace {

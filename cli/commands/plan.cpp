@@ -5,9 +5,9 @@
 #include "cli/base_revision.h"
 #include "cli/planning.h"
 #include "cli/terminal.h"
-#include "planner/base_revision.h"
-#include "planner/moves/generate.h"
-#include "planner/saved_plan.h"
+#include "planner/commands/generate.h"
+#include "planner/review/base_revision.h"
+#include "planner/review/saved_plan.h"
 
 namespace topickeeper {
 namespace {

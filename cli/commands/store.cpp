@@ -2,7 +2,7 @@
 
 #include "cli/execution.h"
 #include "cli/terminal.h"
-#include "planner/store_copy.h"
+#include "planner/commands/store_copy.h"
 
 namespace topickeeper {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/base_revision.h"
 #include "cli/planning.h"
 #include "cli/terminal.h"
-#include "planner/base_revision.h"
+#include "planner/review/base_revision.h"
 #include "report/diagnostics.h"
 #include "report/json.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/groups/directory.h"
-#include "cluster/offsets.h"
+#include "planner/commands/reset_offsets.h"
 
 namespace topickeeper {
 

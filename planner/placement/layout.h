@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "planner/placement/census.h"
+#include "planner/placement/replica_counts.h"
 
 namespace topickeeper::placement {
 

@@ -4,9 +4,9 @@
 
 #include "base/lookup.h"
 #include "planner/placement/balance.h"
-#include "planner/placement/order.h"
-#include "planner/placement/trade.h"
-#include "planner/placement/usher.h"
+#include "planner/placement/initial_assigner.h"
+#include "planner/placement/replica_order.h"
+#include "planner/placement/swap_search.h"
 
 namespace topickeeper {
 namespace placement {

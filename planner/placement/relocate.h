@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/state.h"
-#include "planner/placement/unplaceable.h"
+#include "planner/placement/placement_error.h"
 
 namespace topickeeper {
 

@@ -9,7 +9,7 @@
 
 #include "planner/diff.h"
 #include "planner/options.h"
-#include "planner/placement/placer.h"
+#include "planner/placement/replica_placer.h"
 #include "planner/plan.h"
 
 // All that the planner knows of each kind of resource. Ownership, pruning, pauses, consent and the

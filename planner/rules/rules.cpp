@@ -6,8 +6,8 @@
 
 #include "base/lookup.h"
 #include "cluster/resources/topic_name.h"
-#include "planner/consent.h"
 #include "planner/rules/checks.h"
+#include "planner/rules/consent.h"
 
 namespace topickeeper {
 namespace {

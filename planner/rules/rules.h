@@ -7,9 +7,9 @@
 
 #include "cluster/config/release_support.h"
 #include "planner/diff.h"
-#include "planner/moves/resume.h"
 #include "planner/options.h"
 #include "planner/ownership.h"
+#include "planner/reassignment/resume.h"
 
 namespace topickeeper {
 

@@ -5,8 +5,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
-#include "planner/moves/load.h"
 #include "planner/pauses.h"
+#include "planner/reassignment/broker_load.h"
 
 namespace topickeeper {
 namespace {

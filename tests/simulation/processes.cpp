@@ -1,6 +1,6 @@
 #include "tests/simulation/processes.h"
 
-#include "planner/moves/cancel.h"
+#include "planner/commands/cancel.h"
 #include "reconciler/daemon/daemon.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"

@@ -8,7 +8,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/unit/planner/relocate_scene.h"
+#include "tests/unit/planner/relocate_scenario.h"
 #include "tests/unit/support/dice.h"
 
 namespace topickeeper::testing::relocating {

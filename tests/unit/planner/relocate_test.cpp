@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "tests/unit/planner/relocate_scene.h"
+#include "tests/unit/planner/relocate_scenario.h"
 
 namespace topickeeper::testing::relocating {
 namespace {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cluster/snapshot/snapshot.h"
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 
 namespace topickeeper {
 namespace {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "planner/moves/cancel.h"
+#include "planner/commands/cancel.h"
 #include "tests/unit/support/builders.h"
 #include "tests/unit/support/fake_cluster.h"
 

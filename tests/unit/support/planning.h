@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 #include "tests/unit/support/builders.h"
 #include "tests/unit/support/fake_cluster.h"
 

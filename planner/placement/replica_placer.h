@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "cluster/state.h"
-#include "planner/placement/roster.h"
-#include "planner/placement/unplaceable.h"
+#include "planner/placement/broker_eligibility.h"
+#include "planner/placement/placement_error.h"
 
 namespace topickeeper {
 

@@ -1,11 +1,11 @@
-#include "planner/placement/order.h"
+#include "planner/placement/replica_order.h"
 
 #include <algorithm>
 #include <deque>
 
 #include "base/lookup.h"
 #include "planner/placement/balance.h"
-#include "planner/placement/trade.h"
+#include "planner/placement/swap_search.h"
 
 namespace topickeeper::placement {
 namespace {

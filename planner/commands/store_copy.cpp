@@ -1,4 +1,4 @@
-#include "planner/store_copy.h"
+#include "planner/commands/store_copy.h"
 
 #include "base/lookup.h"
 #include "planner/ownership.h"

@@ -1,4 +1,4 @@
-#include "planner/placement/site.h"
+#include "planner/placement/broker_index.h"
 
 #include <algorithm>
 

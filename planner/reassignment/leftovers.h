@@ -1,8 +1,8 @@
 #pragma once
 
-#include "planner/moves/resume.h"
 #include "planner/options.h"
 #include "planner/plan.h"
+#include "planner/reassignment/resume.h"
 
 // What earlier moves have left behind.
 namespace topickeeper {

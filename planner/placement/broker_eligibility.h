@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/model.h"
-#include "planner/placement/unplaceable.h"
+#include "planner/placement/placement_error.h"
 
 namespace topickeeper {
 

@@ -1,4 +1,4 @@
-#include "planner/placement/roster.h"
+#include "planner/placement/broker_eligibility.h"
 
 #include <array>
 #include <functional>

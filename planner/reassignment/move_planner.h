@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "planner/diff.h"
-#include "planner/moves/resume.h"
-#include "planner/placement/placer.h"
+#include "planner/placement/replica_placer.h"
+#include "planner/reassignment/resume.h"
 #include "planner/rules/rules.h"
 
 namespace topickeeper {

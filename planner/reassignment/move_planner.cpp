@@ -1,4 +1,4 @@
-#include "planner/moves/move_planner.h"
+#include "planner/reassignment/move_planner.h"
 
 #include <algorithm>
 #include <deque>

@@ -1,4 +1,4 @@
-#include "planner/moves/load.h"
+#include "planner/reassignment/broker_load.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "planner/placement/trade.h"
+#include "planner/placement/swap_search.h"
 
 namespace topickeeper::placement {
 namespace {

@@ -1,4 +1,4 @@
-#include "planner/moves/leftovers.h"
+#include "planner/reassignment/leftovers.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/topic_name.h"
 #include "cluster/store/json.h"
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 
 namespace topickeeper {
 namespace {

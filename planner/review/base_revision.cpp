@@ -1,4 +1,4 @@
-#include "planner/base_revision.h"
+#include "planner/review/base_revision.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,4 +1,4 @@
-#include "planner/moves/resume.h"
+#include "planner/reassignment/resume.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "planner/placement/broker_eligibility.h"
 #include "planner/placement/relocate.h"
-#include "planner/placement/roster.h"
 
 namespace topickeeper::placement {
 

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "planner/placement/broker_index.h"
 #include "planner/placement/layout.h"
-#include "planner/placement/site.h"
 
 namespace topickeeper::placement {
 

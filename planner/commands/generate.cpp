@@ -1,4 +1,4 @@
-#include "planner/moves/generate.h"
+#include "planner/commands/generate.h"
 
 #include <algorithm>
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "planner/placement/broker_index.h"
 #include "planner/placement/layout.h"
-#include "planner/placement/site.h"
 
 namespace topickeeper::placement {
 

@@ -1,4 +1,4 @@
-#include "planner/evaluation.h"
+#include "planner/rules/evaluation.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "cluster/offsets.h"
+#include "planner/commands/reset_offsets.h"
 
 #include <algorithm>
 #include <chrono>

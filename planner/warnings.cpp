@@ -1,4 +1,4 @@
-#include "planner/advice.h"
+#include "planner/warnings.h"
 
 #include <algorithm>
 

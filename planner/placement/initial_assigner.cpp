@@ -1,4 +1,4 @@
-#include "planner/placement/usher.h"
+#include "planner/placement/initial_assigner.h"
 
 #include <algorithm>
 #include <array>

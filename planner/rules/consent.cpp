@@ -1,4 +1,4 @@
-#include "planner/consent.h"
+#include "planner/rules/consent.h"
 
 #include <algorithm>
 

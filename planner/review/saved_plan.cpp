@@ -1,4 +1,4 @@
-#include "planner/saved_plan.h"
+#include "planner/review/saved_plan.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "planner/placement/placer.h"
+#include "planner/placement/replica_placer.h"
 
 #include <algorithm>
 #include <tuple>

@@ -1,4 +1,4 @@
-#include "planner/moves/cancel.h"
+#include "planner/commands/cancel.h"
 
 #include "base/lookup.h"
 #include "cluster/store/entries.h"
