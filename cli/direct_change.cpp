@@ -5,7 +5,7 @@
 #include "cli/execution.h"
 #include "cli/terminal.h"
 #include "cluster/config/catalogue.h"
-#include "report/diagnostics.h"
+#include "report/text/diagnostics.h"
 
 namespace topickeeper {
 namespace {

@@ -9,7 +9,7 @@
 #include "planner/pauses.h"
 #include "reconciler/executor.h"
 #include "reconciler/pace.h"
-#include "report/text.h"
+#include "report/text/plan.h"
 
 namespace topickeeper {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "base/text.h"
 #include "cli/terminal.h"
-#include "report/json.h"
-#include "report/text.h"
+#include "report/json/plan.h"
+#include "report/text/plan.h"
 
 namespace topickeeper {
 

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "report/diagnostics.h"
+#include "report/text/diagnostics.h"
 
 namespace topickeeper {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/diagnostic.h"
 #include "base/result.h"
 #include "report/progress.h"
-#include "report/style.h"
+#include "report/text/style.h"
 
 // Results go to standard output; progress, prompts and errors to standard error.
 namespace topickeeper {

@@ -1,4 +1,4 @@
-#include "report/groups.h"
+#include "report/listing/groups.h"
 
 #include <algorithm>
 #include <memory>

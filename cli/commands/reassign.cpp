@@ -8,8 +8,8 @@
 #include "cluster/store/entries.h"
 #include "planner/commands/cancel.h"
 #include "planner/commands/generate.h"
-#include "report/reassignments.h"
-#include "report/text.h"
+#include "report/listing/reassignments.h"
+#include "report/text/plan.h"
 #include "spec/reassignment_file.h"
 
 namespace topickeeper {

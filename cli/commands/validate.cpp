@@ -6,8 +6,8 @@
 #include "cli/planning.h"
 #include "cli/terminal.h"
 #include "planner/review/base_revision.h"
-#include "report/diagnostics.h"
-#include "report/json.h"
+#include "report/json/plan.h"
+#include "report/text/diagnostics.h"
 
 namespace topickeeper {
 namespace {

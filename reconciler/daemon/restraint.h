@@ -9,7 +9,7 @@
 
 #include "reconciler/pace.h"
 #include "reconciler/source/source.h"
-#include "report/status.h"
+#include "report/status/status.h"
 
 namespace topickeeper {
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "report/status.h"
-#include "report/status_words.h"
+#include "report/status/status.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 

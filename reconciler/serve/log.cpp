@@ -7,7 +7,7 @@
 #include <spdlog/sinks/stdout_sinks.h>
 
 #include "base/text.h"
-#include "report/status_words.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 namespace {

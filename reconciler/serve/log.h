@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "report/status.h"
+#include "report/status/status.h"
 
 namespace spdlog {
 class logger;

@@ -6,7 +6,7 @@
 
 #include <prometheus/text_serializer.h>
 
-#include "report/status_words.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 namespace {

@@ -6,7 +6,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
-#include "report/status.h"
+#include "report/status/status.h"
 
 namespace topickeeper {
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <tuple>
 
-#include "report/status_words.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "reconciler/serve/log.h"
-#include "report/status.h"
+#include "report/status/status.h"
 
 namespace topickeeper {
 

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "cluster/ports.h"
-#include "report/status.h"
+#include "report/status/status.h"
 
 namespace topickeeper {
 

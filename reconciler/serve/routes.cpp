@@ -2,9 +2,9 @@
 
 #include "reconciler/serve/digest.h"
 #include "reconciler/serve/webhook.h"
-#include "report/status_json.h"
-#include "report/status_page.h"
-#include "report/status_style.h"
+#include "report/status/json.h"
+#include "report/status/page.h"
+#include "report/status/style_sheet.h"
 
 namespace topickeeper {
 namespace {

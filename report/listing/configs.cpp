@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "cluster/resources/entities.h"
-#include "report/listing/document.h"
+#include "report/json/document.h"
 
 namespace topickeeper {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "report/listing/document.h"
+#include "report/json/document.h"
 
 namespace topickeeper {
 namespace {

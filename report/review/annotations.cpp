@@ -1,10 +1,10 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "report/diagnostics.h"
 #include "report/review/escape.h"
 #include "report/review/review.h"
-#include "report/text.h"
+#include "report/text/diagnostics.h"
+#include "report/text/plan.h"
 
 namespace topickeeper::review {
 namespace {

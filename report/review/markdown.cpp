@@ -3,11 +3,11 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "report/load_bars.h"
 #include "report/review/escape.h"
 #include "report/review/review.h"
 #include "report/review/sections.h"
-#include "report/text.h"
+#include "report/text/load_bars.h"
+#include "report/text/plan.h"
 
 namespace topickeeper::review {
 namespace {

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "report/json.h"
+#include "report/json/plan.h"
 #include "tests/unit/support/builders.h"
 #include "tests/unit/support/dice.h"
 #include "tests/unit/support/fake_cluster.h"

@@ -4,7 +4,7 @@
 #include "planner/resources/resource_type.h"
 #include "planner/review/base_revision.h"
 #include "report/review/review.h"
-#include "report/text.h"
+#include "report/text/plan.h"
 #include "tests/unit/support/planning.h"
 
 namespace topickeeper::testing::resource_type_tests {

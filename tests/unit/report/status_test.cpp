@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "report/json.h"
-#include "report/status_json.h"
-#include "report/status_page.h"
+#include "report/json/plan.h"
+#include "report/status/json.h"
+#include "report/status/page.h"
 
 namespace topickeeper {
 namespace {

@@ -1,8 +1,7 @@
-#include "report/text.h"
-
 #include <gmock/gmock.h>
 
-#include "report/diagnostics.h"
+#include "report/text/diagnostics.h"
+#include "report/text/plan.h"
 #include "tests/unit/support/builders.h"
 
 namespace topickeeper::testing {

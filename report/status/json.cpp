@@ -1,8 +1,8 @@
-#include "report/status_json.h"
+#include "report/status/json.h"
 
 #include <nlohmann/json.hpp>
 
-#include "report/json.h"
+#include "report/json/plan.h"
 
 namespace topickeeper {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/reassignments.h"
+#include "report/listing/reassignments.h"
 
 #include <algorithm>
 

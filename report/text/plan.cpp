@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "report/text/plan.h"
 
 #include <algorithm>
 #include <functional>
@@ -9,8 +9,8 @@
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
 #include "planner/resources/resource_type.h"
-#include "report/diagnostics.h"
-#include "report/load_bars.h"
+#include "report/text/diagnostics.h"
+#include "report/text/load_bars.h"
 
 namespace topickeeper {
 namespace {

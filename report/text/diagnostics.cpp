@@ -1,4 +1,4 @@
-#include "report/diagnostics.h"
+#include "report/text/diagnostics.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/result.h"
 #include "planner/plan.h"
-#include "report/style.h"
+#include "report/text/style.h"
 
 namespace topickeeper {
 

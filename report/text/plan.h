@@ -4,7 +4,7 @@
 #include <string>
 
 #include "planner/plan.h"
-#include "report/style.h"
+#include "report/text/style.h"
 
 namespace topickeeper {
 

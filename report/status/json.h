@@ -3,8 +3,8 @@
 #include <span>
 #include <string>
 
-#include "report/status.h"
-#include "report/status_words.h"
+#include "report/status/status.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 

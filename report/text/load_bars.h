@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "planner/plan.h"
-#include "report/style.h"
+#include "report/text/style.h"
 
 namespace topickeeper {
 

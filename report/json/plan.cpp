@@ -1,4 +1,4 @@
-#include "report/json.h"
+#include "report/json/plan.h"
 
 #include <nlohmann/json.hpp>
 

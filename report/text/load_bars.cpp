@@ -1,4 +1,4 @@
-#include "report/load_bars.h"
+#include "report/text/load_bars.h"
 
 #include <algorithm>
 

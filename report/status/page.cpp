@@ -1,9 +1,9 @@
-#include "report/status_page.h"
+#include "report/status/page.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "report/status_style.h"
+#include "report/status/style_sheet.h"
 
 namespace topickeeper {
 namespace {

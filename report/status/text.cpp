@@ -1,4 +1,4 @@
-#include "report/status_words.h"
+#include "report/status/text.h"
 
 #include <ctime>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/status.h"
+#include "report/status/status.h"
 
 // The wording that the status page, /status, the metrics and the log share.
 namespace topickeeper {
