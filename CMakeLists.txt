@@ -50,7 +50,8 @@ add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
 add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json)
 add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
 add_room(report USES base cluster spec planner HIDES nlohmann_json::nlohmann_json)
-add_room(reconciler USES base cluster spec planner report APART serve
+add_room(integrations USES base cluster spec planner report HIDES nlohmann_json::nlohmann_json)
+add_room(reconciler USES base cluster spec planner report integrations APART serve
   HIDES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto
         nlohmann_json::nlohmann_json)
 add_room(zk USES base cluster HIDES zookeeper nlohmann_json::nlohmann_json)

@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "cli/execution.h"
 #include "cli/terminal.h"
+#include "integrations/kubernetes/lease.h"
 #include "reconciler/daemon/daemon.h"
-#include "reconciler/daemon/lease.h"
 
 namespace topickeeper {
 namespace {

@@ -1,12 +1,12 @@
 #include "reconciler/serve/observer.h"
 
+#include "integrations/systemd.h"
 #include "reconciler/serve/board.h"
 #include "reconciler/serve/http_server.h"
 #include "reconciler/serve/log.h"
 #include "reconciler/serve/metrics.h"
 #include "reconciler/serve/news.h"
 #include "reconciler/serve/routes.h"
-#include "reconciler/serve/systemd.h"
 
 namespace topickeeper {
 namespace {

@@ -1,4 +1,4 @@
-#include "reconciler/daemon/lease.h"
+#include "integrations/kubernetes/lease.h"
 
 #include <array>
 #include <condition_variable>
@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "reconciler/daemon/lease_api.h"
+#include "integrations/kubernetes/lease_api.h"
 
 namespace topickeeper::lease {
 namespace {

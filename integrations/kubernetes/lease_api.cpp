@@ -1,4 +1,4 @@
-#include "reconciler/daemon/lease_api.h"
+#include "integrations/kubernetes/lease_api.h"
 
 #include <cstdlib>
 #include <ctime>

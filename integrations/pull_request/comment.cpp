@@ -1,4 +1,4 @@
-#include "report/review/forge.h"
+#include "integrations/pull_request/comment.h"
 
 #include <algorithm>
 #include <optional>

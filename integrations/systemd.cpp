@@ -1,4 +1,4 @@
-#include "reconciler/serve/systemd.h"
+#include "integrations/systemd.h"
 
 #include <cstddef>
 #include <cstdlib>

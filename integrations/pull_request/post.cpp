@@ -5,7 +5,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
-#include "report/review/forge.h"
+#include "integrations/pull_request/comment.h"
 #include "report/review/review.h"
 
 namespace topickeeper::review {
