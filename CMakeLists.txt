@@ -25,39 +25,45 @@ endif()
 
 include(cmake/libraries.cmake)
 
-# One target per folder. USES lists the folders that it may include; HIDES lists libraries that
-# stay out of its headers. A unity build makes it one translation unit, and one more for each
-# sub-folder in APART.
-function(add_room name)
-  cmake_parse_arguments(ROOM "" "" "USES;HIDES;APART" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+# Makes a folder one library, named reconciler_daemon for reconciler/daemon. USES lists the folders
+# that it may include, which scripts/lint checks. LIBRARIES must stay out of its headers.
+function(add_folder folder)
+  cmake_parse_arguments(FOLDER "" "" "USES;LIBRARIES" ${ARGN})
+  string(REPLACE "/" "_" name ${folder})
+  string(REPLACE "/" "_" uses "${FOLDER_USES}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
-  foreach(folder ${ROOM_APART})
-    set(inside ${sources})
-    list(FILTER inside INCLUDE REGEX "/${name}/${folder}/")
-    set_source_files_properties(${inside} PROPERTIES UNITY_GROUP ${folder})
-  endforeach()
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC ${ROOM_USES} PRIVATE ${ROOM_HIDES})
+  target_link_libraries(${name} PUBLIC fmt::fmt tl::expected ${uses} PRIVATE ${FOLDER_LIBRARIES})
 endfunction()
 
-add_room(base USES fmt::fmt tl::expected HIDES PkgConfig::RE2 Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(base SYSTEM PRIVATE ${CURL_INCLUDE_DIRS}) # See base/net/libcurl.h.
-add_room(cluster USES base HIDES nlohmann_json::nlohmann_json)
-add_room(spec USES base cluster HIDES yaml-cpp nlohmann_json::nlohmann_json)
-add_room(planner USES base cluster spec HIDES nlohmann_json::nlohmann_json)
-add_room(report USES base cluster spec planner HIDES nlohmann_json::nlohmann_json)
-add_room(integrations USES base cluster spec planner report HIDES nlohmann_json::nlohmann_json)
-add_room(reconciler USES base cluster spec planner report integrations APART serve
-  HIDES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto
-        nlohmann_json::nlohmann_json)
-add_room(zk USES base cluster HIDES zookeeper nlohmann_json::nlohmann_json)
-add_room(kafka USES base cluster
-  HIDES OpenSSL::SSL sasl2 PkgConfig::rdkafka PkgConfig::compression nlohmann_json::nlohmann_json)
-add_room(cli USES base cluster spec planner report reconciler zk kafka HIDES CLI11::CLI11)
+set(json nlohmann_json::nlohmann_json)
+
+add_folder(base LIBRARIES PkgConfig::RE2 Threads::Threads CURL::libcurl OpenSSL::SSL)
+add_folder(cluster USES base LIBRARIES ${json})
+add_folder(zk USES base cluster LIBRARIES zookeeper ${json})
+add_folder(kafka USES base cluster
+  LIBRARIES OpenSSL::SSL sasl2 PkgConfig::rdkafka PkgConfig::compression ${json})
+add_folder(spec USES base cluster LIBRARIES yaml-cpp ${json})
+add_folder(planner USES base cluster spec LIBRARIES ${json})
+add_folder(report USES base cluster spec planner LIBRARIES ${json})
+add_folder(integrations USES base cluster report LIBRARIES ${json})
+
+add_folder(reconciler/writes USES base cluster planner)
+add_folder(reconciler/reassignment USES base cluster planner reconciler/writes)
+add_folder(reconciler/executor
+  USES base cluster planner report reconciler/writes reconciler/reassignment)
+add_folder(reconciler/source USES base cluster spec)
+add_folder(reconciler/daemon
+  USES base cluster spec planner report reconciler/executor reconciler/source)
+add_folder(reconciler/server USES base cluster planner report integrations reconciler/daemon
+  LIBRARIES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto ${json})
+
+add_folder(cli
+  USES base cluster zk kafka spec planner report integrations
+       reconciler/executor reconciler/source reconciler/daemon reconciler/server
+  LIBRARIES CLI11::CLI11)
 target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
 
 add_executable(topickeeper cli/main.cpp)

@@ -4,11 +4,11 @@
 #include <array>
 #include <thread>
 
+#include "base/pace.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "planner/pauses.h"
-#include "reconciler/executor.h"
-#include "reconciler/pace.h"
+#include "reconciler/executor/executor.h"
 #include "report/text/plan.h"
 
 namespace topickeeper {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/planning.h"
-#include "reconciler/executor.h"
+#include "reconciler/executor/executor.h"
 
 namespace topickeeper {
 

@@ -7,7 +7,7 @@ target_link_libraries(fake_cluster PUBLIC cluster)
 
 file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cpp)
 add_executable(simulate ${simulation_sources})
-target_link_libraries(simulate PRIVATE fake_cluster reconciler)
+target_link_libraries(simulate PRIVATE fake_cluster reconciler_daemon)
 
 file(GLOB contract_sources CONFIGURE_DEPENDS tests/contract/*.cpp)
 add_executable(contract_tests ${contract_sources})
@@ -15,30 +15,31 @@ target_link_libraries(contract_tests PRIVATE fake_cluster zk kafka GTest::gmock)
 target_compile_options(contract_tests PRIVATE -O0)
 
 add_executable(unit_tests)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(unit_tests PRIVATE GTest::gmock_main)
 
-# tests/unit/ROOM tests one code folder. Each is linked into unit_tests, and can also be built
-# alone as ROOM_tests.
-function(add_room_tests room)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS tests/unit/${room}/*.cpp)
+# Links the tests in tests/unit/FOLDER into unit_tests, with the libraries that they test. They can
+# also be built alone, as FOLDER_tests.
+function(add_unit_tests folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS tests/unit/${folder}/*.cpp)
   if(NOT sources)
     return()
   endif()
-  add_library(${room}_cases OBJECT ${sources})
-  target_link_libraries(${room}_cases PUBLIC
-    ${room} ${ARGN} GTest::gmock_main GTest::gmock rapidcheck nlohmann_json::nlohmann_json)
+  add_library(${folder}_cases OBJECT ${sources})
+  target_link_libraries(${folder}_cases PUBLIC ${ARGN} GTest::gmock rapidcheck ${json})
   # Optimising test code takes far longer than running it.
-  target_compile_options(${room}_cases PRIVATE -O0)
-  target_compile_definitions(${room}_cases PRIVATE TOPICKEEPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(unit_tests PRIVATE ${room}_cases)
-  add_executable(${room}_tests EXCLUDE_FROM_ALL)
-  target_link_libraries(${room}_tests PRIVATE ${room}_cases)
+  target_compile_options(${folder}_cases PRIVATE -O0)
+  target_compile_definitions(${folder}_cases PRIVATE TOPICKEEPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(unit_tests PRIVATE ${folder}_cases)
+  add_executable(${folder}_tests EXCLUDE_FROM_ALL)
+  target_link_libraries(${folder}_tests PRIVATE ${folder}_cases GTest::gmock_main)
 endfunction()
 
-foreach(room base cluster spec planner report reconciler zk kafka)
-  add_room_tests(${room})
+foreach(folder base cluster zk kafka spec planner integrations)
+  add_unit_tests(${folder} ${folder})
 endforeach()
-target_link_libraries(reconciler_cases PUBLIC fake_cluster)
+add_unit_tests(report report integrations)
+add_unit_tests(reconciler reconciler_daemon fake_cluster)
+add_unit_tests(cli cli fake_cluster)
 
 add_custom_target(benchmarks)
 function(add_benchmark name)
@@ -55,9 +56,9 @@ add_benchmark(relocate planner)
 
 # Needs clang. See docs/architecture.md.
 option(TOPICKEEPER_FUZZERS "Build the libFuzzer targets" OFF)
-function(add_fuzzer name room)
+function(add_fuzzer name library)
   add_executable(${name} tests/fuzz/${name}.cpp)
-  target_link_libraries(${name} PRIVATE ${room})
+  target_link_libraries(${name} PRIVATE ${library})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endfunction()
 

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "planner/planner.h"
-#include "reconciler/daemon/cluster_view.h"
-#include "reconciler/daemon/restraint.h"
-#include "reconciler/executor.h"
-#include "reconciler/serve/observer.h"
+#include "reconciler/daemon/cluster_cache.h"
+#include "reconciler/daemon/holds.h"
+#include "reconciler/daemon/observer.h"
+#include "reconciler/executor/executor.h"
 #include "reconciler/source/source.h"
 
 namespace topickeeper {

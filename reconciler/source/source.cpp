@@ -9,7 +9,7 @@
 
 #include "base/os/wake_signal.h"
 #include "base/text.h"
-#include "reconciler/source/origin.h"
+#include "reconciler/source/revision_reader.h"
 
 namespace topickeeper::source {
 namespace {

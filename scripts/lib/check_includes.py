@@ -1,39 +1,51 @@
-"""Check that each code folder includes only the folders it may depend on."""
+"""Check that each folder includes only what CMakeLists.txt lets it use, and with no cycle."""
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
-MAY_INCLUDE: dict[str, set[str]] = {
-    "base": set(),
-    "cluster": {"base"},
-    "spec": {"base", "cluster"},
-    "planner": {"base", "cluster", "spec"},
-    "report": {"base", "cluster", "spec", "planner"},
-    "reconciler": {"base", "cluster", "spec", "planner", "report"},
-    "zk": {"base", "cluster"},
-    "kafka": {"base", "cluster"},
-    "cli": {"base", "cluster", "spec", "planner", "report", "reconciler", "zk", "kafka"},
-}
-
-INCLUDED_FOLDER = re.compile(r'\s*#\s*include\s*["<](?:\.\./)*(\w+)/')
+ADD_FOLDER = re.compile(r"^add_folder\(([\w/]+)\s*(?:USES([a-z/\s]*))?", re.MULTILINE)
+INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
-def violations(folder: str) -> Iterator[str]:
-    forbidden = MAY_INCLUDE.keys() - MAY_INCLUDE[folder] - {folder}
-    for path in sorted((ROOT / folder).rglob("*.[ch]*")):
-        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), start=1):
-            if (match := INCLUDED_FOLDER.match(line)) and match[1] in forbidden:
-                yield f"{path.relative_to(ROOT)}:{number}: {folder}/ may not include {match[1]}/"
+def declared_uses() -> dict[Path, set[Path]]:
+    text = (ROOT / "CMakeLists.txt").read_text(encoding="utf-8")
+    return {Path(folder): set(map(Path, uses.split())) for folder, uses in ADD_FOLDER.findall(text)}
+
+
+def includes_in(folder: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield each file with each of our headers that it includes."""
+    for path in sorted((ROOT / folder).rglob("*")):
+        if path.suffix in {".cpp", ".h"}:
+            for header in INCLUDE.findall(path.read_text(encoding="utf-8")):
+                if (ROOT / header).exists():
+                    yield path.relative_to(ROOT), Path(header)
+
+
+def problems() -> Iterator[str]:
+    # A header and its .cpp count as one module.
+    modules: dict[Path, set[Path]] = defaultdict(set)
+    for folder, uses in declared_uses().items():
+        for file, header in includes_in(folder):
+            if not any(map(header.is_relative_to, {folder, *uses})):
+                yield f"{file}: {folder}/ may not include {header}"
+            if file.with_suffix(".h") != header:
+                modules[file.with_suffix("")].add(header.with_suffix(""))
+    try:
+        TopologicalSorter(modules).prepare()
+    except CycleError as error:
+        yield "include cycle: " + " -> ".join(map(str, reversed(error.args[1])))
 
 
 def main() -> int:
-    found = [violation for folder in MAY_INCLUDE for violation in violations(folder)]
-    for violation in found:
-        print(violation, file=sys.stderr)
+    found = list(problems())
+    for problem in found:
+        print(problem, file=sys.stderr)
     return 1 if found else 0
 
 

@@ -1,4 +1,5 @@
 #include "cluster/store/entries.h"
+#include "report/status/status.h"
 #include "tests/simulation/scenario.h"
 
 namespace topickeeper::testing {

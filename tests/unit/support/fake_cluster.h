@@ -7,7 +7,7 @@
 #include "cluster/ports.h"
 #include "cluster/resources/entities.h"
 #include "planner/planner.h"
-#include "reconciler/executor.h"
+#include "reconciler/executor/executor.h"
 
 namespace topickeeper::testing {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reconciler/serve/observer.h"
+#include "reconciler/daemon/observer.h"
 #include "reconciler/source/source.h"
 
 namespace topickeeper::testing {

@@ -1,0 +1,208 @@
+#include "reconciler/executor/executor.h"
+
+#include "base/lookup.h"
+
+namespace topickeeper {
+namespace {
+
+// The writes that make an action, in order.
+template <typename Change>
+std::vector<Write> writes_for(const Change& change) {
+  std::vector<Write> writes;
+  writes.emplace_back(change);
+  return writes;
+}
+
+std::vector<Write> writes_for(const Claim& claim) {
+  return {PutStoreEntry{owner_entry_key(claim.resource), claim.previous,
+                        encode(OwnerEntry{claim.owner, claim.identity})}};
+}
+
+std::vector<Write> writes_for(const Disown& disown) {
+  return {PutStoreEntry{owner_entry_key(disown.resource), disown.previous}};
+}
+
+std::vector<Write> writes_for(const RestoreThrottles& restore) {
+  return writes_to_restore(restore.writes).in_order();
+}
+
+}  // namespace
+
+bool concerns_moves(const Action& action) {
+  return std::holds_alternative<Reassign>(action) ||
+         std::holds_alternative<RestoreThrottles>(action);
+}
+
+Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
+    : plan_(std::move(plan)),
+      options_(std::move(options)),
+      writes_(backend, options_.timeout),
+      reassignments_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}) {
+  for (ResourceChange& change : plan_.changes) {
+    for (Action& action : change.actions) {
+      steps_.push_back({&action, &change});
+      if (stage_of(action) != WriteStage::unordered) ++stages_[stage_of(action)].unfinished;
+      if (concerns_moves(action)) ++moves_left_;
+      if (const auto* reassign = std::get_if<Reassign>(&action))
+        partitions_to_move_ += count_of(reassign->moves);
+    }
+  }
+  unfinished_ = steps_.size();
+  outcomes_.resize(steps_.size());
+  for (const StoreUpdate& update : plan_.store_updates)
+    record_updates_.emplace(update.after, &update.put);
+  update_records(std::nullopt);
+  for (size_t step = 0; step < steps_.size(); ++step) {
+    if (step == 0 || !has_successor(step - 1)) begin(step);
+  }
+}
+
+bool Executor::step(Instant now) {
+  // A write that turned out not to have been made is queued again.
+  if (!withdrawn_.empty()) withdraw(withdrawn_);
+  const bool wrote = writes_.step(now);
+  // Without waiting there is one wave only, so let every move that can join it get there first.
+  if (!options_.wait && !writes_.empty()) return wrote;
+  return reassignments_.step(now) || wrote;
+}
+
+void Executor::stop(const std::string& why) {
+  writes_.abandon(why);
+  reassignments_.abandon(why);
+}
+
+void Executor::withdraw(const std::string& why) {
+  withdrawn_ = why;
+  withdrawing_ = true;
+  writes_.abandon_unsent(why);
+  reassignments_.abandon(why);
+  withdrawing_ = false;
+}
+
+std::set<ResourceKey> Executor::resources_being_written() const {
+  std::set<ResourceKey> resources;
+  for (const Step& step : steps_) {
+    if (step.phase == Phase::writing) resources.insert(step.change->resource);
+  }
+  return resources;
+}
+
+std::set<ResourceKey> Executor::unfinished_resources() const {
+  std::set<ResourceKey> resources;
+  for (const Step& step : steps_) {
+    if (step.phase != Phase::ended) resources.insert(step.change->resource);
+  }
+  return resources;
+}
+
+Progress Executor::progress() const {
+  return {.actions = count_of(outcomes_),
+          .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
+          .partitions = partitions_to_move_,
+          .partitions_done = partitions_begun_ - reassignments_.partitions_left()};
+}
+
+bool Executor::has_successor(size_t step) const {
+  return step + 1 < steps_.size() && steps_[step + 1].change == steps_[step].change;
+}
+
+void Executor::begin(size_t step) {
+  const WriteStage stage = stage_of(*steps_[step].action);
+  if (stage == WriteStage::unordered) return start(step);
+  stages_[stage].waiting.push_back(step);
+  begin_due_stages();
+}
+
+void Executor::begin_due_stages() {
+  std::optional<Outcome> hindrance;
+  for (auto& [name, stage] : stages_) {
+    for (const size_t step : std::exchange(stage.waiting, {})) {
+      if (hindrance) {
+        end(step, *hindrance);
+      } else {
+        start(step);
+      }
+    }
+    if (!hindrance) hindrance = stage.hindrance;
+    if (!hindrance && stage.unfinished > 0) return;
+  }
+}
+
+void Executor::start(size_t step) {
+  Action& action = *steps_[step].action;
+  auto* claim = std::get_if<Claim>(&action);
+  if (claim && claim->kind == Claim::Kind::new_topic)
+    claim->identity = outcomes_[step - 1].identity;
+  if (const auto* reassign = std::get_if<Reassign>(&action)) {
+    steps_[step].phase = Phase::moving;
+    partitions_begun_ += count_of(reassign->moves);
+    reassignments_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
+  } else {
+    steps_[step].phase = Phase::writing;
+    write(step, std::visit([](const auto& held) { return writes_for(held); }, action));
+  }
+}
+
+void Executor::write(size_t step, std::vector<Write> writes) {
+  if (writes.empty()) return end(step, {Outcome::Kind::done});
+  Write first = std::move(writes.front());
+  writes.erase(writes.begin());
+
+  // What follows builds on this write, so it has to be there even if nobody waits for Kafka.
+  using enum WriteQueue::Until;
+  const bool is_last = writes.empty() && !has_successor(step) &&
+                       stage_of(*steps_[step].action) == WriteStage::unordered;
+  const auto without_waiting = is_last ? accepted : visible;
+  writes_.push(std::move(first), options_.wait ? confirmed : without_waiting,
+               [this, step, rest = std::move(writes)](Outcome outcome) {
+                 if (outcome.succeeded() && !rest.empty()) return write(step, rest);
+                 end(step, std::move(outcome));
+               });
+}
+
+void Executor::end(size_t step, Outcome outcome) {
+  using enum Outcome::Kind;
+  if (withdrawing_) outcome = {deferred, withdrawn_};
+  const Outcome& ended = outcomes_[step] = std::move(outcome);
+  const Action& action = *steps_[step].action;
+  steps_[step].phase = Phase::ended;
+  --unfinished_;
+  if (concerns_moves(action)) --moves_left_;
+  if (options_.on_end) options_.on_end(action, ended);
+
+  // What becomes of an action that relies on this one, if it cannot go ahead.
+  const auto hindrance = [&](std::string_view whose) -> std::optional<Outcome> {
+    if (!withdrawn_.empty()) return Outcome{deferred, withdrawn_};
+    if (ended.kind == in_progress || ended.kind == deferred)
+      return Outcome{deferred, "it waits for the move; the next run carries on"};
+    if (ended.succeeded()) return std::nullopt;
+    return Outcome{skipped, fmt::format("an earlier change to {} was not completed", whose)};
+  };
+  const WriteStage stage = stage_of(action);
+  if (stage != WriteStage::unordered) {
+    --stages_[stage].unfinished;
+    if (auto why = hindrance(to_string(steps_[step].change->resource)))
+      stages_[stage].hindrance = why;
+  }
+  if (!has_successor(step)) {
+    if (ended.succeeded()) update_records(steps_[step].change->resource);
+  } else if (auto why = hindrance("it")) {
+    end(step + 1, std::move(*why));
+  } else {
+    begin(step + 1);
+  }
+  if (stage != WriteStage::unordered) begin_due_stages();
+}
+
+void Executor::update_records(const std::optional<ResourceKey>& after) {
+  const auto [first, last] = record_updates_.equal_range(after);
+  for (const auto& [trigger, put] : std::ranges::subrange(first, last)) {
+    writes_.push(*put, WriteQueue::Until::accepted, [this, put = put](const Outcome& outcome) {
+      if (options_.on_store_update) options_.on_store_update(put->resource);
+      if (!outcome.succeeded())
+        warnings_.push_back(fmt::format("could not {}: {}", describe(*put), outcome.detail));
+    });
+  }
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,92 @@
+#include "reconciler/server/status_log.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "report/status/text.h"
+
+namespace topickeeper {
+namespace {
+
+constexpr int most_news_lines = 50;
+
+void log_problem(Log& log, std::string_view event, const std::string& before,
+                 const std::string& now) {
+  if (now == before) return;
+  if (now.empty()) {
+    log.write(Log::Level::info, event, "working again");
+  } else {
+    log.write(Log::Level::error, event, now);
+  }
+}
+
+// Each of these says what makes an item the same news as another.
+auto news_key(const Refusal& refusal) { return std::tie(refusal.resource, refusal.rule); }
+auto news_key(const Warning& warning) { return std::tie(warning.resource, warning.message); }
+auto news_key(const Drift& drift) { return std::tie(drift.resource, drift.state); }
+
+void log_item(Log& log, const Refusal& refusal) {
+  log.write(Log::Level::warning, "refusal", refusal.message,
+            {{to_string(refusal.resource.kind), refusal.resource.name},
+             {"rule", std::string(to_string(refusal.rule))},
+             {"manifest", to_string(refusal.where)}});
+}
+
+void log_item(Log& log, const Warning& warning) {
+  log.write(Log::Level::warning, "warning", warning.message,
+            {{to_string(warning.resource.kind), warning.resource.name}});
+}
+
+void log_item(Log& log, const Drift& drift) {
+  Log::Fields fields = {{to_string(drift.resource.kind), drift.resource.name},
+                        {"state", std::string(to_string(drift.state))}};
+  if (drift.until) fields.emplace_back("until", utc_timestamp(*drift.until));
+  log.write(Log::Level::warning, "drift", drift.detail, fields);
+}
+
+template <typename Item>
+void log_new_items(Log& log, std::string_view event, const std::vector<Item>& before,
+                   const std::vector<Item>& now, const auto& matters) {
+  const auto key = [](const Item& item) { return news_key(item); };
+  if (std::ranges::equal(before, now, {}, key, key)) return;
+  std::set<decltype(key(now.front()))> known;
+  for (const Item& item : before) {
+    if (matters(item)) known.insert(key(item));
+  }
+  int fresh = 0;
+  for (const Item& item : now) {
+    if (!matters(item) || known.contains(key(item))) continue;
+    if (++fresh <= most_news_lines) log_item(log, item);
+  }
+  if (fresh > most_news_lines) {
+    log.write(Log::Level::warning, event,
+              fmt::format("and {} more in /status", fresh - most_news_lines));
+  }
+}
+
+}  // namespace
+
+void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now) {
+  if (now.revision != before.revision) {
+    log.write(Log::Level::info, "revision", "now in force",
+              {{"revision", now.revision}, {"title", now.revision_title}});
+  }
+  if (now.leader != before.leader) {
+    log.write(Log::Level::info, "election", now.leader ? "now the leader" : "no longer the leader");
+  }
+  log_problem(log, "source", before.source_problem, now.source_problem);
+  log_problem(log, "cluster", before.cluster_problem, now.cluster_problem);
+  log_problem(log, "election", before.election_problem, now.election_problem);
+
+  const auto all = [](const auto&) { return true; };
+  log_new_items(log, "refusal", before.refusals, now.refusals, all);
+  log_new_items(log, "warning", before.warnings, now.warnings, all);
+  // Drift that is being applied, or fails, gets an audit line instead. A dry run has none.
+  log_new_items(log, "drift", before.drift, now.drift, [&](const Drift& drift) {
+    if (drift.state == Drift::State::waiting) return now.dry_run;
+    return drift.state != Drift::State::applying && drift.state != Drift::State::failing;
+  });
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reconciler/source/revision_reader.h"
+#include "spec/load.h"
+
+// What git and folders share in making a Revision.
+namespace topickeeper::source {
+
+// All of a revision but the content of its manifests.
+struct RevisionFiles {
+  LoadRequest request{};
+  Diagnostics diagnostics{};    // about the settings and the search
+  std::string settings_text{};  // of each settings file that was read
+  std::vector<std::string> files{};
+  std::string incomplete{};  // as in `Desired`
+
+  Settings& settings();
+  void warn(std::string message);
+};
+
+// With the daemon's own settings and flags.
+RevisionFiles start_listing(SettingsFile own, const SourceOptions& options);
+
+// Fails only if the file cannot be read.
+Result<void> add_repository_settings(const FileTree& tree, const std::string& path,
+                                     RevisionFiles& listing);
+
+// Searches the request's paths, or else the settings' `manifests`.
+void list_manifests(const FileTree& tree, RevisionFiles& listing);
+
+RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
+                             const RevisionFiles& listing);
+
+// Whether `path` is `folder` or lies in it, going by their names alone.
+bool is_within(const std::string& path, const std::string& folder);
+
+std::string one_line(const Diagnostic& diagnostic);
+
+// The first error, on one line.
+Error summary_of(const Diagnostics& diagnostics);
+
+// The problem, as one of the revision `id`.
+tl::unexpected<Error> fail_at(const std::string& id, const Error& problem);
+
+}  // namespace topickeeper::source

@@ -1,0 +1,149 @@
+#include "reconciler/writes/observe.h"
+
+#include <algorithm>
+
+#include "base/lookup.h"
+#include "base/text.h"
+#include "cluster/expectation.h"
+#include "cluster/moves.h"
+
+namespace topickeeper {
+namespace {
+
+Observation missing(std::string seen) { return {Observation::Kind::missing, std::move(seen)}; }
+
+Observation await_leaders(const std::string& topic, int first, const State& fresh) {
+  const Assignment& assignment = fresh.topics.at(topic).assignment;
+
+  std::vector<std::string> leaderless;
+  Assignment waiting_on;
+  for (int partition = first; partition < count_of(assignment); ++partition) {
+    if (fresh.brokers.contains(fresh.health_of(topic, partition).leader)) continue;
+    leaderless.push_back(std::to_string(partition));
+    waiting_on.push_back(assignment[partition]);
+  }
+  if (leaderless.empty()) return {};
+  std::string seen = fmt::format("no leader for partition {}", join_some(leaderless));
+  if (const auto down = fresh.down_brokers(waiting_on); !down.empty()) {
+    seen += "; " + describe_down_brokers(down);
+  }
+  return {Observation::Kind::pending, seen, count_of(leaderless)};
+}
+
+// Someone else may have made the same change first, so these look at the result, not its author.
+
+Observation observe_one(const CreateTopic& create, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, create.topic);
+  if (!live) return missing("it does not exist");
+  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  const auto factor = uniform_replication_factor(live->target_assignment());
+  if ((create.partitions != 0 && count_of(live->assignment) != create.partitions) ||
+      (create.replication_factor != 0 && factor != create.replication_factor)) {
+    return missing(fmt::format("it exists with {} and a replication factor of {}, not {} and {}",
+                               counted(count_of(live->assignment), "partition"), factor.value_or(0),
+                               create.partitions, create.replication_factor));
+  }
+  if (!create.assignment.empty() && live->target_assignment() != create.assignment) {
+    return missing("it exists, but on other brokers");
+  }
+  // Some clusters add overrides of their own to a new topic.
+  auto differences = diff_configs(live->config, create.config);
+  std::erase_if(differences, [](const ConfigChange& change) { return !change.to; });
+  if (!differences.empty()) return missing("it exists, but " + describe_differences(differences));
+  return await_leaders(create.topic, 0, fresh);
+}
+
+Observation observe_one(const AddPartitions& add, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, add.topic);
+  if (auto other = identity_mismatch(live, add.identity)) return missing(*other);
+  const size_t wanted = add.existing.size() + add.count;
+  if (live->assignment.size() != wanted) {
+    return missing(
+        fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"), wanted));
+  }
+  return await_leaders(add.topic, count_of(add.existing), fresh);
+}
+
+Observation observe_one(const AlterConfig& alter, const State& fresh) {
+  // A topic that was gone already, and stays away, has no throttles to clear.
+  if (alter.only_while && alter.resource.kind == ResourceKind::topic &&
+      alter.identity == TopicIdentity()) {
+    const TopicState* live = find_in(fresh.topics, alter.resource.name);
+    if (!live || live->deleting) return {};
+  }
+  const auto config = config_to_alter(alter, fresh);
+  if (!config) return missing(config.error().message);
+  const auto differences = diff_configs(*config, with_changes(*config, alter.changes));
+  return differences.empty() ? Observation() : missing(describe_differences(differences));
+}
+
+// Only as far as the start: the mover follows it from there.
+Observation observe_one(const Reassign& reassign, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, reassign.topic);
+  if (auto other = identity_mismatch(live, reassign.identity)) return missing(*other);
+  for (const Move& move : reassign.moves) {
+    const MoveStage stage = stage_of(move, *live);
+    if (stage == MoveStage::running || stage == MoveStage::moved) continue;
+    return missing(
+        fmt::format("partition {} is not moving to {}", move.partition, to_string(move.to)));
+  }
+  return {};
+}
+
+Observation observe_one(const CancelMoves& cancel, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, cancel.topic);
+  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  const auto moves = [&](int partition) { return live->moving.contains(partition); };
+  return std::ranges::any_of(cancel.partitions, moves) ? missing("it is still moving")
+                                                       : Observation();
+}
+
+Observation observe_one(const ElectLeaders& elect, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, elect.topic);
+  if (auto other = identity_mismatch(live, elect.identity)) return missing(*other);
+  std::vector<std::string> unled;
+  for (const int partition : elect.partitions) {
+    const bool exists = partition < count_of(live->assignment);
+    if (exists &&
+        fresh.health_of(elect.topic, partition).leader == live->assignment[partition].front())
+      continue;
+    unled.push_back(std::to_string(partition));
+  }
+  if (unled.empty()) return {};
+  return {Observation::Kind::unmet,
+          fmt::format("partition {} is not led by its first replica", join_some(unled)),
+          count_of(unled)};
+}
+
+Observation observe_one(const PutStoreEntry& put, const State& fresh) {
+  if (value_in(fresh.store_entries, put.resource.name) == put.to) return {};
+  return missing("the record holds something else");
+}
+
+Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
+  const TopicState* live = find_in(fresh.topics, deletion.topic);
+  if (!live) return {};
+  if (live->deleting) {
+    const auto down = fresh.down_brokers(live->assignment);
+    return {Observation::Kind::pending,
+            "it is marked for deletion and still there" +
+                (down.empty() ? "" : "; " + describe_down_brokers(down)),
+            1};
+  }
+  if (auto other = identity_mismatch(live, deletion.identity)) return missing(*other);
+  return missing("Kafka kept the topic, as it does when delete.topic.enable is off");
+}
+
+}  // namespace
+
+bool needs_health(const Write& write) {
+  return std::holds_alternative<CreateTopic>(write) ||
+         std::holds_alternative<AddPartitions>(write) ||
+         std::holds_alternative<ElectLeaders>(write);
+}
+
+Observation observe(const Write& write, const State& fresh) {
+  return std::visit([&](const auto& held) { return observe_one(held, fresh); }, write);
+}
+
+}  // namespace topickeeper
