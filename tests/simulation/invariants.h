@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/simulation/world.h"
+#include "tests/simulation/simulation.h"
 
 // What must always be true. Each verdict rests on the cluster's own history, and calls none of the
 // product's rules, expectations or observations.

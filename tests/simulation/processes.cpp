@@ -4,7 +4,7 @@
 #include "reconciler/daemon/daemon.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
-#include "tests/unit/support/fake_surroundings.h"
+#include "tests/unit/support/fake_daemon_ports.h"
 
 namespace topickeeper::testing {
 namespace {

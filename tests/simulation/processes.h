@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/simulation/link.h"
+#include "tests/simulation/faulty_backend.h"
 
 namespace topickeeper::testing {
 

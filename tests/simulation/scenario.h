@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/simulation/world.h"
+#include "tests/simulation/simulation.h"
 
 // What the seed makes of the cluster, of the manifests, and of everybody else who uses the cluster.
 namespace topickeeper::testing {

@@ -9,7 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/unit/planner/relocate_scenario.h"
-#include "tests/unit/support/dice.h"
+#include "tests/unit/support/seeded_random.h"
 
 namespace topickeeper::testing::relocating {
 namespace {

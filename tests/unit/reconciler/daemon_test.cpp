@@ -5,7 +5,7 @@
 #include "planner/pauses.h"
 #include "tests/unit/support/builders.h"
 #include "tests/unit/support/fake_cluster.h"
-#include "tests/unit/support/fake_surroundings.h"
+#include "tests/unit/support/fake_daemon_ports.h"
 
 namespace topickeeper::testing {
 namespace {

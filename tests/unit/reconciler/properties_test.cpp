@@ -2,8 +2,8 @@
 
 #include "report/json/plan.h"
 #include "tests/unit/support/builders.h"
-#include "tests/unit/support/dice.h"
 #include "tests/unit/support/fake_cluster.h"
+#include "tests/unit/support/seeded_random.h"
 
 namespace topickeeper::testing {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/unit/support/dice.h"
+#include "tests/unit/support/seeded_random.h"
 
 namespace topickeeper::spec::yaml::testing {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/coordination.h"
-#include "tests/simulation/world.h"
+#include "tests/simulation/simulation.h"
 
 namespace topickeeper::testing {
 

@@ -1,4 +1,4 @@
-#include "tests/simulation/link.h"
+#include "tests/simulation/faulty_backend.h"
 
 #include "cluster/expectation.h"
 #include "cluster/store/entries.h"

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "reconciler/source/source.h"
+#include "tests/simulation/coverage.h"
 #include "tests/simulation/history.h"
-#include "tests/simulation/tally.h"
-#include "tests/unit/support/dice.h"
+#include "tests/unit/support/seeded_random.h"
 
 namespace topickeeper::testing {
 

@@ -1,4 +1,4 @@
-#include "tests/simulation/world.h"
+#include "tests/simulation/simulation.h"
 
 #include "base/overloaded.h"
 #include "base/text.h"
