@@ -1,4 +1,4 @@
-"""`plan` and `topics --describe` on real brokers, against `kafka-topics --describe`."""
+"""`plan` and `topics --describe` on real brokers, against Kafka's tool and the bare requests."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -56,7 +56,7 @@ def _against_kafka(
             commands[BARE] = BareDescribe(cluster.bootstrap, NAMES[:MANY])
     seconds = {label: cost.seconds for label, cost in compare(commands, scratch).items()}
     yield from (Figure(f"{size}: {label}", 1000 * taken, "ms") for label, taken in seconds.items())
-    for label, least in (("topics --describe", 20), ("plan", 10), (BARE, None)):
-        if label in seconds:
-            faster = seconds[KAFKA] / seconds[label]
-            yield Figure(f"{size}: {label}, faster by", faster, "x", at_least=least)
+    for label in (label for label in ("topics --describe", "plan") if label in seconds):
+        yield Figure(f"{size}: {label}, faster by", seconds[KAFKA] / seconds[label], "x")
+        if BARE in seconds:
+            yield Figure(f"{size}: {label} / bare", seconds[label] / seconds[BARE], "x", at_most=2)

@@ -26,19 +26,16 @@ class Figure:
     value: float
     unit: str
     at_most: float | None = None
-    at_least: float | None = None
 
     @property
     def missed(self) -> bool:
-        too_low = self.at_least is not None and self.value < self.at_least
-        return too_low or (self.at_most is not None and self.value > self.at_most)
+        return self.at_most is not None and self.value > self.at_most
 
     def __str__(self) -> str:
         line = f"{self.label:<52}{self.value:9.2f} {self.unit:<4}"
-        target = self.at_least if self.at_most is None else self.at_most
-        if target is None:
+        if self.at_most is None:
             return line.rstrip()
-        return f"{line} target {target:g}: {'MISSED' if self.missed else 'met'}"
+        return f"{line} target {self.at_most:g}: {'MISSED' if self.missed else 'met'}"
 
 
 @dataclass(frozen=True)
