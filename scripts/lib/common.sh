@@ -14,3 +14,8 @@ die() {
   say "error: $*"
   exit 1
 }
+
+# copy_working_tree FOLDER: copies the files that git knows or would add, as they are now.
+copy_working_tree() {
+  (cd "$ROOT" && git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$1")
+}
