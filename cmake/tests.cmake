@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+enable_testing()
 
 # The cluster in memory, which the unit tests, the simulation and the contract suite share.
 add_library(fake_cluster STATIC tests/unit/support/fake_kafka.cpp tests/unit/support/fake_ports.cpp)
@@ -14,8 +16,11 @@ add_executable(contract_tests ${contract_sources})
 target_link_libraries(contract_tests PRIVATE fake_cluster zk kafka GTest::gmock)
 target_compile_options(contract_tests PRIVATE -O0)
 
+add_library(unit_main STATIC tests/unit/main.cpp)
+target_link_libraries(unit_main PUBLIC GTest::gmock)
 add_executable(unit_tests)
-target_link_libraries(unit_tests PRIVATE GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE unit_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # Links the tests in tests/unit/FOLDER into unit_tests, with the libraries that they test. They can
 # also be built alone, as FOLDER_tests.
@@ -31,7 +36,7 @@ function(add_unit_tests folder)
   target_compile_definitions(${folder}_cases PRIVATE TOPICKEEPER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE ${folder}_cases)
   add_executable(${folder}_tests EXCLUDE_FROM_ALL)
-  target_link_libraries(${folder}_tests PRIVATE ${folder}_cases GTest::gmock_main)
+  target_link_libraries(${folder}_tests PRIVATE ${folder}_cases unit_main)
 endfunction()
 
 foreach(folder base cluster zk kafka spec planner integrations)
@@ -54,7 +59,7 @@ add_benchmark(bare_read zookeeper)
 add_benchmark(bare_write zookeeper fmt::fmt)
 add_benchmark(relocate planner)
 
-# Needs clang. See docs/architecture.md.
+# Needs clang. See scripts/fuzz.
 option(TOPICKEEPER_FUZZERS "Build the libFuzzer targets" OFF)
 function(add_fuzzer name library)
   add_executable(${name} tests/fuzz/${name}.cpp)

@@ -53,7 +53,7 @@ need_build_packages() {
 
 need_test_packages() {
   need_build_packages
-  need_packages libgtest-dev libgmock-dev librapidcheck-dev
+  need_packages libgtest-dev libgmock-dev librapidcheck-dev mold
 }
 
 # Puts the tools of requirements-dev.txt first on PATH. Each set of pins has its own environment.

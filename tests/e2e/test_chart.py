@@ -13,6 +13,8 @@ from harness.pod import Pod
 from harness.topickeeper import topic
 from harness.waiting import assert_becomes, eventually
 
+pytestmark = pytest.mark.extended
+
 pytestmark = pytest.mark.zookeeper
 
 LEASE_SECONDS = 15

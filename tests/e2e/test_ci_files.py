@@ -56,6 +56,7 @@ def example(offline):
     return offline
 
 
+@pytest.mark.extended
 def test_actionlint_accepts_the_workflows_and_their_use_of_the_action(example):
     # actionlint checks an action, and the inputs given to it, only if it is a local one.
     (example.folder / "action").mkdir()

@@ -9,6 +9,8 @@ from harness.cluster import Cluster
 from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, topic
 from harness.znodes import Znodes
 
+pytestmark = pytest.mark.extended
+
 OLDEST = "0.10.2.2"
 NEWER = "1.1.1"
 FORGETFUL = "2.8.2"  # has KAFKA-17584
