@@ -158,7 +158,7 @@ def test_replicas_fail_over_by_lease(kubernetes, namespace, cluster, kafka, name
     template = kubernetes.install(namespace, PLAIN | values)
 
     def assert_drift_is_corrected():
-        kafka.meddle(name, {"segment.ms": "7200000"})
+        kafka.alter_config(name, {"segment.ms": "7200000"})
         kafka.assert_overrides(name, declared)
 
     def seconds_until_leader(pod):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from harness.daemon import Repository, daemon
-from harness.moves import SLOW, assert_no_throttles, fill, holding, is_moving
+from harness.moves import SLOW, assert_no_throttles, external_move, fill, is_moving
 from harness.topickeeper import absent, assigned, topic
 from harness.waiting import eventually
 from harness.znodes import topic_node
@@ -39,7 +39,7 @@ def test_it_applies_commits_and_undoes_drift(keeper, kafka, repo, name):
         running.wait_in_sync(repo.commit())
         kafka.assert_partitions(name, 2)
 
-        kafka.meddle(name, {"segment.ms": "5000"})
+        kafka.alter_config(name, {"segment.ms": "5000"})
         changes = running.wait_for(lambda seen: len(seen["changes"]) == 3)["changes"]
         kafka.assert_overrides(name, HOUR)
     causes = {change["type"]: change["cause"] for change in changes}
@@ -54,7 +54,7 @@ def test_a_bad_commit_leaves_the_last_good_one_in_force(keeper, kafka, repo, nam
         revision = running.wait_for(lambda seen: seen["revision"]["error"])["revision"]
         assert revision["id"] == good
         assert "partitinos" in revision["error"]
-        kafka.meddle(name, {"segment.ms": "5000"})
+        kafka.alter_config(name, {"segment.ms": "5000"})
         running.wait_for(lambda seen: len(seen["changes"]) == 2)
 
         keeper.declare(topic(name, 3, config=HOUR))
@@ -76,7 +76,7 @@ def test_a_pause_holds_the_daemon_and_apply_until_resumed(keeper, kafka, name):
     with daemon(keeper, "topics") as running:
         running.wait_in_sync()
         keeper.run("pause", f"{name}*", "--for", "1h", *keeper.connection).expect(0)
-        kafka.meddle(name, {"segment.ms": "5000"})
+        kafka.alter_config(name, {"segment.ms": "5000"})
         running.wait_for(lambda seen: drift_states(seen) == {name: "paused"})
         assert keeper.apply().expect(0).actions == []
         kafka.assert_overrides(name, {"segment.ms": "5000"})
@@ -149,7 +149,7 @@ def test_someone_elses_move_and_throttles_outlast_its_passes(keeper, kafka, name
     kafka.create(name, assignment="1:2")
     fill(kafka, name)
     keeper.declare(topic(name, 1, 2, {"retention.ms": "infinite"}))
-    with holding(kafka, name, [[3, 2]]):
+    with external_move(kafka, name, [[3, 2]]):
         throttles = eventually(lambda: kafka.overrides(name), lambda seen: len(seen) == 2)
         with daemon(keeper, "topics", *QUICK) as running:
             kafka.assert_overrides(name, throttles | {"retention.ms": "-1"})
@@ -198,7 +198,7 @@ def test_a_second_replica_carries_on(keeper, kafka, repo, name, ending):
             assert not second.wait_in_sync()["leader"]
             first.process.send_signal(ending)
             first.process.wait(10)
-            kafka.meddle(name, {"segment.ms": "5000"})
+            kafka.alter_config(name, {"segment.ms": "5000"})
             assert second.wait_for(lambda seen: seen["changes"])["leader"]
             kafka.assert_overrides(name, HOUR)
 

@@ -164,7 +164,7 @@ def test_json_logs_audit_each_change(keeper: Topickeeper, kafka: Kafka, name: st
     revision = repository.commit('Say "hello" \\ \x1b[31m')
     with daemon(keeper, *repository.flags, "--log-format", "json") as started:
         started.wait_in_sync(revision)
-        kafka.meddle(name, {"segment.ms": "3600000"})
+        kafka.alter_config(name, {"segment.ms": "3600000"})
         started.wait_for(lambda seen: len(seen["changes"]) == 2)
     lines = [json.loads(line) for line in started.log.splitlines()]
     created, corrected = (line for line in lines if line["event"] == "change")
@@ -239,7 +239,7 @@ def test_the_page_in_a_browser(
     first = repository.commit("Add the shop's topics")
     with daemon(keeper, *repository.flags, "--interval", "1s") as started:
         started.wait_in_sync(first)
-        kafka.meddle(orders, {"retention.ms": "3600000"})
+        kafka.alter_config(orders, {"retention.ms": "3600000"})
         started.wait_for(lambda seen: any(c["cause"] == "drift" for c in seen["changes"]))
 
         keeper.declare(topic(orders, 12, 3, retention), topic(audit, 2, 2))

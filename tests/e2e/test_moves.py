@@ -7,7 +7,14 @@ from collections import Counter
 
 import pytest
 
-from harness.moves import SLOW, assert_no_throttles, broker_throttles, fill, holding, is_moving
+from harness.moves import (
+    SLOW,
+    assert_no_throttles,
+    broker_throttles,
+    external_move,
+    fill,
+    is_moving,
+)
 from harness.topickeeper import RUN_SECONDS, assigned, topic
 from harness.waiting import assert_becomes, eventually
 
@@ -122,7 +129,7 @@ def test_throttles_that_were_there_are_put_back(keeper, kafka, name):
 def test_someone_elses_move_is_waited_for_and_keeps_its_throttles(keeper, kafka, name):
     kafka.create(name, assignment="1:2")
     fill(kafka, name)
-    with holding(kafka, name, [[3, 2]]):
+    with external_move(kafka, name, [[3, 2]]):
         throttles = kafka.overrides(name)
         keeper.declare(topic(name, 1, 2))
         plan = keeper.plan().expect(0)

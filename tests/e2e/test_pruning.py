@@ -66,7 +66,7 @@ def test_a_commit_that_empties_the_repository_deletes_nothing(keeper, kafka, own
         assert status["sync"] == "error"
 
         # A correction shows that a whole pass has run since.
-        kafka.meddle(owned[0], {"segment.ms": "5000"})
+        kafka.alter_config(owned[0], {"segment.ms": "5000"})
         changes = running.wait_for(lambda seen: seen["changes"])["changes"]
     assert [change["type"] for change in changes] == ["alter-config"]
     assert set(owned) <= kafka.topics()

@@ -290,7 +290,7 @@ CAUSES = [
     ("TLS", {}, "expects TLS"),
     ("SASL_PLAINTEXT", {}, "requires SASL"),
     ("PLAINTEXT", login(), "does not use SASL"),
-    ("ASTRAY", {}, "cannot reach broker 1 at its advertised listener"),
+    ("UNREACHABLE", {}, "cannot reach broker 1 at its advertised listener"),
     ("MUTUAL", TRUSTING, "requires a client certificate"),
     ("MUTUAL", TRUSTING | TLS_12, "requires a client certificate"),
     ("MUTUAL", TRUSTING | store("keystore", "outsider.pem"), "did not accept our client"),

@@ -19,11 +19,11 @@ MAX_EMPTY_TOPICS = 8
 SECONDS_BETWEEN_COMMITS = 3
 
 # No value of these makes Kafka discard or reject a record.
-HARMLESS_CONFIGS = ("segment.ms", "flush.ms", "max.message.bytes")
+SAFE_CONFIGS = ("segment.ms", "flush.ms", "max.message.bytes")
 
 
 @dataclass
-class Declared:
+class DeclaredTopic:
     name: str
     partitions: int = FIRST_PARTITIONS
     factor: int = 2
@@ -39,25 +39,25 @@ class Declared:
 
 
 class Commits:
-    """The busy topics are produced to and stay. The others are empty, and come and go."""
+    """Busy topics receive records and are never deleted. Empty ones are created and pruned."""
 
     def __init__(self, keeper: Topickeeper, brokers: Sequence[int], seed: int) -> None:
         self._keeper = keeper
         self._brokers = brokers
         self._random = random.Random(seed)
-        self._busy = [Declared(name) for name in BUSY_TOPICS]
-        self._empty: list[Declared] = []
+        self._busy = [DeclaredTopic(name) for name in BUSY_TOPICS]
+        self._empty: list[DeclaredTopic] = []
         self.counts: Counter[str] = Counter()
         self.repository = Repository(keeper)
         self._commit("Declare the busy topics")
 
     @property
-    def declared(self) -> list[Declared]:
+    def declared(self) -> list[DeclaredTopic]:
         return self._busy + self._empty
 
     @contextmanager
-    def flowing(self) -> Iterator[None]:
-        """Keep committing for the length of a `with` block."""
+    def committing(self) -> Iterator[None]:
+        """Keep committing inside a `with` block."""
         stopping = threading.Event()
 
         def keep_committing() -> None:
@@ -65,19 +65,19 @@ class Commits:
                 self._commit_a_change()
 
         with ThreadPoolExecutor() as pool:
-            committing = pool.submit(keep_committing)
+            future = pool.submit(keep_committing)
             try:
                 yield
             finally:
                 stopping.set()
-            committing.result()
+            future.result()
 
     def _commit_a_change(self) -> None:
         changes = {
             "create": self._create,
             "grow": self._grow,
             "configure": self._configure,
-            "replicate": self._replicate,
+            "replicate": self._raise_factor,
             "move": self._move,
             "prune": self._prune,
         }
@@ -92,49 +92,49 @@ class Commits:
         self._keeper.declare(*(each.entry for each in self.declared))
         self.head = self.repository.commit(subject)
 
-    # Each change returns its topic, or None if no topic can take it.
+    # Each change returns its topic, or None if it applies to no topic.
 
-    def _create(self) -> Declared | None:
+    def _create(self) -> DeclaredTopic | None:
         if len(self._empty) == MAX_EMPTY_TOPICS:
             return None
-        self._empty.append(Declared(f"empty-{self.counts['create']}"))
+        self._empty.append(DeclaredTopic(f"empty-{self.counts['create']}"))
         return self._empty[-1]
 
-    def _grow(self) -> Declared | None:
+    def _grow(self) -> DeclaredTopic | None:
         if chosen := self._pick([t for t in self.declared if t.partitions < MAX_PARTITIONS]):
             chosen.partitions += 1
             if chosen.assignment:
                 chosen.assignment.append(self._replicas(chosen))
         return chosen
 
-    def _configure(self) -> Declared:
+    def _configure(self) -> DeclaredTopic:
         chosen = self._random.choice(self.declared)
-        key = self._random.choice(HARMLESS_CONFIGS)
+        key = self._random.choice(SAFE_CONFIGS)
         if key in chosen.config and self._random.random() < 0.5:
             del chosen.config[key]
         else:
             chosen.config[key] = str(self._random.randrange(2_000_000, 9_000_000))
         return chosen
 
-    def _replicate(self) -> Declared | None:
+    def _raise_factor(self) -> DeclaredTopic | None:
         busy, empty = ([t for t in ts if t.factor < MAX_FACTOR] for ts in (self._busy, self._empty))
         if chosen := self._pick(busy or empty):
             chosen.factor += 1
             chosen.assignment = None
         return chosen
 
-    def _move(self) -> Declared:
+    def _move(self) -> DeclaredTopic:
         chosen = self._random.choice(self._busy)
         chosen.assignment = [self._replicas(chosen) for _ in range(chosen.partitions)]
         return chosen
 
-    def _prune(self) -> Declared | None:
+    def _prune(self) -> DeclaredTopic | None:
         if chosen := self._pick(self._empty):
             self._empty.remove(chosen)
         return chosen
 
-    def _pick(self, candidates: Sequence[Declared]) -> Declared | None:
+    def _pick(self, candidates: Sequence[DeclaredTopic]) -> DeclaredTopic | None:
         return self._random.choice(candidates) if candidates else None
 
-    def _replicas(self, declared: Declared) -> list[int]:
+    def _replicas(self, declared: DeclaredTopic) -> list[int]:
         return self._random.sample(self._brokers, declared.factor)

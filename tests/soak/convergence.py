@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from harness.kafka import Kafka
 from harness.moves import broker_throttles
-from soak.commits import Declared
+from soak.commits import DeclaredTopic
 
 
 def differences(
-    kafka: Kafka, brokers: Sequence[int], declared: Sequence[Declared]
+    kafka: Kafka, brokers: Sequence[int], declared: Sequence[DeclaredTopic]
 ) -> Iterator[str]:
     live = {name for name in kafka.topics() if not name.startswith("_")}
     for name in sorted(live - {each.name for each in declared}):
@@ -22,7 +22,7 @@ def differences(
         yield moves
 
 
-def _topic_differences(kafka: Kafka, declared: Declared) -> Iterator[str]:
+def _topic_differences(kafka: Kafka, declared: DeclaredTopic) -> Iterator[str]:
     live = kafka.find(declared.name)
     if live is None:
         yield f"{declared.name} is missing"

@@ -1,4 +1,4 @@
-"""Kills the daemon, a broker and the keeper of the cluster's metadata, one at a time."""
+"""Kills the daemon, a broker, and ZooKeeper or the KRaft controller, one at a time."""
 
 import random
 import sys
@@ -11,17 +11,17 @@ from harness.cluster import Cluster
 from harness.daemon import Daemon
 from harness.kafka import Kafka
 from soak.commits import BUSY_TOPICS
-from soak.moves import MoveWatch
+from soak.moves import MoveMonitor
 
-CALM_SECONDS = 3
-AIMING_SECONDS = 30
+PAUSE_SECONDS = 3
+MOVE_WAIT_SECONDS = 30
 RECOVERY_SECONDS = 300
-# The longer outages outlast the six seconds of a session.
+# The range includes outages longer than the six-second session timeout.
 OUTAGE_SECONDS = (1, 9)
 
 
 class RestartingDaemon(ExitStack):
-    """One daemon after another, for the length of a `with` block."""
+    """Keeps a daemon running inside a `with` block, and restarts it after each crash."""
 
     def __init__(self, start: Callable[[], Daemon]) -> None:
         super().__init__()
@@ -38,7 +38,12 @@ class RestartingDaemon(ExitStack):
 
 class Faults:
     def __init__(
-        self, cluster: Cluster, kafka: Kafka, daemon: RestartingDaemon, moves: MoveWatch, seed: int
+        self,
+        cluster: Cluster,
+        kafka: Kafka,
+        daemon: RestartingDaemon,
+        moves: MoveMonitor,
+        seed: int,
     ) -> None:
         self._cluster = cluster
         self._kafka = kafka
@@ -53,29 +58,29 @@ class Faults:
         self.kills = Counter(dict.fromkeys(self._crashes, 0))
         self.kills_in_mid_move: Counter[str] = Counter()
 
-    def inflict_for(self, seconds: float) -> None:
+    def inject_for(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
         while True:
-            for victim in self._random.sample(list(self._crashes), len(self._crashes)):
+            for target in self._random.sample(list(self._crashes), len(self._crashes)):
                 if time.monotonic() > deadline:
                     return
-                self._inflict(victim)
+                self._inject(target)
 
-    def _inflict(self, victim: str) -> None:
+    def _inject(self, target: str) -> None:
         moving = self._await_a_move()
-        print(time.strftime("%T"), "killing", victim, file=sys.stderr)
-        self._crashes[victim]()
-        self.kills[victim] += 1
-        self.kills_in_mid_move[victim] += moving
+        print(time.strftime("%T"), "killing", target, file=sys.stderr)
+        self._crashes[target]()
+        self.kills[target] += 1
+        self.kills_in_mid_move[target] += moving
         self._await_recovery()
 
     def _await_a_move(self) -> bool:
-        """Leave the daemon in peace for a while, then wait a little for a move to interrupt."""
-        calm_ends = time.monotonic() + CALM_SECONDS
+        """Pause, then wait a limited time for a move to interrupt. Return whether one runs."""
+        pause_ends = time.monotonic() + PAUSE_SECONDS
         while True:
-            moving = self._moves.look()
-            waited = time.monotonic() - calm_ends
-            if waited > (0 if moving else AIMING_SECONDS):
+            moving = self._moves.poll()
+            waited = time.monotonic() - pause_ends
+            if waited > (0 if moving else MOVE_WAIT_SECONDS):
                 return moving
             time.sleep(1)
 
@@ -87,7 +92,7 @@ class Faults:
         deadline = time.monotonic() + RECOVERY_SECONDS
         while lagging := self._lagging_partitions():
             assert time.monotonic() < deadline, f"still out of sync: {lagging}"
-            self._moves.look()
+            self._moves.poll()
             time.sleep(1)
 
     def _lagging_partitions(self) -> list[str]:

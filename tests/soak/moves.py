@@ -10,16 +10,16 @@ LISTED_MOVE = re.compile(
 )
 
 
-class MoveWatch:
-    """`completed` leaves out the moves that begin and end between two looks."""
+class MoveMonitor:
+    """`completed` leaves out the moves that begin and end between two polls."""
 
     def __init__(self, kafka: Kafka) -> None:
         self._kafka = kafka
         self._targets: dict[tuple[str, int], set[int]] = {}
         self.completed = 0
 
-    def look(self) -> bool:
-        """Whether a partition is being copied now."""
+    def poll(self) -> bool:
+        """Update `completed`, and return whether a partition is being copied now."""
         listed = self._listed()
         for (topic, partition), target in list(self._targets.items()):
             if listed.get((topic, partition)) == target:

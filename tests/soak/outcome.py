@@ -35,7 +35,7 @@ class Outcome:
             "record was acknowledged": self.acknowledged,
             "move was completed": self.moves_completed,
             "kill fell in mid-move": self.kills_in_mid_move.total(),
-            **{f"{victim} was killed": count for victim, count in self.kills.items()},
+            **{f"{target} was killed": count for target, count in self.kills.items()},
         }
         for event, count in needed.items():
             if not count:

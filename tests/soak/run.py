@@ -12,14 +12,14 @@ from harness.topickeeper import Topickeeper
 from soak.commits import BUSY_TOPICS, FIRST_PARTITIONS, Commits
 from soak.convergence import differences
 from soak.faults import Faults, RestartingDaemon
-from soak.moves import MoveWatch
+from soak.moves import MoveMonitor
 from soak.outcome import Outcome
 
 # One more than the highest replication factor, so that a replica always has somewhere to go.
 BROKERS = 4
 BROKER_PROPERTIES = {
     "auto.create.topics.enable": "false",
-    # A throttle acts between fetches, so they must be much smaller than a partition.
+    # A throttle applies between fetches, so a fetch must be much smaller than a partition.
     "replica.fetch.max.bytes": "65536",
 }
 DAEMON_FLAGS = ("--settings", "topickeeper.yaml", "--interval", "1s", "--throttle", "100KiB")
@@ -39,53 +39,53 @@ def soak(backend: str, seconds: float, seed: int, folder: Path) -> Outcome:
             RestartingDaemon(lambda: daemon(keeper, *commits.repository.flags, *DAEMON_FLAGS))
         )
         daemons.current.wait_in_sync(commits.head)
-        ballast = {topic: _add_ballast(kafka, topic) for topic in BUSY_TOPICS}
-        moves = MoveWatch(kafka)
+        preloaded = {topic: _preload(kafka, topic) for topic in BUSY_TOPICS}
+        moves = MoveMonitor(kafka)
         faults = Faults(cluster, kafka, daemons, moves, seed)
 
         with ExitStack() as producers:
             streamed = {t: producers.enter_context(kafka.producing(t)) for t in BUSY_TOPICS}
-            with commits.flowing():
-                faults.inflict_for(seconds)
+            with commits.committing():
+                faults.inject_for(seconds)
             print(time.strftime("%T"), "waiting for convergence", file=sys.stderr)
-            left = _await_convergence(cluster, kafka, daemons.current, commits, moves)
+            remaining = _await_convergence(cluster, kafka, daemons.current, commits, moves)
 
         return Outcome(
             commits=commits.counts,
             kills=faults.kills,
             kills_in_mid_move=faults.kills_in_mid_move,
             moves_completed=moves.completed,
-            acknowledged=sum(len(ballast[t] + streamed[t]) for t in BUSY_TOPICS),
-            lost=sum(len(kafka.lost(t, ballast[t] + streamed[t])) for t in BUSY_TOPICS),
-            differences=left,
+            acknowledged=sum(len(preloaded[t] + streamed[t]) for t in BUSY_TOPICS),
+            lost=sum(len(kafka.lost(t, preloaded[t] + streamed[t])) for t in BUSY_TOPICS),
+            differences=remaining,
         )
 
 
-def _add_ballast(kafka: Kafka, topic: str) -> list[str]:
-    """Half a megabyte in each partition, so that even the first moves take seconds."""
+def _preload(kafka: Kafka, topic: str) -> list[str]:
+    """Write half a megabyte to each partition, so that even the first moves take seconds."""
     kafka.assert_in_sync(topic)
     written = []
     for partition in range(FIRST_PARTITIONS):
-        values = [f"ballast-{partition}-{number}".ljust(10_000, ".") for number in range(50)]
+        values = [f"preloaded-{partition}-{number}".ljust(10_000, ".") for number in range(50)]
         kafka.produce(topic, values, partition)
         written += values
     return written
 
 
 def _await_convergence(
-    cluster: Cluster, kafka: Kafka, running: Daemon, commits: Commits, moves: MoveWatch
+    cluster: Cluster, kafka: Kafka, running: Daemon, commits: Commits, moves: MoveMonitor
 ) -> list[str]:
     """Return what still differs when the time is up."""
     deadline = time.monotonic() + CONVERGENCE_SECONDS
     while True:
-        moves.look()
+        moves.poll()
         status = running.status()
-        settled = (status["sync"], status["revision"]["id"]) == ("in-sync", commits.head)
-        late = time.monotonic() > deadline
-        if settled or late:
-            left = list(differences(kafka, cluster.brokers, commits.declared))
-            if not settled:
-                left.append(f"the daemon is {status['sync']}: {status['drift']}")
-            if late or not left:
-                return left
+        in_sync = (status["sync"], status["revision"]["id"]) == ("in-sync", commits.head)
+        timed_out = time.monotonic() > deadline
+        if in_sync or timed_out:
+            remaining = list(differences(kafka, cluster.brokers, commits.declared))
+            if not in_sync:
+                remaining.append(f"the daemon is {status['sync']}: {status['drift']}")
+            if timed_out or not remaining:
+                return remaining
         time.sleep(1)

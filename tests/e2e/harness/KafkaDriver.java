@@ -36,7 +36,7 @@ import org.apache.kafka.streams.StreamsConfig;
 public class KafkaDriver {
   static final ObjectMapper JSON = new ObjectMapper();
   static final Duration POLL = Duration.ofMillis(50);
-  static final int PATIENCE_SECONDS = 60;
+  static final int TIMEOUT_SECONDS = 60;
 
   public static void main(String[] args) throws Exception {
     PrintStream replies = new PrintStream(System.out, true, StandardCharsets.UTF_8);
@@ -165,7 +165,7 @@ public class KafkaDriver {
     int start(Work work) throws Exception {
       task = new FutureTask<>(() -> work.run(this));
       new Thread(task).start();
-      if (!underWay.await(PATIENCE_SECONDS, TimeUnit.SECONDS)) {
+      if (!underWay.await(TIMEOUT_SECONDS, TimeUnit.SECONDS)) {
         stop();
         throw new IllegalStateException("the client did not get under way");
       }
@@ -175,7 +175,7 @@ public class KafkaDriver {
 
     List<String> stop() throws Exception {
       stopping = true;
-      return task.get(2 * PATIENCE_SECONDS, TimeUnit.SECONDS);
+      return task.get(2 * TIMEOUT_SECONDS, TimeUnit.SECONDS);
     }
   }
 
@@ -184,7 +184,7 @@ public class KafkaDriver {
     static KafkaProducer<String, String> producer(String servers) {
       Map<String, Object> settings = Map.of("bootstrap.servers", servers, "acks", "all",
           "max.request.size", 16 << 20, "linger.ms", 0, "request.timeout.ms", 10_000,
-          "delivery.timeout.ms", PATIENCE_SECONDS * 1000);
+          "delivery.timeout.ms", TIMEOUT_SECONDS * 1000);
       return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     }
 
@@ -228,7 +228,7 @@ public class KafkaDriver {
         }
         consumer.assign(partitions);
         Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
         List<String> values = new ArrayList<>();
         while (partitions.stream().anyMatch(each -> consumer.position(each) < ends.get(each))) {
           if (System.nanoTime() > deadline) {

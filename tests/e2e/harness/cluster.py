@@ -16,7 +16,7 @@ def properties_text(properties: Mapping[str, object]) -> str:
 
 
 class Cluster:
-    """Up for the length of a `with` block. Server logs stay in `folder` afterwards."""
+    """Runs inside a `with` block. Server logs stay in `folder` afterwards."""
 
     def __init__(
         self,
@@ -27,7 +27,7 @@ class Cluster:
         broker_properties: Mapping[str, str] | None = None,
         release: str | None = None,
     ) -> None:
-        """`properties` are for a KRaft controller too. `release` is Kafka's, as in "0.10.2.2"."""
+        """`properties` also apply to a KRaft controller. `release` is like "0.10.2.2"."""
         self.release = release
         self.backend = backend
         self.folder = folder
@@ -65,14 +65,14 @@ class Cluster:
 
     @property
     def flags(self) -> list[str]:
-        """How topickeeper reaches this cluster."""
+        """The flags that connect topickeeper to this cluster."""
         if self.backend == "zookeeper":
             return ["--zookeeper", self.zookeeper]
         return ["--bootstrap-server", self.bootstrap]
 
     @contextmanager
     def stopped(self, node: int | str, *, crash: bool = False) -> Iterator[None]:
-        """Keep a node down for the length of a `with` block."""
+        """Keep a node down inside a `with` block."""
         self.script("kill" if crash else "stop", str(node))
         try:
             yield
@@ -81,7 +81,7 @@ class Cluster:
 
     @contextmanager
     def frozen(self, broker: int) -> Iterator[None]:
-        """For the length of a `with` block the broker's port accepts, and nothing answers."""
+        """Suspend a broker inside a `with` block. It accepts connections but never answers."""
         pid = int((self.folder / f"nodes/{broker}/pid").read_text())
         os.kill(pid, signal.SIGSTOP)
         try:

@@ -19,7 +19,7 @@ def free_port() -> int:
 
 
 class Daemon:
-    """Runs `topickeeper ARGS` in the keeper's folder for the length of a `with` block.
+    """Runs `topickeeper ARGS` in the keeper's folder inside a `with` block.
 
     It listens where TOPICKEEPER_LISTEN says, so `args` must not have --listen.
     """
@@ -39,7 +39,7 @@ class Daemon:
             )
 
     def __enter__(self) -> "Daemon":
-        eventually(self._answers)
+        eventually(self._is_up)
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
@@ -64,21 +64,21 @@ class Daemon:
         try:
             with direct.open(request, timeout=10) as reply:
                 return reply.status, reply.read().decode()
-        except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
 
     def status(self) -> Json:
         return dict(json.loads(self.request("/status")[1]))
 
-    def wait_for(self, holds: Callable[[Json], object]) -> Json:
-        return eventually(self.status, holds)
+    def wait_for(self, condition: Callable[[Json], object]) -> Json:
+        return eventually(self.status, condition)
 
     def wait_in_sync(self, revision: str | None = None) -> Json:
         return self.wait_for(
             lambda seen: seen["sync"] == "in-sync" and revision in (None, seen["revision"]["id"])
         )
 
-    def _answers(self) -> bool:
+    def _is_up(self) -> bool:
         assert self.process.poll() is None, self.log
         try:
             return self.request("/healthz")[0] == 200

@@ -1,4 +1,4 @@
-"""The Python end of KafkaDriver.java."""
+"""Starts KafkaDriver.java and exchanges JSON lines with it."""
 
 import json
 import select
@@ -32,7 +32,7 @@ class Driver:
         assert replies is not None
         print(json.dumps({"op": op, **fields}), file=requests, flush=True)
         if not select.select([replies], [], [], REPLY_SECONDS)[0]:
-            self._process.kill()  # A late reply would be taken for the next request's.
+            self._process.kill()  # A late reply would be read as the next one.
         line = replies.readline()
         if not line:
             raise RuntimeError(f"the Kafka driver did not answer {op} {fields}")

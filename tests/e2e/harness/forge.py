@@ -1,4 +1,4 @@
-"""A loopback server with GitHub's routes for pull request comments and GitLab's for notes."""
+"""A fake GitHub or GitLab on loopback, with the routes for pull request comments."""
 
 import json
 import re
@@ -35,14 +35,14 @@ class Comment:
 
 
 class Forge:
-    """Serves request 7 of one project, as `kind` ("github" or "gitlab"), in a `with` block."""
+    """Serves pull request 7 of one project inside a `with` block. `kind` is github or gitlab."""
 
     def __init__(self, kind: str) -> None:
         self.github = kind == "github"
         self.identity = ACTIONS if self.github else TOKEN_HOLDER
         self.comments: list[Comment] = []
-        self.writes: list[str] = []  # the method of each attempt
-        self.next_replies: list[Reply] = []  # given in place of the real ones
+        self.writes: list[str] = []  # the HTTP method of each attempted write
+        self.next_replies: list[Reply] = []  # sent instead of the normal replies
         self.read_only = False
         self.loses_next_write_reply = False
         self._server = HTTPServer(("127.0.0.1", 0), self._handler())
@@ -59,7 +59,7 @@ class Forge:
         self._server.server_close()
 
     def job_variables(self, folder: Path) -> dict[str, str]:
-        """What a CI job for the request is given. Its files are hidden ones in `folder`."""
+        """The environment of a CI job for the pull request. Its files are dotfiles in `folder`."""
         if not self.github:
             return {
                 "CI_API_V4_URL": self.origin + self._api,
@@ -109,7 +109,7 @@ class Forge:
     def _page(self, query: dict[str, int]) -> Reply:
         size, page = min(query.get("per_page", 20), 100), query.get("page", 1)
         ordered = self.comments if self.github else self.comments[::-1]
-        shown = [self._shown(comment) for comment in ordered[(page - 1) * size : page * size]]
+        shown = [self._to_json(comment) for comment in ordered[(page - 1) * size : page * size]]
         more = page * size < len(ordered)
         if not self.github:
             return Reply(200, shown, {"X-Next-Page": str(page + 1) if more else ""})
@@ -123,12 +123,12 @@ class Forge:
         if len(body) > (65_536 if self.github else 1_000_000):
             return Reply(422, {"message": "Validation Failed"})
         if comment_id is None:
-            return Reply(201, self._shown(self.add(self.identity, body.strip())))
+            return Reply(201, self._to_json(self.add(self.identity, body.strip())))
         [comment] = [comment for comment in self.comments if comment.id == int(comment_id)]
         comment.body = body.strip()
-        return Reply(200, self._shown(comment))
+        return Reply(200, self._to_json(comment))
 
-    def _shown(self, comment: Comment) -> Json:
+    def _to_json(self, comment: Comment) -> Json:
         author = "user" if self.github else "author"
         return {"id": comment.id, "body": comment.body, author: comment.author}
 

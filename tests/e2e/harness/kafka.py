@@ -1,4 +1,4 @@
-"""Kafka's own tools and Java clients: the judge of what topickeeper did."""
+"""Kafka's own tools and Java clients, with which the tests check what topickeeper did."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -45,7 +45,7 @@ class Kafka:
         assert run.status == 0, f"{name} {args}: {run.stdout}{run.stderr}"
         return run.stdout
 
-    # Looking. Each call asks one broker, which may lag behind the others.
+    # Reading. Each call asks one broker, which may lag behind the others.
 
     def topics(self) -> set[str]:
         return set(self.tool("topics", "--list").split())
@@ -58,7 +58,7 @@ class Kafka:
         return parse_topic(run.stdout)
 
     def describe(self, topic: str) -> Topic:
-        """Wait for the topic to be listed, and for a controller that has lost ZooKeeper."""
+        """Retry until the topic is listed and the controller is connected to ZooKeeper."""
         run = eventually(lambda: self._try_describe(topic), lambda run: run.status == 0)
         return parse_topic(run.stdout)
 
@@ -90,7 +90,7 @@ class Kafka:
     def assert_absent(self, topic: str) -> None:
         assert_becomes(lambda: self.find(topic), None)
 
-    # Changing things behind topickeeper's back
+    # Changing the cluster without topickeeper
 
     def create(
         self,
@@ -108,7 +108,7 @@ class Kafka:
         self.tool("topics", "--create", "--topic", topic, *shape, *configs)
         self.assert_in_sync(topic)
 
-    def meddle(self, topic: str, config: Mapping[str, str]) -> None:
+    def alter_config(self, topic: str, config: Mapping[str, str]) -> None:
         """Change configs without waiting to see them, since a daemon may undo them first."""
         pairs = ",".join(f"{key}=[{value}]" for key, value in config.items())
         eventually(
@@ -117,7 +117,7 @@ class Kafka:
         )
 
     def set_config(self, topic: str, config: Mapping[str, str]) -> None:
-        self.meddle(topic, config)
+        self.alter_config(topic, config)
         eventually(lambda: self.overrides(topic), lambda seen: config.items() <= seen.items())
 
     def reassign(self, topic: str, assignment: Sequence[Sequence[int]], *args: str) -> str:
@@ -162,15 +162,15 @@ class Kafka:
     def consuming(
         self, topic: str, group: str, protocol: str = "classic"
     ) -> AbstractContextManager[list[str]]:
-        """Be in a group during a `with` block. Afterwards the list holds what was received."""
+        """Consume in a group during a `with` block. Afterwards the list holds what was received."""
         return self._in_background("start-consumer", topic=topic, group=group, protocol=protocol)
 
-    def sharing(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
-        """Join a share group, soon after the start of a `with` block."""
+    def share_consuming(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
+        """Consume in a share group during a `with` block. Joining may take a moment."""
         return self._in_background("start-share-consumer", topic=topic, group=group)
 
     def streaming(self, topic: str, group: str) -> AbstractContextManager[list[str]]:
-        """Join a streams group, soon after the start of a `with` block."""
+        """Consume in a streams group during a `with` block. Joining may take a moment."""
         folder = str(self._cluster.folder / "streams")
         return self._in_background("start-streams", topic=topic, group=group, folder=folder)
 

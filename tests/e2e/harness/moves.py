@@ -1,4 +1,4 @@
-"""Making moves slow enough to watch, and looking at throttles."""
+"""Helpers that make reassignments slow enough to observe, and that inspect throttles."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ SLOW = ("--throttle", "20KiB")
 
 
 def fill(kafka: Kafka, topic: str, partitions: int = 1) -> None:
-    """Write more than the few fetches that get through before a throttle bites."""
+    """Write more data than a follower can fetch before a throttle takes effect."""
     for partition in range(partitions):
         kafka.produce(topic, ["x" * 100_000] * 25, partition)
 
@@ -36,22 +36,22 @@ def assert_no_throttles(kafka: Kafka, topic: str) -> None:
     eventually(lambda: kafka.overrides(topic), lambda seen: "throttled" not in " ".join(seen))
 
 
-def _throttle_ahead(kafka: Kafka, topic: str, brokers: Sequence[int]) -> None:
-    """Kafka's tool starts a move at once, and a small one can end before any throttle bites."""
+def _set_throttles(kafka: Kafka, topic: str, brokers: Sequence[int]) -> None:
+    """Throttle in advance: a small move can end before the tool's own throttle takes effect."""
     sides = ("leader", "follower")
     replicas = ",".join(f"{side}.replication.throttled.replicas=*" for side in sides)
     rates = ",".join(f"{side}.replication.throttled.rate=1000" for side in sides)
     kafka.tool("configs", "--alter", "--topic", topic, "--add-config", replicas)
     for broker in brokers:
         kafka.tool("configs", "--alter", "--broker", str(broker), "--add-config", rates)
-    # A broker learns of changes in order, so it knows the topic's once it shows its own.
+    # A broker applies changes in order, so once it shows its rate it has the topic's throttle too.
     eventually(lambda: len(broker_throttles(kafka, brokers)) == len(brokers))
 
 
 @contextmanager
-def holding(kafka: Kafka, topic: str, assignment: list[list[int]]) -> Iterator[None]:
-    """Keep a move by Kafka's own tool running for the length of a `with` block."""
-    _throttle_ahead(kafka, topic, sorted({*kafka.describe(topic).assignment[0], *assignment[0]}))
+def external_move(kafka: Kafka, topic: str, assignment: list[list[int]]) -> Iterator[None]:
+    """Start a move with Kafka's own tool, and keep it running inside a `with` block."""
+    _set_throttles(kafka, topic, sorted({*kafka.describe(topic).assignment[0], *assignment[0]}))
     kafka.reassign(topic, assignment, "--execute", "--throttle", "1000")
     try:
         eventually(lambda: len(kafka.describe(topic).assignment[0]) > len(assignment[0]))

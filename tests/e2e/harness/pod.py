@@ -1,4 +1,4 @@
-"""Stands in for a node: runs a pod template's container as a plain process."""
+"""Runs a pod template's container as a plain process, in place of a Kubernetes node."""
 
 from pathlib import Path
 
@@ -22,8 +22,11 @@ class Pod(Daemon):
             "KUBERNETES_SERVICE_HOST": "127.0.0.1",
             "KUBERNETES_SERVICE_PORT": str(kubernetes.port),
             "TOPICKEEPER_SERVICE_ACCOUNT_DIR": str(self._mount_service_account()),
-        } | {entry["name"]: self._local(entry["value"]) for entry in self._container["env"]}
-        args = [self._local(arg) for arg in self._container["args"]]
+        } | {
+            entry["name"]: self._with_local_paths(entry["value"])
+            for entry in self._container["env"]
+        }
+        args = [self._with_local_paths(arg) for arg in self._container["args"]]
         args.remove(f"--listen=0.0.0.0:{self._container['ports'][0]['containerPort']}")
         super().__init__(Topickeeper(folder), *args, env=env)
 
@@ -33,7 +36,7 @@ class Pod(Daemon):
     def leads(self) -> bool:
         return bool(self.status()["leader"])
 
-    def _local(self, text: str) -> str:
+    def _with_local_paths(self, text: str) -> str:
         for mount in self._container["volumeMounts"]:
             text = text.replace(mount["mountPath"], str(self._folder / mount["name"]))
         return text
@@ -56,7 +59,7 @@ class Pod(Daemon):
         return self._mount("serviceaccount", files)
 
     def _mount(self, name: str, files: dict[str, str]) -> Path:
-        """Lay the files out behind links, as the kubelet does."""
+        """Write the files behind symlinks, as the kubelet does."""
         volume = self._folder / name
         (volume / "..1").mkdir(parents=True)
         (volume / "..data").symlink_to("..1")

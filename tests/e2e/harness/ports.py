@@ -1,4 +1,4 @@
-"""Loopback ports that lead nowhere."""
+"""Loopback ports with no server behind them."""
 
 import socket
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A loopback proxy in front of every broker, through which a test sees and spoils requests."""
+"""A loopback proxy in front of every broker, so a test can record and disrupt requests."""
 
 import socket
 import struct
@@ -41,7 +41,7 @@ class Request:
 
 
 class Proxy(ExitStack):
-    """Listens for the length of a `with` block.
+    """Listens inside a `with` block.
 
     `answer` gives the reply to each request, or None to close the connection instead.
     """
@@ -64,8 +64,8 @@ class Proxy(ExitStack):
     def frames(self, api: Api) -> list[bytes]:
         return [request.frame for request in self.requests if request.api == api]
 
-    def readdress(self, reply: bytes) -> bytes:
-        """Replace the addresses that brokers advertise, or the client would go round us."""
+    def rewrite_addresses(self, reply: bytes) -> bytes:
+        """Replace the brokers' advertised addresses, or the client would bypass the proxy."""
         for theirs, ours in self._ports.items():
             reply = reply.replace(_endpoint(theirs), _endpoint(ours))
         return reply
@@ -92,7 +92,7 @@ class _Connection(StreamRequestHandler):
         ):
 
             def send(frame: bytes) -> bytes:
-                broker.sendall(_sized(frame))
+                broker.sendall(_with_size_prefix(frame))
                 return _read_frame(replies)
 
             while True:
@@ -100,16 +100,16 @@ class _Connection(StreamRequestHandler):
                 proxy.requests.append(request)
                 if (reply := proxy.answer(request)) is None:
                     return
-                self.wfile.write(_sized(proxy.readdress(reply)))
+                self.wfile.write(_with_size_prefix(proxy.rewrite_addresses(reply)))
 
 
 def metadata_of(broker: str) -> bytes:
-    """One broker's reply about every topic, at once."""
+    """Return one broker's raw Metadata response for all topics, without starting a JVM."""
     host, _, port = broker.rpartition(":")
-    # Version 4, no client id, a null list of topics, and none to be created.
+    # Version 4, no client id, a null list of topics, and no automatic topic creation.
     request = struct.pack(">hhihi?", Api.METADATA, 4, 1, -1, -1, False)
     with socket.create_connection((host, int(port))) as link, link.makefile("rb") as replies:
-        link.sendall(_sized(request))
+        link.sendall(_with_size_prefix(request))
         return _read_frame(replies)
 
 
@@ -117,7 +117,7 @@ def _endpoint(port: int) -> bytes:
     return HOST.encode() + port.to_bytes(4)
 
 
-def _sized(frame: bytes) -> bytes:
+def _with_size_prefix(frame: bytes) -> bytes:
     return len(frame).to_bytes(4) + frame
 
 

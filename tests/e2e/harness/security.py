@@ -13,7 +13,7 @@ from pathlib import Path
 from harness.cluster import Cluster
 from harness.ports import dead_port
 
-# Every password and client secret holds this, so one search finds any of them in an output.
+# Every password and client secret contains this, so one search finds any leak in an output.
 SECRET = "s3cret"
 PASSWORD = f"right-{SECRET}"
 WRONG_PASSWORD = f"wrong-{SECRET}"
@@ -33,12 +33,12 @@ LISTENERS = {
     "MUTUAL": "SSL",
     "SASL_PLAINTEXT": "SASL_PLAINTEXT",
     "SASL_SSL": "SASL_SSL",
-    "ASTRAY": "PLAINTEXT",  # advertised at a closed port
+    "UNREACHABLE": "PLAINTEXT",  # advertised at a closed port
 }
 
 
 def make_stores(folder: Path) -> None:
-    """Fill `folder` with two authorities, their certificates and each form of store."""
+    """Fill `folder` with two CAs, their certificates, and key and trust stores in each format."""
 
     def run(command: str) -> None:
         subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
@@ -104,7 +104,7 @@ class SecureCluster(Cluster):
         bound = {listener: self.address(listener) for listener in LISTENERS}
         advertised = bound | {
             "NAMED": f"localhost:{self.ports['NAMED']}",
-            "ASTRAY": f"127.0.0.1:{self._closed_port}",
+            "UNREACHABLE": f"127.0.0.1:{self._closed_port}",
         }
         protocols = LISTENERS | {"CONTROLLER": "PLAINTEXT"}
         return {
@@ -147,14 +147,14 @@ TOKEN_START = _token_part({"alg": "none"})
 
 
 def token(lifetime_seconds: int = 600) -> str:
-    """An unsigned token for admin, which is what Kafka's default validator takes."""
+    """An unsigned token for admin, which Kafka's default validator accepts."""
     now = int(time.time())
     claims = {"sub": "admin", "iat": now - 600, "exp": now + lifetime_seconds}
     return f"{TOKEN_START}.{_token_part(claims)}."
 
 
 class TokenEndpoint(HTTPServer):
-    """Grants tokens to the client `keeper`, and keeps the form of each request."""
+    """Grants tokens to the client `keeper`, and records each request's form data."""
 
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _TokenHandler)
@@ -171,7 +171,7 @@ class _TokenHandler(BaseHTTPRequestHandler):
         client = base64.b64decode(self.headers["Authorization"].removeprefix("Basic ")).decode()
         known = client == f"keeper:{PASSWORD}"
         granted = {"access_token": token(), "expires_in": self.server.expires_in}
-        # Some servers repeat what they were sent.
+        # Some servers echo the credentials in their error.
         refused = {"error": "invalid_client", "error_description": f"unknown client {client}"}
         self.send_response(200 if known else 401)
         self.end_headers()

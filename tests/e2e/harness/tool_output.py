@@ -31,7 +31,7 @@ class Topic:
 
 def parse_topic(printed: str) -> Topic:
     """Read `topics --describe` by label, since the columns differ between releases."""
-    header, *rows = (_labelled(line) for line in printed.splitlines() if "Topic:" in line)
+    header, *rows = (_columns_by_label(line) for line in printed.splitlines() if "Topic:" in line)
     rows.sort(key=lambda row: int(row["Partition"]))
     return Topic(header["TopicId"], [_partition(row) for row in rows])
 
@@ -41,7 +41,7 @@ def parse_overrides(printed: str) -> dict[str, str]:
     return dict(re.findall(r"^  (\S+?)=(.*?) sensitive=", printed, re.MULTILINE))
 
 
-def _labelled(line: str) -> dict[str, str]:
+def _columns_by_label(line: str) -> dict[str, str]:
     columns = (column.partition(":") for column in line.split("\t"))
     return {label.strip(): value.strip() for label, _, value in columns}
 

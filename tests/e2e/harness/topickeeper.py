@@ -93,7 +93,7 @@ class Topickeeper:
         (self.folder / path).write_text(text, encoding="utf-8")
 
     def declare(self, *topics: Json, file: str = "topics.yaml") -> None:
-        """Replace one manifest file, with one topic a line from line 2."""
+        """Replace one manifest file. Each topic takes one line, starting at line 2."""
         lines = "".join(f"\n- {json.dumps(t)}" for t in topics) or " []"
         self.write(f"topics/{file}", f"topics:{lines}\n")
 
@@ -111,7 +111,7 @@ class Topickeeper:
 
     @contextmanager
     def applying(self, *flags: str) -> Iterator["subprocess.Popen[str]"]:
-        """Run `apply` in the background for the length of a `with` block."""
+        """Run `apply` in the background inside a `with` block."""
         command = [str(BINARY), "apply", *self.connection, "--yes", *flags, "topics"]
         with subprocess.Popen(
             command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, text=True
@@ -140,7 +140,7 @@ class Topickeeper:
         return Run(done.returncode, done.stdout, done.stderr)
 
     def run_on_terminal(self, *args: str, typed: str = "") -> Run:
-        """All that appears on the terminal is returned as `stdout`."""
+        """Run on a pseudo-terminal, and return everything that it shows as `stdout`."""
         ours, theirs = pty.openpty()
         process = subprocess.Popen(
             [BINARY, *args],

@@ -6,17 +6,17 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 60.0
+TIMEOUT_SECONDS = 60.0
 
 
-def eventually(look: Callable[[], T], holds: Callable[[T], object] = bool) -> T:
-    """Return the first value of `look()` for which `holds` is true; fail if none comes."""
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not holds(seen := look()):
+def eventually(read: Callable[[], T], condition: Callable[[T], object] = bool) -> T:
+    """Return the first value of `read()` that meets `condition`, or fail at the timeout."""
+    deadline = time.monotonic() + TIMEOUT_SECONDS
+    while not condition(seen := read()):
         assert time.monotonic() < deadline, f"still seeing {seen!r}"
         time.sleep(0.1)
     return seen
 
 
-def assert_becomes(look: Callable[[], T], expected: T) -> None:
-    eventually(look, lambda seen: seen == expected)
+def assert_becomes(read: Callable[[], T], expected: T) -> None:
+    eventually(read, lambda seen: seen == expected)

@@ -1,4 +1,4 @@
-"""Direct access to a Kafka cluster's znodes, and trees that only look like one."""
+"""Direct access to a Kafka cluster's znodes, and fake clusters made only of znodes."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -115,7 +115,7 @@ class PlantedCluster(Znodes):
         config: Mapping[str, object] | None = None,
         **fields: object,
     ) -> None:
-        """Plant a topic as the controller leaves it, each partition led by its first replica."""
+        """Write a topic's znodes as the controller would. Each first replica is the leader."""
         self.put(f"/config/topics/{name}", config_node(config or {}))
         self.put(f"/brokers/topics/{name}", topic_node(assignment, **fields))
         for partition, replicas in enumerate(assignment):
@@ -126,7 +126,7 @@ class PlantedCluster(Znodes):
             )
 
     def put_topics(self, nodes: Mapping[str, object], config: Mapping[str, object]) -> None:
-        """Plant many topic nodes quickly, with one config and no partition states."""
+        """Write many topic nodes quickly, with one config and no partition states."""
         names = list(nodes)
         for start in range(0, len(names), 500):
             batch = self.client.transaction()
