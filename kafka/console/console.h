@@ -10,7 +10,8 @@
 #include "cluster/ports.h"
 #include "kafka/auth/security.h"
 
-// Producing and consuming users' records, with librdkafka. Neither creates a topic.
+// The producer and consumer behind the `produce` and `consume` commands. They use librdkafka, and
+// neither creates a topic.
 namespace topickeeper::kafka {
 
 struct ConsoleOptions {
@@ -19,11 +20,11 @@ struct ConsoleOptions {
   std::shared_ptr<const Security> security{};  // as loaded from that file
   Duration timeout{};
   std::string topic{};
-  int partitions = 0;  // that the topic has
+  int partitions = 0;  // the topic's partition count
   std::function<void(std::string_view)> warn{};
 };
 
-// Null is not the same as empty.
+// A null key or value differs from an empty one.
 struct ConsoleRecord {
   std::optional<std::string_view> key{};
   std::optional<std::string_view> value{};
@@ -31,7 +32,7 @@ struct ConsoleRecord {
 
 class Producer : public virtual Port {
  public:
-  // Queues the record. Fails if that cannot be done, or an earlier one was not acknowledged.
+  // Queues the record. Fails if it cannot be queued, or if an earlier record was not delivered.
   virtual Result<void> send(const ConsoleRecord& record) = 0;
 
   // Succeeds only if all in-sync replicas have acknowledged every record that was queued.
@@ -49,13 +50,13 @@ struct ConsumeFrom {
 
 class Consumer : public virtual Port {
  public:
-  // The record is valid until the next call. Nothing if none came in time.
+  // Returns nullopt if no record arrives within `wait`. The record is valid until the next call.
   virtual Result<std::optional<ConsoleRecord>> next(Duration wait) = 0;
 
-  // Lets the group's offset pass the last record.
+  // Marks the last record as processed, so that its offset can be committed.
   virtual void mark_done() = 0;
 
-  // Commits what is done.
+  // Commits the offsets of the processed records.
   virtual Result<void> finish() = 0;
 };
 

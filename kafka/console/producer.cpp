@@ -32,14 +32,14 @@ class RdkafkaProducer final : public Producer {
   }
 
   Result<void> finish() override {
-    // Ends, since each record is reported on within message.timeout.ms.
+    // This loop ends, because every record gets a delivery report within message.timeout.ms.
     while (rd_kafka_flush(client_.handle(), 1000) == RD_KAFKA_RESP_ERR__TIMED_OUT) {
     }
     if (client_.acknowledged == queued_) return {};
-    const Error why = client_.failure.value_or(Error{"no reason given"});
+    const Error cause = client_.failure.value_or(Error{"no reason given"});
     return fail({fmt::format("{} of {} not acknowledged: {}", queued_ - client_.acknowledged,
-                             counted(queued_, "record"), why.message),
-                 why.hint});
+                             counted(queued_, "record"), cause.message),
+                 cause.hint});
   }
 
  private:

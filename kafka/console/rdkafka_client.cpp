@@ -9,10 +9,10 @@
 namespace topickeeper::kafka {
 
 Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& options,
-                                 RdkafkaSettings defaults, RdkafkaSettings fixed) {
+                                 RdkafkaSettings defaults, RdkafkaSettings overrides) {
   auto given = rdkafka_settings(options);
   if (!given) return fail(given.error());
-  RdkafkaSettings settings = std::move(fixed);
+  RdkafkaSettings settings = std::move(overrides);
   settings.merge(*given);
   settings.merge(defaults);
   options_ = options;
@@ -32,17 +32,17 @@ Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& opt
 
   const bool uses_tokens = options.security->sasl_mechanism() == "OAUTHBEARER";
   if (uses_tokens) {
-    rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), on_token_wanted);
+    rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), on_token_refresh);
     rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
   }
 
-  rd_kafka_conf_t* handed_over = conf.release();
-  handle_.reset(rd_kafka_new(type, handed_over, reason.data(), reason.size()));
+  rd_kafka_conf_t* raw_conf = conf.release();
+  handle_.reset(rd_kafka_new(type, raw_conf, reason.data(), reason.size()));
   if (!handle_) {
-    conf.reset(handed_over);
+    conf.reset(raw_conf);
     return fail("cannot start librdkafka: {}", printable(reason.data()));
   }
-  // On librdkafka's own thread, since ours may be waiting for standard input.
+  // Refresh tokens on librdkafka's own thread, because ours may be blocked on standard input.
   if (const RdkafkaOwned<rd_kafka_error_t> error(
           uses_tokens ? rd_kafka_sasl_background_callbacks_enable(handle()) : nullptr,
           rd_kafka_error_destroy);
@@ -69,7 +69,7 @@ void RdkafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reaso
   }
 }
 
-void RdkafkaClient::on_token_wanted(rd_kafka_t* handle, const char* /*config*/, void* self) {
+void RdkafkaClient::on_token_refresh(rd_kafka_t* handle, const char* /*config*/, void* self) {
   const ConsoleOptions& options = static_cast<RdkafkaClient*>(self)->options_;
   const auto bearer = options.security->bearer(Clock::now() + options.timeout);
   if (!bearer) {
@@ -79,10 +79,12 @@ void RdkafkaClient::on_token_wanted(rd_kafka_t* handle, const char* /*config*/, 
   std::vector<const char*> extensions;
   for (const auto& [name, value] : bearer->extensions)
     extensions.insert(extensions.end(), {name.c_str(), value.c_str()});
-  // Only the time at which librdkafka asks again. `Security` knows when a token must be renewed.
-  const int64_t ask_again = epoch_ms(std::chrono::system_clock::now() + std::chrono::seconds(10));
+  // This is not the token's real expiry, only when librdkafka calls us again. `Security` caches the
+  // token and renews it when needed.
+  const int64_t refresh_at_ms =
+      epoch_ms(std::chrono::system_clock::now() + std::chrono::seconds(10));
   std::array<char, 512> reason{};
-  if (rd_kafka_oauthbearer_set_token(handle, bearer->token.c_str(), ask_again, "topickeeper",
+  if (rd_kafka_oauthbearer_set_token(handle, bearer->token.c_str(), refresh_at_ms, "topickeeper",
                                      extensions.data(), extensions.size(), reason.data(),
                                      reason.size())) {
     rd_kafka_oauthbearer_set_token_failure(

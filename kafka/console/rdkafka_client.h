@@ -17,19 +17,19 @@ class RdkafkaClient {
   RdkafkaClient& operator=(const RdkafkaClient&) = delete;
   ~RdkafkaClient() = default;
 
-  // client.properties overrides `defaults`, and `fixed` overrides that.
+  // Precedence, from lowest to highest: `defaults`, client.properties, `overrides`.
   Result<void> open(rd_kafka_type_t type, const ConsoleOptions& options, RdkafkaSettings defaults,
-                    RdkafkaSettings fixed);
+                    RdkafkaSettings overrides);
 
   rd_kafka_t* handle() const { return handle_.get(); }
   rd_kafka_topic_t* topic() const { return topic_.get(); }
 
   int64_t acknowledged = 0;
-  std::optional<Error> failure;  // the first that trying again will not mend
+  std::optional<Error> failure;  // the first error that librdkafka will not recover from
 
  private:
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self);
-  static void on_token_wanted(rd_kafka_t* handle, const char* config, void* self);
+  static void on_token_refresh(rd_kafka_t* handle, const char* config, void* self);
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
   ConsoleOptions options_;

@@ -11,8 +11,8 @@
 namespace topickeeper::kafka {
 namespace {
 
-// Java's name, then librdkafka's.
-const RdkafkaSettings& tuning_names() {
+// Maps the Java client's property names to librdkafka's.
+const RdkafkaSettings& equivalent_settings() {
   static const RdkafkaSettings names = {
       {"auto.offset.reset", "auto.offset.reset"},
       {"client.id", "client.id"},
@@ -27,7 +27,7 @@ const RdkafkaSettings& tuning_names() {
 }
 
 template <typename Write>
-std::string written_as_pem(const Write& write) {
+std::string write_to_string(const Write& write) {
   const auth::Owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
   write(memory.get());
   std::string text(BIO_ctrl_pending(memory.get()), '\0');
@@ -36,12 +36,12 @@ std::string written_as_pem(const Write& write) {
 }
 
 std::string certificates_as_pem(const auth::StoreContents& store) {
-  return written_as_pem([&](BIO* out) {
+  return write_to_string([&](BIO* out) {
     for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());
   });
 }
 
-// librdkafka reads fewer kinds of store than we do, so it gets their contents as PEM.
+// librdkafka supports fewer key store formats than we do, so we pass it their contents as PEM.
 Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& settings) {
   const std::string versions = properties.get("ssl.enabled.protocols");
   if (!versions.empty() && versions.find("TLSv1.2") == std::string::npos) {
@@ -51,15 +51,16 @@ Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& 
   if (properties.has("ssl.cipher.suites")) {
     return properties.reject("ssl.cipher.suites", "produce and consume cannot limit cipher suites");
   }
-  const auto trusted = auth::load_trust_store(properties);
-  if (!trusted) return fail(trusted.error());
-  if (!trusted->certificates.empty()) settings["ssl.ca.pem"] = certificates_as_pem(*trusted);
-  const auto own = auth::load_key_store(properties);
-  if (!own) return fail(own.error());
-  if (own->key) {
-    settings["ssl.certificate.pem"] = certificates_as_pem(*own);
-    settings["ssl.key.pem"] = written_as_pem([&](BIO* out) {
-      PEM_write_bio_PrivateKey(out, own->key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  const auto trust_store = auth::load_trust_store(properties);
+  if (!trust_store) return fail(trust_store.error());
+  if (!trust_store->certificates.empty())
+    settings["ssl.ca.pem"] = certificates_as_pem(*trust_store);
+  const auto key_store = auth::load_key_store(properties);
+  if (!key_store) return fail(key_store.error());
+  if (key_store->key) {
+    settings["ssl.certificate.pem"] = certificates_as_pem(*key_store);
+    settings["ssl.key.pem"] = write_to_string([&](BIO* out) {
+      PEM_write_bio_PrivateKey(out, key_store->key.get(), nullptr, nullptr, 0, nullptr, nullptr);
     });
   }
   const std::string host_check = "ssl.endpoint.identification.algorithm";
@@ -91,11 +92,11 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {
-    if (const auto* name = find_in(tuning_names(), key)) {
+    if (const auto* name = find_in(equivalent_settings(), key)) {
       settings[*name] = properties->get(key);
     } else if (!key.starts_with("ssl.") && !key.starts_with("sasl.") &&
                !key.starts_with("security.")) {
-      // Not named, since a stray line may be part of a secret.
+      // The warning does not quote the key, because a stray line may be part of a secret.
       options.warn(properties->reject(key, "this setting has no effect here").value().message);
     }
   }

@@ -7,11 +7,11 @@
 
 namespace topickeeper::kafka {
 
-// By librdkafka's names. The values may be secret.
+// The keys are librdkafka's property names. The values may be secret.
 using RdkafkaSettings = std::map<std::string, std::string>;
 
 // Translates client.properties, which `load_security` has accepted. A security setting that
-// librdkafka cannot honour is an error; any other that has no effect is a warning.
+// librdkafka cannot honour is an error. Any other setting that has no effect gives a warning.
 Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options);
 
 }  // namespace topickeeper::kafka
