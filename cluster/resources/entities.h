@@ -48,6 +48,11 @@ std::optional<AclBinding> acl_binding(const ResourceKey& key);
 // For `Reader::read_resources`: every resource of a kind.
 inline ResourceKey all_of_kind(ResourceKind kind) { return {kind, ""}; }
 
+// The key of the cluster-wide default broker config.
+inline ResourceKey default_broker_key() {
+  return {ResourceKind::broker, std::string(default_entity)};
+}
+
 inline bool is_entity(ResourceKind kind) {
   return kind == ResourceKind::broker || kind == ResourceKind::quota || kind == ResourceKind::acl;
 }

@@ -7,10 +7,10 @@
 namespace topickeeper::kafka {
 namespace {
 
-// Only a ZooKeeper controller sends it.
+// Only brokers that use ZooKeeper support the LeaderAndIsr API.
 constexpr int16_t leader_and_isr_key = 4;
 
-// A version of a request that first came with a release.
+// An API version that was introduced in `release`.
 struct ReleaseMarker {
   KafkaVersion release;
   int16_t key;

@@ -6,14 +6,14 @@
 
 #include "cluster/config/version.h"
 
-// What a broker's reply to ApiVersions gives away.
+// What can be inferred from a broker's ApiVersions response.
 namespace topickeeper::kafka {
 
-// The oldest and newest version of each request, by key.
+// The oldest and newest version of each API, by API key.
 using ApiVersionRanges = std::map<int16_t, std::pair<int16_t, int16_t>>;
 
-// The feature release of a broker that uses ZooKeeper: 2.8.0 for 2.8.2, since bug-fix releases
-// speak the same protocol.
+// The feature release of a broker that uses ZooKeeper. It gives 2.8.0 for 2.8.2, because bug-fix
+// releases do not change the protocol.
 KafkaVersion infer_release(const ApiVersionRanges& apis);
 
 bool uses_zookeeper(const ApiVersionRanges& apis);

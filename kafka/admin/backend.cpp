@@ -5,6 +5,7 @@
 #include "base/backoff.h"
 #include "base/text.h"
 #include "kafka/admin/groups/consumer_groups.h"
+#include "kafka/admin/groups/offset_reader.h"
 #include "kafka/admin/inspect/inspector.h"
 #include "kafka/admin/inspect/registered_brokers_inspector.h"
 #include "kafka/admin/read/reader.h"
@@ -15,14 +16,17 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One broker that hangs must leave time to try another.
-Timeouts patience_within(Duration timeout) {
+// A broker that hangs must not use up the whole timeout, so that another can be tried.
+Timeouts timeouts_for(Duration timeout) {
   const Duration connect = std::min<Duration>(timeout, 5s);
-  return {connect, std::clamp<Duration>(timeout / 3, connect, 60s), timeout};
+  return {.connect = connect,
+          .request = std::clamp<Duration>(timeout / 3, connect, 60s),
+          .retry = timeout};
 }
 
 Result<std::vector<Address>> parse_servers(std::string_view servers) {
-  // A password may hold a comma, so an error must not quote any piece of such a list.
+  // An '@' suggests a password, which may contain a comma. Reject the list as a whole, so that the
+  // error does not quote part of the password.
   if (servers.find('@') != std::string_view::npos) return fail(parse_address(servers).error());
   std::vector<Address> addresses;
   for (const std::string_view text : split(servers, ',')) {
@@ -39,9 +43,9 @@ Result<Backend> open_backend(const BackendOptions& options) {
   const auto bootstrap = parse_servers(options.bootstrap_servers);
   if (!bootstrap) return fail(bootstrap.error());
   const auto client =
-      std::make_shared<Client>(*bootstrap, options.security, patience_within(options.timeout));
+      std::make_shared<Client>(*bootstrap, options.security, timeouts_for(options.timeout));
   const auto connect = [client](const State& /*state*/) -> Result<Client*> {
-    const auto refreshed = retrying(client->patience().overall, [&] { return client->refresh(); });
+    const auto refreshed = retrying(client->timeouts().retry, [&] { return client->refresh(); });
     if (!refreshed) return fail(refreshed.error());
     return client.get();
   };
@@ -70,13 +74,14 @@ Result<BrokerPorts> open_groups(const BackendOptions& options, const State& stat
   if (state.cluster_id.empty()) return fail("the cluster has no id to know its brokers by");
   const std::string servers = bootstrap_servers_for(options, state);
   if (servers.empty())
-    return fail("no live broker has a {} listener", options.security->protocol());
+    return fail(ErrorCode::unavailable, "no live broker has a {} listener",
+                options.security->protocol());
   const auto addresses = parse_servers(servers);
   if (!addresses) return fail(addresses.error());
   const auto client = std::make_shared<Client>(*addresses, options.security,
-                                               patience_within(options.timeout), state.cluster_id);
+                                               timeouts_for(options.timeout), state.cluster_id);
   return client->refresh().map([&] {
-    return BrokerPorts{admin_groups(client), admin_logs(client)};
+    return BrokerPorts{make_consumer_groups(client), make_offset_reader(client)};
   });
 }
 

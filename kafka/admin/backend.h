@@ -19,18 +19,19 @@ struct BackendOptions {
   std::set<BrokerId> drained{};  // the store topic is not created on these
 };
 
-// The ports over Kafka's Admin API. Fails only on a malformed address: nothing is contacted until
-// the first call.
+// Opens the Admin API back end. It connects on first use, so this fails only on a malformed
+// address.
 Result<Backend> open_backend(const BackendOptions& options);
 
-// For a cluster that is read another way. Each call asks the brokers at the endpoints in the state
-// that it is given, those of the security's protocol, and only if they are that state's cluster.
+// Opens an inspector for a cluster that is read through ZooKeeper. Each call connects to the broker
+// endpoints in its `State` that use the configured security protocol, and checks their cluster id.
 std::shared_ptr<Inspector> open_inspector(const BackendOptions& options);
 
-// The options' bootstrap servers or, with none, the state's endpoints of the security's protocol.
+// The configured bootstrap servers. If there are none, the broker endpoints in `state` that use the
+// configured security protocol.
 std::string bootstrap_servers_for(const BackendOptions& options, const State& state);
 
-// Fails unless one of those servers answers now, as the state's cluster.
+// Connects to `bootstrap_servers_for`. Fails unless one answers and has the cluster id in `state`.
 Result<BrokerPorts> open_groups(const BackendOptions& options, const State& state);
 
 }  // namespace topickeeper::kafka

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -13,27 +14,31 @@
 namespace topickeeper::kafka {
 
 struct Timeouts {
-  Duration connect{};  // to open and authenticate one connection
-  Duration reply{};    // for one answer
-  Duration overall{};  // to go on trying
+  Duration connect{};  // for opening and authenticating one connection
+  Duration request{};  // for one response
+  Duration retry{};    // for all the attempts at one operation
 };
+
+// A failure to connect is cached for this many times as long as the attempt took.
+inline constexpr int failure_cache_factor = 5;
 
 template <typename Request>
 using Reply = Result<typename Request::Response>;
 
-// Requests, each with the broker that it is for.
+// Each request is paired with the broker to send it to.
 template <typename Request>
-using Addressed = std::vector<std::pair<BrokerId, Request>>;
+using BrokerRequests = std::vector<std::pair<BrokerId, Request>>;
 
-// Knows the brokers of one cluster and carries requests to them. It sends nothing twice: only the
-// caller knows what is safe to repeat. Not thread-safe.
+// Tracks the brokers of one cluster and sends requests to them. It never retries a request, because
+// only the caller knows what is safe to repeat. Not thread-safe.
 class Client {
  public:
-  // Holds to `cluster_id`, or if that is empty to the first cluster that answers.
+  // Refuses brokers of any cluster but `cluster_id`. If that is empty, the first cluster that
+  // answers is used from then on.
   Client(std::vector<Address> bootstrap, std::shared_ptr<const Security> security,
-         Timeouts patience, std::string cluster_id = "");
+         Timeouts timeouts, std::string cluster_id = "");
 
-  // Asks any broker, or else any bootstrap server, which brokers are live.
+  // Updates the list of live brokers from any known broker or bootstrap server.
   Result<void> refresh();
 
   // Refreshes, and returns the live brokers that can be reached. Fails if there is none.
@@ -42,21 +47,23 @@ class Client {
   // As of the last refresh.
   const std::string& cluster_id() const { return cluster_id_; }
   const std::map<BrokerId, Broker>& brokers() const { return brokers_; }
+  std::vector<BrokerId> broker_ids() const;
   BrokerId controller() const { return controller_; }
 
   std::string principal() const { return security_->principal(); }
-  const Timeouts& patience() const { return patience_; }
+  const Timeouts& timeouts() const { return timeouts_; }
   // For a request's own timeout field, so that the broker gives up before we do.
   int32_t broker_timeout_ms() const {
-    return static_cast<int32_t>(patience_.reply.count() * 3 / 4);
+    return static_cast<int32_t>(timeouts_.request.count() * 3 / 4);
   }
 
+  // Also true if the broker cannot be reached, so that the request itself reports why.
   bool supports(BrokerId broker, const wire::Api& api);
-  Result<ApiVersionRanges> apis_of(BrokerId broker);
+  Result<ApiVersionRanges> api_versions_of(BrokerId broker);
 
-  // The brokers work at the same time. Replies are in the order of the requests.
+  // Different brokers handle their requests concurrently. Replies are in the order of the requests.
   template <typename Request>
-  std::vector<Reply<Request>> ask_each(Addressed<Request>& requests) {
+  std::vector<Reply<Request>> send_each(BrokerRequests<Request>& requests) {
     std::vector<Reply<Request>> replies(requests.size());
     std::vector<Call> calls;
     calls.reserve(requests.size());
@@ -72,17 +79,18 @@ class Client {
   }
 
   template <typename Request>
-  std::vector<Reply<Request>> ask_all(std::span<const BrokerId> brokers, const Request& request) {
-    Addressed<Request> requests;
+  std::vector<Reply<Request>> send_to_all(std::span<const BrokerId> brokers,
+                                          const Request& request) {
+    BrokerRequests<Request> requests;
     for (const BrokerId broker : brokers) requests.emplace_back(broker, request);
-    return ask_each(requests);
+    return send_each(requests);
   }
 
   template <typename Request>
-  Reply<Request> ask(BrokerId broker, Request request) {
-    Addressed<Request> requests;
+  Reply<Request> send(BrokerId broker, Request request) {
+    BrokerRequests<Request> requests;
     requests.emplace_back(broker, std::move(request));
-    return std::move(ask_each(requests).front());
+    return std::move(send_each(requests).front());
   }
 
  private:
@@ -93,9 +101,9 @@ class Client {
     Result<void> result{};
   };
 
-  // The way to one address. A failure to connect stands for a while, so that a broker that hangs
-  // does not hold up every call.
-  struct Link {
+  // The connection to one address. A failure to connect is cached for a while, so that a broker
+  // that hangs does not delay every call.
+  struct ConnectionSlot {
     std::optional<Connection> connection{};
     Error failure{};
     Instant failed_until{};
@@ -104,21 +112,24 @@ class Client {
   Result<Connection*> connect(const Address& address);
   Result<Connection*> connect(BrokerId broker);
   Result<void> refresh_from(const Address& address);
-  Result<void> adopt(const wire::Metadata::Response& metadata);
+  Result<void> update_brokers(const wire::Metadata::Response& metadata);
   void exchange(const wire::Api& api, std::span<Call> calls);
-  void exchange_at_once(const wire::Api& api, const std::vector<Call*>& calls);
+  void exchange_round(const wire::Api& api, const std::vector<Call*>& calls);
 
   std::vector<Address> bootstrap_;
   std::shared_ptr<const Security> security_;
-  Timeouts patience_;
+  Timeouts timeouts_;
   std::string cluster_id_;
   std::map<BrokerId, Broker> brokers_;
   std::map<BrokerId, Address> addresses_;
   BrokerId controller_ = -1;
-  std::map<std::string, Link> links_;  // by address
+  std::map<std::string, ConnectionSlot> slots_;  // by address
 };
 
-// The error with `context` in front.
-Error within(std::string_view context, Error error);
+// Puts "context: " in front of the message.
+Error with_context(std::string_view context, Error error);
+
+// For an error that callers should not retry, even though it is retriable in itself.
+Error as_permanent(Error error);
 
 }  // namespace topickeeper::kafka

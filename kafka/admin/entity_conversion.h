@@ -7,14 +7,14 @@
 #include "kafka/wire/messages/acls.h"
 #include "kafka/wire/messages/quotas.h"
 
-// Between the keys of quotas and ACLs and their forms on the wire.
+// Converts quotas and ACLs between resource keys and their wire representation.
 namespace topickeeper::kafka {
 
-// Nothing for what a manifest cannot name, such as the quota of an IP address.
+// These return nullopt for what a manifest cannot express, such as the quota of an IP address.
 std::optional<ResourceKey> quota_key(const std::vector<wire::QuotaEntityPart>& parts);
-std::optional<ResourceKey> acl_key(const wire::AclFields& acl);
+std::optional<ResourceKey> acl_key(const wire::Acl& acl);
 
-std::vector<wire::QuotaEntityPart> quota_parts(const ResourceKey& key);
-std::optional<wire::AclFields> acl_fields(const ResourceKey& key);
+std::vector<wire::QuotaEntityPart> to_wire_entity(const ResourceKey& key);
+std::optional<wire::Acl> to_wire_acl(const ResourceKey& key);
 
 }  // namespace topickeeper::kafka

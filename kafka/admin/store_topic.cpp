@@ -1,5 +1,8 @@
 #include "kafka/admin/store_topic.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
@@ -10,22 +13,23 @@ namespace topickeeper::kafka {
 namespace {
 
 constexpr int32_t fetch_bytes = 8 << 20;
-constexpr int most_store_replicas = 3;
-// Compaction drops tombstones in the end, so a reader that has been away starts again.
-constexpr Duration longest_absence = std::chrono::hours(1);
+constexpr int max_store_replicas = 3;
+// Compaction eventually removes tombstones. After a longer gap we could have missed one, so we read
+// the topic from the start.
+constexpr Duration max_time_between_reads = std::chrono::hours(1);
 
-// What a reply says of the one partition that was asked about.
+// The result for the only partition in the request.
 template <typename Response>
-auto only_partition(Result<Response> reply)
-    -> Result<typename decltype(reply->topics.front().partitions)::value_type> {
+auto single_partition(Result<Response> reply)
+    -> Result<typename decltype(reply->results.front().partitions)::value_type> {
   if (!reply) return fail(reply.error());
-  if (reply->topics.empty() || reply->topics.front().partitions.empty()) {
+  if (reply->results.empty() || reply->results.front().partitions.empty()) {
     return fail("the broker's reply left it out");
   }
-  return std::move(reply->topics.front().partitions.front());
+  return std::move(reply->results.front().partitions.front());
 }
 
-// The brokers that are not drained, those of a rack not yet listed first.
+// The brokers that are not drained. The list starts with one broker from each rack.
 std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& brokers,
                                         const std::set<BrokerId>& drained) {
   std::vector<BrokerId> ids;
@@ -39,66 +43,66 @@ std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& broker
 
 }  // namespace
 
-void StoreTopic::forget() {
+void StoreTopic::reset() {
   last_read_ = Clock::now();
-  records_.clear();
+  entries_.clear();
   next_offset_ = 0;
 }
 
 Result<void> StoreTopic::catch_up() {
-  const auto done = retrying(client_.patience().overall, [&] { return try_catch_up(); });
-  if (!done) return fail(within("cannot read the store topic " + topic_, done.error()));
-  if (!denied_.empty()) forget();
+  const auto done = retrying(client_.timeouts().retry, [&] { return try_catch_up(); });
+  if (!done) return fail(with_context("cannot read the store topic " + topic_, done.error()));
+  if (denied_) reset();
   last_read_ = Clock::now();
   return {};
 }
 
 Result<void> StoreTopic::try_catch_up() {
-  const auto views = view_agreed_topics(client_, std::array{topic_}, Configs::without);
-  if (!views) return fail(views.error());
-  const auto before = std::exchange(view_, value_in(*views, topic_));
-  if (!view_ || !before || view_->id != before->id || Clock::now() - last_read_ > longest_absence) {
-    forget();
-  }
-  denied_.clear();
-  if (!view_) return {};
-  if (view_->unsettled) return fail("{}", view_->unreadable);
-  denied_ = view_->unreadable;
-  if (!denied_.empty()) return {};
-  if (view_->leaders.front() == no_leader) return fail("it has no leader");
+  auto described = describe_topic(client_, topic_);
+  if (!described) return fail(described.error());
+  const auto previous = std::exchange(description_, std::move(*described));
+  const bool same_id = description_ && previous && description_->id == previous->id;
+  if (!same_id || Clock::now() - last_read_ > max_time_between_reads) reset();
+  denied_.reset();
+  if (!description_) return {};
+  if (description_->is_changing()) return fail(*description_->error);
+  denied_ = description_->error;
+  if (denied_) return {};
+  if (leader() == no_leader) return fail(ErrorCode::unavailable, "it has no leader");
 
-  // A new leader's high watermark can be behind. ListOffsets fails until it is not; Fetch does not.
+  // A new leader's high watermark can lag. ListOffsets fails until it has caught up, but Fetch
+  // would succeed and miss records.
   const auto end = offset_at(wire::ListOffsets::latest);
   if (!end) return fail(end.error());
-  if (*end < next_offset_) forget();
+  if (*end < next_offset_) reset();
   do {
-    if (auto fetched = fetch_towards(*end); !fetched) return fetched;
-  } while (next_offset_ < *end && denied_.empty());
+    if (auto fetched = fetch_next(*end); !fetched) return fetched;
+  } while (next_offset_ < *end && !denied_);
   return {};
 }
 
 Result<int64_t> StoreTopic::offset_at(int64_t timestamp) {
   const wire::ListOffsets request{.topics = {{topic_, {{.timestamp = timestamp}}}}};
-  const auto found = only_partition(client_.ask(view_->leaders.front(), request));
+  const auto found = single_partition(client_.send(leader(), request));
   if (!found) return fail(found.error());
   if (!found->status.ok()) return fail(found->status.error("Describe on topic " + topic_));
   return found->offset;
 }
 
-Result<void> StoreTopic::fetch_towards(int64_t end) {
+Result<void> StoreTopic::fetch_next(int64_t end) {
   const wire::Fetch request{
       .max_bytes = fetch_bytes,
       .topics = {{topic_, {{.offset = next_offset_, .max_bytes = fetch_bytes}}}}};
-  const auto fetched = only_partition(client_.ask(view_->leaders.front(), request));
+  const auto fetched = single_partition(client_.send(leader(), request));
   if (!fetched) return fail(fetched.error());
-  if (fetched->status.denied()) {
-    denied_ = fetched->status.error("Read on topic " + topic_).message;
+  if (fetched->status.is_unauthorized()) {
+    denied_ = fetched->status.error("Read on topic " + topic_);
     return {};
   }
   if (fetched->status.code == wire::code::offset_out_of_range) {
     const auto start = offset_at(wire::ListOffsets::earliest);
     if (!start) return fail(start.error());
-    forget();
+    reset();
     next_offset_ = *start;
     return fail("its first offset has moved");
   }
@@ -109,9 +113,9 @@ Result<void> StoreTopic::fetch_towards(int64_t end) {
   for (auto& [key, value, offset] : batches->records) {
     if (!key || offset < next_offset_) continue;
     if (value) {
-      records_[*key] = std::move(*value);
+      entries_[*key] = std::move(*value);
     } else {
-      records_.erase(*key);
+      entries_.erase(*key);
     }
   }
   if (batches->next_offset > next_offset_) {
@@ -123,44 +127,46 @@ Result<void> StoreTopic::fetch_towards(int64_t end) {
 }
 
 Result<void> StoreTopic::create() {
-  std::vector<BrokerId> homes = spread_over_racks(client_.brokers(), drained_);
-  const int replicas = std::min(most_store_replicas, count_of(homes));
+  std::vector<BrokerId> brokers = spread_over_racks(client_.brokers(), drained_);
+  const int replicas = std::min(max_store_replicas, count_of(brokers));
   wire::CreateTopics::Topic topic{topic_, 1, static_cast<int16_t>(replicas)};
-  if (homes.size() < client_.brokers().size()) {
-    homes.resize(replicas);
-    topic = {topic_, -1, -1, {{0, homes}}};
+  // Kafka could place a replica on a drained broker, so in that case we assign them ourselves.
+  if (brokers.size() < client_.brokers().size()) {
+    brokers.resize(replicas);
+    topic = {topic_, -1, -1, {{0, brokers}}};
   }
   topic.configs = {{"cleanup.policy", "compact"}, {"compression.type", "producer"}};
-  // The brokers' default may be more than it has replicas.
-  if (replicas < most_store_replicas) topic.configs.push_back({"min.insync.replicas", "1"});
+  // The brokers' default may be higher than this replication factor.
+  if (replicas < max_store_replicas) topic.configs.push_back({"min.insync.replicas", "1"});
   const auto reply =
-      client_.ask(client_.controller(), wire::CreateTopics{{topic}, client_.broker_timeout_ms()});
+      client_.send(client_.controller(), wire::CreateTopics{{topic}, client_.broker_timeout_ms()});
   if (!reply) return fail(reply.error());
-  for (const auto& [name, status] : reply->topics) {
-    if (status.ok() || status.code == wire::code::topic_exists) continue;
-    return fail(within("cannot create the store topic " + topic_,
-                       status.error("Create on topic " + topic_)));
+  for (const auto& [name, status] : reply->results) {
+    if (status.ok() || status.code == wire::code::topic_already_exists) continue;
+    return fail(with_context("cannot create the store topic " + topic_,
+                             status.error("Create on topic " + topic_)));
   }
-  const auto shown = retrying(client_.patience().overall, [&]() -> Result<void> {
+  const auto visible = retrying(client_.timeouts().retry, [&]() -> Result<void> {
     auto read = try_catch_up();
-    return !read || view_ ? read : fail("the brokers do not show the new store topic yet");
+    return !read || description_
+               ? read
+               : fail(ErrorCode::unavailable, "the brokers do not show the new store topic yet");
   });
-  if (!shown) return fail(shown.error());
-  // What the caller expects to replace was judged against no records.
-  if (!records_.empty()) return fail("another run has just created the store topic");
+  if (!visible) return fail(visible.error());
+  // The caller checked its writes against an empty store, so that check no longer holds.
+  if (!entries_.empty()) return fail("another run has just created the store topic");
   return {};
 }
 
 Result<void> StoreTopic::check_compacted() {
   const wire::DescribeConfigs request{
-      {{wire::topic_resource, topic_, std::vector<std::string>{"cleanup.policy"}}}};
-  const auto reply = client_.ask(view_->leaders.front(), request);
+      {{wire::ConfigResource::topic, topic_, std::vector<std::string>{"cleanup.policy"}}}};
+  const auto reply = client_.send(leader(), request);
   if (!reply) return fail(reply.error());
   std::string policy;
-  for (const auto& described : reply->resources) {
-    if (!described.status.ok())
-      return fail(described.status.error("DescribeConfigs on topic " + topic_));
-    for (const auto& entry : described.entries) {
+  for (const auto& result : reply->results) {
+    if (!result.status.ok()) return fail(result.status.error("DescribeConfigs on topic " + topic_));
+    for (const auto& entry : result.entries) {
       if (entry.key == "cleanup.policy") policy = entry.value.value_or("");
     }
   }
@@ -173,21 +179,20 @@ Result<void> StoreTopic::check_compacted() {
 }
 
 Result<void> StoreTopic::append(std::span<const wire::Record> records) {
-  if (!view_) {
+  if (!description_) {
     if (auto created = create(); !created) return created;
   }
-  if (!denied_.empty()) return fail({denied_, "", ErrorCode::rejected});
+  if (denied_) return fail(*denied_);
   if (auto compacted = check_compacted(); !compacted) return compacted;
 
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const wire::Bytes batch{
-      wire::encode_batch(records, std::chrono::duration_cast<Duration>(now).count())};
+  const wire::Bytes batch{wire::encode_batch(records, epoch_ms(std::chrono::system_clock::now()))};
   const wire::Produce request{.timeout_ms = client_.broker_timeout_ms(),
                               .topics = {{topic_, {{0, batch}}}}};
-  const auto stored = only_partition(client_.ask(view_->leaders.front(), request));
+  const auto stored = single_partition(client_.send(leader(), request));
   if (stored && stored->status.ok()) return {};
-  return fail(within("cannot write to the store topic " + topic_,
-                     stored ? stored->status.error("Write on topic " + topic_) : stored.error()));
+  return fail(
+      with_context("cannot write to the store topic " + topic_,
+                   stored ? stored->status.error("Write on topic " + topic_) : stored.error()));
 }
 
 }  // namespace topickeeper::kafka

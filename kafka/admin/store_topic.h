@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -10,38 +11,40 @@
 
 namespace topickeeper::kafka {
 
-// topickeeper's own records, in the first partition of a compacted topic.
+// Keeps the store entries in the first partition of a compacted topic, one record for each change.
 class StoreTopic {
  public:
   StoreTopic(Client& client, std::string topic, std::set<BrokerId> drained)
       : client_(client), topic_(std::move(topic)), drained_(std::move(drained)) {}
 
-  // Reads what has been committed since the last call. Not being authorised is no failure.
+  // Reads the records committed since the last call. If access is denied, it succeeds with no
+  // entries and sets `denied`.
   Result<void> catch_up();
 
   // As of the last `catch_up`.
-  bool exists() const { return view_.has_value(); }
-  const ByName<std::string>& store_entries() const { return records_; }
-  const std::string& denied() const { return denied_; }
+  bool exists() const { return description_.has_value(); }
+  const ByName<std::string>& entries() const { return entries_; }
+  const std::optional<Error>& denied() const { return denied_; }
 
-  // Creates the topic if need be. After a failure that is not lasting, they may have been stored.
-  // Precondition: `catch_up` has just succeeded.
-  Result<void> append(std::span<const wire::Record> store_entries);
+  // Creates the topic if it does not exist. After a retriable error, the records may or may not
+  // have been stored. Precondition: `catch_up` has just succeeded.
+  Result<void> append(std::span<const wire::Record> records);
 
  private:
   Result<void> try_catch_up();
   Result<int64_t> offset_at(int64_t timestamp);
-  Result<void> fetch_towards(int64_t end);
+  Result<void> fetch_next(int64_t end);
   Result<void> create();
   Result<void> check_compacted();
-  void forget();
+  void reset();
+  BrokerId leader() const { return description_->leaders.front(); }
 
   Client& client_;
   std::string topic_;
   std::set<BrokerId> drained_;
-  std::optional<TopicDescription> view_;  // nothing: it does not exist
-  ByName<std::string> records_;
-  std::string denied_;
+  std::optional<TopicDescription> description_;  // nullopt if the topic does not exist
+  ByName<std::string> entries_;
+  std::optional<Error> denied_;
   int64_t next_offset_ = 0;
   Instant last_read_{};
 };

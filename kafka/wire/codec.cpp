@@ -45,7 +45,7 @@ void Codec::varint(uint64_t& value) {
   }
   value = 0;
   for (int shift = 0; shift < 64; shift += 7) {
-    const uint64_t byte = next_byte();
+    const uint64_t byte = big_endian(0, 1);
     value |= (byte & 0x7f) << shift;
     if (byte < 0x80) return;
   }
@@ -58,9 +58,9 @@ void Codec::signed_varint(int64_t& value) {
   value = static_cast<int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
-int64_t Codec::any_length(int64_t value, size_t classic_width) {
+int64_t Codec::length(int64_t value, size_t classic_width) {
   const int64_t given = value;
-  if (flexible_) {
+  if (encoding_ == Encoding::flexible) {
     auto plus_one = static_cast<uint64_t>(value + 1);
     varint(plus_one);
     value = static_cast<int64_t>(plus_one - 1);
@@ -69,7 +69,7 @@ int64_t Codec::any_length(int64_t value, size_t classic_width) {
     value =
         classic_width == sizeof(int16_t) ? static_cast<int16_t>(raw) : static_cast<int32_t>(raw);
   }
-  // Every element takes at least a byte, so no true length is more than what is left.
+  // Every element takes at least a byte, so a valid length cannot exceed the remaining input.
   const bool fits = reading_ ? value >= -1 && value <= std::ssize(input_) : value == given;
   ok_ = ok_ && fits;
   return ok_ ? value : -1;
@@ -97,7 +97,8 @@ void Codec::field(Uuid& value) {
   for (uint8_t& byte : value.bytes) field(byte);
 }
 
-void Codec::any_tagged_fields() {
+void Codec::tagged_fields() {
+  if (encoding_ != Encoding::flexible) return;
   uint64_t count = 0;
   varint(count);
   for (; count > 0 && ok_; --count) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 namespace topickeeper::kafka::wire {
@@ -21,36 +21,46 @@ struct Uuid {
   bool operator==(const Uuid&) const = default;
 };
 
-// A struct that may be null, which a byte in front of it tells.
+// A struct that may be null. A marker byte in front of it says whether it is.
 template <typename Struct>
 struct Nullable {
   std::optional<Struct> value{};
 };
 
-// Kafka's URL-safe base64. Empty for the zero id, which means "none".
+// URL-safe base64, as Kafka prints topic ids. The zero id means "none" and gives an empty string.
 std::string to_string(const Uuid& id);
 
-// A request and the versions of it that its fields are declared for.
+// Flexible versions of a message use varint lengths and end each struct with tagged fields.
+enum class Encoding { classic, flexible };
+
+// A Kafka API, and the range of its versions that we implement.
 struct Api {
   std::string_view name;
   int16_t key;
   int16_t oldest;
   int16_t newest;
   int16_t first_flexible;
+
+  Encoding encoding_at(int version) const {
+    return version >= first_flexible ? Encoding::flexible : Encoding::classic;
+  }
 };
 
 inline constexpr int16_t never = INT16_MAX;
 
-// Writes or reads the fields that a message lists in its `fields(Codec&)`, at one version.
-// Reading trusts no length: after the first fault it reads nothing more, and `ok` is false.
-// It overwrites each field. Null is read as empty unless the field is an std::optional.
+// Encodes or decodes one version of a message. A message lists its fields once, in
+// `fields(Codec&)`, and that list serves both directions.
+//
+// A reader checks every length against its input. After the first error it reads nothing more and
+// `ok` is false. It reads null as empty unless the field is an std::optional.
 class Codec {
  public:
-  static Codec writer(int version = 0, bool flexible = false) {
-    return {false, {}, version, flexible};
+  static Codec writer(int version = 0, Encoding encoding = Encoding::classic) {
+    return {std::nullopt, version, encoding};
   }
-  static Codec reader(std::string_view bytes, int version = 0, bool flexible = false) {
-    return {true, bytes, version, flexible};
+  static Codec reader(std::string_view bytes, int version = 0,
+                      Encoding encoding = Encoding::classic) {
+    return {bytes, version, encoding};
   }
 
   template <typename... Fields>
@@ -65,38 +75,19 @@ class Codec {
   void since(int first, Fields&... fields) {
     between(first, never, fields...);
   }
-  // Fields that we have no use for: passed over when read, zero or empty when written.
+  // Fields that we do not need. A reader skips them, and a writer writes zero or empty values.
   template <typename... Types>
   void unused(int first = 0) {
-    if (version_ >= first) (blank<Types>(), ...);
-  }
-  // An array, of which a reader keeps only the items whose `Glimpse` is `wanted()`. That is the
-  // same item with most of its fields unused, so nothing is allocated for the others.
-  template <typename Glimpse, typename Item>
-  void filtered(std::vector<Item>& items) {
-    if (!reading_) return field(items);
-    items.clear();
-    for (int64_t left = length(0, sizeof(int32_t)); left > 0 && ok_; --left) {
-      const std::string_view start = input_;
-      Glimpse glimpse;
-      field(glimpse);
-      if (!glimpse.wanted()) continue;
-      input_ = start;
-      field(items.emplace_back());
-    }
+    if (version_ >= first) (skip<Types>(), ...);
   }
   void throttle_time() { field(throttle_ms_); }
 
-  // None is written, and those read are passed over.
-  void tagged_fields() {
-    if (!flexible_) return;
-    if (reading_ && input_.starts_with('\0')) return input_.remove_prefix(1);
-    any_tagged_fields();
-  }
+  // A reader skips all tagged fields, and a writer writes none.
+  void tagged_fields();
   void varint(uint64_t& value);
   void signed_varint(int64_t& value);
 
-  // The next `size` bytes of a reader.
+  // Consumes the next `size` bytes of a reader's input.
   std::string_view take(uint64_t size);
   void append(std::string_view bytes) { output_ += bytes; }
 
@@ -106,15 +97,15 @@ class Codec {
   int32_t throttle_ms() const { return throttle_ms_; }
 
  private:
-  Codec(bool reading, std::string_view input, int version, bool flexible)
-      : reading_(reading), flexible_(flexible), version_(version), input_(input) {}
+  Codec(std::optional<std::string_view> input, int version, Encoding encoding)
+      : reading_(input.has_value()),
+        encoding_(encoding),
+        version_(version),
+        input_(input.value_or("")) {}
 
-  template <std::integral Number>
+  template <typename Number>
+    requires std::integral<Number> || std::is_enum_v<Number>
   void field(Number& value) {
-    if (sizeof(Number) == 1 && reading_) {
-      value = static_cast<Number>(next_byte());
-      return;
-    }
     value = static_cast<Number>(big_endian(static_cast<uint64_t>(value), sizeof(Number)));
   }
   void field(std::string& value) { text(value, sizeof(int16_t)); }
@@ -147,49 +138,28 @@ class Codec {
     tagged_fields();
   }
 
-  // Grows only as elements really arrive, whatever count was claimed.
+  // Does not reserve `count` elements, because a corrupt count could exhaust memory.
   template <typename Item>
   void elements(std::vector<Item>& items, int64_t count) {
     if (reading_) items.clear();
     for (int64_t i = 0; i < count && ok_; ++i) field(reading_ ? items.emplace_back() : items[i]);
   }
   template <typename Type>
-  void blank() {
-    if (std::same_as<Type, std::string> && reading_) {
-      input_.remove_prefix(std::max<int64_t>(length(0, sizeof(int16_t)), 0));
-      return;
-    }
+  void skip() {
     Type value{};
     field(value);
   }
 
-  uint8_t next_byte() {
-    ok_ = ok_ && !input_.empty();
-    if (!ok_) return 0;
-    const auto byte = static_cast<uint8_t>(input_.front());
-    input_.remove_prefix(1);
-    return byte;
-  }
-
-  // Each returns what was read, or else what it was given. A length of -1 is null.
+  // A reader returns the value that it read, and a writer the one that it was given. A length of
+  // -1 means null.
   uint64_t big_endian(uint64_t value, size_t width);
-  int64_t length(int64_t value, size_t classic_width) {
-    // Nearly every length in a reply takes one byte.
-    const int plus_one = reading_ && flexible_ && ok_ && !input_.empty()
-                             ? static_cast<uint8_t>(input_.front())
-                             : 0x80;
-    if (plus_one >= 0x80 || plus_one > std::ssize(input_)) return any_length(value, classic_width);
-    input_.remove_prefix(1);
-    return plus_one - 1;
-  }
-  int64_t any_length(int64_t value, size_t classic_width);
-  void any_tagged_fields();
+  int64_t length(int64_t value, size_t classic_width);
 
   void text(std::string& value, size_t classic_width);
   void content(std::string& value, int64_t size);
 
   bool reading_;
-  bool flexible_;
+  Encoding encoding_;
   bool ok_ = true;
   int version_;
   int32_t throttle_ms_ = 0;

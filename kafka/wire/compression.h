@@ -7,10 +7,11 @@
 
 namespace topickeeper::kafka::wire {
 
-// As a record batch's attributes number them.
+// The values are those in a record batch's attributes.
 enum class Compression { none, gzip, snappy, lz4, zstd };
 
-// Fails rather than give more than `limit` bytes. The error reads on from "the batch ".
+// Fails if the output would exceed `limit` bytes. The error message completes a sentence that
+// starts with "the batch ".
 Result<std::string> decompress(Compression compression, std::string_view bytes, size_t limit);
 
 }  // namespace topickeeper::kafka::wire

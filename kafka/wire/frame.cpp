@@ -10,12 +10,11 @@ Result<std::string> encode_request(Header header, const Body& request) {
   Codec head = Codec::writer();
   head(header.api.key, header.version, header.correlation, client_id);
 
-  Codec body = Codec::writer(header.version, header.version >= header.api.first_flexible);
-  body.tagged_fields();
+  Codec body = Codec::writer(header.version, header.api.encoding_at(header.version));
+  body.tagged_fields();  // the end of the header
   request(body);
   if (!body.ok() || body.written().size() > max_frame_size) {
-    return fail({fmt::format("a value is too long for a {} request", header.api.name), "",
-                 ErrorCode::rejected});
+    return fail(ErrorCode::invalid_input, "a value is too long for a {} request", header.api.name);
   }
   Bytes frame{head.written() + body.written()};
   Codec framed = Codec::writer();
@@ -33,10 +32,11 @@ Result<size_t> decode_size(std::string_view prefix) {
 }
 
 Result<Duration> decode_response(const Header& sent, std::string_view frame, const Body& response) {
-  Codec codec = Codec::reader(frame, sent.version, sent.version >= sent.api.first_flexible);
+  Codec codec = Codec::reader(frame, sent.version, sent.api.encoding_at(sent.version));
   int32_t correlation = 0;
   codec(correlation);
   if (correlation != sent.correlation) return fail("it replied to another request");
+  // An ApiVersions response has the classic header in every version.
   if (sent.api.key != ApiVersions::api.key) codec.tagged_fields();
   response(codec);
   if (!codec.ok()) return fail("its {} v{} reply is malformed", sent.api.name, sent.version);

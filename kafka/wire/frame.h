@@ -8,13 +8,13 @@
 #include "base/result.h"
 #include "kafka/wire/codec.h"
 
-// The size and header around each request and reply.
+// The size prefix and header of requests and responses.
 namespace topickeeper::kafka::wire {
 
 inline constexpr size_t size_prefix = 4;
 inline constexpr size_t max_frame_size = size_t{128} << 20;
 
-// Any message, so that what carries messages need not be a template.
+// A type-erased message, so that a connection does not have to be a template.
 using Body = std::function<void(Codec&)>;
 
 // Refers to `message`, which must outlive it.
@@ -29,13 +29,13 @@ struct Header {
   int32_t correlation = 0;
 };
 
-// With its size prefix.
+// The result includes the size prefix.
 Result<std::string> encode_request(Header header, const Body& request);
 
-// The size that a prefix announces, if a reply can have it.
+// Fails if the prefix holds a size that no response can have.
 Result<size_t> decode_size(std::string_view prefix);
 
-// Fills `response` from the frame after its prefix. Returns how long the broker wants us quiet.
+// Fills `response` from `frame`, which excludes the size prefix. Returns the throttle time.
 Result<Duration> decode_response(const Header& sent, std::string_view frame, const Body& response);
 
 }  // namespace topickeeper::kafka::wire

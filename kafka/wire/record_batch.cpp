@@ -1,17 +1,20 @@
 #include "kafka/wire/record_batch.h"
 
+#include <array>
+
 #include "kafka/wire/codec.h"
 #include "kafka/wire/compression.h"
 
 namespace topickeeper::kafka::wire {
 namespace {
 
-constexpr int8_t batch_format = 2;
+constexpr int8_t batch_magic = 2;
 constexpr int16_t compression_bits = 0x07;
 constexpr int16_t control_bit = 0x20;
 
-// A few bytes can stand for gigabytes. This limits one batch, and ends a fetch.
-constexpr size_t most_decompressed = size_t{64} << 20;
+// A few compressed bytes can expand to gigabytes. A larger batch is an error, and decoding stops
+// once the batches so far add up to this.
+constexpr size_t max_decompressed_bytes = size_t{64} << 20;
 
 constexpr auto crc_table = [] {
   std::array<uint32_t, 256> table{};
@@ -23,12 +26,12 @@ constexpr auto crc_table = [] {
   return table;
 }();
 
-// What comes after a batch's offset and size, up to the part that the checksum covers.
-struct BatchSeal {
+// The fields between a batch's size and the part that its checksum covers.
+struct BatchPreamble {
   int32_t leader_epoch = -1;
-  int8_t format = batch_format;
+  int8_t magic = batch_magic;
   uint32_t crc = 0;
-  void fields(Codec& c) { c(leader_epoch, format, crc); }
+  void fields(Codec& c) { c(leader_epoch, magic, crc); }
 };
 
 struct BatchHeader {
@@ -36,69 +39,68 @@ struct BatchHeader {
   int32_t last_offset_delta = 0;
   int64_t first_timestamp = 0;
   int64_t last_timestamp = 0;
-  int64_t producer = -1;
+  int64_t producer_id = -1;
   int16_t producer_epoch = -1;
   int32_t sequence = -1;
   int32_t count = 0;
   void fields(Codec& c) {
-    c(attributes, last_offset_delta, first_timestamp, last_timestamp, producer, producer_epoch,
+    c(attributes, last_offset_delta, first_timestamp, last_timestamp, producer_id, producer_epoch,
       sequence, count);
   }
 };
 
-void put_number(Codec& out, int64_t value) { out.signed_varint(value); }
+void write_varint(Codec& out, int64_t value) { out.signed_varint(value); }
 
-void put_sized(Codec& out, const std::optional<std::string>& bytes) {
-  put_number(out, bytes ? std::ssize(*bytes) : -1);
+void write_varint_bytes(Codec& out, const std::optional<std::string>& bytes) {
+  write_varint(out, bytes ? std::ssize(*bytes) : -1);
   if (bytes) out.append(*bytes);
 }
 
-int64_t take_number(Codec& in) {
+int64_t read_varint(Codec& in) {
   int64_t value = 0;
   in.signed_varint(value);
   return value;
 }
 
-std::optional<std::string> take_sized(Codec& in) {
-  const int64_t size = take_number(in);
+std::optional<std::string> read_varint_bytes(Codec& in) {
+  const int64_t size = read_varint(in);
   if (size == -1) return std::nullopt;
   return std::string(in.take(size));
 }
 
-// Returns the size of its records.
-Result<size_t> decode_batch(int64_t base, std::string_view bytes, Batches& out) {
-  const auto unusable = [&](std::string_view why) {
-    return fail(
-        {fmt::format("the record batch at offset {} {}", base, why), "", ErrorCode::rejected});
+// Appends the batch's records to `out`, and returns their decompressed size.
+Result<size_t> decode_batch(int64_t base_offset, std::string_view bytes, DecodedBatches& out) {
+  const auto invalid_batch = [&](std::string_view why) {
+    return fail(ErrorCode::invalid_response, "the record batch at offset {} {}", base_offset, why);
   };
   Codec in = Codec::reader(bytes);
-  BatchSeal seal;
+  BatchPreamble preamble;
   BatchHeader header;
-  in(seal);
-  if (seal.format != batch_format) return unusable("is in an unknown format");
-  if (seal.crc != crc32c(in.rest())) return unusable("fails its checksum");
+  in(preamble);
+  if (preamble.magic != batch_magic) return invalid_batch("is in an unknown format");
+  if (preamble.crc != crc32c(in.rest())) return invalid_batch("fails its checksum");
   in(header);
-  if (!in.ok() || base < 0 || base > INT64_MAX / 2 || header.last_offset_delta < 0) {
-    return unusable("is malformed");
+  if (!in.ok() || base_offset < 0 || base_offset > INT64_MAX / 2 || header.last_offset_delta < 0) {
+    return invalid_batch("is malformed");
   }
-  out.next_offset = base + header.last_offset_delta + 1;
+  out.next_offset = base_offset + header.last_offset_delta + 1;
   if (header.attributes & control_bit) return 0;
   const auto compression = static_cast<Compression>(header.attributes & compression_bits);
-  const auto records = decompress(compression, in.rest(), most_decompressed);
-  if (!records) return unusable(records.error().message);
+  const auto records = decompress(compression, in.rest(), max_decompressed_bytes);
+  if (!records) return invalid_batch(records.error().message);
   in = Codec::reader(*records);
 
   for (int32_t i = 0; i < header.count; ++i) {
-    Codec record = Codec::reader(in.take(take_number(in)));
+    Codec record = Codec::reader(in.take(read_varint(in)));
     record.unused<int8_t>();  // attributes
-    take_number(record);      // timestamp
-    const int64_t delta = take_number(record);
-    auto key = take_sized(record);
-    auto value = take_sized(record);
+    read_varint(record);      // timestamp
+    const int64_t delta = read_varint(record);
+    auto key = read_varint_bytes(record);
+    auto value = read_varint_bytes(record);
     if (!record.ok() || delta < 0 || delta > header.last_offset_delta) {
-      return unusable("is malformed");
+      return invalid_batch("is malformed");
     }
-    out.records.push_back({std::move(key), std::move(value), base + delta});
+    out.records.push_back({std::move(key), std::move(value), base_offset + delta});
   }
   return records->size();
 }
@@ -118,39 +120,39 @@ std::string encode_batch(std::span<const Record> records, int64_t timestamp_ms) 
                      .first_timestamp = timestamp_ms,
                      .last_timestamp = timestamp_ms,
                      .count = count};
-  Codec covered = Codec::writer();
-  covered(header);
+  Codec checksummed = Codec::writer();
+  checksummed(header);
   for (int32_t i = 0; i < count; ++i) {
     Codec record = Codec::writer();
     record.unused<int8_t>();  // attributes
-    put_number(record, 0);    // timestamp
-    put_number(record, i);
-    put_sized(record, records[i].key);
-    put_sized(record, records[i].value);
-    put_number(record, 0);  // headers
-    put_sized(covered, record.written());
+    write_varint(record, 0);  // timestamp
+    write_varint(record, i);
+    write_varint_bytes(record, records[i].key);
+    write_varint_bytes(record, records[i].value);
+    write_varint(record, 0);  // headers
+    write_varint_bytes(checksummed, record.written());
   }
-  BatchSeal seal{.crc = crc32c(covered.written())};
-  Codec sealed = Codec::writer();
-  sealed(seal);
+  BatchPreamble preamble{.crc = crc32c(checksummed.written())};
+  Codec encoded_preamble = Codec::writer();
+  encoded_preamble(preamble);
 
-  int64_t base = 0;
-  Bytes batch{sealed.written() + covered.written()};
+  int64_t base_offset = 0;
+  Bytes batch{encoded_preamble.written() + checksummed.written()};
   Codec out = Codec::writer();
-  out(base, batch);
+  out(base_offset, batch);
   return out.written();
 }
 
-Result<Batches> decode_batches(std::string_view bytes) {
-  Batches batches;
+Result<DecodedBatches> decode_batches(std::string_view bytes) {
+  DecodedBatches batches;
   size_t total = 0;
-  for (Codec in = Codec::reader(bytes); total < most_decompressed;) {
-    int64_t base = 0;
+  for (Codec in = Codec::reader(bytes); total < max_decompressed_bytes;) {
+    int64_t base_offset = 0;
     uint32_t size = 0;
-    in(base, size);
+    in(base_offset, size);
     const std::string_view batch = in.take(size);
     if (!in.ok()) return batches;
-    const auto decoded = decode_batch(base, batch, batches);
+    const auto decoded = decode_batch(base_offset, batch, batches);
     if (!decoded) return fail(decoded.error());
     total += *decoded;
   }

@@ -8,29 +8,30 @@
 
 #include "base/result.h"
 
-// Kafka's record batch format 2. A broker may compress what we wrote uncompressed.
+// Kafka's record batch format, version 2. We write uncompressed batches, but must read compressed
+// ones, because a broker may recompress them.
 namespace topickeeper::kafka::wire {
 
 struct Record {
   std::optional<std::string> key{};
-  std::optional<std::string> value{};  // nothing: a tombstone
-  int64_t offset = 0;                  // of one that was read
+  std::optional<std::string> value{};  // nullopt for a tombstone
+  int64_t offset = 0;                  // set by decoding
 
   bool operator==(const Record&) const = default;
 };
 
-struct Batches {
+struct DecodedBatches {
   std::vector<Record> records{};
-  std::optional<int64_t> next_offset{};  // after the last whole batch, if there was one
+  std::optional<int64_t> next_offset{};  // follows the last complete batch, if there was one
 };
 
 uint32_t crc32c(std::string_view bytes);
 
-// Precondition: there is a record.
+// Precondition: `records` is not empty.
 std::string encode_batch(std::span<const Record> records, int64_t timestamp_ms);
 
-// A broker may cut the last batch short; that one is left for the next fetch, as are those
-// after the first 64 MiB of records.
-Result<Batches> decode_batches(std::string_view bytes);
+// Ignores a truncated last batch, which is normal in a fetch response, and stops after 64 MiB of
+// records. The next fetch starts at `next_offset` and gets the rest.
+Result<DecodedBatches> decode_batches(std::string_view bytes);
 
 }  // namespace topickeeper::kafka::wire

@@ -1,4 +1,4 @@
-// Feeds arbitrary bytes to the decoder of each reply. The first byte picks the message and the
+// Feeds arbitrary bytes to the decoder of each response. The first byte picks the message and the
 // second its version.
 #include <array>
 #include <cstdint>
@@ -21,7 +21,7 @@ namespace topickeeper::kafka::wire {
 namespace {
 
 template <typename Request>
-void decode_reply(uint8_t choice, std::string_view frame) {
+void decode_response_to(uint8_t choice, std::string_view frame) {
   const Api& api = Request::api;
   Header header{api, static_cast<int16_t>(api.oldest + choice % (api.newest - api.oldest + 1))};
   Codec::reader(frame)(header.correlation);
@@ -54,40 +54,40 @@ void decode_records(uint8_t choice, std::string_view input) {
 
 constexpr std::array decoders{
     &decode_records,
-    &decode_embedded<ClassicAssignment>,
-    &decode_embedded<ClassicSubscription>,
-    &decode_reply<AlterClientQuotas>,
-    &decode_reply<AlterPartitionReassignments>,
-    &decode_reply<ApiVersions>,
-    &decode_reply<ConsumerGroupDescribe>,
-    &decode_reply<CreateAcls>,
-    &decode_reply<CreatePartitions>,
-    &decode_reply<CreateTopics>,
-    &decode_reply<DeleteAcls>,
-    &decode_reply<DeleteTopics>,
-    &decode_reply<DescribeAcls>,
-    &decode_reply<DescribeClientQuotas>,
-    &decode_reply<DescribeCluster>,
-    &decode_reply<DescribeConfigs>,
-    &decode_reply<DescribeGroups>,
-    &decode_reply<DescribeLogDirs>,
-    &decode_reply<DescribeTopicOverrides>,
-    &decode_reply<ElectLeaders>,
-    &decode_reply<DescribeUserScramCredentials>,
-    &decode_reply<Fetch>,
-    &decode_reply<ShareGroupDescribe>,
-    &decode_reply<StreamsGroupDescribe>,
-    &decode_reply<FindCoordinator>,
-    &decode_reply<IncrementalAlterConfigs>,
-    &decode_reply<ListGroups>,
-    &decode_reply<ListOffsets>,
-    &decode_reply<ListPartitionReassignments>,
-    &decode_reply<Metadata>,
-    &decode_reply<OffsetCommit>,
-    &decode_reply<OffsetFetch>,
-    &decode_reply<Produce>,
-    &decode_reply<SaslAuthenticate>,
-    &decode_reply<SaslHandshake>,
+    &decode_embedded<ConsumerProtocolAssignment>,
+    &decode_embedded<ConsumerProtocolSubscription>,
+    &decode_response_to<AlterClientQuotas>,
+    &decode_response_to<AlterPartitionReassignments>,
+    &decode_response_to<ApiVersions>,
+    &decode_response_to<ConsumerGroupDescribe>,
+    &decode_response_to<CreateAcls>,
+    &decode_response_to<CreatePartitions>,
+    &decode_response_to<CreateTopics>,
+    &decode_response_to<DeleteAcls>,
+    &decode_response_to<DeleteTopics>,
+    &decode_response_to<DescribeAcls>,
+    &decode_response_to<DescribeClientQuotas>,
+    &decode_response_to<DescribeCluster>,
+    &decode_response_to<DescribeConfigs>,
+    &decode_response_to<DescribeGroups>,
+    &decode_response_to<DescribeLogDirs>,
+    &decode_response_to<DescribeTopicOverrides>,
+    &decode_response_to<ElectLeaders>,
+    &decode_response_to<DescribeUserScramCredentials>,
+    &decode_response_to<Fetch>,
+    &decode_response_to<ShareGroupDescribe>,
+    &decode_response_to<StreamsGroupDescribe>,
+    &decode_response_to<FindCoordinator>,
+    &decode_response_to<IncrementalAlterConfigs>,
+    &decode_response_to<ListGroups>,
+    &decode_response_to<ListOffsets>,
+    &decode_response_to<ListPartitionReassignments>,
+    &decode_response_to<Metadata>,
+    &decode_response_to<OffsetCommit>,
+    &decode_response_to<OffsetFetch>,
+    &decode_response_to<Produce>,
+    &decode_response_to<SaslAuthenticate>,
+    &decode_response_to<SaslHandshake>,
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ bool is_consumer_group(const wire::ListGroups::Group& group) {
 }
 
 template <typename Member, typename Topics>
-GroupMember member_with(const Member& member, const Topics& topics) {
+GroupMember to_group_member(const Member& member, const Topics& topics) {
   GroupMember described{member.id, member.host, member.client_id};
   for (const auto& [topic, partitions] : topics) {
     for (const int partition : partitions) described.assigned.push_back({topic, partition});
@@ -25,32 +25,27 @@ GroupMember member_with(const Member& member, const Topics& topics) {
   return described;
 }
 
-class AdminGroups final : public ConsumerGroups {
+class AdminConsumerGroups final : public ConsumerGroups {
  public:
-  explicit AdminGroups(std::shared_ptr<Client> client) : client_(std::move(client)) {}
+  explicit AdminConsumerGroups(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
   Result<std::vector<std::string>> list() override {
-    return retrying(client_->patience().overall, [&] { return try_list(); });
+    return retrying(client_->timeouts().retry, [&] { return try_list(); });
   }
 
   Result<std::optional<ConsumerGroup>> describe(const std::string& name) override {
-    // Asking for a coordinator would create this topic.
-    const std::string offsets_topic = "__consumer_offsets";
-    const auto views = view_agreed_topics(*client_, std::array{offsets_topic}, Configs::without);
-    if (!views) return fail(views.error());
-    if (views->empty()) return std::nullopt;
-    return retrying(client_->patience().overall, [&] { return try_describe(name); });
+    // FindCoordinator would create the offsets topic, so check first that it exists.
+    const auto offsets_topic = describe_topic(*client_, consumer_offsets_topic);
+    if (!offsets_topic) return fail(offsets_topic.error());
+    if (!*offsets_topic) return std::nullopt;
+    return retrying(client_->timeouts().retry, [&] { return try_describe(name); });
   }
 
   Result<void> commit(const std::string& name, const GroupOffsets& offsets) override {
     wire::OffsetCommit request{.group = name};
-    for (const auto& [where, offset] : offsets) {
-      if (request.topics.empty() || request.topics.back().name != where.topic) {
-        request.topics.push_back({where.topic});
-      }
-      request.topics.back().partitions.push_back({where.partition, offset});
-    }
-    return retrying(client_->patience().overall, [&] { return try_commit(request); });
+    for (const auto& [key, offset] : offsets)
+      wire::add_partition(request.topics, key.topic, {key.partition, offset});
+    return retrying(client_->timeouts().retry, [&] { return try_commit(request); });
   }
 
  private:
@@ -60,10 +55,8 @@ class AdminGroups final : public ConsumerGroups {
 
   Result<std::vector<std::string>> try_list() {
     if (auto refreshed = client_->refresh(); !refreshed) return fail(refreshed.error());
-    std::vector<BrokerId> brokers;
-    for (const auto& [id, broker] : client_->brokers()) brokers.push_back(id);
     std::vector<std::string> names;
-    for (const auto& reply : client_->ask_all(brokers, wire::ListGroups())) {
+    for (const auto& reply : client_->send_to_all(client_->broker_ids(), wire::ListGroups())) {
       if (!reply) return fail(reply.error());
       if (!reply->status.ok()) return fail(reply->status.error("Describe on the cluster"));
       for (const auto& group : reply->groups) {
@@ -76,7 +69,7 @@ class AdminGroups final : public ConsumerGroups {
   Reply<wire::FindCoordinator> find_coordinator(const std::string& group) {
     const auto brokers = client_->reachable_brokers();
     if (!brokers) return fail(brokers.error());
-    auto reply = client_->ask(brokers->front(), wire::FindCoordinator{group});
+    auto reply = client_->send(brokers->front(), wire::FindCoordinator{group});
     if (reply && !reply->status.ok()) return fail(reply->status.error(describe_acl(group)));
     return reply;
   }
@@ -88,7 +81,7 @@ class AdminGroups final : public ConsumerGroups {
         .name = name,
         .coordinator = fmt::format("{}:{} ({})", found->host, found->port, found->broker)};
     auto read = read_classic_members(found->broker, group);
-    // That request calls a group of any other kind dead.
+    // DescribeGroups reports a group that is not classic as Dead.
     if (read && group.state == "Dead") read = read_consumer_members(found->broker, group);
     if (read) read = read_offsets(found->broker, group);
     if (!read) return fail(read.error());
@@ -99,52 +92,53 @@ class AdminGroups final : public ConsumerGroups {
   }
 
   template <typename Request>
-  Result<typename Request::Group> ask_about(BrokerId coordinator, const std::string& name) {
+  Result<typename Request::Group> describe_group(BrokerId coordinator, const std::string& name) {
     Request request;
     request.groups = {name};
-    auto reply = client_->ask(coordinator, request);
+    auto reply = client_->send(coordinator, request);
     if (!reply) return fail(reply.error());
-    if (reply->groups.size() != 1) return fail("broker {} left out the group", coordinator);
-    return std::move(reply->groups.front());
+    if (reply->results.size() != 1) return fail("broker {} left out the group", coordinator);
+    return std::move(reply->results.front());
   }
 
   Result<void> read_classic_members(BrokerId coordinator, ConsumerGroup& group) {
-    const auto told = ask_about<wire::DescribeGroups>(coordinator, group.name);
-    if (!told) return fail(told.error());
-    if (!told->status.ok()) return fail(told->status.error(describe_acl(group.name)));
-    group.state = told->state;
-    group.assignor = told->assignor;
-    for (const auto& member : told->members) {
-      wire::ClassicAssignment assignment;
+    const auto description = describe_group<wire::DescribeGroups>(coordinator, group.name);
+    if (!description) return fail(description.error());
+    if (!description->status.ok()) return fail(description->status.error(describe_acl(group.name)));
+    group.state = description->state;
+    group.assignor = description->assignor;
+    for (const auto& member : description->members) {
+      wire::ConsumerProtocolAssignment assignment;
       wire::Codec codec = wire::Codec::reader(member.assignment.data);
       codec(assignment);
-      if (!codec.ok() || told->protocol_type != "consumer") assignment.topics.clear();
-      group.members.push_back(member_with(member, assignment.topics));
+      if (!codec.ok() || description->protocol_type != "consumer") assignment.topics.clear();
+      group.members.push_back(to_group_member(member, assignment.topics));
     }
     return {};
   }
 
   Result<void> read_consumer_members(BrokerId coordinator, ConsumerGroup& group) {
     if (!client_->supports(coordinator, wire::ConsumerGroupDescribe::api)) return {};
-    const auto told = ask_about<wire::ConsumerGroupDescribe>(coordinator, group.name);
-    if (!told) return fail(told.error());
-    const int16_t code = told->status.code;
-    if (code == wire::code::group_not_found || code == wire::code::unsupported_version) return {};
-    if (!told->status.ok()) {
-      return fail(told->status.error(describe_acl(group.name) + " and its topics"));
+    const auto description = describe_group<wire::ConsumerGroupDescribe>(coordinator, group.name);
+    if (!description) return fail(description.error());
+    const int16_t code = description->status.code;
+    if (code == wire::code::group_id_not_found || code == wire::code::unsupported_version)
+      return {};
+    if (!description->status.ok()) {
+      return fail(description->status.error(describe_acl(group.name) + " and its topics"));
     }
-    group.state = told->state;
-    group.assignor = told->assignor;
-    for (const auto& member : told->members) {
-      group.members.push_back(member_with(member, member.current.topics));
+    group.state = description->state;
+    group.assignor = description->assignor;
+    for (const auto& member : description->members) {
+      group.members.push_back(to_group_member(member, member.current.topics));
     }
     return {};
   }
 
   Result<void> read_offsets(BrokerId coordinator, ConsumerGroup& group) {
-    const auto reply = client_->ask(coordinator, wire::OffsetFetch{group.name});
+    const auto reply = client_->send(coordinator, wire::OffsetFetch{group.name});
     if (!reply) return fail(reply.error());
-    if (reply->status.code == wire::code::group_not_found) return {};
+    if (reply->status.code == wire::code::group_id_not_found) return {};
     if (!reply->status.ok()) return fail(reply->status.error(describe_acl(group.name)));
     for (const auto& [topic, partitions] : reply->topics) {
       for (const auto& [index, offset, status] : partitions) {
@@ -158,11 +152,11 @@ class AdminGroups final : public ConsumerGroups {
   Result<void> try_commit(const wire::OffsetCommit& request) {
     const auto found = find_coordinator(request.group);
     if (!found) return fail(found.error());
-    const auto reply = client_->ask(found->broker, request);
+    const auto reply = client_->send(found->broker, request);
     if (!reply) return fail(reply.error());
-    for (const auto& [topic, partitions] : reply->topics) {
+    for (const auto& [topic, partitions] : reply->results) {
       for (const auto& [index, status] : partitions) {
-        if (status.code == wire::code::unknown_member) {
+        if (status.code == wire::code::unknown_member_id) {
           return fail({"the group is active", "stop its consumers first", ErrorCode::rejected});
         }
         if (status.ok()) continue;
@@ -178,8 +172,8 @@ class AdminGroups final : public ConsumerGroups {
 
 }  // namespace
 
-std::shared_ptr<ConsumerGroups> admin_groups(std::shared_ptr<Client> client) {
-  return std::make_shared<AdminGroups>(std::move(client));
+std::shared_ptr<ConsumerGroups> make_consumer_groups(std::shared_ptr<Client> client) {
+  return std::make_shared<AdminConsumerGroups>(std::move(client));
 }
 
 }  // namespace topickeeper::kafka

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <memory>
+
 #include "cluster/groups.h"
 #include "kafka/admin/client.h"
 
 namespace topickeeper::kafka {
 
-// The groups that brokers coordinate, on the classic protocol and on Kafka 4's.
-std::shared_ptr<ConsumerGroups> admin_groups(std::shared_ptr<Client> client);
-
-std::shared_ptr<OffsetReader> admin_logs(std::shared_ptr<Client> client);
+// Covers groups on the classic rebalance protocol and on the consumer protocol of Kafka 4.
+std::shared_ptr<ConsumerGroups> make_consumer_groups(std::shared_ptr<Client> client);
 
 }  // namespace topickeeper::kafka

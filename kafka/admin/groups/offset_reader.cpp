@@ -1,86 +1,91 @@
+#include "kafka/admin/groups/offset_reader.h"
+
+#include <array>
+#include <map>
+#include <set>
+
 #include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
-#include "kafka/admin/groups/consumer_groups.h"
 #include "kafka/admin/read/topics.h"
 #include "kafka/wire/messages/records.h"
 
 namespace topickeeper::kafka {
 namespace {
 
-Result<const TopicDescription*> readable_view(const Result<TopicDescriptions>& views,
-                                              const std::string& topic) {
-  if (!views) return fail({views.error().message, views.error().hint, ErrorCode::rejected});
-  const TopicDescription* view = find_in(*views, topic);
-  if (!view)
-    return fail(
-        {fmt::format("topic {} does not exist", printable(topic)), "", ErrorCode::rejected});
-  if (!view->unreadable.empty()) return fail({view->unreadable, "", ErrorCode::rejected});
-  return view;
+// Every error is permanent, because `describe_topics` has already retried.
+Result<const TopicDescription*> find_readable(const Result<TopicDescriptions>& topics,
+                                              const std::string& name) {
+  if (!topics) return fail(as_permanent(topics.error()));
+  const TopicDescription* topic = find_in(*topics, name);
+  if (!topic) return fail(ErrorCode::not_found, "topic {} does not exist", printable(name));
+  if (topic->error) return fail(as_permanent(*topic->error));
+  return topic;
 }
 
-Result<BrokerId> leader_in(const Result<TopicDescriptions>& views, const TopicPartition& where) {
-  const auto view = readable_view(views, where.topic);
-  if (!view) return fail(view.error());
-  if (where.partition < 0 || where.partition >= count_of((*view)->leaders)) {
-    return fail({"there is no such partition", "", ErrorCode::rejected});
-  }
-  const BrokerId leader = (*view)->leaders[where.partition];
-  if (leader == no_leader) return fail({"it has no leader", "", ErrorCode::rejected});
+Result<BrokerId> find_leader(const Result<TopicDescriptions>& topics, const TopicPartition& key) {
+  const auto topic = find_readable(topics, key.topic);
+  if (!topic) return fail(topic.error());
+  if (key.partition < 0 || key.partition >= count_of((*topic)->leaders))
+    return fail(ErrorCode::not_found, "there is no such partition");
+  const BrokerId leader = (*topic)->leaders[key.partition];
+  if (leader == no_leader) return fail(ErrorCode::rejected, "it has no leader");
   return leader;
 }
 
-class AdminLogs final : public OffsetReader {
+class AdminOffsetReader final : public OffsetReader {
  public:
-  explicit AdminLogs(std::shared_ptr<Client> client) : client_(std::move(client)) {}
+  explicit AdminOffsetReader(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
-  Result<int> count_partitions(const std::string& topic, Duration patience) override {
-    const auto look = [&] {
-      return view_agreed_topics(*client_, std::array{topic}, Configs::without);
+  Result<int> count_partitions(const std::string& topic, Duration timeout) override {
+    const auto describe = [&] {
+      return describe_topics(*client_, std::array{topic}, WithConfigs::no);
     };
-    auto views = look();
-    for (Backoff backoff(patience); views && views->empty() && backoff.wait();) views = look();
-    return readable_view(views, topic).map([](const TopicDescription* view) {
-      return count_of(view->leaders);
+    auto topics = describe();
+    for (Backoff backoff(timeout); topics && topics->empty() && backoff.wait();)
+      topics = describe();
+    return find_readable(topics, topic).map([](const TopicDescription* description) {
+      return count_of(description->leaders);
     });
   }
 
   LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) override {
     LogOffsets offsets;
-    std::set<TopicPartition> open(partitions.begin(), partitions.end());
-    for (Backoff backoff(client_->patience().reply); !open.empty();) {
-      ask_leaders(open, time_ms, offsets);
-      std::erase_if(open, [&](const TopicPartition& where) {
-        return offsets.at(where) || !offsets.at(where).error().is_retriable();
+    std::set<TopicPartition> pending(partitions.begin(), partitions.end());
+    for (Backoff backoff(client_->timeouts().request); !pending.empty();) {
+      query_leaders(pending, time_ms, offsets);
+      std::erase_if(pending, [&](const TopicPartition& key) {
+        return offsets.at(key) || !offsets.at(key).error().is_retriable();
       });
-      if (!open.empty() && !backoff.wait()) break;
+      if (!pending.empty() && !backoff.wait()) break;
     }
     return offsets;
   }
 
  private:
-  void ask_leaders(const std::set<TopicPartition>& open, int64_t time_ms, LogOffsets& offsets) {
+  void query_leaders(const std::set<TopicPartition>& pending, int64_t time_ms,
+                     LogOffsets& offsets) {
     std::vector<std::string> names;
-    names.reserve(open.size());
-    for (const TopicPartition& where : open) names.push_back(where.topic);
-    const auto views = view_agreed_topics(*client_, names, Configs::without);
+    names.reserve(pending.size());
+    for (const TopicPartition& key : pending) names.push_back(key.topic);
+    const auto topics = describe_topics(*client_, names, WithConfigs::no);
     std::map<BrokerId, wire::ListOffsets> by_leader;
-    for (const TopicPartition& where : open) {
-      const auto leader = leader_in(views, where);
-      offsets[where] = fail(leader ? Error{"its leader gave no offset"} : leader.error());
+    for (const TopicPartition& key : pending) {
+      const auto leader = find_leader(topics, key);
+      offsets[key] = fail(leader ? Error{"its leader gave no offset"} : leader.error());
       if (!leader) continue;
-      auto& topics = by_leader[*leader].topics;
-      if (topics.empty() || topics.back().name != where.topic) topics.push_back({where.topic});
-      topics.back().partitions.push_back({.index = where.partition, .timestamp = time_ms});
+      wire::add_partition(by_leader[*leader].topics, key.topic,
+                          {.index = key.partition, .timestamp = time_ms});
     }
-    Addressed<wire::ListOffsets> requests(by_leader.begin(), by_leader.end());
-    for (const auto& reply : client_->ask_each(requests)) {
-      if (reply) take(*reply, time_ms, offsets);
+    BrokerRequests<wire::ListOffsets> requests(by_leader.begin(), by_leader.end());
+    for (const auto& reply : client_->send_each(requests)) {
+      if (reply) add_offsets(*reply, time_ms, offsets);
     }
   }
 
-  static void take(const wire::ListOffsets::Response& reply, int64_t time_ms, LogOffsets& offsets) {
-    for (const auto& [topic, partitions] : reply.topics) {
+  static void add_offsets(const wire::ListOffsets::Response& reply, int64_t time_ms,
+                          LogOffsets& offsets) {
+    for (const auto& [topic, partitions] : reply.results) {
       for (const auto& [index, status, offset] : partitions) {
         if (!status.ok()) {
           offsets[{topic, index}] = fail(status.error("Describe on topic " + printable(topic)));
@@ -96,8 +101,8 @@ class AdminLogs final : public OffsetReader {
 
 }  // namespace
 
-std::shared_ptr<OffsetReader> admin_logs(std::shared_ptr<Client> client) {
-  return std::make_shared<AdminLogs>(std::move(client));
+std::shared_ptr<OffsetReader> make_offset_reader(std::shared_ptr<Client> client) {
+  return std::make_shared<AdminOffsetReader>(std::move(client));
 }
 
 }  // namespace topickeeper::kafka

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "kafka/admin/inspect/queries.h"
@@ -9,67 +11,68 @@
 namespace topickeeper::kafka {
 namespace {
 
+// The bit for Describe in a set of authorized operations.
 constexpr int32_t describe_operation = 1 << 8;
 
-// Kafka Connect's workers and Schema Registry form groups only to share out work or pick a leader.
+// Kafka Connect and Schema Registry use groups only to distribute work or to elect a leader.
 bool reads_no_topics(std::string_view protocol_type) {
   return protocol_type == "connect" || protocol_type == "sr";
 }
 
-// Without Describe on the cluster, a broker leaves groups out of its list and does not say so.
+// Without Describe on the cluster, a broker silently leaves groups out of ListGroups.
 Result<void> check_may_list_groups(Client& client, BrokerId broker) {
-  const auto apis = client.apis_of(broker);
+  const auto apis = client.api_versions_of(broker);
   if (!apis) return fail(apis.error());
-  // Before 2.1 it refuses to list any.
+  // Before 2.1, ListGroups fails instead, so there is nothing to check.
   if (infer_release(*apis) < KafkaVersion{2, 1}) return {};
   int32_t operations = 0;
   if (client.supports(broker, wire::DescribeCluster::api)) {
-    const auto reply = client.ask(broker, wire::DescribeCluster());
+    const auto reply = client.send(broker, wire::DescribeCluster());
     if (!reply) return fail(reply.error());
     operations = reply->operations;
   } else if (infer_release(*apis) < KafkaVersion{2, 3}) {
-    // It does not tell what we may do, but listing ACLs needs the same right.
-    const auto reply = client.ask(broker, wire::DescribeAcls());
+    // These brokers do not report authorized operations, but DescribeAcls needs the same
+    // permission.
+    const auto reply = client.send(broker, wire::DescribeAcls());
     if (!reply) return fail(reply.error());
     if (reply->status.ok() || reply->status.code == wire::code::security_disabled) return {};
   } else {
-    const auto reply =
-        client.ask(broker, wire::Metadata{std::vector<wire::Metadata::Wanted>(), true});
+    auto request = wire::Metadata::for_topics({});
+    request.include_cluster_operations = true;
+    const auto reply = client.send(broker, request);
     if (!reply) return fail(reply.error());
     operations = reply->cluster_operations;
   }
   if (operations & describe_operation) return {};
-  return fail({"not authorised: listing every group needs the ACL Describe on the cluster", "",
-               ErrorCode::rejected});
+  return fail(ErrorCode::unauthorized,
+              "not authorised: listing every group needs the ACL Describe on the cluster");
 }
 
-// The members of a group that has lost its coordinator go on reading, and no broker lists it.
+// If a group has no coordinator, its members keep consuming but no broker lists it.
 Result<void> check_coordinators(Client& client) {
-  const std::string name = "__consumer_offsets";
-  const auto views = view_agreed_topics(client, std::array{name}, Configs::without);
-  if (!views) return fail(views.error());
-  const TopicDescription* view = find_in(*views, name);
-  if (view && (view->unsettled || contains(view->leaders, no_leader))) {
-    return fail("some groups have no coordinator");
-  }
+  const auto described = describe_topic(client, consumer_offsets_topic);
+  if (!described) return fail(described.error());
+  const std::optional<TopicDescription>& topic = *described;
+  if (topic && (topic->is_changing() || contains(topic->leaders, no_leader)))
+    return fail(ErrorCode::unavailable, "some groups have no coordinator");
   return {};
 }
 
-class GroupSearch {
+class ActiveGroupFinder {
  public:
-  explicit GroupSearch(Client& client) : client_(client) {}
+  explicit ActiveGroupFinder(Client& client) : client_(client) {}
 
   ActiveGroups run() {
-    if (!note(check_coordinators(client_))) return found_;
-    std::vector<BrokerId> brokers;
-    for (const auto& [id, broker] : client_.brokers()) brokers.push_back(id);
-    note(check_may_list_groups(client_, brokers.front()));
+    if (!check(check_coordinators(client_))) return found_;
+    const std::vector<BrokerId> brokers = client_.broker_ids();
+    check(check_may_list_groups(client_, brokers.front()));
 
-    const auto lists = client_.ask_all(brokers, wire::ListGroups());
+    const auto lists = client_.send_to_all(brokers, wire::ListGroups());
     for (size_t i = 0; i < lists.size(); ++i) {
-      if (!note(lists[i])) continue;
-      if (!lists[i]->status.ok()) doubt(lists[i]->status.error("Describe on the cluster"));
-      for (const auto& group : lists[i]->groups) sort_by_kind(brokers[i], group);
+      if (!check(lists[i])) continue;
+      if (!lists[i]->status.ok())
+        mark_incomplete(lists[i]->status.error("Describe on the cluster"));
+      for (const auto& group : lists[i]->groups) add_to_request(brokers[i], group);
     }
     describe(classic_);
     describe(consumer_);
@@ -79,7 +82,7 @@ class GroupSearch {
   }
 
  private:
-  void sort_by_kind(BrokerId coordinator, const wire::ListGroups::Group& group) {
+  void add_to_request(BrokerId coordinator, const wire::ListGroups::Group& group) {
     const std::string state = lower_case(group.state);
     const std::string type = lower_case(group.type);
     if (state == "dead" || reads_no_topics(group.protocol_type)) return;
@@ -95,43 +98,48 @@ class GroupSearch {
     } else if (type == "streams") {
       streams_[coordinator].groups.push_back(group.name);
     } else {
-      doubt_kind(group.name, type);
+      mark_unknown_type(group.name, type);
     }
   }
 
   template <typename Request>
   void describe(const std::map<BrokerId, Request>& by_coordinator) {
-    Addressed<Request> requests(by_coordinator.begin(), by_coordinator.end());
-    const auto replies = client_.ask_each(requests);
+    BrokerRequests<Request> requests(by_coordinator.begin(), by_coordinator.end());
+    const auto replies = client_.send_each(requests);
     for (size_t i = 0; i < replies.size(); ++i) {
-      if (!note(replies[i])) continue;
-      if (replies[i]->groups.size() != requests[i].second.groups.size())
-        doubt({"a broker left out a group"});
-      for (const auto& group : replies[i]->groups) {
+      if (!check(replies[i])) continue;
+      if (replies[i]->results.size() != requests[i].second.groups.size())
+        mark_incomplete({"a broker left out a group"});
+      for (const auto& group : replies[i]->results) {
         if (group.status.ok()) {
           add_topics(group);
         } else {
-          doubt(group.status.error(
+          mark_incomplete(group.status.error(
               "Describe on group " + printable(group.name) +
-              (group.status.code == wire::code::topic_denied ? "'s topics" : "")));
+              (group.status.code == wire::code::topic_authorization_failed ? "'s topics" : "")));
         }
       }
     }
   }
 
   void add_topics(const wire::DescribeGroups::Group& group) {
-    if (group.state == "Dead") return doubt({"group " + printable(group.name) + " is changing"});
+    if (group.state == "Dead")
+      return mark_incomplete(
+          {"group " + printable(group.name) + " is changing", "", ErrorCode::unavailable});
     if (group.members.empty()) return;
-    if (group.protocol_type != "consumer") return doubt_kind(group.name, group.protocol_type);
+    if (group.protocol_type != "consumer")
+      return mark_unknown_type(group.name, group.protocol_type);
     for (const auto& member : group.members) {
-      wire::ClassicSubscription subscription;
+      wire::ConsumerProtocolSubscription subscription;
       wire::Codec codec = wire::Codec::reader(member.subscription.data);
       codec(subscription);
       // A coordinator withholds subscriptions until the group is stable.
-      if (!codec.ok()) return doubt({"group " + printable(group.name) + " is rebalancing"});
+      if (!codec.ok())
+        return mark_incomplete(
+            {"group " + printable(group.name) + " is rebalancing", "", ErrorCode::unavailable});
       for (const std::string& topic : subscription.topics) add(topic, group.name);
 
-      wire::ClassicAssignment assignment;
+      wire::ConsumerProtocolAssignment assignment;
       wire::Codec::reader(member.assignment.data)(assignment);
       for (const auto& topic : assignment.topics) add(topic.name, group.name);
     }
@@ -155,7 +163,8 @@ class GroupSearch {
   void add_topics(const wire::StreamsGroupDescribe::Group& group) {
     if (group.members.empty()) return;
     const auto& topology = group.topology.value;
-    if (!topology || topology->subtopologies.empty()) return doubt_kind(group.name, "streams");
+    if (!topology || topology->subtopologies.empty())
+      return mark_unknown_type(group.name, "streams");
     for (const auto& subtopology : topology->subtopologies) {
       for (const std::string& topic : subtopology.sources) add(topic, group.name);
       for (const auto& topic : subtopology.changelogs) add(topic.name, group.name);
@@ -167,19 +176,20 @@ class GroupSearch {
     found_.by_topic[topic].insert(printable(group));
   }
 
-  void doubt(Error error) {
+  void mark_incomplete(Error error) {
     if (!found_.incomplete) found_.incomplete = std::move(error);
   }
 
-  void doubt_kind(const std::string& group, const std::string& kind) {
-    doubt({fmt::format("cannot tell what the active {} group {} reads", printable(kind),
-                       printable(group)),
-           "", ErrorCode::rejected});
+  void mark_unknown_type(const std::string& group, const std::string& type) {
+    mark_incomplete({fmt::format("cannot tell what the active {} group {} reads", printable(type),
+                                 printable(group)),
+                     "", ErrorCode::unsupported});
   }
 
+  // On an error, marks the search as incomplete and returns false.
   template <typename T>
-  bool note(const Result<T>& result) {
-    if (!result) doubt(result.error());
+  bool check(const Result<T>& result) {
+    if (!result) mark_incomplete(result.error());
     return result.has_value();
   }
 
@@ -193,21 +203,22 @@ class GroupSearch {
 
 }  // namespace
 
-ActiveGroups find_active_groups(Client& client) { return GroupSearch(client).run(); }
+ActiveGroups find_active_groups(Client& client) { return ActiveGroupFinder(client).run(); }
 
 ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
                                                     Instant deadline) {
-  constexpr size_t most_between_clock_checks = 50;
+  constexpr size_t groups_per_round = 50;
   ByName<std::set<std::string>> by_topic;
   for (size_t next = 0; next < groups.size() && Clock::now() < deadline;) {
-    Addressed<wire::OffsetFetch> requests;
-    for (; next < groups.size() && requests.size() < most_between_clock_checks; ++next)
+    BrokerRequests<wire::OffsetFetch> requests;
+    for (; next < groups.size() && requests.size() < groups_per_round; ++next)
       requests.emplace_back(groups[next].first, wire::OffsetFetch{groups[next].second});
-    const auto replies = client.ask_each(requests);
+    const auto replies = client.send_each(requests);
     for (size_t i = 0; i < replies.size(); ++i) {
       if (!replies[i]) continue;
       for (const auto& [topic, partitions] : replies[i]->topics) {
-        if (std::ranges::any_of(partitions, [](const auto& held) { return held.offset >= 0; }))
+        if (std::ranges::any_of(partitions,
+                                [](const auto& partition) { return partition.offset >= 0; }))
           by_topic[topic].insert(printable(requests[i].second.group));
       }
     }

@@ -5,9 +5,9 @@
 
 namespace topickeeper::kafka {
 
-// Whether one broker's description of a topic, or of itself with synonyms, shows that `change` was
-// made to the configs of `source`. The reason reads on from "broker 1 ".
-Confirmation confirm_config(const ConfigChange& change, int8_t source,
-                            const wire::DescribeConfigs::Described& described);
+// Checks whether one broker's DescribeConfigs result shows `change` at the level `source`. A result
+// for a broker must include synonyms. The reason completes a sentence that starts with "broker 1 ".
+Confirmation confirm_config(const ConfigChange& change, wire::ConfigSource source,
+                            const wire::DescribeConfigs::ResourceResult& result);
 
 }  // namespace topickeeper::kafka

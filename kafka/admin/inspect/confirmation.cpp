@@ -1,6 +1,9 @@
 #include "kafka/admin/inspect/confirmation.h"
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <optional>
 
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
@@ -11,41 +14,43 @@
 namespace topickeeper::kafka {
 namespace {
 
-// A broker reads each topic's configs from ZooKeeper while we wait.
-constexpr size_t most_confirmed_per_request = 500;
+// Requests are kept small, because a broker reads each topic's configs from ZooKeeper to answer.
+constexpr size_t max_topics_per_confirmation = 500;
 
-// What the brokers are asked about a write.
-enum class Subject { partitions, topic_config, broker_config, quota, acl };
+// What to ask the brokers in order to confirm a write.
+enum class ConfirmationQuery { partitions, topic_config, broker_config, quota, acl };
 
-std::optional<Subject> subject_of(const Write& write) {
+std::optional<ConfirmationQuery> query_for(const Write& write) {
   if (std::holds_alternative<CreateTopic>(write) || std::holds_alternative<AddPartitions>(write) ||
       std::holds_alternative<DeleteTopic>(write)) {
-    return Subject::partitions;
+    return ConfirmationQuery::partitions;
   }
   const auto* alter = std::get_if<AlterConfig>(&write);
   if (!alter || std::ranges::all_of(alter->changes, &ConfigChange::is_unchanged))
     return std::nullopt;
-  if (alter->resource.kind == ResourceKind::topic) return Subject::topic_config;
-  if (alter->resource.kind == ResourceKind::broker) return Subject::broker_config;
-  return alter->resource.kind == ResourceKind::quota ? Subject::quota : Subject::acl;
+  if (alter->resource.kind == ResourceKind::topic) return ConfirmationQuery::topic_config;
+  if (alter->resource.kind == ResourceKind::broker) return ConfirmationQuery::broker_config;
+  return alter->resource.kind == ResourceKind::quota ? ConfirmationQuery::quota
+                                                     : ConfirmationQuery::acl;
 }
 
-// The reason reads on from "broker 1 ".
+// The reason completes a sentence that starts with "broker 1 ".
 Confirmation confirm_partitions(const Write& write, const TopicState* stored,
-                                const TopicDescription* view) {
+                                const TopicDescription* description) {
   using enum Confirmation::Kind;
-  if (view && !view->unreadable.empty() && !view->unsettled)
-    return {unavailable, "does not describe it: " + view->unreadable};
+  if (description && description->error && !description->is_changing())
+    return {unavailable, "does not describe it: " + description->error->message};
   if (std::holds_alternative<DeleteTopic>(write)) {
-    const bool created_again = stored && !stored->deleting;
-    return view && !created_again ? Confirmation{pending, "still lists it"} : Confirmation();
+    const bool recreated = stored && !stored->deleting;
+    return description && !recreated ? Confirmation{pending, "still lists it"} : Confirmation();
   }
   if (!stored) return {pending, "cannot serve it, since it no longer exists"};
-  if (!view || view->unsettled || same_topic(stored->identity, {to_string(view->id)}) == false)
+  if (!description || description->is_changing() ||
+      same_topic(stored->identity, {to_string(description->id)}) == false)
     return {pending, "does not serve it yet"};
   const auto* added = std::get_if<AddPartitions>(&write);
   for (size_t i = added ? added->existing.size() : 0; i < stored->assignment.size(); ++i) {
-    if (i >= view->leaders.size() || view->leaders[i] == no_leader)
+    if (i >= description->leaders.size() || description->leaders[i] == no_leader)
       return {pending, fmt::format("knows no leader of partition {} yet", i)};
   }
   return {};
@@ -53,142 +58,147 @@ Confirmation confirm_partitions(const Write& write, const TopicState* stored,
 
 class WriteConfirmer {
  public:
-  using Positions = std::span<const size_t>;  // in `writes_`, all of one subject
+  using Indexes = std::span<const size_t>;  // into `writes_`, all needing the same query
 
   WriteConfirmer(Client& client, std::span<const Write* const> writes, const State& stored,
-                 std::vector<Confirmation>& answers)
-      : client_(client), writes_(writes), stored_(stored), answers_(answers) {
+                 std::vector<Confirmation>& confirmations)
+      : client_(client), writes_(writes), stored_(stored), confirmations_(confirmations) {
     for (const auto& [id, broker] : stored.brokers) brokers_.push_back(id);
   }
 
-  void ask(Subject subject, Positions positions) {
-    if (subject == Subject::quota) return ask_entities(ResourceKind::quota, positions);
-    if (subject == Subject::acl) return ask_entities(ResourceKind::acl, positions);
-    if (subject == Subject::broker_config) return ask_broker_configs(positions);
-    while (!positions.empty()) {
-      const Positions part =
-          positions.first(std::min(positions.size(), most_confirmed_per_request));
-      subject == Subject::partitions ? ask_partitions(part) : ask_topic_configs(part);
-      positions = positions.subspan(part.size());
+  void confirm(ConfirmationQuery query, Indexes indexes) {
+    if (query == ConfirmationQuery::quota) return check_entities(ResourceKind::quota, indexes);
+    if (query == ConfirmationQuery::acl) return check_entities(ResourceKind::acl, indexes);
+    if (query == ConfirmationQuery::broker_config) return check_broker_configs(indexes);
+    while (!indexes.empty()) {
+      const Indexes part = indexes.first(std::min(indexes.size(), max_topics_per_confirmation));
+      query == ConfirmationQuery::partitions ? check_partitions(part) : check_topic_configs(part);
+      indexes = indexes.subspan(part.size());
     }
   }
 
  private:
   using enum Confirmation::Kind;
 
-  std::string name_at(size_t position) const { return resource_of(*writes_[position]).name; }
+  std::string name_at(size_t index) const { return resource_of(*writes_[index]).name; }
+  bool is_default_broker(size_t index) const {
+    return resource_of(*writes_[index]) == default_broker_key();
+  }
 
-  void ask_partitions(Positions positions) {
-    wire::Metadata request;
-    request.topics.emplace();
-    for (const size_t i : positions) request.topics->push_back({name_at(i)});
-    auto replies = client_.ask_all(brokers_, request);
+  void check_partitions(Indexes indexes) {
+    std::vector<std::string> names;
+    names.reserve(indexes.size());
+    for (const size_t i : indexes) names.push_back(name_at(i));
+    auto replies = client_.send_to_all(brokers_, wire::Metadata::for_topics(names));
     for (size_t b = 0; b < replies.size(); ++b) {
       if (replies[b] && replies[b]->cluster_id != client_.cluster_id())
         replies[b] = fail("the address of broker {} leads to another cluster", brokers_[b]);
-      if (!answered(replies[b], positions)) continue;
-      const TopicDescriptions views = views_of(*replies[b]);
-      const auto apis = client_.apis_of(brokers_[b]);
+      if (!check_reply(replies[b], indexes)) continue;
+      const TopicDescriptions descriptions = to_descriptions(std::move(*replies[b]));
+      const auto apis = client_.api_versions_of(brokers_[b]);
       const bool hides_denials = apis && infer_release(*apis) < KafkaVersion{1, 0};
-      for (const size_t i : positions) {
+      for (const size_t i : indexes) {
         const std::string name = name_at(i);
-        const TopicDescription* view = find_in(views, name);
-        note(i, brokers_[b],
-             !view && hides_denials
-                 ? Confirmation{unavailable, "is too old to tell a missing topic from a denied one"}
-                 : confirm_partitions(*writes_[i], find_in(stored_.topics, name), view));
+        const TopicDescription* description = find_in(descriptions, name);
+        report(
+            i, brokers_[b],
+            !description && hides_denials
+                ? Confirmation{unavailable, "is too old to tell a missing topic from a denied one"}
+                : confirm_partitions(*writes_[i], find_in(stored_.topics, name), description));
       }
     }
   }
 
-  void ask_topic_configs(Positions positions) {
+  void check_topic_configs(Indexes indexes) {
     wire::DescribeConfigs request;
-    ByName<size_t> position_of;
-    for (const size_t i : positions) {
+    ByName<size_t> index_of;
+    for (const size_t i : indexes) {
       std::vector<std::string> keys;
       for (const ConfigChange& change : std::get<AlterConfig>(*writes_[i]).changes)
         keys.push_back(change.key);
-      request.resources.push_back({wire::topic_resource, name_at(i), std::move(keys)});
-      position_of[name_at(i)] = i;
+      request.resources.push_back({wire::ConfigResource::topic, name_at(i), std::move(keys)});
+      index_of[name_at(i)] = i;
     }
-    const auto replies = client_.ask_all(brokers_, request);
+    const auto replies = client_.send_to_all(brokers_, request);
     for (size_t b = 0; b < replies.size(); ++b) {
-      if (!answered(replies[b], positions)) continue;
-      ByName<size_t> left_out = position_of;
-      for (const auto& described : replies[b]->resources) {
-        if (const auto asked = left_out.extract(described.name))
-          note_configs(asked.mapped(), brokers_[b], wire::topic_override, described);
+      if (!check_reply(replies[b], indexes)) continue;
+      ByName<size_t> missing = index_of;
+      for (const auto& result : replies[b]->results) {
+        if (const auto asked = missing.extract(result.name))
+          check_configs(asked.mapped(), brokers_[b], wire::ConfigSource::dynamic_topic, result);
       }
-      for (const auto& [name, i] : left_out) note(i, brokers_[b], {unavailable, "left it out"});
+      for (const auto& [name, i] : missing) report(i, brokers_[b], {unavailable, "left it out"});
     }
   }
 
-  void ask_broker_configs(Positions positions) {
-    Addressed<wire::DescribeConfigs> requests;
-    std::vector<std::vector<size_t>> concerned;  // for each request
+  void check_broker_configs(Indexes indexes) {
+    BrokerRequests<wire::DescribeConfigs> requests;
+    std::vector<std::vector<size_t>> writes_by_request;
     for (const BrokerId id : brokers_) {
-      std::vector<size_t> theirs;
-      std::ranges::copy_if(positions, std::back_inserter(theirs), [&](size_t i) {
-        return name_at(i) == default_entity || name_at(i) == std::to_string(id);
+      std::vector<size_t> for_broker;
+      std::ranges::copy_if(indexes, std::back_inserter(for_broker), [&](size_t i) {
+        return is_default_broker(i) || name_at(i) == std::to_string(id);
       });
-      if (theirs.empty()) continue;
-      requests.emplace_back(id, broker_config_request(std::to_string(id)));
-      concerned.push_back(std::move(theirs));
+      if (for_broker.empty()) continue;
+      requests.emplace_back(id, broker_config_request(broker_key(id)));
+      writes_by_request.push_back(std::move(for_broker));
     }
-    for (const size_t i : positions) {
-      const auto is_asked = [&](const auto& theirs) { return contains(theirs, i); };
-      if (std::ranges::none_of(concerned, is_asked))
-        note(i, {unavailable, fmt::format("broker {} is down", name_at(i))});
+    for (const size_t i : indexes) {
+      const auto is_asked = [&](const auto& for_broker) { return contains(for_broker, i); };
+      if (std::ranges::none_of(writes_by_request, is_asked))
+        report(i, {unavailable, fmt::format("broker {} is down", name_at(i))});
     }
-    auto replies = client_.ask_each(requests);
+    auto replies = client_.send_each(requests);
     for (size_t b = 0; b < replies.size(); ++b) {
-      if (replies[b] && replies[b]->resources.empty())
+      if (replies[b] && replies[b]->results.empty())
         replies[b] = fail("broker {} did not return its configs", requests[b].first);
-      if (!answered(replies[b], concerned[b])) continue;
-      for (const size_t i : concerned[b]) {
-        const bool is_default = name_at(i) == default_entity;
-        note_configs(i, requests[b].first,
-                     is_default ? wire::cluster_default : wire::broker_override,
-                     replies[b]->resources.front());
+      if (!check_reply(replies[b], writes_by_request[b])) continue;
+      for (const size_t i : writes_by_request[b]) {
+        check_configs(i, requests[b].first,
+                      is_default_broker(i) ? wire::ConfigSource::dynamic_default_broker
+                                           : wire::ConfigSource::dynamic_broker,
+                      replies[b]->results.front());
       }
     }
   }
 
-  void ask_entities(ResourceKind kind, Positions positions) {
-    const auto views = view_on_brokers(client_, brokers_, kind);
-    for (size_t b = 0; b < views.size(); ++b) {
-      if (!answered(views[b], positions)) continue;
-      for (const size_t i : positions) {
-        const ConfigMap shown = value_in(*views[b], resource_of(*writes_[i])).value_or(ConfigMap());
+  void check_entities(ResourceKind kind, Indexes indexes) {
+    const auto descriptions = describe_entities(client_, brokers_, kind);
+    for (size_t b = 0; b < descriptions.size(); ++b) {
+      if (!check_reply(descriptions[b], indexes)) continue;
+      for (const size_t i : indexes) {
+        const ConfigMap config =
+            value_in(*descriptions[b], resource_of(*writes_[i])).value_or(ConfigMap());
         for (const ConfigChange& change : stored_changes(i)) {
-          if (value_in(shown, change.key) != change.to)
-            note(i, brokers_[b], {pending, "does not show it yet"});
+          if (value_in(config, change.key) != change.to)
+            report(i, brokers_[b], {pending, "does not show it yet"});
         }
       }
     }
   }
 
-  void note_configs(size_t position, BrokerId broker, int8_t source,
-                    const wire::DescribeConfigs::Described& described) {
-    if (!described.status.ok()) {
+  void check_configs(size_t index, BrokerId broker, wire::ConfigSource source,
+                     const wire::DescribeConfigs::ResourceResult& result) {
+    if (!result.status.ok()) {
       const std::string resource =
-          source == wire::topic_override ? "topic " + described.name : "the cluster";
-      const Error error = described.status.error("DescribeConfigs on " + resource);
-      // Before 1.0, where a denial passes for a missing topic, this request is not supported.
-      return note(position, broker,
-                  {!error.is_retriable() ? unavailable : pending,
-                   "does not describe it: " + error.message});
+          source == wire::ConfigSource::dynamic_topic ? "topic " + result.name : "the cluster";
+      const Error error = result.status.error("DescribeConfigs on " + resource);
+      // Brokers before 1.0 report a denied topic as missing, but they do not support this request,
+      // so a retriable error cannot be a hidden denial.
+      return report(
+          index, broker,
+          {error.is_retriable() ? pending : unavailable, "does not describe it: " + error.message});
     }
-    for (const ConfigChange& change : stored_changes(position))
-      note(position, broker, confirm_config(change, source, described));
+    for (const ConfigChange& change : stored_changes(index))
+      report(index, broker, confirm_config(change, source, result));
   }
 
-  // The write's changes, each to the value that is stored now.
-  std::vector<ConfigChange> stored_changes(size_t position) {
-    const auto& alter = std::get<AlterConfig>(*writes_[position]);
+  // The write's changes, with each target value replaced by the value that is stored now.
+  std::vector<ConfigChange> stored_changes(size_t index) {
+    const auto& alter = std::get<AlterConfig>(*writes_[index]);
     const auto config = stored_.config_of(alter.resource);
     if (!config) {
-      note(position, {unavailable, config.error().message});
+      report(index, {unavailable, config.error().message});
       return {};
     }
     std::vector<ConfigChange> changes = alter.changes;
@@ -197,30 +207,31 @@ class WriteConfirmer {
     return changes;
   }
 
+  // If the request failed, reports that for each of `indexes` and returns false.
   template <typename T>
-  bool answered(const Result<T>& reply, Positions positions) {
+  bool check_reply(const Result<T>& reply, Indexes indexes) {
     if (reply) return true;
-    for (const size_t i : positions)
-      note(i, {Confirmation::Kind::unavailable, reply.error().message});
+    for (const size_t i : indexes)
+      report(i, {Confirmation::Kind::unavailable, reply.error().message});
     return false;
   }
 
-  void note(size_t position, BrokerId broker, const Confirmation& answer) {
-    if (answer.kind != confirmed)
-      note(position, {answer.kind, fmt::format("broker {} {}", broker, answer.reason)});
+  void report(size_t index, BrokerId broker, const Confirmation& confirmation) {
+    if (confirmation.kind != confirmed)
+      report(index, {confirmation.kind, fmt::format("broker {} {}", broker, confirmation.reason)});
   }
 
-  // One broker that does not show the write outweighs any that cannot be asked.
-  void note(size_t position, Confirmation answer) {
-    Confirmation& kept = answers_[position];
-    if (kept.kind == confirmed || (kept.kind == unavailable && answer.kind == pending))
-      kept = std::move(answer);
+  // Keeps the worst answer: `pending` over `unavailable`, and either over `confirmed`.
+  void report(size_t index, Confirmation confirmation) {
+    Confirmation& kept = confirmations_[index];
+    if (kept.kind == confirmed || (kept.kind == unavailable && confirmation.kind == pending))
+      kept = std::move(confirmation);
   }
 
   Client& client_;
   std::span<const Write* const> writes_;
   const State& stored_;
-  std::vector<Confirmation>& answers_;
+  std::vector<Confirmation>& confirmations_;
   std::vector<BrokerId> brokers_;
 };
 
@@ -229,22 +240,22 @@ class WriteConfirmer {
 std::vector<Confirmation> confirm_writes(const std::function<Result<Client*>()>& connect,
                                          std::span<const Write* const> writes,
                                          const State& stored) {
-  std::vector<Confirmation> answers(writes.size());
-  std::map<Subject, std::vector<size_t>> by_subject;
+  std::vector<Confirmation> confirmations(writes.size());
+  std::map<ConfirmationQuery, std::vector<size_t>> by_query;
   for (size_t i = 0; i < writes.size(); ++i) {
-    if (const auto subject = subject_of(*writes[i])) by_subject[*subject].push_back(i);
+    if (const auto query = query_for(*writes[i])) by_query[*query].push_back(i);
   }
-  if (by_subject.empty()) return answers;
+  if (by_query.empty()) return confirmations;
   const auto client = connect();
-  for (const auto& [subject, positions] : by_subject) {
+  for (const auto& [query, indexes] : by_query) {
     if (client) {
-      WriteConfirmer(**client, writes, stored, answers).ask(subject, positions);
+      WriteConfirmer(**client, writes, stored, confirmations).confirm(query, indexes);
       continue;
     }
-    for (const size_t i : positions)
-      answers[i] = {Confirmation::Kind::unavailable, client.error().message};
+    for (const size_t i : indexes)
+      confirmations[i] = {Confirmation::Kind::unavailable, client.error().message};
   }
-  return answers;
+  return confirmations;
 }
 
 }  // namespace topickeeper::kafka

@@ -9,7 +9,7 @@
 
 namespace topickeeper::kafka {
 
-// As `Inspector::confirm`. Connects only if there is something to ask.
+// Implements `Inspector::confirm`. It connects only if some write needs confirming.
 std::vector<Confirmation> confirm_writes(const std::function<Result<Client*>()>& connect,
                                          std::span<const Write* const> writes, const State& stored);
 

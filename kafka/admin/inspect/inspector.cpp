@@ -1,5 +1,8 @@
 #include "kafka/admin/inspect/inspector.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "base/backoff.h"
 #include "base/lookup.h"
 #include "kafka/admin/inspect/queries.h"
@@ -7,10 +10,10 @@
 namespace topickeeper::kafka {
 namespace {
 
-// Enough for a new leader to take over. Longer, and "unknown" is the better answer.
-constexpr Duration usage_patience = std::chrono::seconds(2);
+// Long enough for a leader election. After that it is better to report the usage as unknown.
+constexpr Duration usage_timeout = std::chrono::seconds(2);
 
-// Returns whether trying again might tell more.
+// Returns whether some part is unknown because of a retriable error.
 bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* readers,
                 const std::optional<Error>& incomplete, TopicUsage& usage) {
   usage = {};
@@ -21,6 +24,7 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
     usage.active_groups.emplace();
   }
   if (!records) usage.why_unknown = records.error().message;
+  // Do not show the same reason twice.
   if (!usage.active_groups && usage.why_unknown != incomplete->message) {
     usage.why_unknown += (records ? "" : "; ") + incomplete->message;
   }
@@ -28,33 +32,34 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
          (!usage.active_groups && incomplete->is_retriable());
 }
 
+// Returns whether it is worth trying again.
 bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state,
                     ListedGroups& listed) {
-  const auto views = view_agreed_topics(client, names, Configs::without);
-  if (!views) {
+  const auto descriptions = describe_topics(client, names, WithConfigs::no);
+  if (!descriptions) {
     for (const std::string& name : names)
-      state.usage[name] = {.why_unknown = views.error().message};
+      state.usage[name] = {.why_unknown = descriptions.error().message};
     return false;
   }
   const ActiveGroups groups = find_active_groups(client);
   listed = groups.listed;
-  const auto counts = count_records(client, *views);
-  bool again = false;
+  const auto counts = count_records(client, *descriptions);
+  bool should_retry = false;
   for (const std::string& name : names) {
     Result<int64_t> records = value_in(counts, name).value_or(fail("the brokers do not know it"));
-    if (records &&
-        same_topic(state.topics.at(name).identity, {to_string(views->at(name).id)}) == false) {
+    if (records && same_topic(state.topics.at(name).identity,
+                              {to_string(descriptions->at(name).id)}) == false) {
       records = fail("the brokers know another topic by its name");
     }
-    again |=
+    should_retry |=
         fill_usage(records, find_in(groups.by_topic, name), groups.incomplete, state.usage[name]);
   }
-  return again;
+  return should_retry;
 }
 
 void add_stopped_groups(Client& client, const ListedGroups& listed,
                         const std::vector<std::string>& names, State& state) {
-  const auto committed = find_committed_groups(client, listed, Clock::now() + usage_patience);
+  const auto committed = find_committed_groups(client, listed, Clock::now() + usage_timeout);
   for (const std::string& name : names) {
     TopicUsage& usage = state.usage[name];
     const auto* groups = find_in(committed, name);
@@ -67,20 +72,20 @@ void add_stopped_groups(Client& client, const ListedGroups& listed,
 }  // namespace
 
 void AdminInspector::read_usage(std::span<const std::string> names, State& state) {
-  std::vector<std::string> held(names.begin(), names.end());
-  std::erase_if(held, [&](const std::string& name) { return !state.topics.contains(name); });
-  if (held.empty()) return;
+  std::vector<std::string> existing(names.begin(), names.end());
+  std::erase_if(existing, [&](const std::string& name) { return !state.topics.contains(name); });
+  if (existing.empty()) return;
   const auto client = connect_(state);
   if (!client) {
-    for (const std::string& name : held)
+    for (const std::string& name : existing)
       state.usage[name] = {.why_unknown = client.error().message};
     return;
   }
-  Backoff backoff(std::min(usage_patience, (*client)->patience().overall));
+  Backoff backoff(std::min(usage_timeout, (*client)->timeouts().retry));
   ListedGroups listed;
-  while (try_read_usage(**client, held, state, listed) && backoff.wait()) {
+  while (try_read_usage(**client, existing, state, listed) && backoff.wait()) {
   }
-  add_stopped_groups(**client, listed, held, state);
+  add_stopped_groups(**client, listed, existing, state);
 }
 
 void AdminInspector::read_sizes(std::span<const std::string> names, State& state) {

@@ -10,7 +10,7 @@ namespace topickeeper::kafka {
 
 class AdminInspector final : public Inspector {
  public:
-  // Gives a client that has just been refreshed, for the cluster that the state was read from.
+  // Returns a freshly refreshed client for the cluster that the state was read from.
   using Connect = std::function<Result<Client*>(const State&)>;
 
   explicit AdminInspector(Connect connect) : connect_(std::move(connect)) {}

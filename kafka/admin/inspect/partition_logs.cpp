@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "kafka/admin/inspect/queries.h"
 #include "kafka/wire/messages/records.h"
@@ -6,35 +8,36 @@
 namespace topickeeper::kafka {
 namespace {
 
-constexpr int64_t most_plausible = int64_t{1} << 60;
+// Larger offsets and sizes are ignored, so that adding them up cannot overflow.
+constexpr int64_t max_plausible_value = int64_t{1} << 60;
 
-using Offsets = std::map<std::pair<std::string, int>, Result<int64_t>>;
+using OffsetsByPartition = std::map<std::pair<std::string, int>, Result<int64_t>>;
 
-void take_offsets(const wire::ListOffsets::Response& reply, Offsets& offsets) {
-  for (const auto& [name, partitions] : reply.topics) {
+void add_listed_offsets(const wire::ListOffsets::Response& reply, OffsetsByPartition& offsets) {
+  for (const auto& [name, partitions] : reply.results) {
     for (const auto& [index, status, offset] : partitions) {
       if (!status.ok()) {
         offsets[{name, index}] = fail(status.error("Describe on topic " + name));
-      } else if (offset >= 0 && offset < most_plausible) {
+      } else if (offset >= 0 && offset < max_plausible_value) {
         offsets[{name, index}] = offset;
       }
     }
   }
 }
 
-Offsets list_offsets(Client& client, const TopicDescriptions& views, int64_t timestamp) {
+OffsetsByPartition list_offsets(Client& client, const TopicDescriptions& descriptions,
+                                int64_t timestamp) {
   std::map<BrokerId, wire::ListOffsets> by_leader;
-  for (const auto& [name, view] : views) {
-    for (int partition = 0; partition < count_of(view.leaders); ++partition) {
-      if (view.leaders[partition] == no_leader) continue;
-      auto& topics = by_leader[view.leaders[partition]].topics;
-      if (topics.empty() || topics.back().name != name) topics.push_back({name});
-      topics.back().partitions.push_back({.index = partition, .timestamp = timestamp});
+  for (const auto& [name, description] : descriptions) {
+    for (int partition = 0; partition < count_of(description.leaders); ++partition) {
+      if (description.leaders[partition] == no_leader) continue;
+      wire::add_partition(by_leader[description.leaders[partition]].topics, name,
+                          {.index = partition, .timestamp = timestamp});
     }
   }
-  Addressed<wire::ListOffsets> requests(by_leader.begin(), by_leader.end());
-  const auto replies = client.ask_each(requests);
-  Offsets offsets;
+  BrokerRequests<wire::ListOffsets> requests(by_leader.begin(), by_leader.end());
+  const auto replies = client.send_each(requests);
+  OffsetsByPartition offsets;
   for (size_t i = 0; i < replies.size(); ++i) {
     for (const auto& [name, partitions] : requests[i].second.topics) {
       for (const auto& partition : partitions) {
@@ -42,34 +45,34 @@ Offsets list_offsets(Client& client, const TopicDescriptions& views, int64_t tim
             fail(replies[i] ? Error{"the broker gave no offset"} : replies[i].error());
       }
     }
-    if (replies[i]) take_offsets(*replies[i], offsets);
+    if (replies[i]) add_listed_offsets(*replies[i], offsets);
   }
   return offsets;
 }
 
-Result<int64_t> records_between(const std::string& name, const TopicDescription& view,
-                                const Offsets& starts, const Offsets& ends) {
-  if (!view.unreadable.empty()) return fail({view.unreadable, "", ErrorCode::rejected});
+Result<int64_t> records_between(const std::string& name, const TopicDescription& description,
+                                const OffsetsByPartition& starts, const OffsetsByPartition& ends) {
+  if (description.error) return fail(as_permanent(*description.error));
   int64_t records = 0;
-  for (int partition = 0; partition < count_of(view.leaders); ++partition) {
-    if (view.leaders[partition] == no_leader) {
-      return fail({fmt::format("partition {} has no leader", partition), "", ErrorCode::rejected});
+  for (int partition = 0; partition < count_of(description.leaders); ++partition) {
+    if (description.leaders[partition] == no_leader) {
+      return fail(ErrorCode::rejected, "partition {} has no leader", partition);
     }
     const Result<int64_t>& start = starts.at({name, partition});
     const Result<int64_t>& end = ends.at({name, partition});
     if (!start || !end) return start ? end : start;
     if (*end < *start) return fail("partition {} ends before it starts", partition);
-    records = std::min(records + (*end - *start), most_plausible);
+    records = std::min(records + (*end - *start), max_plausible_value);
   }
   return records;
 }
 
-void take_sizes(BrokerId broker, const wire::DescribeLogDirs::Topic& topic, State& state) {
+void add_replica_sizes(BrokerId broker, const wire::DescribeLogDirs::Topic& topic, State& state) {
   const TopicState* known = find_in(state.topics, topic.name);
   if (!known) return;
   for (const auto& [index, bytes, future] : topic.partitions) {
     if (future || index < 0 || index >= count_of(known->assignment)) continue;
-    if (bytes < 0 || bytes >= most_plausible) continue;
+    if (bytes < 0 || bytes >= max_plausible_value) continue;
     std::vector<ReplicaSizes>& sizes = state.sizes[topic.name];
     sizes.resize(known->assignment.size());
     sizes[index][broker] = bytes;
@@ -78,12 +81,13 @@ void take_sizes(BrokerId broker, const wire::DescribeLogDirs::Topic& topic, Stat
 
 }  // namespace
 
-ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& views) {
-  // In this order, records that arrive meanwhile are counted.
-  const Offsets starts = list_offsets(client, views, wire::ListOffsets::earliest);
-  const Offsets ends = list_offsets(client, views, wire::ListOffsets::latest);
+ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& descriptions) {
+  // Read the start offsets first, so that records produced in between are counted.
+  const OffsetsByPartition starts = list_offsets(client, descriptions, wire::ListOffsets::earliest);
+  const OffsetsByPartition ends = list_offsets(client, descriptions, wire::ListOffsets::latest);
   ByName<Result<int64_t>> counts;
-  for (const auto& [name, view] : views) counts[name] = records_between(name, view, starts, ends);
+  for (const auto& [name, description] : descriptions)
+    counts[name] = records_between(name, description, starts, ends);
   return counts;
 }
 
@@ -93,32 +97,29 @@ void add_sizes(Client& client, std::span<const std::string> names, State& state)
   for (const std::string& name : names) {
     const TopicState* topic = find_in(state.topics, name);
     for (int partition = 0; topic && partition < count_of(topic->assignment); ++partition) {
-      for (const BrokerId broker : topic->assignment[partition]) {
-        auto& topics = *by_broker[broker].topics;
-        if (topics.empty() || topics.back().name != name) topics.push_back({name});
-        topics.back().partitions.push_back(partition);
-      }
+      for (const BrokerId broker : topic->assignment[partition])
+        wire::add_partition(*by_broker[broker].topics, name, partition);
     }
   }
-  Addressed<wire::DescribeLogDirs> requests(by_broker.begin(), by_broker.end());
-  const auto replies = client.ask_each(requests);
+  BrokerRequests<wire::DescribeLogDirs> requests(by_broker.begin(), by_broker.end());
+  const auto replies = client.send_each(requests);
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!replies[i]) continue;
     for (const auto& dir : replies[i]->dirs) {
       state.log_dirs[requests[i].first].insert(dir.path);
-      for (const auto& topic : dir.topics) take_sizes(requests[i].first, topic, state);
+      for (const auto& topic : dir.topics) add_replica_sizes(requests[i].first, topic, state);
     }
   }
 }
 
 std::set<std::string> find_hosted_topics(Client& client, std::span<const BrokerId> brokers,
                                          const State& state) {
-  Addressed<wire::DescribeLogDirs> requests;
+  BrokerRequests<wire::DescribeLogDirs> requests;
   for (const BrokerId id : brokers) {
     if (state.brokers.contains(id)) requests.emplace_back(id, wire::DescribeLogDirs{std::nullopt});
   }
   std::set<std::string> names;
-  for (const auto& reply : client.ask_each(requests)) {
+  for (const auto& reply : client.send_each(requests)) {
     if (!reply) continue;
     for (const auto& dir : reply->dirs) {
       for (const auto& topic : dir.topics) {

@@ -1,44 +1,49 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "cluster/state.h"
 #include "kafka/admin/client.h"
 #include "kafka/admin/read/topics.h"
 
-// What the inspector asks the brokers. Each function makes one try.
+// The inspector's queries to the brokers. Retrying is left to the caller.
 namespace topickeeper::kafka {
 
-// For each topic in `views`, the offsets between the start and the end of its partitions.
-ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& views);
+// Counts each topic's records as the sum of its partitions' end offsets minus their start offsets.
+ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& descriptions);
 
-using ListedGroups = std::vector<std::pair<BrokerId, std::string>>;  // each with its coordinator
+using ListedGroups = std::vector<std::pair<BrokerId, std::string>>;  // coordinator and group id
 
 struct ActiveGroups {
   ByName<std::set<std::string>> by_topic{};
-  std::optional<Error> incomplete{};  // why any topic may have readers besides those
-  ListedGroups listed{};              // all that may have committed offsets, active or not
+  std::optional<Error> incomplete{};  // if set, `by_topic` may be missing groups
+  ListedGroups listed{};              // every group that may have committed offsets
 };
 
-// Asks each broker for the groups that it coordinates. Looking for a coordinator instead would
+// Asks each broker for the groups that it coordinates. It avoids FindCoordinator, which would
 // create __consumer_offsets.
 ActiveGroups find_active_groups(Client& client);
 
-// By topic, those of `groups` that have committed offsets, as far as `deadline` lets it find out.
+// For each topic, the groups that have committed offsets on it. Returns what it has at `deadline`.
 ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
                                                     Instant deadline);
 
-// Each broker's account of its replicas of the named topics.
+// Adds to `state` the replica sizes of the named topics, and each broker's log directories.
 void add_sizes(Client& client, std::span<const std::string> names, State& state);
 
-// The topics of which those of `brokers` that are live, and answer, keep a log.
+// The topics that have a log on any of `brokers`. Brokers that are down or do not answer are
+// skipped.
 std::set<std::string> find_hosted_topics(Client& client, std::span<const BrokerId> brokers,
                                          const State& state);
 
-// What the brokers that answer agree on. Topics in `state` stand in where their configs are denied.
+// Reads the brokers' defaults. If no broker lets us describe its configs, they are taken from the
+// config synonyms of a topic in `state` instead.
 BrokerDefaults find_defaults(Client& client, const State& state);
 
 }  // namespace topickeeper::kafka

@@ -1,13 +1,15 @@
 #include "kafka/admin/inspect/registered_brokers.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace topickeeper::kafka {
 
 RegisteredBrokers::RegisteredBrokers(std::shared_ptr<const Security> security, Duration timeout)
     : security_(std::move(security)),
-      patience_{std::min(timeout, Duration(1500)), std::min(timeout, Duration(3000)),
-                std::min(timeout, Duration(2000))} {}
+      timeouts_{.connect = std::min(timeout, Duration(1500)),
+                .request = std::min(timeout, Duration(3000)),
+                .retry = std::min(timeout, Duration(2000))} {}
 
 std::vector<Address> RegisteredBrokers::addresses_of(const Broker& broker) const {
   std::vector<Address> addresses;
@@ -20,30 +22,32 @@ std::vector<Address> RegisteredBrokers::addresses_of(const Broker& broker) const
 
 Result<Client*> RegisteredBrokers::connect(const State& state) {
   if (state.cluster_id.empty())
-    return fail({"the cluster has no id to know its brokers by", "", ErrorCode::rejected});
+    return fail(ErrorCode::unsupported, "the cluster has no id to know its brokers by");
   const Instant start = Clock::now();
   if (start < failed_until_) return fail(failure_);
   std::vector<Address> addresses;
   for (const auto& [id, broker] : state.brokers)
     std::ranges::copy(addresses_of(broker), std::back_inserter(addresses));
-  if (addresses.empty()) return fail("no live broker has a {} listener", security_->protocol());
+  if (addresses.empty())
+    return fail(ErrorCode::unavailable, "no live broker has a {} listener", security_->protocol());
 
   if (client_ && client_->cluster_id() == state.cluster_id && client_->refresh()) return &*client_;
   const auto refreshed =
-      client_.emplace(addresses, security_, patience_, state.cluster_id).refresh();
+      client_.emplace(addresses, security_, timeouts_, state.cluster_id).refresh();
   if (refreshed) return &*client_;
   client_.reset();
   failure_ = refreshed.error();
-  failed_until_ = Clock::now() + (Clock::now() - start) * 5;
+  failed_until_ = Clock::now() + (Clock::now() - start) * failure_cache_factor;
   return fail(failure_);
 }
 
-// Such a broker may lack the Metadata or SASL version that a client needs. Nothing here checks the
-// cluster id, so an answer that names a later release, and would allow more, is not believed.
+// A broker before 1.0 may lack the Metadata or SASL version that `Client` needs, so this sends only
+// ApiVersions. That cannot check the cluster id, so a later release, which would allow more writes,
+// is not trusted.
 std::optional<KafkaVersion> RegisteredBrokers::release_before_1_0(const Broker& broker) const {
   for (const Address& address : addresses_of(broker)) {
     const auto apis =
-        Connection::fetch_api_versions(*security_, address, Clock::now() + patience_.connect);
+        Connection::fetch_api_versions(*security_, address, Clock::now() + timeouts_.connect);
     if (apis && infer_release(*apis) < KafkaVersion{1, 0}) return infer_release(*apis);
   }
   return std::nullopt;
@@ -53,12 +57,12 @@ std::map<BrokerId, KafkaVersion> RegisteredBrokers::releases(const State& state)
   std::map<BrokerId, KafkaVersion> releases;
   const auto client = connect(state);
   for (const auto& [id, broker] : state.brokers) {
-    const auto apis = client.and_then([id = id](Client* open) { return open->apis_of(id); });
+    const auto apis =
+        client.and_then([id = id](Client* open) { return open->api_versions_of(id); });
     if (apis) {
       releases[id] = infer_release(*apis);
-    } else if (const auto old =
-                   !apis.error().is_retriable() ? release_before_1_0(broker) : std::nullopt) {
-      releases[id] = *old;
+    } else if (!apis.error().is_retriable()) {
+      if (const auto release = release_before_1_0(broker)) releases[id] = *release;
     }
   }
   return releases;

@@ -9,16 +9,16 @@
 
 namespace topickeeper::kafka {
 
-// Reaches the brokers at the endpoints that they have registered. They are often out of reach from
-// where ZooKeeper is not, so it soon gives up, and does not try again at once.
+// Connects to brokers at the endpoints that they registered in ZooKeeper. Those are often
+// unreachable even though ZooKeeper is reachable, so timeouts are short and failures are cached.
 class RegisteredBrokers {
  public:
   RegisteredBrokers(std::shared_ptr<const Security> security, Duration timeout);
 
-  // A client that has just been refreshed, for the cluster that the state was read from.
+  // Returns a freshly refreshed client for the cluster that the state was read from.
   Result<Client*> connect(const State& state);
 
-  // The release of each live broker that can be asked.
+  // The release of each live broker that answers.
   std::map<BrokerId, KafkaVersion> releases(const State& state);
 
  private:
@@ -26,7 +26,7 @@ class RegisteredBrokers {
   std::optional<KafkaVersion> release_before_1_0(const Broker& broker) const;
 
   std::shared_ptr<const Security> security_;
-  Timeouts patience_;
+  Timeouts timeouts_;
   std::optional<Client> client_;
   Error failure_;
   Instant failed_until_{};

@@ -20,7 +20,7 @@ void RegisteredBrokersInspector::read_defaults(State& state) {
 
 void RegisteredBrokersInspector::read_store_topic(State& state) {
   const auto unreadable = [&](const Error& error) {
-    return fail(within("cannot read the store topic " + store_topic_, error));
+    return fail(with_context("cannot read the store topic " + store_topic_, error));
   };
   state.store_topic_entries = [&]() -> Result<ByName<std::string>> {
     const auto client = brokers_.connect(state);
@@ -28,8 +28,8 @@ void RegisteredBrokersInspector::read_store_topic(State& state) {
     StoreTopic store(**client, store_topic_, {});
     if (const auto read = store.catch_up(); !read) return fail(read.error());
     if (!store.exists()) return unreadable({"the brokers do not show it"});
-    if (!store.denied().empty()) return unreadable({store.denied(), "", ErrorCode::rejected});
-    return store.store_entries();
+    if (store.denied()) return unreadable(*store.denied());
+    return store.entries();
   }();
 }
 

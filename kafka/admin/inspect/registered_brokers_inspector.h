@@ -7,7 +7,8 @@
 
 namespace topickeeper::kafka {
 
-// Asks the brokers of a cluster that is read and written through ZooKeeper.
+// The inspector for a cluster that is read and written through ZooKeeper. It asks the brokers for
+// what ZooKeeper does not hold.
 class RegisteredBrokersInspector final : public Inspector {
  public:
   RegisteredBrokersInspector(std::shared_ptr<const Security> security, Duration timeout,

@@ -14,31 +14,31 @@ namespace {
 
 using EntityKeys = std::set<ResourceKey>;
 
-const ResourceKey default_broker_key = {ResourceKind::broker, std::string(default_entity)};
-
-Result<ConfigMap> dynamic_configs_in(const wire::DescribeConfigs::Response& reply, int8_t source) {
-  if (reply.resources.empty()) return fail("the broker did not return its configs");
-  const auto& described = reply.resources.front();
-  if (!described.status.ok()) return fail(described.status.error("DescribeConfigs on the cluster"));
+Result<ConfigMap> to_dynamic_configs(const wire::DescribeConfigs::Response& reply,
+                                     wire::ConfigSource source) {
+  if (reply.results.empty()) return fail("the broker did not return its configs");
+  const auto& result = reply.results.front();
+  if (!result.status.ok()) return fail(result.status.error("DescribeConfigs on the cluster"));
   ConfigMap config;
-  for (const auto& entry : described.entries) {
-    const auto setting = setting_at(entry, source);
+  for (const auto& entry : result.entries) {
+    const auto setting = setting_from(entry, source);
     if (!setting) continue;
-    // Left out, a throttle would pass for none.
+    // Leaving out a hidden throttle would make it look as if none were set.
     if (!setting->value && is_throttle_config(entry.key))
-      return fail({"the broker hides the value of " + entry.key, "", ErrorCode::rejected});
-    if (setting->value && !is_hidden(entry)) config[entry.key] = *setting->value;
+      return fail(ErrorCode::unsupported, "the broker hides the value of {}", entry.key);
+    if (setting->value && !is_secret(entry)) config[entry.key] = *setting->value;
   }
   return config;
 }
 
-Result<EntityConfigs> entities_in(const wire::DescribeConfigs::Response& reply) {
-  return dynamic_configs_in(reply, wire::cluster_default).map([](const ConfigMap& config) {
-    return config.empty() ? EntityConfigs() : EntityConfigs{{default_broker_key, config}};
-  });
+Result<EntityConfigs> to_entity_configs(const wire::DescribeConfigs::Response& reply) {
+  return to_dynamic_configs(reply, wire::ConfigSource::dynamic_default_broker)
+      .map([](const ConfigMap& config) {
+        return config.empty() ? EntityConfigs() : EntityConfigs{{default_broker_key(), config}};
+      });
 }
 
-Result<EntityConfigs> entities_in(const wire::DescribeClientQuotas::Response& reply) {
+Result<EntityConfigs> to_entity_configs(const wire::DescribeClientQuotas::Response& reply) {
   if (!reply.status.ok()) return fail(reply.status.error("DescribeConfigs on the cluster"));
   EntityConfigs quotas;
   for (const auto& entry : reply.entries) {
@@ -51,86 +51,99 @@ Result<EntityConfigs> entities_in(const wire::DescribeClientQuotas::Response& re
   return quotas;
 }
 
-Result<EntityConfigs> entities_in(const wire::DescribeAcls::Response& reply) {
+Result<EntityConfigs> to_entity_configs(const wire::DescribeAcls::Response& reply) {
   if (reply.status.code == wire::code::security_disabled) {
     return fail({std::string(no_authorizer), "set authorizer.class.name on the brokers",
-                 ErrorCode::rejected});
+                 ErrorCode::unsupported});
   }
   if (!reply.status.ok()) return fail(reply.status.error("Describe on the cluster"));
   EntityConfigs acls;
-  for (const auto& [type, name, pattern, entries] : reply.resources) {
-    for (const auto& [principal, host, operation, permission] : entries) {
-      if (const auto key = acl_key({type, name, pattern, principal, host, operation, permission}))
-        acls[*key] = acl_granted;
-    }
+  for (const wire::Acl& acl : reply.acls()) {
+    if (const auto key = acl_key(acl)) acls[*key] = acl_granted;
   }
   return acls;
 }
 
-// Brokers need to agree only on what is `wanted`.
+// Sends `request` to every reachable broker. Fails if they disagree about any resource in `wanted`.
 template <typename Request>
-Result<EntityConfigs> entities_on_each_broker(Client& client, const Request& request,
-                                              const EntityKeys& wanted) {
+Result<EntityConfigs> read_if_brokers_agree(Client& client, const Request& request,
+                                            const EntityKeys& wanted) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  const auto replies = client.ask_all(*brokers, request);
+  const auto replies = client.send_to_all(*brokers, request);
   EntityConfigs agreed;
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!replies[i]) return fail(replies[i].error());
-    auto theirs = entities_in(*replies[i]);
-    if (!theirs) return theirs;
-    std::erase_if(*theirs, [&](const auto& entry) {
+    auto configs = to_entity_configs(*replies[i]);
+    if (!configs) return configs;
+    std::erase_if(*configs, [&](const auto& entry) {
       return !wanted.contains(entry.first) && !wanted.contains(all_of_kind(entry.first.kind));
     });
-    if (i > 0 && *theirs != agreed)
-      return fail("brokers {} and {} disagree about it", brokers->front(), (*brokers)[i]);
-    agreed = std::move(*theirs);
+    if (i > 0 && *configs != agreed)
+      return fail(ErrorCode::unavailable, "brokers {} and {} disagree about it", brokers->front(),
+                  (*brokers)[i]);
+    agreed = std::move(*configs);
   }
   return agreed;
 }
 
 template <typename Request>
-void view_shared(Client& client, const Request& request, const EntityKeys& wanted, State& state) {
+void read_cluster_wide(Client& client, const Request& request, const EntityKeys& wanted,
+                       State& state) {
   if (wanted.empty()) return;
-  const auto agreed = retrying(client.patience().overall,
-                               [&] { return entities_on_each_broker(client, request, wanted); });
+  const auto agreed = retrying(client.timeouts().retry,
+                               [&] { return read_if_brokers_agree(client, request, wanted); });
   for (const ResourceKey& key : wanted)
     state.configs[key] = agreed ? Result<ConfigMap>() : fail(agreed.error());
   if (!agreed) return;
   for (const auto& [key, config] : *agreed) state.configs[key] = config;
 }
 
-// Only a broker itself can tell its own configs.
-void view_brokers(Client& client, const EntityKeys& named, bool all, State& state) {
-  for (const ResourceKey& key : named)
-    state.configs[key] = fail({to_string(key) + " is down", "", ErrorCode::rejected});
-  Addressed<wire::DescribeConfigs> requests;
-  for (const auto& [id, broker] : state.brokers) {
-    if (all || named.contains(broker_key(id)))
-      requests.emplace_back(id, broker_config_request(std::to_string(id)));
+bool is_single_broker(const ResourceKey& key) {
+  return key.kind == ResourceKind::broker && key != all_of_kind(ResourceKind::broker) &&
+         key != default_broker_key();
+}
+
+// Each broker must be asked for its own configs.
+void read_broker_configs(Client& client, const EntityKeys& resources, State& state) {
+  const bool all = resources.contains(all_of_kind(ResourceKind::broker));
+  // This error stays only for a broker that is not live.
+  for (const ResourceKey& key : resources) {
+    if (is_single_broker(key))
+      state.configs[key] = fail(ErrorCode::rejected, "{} is down", to_string(key));
   }
-  auto replies = client.ask_each(requests);
+  BrokerRequests<wire::DescribeConfigs> requests;
+  for (const auto& [id, broker] : state.brokers) {
+    if (all || resources.contains(broker_key(id)))
+      requests.emplace_back(id, broker_config_request(broker_key(id)));
+  }
+  auto replies = client.send_each(requests);
   for (size_t i = 0; i < replies.size(); ++i) {
     const auto& [id, request] = requests[i];
-    // The connection may date from before the broker restarted.
-    if (!replies[i]) replies[i] = client.ask(id, request);
-    auto config = replies[i] ? dynamic_configs_in(*replies[i], wire::broker_override)
+    // Try once more, because the connection may have been opened before the broker restarted.
+    if (!replies[i]) replies[i] = client.send(id, request);
+    auto config = replies[i] ? to_dynamic_configs(*replies[i], wire::ConfigSource::dynamic_broker)
                              : fail(replies[i].error());
-    if (!config || !config->empty() || named.contains(broker_key(id)))
+    if (!config || !config->empty() || resources.contains(broker_key(id)))
       state.configs[broker_key(id)] = std::move(config);
   }
 }
 
 }  // namespace
 
-wire::DescribeConfigs broker_config_request(const std::string& name) {
-  return {{{wire::broker_resource, name}}, true};
+std::string broker_resource_name(const ResourceKey& broker) {
+  return broker == default_broker_key() ? "" : broker.name;
+}
+
+wire::DescribeConfigs broker_config_request(const ResourceKey& broker) {
+  return {.resources = {{wire::ConfigResource::broker, broker_resource_name(broker)}},
+          .include_synonyms = true};
 }
 
 // An entry takes its source from its first synonym, so log.roll.hours looks dynamic whenever
-// log.roll.ms is. The synonyms tell which key was really set, and to what.
-std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeConfigs::Entry& entry,
-                                                         int8_t source) {
+// log.roll.ms is. Only the synonyms show which key was really set, and to what.
+std::optional<wire::DescribeConfigs::Synonym> setting_from(
+    const wire::DescribeConfigs::Entry& entry, wire::ConfigSource source) {
   if (entry.synonyms.empty() && entry.source == source) return {{entry.key, entry.value, source}};
   for (const auto& synonym : entry.synonyms) {
     if (synonym.key == entry.key && synonym.source == source) return synonym;
@@ -138,35 +151,33 @@ std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeCon
   return std::nullopt;
 }
 
-bool is_hidden(const wire::DescribeConfigs::Entry& entry) {
+bool is_secret(const wire::DescribeConfigs::Entry& entry) {
   return entry.sensitive || is_sensitive_config(entry.key);
 }
 
-std::vector<Result<EntityConfigs>> view_on_brokers(Client& client,
-                                                   std::span<const BrokerId> brokers,
-                                                   ResourceKind kind) {
-  std::vector<Result<EntityConfigs>> views;
-  const auto ask = [&](const auto& request) {
-    for (const auto& reply : client.ask_all(brokers, request))
-      views.push_back(reply ? entities_in(*reply) : fail(reply.error()));
+std::vector<Result<EntityConfigs>> describe_entities(Client& client,
+                                                     std::span<const BrokerId> brokers,
+                                                     ResourceKind kind) {
+  std::vector<Result<EntityConfigs>> results;
+  const auto describe = [&](const auto& request) {
+    for (const auto& reply : client.send_to_all(brokers, request))
+      results.push_back(reply ? to_entity_configs(*reply) : fail(reply.error()));
   };
-  kind == ResourceKind::quota ? ask(wire::DescribeClientQuotas()) : ask(wire::DescribeAcls());
-  return views;
+  kind == ResourceKind::quota ? describe(wire::DescribeClientQuotas())
+                              : describe(wire::DescribeAcls());
+  return results;
 }
 
-void view_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
-  const ResourceKey all_brokers = all_of_kind(ResourceKind::broker);
-  std::map<ResourceKind, EntityKeys> shared;
-  EntityKeys brokers;
+void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
+  std::map<ResourceKind, EntityKeys> cluster_wide;
   for (const ResourceKey& key : resources) {
-    const bool of_one_broker =
-        key.kind == ResourceKind::broker && key != all_brokers && key != default_broker_key;
-    (of_one_broker ? brokers : shared[key.kind]).insert(key);
+    if (!is_single_broker(key)) cluster_wide[key.kind].insert(key);
   }
-  view_brokers(client, brokers, resources.contains(all_brokers), state);
-  view_shared(client, broker_config_request(""), shared[ResourceKind::broker], state);
-  view_shared(client, wire::DescribeClientQuotas(), shared[ResourceKind::quota], state);
-  view_shared(client, wire::DescribeAcls(), shared[ResourceKind::acl], state);
+  read_broker_configs(client, resources, state);
+  read_cluster_wide(client, broker_config_request(default_broker_key()),
+                    cluster_wide[ResourceKind::broker], state);
+  read_cluster_wide(client, wire::DescribeClientQuotas(), cluster_wide[ResourceKind::quota], state);
+  read_cluster_wide(client, wire::DescribeAcls(), cluster_wide[ResourceKind::acl], state);
 }
 
 }  // namespace topickeeper::kafka

@@ -1,32 +1,42 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
+#include <span>
+#include <string>
+#include <vector>
 
+#include "cluster/resources/entities.h"
 #include "cluster/state.h"
 #include "kafka/admin/client.h"
 #include "kafka/wire/messages/configs.h"
 
+// Reads broker configs, quotas and ACLs.
 namespace topickeeper::kafka {
 
-using EntityConfigs = std::map<ResourceKey, ConfigMap>;  // only those that have any
+using EntityConfigs = std::map<ResourceKey, ConfigMap>;  // leaves out empty configs
 
-// With synonyms. An empty name stands for the cluster's default.
-wire::DescribeConfigs broker_config_request(const std::string& name);
+// The name of a broker in a config request. Kafka's name for the cluster-wide default is empty.
+std::string broker_resource_name(const ResourceKey& broker);
 
-// What `source` sets the entry's own key to, if it does.
-std::optional<wire::DescribeConfigs::Synonym> setting_at(const wire::DescribeConfigs::Entry& entry,
-                                                         int8_t source);
+// Asks for all the configs of a broker, or of the cluster-wide default, with their synonyms.
+wire::DescribeConfigs broker_config_request(const ResourceKey& broker);
 
-// Whether its value may be a secret, and so never leaves the back end.
-bool is_hidden(const wire::DescribeConfigs::Entry& entry);
+// The value that `source` gives to the entry's own key, or nullopt if it does not set that key.
+std::optional<wire::DescribeConfigs::Synonym> setting_from(
+    const wire::DescribeConfigs::Entry& entry, wire::ConfigSource source);
 
-// All quotas, or all ACLs, as each of `brokers` has them. One try.
-std::vector<Result<EntityConfigs>> view_on_brokers(Client& client,
-                                                   std::span<const BrokerId> brokers,
-                                                   ResourceKind kind);
+// Whether the value may be a secret. Such values never leave this back end.
+bool is_secret(const wire::DescribeConfigs::Entry& entry);
 
-// Adds broker configs, quotas and ACLs to `state.configs`, each as its value or as an error. What
-// all brokers share is read until every one that can be reached says the same.
-void view_entities(Client& client, const std::set<ResourceKey>& resources, State& state);
+// Asks each of `brokers` for all quotas or all ACLs. It does not retry.
+std::vector<Result<EntityConfigs>> describe_entities(Client& client,
+                                                     std::span<const BrokerId> brokers,
+                                                     ResourceKind kind);
+
+// Adds each of `resources` to `state.configs`, as a config or as an error. For cluster-wide
+// resources it retries until all reachable brokers agree.
+void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state);
 
 }  // namespace topickeeper::kafka

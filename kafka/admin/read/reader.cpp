@@ -1,6 +1,7 @@
 #include "kafka/admin/read/reader.h"
 
-#include <set>
+#include <algorithm>
+#include <utility>
 
 #include "base/backoff.h"
 #include "base/lookup.h"
@@ -10,129 +11,127 @@
 namespace topickeeper::kafka {
 namespace {
 
-TopicHealth health_of(const TopicDescription& view, size_t partitions) {
+TopicHealth health_of(const TopicDescription& topic, size_t partitions) {
   TopicHealth health(partitions);
-  for (size_t i = 0; i < std::min(partitions, view.leaders.size()); ++i) {
-    health[i] = {view.leaders[i], view.in_sync[i]};
-  }
+  for (size_t i = 0; i < std::min(partitions, topic.leaders.size()); ++i)
+    health[i] = {topic.leaders[i], topic.in_sync[i]};
   return health;
 }
 
 bool brokers_use_zookeeper(Client& client) {
-  // There is a connection to the controller already, unless it cannot be reached.
-  if (const auto apis = client.apis_of(client.controller())) return uses_zookeeper(*apis);
-  for (const auto& [id, broker] : client.brokers()) {
-    if (const auto apis = client.apis_of(id)) return uses_zookeeper(*apis);
+  // Try the controller first, because a connection to it is usually open already.
+  if (const auto apis = client.api_versions_of(client.controller())) return uses_zookeeper(*apis);
+  for (const BrokerId id : client.broker_ids()) {
+    if (const auto apis = client.api_versions_of(id)) return uses_zookeeper(*apis);
   }
   return false;
 }
 
 }  // namespace
 
-Result<void> AdminReader::list_moves() {
-  return retrying(client_->patience().overall, [&] {
-    const auto refreshed = client_->refresh();
-    return refreshed ? moves_.list(*client_) : refreshed;
+Result<void> AdminReader::refresh_reassignments() {
+  return retrying(client_->timeouts().retry, [&] {
+    return client_->refresh().and_then([&] { return reassignments_.refresh(*client_); });
   });
 }
 
-// Reads the named topics into `views`, again for as long as they lag behind the list of moves.
-Result<void> AdminReader::settle(std::vector<std::string> names, TopicDescriptions& views) {
-  for (Backoff backoff(client_->patience().overall); !names.empty();) {
-    auto agreed = view_agreed_topics(*client_, names, Configs::with);
-    if (!agreed) return fail(agreed.error());
-    if (auto listed = list_moves(); !listed) return listed;
+// Replaces the named topics in `topics`. A topic that still shows a finished move is read again.
+Result<void> AdminReader::read_named_topics(std::vector<std::string> names,
+                                            TopicDescriptions& topics) {
+  for (Backoff backoff(client_->timeouts().retry); !names.empty();) {
+    auto described = describe_topics(*client_, names, WithConfigs::yes);
+    if (!described) return fail(described.error());
+    if (auto refreshed = refresh_reassignments(); !refreshed) return refreshed;
     for (const std::string& name : std::exchange(names, {})) {
-      views.erase(name);
-      TopicDescription* view = find_in(*agreed, name);
-      if (!view) continue;
-      if (moves_.lags(name, view->assignment)) names.push_back(name);
-      views[name] = std::move(*view);
+      topics.erase(name);
+      TopicDescription* topic = find_in(*described, name);
+      if (!topic) continue;
+      if (reassignments_.shows_finished_move(name, topic->assignment)) names.push_back(name);
+      topics[name] = std::move(*topic);
     }
     if (!names.empty() && !backoff.wait()) break;
   }
   return {};
 }
 
-State AdminReader::state_of(TopicDescriptions&& views) {
-  const auto supports = [&](const wire::Api& api) {
-    return client_->supports(client_->controller(), api);
-  };
+// Lists reassignments both before and after the topics, to notice a move that ends in between.
+Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& listing) {
+  if (auto refreshed = refresh_reassignments(); !refreshed) return fail(refreshed.error());
+  auto topics = retrying(client_->timeouts().retry, [&] {
+    return describe_all_topics(*client_, listing.wanted,
+                               listing.with_configs ? WithConfigs::yes : WithConfigs::no);
+  });
+  if (!topics) return topics;
+  if (auto refreshed = refresh_reassignments(); !refreshed) return fail(refreshed.error());
+
+  std::vector<std::string> changing;
+  for (const auto& [name, topic] : *topics) {
+    if (topic.is_changing() || reassignments_.shows_finished_move(name, topic.assignment))
+      changing.push_back(name);
+  }
+  if (auto read = read_named_topics(std::move(changing), *topics); !read) return fail(read.error());
+  return topics;
+}
+
+State AdminReader::to_state(TopicDescriptions topics) {
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
   state.principal = client_->principal();
   state.capabilities = {.validates_configs = true,
                         .reads_lag = true,
                         .places_replicas = true,
                         .hides_topics = true,
-                        .cancels_moves = supports(wire::AlterPartitionReassignments::api),
+                        .cancels_moves = client_->supports(client_->controller(),
+                                                           wire::AlterPartitionReassignments::api),
                         .uses_zookeeper = brokers_use_zookeeper(*client_)};
-  for (auto& [name, view] : views) {
-    TopicState topic{.identity = {to_string(view.id)},
-                     .assignment = std::move(view.assignment),
-                     .config = std::move(view.config),
-                     .unreadable = std::move(view.unreadable)};
-    moves_.add_moves(name, topic);
-    state.topics.emplace_hint(state.topics.end(), name, std::move(topic));
+  for (auto& [name, description] : topics) {
+    TopicState topic{.identity = {to_string(description.id)},
+                     .assignment = std::move(description.assignment),
+                     .config = std::move(description.config)};
+    if (description.error) topic.unreadable = description.error->message;
+    reassignments_.add_moves(name, topic);
+    state.topics.emplace(name, std::move(topic));
   }
   return state;
 }
 
-// Moves are listed before the topics as well as after, so that one that ends between is noticed.
-Result<TopicDescriptions> AdminReader::view_topics(const ListingRequest& listing) {
-  if (auto listed = list_moves(); !listed) return fail(listed.error());
-  auto views = retrying(client_->patience().overall, [&] {
-    return view_all_topics(*client_, listing.wanted,
-                           listing.with_configs ? Configs::with : Configs::without);
-  });
-  if (!views) return fail(views.error());
-  if (auto listed = list_moves(); !listed) return fail(listed.error());
-
-  std::vector<std::string> changing;
-  for (const auto& [name, view] : *views) {
-    if (view.unsettled || moves_.lags(name, view.assignment)) changing.push_back(name);
-  }
-  if (auto settled = settle(changing, *views); !settled) return fail(settled.error());
-  return views;
-}
-
 Result<State> AdminReader::read_cluster() {
-  auto views = view_topics({});
-  if (!views) return fail(views.error());
+  auto topics = read_all_topics({});
+  if (!topics) return fail(topics.error());
   if (auto read = store_.catch_up(); !read) return fail(read.error());
-  State state = state_of(std::move(*views));
-  state.store_entries = store_.store_entries();
-  state.store_denied = store_.denied();
+  State state = to_state(std::move(*topics));
+  state.store_entries = store_.entries();
+  if (store_.denied()) state.store_denied = store_.denied()->message;
   return state;
 }
 
 Result<State> AdminReader::read_listing(const ListingRequest& listing) {
-  auto views = view_topics(listing);
-  if (!views) return fail(views.error());
+  auto topics = read_all_topics(listing);
+  if (!topics) return fail(topics.error());
   ByName<TopicHealth> health;
-  for (const auto& [name, view] : *views)
-    health.emplace_hint(health.end(), name, health_of(view, view.assignment.size()));
-  State state = state_of(std::move(*views));
+  for (const auto& [name, topic] : *topics)
+    health[name] = health_of(topic, topic.assignment.size());
+  State state = to_state(std::move(*topics));
   state.health = std::move(health);
   return state;
 }
 
 Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources) {
-  TopicDescriptions views;
-  return read_resources(resources, views);
+  auto read = read_for_write(resources);
+  if (!read) return fail(read.error());
+  return std::move(read->state);
 }
 
-Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources,
-                                          TopicDescriptions& views) {
-  std::vector<std::string> topics;
-  std::vector<std::string> records;
+Result<AdminState> AdminReader::read_for_write(std::span<const ResourceKey> resources) {
+  std::vector<std::string> topic_names;
+  std::vector<std::string> entry_names;
   std::set<ResourceKey> entities;
   for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
     switch (resource.kind) {
       case ResourceKind::topic:
-        topics.push_back(resource.name);
+        topic_names.push_back(resource.name);
         break;
       case ResourceKind::store_entry:
-        records.push_back(resource.name);
+        entry_names.push_back(resource.name);
         break;
       case ResourceKind::broker:
       case ResourceKind::quota:
@@ -141,22 +140,30 @@ Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources
         break;
     }
   }
-  Result<void> read =
-      topics.empty() ? retrying(client_->patience().overall, [&] { return client_->refresh(); })
-                     : list_moves();
-  if (read) read = settle(topics, views);
+  TopicDescriptions topics;
+  Result<void> read = topic_names.empty()
+                          ? retrying(client_->timeouts().retry, [&] { return client_->refresh(); })
+                          : refresh_reassignments();
+  if (read) read = read_named_topics(std::move(topic_names), topics);
   if (!read) return fail(read.error());
-  State state = state_of(TopicDescriptions(views));
-  view_entities(*client_, entities, state);
-  if (read = read_records(records, state); !read) return fail(read.error());
-  return state;
+
+  AdminState result;
+  for (const auto& [name, topic] : topics) {
+    result.topic_ids[name] = topic.id;
+    if (topic.error) result.topic_errors[name] = *topic.error;
+  }
+  result.state = to_state(std::move(topics));
+  read_entities(*client_, entities, result.state);
+  if (read = read_store_entries(entry_names, result.state); !read) return fail(read.error());
+  return result;
 }
 
-Result<void> AdminReader::read_records(const std::vector<std::string>& names, State& state) {
+// A name that ends in '/' selects every entry with that prefix.
+Result<void> AdminReader::read_store_entries(const std::vector<std::string>& names, State& state) {
   if (names.empty()) return {};
   if (auto read = store_.catch_up(); !read) return read;
-  state.store_denied = store_.denied();
-  const ByName<std::string>& all = store_.store_entries();
+  if (store_.denied()) state.store_denied = store_.denied()->message;
+  const ByName<std::string>& all = store_.entries();
   for (const std::string& name : names) {
     for (auto it = all.lower_bound(name); it != all.end(); ++it) {
       if (name.ends_with('/') ? !it->first.starts_with(name) : it->first != name) break;
@@ -167,14 +174,15 @@ Result<void> AdminReader::read_records(const std::vector<std::string>& names, St
 }
 
 Result<void> AdminReader::read_health(std::span<const std::string> names, State& state) {
-  const auto views = view_agreed_topics(*client_, names, Configs::without);
-  if (!views) return fail(views.error());
+  const auto described = describe_topics(*client_, names, WithConfigs::no);
+  if (!described) return fail(described.error());
   for (const std::string& name : names) {
     const TopicState* topic = find_in(state.topics, name);
     if (!topic) continue;
-    const TopicDescription* view = find_in(*views, name);
+    const size_t partitions = topic->assignment.size();
+    const TopicDescription* description = find_in(*described, name);
     state.health[name] =
-        view ? health_of(*view, topic->assignment.size()) : TopicHealth(topic->assignment.size());
+        description ? health_of(*description, partitions) : TopicHealth(partitions);
   }
   return {};
 }

@@ -1,6 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "cluster/ports.h"
 #include "kafka/admin/client.h"
@@ -11,8 +15,15 @@
 
 namespace topickeeper::kafka {
 
-// `read_resources` and `read_health` show only what all the brokers agree on, so once they have
-// confirmed a write, `read_cluster` sees it through any broker, in any process.
+// A `State`, with the details that the writer needs and a `State` does not hold.
+struct AdminState {
+  State state{};
+  ByName<wire::Uuid> topic_ids{};
+  ByName<Error> topic_errors{};  // of the unreadable topics
+};
+
+// `read_resources` and `read_health` return only what all the brokers agree on. Once they show a
+// write, `read_cluster` sees it through any broker and in any process.
 class AdminReader final : public Reader {
  public:
   AdminReader(std::shared_ptr<Client> client, std::string store_topic, std::set<BrokerId> drained)
@@ -24,23 +35,22 @@ class AdminReader final : public Reader {
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
-  // For the writer: `read_resources`, which also leaves in `views` what its topics were made from.
-  Result<State> read_resources(std::span<const ResourceKey> resources, TopicDescriptions& views);
+  // The rest is for the writer. `read_for_write` reads the same as `read_resources`.
+  Result<AdminState> read_for_write(std::span<const ResourceKey> resources);
   Client& client() { return *client_; }
   StoreTopic& store() { return store_; }
-  ReassignmentTracker& moves() { return moves_; }
+  ReassignmentTracker& reassignments() { return reassignments_; }
 
  private:
-  Result<TopicDescriptions> view_topics(const ListingRequest& listing);
-
-  Result<void> list_moves();
-  Result<void> settle(std::vector<std::string> names, TopicDescriptions& views);
-  State state_of(TopicDescriptions&& views);
-  Result<void> read_records(const std::vector<std::string>& names, State& state);
+  Result<void> refresh_reassignments();
+  Result<TopicDescriptions> read_all_topics(const ListingRequest& listing);
+  Result<void> read_named_topics(std::vector<std::string> names, TopicDescriptions& topics);
+  Result<void> read_store_entries(const std::vector<std::string>& names, State& state);
+  State to_state(TopicDescriptions topics);
 
   std::shared_ptr<Client> client_;
   StoreTopic store_;
-  ReassignmentTracker moves_;
+  ReassignmentTracker reassignments_;
 };
 
 }  // namespace topickeeper::kafka

@@ -8,58 +8,59 @@
 namespace topickeeper::kafka {
 namespace {
 
-// After this, replicas that look like a move's are believed: someone may have put them so.
-constexpr Duration longest_lag = std::chrono::seconds(3);
+// After this long, a combined replica list is accepted as real. Someone may have assigned it.
+constexpr Duration max_metadata_lag = std::chrono::seconds(3);
 
 }  // namespace
 
-Result<void> ReassignmentTracker::list(Client& client) {
+Result<void> ReassignmentTracker::refresh(Client& client) {
   using Request = wire::ListPartitionReassignments;
-  listed_.clear();
+  in_progress_.clear();
   if (client.supports(client.controller(), Request::api)) {
-    auto reply = client.ask(client.controller(), Request{client.broker_timeout_ms()});
+    auto reply = client.send(client.controller(), Request{client.broker_timeout_ms()});
     if (!reply) return fail(reply.error());
     const wire::Status& status = reply->status;
-    if (!status.ok() && !status.denied() && status.code != wire::code::unsupported_version) {
-      return fail(within("cannot list reassignments", status.error()));
+    if (!status.ok() && !status.is_unauthorized() &&
+        status.code != wire::code::unsupported_version) {
+      return fail(with_context("cannot list reassignments", status.error()));
     }
-    for (auto& [name, partitions] : reply->topics) listed_[name] = std::move(partitions);
+    for (auto& [name, partitions] : reply->topics) in_progress_[name] = std::move(partitions);
   }
-  for (const auto& [topic, partitions] : listed_) {
+  for (const auto& [topic, partitions] : in_progress_) {
     for (const auto& move : partitions) {
-      if (!move.removing.empty()) expect_passing(topic, move.index, move.replicas);
+      if (!move.removing.empty()) track_move(topic, move.index, move.replicas);
     }
   }
-  age_passing();
+  expire_finished_moves();
   return {};
 }
 
-void ReassignmentTracker::age_passing() {
+void ReassignmentTracker::expire_finished_moves() {
   const Instant now = Clock::now();
-  for (auto& [partition, passing] : passing_) {
-    if (!passing.ended) passing.ended = now;
+  for (auto& [partition, tracked] : tracked_) {
+    if (!tracked.finished_at) tracked.finished_at = now;
   }
-  for (const auto& [topic, partitions] : listed_) {
+  for (const auto& [topic, partitions] : in_progress_) {
     for (const auto& move : partitions) {
-      if (Passing* passing = find_in(passing_, std::pair(topic, move.index)))
-        passing->ended.reset();
+      if (TrackedMove* tracked = find_in(tracked_, std::pair(topic, move.index)))
+        tracked->finished_at.reset();
     }
   }
-  std::erase_if(passing_, [&](const auto& entry) {
-    return entry.second.ended && now - *entry.second.ended > longest_lag;
+  std::erase_if(tracked_, [&](const auto& entry) {
+    return entry.second.finished_at && now - *entry.second.finished_at > max_metadata_lag;
   });
 }
 
-void ReassignmentTracker::expect_passing(const std::string& topic, int partition,
-                                         Replicas replicas) {
-  passing_[{topic, partition}] = {std::move(replicas)};
+void ReassignmentTracker::track_move(const std::string& topic, int partition, Replicas replicas) {
+  tracked_[{topic, partition}] = {std::move(replicas)};
 }
 
-bool ReassignmentTracker::lags(const std::string& topic, const Assignment& assignment) const {
-  for (int partition = 0; partition < count_of(assignment) && !passing_.empty(); ++partition) {
-    const Passing* passing = find_in(passing_, std::pair(topic, partition));
-    if (passing && passing->ended &&
-        std::ranges::is_permutation(passing->replicas, assignment[partition])) {
+bool ReassignmentTracker::shows_finished_move(const std::string& topic,
+                                              const Assignment& assignment) const {
+  for (int partition = 0; partition < count_of(assignment) && !tracked_.empty(); ++partition) {
+    const TrackedMove* tracked = find_in(tracked_, std::pair(topic, partition));
+    if (tracked && tracked->finished_at &&
+        std::ranges::is_permutation(tracked->replicas, assignment[partition])) {
       return true;
     }
   }
@@ -67,7 +68,7 @@ bool ReassignmentTracker::lags(const std::string& topic, const Assignment& assig
 }
 
 void ReassignmentTracker::add_moves(const std::string& topic, TopicState& state) const {
-  const auto* partitions = find_in(listed_, topic);
+  const auto* partitions = find_in(in_progress_, topic);
   if (!partitions) return;
   for (const auto& move : *partitions) {
     if (move.index < 0 || move.index >= count_of(state.assignment)) continue;

@@ -3,39 +3,42 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "kafka/admin/client.h"
 #include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
 
-// The controller lists moves, but brokers tell of replicas, and they hear later. For a moment after
-// a move ends they still show its old and new replicas together, which would pass for an
-// assignment.
+// Tracks partition reassignments. The controller lists them, but replica lists come from the
+// brokers, which learn of changes later. Just after a move ends, a broker can still show the old
+// and the new replicas together, and that must not be mistaken for the partition's assignment.
 class ReassignmentTracker {
  public:
-  // Lists nothing if we may not, or the cluster cannot.
-  Result<void> list(Client& client);
+  // Lists the reassignments in progress. The list is empty if we are not authorised to see it, or
+  // if the cluster does not support the request.
+  Result<void> refresh(Client& client);
 
-  // Notes the replicas that a partition has only while it moves.
-  void expect_passing(const std::string& topic, int partition, Replicas replicas);
+  // Remembers `replicas`, the combined list that a partition has only while it moves.
+  void track_move(const std::string& topic, int partition, Replicas replicas);
 
-  // Whether the assignment still shows a move that the last listing says has ended.
-  bool lags(const std::string& topic, const Assignment& assignment) const;
+  // Whether `assignment` still has the combined list of a move that is no longer in progress.
+  bool shows_finished_move(const std::string& topic, const Assignment& assignment) const;
 
-  // Adds the moves of the last listing.
+  // Adds to `state` the topic's moves that were in progress at the last refresh.
   void add_moves(const std::string& topic, TopicState& state) const;
 
  private:
-  struct Passing {
+  struct TrackedMove {
     Replicas replicas{};
-    std::optional<Instant> ended{};
+    std::optional<Instant> finished_at{};
   };
 
-  void age_passing();
+  void expire_finished_moves();
 
-  ByName<std::vector<wire::ListPartitionReassignments::Partition>> listed_;
-  std::map<std::pair<std::string, int>, Passing> passing_;
+  ByName<std::vector<wire::ListPartitionReassignments::Partition>> in_progress_;
+  std::map<std::pair<std::string, int>, TrackedMove> tracked_;
 };
 
 }  // namespace topickeeper::kafka

@@ -1,6 +1,9 @@
 #include "kafka/admin/read/topics.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
 
 #include "base/backoff.h"
 #include "base/lookup.h"
@@ -9,168 +12,184 @@
 namespace topickeeper::kafka {
 namespace {
 
-constexpr size_t most_configs_per_request = 1000;
+constexpr size_t max_topics_per_config_request = 1000;
 
-TopicDescription unsettled_view(std::string why) {
-  return {.unreadable = std::move(why), .unsettled = true};
+TopicDescription changing_topic(std::string reason) {
+  return {.error = Error{std::move(reason), "", ErrorCode::unavailable}};
 }
 
-void mark_unreadable(TopicDescription& view, const wire::Status& status, const std::string& acl) {
-  view.unreadable = status.error(acl).message;
-  view.unsettled = status.retriable();
-}
-
-TopicDescription view_of(wire::Metadata::Topic& topic) {
-  TopicDescription view{.id = topic.id};
+TopicDescription to_description(wire::Metadata::Topic topic) {
+  TopicDescription description{.id = topic.id};
   if (!topic.status.ok()) {
-    mark_unreadable(view, topic.status, "Describe on topic " + topic.name);
-    return view;
+    description.error = topic.status.error("Describe on topic " + topic.name);
+    return description;
   }
   std::ranges::sort(topic.partitions, {}, &wire::Metadata::Partition::index);
   for (wire::Metadata::Partition& partition : topic.partitions) {
-    if (partition.index != count_of(view.assignment) || partition.replicas.empty()) break;
+    if (partition.index != count_of(description.assignment) || partition.replicas.empty()) break;
     std::ranges::sort(partition.in_sync);
-    view.assignment.push_back(std::move(partition.replicas));
-    view.leaders.push_back(std::max(partition.leader, no_leader));
-    view.in_sync.push_back(std::move(partition.in_sync));
+    description.assignment.push_back(std::move(partition.replicas));
+    description.leaders.push_back(std::max(partition.leader, no_leader));
+    description.in_sync.push_back(std::move(partition.in_sync));
   }
-  if (view.assignment.empty() || view.assignment.size() != topic.partitions.size()) {
-    return unsettled_view("the broker does not know all its partitions");
-  }
-  return view;
+  if (description.assignment.empty() || description.assignment.size() != topic.partitions.size())
+    return changing_topic("the broker does not know all its partitions");
+  return description;
 }
 
-void take_overrides(const wire::DescribeConfigs::Described& described, TopicDescription& view) {
-  view.unreadable.clear();
-  if (!described.status.ok()) {
-    return mark_unreadable(view, described.status, "DescribeConfigs on topic " + described.name);
+void set_overrides(const wire::DescribeConfigs::ResourceResult& result, TopicDescription& topic) {
+  if (!result.status.ok()) {
+    topic.error = result.status.error("DescribeConfigs on topic " + result.name);
+    return;
   }
-  for (const wire::DescribeConfigs::Entry& entry : described.entries) {
-    if (entry.value) view.config[entry.key] = *entry.value;
+  topic.error.reset();
+  for (const wire::DescribeConfigs::Entry& entry : result.entries) {
+    if (entry.value) topic.config[entry.key] = *entry.value;
   }
 }
 
-// Requests for configs, each with the views that its answer belongs in.
-class ConfigQueries {
+// Collects DescribeConfigs requests so that they can be sent together, and copies the results into
+// the topic descriptions.
+class TopicConfigRequests {
  public:
-  // Shares the work among `brokers`.
-  void add(TopicDescriptions& views, std::span<const BrokerId> brokers) {
-    // A round ends with its slowest reply, so the shares are equal and the rounds few.
-    const size_t share = std::min(views.size() / brokers.size() + 1, most_configs_per_request);
+  // Splits `topics` evenly among `brokers`. `topics` must stay valid until `send` returns.
+  void add(TopicDescriptions& topics, std::span<const BrokerId> brokers) {
+    const size_t per_request =
+        std::min(topics.size() / brokers.size() + 1, max_topics_per_config_request);
     size_t count = 0;
-    for (auto& [name, view] : views) {
-      if (!view.unreadable.empty()) continue;
-      if (count++ % share == 0) {
+    for (auto& [name, topic] : topics) {
+      if (topic.error) continue;
+      if (count++ % per_request == 0) {
         requests_.emplace_back(brokers[requests_.size() % brokers.size()],
                                wire::DescribeTopicOverrides());
-        destinations_.push_back(&views);
+        destinations_.push_back(&topics);
       }
-      requests_.back().second.resources.push_back({wire::topic_resource, name});
-      view.unreadable = "the broker did not return its configs";
+      requests_.back().second.resources.push_back({wire::ConfigResource::topic, name});
+      // This error stays only if the response leaves the topic out.
+      topic.error = Error{"the broker did not return its configs", "", ErrorCode::invalid_response};
     }
   }
 
-  Result<void> ask(Client& client) {
-    const auto replies = client.ask_each(requests_);
+  Result<void> send(Client& client) {
+    const auto replies = client.send_each(requests_);
     for (size_t i = 0; i < replies.size(); ++i) {
       if (!replies[i]) return fail(replies[i].error());
-      for (const auto& described : replies[i]->resources) {
-        if (TopicDescription* view = find_in(*destinations_[i], described.name))
-          take_overrides(described, *view);
+      for (const auto& result : replies[i]->results) {
+        if (TopicDescription* topic = find_in(*destinations_[i], result.name))
+          set_overrides(result, *topic);
       }
     }
     return {};
   }
 
  private:
-  Addressed<wire::DescribeTopicOverrides> requests_;
-  std::vector<TopicDescriptions*> destinations_;
+  BrokerRequests<wire::DescribeTopicOverrides> requests_;
+  std::vector<TopicDescriptions*> destinations_;  // one for each request
 };
 
-using ViewsByBroker = std::map<BrokerId, TopicDescriptions>;
+using TopicsByBroker = std::map<BrokerId, TopicDescriptions>;
 
-Result<ViewsByBroker> view_on_each_broker(Client& client, const std::vector<std::string>& names,
-                                          Configs configs) {
+Result<TopicsByBroker> describe_on_each_broker(Client& client, std::span<const std::string> names,
+                                               WithConfigs with_configs) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  wire::Metadata request;
-  request.topics.emplace();
-  for (const std::string& name : names) request.topics->push_back({name});
-  auto replies = client.ask_all(*brokers, request);
+  auto replies = client.send_to_all(*brokers, wire::Metadata::for_topics(names));
 
-  ViewsByBroker seen;
-  ConfigQueries queries;
+  TopicsByBroker by_broker;
+  TopicConfigRequests config_requests;
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!replies[i]) return fail(replies[i].error());
     const BrokerId broker = (*brokers)[i];
-    if (replies[i]->cluster_id != client.cluster_id()) {
+    if (replies[i]->cluster_id != client.cluster_id())
       return fail("the address of broker {} leads to another cluster", broker);
-    }
-    seen[broker] = views_of(*replies[i]);
-    if (configs == Configs::with) queries.add(seen[broker], std::array{broker});
+    by_broker[broker] = to_descriptions(std::move(*replies[i]));
+    if (with_configs == WithConfigs::yes)
+      config_requests.add(by_broker[broker], std::array{broker});
   }
-  if (auto asked = queries.ask(client); !asked) return fail(asked.error());
-  return seen;
+  if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
+  return by_broker;
 }
 
-std::optional<TopicDescription> common_view(const ViewsByBroker& seen, const std::string& name) {
-  const auto& [first_broker, first_views] = *seen.begin();
-  const TopicDescription* first = find_in(first_views, name);
-  for (const auto& [broker, views] : seen) {
-    const TopicDescription* view = find_in(views, name);
-    if (view && first ? *view == *first : view == first) continue;
-    return unsettled_view(fmt::format("brokers {} and {} disagree about it", first_broker, broker));
+// Null stands for a topic that does not exist.
+bool same_description(const TopicDescription* a, const TopicDescription* b) {
+  if (!a || !b) return a == b;
+  const auto reason = [](const TopicDescription* topic) {
+    return topic->error ? std::optional(topic->error->message) : std::nullopt;
+  };
+  return a->id == b->id && a->assignment == b->assignment && a->leaders == b->leaders &&
+         a->in_sync == b->in_sync && a->config == b->config && reason(a) == reason(b);
+}
+
+// Moves out of `by_broker` the description that all brokers have. Returns nullopt if they agree
+// that the topic does not exist.
+std::optional<TopicDescription> extract_agreed(TopicsByBroker& by_broker, const std::string& name) {
+  auto& [first_broker, first_topics] = *by_broker.begin();
+  TopicDescription* first = find_in(first_topics, name);
+  for (const auto& [broker, topics] : by_broker) {
+    if (same_description(first, find_in(topics, name))) continue;
+    return changing_topic(fmt::format("brokers {} and {} disagree about it", first_broker, broker));
   }
-  return value_in(first_views, name);
+  if (!first) return std::nullopt;
+  return std::move(*first);
 }
 
 }  // namespace
 
-TopicDescriptions views_of(wire::Metadata::Response& metadata) {
-  TopicDescriptions views;
+TopicDescriptions to_descriptions(wire::Metadata::Response metadata) {
+  TopicDescriptions topics;
   for (wire::Metadata::Topic& topic : metadata.topics) {
     const int16_t code = topic.status.code;
-    if (code == wire::code::unknown_topic || code == wire::code::invalid_topic) continue;
-    views[topic.name] = view_of(topic);
+    if (code == wire::code::unknown_topic_or_partition || code == wire::code::invalid_topic)
+      continue;
+    TopicDescription& description = topics[topic.name];
+    description = to_description(std::move(topic));
   }
-  return views;
+  return topics;
 }
 
-Result<TopicDescriptions> view_all_topics(Client& client, const TopicFilter& wanted,
-                                          Configs configs) {
+Result<TopicDescriptions> describe_all_topics(Client& client, const TopicFilter& wanted,
+                                              WithConfigs with_configs) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  auto metadata = client.ask(brokers->front(), wire::Metadata());
+  auto metadata = client.send(brokers->front(), wire::Metadata());
   if (!metadata) return fail(metadata.error());
-  TopicDescriptions views = views_of(*metadata);
-  std::erase_if(views, [&](const auto& view) { return wanted && !wanted(view.first); });
-  ConfigQueries queries;
-  if (configs == Configs::with) queries.add(views, *brokers);
-  if (auto asked = queries.ask(client); !asked) return fail(asked.error());
-  return views;
+  TopicDescriptions topics = to_descriptions(std::move(*metadata));
+  std::erase_if(topics, [&](const auto& topic) { return wanted && !wanted(topic.first); });
+  TopicConfigRequests config_requests;
+  if (with_configs == WithConfigs::yes) config_requests.add(topics, *brokers);
+  if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
+  return topics;
 }
 
-Result<TopicDescriptions> view_agreed_topics(Client& client, std::span<const std::string> names,
-                                             Configs configs) {
-  TopicDescriptions agreed;
-  std::vector<std::string> open(names.begin(), names.end());
-  std::ranges::sort(open);
-  open.erase(std::unique(open.begin(), open.end()), open.end());
-  for (Backoff backoff(client.patience().overall); !open.empty();) {
-    const auto seen = view_on_each_broker(client, open, configs);
-    if (!seen) {
-      if (!seen.error().is_retriable() || !backoff.wait()) return fail(seen.error());
+Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
+                                          WithConfigs with_configs) {
+  TopicDescriptions topics;
+  std::vector<std::string> pending(names.begin(), names.end());
+  std::ranges::sort(pending);
+  pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
+  for (Backoff backoff(client.timeouts().retry); !pending.empty();) {
+    auto by_broker = describe_on_each_broker(client, pending, with_configs);
+    if (!by_broker) {
+      if (!by_broker.error().is_retriable() || !backoff.wait()) return fail(by_broker.error());
       continue;
     }
-    for (const std::string& name : std::exchange(open, {})) {
-      agreed.erase(name);
-      auto view = common_view(*seen, name);
-      if (view && view->unsettled) open.push_back(name);
-      if (view) agreed[name] = std::move(*view);
+    for (const std::string& name : std::exchange(pending, {})) {
+      topics.erase(name);
+      auto topic = extract_agreed(*by_broker, name);
+      if (!topic) continue;
+      if (topic->is_changing()) pending.push_back(name);
+      topics[name] = std::move(*topic);
     }
-    if (!open.empty() && !backoff.wait()) break;
+    if (!pending.empty() && !backoff.wait()) break;
   }
-  return agreed;
+  return topics;
+}
+
+Result<std::optional<TopicDescription>> describe_topic(Client& client, const std::string& name) {
+  auto topics = describe_topics(client, std::array{name}, WithConfigs::no);
+  if (!topics) return fail(topics.error());
+  if (topics->empty()) return std::nullopt;
+  return std::move(topics->begin()->second);
 }
 
 }  // namespace topickeeper::kafka

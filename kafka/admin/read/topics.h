@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -7,37 +8,42 @@
 #include "cluster/state.h"
 #include "kafka/admin/client.h"
 
-// Topics as brokers tell of them. Each broker learns of a change in its own time.
+// Describes topics. Each broker answers from its own metadata cache, so brokers can disagree for a
+// moment after a change.
 namespace topickeeper::kafka {
+
+inline const std::string consumer_offsets_topic = "__consumer_offsets";
 
 struct TopicDescription {
   wire::Uuid id{};
   Assignment assignment{};
   std::vector<BrokerId> leaders{};  // indexed by partition
   Assignment in_sync{};             // each sorted
-  ConfigMap config{};               // its own overrides, if asked for
-  std::string unreadable{};         // why the fields above cannot be trusted
-  bool unsettled = false;           // it is changing, so asking again may make it readable
+  ConfigMap config{};               // the topic's overrides, if they were asked for
+  std::optional<Error> error{};     // if set, the fields above cannot be trusted
 
-  bool operator==(const TopicDescription&) const = default;
+  // Whether the topic is being changed, so that describing it again may succeed.
+  bool is_changing() const { return error && error->is_retriable(); }
 };
 
 // A topic that is left out does not exist.
 using TopicDescriptions = ByName<TopicDescription>;
 
-// Takes the replica lists out of `metadata`.
-TopicDescriptions views_of(wire::Metadata::Response& metadata);
+TopicDescriptions to_descriptions(wire::Metadata::Response metadata);
 
-enum class Configs { without, with };
+enum class WithConfigs { no, yes };
 
-// Every topic that we may describe, each as some broker has it. One try.
-Result<TopicDescriptions> view_all_topics(Client& client, const TopicFilter& wanted,
-                                          Configs configs);
+// Describes every topic that we are authorised to see. It does not compare brokers or retry.
+Result<TopicDescriptions> describe_all_topics(Client& client, const TopicFilter& wanted,
+                                              WithConfigs with_configs);
 
-// The named topics, once every live broker that can be reached says the same of them. So a change
-// that shows here shows whichever broker is asked next, and no lagging broker is believed alone.
-// Those still in dispute when the time is up are `unsettled`.
-Result<TopicDescriptions> view_agreed_topics(Client& client, std::span<const std::string> names,
-                                             Configs configs);
+// Describes the named topics on every reachable broker, and retries until the brokers agree. A
+// change that shows here is therefore visible through any broker. A topic on which they still
+// disagree at the timeout gets a retriable error.
+Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
+                                          WithConfigs with_configs);
+
+// The same for one topic, without its configs. Returns nullopt if it does not exist.
+Result<std::optional<TopicDescription>> describe_topic(Client& client, const std::string& name);
 
 }  // namespace topickeeper::kafka

@@ -15,32 +15,32 @@ namespace {
 
 using Undeclarable = std::set<std::string>;
 
-// The reply, if it and its status are good. Otherwise notes that `things` cannot be listed.
+// Returns a successful response. Otherwise it adds to `found` that `subject` cannot be listed.
 template <typename Response>
-std::optional<Response> listed_or_noted(Result<Response> reply, std::string_view things,
-                                        std::string_view acl, Undeclarable& found) {
+std::optional<Response> response_or_report(Result<Response> reply, std::string_view subject,
+                                           std::string_view acl, Undeclarable& found) {
   if (reply && reply->status.ok()) return std::move(*reply);
-  found.insert(undeclarable::unlisted(things, reply ? reply->status.error(acl) : reply.error()));
+  found.insert(undeclarable::unlisted(subject, reply ? reply->status.error(acl) : reply.error()));
   return std::nullopt;
 }
 
-std::string describe_foreign_quota(const std::vector<wire::QuotaEntityPart>& entity) {
+std::string describe_unsupported_quota(const std::vector<wire::QuotaEntityPart>& entity) {
   std::vector<std::string> parts;
   for (const auto& [type, name] : entity) {
-    const std::string shown = name.value_or(std::string(default_entity));
-    if (type == "ip") return undeclarable::ip_quota(shown);
-    parts.push_back(fmt::format("{} '{}'", type, shown));
+    const std::string entity_name = name.value_or(std::string(default_entity));
+    if (type == "ip") return undeclarable::ip_quota(entity_name);
+    parts.push_back(fmt::format("{} '{}'", type, entity_name));
   }
   return "the quota of " + printable(join(parts, " "));
 }
 
-void add_foreign_quotas(Client& client, BrokerId broker, Undeclarable& found) {
-  const auto reply = listed_or_noted(client.ask(broker, wire::DescribeClientQuotas()), "IP quotas",
-                                     "DescribeConfigs on the cluster", found);
+void add_unsupported_quotas(Client& client, BrokerId broker, Undeclarable& found) {
+  const auto reply = response_or_report(client.send(broker, wire::DescribeClientQuotas()),
+                                        "IP quotas", "DescribeConfigs on the cluster", found);
   if (!reply) return;
   for (const auto& [entity, values] : reply->entries) {
     const auto quota = quota_key(entity);
-    if (!quota) found.insert(describe_foreign_quota(entity));
+    if (!quota) found.insert(describe_unsupported_quota(entity));
     for (const auto& [key, number] : values) {
       if (quota && !contains(entity_format::quota_keys, key))
         found.insert(undeclarable::unknown_quota_key(*quota, key));
@@ -49,41 +49,38 @@ void add_foreign_quotas(Client& client, BrokerId broker, Undeclarable& found) {
 }
 
 void add_scram_users(Client& client, BrokerId broker, Undeclarable& found) {
-  const auto reply = listed_or_noted(client.ask(broker, wire::DescribeUserScramCredentials()),
-                                     "SCRAM credentials", "Describe on the cluster", found);
+  const auto reply = response_or_report(client.send(broker, wire::DescribeUserScramCredentials()),
+                                        "SCRAM credentials", "Describe on the cluster", found);
   if (!reply) return;
   for (const auto& user : reply->users) found.insert(undeclarable::scram_credentials(user.name));
 }
 
 void add_unknown_acls(Client& client, BrokerId broker, Undeclarable& found) {
-  auto asked = client.ask(broker, wire::DescribeAcls());
-  if (asked && asked->status.code == wire::code::security_disabled) return;
-  const auto reply =
-      listed_or_noted(std::move(asked), "ACLs of unknown kinds", "Describe on the cluster", found);
+  auto acls = client.send(broker, wire::DescribeAcls());
+  if (acls && acls->status.code == wire::code::security_disabled) return;
+  const auto reply = response_or_report(std::move(acls), "ACLs of unknown kinds",
+                                        "Describe on the cluster", found);
   if (!reply) return;
-  for (const auto& [type, name, pattern, entries] : reply->resources) {
-    for (const auto& [principal, host, operation, permission] : entries) {
-      if (!acl_key({type, name, pattern, principal, host, operation, permission}))
-        found.insert(undeclarable::unknown_acl(name));
-    }
+  for (const wire::Acl& acl : reply->acls()) {
+    if (!acl_key(acl)) found.insert(undeclarable::unknown_acl(acl.name));
   }
 }
 
-// A broker's own configs, or the cluster's defaults as it has them.
-void add_hidden_configs(Client& client, BrokerId broker, int8_t source, Undeclarable& found) {
-  const bool own = source == wire::broker_override;
-  const ResourceKey resource =
-      own ? broker_key(broker) : ResourceKey{ResourceKind::broker, std::string(default_entity)};
+// `resource` is either `broker` itself or the cluster-wide default.
+void add_secret_configs(Client& client, BrokerId broker, const ResourceKey& resource,
+                        Undeclarable& found) {
+  const auto source = resource == default_broker_key() ? wire::ConfigSource::dynamic_default_broker
+                                                       : wire::ConfigSource::dynamic_broker;
   const auto only_resource = [](wire::DescribeConfigs::Response reply) {
-    reply.resources.resize(1);
-    return std::move(reply.resources.front());
+    reply.results.resize(1);
+    return std::move(reply.results.front());
   };
-  const auto described = listed_or_noted(
-      client.ask(broker, broker_config_request(own ? resource.name : "")).map(only_resource),
+  const auto result = response_or_report(
+      client.send(broker, broker_config_request(resource)).map(only_resource),
       "secret configs of " + to_string(resource), "DescribeConfigs on the cluster", found);
-  if (!described) return;
-  for (const auto& entry : described->entries) {
-    if (setting_at(entry, source) && is_hidden(entry))
+  if (!result) return;
+  for (const auto& entry : result->entries) {
+    if (setting_from(entry, source) && is_secret(entry))
       found.insert(undeclarable::hidden_config(resource, entry.key));
   }
 }
@@ -94,12 +91,12 @@ std::vector<std::string> find_undeclarable(Client& client) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return {undeclarable::unlisted("IP quotas or secrets", brokers.error())};
   Undeclarable found;
-  add_foreign_quotas(client, brokers->front(), found);
+  add_unsupported_quotas(client, brokers->front(), found);
   add_scram_users(client, brokers->front(), found);
   add_unknown_acls(client, brokers->front(), found);
-  add_hidden_configs(client, brokers->front(), wire::cluster_default, found);
-  for (const auto& [id, broker] : client.brokers())
-    add_hidden_configs(client, id, wire::broker_override, found);
+  add_secret_configs(client, brokers->front(), default_broker_key(), found);
+  for (const BrokerId id : client.broker_ids())
+    add_secret_configs(client, id, broker_key(id), found);
   return {found.begin(), found.end()};
 }
 

@@ -1,29 +1,39 @@
 #pragma once
 
 #include <span>
-#include <string>
+#include <vector>
 
 #include "cluster/writes.h"
 #include "kafka/admin/client.h"
-#include "kafka/admin/read/topics.h"
 
-// The request that makes each kind of change.
+// Builds and sends the request for each type of write.
 namespace topickeeper::kafka {
 
-// What the broker said of each resource, by name.
+// The broker's status for each resource, by name. It is an error if the whole request failed.
 using Statuses = Result<ByName<wire::Status>>;
 
-template <typename Change>
-using Changes = std::span<const Change* const>;
+template <typename WriteType>
+using WritesOf = std::span<const WriteType* const>;
 
-Statuses send_changes(Client& client, Changes<CreateTopic> changes);
-Statuses send_changes(Client& client, Changes<AddPartitions> changes);
-// Precondition: they are all of one resource kind, and a broker's is alone.
-Statuses send_changes(Client& client, Changes<AlterConfig> changes);
-Statuses send_changes(Client& client, Changes<Reassign> changes);
-Statuses send_changes(Client& client, Changes<CancelMoves> changes);
-Statuses send_changes(Client& client, Changes<ElectLeaders> changes);
-// By the id in `views` where there is one, which cannot hit a later topic of the same name.
-Statuses send_changes(Client& client, Changes<DeleteTopic> changes, const TopicDescriptions& views);
+Statuses send_writes(Client& client, WritesOf<CreateTopic> writes);
+Statuses send_writes(Client& client, WritesOf<AddPartitions> writes);
+Statuses send_writes(Client& client, WritesOf<Reassign> writes);
+Statuses send_writes(Client& client, WritesOf<CancelMoves> writes);
+Statuses send_writes(Client& client, WritesOf<ElectLeaders> writes);
+
+// Deletes by topic id where there is one, so that it cannot hit a re-created topic of the same
+// name. Precondition: `topic_ids` holds every topic in `writes`.
+Statuses send_writes(Client& client, WritesOf<DeleteTopic> writes,
+                     const ByName<wire::Uuid>& topic_ids);
+
+// Precondition: all writes are for one kind of resource, and a broker's write is the only one.
+Statuses send_writes(Client& client, WritesOf<AlterConfig> writes);
+
+template <typename ItemResult>
+ByName<wire::Status> statuses_by_name(const std::vector<ItemResult>& results) {
+  ByName<wire::Status> statuses;
+  for (const ItemResult& result : results) statuses[result.name] = result.status;
+  return statuses;
+}
 
 }  // namespace topickeeper::kafka

@@ -7,7 +7,8 @@
 
 namespace topickeeper::kafka {
 
-// The Admin API has no conditional writes, so a rival can slip in between the read and the write.
+// The Admin API has no conditional writes, so a concurrent writer can change a resource between our
+// check and our write.
 class AdminWriter final : public Writer {
  public:
   explicit AdminWriter(std::shared_ptr<AdminReader> reader) : reader_(std::move(reader)) {}

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/messages/common.h"
 
 // The messages about ACLs.
 namespace topickeeper::kafka::wire {
 
-// One binding. As a filter it has no null and no "any", so it matches only itself.
-struct AclFields {
+// One ACL binding. It also serves as a delete filter. It cannot hold null and we never set `any`
+// in it, so that filter matches only this binding.
+struct Acl {
   static constexpr int8_t any = 1;
   static constexpr int8_t literal = 3;
   static constexpr int8_t prefixed = 4;
@@ -24,7 +24,7 @@ struct AclFields {
   void fields(Codec& c) { c(type, name, pattern, principal, host, operation, permission); }
 };
 
-// Asks for all of them.
+// Always describes all ACLs.
 struct DescribeAcls {
   static constexpr Api api{"DescribeAcls", 29, 1, 3, 2};
 
@@ -51,9 +51,18 @@ struct DescribeAcls {
       c.throttle_time();
       c(status.code, status.message, resources);
     }
+
+    std::vector<Acl> acls() const {
+      std::vector<Acl> all;
+      for (const auto& [type, name, pattern, entries] : resources) {
+        for (const auto& [principal, host, operation, permission] : entries)
+          all.push_back({type, name, pattern, principal, host, operation, permission});
+      }
+      return all;
+    }
   };
 
-  int8_t any_code = AclFields::any;
+  int8_t any_code = Acl::any;
   std::optional<std::string> any_text{};
   void fields(Codec& c) { c(any_code, any_text, any_code, any_text, any_text, any_code, any_code); }
 };
@@ -62,20 +71,14 @@ struct DescribeAcls {
 struct CreateAcls {
   static constexpr Api api{"CreateAcls", 30, 1, 3, 2};
 
-  struct Created {
+  struct CreationResult {
     Status status{};
     void fields(Codec& c) { c(status.code, status.message); }
   };
 
-  struct Response {
-    std::vector<Created> results{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(results);
-    }
-  };
+  using Response = ResponseOf<CreationResult>;
 
-  std::vector<AclFields> acls{};
+  std::vector<Acl> acls{};
   void fields(Codec& c) { c(acls); }
 };
 
@@ -83,30 +86,24 @@ struct CreateAcls {
 struct DeleteAcls {
   static constexpr Api api{"DeleteAcls", 31, 1, 3, 2};
 
-  struct Match {
+  struct MatchingAcl {
     Status status{};
-    AclFields acl{};
+    Acl acl{};
     void fields(Codec& c) {
       c(status.code, status.message);
       acl.fields(c);
     }
   };
 
-  struct Deleted {
+  struct FilterResult {
     Status status{};
-    std::vector<Match> matches{};
+    std::vector<MatchingAcl> matches{};
     void fields(Codec& c) { c(status.code, status.message, matches); }
   };
 
-  struct Response {
-    std::vector<Deleted> results{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(results);
-    }
-  };
+  using Response = ResponseOf<FilterResult>;
 
-  std::vector<AclFields> acls{};
+  std::vector<Acl> acls{};
   void fields(Codec& c) { c(acls); }
 };
 

@@ -3,7 +3,7 @@
 #include "kafka/wire/codec.h"
 #include "kafka/wire/status.h"
 
-// The shapes that many messages share.
+// Structs that several messages share.
 namespace topickeeper::kafka::wire {
 
 template <typename Partition>
@@ -13,30 +13,21 @@ struct TopicOf {
   void fields(Codec& c) { c(name, partitions); }
 };
 
-template <typename Topic>
-struct TopicsReply {
-  std::vector<Topic> topics{};
-  void fields(Codec& c) {
-    c.throttle_time();
-    c(topics);
-  }
-};
+// Adds a partition to a request's topics. Add all the partitions of one topic consecutively.
+template <typename Partition>
+void add_partition(std::vector<TopicOf<Partition>>& topics, const std::string& topic,
+                   Partition partition) {
+  if (topics.empty() || topics.back().name != topic) topics.push_back({topic});
+  topics.back().partitions.push_back(std::move(partition));
+}
 
-template <typename Group>
-struct GroupsReply {
-  std::vector<Group> groups{};
+// A response with one result for each item of the request, and no error code of its own.
+template <typename Item>
+struct ResponseOf {
+  std::vector<Item> results{};
   void fields(Codec& c) {
     c.throttle_time();
-    c(groups);
-  }
-};
-
-template <typename Resource>
-struct ResourcesReply {
-  std::vector<Resource> resources{};
-  void fields(Codec& c) {
-    c.throttle_time();
-    c(resources);
+    c(results);
   }
 };
 

@@ -2,23 +2,27 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about configs. AlterConfigs is left out because it drops the keys it is not given.
+// The messages about configs. We never use AlterConfigs, because it removes every key that the
+// request leaves out.
 namespace topickeeper::kafka::wire {
 
-inline constexpr int8_t topic_resource = 2;
-inline constexpr int8_t broker_resource = 4;
+enum class ConfigResource : int8_t { unknown = 0, topic = 2, broker = 4 };
 
-// Where a value comes from.
-inline constexpr int8_t topic_override = 1;
-inline constexpr int8_t broker_override = 2;
-inline constexpr int8_t cluster_default = 3;
+enum class ConfigSource : int8_t {
+  unknown = 0,
+  dynamic_topic = 1,
+  dynamic_broker = 2,
+  dynamic_default_broker = 3,
+  static_broker = 4,
+  default_config = 5,
+};
 
-// Null `keys` means all. A secret's value is null.
+// Null `keys` asks for all keys. The value of a sensitive config is returned as null.
 struct DescribeConfigs {
   static constexpr Api api{"DescribeConfigs", 32, 1, 4, 4};
 
   struct Resource {
-    int8_t type = 0;
+    ConfigResource type{};
     std::string name{};
     std::optional<std::vector<std::string>> keys{};
     void fields(Codec& c) { c(type, name, keys); }
@@ -27,14 +31,14 @@ struct DescribeConfigs {
   struct Synonym {
     std::string key{};
     std::optional<std::string> value{};
-    int8_t source = 0;
+    ConfigSource source{};
     void fields(Codec& c) { c(key, value, source); }
   };
 
   struct Entry {
     std::string key{};
     std::optional<std::string> value{};
-    int8_t source = 0;
+    ConfigSource source{};
     std::vector<Synonym> synonyms{};
     bool sensitive = false;
     void fields(Codec& c) {
@@ -45,45 +49,37 @@ struct DescribeConfigs {
     }
   };
 
-  struct Described {
+  struct ResourceResult {
     Status status{};
-    int8_t type = 0;
+    ConfigResource type{};
     std::string name{};
     std::vector<Entry> entries{};
     void fields(Codec& c) { c(status.code, status.message, type, name, entries); }
   };
 
-  using Response = ResourcesReply<Described>;
+  using Response = ResponseOf<ResourceResult>;
 
   std::vector<Resource> resources{};
-  bool with_synonyms = false;
+  bool include_synonyms = false;
   void fields(Codec& c) {
-    c(resources, with_synonyms);
+    c(resources, include_synonyms);
     c.unused<bool>(3);
   }
 };
 
-// The same request. Brokers answer with every key of every topic, and few of those are overrides.
+// DescribeConfigs for topics, keeping only their overrides. Brokers return every key of every
+// topic, which would take hundreds of megabytes on a large cluster.
 struct DescribeTopicOverrides : DescribeConfigs {
-  struct Glimpse {
-    int8_t source = 0;
-    bool wanted() const { return source == topic_override; }
+  struct TopicResult : ResourceResult {
     void fields(Codec& c) {
-      c.unused<std::string, std::string, bool>();
-      c(source);
-      c.unused<bool, std::vector<Synonym>>();
-      c.unused<int8_t, std::string>(3);
+      ResourceResult::fields(c);
+      std::erase_if(entries,
+                    [](const Entry& entry) { return entry.source != ConfigSource::dynamic_topic; });
+      entries.shrink_to_fit();
     }
   };
 
-  struct Overridden : Described {
-    void fields(Codec& c) {
-      c(status.code, status.message, type, name);
-      c.filtered<Glimpse>(entries);
-    }
-  };
-
-  using Response = ResourcesReply<Overridden>;
+  using Response = ResponseOf<TopicResult>;
 };
 
 struct IncrementalAlterConfigs {
@@ -100,20 +96,20 @@ struct IncrementalAlterConfigs {
   };
 
   struct Resource {
-    int8_t type = 0;
+    ConfigResource type{};
     std::string name{};
     std::vector<Change> changes{};
     void fields(Codec& c) { c(type, name, changes); }
   };
 
-  struct Altered {
+  struct ResourceResult {
     Status status{};
-    int8_t type = 0;
+    ConfigResource type{};
     std::string name{};
     void fields(Codec& c) { c(status.code, status.message, type, name); }
   };
 
-  using Response = ResourcesReply<Altered>;
+  using Response = ResponseOf<ResourceResult>;
 
   std::vector<Resource> resources{};
   bool validate_only = false;

@@ -5,11 +5,6 @@
 // The messages about one consumer group: its coordinator and its offsets.
 namespace topickeeper::kafka::wire {
 
-namespace code {
-inline constexpr int16_t unknown_member = 25;
-inline constexpr int16_t group_not_found = 69;
-}  // namespace code
-
 struct FindCoordinator {
   static constexpr Api api{"FindCoordinator", 10, 1, 3, 3};
 
@@ -31,7 +26,7 @@ struct FindCoordinator {
   }
 };
 
-// Always asks for every topic.
+// Always fetches the offsets of all topics.
 struct OffsetFetch {
   static constexpr Api api{"OffsetFetch", 9, 3, 6, 6};
 
@@ -65,7 +60,7 @@ struct OffsetFetch {
   }
 };
 
-// As no member of the group, which the coordinator accepts only while it has none.
+// Commits without a member id. The coordinator accepts that only while the group is empty.
 struct OffsetCommit {
   static constexpr Api api{"OffsetCommit", 8, 3, 8, 8};
 
@@ -82,15 +77,13 @@ struct OffsetCommit {
 
   using Topic = TopicOf<Partition>;
 
-  struct Stored {
+  struct PartitionResult {
     int32_t index = 0;
     Status status{};
     void fields(Codec& c) { c(index, status.code); }
   };
 
-  using StoredTopic = TopicOf<Stored>;
-
-  using Response = TopicsReply<StoredTopic>;
+  using Response = ResponseOf<TopicOf<PartitionResult>>;
 
   std::string group{};
   int32_t generation = -1;

@@ -64,7 +64,7 @@ struct DescribeGroups {
     }
   };
 
-  using Response = GroupsReply<Group>;
+  using Response = ResponseOf<Group>;
 
   std::vector<std::string> groups{};
   void fields(Codec& c) {
@@ -73,8 +73,8 @@ struct DescribeGroups {
   }
 };
 
-// How a classic consumer's subscription starts, in every version.
-struct ClassicSubscription {
+// The first fields of a classic consumer's subscription, which are the same in every version.
+struct ConsumerProtocolSubscription {
   std::vector<std::string> topics{};
   void fields(Codec& c) {
     c.unused<int16_t>();
@@ -82,8 +82,8 @@ struct ClassicSubscription {
   }
 };
 
-// The same for its assignment.
-struct ClassicAssignment {
+// The first fields of a classic consumer's assignment, which are the same in every version.
+struct ConsumerProtocolAssignment {
   std::vector<TopicPartitions> topics{};
   void fields(Codec& c) {
     c.unused<int16_t>();
@@ -91,7 +91,16 @@ struct ClassicAssignment {
   }
 };
 
-struct ConsumerGroupDescribe {
+// The request body of ConsumerGroupDescribe, ShareGroupDescribe and StreamsGroupDescribe.
+struct GroupDescribeRequest {
+  std::vector<std::string> groups{};
+  void fields(Codec& c) {
+    c(groups);
+    c.unused<bool>();  // include_authorized_operations
+  }
+};
+
+struct ConsumerGroupDescribe : GroupDescribeRequest {
   static constexpr Api api{"ConsumerGroupDescribe", 69, 0, 1, 0};
 
   struct Topic {
@@ -103,7 +112,7 @@ struct ConsumerGroupDescribe {
     }
   };
 
-  struct Assigned {
+  struct Assignment {
     std::vector<Topic> topics{};
     void fields(Codec& c) { c(topics); }
   };
@@ -113,8 +122,8 @@ struct ConsumerGroupDescribe {
     std::string client_id{};
     std::string host{};
     std::vector<std::string> subscribed{};
-    Assigned current{};
-    Assigned target{};
+    Assignment current{};
+    Assignment target{};
     void fields(Codec& c) {
       c(id);
       c.unused<std::string, std::string, int32_t>();
@@ -139,22 +148,16 @@ struct ConsumerGroupDescribe {
     }
   };
 
-  using Response = GroupsReply<Group>;
-
-  std::vector<std::string> groups{};
-  void fields(Codec& c) {
-    c(groups);
-    c.unused<bool>();
-  }
+  using Response = ResponseOf<Group>;
 };
 
 // From Kafka 4.1.
-struct ShareGroupDescribe {
+struct ShareGroupDescribe : GroupDescribeRequest {
   static constexpr Api api{"ShareGroupDescribe", 77, 1, 1, 0};
 
   struct Member {
     std::vector<std::string> subscribed{};
-    ConsumerGroupDescribe::Assigned current{};
+    ConsumerGroupDescribe::Assignment current{};
     void fields(Codec& c) {
       c.unused<std::string, std::string, int32_t, std::string, std::string>();
       c(subscribed, current);
@@ -173,13 +176,7 @@ struct ShareGroupDescribe {
     }
   };
 
-  using Response = GroupsReply<Group>;
-
-  std::vector<std::string> groups{};
-  void fields(Codec& c) {
-    c(groups);
-    c.unused<bool>();
-  }
+  using Response = ResponseOf<Group>;
 };
 
 }  // namespace topickeeper::kafka::wire

@@ -6,7 +6,7 @@
 // The messages that open a connection.
 namespace topickeeper::kafka::wire {
 
-// Every broker takes version 0, and the later ones add nothing that we use.
+// Every broker accepts version 0, and later versions add nothing that we use.
 struct ApiVersions {
   static constexpr Api api{"ApiVersions", 18, 0, 0, 3};
 

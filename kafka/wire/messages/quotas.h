@@ -2,8 +2,7 @@
 
 #include <bit>
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/messages/common.h"
 
 // The messages about client quotas, from Kafka 2.6.
 namespace topickeeper::kafka::wire {
@@ -25,7 +24,7 @@ struct QuotaValue {
   }
 };
 
-// Asks for all of them.
+// Always describes all quotas.
 struct DescribeClientQuotas {
   static constexpr Api api{"DescribeClientQuotas", 48, 0, 1, 1};
 
@@ -69,19 +68,13 @@ struct AlterClientQuotas {
     void fields(Codec& c) { c(entity, changes); }
   };
 
-  struct Altered {
+  struct EntryResult {
     Status status{};
     std::vector<QuotaEntityPart> entity{};
     void fields(Codec& c) { c(status.code, status.message, entity); }
   };
 
-  struct Response {
-    std::vector<Altered> entries{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(entries);
-    }
-  };
+  using Response = ResponseOf<EntryResult>;
 
   std::vector<Entry> entries{};
   bool validate_only = false;

@@ -24,7 +24,7 @@ struct ListOffsets {
 
   using Topic = TopicOf<Partition>;
 
-  struct Found {
+  struct PartitionResult {
     int32_t index = 0;
     Status status{};
     int64_t offset = 0;
@@ -36,14 +36,12 @@ struct ListOffsets {
     }
   };
 
-  using FoundTopic = TopicOf<Found>;
+  using Response = ResponseOf<TopicOf<PartitionResult>>;
 
-  using Response = TopicsReply<FoundTopic>;
-
-  int32_t replica = -1;
+  int32_t replica_id = -1;
   std::vector<Topic> topics{};
   void fields(Codec& c) {
-    c(replica);
+    c(replica_id);
     c.unused<int8_t>();
     c(topics);
   }
@@ -68,7 +66,7 @@ struct Produce {
     void fields(Codec& c) { c(index, message); }
   };
 
-  struct Stored {
+  struct PartitionResult {
     int32_t index = 0;
     Status status{};
     void fields(Codec& c) {
@@ -80,24 +78,22 @@ struct Produce {
     }
   };
 
-  using StoredTopic = TopicOf<Stored>;
-
   struct Response {
-    std::vector<StoredTopic> topics{};
+    std::vector<TopicOf<PartitionResult>> results{};
     void fields(Codec& c) {
-      c(topics);
+      c(results);
       c.throttle_time();
     }
   };
 
-  std::optional<std::string> transaction{};
+  std::optional<std::string> transactional_id{};
   int16_t acks = all_replicas;
   int32_t timeout_ms = 0;
   std::vector<Topic> topics{};
-  void fields(Codec& c) { c(transaction, acks, timeout_ms, topics); }
+  void fields(Codec& c) { c(transactional_id, acks, timeout_ms, topics); }
 };
 
-// Without a session. Brokers serve zstd only from version 10.
+// We do not use fetch sessions. Brokers return zstd batches only from version 10.
 struct Fetch {
   static constexpr Api api{"Fetch", 1, 4, 10, 12};
 
@@ -118,13 +114,13 @@ struct Fetch {
 
   using Topic = TopicOf<Partition>;
 
-  struct Aborted {
-    int64_t producer = 0;
+  struct AbortedTransaction {
+    int64_t producer_id = 0;
     int64_t first_offset = 0;
-    void fields(Codec& c) { c(producer, first_offset); }
+    void fields(Codec& c) { c(producer_id, first_offset); }
   };
 
-  struct Fetched {
+  struct PartitionResult {
     int32_t index = 0;
     Status status{};
     int64_t high_watermark = 0;
@@ -133,30 +129,28 @@ struct Fetch {
       c(index, status.code, high_watermark);
       c.unused<int64_t>();
       c.unused<int64_t>(5);
-      c.unused<std::vector<Aborted>>();
+      c.unused<std::vector<AbortedTransaction>>();
       c(batches);
     }
   };
 
-  using FetchedTopic = TopicOf<Fetched>;
-
   struct Response {
-    std::vector<FetchedTopic> topics{};
+    std::vector<TopicOf<PartitionResult>> results{};
     void fields(Codec& c) {
       c.throttle_time();
       c.unused<int16_t, int32_t>(7);  // the session's error and id
-      c(topics);
+      c(results);
     }
   };
 
-  int32_t replica = -1;
+  int32_t replica_id = -1;
   int32_t max_wait_ms = 0;
   int32_t min_bytes = 0;
   int32_t max_bytes = 0;
   std::vector<Topic> topics{};
   int32_t session_epoch = -1;
   void fields(Codec& c) {
-    c(replica, max_wait_ms, min_bytes, max_bytes);
+    c(replica_id, max_wait_ms, min_bytes, max_bytes);
     c.unused<int8_t>();
     c.unused<int32_t>(7);
     c.since(7, session_epoch);

@@ -2,7 +2,7 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about moving replicas, their leaders and their sizes.
+// The messages about reassignments, leader elections and log directories.
 namespace topickeeper::kafka::wire {
 
 // A null target cancels the move.
@@ -58,7 +58,7 @@ struct ListPartitionReassignments {
   void fields(Codec& c) { c(timeout_ms, topics); }
 };
 
-// The election type is always 0, preferred: an unclean one loses data.
+// The election type is always 0 (preferred), because an unclean election can lose data.
 struct ElectLeaders {
   static constexpr Api api{"ElectLeaders", 43, 1, 2, 2};
 
@@ -95,7 +95,7 @@ struct DescribeLogDirs {
 
   using Topic = TopicOf<Partition>;
 
-  struct Dir {
+  struct LogDir {
     Status status{};
     std::string path{};
     std::vector<Topic> topics{};
@@ -107,7 +107,7 @@ struct DescribeLogDirs {
 
   struct Response {
     Status status{};
-    std::vector<Dir> dirs{};
+    std::vector<LogDir> dirs{};
     void fields(Codec& c) {
       c.throttle_time();
       c.since(3, status.code);

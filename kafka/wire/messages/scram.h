@@ -5,7 +5,7 @@
 
 namespace topickeeper::kafka::wire {
 
-// Asks for all users, from Kafka 2.7. The reply holds no secret.
+// From Kafka 2.7. Always describes all users. The response holds no secrets.
 struct DescribeUserScramCredentials {
   static constexpr Api api{"DescribeUserScramCredentials", 50, 0, 0, 0};
 

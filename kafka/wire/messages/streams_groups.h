@@ -1,11 +1,11 @@
 #pragma once
 
-#include "kafka/wire/messages/common.h"
+#include "kafka/wire/messages/groups.h"
 
 namespace topickeeper::kafka::wire {
 
-// About the groups of the Kafka Streams rebalance protocol, from Kafka 4.1.
-struct StreamsGroupDescribe {
+// From Kafka 4.1. Describes groups that use the Kafka Streams rebalance protocol.
+struct StreamsGroupDescribe : GroupDescribeRequest {
   static constexpr Api api{"StreamsGroupDescribe", 89, 0, 0, 0};
 
   struct KeyValue {
@@ -32,7 +32,7 @@ struct StreamsGroupDescribe {
     }
   };
 
-  // No subtopologies: the group has not resolved its topics.
+  // It has no subtopologies until the group has resolved its topics.
   struct Topology {
     std::vector<Subtopology> subtopologies{};
     void fields(Codec& c) {
@@ -76,13 +76,7 @@ struct StreamsGroupDescribe {
     }
   };
 
-  using Response = GroupsReply<Group>;
-
-  std::vector<std::string> groups{};
-  void fields(Codec& c) {
-    c(groups);
-    c.unused<bool>();
-  }
+  using Response = ResponseOf<Group>;
 };
 
 }  // namespace topickeeper::kafka::wire

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <span>
+
 #include "kafka/wire/messages/common.h"
 
 // The messages about brokers and topics.
 namespace topickeeper::kafka::wire {
 
-// Null `topics` means all. The flag after them, always false, would create those that are missing;
-// versions before 4 lack it.
+// Null `topics` asks for all topics. Versions before 4 are not supported, because they cannot turn
+// off automatic topic creation.
 struct Metadata {
   static constexpr Api api{"Metadata", 3, 4, 12, 9};
 
-  struct Wanted {
+  struct RequestedTopic {
     std::string name{};
     void fields(Codec& c) {
       c.unused<Uuid>(10);
@@ -67,12 +69,20 @@ struct Metadata {
     }
   };
 
-  std::optional<std::vector<Wanted>> topics{};
-  bool with_cluster_operations = false;
+  // With no names, this asks only for the brokers.
+  static Metadata for_topics(std::span<const std::string> names) {
+    std::vector<RequestedTopic> requested;
+    requested.reserve(names.size());
+    for (const std::string& name : names) requested.push_back({name});
+    return {std::move(requested)};
+  }
+
+  std::optional<std::vector<RequestedTopic>> topics{};
+  bool include_cluster_operations = false;
   void fields(Codec& c) {
     c(topics);
-    c.unused<bool>();
-    c.between(8, 10, with_cluster_operations);
+    c.unused<bool>();  // allow_auto_topic_creation
+    c.between(8, 10, include_cluster_operations);
     c.unused<bool>(8);
   }
 };
@@ -91,15 +101,15 @@ struct DescribeCluster {
     }
   };
 
-  bool with_operations = true;
-  void fields(Codec& c) { c(with_operations); }
+  bool include_operations = true;
+  void fields(Codec& c) { c(include_operations); }
 };
 
-// Counts are -1 for the broker's defaults, and beside an assignment.
+// A count of -1 asks for the broker's default. Both counts must be -1 if there is an assignment.
 struct CreateTopics {
   static constexpr Api api{"CreateTopics", 19, 4, 7, 5};
 
-  struct Placed {
+  struct Assignment {
     int32_t partition = 0;
     std::vector<int32_t> replicas{};
     void fields(Codec& c) { c(partition, replicas); }
@@ -115,7 +125,7 @@ struct CreateTopics {
     std::string name{};
     int32_t partitions = -1;
     int16_t replication_factor = -1;
-    std::vector<Placed> assignment{};
+    std::vector<Assignment> assignment{};
     std::vector<Config> configs{};
     void fields(Codec& c) { c(name, partitions, replication_factor, assignment, configs); }
   };
@@ -124,7 +134,7 @@ struct CreateTopics {
     static void fields(Codec& c) { c.unused<std::string, std::string, bool, int8_t, bool>(); }
   };
 
-  struct Created {
+  struct TopicResult {
     std::string name{};
     Status status{};
     void fields(Codec& c) {
@@ -135,7 +145,7 @@ struct CreateTopics {
     }
   };
 
-  using Response = TopicsReply<Created>;
+  using Response = ResponseOf<TopicResult>;
 
   std::vector<Topic> topics{};
   int32_t timeout_ms = 0;
@@ -146,7 +156,7 @@ struct CreateTopics {
 struct CreatePartitions {
   static constexpr Api api{"CreatePartitions", 37, 0, 3, 2};
 
-  struct Placed {
+  struct Assignment {
     std::vector<int32_t> replicas{};
     void fields(Codec& c) { c(replicas); }
   };
@@ -154,17 +164,17 @@ struct CreatePartitions {
   struct Topic {
     std::string name{};
     int32_t total = 0;
-    std::optional<std::vector<Placed>> added{};
+    std::optional<std::vector<Assignment>> added{};
     void fields(Codec& c) { c(name, total, added); }
   };
 
-  struct Grown {
+  struct TopicResult {
     std::string name{};
     Status status{};
     void fields(Codec& c) { c(name, status.code, status.message); }
   };
 
-  using Response = TopicsReply<Grown>;
+  using Response = ResponseOf<TopicResult>;
 
   std::vector<Topic> topics{};
   int32_t timeout_ms = 0;
@@ -182,7 +192,7 @@ struct DeleteTopics {
     void fields(Codec& c) { c(name, id); }
   };
 
-  struct Deleted {
+  struct TopicResult {
     std::string name{};
     Uuid id{};
     Status status{};
@@ -194,7 +204,7 @@ struct DeleteTopics {
     }
   };
 
-  using Response = TopicsReply<Deleted>;
+  using Response = ResponseOf<TopicResult>;
 
   std::vector<Topic> topics{};
   std::vector<std::string> names{};

@@ -46,7 +46,7 @@ std::vector<std::pair<Compression, std::string>> compressed_forms(const std::str
           {Compression::zstd, zstd}};
 }
 
-TEST(Compression, GivesAllOrNothing) {
+TEST(Compression, DecompressesFullyOrFails) {
   std::string text;
   for (int i = 0; i < 30000; ++i) text += "record " + std::to_string(i % 100);
   for (const auto& [compression, bytes] : compressed_forms(text)) {

@@ -11,14 +11,14 @@ std::vector<Record> sample_records() {
 
 TEST(RecordBatch, UsesTheCastagnoliChecksum) { EXPECT_EQ(crc32c("123456789"), 0xe3069283U); }
 
-TEST(RecordBatch, KeepsTombstonesApartFromEmptyValues) {
+TEST(RecordBatch, DistinguishesTombstonesFromEmptyValues) {
   const auto batches = decode_batches(encode_batch(sample_records(), 1));
   ASSERT_TRUE(batches);
   EXPECT_EQ(batches->records, sample_records());
   EXPECT_EQ(batches->next_offset, 3);
 }
 
-TEST(RecordBatch, LeavesABatchThatWasCutShort) {
+TEST(RecordBatch, IgnoresATruncatedLastBatch) {
   const std::string batch = encode_batch(sample_records(), 1);
   for (size_t size = 0; size < batch.size(); ++size) {
     const auto batches = decode_batches(batch + batch.substr(0, size));
@@ -27,7 +27,7 @@ TEST(RecordBatch, LeavesABatchThatWasCutShort) {
   }
 }
 
-TEST(RecordBatch, RefusesDamage) {
+TEST(RecordBatch, RejectsACorruptBatch) {
   std::string batch = encode_batch(sample_records(), 1);
   batch[100] = 'y';
   const auto batches = decode_batches(batch);

@@ -1,25 +1,17 @@
-#include "kafka/admin/write/requests.h"
+#include <algorithm>
 
 #include "base/lookup.h"
-#include "base/text.h"
-#include "kafka/admin/write/entity_requests.h"
-#include "kafka/wire/messages/configs.h"
+#include "kafka/admin/write/requests.h"
 #include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
 namespace {
 
-template <typename Item>
-ByName<wire::Status> statuses_of(const std::vector<Item>& items) {
-  ByName<wire::Status> statuses;
-  for (const Item& item : items) statuses[item.name] = item.status;
-  return statuses;
-}
-
-// Each topic gets the worst of its partitions' errors, or the error of the whole request.
+// For a request whose response has a status for each partition. A topic's status is the error of
+// the whole request, or else a permanent error of its partitions, or else a retriable one.
 template <typename Request>
-Statuses send_by_partition(Client& client, const Request& request, int16_t harmless) {
-  const auto reply = client.ask(client.controller(), request);
+Statuses send_by_partition(Client& client, const Request& request, int16_t ignored_code) {
+  const auto reply = client.send(client.controller(), request);
   if (!reply) return fail(reply.error());
   ByName<wire::Status> statuses;
   if (!reply->status.ok()) {
@@ -29,7 +21,8 @@ Statuses send_by_partition(Client& client, const Request& request, int16_t harml
   for (const wire::PartitionStatuses& topic : reply->topics) {
     wire::Status& worst = statuses[topic.name];
     for (const auto& [index, status] : topic.partitions) {
-      if (status.ok() || status.code == harmless || !(worst.ok() || worst.retriable())) continue;
+      if (status.ok() || status.code == ignored_code || !(worst.ok() || worst.is_retriable()))
+        continue;
       worst = {status.code, fmt::format("partition {}: {}", index, status.message)};
     }
   }
@@ -38,9 +31,9 @@ Statuses send_by_partition(Client& client, const Request& request, int16_t harml
 
 }  // namespace
 
-Statuses send_changes(Client& client, Changes<CreateTopic> changes) {
+Statuses send_writes(Client& client, WritesOf<CreateTopic> writes) {
   wire::CreateTopics request{.timeout_ms = client.broker_timeout_ms()};
-  for (const CreateTopic* create : changes) {
+  for (const CreateTopic* create : writes) {
     auto& topic = request.topics.emplace_back();
     topic.name = create->topic;
     if (create->assignment.empty() && create->partitions > 0) topic.partitions = create->partitions;
@@ -53,46 +46,27 @@ Statuses send_changes(Client& client, Changes<CreateTopic> changes) {
     }
     for (const auto& [key, value] : create->config) topic.configs.push_back({key, value});
   }
-  const auto reply = client.ask(client.controller(), std::move(request));
+  const auto reply = client.send(client.controller(), std::move(request));
   if (!reply) return fail(reply.error());
-  return statuses_of(reply->topics);
+  return statuses_by_name(reply->results);
 }
 
-Statuses send_changes(Client& client, Changes<AddPartitions> changes) {
+Statuses send_writes(Client& client, WritesOf<AddPartitions> writes) {
   wire::CreatePartitions request{.timeout_ms = client.broker_timeout_ms()};
-  for (const AddPartitions* add : changes) {
+  for (const AddPartitions* add : writes) {
     request.topics.push_back({add->topic, count_of(add->existing) + add->count});
     auto& added = request.topics.back().added;
     if (!add->added.empty()) added.emplace();
     for (const Replicas& replicas : add->added) added->push_back({replicas});
   }
-  const auto reply = client.ask(client.controller(), std::move(request));
+  const auto reply = client.send(client.controller(), std::move(request));
   if (!reply) return fail(reply.error());
-  return statuses_of(reply->topics);
+  return statuses_by_name(reply->results);
 }
 
-Statuses send_changes(Client& client, Changes<AlterConfig> changes) {
-  const ResourceKind kind = changes.front()->resource.kind;
-  if (kind == ResourceKind::broker) return send_broker_change(client, *changes.front());
-  if (kind == ResourceKind::quota) return send_quota_changes(client, changes);
-  if (kind == ResourceKind::acl) return send_acl_changes(client, changes);
-
-  using Request = wire::IncrementalAlterConfigs;
-  Request request;
-  for (const AlterConfig* alter : changes) {
-    request.resources.push_back({wire::topic_resource, alter->resource.name});
-    for (const auto& [key, from, to] : alter->changes) {
-      request.resources.back().changes.push_back({key, to ? Request::set : Request::remove, to});
-    }
-  }
-  const auto reply = client.ask(client.controller(), std::move(request));
-  if (!reply) return fail(reply.error());
-  return statuses_of(reply->resources);
-}
-
-Statuses send_changes(Client& client, Changes<Reassign> changes) {
+Statuses send_writes(Client& client, WritesOf<Reassign> writes) {
   wire::AlterPartitionReassignments request{client.broker_timeout_ms()};
-  for (const Reassign* reassign : changes) {
+  for (const Reassign* reassign : writes) {
     request.topics.push_back({reassign->topic});
     for (const Move& move : reassign->moves)
       request.topics.back().partitions.push_back({move.partition, move.to});
@@ -100,29 +74,29 @@ Statuses send_changes(Client& client, Changes<Reassign> changes) {
   return send_by_partition(client, request, wire::code::none);
 }
 
-Statuses send_changes(Client& client, Changes<CancelMoves> changes) {
+Statuses send_writes(Client& client, WritesOf<CancelMoves> writes) {
   wire::AlterPartitionReassignments request{client.broker_timeout_ms()};
-  for (const CancelMoves* cancel : changes) {
+  for (const CancelMoves* cancel : writes) {
     request.topics.push_back({cancel->topic});
     for (const int partition : cancel->partitions)
       request.topics.back().partitions.push_back({partition, std::nullopt});
   }
-  return send_by_partition(client, request, wire::code::no_reassignment);
+  return send_by_partition(client, request, wire::code::no_reassignment_in_progress);
 }
 
-Statuses send_changes(Client& client, Changes<ElectLeaders> changes) {
+Statuses send_writes(Client& client, WritesOf<ElectLeaders> writes) {
   wire::ElectLeaders request{.timeout_ms = client.broker_timeout_ms()};
-  for (const ElectLeaders* elect : changes)
+  for (const ElectLeaders* elect : writes)
     request.topics.push_back({elect->topic, elect->partitions});
   return send_by_partition(client, request, wire::code::election_not_needed);
 }
 
-Statuses send_changes(Client& client, Changes<DeleteTopic> changes,
-                      const TopicDescriptions& views) {
+Statuses send_writes(Client& client, WritesOf<DeleteTopic> writes,
+                     const ByName<wire::Uuid>& topic_ids) {
   wire::DeleteTopics request{.timeout_ms = client.broker_timeout_ms()};
   ByName<std::string> names_by_id;
-  for (const DeleteTopic* deletion : changes) {
-    const wire::Uuid& id = views.at(deletion->topic).id;
+  for (const DeleteTopic* deletion : writes) {
+    const wire::Uuid& id = topic_ids.at(deletion->topic);
     request.names.push_back(deletion->topic);
     if (id == wire::Uuid()) {
       request.topics.push_back({.name = deletion->topic});
@@ -131,11 +105,11 @@ Statuses send_changes(Client& client, Changes<DeleteTopic> changes,
       names_by_id[to_string(id)] = deletion->topic;
     }
   }
-  auto reply = client.ask(client.controller(), std::move(request));
+  auto reply = client.send(client.controller(), std::move(request));
   if (!reply) return fail(reply.error());
-  for (auto& topic : reply->topics)
+  for (auto& topic : reply->results)
     topic.name = value_in(names_by_id, to_string(topic.id)).value_or(topic.name);
-  return statuses_of(reply->topics);
+  return statuses_by_name(reply->results);
 }
 
 }  // namespace topickeeper::kafka
