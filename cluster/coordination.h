@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <set>
+#include <string>
 
 #include "cluster/ports.h"
 
@@ -32,8 +34,8 @@ class Election : public virtual Port {
   // new each time that it becomes leader. Answers from memory.
   virtual uint64_t term() const = 0;
 
-  // Why it cannot take part just now. Empty if it can.
-  virtual std::string problem() const = 0;
+  // Why this process cannot take part in the election now, if it cannot.
+  virtual std::optional<std::string> problem() const = 0;
 };
 
 }  // namespace topickeeper

@@ -114,7 +114,7 @@ Mismatch mismatch(const Write& write, const State& fresh) {
 
 Mismatch identity_mismatch(const TopicState* live, const TopicIdentity& expected) {
   if (!live) return "it no longer exists";
-  if (!live->unreadable.empty()) return live->unreadable;
+  if (live->unreadable) return live->unreadable;
   if (live->deleting) return "it is being deleted";
   if (same_topic(live->identity, expected) == false) return "it was deleted and created again";
   return std::nullopt;

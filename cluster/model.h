@@ -75,7 +75,7 @@ struct TopicState {
   std::map<int, Replicas> moving{};  // partitions under reassignment, with their targets
   std::map<int, Replicas> adding{};  // the new replicas of those, where Kafka says
   bool deleting = false;
-  std::string unreadable{};  // if set, why the fields above cannot be trusted
+  std::optional<std::string> unreadable{};  // if set, why the fields above cannot be trusted
 
   // The assignment once the moves under way have finished.
   Assignment target_assignment() const;

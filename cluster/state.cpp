@@ -43,7 +43,7 @@ Result<ConfigMap> State::config_of(const ResourceKey& resource) const {
   }
   const TopicState* topic = find_in(topics, resource.name);
   if (!topic) return fail("it does not exist");
-  if (!topic->unreadable.empty()) return fail("{}", topic->unreadable);
+  if (topic->unreadable) return fail("{}", *topic->unreadable);
   return topic->config;
 }
 

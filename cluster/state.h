@@ -61,8 +61,8 @@ struct State {
   // Whom the brokers' ACLs see us as: "User:alice", or "User:*" if that cannot be told. Empty where
   // they do not govern our access.
   std::string principal{};
-  std::string store_denied{};           // if set, why there may be records that we cannot see
-  bool reassignment_requested = false;  // and until that request is done, no other is taken
+  std::optional<std::string> store_denied{};  // why we may not read the store
+  bool reassignment_requested = false;        // and until that request is done, no other is taken
 
   // Facts that cost more to read, and are here only for the topics that needed them.
   ByName<TopicHealth> health{};

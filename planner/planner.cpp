@@ -123,7 +123,7 @@ class Planner {
   // Only the manifests of a resource's owner say which of its consent lines are still there.
   bool manages_consent(const ResourceDiff& diff) const {
     const auto owner = recorded_owner(diff.resource, live_);
-    return !options_.scope.resources && !diff.unreadable && live_.store_denied.empty() && owner &&
+    return !options_.scope.resources && !diff.unreadable && !live_.store_denied && owner &&
            (!*owner || *owner == options_.settings.owner);
   }
 

@@ -50,8 +50,8 @@ std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
   std::vector<Warning> warnings;
   const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
   if (state.write_block) warn(state.write_block->message);
-  if (!state.store_denied.empty())
-    warn("owners, pauses, spent consent and unfinished moves are unknown: " + state.store_denied);
+  if (state.store_denied)
+    warn("owners, pauses, spent consent and unfinished moves are unknown: " + *state.store_denied);
   if (!state.store_topic_entries) {
     warn("pauses and moves that were recorded through the Admin API are unknown: " +
          state.store_topic_entries.error().message);

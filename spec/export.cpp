@@ -75,7 +75,7 @@ TopicSpec declare_topic(const std::string& name, const TopicState& state) {
   return topic;
 }
 
-std::string why_left_out(const std::string& name, const TopicState& state) {
+std::optional<std::string> why_left_out(const std::string& name, const TopicState& state) {
   if (state.deleting) return "it is being deleted";
   if (const auto valid = check_topic_name(name); !valid) return valid.error().message;
   return state.unreadable;
@@ -141,7 +141,7 @@ std::string yaml_string(std::string_view text) {
 std::string yaml_config_value(ResourceKind kind, std::string_view key, const std::string& value) {
   // On a topic, a broker's key is just a vendor's, and takes no units.
   const bool has_units = kind != ResourceKind::topic || is_known_config(key);
-  if (std::string human = human_config_value(key, value); has_units && !human.empty()) return human;
+  if (auto human = human_config_value(key, value); has_units && human) return *human;
   if (key == "cleanup.policy" && value != "compact" && value != "delete") {
     return value.empty() ? "[]" : "[compact, delete]";
   }
@@ -271,10 +271,10 @@ Desired declare_live_topics(const ByName<TopicState>& topics, std::string_view s
   Desired desired;
   for (const auto& [name, state] : topics) {
     if (is_internal_topic(name, store_topic)) continue;
-    if (const std::string why = spec::why_left_out(name, state); !why.empty()) {
+    if (const auto why = spec::why_left_out(name, state)) {
       Diagnostic& warning = warnings.emplace_back();
       warning.severity = Severity::warning;
-      warning.message = printable(fmt::format("topic '{}' is left out: {}", name, why));
+      warning.message = printable(fmt::format("topic '{}' is left out: {}", name, *why));
     } else {
       desired.topics.push_back(spec::declare_topic(name, state));
     }

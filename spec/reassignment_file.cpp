@@ -154,9 +154,9 @@ Desired declare_targets(const ReassignmentTargets& targets, const ByName<TopicSt
   for (const auto& [name, partitions] : targets) {
     const Location& first = partitions.begin()->second.where;
     const TopicState* live = find_in(topics, name);
-    if (!live || !live->unreadable.empty()) {
+    if (!live || live->unreadable) {
       diagnostics.push_back({Severity::error, first,
-                             live ? fmt::format("'{}' cannot be read: {}", name, live->unreadable)
+                             live ? fmt::format("'{}' cannot be read: {}", name, *live->unreadable)
                                   : fmt::format("topic '{}' does not exist", name)});
       continue;
     }

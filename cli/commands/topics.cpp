@@ -76,7 +76,7 @@ Result<Pattern> topic_flag_pattern(const std::string& text) {
 }
 
 bool is_bare_delete_marker(const TopicState& topic) {
-  return topic.deleting && topic.assignment.empty() && topic.unreadable.empty();
+  return topic.deleting && topic.assignment.empty() && !topic.unreadable;
 }
 
 void warn_of_leftovers(const Pattern& pattern, const Session& job) {
@@ -127,11 +127,11 @@ Result<Exit> describe_matching_topics(const TopicFilters& filters,
   State& state = job.state;
   std::vector<std::string> readable;
   for (const std::string& name : names) {
-    const std::string& problem = state.topics.at(name).unreadable;
-    if (problem.empty()) {
+    const auto& problem = state.topics.at(name).unreadable;
+    if (!problem) {
       readable.push_back(name);
     } else {
-      print_error({fmt::format("'{}' cannot be read: {}", name, problem)});
+      print_error({fmt::format("'{}' cannot be read: {}", name, *problem)});
     }
   }
   RequiredFacts wanted{.defaults = filters.needs_min_isr()};
@@ -165,7 +165,7 @@ Result<Exit> create_flagged_topic(const TopicsFlags& flags, TopicSpec spec, Sess
   const auto planned = plan_direct_change({.topics = {spec}}, job);
   // Looked at only now, since planning asks by name for a topic that the listing left out.
   const TopicState* live = find_in(job.state.topics, spec.name);
-  if (live && !live->deleting && live->unreadable.empty()) {
+  if (live && !live->deleting && !live->unreadable) {
     if (!flags.if_not_exists) return fail("Topic '{}' already exists.", spec.name);
     if (auto nothing = plan_direct_change({}, job); !nothing) return fail(nothing.error());
     return execute_direct_change(std::move(job), flags.common, "");

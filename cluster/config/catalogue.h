@@ -33,9 +33,9 @@ Result<std::string> normalise_config(std::string_view key, std::string_view writ
 // could not parse equals only itself. This and the next also know quotas and broker configs.
 bool same_config_value(std::string_view key, std::string_view a, std::string_view b);
 
-// "7d" for retention.ms=604800000, "infinite" for -1. Empty where the value is as clear as it gets.
-// What it returns normalises back to the same value.
-std::string human_config_value(std::string_view key, std::string_view value);
+// "7d" for retention.ms=604800000, "infinite" for -1. Nothing if there is no clearer form. The
+// result normalises back to the same value.
+std::optional<std::string> human_config_value(std::string_view key, std::string_view value);
 
 struct ConfigProblem {
   std::string key;

@@ -155,8 +155,7 @@ bool may_include(const std::optional<std::string>& policy, std::string_view mode
 
 std::string describe_effective(std::string_view key, const std::optional<std::string>& value) {
   if (!value) return "the broker's default";
-  const std::string human = human_config_value(key, *value);
-  return human.empty() ? *value : human;
+  return human_config_value(key, *value).value_or(*value);
 }
 
 std::string consequence_of(const DataLoss& change, const OtherConfig& other) {

@@ -214,17 +214,18 @@ bool same_config_value(std::string_view key, std::string_view a, std::string_vie
   return first && second && *first == *second;
 }
 
-std::string human_config_value(std::string_view key, std::string_view value) {
+std::optional<std::string> human_config_value(std::string_view key, std::string_view value) {
   const auto* entry = catalogue::find_definition_of_any_kind(key);
-  if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return "";
+  if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return std::nullopt;
   const auto canonical = catalogue::canonical_value(*entry, value);
-  if (!canonical) return "";
+  if (!canonical) return std::nullopt;
   if (*canonical == entry->infinite) return "infinite";
   const int64_t number = parse_integer(*canonical).value_or(0);
-  if (number < 1000 || entry->type == catalogue::Type::number) return "";
-  const std::string human =
+  if (number < 1000 || entry->type == catalogue::Type::number) return std::nullopt;
+  std::string human =
       entry->type == catalogue::Type::size ? exact_size(number) : exact_duration(number);
-  return human == *canonical ? "" : human;
+  if (human == *canonical) return std::nullopt;
+  return human;
 }
 
 }  // namespace topickeeper

@@ -75,7 +75,7 @@ void fields(auto& io, stored::Is<State> auto& state) {
   io.required("brokers", state.brokers);
   io.required("topics", state.topics);
   io("records", state.store_entries);
-  io("records_denied", state.store_denied);
+  io.empty_if_unset("records_denied", state.store_denied);
   io("principal", state.principal);
   io("reassignment_requested", state.reassignment_requested);
   io("health", state.health);
@@ -119,7 +119,7 @@ void derive_layers(const ConfigMap& agreed, State& state) {
 
 void check_has_replicas(const State& state) {
   for (const auto& [name, topic] : state.topics) {
-    const bool may_be_empty = topic.deleting || !topic.unreadable.empty();
+    const bool may_be_empty = topic.deleting || topic.unreadable.has_value();
     if ((topic.assignment.empty() && !may_be_empty) ||
         std::ranges::any_of(topic.assignment, &Replicas::empty)) {
       throw std::invalid_argument("its topic " + name + " has no replicas");

@@ -69,6 +69,11 @@ struct FieldWriter {
 
   void required(const char* key, const auto& value) { json[key] = value; }
   void operator()(const char* key, const auto& value) { json[key] = value; }
+
+  // For a field whose stored form of "nothing" is "" rather than null.
+  void empty_if_unset(const char* key, const std::optional<std::string>& value) {
+    json[key] = value.value_or("");
+  }
 };
 
 struct FieldReader {
@@ -79,6 +84,12 @@ struct FieldReader {
   // A missing field keeps the member's default.
   void operator()(const char* key, auto& value) {
     if (!json.is_object() || json.contains(key)) required(key, value);
+  }
+
+  void empty_if_unset(const char* key, std::optional<std::string>& value) {
+    std::string text;
+    (*this)(key, text);
+    if (!text.empty()) value = std::move(text);
   }
 };
 
@@ -129,7 +140,7 @@ void fields(auto& io, stored::Is<TopicState> auto& topic) {
   io("moving", topic.moving);
   io("adding", topic.adding);
   io("deleting", topic.deleting);
-  io("unreadable", topic.unreadable);
+  io.empty_if_unset("unreadable", topic.unreadable);
 }
 
 inline void to_json(nlohmann::json& json, const ResourceKey& key) {

@@ -56,17 +56,17 @@ class Candidate final : public Election {
     return uptime() < leads_until_ ? term_ : 0;
   }
 
-  std::string problem() const override {
+  std::optional<std::string> problem() const override {
     const std::lock_guard lock(mutex_);
     return problem_;
   }
 
  private:
   void campaign() {
-    std::pair<uint64_t, std::string> announced;
+    std::pair<uint64_t, std::optional<std::string>> announced;
     do {
       const Result<void> outcome = acquire_or_renew();
-      set_problem(outcome ? "" : outcome.error().message);
+      set_problem(outcome ? std::nullopt : std::optional(outcome.error().message));
       if (auto news = std::pair(term(), problem()); news != announced) {
         announced = std::move(news);
         wake_();
@@ -144,7 +144,7 @@ class Candidate final : public Election {
     leads_until_ = {};
   }
 
-  void set_problem(std::string problem) {
+  void set_problem(std::optional<std::string> problem) {
     const std::lock_guard lock(mutex_);
     problem_ = std::move(problem);
   }
@@ -163,7 +163,7 @@ class Candidate final : public Election {
   bool stopping_ = false;
   uint64_t term_ = 0;
   Uptime leads_until_{};
-  std::string problem_;
+  std::optional<std::string> problem_;
 
   std::thread thread_;  // last, as it uses all the others
 };

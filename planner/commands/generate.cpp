@@ -21,7 +21,7 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
   ByName<Located<Assignment>> current;
   for (const auto& [name, where] : topics) {
     const TopicState* live = find_in(state.topics, name);
-    if (live && live->unreadable.empty()) {
+    if (live && !live->unreadable) {
       current[name] = {live->target_assignment(), where};
     } else {
       diagnostics.push_back(

@@ -124,7 +124,7 @@ class MovePlanner {
     const TopicState& topic = candidate.topic;
     const TopicSpec* spec = candidate.spec;
     const char* later = "run again once that has finished";
-    if (!topic.unreadable.empty()) return {{Rule::unreadable, topic.unreadable, "repair it"}};
+    if (topic.unreadable) return {{Rule::unreadable, *topic.unreadable, "repair it"}};
     if (topic.deleting || (candidate.approved && candidate.approved->deletes())) {
       return {{Rule::busy, "it is being deleted", later}};
     }

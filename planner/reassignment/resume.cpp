@@ -71,7 +71,7 @@ Resumption resume_moves(const Desired& desired, const State& state, const PlanOp
       topic->unreadable = fmt::format("the record {} is damaged or from a newer release: {}",
                                       move_entry_key(name).name, record.error().message);
     }
-    if (topic && !topic->unreadable.empty()) continue;
+    if (topic && topic->unreadable) continue;
     // Of a topic that is gone, only the record and the throttles are left to clear.
     Unfinished& unfinished = resumption.topics[name];
     if (!topic || topic->deleting || same_topic(topic->identity, record->identity) == false)

@@ -31,14 +31,14 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   TopicDiff& topic = diff.topic;
   const TopicSpec& spec = *topic.spec;
   const TopicState* live = topic.live = find_in(state.topics, spec.name);
-  if (live && !live->unreadable.empty() && !live->deleting)
-    diff.unreadable = {live->unreadable, "repair it or grant access, then run again"};
+  if (live && live->unreadable && !live->deleting)
+    diff.unreadable = {*live->unreadable, "repair it or grant access, then run again"};
   if (spec.presence != Presence::present) {
     if (spec.presence == Presence::absent && live) diff.kind = ChangeKind::remove;
     return;
   }
   if (!live) return compare_new(diff, state, settings);
-  if (!live->unreadable.empty() || live->assignment.empty()) return;
+  if (live->unreadable || live->assignment.empty()) return;
 
   // A partition in mid-move is judged by where it is going.
   const Assignment settled = live->moving.empty() ? Assignment() : live->target_assignment();

@@ -10,9 +10,9 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
   const bool claims = !us.empty() && diff.presence == Presence::present;
   if (!claims && !diff.kind) return {};
 
-  const std::string& denied = context.state.store_denied;
-  if (diff.deletes() && diff.presence == Presence::absent && !denied.empty()) {
-    return {{fmt::format("{} may have an owner or be paused: {}", diff.subject(), denied), "",
+  const auto& denied = context.state.store_denied;
+  if (diff.deletes() && diff.presence == Presence::absent && denied) {
+    return {{fmt::format("{} may have an owner or be paused: {}", diff.subject(), *denied), "",
              diff.where}};
   }
   auto owner = recorded_owner(diff.resource, context.state);

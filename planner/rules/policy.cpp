@@ -10,8 +10,7 @@ namespace {
 std::string breach_of_bounds(const std::string& key, const std::string& value,
                              const ConfigBounds& bounds) {
   const auto shown = [&](const std::string& raw) {
-    const std::string human = human_config_value(key, raw);
-    return human.empty() ? raw : human;
+    return human_config_value(key, raw).value_or(raw);
   };
   const auto number = config_magnitude(key, value);
   if (number && bounds.max && number > config_magnitude(key, *bounds.max)) {

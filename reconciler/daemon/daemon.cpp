@@ -119,7 +119,7 @@ void Daemon::follow_source() {
 }
 
 void Daemon::follow_election() {
-  const std::string problem = ports_.election ? ports_.election->problem() : "";
+  const std::string problem = ports_.election ? ports_.election->problem().value_or("") : "";
   status_changed_ = status_changed_ || problem != status_.election_problem;
   status_.election_problem = problem;
   const uint64_t term = current_term();
@@ -169,7 +169,7 @@ bool Daemon::follow_pauses(const State& state) {
 void Daemon::follow_store_topic(const State& state) {
   const std::string& name = options_.plan.settings.store_topic;
   const TopicState* topic = find_in(state.topics, name);
-  if (topic && !topic->unreadable.empty()) return;
+  if (topic && topic->unreadable) return;
   const auto now = topic ? std::optional(topic->identity) : std::nullopt;
   const auto before = std::exchange(store_topic_, now);
   if (!before || before == now) return;

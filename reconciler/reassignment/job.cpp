@@ -16,7 +16,7 @@ void ReassignmentJob::refresh(const State& fresh) {
   if (action.moves.empty()) return;
   const TopicState* live = find_in(fresh.topics, action.topic);
   if (auto other = identity_mismatch(live, action.identity)) {
-    return give_up(*other, live && !live->unreadable.empty());
+    return give_up(*other, live && live->unreadable);
   }
   for (const Move& move : action.moves) {
     const MoveStage stage = stage_of(move, *live);

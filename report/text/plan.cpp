@@ -167,8 +167,8 @@ Tally tally_of_outcomes(const Plan& plan, std::span<const Outcome> outcomes) {
 }  // namespace
 
 std::string with_human_form(std::string_view key, std::string_view value) {
-  const std::string human = human_config_value(key, value);
-  return human.empty() ? std::string(value) : fmt::format("{} ({})", value, human);
+  const auto human = human_config_value(key, value);
+  return human ? fmt::format("{} ({})", value, *human) : std::string(value);
 }
 
 std::string move_summary(const Plan& plan) {

@@ -45,7 +45,7 @@ TopicState Contract::await_topic(const std::string& name,
   return await(topic_key(name),
                [&](const State& state) {
                  const TopicState* live = find_in(state.topics, name);
-                 return live && live->unreadable.empty() && !live->identity.id.empty() &&
+                 return live && !live->unreadable && !live->identity.id.empty() &&
                         std::ranges::all_of(state.health.at(name), led) && holds(*live);
                })
       .topics.at(name);

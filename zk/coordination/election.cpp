@@ -27,7 +27,7 @@ class QueueElection final : public ZooKeeperElection {
     return leads() ? node_ : std::nullopt;
   }
 
-  std::string problem() const override {
+  std::optional<std::string> problem() const override {
     const std::lock_guard lock(mutex_);
     return problem_;
   }
@@ -68,7 +68,8 @@ class QueueElection final : public ZooKeeperElection {
     const std::optional<std::string> node = sure ? *standing : std::nullopt;
     // The first check only begins to connect.
     const bool excused = std::exchange(first_check_, false);
-    const std::string problem = standing || excused ? "" : standing.error().message;
+    std::optional<std::string> problem;
+    if (!standing && !excused) problem = standing.error().message;
     const bool new_term = node && (node != node_ || !leads());
     const bool changed = new_term || node != node_ || problem != problem_;
     if (new_term) ++term_;
@@ -87,7 +88,7 @@ class QueueElection final : public ZooKeeperElection {
   uint64_t term_ = 0;
   std::optional<std::string> node_;  // ours, while it is first in the queue
   Instant sure_until_{};
-  std::string problem_;
+  std::optional<std::string> problem_;
   Candidacy candidacy_;
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };

@@ -82,9 +82,9 @@ void judge_controller(const Node& controller, const Node& migration, ClusterRead
   }
 }
 
-std::string problem_with(const Node& node, std::string_view parent, std::string_view name,
-                         const Error* error) {
-  if (node.found != Found::denied && !error) return "";
+std::optional<std::string> problem_with(const Node& node, std::string_view parent,
+                                        std::string_view name, const Error* error) {
+  if (node.found != Found::denied && !error) return std::nullopt;
   const std::string path = paths::child(parent, name);
   if (node.found == Found::denied) return fmt::format("ZooKeeper denied access to {}", path);
   return fmt::format("the znode {} is damaged: {}", path, error->message);
@@ -98,7 +98,7 @@ void add_topic(ClusterRead& tree, const std::string& name, TopicNodes nodes, Kee
     auto config = decode_config(nodes.config.data);
     topic.unreadable =
         problem_with(nodes.topic, paths::topics, name, node ? nullptr : &node.error());
-    if (topic.unreadable.empty()) {
+    if (!topic.unreadable) {
       topic.unreadable = problem_with(nodes.config, paths::topic_configs, name,
                                       config ? nullptr : &config.error());
     }

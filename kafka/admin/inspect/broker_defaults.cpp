@@ -143,7 +143,7 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
                           .allow_everyone_if_no_acl = allow_everyone_if_no_acl(replies)};
 
   const auto readable = std::ranges::find_if(
-      state.topics, [](const auto& topic) { return topic.second.unreadable.empty(); });
+      state.topics, [](const auto& topic) { return !topic.second.unreadable; });
   if (std::ranges::none_of(replies, has_configs) && readable != state.topics.end()) {
     for (auto& [id, request] : requests)
       request = {.resources = {{wire::ConfigResource::topic, readable->first}},

@@ -119,8 +119,8 @@ class WriteBatch {
     } else if (is_entity(resource.kind)) {
       if (const auto config = fresh_.state.config_of(resource); !config)
         return outcome_of(config.error());
-    } else if (!fresh_.state.store_denied.empty()) {
-      return WriteOutcome{rejected, fresh_.state.store_denied};
+    } else if (fresh_.state.store_denied) {
+      return WriteOutcome{rejected, *fresh_.state.store_denied};
     }
     if (auto difference = mismatch(write, fresh_.state)) return WriteOutcome{stale, *difference};
     // Skip a write that changes nothing, so that it does not create the store topic.

@@ -54,11 +54,11 @@ TEST(Catalogue, ComparesAsABrokerReads) {
 TEST(Catalogue, DefaultsAndTheirHumanFormsNormaliseBack) {
   EXPECT_EQ(human_config_value("retention.ms", "604800000"), "7d");
   EXPECT_EQ(human_config_value("retention.bytes", "-1"), "infinite");
-  EXPECT_EQ(human_config_value("max.message.bytes", "1048588"), "");
+  EXPECT_EQ(human_config_value("max.message.bytes", "1048588"), std::nullopt);
   for (const catalogue::Definition& entry : catalogue::definitions()) {
     if (!entry.builtin) continue;
-    const std::string human = human_config_value(entry.key, *entry.builtin);
-    EXPECT_EQ(normalise_config(entry.key, human.empty() ? *entry.builtin : human).value_or("error"),
+    const auto human = human_config_value(entry.key, *entry.builtin);
+    EXPECT_EQ(normalise_config(entry.key, human ? *human : *entry.builtin).value_or("error"),
               *entry.builtin)
         << entry.key;
   }

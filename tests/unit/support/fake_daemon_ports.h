@@ -22,7 +22,7 @@ class FakeDaemonPorts : public RevisionSource, public Observer, public Election 
   void check_soon() override {}
 
   uint64_t term() const override { return leader_term; }
-  std::string problem() const override { return ""; }
+  std::optional<std::string> problem() const override { return std::nullopt; }
 
   void publish(DaemonStatus published) override { status = std::move(published); }
   void changed(const AppliedChange& change) override { changes.push_back(change); }
