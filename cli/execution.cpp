@@ -4,7 +4,7 @@
 #include <array>
 #include <thread>
 
-#include "base/pace.h"
+#include "base/backoff.h"
 #include "base/text.h"
 #include "cli/terminal.h"
 #include "planner/pauses.h"
@@ -42,14 +42,14 @@ void drive(Executor& executor, Session& planned) {
   Instant next_pause_check = Clock::now() + between_pause_checks;
   catch_interrupts();
   ProgressMeter meter;
-  Pace pace;
+  Backoff backoff;
   while (!executor.finished()) {
     if (interrupted()) return executor.stop("interrupted");
     if (Clock::now() >= next_pause_check) {
       if (paused_meanwhile(executor, planned)) return executor.stop("stopped by a pause");
       next_pause_check = Clock::now() + between_pause_checks;
     }
-    std::this_thread::sleep_for(pace.rest(executor.step(Clock::now())));
+    std::this_thread::sleep_for(backoff.delay_after(executor.step(Clock::now())));
     meter.show(executor.progress());
   }
 }

@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/backoff.h"
 #include "base/text.h"
 #include "report/review/escape.h"
 
@@ -180,11 +181,12 @@ class CommentKeeper {
 Result<Posted> keep_comment(const Thread& thread, const std::string& marker,
                             const std::string& body) {
   CommentKeeper keeper(thread, marker, body);
+  Backoff backoff(std::chrono::seconds(1), std::chrono::seconds(2));
   // Each try lists afresh, since a write whose answer was lost may have been made.
   for (int tries = 1;; ++tries) {
     auto posted = keeper.list_then_write();
     if (posted || !posted.error().is_retriable() || tries == most_tries) return posted;
-    std::this_thread::sleep_for(std::chrono::seconds(tries));
+    std::this_thread::sleep_for(backoff.next_delay());
   }
 }
 

@@ -53,7 +53,7 @@ ClusterCache::RefreshResult ClusterCache::refresh(Instant now) {
 
   const Result<bool> changed = resync || poll ? read_everything(now) : read_doubted();
   doubts_ = {.everything = !changed};
-  next_try_ = now + retries_.rest(changed.has_value());
+  next_try_ = now + retries_.delay_after(changed.has_value());
   problem_ = changed ? "" : changed.error().message;
   if (!changed) return RefreshResult::failed;
   if (resync) next_resync_ = now + interval_;

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/backoff.h"
 #include "base/clock.h"
-#include "base/pace.h"
 #include "cluster/coordination.h"
 
 namespace topickeeper {
@@ -75,7 +75,7 @@ class ClusterCache {
   Instant next_resync_{};
   Instant next_poll_{};
   Instant next_try_{};
-  Pace retries_{Duration(250), Duration(15000)};
+  Backoff retries_{Duration(250), Duration(15000)};
 };
 
 }  // namespace topickeeper

@@ -323,7 +323,8 @@ void Daemon::ended(const Action& action, const Outcome& outcome, const std::stri
 void Daemon::step_runs() {
   Progress moves;
   for (Run& run : runs_) {
-    if (now_ >= run.next_step) run.next_step = now_ + run.pace.rest(run.executor->step(now_));
+    if (now_ >= run.next_step)
+      run.next_step = now_ + run.backoff.delay_after(run.executor->step(now_));
     if (run.executor->finished()) {
       for (const std::string& warning : run.executor->warnings()) ports_.observer.note(warning);
     }

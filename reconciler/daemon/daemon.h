@@ -49,7 +49,7 @@ class Daemon {
 
   struct Run {
     std::unique_ptr<Executor> executor;
-    Pace pace{};
+    Backoff backoff{};
     Instant next_step{};
   };
 

@@ -84,7 +84,7 @@ void Restraint::ended(const Action& action, const Outcome& outcome, Instant now)
   if (outcome.kind == Outcome::Kind::failed) {
     Failing& failing = failing_[resource];
     failing.reason = fmt::format("could not {}: {}", summarise(action), outcome.detail);
-    failing.next_try = now + failing.pace.rest(false);
+    failing.next_try = now + failing.backoff.next_delay();
   }
   if (!outcome.succeeded()) return;
   // A change from git is counted too, or a cluster that never keeps it would be written for ever.

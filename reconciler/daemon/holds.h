@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/pace.h"
+#include "base/backoff.h"
 #include "reconciler/source/source.h"
 #include "report/status/status.h"
 
@@ -45,7 +45,7 @@ class Restraint {
   struct Failing {
     std::string reason{};
     Instant next_try{};
-    Pace pace{std::chrono::seconds(1), std::chrono::minutes(5)};
+    Backoff backoff{std::chrono::seconds(1), std::chrono::minutes(5)};
   };
   struct Correction {
     Instant at;

@@ -1,8 +1,8 @@
-#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 
+#include "base/backoff.h"
 #include "zk/coordination/change_feed.h"
 #include "zk/coordination/coordination.h"
 
@@ -28,14 +28,14 @@ class ZooKeeperWatcher final : public Watcher {
  private:
   void run(const std::stop_token& stop) {
     const std::vector<Server>& servers = options_.address.servers;
-    Duration pause = shortest_pause;
+    Backoff backoff(shortest_pause, longest_pause);
     for (size_t turn = 0; !servers.empty() && !stop.stop_requested(); ++turn) {
       const Instant start = Clock::now();
       follow(servers[turn % servers.size()], stop);
-      if (Clock::now() - start > longest_pause) pause = shortest_pause;
+      if (Clock::now() - start > longest_pause) backoff.reset();
       std::unique_lock lock(mutex_);
-      std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
-      pause = std::min(2 * pause, longest_pause);
+      std::condition_variable_any().wait_for(lock, stop, backoff.next_delay(),
+                                             [] { return false; });
     }
   }
 

@@ -42,7 +42,7 @@ class AdminOffsetReader final : public OffsetReader {
       return describe_topics(*client_, std::array{topic}, WithConfigs::no);
     };
     auto topics = describe();
-    for (Backoff backoff(timeout); topics && topics->empty() && backoff.wait();)
+    for (RetryTimer backoff(timeout); topics && topics->empty() && backoff.wait();)
       topics = describe();
     return find_readable(topics, topic).map([](const TopicDescription* description) {
       return count_of(description->leaders);
@@ -52,7 +52,7 @@ class AdminOffsetReader final : public OffsetReader {
   LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) override {
     LogOffsets offsets;
     std::set<TopicPartition> pending(partitions.begin(), partitions.end());
-    for (Backoff backoff(client_->timeouts().request); !pending.empty();) {
+    for (RetryTimer backoff(client_->timeouts().request); !pending.empty();) {
       query_leaders(pending, time_ms, offsets);
       std::erase_if(pending, [&](const TopicPartition& key) {
         return offsets.at(key) || !offsets.at(key).error().is_retriable();

@@ -81,7 +81,7 @@ void AdminInspector::read_usage(std::span<const std::string> names, State& state
       state.usage[name] = {.why_unknown = client.error().message};
     return;
   }
-  Backoff backoff(std::min(usage_timeout, (*client)->timeouts().retry));
+  RetryTimer backoff(std::min(usage_timeout, (*client)->timeouts().retry));
   ListedGroups listed;
   while (try_read_usage(**client, existing, state, listed) && backoff.wait()) {
   }

@@ -38,7 +38,7 @@ Result<void> AdminReader::refresh_reassignments() {
 // Replaces the named topics in `topics`. A topic that still shows a finished move is read again.
 Result<void> AdminReader::read_named_topics(std::vector<std::string> names,
                                             TopicDescriptions& topics) {
-  for (Backoff backoff(client_->timeouts().retry); !names.empty();) {
+  for (RetryTimer backoff(client_->timeouts().retry); !names.empty();) {
     auto described = describe_topics(*client_, names, WithConfigs::yes);
     if (!described) return fail(described.error());
     if (auto refreshed = refresh_reassignments(); !refreshed) return refreshed;

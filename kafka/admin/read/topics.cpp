@@ -167,7 +167,7 @@ Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::s
   std::vector<std::string> pending(names.begin(), names.end());
   std::ranges::sort(pending);
   pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
-  for (Backoff backoff(client.timeouts().retry); !pending.empty();) {
+  for (RetryTimer backoff(client.timeouts().retry); !pending.empty();) {
     auto by_broker = describe_on_each_broker(client, pending, with_configs);
     if (!by_broker) {
       if (!by_broker.error().is_retriable() || !backoff.wait()) return fail(by_broker.error());
