@@ -50,8 +50,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Plans and applies topic manifests, or runs as a daemon that follows git\nand corrects drift.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libcurl and the mechanisms of Cyrus SASL are loaded at run time, where shlibdeps cannot see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libcurl4, libsasl2-modules")
+# The mechanisms of Cyrus SASL are loaded at run time, where shlibdeps cannot see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libsasl2-modules")
 # ssh needs a passwd entry, which libnss-systemd gives the service's dynamic user.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libnss-systemd, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/conffiles)

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <memory>
 
-#include "base/net/libcurl.h"
+#include <curl/curl.h>
+
 #include "base/text.h"
 #include "base/units.h"
 
@@ -43,35 +43,35 @@ size_t receive_header(char* bytes, size_t /*always_one*/, size_t size, void* con
 
 Result<CurlHeaders> curl_headers(const HttpHeaders& headers) {
   // Without this, curl waits for leave to send a large body.
-  CurlHeaders list(libcurl()->slist_append(nullptr, "Expect:"), libcurl()->slist_free_all);
+  CurlHeaders list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   for (const auto& [name, value] : headers) {
     const std::string line = fmt::format("{}: {}", name, value);
     if (line.find_first_of("\r\n") != std::string::npos) {
       return fail(Error{.message = fmt::format("the {} header holds a line break", printable(name)),
                         .code = ErrorCode::rejected});
     }
-    list.reset(libcurl()->slist_append(list.release(), line.c_str()));
+    list.reset(curl_slist_append(list.release(), line.c_str()));
   }
   return list;
 }
 
 void describe_request(CURL* curl, const HttpRequest& request) {
-  libcurl()->easy_setopt(curl, CURLOPT_URL, request.url.c_str());
-  libcurl()->easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-  libcurl()->easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
-  libcurl()->easy_setopt(curl, CURLOPT_USERAGENT, "topickeeper");
-  libcurl()->easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "topickeeper");
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
   // To curl, zero means no limit.
-  libcurl()->easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(request.timeout.count(), 1));
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(request.timeout.count(), 1));
   if (request.method == "HEAD") {
-    libcurl()->easy_setopt(curl, CURLOPT_NOBODY, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
   } else if (request.method != "GET") {
-    libcurl()->easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
-    libcurl()->easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   }
   if (!request.ca_file.empty()) {
-    libcurl()->easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
-    libcurl()->easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+    curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
+    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
   }
 }
 
@@ -79,7 +79,7 @@ Error transfer_error(CURLcode code, const char* detail) {
   const bool bad_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
   if (bad_url)
     return {.message = "the URL is not a valid http or https URL", .code = ErrorCode::rejected};
-  return {.message = printable(*detail ? detail : libcurl()->easy_strerror(code)),
+  return {.message = printable(*detail ? detail : curl_easy_strerror(code)),
           .code = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE
                       ? ErrorCode::rejected
                       : ErrorCode::unknown};
@@ -88,43 +88,32 @@ Error transfer_error(CURLcode code, const char* detail) {
 }  // namespace
 
 Result<HttpResponse> send_http(const HttpRequest& request) {
-  if (!libcurl()) return fail(libcurl().error());
   const auto headers = curl_headers(request.headers);
   if (!headers) return fail(headers.error());
   Download download{.limit = request.response_limit};
   std::array<char, CURL_ERROR_SIZE> detail{};
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(libcurl()->easy_init(),
-                                                                 libcurl()->easy_cleanup);
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
+                                                                 curl_easy_cleanup);
   if (!curl) return fail("cannot start libcurl");
 
   describe_request(curl.get(), request);
-  libcurl()->easy_setopt(curl.get(), CURLOPT_HTTPHEADER, headers->get());
-  libcurl()->easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, detail.data());
-  libcurl()->easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, receive_body);
-  libcurl()->easy_setopt(curl.get(), CURLOPT_WRITEDATA, &download);
-  libcurl()->easy_setopt(curl.get(), CURLOPT_HEADERFUNCTION, receive_header);
-  libcurl()->easy_setopt(curl.get(), CURLOPT_HEADERDATA, &download);
+  curl_easy_setopt(curl.get(), CURLOPT_HTTPHEADER, headers->get());
+  curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, detail.data());
+  curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, receive_body);
+  curl_easy_setopt(curl.get(), CURLOPT_WRITEDATA, &download);
+  curl_easy_setopt(curl.get(), CURLOPT_HEADERFUNCTION, receive_header);
+  curl_easy_setopt(curl.get(), CURLOPT_HEADERDATA, &download);
 
-  const CURLcode code = libcurl()->easy_perform(curl.get());
+  const CURLcode code = curl_easy_perform(curl.get());
   if (download.too_large) {
     return fail("the response is larger than the limit of {}",
                 exact_size(static_cast<int64_t>(request.response_limit)));
   }
   if (code != CURLE_OK) return fail(transfer_error(code, detail.data()));
   long status = 0;
-  libcurl()->easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
+  curl_easy_getinfo(curl.get(), CURLINFO_RESPONSE_CODE, &status);
   download.response.status = static_cast<int>(status);
   return std::move(download.response);
-}
-
-std::string url_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = std::isalnum(byte) || c == '-' || c == '.' || c == '_' || c == '~';
-    encoded += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
 }
 
 }  // namespace topickeeper

@@ -31,7 +31,4 @@ struct HttpResponse {
 // Errors hold no header, body or URL path, as those may be secret. Thread-safe.
 Result<HttpResponse> send_http(const HttpRequest& request);
 
-// Escapes all but letters, digits and "-._~", for a path segment, a query or a form.
-std::string url_encoded(std::string_view text);
-
 }  // namespace topickeeper

@@ -1,39 +1,15 @@
 #include "cluster/resources/entities.h"
 
-#include <cctype>
-#include <charconv>
-
 #include <fmt/core.h>
 
+#include "base/encoding.h"
 #include "base/text.h"
 
 namespace topickeeper {
 
-std::string sanitise(std::string_view name) {
-  std::string escaped;
-  for (const char c : name) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = (byte < 0x80 && std::isalnum(byte) != 0) || c == '.' || c == '_' || c == '-';
-    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return escaped;
-}
+std::string sanitise(std::string_view name) { return url_encoded(name, "~"); }
 
-std::string desanitise(std::string_view name) {
-  std::string plain;
-  for (size_t i = 0; i < name.size(); ++i) {
-    unsigned char byte = 0;
-    const char* digits = name.data() + i + 1;
-    if (name[i] == '%' && i + 2 < name.size() &&
-        std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2) {
-      plain += static_cast<char>(byte);
-      i += 2;
-    } else {
-      plain += name[i] == '+' ? ' ' : name[i];
-    }
-  }
-  return plain;
-}
+std::string desanitise(std::string_view name) { return url_decoded(name); }
 
 ResourceKey key_of(const QuotaEntity& entity) {
   std::vector<std::string> parts;

@@ -6,6 +6,7 @@
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
+#include "base/encoding.h"
 #include "base/net/http_client.h"
 #include "base/os/files.h"
 #include "base/text.h"

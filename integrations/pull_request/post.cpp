@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/encoding.h"
 #include "base/os/files.h"
 #include "base/text.h"
 #include "integrations/pull_request/comment.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/encoding.h"
 #include "base/lookup.h"
-#include "base/net/http_client.h"
 #include "base/text.h"
 #include "kafka/auth/oauth_tokens.h"
 

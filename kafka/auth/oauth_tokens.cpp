@@ -4,8 +4,8 @@
 #include <array>
 
 #include <nlohmann/json.hpp>
-#include <openssl/evp.h>
 
+#include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/net/http_client.h"
 #include "base/os/files.h"
@@ -15,14 +15,6 @@ namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr size_t token_size_limit = size_t{1} << 20;
-
-std::string to_base64(std::string_view bytes) {
-  std::string text((bytes.size() + 2) / 3 * 4, '\0');
-  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                  reinterpret_cast<const unsigned char*>(bytes.data()),
-                  static_cast<int>(bytes.size()));
-  return text;
-}
 
 bool is_bearer_token(std::string_view token) {
   return !token.empty() && std::ranges::all_of(token, [](char c) { return c > ' ' && c <= '~'; });

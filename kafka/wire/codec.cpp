@@ -2,20 +2,13 @@
 
 #include <algorithm>
 
+#include "base/encoding.h"
+
 namespace topickeeper::kafka::wire {
 
 std::string to_string(const Uuid& id) {
   if (id == Uuid()) return "";
-  constexpr std::string_view alphabet =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  std::string text;
-  uint32_t pending = 0;
-  int bits = 0;
-  for (const uint8_t byte : id.bytes) {
-    pending = pending << 8 | byte;
-    for (bits += 8; bits >= 6; bits -= 6) text += alphabet[pending >> (bits - 6) & 63];
-  }
-  return text + alphabet[pending << (6 - bits) & 63];
+  return to_base64url(std::string(id.bytes.begin(), id.bytes.end()));
 }
 
 std::string_view Codec::take(uint64_t size) {

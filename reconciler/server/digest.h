@@ -5,8 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include <openssl/evp.h>
 #include <openssl/sha.h>
+
+#include "base/encoding.h"
 
 namespace topickeeper {
 
@@ -22,9 +23,7 @@ inline Sha256 sha256_of(std::string_view text) {
 }
 
 inline std::string base64_of(const Sha256& digest) {
-  std::array<unsigned char, 45> text{};
-  const int size = EVP_EncodeBlock(text.data(), digest.data(), SHA256_DIGEST_LENGTH);
-  return {text.begin(), text.begin() + size};
+  return to_base64(std::string(digest.begin(), digest.end()));
 }
 
 }  // namespace topickeeper

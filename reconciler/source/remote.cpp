@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/os/files.h"
 #include "base/text.h"
@@ -18,27 +19,12 @@ std::string variable(const char* name, const char* otherwise = "") {
   return value && *value ? value : otherwise;
 }
 
-std::string in_base64(std::string_view bytes) {
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    uint32_t bits = 0;
-    for (size_t i = 0; i < 3; ++i)
-      bits = bits << 8 | (i < group.size() ? static_cast<uint8_t>(group[i]) : 0U);
-    for (size_t i = 0; i < 4; ++i)
-      text += i <= group.size() ? digits[bits >> (18 - 6 * i) & 63] : '=';
-  }
-  return text;
-}
-
 Result<std::string> authorization_from(const std::string& token_file) {
   const auto token = read_file(token_file, longest_token);
   if (!token) return fail(token.error());
   if (trim(*token).empty()) return fail("the token file {} is empty", token_file);
   const std::string user = variable("TOPICKEEPER_GIT_USERNAME", "x-access-token");
-  return "Authorization: Basic " + in_base64(fmt::format("{}:{}", user, trim(*token)));
+  return "Authorization: Basic " + to_base64(fmt::format("{}:{}", user, trim(*token)));
 }
 
 // Goes after the settings that the user passes in the same way.

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "report/review/escape.h"
 #include "report/review/review.h"
@@ -13,7 +14,7 @@ std::string command_escaped(std::string_view text, std::string_view special) {
   std::string escaped;
   for (const char c : inert_line(text)) {
     const bool plain = special.find(c) == std::string_view::npos;
-    escaped += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<int>(c));
+    escaped += plain ? std::string(1, c) : url_encoded({&c, 1});
   }
   return escaped;
 }

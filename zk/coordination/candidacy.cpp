@@ -1,8 +1,8 @@
 #include "zk/coordination/candidacy.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "zk/format/znodes.h"
@@ -19,12 +19,7 @@ constexpr Duration setup_timeout = std::chrono::seconds(2);
 
 std::string node_name_of(const std::string& owner) {
   if (owner.empty()) return "@default";
-  std::string name;
-  for (const unsigned char c : owner) {
-    const bool plain = c < 0x80 && (std::isalnum(c) || c == '-' || c == '_');
-    name += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
-  }
-  return name;
+  return url_encoded(owner, ".~");
 }
 
 // From "SESSION-0000000007".
