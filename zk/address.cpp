@@ -25,20 +25,12 @@ Result<Address> parse_address(std::string_view text) {
       return bad("the chroot is not a path");
     }
   }
-  for (std::string_view entry : split(text.substr(0, slash), ',')) {
-    entry = trim(entry);
-    Server server;
-    const size_t colon = entry.rfind(':');
-    if (colon != std::string_view::npos && !entry.ends_with(']')) {
-      const auto port = parse_integer(entry.substr(colon + 1));
-      if (!port || *port < 1 || *port > 65535) return bad("the port is not from 1 to 65535");
-      server.port = static_cast<int>(*port);
-      entry = entry.substr(0, colon);
-    }
-    if (entry.starts_with('[') && entry.ends_with(']')) entry = entry.substr(1, entry.size() - 2);
-    if (entry.empty()) return bad("a host is missing");
-    server.host = entry;
-    address.servers.push_back(std::move(server));
+  constexpr int default_port = 2181;
+  for (const std::string_view entry : split(text.substr(0, slash), ',')) {
+    auto server = parse_host_port(trim(entry), default_port);
+    if (!server || server->port == 0) return bad("the port is not from 1 to 65535");
+    if (server->host.empty()) return bad("a host is missing");
+    address.servers.push_back(std::move(*server));
   }
   return address;
 }

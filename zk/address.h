@@ -4,14 +4,12 @@
 #include <string_view>
 #include <vector>
 
+#include "base/net/address.h"
 #include "base/result.h"
 
 namespace topickeeper::zk {
 
-struct Server {
-  std::string host;
-  int port = 2181;
-};
+using Server = HostPort;
 
 // Kafka's zookeeper.connect: HOST[:PORT][,...][/CHROOT].
 struct Address {

@@ -36,22 +36,13 @@ Result<Address> parse_address(std::string_view text) {
                  "write HOST:PORT, and give credentials with --command-config",
                  ErrorCode::rejected});
   }
-  const size_t colon = text.rfind(':');
-  std::string_view host = text.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  const int64_t port =
-      colon == std::string_view::npos ? 0 : parse_integer(text.substr(colon + 1)).value_or(0);
-  if (host.empty() || host.find_first_of("/[] ") != std::string_view::npos || port < 1 ||
-      port > UINT16_MAX) {
+  const auto address = parse_host_port(text);
+  if (!address || address->port == 0 || address->host.empty() ||
+      address->host.find_first_of("/[] ") != std::string::npos) {
     return fail({fmt::format("'{}' is not a broker's address", printable(text)),
                  "write HOST:PORT, such as localhost:9092", ErrorCode::rejected});
   }
-  return Address{std::string(host), static_cast<int>(port)};
-}
-
-std::string to_string(const Address& address) {
-  const std::string host = printable(address.host);
-  return fmt::format("{}:{}", contains(host, ':') ? "[" + host + "]" : host, address.port);
+  return *address;
 }
 
 template <typename Request>

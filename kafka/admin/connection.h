@@ -4,20 +4,17 @@
 #include <optional>
 #include <string>
 
+#include "base/net/address.h"
 #include "kafka/admin/api_versions.h"
 #include "kafka/auth/security.h"
 #include "kafka/wire/frame.h"
 
 namespace topickeeper::kafka {
 
-struct Address {
-  std::string host{};
-  int port = 0;
-};
+using Address = HostPort;
 
 // HOST:PORT or [IPV6]:PORT.
 Result<Address> parse_address(std::string_view text);
-std::string to_string(const Address& address);
 
 // An authenticated connection to one broker, with one request in flight at most.
 class Connection {

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/net/address.h"
 #include "base/text.h"
 #include "reconciler/server/limited_stream.h"
 
@@ -54,23 +55,18 @@ HttpServer::~HttpServer() {
 }
 
 Result<std::string> HttpServer::start(const std::string& address) {
-  const size_t colon = address.rfind(':');
-  const bool has_host = colon != std::string::npos && colon > 0;
-  const int64_t wanted = has_host ? parse_integer(address.substr(colon + 1)).value_or(-1) : -1;
-  if (wanted < 0 || wanted > 65535) {
+  const auto parsed = parse_host_port(address);
+  if (!parsed || parsed->host.empty()) {
     return fail(Error{fmt::format("cannot listen on '{}': it is not HOST:PORT", printable(address)),
                       "for example, --listen 127.0.0.1:8080"});
   }
-  const std::string host = address.substr(0, colon);
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  const std::string bare_host = bracketed ? host.substr(1, host.size() - 2) : host;
 
   set_socket_options(reuse_address_only);
   errno = 0;
-  int port = static_cast<int>(wanted);
+  int port = parsed->port;
   if (port == 0) {
-    port = bind_to_any_port(bare_host);
-  } else if (!bind_to_port(bare_host, port)) {
+    port = bind_to_any_port(parsed->host);
+  } else if (!bind_to_port(parsed->host, port)) {
     port = -1;
   }
   if (port < 0) {
@@ -80,7 +76,7 @@ Result<std::string> HttpServer::start(const std::string& address) {
   }
   ::listen(svr_sock_, SOMAXCONN);  // cpp-httplib's backlog of 5 drops probes in a burst
   acceptor_ = thread_without_signals([this] { accept_clients(); });
-  return fmt::format("{}:{}", host, port);
+  return to_string(HostPort{parsed->host, port});
 }
 
 void HttpServer::accept_clients() {
