@@ -1,12 +1,8 @@
 #include "integrations/systemd.h"
 
-#include <cstddef>
 #include <cstdlib>
 
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
-
+#include "base/os/unix_socket.h"
 #include "base/text.h"
 
 namespace topickeeper {
@@ -29,15 +25,7 @@ Systemd::Systemd()
 }
 
 void Systemd::notify(std::string_view assignments) const {
-  sockaddr_un address{.sun_family = AF_UNIX};
-  if (socket_path_.empty() || socket_path_.size() > sizeof address.sun_path) return;
-  socket_path_.copy(address.sun_path, socket_path_.size());
-  const int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  if (sender < 0) return;
-  sendto(sender, assignments.data(), assignments.size(), MSG_NOSIGNAL,
-         reinterpret_cast<const sockaddr*>(&address),
-         offsetof(sockaddr_un, sun_path) + socket_path_.size());
-  close(sender);
+  send_unix_datagram(socket_path_, assignments);
 }
 
 void Systemd::feed_watchdog() {

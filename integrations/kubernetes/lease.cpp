@@ -2,13 +2,13 @@
 
 #include <array>
 #include <condition_variable>
-#include <ctime>
 #include <mutex>
 #include <thread>
 #include <utility>
 
 #include <unistd.h>
 
+#include "base/os/uptime.h"
 #include "base/text.h"
 #include "integrations/kubernetes/lease_api.h"
 
@@ -19,15 +19,6 @@ namespace {
 constexpr std::chrono::seconds lease_duration{15};
 constexpr std::chrono::seconds renew_deadline{10};
 constexpr std::chrono::seconds retry_period{2};
-
-using Uptime = std::chrono::nanoseconds;
-
-// Unlike the steady clock, this one runs on while the machine is suspended.
-Uptime uptime() {
-  timespec now{};
-  clock_gettime(CLOCK_BOOTTIME, &now);
-  return std::chrono::seconds(now.tv_sec) + Uptime(now.tv_nsec);
-}
 
 // The host name is the pod's. The rest tells a restarted container from the one before it.
 std::string unique_identity() {

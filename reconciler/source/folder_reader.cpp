@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/lookup.h"
-#include "reconciler/source/folder_watch.h"
+#include "base/os/folder_watch.h"
 #include "reconciler/source/revision_files.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
@@ -99,7 +99,7 @@ class FolderReader final : public RevisionReader {
                               FileTree::Kind::file) {}
 
   int descriptor() const override { return watch_.descriptor(); }
-  bool take_news() override { return watch_.take_news(); }
+  bool take_news() override { return watch_.take_changes(); }
 
   RevisionResult look(const std::stop_token& stop) override {
     for (int reads = 1;; ++reads) {
@@ -144,7 +144,7 @@ class FolderReader final : public RevisionReader {
       if (spec::has_settings_name(paths.back()))
         paths.push_back(spec::alternate_settings_path(paths.back()));
     }
-    watch_.cover(paths);
+    watch_.watch(paths);
   }
 
   Result<FolderState> list(const DiskTree& tree) {
@@ -213,7 +213,7 @@ class FolderReader final : public RevisionReader {
   SourceOptions options_;
   bool follows_own_settings_;  // false if there is no such file, or it was a pipe
   std::vector<std::string> own_manifests_;
-  FolderWatch watch_;
+  FolderWatch watch_{spec::has_manifest_extension};
   std::string known_stamp_;
   RevisionResult known_;
 };
