@@ -8,15 +8,15 @@
 namespace topickeeper::placement {
 namespace {
 
-// Nodes that each pass a seat to the next, and the last to the first.
+// Each node passes a replica to the next, and the last passes one to the first.
 using Cycle = std::vector<int>;
 
-// The brokers and one more node, the hub. A cycle through the hub is a chain of moves that takes
-// a seat off its first broker and leaves one on its last. Any other cycle changes only the cost.
-// The layout is the best there is exactly when no cycle has a negative weight.
-class MoveGraph {
+// The nodes are the brokers and one extra node, the hub. A cycle through the hub is a chain of
+// transfers that takes a replica off its first broker and adds one to its last. Any other cycle
+// changes only the cost. The layout is optimal exactly when no cycle has a negative weight.
+class TransferGraph {
  public:
-  explicit MoveGraph(const Layout& layout) : layout_(layout), hub_(layout.brokers()) {}
+  explicit TransferGraph(const Layout& layout) : layout_(layout), hub_(layout.brokers()) {}
 
   int hub() const { return hub_; }
 
@@ -26,7 +26,7 @@ class MoveGraph {
     return sum;
   }
 
-  // Bellman-Ford, stopped as soon as the links to predecessors close a loop. Empty if none does.
+  // Runs Bellman-Ford until the predecessor links form a loop. Empty if there is no negative cycle.
   Cycle negative_cycle() const {
     std::vector<int64_t> distance(hub_ + 1);
     std::vector<int> previous(hub_ + 1, -1);
@@ -36,45 +36,45 @@ class MoveGraph {
     return {};
   }
 
-  // A negative cycle within `cycle` that no short cut leaves negative. Only on such a cycle are
-  // two moves of the same partition sure to be allowed together.
-  Cycle tightened(const Cycle& cycle) const {
+  // Shortens a negative cycle until no shortcut is negative. Only then are two transfers of the
+  // same partition certain to be allowed together.
+  Cycle shortened(const Cycle& cycle) const {
     const int size = count_of(cycle);
     for (int start = 0; start < size; ++start) {
       Cycle part{cycle[start]};
       for (int length = 2; length < size; ++length) {
         part.push_back(cycle[(start + length - 1) % size]);
-        if (weight(part) < 0) return tightened(part);
+        if (weight(part) < 0) return shortened(part);
       }
     }
     return cycle;
   }
 
  private:
-  static constexpr int64_t closed = int64_t{1} << 48;
+  static constexpr int64_t no_edge = int64_t{1} << 48;
 
   int64_t weight(int from, int to) const {
-    // The least gain in balance outweighs the cost of the longest chain.
+    // The scale makes the smallest gain in balance outweigh the cost of the longest chain.
     const int64_t scale = hub_ + 1;
-    if (from == to) return closed;
+    if (from == to) return no_edge;
     if (from == hub_) return -scale * (layout_.load(to) - 1);
     if (to == hub_) return scale * layout_.load(from);
     const int cost = layout_.cost(from, to);
-    return cost == Layout::no_way ? closed : cost;
+    return cost == Layout::no_transfer ? no_edge : cost;
   }
 
   bool relax(std::vector<int64_t>& distance, std::vector<int>& previous) const {
-    bool shortened = false;
+    bool improved = false;
     for (int from = 0; from <= hub_; ++from) {
       for (int to = 0; to <= hub_; ++to) {
         const int64_t through = distance[from] + weight(from, to);
         if (through >= distance[to]) continue;
         distance[to] = through;
         previous[to] = from;
-        shortened = true;
+        improved = true;
       }
     }
-    return shortened;
+    return improved;
   }
 
   static Cycle loop_in(const std::vector<int>& previous) {
@@ -95,8 +95,8 @@ class MoveGraph {
   int hub_;
 };
 
-// How many seats to compare for each move: the more moves there are to make, the fewer.
-int affordable_sample(const Layout& layout) {
+// How many replicas to compare for each transfer. The more transfers there are, the fewer.
+int sample_size(const Layout& layout) {
   int total = 0;
   for (int broker = 0; broker < layout.brokers(); ++broker) total += layout.load(broker);
   int surplus = 1;
@@ -106,59 +106,59 @@ int affordable_sample(const Layout& layout) {
   return std::clamp(250'000 / surplus, 4, 256);
 }
 
-int lightest_in_reach(const Layout& layout, int from, int highest_cost) {
-  int lightest = from;
+int least_loaded_destination(const Layout& layout, int from, int highest_cost) {
+  int least_loaded = from;
   for (int to = 0; to < layout.brokers(); ++to) {
-    if (layout.load(to) >= layout.load(lightest)) continue;
-    if (layout.cost(from, to) <= highest_cost) lightest = to;
+    if (layout.load(to) >= layout.load(least_loaded)) continue;
+    if (layout.cost(from, to) <= highest_cost) least_loaded = to;
   }
-  return lightest;
+  return least_loaded;
 }
 
-// Moves seats straight from the heaviest brokers to the lightest. That does nearly all the work,
-// far faster than a search for cycles would. False if nothing moved.
-bool pour(Layout& layout, int highest_cost, int sample) {
-  std::vector<int> givers(layout.brokers());
-  std::iota(givers.begin(), givers.end(), 0);
-  const auto lighter = [&](int a, int b) { return layout.load(a) < layout.load(b); };
+// Transfers replicas directly from the most loaded brokers to the least loaded. This does nearly
+// all the work, much faster than a search for cycles. Returns whether anything moved.
+bool greedy_balance(Layout& layout, int highest_cost, int sample) {
+  std::vector<int> sources(layout.brokers());
+  std::iota(sources.begin(), sources.end(), 0);
+  const auto less_loaded = [&](int a, int b) { return layout.load(a) < layout.load(b); };
   bool moved = false;
-  while (!givers.empty()) {
-    const int from = *std::max_element(givers.begin(), givers.end(), lighter);
-    const int to = lightest_in_reach(layout, from, highest_cost);
+  while (!sources.empty()) {
+    const int from = *std::max_element(sources.begin(), sources.end(), less_loaded);
+    const int to = least_loaded_destination(layout, from, highest_cost);
     if (layout.load(from) - layout.load(to) < 2) {
-      std::erase(givers, from);
+      std::erase(sources, from);
       continue;
     }
-    layout.apply(layout.choose(from, to, layout.cost(from, to), sample));
+    layout.apply(layout.best_transfer(from, to, layout.cost(from, to), sample));
     moved = true;
   }
   return moved;
 }
 
-void pass_seats_round(Layout& layout, const Cycle& cycle, int hub, int sample) {
-  std::vector<Move> moves;
+void apply_cycle(Layout& layout, const Cycle& cycle, int hub, int sample) {
+  std::vector<Transfer> transfers;
   for (size_t i = 0; i < cycle.size(); ++i) {
     const int from = cycle[i];
     const int to = cycle[(i + 1) % cycle.size()];
     if (from == hub || to == hub) continue;
-    moves.push_back(layout.choose(from, to, layout.cost(from, to), sample));
+    transfers.push_back(layout.best_transfer(from, to, layout.cost(from, to), sample));
   }
-  for (const Move& move : moves) layout.apply(move);
+  for (const Transfer& transfer : transfers) layout.apply(transfer);
 }
 
 }  // namespace
 
 void balance(Layout& layout) {
-  const int sample = affordable_sample(layout);
+  const int sample = sample_size(layout);
   for (const int highest_cost : {0, 1}) {
-    while (pour(layout, highest_cost, sample)) {
+    while (greedy_balance(layout, highest_cost, sample)) {
     }
   }
-  const MoveGraph graph(layout);
+  const TransferGraph graph(layout);
   for (Cycle cycle = graph.negative_cycle(); !cycle.empty(); cycle = graph.negative_cycle()) {
     while (graph.weight(cycle) < 0) {
-      cycle = graph.tightened(cycle);
-      pass_seats_round(layout, cycle, graph.hub(), sample);
+      cycle = graph.shortened(cycle);
+      apply_cycle(layout, cycle, graph.hub(), sample);
     }
   }
 }

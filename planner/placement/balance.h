@@ -4,8 +4,9 @@
 
 namespace topickeeper::placement {
 
-// Makes the loads as even as they can be (the least sum of squares), at the least cost that such
-// loads can have. Both are exact: this is a minimum-cost flow, solved by cancelling cycles.
+// Makes the loads as even as possible, meaning the least sum of squares. Among the layouts that
+// achieve this, it finds one of least cost. Both results are exact: this is a minimum-cost flow,
+// solved by cancelling negative cycles.
 void balance(Layout& layout);
 
 }  // namespace topickeeper::placement

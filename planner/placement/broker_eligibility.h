@@ -9,18 +9,19 @@
 
 namespace topickeeper {
 
-// Which brokers there are, and the hard constraints on giving one a replica.
-struct Roster {
+// The cluster's brokers, and the hard constraints on which of them may hold a replica.
+struct BrokerEligibility {
   std::set<BrokerId> known{};  // live, or in some assignment
   std::set<BrokerId> live{};
   std::set<BrokerId> drained{};
 
-  static Roster of(const std::map<BrokerId, Broker>& live, std::set<BrokerId> drained);
+  static BrokerEligibility of(const std::map<BrokerId, Broker>& live, std::set<BrokerId> drained);
 
   PlacementResult<void> check_known(const std::vector<BrokerId>& ids) const;
 
-  // The brokers that may hold a replica, of `allowed` if given, provided there are `needed`.
-  // Those in `holding` have one already, and so need not be live.
+  // The brokers that may hold a replica, limited to `allowed` unless that is null. If there are
+  // fewer than `needed`, the error names the constraint that left too few. The brokers in `holding`
+  // already have a replica, so they need not be live.
   PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed,
                                                   const Replicas& holding = {}) const;
 };

@@ -6,16 +6,17 @@
 
 namespace topickeeper::placement {
 
-Site::Site(const RelocationRequest& request) : roster_(Roster::of(request.live, request.drained)) {
+BrokerIndex::BrokerIndex(const RelocationRequest& request)
+    : eligibility_(BrokerEligibility::of(request.live, request.drained)) {
   for (const ExistingTopic& topic : request.topics) {
     for (const Replicas& replicas : *topic.current) {
-      roster_.known.insert(replicas.begin(), replicas.end());
+      eligibility_.known.insert(replicas.begin(), replicas.end());
     }
   }
   std::map<std::string_view, int> named_racks;
-  for (const BrokerId id : roster_.known) {
+  for (const BrokerId id : eligibility_.known) {
     const Broker* broker = find_in(request.live, id);
-    // A broker that has no rack, or is down, is a rack of its own.
+    // A broker that has no rack, or is down, counts as a rack of its own.
     const bool has_rack = broker && !broker->rack.empty();
     racks_.push_back(has_rack ? named_racks.try_emplace(broker->rack, size()).first->second
                               : size());
@@ -25,26 +26,26 @@ Site::Site(const RelocationRequest& request) : roster_(Roster::of(request.live, 
   }
 }
 
-int Site::number(BrokerId id) const {
+int BrokerIndex::number(BrokerId id) const {
   return static_cast<int>(std::lower_bound(ids_.begin(), ids_.end(), id) - ids_.begin());
 }
 
-Brokers Site::numbers(const Replicas& replicas) const {
+Brokers BrokerIndex::numbers(const Replicas& replicas) const {
   Brokers brokers = replicas;
   for (int& broker : brokers) broker = number(broker);
   return brokers;
 }
 
-bool Site::may_stay(int broker, const ExistingTopic& topic) const {
+bool BrokerIndex::may_hold(int broker, const ExistingTopic& topic) const {
   if (drained_[broker]) return false;
   return !topic.allowed ||
          std::binary_search(topic.allowed->begin(), topic.allowed->end(), id(broker));
 }
 
-Brokers Site::pool(const ExistingTopic& topic) const {
+Brokers BrokerIndex::eligible_for(const ExistingTopic& topic) const {
   Brokers brokers;
   for (int broker = 0; broker < size(); ++broker) {
-    if (is_live(broker) && may_stay(broker, topic)) brokers.push_back(broker);
+    if (is_live(broker) && may_hold(broker, topic)) brokers.push_back(broker);
   }
   return brokers;
 }

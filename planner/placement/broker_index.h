@@ -7,30 +7,30 @@
 
 namespace topickeeper::placement {
 
-// Brokers by their number in a Site, which is their rank by id.
+// Brokers by their number in a BrokerIndex, not by id.
 using Brokers = std::vector<int>;
 
-// The brokers of one relocation, numbered from 0 so that tables about them are arrays.
-class Site {
+// Numbers the known brokers from 0, in order of id, so that tables of brokers can be arrays.
+class BrokerIndex {
  public:
-  explicit Site(const RelocationRequest& request);
+  explicit BrokerIndex(const RelocationRequest& request);
 
-  const Roster& roster() const { return roster_; }
+  const BrokerEligibility& eligibility() const { return eligibility_; }
   const std::vector<int>& racks() const { return racks_; }
   int size() const { return static_cast<int>(ids_.size()); }
 
   BrokerId id(int broker) const { return ids_[broker]; }
-  int number(BrokerId id) const;  // of a known broker
+  int number(BrokerId id) const;  // the broker must be known
   Brokers numbers(const Replicas& replicas) const;
 
   bool is_live(int broker) const { return live_[broker]; }
-  bool may_stay(int broker, const ExistingTopic& topic) const;
+  bool may_hold(int broker, const ExistingTopic& topic) const;
 
-  // The brokers that may take a replica of `topic`, sorted.
-  Brokers pool(const ExistingTopic& topic) const;
+  // The brokers that may take a new replica of `topic`, sorted.
+  Brokers eligible_for(const ExistingTopic& topic) const;
 
  private:
-  Roster roster_;
+  BrokerEligibility eligibility_;
   std::vector<BrokerId> ids_;
   std::vector<int> racks_;
   std::vector<bool> live_;

@@ -1,7 +1,7 @@
 #include "planner/placement/initial_assigner.h"
 
 #include <algorithm>
-#include <array>
+#include <compare>
 #include <optional>
 
 #include "base/lookup.h"
@@ -9,15 +9,46 @@
 namespace topickeeper::placement {
 namespace {
 
-int seats_in(const Seating& seating) { return count_of(seating.fixed) + count_of(seating.movable); }
+// Each rank is a list of soft constraints. Its fields are compared in order, and the lowest wins.
 
-// The broker of lowest rank that has no seat yet; the first, among equals.
+enum class ReplicaHealth { in_sync, out_of_sync, down, down_and_out_of_sync };
+
+// Which replicas to keep when the replication factor goes down.
+struct KeepRank {
+  ReplicaHealth health{};
+  int replicas_in_rack = 0;
+  bool is_not_leader = false;
+  bool is_not_preferred_leader = false;
+  int topic_replicas = 0;
+  int replicas = 0;
+
+  auto operator<=>(const KeepRank&) const = default;
+};
+
+// Which broker gets a partition's next replica. The topic's count comes before the total, or one
+// empty broker would take all of the first topics.
+struct DestinationRank {
+  int replicas_in_rack = 0;
+  bool needs_copy = false;
+  bool is_not_replacement = false;
+  int topic_replicas = 0;
+  int replicas = 0;
+
+  auto operator<=>(const DestinationRank&) const = default;
+};
+
+bool lacks_replicas(const PartitionPlacement& placement) {
+  return count_of(placement.fixed) + count_of(placement.movable) < placement.replication_factor;
+}
+
+// The broker of lowest rank that has no replica of the partition yet. Ties go to the first.
 template <typename Rank>
-std::optional<int> best_vacant(const Seating& seating, std::span<const int> brokers, Rank rank) {
+std::optional<int> best_unused(const PartitionPlacement& placement, std::span<const int> brokers,
+                               Rank rank) {
   std::optional<int> best;
   decltype(rank(0)) best_rank{};
   for (const int broker : brokers) {
-    if (seating.is_on(broker)) continue;
+    if (placement.has_replica_on(broker)) continue;
     if (const auto its_rank = rank(broker); !best || its_rank < best_rank) {
       best = broker;
       best_rank = its_rank;
@@ -34,117 +65,121 @@ const T* entry_for(const std::vector<T>* by_partition, int partition) {
 
 }  // namespace
 
-Seating Usher::seat(int topic, int partition) {
-  const ExistingTopic& resident = request_.topics[topic];
-  const Replicas& current = (*resident.current)[partition];
-  const int size = resident.replication_factor.value_or(count_of(current));
-  Seating seating{.topic = topic, .partition = partition, .sole = size == 1};
-  seating.pool = pool_of(resident);
-  if (const int64_t* bytes = entry_for(resident.bytes, partition)) seating.bytes = *bytes;
-  for (const int broker : site_.numbers(current)) {
-    census_.count(topic, broker, current.size() == 1, -1);
-    if (site_.may_stay(broker, resident) && !contains(seating.home, broker)) {
-      seating.home.push_back(broker);
-    }
+PartitionPlacement InitialAssigner::assign(int topic, int partition) {
+  const ExistingTopic& existing = request_.topics[topic];
+  const Replicas& current = (*existing.current)[partition];
+  const int factor = existing.replication_factor.value_or(count_of(current));
+  PartitionPlacement placement{.topic = topic,
+                               .partition = partition,
+                               .replication_factor = factor,
+                               .eligible = eligible_for(existing)};
+  if (const int64_t* bytes = entry_for(existing.bytes, partition)) placement.bytes = *bytes;
+  for (const int broker : index_.numbers(current)) {
+    counts_.remove(topic, broker, count_of(current));
+    if (index_.may_hold(broker, existing) && !contains(placement.original, broker))
+      placement.original.push_back(broker);
   }
 
-  if (count_of(seating.home) > size) {
-    shrink(seating, size);
+  if (count_of(placement.original) > factor) {
+    choose_replicas_to_keep(placement);
   } else {
-    seating.fixed = seating.home;
+    placement.fixed = placement.original;
   }
-  const Brokers heirs = heirs_of(current, resident);
+  const Brokers replacements = replacement_brokers(current, existing);
   if (request_.rebalance) {
-    // Everything on a live broker is open again.
-    std::erase_if(seating.fixed, [&](int broker) { return site_.is_live(broker); });
-    seating.movable.clear();
-    seating.pool = pool_of(resident);
+    // A rebalance may move every replica that is on a live broker.
+    std::erase_if(placement.fixed, [&](int broker) { return index_.is_live(broker); });
+    placement.movable.clear();
+    placement.eligible = eligible_for(existing);
   } else {
-    for (const int heir : heirs) {
-      if (seats_in(seating) < size && !seating.is_on(heir)) seating.fixed.push_back(heir);
+    for (const int broker : replacements) {
+      if (lacks_replicas(placement) && !placement.has_replica_on(broker))
+        placement.fixed.push_back(broker);
     }
   }
-  fill(seating, size, heirs);
+  add_missing_replicas(placement, replacements);
 
-  for (const int broker : seating.fixed) census_.count(topic, broker, seating.sole, 1);
-  for (const int broker : seating.movable) census_.count(topic, broker, seating.sole, 1);
-  return seating;
+  for (const int broker : placement.fixed) counts_.add(topic, broker, factor);
+  for (const int broker : placement.movable) counts_.add(topic, broker, factor);
+  return placement;
 }
 
-const Brokers& Usher::pool_of(const ExistingTopic& topic) {
-  const auto [entry, is_new] = pools_.try_emplace(topic.allowed);
-  if (is_new) entry->second = site_.pool(topic);
+const Brokers& InitialAssigner::eligible_for(const ExistingTopic& topic) {
+  const auto [entry, is_new] = eligible_by_allowed_.try_emplace(topic.allowed);
+  if (is_new) entry->second = index_.eligible_for(topic);
   return entry->second;
 }
 
-Brokers Usher::heirs_of(const Replicas& current, const ExistingTopic& topic) const {
-  Brokers heirs;
+Brokers InitialAssigner::replacement_brokers(const Replicas& current,
+                                             const ExistingTopic& topic) const {
+  Brokers brokers;
   for (const BrokerId id : current) {
-    const BrokerId* heir = find_in(request_.replacements, id);
-    if (!heir || !request_.live.contains(*heir)) continue;
-    if (site_.may_stay(site_.number(*heir), topic)) heirs.push_back(site_.number(*heir));
+    const BrokerId* replacement = find_in(request_.replacements, id);
+    if (!replacement || !request_.live.contains(*replacement)) continue;
+    const int broker = index_.number(*replacement);
+    if (index_.may_hold(broker, topic)) brokers.push_back(broker);
   }
-  return heirs;
+  return brokers;
 }
 
-int Usher::rack_mates(const Seating& seating, int broker) const {
-  const std::vector<int>& racks = site_.racks();
-  int mates = 0;
-  for (const int seat : seating.fixed) mates += racks[seat] == racks[broker] ? 1 : 0;
-  for (const int seat : seating.movable) mates += racks[seat] == racks[broker] ? 1 : 0;
-  return mates;
+int InitialAssigner::replicas_in_rack_of(int broker, const PartitionPlacement& placement) const {
+  const std::vector<int>& racks = index_.racks();
+  const auto shares_rack = [&](int other) { return racks[other] == racks[broker]; };
+  return static_cast<int>(std::ranges::count_if(placement.fixed, shares_rack) +
+                          std::ranges::count_if(placement.movable, shares_rack));
 }
 
-// Chooses the replicas that survive a decrease. Those that could as well be others stay movable.
-void Usher::shrink(Seating& seating, int size) {
-  const ExistingTopic& resident = request_.topics[seating.topic];
-  const PartitionHealth* health = entry_for(resident.health, seating.partition);
-  const BrokerId preferred = (*resident.current)[seating.partition].front();
-  const auto staleness = [&](int broker) {
-    const bool in_sync = !health || contains(health->in_sync, site_.id(broker));
-    return (in_sync ? 0 : 1) + (site_.is_live(broker) ? 0 : 2);
+// A kept follower stays movable, so that balancing can keep an equally healthy one instead.
+void InitialAssigner::choose_replicas_to_keep(PartitionPlacement& placement) {
+  const ExistingTopic& existing = request_.topics[placement.topic];
+  const PartitionHealth* health = entry_for(existing.health, placement.partition);
+  const BrokerId preferred = (*existing.current)[placement.partition].front();
+  const auto health_of = [&](int broker) {
+    const bool in_sync = !health || contains(health->in_sync, index_.id(broker));
+    if (index_.is_live(broker))
+      return in_sync ? ReplicaHealth::in_sync : ReplicaHealth::out_of_sync;
+    return in_sync ? ReplicaHealth::down : ReplicaHealth::down_and_out_of_sync;
   };
-  const auto leads = [&](int broker) { return health && health->leader == site_.id(broker); };
+  const auto leads = [&](int broker) { return health && health->leader == index_.id(broker); };
   const auto rank = [&](int broker) {
-    return std::array{staleness(broker),
-                      rack_mates(seating, broker),
-                      leads(broker) ? 0 : 1,
-                      site_.id(broker) == preferred ? 0 : 1,
-                      census_.of_topic(seating.topic, broker),
-                      census_.load(broker)};
+    return KeepRank{.health = health_of(broker),
+                    .replicas_in_rack = replicas_in_rack_of(broker, placement),
+                    .is_not_leader = !leads(broker),
+                    .is_not_preferred_leader = index_.id(broker) != preferred,
+                    .topic_replicas = counts_.of_topic(placement.topic, broker),
+                    .replicas = counts_.load(broker)};
   };
-  while (seats_in(seating) < size) {
-    seating.fixed.push_back(best_vacant(seating, seating.home, rank).value());
-  }
+  while (lacks_replicas(placement))
+    placement.fixed.push_back(best_unused(placement, placement.original, rank).value());
 
-  const int stalest_kept = staleness(seating.fixed.back());
-  std::erase_if(seating.home, [&](int broker) { return staleness(broker) > stalest_kept; });
-  Brokers& pool = survivor_pools_.emplace_back();
-  for (const int broker : seating.home) {
-    if (staleness(broker) < stalest_kept || !site_.is_live(broker)) continue;
-    if (leads(broker) || site_.id(broker) == preferred) continue;
-    pool.push_back(broker);
-    if (std::erase(seating.fixed, broker) > 0) seating.movable.push_back(broker);
+  const ReplicaHealth worst_kept = health_of(placement.fixed.back());
+  std::erase_if(placement.original, [&](int broker) { return health_of(broker) > worst_kept; });
+  Brokers& eligible = eligible_after_decrease_.emplace_back();
+  for (const int broker : placement.original) {
+    if (health_of(broker) < worst_kept || !index_.is_live(broker)) continue;
+    if (leads(broker) || index_.id(broker) == preferred) continue;
+    eligible.push_back(broker);
+    if (std::erase(placement.fixed, broker) > 0) placement.movable.push_back(broker);
   }
-  std::sort(pool.begin(), pool.end());
-  seating.pool = pool;
+  std::ranges::sort(eligible);
+  placement.eligible = eligible;
 }
 
-// Each further replica goes to a rack that has the fewest. Topics are spread before loads are
-// evened, or one empty broker would take all of the first topics.
-void Usher::fill(Seating& seating, int size, const Brokers& heirs) const {
+void InitialAssigner::add_missing_replicas(PartitionPlacement& placement,
+                                           const Brokers& replacements) const {
   const auto rank = [&](int broker) {
-    return std::array{rack_mates(seating, broker), contains(seating.home, broker) ? 0 : 1,
-                      contains(heirs, broker) ? 0 : 1, census_.of_topic(seating.topic, broker),
-                      census_.load(broker)};
+    return DestinationRank{.replicas_in_rack = replicas_in_rack_of(broker, placement),
+                           .needs_copy = !contains(placement.original, broker),
+                           .is_not_replacement = !contains(replacements, broker),
+                           .topic_replicas = counts_.of_topic(placement.topic, broker),
+                           .replicas = counts_.load(broker)};
   };
-  while (seats_in(seating) < size) {
-    // Nothing beats staying at home alone in a rack, which spares a search of the whole pool.
-    std::optional<int> best = best_vacant(seating, seating.home, rank);
-    if (!best || rack_mates(seating, *best) > 0 || !site_.is_live(*best)) {
-      best = best_vacant(seating, seating.pool, rank);
-    }
-    seating.movable.push_back(best.value());
+  while (lacks_replicas(placement)) {
+    // No broker ranks better than a live original one in an unused rack, so try those first.
+    std::optional<int> best = best_unused(placement, placement.original, rank);
+    if (!best || replicas_in_rack_of(*best, placement) > 0 || !index_.is_live(*best))
+      best = best_unused(placement, placement.eligible, rank);
+    placement.movable.push_back(best.value());
   }
 }
 

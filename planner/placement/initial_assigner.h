@@ -1,36 +1,40 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <vector>
 
 #include "planner/placement/broker_index.h"
 #include "planner/placement/layout.h"
 
 namespace topickeeper::placement {
 
-// Gives partitions their first seating: one that meets the hard constraints, and says which seats
-// balancing may still move. The seatings point into the usher, which has to outlive them.
-class Usher {
+// Gives each partition a first placement that meets the hard constraints, and marks the replicas
+// that balancing may still move. The placements point into the assigner, so it must outlive them.
+class InitialAssigner {
  public:
-  // `census` counts the current replicas, and is kept up to date.
-  Usher(const RelocationRequest& request, const Site& site, Census& census)
-      : request_(request), site_(site), census_(census) {}
+  // `counts` includes the current replicas, and is kept up to date.
+  InitialAssigner(const RelocationRequest& request, const BrokerIndex& index, ReplicaCounts& counts)
+      : request_(request), index_(index), counts_(counts) {}
 
   // Precondition: the partition has enough eligible brokers.
-  Seating seat(int topic, int partition);
+  PartitionPlacement assign(int topic, int partition);
 
  private:
-  const Brokers& pool_of(const ExistingTopic& topic);
-  Brokers heirs_of(const Replicas& current, const ExistingTopic& topic) const;
-  int rack_mates(const Seating& seating, int broker) const;
+  const Brokers& eligible_for(const ExistingTopic& topic);
+  Brokers replacement_brokers(const Replicas& current, const ExistingTopic& topic) const;
+  int replicas_in_rack_of(int broker, const PartitionPlacement& placement) const;
 
-  void shrink(Seating& seating, int size);
-  void fill(Seating& seating, int size, const Brokers& heirs) const;
+  void choose_replicas_to_keep(PartitionPlacement& placement);
+  void add_missing_replicas(PartitionPlacement& placement, const Brokers& replacements) const;
 
   const RelocationRequest& request_;
-  const Site& site_;
-  Census& census_;
-  std::map<const std::vector<BrokerId>*, Brokers> pools_;  // by list of allowed brokers
-  std::deque<Brokers> survivor_pools_;
+  const BrokerIndex& index_;
+  ReplicaCounts& counts_;
+
+  // The lists that `PartitionPlacement::eligible` points to.
+  std::map<const std::vector<BrokerId>*, Brokers> eligible_by_allowed_;
+  std::deque<Brokers> eligible_after_decrease_;
 };
 
 }  // namespace topickeeper::placement

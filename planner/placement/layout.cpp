@@ -2,117 +2,134 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "base/lookup.h"
 
 namespace topickeeper::placement {
 namespace {
 
-// A broker's seats are listed topic by topic. Steps of a prime larger than the list visit each
-// once, in an order that mixes the topics.
+// A broker's replicas are listed topic by topic. Stepping by a prime that is larger than the list
+// visits each of them once, in an order that mixes the topics.
 constexpr int sampling_stride = 1'000'000'007;
 
-int cost_of_move(const Seating& seating, int from, int to) {
-  return (contains(seating.home, from) ? 1 : 0) - (contains(seating.home, to) ? 1 : 0);
+int cost_of_transfer(const PartitionPlacement& placement, int from, int to) {
+  return (contains(placement.original, from) ? 1 : 0) - (contains(placement.original, to) ? 1 : 0);
 }
 
 }  // namespace
 
-bool Seating::is_on(int broker) const {
+bool PartitionPlacement::has_replica_on(int broker) const {
   return contains(movable, broker) || contains(fixed, broker);
 }
 
-Layout::Layout(std::vector<int> racks, Census census, std::span<Seating> seatings)
+TieBreak TieBreak::operator+(const TieBreak& other) const {
+  return {single_replica_imbalance + other.single_replica_imbalance,
+          topic_imbalance + other.topic_imbalance, bytes_copied + other.bytes_copied};
+}
+
+bool TieBreak::is_improvement() const { return *this < TieBreak(); }
+
+Layout::Layout(std::vector<int> racks, ReplicaCounts counts,
+               std::span<PartitionPlacement> placements)
     : racks_(std::move(racks)),
-      census_(std::move(census)),
-      seatings_(seatings),
-      held_(racks_.size()),
+      counts_(std::move(counts)),
+      placements_(placements),
+      movable_(racks_.size()),
       cursors_(racks_.size()),
-      ways_(racks_.size() * racks_.size() * 3),
-      in_rack_(racks_.size()),
-      taken_(racks_.size()),
-      at_home_(racks_.size()) {
-  for (int index = 0; index < count_of(seatings_); ++index) {
-    for (const int broker : seatings_[index].movable) held_[broker].push_back(index);
-    count_ways(seatings_[index], 1);
+      transfers_(racks_.size() * racks_.size() * 3),
+      replicas_in_rack_(racks_.size()),
+      has_replica_(racks_.size()),
+      is_original_(racks_.size()) {
+  for (int index = 0; index < count_of(placements_); ++index) {
+    for (const int broker : placements_[index].movable) movable_[broker].push_back(index);
+    count_transfers(placements_[index], 1);
   }
 }
 
-Move Layout::choose(int from, int to, int cost, int sample) {
-  const std::vector<int>& held = held_[from];
-  // Reading in order is several times faster, and will do if all are to be compared anyway.
-  const int step = sample >= count_of(held) ? 1 : sampling_stride % count_of(held);
-  int& place = cursors_[from];
-  std::optional<Move> best;
-  for (int left = ways_[way(from, to, cost)], seen = 0; left > 0 && (!best || seen < sample);
-       ++seen) {
-    place = (place + step) % count_of(held);
-    const Seating& seating = seatings_[held[place]];
-    if (cost_of_move(seating, from, to) != cost || !allows(seating, from, to)) continue;
-    --left;
-    const Harm harm = harm_of(seating, from, to, cost);
-    if (!best || harm < best->harm) best = Move{from, to, place, harm};
+Transfer Layout::best_transfer(int from, int to, int cost, int sample) {
+  const std::vector<int>& movable = movable_[from];
+  // The order does not need mixing if the sample covers the whole list.
+  const int step = sample >= count_of(movable) ? 1 : sampling_stride % count_of(movable);
+  int& position = cursors_[from];
+  int remaining = transfers_[transfer_index(from, to, cost)];
+  std::optional<Transfer> best;
+  for (int seen = 0; remaining > 0 && (!best || seen < sample); ++seen) {
+    position = (position + step) % count_of(movable);
+    const PartitionPlacement& placement = placements_[movable[position]];
+    if (cost_of_transfer(placement, from, to) != cost || !allows(placement, from, to)) continue;
+    --remaining;
+    const TieBreak tie_break = tie_break_of(placement, from, to, cost);
+    if (!best || tie_break < best->tie_break) best = Transfer{from, to, position, tie_break};
   }
   return best.value();
 }
 
-void Layout::apply(const Move& move) {
-  std::vector<int>& held = held_[move.from];
-  const int index = held[move.place];
-  held[move.place] = held.back();
-  held.pop_back();
-  held_[move.to].push_back(index);
+void Layout::apply(const Transfer& transfer) {
+  std::vector<int>& movable = movable_[transfer.from];
+  const int index = movable[transfer.position];
+  movable[transfer.position] = movable.back();
+  movable.pop_back();
+  movable_[transfer.to].push_back(index);
 
-  Seating& seating = seatings_[index];
-  count_ways(seating, -1);
-  std::replace(seating.movable.begin(), seating.movable.end(), move.from, move.to);
-  count_ways(seating, 1);
-  census_.count(seating.topic, move.from, seating.sole, -1);
-  census_.count(seating.topic, move.to, seating.sole, 1);
+  PartitionPlacement& placement = placements_[index];
+  count_transfers(placement, -1);
+  std::ranges::replace(placement.movable, transfer.from, transfer.to);
+  count_transfers(placement, 1);
+  counts_.remove(placement.topic, transfer.from, placement.replication_factor);
+  counts_.add(placement.topic, transfer.to, placement.replication_factor);
 }
 
-void Layout::undo(const Move& last) { apply({last.to, last.from, movable_on(last.to) - 1}); }
+void Layout::undo(const Transfer& last) { apply({last.to, last.from, movable_on(last.to) - 1}); }
 
-bool Layout::allows(const Seating& seating, int from, int to) const {
-  int lead = 0;  // of the rack that is left over the rack that is entered
-  for (const auto* seats : {&seating.fixed, &seating.movable}) {
-    for (const int seat : *seats) {
-      if (seat == to) return false;
-      if (racks_[seat] == racks_[from]) ++lead;
-      if (racks_[seat] == racks_[to]) --lead;
+bool Layout::allows(const PartitionPlacement& placement, int from, int to) const {
+  int in_source_rack = 0;
+  int in_destination_rack = 0;
+  for (const auto* brokers : {&placement.fixed, &placement.movable}) {
+    for (const int broker : *brokers) {
+      if (broker == to) return false;
+      if (racks_[broker] == racks_[from]) ++in_source_rack;
+      if (racks_[broker] == racks_[to]) ++in_destination_rack;
     }
   }
-  if (racks_[from] != racks_[to] && lead <= 0) return false;
-  return count_of(seating.pool) == brokers() ||
-         std::binary_search(seating.pool.begin(), seating.pool.end(), to);
+  const bool keeps_rack_spread = racks_[from] == racks_[to] || in_destination_rack < in_source_rack;
+  return keeps_rack_spread && std::ranges::binary_search(placement.eligible, to);
 }
 
-// Unevenness is half the sum of the squared counts.
-Harm Layout::harm_of(const Seating& seating, int from, int to, int cost) const {
-  return {seating.sole ? census_.sole(to) - census_.sole(from) + 1 : 0,
-          census_.of_topic(seating.topic, to) - census_.of_topic(seating.topic, from) + 1,
-          cost * seating.bytes};
+// Imbalance is half the sum of the squared counts, so a transfer adds `to - from + 1` to it.
+TieBreak Layout::tie_break_of(const PartitionPlacement& placement, int from, int to,
+                              int cost) const {
+  const int topic = placement.topic;
+  TieBreak added{.topic_imbalance = counts_.of_topic(topic, to) - counts_.of_topic(topic, from) + 1,
+                 .bytes_copied = cost * placement.bytes};
+  if (placement.replication_factor == 1)
+    added.single_replica_imbalance =
+        counts_.single_replicas(to) - counts_.single_replicas(from) + 1;
+  return added;
 }
 
-// Agrees with `allows`, but looks facts up in tables: most of a large plan's time is spent here.
-void Layout::count_ways(const Seating& seating, int sign) {
+// Adds `delta` to the count of each transfer that `allows` accepts. It uses tables instead of
+// calling that function, because a large plan spends most of its time here.
+void Layout::count_transfers(const PartitionPlacement& placement, int delta) {
   const auto mark = [&](int by) {
-    for (const auto* seats : {&seating.fixed, &seating.movable}) {
-      for (const int seat : *seats) {
-        in_rack_[racks_[seat]] += by;
-        taken_[seat] += by;
+    for (const auto* brokers : {&placement.fixed, &placement.movable}) {
+      for (const int broker : *brokers) {
+        replicas_in_rack_[racks_[broker]] += by;
+        has_replica_[broker] += by;
       }
     }
-    for (const int broker : seating.home) at_home_[broker] = by > 0 ? 1 : 0;
+    for (const int broker : placement.original) is_original_[broker] = by > 0 ? 1 : 0;
   };
   mark(1);
-  for (const int from : seating.movable) {
+  for (const int from : placement.movable) {
     const int rack = racks_[from];
-    const int crowd = in_rack_[rack];
-    int* const row = &ways_[way(from, 0, at_home_[from])];
-    for (const int to : seating.pool) {
-      const bool keeps_spread = racks_[to] == rack || in_rack_[racks_[to]] < crowd;
-      if (keeps_spread && taken_[to] == 0) row[3 * to - at_home_[to]] += sign;
+    const int in_source_rack = replicas_in_rack_[rack];
+    const int cost_of_leaving = is_original_[from];
+    for (const int to : placement.eligible) {
+      const bool keeps_rack_spread =
+          racks_[to] == rack || replicas_in_rack_[racks_[to]] < in_source_rack;
+      if (keeps_rack_spread && has_replica_[to] == 0)
+        transfers_[transfer_index(from, to, cost_of_leaving - is_original_[to])] += delta;
     }
   }
   mark(-1);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -9,81 +10,94 @@
 
 namespace topickeeper::placement {
 
-// One partition's seats. Its racks are as spread as `fixed` and `pool` allow, and moves keep that.
-struct Seating {
+// The brokers that hold one partition. They span as many racks as `fixed` and `eligible` permit,
+// and no transfer makes that worse.
+struct PartitionPlacement {
   int topic = 0;
   int partition = 0;
-  bool sole = false;
+  int replication_factor = 0;
   int64_t bytes = 0;
   std::vector<int> fixed{};
   std::vector<int> movable{};
-  std::vector<int> home{};      // where a seat costs nothing; anywhere else it costs one
-  std::span<const int> pool{};  // where a movable seat may be, sorted
+  std::vector<int> original{};      // brokers that have the data already, and so need no copy
+  std::span<const int> eligible{};  // where a movable replica may go; sorted
 
-  bool is_on(int broker) const;
+  bool has_replica_on(int broker) const;
 };
 
-// What a move adds to the unevenness of sole replicas, to that of its topic, and to the bytes
-// copied. It settles choices that are equal in balance and cost; the least is best.
-using Harm = std::array<int64_t, 3>;
+// Decides between transfers that are equal in balance and cost. Each field is what the transfer
+// adds. They are compared in order, and less is better.
+struct TieBreak {
+  int64_t single_replica_imbalance = 0;
+  int64_t topic_imbalance = 0;
+  int64_t bytes_copied = 0;
 
-// Valid until a seat leaves `from`.
-struct Move {
+  auto operator<=>(const TieBreak&) const = default;
+  TieBreak operator+(const TieBreak& other) const;
+  bool is_improvement() const;
+};
+
+// One step of the search: a replica goes to another broker. It is valid until a replica leaves
+// `from`.
+struct Transfer {
   int from = 0;
   int to = 0;
-  int place = 0;  // among the movable seats of `from`
-  Harm harm{};
+  int position = 0;  // among the movable replicas on `from`
+  TieBreak tie_break{};
 };
 
-// Seats on brokers, and the moves between brokers that are open to them. A move costs 1 if it
-// leaves home, -1 if it returns there, and otherwise 0.
+// Which broker holds each replica, and which transfers are allowed. The cost of a transfer is the
+// change in the number of replicas to copy: 1 if it leaves one of the partition's original brokers
+// for a new one, -1 if it does the reverse, and otherwise 0.
 class Layout {
  public:
-  static constexpr int no_way = 2;
+  static constexpr int no_transfer = 2;  // above every real cost
 
-  // `census` already counts `seatings`, which are changed in place.
-  Layout(std::vector<int> racks, Census census, std::span<Seating> seatings);
+  // `counts` already includes `placements`, which are changed in place.
+  Layout(std::vector<int> racks, ReplicaCounts counts, std::span<PartitionPlacement> placements);
 
   int brokers() const { return static_cast<int>(racks_.size()); }
-  int load(int broker) const { return census_.load(broker); }
-  int movable_on(int broker) const { return static_cast<int>(held_[broker].size()); }
+  int load(int broker) const { return counts_.load(broker); }
+  int movable_on(int broker) const { return static_cast<int>(movable_[broker].size()); }
 
-  bool has_way(int from, int to, int cost) const { return ways_[way(from, to, cost)] > 0; }
+  bool has_transfer(int from, int to, int cost) const {
+    return transfers_[transfer_index(from, to, cost)] > 0;
+  }
 
-  // The cost of the cheapest move, or `no_way`.
+  // The cost of the cheapest transfer, or `no_transfer`.
   int cost(int from, int to) const {
     int least = -1;
-    while (least < no_way && !has_way(from, to, least)) ++least;
+    while (least < no_transfer && !has_transfer(from, to, least)) ++least;
     return least;
   }
 
-  // The least harmful move among `sample` seats of `from`, or the first one found after those.
-  // Precondition: has_way(from, to, cost).
-  Move choose(int from, int to, int cost, int sample);
+  // The transfer with the best tie-break among `sample` replicas on `from`. If none of those can
+  // go, it is the next one that can. Precondition: has_transfer(from, to, cost).
+  Transfer best_transfer(int from, int to, int cost, int sample);
 
-  void apply(const Move& move);
-  void undo(const Move& last);
+  void apply(const Transfer& transfer);
+  void undo(const Transfer& last);
 
  private:
-  size_t way(int from, int to, int cost) const {
+  size_t transfer_index(int from, int to, int cost) const {
     return (from * racks_.size() + to) * 3 + cost + 1;
   }
 
-  bool allows(const Seating& seating, int from, int to) const;
-  Harm harm_of(const Seating& seating, int from, int to, int cost) const;
-  void count_ways(const Seating& seating, int sign);
+  bool allows(const PartitionPlacement& placement, int from, int to) const;
+  TieBreak tie_break_of(const PartitionPlacement& placement, int from, int to, int cost) const;
+  void count_transfers(const PartitionPlacement& placement, int delta);
 
   std::vector<int> racks_;
-  Census census_;
-  std::span<Seating> seatings_;
-  std::vector<std::vector<int>> held_;  // by broker: the seatings with a movable seat there
-  std::vector<int> cursors_;            // by broker: where the last sample of held_ ended
-  std::vector<int> ways_;               // how many seatings allow each move at each cost
+  ReplicaCounts counts_;
+  std::span<PartitionPlacement> placements_;
+  std::vector<std::vector<int>> movable_;  // by broker: placements with a movable replica there
+  std::vector<int> cursors_;               // by broker: where the last sample of movable_ ended
+  std::vector<int> transfers_;             // how many placements allow each transfer at each cost
 
-  // Scratch for count_ways, all zero between calls.
-  std::vector<int> in_rack_;
-  std::vector<int> taken_;
-  std::vector<int> at_home_;
+  // Scratch space for count_transfers. It is all zero between calls.
+  std::vector<int> replicas_in_rack_;
+  std::vector<int> has_replica_;
+  std::vector<int> is_original_;
 };
 
 }  // namespace topickeeper::placement

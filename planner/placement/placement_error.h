@@ -8,7 +8,8 @@
 
 namespace topickeeper {
 
-// Why replicas have nowhere to go: `busy` if a broker coming back would do, else `placement`.
+// Why replicas cannot be placed. The rule is `busy` if it would be enough for a broker to come
+// back.
 struct PlacementError {
   Rule rule = Rule::placement;
   std::string message{};  // follows "'orders' cannot be placed: "

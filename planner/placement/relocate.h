@@ -11,10 +11,10 @@
 
 namespace topickeeper {
 
-// One existing topic. What the pointers refer to outlives the call.
+// One topic in a RelocationRequest. What the pointers refer to must outlive the call.
 struct ExistingTopic {
   const Assignment* current = nullptr;
-  bool pinned = false;                             // counts as load, and never moves
+  bool pinned = false;                             // it counts as load, but never moves
   std::optional<int> replication_factor{};         // if empty, each partition keeps its own
   const std::vector<BrokerId>* allowed = nullptr;  // sorted; null allows any broker
   const TopicHealth* health = nullptr;             // null if not known
@@ -26,11 +26,12 @@ struct RelocationRequest {
   std::set<BrokerId> drained{};       // live or not; includes the keys of `replacements`
   std::map<BrokerId, BrokerId> replacements{};  // old to new; each new one is live
   bool rebalance = false;
-  std::vector<ExistingTopic> topics{};  // all of the cluster's
+  std::vector<ExistingTopic> topics{};  // every topic in the cluster
 };
 
-// Where each topic's replicas should be, in the order of `topics`. An empty assignment means that
-// the topic stays as it is; so does an error. Pure, and ties go to the lowest id.
+// Decides where the replicas of existing topics should be. There is one result for each topic, in
+// order. An empty assignment or an error means that the topic stays where it is. The same request
+// always gives the same results, and ties go to the lowest broker id.
 std::vector<PlacementResult<Assignment>> relocate(const RelocationRequest& request);
 
 }  // namespace topickeeper

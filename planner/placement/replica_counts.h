@@ -4,28 +4,36 @@
 
 namespace topickeeper::placement {
 
-// How many seats each broker holds. A seat is a replica, or a leadership when those are evened.
-class Census {
+// How many replicas each broker holds. When leaders are balanced, it counts preferred leaders.
+class ReplicaCounts {
  public:
-  Census(int brokers, int topics) : load_(brokers), sole_(brokers), by_topic_(topics) {}
+  ReplicaCounts(int brokers, int topics) : load_(brokers), single_(brokers), by_topic_(topics) {}
 
-  // Only topics that may move are counted one by one. Call this before counting any of its seats.
-  void follow(int topic) { by_topic_[topic].resize(load_.size()); }
+  // Also keeps counts for this topic alone. Call it before adding any of the topic's replicas.
+  void track_topic(int topic) { by_topic_[topic].resize(load_.size()); }
 
-  // `sole` marks a partition's only replica, which has to lead it.
-  void count(int topic, int broker, bool sole, int sign) {
-    load_[broker] += sign;
-    if (sole) sole_[broker] += sign;
-    if (!by_topic_[topic].empty()) by_topic_[topic][broker] += sign;
+  void add(int topic, int broker, int replication_factor) {
+    change(topic, broker, replication_factor, 1);
+  }
+  void remove(int topic, int broker, int replication_factor) {
+    change(topic, broker, replication_factor, -1);
   }
 
   int load(int broker) const { return load_[broker]; }
-  int sole(int broker) const { return sole_[broker]; }
   int of_topic(int topic, int broker) const { return by_topic_[topic][broker]; }
 
+  // A partition's only replica has to be its leader, so these are spread evenly too.
+  int single_replicas(int broker) const { return single_[broker]; }
+
  private:
+  void change(int topic, int broker, int replication_factor, int delta) {
+    load_[broker] += delta;
+    if (replication_factor == 1) single_[broker] += delta;
+    if (!by_topic_[topic].empty()) by_topic_[topic][broker] += delta;
+  }
+
   std::vector<int> load_;
-  std::vector<int> sole_;
+  std::vector<int> single_;
   std::vector<std::vector<int>> by_topic_;
 };
 

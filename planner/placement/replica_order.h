@@ -8,10 +8,10 @@
 
 namespace topickeeper::placement {
 
-// Turns seatings into replica lists: each successor in its predecessor's position, and then the
-// preferred leaders evened by reordering as few lists as can be. Returns an assignment per topic,
-// empty for those that have no seating.
-std::vector<Assignment> put_in_order(const RelocationRequest& request, const Site& site,
-                                     std::span<const Seating> seatings);
+// Turns placements into ordered replica lists. Each new broker takes the position of the one that
+// it replaces. Then the preferred leaders are balanced by reordering as few lists as possible.
+// Returns one assignment for each topic, which is empty if the topic has no placement.
+std::vector<Assignment> order_replicas(const RelocationRequest& request, const BrokerIndex& index,
+                                       std::span<const PartitionPlacement> placements);
 
 }  // namespace topickeeper::placement

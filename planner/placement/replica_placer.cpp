@@ -1,7 +1,8 @@
 #include "planner/placement/replica_placer.h"
 
 #include <algorithm>
-#include <tuple>
+#include <compare>
+#include <optional>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -10,137 +11,147 @@ namespace topickeeper {
 namespace {
 
 // One eligible broker while a topic is being placed.
-struct Seat {
+struct BrokerCandidate {
   BrokerId id = 0;
   int rack = 0;
-  int replicas = 0;
-  int leaders = 0;
-  int topic_replicas = 0;
-  int topic_leaders = 0;
-  std::vector<int> follows{};  // by seat: this topic's partitions that it backs up for that leader
+  Load total{};
+  Load of_topic{};
+  std::vector<int> follows{};  // by leader: how many of the topic's partitions it follows there
 };
 
-using Seats = Replicas;  // indexes into the pool; a partition's leader comes first
+// Soft constraints rank the brokers that pass the hard ones. The fields are compared in order, and
+// the lowest rank wins. The topic's counts come before the totals, or one new broker would take all
+// of a new topic's traffic.
+struct LeaderRank {
+  int topic_leaders = 0;
+  int leaders = 0;
+  int topic_replicas = 0;
+  int replicas = 0;
 
-// Soft constraints rank the brokers that the hard ones leave. The lowest rank wins, and each
-// element breaks the ties of those before it. A topic is spread before the cluster is evened, or
-// one new broker would take all of a new topic's traffic.
-auto leader_rank(const Seat& seat) {
-  return std::tuple{seat.topic_leaders, seat.leaders, seat.topic_replicas, seat.replicas};
+  auto operator<=>(const LeaderRank&) const = default;
+};
+
+struct FollowerRank {
+  int replicas_in_rack = 0;
+  int topic_replicas = 0;
+  int replicas = 0;
+  int follows_same_leader = 0;
+
+  auto operator<=>(const FollowerRank&) const = default;
+};
+
+LeaderRank leader_rank(const BrokerCandidate& broker) {
+  return {.topic_leaders = broker.of_topic.leaders,
+          .leaders = broker.total.leaders,
+          .topic_replicas = broker.of_topic.replicas,
+          .replicas = broker.total.replicas};
 }
 
-auto follower_rank(const Seat& seat, int same_rack, int leader) {
-  return std::tuple{same_rack, seat.topic_replicas, seat.replicas, seat.follows[leader]};
-}
-
-class TopicPlacement {
+// Until `place` returns, its replica lists hold indexes into the pool instead of broker ids.
+class TopicPlacer {
  public:
-  explicit TopicPlacement(std::vector<Seat> pool) : pool_(std::move(pool)) {}
+  explicit TopicPlacer(std::vector<BrokerCandidate> pool) : pool_(std::move(pool)) {}
 
   Assignment place(int count, int replication_factor) {
-    std::vector<Seats> partitions(count);
-    for (Seats& seats : partitions) {
-      seats.reserve(replication_factor);
+    Assignment partitions(count);
+    for (Replicas& replicas : partitions) {
       const auto leader = std::ranges::min_element(pool_, {}, leader_rank);
-      seats.push_back(static_cast<int>(leader - pool_.begin()));
-      ++leader->leaders;
-      ++leader->topic_leaders;
-      tally(seats.front(), seats.front(), 1);
+      replicas.push_back(static_cast<int>(leader - pool_.begin()));
+      ++leader->total.leaders;
+      ++leader->of_topic.leaders;
+      count_replica(replicas.front(), replicas.front(), 1);
     }
-    for (Seats& seats : partitions) {
-      while (count_of(seats) < replication_factor) {
-        seats.push_back(best_follower(seats, -1));
-        tally(seats.back(), seats.front(), 1);
+    for (Replicas& replicas : partitions) {
+      while (count_of(replicas) < replication_factor) {
+        replicas.push_back(best_follower(replicas, std::nullopt));
+        count_replica(replicas.back(), replicas.front(), 1);
       }
     }
-    // The last partitions can be cornered into a poor choice; earlier ones then make room, if any
-    // broker is to spare.
+    // The last partitions may have had only poor choices left. If there is a spare broker, choosing
+    // each follower again lets the earlier partitions make room.
     const int passes = count_of(pool_) > replication_factor ? 4 : 0;
-    for (int pass = 0; pass < passes && improve(partitions); ++pass) {
+    for (int pass = 0; pass < passes && improve_followers(partitions); ++pass) {
     }
-    for (Seats& seats : partitions) {
-      for (int& seat : seats) seat = pool_[seat].id;
+    for (Replicas& replicas : partitions) {
+      for (int& broker : replicas) broker = pool_[broker].id;
     }
     return partitions;
   }
 
  private:
-  void tally(int seat, int leader, int sign) {
-    pool_[seat].replicas += sign;
-    pool_[seat].topic_replicas += sign;
-    pool_[seat].follows[leader] += sign;
+  void count_replica(int broker, int leader, int delta) {
+    pool_[broker].total.replicas += delta;
+    pool_[broker].of_topic.replicas += delta;
+    pool_[broker].follows[leader] += delta;
   }
 
-  // The best seat beside `chosen`, of which `incumbent` (if any) is up for replacement.
-  int best_follower(const Seats& chosen, int incumbent) const {
-    const auto rank = [&](int seat) {
+  // The best broker to add to `chosen`, or to put in the place of `current`, which wins ties.
+  int best_follower(const Replicas& chosen, std::optional<int> current) const {
+    const auto rank = [&](int broker) {
+      const BrokerCandidate& candidate = pool_[broker];
       const auto shares_rack = [&](int other) {
-        return other != incumbent && pool_[other].rack == pool_[seat].rack;
+        return other != current && pool_[other].rack == candidate.rack;
       };
-      return follower_rank(pool_[seat],
-                           static_cast<int>(std::ranges::count_if(chosen, shares_rack)),
-                           chosen.front());
+      return FollowerRank{
+          .replicas_in_rack = static_cast<int>(std::ranges::count_if(chosen, shares_rack)),
+          .topic_replicas = candidate.of_topic.replicas,
+          .replicas = candidate.total.replicas,
+          .follows_same_leader = candidate.follows[chosen.front()]};
     };
-    int best = incumbent;
-    auto best_rank = rank(std::max(best, 0));
-    for (int seat = 0; seat < count_of(pool_); ++seat) {
-      if (std::ranges::count(chosen, seat) > 0) continue;
-      if (const auto seat_rank = rank(seat); best < 0 || seat_rank < best_rank) {
-        best = seat;
-        best_rank = seat_rank;
+    std::optional<int> best = current;
+    FollowerRank best_rank = best ? rank(*best) : FollowerRank();
+    for (int broker = 0; broker < count_of(pool_); ++broker) {
+      if (contains(chosen, broker)) continue;
+      if (const FollowerRank its_rank = rank(broker); !best || its_rank < best_rank) {
+        best = broker;
+        best_rank = its_rank;
       }
     }
-    return best;
+    return best.value();
   }
 
-  bool improve(std::vector<Seats>& partitions) {
+  bool improve_followers(Assignment& partitions) {
     bool changed = false;
-    for (Seats& seats : partitions) {
-      for (size_t i = 1; i < seats.size(); ++i) {
-        tally(seats[i], seats.front(), -1);
-        const int better = best_follower(seats, seats[i]);
-        changed = changed || better != seats[i];
-        seats[i] = better;
-        tally(better, seats.front(), 1);
+    for (Replicas& replicas : partitions) {
+      for (size_t i = 1; i < replicas.size(); ++i) {
+        count_replica(replicas[i], replicas.front(), -1);
+        const int better = best_follower(replicas, replicas[i]);
+        changed = changed || better != replicas[i];
+        replicas[i] = better;
+        count_replica(better, replicas.front(), 1);
       }
     }
     return changed;
   }
 
-  std::vector<Seat> pool_;
+  std::vector<BrokerCandidate> pool_;
 };
 
 }  // namespace
 
 ReplicaPlacer::ReplicaPlacer(const State& state, std::set<BrokerId> drained)
-    : state_(state), roster_(Roster::of(state.brokers, std::move(drained))) {
+    : state_(state), eligibility_(BrokerEligibility::of(state.brokers, std::move(drained))) {
   for (const auto& [id, broker] : state.brokers) load_[id];
   for (const auto& [name, topic] : state.topics) {
-    if (topic.moving.empty() && !topic.deleting) {
-      record(topic.assignment);
-      continue;
-    }
-    record(topic.assignment, 0);
-    if (!topic.deleting) record(topic.target_assignment());
+    for (const Replicas& replicas : topic.assignment)
+      eligibility_.known.insert(replicas.begin(), replicas.end());
+    if (!topic.deleting) add_load(topic.target_assignment());
   }
 }
 
-void ReplicaPlacer::record(const Assignment& assignment, int sign) {
+void ReplicaPlacer::change_load(const Assignment& assignment, int delta) {
   for (const Replicas& replicas : assignment) {
-    for (const BrokerId id : replicas) {
-      const auto [load, is_new] = load_.try_emplace(id);
-      if (is_new) roster_.known.insert(id);
-      load->second.replicas += sign;
-    }
-    if (!replicas.empty()) load_[replicas.front()].leaders += sign;
+    eligibility_.known.insert(replicas.begin(), replicas.end());
+    for (const BrokerId id : replicas) load_[id].replicas += delta;
+    if (!replicas.empty()) load_[replicas.front()].leaders += delta;
   }
 }
 
 PlacementResult<void> ReplicaPlacer::check_explicit(const Assignment& assignment) const {
   for (const Replicas& replicas : assignment) {
-    if (auto known = roster_.check_known(replicas); !known) return known;
+    if (auto known = eligibility_.check_known(replicas); !known) return known;
     for (const BrokerId id : replicas) {
-      if (!roster_.drained.contains(id)) continue;
+      if (!eligibility_.drained.contains(id)) continue;
       return tl::unexpected(PlacementError{Rule::placement, fmt::format("broker {} is drained", id),
                                            "name another broker in replicaAssignment"});
     }
@@ -154,30 +165,32 @@ PlacementResult<void> ReplicaPlacer::check_explicit(const Assignment& assignment
 
 PlacementResult<std::vector<BrokerId>> ReplicaPlacer::eligible(const std::vector<BrokerId>* allowed,
                                                                int needed) const {
-  return roster_.eligible(allowed, needed);
+  return eligibility_.eligible(allowed, needed);
 }
 
 Assignment ReplicaPlacer::place(const Assignment& existing, int count, int replication_factor,
                                 const std::vector<BrokerId>& pool) const {
-  std::vector<Seat> seats;
+  std::vector<BrokerCandidate> candidates;
   std::map<std::string_view, int> racks;
   for (const BrokerId id : pool) {
-    // A broker with no rack is a rack of its own.
+    // A broker with no rack counts as a rack of its own.
     const std::string& rack = state_.brokers.at(id).rack;
-    const int rack_index =
-        rack.empty() ? count_of(seats) : racks.try_emplace(rack, count_of(seats)).first->second;
-    seats.push_back({id, rack_index, load_.at(id).replicas, load_.at(id).leaders, 0, 0,
-                     std::vector<int>(pool.size())});
+    const int index = count_of(candidates);
+    candidates.push_back(
+        {.id = id,
+         .rack = rack.empty() ? index : racks.try_emplace(rack, index).first->second,
+         .total = load_.at(id),
+         .follows = std::vector<int>(pool.size())});
   }
   for (const Replicas& replicas : existing) {
     for (const BrokerId id : replicas) {
-      const auto seat = std::ranges::lower_bound(seats, id, {}, &Seat::id);
-      if (seat == seats.end() || seat->id != id) continue;
-      ++seat->topic_replicas;
-      if (id == replicas.front()) ++seat->topic_leaders;
+      const auto broker = std::ranges::lower_bound(candidates, id, {}, &BrokerCandidate::id);
+      if (broker == candidates.end() || broker->id != id) continue;
+      ++broker->of_topic.replicas;
+      if (id == replicas.front()) ++broker->of_topic.leaders;
     }
   }
-  return TopicPlacement(std::move(seats)).place(count, replication_factor);
+  return TopicPlacer(std::move(candidates)).place(count, replication_factor);
 }
 
 }  // namespace topickeeper

@@ -8,11 +8,12 @@
 #include "cluster/state.h"
 #include "planner/placement/broker_eligibility.h"
 #include "planner/placement/placement_error.h"
+#include "planner/plan.h"
 
 namespace topickeeper {
 
-// Chooses brokers for new partitions, counting the load that the cluster has and all that is
-// recorded here since. Ties go to the lowest id, so plans repeat.
+// Chooses brokers for new partitions. It counts the cluster's load and all that is added
+// afterwards. Ties go to the lowest broker id, so that the same input gives the same plan.
 class ReplicaPlacer {
  public:
   ReplicaPlacer(const State& state, std::set<BrokerId> drained);
@@ -20,26 +21,23 @@ class ReplicaPlacer {
   // Whether new replicas may go on exactly these brokers.
   PlacementResult<void> check_explicit(const Assignment& assignment) const;
 
-  // The brokers that may take a replica, of `allowed` if given, provided there are `needed`.
+  // The brokers that may take a new replica. See BrokerEligibility::eligible.
   PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed,
                                                   int needed) const;
 
-  // Replicas on `pool` for `count` partitions that follow a topic's `existing` ones.
+  // Places `count` partitions, which follow the topic's `existing` ones, on the brokers in `pool`.
   Assignment place(const Assignment& existing, int count, int replication_factor,
                    const std::vector<BrokerId>& pool) const;
 
-  // Counts replicas as added (1) or taken away (-1).
-  void record(const Assignment& assignment, int sign = 1);
+  void add_load(const Assignment& assignment) { change_load(assignment, 1); }
+  void remove_load(const Assignment& assignment) { change_load(assignment, -1); }
 
  private:
-  struct Load {
-    int replicas = 0;
-    int leaders = 0;
-  };
+  void change_load(const Assignment& assignment, int delta);
 
   const State& state_;
-  Roster roster_;
-  std::map<BrokerId, Load> load_;  // has every known broker: live, or in some assignment
+  BrokerEligibility eligibility_;
+  std::map<BrokerId, Load> load_;  // includes every live broker
 };
 
 }  // namespace topickeeper

@@ -3,17 +3,17 @@
 namespace topickeeper::placement {
 namespace {
 
-class Market {
+class SwapSearch {
  public:
-  explicit Market(Layout& layout) : layout_(layout) {}
+  explicit SwapSearch(Layout& layout) : layout_(layout) {}
 
-  // False once nothing improves.
-  bool round() {
+  // Tries every pair of brokers. Returns whether anything improved.
+  bool run_pass() {
     bool improved = false;
     for (int from = 0; from < layout_.brokers(); ++from) {
       for (int to = 0; to < layout_.brokers(); ++to) {
-        while (give(from, to) || exchange(from, to, -1) || exchange(from, to, 0) ||
-               exchange(from, to, 1)) {
+        while (try_transfer(from, to) || try_swap(from, to, -1) || try_swap(from, to, 0) ||
+               try_swap(from, to, 1)) {
           improved = true;
         }
       }
@@ -22,32 +22,30 @@ class Market {
   }
 
  private:
-  bool is_open(int from, int to, int cost) const {
-    return seats_to_examine_ > 0 && layout_.has_way(from, to, cost);
+  bool can_try(int from, int to, int cost) const {
+    return replicas_to_examine_ > 0 && layout_.has_transfer(from, to, cost);
   }
 
-  Move best_move(int from, int to, int cost) {
-    seats_to_examine_ -= layout_.movable_on(from);
-    return layout_.choose(from, to, cost, layout_.movable_on(from));
+  Transfer best_transfer(int from, int to, int cost) {
+    replicas_to_examine_ -= layout_.movable_on(from);
+    return layout_.best_transfer(from, to, cost, layout_.movable_on(from));
   }
 
-  // Where loads differ by one, either broker may as well hold the extra seat.
-  bool give(int from, int to) {
-    if (layout_.load(from) != layout_.load(to) + 1 || !is_open(from, to, 0)) return false;
-    const Move move = best_move(from, to, 0);
-    if (move.harm >= Harm{}) return false;
-    layout_.apply(move);
+  // If two loads differ by one, the balance is the same whichever broker has the extra replica.
+  bool try_transfer(int from, int to) {
+    if (layout_.load(from) != layout_.load(to) + 1 || !can_try(from, to, 0)) return false;
+    const Transfer transfer = best_transfer(from, to, 0);
+    if (!transfer.tie_break.is_improvement()) return false;
+    layout_.apply(transfer);
     return true;
   }
 
-  bool exchange(int from, int to, int cost) {
-    if (!is_open(from, to, cost) || !is_open(to, from, -cost)) return false;
-    const Move there = best_move(from, to, cost);
+  bool try_swap(int from, int to, int cost) {
+    if (!can_try(from, to, cost) || !can_try(to, from, -cost)) return false;
+    const Transfer there = best_transfer(from, to, cost);
     layout_.apply(there);
-    const Move back = best_move(to, from, -cost);
-    Harm both = there.harm;
-    for (size_t i = 0; i < both.size(); ++i) both[i] += back.harm[i];
-    if (both < Harm{}) {
+    const Transfer back = best_transfer(to, from, -cost);
+    if ((there.tie_break + back.tie_break).is_improvement()) {
       layout_.apply(back);
       return true;
     }
@@ -56,14 +54,14 @@ class Market {
   }
 
   Layout& layout_;
-  int seats_to_examine_ = 500'000;
+  int replicas_to_examine_ = 500'000;
 };
 
 }  // namespace
 
-void trade(Layout& layout) {
-  Market market(layout);
-  while (market.round()) {
+void improve_by_swaps(Layout& layout) {
+  SwapSearch search(layout);
+  while (search.run_pass()) {
   }
 }
 

@@ -4,8 +4,8 @@
 
 namespace topickeeper::placement {
 
-// Lets pairs of brokers trade seats where that lessens the Harm and changes neither the balance
-// nor the cost. A local search, which on a large cluster stops after a fixed amount of work.
-void trade(Layout& layout);
+// Swaps replicas between pairs of brokers where that improves the TieBreak and changes neither the
+// balance nor the cost. This is a local search, and it stops after a fixed amount of work.
+void improve_by_swaps(Layout& layout);
 
 }  // namespace topickeeper::placement

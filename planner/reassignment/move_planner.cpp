@@ -280,8 +280,8 @@ class MovePlanner {
     // With moves that have to wait and none running, the record is kept for a later run.
     const Unfinished* unfinished = candidate.unfinished;
     if (moves.empty() && (!unfinished || (blocked && !unfinished->waiting.empty()))) return;
-    placer_.record(expected, -1);
-    placer_.record(after);
+    placer_.remove_load(expected);
+    placer_.add_load(after);
     Reassign& action = result_.actions[candidate.name];
     action = {candidate.name, candidate.topic.identity, std::move(moves), unfinished != nullptr};
     if (unfinished) keep_history(*unfinished, blocked.has_value(), action);

@@ -122,7 +122,7 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
   }
   PlacementResult<Assignment> added = place_new_partitions(diff, existing, context);
   if (!added) return tl::unexpected(added.error());
-  context.placer.record(*added);
+  context.placer.add_load(*added);
 
   std::vector<Action> actions;
   if (diff.creates()) {
