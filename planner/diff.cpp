@@ -4,9 +4,9 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "planner/resources/resource_type.h"
 
 namespace topickeeper {
+
 ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
                         std::span<const std::string> ignored) {
   ConfigMap wanted;
@@ -29,8 +29,8 @@ bool replicas_differ(const TopicSpec& spec, const Assignment& live) {
     }
     if (spec.replication_factor && count_of(replicas) != spec.replication_factor->value)
       return true;
-    const auto strays = [&](BrokerId id) { return !contains(spec.brokers->value, id); };
-    if (spec.brokers && std::ranges::any_of(replicas, strays)) return true;
+    const auto is_unlisted = [&](BrokerId id) { return !contains(spec.brokers->value, id); };
+    if (spec.brokers && std::ranges::any_of(replicas, is_unlisted)) return true;
   }
   return false;
 }
@@ -73,19 +73,6 @@ std::string ResourceDiff::subject() const { return subject_of(resource); }
 
 std::string subject_of(const ResourceKey& resource) {
   return resource.kind == ResourceKind::topic ? "'" + resource.name + "'" : to_string(resource);
-}
-
-ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings) {
-  ResourceDiff diff{topic_key(spec.name), spec.where, spec.presence,
-                    spec.config,          spec.allow, {&spec}};
-  type_of(ResourceKind::topic).compare(diff, state, settings);
-  return diff;
-}
-
-ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings) {
-  ResourceDiff diff{spec.resource, spec.where, spec.presence, spec.config, spec.allow};
-  type_of(spec.resource.kind).compare(diff, state, settings);
-  return diff;
 }
 
 std::string describe_drift(const ResourceDiff& diff) {

@@ -20,7 +20,7 @@ struct TopicDiff {
   bool grows = false;
   bool moves = false;  // its existing replicas are not as declared
 
-  // As they would be afterwards. Empty if nobody states it for a new topic.
+  // The values after the change. For a new topic they are empty if nothing states them.
   std::optional<int> partitions{};
   std::optional<int> replication_factor{};
 
@@ -35,7 +35,7 @@ struct TopicDiff {
   Location where_replicas() const;
 };
 
-// How one declared resource differs from the live one, before any rule or placement.
+// How one declared resource differs from the live one, before rules and placement are applied.
 struct ResourceDiff {
   ResourceKey resource;
   const Location& where;
@@ -44,7 +44,7 @@ struct ResourceDiff {
   std::span<const RuleWaiver> allow;
   TopicDiff topic{};
 
-  std::optional<ChangeKind> kind{};  // nothing if it is as declared
+  std::optional<ChangeKind> kind{};  // empty if it is already as declared
   std::optional<Error> unreadable{};
   std::vector<ConfigChange> config_changes{};
   ConfigMap config_before{};  // both are left empty if nothing changes
@@ -59,18 +59,15 @@ struct ResourceDiff {
   std::string subject() const;
 };
 
-ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings);
-ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings);
-
 // "'orders'", or "quota of user alice".
 std::string subject_of(const ResourceKey& resource);
 
-// The overrides that any resource should have: those declared, and the live ones that are kept.
-// `ignored` are globs besides the resource's own.
+// The overrides that a resource should have: the declared ones, and the live ones that are kept.
+// `ignored` holds globs of keys to keep, in addition to those that the resource lists.
 ConfigMap wanted_config(const DesiredConfig& desired, const ConfigMap& live,
                         std::span<const std::string> ignored);
 
-// Whether existing partitions are not where, or as many times, as declared.
+// Whether any existing partition has other brokers or another replication factor than declared.
 bool replicas_differ(const TopicSpec& spec, const Assignment& live);
 
 // "partitions 3 -> 6, retention.ms 5 -> 7".

@@ -12,18 +12,19 @@
 
 namespace topickeeper {
 
-// What the state that is planned against rests on. A rule runs only if it has the facts.
+// Where the state that a plan is made against comes from, in order of how much it tells. Each rule
+// says which basis it needs.
 enum class PlanBasis {
   none,      // every declared resource counts as new
-  declared,  // an earlier revision of the manifests, taken to have been applied
+  declared,  // an earlier revision of the manifests, assumed to have been applied
   live,      // a cluster, or a snapshot of one
 };
 
-// What a plan is about.
+// Which resources a plan covers.
 struct Scope {
-  std::vector<std::string> only{};                   // globs; if any, only the topics that match
+  std::vector<std::string> only{};  // if not empty, only the topics that match these globs
   std::optional<std::set<ResourceKey>> resources{};  // if set, only these
-  bool finishes_moves = true;                        // that an earlier run left
+  bool finishes_moves = true;                        // resume the moves that an earlier run left
   PlanBasis basis = PlanBasis::live;
 
   bool selects(std::string_view topic) const;
@@ -31,33 +32,34 @@ struct Scope {
   bool is_narrowed() const { return resources || !only.empty(); }
 };
 
-// What a run consents to besides the rules that `allow` names.
+// What a run permits in addition to the rules that `allow` names.
 struct Consent {
-  std::set<Rule> implied{};  // by typing a command that can mean nothing else
+  std::set<Rule> implied{};  // rules that are waived because the command asks for exactly that
   bool during_pause = false;
 };
 
 struct PlanOptions {
-  Settings settings{};  // with flags and variables already laid over the file
+  Settings settings{};  // after flags and environment variables have been applied
   Scope scope{};
   Consent consent{};
   std::map<BrokerId, BrokerId> replacements{};  // old to new
   int64_t now = 0;  // milliseconds since 1970, to tell which pauses have expired
   bool rebalance = false;
 
-  // For Kafka's commands, which do what their flags say and no more. Typing one is consent, and a
-  // pause is there so that someone can work by hand.
+  // Options for the Kafka-style commands, which do only what their flags say. Typing such a command
+  // counts as consent. Pauses do not stop it, because a pause exists so that people can work by
+  // hand.
   static PlanOptions for_command(Settings settings);
 
   bool allows(Rule rule) const;
 
-  // Managed services forbid explicit assignments, so one is given only where it is needed.
+  // Managed services forbid explicit assignments, so the broker places a topic whenever it can.
   bool lets_broker_place(const TopicSpec& spec, const State& state) const;
   bool is_internal(std::string_view topic) const;
-  std::set<BrokerId> drained() const;  // with those being replaced
+  std::set<BrokerId> drained() const;  // includes the brokers that are being replaced
 };
 
-// Just what `desired` declares.
+// A scope of exactly the resources that `desired` declares. It does not resume moves.
 Scope scope_of(const Desired& desired);
 
 }  // namespace topickeeper

@@ -11,47 +11,40 @@
 
 namespace topickeeper {
 
-// The owner that a resource's record names, unless the record is about an earlier topic of that
-// name. An error if the record cannot be read.
+// The owner that the resource's store entry names. Empty if there is no entry, or if the entry is
+// for an earlier topic of the same name. An error if the entry cannot be decoded.
 Result<std::optional<std::string>> recorded_owner(const ResourceKey& resource, const State& state);
 
-// Over ZooKeeper, the owner that a run through the Admin API recorded.
+// For a run over ZooKeeper: the owner that a run through the Admin API has stored.
 std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, const State& state);
 
-inline constexpr int most_pruned = 10;
+// Null if the resource is not a topic, or does not exist.
+const TopicState* live_topic(const ResourceKey& resource, const State& state);
 
-// This owner's records of resources that are no longer declared.
+// The resources that have an entry with this owner's name, but are no longer declared.
 struct Orphans {
   struct Count {
+    static constexpr int mass_prune_threshold = 10;
+
     int pruned = 0;
     int owned = 0;  // declared or not
 
-    // Whether it needs the consent `mass-delete`.
-    bool is_mass_prune() const { return pruned > most_pruned || pruned >= owned; }
+    // Whether pruning needs a waiver of `mass-delete`.
+    bool is_mass_prune() const { return pruned > mass_prune_threshold || pruned >= owned; }
   };
 
-  std::set<ResourceKey> proven{};       // the very ones that it recorded
-  std::vector<ResourceKey> unproven{};  // may be namesakes, so they are never pruned
-  std::vector<ResourceKey> released{};  // only the record is to go
+  std::set<ResourceKey> verified{};       // known to be the resource that was claimed
+  std::vector<ResourceKey> unverified{};  // possibly re-created under the same name; never pruned
+  std::vector<ResourceKey> to_disown{};   // only the owner entry is removed
   Count topics{};
   Count others{};
 };
 
-// Why what is not declared cannot be told from what was not read. Empty if it can.
-std::string why_not_pruned(const Desired& desired, const PlanOptions& options);
-
-// Nothing where `why_not_pruned` has a reason. A resource that has not been read counts as there.
-Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options);
-
-// `desired`, with the orphans declared absent. Empty if there is nothing to prune.
-std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphans,
-                                   const PlanOptions& options);
-
-// Puts what is to be recorded around one approved resource's other actions.
+// Adds the Claim or Disown actions that belong before and after an approved resource's `actions`.
 void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
                    std::vector<Action>& actions);
 
-// Removes the resource's record, if this owner made it.
+// The action that removes the resource's owner entry, if the entry names this owner.
 std::optional<Disown> disown(const ResourceKey& resource, const State& state,
                              const PlanOptions& options);
 

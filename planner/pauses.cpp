@@ -9,18 +9,18 @@
 namespace topickeeper {
 namespace {
 
-constexpr int64_t until_readable = std::numeric_limits<int64_t>::max();
+constexpr int64_t undecodable_pause_end = std::numeric_limits<int64_t>::max();
 
 PauseEntry pause_in(std::string_view data) {
-  return decode_pause_entry(data).value_or(PauseEntry{"*", until_readable});
+  return decode_pause_entry(data).value_or(PauseEntry{"*", undecodable_pause_end});
 }
 
 }  // namespace
 
 std::vector<PauseEntry> active_pauses(const State& state, int64_t now) {
   std::vector<PauseEntry> pauses;
-  const auto add = [&](const ByName<std::string>& records) {
-    for (const auto& [item, data] : entries_in(records, pause_entries)) {
+  const auto add = [&](const ByName<std::string>& entries) {
+    for (const auto& [item, data] : entries_in(entries, pause_entries)) {
       PauseEntry pause = pause_in(data);
       if (pause.until > now && !contains(pauses, pause)) pauses.push_back(std::move(pause));
     }
@@ -31,20 +31,21 @@ std::vector<PauseEntry> active_pauses(const State& state, int64_t now) {
 }
 
 Pauses::Pauses(const State& state, const PlanOptions& options)
-    : options_(options), recorded_(active_pauses(state, options.now)) {}
+    : options_(options), stored_(active_pauses(state, options.now)) {}
 
-std::string Pauses::describe(const ResourceKey& resource, const TopicSpec* spec) const {
-  if (options_.consent.during_pause) return "";
+std::optional<std::string> Pauses::describe(const ResourceKey& resource,
+                                            const TopicSpec* spec) const {
+  if (options_.consent.during_pause) return std::nullopt;
   const std::string_view topic =
       resource.kind == ResourceKind::topic ? std::string_view(resource.name) : "";
   if (options_.settings.paused || (spec && spec->paused)) return "paused";
-  for (const auto& [glob, until] : recorded_) {
+  for (const auto& [glob, until] : stored_) {
     if (!matches_glob(glob, topic)) continue;
-    if (until == until_readable)
+    if (until == undecodable_pause_end)
       return "paused by a record that is damaged or from a newer release (resume '*' removes it)";
     return "paused for another " + rough_duration(until - options_.now);
   }
-  return "";
+  return std::nullopt;
 }
 
 Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,31 +9,32 @@
 #include "planner/options.h"
 #include "planner/plan.h"
 
-// The emergency brake. Times are milliseconds since 1970.
+// A pause stops topickeeper from changing resources. Times are milliseconds since 1970.
 namespace topickeeper {
 
-// Those of either store. A record that cannot be read pauses everything, since it may have meant
-// to.
+// The unexpired pauses in both stores. An entry that cannot be decoded pauses everything, because
+// we cannot tell what it covers.
 std::vector<PauseEntry> active_pauses(const State& state, int64_t now);
 
-// Tells which resources are to be left as they are, and why.
+// Tells which resources are paused, and why.
 class Pauses {
  public:
   Pauses(const State& state, const PlanOptions& options);
 
-  // "paused", or "paused for another 3h". Empty if it is not. A glob names topics, so only a pause
-  // of everything covers the other kinds. `spec` may be null.
-  std::string describe(const ResourceKey& resource, const TopicSpec* spec = nullptr) const;
+  // Returns "paused" or "paused for another 3h", or nothing if the resource is not paused. Globs
+  // match topic names, so only a pause of everything covers other kinds. `spec` may be null.
+  std::optional<std::string> describe(const ResourceKey& resource,
+                                      const TopicSpec* spec = nullptr) const;
   bool cover(const ResourceKey& resource, const TopicSpec* spec = nullptr) const {
-    return !describe(resource, spec).empty();
+    return describe(resource, spec).has_value();
   }
 
  private:
   const PlanOptions& options_;
-  std::vector<PauseEntry> recorded_;
+  std::vector<PauseEntry> stored_;
 };
 
-// Records `pause`, or with no `until` lifts the pause of that glob. Also clears expired ones.
+// Stores `pause`, or lifts the pause of that glob if `until` is 0. Also removes expired pauses.
 Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now);
 
 }  // namespace topickeeper

@@ -11,8 +11,8 @@ namespace {
 // By ResourceKind.
 constexpr std::array claim_names = {"claim-topic", "claim-broker", "claim-record", "claim-quota",
                                     "claim-acl"};
-constexpr std::array release_names = {"release-topic", "release-broker", "release-record",
-                                      "release-quota", "release-acl"};
+constexpr std::array disown_names = {"release-topic", "release-broker", "release-record",
+                                     "release-quota", "release-acl"};
 
 }  // namespace
 
@@ -38,7 +38,7 @@ std::string_view type_name(const Action& action) {
                           return claim_names.at(static_cast<size_t>(claim.resource.kind));
                         },
                         [](const Disown& disown) {
-                          return release_names.at(static_cast<size_t>(disown.resource.kind));
+                          return disown_names.at(static_cast<size_t>(disown.resource.kind));
                         },
                         [](const RestoreThrottles&) { return "restore-throttles"; },
                         [](const PutStoreEntry&) { return "put-record"; },

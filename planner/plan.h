@@ -15,30 +15,31 @@
 
 namespace topickeeper {
 
-// Clears what a run left set when it died after its moves had ended.
+// Removes the throttles that a run left behind because it died after its moves had ended.
 struct RestoreThrottles {
   ResourceKey resource{};
   ThrottleRestore writes{};
 
-  // Without the keys that are already as they were found.
+  // The config write, without the keys that already have their original values.
   AlterConfig changes() const;
 };
 
-// Records who owns a resource.
+// Stores who owns a resource.
 struct Claim {
   enum class Kind {
     existing_topic,
-    intent,     // to create it
-    new_topic,  // whose identity comes from the action before
+    intent,     // the topic is about to be created
+    new_topic,  // the previous action creates the topic, and supplies its identity
   };
 
   ResourceKey resource{};
   std::string owner{};
   TopicIdentity identity{};
-  std::optional<std::string> previous{};  // the record as it is expected to be
+  std::optional<std::string> previous{};  // the owner entry that the write expects to find
   Kind kind = Kind::existing_topic;
 };
 
+// Removes a resource's owner entry.
 struct Disown {
   ResourceKey resource{};
   std::string owner{};
@@ -54,45 +55,47 @@ std::string_view type_name(const Action& action);
 // "add 6 partitions to orders".
 std::string summarise(const Action& action);
 
-// When an action may start, if its plan changes the brokers' defaults.
+// The stage at which an action may start, in a plan that changes the brokers' defaults.
 WriteStage stage_of(const Action& action);
 
-// Whether it only says who owns the resource.
+// Whether the action is a Claim or a Disown.
 bool concerns_ownership(const Action& action);
 
 enum class ChangeKind { create, update, remove };
 
-// All that happens to one resource.
+// Everything that a plan does to one resource.
 struct ResourceChange {
   ResourceKey resource{};
   ChangeKind kind = ChangeKind::update;
   std::vector<Action> actions{};  // in the order in which they must happen; never empty
 };
 
-// One of topickeeper's own records that the plan keeps up to date. It changes nothing that was
-// declared, so it is no action, and a failure to write it is only a warning.
+// A store entry that the plan keeps up to date. It changes nothing that was declared, so it does
+// not count as an action, and a failure to write it is only a warning.
 struct StoreUpdate {
   PutStoreEntry put{};
   std::optional<ResourceKey> after{};  // the change that must have succeeded first
 };
 
+// A change that a safety rule holds back. Its resource, rule and key identify it.
 struct Refusal {
   ResourceKey resource{};
   Rule rule{};
   std::string message{};
   std::string hint{};
   Location where{};
+  std::string key{};  // tells apart one rule's refusals of one resource; usually a config key
 };
 
 struct Warning {
-  ResourceKey resource{};  // with no name, it is about the cluster
+  ResourceKey resource{};  // has no name if the warning is about the whole cluster
   std::string message{};
-  std::optional<Rule> allowed{};  // the rule that would have refused this without consent
+  std::optional<Rule> allowed{};  // the rule that was waived, if that is the reason
 };
 
 struct Load {
   int replicas = 0;
-  int leaders = 0;  // preferred ones
+  int leaders = 0;  // preferred leaders
 };
 
 struct BrokerLoad {
@@ -105,20 +108,21 @@ struct BrokerLoad {
 
 struct Throttle {
   int64_t bytes_per_second = 0;  // 0 is unlimited
-  std::set<BrokerId> shared{};   // busy with someone else's move, whose rate there stays
+  std::set<BrokerId> shared{};   // brokers in someone else's move, which keep their rates
 };
 
 enum class Origin { branch, existing };
 
-// What `--base` found out. The first three run parallel to the plan's lists of those names.
+// What `--base` found out. The first three lists run parallel to the plan's lists of those names.
 struct Origins {
   std::vector<Origin> actions{};
   std::vector<Origin> refusals{};
   std::vector<Origin> warnings{};
-  std::vector<std::string>
-      undeclared_topics{};  // topics that the base declares and the branch does not
-  std::vector<ResourceKey>
-      undeclared_others{};  // other resources of which that is true, and which stay
+
+  // What the base declares and the branch does not. Other resources than topics are listed only if
+  // the plan does not delete them.
+  std::vector<std::string> undeclared_topics{};
+  std::vector<ResourceKey> undeclared_others{};
 };
 
 // Each list is sorted by resource.
@@ -128,35 +132,35 @@ struct Plan {
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
   std::vector<std::string> orphans{};           // owned, no longer declared, and not being pruned
-  std::map<ResourceKey, std::string> paused{};  // with the drift that is being left
+  std::map<ResourceKey, std::string> paused{};  // with the drift that is not corrected
   std::vector<StoreUpdate> store_updates{};
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
-  // Only if replicas move.
+  // These three are set only if replicas move.
   Throttle throttle{};
   std::vector<BrokerLoad> loads{};
   std::optional<int64_t> busiest_broker_bytes{};  // the most that one broker sends or receives
 
-  // Those of every change, in order.
+  // The actions of every change, in order.
   auto actions() const {
     return changes | std::views::transform(&ResourceChange::actions) | std::views::join;
   }
 
-  // Adds to the last change, if that is of the action's resource, or else begins an update.
+  // Appends to the last change if that is for the same resource. Otherwise starts a new update.
   void add(Action action);
 
-  // The least that copying takes at the throttle, if that is known.
+  // The shortest time that the copying can take under the throttle, if the sizes are known.
   std::optional<int64_t> copy_seconds() const {
     if (!busiest_broker_bytes || throttle.bytes_per_second == 0) return std::nullopt;
     return *busiest_broker_bytes / throttle.bytes_per_second + 1;
   }
 };
 
-// What became of one action.
+// The result of carrying out one action.
 struct Outcome {
   enum class Kind {
     done,         // Kafka shows the result
-    unconfirmed,  // it is stored, and the brokers could not be asked whether they took it
+    unconfirmed,  // it is stored, but the brokers could not be asked whether they applied it
     started,      // the write was accepted, and nobody waited for Kafka
     in_progress,  // a move has begun, and the next run carries on with it
     deferred,     // it has to wait for such a move
@@ -166,7 +170,7 @@ struct Outcome {
 
   Kind kind = Kind::skipped;
   std::string detail{};
-  bool known_not_applied = false;  // of a failure: the write is known not to have happened
+  bool known_not_applied = false;  // it failed, and the write certainly did not happen
 
   TopicIdentity identity{};  // of the topic, as last seen
 

@@ -1,17 +1,22 @@
 #include "planner/planner.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <utility>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "planner/pauses.h"
+#include "planner/pruning.h"
 #include "planner/reassignment/broker_load.h"
 #include "planner/reassignment/leftovers.h"
 #include "planner/reassignment/move_planner.h"
+#include "planner/reassignment/resume.h"
 #include "planner/resources/resource_type.h"
-#include "planner/rules/consent.h"
 #include "planner/rules/evaluation.h"
 #include "planner/rules/rules.h"
+#include "planner/rules/waivers.h"
 #include "planner/warnings.h"
 
 namespace topickeeper {
@@ -22,7 +27,8 @@ void append(std::vector<T>& to, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(to));
 }
 
-// Builds one plan, the same way for every kind of resource: diff, pauses, rules, moves, actions.
+// Builds one plan. Every kind of resource goes through the same steps: diff, pauses, rules, moves
+// and actions.
 class Planner {
  public:
   Planner(const Desired& desired, const State& state, const PlanOptions& options,
@@ -34,24 +40,24 @@ class Planner {
         live_(state),
         options_(options),
         resumption_(resume_moves(desired_, state, options)),
-        outlook_(resumption_.outlook ? *resumption_.outlook : state),
-        placer_(outlook_, options.drained()),
+        projected_state_(resumption_.projected_state ? *resumption_.projected_state : state),
+        placer_(projected_state_, options.drained()),
         plan_{.cluster_id = state.cluster_id,
-              .warnings = advice_on_run(desired, state, options),
+              .warnings = run_warnings(desired, state, options),
               .snapshot_age = state.snapshot_age} {}
 
   Plan plan() && {
     std::vector<ResourceDiff> diffs = unpaused_diffs();
-    RuleContext context = rule_context(outlook_, resumption_, orphans_, options_, diffs);
+    RuleContext context = rule_context(projected_state_, resumption_, orphans_, options_, diffs);
     auto [evaluated, postponed, changed_defaults] = evaluate_all(diffs, withheld_, context);
     plan_.refusals = std::move(postponed);
     changed_defaults_ = std::move(changed_defaults);
     if (options_.scope.basis == PlanBasis::live) {
       add_changes(evaluated, context);
     } else {
-      for (Evaluated& one : evaluated) {
-        if (one.is_approved()) evaluate_declared_moves(one, context);
-        report(one);
+      for (EvaluatedDiff& item : evaluated) {
+        if (item.is_approved()) evaluate_declared_moves(item, context);
+        report(item);
       }
     }
     sort_by_resource();
@@ -65,32 +71,32 @@ class Planner {
     diffs.reserve(desired_.topics.size() + desired_.entities.size());
     desired_.for_each([&](const auto& spec) {
       if (spec.presence == Presence::unmanaged) return;
-      ResourceDiff diff = diff_of(spec, outlook_, options_.settings);
+      ResourceDiff diff = diff_of(spec, projected_state_, options_.settings);
       if (!options_.scope.selects(diff.resource)) return;
-      const std::string paused = pauses.describe(diff.resource, diff.topic.spec);
-      if (paused.empty()) return diffs.push_back(std::move(diff));
+      const auto paused = pauses.describe(diff.resource, diff.topic.spec);
+      if (!paused) return diffs.push_back(std::move(diff));
       withheld_.add(diff);
       if (!diff.kind) return;
       const std::string& drift = plan_.paused[diff.resource] = describe_drift(diff);
       plan_.warnings.push_back({diff.resource, fmt::format("{} is {}, so this stays as it is: {}",
-                                                           diff.subject(), paused, drift)});
+                                                           diff.subject(), *paused, drift)});
     });
     return diffs;
   }
 
-  void report(Evaluated& one) {
-    if (!one.is_approved()) return append(plan_.refusals, std::move(one.verdict.refusals));
-    append(plan_.warnings, std::move(one.verdict.warnings));
-    append(plan_.warnings, advice_on(one.diff, live_));
+  void report(EvaluatedDiff& item) {
+    if (!item.is_approved()) return append(plan_.refusals, std::move(item.verdict.refusals));
+    append(plan_.warnings, std::move(item.verdict.warnings));
+    append(plan_.warnings, resource_warnings(item.diff, live_));
   }
 
-  void add_changes(std::vector<Evaluated>& evaluated, const RuleContext& context) {
+  void add_changes(std::vector<EvaluatedDiff>& evaluated, const RuleContext& context) {
     std::vector<const ResourceDiff*> topics;
-    for (const Evaluated& one : evaluated) {
-      if (one.is_approved() && one.diff.topic.spec) topics.push_back(&one.diff);
+    for (const EvaluatedDiff& item : evaluated) {
+      if (item.is_approved() && item.diff.topic.spec) topics.push_back(&item.diff);
     }
-    PlannedMoves moves =
-        plan_moves({desired_, live_, outlook_, resumption_, options_, topics, context}, placer_);
+    PlannedMoves moves = plan_moves(
+        {desired_, live_, projected_state_, resumption_, options_, topics, context}, placer_);
     append(plan_.refusals, std::move(moves.refusals));
     append(plan_.warnings, std::move(moves.warnings));
     adds_replicas_ = std::ranges::any_of(moves.actions, [](const auto& entry) {
@@ -98,21 +104,22 @@ class Planner {
           entry.second.moves, [](const Move& move) { return move.to.size() > move.from.size(); });
     });
 
-    const bool has_marks = !entries_in(live_.store_entries, consent_entries).empty();
-    for (Evaluated& one : evaluated) {
-      const Approval approval = add_change(one, moves, context);
-      if (approval == Approval::held_back) withheld_.add(one.diff);
-      if ((has_marks || !one.diff.allow.empty()) && manages_consent(one.diff))
-        account_for_consent(one.diff, one.verdict.used_consent, approval, live_, plan_);
+    const bool has_spent_waivers = !entries_in(live_.store_entries, consent_entries).empty();
+    for (EvaluatedDiff& item : evaluated) {
+      const Approval approval = add_change(item, moves, context);
+      if (approval == Approval::held_back) withheld_.add(item.diff);
+      if ((has_spent_waivers || !item.diff.allow.empty()) && tracks_waivers(item.diff))
+        track_waivers(item.diff, item.verdict.used_waivers, approval, live_, plan_);
     }
     for (auto& [name, reassign] : moves.actions) plan_.add(std::move(reassign));
-    let_go();
+    disown_unmanaged();
+    report_orphans();
 
     const auto is_move = [](const Action& action) {
       return std::holds_alternative<Reassign>(action);
     };
     if (std::ranges::any_of(plan_.actions(), is_move)) {
-      describe_moves();
+      add_move_summary();
     } else if (options_.scope.finishes_moves) {
       restore_leftover_throttles(live_, resumption_, options_, plan_);
     }
@@ -120,19 +127,19 @@ class Planner {
       append(plan_.warnings, unexplained_moves(desired_, live_, options_));
   }
 
-  // Only the manifests of a resource's owner say which of its consent lines are still there.
-  bool manages_consent(const ResourceDiff& diff) const {
+  // Only the owner's manifests can tell which of a resource's waivers have been removed.
+  bool tracks_waivers(const ResourceDiff& diff) const {
     const auto owner = recorded_owner(diff.resource, live_);
     return !options_.scope.resources && !diff.unreadable && !live_.store_denied && owner &&
            (!*owner || *owner == options_.settings.owner);
   }
 
-  Approval add_change(Evaluated& one, PlannedMoves& moves, const RuleContext& context) {
-    const ResourceDiff& diff = one.diff;
+  Approval add_change(EvaluatedDiff& item, PlannedMoves& moves, const RuleContext& context) {
+    const ResourceDiff& diff = item.diff;
     const std::string& name = diff.resource.name;
     const bool is_topic = diff.topic.spec != nullptr;
-    if (!one.is_approved()) {
-      report(one);
+    if (!item.is_approved()) {
+      report(item);
       return Approval::held_back;
     }
     if (is_topic && moves.held_back.contains(name)) return Approval::held_back;
@@ -140,12 +147,17 @@ class Planner {
     Reassign* reassign = is_topic ? find_in(moves.actions, name) : nullptr;
     PlacementResult<std::vector<Action>> actions;
     if (diff.kind) {
-      actions =
-          type_of(diff.resource.kind)
-              .actions(diff, {live_, options_, placer_, changed_defaults_,
-                              diff.deletes() ? allowed_rules(diff, context) : std::set<Rule>(),
-                              one.verdict.accepted_losses, reassign,
-                              orphans_.proven.contains(diff.resource), adds_replicas_});
+      const ActionContext inputs{
+          .state = live_,
+          .options = options_,
+          .placer = placer_,
+          .changed_defaults = changed_defaults_,
+          .allowed = diff.deletes() ? allowed_rules(diff, context) : std::set<Rule>(),
+          .accepted_losses = item.verdict.accepted_losses,
+          .reassign = reassign,
+          .pruned = orphans_.verified.contains(diff.resource),
+          .plan_adds_replicas = adds_replicas_};
+      actions = type_of(diff.resource.kind).actions(diff, inputs);
     }
     if (!actions) {
       refuse_placement(diff, actions.error(), moves);
@@ -153,7 +165,7 @@ class Planner {
     }
     if (reassign) {
       if (!diff.kind || diff.deletes()) actions->emplace(actions->begin(), std::move(*reassign));
-      append(one.verdict.used_consent, std::move(moves.used_consent[name]));
+      append(item.verdict.used_waivers, std::move(moves.used_waivers[name]));
       moves.actions.erase(name);
     }
     add_ownership(diff, live_, options_, *actions);
@@ -161,7 +173,7 @@ class Planner {
       plan_.changes.push_back(
           {diff.resource, diff.kind.value_or(ChangeKind::update), std::move(*actions)});
     }
-    report(one);
+    report(item);
     return Approval::granted;
   }
 
@@ -171,46 +183,52 @@ class Planner {
                               fmt::format("'{}' cannot be placed: {}", name, why.message), why.hint,
                               diff.topic.where_replicas()});
     Reassign* reassign = find_in(moves.actions, name);
-    // A move that only a drain asks for goes ahead, unless it was judged with the new config.
+    // A move that only a drain asks for goes ahead, unless the rules assumed the new config for it.
     if (!reassign || (!diff.topic.moves && diff.config_changes.empty())) return;
     if (!reassign->resumed) {
       moves.actions.erase(name);
       return;
     }
-    // The refusal holds back new moves, but not the clearing up after old ones.
-    const Unfinished& earlier = resumption_.topics.at(name);
-    *reassign = {name, reassign->identity, earlier.running, true, earlier.moved};
+    // The refusal holds back new moves, but an earlier run's moves must still be finished.
+    const UnfinishedMoves& earlier = resumption_.topics.at(name);
+    *reassign = {.topic = name,
+                 .identity = reassign->identity,
+                 .moves = earlier.running,
+                 .resumed = true,
+                 .moved = earlier.moved};
   }
 
-  // Even in a pause, since it changes nothing and a record left behind could get something pruned:
-  // releases what is no longer this owner's, and lists what it still holds but does not declare.
-  void let_go() {
-    std::vector<ResourceKey> released = orphans_.released;
+  // This happens even during a pause. It changes nothing in Kafka, and a stale owner entry could
+  // get a resource pruned later.
+  void disown_unmanaged() {
+    std::vector<ResourceKey> to_disown = orphans_.to_disown;
     desired_.for_each([&](const auto& spec) {
       if (spec.presence == Presence::unmanaged && options_.scope.selects(key_of(spec)))
-        released.push_back(key_of(spec));
+        to_disown.push_back(key_of(spec));
     });
-    for (const ResourceKey& resource : released) {
+    for (const ResourceKey& resource : to_disown) {
       if (auto action = disown(resource, live_, options_)) plan_.add(std::move(*action));
     }
+  }
 
+  void report_orphans() {
     const auto list = [&](const ResourceKey& resource, std::string_view advice) {
       if (resource.kind == ResourceKind::topic) plan_.orphans.push_back(resource.name);
       plan_.warnings.push_back(
           {resource, fmt::format("{} is an orphan: owned, but no longer declared; {}",
                                  subject_of(resource), advice)});
     };
-    for (const ResourceKey& resource : pruned_ ? std::set<ResourceKey>() : orphans_.proven)
+    for (const ResourceKey& resource : pruned_ ? std::set<ResourceKey>() : orphans_.verified)
       list(resource, "--prune deletes it, and state: unmanaged lets go of it");
-    for (const ResourceKey& resource : orphans_.unproven)
+    for (const ResourceKey& resource : orphans_.unverified)
       list(resource, "it cannot be told from a namesake, so only state: absent deletes it");
   }
 
-  void describe_moves() {
+  void add_move_summary() {
     plan_.loads = broker_loads(live_, plan_);
-    weigh_moves(live_, plan_);
+    add_move_sizes(live_, plan_);
     plan_.throttle.bytes_per_second = options_.settings.throttle;
-    for (const auto& [name, topic] : outlook_.topics) {
+    for (const auto& [name, topic] : projected_state_.topics) {
       for (const auto& [partition, target] : topic.moving) {
         plan_.throttle.shared.insert(target.begin(), target.end());
         if (partition < 0 || partition >= count_of(topic.assignment)) continue;
@@ -223,10 +241,7 @@ class Planner {
   void sort_by_resource() {
     std::ranges::stable_sort(plan_.refusals, std::less(), &Refusal::resource);
     std::ranges::stable_sort(plan_.warnings, std::less(), &Warning::resource);
-    const auto out_of_order = [](const ResourceChange& a, const ResourceChange& b) {
-      return !(a.resource < b.resource);
-    };
-    if (std::ranges::adjacent_find(plan_.changes, out_of_order) == plan_.changes.end()) return;
+
     std::ranges::stable_sort(plan_.changes, std::less(), &ResourceChange::resource);
     for (ResourceChange& change : std::exchange(plan_.changes, {})) {
       if (!plan_.changes.empty() && plan_.changes.back().resource == change.resource) {
@@ -244,7 +259,7 @@ class Planner {
   const State& live_;
   const PlanOptions& options_;
   const Resumption resumption_;
-  const State& outlook_;
+  const State& projected_state_;
   ReplicaPlacer placer_;
   std::set<std::string> changed_defaults_;
   bool adds_replicas_ = false;
@@ -253,8 +268,8 @@ class Planner {
 
 }  // namespace
 
-// Which overrides are held back is known only at the end. If that holds back a default too, all
-// that was judged with it is planned again.
+// Which overrides are held back is only known once the plan is made. If a change of the brokers'
+// defaults has to wait for one of them, the plan is made again without that change.
 Plan make_plan(const Desired& desired, const State& state, const PlanOptions& options) {
   WithheldOverrides withheld;
   while (true) {

@@ -10,12 +10,12 @@
 
 namespace topickeeper {
 
-// Both are pure: the same input gives the same result, with no I/O, clock or randomness.
+// Both functions are pure. They use no I/O, clock or randomness.
 
-// What `make_plan` will want to know beyond the base state.
+// What `make_plan` needs to have been read, in addition to the cluster's topics and brokers.
 RequiredFacts needs(const Desired& desired, const State& state, const PlanOptions& options);
 
-// The safe actions that bring `state` to `desired`, and why any others are held back.
+// The safe actions that bring `state` to `desired`, with a refusal for each change that is unsafe.
 Plan make_plan(const Desired& desired, const State& state, const PlanOptions& options);
 
 }  // namespace topickeeper

@@ -4,13 +4,13 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "planner/ownership.h"
+#include "planner/pruning.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {
 namespace {
 
-// A drain of a mistyped id would otherwise look like a drain that is finished.
+// Without a warning, draining a mistyped broker id would look like a finished drain.
 std::set<BrokerId> unknown_drained(const State& state, const PlanOptions& options) {
   std::set<BrokerId> unknown = options.drained();
   std::erase_if(unknown, [&](BrokerId id) { return state.brokers.contains(id); });
@@ -21,14 +21,14 @@ std::set<BrokerId> unknown_drained(const State& state, const PlanOptions& option
   return unknown;
 }
 
-// Precondition: `state` is an earlier revision, so it holds just what that declared.
+// Precondition: `state` is made from an earlier revision, so it holds exactly what that declared.
 std::vector<Warning> no_longer_declared(const Desired& desired, const State& state,
                                         const PlanOptions& options) {
   std::vector<Warning> warnings;
   const Orphans orphans = find_orphans(desired, state, options);
   const auto check = [&](const ResourceKey& resource) {
     if (resource.name.empty() || desired.presence_of(resource)) return;
-    const bool pruned = options.settings.prune && orphans.proven.contains(resource);
+    const bool pruned = options.settings.prune && orphans.verified.contains(resource);
     warnings.push_back({resource, fmt::format("{} is no longer declared", subject_of(resource))});
     if (!pruned && resource.kind != ResourceKind::topic)
       warnings.back().message +=
@@ -41,8 +41,8 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
 
 }  // namespace
 
-std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
-                                   const PlanOptions& options) {
+std::vector<Warning> run_warnings(const Desired& desired, const State& state,
+                                  const PlanOptions& options) {
   const Scope& scope = options.scope;
   if (scope.basis == PlanBasis::none) return {};
   if (scope.basis == PlanBasis::declared) return no_longer_declared(desired, state, options);
@@ -59,18 +59,17 @@ std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
   const auto selected = [&](const TopicSpec& spec) { return scope.selects(spec.name); };
   if (!scope.only.empty() && std::ranges::none_of(desired.topics, selected))
     warn("--only matches no declared topic");
-  if (const std::string why = why_not_pruned(desired, options);
-      options.settings.prune && !why.empty())
-    warn("nothing is pruned, since " + why);
+  if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)
+    warn("nothing is pruned, since " + *why);
   for (const BrokerId id : unknown_drained(state, options))
     warn(fmt::format("broker {} is not live and holds nothing to move", id));
   return warnings;
 }
 
-std::vector<Warning> advice_on(const ResourceDiff& diff, const State& state) {
+std::vector<Warning> resource_warnings(const ResourceDiff& diff, const State& state) {
   std::vector<Warning> warnings;
-  if (const auto advise = type_of(diff.resource.kind).advise) {
-    for (std::string& message : advise(diff, state))
+  if (const auto warnings_of = type_of(diff.resource.kind).warnings) {
+    for (std::string& message : warnings_of(diff, state))
       warnings.push_back({diff.resource, std::move(message)});
   }
 

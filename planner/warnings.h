@@ -6,14 +6,14 @@
 #include "planner/options.h"
 #include "planner/plan.h"
 
-// Warnings that no rule gives.
+// Warnings that do not come from a safety rule.
 namespace topickeeper {
 
-// About what the run could not see, or was asked for in vain.
-std::vector<Warning> advice_on_run(const Desired& desired, const State& state,
-                                   const PlanOptions& options);
+// Warnings about what the run could not read, and about options that had no effect.
+std::vector<Warning> run_warnings(const Desired& desired, const State& state,
+                                  const PlanOptions& options);
 
-// About one resource that is not refused.
-std::vector<Warning> advice_on(const ResourceDiff& diff, const State& state);
+// Warnings about one resource that is not refused.
+std::vector<Warning> resource_warnings(const ResourceDiff& diff, const State& state);
 
 }  // namespace topickeeper

@@ -14,16 +14,16 @@ Plan plan_cancellation(const ReassignmentTargets& targets, const State& state) {
     for (const auto& [partition, target] : partitions) {
       if (live.moving.contains(partition)) cancel.partitions.push_back(partition);
     }
-    auto record = find_move_entry(state.store_entries, name);
+    auto entry = find_move_entry(state.store_entries, name);
     const auto is_listed = [&listed = partitions](const Move& move) {
       return listed.contains(move.partition);
     };
-    // A cancelled move looks like one not yet started, so it has to leave the record first.
-    if (record && std::erase_if(record->moves, is_listed) > 0 && !cancel.partitions.empty()) {
+    // A cancelled move looks like one that has not started, so remove it from the entry first.
+    if (entry && std::erase_if(entry->moves, is_listed) > 0 && !cancel.partitions.empty()) {
       const ResourceKey key = move_entry_key(name);
-      actions.emplace_back(PutStoreEntry{key, state.store_entries.at(key.name), encode(*record)});
+      actions.emplace_back(PutStoreEntry{key, state.store_entries.at(key.name), encode(*entry)});
     }
-    if (!record && !cancel.partitions.empty() && state.capabilities.uses_zookeeper) {
+    if (!entry && !cancel.partitions.empty() && state.capabilities.uses_zookeeper) {
       plan.warnings.push_back(
           {topic_key(name),
            fmt::format(
@@ -32,13 +32,13 @@ Plan plan_cancellation(const ReassignmentTargets& targets, const State& state) {
                name)});
     }
     if (!cancel.partitions.empty()) actions.emplace_back(std::move(cancel));
-    if (record) {
-      plan.throttle.bytes_per_second = record->throttle;
+    if (entry) {
+      plan.throttle.bytes_per_second = entry->throttle;
       actions.emplace_back(Reassign{.topic = name,
-                                    .identity = record->identity,
-                                    .moves = record->moves,
+                                    .identity = entry->identity,
+                                    .moves = entry->moves,
                                     .resumed = true,
-                                    .accepted_losses = record->accepted_losses});
+                                    .accepted_losses = entry->accepted_losses});
     }
     if (!actions.empty())
       plan.changes.push_back({topic_key(name), ChangeKind::update, std::move(actions)});

@@ -6,7 +6,7 @@
 
 namespace topickeeper {
 
-// Cancels the running moves of these partitions, and takes them out of our own recorded moves.
+// Cancels the running moves of these partitions, and removes them from our stored moves.
 Plan plan_cancellation(const ReassignmentTargets& targets, const State& state);
 
 }  // namespace topickeeper

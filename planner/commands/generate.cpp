@@ -16,7 +16,7 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
     if (!state.brokers.contains(id))
       diagnostics.push_back({.message = fmt::format("--broker-list: broker {} is not live", id)});
   }
-  // As with Kafka's tool, the topics are spread among themselves, whatever else the brokers hold.
+  // As in Kafka's tool, only the listed topics count as load.
   const std::vector<BrokerId> allowed(brokers.begin(), brokers.end());
   ByName<Located<Assignment>> current;
   for (const auto& [name, where] : topics) {
@@ -61,8 +61,8 @@ ReassignmentTargets current_targets(ReassignmentTargets targets, const State& st
       const Replicas adding = value_in(live.adding, partition).value_or(Replicas());
       std::erase_if(replicas.value, [&](BrokerId id) { return contains(adding, id); });
     }
-    const auto record = find_move_entry(state.store_entries, name);
-    for (const Move& move : record.value_or(MoveEntry()).moves) {
+    const auto entry = find_move_entry(state.store_entries, name);
+    for (const Move& move : entry.value_or(MoveEntry()).moves) {
       if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
     }
   }

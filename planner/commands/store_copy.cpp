@@ -12,34 +12,34 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
       plan.refusals.push_back({topic_key(name), rule,
                                fmt::format("'{}' is not copied: {}", name, why), std::move(hint)});
     };
-    const auto record = decode_owner_entry(data);
-    if (!record) {
-      refuse(Rule::unreadable, record.error().message, "");
+    const auto entry = decode_owner_entry(data);
+    if (!entry) {
+      refuse(Rule::unreadable, entry.error().message, "");
       continue;
     }
     const TopicState* old = find_in(source.topics, name);
     const TopicState* live = find_in(target.topics, name);
-    if (!old || same_topic(old->identity, record->identity) == false ||
+    if (!old || same_topic(old->identity, entry->identity) == false ||
         (live && same_topic(old->identity, live->identity) == false)) {
       plan.warnings.push_back(
           {topic_key(name), fmt::format("'{}' is not copied: the topic that {} recorded is gone",
-                                        name, record->owner)});
+                                        name, entry->owner)});
       continue;
     }
-    if (!live || !same_topic(old->identity, record->identity) ||
+    if (!live || !same_topic(old->identity, entry->identity) ||
         !same_topic(old->identity, live->identity)) {
       refuse(Rule::unreadable, "its topic id cannot be matched",
              "topic ids need Kafka 2.8; or apply its manifest with --bootstrap-server");
       continue;
     }
     const auto holder = recorded_owner(topic_key(name), target).value_or("an unreadable record");
-    if (holder && holder != record->owner && !options.allows(Rule::other_owner)) {
+    if (holder && holder != entry->owner && !options.allows(Rule::other_owner)) {
       refuse(Rule::other_owner, "the store topic gives it to " + *holder,
              "to go ahead, pass --allow other-owner");
       continue;
     }
     const Claim claim{topic_key(name),
-                      record->owner,
+                      entry->owner,
                       {live->identity.id},
                       value_in(target.store_entries, owner_entry_key(name).name)};
     if (claim.previous != encode(OwnerEntry{claim.owner, claim.identity})) plan.add(claim);

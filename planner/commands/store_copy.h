@@ -1,10 +1,12 @@
 #pragma once
 
-#include "planner/planner.h"
+#include "planner/options.h"
+#include "planner/plan.h"
 
 namespace topickeeper {
 
-// Carries the owners in `source` over to `target`, the same cluster reached another way.
+// Copies owners, pauses and spent waivers from the store of `source` to that of `target`. Both are
+// the same cluster, reached through different back ends.
 Plan plan_store_copy(const State& source, const State& target, const PlanOptions& options);
 
 }  // namespace topickeeper

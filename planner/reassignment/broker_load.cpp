@@ -52,7 +52,7 @@ std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan) {
   return listed;
 }
 
-void weigh_moves(const State& state, Plan& plan) {
+void add_move_sizes(const State& state, Plan& plan) {
   std::map<BrokerId, int64_t> sent;
   std::map<BrokerId, int64_t> received;
   int64_t busiest = 0;

@@ -10,7 +10,7 @@ namespace topickeeper {
 // Each broker's replicas and preferred leaders, before and after the plan's actions.
 std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan);
 
-// Fills in the bytes that each of the plan's moves will copy, where sizes are known.
-void weigh_moves(const State& state, Plan& plan);
+// Fills in how many bytes the plan's moves will copy, where the partition sizes are known.
+void add_move_sizes(const State& state, Plan& plan);
 
 }  // namespace topickeeper

@@ -10,16 +10,15 @@
 namespace topickeeper {
 namespace {
 
-// A recorded move that is only waiting may wait for ever, and needs no throttle meanwhile.
+// A stored move that has not started may wait indefinitely, and needs no throttle until then.
 bool throttles_may_be_in_use(const State& state, const Resumption& resumption) {
-  return std::ranges::any_of(
-      entries_in(state.store_entries, move_entries), [&](const auto& record) {
-        const Unfinished* unfinished = find_in(resumption.topics, record.first);
-        return !unfinished || !unfinished->running.empty();
-      });
+  return std::ranges::any_of(entries_in(state.store_entries, move_entries), [&](const auto& entry) {
+    const UnfinishedMoves* unfinished = find_in(resumption.topics, entry.first);
+    return !unfinished || !unfinished->running.empty();
+  });
 }
 
-// "*" is a standing choice, and not what a move sets.
+// A move sets a list of replicas. The value "*" is somebody's permanent setting.
 bool lists_throttled_replicas(const ConfigMap& config) {
   return std::ranges::any_of(config, [](const auto& entry) {
     return entry.first.ends_with(".throttled.replicas") && contains(entry.second, ':');
@@ -47,7 +46,7 @@ std::vector<Warning> unexplained_moves(const Desired& desired, const State& stat
                                        const PlanOptions& options) {
   std::vector<Warning> warnings;
   const ByName<std::string> elsewhere = state.store_topic_entries.value_or(ByName<std::string>());
-  for (const auto& [name, record] : entries_in(elsewhere, move_entries)) {
+  for (const auto& [name, data] : entries_in(elsewhere, move_entries)) {
     if (!options.scope.selects(name)) continue;
     warnings.push_back({topic_key(name), fmt::format("a move of '{}' was begun through the Admin "
                                                      "API; finish it with apply --bootstrap-server",
@@ -58,8 +57,8 @@ std::vector<Warning> unexplained_moves(const Desired& desired, const State& stat
     if (!lists_throttled_replicas(topic.config) || !topic.moving.empty() ||
         !(may_move_any || desired.find(name)) || !options.scope.selects(name))
       continue;
-    const std::string record = throttle_entry_key(topic_key(name)).name;
-    if (state.store_entries.contains(record) || elsewhere.contains(record)) continue;
+    const std::string entry = throttle_entry_key(topic_key(name)).name;
+    if (state.store_entries.contains(entry) || elsewhere.contains(entry)) continue;
     const bool has_other_store =
         state.capabilities.uses_zookeeper && state.capabilities.validates_configs;
     warnings.push_back(

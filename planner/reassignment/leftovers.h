@@ -2,16 +2,17 @@
 
 #include "planner/options.h"
 #include "planner/plan.h"
-#include "planner/reassignment/resume.h"
+#include "planner/unfinished_moves.h"
 
-// What earlier moves have left behind.
+// Throttles and store entries that earlier moves have left behind.
 namespace topickeeper {
 
-// Adds to a plan that moves nothing the throttles to restore.
+// Adds actions that restore the throttles of moves that have ended. Precondition: the plan moves
+// nothing.
 void restore_leftover_throttles(const State& state, const Resumption& resumption,
                                 const PlanOptions& options, Plan& plan);
 
-// Of moves and throttles that this back end's records do not explain.
+// Warnings about moves and throttles that this back end's store entries do not explain.
 std::vector<Warning> unexplained_moves(const Desired& desired, const State& state,
                                        const PlanOptions& options);
 

@@ -5,7 +5,6 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/data_loss.h"
 #include "cluster/moves.h"
 #include "cluster/store/entries.h"
 #include "planner/pauses.h"
@@ -27,14 +26,14 @@ std::vector<std::string> partitions_on(const Assignment& assignment,
   return partitions;
 }
 
-// One topic on its way through move planning.
+// What move planning knows about one topic.
 struct Candidate {
   const std::string& name;
   const TopicState& topic;
   const TopicSpec* spec = nullptr;
   const ResourceDiff* approved = nullptr;
-  const Unfinished* unfinished = nullptr;
-  std::optional<PlacementError> obstacle{};  // why it cannot go wherever placement would like
+  const UnfinishedMoves* unfinished = nullptr;
+  std::optional<PlacementError> pinned_because{};  // why placement may not move it
 
   bool declared_move() const { return approved && approved->topic.moves; }
 };
@@ -54,52 +53,58 @@ class MovePlanner {
                             [](const ResourceDiff* diff) { return diff->topic.moves; });
     if (!wanted) return {};
     RelocationRequest request = cluster_wide_request();
-    std::vector<Candidate> candidates = all_candidates();
-    for (const Candidate& candidate : candidates) request.topics.push_back(resident(candidate));
+    const std::vector<Candidate> candidates = all_candidates();
+    for (const Candidate& candidate : candidates)
+      request.topics.push_back(to_existing_topic(candidate));
     std::vector<PlacementResult<Assignment>> targets = relocate(request);
-    for (size_t i = 0; i < candidates.size(); ++i) settle(candidates[i], std::move(targets[i]));
+    for (size_t i = 0; i < candidates.size(); ++i) plan_topic(candidates[i], std::move(targets[i]));
     for (const auto& [name, unfinished] : in_.resumption.topics) {
-      if (!in_.outlook.topics.contains(name))
+      if (!in_.projected_state.topics.contains(name))
         result_.actions[name] = {.topic = name, .resumed = true};
     }
-    if (!uncompared_.empty()) {
+    if (!unknown_defaults_.empty()) {
       result_.warnings.push_back(
           {{},
            fmt::format("the brokers' defaults cannot all be seen, so a destination of {} may keep "
                        "fewer records",
-                       join_some(uncompared_))});
+                       join_some(unknown_defaults_))});
     }
     return std::move(result_);
   }
 
  private:
-  void refuse_cluster_wide(std::string_view what, const PlacementError& why) {
-    result_.refusals.push_back(
-        {{}, why.rule, fmt::format("cannot {}: {}", what, why.message), why.hint});
+  void refuse_cluster_wide(std::string_view what, std::string key, const PlacementError& why) {
+    result_.refusals.push_back({.rule = why.rule,
+                                .message = fmt::format("cannot {}: {}", what, why.message),
+                                .hint = why.hint,
+                                .key = std::move(key)});
   }
 
   RelocationRequest cluster_wide_request() {
     for (const auto& [old_id, new_id] : in_.options.replacements) {
       const auto usable = placer_.check_explicit({{new_id}});
       if (usable) continue;
-      refuse_cluster_wide(fmt::format("replace broker {} with {}", old_id, new_id), usable.error());
+      refuse_cluster_wide(fmt::format("replace broker {} with {}", old_id, new_id),
+                          fmt::format("{}={}", old_id, new_id), usable.error());
       drained_.erase(old_id);
     }
-    RelocationRequest request{in_.live.brokers, drained_, in_.options.replacements,
-                              in_.options.rebalance};
+    RelocationRequest request{.live = in_.live.brokers,
+                              .drained = drained_,
+                              .replacements = in_.options.replacements,
+                              .rebalance = in_.options.rebalance};
     std::erase_if(request.replacements,
                   [&](const auto& pair) { return !drained_.contains(pair.first); });
 
-    // A balance struck without a broker would be undone when it came back.
+    // A rebalance without a broker that is down would have to be redone when it came back.
     std::set<BrokerId> down;
-    for (const auto& [name, topic] : in_.outlook.topics) {
+    for (const auto& [name, topic] : in_.projected_state.topics) {
       for (const BrokerId id : in_.live.down_brokers(topic.assignment)) {
         if (!drained_.contains(id)) down.insert(id);
       }
     }
     if (request.rebalance && !down.empty()) {
       request.rebalance = false;
-      refuse_cluster_wide("rebalance",
+      refuse_cluster_wide("rebalance", "",
                           {Rule::busy, describe_down_brokers({down.begin(), down.end()}),
                            "run again once it is back, or drain it"});
     }
@@ -110,17 +115,17 @@ class MovePlanner {
     ByName<const ResourceDiff*> approved;
     for (const ResourceDiff* diff : in_.approved) approved.emplace(diff->resource.name, diff);
     std::vector<Candidate> candidates;
-    for (const auto& [name, topic] : in_.outlook.topics) {
+    for (const auto& [name, topic] : in_.projected_state.topics) {
       Candidate candidate{name, topic, in_.desired.find(name),
                           value_in(approved, name).value_or(nullptr),
                           find_in(in_.resumption.topics, name)};
-      candidate.obstacle = obstacle_for(candidate);
+      candidate.pinned_because = why_pinned(candidate);
       candidates.push_back(std::move(candidate));
     }
     return candidates;
   }
 
-  std::optional<PlacementError> obstacle_for(const Candidate& candidate) const {
+  std::optional<PlacementError> why_pinned(const Candidate& candidate) const {
     const TopicState& topic = candidate.topic;
     const TopicSpec* spec = candidate.spec;
     const char* later = "run again once that has finished";
@@ -146,23 +151,23 @@ class MovePlanner {
     if (spec && spec->assignment) {
       return {{Rule::placement, "its replicaAssignment says so", "name other brokers there"}};
     }
-    // Placement would bring it within `brokers`, which is one of the changes being held back.
+    // Placement would move it onto its `brokers`, and that change is being held back.
     if (spec && spec->brokers && !candidate.approved) {
       return {{Rule::placement, "its manifest is refused", "settle that refusal first"}};
     }
     return std::nullopt;
   }
 
-  ExistingTopic resident(const Candidate& candidate) {
-    // The store topic may be created by this very plan, and must not upset the balance that it
-    // strikes.
-    static const Assignment weightless;
+  ExistingTopic to_existing_topic(const Candidate& candidate) {
+    // This plan may itself create the store topic. Its load is ignored, or the next rebalance would
+    // find the cluster uneven again.
+    static const Assignment no_replicas;
     const bool is_store = candidate.name == in_.options.settings.store_topic;
     if (is_store && partitions_on(candidate.topic.assignment, drained_).empty())
-      return {.current = &weightless, .pinned = true};
+      return {.current = &no_replicas, .pinned = true};
 
-    ExistingTopic resident{.current = &candidate.topic.assignment,
-                           .pinned = candidate.obstacle.has_value(),
+    ExistingTopic existing{.current = &candidate.topic.assignment,
+                           .pinned = candidate.pinned_because.has_value(),
                            .health = find_in(in_.live.health, candidate.name)};
     if (const auto* sizes = find_in(in_.live.sizes, candidate.name)) {
       std::vector<int64_t>& bytes = bytes_.emplace_back();
@@ -170,22 +175,22 @@ class MovePlanner {
         bytes.push_back(in_.live.bytes_of(candidate.name, partition).value_or(0));
       }
       bytes.resize(candidate.topic.assignment.size());
-      resident.bytes = &bytes;
+      existing.bytes = &bytes;
     }
-    // The store topic has up to three replicas, so it must not keep a small cluster from shrinking.
+    // The store topic gives up replicas if it must, so that a small cluster can still shrink.
     if (is_store) {
-      int fits = count_of(candidate.topic.assignment.front());
-      for (; fits > 1; --fits) {
-        const auto pool = placer_.eligible(nullptr, fits);
+      int factor = count_of(candidate.topic.assignment.front());
+      for (; factor > 1; --factor) {
+        const auto pool = placer_.eligible(nullptr, factor);
         if (pool || pool.error().rule == Rule::busy) break;
       }
-      resident.replication_factor = fits;
+      existing.replication_factor = factor;
     }
-    if (!candidate.approved) return resident;
+    if (!candidate.approved) return existing;
     const TopicSpec& spec = *candidate.spec;
-    if (spec.replication_factor) resident.replication_factor = spec.replication_factor->value;
-    if (spec.brokers) resident.allowed = &spec.brokers->value;
-    return resident;
+    if (spec.replication_factor) existing.replication_factor = spec.replication_factor->value;
+    if (spec.brokers) existing.allowed = &spec.brokers->value;
+    return existing;
   }
 
   PlacementResult<Assignment> declared_target(const Candidate& candidate) const {
@@ -200,7 +205,7 @@ class MovePlanner {
   }
 
   // Why Kafka could not carry out the move now, if it could not.
-  std::optional<PlacementError> blocker(const Candidate& candidate, const Move& move) const {
+  std::optional<PlacementError> why_blocked(const Candidate& candidate, const Move& move) const {
     auto reason = why_not_movable(candidate.name, move, in_.live);
     if (!reason && in_.live.reassignment_requested && !our_request_is_running()) {
       reason = "someone else's reassignment is running, and ZooKeeper takes one at a time";
@@ -214,8 +219,9 @@ class MovePlanner {
                                [](const auto& entry) { return !entry.second.running.empty(); });
   }
 
-  // The moves from where the replicas are to `target`, less those that are blocked.
-  std::vector<Move> startable_moves(Candidate& candidate, const Assignment& target,
+  // The moves that bring the topic to `target`, without the blocked ones. Sets `blocked` to the
+  // first reason, unless it is already set.
+  std::vector<Move> startable_moves(const Candidate& candidate, const Assignment& target,
                                     std::optional<PlacementError>& blocked) const {
     const TopicState& live = in_.live.topics.at(candidate.name);
     std::vector<Move> moves =
@@ -223,7 +229,7 @@ class MovePlanner {
     for (int partition = 0; partition < count_of(target); ++partition) {
       Move move{partition, live.assignment[partition], target[partition]};
       if (move.from == move.to || live.moving.contains(partition)) continue;
-      if (auto reason = blocker(candidate, move)) {
+      if (auto reason = why_blocked(candidate, move)) {
         if (!blocked) blocked = std::move(reason);
       } else {
         moves.push_back(std::move(move));
@@ -247,13 +253,12 @@ class MovePlanner {
     diff.config_after = with_changes(live.config, diff.config_changes);
 
     Verdict verdict = evaluate_moves(diff, moves, in_.rules);
-    if (verdict.refusals.empty() &&
-        losses_of_moves(moves, {diff.config_after, in_.rules.defaults_after}).unknown)
-      uncompared_.push_back(diff.subject());
+    if (verdict.refusals.empty() && verdict.destination_defaults_unknown)
+      unknown_defaults_.push_back(diff.subject());
     return verdict;
   }
 
-  void settle(Candidate& candidate, PlacementResult<Assignment> target) {
+  void plan_topic(const Candidate& candidate, PlacementResult<Assignment> target) {
     const Assignment& expected = candidate.topic.assignment;
     if (candidate.declared_move() && candidate.spec->assignment)
       target = declared_target(candidate);
@@ -264,7 +269,7 @@ class MovePlanner {
     if (relocated || candidate.unfinished) {
       moves = startable_moves(candidate, relocated ? *target : expected, blocked);
     }
-    // A drain takes what it can, but a manifest's changes to a topic are all or nothing.
+    // A drain moves whatever it can, but a manifest's changes to a topic are all or nothing.
     const bool all_blocked = blocked && (candidate.declared_move() || candidate.unfinished);
     Verdict verdict = all_blocked ? Verdict() : evaluate_unstarted(candidate, moves);
     const bool refused = !verdict.refusals.empty();
@@ -277,61 +282,65 @@ class MovePlanner {
     Assignment after = in_.live.topics.at(candidate.name).target_assignment();
     for (const Move& move : moves) after[move.partition] = move.to;
     report(candidate, after, blocked);
-    // With moves that have to wait and none running, the record is kept for a later run.
-    const Unfinished* unfinished = candidate.unfinished;
+    // If moves are blocked and none is running, the store entry is kept for a later run.
+    const UnfinishedMoves* unfinished = candidate.unfinished;
     if (moves.empty() && (!unfinished || (blocked && !unfinished->waiting.empty()))) return;
     placer_.remove_load(expected);
     placer_.add_load(after);
     Reassign& action = result_.actions[candidate.name];
-    action = {candidate.name, candidate.topic.identity, std::move(moves), unfinished != nullptr};
-    if (unfinished) keep_history(*unfinished, blocked.has_value(), action);
+    action = {.topic = candidate.name,
+              .identity = candidate.topic.identity,
+              .moves = std::move(moves),
+              .resumed = unfinished != nullptr};
+    if (unfinished) carry_over(*unfinished, action);
+    if (unfinished && blocked) action.postponed = unfinished->waiting;
     if (refused) return;
     for (DataLoss& loss : verdict.accepted_losses) {
       if (!contains(action.accepted_losses, loss))
         action.accepted_losses.push_back(std::move(loss));
     }
     std::ranges::move(verdict.warnings, std::back_inserter(result_.warnings));
-    result_.used_consent[candidate.name] = std::move(verdict.used_consent);
+    result_.used_waivers[candidate.name] = std::move(verdict.used_waivers);
   }
 
-  static void keep_history(const Unfinished& unfinished, bool blocked, Reassign& action) {
+  static void carry_over(const UnfinishedMoves& unfinished, Reassign& action) {
     for (const Move& move : unfinished.moved) {
       if (std::ranges::find(action.moves, move.partition, &Move::partition) == action.moves.end()) {
         action.moved.push_back(move);
       }
     }
-    if (blocked) action.postponed = unfinished.waiting;
     action.accepted_losses = unfinished.accepted_losses;
   }
 
   void report(const Candidate& candidate, const Assignment& after,
               const std::optional<PlacementError>& blocked) {
-    // Someone else's move may stall or be cancelled, so until it ends the replicas are still there.
-    auto left = partitions_on(candidate.topic.moving.empty() ? after : candidate.topic.assignment,
-                              drained_);
-    if (after.empty() && !drained_.empty()) left = {"(unknown)"};
-    const bool vanishes =
+    // Someone else's move may stall or be cancelled, so count the replicas where they are now.
+    auto on_drained = partitions_on(
+        candidate.topic.moving.empty() ? after : candidate.topic.assignment, drained_);
+    if (after.empty() && !drained_.empty()) on_drained = {"(unknown)"};
+    const bool is_deleted =
         candidate.topic.deleting || (candidate.approved && candidate.approved->deletes());
-    const auto& why = blocked ? blocked : candidate.obstacle;
-    if (!why || vanishes || !in_.options.scope.selects(candidate.name) ||
-        (!blocked && left.empty()))
+    const auto& why = blocked ? blocked : candidate.pinned_because;
+    if (!why || is_deleted || !in_.options.scope.selects(candidate.name) ||
+        (!blocked && on_drained.empty()))
       return;
     std::string message = fmt::format("'{}' cannot be moved: {}", candidate.name, why->message);
-    if (!left.empty()) {
+    if (!on_drained.empty()) {
       message = fmt::format("'{}' keeps partition {} on a drained broker: {}", candidate.name,
-                            join_some(left, 20), why->message);
+                            join_some(on_drained, 20), why->message);
     }
     Location where = candidate.spec ? candidate.spec->where : Location();
     if (candidate.approved) where = candidate.approved->topic.where_replicas();
-    result_.refusals.push_back({topic_key(candidate.name), why->rule, message, why->hint, where});
+    result_.refusals.push_back(
+        {topic_key(candidate.name), why->rule, message, why->hint, where, join(on_drained, ",")});
   }
 
   const MoveInputs& in_;
   ReplicaPlacer& placer_;
   Pauses pauses_;
   std::set<BrokerId> drained_;
-  std::deque<std::vector<int64_t>> bytes_;  // what residents point at
-  std::vector<std::string> uncompared_;     // topics that move where the defaults are unknown
+  std::deque<std::vector<int64_t>> bytes_;     // what `ExistingTopic::bytes` points to
+  std::vector<std::string> unknown_defaults_;  // topics that move to brokers with unknown defaults
   PlannedMoves result_;
 };
 

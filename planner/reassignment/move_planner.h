@@ -1,40 +1,40 @@
 #pragma once
 
-#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "planner/diff.h"
 #include "planner/placement/replica_placer.h"
-#include "planner/reassignment/resume.h"
 #include "planner/rules/rules.h"
+#include "planner/unfinished_moves.h"
 
 namespace topickeeper {
 
-// Every topic's moves, whatever asked for them: a manifest, a drain, a rebalance or an earlier run.
+// The moves of every topic, whether for a manifest, a drain, a rebalance or an earlier run.
 struct PlannedMoves {
   ByName<Reassign> actions{};
-  std::set<std::string> held_back{};  // declared topics whose replicas cannot be made as declared
+  std::set<std::string> held_back{};  // topics whose replicas cannot be placed as declared
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
-  ByName<std::vector<const RuleWaiver*>> used_consent{};
+  ByName<std::vector<const RuleWaiver*>> used_waivers{};
 };
 
 struct MoveInputs {
   const Desired& desired;
   const State& live;
-  const State& outlook;  // see Resumption
+  const State& projected_state;  // see Resumption
   const Resumption& resumption;
   const PlanOptions& options;
   std::span<const ResourceDiff* const> approved;  // the topics that passed the rules
   const RuleContext& rules;
 };
 
-// Leaves `placer` counting the load as it will be after the moves.
+// Also updates `placer` to the load after the moves.
 PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer);
 
-// The topics that could move in this plan, and so need their health known.
+// The topics that this plan might move. Their health and sizes have to be read first.
 std::vector<std::string> movable_topics(const Desired& desired, const State& state,
                                         const PlanOptions& options);
 

@@ -11,10 +11,10 @@
 namespace topickeeper {
 namespace {
 
-// A partition that someone else has taken elsewhere is left out: it is no longer ours to move.
-Unfinished sort_moves(const MoveEntry& record, const TopicState& live) {
-  Unfinished unfinished{.accepted_losses = record.accepted_losses};
-  for (const Move& move : record.moves) {
+// Leaves out any partition that someone else has moved elsewhere, since it is no longer ours.
+UnfinishedMoves group_by_stage(const MoveEntry& entry, const TopicState& live) {
+  UnfinishedMoves unfinished{.accepted_losses = entry.accepted_losses};
+  for (const Move& move : entry.moves) {
     switch (stage_of(move, live)) {
       case MoveStage::moved:
         unfinished.moved.push_back(move);
@@ -32,17 +32,17 @@ Unfinished sort_moves(const MoveEntry& record, const TopicState& live) {
   return unfinished;
 }
 
-void take_as_moved(const std::vector<Move>& moves, TopicState& topic) {
+void assume_moved(const std::vector<Move>& moves, TopicState& topic) {
   for (const Move& move : moves) {
     topic.assignment[move.partition] = move.to;
     topic.moving.erase(move.partition);
   }
 }
 
-// The manifest, or the brokers to drain, may have changed since the move was decided on.
+// The manifest or the list of drained brokers may have changed since the move was planned.
 bool still_wanted(const std::vector<Move>& waiting, TopicState topic, const TopicSpec* spec,
                   const std::set<BrokerId>& drained) {
-  take_as_moved(waiting, topic);
+  assume_moved(waiting, topic);
   if (spec && spec->presence == Presence::absent) return false;
   if (spec && replicas_differ(*spec, topic.assignment)) return false;
   return std::ranges::none_of(waiting, [&](const Move& move) {
@@ -62,26 +62,26 @@ Resumption resume_moves(const Desired& desired, const State& state, const PlanOp
   for (const auto& [name, data] : entries_in(state.store_entries, move_entries)) {
     const TopicSpec* spec = desired.find(name);
     if (!options.scope.selects(name) || pauses.cover(topic_key(name), spec)) continue;
-    // New partitions are placed around a topic's unfinished move, so that has to go first.
+    // Adding partitions depends on where the others end up, so the unfinished move must go first.
     if (!options.scope.finishes_moves && !grows(spec, find_in(state.topics, name))) continue;
-    if (!resumption.outlook) resumption.outlook = state;
-    TopicState* topic = find_in(resumption.outlook->topics, name);
-    const auto record = decode_move_entry(data);
-    if (topic && !record) {
+    if (!resumption.projected_state) resumption.projected_state = state;
+    TopicState* topic = find_in(resumption.projected_state->topics, name);
+    const auto entry = decode_move_entry(data);
+    if (topic && !entry) {
       topic->unreadable = fmt::format("the record {} is damaged or from a newer release: {}",
-                                      move_entry_key(name).name, record.error().message);
+                                      move_entry_key(name).name, entry.error().message);
     }
     if (topic && topic->unreadable) continue;
-    // Of a topic that is gone, only the record and the throttles are left to clear.
-    Unfinished& unfinished = resumption.topics[name];
-    if (!topic || topic->deleting || same_topic(topic->identity, record->identity) == false)
+    // If the topic is gone, only its store entry and its throttles remain to be removed.
+    UnfinishedMoves& unfinished = resumption.topics[name];
+    if (!topic || topic->deleting || same_topic(topic->identity, entry->identity) == false)
       continue;
 
-    unfinished = sort_moves(*record, *topic);
-    take_as_moved(unfinished.running, *topic);
+    unfinished = group_by_stage(*entry, *topic);
+    assume_moved(unfinished.running, *topic);
     if (!still_wanted(unfinished.waiting, *topic, spec, options.drained()))
       unfinished.waiting.clear();
-    take_as_moved(unfinished.waiting, *topic);
+    assume_moved(unfinished.waiting, *topic);
   }
   return resumption;
 }

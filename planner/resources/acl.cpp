@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include <arpa/inet.h>
+#include <fmt/ranges.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -17,9 +19,9 @@ void compare(ResourceDiff& diff, const State& state, const Settings& /*settings*
   compare_config(diff, state, {}, {});
 }
 
-// Each of these says why the binding cannot match as it is meant to, or returns nothing.
+// Each check returns the reason why the binding cannot match as intended, if there is one.
 
-std::string check_name(const AclBinding& acl) {
+std::optional<std::string> check_name(const AclBinding& acl) {
   if (acl.prefixed && acl.name.find('*') != std::string::npos) {
     return "a prefix is plain text, so '*' in it is no wildcard; to match every name, use the "
            "literal \"*\"";
@@ -28,38 +30,40 @@ std::string check_name(const AclBinding& acl) {
     return "only a whole name of \"*\" is a wildcard; for a prefix, use pattern: prefixed";
   const bool may_name_topic =
       acl.name == "*" || check_topic_name(acl.name + (acl.prefixed ? "x" : ""));
-  return acl.type == "topic" && !may_name_topic ? "no topic can have such a name" : "";
+  if (acl.type == "topic" && !may_name_topic) return "no topic can have such a name";
+  return std::nullopt;
 }
 
-std::string check_principal(const AclBinding& acl) {
+std::optional<std::string> check_principal(const AclBinding& acl) {
   const size_t colon = acl.principal.find(':');
   const std::string type = acl.principal.substr(0, colon);
   const std::string name = acl.principal.substr(colon + 1);
   if (type != "User" && lower_case(trim(type)) == "user")
     return "a principal's type is compared exactly, and Kafka's is 'User'";
   if (trim(name) != name) return "the principal's name has a space at one end";
-  // A certificate's name may well hold a wildcard of its own.
+  // A certificate's distinguished name may itself contain a '*'.
   if (name != "*" && contains(name, '*') && !contains(name, '='))
     return "only the whole principal \"User:*\" is a wildcard";
-  return "";
+  return std::nullopt;
 }
 
 // Kafka compares the host with the client's address as Java prints it.
-std::string check_host(const AclBinding& acl) {
+std::optional<std::string> check_host(const AclBinding& acl) {
   std::array<uint16_t, 8> groups{};
   const std::string address = acl.host.substr(0, acl.host.find('/'));
   const bool is_ipv4 = ::inet_pton(AF_INET, address.c_str(), groups.data()) == 1;
   const bool is_ipv6 = ::inet_pton(AF_INET6, address.c_str(), groups.data()) == 1;
-  if (acl.host == "*" || (is_ipv4 && address == acl.host)) return "";
+  if (acl.host == "*" || (is_ipv4 && address == acl.host)) return std::nullopt;
   if (!is_ipv4 && !is_ipv6) return "the host is compared with the client's IP address, not a name";
   if (address != acl.host) return "most releases compare the host as text, so a range is not one";
   std::ranges::transform(groups, groups.begin(), [](uint16_t group) { return ntohs(group); });
   const std::string spelled = fmt::format("{:x}", fmt::join(groups, ":"));
-  return spelled == acl.host ? "" : "Kafka spells that address " + spelled;
+  if (spelled == acl.host) return std::nullopt;
+  return "Kafka spells that address " + spelled;
 }
 
-std::string check_operation(const AclBinding& acl) {
-  constexpr auto asked_of = std::to_array<std::pair<std::string_view, std::string_view>>({
+std::optional<std::string> check_operation(const AclBinding& acl) {
+  constexpr auto operations_by_type = std::to_array<std::pair<std::string_view, std::string_view>>({
       {"topic", "read write create delete alter describe describeConfigs alterConfigs"},
       {"group", "read delete describe describeConfigs alterConfigs"},
       {"cluster",
@@ -69,25 +73,25 @@ std::string check_operation(const AclBinding& acl) {
       {"user", "createTokens describeTokens"},
   });
   const auto* row =
-      std::ranges::find_if(asked_of, [&](const auto& r) { return r.first == acl.type; });
-  const std::vector<std::string_view> asked = split(row->second, ' ');
+      std::ranges::find_if(operations_by_type, [&](const auto& r) { return r.first == acl.type; });
+  const std::vector<std::string_view> operations = split(row->second, ' ');
   // Allowing one of these also allows describe.
-  const bool implies = acl.allow && contains(asked, "describe") &&
+  const bool implies = acl.allow && contains(operations, "describe") &&
                        contains(split("read write delete alter", ' '), acl.operation);
-  if (acl.operation == "all" || implies || contains(asked, acl.operation)) return "";
+  if (acl.operation == "all" || implies || contains(operations, acl.operation)) return std::nullopt;
   return fmt::format("Kafka never asks for {} on a {}", acl.operation, acl.type);
 }
 
-std::vector<std::string> advise(const ResourceDiff& diff, const State& /*state*/) {
+std::vector<std::string> warnings(const ResourceDiff& diff, const State& /*state*/) {
   const auto acl = acl_binding(diff.resource);
   if (!acl || diff.presence != Presence::present) return {};
-  std::vector<std::string> advice;
+  std::vector<std::string> messages;
   for (const auto check : {check_name, check_principal, check_host, check_operation}) {
-    if (const std::string why = check(*acl); !why.empty())
-      advice.push_back(
-          fmt::format("{} cannot match as it seems meant to: {}", diff.subject(), why));
+    if (const auto why = check(*acl))
+      messages.push_back(
+          fmt::format("{} cannot match as it seems meant to: {}", diff.subject(), *why));
   }
-  return advice;
+  return messages;
 }
 
 }  // namespace
@@ -98,6 +102,6 @@ const ResourceType acl_type{.kind = ResourceKind::acl,
                             .effect_if_undeclared = "the access stays as it is",
                             .compare = acl_resource::compare,
                             .actions = alter_config,
-                            .advise = acl_resource::advise};
+                            .warnings = acl_resource::warnings};
 
 }  // namespace topickeeper

@@ -13,14 +13,14 @@ namespace {
 constexpr std::string_view min_isr_key = "min.insync.replicas";
 
 void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
-  // KRaft sets this one by itself, and may refuse to remove it.
+  // KRaft sets min.insync.replicas by itself, and may refuse to remove it.
   std::vector<std::string> kept = {std::string(min_isr_key)};
   // Removing a listener or a key store by omission could cut a broker off.
   for (const auto& [key, value] : state.config_of(diff.resource).value_or(ConfigMap())) {
     if (!check_unvalidated_entity_value(ResourceKind::broker, key, value)) kept.push_back(key);
   }
   compare_config(diff, state, std::move(kept), settings);
-  // The broker is there with or without a config.
+  // The broker exists whether or not it has a config, so this is never a create.
   if (diff.kind && diff.presence == Presence::present) diff.kind = ChangeKind::update;
 }
 
@@ -37,7 +37,7 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
   AlterConfig alter{diff.resource, {}, diff.config_changes};
   alter.accepted_losses.assign(context.accepted_losses.begin(), context.accepted_losses.end());
 
-  // As on a topic, min.insync.replicas rises only once the replicas for it are there.
+  // As on a topic, min.insync.replicas is raised only after the new replicas have been added.
   AlterConfig last{.resource = diff.resource, .stage = WriteStage::after_moves};
   const auto waits = [&](const ConfigChange& change) {
     return context.plan_adds_replicas && raises_min_isr(change, context.state.defaults);
@@ -58,8 +58,8 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
   return actions;
 }
 
-// A broker that refuses one key of a write drops the others with it. Over the Admin API only one
-// broker judges the write, and another may start from another size.
+// A broker that rejects one key of a write ignores the other keys too. Over the Admin API only one
+// broker validates the write, and another broker's pool may have a different size.
 std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& key,
                                   const BrokerDefaults& before, const BrokerDefaults& after) {
   const auto only = broker_id_of(diff.resource);
@@ -75,7 +75,7 @@ std::optional<Error> check_resize(const ResourceDiff& diff, const std::string& k
   return std::nullopt;
 }
 
-// A key may have a listener's name in front, and then a SASL mechanism's.
+// A key may be prefixed with a listener name, and after that with a SASL mechanism.
 bool is_readable(const std::string& key, const BrokerDefaults& defaults) {
   const std::string_view plain = without_listener_prefix(key);
   const auto& readable = defaults.readable_keys;

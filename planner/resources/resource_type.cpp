@@ -14,6 +14,19 @@ const ResourceType& type_of(ResourceKind kind) {
   return **std::ranges::find(resource_types(), kind, &ResourceType::kind);
 }
 
+ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings) {
+  ResourceDiff diff{topic_key(spec.name), spec.where, spec.presence,
+                    spec.config,          spec.allow, {&spec}};
+  type_of(ResourceKind::topic).compare(diff, state, settings);
+  return diff;
+}
+
+ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings) {
+  ResourceDiff diff{spec.resource, spec.where, spec.presence, spec.config, spec.allow};
+  type_of(spec.resource.kind).compare(diff, state, settings);
+  return diff;
+}
+
 void compare_config(ResourceDiff& diff, const State& state, std::vector<std::string> kept,
                     const Settings& settings) {
   auto live = state.config_of(diff.resource);
@@ -21,8 +34,8 @@ void compare_config(ResourceDiff& diff, const State& state, std::vector<std::str
     diff.unreadable = live.error();
     return;
   }
-  // `ignoreConfigs` in the settings is about keys that are left out, and must not spare an entry
-  // that is to go.
+  // `ignoreConfigs` in the settings protects keys that a manifest omits. It does not apply to a
+  // resource that is declared absent.
   const bool present = diff.presence == Presence::present;
   if (present)
     kept.insert(kept.end(), settings.ignore_configs.begin(), settings.ignore_configs.end());

@@ -12,19 +12,19 @@
 #include "planner/placement/replica_placer.h"
 #include "planner/plan.h"
 
-// All that the planner knows of each kind of resource. Ownership, pruning, pauses, consent and the
-// safety rules are the same for every one.
+// What differs between the kinds of resource. Ownership, pruning, pauses, waivers and the safety
+// rules work the same way for all of them.
 namespace topickeeper {
 
-// What one approved diff's actions are made from.
+// What is needed to turn an approved diff into actions.
 struct ActionContext {
   const State& state;
   const PlanOptions& options;
   ReplicaPlacer& placer;
-  const std::set<std::string>& changed_defaults;  // topic configs, by this plan
-  std::set<Rule> allowed{};                       // for this resource
+  const std::set<std::string>& changed_defaults;  // topic configs whose default the plan changes
+  std::set<Rule> allowed{};                       // the rules that are waived for a delete
   std::span<const DataLoss> accepted_losses{};
-  Reassign* reassign = nullptr;  // the topic's moves, which may be moved from
+  Reassign* reassign = nullptr;  // the topic's moves; `actions` may take them with std::move
   bool pruned = false;
   bool plan_adds_replicas = false;
 };
@@ -32,25 +32,25 @@ struct ActionContext {
 struct ResourceType {
   ResourceKind kind;
   std::string_view noun;
-  bool is_read_by_name = false;  // otherwise all of the kind are read at once
-  bool is_pruned = true;         // otherwise one that is no longer declared is only released
-  bool sets_defaults = false;    // for other resources
-  std::string_view effect_if_undeclared{};  // what remains of one that is no longer declared
+  bool is_read_by_name = false;             // otherwise all of the kind are read at once
+  bool is_pruned = true;                    // otherwise an undeclared one is only disowned
+  bool sets_defaults = false;               // other resources inherit its configs
+  std::string_view effect_if_undeclared{};  // for messages, such as "the quota stays"
   std::string_view effect_of_removal = "destroyed";
 
   // Fills in how the declaration differs from `state`.
   void (*compare)(ResourceDiff& diff, const State& state, const Settings& settings);
 
-  // What makes the change, in order.
+  // The actions that make the change, in order.
   PlacementResult<std::vector<Action>> (*actions)(const ResourceDiff& diff,
                                                   const ActionContext& context);
 
-  // Why the brokers cannot take the change, besides their release. May be null.
+  // Reasons, other than their Kafka release, why the brokers would reject the change. May be null.
   std::vector<ConfigProblem> (*check)(const ResourceDiff& diff, const State& state,
                                       const BrokerDefaults& defaults_after) = nullptr;
 
   // Warnings about a declaration that is not refused. May be null.
-  std::vector<std::string> (*advise)(const ResourceDiff& diff, const State& state) = nullptr;
+  std::vector<std::string> (*warnings)(const ResourceDiff& diff, const State& state) = nullptr;
 };
 
 std::span<const ResourceType* const> resource_types();
@@ -58,26 +58,31 @@ std::span<const ResourceType* const> resource_types();
 // Precondition: it is a kind that manifests declare.
 const ResourceType& type_of(ResourceKind kind);
 
-// One file each.
+// Compares a declaration with `state`. The diff refers to both, so they must outlive it.
+ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings);
+ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings);
+
+// Each type is defined in its own file.
 extern const ResourceType topic_type;
 extern const ResourceType broker_type;
 extern const ResourceType quota_type;
 extern const ResourceType acl_type;
 
-// For a resource that is only a config map. `kept` are globs of keys that an omission leaves alone.
+// `compare` and `actions` for a resource that is only a config map. Keys that match a glob in
+// `kept` are not removed when the manifest omits them.
 void compare_config(ResourceDiff& diff, const State& state, std::vector<std::string> kept,
                     const Settings& settings);
 PlacementResult<std::vector<Action>> alter_config(const ResourceDiff& diff,
                                                   const ActionContext& context);
 
-// The stages at which a layer of config is written.
+// The stages at which one layer of config, such as topic overrides, is set and removed.
 struct LayerStages {
   WriteStage set;
   WriteStage remove;
 };
 
-// Adds `alter` to `actions`. If it concerns any of `ordered`, it gets its stage, and the removals
-// of those keys get a write of their own.
+// Adds `alter` to `actions`. If it changes any key for which `ordered` is true, it is given a
+// stage, and the removals of such keys become a separate write.
 void add_in_stages(AlterConfig alter, const std::function<bool(const std::string&)>& ordered,
                    LayerStages stages, std::vector<Action>& actions);
 

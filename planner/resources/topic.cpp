@@ -40,22 +40,15 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   if (!live) return compare_new(diff, state, settings);
   if (live->unreadable || live->assignment.empty()) return;
 
-  // A partition in mid-move is judged by where it is going.
-  const Assignment settled = live->moving.empty() ? Assignment() : live->target_assignment();
-  const Assignment& assignment = live->moving.empty() ? live->assignment : settled;
+  // A partition that is moving is compared by its target replicas.
+  const Assignment assignment = live->target_assignment();
   topic.partitions = declared_or(spec.partitions, count_of(assignment));
   topic.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
   topic.grows = *topic.partitions > count_of(assignment);
   topic.moves = replicas_differ(spec, assignment);
 
-  const auto alike = [](const auto& declared, const auto& stored) {
-    return declared.first == stored.first && declared.second.value == stored.second;
-  };
-  // Nearly every topic is just as declared.
-  if (!std::ranges::equal(spec.config.values, live->config, alike)) {
-    diff.config_changes = diff_configs(
-        live->config, wanted_config(spec.config, live->config, settings.ignore_configs));
-  }
+  diff.config_changes =
+      diff_configs(live->config, wanted_config(spec.config, live->config, settings.ignore_configs));
   if (!topic.grows && !topic.moves && !topic.shrinks() && diff.config_changes.empty()) return;
   diff.kind = ChangeKind::update;
   diff.config_before = live->config;
@@ -87,16 +80,16 @@ DeleteTopic deletion(const ResourceDiff& diff, const ActionContext& context) {
   std::string note = context.pruned ? "no longer declared" : "declared absent";
   if (const TopicUsage* usage = find_in(context.state.usage, name))
     note += fmt::format("; it {}, and {}", usage->describe_records(), usage->describe_readers());
-  return {name,
-          diff.topic.live->identity,
-          diff.topic.live_partitions(),
-          context.allowed.contains(Rule::delete_nonempty),
-          context.allowed.contains(Rule::delete_in_use),
-          note};
+  return {.topic = name,
+          .identity = diff.topic.live->identity,
+          .partitions = diff.topic.live_partitions(),
+          .even_if_nonempty = context.allowed.contains(Rule::delete_nonempty),
+          .even_if_in_use = context.allowed.contains(Rule::delete_in_use),
+          .note = std::move(note)};
 }
 
-// Configs go first, since a move may take hours. But min.insync.replicas may rise only once the
-// replicas for it are there.
+// Config changes go before moves, which may take hours. The exception is a higher
+// min.insync.replicas, which has to wait for the new replicas.
 std::optional<ConfigChange> change_after_moves(const ResourceDiff& diff,
                                                const ActionContext& context) {
   const auto change =
@@ -153,21 +146,21 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
   return actions;
 }
 
-std::vector<std::string> advise(const ResourceDiff& diff, const State& state) {
+std::vector<std::string> warnings(const ResourceDiff& diff, const State& state) {
   const TopicDiff& topic = diff.topic;
-  std::vector<std::string> advice;
+  std::vector<std::string> messages;
   if (topic.live && !topic.live->moving.empty()) {
     const bool recorded = state.store_entries.contains(move_entry_key(diff.resource.name).name);
-    advice.push_back(
+    messages.push_back(
         fmt::format("{} move of {} of {} is in progress", recorded ? "a" : "someone else's",
                     counted(count_of(topic.live->moving), "partition"), diff.subject()));
   }
   if (topic.grows) {
-    advice.push_back(
+    messages.push_back(
         fmt::format("with {} partitions instead of {}, keys of {} will map to other partitions",
                     *topic.partitions, topic.live_partitions(), diff.subject()));
   }
-  return advice;
+  return messages;
 }
 
 }  // namespace
@@ -178,6 +171,6 @@ const ResourceType topic_type{.kind = ResourceKind::topic,
                               .effect_if_undeclared = "the topic stays",
                               .compare = topic_resource::compare,
                               .actions = topic_resource::actions,
-                              .advise = topic_resource::advise};
+                              .warnings = topic_resource::warnings};
 
 }  // namespace topickeeper

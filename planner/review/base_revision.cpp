@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <set>
+#include <tuple>
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
@@ -16,8 +18,9 @@
 namespace topickeeper {
 namespace {
 
-// What asks for a topic's placement. The brokers chosen also depend on the rest of the plan.
-std::string placement_asked(const std::string& topic, const PlannedRevision& revision) {
+// The inputs to a topic's placement. These are compared instead of the chosen brokers, which also
+// depend on the rest of the plan.
+std::string placement_inputs(const std::string& topic, const PlannedRevision& revision) {
   const std::set<BrokerId> drained = revision.options.drained();
   std::string text = to_string(Replicas(drained.begin(), drained.end()));
   const TopicSpec* spec = revision.desired.find(topic);
@@ -29,7 +32,7 @@ std::string placement_asked(const std::string& topic, const PlannedRevision& rev
   return text;
 }
 
-// The separate things that an action does, in words that are equal when the things are.
+// One string for each thing that an action does. Equal effects give equal strings.
 std::vector<std::string> effects_of(const Action& action, const PlannedRevision& revision) {
   const ResourceKey resource = resource_of(action);
   std::vector<std::string> effects;
@@ -43,12 +46,12 @@ std::vector<std::string> effects_of(const Action& action, const PlannedRevision&
   std::visit(Overloaded{
                  [&](const CreateTopic& create) {
                    add(fmt::format("{} {} {}", create.partitions, create.config.size(),
-                                   placement_asked(create.topic, revision)));
+                                   placement_inputs(create.topic, revision)));
                    add_changes(diff_configs({}, create.config));
                  },
                  [&](const AddPartitions& grow) { add(std::to_string(grow.count)); },
                  [&](const AlterConfig& alter) { add_changes(alter.changes); },
-                 [&](const Reassign& reassign) { add(placement_asked(reassign.topic, revision)); },
+                 [&](const Reassign& reassign) { add(placement_inputs(reassign.topic, revision)); },
                  [&](const Claim& claim) { add(claim.owner); },
                  [&](const auto&) { add(""); },
              },
@@ -56,17 +59,25 @@ std::vector<std::string> effects_of(const Action& action, const PlannedRevision&
   return effects;
 }
 
-template <typename Item>
-std::vector<Origin> origins_by_message(const std::vector<Item>& branch,
-                                       const std::vector<Item>& base) {
-  std::set<std::string_view> known;
-  for (const Item& item : base) known.insert(item.message);
+// `identity` gives equal values for an item in the branch's plan and the same item in the base's.
+template <typename Item, typename Identity>
+std::vector<Origin> origins_of(const std::vector<Item>& branch, const std::vector<Item>& base,
+                               Identity identity) {
+  std::set<decltype(identity(base.front()))> known;
+  for (const Item& item : base) known.insert(identity(item));
   std::vector<Origin> origins;
   origins.reserve(branch.size());
   for (const Item& item : branch)
-    origins.push_back(known.contains(item.message) ? Origin::existing : Origin::branch);
+    origins.push_back(known.contains(identity(item)) ? Origin::existing : Origin::branch);
   return origins;
 }
+
+std::tuple<ResourceKey, Rule, std::string> refusal_identity(const Refusal& refusal) {
+  return {refusal.resource, refusal.rule, refusal.key};
+}
+
+// Most warnings come from no rule, so their text is all that identifies them.
+std::string_view warning_identity(const Warning& warning) { return warning.message; }
 
 void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins& origins) {
   base.for_each([&](const auto& spec) {
@@ -83,7 +94,7 @@ void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins
   });
 }
 
-// No manifest can name these, so no broker's own config applies to them.
+// No manifest can name a negative broker id, so no per-broker config applies to assumed brokers.
 constexpr BrokerId first_assumed_broker = std::numeric_limits<BrokerId>::min();
 
 ConfigMap values_of(const DesiredConfig& config) {
@@ -92,10 +103,10 @@ ConfigMap values_of(const DesiredConfig& config) {
   return values;
 }
 
-// More than any min.insync.replicas in use, so that a count which nobody states refuses nothing.
+// Higher than any realistic min.insync.replicas, so an unstated count causes no refusal.
 constexpr int assumed_replicas = 9;
 
-// A count that the base omits is taken to be what the branch says, since it cannot be known.
+// A count that the base omits cannot be known, so it is assumed to equal the branch's.
 TopicState assumed_state(const TopicSpec& before, const TopicSpec* after) {
   const auto count = [&](std::optional<Located<int>> TopicSpec::*field, int if_unstated) {
     if (before.*field) return (before.*field)->value;
@@ -109,7 +120,7 @@ TopicState assumed_state(const TopicSpec& before, const TopicSpec* after) {
           .config = values_of(before.config)};
 }
 
-// The brokers' static values are taken to be Kafka's built-in ones.
+// Assumes that the brokers' static configs are Kafka's built-in defaults.
 BrokerDefaults assumed_defaults(const State& state) {
   ConfigMap built_in;
   for (const catalogue::Definition& entry : catalogue::definitions()) {
@@ -127,12 +138,12 @@ BrokerDefaults assumed_defaults(const State& state) {
 
 State assumed_state(const Desired& base, const Settings& base_settings, const Desired& branch,
                     const Settings& settings) {
-  // With no kafkaVersion, only the brokers could tell which release a write has to suit.
+  // Without kafkaVersion, the release is unknown, so writes are not checked against one.
   const bool checks_release = !settings.zookeeper.empty() && settings.kafka_version;
   State state{.capabilities = {.validates_configs = !checks_release,
                                .uses_zookeeper = !settings.zookeeper.empty()},
               .brokers = {{first_assumed_broker, {}}}};
-  const auto record_owner = [&](const ResourceKey& resource, const TopicIdentity& identity) {
+  const auto store_owner = [&](const ResourceKey& resource, const TopicIdentity& identity) {
     if (base_settings.owner.empty()) return;
     state.store_entries[owner_entry_key(resource).name] =
         encode(OwnerEntry{base_settings.owner, identity});
@@ -141,7 +152,7 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
     if (spec.presence != Presence::present) continue;
     const TopicState& topic = state.topics[spec.name] = assumed_state(spec, branch.find(spec.name));
     for (const BrokerId id : brokers_in(topic.assignment)) state.brokers[id];
-    record_owner(key_of(spec), topic.identity);
+    store_owner(key_of(spec), topic.identity);
   }
   for (const ResourceType* type : resource_types()) {
     if (is_entity(type->kind)) state.configs[all_of_kind(type->kind)] = ConfigMap();
@@ -149,7 +160,7 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
   for (const EntitySpec& spec : base.entities) {
     if (spec.presence != Presence::present) continue;
     state.configs[spec.resource] = values_of(spec.config);
-    record_owner(spec.resource, {});
+    store_owner(spec.resource, {});
   }
   for (const TopicSpec& spec : branch.topics) {
     if (!spec.assignment) continue;
@@ -170,8 +181,9 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
   for (const Action& action : base.plan.actions()) {
     for (std::string& effect : effects_of(action, base)) known.insert(std::move(effect));
   }
-  Origins origins{.refusals = origins_by_message(branch.plan.refusals, base.plan.refusals),
-                  .warnings = origins_by_message(plan.warnings, base.plan.warnings)};
+  Origins origins{
+      .refusals = origins_of(branch.plan.refusals, base.plan.refusals, refusal_identity),
+      .warnings = origins_of(plan.warnings, base.plan.warnings, warning_identity)};
   find_undeclared(branch, base.desired, origins);
   for (const Action& action : branch.plan.actions()) {
     const auto is_known = [&](const std::string& effect) { return known.contains(effect); };
@@ -179,7 +191,7 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
                                   ? Origin::existing
                                   : Origin::branch);
   }
-  // A refusal that was there already may now also hold back something that the branch asks for.
+  // If the branch edits a resource, even an existing refusal now holds back the branch's change.
   for (size_t i = 0; i < origins.refusals.size(); ++i) {
     const ResourceKey& resource = branch.plan.refusals[i].resource;
     if (branch.desired.presence_of(resource) &&

@@ -2,7 +2,7 @@
 
 #include "planner/planner.h"
 
-// Judging a branch against the revision that it started from.
+// Compares a branch with the revision that it started from.
 namespace topickeeper {
 
 struct PlannedRevision {
@@ -11,17 +11,18 @@ struct PlannedRevision {
   const Plan& plan;
 };
 
-// The branch's plan, with the origin of each item: what the base's plan for the same cluster also
-// holds was there before the branch. `base_problem` says why the base counts as empty, if it does.
+// The branch's plan, with the origin of each item. An item that is also in the base's plan for the
+// same cluster was not caused by the branch. If the base could not be loaded and counts as empty,
+// `base_problem` says why.
 Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
                   const std::string& base_problem);
 
-// The cluster as it would be had `base` been applied to an empty one, for `PlanBasis::declared`.
-// `branch` supplies the counts that the base omits.
+// The state that applying `base` to an empty cluster would give, for `PlanBasis::declared`.
+// `branch` supplies the partition and replica counts that the base omits.
 State assumed_state(const Desired& base, const Settings& base_settings, const Desired& branch,
                     const Settings& settings);
 
-// Whether the branch itself has any. Without origins, everything is the branch's.
+// Whether the branch causes any action or refusal. Without origins, it causes all of them.
 bool has_own_actions(const Plan& plan);
 bool has_own_refusals(const Plan& plan);
 

@@ -13,16 +13,16 @@
 namespace topickeeper {
 namespace {
 
-// The records that decide what may be done to a resource.
-ByName<std::string> records_about(const ResourceKey& resource, const ByName<std::string>& records) {
+// The store entries that decide what may be done to a resource.
+ByName<std::string> entries_about(const ResourceKey& resource, const ByName<std::string>& entries) {
   std::vector<std::string> names = {resource.name};
   if (resource.kind != ResourceKind::store_entry) names = {owner_entry_key(resource).name};
   if (resource.kind == ResourceKind::topic) names.push_back(move_entry_key(resource.name).name);
   const std::string consents = consent_entries_of(resource);
-  for (const auto& [item, data] : entries_in(records, consents)) names.push_back(consents + item);
+  for (const auto& [item, data] : entries_in(entries, consents)) names.push_back(consents + item);
   ByName<std::string> about;
   for (const std::string& name : names) {
-    if (const std::string* data = find_in(records, name)) about[name] = *data;
+    if (const std::string* data = find_in(entries, name)) about[name] = *data;
   }
   return about;
 }
@@ -42,9 +42,9 @@ std::optional<std::string> topic_difference(const TopicState* then, const TopicS
   return describe_differences(changes);
 }
 
-// What an action relies on besides its own resource.
-std::optional<std::string> outside_difference(const Action& action, const State& state,
-                                              const PlanOptions& options) {
+// Checks the rest of what an action relies on: brokers, usage, and the configs of other kinds.
+std::optional<std::string> dependency_difference(const Action& action, const State& state,
+                                                 const PlanOptions& options) {
   const std::set<BrokerId> drained = options.drained();
   const auto placement = [&](const Assignment& assignment) -> std::optional<std::string> {
     if (assignment.empty() && !state.capabilities.places_replicas)
@@ -111,7 +111,7 @@ void declare_action(const Action& action, const TopicState* live, TopicSpec& spe
              action);
 }
 
-// What the plan does, as if it were declared, with the consent that its review gave.
+// Turns the plan back into declarations, with the waivers that it was reviewed with.
 Desired declare_plan(const Plan& plan, const State& state) {
   std::map<ResourceKey, std::vector<RuleWaiver>> allowed;
   for (const Warning& warning : plan.warnings) {
@@ -139,15 +139,16 @@ Desired declare_plan(const Plan& plan, const State& state) {
   return desired;
 }
 
-// Owners, replica counts and usage are compared directly, so the rules on them are lifted. So is
-// `data-loss`, in order to compare each loss with those that were accepted.
+// Options for planning those declarations again. Owners, replica counts and usage are compared
+// directly, so their rules are waived. `data-loss` is waived too, so that each loss can be compared
+// with the accepted ones.
 PlanOptions options_to_check(const Desired& declared, const PlanOptions& options) {
   PlanOptions again = PlanOptions::for_command(options.settings);
   again.scope = scope_of(declared);
   again.settings.allow = std::exchange(again.consent.implied, {Rule::internal_moves});
   again.settings.allow.erase(Rule::min_isr);
   again.settings.allow.erase(Rule::lockout);
-  // A drain may take a replica from the store topic, which no policy is about.
+  // A drain may remove a replica of the store topic, and policies do not apply to that topic.
   for (Policy& policy : again.settings.policies)
     policy.exempt.push_back(again.settings.store_topic);
   return again;
@@ -166,12 +167,13 @@ std::map<ResourceKey, std::vector<DataLoss>> accepted_losses(const Plan& plan) {
   return losses;
 }
 
-void add_new_verdicts(const Plan& reviewed, const State& state, const PlanOptions& options,
-                      std::map<ResourceKey, std::string>& found) {
+void add_new_violations(const Plan& reviewed, const State& state, const PlanOptions& options,
+                        std::map<ResourceKey, std::string>& found) {
   const Desired declared = declare_plan(reviewed, state);
   const Plan again = make_plan(declared, state, options_to_check(declared, options));
   for (const Refusal& refusal : again.refusals) {
-    // The brokers are as reviewed, and the executor waits for a move that is in the way.
+    // The brokers were chosen at the review, and the executor waits for any move that is in the
+    // way.
     if (refusal.rule == Rule::busy || refusal.rule == Rule::placement) continue;
     found.emplace(refusal.resource, fmt::format("it is now refused: {} [{}]", refusal.message,
                                                 to_string(refusal.rule)));
@@ -185,19 +187,20 @@ void add_new_verdicts(const Plan& reviewed, const State& state, const PlanOption
   }
 }
 
-std::optional<std::string> own_difference(const ResourceChange& change, const SavedPlan& saved,
-                                          const State& state, const Pauses& pauses) {
+std::optional<std::string> resource_difference(const ResourceChange& change, const SavedPlan& saved,
+                                               const State& state, const Pauses& pauses) {
   const ResourceKey& resource = change.resource;
   if (resource.kind == ResourceKind::topic) {
     if (auto other = topic_difference(find_in(saved.topics, resource.name),
                                       find_in(state.topics, resource.name)))
       return other;
   }
-  const auto releases = [](const Action& action) { return std::holds_alternative<Disown>(action); };
-  if (resource.kind == ResourceKind::store_entry || !pauses.cover(resource) ||
-      std::ranges::all_of(change.actions, releases))
+  const auto disowns = [](const Action& action) { return std::holds_alternative<Disown>(action); };
+  const auto paused = pauses.describe(resource);
+  if (resource.kind == ResourceKind::store_entry || !paused ||
+      std::ranges::all_of(change.actions, disowns))
     return std::nullopt;
-  return "it is " + pauses.describe(resource);
+  return "it is " + *paused;
 }
 
 }  // namespace
@@ -208,7 +211,7 @@ SavedPlan save_plan(const Plan& plan, const State& state) {
     const auto& [kind, name] = change.resource;
     if (kind == ResourceKind::topic && state.topics.contains(name))
       saved.topics[name] = state.topics.at(name);
-    saved.store_entries.merge(records_about(change.resource, state.store_entries));
+    saved.store_entries.merge(entries_about(change.resource, state.store_entries));
   }
   return saved;
 }
@@ -229,24 +232,24 @@ std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& stat
   std::map<ResourceKey, std::string> found;
   const Pauses pauses(state, options);
   for (const ResourceChange& change : saved.plan.changes) {
-    const ByName<std::string> then = records_about(change.resource, saved.store_entries);
-    for (const ConfigChange& record :
-         diff_configs(then, records_about(change.resource, state.store_entries))) {
-      if (record.key.starts_with(consent_entries)) {
-        found.emplace(change.resource, record.to ? "a consent on it has been spent"
-                                                 : "a consent on it has been renewed");
+    const ByName<std::string> then = entries_about(change.resource, saved.store_entries);
+    for (const ConfigChange& entry :
+         diff_configs(then, entries_about(change.resource, state.store_entries))) {
+      if (entry.key.starts_with(consent_entries)) {
+        found.emplace(change.resource, entry.to ? "a consent on it has been spent"
+                                                : "a consent on it has been renewed");
       } else {
-        found.emplace(store_entry_key(record.key), "it has changed");
+        found.emplace(store_entry_key(entry.key), "it has changed");
       }
     }
-    if (auto other = own_difference(change, saved, state, pauses))
+    if (auto other = resource_difference(change, saved, state, pauses))
       found.emplace(change.resource, *other);
     for (const Action& action : change.actions) {
-      if (auto other = outside_difference(action, state, options))
+      if (auto other = dependency_difference(action, state, options))
         found.emplace(change.resource, *other);
     }
   }
-  add_new_verdicts(saved.plan, state, options, found);
+  add_new_violations(saved.plan, state, options, found);
 
   std::vector<std::string> lines;
   lines.reserve(found.size());

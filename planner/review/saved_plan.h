@@ -9,7 +9,7 @@
 
 namespace topickeeper {
 
-// A reviewed plan, with all that it touches as it was then.
+// A reviewed plan, with the topics and store entries that it touches as they were at the review.
 struct SavedPlan {
   Plan plan{};
   ByName<TopicState> topics{};
@@ -21,11 +21,11 @@ SavedPlan save_plan(const Plan& plan, const State& state);
 std::string encode(const SavedPlan& saved);
 Result<SavedPlan> decode_saved_plan(std::string_view data);
 
-// What `stale_reasons` will want to know beyond the base state.
+// What `stale_reasons` needs to have been read, in addition to the cluster's topics and brokers.
 RequiredFacts needs(const SavedPlan& saved, const State& state, const PlanOptions& options);
 
-// Every reason why the plan is no longer the one that was reviewed: what it touches has changed,
-// or the rules now find something that its review did not consent to.
+// Every reason why the plan may no longer be applied. Either something that it touches has changed,
+// or the rules now find a violation that was not waived at the review.
 std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& state,
                                        const PlanOptions& options);
 

@@ -9,7 +9,7 @@
 namespace topickeeper {
 namespace {
 
-// Enumerators are stored by these names, or by their position where version 1 did so.
+// Enumerators are stored by name, except where version 1 stored their position.
 constexpr auto stage_names = std::to_array<std::string_view>(
     {"unordered", "set-on-topics", "set-on-brokers", "cluster-default", "remove-from-brokers",
      "remove-from-topics", "moves", "after-moves"});
@@ -153,7 +153,7 @@ void fields(auto& io, stored::Is<BrokerLoad> auto& load) {
   io("after", load.after);
 }
 
-// Its actions, refusals and warnings are spelled out below.
+// The actions, refusals and warnings are read and written by the functions below.
 void fields(auto& io, stored::Is<SavedPlan> auto& saved) {
   io.required("cluster", saved.plan.cluster_id);
   io.required("throttle", saved.plan.throttle);
@@ -192,7 +192,7 @@ Refusal refusal_from(const Json& json) {
           json.value("hint", ""), where};
 }
 
-// A plan that has been edited by hand gets no more than the planner could have given it.
+// Rejects actions that the planner never produces, in case the file was edited by hand.
 void check_could_be_planned(const Action& action, const Action* previous) {
   const auto [kind, name] = resource_of(action);
   const auto* reassign = std::get_if<Reassign>(&action);
@@ -201,16 +201,16 @@ void check_could_be_planned(const Action& action, const Action* previous) {
                         is_internal_topic(name, default_store_topic) && !reassign &&
                         !std::holds_alternative<RestoreThrottles>(action);
   const auto empties = [](const Move& move) { return move.to.empty(); };
-  const bool sound = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
-                     (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
-                                    std::ranges::none_of(reassign->moved, empties))) &&
-                     (!claim || claim->kind != Claim::Kind::new_topic ||
-                      (previous && resource_of(*previous).name == name));
-  if (!sound)
+  const bool plannable = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
+                         (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
+                                        std::ranges::none_of(reassign->moved, empties))) &&
+                         (!claim || claim->kind != Claim::Kind::new_topic ||
+                          (previous && resource_of(*previous).name == name));
+  if (!plannable)
     throw std::invalid_argument("it holds an action that is never planned: " + summarise(action));
 }
 
-// For a plan of the first release, whose actions do not say.
+// The earliest plan files do not store the kind of change.
 std::optional<ChangeKind> change_implied_by(const Action& action) {
   if (std::holds_alternative<CreateTopic>(action)) return ChangeKind::create;
   if (std::holds_alternative<DeleteTopic>(action)) return ChangeKind::remove;
@@ -220,8 +220,8 @@ std::optional<ChangeKind> change_implied_by(const Action& action) {
   return alter->changes.front().to ? ChangeKind::create : ChangeKind::remove;
 }
 
-// The first release showed consent only in a warning, which names the key. Where a value was
-// inherited it stored none, so that side is taken as unknown.
+// The earliest plan files show a waiver only as a warning whose text names the key. They do not
+// store an inherited value, so that side of the loss counts as unknown.
 void accept_warned_losses(AlterConfig& alter, const std::vector<Warning>& warnings) {
   for (const auto& [key, from, to] : alter.changes) {
     const auto consents = [&, &key = key](const Warning& warning) {
@@ -263,12 +263,12 @@ SavedPlan saved_plan_from(const Json& json) {
   const auto out_of_order = [](const ResourceChange& a, const ResourceChange& b) {
     return !(a.resource < b.resource);
   };
-  const auto forges_record = [](const StoreUpdate& update) {
+  const auto is_not_a_waiver_mark = [](const StoreUpdate& update) {
     return update.put.resource.kind != ResourceKind::store_entry ||
            !update.put.resource.name.starts_with(consent_entries);
   };
   if (std::ranges::adjacent_find(plan.changes, out_of_order) != plan.changes.end() ||
-      std::ranges::any_of(plan.store_updates, forges_record))
+      std::ranges::any_of(plan.store_updates, is_not_a_waiver_mark))
     throw std::invalid_argument("it holds what is never planned");
   return saved;
 }
@@ -289,14 +289,14 @@ std::string encode(const SavedPlan& saved) {
     }
   }
   Json& refusals = json["refusals"] = Json::array();
-  for (const auto& [resource, rule, message, hint, where] : plan.refusals) {
-    refusals.push_back({{"resource", resource},
-                        {"rule", to_string(rule)},
-                        {"message", message},
-                        {"hint", hint},
-                        {"file", where.path()},
-                        {"line", where.line},
-                        {"column", where.column}});
+  for (const Refusal& refusal : plan.refusals) {
+    refusals.push_back({{"resource", refusal.resource},
+                        {"rule", to_string(refusal.rule)},
+                        {"message", refusal.message},
+                        {"hint", refusal.hint},
+                        {"file", refusal.where.path()},
+                        {"line", refusal.where.line},
+                        {"column", refusal.where.column}});
   }
   Json& warnings = json["warnings"] = Json::array();
   for (const Warning& warning : plan.warnings) {

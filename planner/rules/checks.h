@@ -1,15 +1,24 @@
 #pragma once
 
+#include <span>
+
+#include "cluster/data_loss.h"
 #include "planner/rules/rules.h"
 
-// One function per safety rule, named after it. rules.cpp has the tables.
+// The checks behind the safety rules. The tables in rules.cpp say when each one runs.
 namespace topickeeper::checks {
 
+// One topic's moves, with the losses that their destinations' defaults would cause.
+struct ProposedMoves {
+  std::span<const Move> moves;
+  MoveLosses losses;
+};
+
 using Check = RuleViolations(const ResourceDiff& diff, const RuleContext& context);
-using MoveCheck = RuleViolations(const ResourceDiff& diff, std::span<const Move> moves,
+using MoveCheck = RuleViolations(const ResourceDiff& diff, const ProposedMoves& proposed,
                                  const RuleContext& context);
 
-// shape.cpp
+// topic_structure.cpp
 Check internal_topic, unreadable, busy, name_collision, incomplete, partition_shrink,
     reduce_replication;
 

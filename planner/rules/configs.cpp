@@ -40,13 +40,16 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
   RuleViolations violations;
   for (const auto& [key, error] : problems) {
     RuleViolation violation = cannot_write(diff, error, diff.where_config(key));
+    violation.key = key;
+    // A conflict between two keys is reported for both. Print its text only once.
     if (violations.empty() || violations.back().message != violation.message)
       violations.push_back(std::move(violation));
   }
   return violations;
 }
 
-// What is stored is as declared, yet not in force. Any change may be the one that mends that.
+// Finds a config that is stored as declared but that a broker does not use. If the plan changes the
+// config, nothing is reported, because that change may be the fix.
 RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& context) {
   if (diff.kind || diff.presence != Presence::present) return {};
   const auto only = broker_id_of(diff.resource);
@@ -65,7 +68,7 @@ RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& cont
   return {};
 }
 
-RuleViolations unsupported_release(const ResourceDiff& diff, std::span<const Move> /*moves*/,
+RuleViolations unsupported_release(const ResourceDiff& diff, const ProposedMoves& /*proposed*/,
                                    const RuleContext& context) {
   const auto supported = check_supported(context.releases);
   if (context.state.capabilities.validates_configs || supported) return {};

@@ -11,21 +11,21 @@
 namespace topickeeper::checks {
 namespace {
 
-// " on brokers 2, 3". Empty where it is all of them.
+// Returns " on brokers 2, 3", or no text if the loss is on every broker.
 std::string on_brokers(const DetectedLoss& found) {
   if (found.brokers.empty()) return "";
   return fmt::format(" on broker{} {}", found.brokers.size() == 1 ? "" : "s",
                      join(found.brokers, ", "));
 }
 
-// Where the diff leaves the key alone, a change with no values.
+// The diff's change of `key`. If there is none, the result has no values.
 ConfigChange change_of(const ResourceDiff& diff, std::string_view key) {
   const auto found = std::ranges::find(diff.config_changes, key, &ConfigChange::key);
   return found == diff.config_changes.end() ? ConfigChange{std::string(key)} : *found;
 }
 
-// What to do besides consenting, where the loss is a broker's doing or only feared.
-std::string cause_of(const DetectedLoss& found, std::span<const BrokerId> all,
+// A hint for a loss that is only assumed because a broker is down, or that a Kafka bug causes.
+std::string hint_for(const DetectedLoss& found, std::span<const BrokerId> all,
                      const RuleContext& context) {
   const std::span<const BrokerId> brokers = found.brokers.empty() ? all : found.brokers;
   if (!found.loss.from || !found.loss.to) {
@@ -45,7 +45,7 @@ std::string cause_of(const DetectedLoss& found, std::span<const BrokerId> all,
          "or .minutes (KAFKA-17584): declare log.retention.ms in brokerConfigs";
 }
 
-// Consent on the entry names the value in force, or says `default` where the entry sets none.
+// A waiver has to name the effective value, or `default` if the resource has no override.
 RuleViolation loss_violation(std::string message, const DataLoss& loss, const ConfigChange& change,
                              Location where) {
   RuleViolation violation{
@@ -67,7 +67,7 @@ RuleViolations losses_of_own_changes(const ResourceDiff& diff, std::span<const B
         fmt::format("{} {} on {}:{}{} {}", change.to ? "changing" : "removing", change.key,
                     diff.subject(), where, where.empty() ? "" : ",", found.consequence),
         found.loss, change, diff.where_config(change.key)));
-    std::string& hint = violations.back().hint = cause_of(found, brokers, context);
+    std::string& hint = violations.back().hint = hint_for(found, brokers, context);
     if (change.to) continue;
     hint += fmt::format("{}to keep it, declare {}: {} (import writes it for you)",
                         hint.empty() ? "" : "; ", change.key, *change.from);
@@ -75,11 +75,11 @@ RuleViolations losses_of_own_changes(const ResourceDiff& diff, std::span<const B
   return violations;
 }
 
-// A broker that an unfinished move is to leave holds the topic until then.
-std::vector<BrokerId> holders_of(const ResourceDiff& diff, const RuleContext& context) {
+// Includes the brokers that an unfinished move will leave, since they hold the topic until then.
+std::vector<BrokerId> brokers_holding(const ResourceDiff& diff, const RuleContext& context) {
   Assignment holders = diff.topic.live->assignment;
-  if (const Unfinished* begun = find_in(context.resumption.topics, diff.resource.name)) {
-    for (const auto* moves : {&begun->running, &begun->waiting})
+  if (const UnfinishedMoves* unfinished = find_in(context.resumption.topics, diff.resource.name)) {
+    for (const auto* moves : {&unfinished->running, &unfinished->waiting})
       std::ranges::transform(*moves, std::back_inserter(holders), &Move::from);
   }
   return brokers_in(holders);
@@ -89,7 +89,7 @@ std::vector<BrokerId> holders_of(const ResourceDiff& diff, const RuleContext& co
 
 RuleViolations data_loss(const ResourceDiff& diff, const RuleContext& context) {
   if (diff.config_changes.empty()) return {};
-  return losses_of_own_changes(diff, holders_of(diff, context), context);
+  return losses_of_own_changes(diff, brokers_holding(diff, context), context);
 }
 
 RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext& context) {
@@ -104,27 +104,26 @@ RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext&
         fmt::format("{} on {}: in topics{} with no {} of their own, {}", what, diff.subject(),
                     on_brokers(found), found.loss.key, found.consequence),
         found.loss, change, diff.where));
-    violations.back().hint = cause_of(found, brokers, context);
-    // Of the two spellings, this one holds for every broker.
+    violations.back().hint = hint_for(found, brokers, context);
+    // The hint suggests the first value, and only `default` is right for every broker.
     if (!change.from) std::ranges::reverse(violations.back().live_values);
   }
   return violations;
 }
 
-RuleViolations data_loss_on_destination(const ResourceDiff& diff, std::span<const Move> moves,
+RuleViolations data_loss_on_destination(const ResourceDiff& diff, const ProposedMoves& proposed,
                                         const RuleContext& context) {
-  // The topic's own config changes have been judged on the brokers that hold it already.
+  // `data_loss` has already checked the config changes on the brokers that hold the topic now.
   Assignment destinations;
-  for (const Move& move : moves) destinations.push_back(move.added());
+  for (const Move& move : proposed.moves) destinations.push_back(move.added());
   RuleViolations violations = losses_of_own_changes(diff, brokers_in(destinations), context);
-  const RuleViolations judged = data_loss(diff, context);
+  const RuleViolations reported = data_loss(diff, context);
   std::erase_if(violations, [&](const RuleViolation& violation) {
     return violation.loss->to ||
-           std::ranges::count(judged, violation.loss, &RuleViolation::loss) > 0;
+           std::ranges::count(reported, violation.loss, &RuleViolation::loss) > 0;
   });
 
-  for (const DetectedLoss& found :
-       losses_of_moves(moves, {diff.config_after, context.defaults_after}).found) {
+  for (const DetectedLoss& found : proposed.losses.found) {
     const std::string& key = found.loss.key;
     violations.push_back(
         loss_violation(fmt::format("moving {}: the default {} differs{}, where {}", diff.subject(),
@@ -132,10 +131,11 @@ RuleViolations data_loss_on_destination(const ResourceDiff& diff, std::span<cons
                        found.loss, {key}, diff.topic.where_replicas()));
     violations.back().hint =
         fmt::format("declare {} on the topic, or give that broker the others' default", key);
-    // Nobody who names a destination can be taken to know its defaults.
-    violations.back().needs_named_consent = true;
-    const Unfinished* begun = find_in(context.resumption.topics, diff.resource.name);
-    violations.back().was_accepted = begun && is_accepted(found.loss, begun->accepted_losses);
+    // Naming a destination does not show that the user knows its defaults.
+    violations.back().needs_explicit_waiver = true;
+    const UnfinishedMoves* unfinished = find_in(context.resumption.topics, diff.resource.name);
+    violations.back().was_accepted =
+        unfinished && is_accepted(found.loss, unfinished->accepted_losses);
   }
   return violations;
 }

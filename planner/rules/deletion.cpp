@@ -7,8 +7,8 @@
 namespace topickeeper::checks {
 namespace {
 
-// Topics that other software keeps its own state in.
-constexpr auto housekeeping_topics = std::to_array<std::string_view>({
+// Topics in which other software keeps its state.
+constexpr auto system_topics = std::to_array<std::string_view>({
     // Schema Registry and Confluent Platform
     "_schemas",
     "_confluent*",
@@ -34,10 +34,21 @@ constexpr auto housekeeping_topics = std::to_array<std::string_view>({
     "*.heartbeats",
 });
 
+// The first pattern, built in or from `protect`, that keeps the topic from being deleted.
+std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings) {
+  for (const std::string_view glob : system_topics) {
+    if (matches_glob(glob, topic)) return std::string(glob);
+  }
+  for (const std::string& glob : settings.protect) {
+    if (matches_glob(glob, topic)) return glob;
+  }
+  return std::nullopt;
+}
+
 const TopicUsage& usage_of(const ResourceDiff& diff, const RuleContext& context) {
-  static const TopicUsage unasked{.why_unknown = "the brokers were not asked"};
+  static const TopicUsage not_read{.why_unknown = "the brokers were not asked"};
   const TopicUsage* usage = find_in(context.state.usage, diff.resource.name);
-  return usage ? *usage : unasked;
+  return usage ? *usage : not_read;
 }
 
 }  // namespace
@@ -76,17 +87,3 @@ RuleViolations delete_in_use(const ResourceDiff& diff, const RuleContext& contex
 }
 
 }  // namespace topickeeper::checks
-
-namespace topickeeper {
-
-std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings) {
-  for (const std::string_view glob : checks::housekeeping_topics) {
-    if (matches_glob(glob, topic)) return std::string(glob);
-  }
-  for (const std::string& glob : settings.protect) {
-    if (matches_glob(glob, topic)) return glob;
-  }
-  return std::nullopt;
-}
-
-}  // namespace topickeeper

@@ -1,16 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "planner/rules/rules.h"
 
-// Runs the rules over a whole plan, whose parts depend on each other through the brokers' defaults.
+// Runs the rules on a whole plan. Its resources depend on each other through the brokers' defaults.
 namespace topickeeper {
 
-// One declared resource on its way through the pipeline.
-struct Evaluated {
+// One declared resource, with what the rules found.
+struct EvaluatedDiff {
   ResourceDiff& diff;
   Verdict verdict{};
 
@@ -18,31 +20,32 @@ struct Evaluated {
 };
 
 struct Evaluation {
-  std::vector<Evaluated> resources{};
-  std::vector<Refusal> postponed{};          // moves and growth taken out of approved diffs
-  std::set<std::string> changed_defaults{};  // the topic configs that safety depends on
+  std::vector<EvaluatedDiff> resources{};
+  std::vector<Refusal> postponed{};          // moves and new partitions removed from approved diffs
+  std::set<std::string> changed_defaults{};  // safety-related topic configs whose default changes
 };
 
-// The overrides that topics declare, and will not get in this plan. Consent to a lower default is
-// for the topics that are meant to inherit it, so such a default has to wait for them.
+// The overrides that topics declare but will not get in this plan. A waiver for a lower default
+// covers only the topics that are meant to inherit it, so that default has to wait for these.
 class WithheldOverrides {
  public:
-  // Of a topic that is refused or paused.
+  // Call this for each topic that is refused or paused.
   void add(const ResourceDiff& diff);
 
-  // Why a default with these accepted losses has to wait. Empty if it need not.
-  std::string why_wait(std::span<const DataLoss> losses) const;
+  // The reason why a default with these accepted losses has to wait, if it does.
+  std::optional<std::string> why_wait(std::span<const DataLoss> losses) const;
   bool hold_back(const Action& action) const;
 
  private:
-  ByName<std::set<std::string>> topics_;  // by key
+  ByName<std::set<std::string>> topics_;  // by config key
 };
 
-// Leaves in `context` the defaults and topics that are approved.
+// Also sets `context.defaults_after` and `context.approved_topics` to what is approved.
 Evaluation evaluate_all(std::vector<ResourceDiff>& diffs, const WithheldOverrides& withheld,
                         RuleContext& context);
 
-// Without a cluster nothing can be placed, but a `replicaAssignment` names its destinations.
-void evaluate_declared_moves(Evaluated& one, const RuleContext& context);
+// For a plan without a cluster. Nothing can be placed then, but a `replicaAssignment` names its
+// destinations, so those moves can still be checked.
+void evaluate_declared_moves(EvaluatedDiff& item, const RuleContext& context);
 
 }  // namespace topickeeper

@@ -33,11 +33,11 @@ RuleViolations lockout(const ResourceDiff& diff, const RuleContext& context) {
              "", diff.where}};
   }
   if (!diff.creates() || context.state.defaults.allow_everyone_if_no_acl == false) return {};
-  const auto guards_it = [&](const auto& entry) {
+  const auto covers_same_resource = [&](const auto& entry) {
     const auto other = acl_binding(entry.first);
     return other && entry.second && !entry.second->empty() && covers_resources_of(*other, acl);
   };
-  if (std::ranges::any_of(context.state.configs, guards_it)) return {};
+  if (std::ranges::any_of(context.state.configs, covers_same_resource)) return {};
   return {{diff.subject() + " is the first on its resource, which may be open to everyone today "
                             "and would then be closed to the rest",
            "declare the ACLs of all its clients", diff.where}};

@@ -5,8 +5,8 @@
 #include "cluster/resources/entities.h"
 #include "planner/rules/checks.h"
 
-// Only the change that opens or widens the gap between min.insync.replicas and the replicas is
-// refused, so a topic that has one already can still be changed in other ways.
+// A change is refused only if it opens or widens a gap between min.insync.replicas and the
+// replication factor. A topic that already has such a gap can still be changed in other ways.
 namespace topickeeper::checks {
 namespace {
 
@@ -24,7 +24,7 @@ RuleViolation gap_on(const ResourceDiff& diff, int64_t required, int replicas) {
           "lower min.insync.replicas or raise replicationFactor", diff.where_config(min_isr_key)};
 }
 
-// Wherever the brokers put it, a new topic gets at least this.
+// The lowest min.insync.replicas that a new topic can get, wherever it is placed.
 int64_t required_of_new_topic(const TopicSpec& spec, const EffectiveConfig& config,
                               const State& state) {
   if (spec.assignment) return config.min_in_sync(brokers_in(spec.assignment->value));
@@ -70,7 +70,7 @@ RuleViolations min_isr(const ResourceDiff& diff, const RuleContext& context) {
   if (required - replicas > std::max<int64_t>(gap_today, 0))
     return {gap_on(diff, required, replicas)};
 
-  // At its worst, a default that cannot be seen asks for every broker.
+  // An unknown default is assumed to be as high as the number of brokers.
   const auto is_unknown = [&](BrokerId id) { return !after.on(id, min_isr_key); };
   if (!changes_key || std::ranges::none_of(brokers, is_unknown) ||
       count_of(context.state.brokers) - replicas <= std::max<int64_t>(gap_today, 0))
@@ -104,10 +104,10 @@ RuleViolations min_isr_default(const ResourceDiff& diff, const RuleContext& cont
            "give those topics more replicas, or a min.insync.replicas of their own", diff.where}};
 }
 
-RuleViolations min_isr_on_destination(const ResourceDiff& diff, std::span<const Move> moves,
+RuleViolations min_isr_on_destination(const ResourceDiff& diff, const ProposedMoves& proposed,
                                       const RuleContext& context) {
   const EffectiveConfig config{diff.config_after, context.defaults_after};
-  for (const Move& move : moves) {
+  for (const Move& move : proposed.moves) {
     const int64_t required = config.min_in_sync(move.to);
     if (required > count_of(move.to) && required > config.min_in_sync(move.from))
       return {gap_on(diff, required, count_of(move.to))};

@@ -34,12 +34,12 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
   return {{.message = fmt::format("{}, whose next apply or daemon will undo this; to hold that "
                                   "off, run: topickeeper pause {} --for 4h",
                                   belongs, diff.topic.spec ? diff.resource.name : "'*'"),
-           .needs_named_consent = diff.presence == Presence::absent}};
+           .needs_explicit_waiver = diff.presence == Presence::absent}};
 }
 
 RuleViolations mass_delete(const ResourceDiff& diff, const RuleContext& context) {
   const Orphans& orphans = context.orphans;
-  if (!diff.deletes() || !orphans.proven.contains(diff.resource)) return {};
+  if (!diff.deletes() || !orphans.verified.contains(diff.resource)) return {};
   const Orphans::Count& count = diff.topic.spec ? orphans.topics : orphans.others;
   if (!count.is_mass_prune()) return {};
   const std::string all =

@@ -7,8 +7,8 @@
 namespace topickeeper::checks {
 namespace {
 
-std::string breach_of_bounds(const std::string& key, const std::string& value,
-                             const ConfigBounds& bounds) {
+std::optional<std::string> check_bounds(const std::string& key, const std::string& value,
+                                        const ConfigBounds& bounds) {
   const auto shown = [&](const std::string& raw) {
     return human_config_value(key, raw).value_or(raw);
   };
@@ -19,10 +19,10 @@ std::string breach_of_bounds(const std::string& key, const std::string& value,
   if (number && bounds.min && number < config_magnitude(key, *bounds.min)) {
     return fmt::format("{} {} is below the min of {}", key, shown(value), shown(*bounds.min));
   }
-  return "";
+  return std::nullopt;
 }
 
-// A bound is about the value in force, so a removal is judged by each default that is known.
+// A bound applies to the effective value, so a removal is checked against each known default.
 std::set<std::string> values_after(const ResourceDiff& diff, const ConfigChange& change,
                                    const RuleContext& context) {
   if (change.to) return {*change.to};
@@ -34,7 +34,7 @@ std::set<std::string> values_after(const ResourceDiff& diff, const ConfigChange&
   return values;
 }
 
-// The fewest replicas afterwards, if the plan changes how many there are.
+// The lowest replication factor after the change, if the plan changes it.
 std::optional<int> new_replication_factor(const ResourceDiff& diff) {
   const TopicDiff& topic = diff.topic;
   if (diff.creates()) return topic.replication_factor;
@@ -45,50 +45,53 @@ std::optional<int> new_replication_factor(const ResourceDiff& diff) {
   return std::ranges::min(counts);
 }
 
-void add_breaches(const Policy& limits, const ResourceDiff& diff, const RuleContext& context,
+void check_policy(const Policy& limits, const ResourceDiff& diff, const RuleContext& context,
                   RuleViolations& violations) {
-  const auto breach = [&](const std::string& why, Location where) {
+  const auto add = [&](std::string key, const std::string& why, Location where) {
     std::string message = fmt::format("{} breaks the policy: {}", diff.subject(), why);
+    // Several policies may set the same limit. Print its text only once.
     if (std::ranges::count(violations, message, &RuleViolation::message) > 0) return;
     violations.push_back({std::move(message),
                           "change it, or list the topic under policy.exempt in topickeeper.yaml",
-                          std::move(where)});
+                          std::move(where), std::move(key)});
   };
   const TopicDiff& topic = diff.topic;
   if (diff.creates() && limits.name_pattern &&
       !limits.name_pattern->matches_whole(diff.resource.name))
-    breach("its name does not match " + limits.name_pattern->text(), diff.where);
+    add("name", "its name does not match " + limits.name_pattern->text(), diff.where);
   if ((diff.creates() || topic.grows) && limits.max_partitions &&
       topic.partitions > limits.max_partitions) {
-    breach(fmt::format("{} partitions is above maxPartitions {}", *topic.partitions,
-                       *limits.max_partitions),
-           topic.where_partitions());
+    add("partitions",
+        fmt::format("{} partitions is above maxPartitions {}", *topic.partitions,
+                    *limits.max_partitions),
+        topic.where_partitions());
   }
   if (const auto factor = new_replication_factor(diff);
       factor && factor < limits.min_replication_factor) {
-    breach(fmt::format("a replication factor of {} is below minReplicationFactor {}", *factor,
-                       *limits.min_replication_factor),
-           topic.where_replicas());
+    add("replicationFactor",
+        fmt::format("a replication factor of {} is below minReplicationFactor {}", *factor,
+                    *limits.min_replication_factor),
+        topic.where_replicas());
   }
   for (const ConfigChange& change :
        diff.creates() ? diff_configs({}, diff.config_after) : diff.config_changes) {
     const ConfigBounds* bounds = find_in(limits.config, change.key);
     if (!bounds) continue;
     for (const std::string& value : values_after(diff, change, context)) {
-      if (const std::string why = breach_of_bounds(change.key, value, *bounds); !why.empty())
-        breach(why, diff.where_config(change.key));
+      if (const auto why = check_bounds(change.key, value, *bounds))
+        add(change.key, *why, diff.where_config(change.key));
     }
   }
 }
 
 }  // namespace
 
-// Only what is new or changes is judged, so a stricter policy blocks no unrelated change.
+// Only what is new or changed is checked, so a stricter policy does not block unrelated changes.
 RuleViolations policy(const ResourceDiff& diff, const RuleContext& context) {
   RuleViolations violations;
   for (const Policy& limits : context.options.settings.policies) {
     if (diff.kind && !matches_any_glob(limits.exempt, diff.resource.name))
-      add_breaches(limits, diff, context, violations);
+      check_policy(limits, diff, context, violations);
   }
   return violations;
 }

@@ -7,17 +7,20 @@
 #include "base/lookup.h"
 #include "cluster/resources/topic_name.h"
 #include "planner/rules/checks.h"
-#include "planner/rules/consent.h"
+#include "planner/rules/waivers.h"
 
 namespace topickeeper {
 namespace {
 
+// After some refusals, the later checks would only add noise.
+enum class OnRefusal { go_on, stop };
+
 struct SafetyRule {
   Rule rule;
   checks::Check* check;
-  std::optional<ResourceKind> kind;  // nothing for every kind
-  PlanBasis needs;
-  bool final = false;  // if it refuses, what the later rules would say is beside the point
+  std::optional<ResourceKind> kind;  // empty for every kind
+  PlanBasis min_basis;
+  OnRefusal on_refusal = OnRefusal::go_on;
 };
 
 constexpr auto safety_rules = [] {
@@ -25,11 +28,11 @@ constexpr auto safety_rules = [] {
   using enum PlanBasis;
   constexpr std::nullopt_t any = std::nullopt;
   return std::to_array<SafetyRule>({
-      {Rule::internal_topic, checks::internal_topic, topic, declared, true},
-      {Rule::invalid_config, checks::unstorable_name, any, declared, true},
-      {Rule::unreadable, checks::unreadable, any, live, true},
-      {Rule::protected_topic, checks::protected_topic, topic, declared, true},
-      {Rule::busy, checks::busy, topic, live, true},
+      {Rule::internal_topic, checks::internal_topic, topic, declared, OnRefusal::stop},
+      {Rule::invalid_config, checks::unstorable_name, any, declared, OnRefusal::stop},
+      {Rule::unreadable, checks::unreadable, any, live, OnRefusal::stop},
+      {Rule::protected_topic, checks::protected_topic, topic, declared, OnRefusal::stop},
+      {Rule::busy, checks::busy, topic, live, OnRefusal::stop},
       {Rule::other_owner, checks::other_owner, any, declared},
       {Rule::name_collision, checks::name_collision, topic, declared},
       {Rule::incomplete, checks::incomplete, topic, live},
@@ -55,8 +58,9 @@ constexpr auto move_rules = std::to_array<std::pair<Rule, checks::MoveCheck*>>({
     {Rule::data_loss, checks::data_loss_on_destination},
 });
 
-const RuleWaiver* line_for(Rule rule, const RuleViolation& violation, const ResourceDiff& diff) {
-  const auto line = std::ranges::find_if(diff.allow, [&](const RuleWaiver& waiver) {
+const RuleWaiver* matching_waiver(Rule rule, const RuleViolation& violation,
+                                  const ResourceDiff& diff) {
+  const auto found = std::ranges::find_if(diff.allow, [&](const RuleWaiver& waiver) {
     const auto names_it = [&](const std::string& live) {
       return same_config_value(violation.key, live, waiver.from);
     };
@@ -64,7 +68,7 @@ const RuleWaiver* line_for(Rule rule, const RuleViolation& violation, const Reso
            (violation.key.empty() ||
             (waiver.key == violation.key && std::ranges::any_of(violation.live_values, names_it)));
   });
-  return line == diff.allow.end() ? nullptr : &*line;
+  return found == diff.allow.end() ? nullptr : &*found;
 }
 
 std::string how_to_allow(Rule rule, const RuleViolation& violation, const RuleWaiver* spent) {
@@ -74,46 +78,47 @@ std::string how_to_allow(Rule rule, const RuleViolation& violation, const RuleWa
                        to_string(*spent), flag);
   }
   if (!violation.where.file) return flag;
-  RuleWaiver line{rule, violation.key};
-  if (!violation.key.empty()) line.from = violation.live_values.front();
-  return fmt::format("{} or add to its entry: allow: [{}]", flag, to_string(line));
+  RuleWaiver waiver{rule, violation.key};
+  if (!violation.key.empty()) waiver.from = violation.live_values.front();
+  return fmt::format("{} or add to its entry: allow: [{}]", flag, to_string(waiver));
 }
 
-// Files a violation as a refusal, or as what consent lets through.
-void file_violation(Rule rule, RuleViolation violation, const ResourceDiff& diff,
-                    const RuleContext& context, Verdict& verdict) {
+// Adds a violation to the verdict: as a warning if it is waived, and otherwise as a refusal.
+void add_violation(Rule rule, RuleViolation violation, const ResourceDiff& diff,
+                   const RuleContext& context, Verdict& verdict) {
   const PlanOptions& options = context.options;
   if (is_waivable(rule)) {
-    const RuleWaiver* line = line_for(rule, violation, diff);
-    const bool by_line = line && !is_spent(*line, diff, context.state);
-    const bool by_run = violation.needs_named_consent ? options.settings.allow.contains(rule)
-                                                      : options.allows(rule);
-    if (by_line || by_run || violation.was_accepted) {
+    const RuleWaiver* waiver = matching_waiver(rule, violation, diff);
+    const bool by_manifest = waiver && !is_spent(*waiver, diff, context.state);
+    const bool by_run = violation.needs_explicit_waiver ? options.settings.allow.contains(rule)
+                                                        : options.allows(rule);
+    if (by_manifest || by_run || violation.was_accepted) {
       verdict.warnings.push_back({diff.resource, std::move(violation.message), rule});
       if (violation.loss) verdict.accepted_losses.push_back(std::move(*violation.loss));
-      if (by_line) verdict.used_consent.push_back(line);
+      if (by_manifest) verdict.used_waivers.push_back(waiver);
       return;
     }
-    violation.hint += (violation.hint.empty() ? "" : "; ") + how_to_allow(rule, violation, line);
+    violation.hint += (violation.hint.empty() ? "" : "; ") + how_to_allow(rule, violation, waiver);
   }
   verdict.refusals.push_back({diff.resource, rule, std::move(violation.message),
-                              std::move(violation.hint), std::move(violation.where)});
+                              std::move(violation.hint), std::move(violation.where),
+                              std::move(violation.key)});
 }
 
 ByName<std::string> find_collisions(std::span<const ResourceDiff> diffs, const State& state) {
   ByName<std::string> collisions;
-  std::unordered_map<std::string, std::string_view> first_of_form;
+  std::unordered_map<std::string, std::string_view> first_by_key;
   for (const ResourceDiff& diff : diffs) {
     if (!diff.topic.spec || !diff.creates()) continue;
     const std::string& name = diff.resource.name;
-    const auto [first, alone] = first_of_form.emplace(collision_key(name), name);
+    const auto [first, alone] = first_by_key.emplace(collision_key(name), name);
     if (alone) continue;
     collisions.emplace(name, first->second);
     collisions.emplace(first->second, name);
   }
-  if (first_of_form.empty()) return collisions;
+  if (first_by_key.empty()) return collisions;
   for (const auto& [name, topic] : state.topics) {
-    if (const auto* first = find_in(first_of_form, collision_key(name)))
+    if (const auto* first = find_in(first_by_key, collision_key(name)))
       collisions.emplace(*first, name);
   }
   return collisions;
@@ -137,19 +142,19 @@ RuleContext rule_context(const State& state, const Resumption& resumption, const
 std::set<Rule> allowed_rules(const ResourceDiff& diff, const RuleContext& context) {
   std::set<Rule> allowed = context.options.settings.allow;
   allowed.insert(context.options.consent.implied.begin(), context.options.consent.implied.end());
-  for (const RuleWaiver& line : diff.allow) {
-    if (line.key.empty() && !is_spent(line, diff, context.state)) allowed.insert(line.rule);
+  for (const RuleWaiver& waiver : diff.allow) {
+    if (waiver.key.empty() && !is_spent(waiver, diff, context.state)) allowed.insert(waiver.rule);
   }
   return allowed;
 }
 
 Verdict evaluate(const ResourceDiff& diff, const RuleContext& context) {
   Verdict verdict;
-  for (const auto& [rule, check, kind, needs, final] : safety_rules) {
-    if ((kind && *kind != diff.resource.kind) || context.options.scope.basis < needs) continue;
+  for (const auto& [rule, check, kind, min_basis, on_refusal] : safety_rules) {
+    if ((kind && *kind != diff.resource.kind) || context.options.scope.basis < min_basis) continue;
     for (RuleViolation& violation : check(diff, context))
-      file_violation(rule, std::move(violation), diff, context, verdict);
-    if (final && !verdict.refusals.empty()) break;
+      add_violation(rule, std::move(violation), diff, context, verdict);
+    if (on_refusal == OnRefusal::stop && !verdict.refusals.empty()) break;
   }
   return verdict;
 }
@@ -158,9 +163,12 @@ Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
                        const RuleContext& context) {
   Verdict verdict;
   if (moves.empty()) return verdict;
+  const checks::ProposedMoves proposed{
+      moves, losses_of_moves(moves, {diff.config_after, context.defaults_after})};
+  verdict.destination_defaults_unknown = proposed.losses.unknown;
   for (const auto& [rule, check] : move_rules) {
-    for (RuleViolation& violation : check(diff, moves, context))
-      file_violation(rule, std::move(violation), diff, context, verdict);
+    for (RuleViolation& violation : check(diff, proposed, context))
+      add_violation(rule, std::move(violation), diff, context, verdict);
   }
   return verdict;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,11 +10,11 @@
 #include "planner/diff.h"
 #include "planner/options.h"
 #include "planner/ownership.h"
-#include "planner/reassignment/resume.h"
+#include "planner/unfinished_moves.h"
 
 namespace topickeeper {
 
-// What the rules see besides the one resource's diff.
+// What a rule can see in addition to the diff of its resource.
 struct RuleContext {
   const State& state;
   const Resumption& resumption;
@@ -21,12 +22,12 @@ struct RuleContext {
   const PlanOptions& options;
   ReleaseRange releases{};
 
-  // For each new topic whose name collides, the first other such name, new or else live.
+  // Maps each new topic whose name collides to the first other name, preferring a new one.
   ByName<std::string> collisions{};
 
-  // The rest of the plan, as far as it is not refused.
+  // The effect of the parts of the plan that are not refused.
   BrokerDefaults defaults_after{};
-  std::vector<const ResourceDiff*> approved_topics{};  // those that change, by name
+  std::vector<const ResourceDiff*> approved_topics{};  // those that change, sorted by name
 };
 
 RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
@@ -38,13 +39,14 @@ struct RuleViolation {
   std::string hint{};
   Location where{};
 
-  // Set where an entry's consent must name a config: its key, and the spellings of the live value.
+  // See Refusal::key. If the rule can be waived, a waiver in the manifest has to name this key and
+  // one of `live_values`, which are the ways to write the current value.
   std::string key{};
   std::vector<std::string> live_values{};
   std::optional<DataLoss> loss{};
 
-  bool needs_named_consent = false;  // typing the command is not enough
-  bool was_accepted = false;         // by the run that began the move
+  bool needs_explicit_waiver = false;  // the consent that a command implies is not enough
+  bool was_accepted = false;           // the run that began the move accepted this loss
 };
 
 using RuleViolations = std::vector<RuleViolation>;
@@ -52,23 +54,22 @@ using RuleViolations = std::vector<RuleViolation>;
 struct Verdict {
   std::vector<Refusal> refusals{};
 
-  // What consent lets through.
+  // The violations that were waived.
   std::vector<Warning> warnings{};
   std::vector<DataLoss> accepted_losses{};
-  std::vector<const RuleWaiver*> used_consent{};
+  std::vector<const RuleWaiver*> used_waivers{};
+
+  bool destination_defaults_unknown = false;  // so a move could not be checked for data loss
 };
 
-// The pattern, of `protect` or built in, that keeps the topic from ever being deleted.
-std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings);
-
-// The rules that the run or the entry lifts whatever the values.
+// The rules that the run or the manifest waives for this resource, whatever the values.
 std::set<Rule> allowed_rules(const ResourceDiff& diff, const RuleContext& context);
 
-// Runs every rule that has its facts over one resource's diff.
+// Runs the rules on one resource's diff, except those that need more than the plan's basis.
 Verdict evaluate(const ResourceDiff& diff, const RuleContext& context);
 
-// Runs the rules that depend on where a topic's replicas go. `diff` holds the changes that are made
-// to the topic beside the moves, which may be none.
+// Runs the rules that depend on where a topic's replicas go. `diff` holds the topic's other
+// changes, if there are any.
 Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
                        const RuleContext& context);
 

@@ -10,7 +10,7 @@ namespace topickeeper::checks {
 RuleViolations internal_topic(const ResourceDiff& diff, const RuleContext& context) {
   const PlanOptions& options = context.options;
   if (!options.is_internal(diff.resource.name)) return {};
-  // `reassign` may move its replicas, and do nothing else.
+  // The `reassign` command may move an internal topic's replicas, but may change nothing else.
   const bool only_moves = diff.topic.live && diff.topic.spec->assignment && !diff.topic.grows &&
                           diff.config_changes.empty();
   const bool by_command = options.consent.implied.contains(Rule::internal_moves);
@@ -43,7 +43,7 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
                          counted(count_of(live->moving), "partition"), name),
              "run again once that move has finished", diff.where}};
   }
-  const Unfinished* ours = find_in(context.resumption.topics, name);
+  const UnfinishedMoves* ours = find_in(context.resumption.topics, name);
   if (ours && !ours->running.empty() && (diff.topic.moves || diff.deletes())) {
     return {{fmt::format("an earlier move of '{}' has to finish first", name),
              "run again once it has", diff.where}};

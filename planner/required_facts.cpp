@@ -2,8 +2,8 @@
 
 #include "cluster/resources/entities.h"
 #include "cluster/store/throttles.h"
-#include "planner/ownership.h"
 #include "planner/planner.h"
+#include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"
 #include "planner/resources/resource_type.h"
 
@@ -18,23 +18,23 @@ std::vector<ResourceKey> entities_to_read(const Desired& desired, const Orphans&
     wanted.insert(type_of(resource.kind).is_read_by_name ? resource : all_of_kind(resource.kind));
   };
   for (const EntitySpec& spec : desired.entities) add(spec.resource);
-  std::ranges::for_each(orphans.proven, add);
+  std::ranges::for_each(orphans.verified, add);
   return {wanted.begin(), wanted.end()};
 }
 
-// Being left out of a listing does not prove that a topic is missing.
+// A listing may hide topics, so those that are missing from it are asked for by name.
 std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& state,
                                          const Orphans& orphans, const PlanOptions& options) {
   std::vector<ResourceKey> unlisted;
   if (!state.capabilities.hides_topics) return unlisted;
-  std::ranges::copy_if(orphans.released, std::back_inserter(unlisted),
+  std::ranges::copy_if(orphans.to_disown, std::back_inserter(unlisted),
                        [](const ResourceKey& key) { return key.kind == ResourceKind::topic; });
   for (const TopicSpec& spec : desired.topics) {
     if (spec.presence != Presence::unmanaged && !state.topics.contains(spec.name) &&
         options.scope.selects(spec.name))
       unlisted.push_back(topic_key(spec.name));
   }
-  for (const auto& [name, record] : entries_in(state.store_entries, move_entries)) {
+  for (const auto& [name, data] : entries_in(state.store_entries, move_entries)) {
     if (!state.topics.contains(name)) unlisted.push_back(topic_key(name));
   }
   return unlisted;
@@ -50,7 +50,7 @@ RequiredFacts needs(const Desired& desired, const State& state, const PlanOption
   if (state.capabilities.hides_topics)
     std::ranges::copy(options.drained(), std::back_inserter(wanted.drained));
 
-  for (const ResourceKey& resource : orphans.proven) {
+  for (const ResourceKey& resource : orphans.verified) {
     if (options.settings.prune && resource.kind == ResourceKind::topic)
       wanted.usage.push_back(resource.name);
   }
