@@ -6,12 +6,12 @@
 namespace topickeeper::testing {
 namespace {
 
-constexpr int most_tries = 1200;
+constexpr int max_tries = 1200;
 
 }  // namespace
 
-std::vector<Subject>& subjects() {
-  static std::vector<Subject> all;
+std::vector<TestBackend>& test_backends() {
+  static std::vector<TestBackend> all;
   return all;
 }
 
@@ -25,12 +25,12 @@ void Contract::TearDown() {
 }
 
 State Contract::await(const ResourceKey& resource, const std::function<bool(const State&)>& holds) {
-  for (int tries = 0; tries < most_tries; ++tries) {
+  for (int tries = 0; tries < max_tries; ++tries) {
     Result<State> state = reader().read_resources(std::array{resource});
     const bool whole = state && (resource.kind != ResourceKind::topic ||
                                  reader().read_health(std::array{resource.name}, *state));
     if (whole && holds(*state)) return std::move(*state);
-    subject().pause();
+    tested().pause();
   }
   throw std::runtime_error(to_string(resource) + " never came to be as expected");
 }
@@ -53,13 +53,13 @@ TopicState Contract::await_topic(const std::string& name,
 
 std::vector<Contract::Kind> Contract::write_all(const std::vector<Write>& writes) {
   std::vector<Kind> kinds(writes.size(), Kind::retry);
-  for (int tries = 0; tries < most_tries && contains(kinds, Kind::retry); ++tries) {
-    if (tries > 0) subject().pause();
+  for (int tries = 0; tries < max_tries && contains(kinds, Kind::retry); ++tries) {
+    if (tries > 0) tested().pause();
     std::vector<Write> open;
     for (size_t i = 0; i < writes.size(); ++i) {
       if (kinds[i] == Kind::retry) open.push_back(writes[i]);
     }
-    const std::vector<WriteOutcome> outcomes = subject().backend.writer->write(open);
+    const std::vector<WriteOutcome> outcomes = tested().backend.writer->write(open);
     size_t next = 0;
     for (Kind& kind : kinds) {
       if (kind == Kind::retry) kind = outcomes.at(next++).kind;
@@ -85,7 +85,9 @@ void Contract::remove(const std::string& name) {
   await(topic_key(name), [&](const State& state) { return !state.topics.contains(name); });
 }
 
-INSTANTIATE_TEST_SUITE_P(Ports, Contract, ::testing::Range(size_t{0}, subjects().size()),
-                         [](const auto& tested) { return subjects().at(tested.param).name; });
+INSTANTIATE_TEST_SUITE_P(Ports, Contract, ::testing::Range(size_t{0}, test_backends().size()),
+                         [](const auto& instance) {
+                           return test_backends().at(instance.param).name;
+                         });
 
 }  // namespace topickeeper::testing

@@ -9,39 +9,41 @@
 
 namespace topickeeper::testing {
 
-// A cluster with live brokers 1, 2 and 3 in racks a, b and c.
-struct Subject {
+enum class Copying { blocked, allowed };
+
+// A back end to test. Its cluster has live brokers 1, 2 and 3 in racks a, b and c.
+struct TestBackend {
   std::string name;
   Backend backend;
-  // Lets the cluster get on with its work for a moment.
+  // Gives the cluster a moment to do its work.
   std::function<void()> pause;
-  // Stops moves from finishing, or lets them again. `topic` has one partition, on broker 1.
-  std::function<void(const std::string& topic, bool held)> hold_moves;
-  std::string held_topic;  // that topic, which exists already
-  std::shared_ptr<Writer> rival =
-      backend.writer;  // another process's, where a writer remembers anything
+  // Stops moves from finishing, or lets them finish. `topic` has one partition, on broker 1.
+  std::function<void(const std::string& topic, Copying copying)> set_copying;
+  std::string held_topic;  // an existing topic for `set_copying`
+  // Stands for another process. It has to be a separate writer if the writer keeps any state.
+  std::shared_ptr<Writer> concurrent_writer = backend.writer;
 };
 
-// Those that the command line names.
-std::vector<Subject>& subjects();
+// The back ends that the command line selects.
+std::vector<TestBackend>& test_backends();
 
-// What the ports promise, whatever is behind them. Each test leaves the cluster as it found it.
+// Tests of what the ports promise for every back end. Each leaves the cluster as it found it.
 class Contract : public ::testing::TestWithParam<size_t> {
  protected:
   using Kind = WriteOutcome::Kind;
 
   void TearDown() override;
 
-  static const Subject& subject() { return subjects().at(GetParam()); }
-  static Reader& reader() { return *subject().backend.reader; }
+  static const TestBackend& tested() { return test_backends().at(GetParam()); }
+  static Reader& reader() { return *tested().backend.reader; }
 
-  // Reads a resource with its health until `holds`, and throws if that takes too long.
+  // Reads a resource and its health until `holds` is true. Throws if that takes too long.
   static State await(const ResourceKey& resource, const std::function<bool(const State&)>& holds);
   static State read(const ResourceKey& resource);
   static TopicState await_topic(const std::string& name,
                                 const std::function<bool(const TopicState&)>& holds);
 
-  // Sends again what comes back as `retry`.
+  // Resends each write whose outcome is `retry`.
   static std::vector<Kind> write_all(const std::vector<Write>& writes);
   static Kind write(const Write& one) { return write_all({one}).front(); }
 

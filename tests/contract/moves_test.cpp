@@ -3,14 +3,14 @@
 namespace topickeeper::testing {
 namespace {
 
-bool rests(const TopicState& topic) { return topic.moving.empty(); }
+bool is_idle(const TopicState& topic) { return topic.moving.empty(); }
 
 TEST_P(Contract, AMoveEndsOnItsTargetAndKeepsALeaderThatStays) {
   const TopicState created = create({{1}, {1}});
   const Reassign reassign{topic, created.identity, {{0, {1}, {2, 1}}, {1, {1}, {3}}}};
   ASSERT_EQ(write(reassign), Kind::accepted);
   await_topic(topic, [](const TopicState& live) {
-    return rests(live) && live.assignment == Assignment{{2, 1}, {3}};
+    return is_idle(live) && live.assignment == Assignment{{2, 1}, {3}};
   });
   EXPECT_EQ(write(reassign), Kind::stale);
   const State state = await(topic_key(topic), [&](const State& seen) {
@@ -34,9 +34,9 @@ TEST_P(Contract, AMoveFromSomewhereElseIsStaleAndOneToNoReplicaListIsRejected) {
 
 TEST_P(Contract, InMidMoveAPartitionListsItsTargetThenTheRestAndHoldsOtherChangesBack) {
   const TopicState idle = create({{1}});
-  const std::string& held = subject().held_topic;
-  const TopicIdentity identity = await_topic(held, rests).identity;
-  subject().hold_moves(held, true);
+  const std::string& held = tested().held_topic;
+  const TopicIdentity identity = await_topic(held, is_idle).identity;
+  tested().set_copying(held, Copying::blocked);
   ASSERT_EQ(write(Reassign{held, identity, {{0, {1}, {2}}}}), Kind::accepted);
 
   const TopicState moving =
@@ -48,19 +48,19 @@ TEST_P(Contract, InMidMoveAPartitionListsItsTargetThenTheRestAndHoldsOtherChange
   EXPECT_EQ(write(AddPartitions{held, identity, moving.assignment, 1, {{3}}}), Kind::stale);
   EXPECT_EQ(write(DeleteTopic{held, identity, 1}), Kind::stale);
 
-  // A back end that cannot cancel is the one that takes a single request at a time.
+  // ZooKeeper cannot cancel a move, and also takes only one reassignment request at a time.
   const State state = read(topic_key(held));
   const bool cancels = state.capabilities.cancels_moves;
   EXPECT_EQ(state.health_of(held, 0).in_sync, Replicas{1});
   EXPECT_EQ(state.reassignment_requested, !cancels);
   const std::vector<Write> second = {Reassign{topic, idle.identity, {{0, {1}, {3}}}}};
-  EXPECT_EQ(subject().backend.writer->write(second).at(0).kind,
+  EXPECT_EQ(tested().backend.writer->write(second).at(0).kind,
             cancels ? Kind::accepted : Kind::retry);
   EXPECT_EQ(write(CancelMoves{held, {0}}), cancels ? Kind::accepted : Kind::rejected);
 
-  subject().hold_moves(held, false);
+  tested().set_copying(held, Copying::allowed);
   await_topic(held, [&](const TopicState& live) {
-    return rests(live) && live.assignment == Assignment{{cancels ? 1 : 2}};
+    return is_idle(live) && live.assignment == Assignment{{cancels ? 1 : 2}};
   });
 }
 

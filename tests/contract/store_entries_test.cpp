@@ -3,7 +3,7 @@
 namespace topickeeper::testing {
 namespace {
 
-TEST_P(Contract, ARecordChangesOnlyFromItsExpectedValueAndIsReadBackAtOnce) {
+TEST_P(Contract, AStoreEntryChangesOnlyFromItsExpectedValueAndIsReadBackAtOnce) {
   const ResourceKey key = store_entry_key("contract/" + topic);
   const auto stored = [&] { return value_in(read(key).store_entries, key.name); };
   EXPECT_EQ(write(PutStoreEntry{key, "one", "two"}), Kind::stale);
@@ -17,7 +17,7 @@ TEST_P(Contract, ARecordChangesOnlyFromItsExpectedValueAndIsReadBackAtOnce) {
   EXPECT_EQ(stored(), std::nullopt);
 }
 
-TEST_P(Contract, ARecordNameIsExactUnlessItNamesAGroup) {
+TEST_P(Contract, AStoreKeyIsExactUnlessItNamesAGroup) {
   const ResourceKey first = store_entry_key("contract/" + topic);
   const ResourceKey second = store_entry_key("contract/" + other);
   write_all({PutStoreEntry{first, {}, "1"}, PutStoreEntry{second, {}, "2"}});
@@ -43,22 +43,22 @@ TEST_P(Contract, ABrokersConfigChangesOnlyFromItsExpectedValue) {
   EXPECT_FALSE(read(broker_key(2)).config_of(broker_key(2)).value().contains(key));
   EXPECT_EQ(write(AlterConfig{broker, {}, {{key, "123456789", {}}}}), Kind::accepted);
   await_rate(std::nullopt);
-  // A throttle is cleared even if none shows.
+  // Removing a throttle is accepted even if none is visible.
   EXPECT_EQ(write(AlterConfig{broker, {}, {{key, {}, {}}}}), Kind::accepted);
 }
 
-TEST_P(Contract, AConfigThatDependsOnARecordChangesOnlyWhileThatHoldsItsValue) {
-  const ResourceKey record = store_entry_key("contract/" + topic);
+TEST_P(Contract, AConfigThatDependsOnAStoreEntryChangesOnlyWhileThatHoldsItsValue) {
+  const ResourceKey entry = store_entry_key("contract/" + topic);
   const auto alter_while = [&](const std::string& value) {
     return write(AlterConfig{.resource = broker_key(3),
                              .changes = {{"leader.replication.throttled.rate"}},
-                             .only_while = StoreEntryValue{record, value}});
+                             .only_while = StoreEntryValue{entry, value}});
   };
   EXPECT_EQ(alter_while("one"), Kind::stale);
-  write(PutStoreEntry{record, {}, "one"});
+  write(PutStoreEntry{entry, {}, "one"});
   EXPECT_EQ(alter_while("two"), Kind::stale);
   EXPECT_EQ(alter_while("one"), Kind::accepted);
-  write(PutStoreEntry{record, "one", {}});
+  write(PutStoreEntry{entry, "one", {}});
   EXPECT_EQ(alter_while("one"), Kind::stale);
 }
 

@@ -19,11 +19,11 @@ TEST_P(Contract, ListsLiveBrokersWithTheirRacks) {
 
 TEST_P(Contract, AskingAboutAMissingTopicDoesNotCreateIt) {
   State state = read(topic_key(topic));
-  subject().backend.inspector->read_usage(std::array{topic}, state);
+  tested().backend.inspector->read_usage(std::array{topic}, state);
   EXPECT_TRUE(state.topics.empty());
   EXPECT_TRUE(state.health.empty());
   EXPECT_TRUE(state.usage.empty());
-  subject().pause();
+  tested().pause();
   EXPECT_FALSE(reader().read_cluster().value().topics.contains(topic));
 }
 
@@ -37,12 +37,12 @@ TEST_P(Contract, ACreatedTopicIsAsWrittenAndLedByItsFirstReplicas) {
   EXPECT_EQ(reader().read_cluster().value().topics.at(topic), created);
 }
 
-TEST_P(Contract, ANameCollidesWithARivalsTopicForJustAsLongAsThatExists) {
+TEST_P(Contract, ANameCollidesWithAnotherWritersTopicOnlyWhileThatExists) {
   create({{1}});
   const std::string alike = topic + ".other";
   const Write theirs = CreateTopic{alike, 1, 1, {{1}}};
   const Write ours = CreateTopic{other, 1, 1, {{1}}};
-  ASSERT_EQ(subject().rival->write({&theirs, 1}).at(0).kind, Kind::accepted);
+  ASSERT_EQ(tested().concurrent_writer->write({&theirs, 1}).at(0).kind, Kind::accepted);
   await_topic(alike, [](const TopicState&) { return true; });
   EXPECT_EQ(write(ours), Kind::rejected);
   remove(alike);
@@ -63,7 +63,7 @@ TEST_P(Contract, ANameThatCollidesIsRejected) {
   EXPECT_EQ(write(CreateTopic{topic + ".other", 1, 1, {{1}}}), Kind::rejected);
 }
 
-TEST_P(Contract, ReplicasArePlacedOnlyWhereThatIsAnAbility) {
+TEST_P(Contract, TheBrokerPlacesReplicasOnlyIfItHasThatCapability) {
   if (!read(topic_key(topic)).capabilities.places_replicas) {
     EXPECT_EQ(write(CreateTopic{topic, 2, 3}), Kind::rejected);
     return;
@@ -107,16 +107,16 @@ TEST_P(Contract, AnAlterThatExpectsOtherValuesIsStale) {
   EXPECT_EQ(read(key).topics.at(topic), created);
 }
 
-TEST_P(Contract, NoWriteReachesANamesake) {
+TEST_P(Contract, NoWriteReachesARecreatedTopicOfTheSameName) {
   const TopicIdentity gone = create({{1}}).identity;
   remove(topic);
-  const TopicState namesake = create({{1}});
-  EXPECT_EQ(same_topic(gone, namesake.identity), false);
+  const TopicState recreated = create({{1}});
+  EXPECT_EQ(same_topic(gone, recreated.identity), false);
   EXPECT_EQ(write(AlterConfig{topic_key(topic), gone, {{"flush.ms", {}, "5"}}}), Kind::stale);
   EXPECT_EQ(write(AddPartitions{topic, gone, {{1}}, 1, {{2}}}), Kind::stale);
   EXPECT_EQ(write(Reassign{topic, gone, {{0, {1}, {2}}}}), Kind::stale);
   EXPECT_EQ(write(DeleteTopic{topic, gone, 1}), Kind::stale);
-  EXPECT_EQ(read(topic_key(topic)).topics.at(topic), namesake);
+  EXPECT_EQ(read(topic_key(topic)).topics.at(topic), recreated);
 }
 
 TEST_P(Contract, ADeleteTakesTheConfigWithItAndIsStaleIfTheTopicHasGrown) {
@@ -139,7 +139,7 @@ TEST_P(Contract, EachWriteOfABatchHasItsOwnOutcome) {
 TEST_P(Contract, ANewTopicIsKnownToBeEmptyAndUnread) {
   create({{1}});
   await(topic_key(topic), [&](State state) {
-    subject().backend.inspector->read_usage(std::array{topic}, state);
+    tested().backend.inspector->read_usage(std::array{topic}, state);
     const TopicUsage& usage = state.usage.at(topic);
     return usage.records == 0 && usage.active_groups == std::vector<std::string>();
   });

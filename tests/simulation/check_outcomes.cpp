@@ -5,14 +5,14 @@
 namespace topickeeper::testing {
 namespace {
 
-// Whether what an action was for has been true at some time since it was planned. Someone else may
-// have undone it since.
-class OutcomeJudge {
+// Checks that an action's result has been true at some time since it was planned. It need not be
+// true now, because someone else may have undone it.
+class OutcomeChecker {
  public:
-  OutcomeJudge(const World& world, const Action& action, bool confirmed, Instant planned)
-      : world_(world),
+  OutcomeChecker(const Simulation& sim, const Action& action, bool confirmed, Instant planned)
+      : sim_(sim),
         confirmed_(confirmed),
-        versions_(world.history.from(resource_of(action), planned)) {}
+        versions_(sim.history.from(resource_of(action), planned)) {}
 
   bool operator()(const CreateTopic& create) const {
     return ever_online(create.partitions, [&](const TopicState& topic) {
@@ -62,29 +62,32 @@ class OutcomeJudge {
   }
 
   bool operator()(const Claim& claim) const {
-    const std::string stored = record(owner_entry_key(claim.resource).name).value_or("");
+    const std::string stored = store_entry(owner_entry_key(claim.resource).name).value_or("");
     return stored.find('"' + claim.owner + '"') != std::string::npos &&
            stored.find('"' + claim.identity.id + '"') != std::string::npos;
   }
 
   bool operator()(const Disown& disown) const {
-    return !record(owner_entry_key(disown.resource).name);
+    return !store_entry(owner_entry_key(disown.resource).name);
   }
 
   bool operator()(const RestoreThrottles& restore) const {
-    return !record(throttle_entry_key(restore.resource).name) &&
+    return !store_entry(throttle_entry_key(restore.resource).name) &&
            (!restore.writes.config || ever_gone() || (*this)(*restore.writes.config));
   }
 
-  bool operator()(const PutStoreEntry& put) const { return record(put.resource.name) == put.to; }
+  bool operator()(const PutStoreEntry& put) const {
+    return store_entry(put.resource.name) == put.to;
+  }
 
  private:
-  std::optional<std::string> record(const std::string& name) const {
-    return value_in(world_.cluster.state.store_entries, name);
+  std::optional<std::string> store_entry(const std::string& name) const {
+    return value_in(sim_.cluster.state.store_entries, name);
   }
 
   bool ever_gone() const {
-    return std::ranges::any_of(versions_, [](const Version& version) { return !version.state; });
+    return std::ranges::any_of(versions_,
+                               [](const ResourceVersion& version) { return !version.state; });
   }
 
   template <typename Predicate>
@@ -94,35 +97,36 @@ class OutcomeJudge {
 
   template <typename Predicate>
   bool ever_online(int partitions, Predicate holds) const {
-    const auto online = [&](const Version& version) {
+    const auto online = [&](const ResourceVersion& version) {
       return version.partitions_online >= partitions;
     };
-    const auto held = [&](const Version& version) {
+    const auto held = [&](const ResourceVersion& version) {
       return version.state && holds(*version.state);
     };
     return std::ranges::any_of(versions_, held) &&
            (!confirmed_ || std::ranges::any_of(versions_, online));
   }
 
-  const World& world_;
+  const Simulation& sim_;
   bool confirmed_;
-  std::span<const Version> versions_;
+  std::span<const ResourceVersion> versions_;
 };
 
 }  // namespace
 
-void judge_outcome(World& world, const Action& action, const Outcome& outcome, Instant planned) {
-  if (world.schedule.traced) {
-    world.trace("{}: {} {}", outcome.succeeded() ? "done" : "not done", summarise(action),
-                outcome.detail);
+void check_outcome(Simulation& sim, const Action& action, const Outcome& outcome, Instant planned) {
+  if (sim.schedule.traced) {
+    sim.trace("{}: {} {}", outcome.succeeded() ? "done" : "not done", summarise(action),
+              outcome.detail);
   }
   if (!outcome.succeeded()) return;
-  ++world.tally.actions[type_name(action)];
+  ++sim.coverage.actions[type_name(action)];
   const bool confirmed = outcome.kind == Outcome::Kind::done;
-  // A move may have ended just before the lagging read from which a run took it over.
-  if (std::holds_alternative<Reassign>(action)) planned -= world.lag();
-  if (!std::visit(OutcomeJudge(world, action, confirmed, planned), action))
-    violate(invariant::no_false_success, "'{}' was reported, and never true", summarise(action));
+  // A run may have resumed, from a stale read, a move that had just ended.
+  if (std::holds_alternative<Reassign>(action)) planned -= sim.lag();
+  if (!std::visit(OutcomeChecker(sim, action, confirmed, planned), action))
+    fail_invariant(invariant::no_false_success, "'{}' was reported, and never true",
+                   summarise(action));
 }
 
 }  // namespace topickeeper::testing

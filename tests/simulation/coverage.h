@@ -18,7 +18,7 @@ enum class Fault {
   stale_read,
   broker_down,
   controller_failover,
-  rival_admin,
+  concurrent_writer,
   producer,
   two_leaders,
   changed_default,
@@ -34,7 +34,7 @@ inline constexpr auto fault_names = std::to_array<std::string_view>(
 
 inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast<size_t>(fault)); }
 
-// Situations that are of interest only when they coincide with something else.
+// Combinations of events that the seeds have to reach.
 inline constexpr auto situation_names = std::to_array<std::string_view>(
     {"auto-created topic", "commit in mid-move", "crash in a sweep", "fenced write",
      "frozen at a throttle", "write by a deposed leader", "rival between check and write",
@@ -46,13 +46,13 @@ inline constexpr auto action_names = std::to_array<std::string_view>(
      "claim-topic", "release-topic", "restore-throttles", "create-acl", "delete-acl", "claim-quota",
      "release-quota", "claim-broker"});
 
-// How often each thing happened, by name. The names are literals.
+// How often each thing happened, by name. The names must be string literals.
 using Counts = std::map<std::string_view, int64_t>;
 
-struct Tally {
+struct Coverage {
   Counts faults;
   Counts situations;
-  Counts actions;  // that were reported as done
+  Counts actions;  // those that were reported as done
   Counts limits;   // cases in which docs/simulation.md promises less
 };
 

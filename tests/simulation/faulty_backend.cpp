@@ -10,8 +10,8 @@ namespace {
 
 WriteOutcome try_again(std::string why) { return {WriteOutcome::Kind::retry, std::move(why)}; }
 
-// Moves are listed by the controller, which never lags, and the reader waits out a broker that
-// still shows one that has ended.
+// A stale read still shows the current moves. The controller lists them without lag, and the real
+// reader waits for any broker that still shows a finished one.
 TopicState with_present_moves(TopicState old, const TopicState* present) {
   if (!present || present->identity != old.identity) {
     old.moving.clear();
@@ -33,34 +33,33 @@ TopicState with_present_moves(TopicState old, const TopicState* present) {
 
 }  // namespace
 
-void Link::lose_session() {
-  reconnects_ = world_.now + round_length * world_.rng.between(1, 16);
+void FaultyBackend::lose_session() {
+  reconnects_ = sim_.now + round_length * sim_.rng.between(1, 16);
   missed_changes_ = true;
 }
 
-bool Link::let_others_act(int odds, const ResourceKey& about) {
-  const int64_t before = world_.moment;
-  if (world_.strikes(Fault::rival_admin, odds)) rival_acts(world_, about);
-  if (world_.strikes(Fault::changed_default, 4 * odds)) rival_changes_default(world_);
-  if (world_.strikes(Fault::producer, 2 * odds)) client_acts(world_, about);
-  return world_.moment != before;
+bool FaultyBackend::maybe_run_others(int odds, const ResourceKey& about) {
+  const int64_t before = sim_.sequence;
+  if (sim_.maybe_inject(Fault::concurrent_writer, odds)) write_concurrently(sim_, about);
+  if (sim_.maybe_inject(Fault::changed_default, 4 * odds)) change_default_concurrently(sim_);
+  if (sim_.maybe_inject(Fault::producer, 2 * odds)) run_client(sim_, about);
+  return sim_.sequence != before;
 }
 
-bool Link::read_fails() {
-  let_others_act(150);
-  return !is_connected() || world_.strikes(Fault::failed_read, 40);
+bool FaultyBackend::read_fails() {
+  maybe_run_others(150);
+  return !is_connected() || sim_.maybe_inject(Fault::failed_read, 40);
 }
 
-void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
-  if (time == world_.now || resource.kind == ResourceKind::store_entry) return;
-  const Version& old = world_.history.at(resource, time);
-  if (&old == &world_.history.at(resource, world_.now)) return;
-  const TopicState* present = find_in(world_.cluster.state.topics, resource.name);
+void FaultyBackend::make_stale(const ResourceKey& resource, Instant time, State& state) {
+  if (time == sim_.now || resource.kind == ResourceKind::store_entry) return;
+  const ResourceVersion& old = sim_.history.at(resource, time);
+  if (&old == &sim_.history.at(resource, sim_.now)) return;
+  const TopicState* present = find_in(sim_.cluster.state.topics, resource.name);
   const bool gone = old.state && (!present || present->identity != old.state->identity);
   if (gone && old.state->assignment != old.state->target_assignment()) return;
-  ++world_.tally.faults[name_of(Fault::stale_read)];
-  world_.trace("process {} reads an old {} {}", author_.id, to_string(resource.kind),
-               resource.name);
+  ++sim_.coverage.faults[name_of(Fault::stale_read)];
+  sim_.trace("process {} reads an old {} {}", process_.id, to_string(resource.kind), resource.name);
   if (resource.kind != ResourceKind::topic) {
     if (state.configs.at(resource)) state.configs.at(resource) = old.state->config;
   } else if (old.state) {
@@ -70,116 +69,116 @@ void Link::turn_back(const ResourceKey& resource, Instant time, State& state) {
   }
 }
 
-State Link::look_at(std::span<const ResourceKey> resources) {
-  State state = *world_.cluster.read_resources(resources);
+State FaultyBackend::read_with_lag(std::span<const ResourceKey> resources) {
+  State state = *sim_.cluster.read_resources(resources);
   for (const ResourceKey& resource : resources) {
-    if (resource.kind == ResourceKind::topic) turn_back(resource, world_.agreed, state);
+    if (resource.kind == ResourceKind::topic) make_stale(resource, sim_.propagated_until, state);
   }
   for (const auto& [resource, config] : state.configs) {
-    if (!resource.name.empty()) turn_back(resource, world_.agreed, state);
+    if (!resource.name.empty()) make_stale(resource, sim_.propagated_until, state);
   }
   return state;
 }
 
-Result<State> Link::read_cluster() {
+Result<State> FaultyBackend::read_cluster() {
   if (read_fails()) return fail("no answer");
-  Result<State> state = world_.cluster.read_cluster();
+  Result<State> state = sim_.cluster.read_cluster();
   // One broker answers, and it may be ahead of the others.
-  const Instant time = world_.rng.one_in(2) ? world_.now : world_.agreed;
-  for (const auto& [resource, versions] : world_.history.versions()) {
-    if (resource.kind == ResourceKind::topic) turn_back(resource, time, *state);
+  const Instant time = sim_.rng.one_in(2) ? sim_.now : sim_.propagated_until;
+  for (const auto& [resource, versions] : sim_.history.versions()) {
+    if (resource.kind == ResourceKind::topic) make_stale(resource, time, *state);
   }
   return state;
 }
 
-Result<State> Link::read_resources(std::span<const ResourceKey> resources) {
+Result<State> FaultyBackend::read_resources(std::span<const ResourceKey> resources) {
   if (read_fails()) return fail("no answer");
-  return look_at(resources);
+  return read_with_lag(resources);
 }
 
-Result<void> Link::read_health(std::span<const std::string> names, State& state) {
+Result<void> FaultyBackend::read_health(std::span<const std::string> names, State& state) {
   if (read_fails()) return fail("no answer");
-  Result<void> read = world_.cluster.read_health(names, state);
-  // Brokers that still show a deleted topic know nothing of its namesake.
+  Result<void> read = sim_.cluster.read_health(names, state);
+  // A broker that still shows a deleted topic knows nothing of a re-created one of the same name.
   for (auto& [name, health] : state.health) {
-    const TopicState* present = find_in(world_.cluster.state.topics, name);
+    const TopicState* present = find_in(sim_.cluster.state.topics, name);
     if (present && present->identity != state.topics.at(name).identity)
       health = TopicHealth(health.size());
   }
   return read;
 }
 
-void Link::read_usage(std::span<const std::string> names, State& state) {
-  if (!read_fails()) return world_.cluster.read_usage(names, state);
+void FaultyBackend::read_usage(std::span<const std::string> names, State& state) {
+  if (!read_fails()) return sim_.cluster.read_usage(names, state);
   for (const std::string& name : names) state.usage[name] = {.why_unknown = "no answer"};
 }
 
-void Link::read_sizes(std::span<const std::string> names, State& state) {
-  world_.cluster.read_sizes(names, state);
+void FaultyBackend::read_sizes(std::span<const std::string> names, State& state) {
+  sim_.cluster.read_sizes(names, state);
 }
 
-void Link::read_defaults(State& state) {
-  if (!read_fails()) return world_.cluster.read_defaults(state);
-  author_.lacked_defaults = true;
+void FaultyBackend::read_defaults(State& state) {
+  if (!read_fails()) return sim_.cluster.read_defaults(state);
+  process_.lacked_defaults = true;
 }
 
-void Link::pass_crash_point(Fault fault) {
-  if (world_.schedule.crash_point == world_.crash_points_passed++) {
-    ++world_.tally.situations["crash in a sweep"];
-    world_.count(fault);
+void FaultyBackend::pass_crash_point(Fault fault) {
+  if (sim_.schedule.crash_point == sim_.crash_points_passed++) {
+    ++sim_.coverage.situations["crash in a sweep"];
+    sim_.count_fault(fault);
     throw Crash();
   }
-  if (world_.strikes(fault, 50)) throw Crash();
+  if (sim_.maybe_inject(fault, 50)) throw Crash();
 }
 
-WriteOutcome Link::send(const Write& write, bool reassignment_requested) {
-  FakeCluster& cluster = world_.cluster;
+WriteOutcome FaultyBackend::send(const Write& write, bool reassignment_requested) {
+  FakeCluster& cluster = sim_.cluster;
   const ResourceKey resource = resource_of(write);
-  const bool deposed = elected && world_.leader != author_.id;
-  if (deposed && !world_.is_admin()) {
-    ++world_.tally.situations["fenced write"];
+  const bool deposed = elected && sim_.leader != process_.id;
+  if (deposed && !sim_.is_admin()) {
+    ++sim_.coverage.situations["fenced write"];
     return try_again("this replica no longer leads");
   }
-  if (!is_connected() || world_.strikes(Fault::lost_request, 15)) return try_again("no answer");
-  if (!cluster.controller_works && world_.rng.one_in(2))
+  if (!is_connected() || sim_.maybe_inject(Fault::lost_request, 15)) return try_again("no answer");
+  if (!cluster.controller_works && sim_.rng.one_in(2))
     return try_again("the controller has changed");
 
-  const bool raced = let_others_act(30, resource);
-  State fresh = look_at(resources_to_check({&write, 1}));
+  const bool raced = maybe_run_others(30, resource);
+  State fresh = read_with_lag(resources_to_check({&write, 1}));
   if (!raced) fresh.reassignment_requested = reassignment_requested;
-  if (auto objection = cluster.objection(write, fresh)) return *objection;
-  if (world_.is_admin() && let_others_act(30, resource))
-    ++world_.tally.situations["rival between check and write"];
-  if (auto refusal = cluster.refusal(write)) return *refusal;
+  if (auto outcome = cluster.check_in_backend(write, fresh)) return *outcome;
+  if (sim_.is_admin() && maybe_run_others(30, resource))
+    ++sim_.coverage.situations["rival between check and write"];
+  if (auto outcome = cluster.check_in_kafka(write)) return *outcome;
 
   pass_crash_point(Fault::crash_before_write);
-  judge_write(world_, author_, write);
-  world_.store(write, world_.schedule.traced ? fmt::format("process {}", author_.id) : "");
-  if (deposed) ++world_.tally.situations["write by a deposed leader"];
-  if (std::holds_alternative<ElectLeaders>(write)) ++world_.tally.situations["election"];
+  check_write(sim_, process_, write);
+  sim_.store(write, sim_.schedule.traced ? fmt::format("process {}", process_.id) : "");
+  if (deposed) ++sim_.coverage.situations["write by a deposed leader"];
+  if (std::holds_alternative<ElectLeaders>(write)) ++sim_.coverage.situations["election"];
   pass_crash_point(Fault::crash_after_write);
-  if (resource.name.starts_with(throttle_entries) && world_.suffers(Fault::two_leaders, 3))
-    world_.freezing = true;
-  return world_.strikes(Fault::lost_reply, 15) ? try_again("no answer") : WriteOutcome();
+  if (resource.name.starts_with(throttle_entries) && sim_.should_inject(Fault::two_leaders, 3))
+    sim_.freezing = true;
+  return sim_.maybe_inject(Fault::lost_reply, 15) ? try_again("no answer") : WriteOutcome();
 }
 
-std::vector<WriteOutcome> Link::write(std::span<const Write> writes) {
+std::vector<WriteOutcome> FaultyBackend::write(std::span<const Write> writes) {
   // The moves of one batch share one request.
-  const bool requested = world_.cluster.state.reassignment_requested;
+  const bool requested = sim_.cluster.state.reassignment_requested;
   std::vector<WriteOutcome> outcomes;
   for (const Write& write : writes) {
     const WriteOutcome& outcome = outcomes.emplace_back(send(write, requested));
-    if (world_.schedule.traced && outcome.kind != WriteOutcome::Kind::accepted)
-      world_.trace("process {} tried to {}: {}", author_.id, describe(write), outcome.reason);
+    if (sim_.schedule.traced && outcome.kind != WriteOutcome::Kind::accepted)
+      sim_.trace("process {} tried to {}: {}", process_.id, describe(write), outcome.reason);
   }
   return outcomes;
 }
 
-ClusterChanges Link::take_changes() {
+ClusterChanges FaultyBackend::take_changes() {
   if (!is_connected()) return {};
-  const State& state = world_.cluster.state;
+  const State& state = sim_.cluster.state;
   const std::pair overview(state.brokers.size(), state.reassignment_requested);
-  const std::vector<ResourceKey>& log = world_.history.changes();
+  const std::vector<ResourceKey>& log = sim_.history.changes();
   const auto unseen = std::span(log).subspan(std::exchange(changes_taken_, log.size()));
   return {.everything = std::exchange(missed_changes_, false),
           .brokers = std::exchange(overview_taken_, overview) != overview,

@@ -5,19 +5,19 @@
 
 namespace topickeeper::testing {
 
-// Thrown through the process that it kills.
+// Thrown to kill the simulated process.
 struct Crash {};
 
-// One process's way to the cluster, with all that can go wrong on it.
-class Link : public Reader, public Inspector, public Writer, public Watcher {
+// One process's connection to the cluster. It injects the faults of reads and writes.
+class FaultyBackend : public Reader, public Inspector, public Writer, public Watcher {
  public:
-  Link(World& world, Author& author) : world_(world), author_(author) {}
+  FaultyBackend(Simulation& sim, ProcessInfo& process) : sim_(sim), process_(process) {}
 
-  bool elected = false;  // its writes are meant to depend on `World::leader`
+  bool elected = false;  // its writes should succeed only while it is the leader
 
-  // Nothing gets through for a while, and the changes of that time go unannounced.
+  // Every call fails for a while, and the watcher misses the changes made in that time.
   void lose_session();
-  bool is_connected() const { return world_.now >= reconnects_; }
+  bool is_connected() const { return sim_.now >= reconnects_; }
 
   Result<State> read_cluster() override;
   Result<State> read_resources(std::span<const ResourceKey> resources) override;
@@ -28,21 +28,21 @@ class Link : public Reader, public Inspector, public Writer, public Watcher {
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
   ClusterChanges take_changes() override;
 
-  Backend backend() {
-    const std::shared_ptr<Link> unowned(std::shared_ptr<void>(), this);
+  Backend ports() {
+    const std::shared_ptr<FaultyBackend> unowned(std::shared_ptr<void>(), this);
     return {unowned, unowned, unowned};
   }
 
  private:
-  bool let_others_act(int odds, const ResourceKey& about = {});
+  bool maybe_run_others(int odds, const ResourceKey& about = {});
   bool read_fails();
-  void turn_back(const ResourceKey& resource, Instant time, State& state);
-  State look_at(std::span<const ResourceKey> resources);
+  void make_stale(const ResourceKey& resource, Instant time, State& state);
+  State read_with_lag(std::span<const ResourceKey> resources);
   void pass_crash_point(Fault fault);
   WriteOutcome send(const Write& write, bool reassignment_requested);
 
-  World& world_;
-  Author& author_;
+  Simulation& sim_;
+  ProcessInfo& process_;
   Instant reconnects_{};
   bool missed_changes_ = false;
   size_t changes_taken_ = 0;

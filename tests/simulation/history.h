@@ -6,33 +6,33 @@
 
 namespace topickeeper::testing {
 
-// A topic, or the config of any other resource, from one change until the next.
-struct Version {
+// The state of a topic, or the config of another resource, from one change until the next.
+struct ResourceVersion {
   Instant since{};
-  std::optional<TopicState> state{};  // nothing while it does not exist
+  std::optional<TopicState> state{};  // empty while it does not exist
   int partitions_online = 0;
 };
 
-// All that has ever been true of a cluster. Lagging reads come from here, and so do verdicts.
+// Every state that the cluster has been in. Stale reads and the invariant checks both use it.
 class History {
  public:
   // Call it after every change.
-  void record(const FakeCluster& cluster, Instant now);
-  void record_change_of(ResourceKey record) { changes_.push_back(std::move(record)); }
+  void update(const FakeCluster& cluster, Instant now);
+  void add_store_change(ResourceKey key) { changes_.push_back(std::move(key)); }
 
-  // The versions that were in force at `time` or later, oldest first. Never empty.
-  std::span<const Version> from(const ResourceKey& resource, Instant time) const;
-  // The last version of all those up to and including `time`.
-  const Version& at(const ResourceKey& resource, Instant time) const;
+  // The versions that were current at `time` or later, oldest first. Never empty.
+  std::span<const ResourceVersion> from(const ResourceKey& resource, Instant time) const;
+  // The newest version at `time`.
+  const ResourceVersion& at(const ResourceKey& resource, Instant time) const;
 
-  const std::map<ResourceKey, std::vector<Version>>& versions() const { return versions_; }
-  // What has changed, in order.
+  const std::map<ResourceKey, std::vector<ResourceVersion>>& versions() const { return versions_; }
+  // The resources that have changed, in order.
   const std::vector<ResourceKey>& changes() const { return changes_; }
 
  private:
-  void add(const ResourceKey& resource, Version version);
+  void add(const ResourceKey& resource, ResourceVersion version);
 
-  std::map<ResourceKey, std::vector<Version>> versions_;
+  std::map<ResourceKey, std::vector<ResourceVersion>> versions_;
   std::vector<ResourceKey> changes_;
 };
 

@@ -2,8 +2,8 @@
 
 #include "tests/simulation/simulation.h"
 
-// What must always be true. Each verdict rests on the cluster's own history, and calls none of the
-// product's rules, expectations or observations.
+// The invariants. They are checked against the cluster's history, without the product's own rules,
+// expectations or observations, so that a bug in those cannot hide itself.
 namespace topickeeper::testing {
 
 namespace invariant {
@@ -18,52 +18,54 @@ inline constexpr std::string_view delete_waits = "delete-waits";
 inline constexpr std::string_view converges = "converges";
 }  // namespace invariant
 
-struct Violation {
+struct InvariantViolation {
   std::string_view invariant;
   std::string detail;
 };
 
 template <typename... Args>
-[[noreturn]] void violate(std::string_view invariant, fmt::format_string<Args...> format,
-                          Args&&... args) {
-  throw Violation{invariant, fmt::format(format, std::forward<Args>(args)...)};
+[[noreturn]] void fail_invariant(std::string_view invariant, fmt::format_string<Args...> format,
+                                 Args&&... args) {
+  throw InvariantViolation{invariant, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-// Just before Kafka stores it.
-void judge_write(World& world, const Author& author, const Write& write);
+// Call this just before Kafka stores the write.
+void check_write(Simulation& sim, const ProcessInfo& process, const Write& write);
 
-// Just after a process has said what became of an action that it planned at `planned` or later.
-void judge_outcome(World& world, const Action& action, const Outcome& outcome, Instant planned);
+// Call this when a process reports the outcome of an action that it planned at `planned` or later.
+void check_outcome(Simulation& sim, const Action& action, const Outcome& outcome, Instant planned);
 
-enum class Excuses { none, refusals };
+// Whether to overlook a difference that a safety rule would refuse to correct.
+enum class Overlook { none, refusals };
 
 // One way in which the cluster differs from the revision, if it does.
-std::optional<std::string> difference(const World& world, const Revision& revision,
-                                      Excuses excuses);
+std::optional<std::string> difference(const Simulation& sim, const Revision& revision,
+                                      Overlook overlook);
 
-// Once the faults have stopped and topickeeper has come to rest.
-void judge_the_end(World& world);
+// Call this once the faults have stopped and topickeeper has nothing left to do.
+void check_final_state(Simulation& sim);
 
-// Puts back each value that an entry's consent gave up. Returns whether there was any.
-bool raise_retention_in_emergency(World& world);
+// Restores each retention that was lowered with a manifest's waiver, as an operator might in an
+// emergency. Returns whether there was any.
+bool raise_retention_in_emergency(Simulation& sim);
 
-bool is_recorded_for(const World& world, const ResourceKey& resource, const std::string& owner);
+bool is_recorded_for(const Simulation& sim, const ResourceKey& resource, const std::string& owner);
 
 inline bool is_throttle_key(std::string_view key) {
   return key.find(".replication.throttled.") != std::string_view::npos;
 }
 
-// Whether a broker that holds the topic keeps its records less long with these overrides.
-inline bool shortens_retention(const World& world, const TopicState& topic,
+// Whether these overrides would shorten retention on any broker that holds the topic.
+inline bool shortens_retention(const Simulation& sim, const TopicState& topic,
                                const ConfigMap& after) {
   return std::ranges::any_of(topic.assignment, [&](const Replicas& replicas) {
     return std::ranges::any_of(replicas, [&](BrokerId id) {
-      return world.retention(after, id) < world.retention(topic.config, id);
+      return sim.retention(after, id) < sim.retention(topic.config, id);
     });
   });
 }
 
-// The topics that declare a retention and inherit one so far.
+// The topics that declare their own retention but still inherit one.
 inline std::set<std::string> awaiting_own_retention(const Desired& desired, const State& state) {
   std::set<std::string> names;
   for (const TopicSpec& spec : desired.topics) {
@@ -76,14 +78,14 @@ inline std::set<std::string> awaiting_own_retention(const Desired& desired, cons
 }
 
 // Whether some broker's default retention falls if `resource` goes from one config to the other.
-inline bool lowers_default(const World& world, const ResourceKey& resource, const ConfigMap& from,
-                           const ConfigMap& to) {
-  ByName<ConfigMap> before = world.cluster.broker_configs;
+inline bool lowers_default(const Simulation& sim, const ResourceKey& resource,
+                           const ConfigMap& from, const ConfigMap& to) {
+  ByName<ConfigMap> before = sim.cluster.broker_configs;
   ByName<ConfigMap> after = before;
   before[resource.name] = from;
   after[resource.name] = to;
-  return std::ranges::any_of(world.cluster.static_configs, [&](const auto& broker) {
-    return world.retention({}, broker.first, after) < world.retention({}, broker.first, before);
+  return std::ranges::any_of(sim.cluster.static_configs, [&](const auto& broker) {
+    return sim.retention({}, broker.first, after) < sim.retention({}, broker.first, before);
   });
 }
 

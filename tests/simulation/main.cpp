@@ -48,9 +48,9 @@ std::string title_of(const Schedule& schedule) {
       schedule.crash_point ? fmt::format(", crash point {}", *schedule.crash_point) : "");
 }
 
-class Campaign {
+class SeedRunner {
  public:
-  Campaign(std::string_view program, bool traced) : program_(program), traced_(traced) {}
+  SeedRunner(std::string_view program, bool traced) : program_(program), traced_(traced) {}
 
   bool passes(unsigned seed) {
     return std::ranges::all_of(std::array{BackendKind::zookeeper, BackendKind::admin},
@@ -60,13 +60,13 @@ class Campaign {
                                });
   }
 
-  // Returns whether every kind of thing happened.
+  // Returns whether every fault, situation and action happened at least once.
   bool print_counts() {
     fmt::print("{} runs\n", runs_);
-    bool complete = print("Faults injected", fault_names, tally_.faults);
-    complete = print("Situations reached", situation_names, tally_.situations) && complete;
-    complete = print("Actions carried out", action_names, tally_.actions) && complete;
-    print("Documented limits reached", {}, tally_.limits);
+    bool complete = print("Faults injected", fault_names, coverage_.faults);
+    complete = print("Situations reached", situation_names, coverage_.situations) && complete;
+    complete = print("Actions carried out", action_names, coverage_.actions) && complete;
+    print("Documented limits reached", {}, coverage_.limits);
     return complete;
   }
 
@@ -83,9 +83,9 @@ class Campaign {
   std::optional<int> run(Schedule schedule) {
     if (schedule.traced) fmt::print("== {}\n", title_of(schedule));
     ++runs_;
-    const auto [violation, crash_points] = simulate(schedule, tally_);
+    const auto [violation, crash_points] = simulate(schedule, coverage_);
     if (!violation) return crash_points;
-    // Of a sweep, only the run that fails is worth reading.
+    // In a crash sweep, trace only the run that fails.
     if (traced_ && !std::exchange(schedule.traced, true)) return run(schedule);
     fmt::print("FAILED {}: {}: {}\n  replay: {} --seed {}\n", title_of(schedule),
                violation->invariant, violation->detail, program_, schedule.seed);
@@ -102,25 +102,25 @@ class Campaign {
 
   std::string_view program_;
   bool traced_;
-  Tally tally_;
+  Coverage coverage_;
   int64_t runs_ = 0;
 };
 
-int run_campaign(std::span<char*> words) {
+int run_seeds(std::span<char*> words) {
   const std::optional<Arguments> arguments = parse_arguments(words.subspan(1));
   if (!arguments) {
     fmt::print(stderr, "usage: simulate [--seeds N] [--first SEED] [--keep-going] | --seed SEED\n");
     return 2;
   }
   const auto [first, seeds, traced, keep_going] = *arguments;
-  Campaign campaign(words.front(), traced);
+  SeedRunner runner(words.front(), traced);
   int failures = 0;
   for (unsigned seed = first; seed < first + seeds; ++seed) {
-    if (campaign.passes(seed)) continue;
+    if (runner.passes(seed)) continue;
     if (!keep_going) return 1;
     ++failures;
   }
-  const bool complete = traced || campaign.print_counts();
+  const bool complete = traced || runner.print_counts();
   if (!complete && seeds >= seeds_that_cover_everything) {
     fmt::print("FAILED: something counted 0 never happened, so it was not tested\n");
     return 1;
@@ -133,5 +133,5 @@ int run_campaign(std::span<char*> words) {
 }  // namespace topickeeper::testing
 
 int main(int argc, char** argv) {
-  return topickeeper::testing::run_campaign({argv, static_cast<size_t>(argc)});
+  return topickeeper::testing::run_seeds({argv, static_cast<size_t>(argc)});
 }

@@ -9,12 +9,12 @@
 namespace topickeeper::testing {
 namespace {
 
-// A command that plans once and carries that out, as cli/execution.cpp does.
-class OneShot : public Process {
+// A command that plans once and applies the plan, as the command line does.
+class CommandProcess : public Process {
  public:
-  OneShot(World& world, int id, Command command) : Process(world, id), command_(command) {
-    author_.by_hand = command == Command::cancel_moves;
-    if (command == Command::apply_as_second_owner) author_.revision = second_owners_revision(world);
+  CommandProcess(Simulation& sim, int id, Command command) : Process(sim, id), command_(command) {
+    info_.ignores_pauses = command == Command::cancel_moves;
+    if (command == Command::apply_as_second_owner) info_.revision = second_owners_revision(sim);
   }
 
   bool has_exited() const override { return exited_; }
@@ -22,7 +22,7 @@ class OneShot : public Process {
 
  private:
   Result<Plan> plan() {
-    Result<State> state = link_.read_cluster();
+    Result<State> state = backend_.read_cluster();
     if (!state) return fail(state.error());
     if (command_ == Command::cancel_moves) {
       ReassignmentTargets targets;
@@ -31,58 +31,57 @@ class OneShot : public Process {
       }
       return plan_cancellation(targets, *state);
     }
-    const Desired& desired = author_.revision->desired;
-    author_.overriding = awaiting_own_retention(desired, *state);
+    const Desired& desired = info_.revision->desired;
+    info_.awaiting_override = awaiting_own_retention(desired, *state);
     // Which owner may finish a move is not simulated.
     const PlanOptions options{
-        .settings = author_.revision->settings,
+        .settings = info_.revision->settings,
         .scope = {.finishes_moves = command_ != Command::apply_as_second_owner},
-        .now = epoch_ms(WallTime(world_.now.time_since_epoch()))};
-    return read_required_facts(link_, link_, needs(desired, *state, options), *state).map([&] {
-      return make_plan(desired, *state, options);
-    });
+        .now = epoch_ms(WallTime(sim_.now.time_since_epoch()))};
+    return read_required_facts(backend_, backend_, needs(desired, *state, options), *state)
+        .map([&] { return make_plan(desired, *state, options); });
   }
 
   bool begin() {
     Result<Plan> planned = plan();
     exited_ = !planned;
     if (exited_) return false;
-    for (const Refusal& refusal : planned->refusals) world_.trace("refused: {}", refusal.message);
-    // The plan may wait for approval, while someone starts to use a topic that it deletes, or
-    // changes a default that it relies on.
+    for (const Refusal& refusal : planned->refusals) sim_.trace("refused: {}", refusal.message);
+    // While the plan waits for approval, someone may start to use a topic that it deletes, or
+    // change a default that it relies on.
     for (const Action& action : planned->actions()) {
-      if (std::holds_alternative<DeleteTopic>(action) && world_.strikes(Fault::producer, 2))
-        client_acts(world_, resource_of(action));
+      if (std::holds_alternative<DeleteTopic>(action) && sim_.maybe_inject(Fault::producer, 2))
+        run_client(sim_, resource_of(action));
       if (stage_of(action) == WriteStage::moves || std::holds_alternative<AlterConfig>(action)) {
-        if (world_.strikes(Fault::changed_default, 3)) rival_changes_default(world_);
+        if (sim_.maybe_inject(Fault::changed_default, 3)) change_default_concurrently(sim_);
       }
     }
     ExecutorOptions options = any_executor_options();
     options.wait = command_ == Command::apply || command_ == Command::apply_as_second_owner;
     options.on_end = [this](const Action& action, const Outcome& outcome) {
-      judge_outcome(world_, action, outcome, author_.started);
+      check_outcome(sim_, action, outcome, info_.started);
     };
-    executor_.emplace(std::move(*planned), link_.backend(), std::move(options));
+    executor_.emplace(std::move(*planned), backend_.ports(), std::move(options));
     return true;
   }
 
   bool work() override {
     if (!executor_) return begin();
-    if (world_.strikes(Fault::interrupt, 100)) executor_->stop("interrupted");
-    const bool progressed = !executor_->finished() && executor_->step(world_.now);
+    if (sim_.maybe_inject(Fault::interrupt, 100)) executor_->stop("interrupted");
+    const bool progressed = !executor_->finished() && executor_->step(sim_.now);
     exited_ = executor_->finished();
-    if (exited_) judge_exit();
+    if (exited_) check_exit();
     return progressed && !exited_;
   }
 
-  // Exit 0 says that the cluster matches, unless someone else was at work on it.
-  void judge_exit() {
+  // Exit code 0 promises that the cluster matches, unless someone else was changing it.
+  void check_exit() {
     succeeded_ = command_ == Command::apply && executor_->plan().refusals.empty() &&
                  std::ranges::none_of(executor_->outcomes(), &Outcome::is_error);
-    const Instant disturbed = std::max(world_.last_foreign_change, world_.paused_until);
-    if (!succeeded_ || disturbed >= author_.started - world_.lag()) return;
-    if (const auto found = difference(world_, *author_.revision, Excuses::none))
-      violate(invariant::no_false_success, "process {} exits with 0, but {}", id(), *found);
+    const Instant disturbed = std::max(sim_.last_foreign_change, sim_.paused_until);
+    if (!succeeded_ || disturbed >= info_.started - sim_.lag()) return;
+    if (const auto found = difference(sim_, *info_.revision, Overlook::none))
+      fail_invariant(invariant::no_false_success, "process {} exits with 0, but {}", id(), *found);
   }
 
   Command command_;
@@ -91,61 +90,59 @@ class OneShot : public Process {
   bool succeeded_ = false;
 };
 
-class Replica : public Process {
+class DaemonProcess : public Process {
  public:
-  Replica(World& world, int id)
-      : Process(world, id),
-        daemon_({link_.backend(), around_, around_, world.is_admin() ? nullptr : &link_, &around_},
+  DaemonProcess(Simulation& sim, int id)
+      : Process(sim, id),
+        daemon_({backend_.ports(), ports_, ports_, sim.is_admin() ? nullptr : &backend_, &ports_},
                 {.executor = any_executor_options(),
                  .interval = std::chrono::seconds(5),
                  .stopwatch = [] { return Instant(); }}) {
-    link_.elected = true;
-    world.leader = id;
+    backend_.elected = true;
+    sim.leader = id;
     pull();
   }
 
   bool has_exited() const override { return false; }
-  bool claims_success() const override {
-    return around_.status.sync == DaemonStatus::Sync::in_sync;
-  }
+  bool claims_success() const override { return ports_.status.sync == DaemonStatus::Sync::in_sync; }
 
  private:
   void pull() {
     auto& unwanted_since =
-        author_.unwanted_since ? *author_.unwanted_since : author_.unwanted_since.emplace();
-    author_.revision->desired.for_each([&](const auto& spec) {
-      if (spec.presence == Presence::present) unwanted_since[key_of(spec)] = world_.now;
+        info_.unwanted_since ? *info_.unwanted_since : info_.unwanted_since.emplace();
+    info_.revision->desired.for_each([&](const auto& spec) {
+      if (spec.presence == Presence::present) unwanted_since[key_of(spec)] = sim_.now;
     });
-    author_.revision = world_.head;
-    around_.commit(world_.head->desired, world_.head->settings);
-    pulled_.push_back(world_.now);
+    info_.revision = sim_.head;
+    ports_.commit(sim_.head->desired, sim_.head->settings);
+    pulled_.push_back(sim_.now);
   }
 
-  // A deposed leader goes on believing in its term, and in its revision, for a while.
-  void follow_world() {
-    if (world_.leader != id()) {
-      if (world_.rng.one_in(20)) around_.leader_term = 0;
+  // A deposed leader keeps its old term and its old revision for a while.
+  void follow_leadership() {
+    if (sim_.leader != id()) {
+      if (sim_.rng.one_in(20)) ports_.leader_term = 0;
       return;
     }
-    if (!link_.is_connected()) {
-      around_.leader_term = 0;
-    } else if (around_.leader_term == 0) {
-      around_.leader_term = ++terms_;
+    if (!backend_.is_connected()) {
+      ports_.leader_term = 0;
+    } else if (ports_.leader_term == 0) {
+      ports_.leader_term = ++terms_;
     }
-    if (author_.revision != world_.head) pull();
+    if (info_.revision != sim_.head) pull();
   }
 
   bool work() override {
-    follow_world();
-    const Instant next = daemon_.step(world_.now, WallTime(world_.now.time_since_epoch()));
-    for (const AppliedChange& change : std::exchange(around_.changes, {})) {
-      judge_outcome(world_, change.action, change.outcome,
+    follow_leadership();
+    const Instant next = daemon_.step(sim_.now, WallTime(sim_.now.time_since_epoch()));
+    for (const AppliedChange& change : std::exchange(ports_.changes, {})) {
+      check_outcome(sim_, change.action, change.outcome,
                     pulled_.at(std::stoul(change.revision) - 1));
     }
-    return next <= world_.now;
+    return next <= sim_.now;
   }
 
-  FakeDaemonPorts around_;
+  FakeDaemonPorts ports_;
   Daemon daemon_;
   std::vector<Instant> pulled_;  // when it got each revision
   uint64_t terms_ = 1;
@@ -154,15 +151,15 @@ class Replica : public Process {
 }  // namespace
 
 ExecutorOptions Process::any_executor_options() const {
-  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = world_.rng.between(1, 4)}};
+  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = sim_.rng.between(1, 4)}};
 }
 
-std::unique_ptr<Process> launch(World& world, int id, Command command) {
+std::unique_ptr<Process> launch(Simulation& sim, int id, Command command) {
   constexpr std::array names = {"apply", "apply --no-wait", "reassign --cancel", "run",
                                 "apply, as the second owner"};
-  world.trace("process {} starts: {}", id, names.at(static_cast<size_t>(command)));
-  if (command == Command::run) return std::make_unique<Replica>(world, id);
-  return std::make_unique<OneShot>(world, id, command);
+  sim.trace("process {} starts: {}", id, names.at(static_cast<size_t>(command)));
+  if (command == Command::run) return std::make_unique<DaemonProcess>(sim, id);
+  return std::make_unique<CommandProcess>(sim, id, command);
 }
 
 }  // namespace topickeeper::testing

@@ -4,19 +4,19 @@
 
 namespace topickeeper::testing {
 
-// A running topickeeper: the product's own planner, executor and daemon behind a `Link`.
+// A running topickeeper: the real planner, executor and daemon, using a `FaultyBackend`.
 class Process {
  public:
-  Process(World& world, int id)
-      : world_(world), author_{id, world.head, world.now}, link_(world, author_) {}
+  Process(Simulation& sim, int id)
+      : sim_(sim), info_{id, sim.head, sim.now}, backend_(sim, info_) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   virtual ~Process() = default;
 
-  // Returns whether it would go on at once. May throw `Crash`.
+  // Returns whether it has more to do at once. May throw `Crash`.
   bool step() {
-    author_.step_moment = world_.moment;
-    author_.lacked_defaults = false;
+    info_.step_sequence = sim_.sequence;
+    info_.lacked_defaults = false;
     return work();
   }
 
@@ -24,20 +24,20 @@ class Process {
   // Whether it last said that the cluster matches the manifests.
   virtual bool claims_success() const = 0;
 
-  int id() const { return author_.id; }
-  void lose_session() { link_.lose_session(); }
+  int id() const { return info_.id; }
+  void lose_session() { backend_.lose_session(); }
 
  protected:
   virtual bool work() = 0;
   ExecutorOptions any_executor_options() const;
 
-  World& world_;
-  Author author_;
-  Link link_;
+  Simulation& sim_;
+  ProcessInfo info_;
+  FaultyBackend backend_;
 };
 
 enum class Command { apply, apply_without_waiting, cancel_moves, run, apply_as_second_owner };
 
-std::unique_ptr<Process> launch(World& world, int id, Command command);
+std::unique_ptr<Process> launch(Simulation& sim, int id, Command command);
 
 }  // namespace topickeeper::testing

@@ -5,11 +5,12 @@
 namespace topickeeper::testing {
 
 struct RunResult {
-  std::optional<Violation> violation{};
-  int crash_points = 0;  // that it came past
+  std::optional<InvariantViolation> violation{};
+  int crash_points = 0;  // how many the run passed
 };
 
-// A storm of commits and faults, then a calm in which topickeeper must put everything right.
-RunResult simulate(const Schedule& schedule, Tally& tally);
+// Runs a phase of commits and faults, and then a phase without faults in which topickeeper must
+// converge.
+RunResult simulate(const Schedule& schedule, Coverage& coverage);
 
 }  // namespace topickeeper::testing

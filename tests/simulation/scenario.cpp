@@ -7,15 +7,19 @@
 namespace topickeeper::testing {
 namespace {
 
-void add_first_topic(World& world, const std::string& name) {
-  SeededRandom& rng = world.rng;
+AclBinding acl_of(const std::string& user) {
+  return {.type = "topic", .name = "a", .principal = "User:" + user, .operation = "read"};
+}
+
+void add_first_topic(Simulation& sim, const std::string& name) {
+  SeededRandom& rng = sim.rng;
   const int partitions = rng.between(1, 2);
   CreateTopic create{.topic = name,
                      .assignment = any_assignment(rng, partitions, rng.between(1, 2))};
   if (rng.one_in(2)) create.config["retention.ms"] = "2000000";
-  world.store(create, "setup");
-  if (rng.one_in(4)) rival_throttles(world, topic_key(name));
-  if (rng.one_in(4)) client_acts(world, topic_key(name));
+  sim.store(create, "setup");
+  if (rng.one_in(4)) throttle_concurrently(sim, topic_key(name));
+  if (rng.one_in(4)) run_client(sim, topic_key(name));
 }
 
 Settings any_settings(SeededRandom& rng) {
@@ -32,10 +36,10 @@ Settings any_settings(SeededRandom& rng) {
   return settings;
 }
 
-// Starts from the topic as it is, so that most edits ask for little.
-TopicSpec first_declaration(const World& world, const std::string& name) {
+// Starts from the live topic, so that most edits are small.
+TopicSpec first_declaration(const Simulation& sim, const std::string& name) {
   TopicSpec spec{.name = name, .partitions = {{1}}, .replication_factor = {{2}}};
-  if (const TopicState* live = find_in(world.cluster.state.topics, name)) {
+  if (const TopicState* live = find_in(sim.cluster.state.topics, name)) {
     spec.partitions->value = count_of(live->assignment);
     spec.replication_factor->value = count_of(live->target_assignment().front());
     if (const auto retention = value_in(live->config, "retention.ms"))
@@ -44,9 +48,9 @@ TopicSpec first_declaration(const World& world, const std::string& name) {
   return spec;
 }
 
-// As its author would, to the loss of the value that was declared until now.
-void consent_sometimes(const DesiredConfig& config, const std::string& key,
-                       std::vector<RuleWaiver>& allow, SeededRandom& rng) {
+// Sometimes adds a waiver for losing the value that was declared until now, as an author would.
+void maybe_add_waiver(const DesiredConfig& config, const std::string& key,
+                      std::vector<RuleWaiver>& allow, SeededRandom& rng) {
   const auto* declared = find_in(config.values, key);
   allow.clear();
   if (rng.one_in(2))
@@ -63,7 +67,7 @@ void edit(TopicSpec& spec, SeededRandom& rng) {
       spec.presence = rng.one_in(4) ? Presence::unmanaged : Presence::absent;
       return;
     case 1:
-      consent_sometimes(spec.config, "retention.ms", spec.allow, rng);
+      maybe_add_waiver(spec.config, "retention.ms", spec.allow, rng);
       spec.config.values["retention.ms"] = {any_retention(rng)};
       return;
     case 2:
@@ -88,14 +92,14 @@ void edit(TopicSpec& spec, SeededRandom& rng) {
   if (pinned) spec.assignment = {any_assignment(rng, partitions, factor)};
 }
 
-void edit_one_topic(World& world, std::vector<TopicSpec>& topics) {
-  SeededRandom& rng = world.rng;
+void edit_one_topic(Simulation& sim, std::vector<TopicSpec>& topics) {
+  SeededRandom& rng = sim.rng;
   const std::string name =
       rng.one_in(6) ? rng.pick<std::string>({internal_topic, protected_topic, foreign_topic})
                     : any_ordinary_topic(rng);
   auto spec = std::ranges::lower_bound(topics, name, {}, &TopicSpec::name);
   if (spec == topics.end() || spec->name != name) {
-    spec = topics.insert(spec, first_declaration(world, name));
+    spec = topics.insert(spec, first_declaration(sim, name));
   } else if (rng.one_in(4)) {
     topics.erase(spec);
     return;
@@ -103,8 +107,8 @@ void edit_one_topic(World& world, std::vector<TopicSpec>& topics) {
   edit(*spec, rng);
 }
 
-void edit_one_entity(World& world, Desired& desired) {
-  SeededRandom& rng = world.rng;
+void edit_one_entity(Simulation& sim, Desired& desired) {
+  SeededRandom& rng = sim.rng;
   ResourceKey resource = rng.one_in(2) ? any_broker_or_default(rng) : any_quota_or_acl(rng);
   if (rng.one_in(10)) resource = foreign_quota;
   std::vector<EntitySpec>& entities = desired.entities;
@@ -122,7 +126,7 @@ void edit_one_entity(World& world, Desired& desired) {
   } else if (resource.kind == ResourceKind::quota) {
     values["producer_byte_rate"] = {std::to_string(rng.between(1, 3))};
   } else {
-    consent_sometimes(spec->config, "log.retention.ms", spec->allow, rng);
+    maybe_add_waiver(spec->config, "log.retention.ms", spec->allow, rng);
     values["log.retention.ms"] = {any_retention(rng)};
     if (rng.one_in(4)) values.clear();
     // Those who change a default often adjust their topics in the same commit.
@@ -133,30 +137,30 @@ void edit_one_entity(World& world, Desired& desired) {
   }
 }
 
-std::string spell_out(const DesiredConfig& config, const std::vector<RuleWaiver>& allow) {
+std::string to_text(const DesiredConfig& config, const std::vector<RuleWaiver>& allow) {
   std::string text;
   for (const auto& [key, value] : config.values) text += fmt::format(" {}={}", key, value.value);
-  for (const RuleWaiver& line : allow) text += " allowed from " + line.from;
+  for (const RuleWaiver& waiver : allow) text += " allowed from " + waiver.from;
   return text;
 }
 
-void trace_head(const World& world) {
-  const Settings& settings = world.head->settings;
-  world.trace("commit {}: drain {}, throttle {}", world.head->id,
-              to_string(Replicas(settings.drain.begin(), settings.drain.end())), settings.throttle);
-  for (const TopicSpec& spec : world.head->desired.topics) {
+void trace_head(const Simulation& sim) {
+  const Settings& settings = sim.head->settings;
+  sim.trace("commit {}: drain {}, throttle {}", sim.head->id,
+            to_string(Replicas(settings.drain.begin(), settings.drain.end())), settings.throttle);
+  for (const TopicSpec& spec : sim.head->desired.topics) {
     std::string text =
         fmt::format("{} x {}", spec.partitions->value, spec.replication_factor->value);
     for (const Replicas& replicas : spec.assignment ? spec.assignment->value : Assignment())
       text += " " + to_string(replicas);
-    text += spell_out(spec.config, spec.allow);
+    text += to_text(spec.config, spec.allow);
     if (spec.presence != Presence::present)
       text = spec.presence == Presence::absent ? "absent" : "unmanaged";
-    world.trace("  declares {}: {}", spec.name, text);
+    sim.trace("  declares {}: {}", spec.name, text);
   }
-  for (const EntitySpec& spec : world.head->desired.entities) {
-    world.trace("  declares {}:{}{}", to_string(spec.resource), spell_out(spec.config, spec.allow),
-                spec.presence == Presence::absent ? " absent" : "");
+  for (const EntitySpec& spec : sim.head->desired.entities) {
+    sim.trace("  declares {}:{}{}", to_string(spec.resource), to_text(spec.config, spec.allow),
+              spec.presence == Presence::absent ? " absent" : "");
   }
 }
 
@@ -165,7 +169,7 @@ void trace_head(const World& world) {
 ResourceKey any_quota_or_acl(SeededRandom& rng) {
   const std::string name = rng.one_in(2) ? "x" : "y";
   if (rng.one_in(2)) return key_of(QuotaEntity{name});
-  return key_of(AclBinding{"topic", "a", false, "User:" + name, "read"});
+  return key_of(acl_of(name));
 }
 
 ResourceKey any_broker_or_default(SeededRandom& rng) {
@@ -190,52 +194,51 @@ Assignment any_assignment(SeededRandom& rng, int partitions, int replication_fac
   return assignment;
 }
 
-void set_the_scene(World& world) {
-  SeededRandom& rng = world.rng;
-  world.cluster.broker_configs[std::string(default_entity)] = {};
+void set_up(Simulation& sim) {
+  SeededRandom& rng = sim.rng;
+  sim.cluster.broker_configs[std::string(default_entity)] = {};
   for (const char* name : {"x", "y"}) {
-    world.cluster.entity_configs[key_of(QuotaEntity{name})] = {};
-    world.cluster.entity_configs[key_of(
-        AclBinding{"topic", "a", false, std::string("User:") + name, "read"})] = {};
+    sim.cluster.entity_configs[key_of(QuotaEntity{name})] = {};
+    sim.cluster.entity_configs[key_of(acl_of(name))] = {};
   }
-  world.cluster.entity_configs[foreign_quota] = {{"producer_byte_rate", "9"}};
-  world.store(PutStoreEntry{owner_entry_key(foreign_quota), {}, encode(OwnerEntry{second_owner})},
-              "setup");
+  sim.cluster.entity_configs[foreign_quota] = {{"producer_byte_rate", "9"}};
+  sim.store(PutStoreEntry{owner_entry_key(foreign_quota), {}, encode(OwnerEntry{second_owner})},
+            "setup");
   for (BrokerId id = 1; id <= broker_count; ++id) {
-    world.cluster.static_configs[id]["log.retention.ms"] =
+    sim.cluster.static_configs[id]["log.retention.ms"] =
         rng.one_in(8) ? any_retention(rng) : "2000000";
-    world.cluster.state.brokers[id].rack = {static_cast<char>('a' + id % 3)};
-    world.cluster.broker_configs[std::to_string(id)] = {};
-    if (rng.one_in(6)) rival_throttles(world, broker_key(id));
+    sim.cluster.state.brokers[id].rack = {static_cast<char>('a' + id % 3)};
+    sim.cluster.broker_configs[std::to_string(id)] = {};
+    if (rng.one_in(6)) throttle_concurrently(sim, broker_key(id));
   }
   for (const std::string& name : {internal_topic, protected_topic, foreign_topic}) {
-    if (rng.one_in(3)) add_first_topic(world, name);
+    if (rng.one_in(3)) add_first_topic(sim, name);
   }
   for (const char* name : {"a", "b", "c"}) {
-    if (!rng.one_in(3)) add_first_topic(world, name);
+    if (!rng.one_in(3)) add_first_topic(sim, name);
   }
-  if (const TopicState* topic = find_in(world.cluster.state.topics, foreign_topic)) {
-    const OwnerEntry record{second_owner, topic->identity};
-    world.store(PutStoreEntry{owner_entry_key(foreign_topic), {}, encode(record)}, "setup");
+  if (const TopicState* topic = find_in(sim.cluster.state.topics, foreign_topic)) {
+    const OwnerEntry entry{second_owner, topic->identity};
+    sim.store(PutStoreEntry{owner_entry_key(foreign_topic), {}, encode(entry)}, "setup");
   }
-  world.cluster.tick();
-  world.history.record(world.cluster, world.now);
-  world.agreed = world.now += 2 * longest_read_lag;
+  sim.cluster.tick();
+  sim.history.update(sim.cluster, sim.now);
+  sim.propagated_until = sim.now += 2 * longest_read_lag;
 
-  world.head = std::make_shared<const Revision>(Revision{"0", "", {}, any_settings(rng)});
-  world.trace("prune {}", world.head->settings.prune);
-  for (const Rule rule : world.head->settings.allow) world.trace("allow {}", to_string(rule));
-  commit(world);
+  sim.head = std::make_shared<const Revision>(Revision{"0", "", {}, any_settings(rng)});
+  sim.trace("prune {}", sim.head->settings.prune);
+  for (const Rule rule : sim.head->settings.allow) sim.trace("allow {}", to_string(rule));
+  commit(sim);
 }
 
-std::shared_ptr<const Revision> second_owners_revision(World& world) {
+std::shared_ptr<const Revision> second_owners_revision(Simulation& sim) {
   Revision revision{
       .id = "theirs",
       .settings = {.owner = second_owner, .prune = true, .allow = {Rule::mass_delete}}};
-  const std::string value = std::to_string(world.rng.between(5, 9));
+  const std::string value = std::to_string(sim.rng.between(5, 9));
   revision.desired.entities.push_back(
       {.resource = foreign_quota, .config = {.values = {{"producer_byte_rate", {value}}}}});
-  if (is_recorded_for(world, topic_key(foreign_topic), second_owner)) {
+  if (is_recorded_for(sim, topic_key(foreign_topic), second_owner)) {
     revision.desired.topics.push_back(
         {.name = foreign_topic,
          .config = {.values = {{"segment.ms", {value}}}, .ignored = {"retention.ms"}}});
@@ -243,22 +246,21 @@ std::shared_ptr<const Revision> second_owners_revision(World& world) {
   return std::make_shared<const Revision>(std::move(revision));
 }
 
-void commit(World& world) {
-  SeededRandom& rng = world.rng;
-  Revision next = *world.head;
+void commit(Simulation& sim) {
+  SeededRandom& rng = sim.rng;
+  Revision next = *sim.head;
   next.id = std::to_string(std::stoi(next.id) + 1);
-  for (int edits = rng.between(1, 3); edits > 0; --edits)
-    edit_one_topic(world, next.desired.topics);
-  if (rng.one_in(2)) edit_one_entity(world, next.desired);
+  for (int edits = rng.between(1, 3); edits > 0; --edits) edit_one_topic(sim, next.desired.topics);
+  if (rng.one_in(2)) edit_one_entity(sim, next.desired);
   if (rng.one_in(8)) next.settings.drain = {rng.between(1, broker_count)};
   if (rng.one_in(8)) next.settings.drain.clear();
   if (rng.one_in(4)) next.settings.throttle = int64_t{1000000} * rng.between(0, 3);
-  world.head = std::make_shared<const Revision>(std::move(next));
+  sim.head = std::make_shared<const Revision>(std::move(next));
 
   const auto moves = [](const auto& entry) { return !entry.second.moving.empty(); };
-  if (std::ranges::any_of(world.cluster.state.topics, moves))
-    ++world.tally.situations["commit in mid-move"];
-  if (world.schedule.traced) trace_head(world);
+  if (std::ranges::any_of(sim.cluster.state.topics, moves))
+    ++sim.coverage.situations["commit in mid-move"];
+  if (sim.schedule.traced) trace_head(sim);
 }
 
 }  // namespace topickeeper::testing

@@ -2,7 +2,7 @@
 
 #include "tests/simulation/simulation.h"
 
-// What the seed makes of the cluster, of the manifests, and of everybody else who uses the cluster.
+// Generates the cluster, the manifests and the other users of the cluster from the seed.
 namespace topickeeper::testing {
 
 inline constexpr int broker_count = 4;
@@ -14,29 +14,29 @@ inline const std::string foreign_topic = "theirs";  // recorded for another owne
 
 inline const ResourceKey foreign_quota{ResourceKind::quota, "users/theirs"};
 
-// Others set only throttles that end in this, and none of ours does.
+// Every throttle that someone else sets ends in this, and none of ours does.
 inline constexpr std::string_view foreign_throttle_mark = "77";
 
-// The first cluster and the first commit.
-void set_the_scene(World& world);
+// Sets up the initial cluster and the first commit.
+void set_up(Simulation& sim);
 
-// Edits the manifests, harmlessly or not.
-void commit(World& world);
+// Makes a random edit to the manifests, which may be unsafe.
+void commit(Simulation& sim);
 
 // What the second owner applies: its own topic and quota, with pruning on.
-std::shared_ptr<const Revision> second_owners_revision(World& world);
+std::shared_ptr<const Revision> second_owners_revision(Simulation& sim);
 
-// Someone with Kafka's own tools changes one thing. `about` is a topic or broker to prefer.
-void rival_acts(World& world, const ResourceKey& about = {});
-void rival_changes_default(World& world);
-void rival_throttles(World& world, const ResourceKey& resource);
+// A concurrent writer changes one thing with Kafka's own tools, preferably `about`.
+void write_concurrently(Simulation& sim, const ResourceKey& about = {});
+void change_default_concurrently(Simulation& sim);
+void throttle_concurrently(Simulation& sim, const ResourceKey& resource);
 
 // An operator pauses a topic, or everything, for a short while.
-void pause_something(World& world);
-void lift_pauses(World& world);
+void pause_something(Simulation& sim);
+void lift_pauses(Simulation& sim);
 
 // A producer writes, creating its topic if need be, or a consumer comes or goes.
-void client_acts(World& world, const ResourceKey& about = {});
+void run_client(Simulation& sim, const ResourceKey& about = {});
 
 ResourceKey any_quota_or_acl(SeededRandom& rng);
 ResourceKey any_broker_or_default(SeededRandom& rng);

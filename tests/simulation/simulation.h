@@ -12,88 +12,88 @@ namespace topickeeper::testing {
 inline constexpr Duration round_length(250);
 inline constexpr Duration longest_read_lag(1000);  // on the Admin API
 
-// With the code, this decides all that happens in one run.
+// The inputs of one run. The same schedule always gives the same run.
 struct Schedule {
   unsigned seed = 0;
   BackendKind backend_kind{};
-  // In a sweep, the only fault: 2n is just before the nth write, and 2n + 1 just after it.
+  // The only fault of a run in a crash sweep: 2n is just before write n, and 2n + 1 just after it.
   std::optional<int> crash_point{};
   bool traced = false;
 };
 
-// One topickeeper process, as far as verdicts depend on it.
-struct Author {
+// What the invariant checks need to know about one topickeeper process.
+struct ProcessInfo {
   int id = 0;
   std::shared_ptr<const Revision> revision{};  // the newest that it knows
   Instant started{};
 
-  // For a daemon: since when it has known no revision that wants each resource.
+  // For a daemon: the last time that its revision declared each resource.
   std::optional<std::map<ResourceKey, Instant>> unwanted_since{};
-  std::set<std::string> overriding{};  // topics that it saw awaiting their own retention
-  bool by_hand = false;                // a command that a pause does not stop
-  bool lacked_defaults = false;        // in its present step
-  int64_t step_moment = 0;             // when its present step began
+  std::set<std::string> awaiting_override{};  // topics that it saw awaiting their own retention
+  bool ignores_pauses = false;                // a command that a pause does not stop
+  bool lacked_defaults = false;               // in the current step
+  int64_t step_sequence = 0;  // the value of `Simulation::sequence` when the step began
 };
 
-// What has happened to a resource's throttles, other than through the cluster's state.
-struct ThrottleLedger {
-  ConfigMap foreign{};  // what others last made of them, and so what must be there in the end
+// What concurrent writers have done to a resource's throttles.
+struct ThrottleHistory {
+  ConfigMap foreign{};  // the values that they last set, which must remain in the end
   Instant foreign_change{};
 
-  bool outpaced = false;  // we wrote them before reads were sure to show a foreign change
+  bool raced = false;  // we wrote before their change was certain to be visible
 };
 
-// The cluster, the clock and the dice that every part of one run shares.
-struct World {
-  World(const Schedule& planned, Tally& counts);
+// The state that every part of one run shares: the cluster, the clock and the random numbers.
+struct Simulation {
+  Simulation(const Schedule& planned, Coverage& counts);
 
   const Schedule schedule;
-  Tally& tally;
+  Coverage& coverage;
   SeededRandom rng;
   FakeCluster cluster;
   History history;
   std::shared_ptr<const Revision> head;  // in git
 
   Instant now = Instant() + std::chrono::hours(1);
-  Instant agreed = now;  // every broker has heard of all that happened until then
-  int64_t moment = 0;    // orders events within one instant
+  Instant propagated_until = now;  // every broker has seen all changes up to this time
+  int64_t sequence = 0;            // orders events within one instant
   int crash_points_passed = 0;
-  bool freezing = false;  // the process at work is to stop dead after this step
+  bool freezing = false;  // the running process is to freeze after this step
   int leader = 0;         // the daemon that the election has chosen, if any
   // How many times rarer than usual each fault is in this run; 0 for never.
   std::array<int, fault_names.size()> rarity{};
 
-  // Kept for the verdicts.
+  // Kept for the invariant checks.
   Instant last_foreign_change{};
-  int64_t rival_moment = 0;                                   // of the latest change by a rival
+  int64_t concurrent_write_sequence = 0;                      // of the latest one
   std::map<std::string, std::pair<Instant, Instant>> pauses;  // by glob, from when until when
   Instant paused_until{};
   std::set<ResourceKey> claimed_entities;
-  std::set<ResourceKey> spent_consent;
-  std::set<std::string> consented_moves;  // topics whose entry had a line when a move was recorded
-  std::set<std::string> claimed;          // topic ids
-  ByName<int64_t> filled_at;              // by topic id, the moment of its first record
-  ByName<int64_t> consumed_since;         // by topic id
-  ByName<ThrottleLedger> throttles;       // by topic id or broker id
+  std::set<ResourceKey> spent_waivers;
+  std::set<std::string> waived_moves;  // topics that had a waiver when a move was stored
+  std::set<std::string> claimed;       // topic ids
+  ByName<int64_t> filled_at;           // by topic id: `sequence` at its first record
+  ByName<int64_t> consumed_since;      // by topic id
+  ByName<ThrottleHistory> throttles;   // by topic id or broker id
 
   bool is_admin() const { return schedule.backend_kind == BackendKind::admin; }
   Duration lag() const { return is_admin() ? longest_read_lag : Duration(0); }
 
-  // Throws the dice for a fault that usually comes once in `odds` chances.
-  bool suffers(Fault fault, int odds) {
+  // Decides whether to inject a fault whose usual chance is 1 in `odds`.
+  bool should_inject(Fault fault, int odds) {
     const int rare = rarity.at(static_cast<size_t>(fault));
     return rare != 0 && rng.one_in(odds * rare);
   }
 
-  void count(Fault fault) {
-    ++tally.faults[name_of(fault)];
+  void count_fault(Fault fault) {
+    ++coverage.faults[name_of(fault)];
     trace("fault: {}", name_of(fault));
   }
 
-  bool strikes(Fault fault, int odds) {
-    const bool struck = suffers(fault, odds);
-    if (struck) count(fault);
-    return struck;
+  bool maybe_inject(Fault fault, int odds) {
+    const bool injected = should_inject(fault, odds);
+    if (injected) count_fault(fault);
+    return injected;
   }
 
   // How long a broker keeps a topic's records, by Kafka's order of precedence.
@@ -103,11 +103,11 @@ struct World {
   int64_t retention(const ConfigMap& overrides, BrokerId broker,
                     const ByName<ConfigMap>& dynamic) const;
 
-  // Makes the write happen, whoever it is from.
+  // Stores the write without any check. `who` is for the trace.
   void store(const Write& write, std::string_view who);
 
   // Null for a topic that does not exist.
-  ThrottleLedger* ledger_of(const ResourceKey& resource);
+  ThrottleHistory* throttle_history(const ResourceKey& resource);
 
   template <typename... Args>
   void trace(fmt::format_string<Args...> format, Args&&... args) const {

@@ -22,7 +22,7 @@ Assignment created(const State& state, int topics, int partitions, int factor) {
   return all;
 }
 
-// The busiest broker's count less the idlest's, over the first `depth` replicas of each partition.
+// The highest count on a broker minus the lowest, over each partition's first `depth` replicas.
 int unevenness(const State& state, const Assignment& assignment, size_t depth) {
   std::vector<int> counts(state.brokers.size());
   for (const Replicas& replicas : assignment) {
@@ -58,7 +58,7 @@ TEST(NewPartitions, UseAsManyRacksAsThereAre) {
   }
 }
 
-TEST(NewPartitions, PreferTheIdlestBroker) {
+TEST(NewPartitions, PreferTheLeastLoadedBroker) {
   State state = cluster_in_racks();
   add_topic(state, "old", {{1}, {3}, {1}, {3}});
   EXPECT_EQ(created(state, 2, 1, 1), (Assignment{{2}, {2}}));

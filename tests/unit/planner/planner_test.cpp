@@ -123,7 +123,7 @@ TEST(Planner, DataLoss) {
   }
 }
 
-TEST(Planner, ThePrintedAllowLineLiftsDataLossOnlyFromThatValue) {
+TEST(Planner, TheSuggestedWaiverAllowsDataLossOnlyFromThatValue) {
   for (const ConfigMap& live : {ConfigMap{{"retention.ms", "2592000000"}}, ConfigMap{}}) {
     State state = cluster_in_racks();
     add_topic(state, "t", {{1}}, live);

@@ -8,7 +8,7 @@
 
 namespace topickeeper::testing::relocating {
 
-struct SceneTopic {
+struct ScenarioTopic {
   Assignment current{};
   std::optional<int> factor{};
   std::vector<BrokerId> allowed{};  // empty allows any
@@ -17,10 +17,10 @@ struct SceneTopic {
   std::vector<int64_t> bytes{};
 };
 
-// A Relocation that owns what it points to.
-struct Scene {
+// A RelocationRequest that owns what it points to.
+struct Scenario {
   std::string racks{};  // a letter for each broker from 1; '-' has no rack and '!' is down
-  std::vector<SceneTopic> topics{};
+  std::vector<ScenarioTopic> topics{};
   std::set<BrokerId> drained{};
   std::map<BrokerId, BrokerId> replacements{};
   bool rebalance = false;
@@ -35,16 +35,16 @@ struct Scene {
       if (is_live(id)) request.live[id].rack = rack(id) == '-' ? "" : std::string(1, rack(id));
     }
     const auto if_any = [](const auto& list) { return list.empty() ? nullptr : &list; };
-    for (const SceneTopic& topic : topics) {
+    for (const ScenarioTopic& topic : topics) {
       request.topics.push_back({&topic.current, topic.pinned, topic.factor, if_any(topic.allowed),
                                 if_any(topic.health), if_any(topic.bytes)});
     }
     return relocate(request);
   }
 
-  // The scene once its moves are done. Topics that cannot be placed stay as they are.
-  Scene afterwards() const {
-    Scene after = *this;
+  // The scenario after its moves. Topics that cannot be placed stay as they are.
+  Scenario afterwards() const {
+    Scenario after = *this;
     const auto results = relocated();
     for (size_t i = 0; i < topics.size(); ++i) {
       if (results[i] && !results[i]->empty()) after.topics[i].current = *results[i];

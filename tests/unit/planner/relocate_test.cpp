@@ -16,7 +16,7 @@ std::vector<int> replicas_by_broker(const Assignment& assignment, int brokers) {
 TEST(Relocate, PlacesTheFirstTopic) {
   struct Case {
     const char* name;
-    Scene scene;
+    Scenario scenario;
     Assignment expected;  // empty if it stays
   };
   const std::vector<Case> cases = {
@@ -64,7 +64,7 @@ TEST(Relocate, PlacesTheFirstTopic) {
        {{1}, {2}, {1}, {2}}},
   };
   for (const Case& c : cases) {
-    const PlacementResult<Assignment> result = c.scene.relocated().front();
+    const PlacementResult<Assignment> result = c.scenario.relocated().front();
     ASSERT_TRUE(result) << c.name << ": " << result.error().message;
     EXPECT_EQ(*result, c.expected) << c.name;
   }
@@ -72,7 +72,7 @@ TEST(Relocate, PlacesTheFirstTopic) {
 
 TEST(Relocate, NamesTheConstraintThatLeftTooFewBrokers) {
   struct Case {
-    Scene scene;
+    Scenario scenario;
     Rule rule;
     std::string ending;
   };
@@ -84,7 +84,7 @@ TEST(Relocate, NamesTheConstraintThatLeftTooFewBrokers) {
       {{"ab", {{{{1}}, {}, {2, 9}}}}, Rule::placement, "9 is neither live nor in any assignment"},
   };
   for (const Case& c : cases) {
-    const PlacementResult<Assignment> result = c.scene.relocated().front();
+    const PlacementResult<Assignment> result = c.scenario.relocated().front();
     ASSERT_FALSE(result) << c.ending;
     EXPECT_EQ(result.error().rule, c.rule) << c.ending;
     EXPECT_TRUE(result.error().message.ends_with(c.ending)) << result.error().message;
@@ -94,10 +94,10 @@ TEST(Relocate, NamesTheConstraintThatLeftTooFewBrokers) {
 TEST(Relocate, NewBrokersTakeTheirShareOfEachTopic) {
   // With 20 topics, each move is chosen from a sample of a broker's replicas.
   for (const int topics : {2, 20}) {
-    Scene scene{.racks = "abcabc", .rebalance = true};
-    scene.topics.assign(topics, {Assignment(30, {1, 2, 3})});
-    const Scene after = scene.afterwards();
-    for (const SceneTopic& topic : after.topics) {
+    Scenario scenario{.racks = "abcabc", .rebalance = true};
+    scenario.topics.assign(topics, {Assignment(30, {1, 2, 3})});
+    const Scenario after = scenario.afterwards();
+    for (const ScenarioTopic& topic : after.topics) {
       EXPECT_EQ(replicas_by_broker(topic.current, 6), std::vector<int>(6, 15)) << topics;
     }
   }

@@ -9,7 +9,8 @@
 namespace topickeeper {
 namespace {
 
-// The frozen files were written against a real cluster, and never change. Fields may be added.
+// The stored files were written against a real cluster and never change. Decoding and encoding one
+// may add fields, but must keep every existing one.
 template <typename Decode>
 void expect_to_open_whole(const std::string& name, Decode decode) {
   const auto frozen =

@@ -10,7 +10,7 @@
 
 namespace topickeeper::testing {
 
-// Live brokers 1, 2, ... with one letter of `racks` each; a space means no rack.
+// A cluster of live brokers 1, 2, ..., each in the rack that its letter names. A space is no rack.
 inline State cluster_in_racks(std::string_view racks = "abc") {
   State state{.cluster_id = "test-cluster"};
   for (const char rack : racks) {

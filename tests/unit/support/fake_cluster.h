@@ -11,11 +11,11 @@
 
 namespace topickeeper::testing {
 
-// The back end that a cluster in memory behaves like.
+// Which back end a FakeCluster behaves like.
 enum class BackendKind { zookeeper, admin };
 
-// A cluster in memory. Like Kafka, it stores a write at once and acts on it later, in `tick`.
-// tests/contract holds it to the same promises as the real back ends.
+// A cluster in memory. Like Kafka, it stores a write at once and acts on it later, in `tick`. The
+// tests in tests/contract/ run against both it and the real back ends.
 class FakeCluster : public Reader, public Inspector, public Writer {
  public:
   explicit FakeCluster(State initial, BackendKind like = BackendKind::zookeeper)
@@ -26,19 +26,19 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   const BackendKind backend_kind;
   State state;
   ByName<ConfigMap> broker_configs;
-  std::map<BrokerId, ConfigMap> static_configs;     // a broker that has none keeps them to itself
+  std::map<BrokerId, ConfigMap> static_configs;     // empty for a broker that is not listed
   std::map<ResourceKey, ConfigMap> entity_configs;  // quotas and ACLs
   ByName<TopicUsage> usage;
   bool controller_works = true;
   bool copying_works = true;
   bool deletion_enabled = true;
-  Confirmation confirmation;  // of every write
+  Confirmation confirmation;  // returned for every write
   int writes_made = 0;
-  // May answer in the cluster's place; calling `make` lets the write happen all the same.
+  // If set, it decides each write's outcome. It can call `make` to let the write happen as well.
   std::function<WriteOutcome(const Write&, const std::function<WriteOutcome()>& make)> intercept;
 
-  // The controller does its pending jobs, but for those that `dawdles` puts off.
-  void tick(const std::function<bool()>& dawdles = [] { return false; });
+  // Does the controller's pending work. It asks `delays` before each job whether to leave it.
+  void tick(const std::function<bool()>& delays = [] { return false; });
   void stop_broker(BrokerId id);
   void start_broker(BrokerId id);
 
@@ -54,10 +54,11 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   }
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
 
-  // The three steps of a write, for those who put faults between them: the back end checks it
-  // against a read, Kafka checks it against the truth, and Kafka stores it.
-  std::optional<WriteOutcome> objection(const Write& write, const State& fresh) const;
-  std::optional<WriteOutcome> refusal(const Write& write) const;
+  // The three steps of a write, so that a test can inject faults between them. The back end checks
+  // the write against what it read, Kafka checks it against the true state, and Kafka stores it.
+  // Each check returns an outcome only if the write fails it.
+  std::optional<WriteOutcome> check_in_backend(const Write& write, const State& fresh) const;
+  std::optional<WriteOutcome> check_in_kafka(const Write& write) const;
   void store(const Write& write);
 
   Backend backend() {
@@ -65,7 +66,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
     return {unowned, unowned, unowned};
   }
 
-  // After `state` has been replaced.
+  // Call this after replacing `state`.
   void reset_health() {
     health_.clear();
     tick();
@@ -88,7 +89,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
     return make_plan(desired, read, options);
   }
 
-  // Steps the executor to its end, a simulated second at a time.
+  // Steps the executor until it finishes, one simulated second at a time.
   std::vector<Outcome> run(const Plan& plan, const ExecutorOptions& options = {}) {
     Executor executor(plan, backend(), options);
     for (int steps = 0; !executor.finished(); ++steps) {
@@ -104,17 +105,17 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   bool is_live(BrokerId id) const { return state.brokers.contains(id); }
   Replicas live_among(Replicas replicas) const;
   Assignment place(int partitions, int replication_factor) const;
-  void settle_on(const std::string& topic, int partition, const Replicas& replicas);
-  void finish_moves(const std::string& name, const std::function<bool()>& dawdles);
+  void set_in_sync(const std::string& topic, int partition, const Replicas& replicas);
+  void finish_moves(const std::string& name, const std::function<bool()>& delays);
 
-  void keep(const CreateTopic& create);
-  void keep(const AddPartitions& add);
-  void keep(const AlterConfig& alter);
-  void keep(const Reassign& reassign);
-  void keep(const CancelMoves& cancel);
-  void keep(const ElectLeaders& elect);
-  void keep(const PutStoreEntry& put);
-  void keep(const DeleteTopic& deletion);
+  void apply(const CreateTopic& create);
+  void apply(const AddPartitions& add);
+  void apply(const AlterConfig& alter);
+  void apply(const Reassign& reassign);
+  void apply(const CancelMoves& cancel);
+  void apply(const ElectLeaders& elect);
+  void apply(const PutStoreEntry& put);
+  void apply(const DeleteTopic& deletion);
 
   ByName<TopicHealth> health_;
   std::map<BrokerId, Broker> stopped_;

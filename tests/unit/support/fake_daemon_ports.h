@@ -5,7 +5,7 @@
 
 namespace topickeeper::testing {
 
-// All of a daemon's ports but the cluster.
+// Fakes of every port of the daemon except the cluster.
 class FakeDaemonPorts : public RevisionSource, public Observer, public Election {
  public:
   uint64_t leader_term = 1;

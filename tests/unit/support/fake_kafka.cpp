@@ -3,13 +3,13 @@
 #include "cluster/resources/topic_name.h"
 #include "tests/unit/support/fake_cluster.h"
 
-// The part of the cluster in memory that stands for Kafka: what it refuses, stores and does.
+// The half of FakeCluster that plays Kafka: what it rejects, what it stores, and what it then does.
 namespace topickeeper::testing {
 namespace {
 
 using Refused = std::optional<WriteOutcome>;
 
-WriteOutcome too_late(std::string why) { return {WriteOutcome::Kind::stale, std::move(why)}; }
+WriteOutcome stale_write(std::string why) { return {WriteOutcome::Kind::stale, std::move(why)}; }
 WriteOutcome invalid(std::string why) { return {WriteOutcome::Kind::rejected, std::move(why)}; }
 
 Refused check_replicas(const Assignment& assignment) {
@@ -21,7 +21,7 @@ Refused check_replicas(const Assignment& assignment) {
 }
 
 Refused check_creation(const CreateTopic& create, const State& state) {
-  if (state.topics.contains(create.topic)) return too_late("it already exists");
+  if (state.topics.contains(create.topic)) return stale_write("it already exists");
   for (const auto& [name, topic] : state.topics) {
     if (collision_key(name) == collision_key(create.topic)) return invalid("its name collides");
   }
@@ -33,7 +33,7 @@ Refused check_creation(const CreateTopic& create, const State& state) {
 // Kafka is told the new total, not how many to add.
 Refused check_growth(const AddPartitions& add, const TopicState& topic, const State& state) {
   const int missing = count_of(add.existing) + add.count - count_of(topic.assignment);
-  if (missing <= 0) return too_late("it already has that many partitions");
+  if (missing <= 0) return stale_write("it already has that many partitions");
   if (!add.added.empty() && count_of(add.added) != missing)
     return invalid("the assignment does not fit");
   if (add.added.empty() && topic.target_assignment().front().size() > state.brokers.size())
@@ -43,7 +43,7 @@ Refused check_growth(const AddPartitions& add, const TopicState& topic, const St
 
 Refused check_moves(const Reassign& reassign, const TopicState& topic) {
   for (const Move& move : reassign.moves) {
-    if (move.partition >= count_of(topic.assignment)) return too_late("no such partition");
+    if (move.partition >= count_of(topic.assignment)) return stale_write("no such partition");
     if (auto refused = check_replicas({move.to})) return refused;
   }
   return std::nullopt;
@@ -56,23 +56,23 @@ Replicas without(Replicas replicas, const Replicas& unwanted) {
 
 }  // namespace
 
-Refused FakeCluster::refusal(const Write& write) const {
+Refused FakeCluster::check_in_kafka(const Write& write) const {
   if (const auto* create = std::get_if<CreateTopic>(&write)) return check_creation(*create, state);
   const auto [kind, name] = resource_of(write);
   if (kind != ResourceKind::topic) return std::nullopt;
   const TopicState* topic = find_in(state.topics, name);
-  if (!topic || topic->deleting) return too_late("there is no such topic");
+  if (!topic || topic->deleting) return stale_write("there is no such topic");
   if (const auto* add = std::get_if<AddPartitions>(&write))
     return check_growth(*add, *topic, state);
   if (const auto* reassign = std::get_if<Reassign>(&write)) return check_moves(*reassign, *topic);
   const auto* deletion = std::get_if<DeleteTopic>(&write);
   if (deletion && backend_kind == BackendKind::admin && deletion->identity != topic->identity)
-    return too_late("there is no topic with that id");
+    return stale_write("there is no topic with that id");
   return std::nullopt;
 }
 
 void FakeCluster::store(const Write& write) {
-  std::visit([&](const auto& held) { keep(held); }, write);
+  std::visit([&](const auto& held) { apply(held); }, write);
   ++writes_made;
 }
 
@@ -92,7 +92,7 @@ Assignment FakeCluster::place(int partitions, int replication_factor) const {
   return placed;
 }
 
-void FakeCluster::keep(const CreateTopic& create) {
+void FakeCluster::apply(const CreateTopic& create) {
   state.topics[create.topic] = {
       .identity = {"new-" + std::to_string(writes_made)},
       .assignment = create.assignment.empty() ? place(create.partitions, create.replication_factor)
@@ -102,7 +102,7 @@ void FakeCluster::keep(const CreateTopic& create) {
   usage[create.topic] = {0, std::vector<std::string>()};
 }
 
-void FakeCluster::keep(const AddPartitions& add) {
+void FakeCluster::apply(const AddPartitions& add) {
   TopicState& topic = state.topics.at(add.topic);
   const Assignment added =
       add.added.empty() ? place(count_of(add.existing) + add.count - count_of(topic.assignment),
@@ -111,7 +111,7 @@ void FakeCluster::keep(const AddPartitions& add) {
   topic.assignment.insert(topic.assignment.end(), added.begin(), added.end());
 }
 
-void FakeCluster::keep(const AlterConfig& alter) {
+void FakeCluster::apply(const AlterConfig& alter) {
   const auto& [kind, name] = alter.resource;
   ConfigMap* overrides = kind == ResourceKind::topic ? &state.topics.at(name).config : nullptr;
   if (!overrides)
@@ -120,8 +120,8 @@ void FakeCluster::keep(const AlterConfig& alter) {
   *overrides = with_changes(*overrides, alter.changes);
 }
 
-// A moving partition lists its target, then the replicas that will go.
-void FakeCluster::keep(const Reassign& reassign) {
+// While a partition moves, its assignment lists the target and then the replicas to be removed.
+void FakeCluster::apply(const Reassign& reassign) {
   TopicState& topic = state.topics.at(reassign.topic);
   for (const Move& move : reassign.moves) {
     Replicas& replicas = topic.assignment[move.partition];
@@ -133,7 +133,7 @@ void FakeCluster::keep(const Reassign& reassign) {
   state.reassignment_requested = backend_kind == BackendKind::zookeeper;
 }
 
-void FakeCluster::keep(const CancelMoves& cancel) {
+void FakeCluster::apply(const CancelMoves& cancel) {
   TopicState& topic = state.topics.at(cancel.topic);
   for (const int partition : cancel.partitions) {
     if (topic.moving.erase(partition) == 0) continue;
@@ -143,8 +143,8 @@ void FakeCluster::keep(const CancelMoves& cancel) {
   }
 }
 
-// Kafka tries once, and says nothing if it cannot.
-void FakeCluster::keep(const ElectLeaders& elect) {
+// Kafka tries an election once, and reports nothing if it fails.
+void FakeCluster::apply(const ElectLeaders& elect) {
   for (const int partition : elect.partitions) {
     if (!controller_works || partition >= partitions_online(elect.topic)) continue;
     const BrokerId first = state.topics.at(elect.topic).assignment[partition].front();
@@ -153,13 +153,13 @@ void FakeCluster::keep(const ElectLeaders& elect) {
   }
 }
 
-void FakeCluster::keep(const PutStoreEntry& put) {
+void FakeCluster::apply(const PutStoreEntry& put) {
   state.store_entries.erase(put.resource.name);
   if (put.to) state.store_entries[put.resource.name] = *put.to;
 }
 
-// Only ZooKeeper shows a topic that is on its way out.
-void FakeCluster::keep(const DeleteTopic& deletion) {
+// Only ZooKeeper shows that a topic is being deleted.
+void FakeCluster::apply(const DeleteTopic& deletion) {
   if (backend_kind == BackendKind::zookeeper) {
     state.topics.at(deletion.topic).deleting = true;
   } else {
@@ -167,14 +167,14 @@ void FakeCluster::keep(const DeleteTopic& deletion) {
   }
 }
 
-void FakeCluster::settle_on(const std::string& topic, int partition, const Replicas& replicas) {
+void FakeCluster::set_in_sync(const std::string& topic, int partition, const Replicas& replicas) {
   PartitionHealth& now = health(topic, partition);
   now.in_sync = live_among(replicas);
   if (!contains(now.in_sync, now.leader))
     now.leader = now.in_sync.empty() ? no_leader : now.in_sync.front();
 }
 
-void FakeCluster::finish_moves(const std::string& name, const std::function<bool()>& dawdles) {
+void FakeCluster::finish_moves(const std::string& name, const std::function<bool()>& delays) {
   TopicState& topic = state.topics.at(name);
   std::erase_if(topic.moving, [&](const auto& move) {
     const auto& [partition, target] = move;
@@ -182,31 +182,31 @@ void FakeCluster::finish_moves(const std::string& name, const std::function<bool
       return false;
     const Replicas& awaited =
         backend_kind == BackendKind::zookeeper ? target : topic.adding[partition];
-    if (live_among(awaited) != awaited || live_among(target).empty() || dawdles()) return false;
+    if (live_among(awaited) != awaited || live_among(target).empty() || delays()) return false;
     topic.assignment[partition] = target;
     topic.adding.erase(partition);
-    settle_on(name, partition, target);
+    set_in_sync(name, partition, target);
     return true;
   });
 }
 
-void FakeCluster::tick(const std::function<bool()>& dawdles) {
+void FakeCluster::tick(const std::function<bool()>& delays) {
   if (!controller_works) return;
   std::erase_if(state.topics, [&](auto& entry) {
     const TopicState& topic = entry.second;
     return topic.deleting && deletion_enabled && state.down_brokers(topic.assignment).empty() &&
-           !dawdles();
+           !delays();
   });
   std::erase_if(health_, [&](const auto& entry) { return !state.topics.contains(entry.first); });
   bool any_moving = false;
   for (auto& [name, topic] : state.topics) {
     topic.deleting = topic.deleting && deletion_enabled;
     TopicHealth& started = health_[name];
-    while (started.size() < topic.assignment.size() && !dawdles()) {
+    while (started.size() < topic.assignment.size() && !delays()) {
       started.emplace_back();
-      settle_on(name, count_of(started) - 1, topic.assignment[started.size() - 1]);
+      set_in_sync(name, count_of(started) - 1, topic.assignment[started.size() - 1]);
     }
-    if (copying_works) finish_moves(name, dawdles);
+    if (copying_works) finish_moves(name, delays);
     any_moving = any_moving || !topic.moving.empty();
   }
   state.reassignment_requested = state.reassignment_requested && any_moving;
@@ -216,7 +216,7 @@ void FakeCluster::stop_broker(BrokerId id) {
   stopped_.insert(state.brokers.extract(id));
   for (const auto& [name, partitions] : health_) {
     for (int partition = 0; partition < count_of(partitions); ++partition)
-      settle_on(name, partition, partitions[partition].in_sync);
+      set_in_sync(name, partition, partitions[partition].in_sync);
   }
 }
 
@@ -225,7 +225,7 @@ void FakeCluster::start_broker(BrokerId id) {
   for (const auto& [name, topic] : state.topics) {
     for (int partition = 0; partition < partitions_online(name); ++partition) {
       const Replicas copying = value_in(topic.adding, partition).value_or(Replicas());
-      settle_on(name, partition, without(topic.assignment[partition], copying));
+      set_in_sync(name, partition, without(topic.assignment[partition], copying));
     }
   }
 }

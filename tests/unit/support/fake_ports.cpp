@@ -1,7 +1,7 @@
 #include "cluster/expectation.h"
 #include "tests/unit/support/fake_cluster.h"
 
-// The part of the cluster in memory that stands for a back end.
+// The half of FakeCluster that plays a back end.
 namespace topickeeper::testing {
 
 Capabilities FakeCluster::capabilities() const {
@@ -33,12 +33,12 @@ Result<State> FakeCluster::read_resources(std::span<const ResourceKey> resources
     if (kind == ResourceKind::topic) {
       if (const TopicState* topic = find_in(state.topics, name)) some.topics.emplace(name, *topic);
     } else if (kind == ResourceKind::store_entry) {
-      for (const auto& record : state.store_entries) {
-        if (name.ends_with('/') ? record.first.starts_with(name) : record.first == name)
-          some.store_entries.insert(record);
+      for (const auto& entry : state.store_entries) {
+        if (name.ends_with('/') ? entry.first.starts_with(name) : entry.first == name)
+          some.store_entries.insert(entry);
       }
     } else if (kind == ResourceKind::broker) {
-      // Only the broker itself tells the Admin API its config.
+      // Over the Admin API, a broker's config can only be read from that broker.
       const auto named = [&](const auto& broker) { return broker_key(broker.first) == resource; };
       const bool silent =
           backend_kind == BackendKind::admin && std::ranges::any_of(stopped_, named);
@@ -69,7 +69,7 @@ void FakeCluster::read_usage(std::span<const std::string> names, State& into) {
   }
 }
 
-// ZooKeeper has every broker's dynamic config. Only a broker that is up can tell the rest.
+// ZooKeeper has every broker's dynamic config. Anything else needs the broker to be up.
 void FakeCluster::read_defaults(State& into) {
   BrokerDefaults& defaults = into.defaults = state.defaults;
   defaults.cluster = value_in(broker_configs, default_entity).value_or(ConfigMap());
@@ -83,7 +83,8 @@ void FakeCluster::read_defaults(State& into) {
   }
 }
 
-std::optional<WriteOutcome> FakeCluster::objection(const Write& write, const State& fresh) const {
+std::optional<WriteOutcome> FakeCluster::check_in_backend(const Write& write,
+                                                          const State& fresh) const {
   using enum WriteOutcome::Kind;
   if (const ResourceKey resource = resource_of(write); is_entity(resource.kind)) {
     if (const auto config = fresh.config_of(resource); !config)
@@ -108,10 +109,10 @@ std::vector<WriteOutcome> FakeCluster::write(std::span<const Write> writes) {
     const auto make = [&] {
       State fresh = *read_resources(resources_to_check({&write, 1}));
       fresh.reassignment_requested = requested;
-      std::optional<WriteOutcome> unmade = objection(write, fresh);
-      if (!unmade) unmade = refusal(write);
-      if (!unmade) store(write);
-      return unmade.value_or(WriteOutcome());
+      std::optional<WriteOutcome> failure = check_in_backend(write, fresh);
+      if (!failure) failure = check_in_kafka(write);
+      if (!failure) store(write);
+      return failure.value_or(WriteOutcome());
     };
     outcomes.push_back(intercept ? intercept(write, make) : make());
   }

@@ -6,7 +6,7 @@
 
 namespace topickeeper::testing {
 
-// Random choices that a seed repeats.
+// Random choices that are the same for the same seed.
 class SeededRandom {
  public:
   explicit SeededRandom(unsigned seed) : engine_(seed) {}
