@@ -8,30 +8,30 @@
 
 #include "cluster/ports.h"
 
-// The ports that only the daemon needs. Each runs a thread of its own, calls `WakeCallback` from
-// there when it has news, rides out outages with capped back-off, and is safe to call from any
-// thread.
+// The ports that only the daemon needs. Each runs its own thread, and calls the `WakeCallback` from
+// that thread when something has changed. Each retries with capped back-off during an outage, and
+// is safe to call from any thread.
 namespace topickeeper {
 
 using WakeCallback = std::function<void()>;
 
 struct ClusterChanges {
   bool everything = false;  // anything may have changed, as after a reconnect
-  bool brokers = false;     // or the controller, or a request to it
+  bool brokers = false;     // the brokers, the controller or the reassignment request changed
   std::set<ResourceKey> resources{};
 };
 
 class Watcher : public virtual Port {
  public:
-  // What has changed since the last call.
+  // Returns what has changed since the last call.
   virtual ClusterChanges take_changes() = 0;
 };
 
-// Destroying it hands leadership over at once.
+// A leader election among daemons. Destroying it gives up leadership at once.
 class Election : public virtual Port {
  public:
-  // 0 while this process does not lead, or cannot be sure that it does. Otherwise a number that is
-  // new each time that it becomes leader. Answers from memory.
+  // Returns 0 unless this process is sure that it is the leader. Otherwise returns a number that
+  // changes each time it becomes the leader. Does no I/O.
   virtual uint64_t term() const = 0;
 
   // Why this process cannot take part in the election now, if it cannot.

@@ -1,5 +1,7 @@
 #include "cluster/expectation.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
@@ -21,7 +23,7 @@ Mismatch mismatch_of(const CreateTopic& create, const State& fresh) {
 
 Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, add.topic);
-  if (auto other = identity_mismatch(live, add.identity)) return other;
+  if (auto problem = identity_mismatch(live, add.identity)) return problem;
   if (!live->moving.empty()) return "its replicas are being moved";
   if (live->assignment.size() != add.existing.size()) {
     return fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"),
@@ -33,21 +35,22 @@ Mismatch mismatch_of(const AddPartitions& add, const State& fresh) {
   return std::nullopt;
 }
 
-Mismatch record_mismatch(const ResourceKey& record, const std::optional<std::string>& expected,
-                         const State& fresh) {
-  if (value_in(fresh.store_entries, record.name) == expected) return std::nullopt;
-  return "another run has changed " + to_string(record);
+Mismatch store_entry_mismatch(const ResourceKey& entry, const std::optional<std::string>& expected,
+                              const State& fresh) {
+  if (value_in(fresh.store_entries, entry.name) == expected) return std::nullopt;
+  return "another run has changed " + to_string(entry);
 }
 
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
-  if (const auto& held = alter.only_while) {
-    if (auto changed = record_mismatch(held->store_entry, held->value, fresh)) return changed;
+  if (const auto& guard = alter.only_while) {
+    if (auto changed = store_entry_mismatch(guard->store_entry, guard->value, fresh))
+      return changed;
   }
   const auto config = config_to_alter(alter, fresh);
   if (!config) return config.error().message;
-  std::vector<ConfigChange> undone = alter.changes;
-  for (ConfigChange& change : undone) change.to = change.from;
-  auto differences = diff_configs(*config, with_changes(*config, undone));
+  std::vector<ConfigChange> expected_values = alter.changes;
+  for (ConfigChange& change : expected_values) change.to = change.from;
+  auto differences = diff_configs(*config, with_changes(*config, expected_values));
   if (differences.empty() && alter.expected) {
     differences = diff_configs(*config, *alter.expected);
     std::erase_if(differences, [](const ConfigChange& c) { return is_throttle_config(c.key); });
@@ -58,7 +61,7 @@ Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
 
 Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, reassign.topic);
-  if (auto other = identity_mismatch(live, reassign.identity)) return other;
+  if (auto problem = identity_mismatch(live, reassign.identity)) return problem;
   for (const Move& move : reassign.moves) {
     if (stage_of(move, *live) != MoveStage::waiting) {
       return fmt::format("partition {} is no longer on {}", move.partition, to_string(move.from));
@@ -71,9 +74,9 @@ Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
 
 Mismatch mismatch_of(const CancelMoves& cancel, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, cancel.topic);
-  if (auto other = identity_mismatch(live, {})) return other;
-  const auto moves = [&](int partition) { return live->moving.contains(partition); };
-  if (std::ranges::none_of(cancel.partitions, moves)) return "nothing is moving";
+  if (auto problem = identity_mismatch(live, {})) return problem;
+  const auto is_moving = [&](int partition) { return live->moving.contains(partition); };
+  if (std::ranges::none_of(cancel.partitions, is_moving)) return "nothing is moving";
   return std::nullopt;
 }
 
@@ -82,12 +85,12 @@ Mismatch mismatch_of(const ElectLeaders& elect, const State& fresh) {
 }
 
 Mismatch mismatch_of(const PutStoreEntry& put, const State& fresh) {
-  return record_mismatch(put.resource, put.from, fresh);
+  return store_entry_mismatch(put.resource, put.from, fresh);
 }
 
 Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, deletion.topic);
-  if (auto other = identity_mismatch(live, deletion.identity)) return other;
+  if (auto problem = identity_mismatch(live, deletion.identity)) return problem;
   if (!live->moving.empty()) return "its replicas are being moved";
   if (count_of(live->assignment) != deletion.partitions) return "it has gained partitions";
   return std::nullopt;
@@ -130,9 +133,9 @@ Mismatch usage_mismatch(const DeleteTopic& deletion, const State& fresh) {
 
 Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh) {
   if (alter.resource.kind == ResourceKind::topic) {
-    const auto other =
+    const auto problem =
         identity_mismatch(find_in(fresh.topics, alter.resource.name), alter.identity);
-    if (other) return fail("{}", *other);
+    if (problem) return fail("{}", *problem);
   }
   return fresh.config_of(alter.resource);
 }

@@ -10,24 +10,29 @@
 
 namespace topickeeper {
 
-// What the write expects something of: its own resource, and perhaps a record.
+// Appends the resources that must be read to check the write: its own, and the store entry in
+// `only_while`, if any.
 void add_resources_to_check(const Write& write, std::vector<ResourceKey>& resources);
 std::vector<ResourceKey> resources_to_check(std::span<const Write> writes);
 
-// How `fresh` differs from what the write expects to find, if it does. `fresh` must cover those
-// resources.
+// Describes how `fresh` differs from what the write expects, if it does.
+// Precondition: `fresh` holds the resources from `add_resources_to_check`.
 std::optional<std::string> mismatch(const Write& write, const State& fresh);
 
-// The same for the one expectation that every change to a topic has: it is still that topic.
+// Checks the expectation that all changes to a topic share: the topic still exists, is readable,
+// and has not been re-created.
 std::optional<std::string> identity_mismatch(const TopicState* live, const TopicIdentity& expected);
 
-// Why the delete would now lose more than was consented to, by the usage in `fresh`.
+// Explains why the delete would now lose more than the user consented to, given the usage in
+// `fresh`.
 std::optional<std::string> usage_mismatch(const DeleteTopic& deletion, const State& fresh);
 
-// The overrides that the write would change, if its resource is still the one that it means.
+// Returns the current overrides of the resource to alter. Fails if they are not known, or if the
+// topic has been deleted or re-created.
 Result<ConfigMap> config_to_alter(const AlterConfig& alter, const State& fresh);
 
-// "retention.ms is 5, not 7", for changes from what is there to what should be.
+// For example "retention.ms is 5, not 7". Each change goes from the actual value to the expected
+// one.
 std::string describe_differences(const std::vector<ConfigChange>& changes);
 
 }  // namespace topickeeper

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,10 +20,10 @@ struct TopicPartition {
   auto operator<=>(const TopicPartition&) const = default;
 };
 
-// The next record to read from each partition.
+// The offset of the next record to read from each partition.
 using GroupOffsets = std::map<TopicPartition, int64_t>;
 
-// Each partition that was asked about, with its offset or why that is not known.
+// For each requested partition, its offset or why that is not known.
 using LogOffsets = std::map<TopicPartition, Result<int64_t>>;
 
 struct GroupMember {
@@ -34,7 +35,7 @@ struct GroupMember {
 
 struct ConsumerGroup {
   std::string name{};
-  bool in_zookeeper = false;  // of the old consumer, which keeps its offsets under /consumers
+  bool in_zookeeper = false;  // an old consumer group, with its offsets under /consumers
   std::string state{};        // in Kafka's words: Empty, Stable, ...
   std::string coordinator{};  // "host:port (id)"
   std::string assignor{};
@@ -46,29 +47,30 @@ class ConsumerGroups : public virtual Port {
  public:
   virtual Result<std::vector<std::string>> list() = 0;
 
-  // Nothing if there is no such group.
+  // Returns nothing if there is no such group.
   virtual Result<std::optional<ConsumerGroup>> describe(const std::string& name) = 0;
 
-  // Creates the group if need be, and fails if it has members. Some may be stored despite a
-  // failure.
+  // Creates the group if necessary, and fails if it has members. After a failure, some of the
+  // offsets may still have been stored.
   virtual Result<void> commit(const std::string& name, const GroupOffsets& offsets) = 0;
 };
 
-// Where partitions' logs start and end. Never creates a topic by asking about it.
+// Looks up offsets in partitions' logs. Never auto-creates a topic.
 class OffsetReader : public virtual Port {
  public:
   static constexpr int64_t end = -1;
   static constexpr int64_t start = -2;
   static constexpr int64_t no_later_record = -1;
 
-  // Fails if there is no such topic, and none appears within `patience`.
-  virtual Result<int> count_partitions(const std::string& topic, Duration patience) = 0;
+  // Fails if the topic does not exist and does not appear within `timeout`.
+  virtual Result<int> count_partitions(const std::string& topic, Duration timeout) = 0;
 
-  // At `start`, at `end`, or of the first record from a time on, which may be `no_later_record`.
+  // `time_ms` is `start`, `end` or a timestamp. For a timestamp, each result is the offset of the
+  // first record at or after it, or `no_later_record`.
   virtual LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) = 0;
 };
 
-// The ports that need brokers.
+// The ports that need a connection to the brokers.
 struct BrokerPorts {
   std::shared_ptr<ConsumerGroups> groups{};
   std::shared_ptr<OffsetReader> offset_reader{};

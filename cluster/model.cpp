@@ -47,11 +47,11 @@ std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b) {
 }
 
 Assignment TopicState::target_assignment() const {
-  Assignment settled = assignment;
+  Assignment result = assignment;
   for (const auto& [partition, target] : moving) {
-    if (partition >= 0 && partition < count_of(settled)) settled[partition] = target;
+    if (partition >= 0 && partition < count_of(result)) result[partition] = target;
   }
-  return settled;
+  return result;
 }
 
 std::optional<int> uniform_replication_factor(const Assignment& assignment) {

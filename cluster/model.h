@@ -19,7 +19,7 @@ using ConfigMap = std::map<std::string, std::string, std::less<>>;
 template <typename T>
 using ByName = std::map<std::string, T, std::less<>>;
 
-// Picks topics by name. An empty one picks all.
+// Selects topics by name. An empty function selects all topics.
 using TopicFilter = std::function<bool(std::string_view)>;
 
 enum class ResourceKind { topic, broker, store_entry, quota, acl };
@@ -27,7 +27,7 @@ enum class ResourceKind { topic, broker, store_entry, quota, acl };
 std::string_view to_string(ResourceKind kind);
 std::optional<ResourceKind> parse_resource_kind(std::string_view name);
 
-// What an action, a refusal or an ownership record is about.
+// Identifies the resource that an action, a refusal or a store entry is about.
 struct ResourceKey {
   ResourceKind kind = ResourceKind::topic;
   std::string name{};
@@ -44,7 +44,7 @@ inline ResourceKey store_entry_key(std::string name) {
   return {ResourceKind::store_entry, std::move(name)};
 }
 
-// "broker 3".
+// For example "broker 3".
 std::string to_string(const ResourceKey& resource);
 
 struct Endpoint {
@@ -57,15 +57,15 @@ struct Broker {
   std::vector<Endpoint> endpoints{};
 };
 
-// Tells a topic from a later one of the same name. Either part may be unknown.
+// Distinguishes a topic from a re-created topic of the same name. Either field may be unknown.
 struct TopicIdentity {
   std::string id{};      // Kafka's topic id, from 2.8
-  int64_t creation = 0;  // the transaction that created its znode
+  int64_t creation = 0;  // the zxid that created its znode
 
   bool operator==(const TopicIdentity&) const = default;
 };
 
-// True or false where the two have a part in common; nothing where they cannot be compared.
+// Returns nothing if no field is known in both identities.
 std::optional<bool> same_topic(const TopicIdentity& a, const TopicIdentity& b);
 
 struct TopicState {
@@ -73,11 +73,11 @@ struct TopicState {
   Assignment assignment{};           // a moving partition lists old and new replicas together
   ConfigMap config{};                // the topic's own overrides, spelled as stored
   std::map<int, Replicas> moving{};  // partitions under reassignment, with their targets
-  std::map<int, Replicas> adding{};  // the new replicas of those, where Kafka says
+  std::map<int, Replicas> adding{};  // their new replicas, if Kafka reports them
   bool deleting = false;
-  std::optional<std::string> unreadable{};  // if set, why the fields above cannot be trusted
+  std::optional<std::string> unreadable{};  // why the fields above cannot be trusted
 
-  // The assignment once the moves under way have finished.
+  // The assignment after the running moves have finished.
   Assignment target_assignment() const;
 
   bool operator==(const TopicState&) const = default;
@@ -86,10 +86,10 @@ struct TopicState {
 // The replica count that all partitions share, if they do.
 std::optional<int> uniform_replication_factor(const Assignment& assignment);
 
-// Each broker that is in it, once, in order.
+// The distinct brokers in the assignment, sorted by id.
 std::vector<BrokerId> brokers_in(const Assignment& assignment);
 
-// "[1, 2, 3]".
+// For example "[1, 2, 3]".
 std::string to_string(const Replicas& replicas);
 
 }  // namespace topickeeper

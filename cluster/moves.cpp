@@ -10,7 +10,7 @@ namespace topickeeper {
 MoveStage stage_of(const Move& move, const TopicState& live) {
   if (move.partition < 0 || move.partition >= count_of(live.assignment)) return MoveStage::diverged;
   if (const Replicas* target = find_in(live.moving, move.partition)) {
-    // Kafka lists a running move's replicas in an order of its own.
+    // Kafka may list a running move's replicas in a different order.
     return std::ranges::is_permutation(*target, move.to) ? MoveStage::running : MoveStage::diverged;
   }
   const Replicas& replicas = live.assignment[move.partition];

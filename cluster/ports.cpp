@@ -2,11 +2,11 @@
 
 namespace topickeeper {
 
-Result<void> read_required_facts(Reader& reader, Inspector& inspector, const RequiredFacts& needs,
-                                 State& state) {
-  std::vector<ResourceKey> resources = needs.resources;
-  if (!needs.drained.empty()) {
-    for (const std::string& name : inspector.list_hosted_topics(needs.drained, state)) {
+Result<void> read_required_facts(Reader& reader, Inspector& inspector,
+                                 const RequiredFacts& required, State& state) {
+  std::vector<ResourceKey> resources = required.resources;
+  if (!required.drained.empty()) {
+    for (const std::string& name : inspector.list_hosted_topics(required.drained, state)) {
       if (!state.topics.contains(name)) resources.push_back(topic_key(name));
     }
   }
@@ -16,12 +16,12 @@ Result<void> read_required_facts(Reader& reader, Inspector& inspector, const Req
     state.configs.merge(some->configs);
     state.topics.merge(some->topics);
   }
-  if (!needs.usage.empty()) inspector.read_usage(needs.usage, state);
-  if (!needs.sizes.empty()) inspector.read_sizes(needs.sizes, state);
-  if (needs.defaults) inspector.read_defaults(state);
-  if (needs.store_topic_entries) inspector.read_store_topic(state);
-  if (needs.health.empty()) return {};
-  return reader.read_health(needs.health, state);
+  if (!required.usage.empty()) inspector.read_usage(required.usage, state);
+  if (!required.sizes.empty()) inspector.read_sizes(required.sizes, state);
+  if (required.defaults) inspector.read_defaults(state);
+  if (required.store_topic_entries) inspector.read_store_topic(state);
+  if (required.health.empty()) return {};
+  return reader.read_health(required.health, state);
 }
 
 }  // namespace topickeeper

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,8 +10,8 @@
 #include "cluster/state.h"
 #include "cluster/writes.h"
 
-// What a back end provides. No port is thread-safe, and every call returns once it has gone the
-// connection's timeout without progress.
+// The interfaces that a back end implements. No port is thread-safe. Every call returns once it has
+// made no progress for the length of the connection's timeout.
 namespace topickeeper {
 
 class Port {
@@ -21,36 +22,37 @@ class Port {
   virtual ~Port() = default;
 };
 
-// What a command will show.
+// The topics and details that a listing command will show.
 struct ListingRequest {
   TopicFilter wanted{};
   bool with_configs = true;
 };
 
-// Never writes, and never creates a topic by asking about it. A topic that is left out of a result
-// does not exist; one that could not be read is there, marked `unreadable`.
+// Never writes, and never auto-creates a topic. A topic that is missing from a result does not
+// exist. A topic that could not be read is included, with `unreadable` set.
 class Reader : public virtual Port {
  public:
-  // The brokers, every topic and every record, without the costlier facts.
+  // Reads the brokers, all topics and all store entries, but none of the `RequiredFacts`.
   virtual Result<State> read_cluster() = 0;
 
-  // The same, for showing topics and not for planning. Where that saves time, it leaves out the
-  // records and what is not wanted, and brings the health of the rest along.
+  // Like `read_cluster`, but only for display, never for planning. To save time, a back end may
+  // omit the store entries and the unwanted topics, and may include partition health.
   virtual Result<State> read_listing(const ListingRequest& /*listing*/) { return read_cluster(); }
 
-  // The brokers, and only these resources, which may repeat. A record name that ends in '/' stands
-  // for its group.
+  // Reads the brokers and the given resources, which may contain duplicates. A store entry name
+  // that ends in '/' selects the whole group.
   virtual Result<State> read_resources(std::span<const ResourceKey> resources) = 0;
 
-  // Adds to `state` the leader and in-sync replicas of each partition of those named topics that
-  // it holds.
+  // Adds the leader and in-sync replicas of each partition to `state`, for the named topics that
+  // `state` holds.
   virtual Result<void> read_health(std::span<const std::string> names, State& state) = 0;
 
-  // The topics that have a stored config, where one can outlive its topic and can be listed.
+  // Lists the topics that have a stored config. Only ZooKeeper implements this, because there a
+  // config can outlive its topic.
   virtual std::vector<std::string> list_configured_topics() { return {}; }
 
-  // What the cluster holds, or may hold, that no manifest can declare, such as "the SCRAM
-  // credentials of user alice". Never holds a secret.
+  // Describes what the cluster holds, or may hold, that no manifest can declare, such as "the SCRAM
+  // credentials of user alice". The result never contains a secret.
   virtual std::vector<std::string> list_undeclarable() { return {}; }
 };
 
@@ -73,56 +75,58 @@ class Writer : public virtual Port {
   // the others. Precondition: no two writes are about the same resource.
   virtual std::vector<WriteOutcome> write(std::span<const Write> writes) = 0;
 
-  // The most writes that one call should be given. The longer it takes, the older its read.
+  // The maximum number of writes for one call. A larger batch takes longer, so its last writes are
+  // checked against an older read.
   virtual size_t batch_size() const { return 2000; }
 };
 
-// What the brokers say of a write that was made behind their backs.
+// Whether the brokers have picked up a write that was made directly in ZooKeeper.
 struct Confirmation {
   enum class Kind {
     confirmed,
     pending,      // some broker does not show it yet
-    unavailable,  // some broker cannot be asked, and those that can show it
+    unavailable,  // some broker cannot be asked, and all the others show it
   };
 
   Kind kind = Kind::confirmed;
   std::string reason{};
 };
 
-// What only the brokers themselves can tell. Each call adds to `state` what it can find out about
-// the named topics that `state` holds. None fails: what cannot be found out stays unknown.
+// Reads facts that only the brokers know. Each call adds to `state` what it can find out about the
+// named topics that `state` holds. No call fails: a fact that cannot be read stays unknown.
 class Inspector : public virtual Port {
  public:
   virtual void read_usage(std::span<const std::string> names, State& state) = 0;
   virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
   virtual void read_defaults(State& state) = 0;
 
-  // The topics that these brokers keep logs of, even those that we may not describe.
+  // Lists the topics that have logs on these brokers, including topics that we may not describe.
   virtual std::set<std::string> list_hosted_topics(std::span<const BrokerId> /*brokers*/,
                                                    const State& /*state*/) {
     return {};
   }
 
-  // Sets `store_topic_entries`, if that topic is not this back end's own store.
+  // Sets `store_topic_entries`. A back end whose own store is that topic does nothing.
   virtual void read_store_topic(State& /*state*/) {}
 
-  // Whether the brokers serve what `stored`, a fresh read, shows of each write. One answer per
-  // write, in order. Never waits for them. A back end that reads from the brokers has no need.
+  // Checks, without waiting, whether the brokers already show each write as it appears in `stored`,
+  // a fresh read. Returns one answer per write, in order. A back end that reads from the brokers
+  // need not override this.
   virtual std::vector<Confirmation> confirm(std::span<const Write* const> writes,
                                             const State& /*stored*/) {
     return std::vector<Confirmation>(writes.size());
   }
 };
 
-// The ports of one cluster. Each keeps alive the connection that they share.
+// The ports of one cluster. Each of them keeps the shared connection alive.
 struct Backend {
   std::shared_ptr<Reader> reader{};
   std::shared_ptr<Inspector> inspector{};
   std::shared_ptr<Writer> writer{};
 };
 
-// Adds to `state` what `needs` asks for.
-Result<void> read_required_facts(Reader& reader, Inspector& inspector, const RequiredFacts& needs,
-                                 State& state);
+// Adds the `required` facts to `state`.
+Result<void> read_required_facts(Reader& reader, Inspector& inspector,
+                                 const RequiredFacts& required, State& state);
 
 }  // namespace topickeeper

@@ -9,14 +9,19 @@
 
 namespace topickeeper {
 
+void TopicUsage::add_unknown_reason(const std::string& reason) {
+  why_unknown = why_unknown ? *why_unknown + "; " + reason : reason;
+}
+
 std::string TopicUsage::describe_records() const {
-  if (!records) return fmt::format("may hold records ({})", why_unknown);
+  if (!records) return fmt::format("may hold records ({})", why_unknown.value_or(""));
   if (*records == 0) return "holds no records";
   return fmt::format("holds {} record{}", rough_count(*records), *records == 1 ? "" : "s");
 }
 
 std::string TopicUsage::describe_readers() const {
-  if (!active_groups) return fmt::format("may have active consumers ({})", why_unknown);
+  if (!active_groups)
+    return fmt::format("may have active consumers ({})", why_unknown.value_or(""));
   if (active_groups->empty() && stopped_groups.empty()) return "has no active consumers";
   if (active_groups->empty()) {
     return fmt::format("has no active consumers, but offsets of the stopped group{} {}",
@@ -62,8 +67,8 @@ std::optional<int64_t> State::bytes_of(std::string_view topic, int partition) co
   return largest;
 }
 
-Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned) {
-  for (const std::string& id : pinned) {
+Result<void> check_cluster_id(const State& state, std::span<const std::string> expected) {
+  for (const std::string& id : expected) {
     if (id == state.cluster_id) continue;
     return fail(Error{fmt::format("this is cluster {}, but the settings expect clusterId {}",
                                   state.cluster_id.empty() ? "(no id)" : state.cluster_id, id),

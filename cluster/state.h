@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -23,28 +24,32 @@ struct PartitionHealth {
 
 using TopicHealth = std::vector<PartitionHealth>;  // indexed by partition
 
-// Whether anyone would miss a topic. An empty field is unknown, which is never taken for "none".
+// Whether a topic holds records and has consumers. An unset field is unknown, and must never be
+// treated as "none".
 struct TopicUsage {
   std::optional<int64_t> records{};
   std::optional<std::vector<std::string>> active_groups{};
-  std::string why_unknown{};
-  std::vector<std::string> stopped_groups{};  // that have committed offsets, as far as is known
+  std::optional<std::string> why_unknown{};
+  std::vector<std::string> stopped_groups{};  // inactive groups known to have committed offsets
 
-  // "holds 1.2M records", "is read by group billing".
+  void add_unknown_reason(const std::string& reason);
+
+  // For example "holds 1.2M records" and "is read by group billing".
   std::string describe_records() const;
   std::string describe_readers() const;
 };
 
-// How the way in to a cluster behaves. The planner and executor ask this, never which back end.
+// How a back end behaves. The planner and the executor check these flags, and never ask which back
+// end they are using.
 struct Capabilities {
-  bool validates_configs = false;             // a broker judges each config before it is stored
+  bool validates_configs = false;             // a broker validates each config before storing it
   bool reads_lag = false;                     // a read may not yet show a write that succeeded
   bool moves_need_all_replicas_live = false;  // even the replicas that a move keeps must be live
-  bool places_replicas = false;  // creates topics and partitions without an assignment or counts
+  bool places_replicas = false;  // the brokers can choose assignments and default counts
   bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
 
   bool cancels_moves = false;
-  bool uses_zookeeper = false;  // the brokers do, whichever way we reach them
+  bool uses_zookeeper = false;  // the brokers use ZooKeeper, whichever back end we use
 };
 
 using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
@@ -58,53 +63,56 @@ struct State {
   std::map<BrokerId, Broker> brokers{};  // the live ones
   ByName<TopicState> topics{};
   ByName<std::string> store_entries{};  // see cluster/store/entries.h
-  // Whom the brokers' ACLs see us as: "User:alice", or "User:*" if that cannot be told. Empty where
-  // they do not govern our access.
+  // The principal that the brokers' ACLs apply to us, such as "User:alice". It is "User:*" if we
+  // cannot tell, and empty if ACLs do not govern our access.
   std::string principal{};
   std::optional<std::string> store_denied{};  // why we may not read the store
-  bool reassignment_requested = false;        // and until that request is done, no other is taken
+  // Whether ZooKeeper holds a reassignment request. Kafka accepts only one at a time.
+  bool reassignment_requested = false;
 
-  // Facts that cost more to read, and are here only for the topics that needed them.
+  // The facts below are expensive to read, so they are present only if `RequiredFacts` asked for
+  // them.
   ByName<TopicHealth> health{};
   ByName<TopicUsage> usage{};
   ByName<std::vector<ReplicaSizes>> sizes{};             // indexed by partition
-  std::map<BrokerId, std::set<std::string>> log_dirs{};  // found along with sizes
+  std::map<BrokerId, std::set<std::string>> log_dirs{};  // read together with `sizes`
   BrokerDefaults defaults{};
-  ReleaseBounds release{};  // over ZooKeeper; narrowed along with the defaults
-  // Over ZooKeeper, the records in the store topic, where runs over the Admin API keep theirs.
+  ReleaseBounds release{};  // ZooKeeper only; reading `defaults` narrows it
+  // ZooKeeper only: the entries that runs over the Admin API keep in the store topic.
   Result<ByName<std::string>> store_topic_entries{};
-  // Of brokers, quotas and ACLs; never a sensitive key. Once a whole kind has been read,
-  // `all_of_kind` is here too, as an empty map or as the error, and what is missing has no config.
+  // The configs of brokers, quotas and ACLs, without sensitive keys. After a whole kind has been
+  // read, the key `all_of_kind` maps to the error or to an empty config. In the second case, a
+  // resource of that kind that is missing here has no config.
   std::map<ResourceKey, Result<ConfigMap>> configs{};
 
-  // Any resource's overrides, or why they are not known.
+  // Returns the overrides of any resource, or why they are not known.
   Result<ConfigMap> config_of(const ResourceKey& resource) const;
 
-  // No leader and nothing in sync, if it is not known.
+  // An unknown partition has no leader and no in-sync replicas.
   const PartitionHealth& health_of(std::string_view topic, int partition) const;
 
-  // Its largest replica, if sizes are known.
+  // The size of the partition's largest replica, if known.
   std::optional<int64_t> bytes_of(std::string_view topic, int partition) const;
 
-  // The ids in `assignment` that are not live, in order.
+  // The brokers in `assignment` that are not live, sorted by id.
   std::vector<BrokerId> down_brokers(const Assignment& assignment) const;
 };
 
-// The costlier facts that a plan will depend on.
+// The expensive facts that a plan or a write depends on.
 struct RequiredFacts {
   std::vector<std::string> health{};
   std::vector<std::string> usage{};
   std::vector<std::string> sizes{};
-  std::vector<ResourceKey> resources{};  // to be asked for by name
-  std::vector<BrokerId> drained{};       // for the topics on them that a listing leaves out
+  std::vector<ResourceKey> resources{};  // read by name
+  std::vector<BrokerId> drained{};       // to find topics on them that `read_cluster` hides
   bool defaults = false;
   bool store_topic_entries = false;
 };
 
-// Fails if any of `pinned` is another cluster's id.
-Result<void> check_cluster_id(const State& state, std::span<const std::string> pinned);
+// Fails if any of `expected` differs from the cluster's id.
+Result<void> check_cluster_id(const State& state, std::span<const std::string> expected);
 
-// "broker 2 is down", "brokers 2, 3 are down".
+// For example "broker 2 is down" or "brokers 2, 3 are down".
 std::string describe_down_brokers(const std::vector<BrokerId>& brokers);
 
 }  // namespace topickeeper

@@ -7,10 +7,11 @@
 
 #include "cluster/model.h"
 
-// The changes that a back end can make. Each carries, as plain values, what it expects to find.
+// The changes that a back end can make. Each write carries the state that it expects to find.
 namespace topickeeper {
 
-// With no assignment the broker places it, and a count of 0 is then the broker's default.
+// Without an assignment the broker places the replicas, and a count of 0 means the broker's
+// default.
 struct CreateTopic {
   std::string topic{};
   int partitions = 0;
@@ -29,7 +30,7 @@ struct AddPartitions {
 
 struct ConfigChange {
   std::string key{};
-  std::optional<std::string> from{};  // nothing: there is no override
+  std::optional<std::string> from{};  // unset means that there is no override
   std::optional<std::string> to{};
 
   bool is_unchanged() const { return from == to; }
@@ -37,17 +38,17 @@ struct ConfigChange {
   bool operator==(const ConfigChange&) const = default;
 };
 
-// A change of a topic config's effective value by which records may be discarded sooner.
+// A change in a topic config's effective value that may make Kafka discard records sooner.
 struct DataLoss {
   std::string key{};
-  std::optional<std::string> from{};  // nothing: unknown, and so taken at its worst
+  std::optional<std::string> from{};  // unset means unknown, and the worst case is assumed
   std::optional<std::string> to{};
 
   bool operator==(const DataLoss&) const = default;
 };
 
-// The order of a plan's writes where it changes the brokers' defaults. In this order a topic has,
-// at every moment, either its old effective value or its new one.
+// The order of the writes in a plan that changes the brokers' defaults. It ensures that a topic
+// always has either its old effective value or its new one.
 enum class WriteStage {
   unordered,
   set_on_topics,
@@ -68,11 +69,14 @@ struct AlterConfig {
   ResourceKey resource{};
   TopicIdentity identity{};
   std::vector<ConfigChange> changes{};
-  // All the overrides that the change was judged against; throttles may differ. Without it, only
-  // each change's `from` is expected.
+  // All the overrides that the planner evaluated the change against. The write is stale if any of
+  // them but a throttle has changed. If unset, only each change's `from` is checked.
   std::optional<ConfigMap> expected{};
-  std::optional<StoreEntryValue> only_while{};  // given by the executor, so never in a plan
-  // What was consented to. The executor reads the brokers' defaults again just before the write.
+  // The write is made only while this store entry has this value. The executor sets it, so it never
+  // appears in a plan.
+  std::optional<StoreEntryValue> only_while{};
+  // The losses that the user consented to. Just before the write, the executor reads the brokers'
+  // defaults again and checks for others.
   std::vector<DataLoss> accepted_losses{};
   WriteStage stage = WriteStage::unordered;
 };
@@ -82,41 +86,42 @@ struct Move {
   Replicas from{};
   Replicas to{};
 
-  // The brokers that will need a copy.
+  // The brokers that get a new replica.
   Replicas added() const;
 
   bool operator==(const Move&) const = default;
 };
 
-// In a plan, all of a topic's moves. As a write, starts those in `moves`.
+// In a plan, this holds all of a topic's moves. As a write, it starts the ones in `moves`.
 struct Reassign {
   std::string topic{};
   TopicIdentity identity{};
   std::vector<Move> moves{};
 
-  // Set when it finishes an earlier run's work, some of which may be done or be blocked for now.
+  // Set when the plan continues an earlier run's moves. Those in `moved` have already finished, and
+  // those in `postponed` cannot run yet.
   bool resumed = false;
   std::vector<Move> moved{};
   std::vector<Move> postponed{};
 
   std::optional<int64_t> bytes{};           // to copy, if sizes are known
-  std::vector<DataLoss> accepted_losses{};  // as for a config change
+  std::vector<DataLoss> accepted_losses{};  // as in AlterConfig
 };
 
-// Takes running moves back to where they started.
+// Cancels running moves, which returns each partition to its original replicas.
 struct CancelMoves {
   std::string topic{};
   std::vector<int> partitions{};
 };
 
-// Hands each partition to its first replica.
+// Runs a preferred leader election.
 struct ElectLeaders {
   std::string topic{};
   std::vector<int> partitions{};
   TopicIdentity identity{};
 };
 
-// Creates, changes or removes one of topickeeper's own records.
+// Creates, changes or removes a store entry. An unset value means that the entry does not exist.
 struct PutStoreEntry {
   ResourceKey resource{};
   std::optional<std::string> from{};
@@ -127,19 +132,19 @@ struct DeleteTopic {
   std::string topic{};
   TopicIdentity identity{};
   int partitions = 0;
-  // What was consented to. The executor asks the brokers again just before the write.
+  // What the user consented to. Just before the write, the executor reads the topic's usage again.
   bool even_if_nonempty = false;
   bool even_if_in_use = false;
-  std::string note{};  // for the plan: why it goes, and what it holds
+  std::string note{};  // shown in the plan: why it is deleted, and what it holds
 };
 
 using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
                            ElectLeaders, DeleteTopic, PutStoreEntry>;
 
-// "add 6 partitions to orders".
+// For example "add 6 partitions to orders".
 std::string describe(const Write& write);
 
-// What a change, or a variant of changes, is about.
+// The resource that a change, or a variant of changes, is about.
 template <typename Change>
 ResourceKey resource_of(const Change& change) {
   if constexpr (requires { change.resource; }) {
@@ -151,7 +156,7 @@ ResourceKey resource_of(const Change& change) {
   }
 }
 
-// The changes, by key, that turn `from` into `to`. Values are compared by meaning.
+// The changes that turn `from` into `to`, sorted by key. Two spellings of one value count as equal.
 std::vector<ConfigChange> diff_configs(const ConfigMap& from, const ConfigMap& to);
 
 ConfigMap with_changes(ConfigMap config, const std::vector<ConfigChange>& changes);

@@ -9,12 +9,13 @@ namespace {
 
 constexpr std::string_view remote_storage_key = "remote.storage.enable";
 
-// Canonical. Empty where a broker could not parse the override, which is reported on its own.
+// Returns the canonical value. It is empty for an override that cannot be parsed, which another
+// check reports.
 std::string effective_value(const ConfigMap& overrides, std::string_view key) {
-  const catalogue::Definition& entry = *catalogue::find_definition(key);
+  const catalogue::Definition& definition = *catalogue::find_definition(key);
   const std::string* stored = find_in(overrides, key);
-  if (!stored) return std::string(entry.builtin.value_or(""));
-  return catalogue::canonical_value(entry, *stored).value_or("");
+  if (!stored) return std::string(definition.builtin.value_or(""));
+  return catalogue::canonical_value(definition, *stored).value_or("");
 }
 
 bool is_switched_on(const ConfigMap& overrides, std::string_view key) {
@@ -23,11 +24,11 @@ bool is_switched_on(const ConfigMap& overrides, std::string_view key) {
 
 void check_local_retention(const ConfigMap& overrides, std::string_view total_key,
                            std::vector<ConfigProblem>& problems) {
-  constexpr int64_t follows_total = -2;
+  constexpr int64_t same_as_total = -2;
   const std::string key = fmt::format("local.{}", total_key);
   const auto local = parse_integer(effective_value(overrides, key));
   const auto total = parse_integer(effective_value(overrides, total_key));
-  if (!local || !total || *local == follows_total || *local == *total) return;
+  if (!local || !total || *local == same_as_total || *local == *total) return;
   if (*total >= 0 && (*local < 0 || *local > *total)) {
     problems.push_back(
         {key,
@@ -47,14 +48,14 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
   const auto declared = [&](std::string_view key) {
     return overrides.contains(key) ? parse_integer(effective_value(overrides, key)) : std::nullopt;
   };
-  // Their defaults, 0 and for ever, suit any value of the other.
-  const auto least_lag = declared("min.compaction.lag.ms");
-  const auto most_lag = declared("max.compaction.lag.ms");
-  if (least_lag && most_lag && *least_lag > *most_lag) {
+  // The defaults, 0 and infinite, cannot conflict with any value of the other key.
+  const auto min_lag = declared("min.compaction.lag.ms");
+  const auto max_lag = declared("max.compaction.lag.ms");
+  if (min_lag && max_lag && *min_lag > *max_lag) {
     problems.push_back(
         {"min.compaction.lag.ms",
-         {fmt::format("min.compaction.lag.ms ({}) is above max.compaction.lag.ms ({})", *least_lag,
-                      *most_lag)}});
+         {fmt::format("min.compaction.lag.ms ({}) is above max.compaction.lag.ms ({})", *min_lag,
+                      *max_lag)}});
   }
   if (!is_switched_on(overrides, remote_storage_key)) return problems;
   if (effective_value(overrides, "cleanup.policy").starts_with("compact")) {
@@ -69,8 +70,8 @@ std::vector<ConfigProblem> check_between_keys(const ConfigMap& overrides) {
 std::vector<ConfigProblem> check_parsable(const ConfigMap& overrides) {
   std::vector<ConfigProblem> problems;
   for (const auto& [key, stored] : overrides) {
-    const auto* entry = catalogue::find_definition(key);
-    const auto value = entry ? catalogue::canonical_value(*entry, stored) : "";
+    const auto* definition = catalogue::find_definition(key);
+    const auto value = definition ? catalogue::canonical_value(*definition, stored) : "";
     if (!value) problems.push_back({key, {fmt::format("{}: {}", key, value.error().message)}});
   }
   return problems;

@@ -53,7 +53,7 @@ constexpr auto topic_configs = std::to_array<Definition>({
      .type = Type::number,
      .builtin = largest_long,
      .range = {0},
-     .raised = RaisedMinimum{{3, 3}, 1},
+     .raised_min = RaisedMinimum{{3, 3}, 1},
      .infinite = largest_long,
      .broker_keys = "log.flush.interval.messages"},
     {.key = "flush.ms",
@@ -179,20 +179,20 @@ constexpr auto topic_configs = std::to_array<Definition>({
     {.key = "retention.ms",
      .type = Type::duration,
      .builtin = "604800000",
-     .raised = RaisedMinimum{{2, 2}, -1},
+     .raised_min = RaisedMinimum{{2, 2}, -1},
      .infinite = "-1",
      .broker_keys = "log.retention.ms log.retention.minutes log.retention.hours"},
     {.key = "segment.bytes",
      .type = Type::size,
      .builtin = "1073741824",
      .range = {14, largest_int},
-     .raised = RaisedMinimum{{4, 0}, 1048576},
+     .raised_min = RaisedMinimum{{4, 0}, 1048576},
      .broker_keys = "log.segment.bytes"},
     {.key = "segment.index.bytes",
      .type = Type::size,
      .builtin = "10485760",
      .range = {0, largest_int},
-     .raised = RaisedMinimum{{3, 3}, 4},
+     .raised_min = RaisedMinimum{{3, 3}, 4},
      .broker_keys = "log.index.size.max.bytes"},
     {.key = "segment.jitter.ms",
      .type = Type::duration,
@@ -203,7 +203,7 @@ constexpr auto topic_configs = std::to_array<Definition>({
      .type = Type::duration,
      .builtin = "604800000",
      .range = {0},
-     .raised = RaisedMinimum{{2, 0}, 1},
+     .raised_min = RaisedMinimum{{2, 0}, 1},
      .broker_keys = "log.roll.ms log.roll.hours"},
     {.key = "unclean.leader.election.enable", .type = Type::boolean, .builtin = "false"},
 });
@@ -214,7 +214,6 @@ static_assert(std::ranges::is_sorted(topic_configs, {}, &Definition::key));
 std::span<const Definition> definitions() { return topic_configs; }
 
 const Definition* find_definition(std::string_view key) {
-  // Few keys have the same length, so this seldom compares any text.
   const auto* found = std::ranges::find(topic_configs, key, &Definition::key);
   return found != topic_configs.end() ? found : nullptr;
 }

@@ -11,17 +11,18 @@ namespace topickeeper::discarding {
 namespace {
 
 using Value = std::optional<std::string>;
+using Consequence = std::optional<std::string>;
 
 constexpr int64_t unlimited = std::numeric_limits<int64_t>::max();
 
-// Negative means unlimited.
+// A negative value means unlimited.
 int64_t limit_of(const Value& value, int64_t if_unknown) {
   const auto number = value ? parse_integer(trim(*value)) : std::nullopt;
   if (!number) return if_unknown;
   return *number < 0 ? unlimited : *number;
 }
 
-struct Change {
+struct ValueChange {
   const DataLoss& values;
   const OtherConfig& other;
 
@@ -30,7 +31,7 @@ struct Change {
 
   bool may_be_lower() const { return limit_of(values.to, 0) < limit_of(values.from, unlimited); }
 
-  // Whether it may go from any other value to this one.
+  // Whether the value may change from something else to `wanted`.
   bool may_become(std::string_view wanted) const {
     const auto is = [&](const Value& value) {
       return same_config_value(values.key, *value, wanted);
@@ -41,20 +42,20 @@ struct Change {
 
 // Each of these returns the consequence, or nothing if no record is at risk.
 
-std::string shorter_retention(const Change& change) {
-  if (!change.may_be_lower()) return "";
+Consequence shorter_retention(const ValueChange& change) {
+  if (!change.may_be_lower()) return std::nullopt;
   return fmt::format("records older than {} will be deleted; {}", change.after(), change.today());
 }
 
-std::string smaller_retention(const Change& change) {
-  if (!change.may_be_lower()) return "";
+Consequence smaller_retention(const ValueChange& change) {
+  if (!change.may_be_lower()) return std::nullopt;
   return fmt::format("records beyond {} in a partition will be deleted; {}", change.after(),
                      change.today());
 }
 
-std::string other_cleanup(const Change& change) {
+Consequence other_cleanup(const ValueChange& change) {
   const auto& [key, from, to] = change.values;
-  if (from && to && same_config_value(key, *from, *to)) return "";
+  if (from && to && same_config_value(key, *from, *to)) return std::nullopt;
   const bool begins_compacting =
       to && may_include(to, "compact") && !(from && may_include(from, "compact"));
   return fmt::format("cleanup becomes {}, so {}; {}", change.after(),
@@ -63,44 +64,47 @@ std::string other_cleanup(const Change& change) {
                      change.today());
 }
 
-std::string earlier_compaction(const Change& change) {
-  if (!change.may_be_lower() || !may_include(change.other("cleanup.policy"), "compact")) return "";
+Consequence earlier_compaction(const ValueChange& change) {
+  if (!change.may_be_lower() || !may_include(change.other("cleanup.policy"), "compact"))
+    return std::nullopt;
   return fmt::format("compaction may discard records after {}; {}", change.after(), change.today());
 }
 
-std::string unclean_elections(const Change& change) {
-  if (!change.may_become("true")) return "";
+Consequence unclean_elections(const ValueChange& change) {
+  if (!change.may_become("true")) return std::nullopt;
   return "a replica that lacks acknowledged records may become leader, which discards them";
 }
 
-std::string remote_storage_off(const Change& change) {
-  return change.may_become("false") ? "records in remote storage will be deleted" : "";
+Consequence remote_storage_off(const ValueChange& change) {
+  if (!change.may_become("false")) return std::nullopt;
+  return "records in remote storage will be deleted";
 }
 
-bool may_expire_by_time(const Change& change) {
+bool may_expire_by_time(const ValueChange& change) {
   return may_include(change.other("cleanup.policy"), "delete") &&
          limit_of(change.other("retention.ms"), 0) != unlimited;
 }
 
-std::string producer_timestamps(const Change& change) {
+Consequence producer_timestamps(const ValueChange& change) {
   const bool delays_compaction = may_include(change.other("cleanup.policy"), "compact") &&
                                  limit_of(change.other("min.compaction.lag.ms"), unlimited) > 0;
   if (!change.may_become("CreateTime") || !(may_expire_by_time(change) || delays_compaction))
-    return "";
+    return std::nullopt;
   return fmt::format(
       "a record's age will count from its producer's timestamp, so one that is sent with an old "
       "timestamp is deleted at once; {}",
       change.today());
 }
 
-// Such a limit rejects a record that would be acknowledged and then expire at once.
-std::string older_timestamps(const Change& change) {
+// A limit on timestamps within the retention rejects records that would otherwise be acknowledged
+// and then expire at once. Raising it past the retention removes that protection.
+Consequence older_timestamps(const ValueChange& change) {
   const int64_t before = limit_of(change.values.from, 0);
   const int64_t after = limit_of(change.values.to, unlimited);
   const int64_t retention = limit_of(change.other("retention.ms"), before);
   if (before > retention || after <= retention || !may_expire_by_time(change) ||
       change.other("message.timestamp.type") == "LogAppendTime")
-    return "";
+    return std::nullopt;
   return fmt::format(
       "records that are older than the retention will be accepted and then deleted at once; {}",
       change.today());
@@ -108,7 +112,7 @@ std::string older_timestamps(const Change& change) {
 
 struct DiscardingKey {
   std::string_view key;
-  std::string (*consequence)(const Change&);
+  Consequence (*consequence)(const ValueChange&);
   bool by_replica = true;
 };
 
@@ -158,15 +162,14 @@ std::string describe_effective(std::string_view key, const std::optional<std::st
   return human_config_value(key, *value).value_or(*value);
 }
 
-std::string consequence_of(const DataLoss& change, const OtherConfig& other) {
+std::optional<std::string> consequence_of(const DataLoss& change, const OtherConfig& other) {
   const auto* known = discarding::find(change.key);
-  return known ? known->consequence({change, other}) : "";
+  return known ? known->consequence({change, other}) : std::nullopt;
 }
 
-bool covers(const DataLoss& accepted, const DataLoss& loss) {
+bool consent_covers(const DataLoss& accepted, const DataLoss& loss) {
   const auto is_harmless = [&](const discarding::Value& from, const discarding::Value& to) {
-    return consequence_of({loss.key, from, to}, [](std::string_view) { return std::nullopt; })
-        .empty();
+    return !consequence_of({loss.key, from, to}, [](std::string_view) { return std::nullopt; });
   };
   return accepted.key == loss.key && (!accepted.from || is_harmless(loss.from, accepted.from)) &&
          (!accepted.to || is_harmless(accepted.to, loss.to));

@@ -50,7 +50,7 @@ bool BrokerDefaults::static_retention_is_at_risk(BrokerId broker) const {
 void BrokerDefaults::change(const ResourceKey& resource, const std::vector<ConfigChange>& changes) {
   const auto id = broker_id_of(resource);
   std::optional<ConfigMap>& layer = id ? brokers[*id].dynamic : cluster;
-  // A layer that is unknown stays so, since any other key may be in it.
+  // An unknown layer stays unknown, because it may contain other keys.
   if (layer) layer = with_changes(std::move(*layer), changes);
 }
 

@@ -12,38 +12,42 @@
 // The value of a config that a broker really uses.
 namespace topickeeper {
 
-// One broker's own layers of config. Keys are the broker's, as in log.retention.ms.
+// One broker's own config. The keys are broker keys, such as log.retention.ms.
 struct BrokerConfigLayers {
-  std::optional<ConfigMap> dynamic{};  // nothing if unknown
+  std::optional<ConfigMap> dynamic{};  // unset if unknown
   ConfigMap static_values{};           // from server.properties or built in; unknown if missing
-  std::set<std::string, std::less<>> rejected_keys{};  // keys whose stored value it does not use
-  std::set<std::string, std::less<>> lagging_keys{};  // keys whose default differs from the others'
-  // Whether any dynamic log config makes it drop a longer log.retention.hours or .minutes for
-  // Kafka's built-in retention (KAFKA-17584). It goes on describing the longer one.
+  // Keys whose dynamic value the broker stored but did not apply.
+  std::set<std::string, std::less<>> rejected_keys{};
+  // Keys whose cluster default differs from what the other brokers report.
+  std::set<std::string, std::less<>> lagging_keys{};
+  // Whether the broker has the bug KAFKA-17584. Once any dynamic log config is set, such a broker
+  // ignores a longer log.retention.hours or .minutes and uses Kafka's built-in retention, although
+  // it still reports the longer value.
   bool loses_static_retention = false;
 };
 
-// What a topic gets where it says nothing itself.
+// The values that a topic inherits when it has no override.
 struct BrokerDefaults {
-  std::optional<int> partitions{};  // these two only if the brokers agree
+  std::optional<int> partitions{};  // this and the next are set only if the brokers agree
   std::optional<int> replication_factor{};
   std::optional<bool> allow_everyone_if_no_acl{};  // allow.everyone.if.no.acl.found
-  std::optional<ConfigMap> cluster{};              // the dynamic default; nothing if unknown
+  std::optional<ConfigMap> cluster{};              // the dynamic cluster default, if known
   std::map<BrokerId, BrokerConfigLayers> brokers{};
-  // The keys whose values the brokers show. Empty if they did not list them.
+  // The keys whose values the brokers disclose. Empty if the brokers did not list their keys.
   std::set<std::string, std::less<>> readable_keys{};
 
-  // The brokers that the config of `resource` reaches: itself, or all for the default.
+  // The broker that `resource` names, or all brokers if it is the cluster default.
   std::vector<BrokerId> brokers_affected_by(const ResourceKey& resource) const;
 
-  // The broker's dynamic value, else the cluster's default, else its static value. Nothing if the
-  // layer that decides is unknown.
+  // Returns the broker's dynamic value, else the cluster default, else the broker's static value.
+  // Returns nothing if a layer that could decide is unknown.
   std::optional<std::string> value_on(BrokerId broker, std::string_view broker_key) const;
 
-  // Whether the broker has that bug, and no dynamic log.retention.ms to hide it.
+  // Whether `loses_static_retention` is set, and no dynamic log.retention.ms takes precedence.
   bool static_retention_is_at_risk(BrokerId broker) const;
 
-  // Makes the changes to the dynamic config of `resource`, a broker or the default for all.
+  // Applies the changes to the dynamic config of `resource`, which is a broker or the cluster
+  // default.
   void change(const ResourceKey& resource, const std::vector<ConfigChange>& changes);
 };
 
@@ -52,10 +56,11 @@ struct EffectiveConfig {
   const ConfigMap& overrides;
   const BrokerDefaults& defaults;
 
-  // The topic's override, else what it inherits there. Nothing if that is unknown.
+  // Returns the topic's override, else the value that it inherits on that broker, if known.
   std::optional<std::string> on(BrokerId broker, std::string_view key) const;
 
-  // The same, but the built-in retention where the broker may have fallen back to that.
+  // Like `on`, but returns the built-in retention if the broker may have fallen back to it. See
+  // `loses_static_retention`.
   std::optional<std::string> worst_case_on(BrokerId broker, std::string_view key) const;
 
   // The highest min.insync.replicas that any of `brokers` is known to use, or 1.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -15,7 +16,7 @@ namespace topickeeper::catalogue {
 namespace {
 
 constexpr Range positive_int{1, std::numeric_limits<int32_t>::max()};
-constexpr Range natural_int{0, positive_int.most};
+constexpr Range non_negative_int{0, positive_int.max};
 constexpr Range quota_bytes{1, int64_t{1} << 53};  // the Admin API carries them as doubles
 
 constexpr auto quota_configs = std::to_array<Definition>({
@@ -25,18 +26,18 @@ constexpr auto quota_configs = std::to_array<Definition>({
     {.key = "request_percentage", .type = Type::rate},
 });
 
-// Those that are no topic's default.
+// Dynamic broker configs that are not the default of a topic config.
 constexpr auto own_broker_configs = std::to_array<Definition>({
     {.key = "background.threads", .type = Type::number, .range = positive_int},
     {.key = "log.cleaner.backoff.ms", .type = Type::duration, .range = {0}},
     {.key = "log.cleaner.dedupe.buffer.size", .type = Type::size, .range = {(1 << 20) + 1}},
     {.key = "log.cleaner.io.buffer.load.factor", .type = Type::ratio},
-    {.key = "log.cleaner.io.buffer.size", .type = Type::size, .range = natural_int},
+    {.key = "log.cleaner.io.buffer.size", .type = Type::size, .range = non_negative_int},
     {.key = "log.cleaner.io.max.bytes.per.second", .type = Type::rate},
     {.key = "log.cleaner.threads", .type = Type::number, .range = positive_int},
-    {.key = "max.connection.creation.rate", .type = Type::number, .range = natural_int},
-    {.key = "max.connections", .type = Type::number, .range = natural_int},
-    {.key = "max.connections.per.ip", .type = Type::number, .range = natural_int},
+    {.key = "max.connection.creation.rate", .type = Type::number, .range = non_negative_int},
+    {.key = "max.connections", .type = Type::number, .range = non_negative_int},
+    {.key = "max.connections.per.ip", .type = Type::number, .range = non_negative_int},
     {.key = "num.io.threads", .type = Type::number, .range = positive_int},
     {.key = "num.network.threads", .type = Type::number, .range = positive_int},
     {.key = "num.recovery.threads.per.data.dir", .type = Type::number, .range = positive_int},
@@ -45,7 +46,7 @@ constexpr auto own_broker_configs = std::to_array<Definition>({
     {.key = "transaction.partition.verification.enable", .type = Type::boolean},
 });
 
-// Topic configs whose default a broker holds under the same name.
+// Topic configs whose broker synonym has the same name.
 constexpr auto shared_config_names = std::to_array<std::string_view>({
     "compression.gzip.level",
     "compression.lz4.level",
@@ -55,7 +56,7 @@ constexpr auto shared_config_names = std::to_array<std::string_view>({
     "unclean.leader.election.enable",
 });
 
-// The best known of those that need a restart.
+// The most common broker configs that need a restart.
 constexpr auto read_only_broker_keys = std::to_array<std::string_view>({
     "allow.everyone.if.no.acl.found",
     "authorizer.class.name",
@@ -92,7 +93,7 @@ constexpr auto read_only_broker_keys = std::to_array<std::string_view>({
     "zookeeper.connect",
 });
 
-// Dynamic and harmless, but only a broker can check their values.
+// Dynamic broker configs that are safe to show, but that only a broker can validate.
 constexpr auto unchecked_broker_keys = std::to_array<std::string_view>({
     "advertised.listeners",
     "listener.security.protocol.map",
@@ -126,25 +127,28 @@ constexpr auto unchecked_broker_keys = std::to_array<std::string_view>({
     "ssl.truststore.type",
 });
 
-// Empty if a running broker cannot change the default. Of several synonyms, it takes the first.
-std::string_view dynamic_broker_key(const Definition& topic_config) {
+// Returns the first broker synonym, or nothing if a running broker cannot change it.
+std::optional<std::string_view> dynamic_broker_key(const Definition& topic_config) {
   if (contains(shared_config_names, topic_config.key)) return topic_config.key;
   const auto key = topic_config.broker_keys.substr(0, topic_config.broker_keys.find(' '));
-  return contains(read_only_broker_keys, key) ? std::string_view() : key;
+  if (key.empty() || contains(read_only_broker_keys, key)) return std::nullopt;
+  return key;
 }
 
 std::vector<Definition> all_broker_configs() {
   std::vector<Definition> all(own_broker_configs.begin(), own_broker_configs.end());
-  for (Definition entry : definitions()) {
-    entry.key = dynamic_broker_key(entry);
-    if (!entry.key.empty()) all.push_back(entry);
+  for (Definition definition : definitions()) {
+    const auto key = dynamic_broker_key(definition);
+    if (!key) continue;
+    definition.key = *key;
+    all.push_back(definition);
   }
   return all;
 }
 
 std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
   std::vector<std::string_view> keys;
-  for (const Definition& entry : entity_definitions(kind)) keys.push_back(entry.key);
+  for (const Definition& definition : entity_definitions(kind)) keys.push_back(definition.key);
   return keys;
 }
 
@@ -156,18 +160,18 @@ Error unknown_quota(std::string_view key) {
                 : fmt::format("choose from {}", fmt::join(known, ", "))};
 }
 
-// For a key that the table lacks. Nothing if a broker may well take it.
+// Explains why an unknown key is probably a mistake. Returns nothing if a broker may accept it.
 std::optional<Error> mistaken_broker_key(std::string_view key) {
   const std::string read_only = fmt::format("{} cannot be changed on a running broker", key);
   if (contains(read_only_broker_keys, key)) return Error{read_only, "set it in server.properties"};
   if (find_entity_definition(ResourceKind::quota, key))
     return Error{fmt::format("'{}' is a quota, not a broker config", key), "put it under 'quotas'"};
-  for (const Definition& entry : definitions()) {
-    const std::string_view dynamic = dynamic_broker_key(entry);
-    const std::string hint = dynamic.empty() ? "" : fmt::format("did you mean '{}'?", dynamic);
-    if (key == entry.key)
+  for (const Definition& definition : definitions()) {
+    const auto dynamic = dynamic_broker_key(definition);
+    const std::string hint = dynamic ? fmt::format("did you mean '{}'?", *dynamic) : "";
+    if (key == definition.key)
       return Error{fmt::format("'{}' is a topic config, not a broker's", key), hint};
-    if (contains(split(entry.broker_keys, ' '), key)) return Error{read_only, hint};
+    if (contains(split(definition.broker_keys, ' '), key)) return Error{read_only, hint};
   }
   const auto guess = nearest(key, entity_config_keys(ResourceKind::broker));
   if (!guess) return std::nullopt;
@@ -175,17 +179,19 @@ std::optional<Error> mistaken_broker_key(std::string_view key) {
                fmt::format("did you mean '{}'?", *guess)};
 }
 
-// The strictest minimum of the releases that use ZooKeeper.
-Result<void> check_strictest_range(const Definition& entry, std::string_view value) {
+// Checks the strictest minimum of any release that uses ZooKeeper.
+Result<void> check_strictest_range(const Definition& definition, std::string_view value) {
   const auto number = parse_integer(value);
   if (!number) return {};
-  if (entry.raised && entry.raised->since <= last_zookeeper_release &&
-      *number < entry.raised->least) {
-    return fail("{} must be at least {}", entry.key, entry.raised->least);
+  if (definition.raised_min && definition.raised_min->since <= last_zookeeper_release &&
+      *number < definition.raised_min->min) {
+    return fail("{} must be at least {}", definition.key, definition.raised_min->min);
   }
-  // Valid on a topic, or only together with a setting that ZooKeeper does not show.
-  if (*number == 0 && (entry.key == "log.retention.ms" || entry.key == "max.connections.per.ip"))
-    return fail("{} must not be 0", entry.key);
+  // A retention of 0 is valid only on a topic. A connection limit of 0 is valid only together with
+  // a setting that ZooKeeper does not show.
+  if (*number == 0 &&
+      (definition.key == "log.retention.ms" || definition.key == "max.connections.per.ip"))
+    return fail("{} must not be 0", definition.key);
   return {};
 }
 
@@ -209,13 +215,13 @@ const Definition* find_entity_definition(ResourceKind kind, std::string_view key
 namespace topickeeper {
 
 bool is_sensitive_config(std::string_view key) {
-  constexpr auto signs = std::to_array<std::string_view>(
+  constexpr auto markers = std::to_array<std::string_view>(
       {"password", "secret", "jaas.config", "keystore.certificate.chain", "truststore.certificates",
        "auth.user.info"});
   const std::string name = lower_case(key);
   return name.starts_with("scram-") || name.ends_with(".key") ||
-         std::ranges::any_of(signs,
-                             [&](auto sign) { return name.find(sign) != std::string::npos; });
+         std::ranges::any_of(markers,
+                             [&](auto marker) { return name.find(marker) != std::string::npos; });
 }
 
 bool is_harmless_broker_config(std::string_view key) {
@@ -240,8 +246,8 @@ Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view 
     return fail(Error{fmt::format("{} is a replication throttle, which cannot be declared", key),
                       "remove it: throttles belong to whoever is moving replicas"});
   }
-  if (const auto* entry = catalogue::find_entity_definition(kind, key))
-    return catalogue::normalise_value(*entry, written);
+  if (const auto* definition = catalogue::find_entity_definition(kind, key))
+    return catalogue::normalise_value(*definition, written);
   if (kind == ResourceKind::quota) return fail(catalogue::unknown_quota(key));
   if (auto mistake = catalogue::mistaken_broker_key(key)) return fail(std::move(*mistake));
   return std::string(trim(written));
@@ -253,30 +259,28 @@ Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view 
       .key = key, .type = catalogue::Type::size, .range = {0}};
   const bool is_rate =
       kind == ResourceKind::broker && is_throttle_config(key) && !is_known_config(key);
-  const auto* entry = is_rate ? &throttle_rate : catalogue::find_entity_definition(kind, key);
-  if (!entry) {
+  const auto* definition = is_rate ? &throttle_rate : catalogue::find_entity_definition(kind, key);
+  if (!definition) {
     return fail(Error{fmt::format("{} cannot be checked, so it is not written to ZooKeeper", key),
                       "connect with --bootstrap-server, where a broker checks it"});
   }
-  const auto canonical = catalogue::canonical_value(*entry, value);
+  const auto canonical = catalogue::canonical_value(*definition, value);
   if (!canonical)
     return fail(
         Error{fmt::format("{}: {}", key, canonical.error().message), canonical.error().hint});
-  return catalogue::check_strictest_range(*entry, *canonical);
+  return catalogue::check_strictest_range(*definition, *canonical);
 }
 
 std::optional<std::string_view> topic_synonym_of(std::string_view broker_key) {
-  if (broker_key.empty()) return std::nullopt;
-  for (const catalogue::Definition& entry : catalogue::definitions()) {
-    if (catalogue::dynamic_broker_key(entry) == broker_key) return entry.key;
+  for (const catalogue::Definition& definition : catalogue::definitions()) {
+    if (catalogue::dynamic_broker_key(definition) == broker_key) return definition.key;
   }
   return std::nullopt;
 }
 
 std::optional<std::string_view> broker_synonym_of(std::string_view topic_key) {
-  const catalogue::Definition* entry = catalogue::find_definition(topic_key);
-  const std::string_view key = entry ? catalogue::dynamic_broker_key(*entry) : "";
-  return key.empty() ? std::nullopt : std::optional(key);
+  const catalogue::Definition* definition = catalogue::find_definition(topic_key);
+  return definition ? catalogue::dynamic_broker_key(*definition) : std::nullopt;
 }
 
 bool is_thread_pool_size(std::string_view broker_key) {

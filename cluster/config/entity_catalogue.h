@@ -10,35 +10,36 @@
 // What Kafka accepts as quotas and as dynamic broker configs.
 namespace topickeeper {
 
-// Passwords, keys, JAAS entries and SCRAM credentials, under any listener prefix. Their values
-// never leave a back end.
+// Whether the key holds a password, a private key, a JAAS config or SCRAM credentials, with or
+// without a listener prefix. A back end never returns such values.
 bool is_sensitive_config(std::string_view key);
 
 // Whether a broker config's value is known to be safe to show. Any other key may hold a plugin's
-// secret, unless a broker says that it does not.
+// secret, unless a broker reports that it is not sensitive.
 bool is_harmless_broker_config(std::string_view key);
 
-// "ssl.protocol" for "listener.name.internal.ssl.protocol".
+// Returns "ssl.protocol" for "listener.name.internal.ssl.protocol".
 std::string_view without_listener_prefix(std::string_view key);
 
-// The string that Kafka will get for a quota or broker config as a manifest spells it. Refuses a
-// sensitive key, a throttle rate, an unknown quota, and a misspelt or read-only broker key. Another
-// unknown broker key is only trimmed, for the broker to judge.
+// Converts a manifest's quota or broker config to the string that Kafka gets. Fails for a sensitive
+// key, a throttle, an unknown quota, and a misspelt or read-only broker key. The value of any other
+// unknown broker key is only trimmed, and left for the broker to validate.
 Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view key,
                                             std::string_view written);
 
-// Whether a value in Kafka's own spelling is known to be safe to write where no broker checks it.
-// Throttle rates are.
+// Fails unless the value, in Kafka's spelling, is known to be safe to write to ZooKeeper, where no
+// broker validates it. Valid throttle rates pass.
 Result<void> check_unvalidated_entity_value(ResourceKind kind, std::string_view key,
                                             std::string_view value);
 
-// For a broker key that sets a topic key's default: "retention.ms" for "log.retention.ms".
+// Returns the topic config whose default this broker config sets: "retention.ms" for
+// "log.retention.ms".
 std::optional<std::string_view> topic_synonym_of(std::string_view broker_key);
 
-// The other way round. Nothing for a topic key that has no dynamic default.
+// The inverse of `topic_synonym_of`. Returns nothing for a topic config without a dynamic default.
 std::optional<std::string_view> broker_synonym_of(std::string_view topic_key);
 
-// A running broker resizes such a pool to no less than half and no more than twice its size.
+// A running broker accepts a new size for such a pool only between half and twice the current size.
 bool is_thread_pool_size(std::string_view broker_key);
 
 }  // namespace topickeeper

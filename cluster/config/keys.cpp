@@ -22,7 +22,7 @@ struct MisplacedKey {
   std::string_view hint;
 };
 
-// Often put on a topic, though no topic config matches them.
+// Keys that people often set on a topic, although they are not topic configs.
 constexpr std::string_view set_on_brokers = "it can only be set on the brokers";
 constexpr auto misplaced_keys = std::to_array<MisplacedKey>({
     {"partitions", "set 'partitions' beside 'config'"},
@@ -40,7 +40,7 @@ constexpr auto misplaced_keys = std::to_array<MisplacedKey>({
     {"replica.fetch.max.bytes", set_on_brokers},
 });
 
-// Equal for min.insync.replicas, MIN_INSYNC_REPLICAS and minInsyncReplicas.
+// Gives the same result for min.insync.replicas, MIN_INSYNC_REPLICAS and minInsyncReplicas.
 std::string letters_of(std::string_view key) {
   std::string letters = lower_case(key);
   std::erase_if(letters, [](char c) { return c == '.' || c == '_' || c == '-'; });
@@ -54,8 +54,8 @@ bool is_known_config(std::string_view key) { return catalogue::find_definition(k
 bool is_throttle_config(std::string_view key) { return contains(throttle_keys, key); }
 
 std::optional<std::string_view> builtin_default(std::string_view key) {
-  const auto* entry = catalogue::find_definition(key);
-  return entry ? entry->builtin : std::nullopt;
+  const auto* definition = catalogue::find_definition(key);
+  return definition ? definition->builtin : std::nullopt;
 }
 
 std::optional<Error> mistaken_config_key(std::string_view key) {
@@ -65,16 +65,16 @@ std::optional<Error> mistaken_config_key(std::string_view key) {
   };
   const std::string letters = letters_of(key);
   std::vector<std::string_view> known;
-  for (const catalogue::Definition& entry : catalogue::definitions()) {
-    known.push_back(entry.key);
-    if (letters == letters_of(entry.key)) return near_miss_of(entry.key);
-    if (entry.broker_keys.empty()) continue;
-    for (const std::string_view broker_key : split(entry.broker_keys, ' ')) {
+  for (const catalogue::Definition& definition : catalogue::definitions()) {
+    known.push_back(definition.key);
+    if (letters == letters_of(definition.key)) return near_miss_of(definition.key);
+    if (definition.broker_keys.empty()) continue;
+    for (const std::string_view broker_key : split(definition.broker_keys, ' ')) {
       if (key == broker_key) {
         return Error{fmt::format("'{}' is a broker's setting, not a topic config", key),
-                     fmt::format("on a topic it is '{}'", entry.key)};
+                     fmt::format("on a topic it is '{}'", definition.key)};
       }
-      if (letters_of(broker_key) == "log" + letters) return near_miss_of(entry.key);
+      if (letters_of(broker_key) == "log" + letters) return near_miss_of(definition.key);
     }
   }
   for (const MisplacedKey& misplaced : misplaced_keys) {

@@ -8,27 +8,29 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/writes.h"
 
-// What each release of Kafka accepts. It matters over ZooKeeper, where no broker checks a write,
-// and where one that a broker cannot parse stops it at its next start.
+// What each release of Kafka accepts. This matters over ZooKeeper, where no broker validates a
+// write. A value that a broker cannot parse stops that broker at its next start.
 namespace topickeeper {
 
-// The releases that a write has to suit.
+// The releases that a write must be valid for.
 struct ReleaseRange {
   KafkaVersion oldest;
   KafkaVersion newest;
-  std::string reason{};  // for `oldest`, as a hint
+  std::string reason{};  // where `oldest` comes from; shown as the hint of an error
 };
 
-// `stated` is believed, unless the brokers show otherwise. `also` can only widen the span.
-ReleaseRange release_range_for(const ReleaseBounds& seen, std::optional<KafkaVersion> stated,
-                               std::optional<KafkaVersion> also = {});
+// Trusts the `configured` release unless the brokers prove it wrong. The repository's setting can
+// only widen the range, which makes the checks stricter.
+ReleaseRange release_range_for(const ReleaseBounds& observed,
+                               std::optional<KafkaVersion> configured,
+                               std::optional<KafkaVersion> from_repository = {});
 
-// Fails for releases that topickeeper writes nothing to.
+// Fails if the range includes a release that is too old for topickeeper to write to.
 Result<void> check_supported(const ReleaseRange& releases);
 
-// Why turning `before` into `after`, the config of any resource, does not suit the releases. New
-// and changed values must fit. Kept ones of a topic need only parse, and kept unknown keys pass.
-// `vendor_keys` are globs of topic configs that pass unchecked.
+// Checks a change to any resource's config against the releases. New and changed values must be
+// valid in all of them. A topic's unchanged values only need to parse, and its unchanged unknown
+// keys are accepted. Topic configs that match a glob in `vendor_keys` are not checked.
 std::vector<ConfigProblem> check_unvalidated_write(const ResourceKey& resource,
                                                    const ConfigMap& before, const ConfigMap& after,
                                                    const ReleaseRange& releases,

@@ -7,10 +7,12 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cluster/resources/entity_format.h"
 
 namespace topickeeper::catalogue {
 namespace {
@@ -28,14 +30,15 @@ std::string_view without_plus(std::string_view number) {
   return number.starts_with('+') && !number.starts_with("+-") ? number.substr(1) : number;
 }
 
-Result<std::string> canonical_number(const Definition& entry, std::string_view text) {
+Result<std::string> canonical_number(const Definition& definition, std::string_view text) {
   const auto number = parse_integer(without_plus(text));
   if (!number) return fail("'{}' is not a whole number", text);
-  if (*number < entry.range.least)
-    return fail("{} is below the minimum of {}", *number, entry.range.least);
-  if (*number > entry.range.most)
-    return fail("{} is above the maximum of {}", *number, entry.range.most);
-  if (*number == 0 && entry.key == "compression.gzip.level") return fail("0 is not -1 or 1 to 9");
+  if (*number < definition.range.min)
+    return fail("{} is below the minimum of {}", *number, definition.range.min);
+  if (*number > definition.range.max)
+    return fail("{} is above the maximum of {}", *number, definition.range.max);
+  if (*number == 0 && definition.key == "compression.gzip.level")
+    return fail("0 is not -1 or 1 to 9");
   return std::to_string(*number);
 }
 
@@ -51,12 +54,9 @@ std::optional<double> parse_java_double(std::string_view text) {
   return number;
 }
 
+// Writes -0 as "0".
 std::string plain_decimal(double number) {
-  if (number == 0) return "0";
-  std::array<char, 400> plain{};  // enough for the smallest double
-  const auto written =
-      std::to_chars(plain.data(), plain.data() + plain.size(), number, std::chars_format::fixed);
-  return {plain.data(), written.ptr};
+  return number == 0 ? "0" : entity_format::quota_text(number);
 }
 
 Result<std::string> canonical_ratio(std::string_view text) {
@@ -71,19 +71,19 @@ Result<std::string> canonical_rate(std::string_view text) {
   return plain_decimal(rate);
 }
 
-Result<std::string> canonical_choice(const Definition& entry, std::string_view text) {
-  const auto choices = split(entry.choices, ' ');
+Result<std::string> canonical_choice(const Definition& definition, std::string_view text) {
+  const auto choices = split(definition.choices, ' ');
   if (contains(choices, text)) return std::string(text);
   const auto guess = nearest(text, choices);
   return fail(Error{fmt::format("'{}' is not one of {}", text, fmt::join(choices, ", ")),
                     guess ? fmt::format("did you mean '{}'?", *guess) : ""});
 }
 
-Result<std::string> canonical_choices(const Definition& entry, std::string_view text) {
+Result<std::string> canonical_choices(const Definition& definition, std::string_view text) {
   if (text.empty()) return "";
   std::set<std::string> chosen;
   for (const std::string_view item : split(text, ',')) {
-    auto choice = canonical_choice(entry, trim(item));
+    auto choice = canonical_choice(definition, trim(item));
     if (!choice) return choice;
     chosen.insert(*choice);
   }
@@ -119,27 +119,29 @@ Result<int64_t> parse_with_units(Type type, std::string_view text) {
   return type == Type::size ? parse_size(text) : parse_whole_number(text);
 }
 
-Result<std::string> from_manifest_spelling(const Definition& entry, std::string_view text) {
-  if (lower_case(text) == "infinite" && !entry.infinite.empty()) return std::string(entry.infinite);
-  if (is_whole_number(entry.type)) {
-    const auto number = parse_with_units(entry.type, text);
+Result<std::string> from_manifest_spelling(const Definition& definition, std::string_view text) {
+  if (lower_case(text) == "infinite" && !definition.infinite.empty())
+    return std::string(definition.infinite);
+  if (is_whole_number(definition.type)) {
+    const auto number = parse_with_units(definition.type, text);
     if (!number) return fail(number.error());
-    return canonical_number(entry, std::to_string(*number));
+    return canonical_number(definition, std::to_string(*number));
   }
-  if (entry.type == Type::rate && entry.key.ends_with("bytes.per.second")) {
+  if (definition.type == Type::rate && definition.key.ends_with("bytes.per.second")) {
     if (const auto bytes = parse_size(text)) return canonical_rate(std::to_string(*bytes));
   }
   // Kafka's own tool takes a list in brackets.
-  if (entry.type == Type::choices && text.starts_with('[') && text.ends_with(']')) {
+  if (definition.type == Type::choices && text.starts_with('[') && text.ends_with(']')) {
     text = text.substr(1, text.size() - 2);
   }
-  return canonical_value(entry, text);
+  return canonical_value(definition, text);
 }
 
 // A key that several kinds of resource have means the same in each.
 const Definition* find_definition_of_any_kind(std::string_view key) {
-  if (const Definition* entry = find_definition(key)) return entry;
-  if (const Definition* entry = find_entity_definition(ResourceKind::quota, key)) return entry;
+  if (const Definition* definition = find_definition(key)) return definition;
+  if (const Definition* definition = find_entity_definition(ResourceKind::quota, key))
+    return definition;
   return find_entity_definition(ResourceKind::broker, key);
 }
 
@@ -161,9 +163,9 @@ std::optional<KafkaVersion> message_format_release(std::string_view value) {
   return std::nullopt;
 }
 
-Result<std::string> canonical_value(const Definition& entry, std::string_view stored) {
+Result<std::string> canonical_value(const Definition& definition, std::string_view stored) {
   const std::string_view text = trim(stored);
-  switch (entry.type) {
+  switch (definition.type) {
     case Type::boolean:
       if (auto word = lower_case(text); word == "true" || word == "false") return word;
       return fail("'{}' is not true or false", text);
@@ -175,9 +177,9 @@ Result<std::string> canonical_value(const Definition& entry, std::string_view st
     case Type::rate:
       return canonical_rate(text);
     case Type::choice:
-      return canonical_choice(entry, text);
+      return canonical_choice(definition, text);
     case Type::choices:
-      return canonical_choices(entry, text);
+      return canonical_choices(definition, text);
     case Type::replicas:
       return canonical_replicas(text);
     case Type::number:
@@ -185,12 +187,12 @@ Result<std::string> canonical_value(const Definition& entry, std::string_view st
     case Type::size:
       break;
   }
-  return canonical_number(entry, text);
+  return canonical_number(definition, text);
 }
 
-Result<std::string> normalise_value(const Definition& entry, std::string_view written) {
-  auto value = from_manifest_spelling(entry, trim(written));
-  if (!value) value.error().message = fmt::format("{}: {}", entry.key, value.error().message);
+Result<std::string> normalise_value(const Definition& definition, std::string_view written) {
+  auto value = from_manifest_spelling(definition, trim(written));
+  if (!value) value.error().message = fmt::format("{}: {}", definition.key, value.error().message);
   return value;
 }
 
@@ -199,31 +201,32 @@ Result<std::string> normalise_value(const Definition& entry, std::string_view wr
 namespace topickeeper {
 
 Result<std::string> normalise_config(std::string_view key, std::string_view written) {
-  const auto* entry = catalogue::find_definition(key);
-  if (!entry) return std::string(trim(written));
-  if (entry->internal) return fail("{} is for Kafka's own use", key);
-  return catalogue::normalise_value(*entry, written);
+  const auto* definition = catalogue::find_definition(key);
+  if (!definition) return std::string(trim(written));
+  if (definition->internal) return fail("{} is for Kafka's own use", key);
+  return catalogue::normalise_value(*definition, written);
 }
 
 bool same_config_value(std::string_view key, std::string_view a, std::string_view b) {
   if (a == b) return true;
-  const auto* entry = catalogue::find_definition_of_any_kind(key);
-  if (!entry) return trim(a) == trim(b);
-  const auto first = catalogue::canonical_value(*entry, a);
-  const auto second = catalogue::canonical_value(*entry, b);
+  const auto* definition = catalogue::find_definition_of_any_kind(key);
+  if (!definition) return trim(a) == trim(b);
+  const auto first = catalogue::canonical_value(*definition, a);
+  const auto second = catalogue::canonical_value(*definition, b);
   return first && second && *first == *second;
 }
 
 std::optional<std::string> human_config_value(std::string_view key, std::string_view value) {
-  const auto* entry = catalogue::find_definition_of_any_kind(key);
-  if (!entry || entry->internal || !catalogue::is_whole_number(entry->type)) return std::nullopt;
-  const auto canonical = catalogue::canonical_value(*entry, value);
+  const auto* definition = catalogue::find_definition_of_any_kind(key);
+  if (!definition || definition->internal || !catalogue::is_whole_number(definition->type))
+    return std::nullopt;
+  const auto canonical = catalogue::canonical_value(*definition, value);
   if (!canonical) return std::nullopt;
-  if (*canonical == entry->infinite) return "infinite";
+  if (*canonical == definition->infinite) return "infinite";
   const int64_t number = parse_integer(*canonical).value_or(0);
-  if (number < 1000 || entry->type == catalogue::Type::number) return std::nullopt;
+  if (number < 1000 || definition->type == catalogue::Type::number) return std::nullopt;
   std::string human =
-      entry->type == catalogue::Type::size ? exact_size(number) : exact_duration(number);
+      definition->type == catalogue::Type::size ? exact_size(number) : exact_duration(number);
   if (human == *canonical) return std::nullopt;
   return human;
 }

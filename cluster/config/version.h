@@ -17,14 +17,14 @@ struct KafkaVersion {
   auto operator<=>(const KafkaVersion&) const = default;
 };
 
-// "2.8", "3.9.1" or "0.10.2".
+// Parses "2.8", "3.9.1" or "0.10.2".
 Result<KafkaVersion> parse_kafka_version(std::string_view text);
 std::string to_string(const KafkaVersion& version);
 
-// What the brokers give away of their release. Kafka states it nowhere.
+// What can be inferred about the brokers' release. Kafka does not report it directly.
 struct ReleaseBounds {
-  std::optional<KafkaVersion> at_least{};  // true of every live broker
-  std::optional<KafkaVersion> at_most{};   // true of the oldest one
+  std::optional<KafkaVersion> at_least{};  // holds for every live broker
+  std::optional<KafkaVersion> at_most{};   // holds for the oldest live broker
 };
 
 }  // namespace topickeeper

@@ -46,9 +46,13 @@ ResourceKey key_of(const AclBinding& acl) {
 std::optional<AclBinding> acl_binding(const ResourceKey& key) {
   const auto parts = split(key.name, '/');
   if (key.kind != ResourceKind::acl || parts.size() != 7) return std::nullopt;
-  return AclBinding{std::string(parts[0]), desanitise(parts[2]),  parts[1] == "prefixed",
-                    desanitise(parts[3]),  std::string(parts[4]), parts[5] == "allow",
-                    desanitise(parts[6])};
+  return AclBinding{.type = std::string(parts[0]),
+                    .name = desanitise(parts[2]),
+                    .prefixed = parts[1] == "prefixed",
+                    .principal = desanitise(parts[3]),
+                    .operation = std::string(parts[4]),
+                    .allow = parts[5] == "allow",
+                    .host = desanitise(parts[6])};
 }
 
 }  // namespace topickeeper

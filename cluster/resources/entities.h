@@ -6,23 +6,24 @@
 
 #include "cluster/model.h"
 
-// Quotas, broker configs and ACLs. Each is a resource with a config map, so one diff, one write and
-// one expectation serve them all: an ACL is a resource whose map is `acl_granted`, or empty.
+// Entities are quotas, broker configs and ACLs. Each is modelled as a resource with a config map,
+// so they share one diff, one write and one expectation. The map of an ACL is `acl_granted` if the
+// ACL exists, and empty if it does not.
 namespace topickeeper {
 
 inline constexpr std::string_view default_entity = "<default>";
 
-// Why ACLs cannot be read where there can be none.
+// The error message for reading ACLs from a cluster that has no authorizer.
 inline constexpr std::string_view no_authorizer =
     "the cluster has no authorizer (SECURITY_DISABLED)";
 
-// At least one part is set. Either may be `default_entity`.
+// At least one field is set. Either may be `default_entity`.
 struct QuotaEntity {
   std::optional<std::string> user{};
   std::optional<std::string> client{};
 };
 
-// One binding. The words are spelled as manifests spell them.
+// The type and the operation are spelled as in manifests.
 struct AclBinding {
   std::string type{};  // topic, group, cluster, transactionalId, delegationToken or user
   std::string name{};  // kafka-cluster for the cluster
@@ -40,12 +41,12 @@ inline const ConfigMap acl_granted = {{"granted", "true"}};
 // A quota's name is its path below /config in ZooKeeper: "users/CN%3Da/clients/<default>".
 ResourceKey key_of(const QuotaEntity& entity);
 ResourceKey key_of(const AclBinding& acl);
-// Nothing for the default of all brokers.
+// Returns nothing for the cluster default.
 std::optional<BrokerId> broker_id_of(const ResourceKey& key);
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key);
 std::optional<AclBinding> acl_binding(const ResourceKey& key);
 
-// For `Reader::read_resources`: every resource of a kind.
+// The key that asks `Reader::read_resources` for every resource of a kind.
 inline ResourceKey all_of_kind(ResourceKind kind) { return {kind, ""}; }
 
 // The key of the cluster-wide default broker config.
@@ -57,7 +58,7 @@ inline bool is_entity(ResourceKind kind) {
   return kind == ResourceKind::broker || kind == ResourceKind::quota || kind == ResourceKind::acl;
 }
 
-// Kafka's escaping of a name in a path: "CN=a b" is "CN%3Da%20b".
+// The same escaping as Kafka's Sanitizer: "CN=a b" becomes "CN%3Da%20b".
 std::string sanitise(std::string_view name);
 std::string desanitise(std::string_view name);
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <string_view>
 
-// How both back ends spell ACLs and quotas.
+// The names and number formats of ACLs and quotas, shared by both back ends.
 namespace topickeeper::entity_format {
 
-// In the order of Kafka's codes, which start at `first_acl_code`.
+// Both lists are in the order of Kafka's protocol codes, which start at `first_acl_code`.
 inline constexpr int first_acl_code = 2;
 inline constexpr auto acl_types = std::to_array<std::string_view>(
     {"topic", "group", "cluster", "transactionalId", "delegationToken", "user"});
@@ -21,7 +21,7 @@ inline constexpr auto quota_keys = std::to_array<std::string_view>(
 
 std::optional<double> quota_number(std::string_view text);
 
-// "10485760", never "1.048576E7" or "10485760.0".
+// Writes "10485760", never "1.048576E7" or "10485760.0".
 std::string quota_text(double number);
 
 }  // namespace topickeeper::entity_format

@@ -7,7 +7,7 @@
 namespace topickeeper {
 namespace {
 
-constexpr size_t longest_topic_name = 249;
+constexpr size_t max_topic_name_length = 249;
 
 bool is_topic_name_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
@@ -19,9 +19,9 @@ bool is_topic_name_character(char c) {
 Result<void> check_topic_name(std::string_view name) {
   if (name.empty()) return fail("a topic name cannot be empty");
   if (name == "." || name == "..") return fail("a topic cannot be named '{}'", name);
-  if (name.size() > longest_topic_name) {
-    return fail("a topic name has at most {} characters, and this one has {}", longest_topic_name,
-                name.size());
+  if (name.size() > max_topic_name_length) {
+    return fail("a topic name has at most {} characters, and this one has {}",
+                max_topic_name_length, name.size());
   }
   if (!std::ranges::all_of(name, is_topic_name_character)) {
     return fail(Error{fmt::format("'{}' is not a valid topic name", printable(name)),
@@ -35,9 +35,9 @@ bool is_internal_topic(std::string_view name, std::string_view store_topic) {
 }
 
 std::string collision_key(std::string_view name) {
-  std::string form(name);
-  std::ranges::replace(form, '.', '_');
-  return form;
+  std::string key(name);
+  std::ranges::replace(key, '.', '_');
+  return key;
 }
 
 }  // namespace topickeeper

@@ -9,13 +9,14 @@ namespace topickeeper {
 
 inline constexpr std::string_view default_store_topic = "_topickeeper";
 
-// Kafka's rules for a topic name.
+// Checks Kafka's rules for a topic name.
 Result<void> check_topic_name(std::string_view name);
 
-// Starts with "__", or is a store topic: ours, or the one that others use by default.
+// Whether the name starts with "__", or is the configured or the default store topic.
 bool is_internal_topic(std::string_view name, std::string_view store_topic);
 
-// Equal for two names that Kafka will not let exist together: it reads '.' as '_' in metrics.
+// Kafka refuses to create a topic whose key equals another topic's, because '.' and '_' are the
+// same in metric names.
 std::string collision_key(std::string_view name);
 
 }  // namespace topickeeper

@@ -6,7 +6,8 @@
 #include "base/result.h"
 #include "cluster/model.h"
 
-// How both back ends word the items of `Reader::list_undeclarable`. Each escapes what it is given.
+// The wording of the items from `Reader::list_undeclarable`, shared by both back ends. Each
+// function escapes unprintable characters in its arguments.
 namespace topickeeper::undeclarable {
 
 std::string ip_quota(std::string_view address);
@@ -15,7 +16,7 @@ std::string hidden_config(const ResourceKey& broker, std::string_view key);
 std::string unknown_quota_key(const ResourceKey& quota, std::string_view key);
 std::string unknown_acl(std::string_view resource);
 
-// "any SCRAM credentials, which cannot be listed: ...".
+// For example "any SCRAM credentials, which cannot be listed: ...".
 std::string unlisted(std::string_view things, const Error& why);
 
 }  // namespace topickeeper::undeclarable

@@ -5,8 +5,8 @@
 
 namespace topickeeper {
 
-// Fails if Kafka could not store the resource in ZooKeeper, because a name in it cannot be that of
-// a znode: an ACL's resource name, or a quota's user or client id.
+// Fails if Kafka could not store the resource in ZooKeeper, because an ACL's resource name, or a
+// quota's user or client id, is not a valid znode name.
 Result<void> check_znode_names(const ResourceKey& resource);
 
 }  // namespace topickeeper

@@ -17,10 +17,11 @@ void copy_named(std::span<const std::string> names, const ByName<T>& from, ByNam
   }
 }
 
-// Hands out each fact only when asked, so the planner sees just what it would have seen live.
-class Replay : public Reader, public Inspector {
+// Returns each fact only when it is requested, so the planner sees the same state as on the live
+// cluster.
+class SnapshotPorts : public Reader, public Inspector {
  public:
-  explicit Replay(State state) : all_(std::move(state)) {}
+  explicit SnapshotPorts(State state) : all_(std::move(state)) {}
 
   Result<State> read_cluster() override {
     State base = overview();
@@ -77,8 +78,8 @@ Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now)
       .resources = throttled_resources(state), .defaults = true, .store_topic_entries = true};
   for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
     all.resources.push_back(all_of_kind(kind));
-  // A listing leaves out what we may not describe, and only owners' records name such topics.
-  for (const auto& [name, record] : entries_in(state.store_entries, owner_entries)) {
+  // `read_cluster` hides topics that we may not describe. Only their owner entries name them.
+  for (const auto& [name, entry] : entries_in(state.store_entries, owner_entries)) {
     if (!state.topics.contains(name)) all.resources.push_back(topic_key(name));
   }
   for (const auto& [name, topic] : state.topics) all.health.push_back(name);
@@ -89,7 +90,7 @@ Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now)
 }
 
 Backend snapshot_backend(State state) {
-  const auto ports = std::make_shared<Replay>(std::move(state));
+  const auto ports = std::make_shared<SnapshotPorts>(std::move(state));
   return {ports, ports, nullptr};
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/lookup.h"
 #include "cluster/config/definitions.h"
@@ -42,7 +43,7 @@ void fields(auto& io, stored::Is<PartitionHealth> auto& health) {
 void fields(auto& io, stored::Is<TopicUsage> auto& usage) {
   io("records", usage.records);
   io("active_groups", usage.active_groups);
-  io("why_unknown", usage.why_unknown);
+  io.empty_if_unset("why_unknown", usage.why_unknown);
   io("stopped_groups", usage.stopped_groups);
 }
 
@@ -87,20 +88,22 @@ void fields(auto& io, stored::Is<State> auto& state) {
 
 namespace {
 
-// By topic key, what all the live brokers agree on. The first release stored only this.
+// The defaults that all live brokers agree on, keyed by topic config. Older snapshots hold only
+// these, and no layers.
 ConfigMap agreed_defaults(const State& state) {
   ConfigMap agreed;
-  for (const catalogue::Definition& entry : catalogue::definitions()) {
-    const auto key = broker_synonym_of(entry.key);
+  for (const catalogue::Definition& definition : catalogue::definitions()) {
+    const auto key = broker_synonym_of(definition.key);
     if (!key) continue;
     std::set<std::optional<std::string>> values;
     for (const auto& [id, broker] : state.brokers) values.insert(state.defaults.value_on(id, *key));
-    if (values.size() == 1 && *values.begin()) agreed.emplace(entry.key, **values.begin());
+    if (values.size() == 1 && *values.begin()) agreed.emplace(definition.key, **values.begin());
   }
   return agreed;
 }
 
-// For a snapshot that has no layers. An agreed value that is not a dynamic one is the static one.
+// Rebuilds the layers for an older snapshot. An agreed value that no dynamic config sets must be
+// static.
 void derive_layers(const ConfigMap& agreed, State& state) {
   const auto dynamic = [&](const ResourceKey& resource) {
     return state.config_of(resource).value_or(ConfigMap());
@@ -134,10 +137,10 @@ Snapshot snapshot_from(const stored::Json& json) {
   Snapshot snapshot{json.at("state"), json.at("taken"), json.value("cluster_name", "")};
   State& state = snapshot.state;
   check_has_replicas(state);
-  for (const Json& entry : json.value("configs", Json::array()))
-    state.configs[entry.at("resource")] = entry.at("config").get<ConfigMap>();
-  for (const Json& entry : json.value("unreadable_configs", Json::array()))
-    state.configs[entry.at("resource")] = fail(entry.at("error").get<Error>());
+  for (const Json& item : json.value("configs", Json::array()))
+    state.configs[item.at("resource")] = item.at("config").get<ConfigMap>();
+  for (const Json& item : json.value("unreadable_configs", Json::array()))
+    state.configs[item.at("resource")] = fail(item.at("error").get<Error>());
   const Json defaults = json.at("state").value("defaults", Json::object());
   if (!defaults.contains("brokers")) derive_layers(defaults.value("config", ConfigMap()), state);
   state.store_topic_entries = json.value("store_topic_records", ByName<std::string>());

@@ -5,42 +5,42 @@
 
 namespace topickeeper {
 
-void fields(auto& io, stored::Is<OwnerEntry> auto& record) {
-  io.required("owner", record.owner);
-  io("identity", record.identity);
+void fields(auto& io, stored::Is<OwnerEntry> auto& entry) {
+  io.required("owner", entry.owner);
+  io("identity", entry.identity);
 }
 
-void fields(auto& io, stored::Is<PauseEntry> auto& record) {
-  io.required("glob", record.glob);
-  io.required("until", record.until);
+void fields(auto& io, stored::Is<PauseEntry> auto& entry) {
+  io.required("glob", entry.glob);
+  io.required("until", entry.until);
 }
 
-void fields(auto& io, stored::Is<MoveEntry> auto& record) {
-  io("identity", record.identity);
-  io.required("moves", record.moves);
-  io.required("throttle", record.throttle);
-  io("accepted_losses", record.accepted_losses);
+void fields(auto& io, stored::Is<MoveEntry> auto& entry) {
+  io("identity", entry.identity);
+  io.required("moves", entry.moves);
+  io.required("throttle", entry.throttle);
+  io("accepted_losses", entry.accepted_losses);
 }
 
 void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
-  io("found", values.found);
+  io("found", values.original);
   io.required("ours", values.ours);
 }
 
-void fields(auto& io, stored::Is<ThrottleEntry> auto& record) {
-  io.required("resource", record.resource);
-  io.required("keys", record.keys);
-  io("restoring", record.restoring);
+void fields(auto& io, stored::Is<ThrottleEntry> auto& entry) {
+  io.required("resource", entry.resource);
+  io.required("keys", entry.keys);
+  io.empty_if_unset("restoring", entry.restore_token);
 }
 
 namespace {
 
-template <typename Record>
-Result<Record> decode_record(int version, std::string_view data) {
-  return stored::parse(version, data, [](const stored::Json& json) { return json.get<Record>(); });
+template <typename Entry>
+Result<Entry> decode_entry(int version, std::string_view data) {
+  return stored::parse(version, data, [](const stored::Json& json) { return json.get<Entry>(); });
 }
 
-std::string record_item(const ResourceKey& resource) {
+std::string entry_item(const ResourceKey& resource) {
   return fmt::format("{}.{}", to_string(resource.kind), sanitise(resource.name));
 }
 
@@ -52,11 +52,11 @@ ResourceKey owner_entry_key(std::string_view topic) {
 
 ResourceKey owner_entry_key(const ResourceKey& resource) {
   if (resource.kind == ResourceKind::topic) return owner_entry_key(resource.name);
-  return store_entry_key(std::string(entity_owner_entries) + record_item(resource));
+  return store_entry_key(std::string(entity_owner_entries) + entry_item(resource));
 }
 
 std::string consent_entries_of(const ResourceKey& resource) {
-  return fmt::format("{}{}@", consent_entries, record_item(resource));
+  return fmt::format("{}{}@", consent_entries, entry_item(resource));
 }
 
 std::optional<ResourceKey> owned_entity(std::string_view item) {
@@ -66,7 +66,7 @@ std::optional<ResourceKey> owned_entity(std::string_view item) {
   return ResourceKey{*kind, desanitise(item.substr(dot + 1))};
 }
 
-// In hex, since a glob may hold characters that a znode's name cannot.
+// The glob is hex-encoded, because it may contain characters that a znode name cannot.
 ResourceKey pause_entry_key(std::string_view glob) {
   std::string name(pause_entries);
   for (const char c : glob) name += fmt::format("{:02x}", static_cast<unsigned char>(c));
@@ -82,23 +82,23 @@ ResourceKey throttle_entry_key(const ResourceKey& throttled) {
       fmt::format("{}{}.{}", throttle_entries, to_string(throttled.kind), throttled.name));
 }
 
-std::string encode(const OwnerEntry& record) {
-  return stored::dump(stored::version::owner_entry, record);
+std::string encode(const OwnerEntry& entry) {
+  return stored::dump(stored::version::owner_entry, entry);
 }
 
-std::string encode(const PauseEntry& record) {
-  return stored::dump(stored::version::pause_entry, record);
+std::string encode(const PauseEntry& entry) {
+  return stored::dump(stored::version::pause_entry, entry);
 }
 
-std::string encode(const MoveEntry& record) {
-  stored::Json json = record;
-  if (record.accepted_losses.empty()) json.erase("accepted_losses");
+std::string encode(const MoveEntry& entry) {
+  stored::Json json = entry;
+  if (entry.accepted_losses.empty()) json.erase("accepted_losses");
   return stored::dump(stored::version::move_entry, std::move(json));
 }
 
-std::string encode(const ThrottleEntry& record) {
-  stored::Json json = record;
-  if (record.restoring.empty()) json.erase("restoring");
+std::string encode(const ThrottleEntry& entry) {
+  stored::Json json = entry;
+  if (!entry.restore_token) json.erase("restoring");
   return stored::dump(stored::version::throttle_entry, std::move(json));
 }
 
@@ -107,32 +107,32 @@ std::string marker_entry() {
 }
 
 Result<OwnerEntry> decode_owner_entry(std::string_view data) {
-  return decode_record<OwnerEntry>(stored::version::owner_entry, data);
+  return decode_entry<OwnerEntry>(stored::version::owner_entry, data);
 }
 
 Result<PauseEntry> decode_pause_entry(std::string_view data) {
-  return decode_record<PauseEntry>(stored::version::pause_entry, data);
+  return decode_entry<PauseEntry>(stored::version::pause_entry, data);
 }
 
 Result<MoveEntry> decode_move_entry(std::string_view data) {
-  return decode_record<MoveEntry>(stored::version::move_entry, data);
+  return decode_entry<MoveEntry>(stored::version::move_entry, data);
 }
 
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data) {
-  return decode_record<ThrottleEntry>(stored::version::throttle_entry, data);
+  return decode_entry<ThrottleEntry>(stored::version::throttle_entry, data);
 }
 
-std::optional<MoveEntry> find_move_entry(const ByName<std::string>& records,
+std::optional<MoveEntry> find_move_entry(const ByName<std::string>& entries,
                                          std::string_view topic) {
-  const auto stored = records.find(move_entry_key(topic).name);
-  auto record = decode_move_entry(stored == records.end() ? "" : stored->second);
-  if (!record) return std::nullopt;
-  return std::move(*record);
+  const auto stored = entries.find(move_entry_key(topic).name);
+  auto entry = decode_move_entry(stored == entries.end() ? "" : stored->second);
+  if (!entry) return std::nullopt;
+  return std::move(*entry);
 }
 
-ByName<std::string_view> entries_in(const ByName<std::string>& records, std::string_view group) {
+ByName<std::string_view> entries_in(const ByName<std::string>& entries, std::string_view group) {
   ByName<std::string_view> items;
-  for (auto at = records.lower_bound(group); at != records.end() && at->first.starts_with(group);
+  for (auto at = entries.lower_bound(group); at != entries.end() && at->first.starts_with(group);
        ++at) {
     items.emplace_hint(items.end(), at->first.substr(group.size()), at->second);
   }

@@ -7,8 +7,8 @@
 #include "base/result.h"
 #include "cluster/writes.h"
 
-// What topickeeper keeps in the cluster itself, so that no run depends on a local file. A record
-// is JSON with a format version, under a name of the form "GROUP/ITEM".
+// The store holds topickeeper's own state in the cluster, so that no run depends on a local file.
+// Each entry is JSON with a format version, under a name of the form "GROUP/ITEM".
 namespace topickeeper {
 
 inline constexpr std::string_view owner_entries = "owners/";
@@ -21,7 +21,7 @@ inline constexpr std::string_view daemon_entries = "daemons/";
 
 struct OwnerEntry {
   std::string owner{};
-  TopicIdentity identity{};  // empty while the topic has yet to be created
+  TopicIdentity identity{};  // empty until the topic has been created
 };
 
 struct PauseEntry {
@@ -31,54 +31,56 @@ struct PauseEntry {
   bool operator==(const PauseEntry&) const = default;
 };
 
-// A move that has been decided on and may be partly done. `from` is the original assignment.
+// A topic's planned moves, some of which may have finished. Each `from` is the original assignment.
 struct MoveEntry {
   TopicIdentity identity{};
   std::vector<Move> moves{};
-  int64_t throttle = 0;  // bytes a second, of the run that last worked on it
+  int64_t throttle = 0;  // bytes per second, as set by the last run that worked on it
   std::vector<DataLoss> accepted_losses{};
 };
 
 struct ThrottleValues {
-  std::optional<std::string> found{};
-  std::vector<std::string> ours{};  // every value that we have set, or were about to
+  std::optional<std::string> original{};  // the value before ours
+  std::vector<std::string> ours{};        // every value that we have set, or were about to
 };
 
 // The throttle keys that we changed on one topic or broker.
 struct ThrottleEntry {
   ResourceKey resource{};
   ByName<ThrottleValues> keys{};
-  std::string restoring{};  // if set, the mark of the one attempt that may remove the record
+  // Identifies the one attempt that is restoring these throttles. Only it may remove the entry.
+  std::optional<std::string> restore_token{};
 };
 
 ResourceKey owner_entry_key(std::string_view topic);
 ResourceKey owner_entry_key(const ResourceKey& resource);
 // The resource that an item of `entity_owner_entries` is about.
 std::optional<ResourceKey> owned_entity(std::string_view item);
-// How the names of the resource's spent consents start.
+// The name prefix of the entries that mark the resource's consents as used.
 std::string consent_entries_of(const ResourceKey& resource);
 
 ResourceKey pause_entry_key(std::string_view glob);
 ResourceKey move_entry_key(std::string_view topic);
 ResourceKey throttle_entry_key(const ResourceKey& throttled);
 
-std::string encode(const OwnerEntry& record);
-std::string encode(const PauseEntry& record);
-std::string encode(const MoveEntry& record);
-std::string encode(const ThrottleEntry& record);
+std::string encode(const OwnerEntry& entry);
+std::string encode(const PauseEntry& entry);
+std::string encode(const MoveEntry& entry);
+std::string encode(const ThrottleEntry& entry);
 
-// The value of a record whose name says it all.
+// The value for an entry that carries no data beyond its name.
 std::string marker_entry();
+
 Result<OwnerEntry> decode_owner_entry(std::string_view data);
 Result<PauseEntry> decode_pause_entry(std::string_view data);
 Result<MoveEntry> decode_move_entry(std::string_view data);
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data);
 
-// Nothing if there is none, or it cannot be read.
-std::optional<MoveEntry> find_move_entry(const ByName<std::string>& records,
+// Returns nothing if the entry is missing or cannot be decoded.
+std::optional<MoveEntry> find_move_entry(const ByName<std::string>& entries,
                                          std::string_view topic);
 
-// The records of one group, by item.
-ByName<std::string_view> entries_in(const ByName<std::string>& records, std::string_view group);
+// The entries of one group, keyed by item.
+ByName<std::string_view> entries_in(const ByName<std::string>& entries, std::string_view group);
 
 }  // namespace topickeeper

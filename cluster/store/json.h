@@ -22,10 +22,11 @@ struct nlohmann::adl_serializer<std::optional<T>> {
   }
 };
 
-// How the model is spelled in all that topickeeper stores. Include it from .cpp files only.
+// The JSON form of the model, used by store entries, snapshots and saved plans. Include this header
+// from .cpp files only.
 //
-// Every key is a literal, so renaming a member changes no file. A field that a later release adds
-// must have a default, so that older files open.
+// Every key is a literal, so renaming a member does not change any stored format. A new field must
+// have a default, so that older files can still be read.
 namespace topickeeper::stored {
 
 using Json = nlohmann::json;
@@ -46,7 +47,7 @@ inline std::string dump(int version, Json fields) {
   return fields.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-// Runs `read` over a document of a version from 1 to `newest`.
+// Parses the document and passes it to `read`. Fails unless its version is from 1 to `newest`.
 template <typename Read>
 auto parse(int newest, std::string_view data, Read read) -> Result<decltype(read(Json()))> {
   const Json json = Json::parse(data, nullptr, false);
@@ -63,7 +64,8 @@ auto parse(int newest, std::string_view data, Read read) -> Result<decltype(read
   }
 }
 
-// A `fields(io, value)` function lists a type's keys once, and is run with each of these two.
+// Each stored type lists its keys once, in a `fields(io, value)` function. That function is called
+// with a FieldWriter to encode the type, and with a FieldReader to decode it.
 struct FieldWriter {
   Json& json;
 
@@ -93,7 +95,7 @@ struct FieldReader {
   }
 };
 
-// For a `fields` function's second parameter.
+// Matches both `Type` and `const Type`, for the second parameter of a `fields` function.
 template <typename Value, typename Type>
 concept Is = std::same_as<std::remove_const_t<Value>, Type>;
 

@@ -6,68 +6,67 @@
 namespace topickeeper {
 namespace {
 
-// One resource's throttles as they are, and what its record says of them.
-struct Throttled {
-  ThrottleEntry store_entry;
-  std::optional<std::string> stored;
+// One resource's current throttles, and its throttle entry.
+struct ThrottleState {
+  ThrottleEntry entry;
+  std::optional<std::string> stored;  // the entry as it is in the store
   TopicIdentity identity;
   ConfigMap config;
   bool exists = false;
 
   bool is_ours(const std::string& key) const {
-    const ThrottleValues* values = find_in(store_entry.keys, key);
+    const ThrottleValues* values = find_in(entry.keys, key);
     const std::string* live = find_in(config, key);
     return values && live && contains(values->ours, *live);
   }
 
-  std::optional<std::string> found(const std::string& key) const {
-    return is_ours(key) ? store_entry.keys.at(key).found : value_in(config, key);
+  std::optional<std::string> original_value(const std::string& key) const {
+    return is_ours(key) ? entry.keys.at(key).original : value_in(config, key);
   }
 
   ThrottleWrites set(const ConfigMap& values) {
     ConfigMap wanted = config;
     for (const auto& [key, value] : values) {
       if (value_in(config, key) == value) continue;
-      const auto original = found(key);
-      ThrottleValues& recorded = store_entry.keys[key];
-      recorded.found = original;
-      if (!contains(recorded.ours, value)) recorded.ours.push_back(value);
+      auto original = original_value(key);
+      ThrottleValues& known = entry.keys[key];
+      known.original = std::move(original);
+      if (!contains(known.ours, value)) known.ours.push_back(value);
       wanted[key] = value;
     }
-    if (store_entry.keys.empty()) return {};
-    store_entry.restoring.clear();
-    const StoreEntryValue recorded{throttle_entry_key(store_entry.resource), encode(store_entry)};
+    if (entry.keys.empty()) return {};
+    entry.restore_token.reset();
+    const StoreEntryValue updated{throttle_entry_key(entry.resource), encode(entry)};
     ThrottleWrites writes;
-    if (recorded.value != stored)
-      writes.store_entry = PutStoreEntry{recorded.store_entry, stored, recorded.value};
+    if (updated.value != stored)
+      writes.store_entry = PutStoreEntry{updated.store_entry, stored, updated.value};
     if (auto changes = diff_configs(config, wanted); !changes.empty())
-      writes.config = AlterConfig{store_entry.resource, identity, std::move(changes), {}, recorded};
+      writes.config = AlterConfig{entry.resource, identity, std::move(changes), {}, updated};
     return writes;
   }
 };
 
-Result<Throttled> look_at(const ResourceKey& resource, const State& state) {
-  const std::string record_name = throttle_entry_key(resource).name;
-  Throttled throttled{{resource}, value_in(state.store_entries, record_name)};
-  if (throttled.stored) {
-    auto store_entry = decode_throttle_entry(*throttled.stored);
-    if (!store_entry)
-      return fail("the record {} cannot be read: {}", record_name, store_entry.error().message);
-    throttled.store_entry = std::move(*store_entry);
+Result<ThrottleState> throttle_state_of(const ResourceKey& resource, const State& state) {
+  const std::string entry_name = throttle_entry_key(resource).name;
+  ThrottleState current{{resource}, value_in(state.store_entries, entry_name)};
+  if (current.stored) {
+    auto entry = decode_throttle_entry(*current.stored);
+    if (!entry) return fail("the record {} cannot be read: {}", entry_name, entry.error().message);
+    current.entry = std::move(*entry);
   }
   if (resource.kind == ResourceKind::topic) {
     const TopicState* topic = find_in(state.topics, resource.name);
-    if (!topic || topic->deleting) return throttled;
-    throttled.identity = topic->identity;
+    if (!topic || topic->deleting) return current;
+    current.identity = topic->identity;
   }
   const auto config = state.config_of(resource);
   if (!config) {
     return fail("the throttles of {} cannot be read: {}", to_string(resource),
                 config.error().message);
   }
-  throttled.config = *config;
-  throttled.exists = true;
-  return throttled;
+  current.config = *config;
+  current.exists = true;
+  return current;
 }
 
 std::string with_replicas(const std::optional<std::string>& list, std::vector<std::string> added) {
@@ -101,55 +100,56 @@ Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vecto
       destinations.push_back(fmt::format("{}:{}", move.partition, id));
   }
   if (destinations.empty()) return {};
-  return look_at(topic_key(topic), state).map([&](Throttled throttled) {
-    // With no identity to expect, the write would fit whichever namesake came next.
-    if (!throttled.exists) return ThrottleWrites();
+  return throttle_state_of(topic_key(topic), state).map([&](ThrottleState current) {
+    // Without a topic id, the write could hit a re-created topic of the same name.
+    if (!current.exists) return ThrottleWrites();
     const std::string leader = "leader.replication.throttled.replicas";
     const std::string follower = "follower.replication.throttled.replicas";
-    return throttled.set({{leader, with_replicas(throttled.found(leader), sources)},
-                          {follower, with_replicas(throttled.found(follower), destinations)}});
+    return current.set({{leader, with_replicas(current.original_value(leader), sources)},
+                        {follower, with_replicas(current.original_value(follower), destinations)}});
   });
 }
 
-Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second, bool keep_found,
-                                       const State& state) {
-  return look_at(broker_key(broker), state).map([&](Throttled throttled) {
+Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,
+                                       ExistingRate existing, const State& state) {
+  return throttle_state_of(broker_key(broker), state).map([&](ThrottleState current) {
     ConfigMap rates;
     for (const char* key :
          {"leader.replication.throttled.rate", "follower.replication.throttled.rate"}) {
-      if (!keep_found || !throttled.found(key)) rates[key] = std::to_string(bytes_per_second);
+      if (existing == ExistingRate::replace || !current.original_value(key))
+        rates[key] = std::to_string(bytes_per_second);
     }
-    return throttled.set(rates);
+    return current.set(rates);
   });
 }
 
 Result<ThrottleRestore> restore_throttles(const ResourceKey& resource, const State& state) {
-  const ResourceKey store_entry = throttle_entry_key(resource);
-  if (!state.store_entries.contains(store_entry.name)) return {};
-  return look_at(resource, state).map([&](const Throttled& throttled) {
-    // Even a key that looks as it was found: another run may have set it since, or the read may
-    // lag.
-    std::vector<ConfigChange> undone;
-    for (const auto& [key, values] : throttled.store_entry.keys)
-      undone.push_back({key, value_in(throttled.config, key), throttled.found(key)});
-    ThrottleRestore restoration{.store_entry = PutStoreEntry{store_entry, throttled.stored}};
-    // Likewise a topic that looks gone may have a namesake, which our throttle has hit.
-    if ((throttled.exists || state.capabilities.reads_lag) && !undone.empty())
-      restoration.config = AlterConfig{resource, throttled.identity, std::move(undone)};
-    return restoration;
+  const ResourceKey entry_key = throttle_entry_key(resource);
+  if (!state.store_entries.contains(entry_key.name)) return {};
+  return throttle_state_of(resource, state).map([&](const ThrottleState& current) {
+    // Include keys that seem to have their original value. Another run may have set one since the
+    // read, or the read may be out of date.
+    std::vector<ConfigChange> changes;
+    for (const auto& [key, values] : current.entry.keys)
+      changes.push_back({key, value_in(current.config, key), current.original_value(key)});
+    ThrottleRestore restore{.store_entry = PutStoreEntry{entry_key, current.stored}};
+    // If reads lag, a topic that seems to be gone may have been re-created and given our throttle.
+    if ((current.exists || state.capabilities.reads_lag) && !changes.empty())
+      restore.config = AlterConfig{resource, current.identity, std::move(changes)};
+    return restore;
   });
 }
 
-ThrottleWrites writes_to_restore(const ThrottleRestore& restoration) {
-  const auto& [config, removal] = restoration;
+ThrottleWrites writes_to_restore(const ThrottleRestore& restore) {
+  const auto& [config, removal] = restore;
   if (!config || !removal) return {.config = config, .removal = removal};
-  auto store_entry = decode_throttle_entry(removal->from.value_or("")).value_or(ThrottleEntry());
-  store_entry.restoring = random_id();
-  const StoreEntryValue marked{removal->resource, encode(store_entry)};
+  auto entry = decode_throttle_entry(removal->from.value_or("")).value_or(ThrottleEntry());
+  entry.restore_token = random_id();
+  const StoreEntryValue with_token{removal->resource, encode(entry)};
   AlterConfig undo = *config;
-  undo.only_while = marked;
-  return {PutStoreEntry{marked.store_entry, removal->from, marked.value}, std::move(undo),
-          PutStoreEntry{marked.store_entry, marked.value}};
+  undo.only_while = with_token;
+  return {PutStoreEntry{with_token.store_entry, removal->from, with_token.value}, std::move(undo),
+          PutStoreEntry{with_token.store_entry, with_token.value}};
 }
 
 std::vector<ResourceKey> throttled_resources(const State& state) {

@@ -1,21 +1,28 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "cluster/state.h"
 #include "cluster/store/entries.h"
 
-// Kafka never clears a throttle, so each one that we set is recorded first, with what it replaced.
+// Kafka never clears a throttle. So before we set one, we save it in a store entry together with
+// the value that it replaces. A later run can then restore that value if this run dies.
 //
-//   to set:      write the record;  set the throttle while the record is as written
-//   to restore:  mark the record;   put back what was found while it is so marked;  remove it
+// To set a throttle:
+//   1. Write the entry.
+//   2. Set the throttle, only while the entry is unchanged.
+// To restore it:
+//   1. Write a random token into the entry.
+//   2. Put back the original value, only while the entry holds that token.
+//   3. Remove the entry.
 //
-// Of two runs that work on one throttle, only the one that wrote the record last can go on. So none
-// sets a throttle whose record another is removing.
+// If two runs work on one throttle, only the one that wrote the entry last can continue. So no run
+// sets a throttle while another is removing its entry.
 namespace topickeeper {
 
-// A change to one resource's throttles, in order. A step with nothing to do is missing.
+// The writes that change one resource's throttles, in order. A step with nothing to do is unset.
 struct ThrottleWrites {
   std::optional<PutStoreEntry> store_entry{};
   std::optional<AlterConfig> config{};
@@ -24,26 +31,30 @@ struct ThrottleWrites {
   std::vector<Write> in_order() const;
 };
 
-// What restoring changes, as a plan states it.
+// The changes that restore a throttle, as they appear in a plan.
 struct ThrottleRestore {
   std::optional<AlterConfig> config{};
   std::optional<PutStoreEntry> store_entry{};
 };
 
-// `state` must cover the resource and its throttle record.
+// Precondition for the next three functions: `state` holds the resource and its throttle entry.
 Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vector<Move>& moves,
                                       const State& state);
-// With `keep_found`, a rate that someone else has set stays as it is.
-Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second, bool keep_found,
-                                       const State& state);
 
-// Puts back what was found. A value that someone has changed since is theirs, and stays.
+// What to do with a throttle rate that someone else has set on the broker.
+enum class ExistingRate { replace, keep };
+
+Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,
+                                       ExistingRate existing, const State& state);
+
+// Restores the original values. A value that someone else has changed in the meantime is left
+// alone.
 Result<ThrottleRestore> restore_throttles(const ResourceKey& resource, const State& state);
 
-// Each call picks a new mark at random.
-ThrottleWrites writes_to_restore(const ThrottleRestore& restoration);
+// Turns the planned changes into the three steps above. Each call picks a new random token.
+ThrottleWrites writes_to_restore(const ThrottleRestore& restore);
 
-// The topics and brokers that have a throttle record in `state`.
+// The topics and brokers that have a throttle entry in `state`.
 std::vector<ResourceKey> throttled_resources(const State& state);
 
 }  // namespace topickeeper

@@ -69,7 +69,8 @@ void ReassignmentRunner::throttle(const Stage& starts) {
   for (const auto& [id, needing] : brokers) {
     if (rate == 0 || !fresh->brokers.contains(id)) continue;
     throttled_brokers_.insert(id);
-    stages.add(throttle_broker(id, rate, shared.contains(id), *fresh), needing);
+    const auto existing = shared.contains(id) ? ExistingRate::keep : ExistingRate::replace;
+    stages.add(throttle_broker(id, rate, existing, *fresh), needing);
   }
   std::move(stages).queue_in(stages_);
 }

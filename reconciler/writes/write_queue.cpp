@@ -42,7 +42,7 @@ std::optional<Error> new_risk(const Write& write, const State& fresh) {
     const TopicUsage* usage = find_in(fresh.usage, deletion->topic);
     if (!why) return std::nullopt;
     return Error{*why, "",
-                 !usage || usage->why_unknown.empty() ? ErrorCode::rejected : ErrorCode::unknown};
+                 !usage || !usage->why_unknown ? ErrorCode::rejected : ErrorCode::unknown};
   }
   const auto found = unaccepted_loss(write, fresh);
   if (!found) return std::nullopt;

@@ -18,7 +18,7 @@ void add_old_groups(const OldConsumerUsage& old, const std::string& topic, Topic
     usage.active_groups.emplace(active.begin(), active.end());
   } else if (old.incomplete) {
     usage.active_groups.reset();
-    usage.why_unknown += (usage.why_unknown.empty() ? "" : "; ") + old.incomplete->message;
+    usage.add_unknown_reason(old.incomplete->message);
   }
 
   std::set<std::string> stopped = value_in(old.committed, topic).value_or(std::set<std::string>());

@@ -26,7 +26,7 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
   if (!records) usage.why_unknown = records.error().message;
   // Do not show the same reason twice.
   if (!usage.active_groups && usage.why_unknown != incomplete->message) {
-    usage.why_unknown += (records ? "" : "; ") + incomplete->message;
+    usage.add_unknown_reason(incomplete->message);
   }
   return (!records && records.error().is_retriable()) ||
          (!usage.active_groups && incomplete->is_retriable());

@@ -42,7 +42,7 @@ TEST(Catalogue, NormalisesWhatManifestsSpell) {
   }
 }
 
-TEST(Catalogue, ComparesAsABrokerReads) {
+TEST(Catalogue, ComparesValuesByMeaning) {
   EXPECT_TRUE(same_config_value("cleanup.policy", "compact,delete", "delete , compact"));
   EXPECT_TRUE(same_config_value("retention.ms", " +010", "10"));
   EXPECT_TRUE(same_config_value("min.cleanable.dirty.ratio", ".5d", "0.50"));
@@ -55,12 +55,13 @@ TEST(Catalogue, DefaultsAndTheirHumanFormsNormaliseBack) {
   EXPECT_EQ(human_config_value("retention.ms", "604800000"), "7d");
   EXPECT_EQ(human_config_value("retention.bytes", "-1"), "infinite");
   EXPECT_EQ(human_config_value("max.message.bytes", "1048588"), std::nullopt);
-  for (const catalogue::Definition& entry : catalogue::definitions()) {
-    if (!entry.builtin) continue;
-    const auto human = human_config_value(entry.key, *entry.builtin);
-    EXPECT_EQ(normalise_config(entry.key, human ? *human : *entry.builtin).value_or("error"),
-              *entry.builtin)
-        << entry.key;
+  for (const catalogue::Definition& definition : catalogue::definitions()) {
+    if (!definition.builtin) continue;
+    const auto human = human_config_value(definition.key, *definition.builtin);
+    EXPECT_EQ(
+        normalise_config(definition.key, human ? *human : *definition.builtin).value_or("error"),
+        *definition.builtin)
+        << definition.key;
   }
 }
 
@@ -85,7 +86,7 @@ TEST(Catalogue, Versions) {
     EXPECT_FALSE(parse_kafka_version(text)) << text;
 }
 
-TEST(Catalogue, GuardsWritesThatNoBrokerChecks) {
+TEST(Catalogue, ChecksWritesThatNoBrokerValidates) {
   struct Case {
     ConfigMap before, after;
     std::optional<KafkaVersion> version;

@@ -4,7 +4,8 @@
 #include "cluster/resources/entities.h"
 #include "cluster/store/entries.h"
 
-// Clusters hold these names and bytes, so they never change. A new version gets tests beside them.
+// Live clusters hold these names and bytes, so they must never change. Add new tests for a new
+// version.
 namespace topickeeper {
 namespace {
 
@@ -21,7 +22,11 @@ TEST(StoreEntries, OfEntityOwnersKeepTheirNames) {
       {{ResourceKind::broker, "3"}, "broker.3"},
       {key_of(QuotaEntity{"CN=a", "<default>"}),
        "quota.users%2FCN%253Da%2Fclients%2F%3Cdefault%3E"},
-      {key_of(AclBinding{"topic", "orders", true, "User:a", "read"}),
+      {key_of(AclBinding{.type = "topic",
+                         .name = "orders",
+                         .prefixed = true,
+                         .principal = "User:a",
+                         .operation = "read"}),
        "acl.topic%2Fprefixed%2Forders%2FUser%253Aa%2Fread%2Fallow%2F%252A"},
   };
   for (const auto& [resource, item] : cases) {
@@ -31,53 +36,53 @@ TEST(StoreEntries, OfEntityOwnersKeepTheirNames) {
 }
 
 TEST(StoreEntries, AnOwnerOfVersion1Opens) {
-  const auto record = decode_owner_entry(
+  const auto entry = decode_owner_entry(
       R"({"identity":{"creation":111,"id":"b3JkZXJz"},"owner":"payments","version":1})");
-  ASSERT_TRUE(record);
-  EXPECT_EQ(record->owner, "payments");
-  EXPECT_EQ(record->identity, (TopicIdentity{"b3JkZXJz", 111}));
+  ASSERT_TRUE(entry);
+  EXPECT_EQ(entry->owner, "payments");
+  EXPECT_EQ(entry->identity, (TopicIdentity{"b3JkZXJz", 111}));
 }
 
 TEST(StoreEntries, APauseOfVersion1Opens) {
-  const auto record = decode_pause_entry(R"({"glob":"a.*","until":1798204285674,"version":1})");
-  ASSERT_TRUE(record);
-  EXPECT_EQ(*record, (PauseEntry{"a.*", 1798204285674}));
+  const auto entry = decode_pause_entry(R"({"glob":"a.*","until":1798204285674,"version":1})");
+  ASSERT_TRUE(entry);
+  EXPECT_EQ(*entry, (PauseEntry{"a.*", 1798204285674}));
 }
 
 TEST(StoreEntries, AMoveOfVersion1Opens) {
-  const auto record = decode_move_entry(
+  const auto entry = decode_move_entry(
       R"({"identity":{"creation":111,"id":"b3JkZXJz"},)"
       R"("moves":[{"from":[1,2],"partition":7,"to":[1,3]}],"throttle":52428800,"version":1})");
-  ASSERT_TRUE(record);
-  EXPECT_EQ(record->identity, (TopicIdentity{"b3JkZXJz", 111}));
-  EXPECT_EQ(record->moves, (std::vector<Move>{{7, {1, 2}, {1, 3}}}));
-  EXPECT_EQ(record->throttle, 52428800);
+  ASSERT_TRUE(entry);
+  EXPECT_EQ(entry->identity, (TopicIdentity{"b3JkZXJz", 111}));
+  EXPECT_EQ(entry->moves, (std::vector<Move>{{7, {1, 2}, {1, 3}}}));
+  EXPECT_EQ(entry->throttle, 52428800);
 }
 
 TEST(StoreEntries, AThrottleOfVersion1Opens) {
-  const auto record = decode_throttle_entry(
+  const auto entry = decode_throttle_entry(
       R"({"keys":{"follower.replication.throttled.rate":{"found":null,"ours":["5"]},)"
       R"("leader.replication.throttled.rate":{"found":"9","ours":["5","6"]}},)"
       R"("resource":{"kind":"broker","name":"3"},"version":1})");
-  ASSERT_TRUE(record);
-  EXPECT_EQ(record->resource, (ResourceKey{ResourceKind::broker, "3"}));
-  EXPECT_EQ(record->keys.at("follower.replication.throttled.rate").found, std::nullopt);
-  const ThrottleValues& leader = record->keys.at("leader.replication.throttled.rate");
-  EXPECT_EQ(leader.found, "9");
+  ASSERT_TRUE(entry);
+  EXPECT_EQ(entry->resource, (ResourceKey{ResourceKind::broker, "3"}));
+  EXPECT_EQ(entry->keys.at("follower.replication.throttled.rate").original, std::nullopt);
+  const ThrottleValues& leader = entry->keys.at("leader.replication.throttled.rate");
+  EXPECT_EQ(leader.original, "9");
   EXPECT_THAT(leader.ours, testing::ElementsAre("5", "6"));
 }
 
-TEST(StoreEntries, AThrottleThatIsBeingRestoredKeepsItsMark) {
+TEST(StoreEntries, AThrottleThatIsBeingRestoredKeepsItsToken) {
   const std::string stored =
       R"({"keys":{},"resource":{"kind":"broker","name":"3"},"restoring":"0a1b","version":1})";
-  const auto record = decode_throttle_entry(stored);
-  ASSERT_TRUE(record);
-  EXPECT_EQ(record->restoring, "0a1b");
-  EXPECT_EQ(encode(*record), stored);
+  const auto entry = decode_throttle_entry(stored);
+  ASSERT_TRUE(entry);
+  EXPECT_EQ(entry->restore_token, "0a1b");
+  EXPECT_EQ(encode(*entry), stored);
 }
 
 TEST(StoreEntries, OfANewerVersionAreRefusedByNumber) {
-  const auto problem = [](const auto& record) { return record ? "" : record.error().message; };
+  const auto problem = [](const auto& entry) { return entry ? "" : entry.error().message; };
   const std::string_view newer = R"({"version":2})";
   const std::vector<std::string> problems = {
       problem(decode_owner_entry(newer)), problem(decode_pause_entry(newer)),

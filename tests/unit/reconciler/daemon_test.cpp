@@ -176,7 +176,8 @@ TEST_F(DaemonTest, ADeleteWaitsWhileTheSourceIsBroken) {
 }
 
 TEST_F(DaemonTest, NoMoveStartsWhileOldThrottlesAreBeingCleared) {
-  cluster.store(*throttle_broker(1, 1000, false, *cluster.read_resources(std::array{broker_key(1)}))
+  cluster.store(*throttle_broker(1, 1000, ExistingRate::replace,
+                                 *cluster.read_resources(std::array{broker_key(1)}))
                      ->store_entry);
   cluster.intercept = [](const Write& write, const auto& make) {
     const auto* put = std::get_if<PutStoreEntry>(&write);

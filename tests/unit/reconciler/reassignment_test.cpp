@@ -216,7 +216,9 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
     return *cluster.read_resources(std::array{broker, throttle_entry_key(broker)});
   };
 
-  const auto setting = [&] { return throttle_broker(2, 1000, false, read())->in_order(); };
+  const auto setting = [&] {
+    return throttle_broker(2, 1000, ExistingRate::replace, read())->in_order();
+  };
   const auto restoring = [&] {
     return writes_to_restore(*restore_throttles(broker, read())).in_order();
   };
@@ -246,7 +248,7 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
 TEST_F(MovesTest, SettingAThrottleAgainDoesNotGrowItsRecord) {
   const ResourceKey record = throttle_entry_key(broker_key(2));
   const auto throttle = [&] {
-    return *throttle_broker(2, 1000, false,
+    return *throttle_broker(2, 1000, ExistingRate::replace,
                             *cluster.read_resources(std::array{broker_key(2), record}));
   };
   cluster.store(*throttle().store_entry);
