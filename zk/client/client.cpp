@@ -14,13 +14,13 @@
 namespace topickeeper::zk {
 namespace {
 
-constexpr size_t most_in_flight = 20000;
-constexpr size_t fewest_read_in_bulk = 100;  // worth a connection of their own
-constexpr int most_drops_in_a_row = 4;
+constexpr size_t max_in_flight = 20000;
+constexpr size_t min_paths_for_multi_read = 100;  // multiRead needs its own connection
+constexpr int max_drops_in_a_row = 4;
 
 // One request's reply, filled in on the C client's thread.
 template <typename Reply>
-struct Slot {
+struct PendingReply {
   std::function<void()>* done = nullptr;
   Reply* reply = nullptr;
   int code = ZOK;
@@ -28,21 +28,20 @@ struct Slot {
 
 template <typename Reply, typename Fill>
 void complete(const void* context, int code, Fill fill) {
-  auto* slot = static_cast<Slot<Reply>*>(const_cast<void*>(context));
-  slot->code = code;
-  if (code == ZOK) fill(*slot->reply);
-  if constexpr (requires { slot->reply->found; }) {
-    if (code == ZOK) slot->reply->found = Found::yes;
-    if (code == ZNOAUTH) slot->reply->found = Found::denied;
+  auto* pending = static_cast<PendingReply<Reply>*>(const_cast<void*>(context));
+  pending->code = code;
+  if (code == ZOK) fill(*pending->reply);
+  if constexpr (requires { pending->reply->found; }) {
+    if (code == ZOK) pending->reply->found = Found::yes;
+    if (code == ZNOAUTH) pending->reply->found = Found::denied;
   }
-  (*slot->done)();
+  (*pending->done)();
 }
 
 void on_data(int code, const char* data, int size, const Stat* stat, const void* context) {
   complete<Node>(context, code, [&](Node& node) {
     if (size > 0) node.data.assign(data, static_cast<size_t>(size));
     node.version = stat->version;
-    node.children_version = stat->cversion;
     node.creation = stat->czxid;
     node.ephemeral = stat->ephemeralOwner != 0;
   });
@@ -96,39 +95,40 @@ std::string Client::absolute(const std::string& path) const {
 template <typename Reply, typename Send>
 Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send send) {
   std::vector<Reply> replies(paths.size());
-  std::function<void()> done = [this] { session_->completed(); };
+  std::function<void()> done = [this] { session_->request_completed(); };
   Instant deadline = Clock::now() + options_.timeout;
   int drops = 0;
   for (size_t next = 0; next < paths.size();) {
     const auto handle = session_->connect(deadline);
     if (!handle) return fail(handle.error());
-    std::vector<Slot<Reply>> slots(std::min(paths.size() - next, most_in_flight));
-    for (size_t i = 0; i < slots.size(); ++i) {
-      slots[i] = {&done, &(replies[next + i] = {})};
-      session_->expect();
-      const int code = send(*handle, absolute(paths[next + i]).c_str(), &slots[i]);
-      if (code != ZOK) complete<Reply>(&slots[i], code, [](Reply&) {});
+    std::vector<PendingReply<Reply>> batch(std::min(paths.size() - next, max_in_flight));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      batch[i] = {&done, &(replies[next + i] = {})};
+      session_->request_started();
+      const int code = send(*handle, absolute(paths[next + i]).c_str(), &batch[i]);
+      if (code != ZOK) complete<Reply>(&batch[i], code, [](Reply&) {});
     }
-    session_->drain();
+    session_->wait_for_requests();
 
     const size_t first = next;
-    for (const Slot<Reply>& slot : slots) {
-      if (is_connection_trouble(slot.code)) break;
-      if (slot.code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
+    for (const PendingReply<Reply>& pending : batch) {
+      if (is_connection_error(pending.code)) break;
+      if (pending.code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
         return fail(Error{fmt::format("ZooKeeper at {} requires SASL", options_.address.text),
                           "only digest authentication works here; use --bootstrap-server"});
       }
-      if (slot.code != ZOK && slot.code != ZNONODE && slot.code != ZNOAUTH) {
-        return fail("cannot read {} from ZooKeeper: {}", absolute(paths[next]), zerror(slot.code));
+      if (pending.code != ZOK && pending.code != ZNONODE && pending.code != ZNOAUTH) {
+        return fail("cannot read {} from ZooKeeper: {}", absolute(paths[next]),
+                    zerror(pending.code));
       }
       ++next;
     }
     if (next > first) {
       deadline = Clock::now() + options_.timeout;
       drops = 0;
-    } else if (++drops >= most_drops_in_a_row || Clock::now() >= deadline) {
-      return fail("ZooKeeper at {} does not answer a read of {}", options_.address.text,
-                  absolute(paths[next]));
+    } else if (++drops >= max_drops_in_a_row || Clock::now() >= deadline) {
+      return fail(ErrorCode::timed_out, "ZooKeeper at {} does not answer a read of {}",
+                  options_.address.text, absolute(paths[next]));
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
@@ -138,34 +138,38 @@ Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send
 
 Result<void> Client::sync() {
   const std::string root = "/";
-  return read<char>({&root, 1}, [](zhandle_t* handle, const char* path,
-                                   void* slot) { return zoo_async(handle, path, on_sync, slot); })
+  return read<char>({&root, 1},
+                    [](zhandle_t* handle, const char* path, void* pending) {
+                      return zoo_async(handle, path, on_sync, pending);
+                    })
       .map([](const auto&) {});
 }
 
 Result<std::vector<Node>> Client::get(std::span<const std::string> paths) {
-  // From the server that this session has found to be alive.
-  const auto handle = paths.size() >= fewest_read_in_bulk
-                          ? session_->connect(Clock::now() + options_.timeout)
-                          : nullptr;
-  if (!handle) return fail(handle.error());
-  if (const auto server = *handle ? connected_server(*handle) : std::nullopt) {
-    if (auto nodes = wire::multi_read(options_, *server, paths)) return std::move(*nodes);
+  if (paths.size() >= min_paths_for_multi_read) {
+    // Use the server that this session is connected to, because it is known to be up.
+    const auto handle = session_->connect(Clock::now() + options_.timeout);
+    if (!handle) return fail(handle.error());
+    if (const auto server = connected_server(*handle)) {
+      if (auto nodes = wire::multi_read(options_, *server, paths)) return std::move(*nodes);
+    }
   }
-  return read<Node>(paths, [](zhandle_t* handle, const char* path, void* slot) {
-    return zoo_aget(handle, path, 0, on_data, slot);
+  return read<Node>(paths, [](zhandle_t* handle, const char* path, void* pending) {
+    return zoo_aget(handle, path, 0, on_data, pending);
   });
 }
 
 Result<std::vector<Children>> Client::list(std::span<const std::string> paths) {
-  return read<Children>(paths, [](zhandle_t* handle, const char* path, void* slot) {
-    return zoo_aget_children(handle, path, 0, on_children, slot);
+  return read<Children>(paths, [](zhandle_t* handle, const char* path, void* pending) {
+    return zoo_aget_children(handle, path, 0, on_children, pending);
   });
 }
 
 Result<Acl> Client::acl_of(const std::string& path) {
-  return read<Acl>({&path, 1}, [](zhandle_t* handle, const char* node,
-                                  void* slot) { return zoo_aget_acl(handle, node, on_acl, slot); })
+  return read<Acl>({&path, 1},
+                   [](zhandle_t* handle, const char* node, void* pending) {
+                     return zoo_aget_acl(handle, node, on_acl, pending);
+                   })
       .map([](const std::vector<Acl>& acls) { return acls.front(); });
 }
 

@@ -2,32 +2,15 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "base/clock.h"
 #include "base/result.h"
-#include "zk/address.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk {
-
-struct ConnectOptions {
-  Address address{};
-  std::string digest{};  // "user:password", or empty. A secret.
-  Duration timeout = std::chrono::seconds(30);
-};
-
-enum class Found { yes, no, denied };
-
-struct Node {
-  Found found = Found::no;
-  std::string data{};
-  int32_t version = 0;
-  int32_t children_version = 0;  // one more for each child created or removed
-  int64_t creation = 0;          // czxid
-  bool ephemeral = false;
-};
 
 struct Children {
   Found found = Found::no;
@@ -56,18 +39,18 @@ struct MultiResult {
   enum class Kind {
     ok,
     conflict,  // nothing was written: a node's version or existence was not as expected
-    refused,   // nothing was written, for a lasting reason
+    refused,   // nothing was written, and a retry would fail too
     unknown,   // the reply was lost
   };
 
   Kind kind = Kind::ok;
-  size_t culprit = 0;  // the op that failed
+  size_t failed_op = 0;  // an index into the ops
   std::string reason{};
 };
 
-// A ZooKeeper session. Paths are relative to the chroot. Calls that take many requests pipeline
-// them, and answer in the same order. Reads ride out a lost connection or an expired session until
-// the timeout passes without progress. Not thread-safe.
+// A ZooKeeper session. Paths are relative to the chroot. A call with many paths pipelines its
+// requests, and returns the replies in the same order. Reads are retried after a lost connection or
+// an expired session, until the timeout passes without progress. Not thread-safe.
 class Client {
  public:
   explicit Client(ConnectOptions options);
@@ -81,10 +64,10 @@ class Client {
   Result<std::vector<Children>> list(std::span<const std::string> paths);
   Result<Acl> acl_of(const std::string& path);
 
-  // One atomic transaction, which is never sent twice.
+  // Runs one atomic transaction. It is never retried.
   MultiResult multi(std::span<const Op> ops);
 
-  // Many of them, each sent at once without waiting for those before it.
+  // Runs many transactions, and sends each one without waiting for the earlier ones.
   class Pipeline {
    public:
     explicit Pipeline(Client& client);
@@ -101,7 +84,7 @@ class Client {
 
     Client& client_;
     std::vector<std::unique_ptr<Sent>> sent_;
-    std::string unreachable_;  // why; once it is set, nothing more is sent
+    std::optional<std::string> connect_error_;  // once set, nothing more is sent
   };
 
  private:

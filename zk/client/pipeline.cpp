@@ -1,15 +1,16 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <utility>
 
 #include "base/lookup.h"
 #include "zk/client/client.h"
 #include "zk/client/session.h"
 
-// The client's part that writes.
+// The writing half of Client.
 namespace topickeeper::zk {
 
-// One transaction in the C client's terms, with the storage that those point into.
+// One transaction as the C client's structs, together with the memory that they point to.
 struct Client::Pipeline::Sent {
   std::vector<zoo_op_t> ops;
   std::vector<zoo_op_result_t> results;
@@ -22,7 +23,7 @@ struct Client::Pipeline::Sent {
   static void on_reply(int code, const void* context) {
     auto* sent = static_cast<Sent*>(const_cast<void*>(context));
     sent->code = code;
-    sent->session->completed();
+    sent->session->request_completed();
   }
 
   const ACL_vector* convert(const Acl& acl) {
@@ -53,19 +54,19 @@ struct Client::Pipeline::Sent {
 
   MultiResult result() const {
     if (code == ZOK) return {};
-    if (is_connection_trouble(code)) {
+    if (is_connection_error(code)) {
       return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
     }
     const auto failed = std::ranges::find(results, code, &zoo_op_result_t::err);
-    const size_t culprit = failed == results.end() ? 0 : failed - results.begin();
+    const size_t failed_op = failed == results.end() ? 0 : failed - results.begin();
     if (code == ZNOAUTH) {
-      return {MultiResult::Kind::refused, culprit,
+      return {MultiResult::Kind::refused, failed_op,
               fmt::format("ZooKeeper denied the write to {}; authenticate as the brokers do",
-                          paths[culprit])};
+                          paths[failed_op])};
     }
     const bool conflict = code == ZBADVERSION || code == ZNODEEXISTS || code == ZNONODE;
-    return {conflict ? MultiResult::Kind::conflict : MultiResult::Kind::refused, culprit,
-            fmt::format("{}: {}", paths[culprit], zerror(code))};
+    return {conflict ? MultiResult::Kind::conflict : MultiResult::Kind::refused, failed_op,
+            fmt::format("{}: {}", paths[failed_op], zerror(code))};
   }
 };
 
@@ -77,34 +78,35 @@ MultiResult Client::multi(std::span<const Op> ops) {
 
 Client::Pipeline::Pipeline(Client& client) : client_(client) {}
 
-Client::Pipeline::~Pipeline() { client_.session_->drain(); }
+Client::Pipeline::~Pipeline() { client_.session_->wait_for_requests(); }
 
 void Client::Pipeline::send(std::span<const Op> ops) {
   std::unique_ptr<Sent>& sent = sent_.emplace_back();
-  if (!unreachable_.empty()) return;
+  if (connect_error_) return;
   Session& session = *client_.session_;
   const auto handle = session.connect(Clock::now() + client_.options_.timeout);
   if (!handle) {
-    unreachable_ = handle.error().message;
+    connect_error_ = handle.error().message;
     return;
   }
   sent = std::make_unique<Sent>();
   sent->session = &session;
   for (const Op& op : ops) sent->add(op, client_.absolute(op.path));
-  session.expect();
-  // This copies the ops, so only their paths and results need outlive the call.
+  session.request_started();
+  // The C client copies the ops, so only their paths and results must outlive the call.
   const int code = zoo_amulti(*handle, count_of(ops), std::exchange(sent->ops, {}).data(),
                               sent->results.data(), Sent::on_reply, sent.get());
   if (code != ZOK) Sent::on_reply(code, sent.get());
 }
 
 std::vector<MultiResult> Client::Pipeline::results() {
-  client_.session_->drain();
+  client_.session_->wait_for_requests();
   std::vector<MultiResult> results;
   results.reserve(sent_.size());
   for (const std::unique_ptr<Sent>& sent : sent_) {
-    results.push_back(sent ? sent->result()
-                           : MultiResult{MultiResult::Kind::unknown, 0, unreachable_});
+    results.push_back(
+        sent ? sent->result()
+             : MultiResult{MultiResult::Kind::unknown, 0, connect_error_.value_or("")});
   }
   return results;
 }

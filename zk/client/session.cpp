@@ -28,7 +28,8 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
     if (resolves(host)) servers.push_back(fmt::format("{}:{}", host, port));
   }
   if (servers.empty()) {
-    return fail("cannot reach ZooKeeper at {}: the host name does not resolve",
+    return fail(ErrorCode::unavailable,
+                "cannot reach ZooKeeper at {}: the host name does not resolve",
                 options.address.text);
   }
   static std::once_flag quiet;
@@ -37,7 +38,7 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
       zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(timeout.count()),
                       nullptr, context, 0, [](const char*) {});
   if (!handle) return fail("cannot start a ZooKeeper client for {}", options.address.text);
-  // By default it looks up every server again around every single request.
+  // By default the C client resolves every host name again for each request.
   zoo_set_servers_resolution_delay(handle, 1000);
   if (!options.digest.empty()) {
     zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
@@ -54,7 +55,7 @@ RawAcl::RawAcl(const Acl& acl) {
   vector_ = {count_of(entries_), entries_.data()};
 }
 
-bool is_connection_trouble(int code) {
+bool is_connection_error(int code) {
   return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
          code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
 }
@@ -72,7 +73,8 @@ void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*
 }
 
 Result<void> Client::Session::open() {
-  // The C client shares this time between the servers, so a silent one cannot use up all of ours.
+  // The C client divides this timeout among the servers. The cap keeps one silent server from using
+  // up all of our own timeout.
   const auto timeout =
       std::clamp<Duration>(options_.timeout, std::chrono::seconds(1), std::chrono::seconds(10));
   return start_session(options_, timeout, on_event, this).map([this](zhandle_t* handle) {
@@ -99,30 +101,31 @@ Result<zhandle_t*> Client::Session::connect(Instant deadline) {
         fmt::format("cannot reach ZooKeeper at {} within {}", options_.address.text,
                     exact_duration(options_.timeout.count())),
         "check the address. TLS and SASL are not supported over ZooKeeper: on such an ensemble, "
-        "use --bootstrap-server"});
+        "use --bootstrap-server",
+        ErrorCode::timed_out});
   }
 }
 
-void Client::Session::expect() {
+void Client::Session::request_started() {
   const std::lock_guard lock(mutex_);
   ++in_flight_;
 }
 
-void Client::Session::completed() {
+void Client::Session::request_completed() {
   const std::lock_guard lock(mutex_);
   if (--in_flight_ == 0) changed_.notify_all();
 }
 
-void Client::Session::drain() {
+void Client::Session::wait_for_requests() {
   std::unique_lock lock(mutex_);
-  const auto drained = [&] { return in_flight_ == 0; };
-  while (!drained()) {
+  const auto all_completed = [&] { return in_flight_ == 0; };
+  while (!all_completed()) {
     const size_t before = in_flight_;
-    if (changed_.wait_for(lock, options_.timeout, drained) || in_flight_ < before) continue;
+    if (changed_.wait_for(lock, options_.timeout, all_completed) || in_flight_ < before) continue;
     lock.unlock();
     close();
     lock.lock();
-    changed_.wait(lock, drained);
+    changed_.wait(lock, all_completed);
   }
 }
 

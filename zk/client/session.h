@@ -9,17 +9,17 @@
 
 namespace topickeeper::zk {
 
-// A handle of the C client, which connects in the background. The caller closes it.
+// Returns a handle of the C client, which connects in the background. The caller must close it.
 Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
                                  watcher_fn on_event, void* context);
 
-// Whether a request failed for the sake of the connection, and not for its own.
-bool is_connection_trouble(int code);
+// Whether the code is about the connection rather than about the request.
+bool is_connection_error(int code);
 
-// Whether its session is over for good.
+// Whether the session has ended permanently.
 bool has_ended(zhandle_t* handle);
 
-// An ACL in the C client's terms. It points into the original, which must outlive its use.
+// An ACL as the C client's struct. It points into the original, which must outlive it.
 class RawAcl {
  public:
   explicit RawAcl(const Acl& acl);
@@ -44,12 +44,14 @@ class Client::Session {
   // Returns a connected handle, starting a new session if the last one has ended.
   Result<zhandle_t*> connect(Instant deadline);
 
-  // A request is about to be sent; its completion, on the C client's thread, calls `completed`.
-  void expect();
-  void completed();
+  // Call `request_started` before sending a request. Its completion callback must call
+  // `request_completed`, on the C client's thread.
+  void request_started();
+  void request_completed();
 
-  // Waits for every completion. If they stop coming, closes the session, which fails the rest.
-  void drain();
+  // Waits for all requests to complete. If none does within the timeout, closes the session, which
+  // fails the rest.
+  void wait_for_requests();
 
  private:
   static void on_event(zhandle_t* handle, int type, int state, const char* path, void* context);

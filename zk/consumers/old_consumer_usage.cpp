@@ -12,13 +12,13 @@ namespace {
 Result<std::vector<std::string>> subscribed_among(const std::set<std::string>& topics,
                                                   const OldSubscription& subscription) {
   std::vector<std::string> subscribed;
-  for (const std::string& entry : subscription.entries) {
+  for (const std::string& item : subscription.topics_or_patterns) {
     if (subscription.kind == OldSubscription::Kind::names) {
-      if (topics.contains(entry)) subscribed.push_back(entry);
+      if (topics.contains(item)) subscribed.push_back(item);
       continue;
     }
-    // Kafka's topic filter drops spaces, and takes a comma for "or".
-    std::string text = entry;
+    // Kafka's topic filter ignores spaces, and treats a comma as "or".
+    std::string text = item;
     std::erase(text, ' ');
     std::ranges::replace(text, ',', '|');
     const auto pattern = Pattern::compile(text);
@@ -40,11 +40,11 @@ class OldConsumerSearch {
     if (const auto synced = client_.sync(); !synced) return {.incomplete = synced.error()};
     groups_ = children_of({{.path = paths::consumers}});
     add_subscribers();
-    for (const Entry& owner : children_of(topic_folders("owners")))
+    for (const GroupNode& owner : children_of(topic_folders("owners")))
       found_.active[owner.topic].insert(printable(owner.group));
-    // Offsets that cannot be read hide no reader.
+    // A failure to read offsets cannot hide an active consumer, so it does not count as incomplete.
     const auto incomplete = found_.incomplete;
-    for (const Entry& folder : topic_folders("offsets"))
+    for (const GroupNode& folder : topic_folders("offsets"))
       found_.committed[folder.topic].insert(printable(folder.group));
     found_.incomplete = incomplete;
     return found_;
@@ -52,26 +52,27 @@ class OldConsumerSearch {
 
  private:
   // A node below /consumers, with the group and the topic that its path names, if it does.
-  struct Entry {
+  struct GroupNode {
     std::string path{};
     std::string name{};
     std::string group{};
     std::string topic{};
   };
 
-  static std::vector<std::string> paths_of(const std::vector<Entry>& entries) {
+  static std::vector<std::string> paths_of(const std::vector<GroupNode>& nodes) {
     std::vector<std::string> listed;
-    std::ranges::transform(entries, std::back_inserter(listed), &Entry::path);
+    std::ranges::transform(nodes, std::back_inserter(listed), &GroupNode::path);
     return listed;
   }
 
-  std::vector<Entry> children_of(const std::vector<Entry>& parents) {
+  std::vector<GroupNode> children_of(const std::vector<GroupNode>& parents) {
     const auto listed = client_.list(paths_of(parents));
-    if (!listed) note(listed.error());
-    std::vector<Entry> children;
+    if (!listed) mark_incomplete(listed.error());
+    std::vector<GroupNode> children;
     for (size_t i = 0; listed && i < parents.size(); ++i) {
-      const Entry& parent = parents[i];
-      if ((*listed)[i].found == Found::denied) note(denied(client_, printable(parent.path)));
+      const GroupNode& parent = parents[i];
+      if ((*listed)[i].found == Found::denied)
+        mark_incomplete(denied(client_, printable(parent.path)));
       for (const std::string& name : (*listed)[i].names)
         children.push_back({paths::child(parent.path, name), name, parent.group, parent.topic});
     }
@@ -79,48 +80,50 @@ class OldConsumerSearch {
   }
 
   // The children of each group's `folder`.
-  std::vector<Entry> in_each_group(std::string_view folder) {
-    std::vector<Entry> folders;
+  std::vector<GroupNode> in_each_group(std::string_view folder) {
+    std::vector<GroupNode> folders;
     folders.reserve(groups_.size());
-    for (const Entry& group : groups_)
+    for (const GroupNode& group : groups_)
       folders.push_back({.path = paths::child(group.path, folder), .group = group.name});
     return children_of(folders);
   }
 
-  std::vector<Entry> topic_folders(std::string_view folder) {
-    std::vector<Entry> entries = in_each_group(folder);
-    std::erase_if(entries, [&](const Entry& entry) { return !topics_.contains(entry.name); });
-    for (Entry& entry : entries) entry.topic = entry.name;
-    return entries;
+  std::vector<GroupNode> topic_folders(std::string_view folder) {
+    std::vector<GroupNode> nodes = in_each_group(folder);
+    std::erase_if(nodes, [&](const GroupNode& node) { return !topics_.contains(node.name); });
+    for (GroupNode& node : nodes) node.topic = node.name;
+    return nodes;
   }
 
   void add_subscribers() {
-    const std::vector<Entry> members = in_each_group("ids");
+    const std::vector<GroupNode> members = in_each_group("ids");
     const auto nodes = client_.get(paths_of(members));
-    if (!nodes) return note(nodes.error());
+    if (!nodes) return mark_incomplete(nodes.error());
     for (size_t i = 0; i < members.size(); ++i) {
       const Node& node = (*nodes)[i];
       if (node.found == Found::no) continue;
-      if (node.found == Found::denied) note(denied(client_, printable(members[i].path)));
+      if (node.found == Found::denied) mark_incomplete(denied(client_, printable(members[i].path)));
       const std::string group = printable(members[i].group);
-      const auto subscribed = decode_old_subscription(node.data).and_then(
-          [&](const OldSubscription& held) { return subscribed_among(topics_, held); });
+      const auto subscribed =
+          decode_old_subscription(node.data).and_then([&](const OldSubscription& subscription) {
+            return subscribed_among(topics_, subscription);
+          });
       if (subscribed) {
         for (const std::string& topic : *subscribed) found_.active[topic].insert(group);
       } else {
-        note({fmt::format("cannot tell what the active group {} in ZooKeeper reads: {}", group,
-                          subscribed.error().message)});
+        mark_incomplete({fmt::format("cannot tell what the active group {} in ZooKeeper reads: {}",
+                                     group, subscribed.error().message)});
       }
     }
   }
 
-  void note(Error error) {
+  void mark_incomplete(Error error) {
     if (!found_.incomplete) found_.incomplete = std::move(error);
   }
 
   Client& client_;
   const std::set<std::string>& topics_;
-  std::vector<Entry> groups_;
+  std::vector<GroupNode> groups_;
   OldConsumerUsage found_;
 };
 

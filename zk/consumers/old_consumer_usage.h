@@ -9,11 +9,12 @@
 
 namespace topickeeper::zk {
 
-// The groups of the consumer that Kafka had before 2.0, by topic. Brokers know nothing of them.
+// The old consumer groups of each topic. The old consumer, removed in Kafka 2.0, keeps its state in
+// ZooKeeper, so the brokers know nothing about these groups.
 struct OldConsumerUsage {
   ByName<std::set<std::string>> active{};     // subscribe to it, or own one of its partitions
   ByName<std::set<std::string>> committed{};  // have offsets on it, active or not
-  std::optional<Error> incomplete{};          // why any topic may have readers besides those
+  std::optional<Error> incomplete{};          // why the lists may be missing groups
 };
 
 OldConsumerUsage read_old_consumer_usage(Client& client, const std::set<std::string>& topics);

@@ -1,9 +1,11 @@
 #include "zk/consumers/old_consumers.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "zk/client/new_nodes.h"
 #include "zk/write/transactions.h"
 
 namespace topickeeper::zk {
@@ -29,7 +31,8 @@ class OldConsumers final : public ConsumerGroups {
     const auto owners = by_partition(root + "/owners");
     if (!owners) return fail(owners.error());
 
-    ConsumerGroup group{name, true, ids->empty() ? "Empty" : "Stable"};
+    ConsumerGroup group{
+        .name = name, .in_zookeeper = true, .state = ids->empty() ? "Empty" : "Stable"};
     for (const auto& [where, text] : *offsets) {
       const auto offset = parse_integer(text);
       if (!offset) {
@@ -90,7 +93,7 @@ class OldConsumers final : public ConsumerGroups {
     return nodes;
   }
 
-  // What each ROOT/TOPIC/PARTITION holds, where that is anything.
+  // The data of each node ROOT/TOPIC/PARTITION that is not empty.
   Result<std::map<TopicPartition, std::string>> by_partition(const std::string& root) {
     const auto topics = children_of(root);
     if (!topics) return fail(topics.error());
@@ -116,7 +119,8 @@ class OldConsumers final : public ConsumerGroups {
     return texts;
   }
 
-  // `wanted` holds each path's parents too. One with no data only has to exist.
+  // `wanted` maps paths to data, and includes every path's parents. A path with empty data only has
+  // to exist.
   Result<std::vector<Op>> ops_for(const std::map<std::string, std::string>& wanted) {
     std::vector<std::string> paths;
     paths.reserve(wanted.size());

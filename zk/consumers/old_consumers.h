@@ -5,7 +5,8 @@
 
 namespace topickeeper::zk {
 
-// The groups of the consumer that Kafka had before 2.0. Needs nothing but /consumers.
+// The groups of the old consumer, which Kafka 2.0 removed. This uses only /consumers, so it works
+// without brokers.
 std::shared_ptr<ConsumerGroups> old_consumers(std::shared_ptr<Client> client);
 
 }  // namespace topickeeper::zk

@@ -5,14 +5,14 @@
 #include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/text.h"
+#include "zk/client/new_nodes.h"
 #include "zk/format/znodes.h"
-#include "zk/write/transactions.h"
 
 namespace topickeeper::zk {
-namespace candidates {
+namespace candidacy {
 namespace {
 
-// Apart from the records, which are all read and watched.
+// This is outside the store, because every node in the store is read and watched.
 const std::string root = "/topickeeper-leaders";
 constexpr Duration session_timeout = std::chrono::seconds(6);
 constexpr Duration setup_timeout = std::chrono::seconds(2);
@@ -22,26 +22,25 @@ std::string node_name_of(const std::string& owner) {
   return url_encoded(owner, ".~");
 }
 
-// From "SESSION-0000000007".
+// Parses the number in "SESSION-0000000007".
 std::optional<int64_t> sequence_of(const std::string& name) {
   const size_t dash = name.find('-');
   return dash == std::string::npos ? std::nullopt : parse_integer(name.substr(dash + 1));
 }
 
-// Creates what is missing of the queue's path, and gives the ACL for the nodes in it.
+// Creates the queue's node and its parent if they are missing. Returns the ACL for the nodes in the
+// queue.
 Result<std::shared_ptr<const Acl>> prepare_queue(ConnectOptions options, const std::string& queue) {
   options.timeout = setup_timeout;
   Client client(std::move(options));
-  // This fails where there is no Kafka, as under a misspelt chroot.
+  // This fails if there is no Kafka cluster, for example under a misspelt chroot.
   auto acl = acl_for_children_of(client, paths::topics);
   for (const std::string& path : {root, queue}) {
     if (!acl) break;
     const auto nodes = client.get({&path, 1});
     if (!nodes) return fail(nodes.error());
     if (nodes->front().found == Found::no) {
-      const std::vector<Op> create = {{Op::Kind::create, path, "", -1, *acl}};
-      const MultiResult result = client.multi(create);
-      if (result.kind == MultiResult::Kind::refused) return fail("{}", result.reason);
+      if (auto made = create_empty_node(client, path, *acl); !made) return fail(made.error());
     }
     acl = acl_for_children_of(client, path);
   }
@@ -49,11 +48,11 @@ Result<std::shared_ptr<const Acl>> prepare_queue(ConnectOptions options, const s
 }
 
 }  // namespace
-}  // namespace candidates
+}  // namespace candidacy
 
 Candidacy::Candidacy(ConnectOptions options, const std::string& owner, Listener listener)
     : options_(std::move(options)),
-      queue_path_(paths::child(candidates::root, candidates::node_name_of(owner))),
+      queue_path_(paths::child(candidacy::root, candidacy::node_name_of(owner))),
       listener_(std::move(listener)) {}
 
 void Candidacy::on_event(zhandle_t* /*handle*/, int /*type*/, int state, const char* /*path*/,
@@ -70,22 +69,22 @@ Result<void> Candidacy::connect() {
     last_connected_ = Clock::now();
     return {};
   }
-  // The C client learns of expiry only from a server, and never from one restored to an older
-  // state.
+  // The C client learns that its session has expired only from a server, and never from a server
+  // that was restored to an older state. So start a new session after a long disconnect.
   if (handle_ &&
-      (has_ended(handle_) || Clock::now() > last_connected_ + 2 * candidates::session_timeout)) {
+      (has_ended(handle_) || Clock::now() > last_connected_ + 2 * candidacy::session_timeout)) {
     close();
   }
   if (!handle_) {
-    const auto handle = start_session(options_, candidates::session_timeout, on_event, this);
+    const auto handle = start_session(options_, candidacy::session_timeout, on_event, this);
     if (!handle) return fail(handle.error());
     handle_ = *handle;
     last_connected_ = Clock::now();
   }
-  return fail("not connected to ZooKeeper at {}", options_.address.text);
+  return fail(ErrorCode::unavailable, "not connected to ZooKeeper at {}", options_.address.text);
 }
 
-Duration Candidacy::guarantee() const { return Duration(zoo_recv_timeout(handle_)) * 2 / 3; }
+Duration Candidacy::lease_duration() const { return Duration(zoo_recv_timeout(handle_)) * 2 / 3; }
 
 Result<std::vector<std::string>> Candidacy::read_queue() {
   std::vector<std::string> queue;
@@ -95,13 +94,13 @@ Result<std::vector<std::string>> Candidacy::read_queue() {
   if (code != ZOK) return fail("cannot read {}: {}", absolute(queue_path_), zerror(code));
   queue.assign(names.data, names.data + names.count);
   deallocate_String_vector(&names);
-  std::erase_if(queue, [](const std::string& name) { return !candidates::sequence_of(name); });
-  std::ranges::sort(queue, {}, candidates::sequence_of);
+  std::erase_if(queue, [](const std::string& name) { return !candidacy::sequence_of(name); });
+  std::ranges::sort(queue, {}, candidacy::sequence_of);
   return queue;
 }
 
 Result<void> Candidacy::join(const std::string& prefix) {
-  const auto acl = candidates::prepare_queue(options_, queue_path_);
+  const auto acl = candidacy::prepare_queue(options_, queue_path_);
   if (!acl) return fail(acl.error());
   const RawAcl raw_acl(**acl);
   const int code = zoo_create(handle_, absolute(paths::child(queue_path_, prefix)).c_str(), nullptr,
@@ -113,7 +112,8 @@ Result<void> Candidacy::join(const std::string& prefix) {
 
 Result<std::optional<std::string>> Candidacy::check() {
   if (auto connected = connect(); !connected) return fail(connected.error());
-  // Our node is known by the session in its name, even if the reply to creating it was lost.
+  // The node's name includes the session id, so we can find it even if the reply to the create was
+  // lost.
   const std::string prefix =
       fmt::format("{:016x}-", static_cast<uint64_t>(zoo_client_id(handle_)->client_id));
   while (true) {

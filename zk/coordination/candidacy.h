@@ -8,8 +8,8 @@
 
 namespace topickeeper::zk {
 
-// One process's place in the queue for leadership: an ephemeral sequential node, and the session
-// that keeps it. Destroying it gives the place up. One thread uses it.
+// One process's place in the queue for leadership: an ephemeral sequential node and its session.
+// Destroying it leaves the queue. Not thread-safe.
 class Candidacy {
  public:
   // Called on the C client's thread when the session changes state or a watch fires.
@@ -20,11 +20,12 @@ class Candidacy {
   Candidacy& operator=(const Candidacy&) = delete;
   ~Candidacy() { close(); }
 
-  // Joins the queue if need be, and watches the node ahead. Gives our node if it is the first.
+  // Joins the queue if necessary, and watches the node ahead of ours. Returns our node's path if it
+  // is first, which means that we lead.
   Result<std::optional<std::string>> check();
 
-  // For how long after the start of a successful check the session is sure to live.
-  Duration guarantee() const;
+  // How long the session is sure to live, counted from the start of a successful `check`.
+  Duration lease_duration() const;
 
  private:
   static void on_event(zhandle_t* handle, int type, int state, const char* path, void* context);

@@ -6,7 +6,6 @@
 
 #include "zk/format/acl_znodes.h"
 #include "zk/format/znodes.h"
-#include "zk/store.h"
 
 namespace topickeeper::zk {
 namespace feed {
@@ -15,7 +14,7 @@ namespace {
 constexpr int32_t persistent_recursive = 1;
 const std::string admin = "/admin";
 
-// What follows "PARENT/", if `path` has exactly `levels` more parts.
+// Returns the part of `path` after "PARENT/", if it has exactly `levels` components.
 std::optional<std::string> name_below(const std::string& parent, const std::string& path,
                                       int levels = 1) {
   if (!path.starts_with(parent + "/")) return std::nullopt;
@@ -24,7 +23,7 @@ std::optional<std::string> name_below(const std::string& parent, const std::stri
   return name;
 }
 
-void note_path(const std::string& path, ClusterChanges& changes) {
+void add_changed_path(const std::string& path, ClusterChanges& changes) {
   for (const std::string* parent : {&paths::topics, &paths::topic_configs, &paths::deletions}) {
     if (auto topic = name_below(*parent, path)) changes.resources.insert(topic_key(*topic));
   }
@@ -32,11 +31,11 @@ void note_path(const std::string& path, ClusterChanges& changes) {
     changes.resources.insert(all_of_kind(ResourceKind::broker));
   if (path.starts_with(paths::user_configs) || path.starts_with(paths::client_configs))
     changes.resources.insert(all_of_kind(ResourceKind::quota));
-  // The prefixed ACLs and both kinds of notification start with the same letters.
+  // This prefix also matches the prefixed ACLs and both kinds of ACL notification.
   if (path.starts_with(paths::literal_acls))
     changes.resources.insert(all_of_kind(ResourceKind::acl));
-  if (auto record = name_below(store_entry_path(""), path, 2))
-    changes.resources.insert(store_entry_key(*record));
+  if (auto entry = name_below(paths::store, path, 2))
+    changes.resources.insert(store_entry_key(*entry));
   if (name_below(paths::brokers, path) || path == paths::controller || path == paths::migration ||
       path == paths::reassignment) {
     changes.brokers = true;
@@ -55,14 +54,13 @@ Result<bool> ChangeFeed::watch_recursively() {
   for (const std::string& path :
        {paths::topics, paths::topic_configs, paths::broker_configs, paths::user_configs,
         paths::client_configs, paths::literal_acls, paths::prefixed_acls, paths::deletions,
-        paths::reassignment, paths::brokers, paths::controller, paths::migration,
-        store_entry_path("")}) {
+        paths::reassignment, paths::brokers, paths::controller, paths::migration, paths::store}) {
     const auto reply = connection_.call(
         wire::Opcode::add_watch,
         wire::Encoder().text(connection_.absolute(path)).int32(feed::persistent_recursive));
     if (!reply) return fail(reply.error());
     if (reply->status == wire::Status::unimplemented) return false;
-    // What we may not watch we may not read either, and the reader says so.
+    // A path that we may not watch cannot be read either, and the reader reports that.
     if (reply->status != wire::Status::ok && reply->status != wire::Status::no_auth)
       return fail("ZooKeeper refused a watch on {}", path);
   }
@@ -90,7 +88,7 @@ Result<ClusterChanges> ChangeFeed::next() {
   if (children_.contains(*path)) {
     read = compare_children(*path, changes);
   } else {
-    feed::note_path(*path, changes);
+    feed::add_changed_path(*path, changes);
   }
   if (read && (*path == paths::reassignment || *path == feed::admin))
     read = read_reassignment(changes);
@@ -107,7 +105,7 @@ Result<ChangeFeed::Names> ChangeFeed::list_and_watch(const std::string& parent) 
       const auto names = wire::Decoder(listed->body).texts();
       return Names(names.begin(), names.end());
     }
-    // Only this request can watch a node that is missing.
+    // Only `exists` can set a watch on a missing node.
     const auto found = connection_.call(wire::Opcode::exists, request);
     if (!found) return fail(found.error());
     if (found->status != wire::Status::ok) return Names();
@@ -123,28 +121,31 @@ Result<void> ChangeFeed::compare_children(const std::string& parent, ClusterChan
   known = std::move(*listed);
   for (const std::string& name : differing) {
     const std::string path = paths::child(parent, name);
-    feed::note_path(path, changes);
+    feed::add_changed_path(path, changes);
     if (parent != paths::config_changes || !known.contains(name)) continue;
-    if (auto read = read_config_notice(path, changes); !read) return read;
+    if (auto read = read_config_notification(path, changes); !read) return read;
   }
   return {};
 }
 
-Result<void> ChangeFeed::read_config_notice(const std::string& path, ClusterChanges& changes) {
+Result<void> ChangeFeed::read_config_notification(const std::string& path,
+                                                  ClusterChanges& changes) {
   const auto reply = connection_.call(
       wire::Opcode::get_data, wire::Encoder().text(connection_.absolute(path)).boolean(false));
   if (!reply) return fail(reply.error());
-  const auto notice = nlohmann::json::parse(wire::Decoder(reply->body).text(), nullptr, false);
-  std::string entity = feed::text_field(notice, "entity_path");
+  const auto notification =
+      nlohmann::json::parse(wire::Decoder(reply->body).text(), nullptr, false);
+  std::string entity = feed::text_field(notification, "entity_path");
   if (entity.empty())
-    entity =
-        feed::text_field(notice, "entity_type") + "/" + feed::text_field(notice, "entity_name");
+    entity = feed::text_field(notification, "entity_type") + "/" +
+             feed::text_field(notification, "entity_name");
   if (entity == "/") changes.everything = true;
-  feed::note_path("/config/" + entity, changes);
+  feed::add_changed_path("/config/" + entity, changes);
   return {};
 }
 
-// A topic is busy while the request names it, so those that join or leave it have changed.
+// A topic counts as moving while the request names it, so report the topics in the old request and
+// in the new one.
 Result<void> ChangeFeed::read_reassignment(ClusterChanges& changes) {
   const auto reply = connection_.call(
       wire::Opcode::get_data,

@@ -9,18 +9,20 @@
 
 namespace topickeeper::zk {
 
-// Turns the watches of one connection into changes. After an error, start again with another.
+// Turns the watch events of one connection into ClusterChanges. After an error, start again with a
+// new connection.
 class ChangeFeed {
  public:
   explicit ChangeFeed(wire::Connection& connection) : connection_(connection) {}
 
-  // False if the server is older than 3.6, which then closes the connection.
+  // Returns false if the server is older than 3.6. Such a server then closes the connection.
   Result<bool> watch_recursively();
 
-  // What older servers offer. A watch for each topic would be too many to survive a reconnect.
+  // The fallback for older servers. It watches only lists of children, because a watch on every
+  // topic would be too many to restore after a reconnect.
   Result<void> watch_child_lists();
 
-  // Waits for the next event, which may be of no interest.
+  // Waits for the next event. The result is empty if the event does not concern us.
   Result<ClusterChanges> next();
 
  private:
@@ -28,7 +30,7 @@ class ChangeFeed {
 
   Result<Names> list_and_watch(const std::string& parent);
   Result<void> compare_children(const std::string& parent, ClusterChanges& changes);
-  Result<void> read_config_notice(const std::string& path, ClusterChanges& changes);
+  Result<void> read_config_notification(const std::string& path, ClusterChanges& changes);
   Result<void> read_reassignment(ClusterChanges& changes);
 
   wire::Connection& connection_;

@@ -7,11 +7,11 @@
 #include "zk/coordination/coordination.h"
 
 namespace topickeeper::zk {
-namespace watching {
+namespace watcher {
 namespace {
 
-// Beyond this, reading everything is no slower.
-constexpr size_t most_resources = 10000;
+// With more changes than this, reading the whole cluster is just as fast.
+constexpr size_t max_pending_resources = 10000;
 constexpr Duration shortest_pause = std::chrono::milliseconds(50);
 constexpr Duration longest_pause = std::chrono::seconds(2);
 
@@ -31,7 +31,7 @@ class ZooKeeperWatcher final : public Watcher {
     Backoff backoff(shortest_pause, longest_pause);
     for (size_t turn = 0; !servers.empty() && !stop.stop_requested(); ++turn) {
       const Instant start = Clock::now();
-      follow(servers[turn % servers.size()], stop);
+      watch_server(servers[turn % servers.size()], stop);
       if (Clock::now() - start > longest_pause) backoff.reset();
       std::unique_lock lock(mutex_);
       std::condition_variable_any().wait_for(lock, stop, backoff.next_delay(),
@@ -39,25 +39,27 @@ class ZooKeeperWatcher final : public Watcher {
     }
   }
 
-  // Until the connection is lost. Each server is asked anew, as an ensemble may be mid-upgrade.
-  void follow(const Server& server, const std::stop_token& stop) {
-    // An old server may hang up before its refusal arrives, so twice counts as one.
-    for (int hang_ups = 0; hang_ups < 2; ++hang_ups) {
+  // Returns when the connection is lost. Every server is asked whether it supports recursive
+  // watches, because the ensemble may be in the middle of an upgrade.
+  void watch_server(const Server& server, const std::stop_token& stop) {
+    // An old server may close the connection before its refusal arrives, so two failures in a row
+    // also count as a refusal.
+    for (int attempt = 0; attempt < 2; ++attempt) {
       const auto connection = wire::Connection::open(server, options_, stop);
       if (!connection) return;
       ChangeFeed feed(**connection);
       const auto supported = feed.watch_recursively();
-      if (supported && *supported) return relay(feed);
+      if (supported && *supported) return forward_changes(feed);
       if (supported) break;
     }
     const auto connection = wire::Connection::open(server, options_, stop);
     if (!connection) return;
     ChangeFeed feed(**connection);
-    if (feed.watch_child_lists()) relay(feed);
+    if (feed.watch_child_lists()) forward_changes(feed);
   }
 
-  void relay(ChangeFeed& feed) {
-    add({.everything = true});  // events are not replayed
+  void forward_changes(ChangeFeed& feed) {
+    add({.everything = true});  // events from before the connection are not replayed
     while (auto changes = feed.next()) add(std::move(*changes));
   }
 
@@ -67,7 +69,7 @@ class ZooKeeperWatcher final : public Watcher {
       const std::lock_guard lock(mutex_);
       pending_.brokers = pending_.brokers || changes.brokers;
       pending_.resources.merge(changes.resources);
-      if (changes.everything || pending_.resources.size() > most_resources)
+      if (changes.everything || pending_.resources.size() > max_pending_resources)
         pending_.everything = true;
       if (pending_.everything) pending_.resources.clear();
     }
@@ -82,10 +84,10 @@ class ZooKeeperWatcher final : public Watcher {
 };
 
 }  // namespace
-}  // namespace watching
+}  // namespace watcher
 
 std::unique_ptr<Watcher> watch(const ConnectOptions& options, WakeCallback wake) {
-  return std::make_unique<watching::ZooKeeperWatcher>(options, std::move(wake));
+  return std::make_unique<watcher::ZooKeeperWatcher>(options, std::move(wake));
 }
 
 }  // namespace topickeeper::zk

@@ -18,17 +18,17 @@ std::string capitalised(std::string word) {
   return word;
 }
 
-// Nothing for an operation or a permission that Kafka does not know either.
-std::optional<AclBinding> binding_in(const nlohmann::json& entry, AclBinding binding) {
-  const std::string operation = lower_case(entry.at("operation").get<std::string>());
-  const std::string permission = lower_case(entry.at("permissionType").get<std::string>());
+// Returns nothing for an operation or a permission that Kafka does not know either.
+std::optional<AclBinding> binding_in(const nlohmann::json& acl_json, AclBinding binding) {
+  const std::string operation = lower_case(acl_json.at("operation").get<std::string>());
+  const std::string permission = lower_case(acl_json.at("permissionType").get<std::string>());
   const auto* known = std::ranges::find(entity_format::acl_operations, operation, lower_case);
   if (known == entity_format::acl_operations.end()) return std::nullopt;
   if (permission != "allow" && permission != "deny") return std::nullopt;
-  binding.principal = entry.at("principal").get<std::string>();
+  binding.principal = acl_json.at("principal").get<std::string>();
   binding.operation = *known;
   binding.allow = permission == "allow";
-  binding.host = entry.at("host").get<std::string>();
+  binding.host = acl_json.at("host").get<std::string>();
   return binding;
 }
 
@@ -50,8 +50,8 @@ Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBind
   try {
     const auto json = nlohmann::json::parse(data);
     if (json.at("version") != 1) return fail("its version is not 1");
-    for (const auto& entry : json.at("acls").get_ref<const nlohmann::json::array_t&>()) {
-      if (auto binding = binding_in(entry, resource)) bindings.push_back(std::move(*binding));
+    for (const auto& acl_json : json.at("acls").get_ref<const nlohmann::json::array_t&>()) {
+      if (auto binding = binding_in(acl_json, resource)) bindings.push_back(std::move(*binding));
     }
   } catch (const nlohmann::json::exception&) {
     return fail("it is not a list of ACLs");
@@ -64,33 +64,36 @@ bool has_unknown_acls(std::string_view data) {
   return known && !data.empty() && known->size() < nlohmann::json::parse(data).at("acls").size();
 }
 
-std::string with_acls_edited(std::string_view data, const std::vector<AclEdit>& edits) {
+std::optional<std::string> with_acls_edited(std::string_view data,
+                                            const std::vector<AclEdit>& edits) {
   auto json = nlohmann::json::parse(data.empty() ? R"({"version":1,"acls":[]})" : data);
-  auto& entries = json.at("acls").get_ref<nlohmann::json::array_t&>();
+  auto& acls = json.at("acls").get_ref<nlohmann::json::array_t&>();
   for (const AclEdit& edit : edits) {
     const AclBinding& binding = edit.binding;
     const ResourceKey key = key_of(binding);
-    std::erase_if(entries, [&](const nlohmann::json& entry) {
-      if (entry.at("principal") != binding.principal) return false;
-      const auto held = binding_in(entry, binding);
-      return held && key_of(*held) == key;
+    std::erase_if(acls, [&](const nlohmann::json& acl_json) {
+      if (acl_json.at("principal") != binding.principal) return false;
+      const auto existing = binding_in(acl_json, binding);
+      return existing && key_of(*existing) == key;
     });
     if (!edit.granted) continue;
-    entries.push_back({{"principal", binding.principal},
-                       {"permissionType", binding.allow ? "Allow" : "Deny"},
-                       {"operation", capitalised(binding.operation)},
-                       {"host", binding.host}});
+    acls.push_back({{"principal", binding.principal},
+                    {"permissionType", binding.allow ? "Allow" : "Deny"},
+                    {"operation", capitalised(binding.operation)},
+                    {"host", binding.host}});
   }
-  if (entries.empty()) return "";
+  if (acls.empty()) return std::nullopt;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::vector<std::string> encode_acl_notifications(const AclBinding& resource, bool since_kafka_2) {
-  // Kafka 2.5 changed the spelling of two types. From 2.0 the wrong one is only logged; before
-  // that it would block all later notifications.
+std::vector<std::string> encode_acl_notifications(const AclBinding& resource, AclRelease release) {
+  // Kafka 2.5 changed the spelling of two types, so we send both. From 2.0 a broker only logs the
+  // spelling that it does not know. Before 2.0, that would block all later notifications.
   std::vector<std::string> types = {capitalised(resource.type)};
-  if (since_kafka_2 && resource.type == "transactionalId") types.emplace_back("TRANSACTIONAL_ID");
-  if (since_kafka_2 && resource.type == "delegationToken") types.emplace_back("DELEGATION_TOKEN");
+  if (release == AclRelease::since_2_0) {
+    if (resource.type == "transactionalId") types.emplace_back("TRANSACTIONAL_ID");
+    if (resource.type == "delegationToken") types.emplace_back("DELEGATION_TOKEN");
+  }
 
   std::vector<std::string> notifications;
   for (const std::string& type : types) {

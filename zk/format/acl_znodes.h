@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,7 +8,8 @@
 #include "base/result.h"
 #include "cluster/resources/entities.h"
 
-// Where Kafka's authorizer keeps its ACLs, and in what form: one node for each resource pattern.
+// The paths and formats of the nodes in which Kafka's authorizer keeps ACLs. There is one node for
+// each resource pattern.
 namespace topickeeper::zk {
 
 namespace paths {
@@ -17,12 +19,15 @@ inline const std::string prefixed_acls = "/kafka-acl-extended/prefixed";
 inline const std::string literal_acl_changes = "/kafka-acl-changes";
 inline const std::string prefixed_acl_changes = "/kafka-acl-extended-changes";
 
-// The parent of the nodes of this binding's resource type and pattern type.
+// The parent of all nodes with this binding's resource type and pattern type.
 std::string acl_folder(const AclBinding& binding);
-// Fails if the resource's name, which Kafka does not escape, cannot be that of a znode.
+// Fails if the resource's name is not a valid znode name. Kafka does not escape it.
 Result<std::string> acl(const AclBinding& binding);
 
 }  // namespace paths
+
+// Kafka 2.0 added prefixed ACLs, and made brokers skip a notification that they cannot read.
+enum class AclRelease { before_2_0, since_2_0 };
 
 struct AclEdit {
   AclBinding binding{};
@@ -32,14 +37,15 @@ struct AclEdit {
 // Each binding gets its type, name and pattern from `resource`.
 Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBinding& resource);
 
-// Whether `decode_acls` leaves out an entry, for its operation or permission.
+// Whether `decode_acls` skips an ACL because its operation or permission is unknown.
 bool has_unknown_acls(std::string_view data);
 
-// `data` is the node as it is, which must decode, or empty for a new one. The result is empty if
-// no binding is left.
-std::string with_acls_edited(std::string_view data, const std::vector<AclEdit>& edits);
+// `data` is the node's current data, which must decode, or is empty for a new node. Returns nothing
+// if no binding is left.
+std::optional<std::string> with_acls_edited(std::string_view data,
+                                            const std::vector<AclEdit>& edits);
 
 // One notification for each spelling of the resource type that the brokers may expect.
-std::vector<std::string> encode_acl_notifications(const AclBinding& resource, bool since_kafka_2);
+std::vector<std::string> encode_acl_notifications(const AclBinding& resource, AclRelease release);
 
 }  // namespace topickeeper::zk

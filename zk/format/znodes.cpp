@@ -1,7 +1,6 @@
 #include "zk/format/znodes.h"
 
 #include <algorithm>
-#include <limits>
 #include <stdexcept>
 #include <utility>
 
@@ -15,7 +14,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// Runs `read` over the parsed data, turning any surprise in its shape into an error.
+// Parses the data and passes it to `read`. A missing field or a wrong type becomes an error.
 template <typename Read>
 auto decode(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
   const Json json = Json::parse(data, nullptr, false);
@@ -57,12 +56,6 @@ int partition_of(const std::string& key, size_t count) {
   return static_cast<int>(*partition);
 }
 
-void append_quoted(std::string& data, const std::string& text) {
-  const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, plain)) return append_all(data, "\"", text, "\"");
-  data += Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 void read_moves(const Json& json, TopicNode& node) {
   for (const std::string_view field : {"adding_replicas", "removing_replicas"}) {
     const Json* moves = optional_field(json, field);
@@ -99,6 +92,11 @@ std::string paths::partition_state(std::string_view topic, int partition) {
   return fmt::format("{}/{}/partitions/{}/state", topics, topic, partition);
 }
 
+std::string paths::store_entry(std::string_view name) {
+  if (name.ends_with('/')) name.remove_suffix(1);
+  return name.empty() ? store : child(store, name);
+}
+
 Result<std::string> decode_cluster_id(std::string_view data) {
   return decode(data, [](const Json& json) { return json.at("id").get<std::string>(); });
 }
@@ -106,7 +104,8 @@ Result<std::string> decode_cluster_id(std::string_view data) {
 Result<ControllerNode> decode_controller(std::string_view data) {
   return decode(data, [](const Json& json) {
     const Json* epoch = optional_field(json, "kraftControllerEpoch");
-    return ControllerNode{int_of(json.at("brokerid")), epoch && int_of(*epoch) > 0};
+    return ControllerNode{.broker = int_of(json.at("brokerid")),
+                          .is_kraft = epoch && int_of(*epoch) > 0};
   });
 }
 
@@ -137,7 +136,8 @@ Result<Broker> decode_broker(std::string_view data) {
 ReleaseBounds release_of_registration(std::string_view data) {
   const int version =
       decode(data, [](const Json& json) { return int_of(json.at("version")); }).value_or(0);
-  // A low inter.broker.protocol.version makes any later release write version 2 or 4.
+  // Versions 2 and 4 give no upper bound, because any later release writes them if its
+  // inter.broker.protocol.version is low.
   if (version >= 5) return {.at_least = KafkaVersion{2, 7}};
   if (version == 4) return {.at_least = KafkaVersion{0, 10, 2}};
   if (version == 3) return {KafkaVersion{0, 10, 0}, KafkaVersion{0, 10, 1}};
@@ -154,8 +154,9 @@ Result<OldSubscription> decode_old_subscription(std::string_view data) {
     const auto kind = value_in(kinds, json.at("pattern").get<std::string>());
     if (!kind) throw std::invalid_argument("its subscription is of an unknown kind");
     OldSubscription subscription{*kind};
-    for (const auto& [entry, threads] : json.at("subscription").get_ref<const Json::object_t&>())
-      subscription.entries.push_back(entry);
+    for (const auto& [topic_or_pattern, threads] :
+         json.at("subscription").get_ref<const Json::object_t&>())
+      subscription.topics_or_patterns.push_back(topic_or_pattern);
     return subscription;
   });
 }
@@ -209,29 +210,15 @@ Result<RequestedMoves> decode_reassignment(std::string_view data) {
 }
 
 std::string encode_new_topic(const Assignment& assignment) {
-  std::string data = R"({"version":1,"partitions":{)";
-  data.reserve(data.size() + assignment.size() * std::string_view(R"("99":[1,2,3],)").size());
-  for (int partition = 0; partition < count_of(assignment); ++partition) {
-    data += partition == 0 ? "\"" : "],\"";
-    append_number(data, partition);
-    data += "\":[";
-    append_joined(data, assignment[partition], ",");
-  }
-  data += "]}}";
-  return data;
-}
-
-std::string encode_new_config(const ConfigMap& config) {
-  std::string data = R"({"config":{)";
-  std::string_view separator;
-  for (const auto& [key, value] : config) {
-    data += std::exchange(separator, ",");
-    append_quoted(data, key);
-    data += ':';
-    append_quoted(data, value);
-  }
-  data += R"(},"version":1})";
-  return data;
+  // An ordered object keeps the partitions in numeric order. It is built from a list because
+  // inserting each key takes linear time.
+  std::vector<std::pair<std::string, Replicas>> partitions;
+  partitions.reserve(assignment.size());
+  for (const Replicas& replicas : assignment)
+    partitions.emplace_back(std::to_string(partitions.size()), replicas);
+  nlohmann::ordered_json json = {{"version", 1}};
+  json["partitions"] = nlohmann::ordered_json::object_t(partitions.begin(), partitions.end());
+  return json.dump();
 }
 
 std::string with_partitions_added(std::string_view data, const Assignment& added) {
@@ -263,14 +250,14 @@ std::string encode_config_notification(const ResourceKey& resource) {
   const std::string type = path.substr(0, path.find('/'));
   if (type != "topics" && type != "clients")
     return Json{{"version", 2}, {"entity_path", path}}.dump();
-  // Version 1 is the only form that every release reads, and one that a broker before 2.0 cannot
-  // read blocks all later notifications.
+  // Every release reads version 1. Before Kafka 2.0, a notification that a broker cannot read
+  // blocks all later ones.
   return Json{{"version", 1}, {"entity_type", type}, {"entity_name", path.substr(type.size() + 1)}}
       .dump();
 }
 
 std::string encode_reassignment(const RequestedMoves& moves) {
-  // Any other field, even log_dirs, would make the controller ignore the node for good.
+  // Any other field, even log_dirs, would make the controller ignore the request permanently.
   Json partitions = Json::array();
   for (const auto& [topic, targets] : moves) {
     for (const auto& [partition, replicas] : targets) {

@@ -4,13 +4,14 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/result.h"
 #include "cluster/state.h"
 #include "cluster/writes.h"
 
-// Where Kafka keeps things in ZooKeeper, and in what form. Decoders say what is wrong with the
-// data without quoting it. Editors keep every field that they do not know.
+// The paths and formats of Kafka's nodes in ZooKeeper. A decoder's error never quotes the data,
+// which may hold secrets. The functions that edit a node keep every field that they do not know.
 namespace topickeeper::zk {
 
 namespace paths {
@@ -31,10 +32,13 @@ inline const std::string consumers = "/consumers";
 inline const std::string deletions = "/admin/delete_topics";
 inline const std::string reassignment = "/admin/reassign_partitions";
 inline const std::string election = "/admin/preferred_replica_election";
+// The store entry "moves/orders" is the znode /topickeeper/moves/orders.
+inline const std::string store = "/topickeeper";
 
 std::string child(std::string_view parent, std::string_view name);
 std::string config(const ResourceKey& resource);
 std::string partition_state(std::string_view topic, int partition);
+std::string store_entry(std::string_view name);
 
 }  // namespace paths
 
@@ -51,12 +55,12 @@ struct TopicNode {
   bool tracks_moves = false;  // written by Kafka 2.4 or later
 };
 
-// What a member of a group under /consumers reads.
+// The subscription of a member of an old consumer group, under /consumers.
 struct OldSubscription {
   enum class Kind { names, include_pattern, exclude_pattern };
 
   Kind kind = Kind::names;
-  std::vector<std::string> entries{};
+  std::vector<std::string> topics_or_patterns{};
 };
 
 using RequestedMoves = ByName<std::map<int, Replicas>>;
@@ -64,7 +68,7 @@ using RequestedMoves = ByName<std::map<int, Replicas>>;
 Result<std::string> decode_cluster_id(std::string_view data);
 Result<ControllerNode> decode_controller(std::string_view data);
 Result<Broker> decode_broker(std::string_view data);
-// What the form of a broker's registration proves of its release.
+// Infers a broker's release from the format version of its registration.
 ReleaseBounds release_of_registration(std::string_view data);
 Result<OldSubscription> decode_old_subscription(std::string_view data);
 Result<TopicNode> decode_topic(std::string_view data);
@@ -73,9 +77,8 @@ Result<PartitionHealth> decode_partition_state(std::string_view data);
 Result<RequestedMoves> decode_reassignment(std::string_view data);
 
 std::string encode_new_topic(const Assignment& assignment);
-std::string encode_new_config(const ConfigMap& config);
 
-// `data` is the node as it is, which must decode. A config may also be empty.
+// `data` is the node's current data, which must decode. For a new config node it is empty.
 std::string with_partitions_added(std::string_view data, const Assignment& added);
 std::string with_config_changed(std::string_view data, const std::vector<ConfigChange>& changes);
 

@@ -7,13 +7,13 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "zk/read/entity_reads.h"
-#include "zk/store.h"
+#include "zk/read/store_reads.h"
 
 namespace topickeeper::zk {
 namespace {
 
-// Looks one level down for the cluster that the user probably meant.
-Error no_cluster_here(Client& client) {
+// The hint names any cluster one level further down, which is probably the one that the user meant.
+Error no_cluster_error(Client& client) {
   const Address& address = client.options().address;
   Error error{fmt::format("no Kafka cluster at {}: {}{} does not exist", address.text,
                           address.chroot, paths::topics),
@@ -37,8 +37,9 @@ Error no_cluster_here(Client& client) {
   return error;
 }
 
-// An unknown lower bound makes the result unknown; any one upper bound holds for the oldest.
-ReleaseBounds bounds_of_both(const ReleaseBounds& a, const ReleaseBounds& b) {
+// The lower bound must hold for both brokers, so it is unknown if either is. The upper bound is
+// about the oldest broker, so one known bound is enough.
+ReleaseBounds combine_bounds(const ReleaseBounds& a, const ReleaseBounds& b) {
   return {std::min(a.at_least, b.at_least),
           a.at_most && b.at_most ? std::min(a.at_most, b.at_most) : std::max(a.at_most, b.at_most)};
 }
@@ -47,6 +48,7 @@ Result<void> read_brokers(Client& client, State& state) {
   const auto ids = list_required(client, paths::brokers);
   if (!ids) return fail(ids.error());
   std::vector<std::string> wanted;
+  wanted.reserve(ids->size());
   for (const std::string& id : *ids) wanted.push_back(paths::child(paths::brokers, id));
   const auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
@@ -58,49 +60,50 @@ Result<void> read_brokers(Client& client, State& state) {
     const auto broker = decode_broker(node.data);
     if (!id) return fail("cannot read {}: its name is not a broker id", wanted[i]);
     if (!broker) return fail("cannot read {}: {}", wanted[i], broker.error().message);
-    const ReleaseBounds theirs = release_of_registration(node.data);
-    state.release = state.brokers.empty() ? theirs : bounds_of_both(state.release, theirs);
+    const ReleaseBounds bounds = release_of_registration(node.data);
+    state.release = state.brokers.empty() ? bounds : combine_bounds(state.release, bounds);
     state.brokers.emplace(static_cast<BrokerId>(*id), *broker);
   }
   return {};
 }
 
-// Writes succeed whether or not a controller will ever act on them, so find that out first.
-void judge_controller(const Node& controller, const Node& migration, ClusterRead& tree) {
+// Sets `write_block` if no controller would act on a write. ZooKeeper would accept the write
+// anyway.
+void check_controller(const Node& controller, const Node& migration, ClusterRead& cluster) {
   const auto decoded = decode_controller(controller.data);
   const bool taken_over =
       controller.found == Found::yes && (!controller.ephemeral || (decoded && decoded->is_kraft));
   if (migration.found == Found::yes || taken_over) {
-    tree.block_is_lasting = true;
-    tree.state.write_block = {
+    cluster.state.write_block = {
         "this cluster is migrating or has migrated to a KRaft controller, so ZooKeeper may be out "
         "of date and writes to it would do nothing",
-        "use --bootstrap-server"};
-  } else if (!decoded || !tree.state.brokers.contains(decoded->broker) || tree.epoch_version < 0) {
-    tree.state.write_block = {"the cluster has no live controller to act on a write",
-                              "check that the brokers are running"};
+        "use --bootstrap-server", ErrorCode::unsupported};
+  } else if (!decoded || !cluster.state.brokers.contains(decoded->broker) ||
+             cluster.epoch_version < 0) {
+    cluster.state.write_block = {"the cluster has no live controller to act on a write",
+                                 "check that the brokers are running", ErrorCode::unavailable};
   }
 }
 
-std::optional<std::string> problem_with(const Node& node, std::string_view parent,
-                                        std::string_view name, const Error* error) {
+std::optional<std::string> why_unreadable(const Node& node, std::string_view parent,
+                                          std::string_view name, const Error* error) {
   if (node.found != Found::denied && !error) return std::nullopt;
   const std::string path = paths::child(parent, name);
   if (node.found == Found::denied) return fmt::format("ZooKeeper denied access to {}", path);
   return fmt::format("the znode {} is damaged: {}", path, error->message);
 }
 
-void add_topic(ClusterRead& tree, const std::string& name, TopicNodes nodes, KeepNodes keep) {
-  const bool deleting = std::ranges::binary_search(tree.deletions, name);
+void add_topic(ClusterRead& cluster, const std::string& name, TopicNodes nodes, KeepNodes keep) {
+  const bool deleting = std::ranges::binary_search(cluster.deletions, name);
   if (nodes.topic.found != Found::no) {
     TopicState topic{.identity = {.creation = nodes.topic.creation}, .deleting = deleting};
     auto node = decode_topic(nodes.topic.data);
     auto config = decode_config(nodes.config.data);
     topic.unreadable =
-        problem_with(nodes.topic, paths::topics, name, node ? nullptr : &node.error());
+        why_unreadable(nodes.topic, paths::topics, name, node ? nullptr : &node.error());
     if (!topic.unreadable) {
-      topic.unreadable = problem_with(nodes.config, paths::topic_configs, name,
-                                      config ? nullptr : &config.error());
+      topic.unreadable = why_unreadable(nodes.config, paths::topic_configs, name,
+                                        config ? nullptr : &config.error());
     }
     if (node) {
       topic.identity.id = std::move(node->id);
@@ -110,15 +113,16 @@ void add_topic(ClusterRead& tree, const std::string& name, TopicNodes nodes, Kee
       nodes.tracks_moves = node->tracks_moves;
     }
     if (config) topic.config = std::move(*config);
-    if (const auto* requested = find_in(tree.requested_moves, name)) {
+    if (const auto* requested = find_in(cluster.requested_moves, name)) {
       topic.moving.insert(requested->begin(), requested->end());
     }
-    tree.state.topics.emplace_hint(tree.state.topics.end(), name, std::move(topic));
+    cluster.state.topics.emplace_hint(cluster.state.topics.end(), name, std::move(topic));
   } else if (deleting) {
-    // The marker goes last. Until then, the controller would delete a new topic's config.
-    tree.state.topics.emplace(name, TopicState{.deleting = true});
+    // The controller removes the delete marker last. Until then it would delete the config of a
+    // re-created topic of the same name.
+    cluster.state.topics.emplace(name, TopicState{.deleting = true});
   }
-  if (keep == KeepNodes::yes) tree.nodes.emplace(name, std::move(nodes));
+  if (keep == KeepNodes::yes) cluster.topic_nodes.emplace(name, std::move(nodes));
 }
 
 }  // namespace
@@ -135,7 +139,7 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
   auto listed = client.list({&path, 1});
   if (!listed) return fail(listed.error());
   if (listed->front().found == Found::denied) return fail(denied(client, path));
-  if (listed->front().found == Found::no) return fail(no_cluster_here(client));
+  if (listed->front().found == Found::no) return fail(no_cluster_error(client));
   return std::move(listed->front().names);
 }
 
@@ -152,48 +156,49 @@ Result<ClusterRead> read_overview(Client& client) {
   const auto node = [&](const std::string& path) -> const Node& {
     return (*nodes)[std::ranges::find(wanted, path) - wanted.begin()];
   };
-  if (node(paths::topics).found == Found::no) return fail(no_cluster_here(client));
+  if (node(paths::topics).found == Found::no) return fail(no_cluster_error(client));
 
-  ClusterRead tree;
-  if (auto read = read_brokers(client, tree.state); !read) return fail(read.error());
+  ClusterRead cluster;
+  if (auto read = read_brokers(client, cluster.state); !read) return fail(read.error());
   if (node(paths::controller_epoch).found == Found::yes) {
-    tree.epoch_version = node(paths::controller_epoch).version;
+    cluster.epoch_version = node(paths::controller_epoch).version;
   }
-  judge_controller(node(paths::controller), node(paths::migration), tree);
-  tree.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
-  tree.state.capabilities.moves_need_all_replicas_live = true;
-  tree.state.capabilities.uses_zookeeper = true;
-  tree.election_requested = node(paths::election).found == Found::yes;
-  tree.state.reassignment_requested = node(paths::reassignment).found == Found::yes;
+  check_controller(node(paths::controller), node(paths::migration), cluster);
+  cluster.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
+  cluster.state.capabilities.moves_need_all_replicas_live = true;
+  cluster.state.capabilities.uses_zookeeper = true;
+  cluster.election_requested = node(paths::election).found == Found::yes;
+  cluster.state.reassignment_requested = node(paths::reassignment).found == Found::yes;
   // The controller also ignores a request that it cannot parse.
-  tree.requested_moves =
+  cluster.requested_moves =
       decode_reassignment(node(paths::reassignment).data).value_or(RequestedMoves());
 
-  // Read before the topics: a marker that is gone then means a delete that has ended.
+  // Read the delete markers before the topics, so that a missing marker means that the delete has
+  // finished.
   auto deletions = client.list({&paths::deletions, 1});
   if (!deletions) return fail(deletions.error());
   if (deletions->front().found == Found::denied) return fail(denied(client, paths::deletions));
-  tree.deletions = std::move(deletions->front().names);
-  return tree;
+  cluster.deletions = std::move(deletions->front().names);
+  return cluster;
 }
 
-Result<void> read_resources_into(ClusterRead& tree, Client& client,
+Result<void> read_resources_into(ClusterRead& cluster, Client& client,
                                  std::span<const ResourceKey> resources) {
   std::vector<std::string> topics;
-  std::vector<std::string> records;
-  std::vector<ResourceKey> others;
+  std::vector<std::string> entries;
+  std::vector<ResourceKey> entities;
   for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
     if (resource.kind == ResourceKind::topic) {
       topics.push_back(resource.name);
     } else if (resource.kind == ResourceKind::store_entry) {
-      records.push_back(resource.name);
+      entries.push_back(resource.name);
     } else {
-      others.push_back(resource);
+      entities.push_back(resource);
     }
   }
-  return read_topics_into(tree, client, topics, KeepNodes::yes)
-      .and_then([&] { return read_store_entries_into(tree, client, records); })
-      .and_then([&] { return read_entities_into(tree, client, others); });
+  return read_topics_into(cluster, client, topics, KeepNodes::yes)
+      .and_then([&] { return read_store_entries_into(cluster, client, entries); })
+      .and_then([&] { return read_entities_into(cluster, client, entities); });
 }
 
 Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names) {
@@ -217,8 +222,8 @@ Result<void> read_health_into(State& state, Client& client, std::span<const std:
   return {};
 }
 
-Result<void> read_topics_into(ClusterRead& tree, Client& client, std::span<const std::string> names,
-                              KeepNodes keep) {
+Result<void> read_topics_into(ClusterRead& cluster, Client& client,
+                              std::span<const std::string> names, KeepNodes keep) {
   std::vector<std::string> wanted;
   wanted.reserve(2 * names.size());
   for (const std::string& name : names) {
@@ -228,7 +233,8 @@ Result<void> read_topics_into(ClusterRead& tree, Client& client, std::span<const
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < names.size(); ++i) {
-    add_topic(tree, names[i], {std::move((*nodes)[2 * i]), std::move((*nodes)[2 * i + 1])}, keep);
+    add_topic(cluster, names[i], {std::move((*nodes)[2 * i]), std::move((*nodes)[2 * i + 1])},
+              keep);
   }
   return {};
 }

@@ -1,40 +1,45 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "cluster/state.h"
 #include "zk/client/client.h"
+#include "zk/format/acl_znodes.h"
 #include "zk/format/znodes.h"
 
 namespace topickeeper::zk {
 
-// The nodes that a topic was read from, for edits that are conditional on their versions.
+// The nodes that a topic was read from. Edits are conditional on their versions.
 struct TopicNodes {
   Node topic{};
   Node config{};
   bool tracks_moves = false;
 };
 
-// One read of Kafka's part of ZooKeeper.
+// One read of Kafka's nodes: the state that they describe, and what a conditional write needs to
+// know about them.
 struct ClusterRead {
   State state{};
-  int32_t epoch_version = -1;  // of /controller_epoch, read before anything that it vouches for
-  bool block_is_lasting = false;
+  // The version of /controller_epoch. It is read first, so a write that checks it fails if the
+  // controller has changed since any part of this read.
+  int32_t epoch_version = -1;
   bool election_requested = false;
-  std::vector<std::string> deletions{};
+  std::vector<std::string> deletions{};  // the topics with a delete marker, sorted
   RequestedMoves requested_moves{};
-  ByName<TopicNodes> nodes{};
-  std::map<ResourceKey, Node> others{};  // brokers' configs, quotas and records
-  ByName<Node> acl_nodes{};              // by path
-  bool has_prefixed_acls = false;        // as from Kafka 2.0; known once any ACL has been read
+  ByName<TopicNodes> topic_nodes{};
+  std::map<ResourceKey, Node> other_nodes{};        // broker configs, quotas and store entries
+  ByName<Node> acl_nodes{};                         // by path
+  AclRelease acl_release = AclRelease::before_2_0;  // known once any ACL has been read
 };
 
-// That `path` may not be read, and what to try.
+// The error for a path that we may not read.
 Error denied(const Client& client, const std::string& path);
 
-// Reads all but the topics. Fails if there is no Kafka cluster at the chroot.
+// Reads the brokers, the controller and its pending requests, but no topics. Fails if there is no
+// Kafka cluster at the chroot.
 Result<ClusterRead> read_overview(Client& client);
 
 // The children of a node that every Kafka cluster has.
@@ -42,15 +47,15 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
 
 enum class KeepNodes { no, yes };
 
-// Adds the named topics to `tree`.
-Result<void> read_topics_into(ClusterRead& tree, Client& client, std::span<const std::string> names,
-                              KeepNodes keep);
+// Adds the named topics to `cluster`.
+Result<void> read_topics_into(ClusterRead& cluster, Client& client,
+                              std::span<const std::string> names, KeepNodes keep);
 
-// Adds resources of any kind to `tree`, with their nodes.
-Result<void> read_resources_into(ClusterRead& tree, Client& client,
+// Adds resources of any kind to `cluster`, with their nodes.
+Result<void> read_resources_into(ClusterRead& cluster, Client& client,
                                  std::span<const ResourceKey> resources);
 
-// Adds the health of the named topics to `state`, for those that it holds.
+// Adds the health of the named topics to `state`. Skips topics that `state` does not hold.
 Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names);
 
 }  // namespace topickeeper::zk

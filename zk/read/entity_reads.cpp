@@ -1,6 +1,7 @@
 #include "zk/read/entity_reads.h"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/lookup.h"
@@ -16,48 +17,51 @@ namespace {
 using PathList = std::vector<std::string>;
 
 Error damaged_znode(const std::string& path, const Error& error) {
-  return {fmt::format("the znode {} is damaged: {}", path, error.message), "", ErrorCode::rejected};
+  return {fmt::format("the znode {} is damaged: {}", path, error.message), "",
+          ErrorCode::invalid_response};
 }
 
-// The paths of all their children. What cannot be listed for good becomes `marker`'s error.
-Result<PathList> paths_below(Client& client, const PathList& parents, Result<ConfigMap>& marker) {
+// Lists the paths of all children of `parents`. If a parent may not be read, stores that error in
+// `kind_status`, which is the `all_of_kind` item of `State::configs`.
+Result<PathList> paths_below(Client& client, const PathList& parents,
+                             Result<ConfigMap>& kind_status) {
   const auto listed = client.list(parents);
   if (!listed) return fail(listed.error());
   PathList children;
   for (size_t i = 0; i < parents.size(); ++i) {
-    if ((*listed)[i].found == Found::denied) marker = fail(denied(client, parents[i]));
+    if ((*listed)[i].found == Found::denied) kind_status = fail(denied(client, parents[i]));
     for (const std::string& name : (*listed)[i].names)
       children.push_back(paths::child(parents[i], name));
   }
   return children;
 }
 
-Result<PathList> quota_paths(Client& client, Result<ConfigMap>& marker) {
-  const auto users = paths_below(client, {paths::user_configs}, marker);
+Result<PathList> quota_paths(Client& client, Result<ConfigMap>& kind_status) {
+  const auto users = paths_below(client, {paths::user_configs}, kind_status);
   if (!users) return fail(users.error());
   PathList parents = {paths::client_configs};
   for (const std::string& user : *users) parents.push_back(paths::child(user, "clients"));
-  auto found = paths_below(client, parents, marker);
+  auto found = paths_below(client, parents, kind_status);
   if (found) found->insert(found->end(), users->begin(), users->end());
   return found;
 }
 
-ConfigMap shown_part(ResourceKind kind, const ConfigMap& stored) {
-  ConfigMap shown;
+ConfigMap without_secrets(ResourceKind kind, const ConfigMap& stored) {
+  ConfigMap safe;
   for (const auto& [key, value] : stored) {
     if (kind == ResourceKind::broker) {
-      if (is_harmless_broker_config(key)) shown[key] = value;
+      if (is_harmless_broker_config(key)) safe[key] = value;
     } else if (contains(entity_format::quota_keys, key)) {
       const auto number = entity_format::quota_number(value);
-      shown[key] = number ? entity_format::quota_text(*number) : value;
+      safe[key] = number ? entity_format::quota_text(*number) : value;
     }
   }
-  return shown;
+  return safe;
 }
 
 enum class KeepEmpty { no, yes };
 
-Result<void> read_config_nodes(ClusterRead& tree, Client& client,
+Result<void> read_config_nodes(ClusterRead& cluster, Client& client,
                                const std::vector<ResourceKey>& resources, KeepEmpty keep) {
   PathList wanted;
   std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
@@ -69,46 +73,46 @@ Result<void> read_config_nodes(ClusterRead& tree, Client& client,
     if (node.found == Found::denied) {
       config = fail(denied(client, wanted[i]));
     } else if (config) {
-      config = shown_part(resources[i].kind, *config);
+      config = without_secrets(resources[i].kind, *config);
     } else {
       config = fail(damaged_znode(wanted[i], config.error()));
     }
     if (keep == KeepEmpty::no && config && config->empty()) continue;
-    tree.state.configs[resources[i]] = std::move(config);
-    tree.others[resources[i]] = std::move(node);
+    cluster.state.configs[resources[i]] = std::move(config);
+    cluster.other_nodes[resources[i]] = std::move(node);
   }
   return {};
 }
 
-Result<void> read_all_config_nodes(ClusterRead& tree, Client& client, ResourceKind kind) {
-  Result<ConfigMap>& marker = tree.state.configs[all_of_kind(kind)];
+Result<void> read_all_config_nodes(ClusterRead& cluster, Client& client, ResourceKind kind) {
+  Result<ConfigMap>& kind_status = cluster.state.configs[all_of_kind(kind)];
   const auto found = kind == ResourceKind::broker
-                         ? paths_below(client, {paths::broker_configs}, marker)
-                         : quota_paths(client, marker);
+                         ? paths_below(client, {paths::broker_configs}, kind_status)
+                         : quota_paths(client, kind_status);
   if (!found) return fail(found.error());
-  if (!marker) return {};
+  if (!kind_status) return {};
   const size_t prefix = paths::config(all_of_kind(kind)).size();
   std::vector<ResourceKey> resources;
   for (const std::string& path : *found) resources.push_back({kind, path.substr(prefix)});
-  return read_config_nodes(tree, client, resources, KeepEmpty::no);
+  return read_config_nodes(cluster, client, resources, KeepEmpty::no);
 }
 
 // The bindings of each node, or why they are not known.
 using BindingsByPath = ByName<Result<std::set<ResourceKey>>>;
 
-// `resources` has, by path, a binding that stands for each node's resource pattern.
-Result<BindingsByPath> read_acl_nodes(ClusterRead& tree, Client& client,
+// `resources` maps each node's path to a binding that gives the node's resource pattern.
+Result<BindingsByPath> read_acl_nodes(ClusterRead& cluster, Client& client,
                                       const ByName<AclBinding>& resources) {
   PathList wanted;
   for (const auto& [path, resource] : resources) wanted.push_back(path);
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
-  BindingsByPath held;
+  BindingsByPath by_path;
   for (size_t i = 0; i < wanted.size(); ++i) {
     const std::string& path = wanted[i];
-    const Node& node = tree.acl_nodes[path] = std::move((*nodes)[i]);
+    const Node& node = cluster.acl_nodes[path] = std::move((*nodes)[i]);
     const auto bindings = decode_acls(node.data, resources.at(path));
-    auto& keys = held[path];
+    auto& keys = by_path[path];
     if (node.found == Found::denied) {
       keys = fail(denied(client, path));
     } else if (!bindings) {
@@ -117,11 +121,11 @@ Result<BindingsByPath> read_acl_nodes(ClusterRead& tree, Client& client,
       for (const AclBinding& binding : *bindings) keys->insert(key_of(binding));
     }
   }
-  return held;
+  return by_path;
 }
 
-Result<void> read_all_acls(ClusterRead& tree, Client& client) {
-  Result<ConfigMap>& marker = tree.state.configs[all_of_kind(ResourceKind::acl)];
+Result<void> read_all_acls(ClusterRead& cluster, Client& client) {
+  Result<ConfigMap>& kind_status = cluster.state.configs[all_of_kind(ResourceKind::acl)];
   ByName<AclBinding> folders;
   PathList parents;
   for (const std::string_view type : entity_format::acl_types) {
@@ -130,7 +134,7 @@ Result<void> read_all_acls(ClusterRead& tree, Client& client) {
       folders[parents.emplace_back(paths::acl_folder(resource))] = resource;
     }
   }
-  const auto found = paths_below(client, parents, marker);
+  const auto found = paths_below(client, parents, kind_status);
   if (!found) return fail(found.error());
   ByName<AclBinding> resources;
   for (const std::string& path : *found) {
@@ -138,64 +142,65 @@ Result<void> read_all_acls(ClusterRead& tree, Client& client) {
     AclBinding& resource = resources[path] = folders.at(path.substr(0, slash));
     resource.name = path.substr(slash + 1);
   }
-  const auto held = read_acl_nodes(tree, client, resources);
-  if (!held) return fail(held.error());
-  for (const auto& [path, keys] : *held) {
-    // What is missing would pass for not granted, so one bad node leaves the whole kind unknown.
-    if (!keys) marker = fail(keys.error());
+  const auto by_path = read_acl_nodes(cluster, client, resources);
+  if (!by_path) return fail(by_path.error());
+  for (const auto& [path, keys] : *by_path) {
+    // A missing ACL would look like one that is not granted, so one bad node makes all ACLs
+    // unknown.
+    if (!keys) kind_status = fail(keys.error());
     for (const ResourceKey& key : keys.value_or(std::set<ResourceKey>()))
-      tree.state.configs[key] = acl_granted;
+      cluster.state.configs[key] = acl_granted;
   }
   return {};
 }
 
-Result<void> read_named_acls(ClusterRead& tree, Client& client,
+Result<void> read_named_acls(ClusterRead& cluster, Client& client,
                              const std::vector<ResourceKey>& keys) {
   ByName<AclBinding> resources;
-  std::map<ResourceKey, std::string> homes;
+  std::map<ResourceKey, std::string> node_paths;
   for (const ResourceKey& key : keys) {
     const AclBinding binding = acl_binding(key).value_or(AclBinding());
     if (const auto path = paths::acl(binding)) {
       resources[*path] = binding;
-      homes[key] = *path;
+      node_paths[key] = *path;
     } else {
-      tree.state.configs[key] = fail(path.error());
+      cluster.state.configs[key] = fail(path.error());
     }
   }
-  const auto held = read_acl_nodes(tree, client, resources);
-  if (!held) return fail(held.error());
-  for (const auto& [key, path] : homes) {
-    if (const auto& granted = held->at(path)) {
-      tree.state.configs[key] = granted->contains(key) ? acl_granted : ConfigMap();
+  const auto by_path = read_acl_nodes(cluster, client, resources);
+  if (!by_path) return fail(by_path.error());
+  for (const auto& [key, path] : node_paths) {
+    if (const auto& granted = by_path->at(path)) {
+      cluster.state.configs[key] = granted->contains(key) ? acl_granted : ConfigMap();
     } else {
-      tree.state.configs[key] = fail(granted.error());
+      cluster.state.configs[key] = fail(granted.error());
     }
   }
   return {};
 }
 
-Result<void> read_acls_into(ClusterRead& tree, Client& client, std::vector<ResourceKey> keys) {
+Result<void> read_acls_into(ClusterRead& cluster, Client& client, std::vector<ResourceKey> keys) {
   if (keys.empty()) return {};
   const auto roots = client.get(std::array{paths::literal_acls, paths::prefixed_acl_changes});
   if (!roots) return fail(roots.error());
   if (roots->front().found == Found::no) {
-    const Error none = {fmt::format("the cluster has no authorizer that keeps ACLs in ZooKeeper: "
-                                    "{} does not exist",
-                                    paths::literal_acls),
-                        "set authorizer.class.name on the brokers", ErrorCode::rejected};
-    for (const ResourceKey& key : keys) tree.state.configs[key] = fail(none);
+    const Error error = {fmt::format("the cluster has no authorizer that keeps ACLs in ZooKeeper: "
+                                     "{} does not exist",
+                                     paths::literal_acls),
+                         "set authorizer.class.name on the brokers", ErrorCode::not_found};
+    for (const ResourceKey& key : keys) cluster.state.configs[key] = fail(error);
     return {};
   }
-  tree.has_prefixed_acls = roots->back().found != Found::no;
+  if (roots->back().found != Found::no) cluster.acl_release = AclRelease::since_2_0;
   if (std::erase(keys, all_of_kind(ResourceKind::acl)) > 0) {
-    if (auto read = read_all_acls(tree, client); !read) return read;
+    if (auto read = read_all_acls(cluster, client); !read) return read;
   }
-  return read_named_acls(tree, client, keys);
+  return read_named_acls(cluster, client, keys);
 }
 
 }  // namespace
 
-Result<void> read_entities_into(ClusterRead& tree, Client& client,
+Result<void> read_entities_into(ClusterRead& cluster, Client& client,
                                 std::span<const ResourceKey> resources) {
   std::vector<ResourceKey> acls;
   std::vector<ResourceKey> named;
@@ -203,15 +208,15 @@ Result<void> read_entities_into(ClusterRead& tree, Client& client,
     if (resource.kind == ResourceKind::acl) {
       acls.push_back(resource);
     } else if (const auto storable = check_znode_names(resource); !storable) {
-      tree.state.configs[resource] = fail(storable.error());
+      cluster.state.configs[resource] = fail(storable.error());
     } else if (resource != all_of_kind(resource.kind)) {
       named.push_back(resource);
-    } else if (auto read = read_all_config_nodes(tree, client, resource.kind); !read) {
+    } else if (auto read = read_all_config_nodes(cluster, client, resource.kind); !read) {
       return read;
     }
   }
-  if (auto read = read_config_nodes(tree, client, named, KeepEmpty::yes); !read) return read;
-  return read_acls_into(tree, client, std::move(acls));
+  if (auto read = read_config_nodes(cluster, client, named, KeepEmpty::yes); !read) return read;
+  return read_acls_into(cluster, client, std::move(acls));
 }
 
 }  // namespace topickeeper::zk

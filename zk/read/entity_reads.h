@@ -6,9 +6,9 @@
 
 namespace topickeeper::zk {
 
-// Adds broker configs, quotas and ACLs to `tree`, with their nodes. Those nodes also hold passwords
-// and SCRAM credentials, which are kept out of its state.
-Result<void> read_entities_into(ClusterRead& tree, Client& client,
+// Adds broker configs, quotas and ACLs to `cluster`, with their nodes. Those nodes may also hold
+// passwords and SCRAM credentials, which are kept out of `cluster.state`.
+Result<void> read_entities_into(ClusterRead& cluster, Client& client,
                                 std::span<const ResourceKey> resources);
 
 }  // namespace topickeeper::zk

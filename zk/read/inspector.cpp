@@ -1,5 +1,7 @@
 #include "zk/read/inspector.h"
 
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "base/lookup.h"
@@ -27,7 +29,7 @@ void add_old_groups(const OldConsumerUsage& old, const std::string& topic, Topic
   std::ranges::set_difference(stopped, active, std::back_inserter(usage.stopped_groups));
 }
 
-// A broker that is down has no registration, but will hold its replicas again.
+// Includes brokers that are down. They have no registration, but they still hold replicas.
 std::set<BrokerId> known_brokers(const State& state) {
   std::set<BrokerId> ids;
   for (const auto& [id, broker] : state.brokers) ids.insert(id);
@@ -41,11 +43,11 @@ std::set<BrokerId> known_brokers(const State& state) {
 
 void ZooKeeperInspector::read_usage(std::span<const std::string> names, State& state) {
   brokers_->read_usage(names, state);
-  std::set<std::string> held(names.begin(), names.end());
-  std::erase_if(held, [&](const std::string& name) { return !state.topics.contains(name); });
-  if (held.empty()) return;
-  const OldConsumerUsage old = read_old_consumer_usage(*client_, held);
-  for (const std::string& name : held) add_old_groups(old, name, state.usage[name]);
+  std::set<std::string> topics(names.begin(), names.end());
+  std::erase_if(topics, [&](const std::string& name) { return !state.topics.contains(name); });
+  if (topics.empty()) return;
+  const OldConsumerUsage old = read_old_consumer_usage(*client_, topics);
+  for (const std::string& name : topics) add_old_groups(old, name, state.usage[name]);
 }
 
 void ZooKeeperInspector::read_defaults(State& state) {
@@ -53,9 +55,9 @@ void ZooKeeperInspector::read_defaults(State& state) {
   std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
                                      {ResourceKind::broker, std::string(default_entity)}};
   std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
-  ClusterRead tree;
-  if (!client_->sync() || !read_entities_into(tree, *client_, wanted)) return;
-  for (const auto& [resource, config] : tree.state.configs) {
+  ClusterRead cluster;
+  if (!client_->sync() || !read_entities_into(cluster, *client_, wanted)) return;
+  for (const auto& [resource, config] : cluster.state.configs) {
     if (!config) continue;
     if (resource.name == default_entity) {
       state.defaults.cluster = *config;
@@ -66,7 +68,7 @@ void ZooKeeperInspector::read_defaults(State& state) {
 }
 
 void ZooKeeperInspector::read_store_topic(State& state) {
-  // `state` may hold only some of the topics.
+  // Ask ZooKeeper whether the topic exists, because `state` may hold only some of the topics.
   const auto nodes = client_->sync().and_then(
       [&] { return client_->get(std::array{paths::child(paths::topics, store_topic_)}); });
   if (!nodes) {

@@ -8,8 +8,8 @@
 
 namespace topickeeper::zk {
 
-// Adds what ZooKeeper knows to what `brokers` can find out, which is nothing where the brokers are
-// out of reach.
+// Combines what ZooKeeper knows with what the `brokers` inspector finds out. That one finds nothing
+// if the brokers cannot be reached.
 class ZooKeeperInspector final : public Inspector {
  public:
   ZooKeeperInspector(std::shared_ptr<Client> client, std::shared_ptr<Inspector> brokers,

@@ -1,48 +1,50 @@
 #include "zk/read/reader.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "zk/read/cluster_read.h"
-#include "zk/store.h"
+#include "zk/read/store_reads.h"
 
 namespace topickeeper::zk {
 
 namespace {
 
 Result<ClusterRead> read_wanted_topics(Client& client, const TopicFilter& wanted) {
-  auto tree = read_overview(client);
-  if (!tree) return tree;
+  auto cluster = read_overview(client);
+  if (!cluster) return cluster;
   const auto listed = list_required(client, paths::topics);
   if (!listed) return fail(listed.error());
   std::vector<std::string> names;
-  std::ranges::set_union(*listed, tree->deletions, std::back_inserter(names));
+  std::ranges::set_union(*listed, cluster->deletions, std::back_inserter(names));
   if (wanted) std::erase_if(names, std::not_fn(wanted));
-  if (auto read = read_topics_into(*tree, client, names, KeepNodes::no); !read)
+  if (auto read = read_topics_into(*cluster, client, names, KeepNodes::no); !read)
     return fail(read.error());
-  return tree;
+  return cluster;
 }
 
 }  // namespace
 
 Result<State> ZooKeeperReader::read_cluster() {
-  auto tree = read_wanted_topics(*client_, {});
-  if (!tree) return fail(tree.error());
-  return read_store_entries_into(*tree, *client_, std::array{std::string()}).map([&] {
-    return std::move(tree->state);
+  auto cluster = read_wanted_topics(*client_, {});
+  if (!cluster) return fail(cluster.error());
+  return read_store_entries_into(*cluster, *client_, std::array{std::string()}).map([&] {
+    return std::move(cluster->state);
   });
 }
 
 Result<State> ZooKeeperReader::read_listing(const ListingRequest& listing) {
-  auto tree = read_wanted_topics(*client_, listing.wanted);
-  if (!tree) return fail(tree.error());
-  return std::move(tree->state);
+  auto cluster = read_wanted_topics(*client_, listing.wanted);
+  if (!cluster) return fail(cluster.error());
+  return std::move(cluster->state);
 }
 
 Result<State> ZooKeeperReader::read_resources(std::span<const ResourceKey> resources) {
-  auto tree = read_overview(*client_);
-  if (!tree) return fail(tree.error());
-  return read_resources_into(*tree, *client_, resources).map([&] {
-    return std::move(tree->state);
+  auto cluster = read_overview(*client_);
+  if (!cluster) return fail(cluster.error());
+  return read_resources_into(*cluster, *client_, resources).map([&] {
+    return std::move(cluster->state);
   });
 }
 

@@ -24,7 +24,7 @@ class UndeclarableSearch {
       if (!config.empty()) found_.insert(undeclarable::ip_quota(desanitise(last_part_of(path))));
     }
     add_hidden_configs();
-    add_foreign_quota_keys();
+    add_unknown_quota_keys();
     add_unknown_acls();
     return {found_.begin(), found_.end()};
   }
@@ -42,7 +42,7 @@ class UndeclarableSearch {
     }
   }
 
-  void add_foreign_quota_keys() {
+  void add_unknown_quota_keys() {
     Paths entities = children_of({paths::user_configs});
     Paths parents = {paths::client_configs};
     for (const std::string& user : entities) parents.push_back(paths::child(user, "clients"));
@@ -72,10 +72,11 @@ class UndeclarableSearch {
 
   Paths children_of(const Paths& parents) {
     const auto listed = client_.list(parents);
-    if (!listed) note(parents.front(), listed.error());
+    if (!listed) add_unlisted(parents.front(), listed.error());
     Paths children;
     for (size_t i = 0; listed && i < parents.size(); ++i) {
-      if ((*listed)[i].found == Found::denied) note(parents[i], denied(client_, parents[i]));
+      if ((*listed)[i].found == Found::denied)
+        add_unlisted(parents[i], denied(client_, parents[i]));
       for (const std::string& name : (*listed)[i].names)
         children.push_back(paths::child(parents[i], name));
     }
@@ -84,11 +85,11 @@ class UndeclarableSearch {
 
   ByName<std::string> data_at(const Paths& wanted) {
     auto nodes = client_.get(wanted);
-    if (!nodes) note(wanted.front(), nodes.error());
+    if (!nodes) add_unlisted(wanted.front(), nodes.error());
     ByName<std::string> data;
     for (size_t i = 0; nodes && i < wanted.size(); ++i) {
       Node& node = (*nodes)[i];
-      if (node.found == Found::denied) note(wanted[i], denied(client_, wanted[i]));
+      if (node.found == Found::denied) add_unlisted(wanted[i], denied(client_, wanted[i]));
       if (node.found == Found::yes) data[wanted[i]] = std::move(node.data);
     }
     return data;
@@ -100,13 +101,13 @@ class UndeclarableSearch {
       if (auto config = decode_config(data)) {
         configs[path] = std::move(*config);
       } else {
-        note(path, config.error());
+        add_unlisted(path, config.error());
       }
     }
     return configs;
   }
 
-  void note(const std::string& path, const Error& error) {
+  void add_unlisted(const std::string& path, const Error& error) {
     found_.insert(undeclarable::unlisted("entries in " + path, error));
   }
 

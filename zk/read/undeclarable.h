@@ -7,7 +7,7 @@
 
 namespace topickeeper::zk {
 
-// As `Reader::list_undeclarable`.
+// Implements `Reader::list_undeclarable`.
 std::vector<std::string> find_undeclarable(Client& client);
 
 }  // namespace topickeeper::zk

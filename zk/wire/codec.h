@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-// ZooKeeper's encoding: big-endian numbers, and a length before each text or list.
+// ZooKeeper's encoding (Jute): big-endian numbers, and a length before each string or list.
 namespace topickeeper::zk::wire {
 
 class Encoder {
@@ -32,7 +32,7 @@ class Encoder {
   std::string bytes_;
 };
 
-// Past the end of the bytes it gives zeros and empty texts, and is no longer `ok`.
+// Reading past the end returns zeros and empty strings, and makes `ok` false.
 class Decoder {
  public:
   explicit Decoder(std::string_view bytes) : rest_(bytes) {}

@@ -9,7 +9,7 @@ constexpr int32_t event_xid = -1;
 constexpr int32_t ping_xid = -2;
 constexpr int32_t auth_xid = -4;
 constexpr int32_t wanted_session_ms = 10000;
-constexpr Duration longest_greeting = std::chrono::seconds(5);
+constexpr Duration max_connect_timeout = std::chrono::seconds(5);
 
 }  // namespace
 
@@ -17,37 +17,38 @@ Result<std::unique_ptr<Connection>> Connection::open(const Server& server,
                                                      const ConnectOptions& options,
                                                      const std::stop_token& stop) {
   auto connection = std::make_unique<Connection>(options.address.chroot, stop);
-  const Duration patience = std::min(options.timeout, longest_greeting);
-  auto opened = connection->socket_.connect(server, patience);
-  if (opened) opened = connection->shake_hands(options, patience);
+  const Duration connect_timeout = std::min(options.timeout, max_connect_timeout);
+  auto opened = connection->socket_.connect(server, connect_timeout);
+  if (opened) opened = connection->handshake(options, connect_timeout);
   if (opened) return connection;
-  return fail("cannot reach ZooKeeper at {}:{}: {}", server.host, server.port,
-              opened.error().message);
+  return fail(ErrorCode::unavailable, "cannot reach ZooKeeper at {}:{}: {}", server.host,
+              server.port, opened.error().message);
 }
 
 Connection::~Connection() {
   if (session_timeout_ == Duration::zero()) return;
-  // Without waiting: if it is lost, the session expires by itself.
+  // Do not wait for the reply. If the request is lost, the session expires by itself.
   const auto opcode = static_cast<int32_t>(Opcode::close_session);
   socket_.send(Encoder().int32(0).int32(opcode).bytes(), Clock::now());
 }
 
-Result<void> Connection::shake_hands(const ConnectOptions& options, Duration patience) {
-  Encoder hello;
-  hello.int32(0).int64(0).int32(wanted_session_ms);  // protocol, last transaction seen, timeout
-  hello.int64(0).text(std::string(16, '\0'));        // no earlier session, so no password
-  hello.boolean(false);                              // not a server cut off from its quorum
-  const Instant deadline = Clock::now() + patience;
-  if (auto sent = socket_.send(hello.bytes(), deadline); !sent) return sent;
+Result<void> Connection::handshake(const ConnectOptions& options, Duration connect_timeout) {
+  Encoder request;
+  request.int32(0).int64(0).int32(wanted_session_ms);  // protocol, last transaction seen, timeout
+  request.int64(0).text(std::string(16, '\0'));        // no earlier session, so no password
+  request.boolean(false);                              // do not accept a read-only server
+  const Instant deadline = Clock::now() + connect_timeout;
+  if (auto sent = socket_.send(request.bytes(), deadline); !sent) return sent;
   const auto answer = socket_.receive(deadline);
   if (!answer) return fail(answer.error());
-  if (!*answer) return fail("the server does not answer");
-  Decoder granted(**answer);
-  granted.int32();
-  const Duration timeout(granted.int32());
-  if (timeout <= Duration::zero()) return fail("the server refused a session");
+  if (!*answer) return fail(ErrorCode::timed_out, "the server does not answer");
+  Decoder response(**answer);
+  response.int32();
+  const Duration timeout(response.int32());
+  if (timeout <= Duration::zero())
+    return fail(ErrorCode::unavailable, "the server refused a session");
   session_timeout_ = timeout;
-  last_sent_ = last_heard_ = Clock::now();
+  last_sent_ = last_received_ = Clock::now();
   if (options.digest.empty()) return {};
   return send_as(auth_xid, Opcode::auth, Encoder().int32(0).text("digest").text(options.digest));
 }
@@ -65,7 +66,7 @@ Result<void> Connection::send(Opcode opcode, const Encoder& body) {
 
 Result<Reply> Connection::receive() {
   while (replies_.empty()) {
-    if (auto taken = take_next_message(); !taken) return fail(taken.error());
+    if (auto received = receive_message(); !received) return fail(received.error());
   }
   Reply reply = std::move(replies_.front());
   replies_.pop_front();
@@ -78,24 +79,26 @@ Result<Reply> Connection::call(Opcode opcode, const Encoder& body) {
 
 Result<std::string> Connection::next_changed_path() {
   while (changed_paths_.empty()) {
-    if (auto taken = take_next_message(); !taken) return fail(taken.error());
+    if (auto received = receive_message(); !received) return fail(received.error());
   }
   std::string path = std::move(changed_paths_.front());
   changed_paths_.pop_front();
   return path;
 }
 
-// May also return with none taken, when it is time for a ping.
-Result<void> Connection::take_next_message() {
+// Returns without a message when it is time to send a ping.
+Result<void> Connection::receive_message() {
   const Duration ping_interval = session_timeout_ / 3;
   if (Clock::now() >= last_sent_ + ping_interval) {
     if (auto sent = send_as(ping_xid, Opcode::ping, {}); !sent) return sent;
   }
-  const Instant give_up = last_heard_ + session_timeout_;
-  const auto message = socket_.receive(std::min(last_sent_ + ping_interval, give_up));
+  const Instant session_deadline = last_received_ + session_timeout_;
+  const auto message = socket_.receive(std::min(last_sent_ + ping_interval, session_deadline));
   if (!message) return fail(message.error());
-  if (!*message) return Clock::now() < give_up ? Result<void>() : fail("ZooKeeper went silent");
-  last_heard_ = Clock::now();
+  if (!*message)
+    return Clock::now() < session_deadline ? Result<void>()
+                                           : fail(ErrorCode::timed_out, "ZooKeeper went silent");
+  last_received_ = Clock::now();
 
   Decoder fields(**message);
   const int32_t xid = fields.int32();

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "zk/client/client.h"
+#include "zk/types.h"
 #include "zk/wire/codec.h"
 #include "zk/wire/socket.h"
 
@@ -23,7 +23,7 @@ enum class Opcode : int32_t {
   close_session = -11,
 };
 
-// Those that callers tell apart; a reply may hold any other.
+// The statuses that callers check for. A reply may hold any other value.
 enum class Status : int32_t { ok = 0, unimplemented = -6, no_node = -101, no_auth = -102 };
 
 struct Reply {
@@ -31,7 +31,7 @@ struct Reply {
   std::string body{};
 };
 
-// One session with one server. After any error it is of no more use. Not thread-safe.
+// One session with one server. It cannot be used after an error. Not thread-safe.
 class Connection {
  public:
   static Result<std::unique_ptr<Connection>> open(const Server& server,
@@ -55,15 +55,15 @@ class Connection {
   Result<std::string> next_changed_path();
 
  private:
-  Result<void> shake_hands(const ConnectOptions& options, Duration patience);
+  Result<void> handshake(const ConnectOptions& options, Duration connect_timeout);
   Result<void> send_as(int32_t xid, Opcode opcode, const Encoder& body);
-  Result<void> take_next_message();
+  Result<void> receive_message();
 
   std::string chroot_;
   Socket socket_;
   Duration session_timeout_{};  // 0 until there is a session
   Instant last_sent_{};
-  Instant last_heard_{};
+  Instant last_received_{};
   uint32_t requests_ = 0;
   std::deque<Reply> replies_;
   std::deque<std::string> changed_paths_;

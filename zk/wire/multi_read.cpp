@@ -7,7 +7,7 @@
 namespace topickeeper::zk::wire {
 namespace {
 
-// The server builds each reply whole in memory, and drops a request past its packet limit.
+// The server builds each reply in memory, and drops a request that exceeds its packet limit.
 constexpr size_t nodes_per_request = 500;
 constexpr size_t requests_in_flight = 4;
 constexpr int32_t no_op = -1;
@@ -36,8 +36,7 @@ bool decode_node(Decoder& in, Node& node) {
   node.creation = in.int64();
   in.skip(24);  // mzxid, ctime, mtime
   node.version = in.int32();
-  node.children_version = in.int32();
-  in.skip(4);  // aversion
+  in.skip(8);  // cversion, aversion
   node.ephemeral = in.int64() != 0;
   in.skip(16);  // dataLength, numChildren, pzxid
   return in.ok() && type == static_cast<int32_t>(Opcode::get_data);

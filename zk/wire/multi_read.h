@@ -5,13 +5,13 @@
 #include <string>
 #include <vector>
 
-#include "zk/client/client.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk::wire {
 
-// Reads many nodes with multiRead, many times faster than one request each, and after a sync.
-// Nothing on a server older than 3.6, or on any other doubt: the caller then reads them its own
-// way.
+// Syncs, then reads the nodes with multiRead, which is many times faster than one request per node.
+// Returns nothing if the server is older than 3.6 or if anything fails. The caller then falls back
+// to single reads.
 std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const Server& server,
                                             std::span<const std::string> paths);
 

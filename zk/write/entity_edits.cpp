@@ -7,11 +7,12 @@
 namespace topickeeper::zk {
 namespace {
 
-// No broker checks what is written here, and an invalid value stops them at their next start.
+// No broker validates what is written here, and an invalid value stops the brokers at their next
+// start.
 Result<void> check_entity_change(ResourceKind kind, const ConfigChange& change) {
-  const bool foreign =
+  const bool unknown_quota =
       kind == ResourceKind::quota && !contains(entity_format::quota_keys, change.key);
-  if (foreign || is_sensitive_config(change.key))
+  if (unknown_quota || is_sensitive_config(change.key))
     return fail("{} cannot be changed through ZooKeeper", change.key);
   if (!change.to) return {};
   return check_unvalidated_entity_value(kind, change.key, *change.to);
@@ -19,18 +20,20 @@ Result<void> check_entity_change(ResourceKind kind, const ConfigChange& change) 
 
 }  // namespace
 
-Prepared EntityEdits::ops_for(const AlterConfig& alter) {
-  if (alter.resource.kind == ResourceKind::acl) return note_acl(alter);
+PreparedWrite EntityEdits::ops_for(const AlterConfig& alter) {
+  if (alter.resource.kind == ResourceKind::acl) return collect_acl_edit(alter);
   for (const ConfigChange& change : alter.changes) {
     if (const auto valid = check_entity_change(alter.resource.kind, change); !valid)
-      return unsent(WriteOutcome::Kind::rejected, valid.error().message);
+      return not_sent(WriteOutcome::Kind::rejected, valid.error().message);
   }
-  const Node& node = tree_.others.at(alter.resource);
+  const Node& node = cluster_.other_nodes.at(alter.resource);
   const std::string path = paths::config(alter.resource);
-  Prepared ops =
-      node.found == Found::no ? missing_parents(path, with_config_changed("", {})) : Prepared();
+  PreparedWrite ops = node.found == Found::no
+                          ? create_missing_parents(path, with_config_changed("", {}))
+                          : PreparedWrite();
   if (!ops) return ops;
-  // An earlier write may create this node as its parent, at the version 0 that a missing one has.
+  // An earlier write in this batch may create this node as a parent. It then has version 0, which
+  // is also the version that we hold for a missing node.
   const bool is_new = node.found == Found::no && created_.insert(path).second;
   ops->push_back({is_new ? Op::Kind::create : Op::Kind::set, path,
                   with_config_changed(node.data, alter.changes), node.version});
@@ -40,9 +43,10 @@ Prepared EntityEdits::ops_for(const AlterConfig& alter) {
   return ops;
 }
 
-// A user's node is the parent of its clients' quotas, and old brokers create even /config/users
-// only when they first need it. The top-level node is never created.
-Prepared EntityEdits::missing_parents(const std::string& path, const std::string& data) {
+// Returns ops that create the missing parents of `path`, except the top-level one. A user's node is
+// the parent of its clients' quotas, and old brokers create /config/users only on first use.
+PreparedWrite EntityEdits::create_missing_parents(const std::string& path,
+                                                  const std::string& data) {
   std::vector<std::string> parents;
   for (size_t end = path.find('/', path.find('/', 1) + 1); end != std::string::npos;
        end = path.find('/', end + 1)) {
@@ -51,7 +55,7 @@ Prepared EntityEdits::missing_parents(const std::string& path, const std::string
       parents.push_back(std::move(parent));
   }
   const auto nodes = client_.get(parents);
-  if (!nodes) return unsent(WriteOutcome::Kind::retry, nodes.error().message);
+  if (!nodes) return not_sent(WriteOutcome::Kind::retry, nodes.error().message);
   std::vector<Op> ops;
   for (size_t i = 0; i < parents.size(); ++i) {
     const bool missing = (*nodes)[i].found == Found::no;
@@ -61,42 +65,43 @@ Prepared EntityEdits::missing_parents(const std::string& path, const std::string
   return ops;
 }
 
-Prepared EntityEdits::note_acl(const AlterConfig& alter) {
+PreparedWrite EntityEdits::collect_acl_edit(const AlterConfig& alter) {
   const AclBinding binding = acl_binding(alter.resource).value_or(AclBinding());
   const auto path = paths::acl(binding);
-  if (!path) return unsent(WriteOutcome::Kind::rejected, path.error().message);
-  const ConfigMap after = with_changes(*tree_.state.config_of(alter.resource), alter.changes);
+  if (!path) return not_sent(WriteOutcome::Kind::rejected, path.error().message);
+  const ConfigMap after = with_changes(*cluster_.state.config_of(alter.resource), alter.changes);
   // A broker cannot load a node that has a principal without a type.
   const bool well_formed = contains(entity_format::acl_operations, binding.operation) &&
                            binding.principal.find(':') != std::string::npos;
   if (!after.empty() && (after != acl_granted || !well_formed))
-    return unsent(WriteOutcome::Kind::rejected, "it is not an ACL that Kafka can read");
-  acl_edits_[*path].push_back({binding, !after.empty()});
+    return not_sent(WriteOutcome::Kind::rejected, "it is not an ACL that Kafka can read");
+  acl_edits_[*path].push_back({.binding = binding, .granted = !after.empty()});
   return {};
 }
 
-Prepared EntityEdits::acl_ops(const std::string& path) {
-  const Node& node = tree_.acl_nodes.at(path);
+PreparedWrite EntityEdits::acl_ops(const std::string& path) {
+  const Node& node = cluster_.acl_nodes.at(path);
   const std::vector<AclEdit>& edits = acl_edits_.at(path);
-  std::string data = with_acls_edited(node.data, edits);
-  if (data.empty() && node.found == Found::no) return {};
+  const auto data = with_acls_edited(node.data, edits);
+  if (!data && node.found == Found::no) return {};
   Op::Kind kind = node.found == Found::no ? Op::Kind::create : Op::Kind::set;
-  if (data.empty()) kind = Op::Kind::remove;
+  if (!data) kind = Op::Kind::remove;
 
-  // A broker cannot start beside the folder of a type that it does not know, so only those that
-  // every release knows are created.
+  // A broker fails to start if it finds the folder of a resource type that it does not know. So we
+  // create only the folders that every release knows.
   const AclBinding& resource = edits.front().binding;
   const bool in_every_release =
       !resource.prefixed &&
       (resource.type == "topic" || resource.type == "group" || resource.type == "cluster");
-  Prepared ops =
-      kind == Op::Kind::create && in_every_release ? missing_parents(path, "") : Prepared();
+  PreparedWrite ops = kind == Op::Kind::create && in_every_release
+                          ? create_missing_parents(path, "")
+                          : PreparedWrite();
   if (!ops) return ops;
-  ops->push_back({kind, path, std::move(data), node.version});
-  const std::string notice = paths::child(
+  ops->push_back({kind, path, data.value_or(""), node.version});
+  const std::string notification = paths::child(
       resource.prefixed ? paths::prefixed_acl_changes : paths::literal_acl_changes, "acl_changes_");
-  for (std::string& text : encode_acl_notifications(resource, tree_.has_prefixed_acls))
-    ops->push_back({Op::Kind::create_sequential, notice, std::move(text)});
+  for (std::string& text : encode_acl_notifications(resource, cluster_.acl_release))
+    ops->push_back({Op::Kind::create_sequential, notification, std::move(text)});
   return ops;
 }
 

@@ -13,23 +13,24 @@ namespace topickeeper::zk {
 // The ops for one batch's changes to broker configs, quotas and ACLs.
 class EntityEdits {
  public:
-  EntityEdits(Client& client, const ClusterRead& tree) : client_(client), tree_(tree) {}
+  EntityEdits(Client& client, const ClusterRead& cluster) : client_(client), cluster_(cluster) {}
 
-  // Precondition: the tree holds the resource, readable. An ACL gets no ops of its own, since the
-  // bindings of one node share a write: `acl_ops`.
-  Prepared ops_for(const AlterConfig& alter);
-  Prepared acl_ops(const std::string& path);
+  // Precondition: `cluster` holds the resource, and it is readable. For an ACL this only collects
+  // the edit and returns no ops, because several bindings share one node. `acl_ops` then returns
+  // the ops for that node.
+  PreparedWrite ops_for(const AlterConfig& alter);
+  PreparedWrite acl_ops(const std::string& path);
 
   bool creates(const std::string& path) const { return created_.contains(path); }
 
  private:
-  Prepared note_acl(const AlterConfig& alter);
-  Prepared missing_parents(const std::string& path, const std::string& data);
+  PreparedWrite collect_acl_edit(const AlterConfig& alter);
+  PreparedWrite create_missing_parents(const std::string& path, const std::string& data);
 
   Client& client_;
-  const ClusterRead& tree_;
+  const ClusterRead& cluster_;
   std::set<std::string> created_;           // by the ops made so far
-  std::set<std::string> existing_;          // parents that were looked for
+  std::set<std::string> existing_;          // parent nodes that are known to exist
   ByName<std::vector<AclEdit>> acl_edits_;  // by path
 };
 

@@ -5,9 +5,10 @@
 namespace topickeeper::zk {
 namespace {
 
-// A request past jute.maxbuffer (just under 1 MiB by default) closes the connection unanswered.
-constexpr size_t multi_budget = size_t{512} * 1024;
-constexpr size_t largest_write = size_t{900} * 1024;
+// ZooKeeper closes the connection, without a reply, on a request that is larger than
+// jute.maxbuffer. The default is just under 1 MiB.
+constexpr size_t target_multi_size = size_t{512} * 1024;
+constexpr size_t max_write_size = size_t{900} * 1024;
 
 size_t wire_size(std::span<const Op> ops, size_t chroot_size) {
   size_t size = 0;
@@ -21,59 +22,47 @@ size_t wire_size(std::span<const Op> ops, size_t chroot_size) {
 
 }  // namespace
 
-void Transactions::add(size_t write, Prepared prepared) {
+void Transactions::add(size_t write, PreparedWrite prepared) {
   if (!prepared) {
     outcomes_[write] = std::move(prepared.error());
     return;
   }
   const size_t size = wire_size(*prepared, chroot_size_);
-  if (size > largest_write) {
+  if (size > max_write_size) {
     outcomes_[write] = {WriteOutcome::Kind::rejected,
                         fmt::format("it needs a znode of {}, too close to ZooKeeper's packet limit "
                                     "(jute.maxbuffer) for the brokers to read it safely",
                                     rough_size(static_cast<int64_t>(size)))};
     return;
   }
-  if (filled_bytes_ + size > multi_budget) send();
-  if (!is_filling()) filling_ = guards_;
-  members_.push_back({write, multis_sent_, filling_.size(), filling_.size() + prepared->size()});
-  std::ranges::move(*prepared, std::back_inserter(filling_));
-  filled_bytes_ += size;
+  if (open_multi_bytes_ + size > target_multi_size) send();
+  if (!has_open_multi()) open_multi_ = guards_;
+  spans_.push_back(
+      {write, multis_sent_, open_multi_.size(), open_multi_.size() + prepared->size()});
+  std::ranges::move(*prepared, std::back_inserter(open_multi_));
+  open_multi_bytes_ += size;
 }
 
 void Transactions::send() {
-  if (!is_filling()) return;
-  pipeline_.send(filling_);
+  if (!has_open_multi()) return;
+  pipeline_.send(open_multi_);
   ++multis_sent_;
-  filled_bytes_ = 0;
+  open_multi_bytes_ = 0;
 }
 
 std::vector<WriteOutcome> Transactions::finish() && {
   send();
   const std::vector<MultiResult> results = pipeline_.results();
-  for (const auto& [write, multi, first_op, end_op] : members_) {
-    const auto& [kind, culprit, reason] = results[multi];
+  for (const auto& [write, multi, first_op, end_op] : spans_) {
+    const auto& [kind, failed_op, reason] = results[multi];
     if (kind == MultiResult::Kind::ok) continue;
-    const bool lasting =
-        kind == MultiResult::Kind::refused && culprit >= first_op && culprit < end_op;
-    // The next try starts with a fresh read, which tells a real conflict from a passing one.
-    outcomes_[write] = {lasting ? WriteOutcome::Kind::rejected : WriteOutcome::Kind::retry, reason};
+    const bool permanent =
+        kind == MultiResult::Kind::refused && failed_op >= first_op && failed_op < end_op;
+    // A retry starts with a fresh read, which shows whether the conflict was real.
+    outcomes_[write] = {permanent ? WriteOutcome::Kind::rejected : WriteOutcome::Kind::retry,
+                        reason};
   }
   return std::move(outcomes_);
-}
-
-Result<std::shared_ptr<const Acl>> acl_for_children_of(Client& client, const std::string& parent) {
-  auto acl = client.acl_of(parent);
-  if (!acl) return fail(acl.error());
-  if (acl->empty()) return fail("{} does not exist, or its ACL may not be read", parent);
-  for (const AclEntry& entry : *acl) {
-    // ZooKeeper hides the digest from those who may not administer the node.
-    if (entry.scheme == "digest" && entry.id.ends_with(":x")) {
-      return fail("ZooKeeper denied access to the ACL of {}; authenticate as the brokers do",
-                  parent);
-    }
-  }
-  return std::make_shared<const Acl>(std::move(*acl));
 }
 
 }  // namespace topickeeper::zk

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
@@ -9,15 +8,15 @@
 
 namespace topickeeper::zk {
 
-// The ops that make one write, or its outcome if it cannot be sent.
-using Prepared = tl::expected<std::vector<Op>, WriteOutcome>;
+// The ops that make one write, or the write's outcome if it cannot be sent.
+using PreparedWrite = tl::expected<std::vector<Op>, WriteOutcome>;
 
-inline Prepared unsent(WriteOutcome::Kind kind, std::string reason) {
+inline PreparedWrite not_sent(WriteOutcome::Kind kind, std::string reason) {
   return tl::unexpected(WriteOutcome{kind, std::move(reason)});
 }
 
-// Packs numbered writes into multis that fit ZooKeeper's packet limit, each led by `guards`. A
-// multi is sent as soon as it is full, so ZooKeeper works while the next is prepared.
+// Packs writes into multis that fit ZooKeeper's packet limit. Each multi starts with the `guards`.
+// A full multi is sent at once, so that ZooKeeper works while the next one is prepared.
 class Transactions {
  public:
   Transactions(Client& client, std::vector<Op> guards, size_t writes)
@@ -26,35 +25,33 @@ class Transactions {
         guards_(std::move(guards)),
         outcomes_(writes) {}
 
-  // One write's ops are never split.
-  void add(size_t write, Prepared prepared);
+  // `write` is the index of the write's outcome. The ops of one write always go into the same
+  // multi.
+  void add(size_t write, PreparedWrite prepared);
 
-  // Sends the rest, and gives each write's outcome.
+  // Sends the last multi, waits for all replies, and returns each write's outcome.
   std::vector<WriteOutcome> finish() &&;
 
  private:
-  struct Member {
+  // Where one write's ops are.
+  struct WriteSpan {
     size_t write;
     size_t multi;
     size_t first_op;
     size_t end_op;
   };
 
-  bool is_filling() const { return !members_.empty() && members_.back().multi == multis_sent_; }
+  bool has_open_multi() const { return !spans_.empty() && spans_.back().multi == multis_sent_; }
   void send();
 
   Client::Pipeline pipeline_;
   size_t chroot_size_;
   std::vector<Op> guards_;
-  std::vector<Op> filling_;
-  size_t filled_bytes_ = 0;
+  std::vector<Op> open_multi_;
+  size_t open_multi_bytes_ = 0;
   size_t multis_sent_ = 0;
-  std::vector<Member> members_;
+  std::vector<WriteSpan> spans_;
   std::vector<WriteOutcome> outcomes_;
 };
-
-// ZooKeeper does not inherit ACLs: an open node would be a hole in a secured cluster, and one that
-// only we may write would lock the controller out. So each new node gets its parent's.
-Result<std::shared_ptr<const Acl>> acl_for_children_of(Client& client, const std::string& parent);
 
 }  // namespace topickeeper::zk

@@ -9,7 +9,8 @@ namespace {
 
 TEST(ZnodeName, FollowsZooKeeperForAcls) {
   const auto storable = [](const std::string& name) {
-    return check_znode_names(key_of(AclBinding{"group", name, false, "User:a/b", "read"}));
+    return check_znode_names(key_of(
+        AclBinding{.type = "group", .name = name, .principal = "User:a/b", .operation = "read"}));
   };
   for (const char* name : {"*", "a b", "...", "gr\u00fc\u00dfe", "\u65e5\u672c"})
     EXPECT_TRUE(storable(name)) << name;

@@ -34,11 +34,21 @@ TEST(Znodes, ANewTopicReadsBack) {
   EXPECT_EQ(decode_topic(encode_new_topic(assignment)).value().assignment, assignment);
 }
 
-TEST(Znodes, ANewConfigIsSpelledLikeAnEditedOne) {
-  for (const ConfigMap& config : {ConfigMap(), ConfigMap{{"a", ""}, {"b", "x,y:*"}},
-                                  ConfigMap{{"\"", "\\"}, {"line", "a\nb\x7f"}, {"é", "\xff"}}}) {
-    EXPECT_EQ(encode_new_config(config), with_config_changed("", diff_configs({}, config)));
-  }
+TEST(Znodes, ANewTopicListsItsPartitionsInNumericOrder) {
+  EXPECT_EQ(encode_new_topic({{1, 2}, {2, 1}}),
+            R"({"version":1,"partitions":{"0":[1,2],"1":[2,1]}})");
+  EXPECT_TRUE(encode_new_topic(Assignment(11, {7})).ends_with(R"("9":[7],"10":[7]}})"));
+}
+
+TEST(Znodes, ANewConfigIsEscaped) {
+  const auto encoded = [](const ConfigMap& config) {
+    return with_config_changed("", diff_configs({}, config));
+  };
+  EXPECT_EQ(encoded({}), R"({"config":{},"version":1})");
+  EXPECT_EQ(encoded({{"a", ""}, {"b", "x,y:*"}}), R"({"config":{"a":"","b":"x,y:*"},"version":1})");
+  EXPECT_EQ(encoded({{"\"", "\\"}, {"line", "a\nb"}}),
+            R"({"config":{"\"":"\\","line":"a\nb"},"version":1})");
+  EXPECT_EQ(decode_config(encoded({{"a", "\xff"}})).value(), (ConfigMap{{"a", "\ufffd"}}));
 }
 
 TEST(Znodes, EditsKeepUnknownFields) {
