@@ -1,11 +1,14 @@
 #include "reconciler/executor/executor.h"
 
+#include <ranges>
+#include <utility>
+
 #include "base/lookup.h"
 
 namespace topickeeper {
 namespace {
 
-// The writes that make an action, in order.
+// The writes that carry out an action, in order.
 template <typename Change>
 std::vector<Write> writes_for(const Change& change) {
   std::vector<Write> writes;
@@ -37,7 +40,10 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
       options_(std::move(options)),
       writes_(backend, options_.timeout),
-      reassignments_(backend, {plan_.throttle, options_.waves, options_.timeout, options_.wait}) {
+      reassignments_(backend, {.throttle = plan_.throttle,
+                               .limits = options_.waves,
+                               .timeout = options_.timeout,
+                               .wait = options_.wait}) {
   for (ResourceChange& change : plan_.changes) {
     for (Action& action : change.actions) {
       steps_.push_back({&action, &change});
@@ -50,18 +56,19 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
   unfinished_ = steps_.size();
   outcomes_.resize(steps_.size());
   for (const StoreUpdate& update : plan_.store_updates)
-    record_updates_.emplace(update.after, &update.put);
-  update_records(std::nullopt);
+    store_updates_.emplace(update.after, &update.put);
+  queue_store_updates(std::nullopt);
   for (size_t step = 0; step < steps_.size(); ++step) {
-    if (step == 0 || !has_successor(step - 1)) begin(step);
+    if (step == 0 || !has_successor(step - 1)) schedule(step);
   }
 }
 
 bool Executor::step(Instant now) {
-  // A write that turned out not to have been made is queued again.
-  if (!withdrawn_.empty()) withdraw(withdrawn_);
+  // The queue resends a write that turns out not to have been made, so withdraw such writes too.
+  if (withdraw_reason_) withdraw(*withdraw_reason_);
   const bool wrote = writes_.step(now);
-  // Without waiting there is one wave only, so let every move that can join it get there first.
+  // Without `wait` only one wave starts. Finish the other writes first, so that the moves that
+  // follow them can join that wave.
   if (!options_.wait && !writes_.empty()) return wrote;
   return reassignments_.step(now) || wrote;
 }
@@ -72,7 +79,7 @@ void Executor::stop(const std::string& why) {
 }
 
 void Executor::withdraw(const std::string& why) {
-  withdrawn_ = why;
+  withdraw_reason_ = why;
   withdrawing_ = true;
   writes_.abandon_unsent(why);
   reassignments_.abandon(why);
@@ -99,32 +106,32 @@ Progress Executor::progress() const {
   return {.actions = count_of(outcomes_),
           .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
           .partitions = partitions_to_move_,
-          .partitions_done = partitions_begun_ - reassignments_.partitions_left()};
+          .partitions_done = partitions_started_ - reassignments_.partitions_left()};
 }
 
 bool Executor::has_successor(size_t step) const {
   return step + 1 < steps_.size() && steps_[step + 1].change == steps_[step].change;
 }
 
-void Executor::begin(size_t step) {
+void Executor::schedule(size_t step) {
   const WriteStage stage = stage_of(*steps_[step].action);
   if (stage == WriteStage::unordered) return start(step);
   stages_[stage].waiting.push_back(step);
-  begin_due_stages();
+  start_due_stages();
 }
 
-void Executor::begin_due_stages() {
-  std::optional<Outcome> hindrance;
+void Executor::start_due_stages() {
+  std::optional<Outcome> blocked;
   for (auto& [name, stage] : stages_) {
     for (const size_t step : std::exchange(stage.waiting, {})) {
-      if (hindrance) {
-        end(step, *hindrance);
+      if (blocked) {
+        end(step, *blocked);
       } else {
         start(step);
       }
     }
-    if (!hindrance) hindrance = stage.hindrance;
-    if (!hindrance && stage.unfinished > 0) return;
+    if (!blocked) blocked = stage.blocked;
+    if (!blocked && stage.unfinished > 0) return;
   }
 }
 
@@ -135,11 +142,12 @@ void Executor::start(size_t step) {
     claim->identity = outcomes_[step - 1].identity;
   if (const auto* reassign = std::get_if<Reassign>(&action)) {
     steps_[step].phase = Phase::moving;
-    partitions_begun_ += count_of(reassign->moves);
+    partitions_started_ += count_of(reassign->moves);
     reassignments_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
   } else {
     steps_[step].phase = Phase::writing;
-    write(step, std::visit([](const auto& held) { return writes_for(held); }, action));
+    write(step,
+          std::visit([](const auto& alternative) { return writes_for(alternative); }, action));
   }
 }
 
@@ -148,7 +156,7 @@ void Executor::write(size_t step, std::vector<Write> writes) {
   Write first = std::move(writes.front());
   writes.erase(writes.begin());
 
-  // What follows builds on this write, so it has to be there even if nobody waits for Kafka.
+  // Even without `wait`, a write must be visible before anything that depends on it starts.
   using enum WriteQueue::Until;
   const bool is_last = writes.empty() && !has_successor(step) &&
                        stage_of(*steps_[step].action) == WriteStage::unordered;
@@ -162,7 +170,7 @@ void Executor::write(size_t step, std::vector<Write> writes) {
 
 void Executor::end(size_t step, Outcome outcome) {
   using enum Outcome::Kind;
-  if (withdrawing_) outcome = {deferred, withdrawn_};
+  if (withdrawing_) outcome = {deferred, *withdraw_reason_};
   const Outcome& ended = outcomes_[step] = std::move(outcome);
   const Action& action = *steps_[step].action;
   steps_[step].phase = Phase::ended;
@@ -170,32 +178,32 @@ void Executor::end(size_t step, Outcome outcome) {
   if (concerns_moves(action)) --moves_left_;
   if (options_.on_end) options_.on_end(action, ended);
 
-  // What becomes of an action that relies on this one, if it cannot go ahead.
-  const auto hindrance = [&](std::string_view whose) -> std::optional<Outcome> {
-    if (!withdrawn_.empty()) return Outcome{deferred, withdrawn_};
+  // The outcome of an action that depends on this one, or nothing if it may go ahead.
+  const auto dependent_outcome = [&](std::string_view subject) -> std::optional<Outcome> {
+    if (withdraw_reason_) return Outcome{deferred, *withdraw_reason_};
     if (ended.kind == in_progress || ended.kind == deferred)
       return Outcome{deferred, "it waits for the move; the next run carries on"};
     if (ended.succeeded()) return std::nullopt;
-    return Outcome{skipped, fmt::format("an earlier change to {} was not completed", whose)};
+    return Outcome{skipped, fmt::format("an earlier change to {} was not completed", subject)};
   };
   const WriteStage stage = stage_of(action);
   if (stage != WriteStage::unordered) {
     --stages_[stage].unfinished;
-    if (auto why = hindrance(to_string(steps_[step].change->resource)))
-      stages_[stage].hindrance = why;
+    if (auto why = dependent_outcome(to_string(steps_[step].change->resource)))
+      stages_[stage].blocked = why;
   }
   if (!has_successor(step)) {
-    if (ended.succeeded()) update_records(steps_[step].change->resource);
-  } else if (auto why = hindrance("it")) {
+    if (ended.succeeded()) queue_store_updates(steps_[step].change->resource);
+  } else if (auto why = dependent_outcome("it")) {
     end(step + 1, std::move(*why));
   } else {
-    begin(step + 1);
+    schedule(step + 1);
   }
-  if (stage != WriteStage::unordered) begin_due_stages();
+  if (stage != WriteStage::unordered) start_due_stages();
 }
 
-void Executor::update_records(const std::optional<ResourceKey>& after) {
-  const auto [first, last] = record_updates_.equal_range(after);
+void Executor::queue_store_updates(const std::optional<ResourceKey>& after) {
+  const auto [first, last] = store_updates_.equal_range(after);
   for (const auto& [trigger, put] : std::ranges::subrange(first, last)) {
     writes_.push(*put, WriteQueue::Until::accepted, [this, put = put](const Outcome& outcome) {
       if (options_.on_store_update) options_.on_store_update(put->resource);

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,34 +21,37 @@ struct ExecutorOptions {
   bool wait = true;                             // for Kafka to act on each write
   WaveLimits waves{};
   std::function<void(const Action&, const Outcome&)> on_end{};
-  std::function<void(const ResourceKey& record)> on_store_update{};
+  std::function<void(const ResourceKey& store_entry)> on_store_update{};
 };
 
 // Whether it moves replicas or restores throttles.
 bool concerns_moves(const Action& action);
 
-// Carries out a plan. Resources proceed side by side; one resource's actions go in order, and a
-// failure skips only the rest of that resource's. An action with a `WriteStage` also waits for
-// those of the earlier stages, and is skipped if one fails. It never sleeps: the caller steps it.
+// Carries out a plan. Different resources proceed concurrently. The actions of one resource run in
+// order, and a failure skips only that resource's remaining actions. An action with a `WriteStage`
+// also waits for the actions of earlier stages, and is skipped if one of them fails.
+//
+// It never sleeps: the caller calls `step` until it is `finished`.
 class Executor {
  public:
   Executor(Plan plan, const Backend& backend, ExecutorOptions options);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  // Does a bounded amount of work. Returns whether anything got further; if not, wait a little.
+  // Does a bounded amount of work. Returns whether there was progress; if not, wait a little.
   bool step(Instant now);
 
   // Ends the run early. What was sent but not confirmed counts as failed.
   void stop(const std::string& why);
 
-  // Starts nothing more, and defers all that is not yet written. Written ones are still confirmed.
+  // Starts nothing more, and defers every action that is not yet written. Writes that were already
+  // sent are still confirmed.
   void withdraw(const std::string& why);
 
-  // Those with an action under way that is not a move.
+  // The resources that have an action in progress, other than a reassignment.
   std::set<ResourceKey> resources_being_written() const;
   std::set<ResourceKey> unfinished_resources() const;
-  // Or throttles to restore.
+  // Whether any replicas have yet to be moved, or any throttles to be restored.
   bool has_moves_left() const { return moves_left_ > 0; }
 
   bool finished() const { return unfinished_ == 0 && writes_.empty(); }
@@ -57,7 +61,7 @@ class Executor {
   // One per action; final once `finished`.
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
 
-  // Why any of the plan's record updates were not made.
+  // One message for each of the plan's store updates that failed.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
@@ -72,16 +76,18 @@ class Executor {
 
   struct Stage {
     int unfinished = 0;
-    std::vector<size_t> waiting{};       // for the earlier stages only
-    std::optional<Outcome> hindrance{};  // what later stages get, if this one did not succeed
+    std::vector<size_t> waiting{};     // steps that wait only for the earlier stages
+    std::optional<Outcome> blocked{};  // the outcome of later stages, if this one did not succeed
   };
 
-  void begin(size_t step);
-  void begin_due_stages();
+  // Starts the step as soon as its stage is due.
+  void schedule(size_t step);
+  void start_due_stages();
   void start(size_t step);
   void write(size_t step, std::vector<Write> writes);
   void end(size_t step, Outcome outcome);
-  void update_records(const std::optional<ResourceKey>& after);
+  void queue_store_updates(const std::optional<ResourceKey>& after);
+  // Whether the same resource has another action after this one.
   bool has_successor(size_t step) const;
 
   Plan plan_;
@@ -91,14 +97,14 @@ class Executor {
   std::vector<Step> steps_;
   std::vector<Outcome> outcomes_;
   std::map<WriteStage, Stage> stages_;
-  std::multimap<std::optional<ResourceKey>, const PutStoreEntry*> record_updates_;
+  std::multimap<std::optional<ResourceKey>, const PutStoreEntry*> store_updates_;
   std::vector<std::string> warnings_;
   size_t unfinished_ = 0;
-  std::string withdrawn_;  // why, if it has been
-  bool withdrawing_ = false;
+  std::optional<std::string> withdraw_reason_;
+  bool withdrawing_ = false;  // inside `withdraw`
   int moves_left_ = 0;
   int partitions_to_move_ = 0;
-  int partitions_begun_ = 0;
+  int partitions_started_ = 0;
 };
 
 }  // namespace topickeeper

@@ -11,36 +11,40 @@
 
 namespace topickeeper {
 
-// One topic's reassignment, and how far it has got.
+// What a later run should do about a reassignment that has failed.
+enum class AfterFailure { resume, discard };
+
+// One topic's reassignment, and its progress.
 struct ReassignmentJob {
   Reassign action;
-  WriteQueue::Callback report;
+  WriteQueue::Callback on_finish;
 
-  bool recorded = false;
-  bool owns_record = false;  // otherwise the record and throttles may be another run's
+  bool entry_queued = false;  // the write of its MoveEntry was queued, or was not needed
+  bool owns_entry = false;    // if not, the MoveEntry and the throttles may be another run's
   bool refreshed = false;
   bool throttled = false;  // at this run's rate
   std::vector<Move> waiting{};
   std::vector<Move> running{};
-  std::set<int> submitted{};  // partitions, in this run
+  std::set<int> submitted{};  // partitions whose move is known to have started
   std::set<int> finished{};   // partitions that were seen to have moved
-  std::string obstacle{};     // why it is not getting anywhere, if it is not
-  std::optional<Instant> stuck_since{};
+  std::optional<std::string> stall_reason{};
+  std::optional<Instant> stalled_since{};
 
-  // Once it has failed nothing more is started. With `keep_record` a later run will try again.
+  // No more moves start after a failure.
   std::optional<std::string> failure{};
-  bool keep_record = false;
-  bool halted = false;  // one of a series of writes failed, which leaves the rest unsafe
+  bool keep_entry = false;  // so that a later run resumes the moves
+  bool halted = false;      // a write failed, so the writes that were queued after it are unsafe
 
-  // Sorts the moves into waiting and running by a fresh read, and finds any obstacle.
+  // Sets `waiting`, `running` and `stall_reason` from a fresh read.
   void refresh(const State& fresh);
 
-  void give_up(std::string why, bool resumable);
-  bool is_over() const { return failure || (refreshed && waiting.empty() && running.empty()); }
+  // Keeps the first reason. If any call asks to resume, the MoveEntry is kept.
+  void mark_failed(std::string why, AfterFailure after);
+  bool has_ended() const { return failure || (refreshed && waiting.empty() && running.empty()); }
   int partitions_left() const;
 
-  // "partition 0, 3 still moving to broker 2; 5 not started".
-  std::string describe_rest() const;
+  // Tells the user what is still moving, what has not started, and how to resume.
+  std::string describe_remaining() const;
 };
 
 }  // namespace topickeeper

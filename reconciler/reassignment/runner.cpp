@@ -1,6 +1,8 @@
 #include "reconciler/reassignment/runner.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 #include "base/lookup.h"
 #include "base/units.h"
@@ -9,11 +11,11 @@
 namespace topickeeper {
 namespace {
 
-constexpr size_t most_topics_in_view = 200;
-constexpr size_t most_elections_at_once = 1000;
+constexpr size_t max_topics_per_read = 200;
+constexpr size_t max_elections_per_stage = 1000;
 
 template <typename Predicate>
-std::vector<ReassignmentJob*> those(std::vector<ReassignmentJob*> jobs, Predicate wanted) {
+std::vector<ReassignmentJob*> filter_jobs(std::vector<ReassignmentJob*> jobs, Predicate wanted) {
   std::erase_if(jobs, [&](const ReassignmentJob* job) { return !wanted(*job); });
   return jobs;
 }
@@ -33,8 +35,9 @@ std::vector<int> partitions_to_elect(const Reassign& action, const State& fresh)
   return partitions;
 }
 
-// As when the store topic is deleted in mid-move. Another run would have cleared the throttles.
-bool has_lost_its_records(const Reassign& action, const State& fresh) {
+// Whether the topic is still throttled although its store entries are gone, as happens when the
+// store topic is deleted during a move. Another run would have removed the throttles first.
+bool has_lost_store_entries(const Reassign& action, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, action.topic);
   const auto copies = [](const Move& move) { return !move.added().empty(); };
   return live && live->config.contains("follower.replication.throttled.replicas") &&
@@ -48,8 +51,8 @@ bool has_lost_its_records(const Reassign& action, const State& fresh) {
 ReassignmentRunner::ReassignmentRunner(const Backend& backend, ReassignmentOptions options)
     : backend_(backend), options_(std::move(options)), writes_(backend, options_.timeout) {}
 
-void ReassignmentRunner::add(Reassign action, WriteQueue::Callback report) {
-  jobs_.push_back({std::move(action), std::move(report)});
+void ReassignmentRunner::add(Reassign action, WriteQueue::Callback on_finish) {
+  jobs_.push_back({std::move(action), std::move(on_finish)});
 }
 
 int ReassignmentRunner::partitions_left() const {
@@ -61,12 +64,13 @@ int ReassignmentRunner::partitions_left() const {
 void ReassignmentRunner::abandon(const std::string& why) {
   stages_.clear();
   ending_.clear();
-  for (ReassignmentJob& job : jobs_) job.give_up(why, true);
+  for (ReassignmentJob& job : jobs_) job.mark_failed(why, AfterFailure::resume);
   writes_.abandon(why);
   for (const ReassignmentJob& job : std::exchange(jobs_, {})) {
-    job.report(job.recorded || job.action.resumed
-                   ? Outcome{Outcome::Kind::failed, *job.failure + "; " + job.describe_rest()}
-                   : Outcome{Outcome::Kind::skipped, why});
+    job.on_finish(
+        job.entry_queued || job.action.resumed
+            ? Outcome{Outcome::Kind::failed, *job.failure + "; " + job.describe_remaining()}
+            : Outcome{Outcome::Kind::skipped, why});
   }
 }
 
@@ -77,7 +81,7 @@ bool ReassignmentRunner::step(Instant now) {
   } else if (!ending_.empty()) {
     end(std::exchange(ending_, {}));
   } else {
-    return !jobs_.empty() && decide(now);
+    return !jobs_.empty() && advance(now);
   }
   return true;
 }
@@ -97,25 +101,26 @@ void ReassignmentRunner::begin_stage() {
     writes_.push(pending.write, start ? WriteQueue::Until::accepted : WriteQueue::Until::confirmed,
                  [what, starts = start != nullptr, jobs = pending.jobs](const Outcome& outcome) {
                    if (outcome.succeeded()) return;
-                   // If Kafka will not take the move there is nothing to resume, only to clear up.
-                   const bool refused = starts && outcome.known_not_applied;
+                   // If Kafka rejects the move, there is nothing to resume.
+                   const bool rejected = starts && outcome.known_not_applied;
                    for (ReassignmentJob* job : jobs) {
-                     if (refused) job->running.clear();
+                     if (rejected) job->running.clear();
                      job->halted = true;
-                     job->give_up(fmt::format("could not {}: {}", what, outcome.detail), !refused);
+                     job->mark_failed(fmt::format("could not {}: {}", what, outcome.detail),
+                                      rejected ? AfterFailure::discard : AfterFailure::resume);
                    }
                  });
   }
   stages_.pop_front();
 }
 
-// The jobs that have, or may have, moves running; if there are none, the next in line.
-ReassignmentRunner::Jobs ReassignmentRunner::jobs_in_view() {
+// The jobs that are new, running or ended. If there are none, the next jobs in the queue.
+ReassignmentRunner::Jobs ReassignmentRunner::current_jobs() {
   Jobs active;
   Jobs next;
   for (ReassignmentJob& job : jobs_) {
-    if (!job.recorded || !job.running.empty() || job.is_over()) active.push_back(&job);
-    if (next.size() < most_topics_in_view) next.push_back(&job);
+    if (!job.entry_queued || !job.running.empty() || job.has_ended()) active.push_back(&job);
+    if (next.size() < max_topics_per_read) next.push_back(&job);
   }
   return active.empty() ? next : active;
 }
@@ -133,16 +138,18 @@ Result<State> ReassignmentRunner::read(const Jobs& jobs, std::vector<ResourceKey
   return backend_.reader->read_health(topics, *fresh).map([&] { return std::move(*fresh); });
 }
 
-void ReassignmentRunner::note_stuck(ReassignmentJob& job, Instant now) const {
-  if (!job.stuck_since) job.stuck_since = now;
-  if (now - *job.stuck_since < options_.timeout) return;
-  job.give_up(
-      fmt::format("stalled for {}: {}", exact_duration(options_.timeout.count()), job.obstacle),
-      true);
+// Fails the job once it has been stalled for the timeout.
+void ReassignmentRunner::note_stalled(ReassignmentJob& job, Instant now) const {
+  if (!job.stalled_since) job.stalled_since = now;
+  if (now - *job.stalled_since < options_.timeout) return;
+  job.mark_failed(fmt::format("stalled for {}: {}", exact_duration(options_.timeout.count()),
+                              job.stall_reason.value_or("")),
+                  AfterFailure::resume);
 }
 
-// A wave shares its throttles, so it stands still only if none of its copies grows.
-void ReassignmentRunner::watch_sizes(const Jobs& jobs, State& fresh) {
+// The moves of a wave share their throttles, so one of them may have to wait for another. The wave
+// is stalled only if none of its new replicas grows.
+void ReassignmentRunner::detect_stalled_copies(const Jobs& jobs, State& fresh) {
   std::vector<std::string> topics;
   for (const ReassignmentJob* job : jobs) {
     if (!job->action.bytes) return;
@@ -150,31 +157,32 @@ void ReassignmentRunner::watch_sizes(const Jobs& jobs, State& fresh) {
   }
   if (topics.empty()) return;
   backend_.inspector->read_sizes(topics, fresh);
-  int64_t arrived = 0;
+  int64_t copied = 0;
   for (const ReassignmentJob* job : jobs) {
     for (const Move& move : job->running) {
       if (!fresh.bytes_of(job->action.topic, move.partition)) return;
       const ReplicaSizes& sizes = fresh.sizes.at(job->action.topic)[move.partition];
-      for (const BrokerId id : move.added()) arrived += value_in(sizes, id).value_or(0);
+      for (const BrokerId id : move.added()) copied += value_in(sizes, id).value_or(0);
     }
   }
-  if (std::exchange(bytes_arrived_, arrived) != arrived) return;
+  if (std::exchange(bytes_copied_, copied) != copied) return;
   for (ReassignmentJob* job : jobs) {
-    if (job->obstacle.empty())
-      job->obstacle = "nothing is being copied, as when the throttle is too low";
+    if (!job->stall_reason)
+      job->stall_reason = "nothing is being copied, as when the throttle is too low";
   }
 }
 
-bool ReassignmentRunner::decide(Instant now) {
-  const Jobs jobs = jobs_in_view();
+// Reads the cluster and queues the next stages. Returns whether there was progress.
+bool ReassignmentRunner::advance(Instant now) {
+  const Jobs jobs = current_jobs();
   Result<State> fresh = read(jobs);
   if (!fresh) {
     for (ReassignmentJob* job : jobs) {
-      job->obstacle = fresh.error().message;
-      note_stuck(*job, now);
-      if (job->failure) job->keep_record = true;
+      job->stall_reason = fresh.error().message;
+      note_stalled(*job, now);
+      if (job->failure) job->keep_entry = true;
     }
-    end(those(jobs, [](const ReassignmentJob& job) { return job.failure.has_value(); }));
+    end(filter_jobs(jobs, [](const ReassignmentJob& job) { return job.failure.has_value(); }));
     return false;
   }
   if (!defaults_) {
@@ -185,48 +193,52 @@ bool ReassignmentRunner::decide(Instant now) {
   for (ReassignmentJob* job : jobs) {
     if (!job->failure) job->refresh(*fresh);
   }
-  const Jobs moving = those(jobs, [](const ReassignmentJob& job) { return !job.running.empty(); });
-  watch_sizes(moving, *fresh);
+  const Jobs moving =
+      filter_jobs(jobs, [](const ReassignmentJob& job) { return !job.running.empty(); });
+  detect_stalled_copies(moving, *fresh);
   for (ReassignmentJob* job : moving) {
-    if (job->obstacle.empty())
-      job->stuck_since.reset();
-    else
-      note_stuck(*job, now);
+    if (job->stall_reason) {
+      note_stalled(*job, now);
+    } else {
+      job->stalled_since.reset();
+    }
   }
-  if (record(jobs, *fresh)) return true;
-  if (const Jobs over = those(jobs, std::mem_fn(&ReassignmentJob::is_over)); !over.empty()) {
-    finalize(over, *fresh);
+  if (store_move_entries(jobs, *fresh)) return true;
+  if (const Jobs ended = filter_jobs(jobs, std::mem_fn(&ReassignmentJob::has_ended));
+      !ended.empty()) {
+    finalize(ended, *fresh);
     return true;
   }
   if (moving.empty() && (options_.wait || !wave_started_)) {
-    // The wave that just ended was all that was read, so look at the others before the next.
-    return jobs == jobs_in_view() ? start_wave(jobs, *fresh, now) : true;
+    // If only the jobs of the last wave were read, read the others before choosing the next wave.
+    return jobs == current_jobs() ? start_wave(jobs, *fresh, now) : true;
   }
-  if (throttle_inherited(moving)) return true;
+  if (throttle_resumed(moving)) return true;
   if (options_.wait) return false;
   for (ReassignmentJob& job : jobs_) ending_.push_back(&job);
   return true;
 }
 
-bool ReassignmentRunner::record(const Jobs& jobs, const State& fresh) {
-  Stage records;
+// Returns whether it queued any writes.
+bool ReassignmentRunner::store_move_entries(const Jobs& jobs, const State& fresh) {
+  Stage entries;
   for (ReassignmentJob* job : jobs) {
     const Reassign& action = job->action;
-    if (std::exchange(job->recorded, true)) continue;
-    MoveEntry record{action.identity, action.moves, options_.throttle.bytes_per_second,
-                     action.accepted_losses};
-    record.moves.insert(record.moves.end(), action.moved.begin(), action.moved.end());
-    record.moves.insert(record.moves.end(), action.postponed.begin(), action.postponed.end());
-    std::ranges::sort(record.moves, {}, &Move::partition);
+    if (std::exchange(job->entry_queued, true)) continue;
+    MoveEntry entry{action.identity, action.moves, options_.throttle.bytes_per_second,
+                    action.accepted_losses};
+    entry.moves.insert(entry.moves.end(), action.moved.begin(), action.moved.end());
+    entry.moves.insert(entry.moves.end(), action.postponed.begin(), action.postponed.end());
+    std::ranges::sort(entry.moves, {}, &Move::partition);
     const ResourceKey key = move_entry_key(action.topic);
-    const PutStoreEntry put{key, value_in(fresh.store_entries, key.name), encode(record)};
-    job->owns_record = !put.from || put.from == put.to || action.resumed;
-    if (!job->owns_record && !job->is_over())
-      job->give_up("another run has begun to move it since the plan", true);
-    if (put.from != put.to && !job->is_over()) records.push_back({put, {job}});
+    const PutStoreEntry put{key, value_in(fresh.store_entries, key.name), encode(entry)};
+    job->owns_entry = !put.from || put.from == put.to || action.resumed;
+    if (!job->owns_entry && !job->has_ended())
+      job->mark_failed("another run has begun to move it since the plan", AfterFailure::resume);
+    if (put.from != put.to && !job->has_ended()) entries.push_back({put, {job}});
   }
-  if (records.empty()) return false;
-  stages_.push_back(std::move(records));
+  if (entries.empty()) return false;
+  stages_.push_back(std::move(entries));
   return true;
 }
 
@@ -245,7 +257,7 @@ bool ReassignmentRunner::start_wave(const Jobs& jobs, const State& fresh, Instan
         reason = "another reassignment is running";
       }
       if (reason) {
-        job->obstacle = *reason;
+        job->stall_reason = *reason;
       } else if (budget.admit(move, fresh.health_of(topic, move.partition).leader)) {
         start.moves.push_back(move);
       }
@@ -253,10 +265,10 @@ bool ReassignmentRunner::start_wave(const Jobs& jobs, const State& fresh, Instan
     if (!start.moves.empty()) starts.push_back({std::move(start), {job}});
   }
   if (starts.empty()) {
-    for (ReassignmentJob* job : jobs) note_stuck(*job, now);
+    for (ReassignmentJob* job : jobs) note_stalled(*job, now);
     return false;
   }
-  for (ReassignmentJob* job : jobs) job->stuck_since.reset();
+  for (ReassignmentJob* job : jobs) job->stalled_since.reset();
   wave_started_ = true;
   throttle(starts);
   stages_.push_back(std::move(starts));
@@ -267,11 +279,11 @@ void ReassignmentRunner::finalize(const Jobs& jobs, const State& fresh) {
   ending_ = jobs;
   for (ReassignmentJob* job : jobs) {
     job->halted = false;
-    job->keep_record = job->keep_record || !job->running.empty();
+    job->keep_entry = job->keep_entry || !job->running.empty();
   }
-  // What is still moving stays throttled and recorded.
-  const Jobs idle = those(
-      jobs, [](const ReassignmentJob& job) { return job.owns_record && job.running.empty(); });
+  // A topic that is still moving keeps its throttles and its store entries.
+  const Jobs idle = filter_jobs(
+      jobs, [](const ReassignmentJob& job) { return job.owns_entry && job.running.empty(); });
   if (idle.empty()) return;
   std::vector<ResourceKey> brokers;
   const Result<State> throttles = read_throttles_to_restore(jobs, brokers);
@@ -279,18 +291,19 @@ void ReassignmentRunner::finalize(const Jobs& jobs, const State& fresh) {
   if (!throttles) return restoring.add(fail(throttles.error()), idle);
 
   std::vector<Stage> elections;
-  size_t room = 0;
-  Stage moves;
+  size_t free_slots = 0;
+  Stage entry_removals;
   for (ReassignmentJob* job : idle) {
     const std::string& topic = job->action.topic;
     restoring.add(restore_throttles(topic_key(topic), *throttles).map(writes_to_restore), {job});
-    if (job->keep_record) continue;
-    if (job->throttled && has_lost_its_records(job->action, *throttles))
-      job->give_up("its records were deleted meanwhile, so its throttles are still set", false);
+    if (job->keep_entry) continue;
+    if (job->throttled && has_lost_store_entries(job->action, *throttles))
+      job->mark_failed("its records were deleted meanwhile, so its throttles are still set",
+                       AfterFailure::discard);
     for (const int partition : partitions_to_elect(job->action, fresh)) {
-      if (room-- == 0) {
+      if (free_slots-- == 0) {
         elections.emplace_back();
-        room = most_elections_at_once - 1;
+        free_slots = max_elections_per_stage - 1;
       }
       Stage& stage = elections.back();
       if (stage.empty() || stage.back().jobs.front() != job)
@@ -300,12 +313,12 @@ void ReassignmentRunner::finalize(const Jobs& jobs, const State& fresh) {
     const ResourceKey key = move_entry_key(topic);
     const auto stored = value_in(throttles->store_entries, key.name);
     if (stored && job->action.postponed.empty())
-      moves.push_back({PutStoreEntry{key, stored}, {job}});
+      entry_removals.push_back({PutStoreEntry{key, stored}, {job}});
   }
-  restore_rates(brokers, idle, *throttles, restoring);
-  std::move(restoring).queue_in(stages_);
+  restore_broker_rates(brokers, idle, *throttles, restoring);
+  std::move(restoring).append_to(stages_);
   std::ranges::move(elections, std::back_inserter(stages_));
-  stages_.push_back(std::move(moves));
+  stages_.push_back(std::move(entry_removals));
 }
 
 void ReassignmentRunner::end(const Jobs& jobs) {
@@ -313,14 +326,14 @@ void ReassignmentRunner::end(const Jobs& jobs) {
     Outcome outcome{Outcome::Kind::done};
     if (job->failure) {
       outcome = {Outcome::Kind::failed,
-                 *job->failure + (job->keep_record ? "; " + job->describe_rest() : "")};
-    } else if (!job->is_over()) {
-      outcome = {Outcome::Kind::in_progress, job->describe_rest()};
+                 *job->failure + (job->keep_entry ? "; " + job->describe_remaining() : "")};
+    } else if (!job->has_ended()) {
+      outcome = {Outcome::Kind::in_progress, job->describe_remaining()};
     }
-    const WriteQueue::Callback report = std::move(job->report);
+    const WriteQueue::Callback on_finish = std::move(job->on_finish);
     jobs_.erase(
         std::ranges::find_if(jobs_, [&](const ReassignmentJob& listed) { return &listed == job; }));
-    report(std::move(outcome));
+    on_finish(std::move(outcome));
   }
 }
 

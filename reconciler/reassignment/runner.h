@@ -3,6 +3,9 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "cluster/store/throttles.h"
@@ -19,23 +22,25 @@ struct ReassignmentOptions {
   bool wait = true;  // if not, starts one wave and leaves the rest to the next run
 };
 
-// Runs reassignments in throttled waves. Whatever a later run must know is recorded in the cluster
-// before it is acted on and removed after, so the process may die between any two writes:
+// Runs reassignments in throttled waves. The process may die between any two writes, so whatever a
+// later run needs to resume is stored in the cluster first, and removed last:
 //
-//   record the moves
-//   each wave:  record the throttles found, set throttles, start the moves, wait
-//   each topic: restore throttles, remove their records, elect leaders, remove the move's record
+//   1. Store each topic's MoveEntry.
+//   2. For each wave, save the current throttles in ThrottleEntries, set our own, start the moves,
+//      and wait for them.
+//   3. For each topic that has ended, restore the throttles, remove the ThrottleEntries, elect the
+//      preferred leaders, and remove the MoveEntry.
 class ReassignmentRunner {
  public:
   ReassignmentRunner(const Backend& backend, ReassignmentOptions options);
 
-  // `report` is called once, from `step` or `abandon`, and may add more.
-  void add(Reassign action, WriteQueue::Callback report);
+  // `on_finish` is called once, from `step` or `abandon`. It may add more jobs.
+  void add(Reassign action, WriteQueue::Callback on_finish);
 
-  // Returns whether anything got further.
+  // Returns whether there was progress.
   bool step(Instant now);
 
-  // Ends every job, saying what is still moving. Kafka carries on with that.
+  // Ends every job. Kafka continues the moves that are running, and the outcomes list them.
   void abandon(const std::string& why);
 
   int partitions_left() const;
@@ -48,32 +53,33 @@ class ReassignmentRunner {
     Write write;
     Jobs jobs;
   };
-  using Stage = std::vector<PendingWrite>;  // made side by side; the next stage waits for all of it
+  // Writes that are made together. The next stage waits for all of them.
+  using Stage = std::vector<PendingWrite>;
 
-  // The writes to many throttles, step by step.
+  // The writes that set or restore several throttles, in the order in which they must be made.
   struct ThrottleStages {
-    Stage records;
+    Stage entries;
     Stage configs;
     Stage removals;
 
-    // If the writes are not known, their jobs fail.
+    // If `writes` is an error, the jobs fail.
     void add(Result<ThrottleWrites> writes, const Jobs& jobs);
-    void queue_in(std::deque<Stage>& stages) &&;
+    void append_to(std::deque<Stage>& stages) &&;
   };
 
-  bool decide(Instant now);
+  bool advance(Instant now);
   void begin_stage();
-  Jobs jobs_in_view();
+  Jobs current_jobs();
   Result<State> read(const Jobs& jobs, std::vector<ResourceKey> more = {});
-  void watch_sizes(const Jobs& jobs, State& fresh);
-  void note_stuck(ReassignmentJob& job, Instant now) const;
+  void detect_stalled_copies(const Jobs& jobs, State& fresh);
+  void note_stalled(ReassignmentJob& job, Instant now) const;
 
-  bool record(const Jobs& jobs, const State& fresh);
+  bool store_move_entries(const Jobs& jobs, const State& fresh);
   bool start_wave(const Jobs& jobs, const State& fresh, Instant now);
-  bool throttle_inherited(const Jobs& jobs);
+  bool throttle_resumed(const Jobs& jobs);
   void throttle(const Stage& starts);
-  void restore_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs, const State& fresh,
-                     ThrottleStages& stages);
+  void restore_broker_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
+                            const State& fresh, ThrottleStages& stages);
   void finalize(const Jobs& jobs, const State& fresh);
   Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
   void end(const Jobs& jobs);
@@ -84,10 +90,10 @@ class ReassignmentRunner {
   std::list<ReassignmentJob> jobs_;
   std::deque<Stage> stages_;
   std::optional<BrokerDefaults> defaults_;
-  int64_t bytes_arrived_ = -1;  // on the destinations of the wave, when last looked at
+  int64_t bytes_copied_ = -1;  // to the wave's new replicas, at the last check
   std::set<BrokerId> throttled_brokers_;
   bool wave_started_ = false;
-  Jobs ending_;  // reported once the stages are through
+  Jobs ending_;  // reported once `stages_` is empty
 };
 
 }  // namespace topickeeper

@@ -6,8 +6,8 @@ namespace topickeeper {
 
 bool WaveBudget::admit(const Move& move, BrokerId leader) {
   // Reordering and dropping replicas copy nothing, so only the size of a request limits them.
-  constexpr int most_moves = 1000;
-  if (moves_ >= most_moves) return false;
+  constexpr int max_moves = 1000;
+  if (moves_ >= max_moves) return false;
   Replicas busy = move.added();
   if (!busy.empty()) {
     busy.push_back(leader);

@@ -11,12 +11,12 @@ struct WaveLimits {
   int per_broker = 10;  // copies that one broker sends or receives at once
 };
 
-// Counts what one wave has taken on.
+// Counts the moves of one wave against its limits. A wave is a set of moves that run together.
 class WaveBudget {
  public:
   explicit WaveBudget(WaveLimits limits) : limits_(limits) {}
 
-  // Takes the move on, if it fits. `leader` is the broker that copies will be made from.
+  // Adds the move to the wave if it fits. `leader` is the broker that copies will be made from.
   bool admit(const Move& move, BrokerId leader);
 
  private:

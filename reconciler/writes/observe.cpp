@@ -1,6 +1,7 @@
 #include "reconciler/writes/observe.h"
 
 #include <algorithm>
+#include <vector>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -10,9 +11,9 @@
 namespace topickeeper {
 namespace {
 
-Observation missing(std::string seen) { return {Observation::Kind::missing, std::move(seen)}; }
+Observation missing(std::string detail) { return {Observation::Kind::missing, std::move(detail)}; }
 
-Observation await_leaders(const std::string& topic, int first, const State& fresh) {
+Observation observe_leaders(const std::string& topic, int first, const State& fresh) {
   const Assignment& assignment = fresh.topics.at(topic).assignment;
 
   std::vector<std::string> leaderless;
@@ -23,19 +24,20 @@ Observation await_leaders(const std::string& topic, int first, const State& fres
     waiting_on.push_back(assignment[partition]);
   }
   if (leaderless.empty()) return {};
-  std::string seen = fmt::format("no leader for partition {}", join_some(leaderless));
+  std::string detail = fmt::format("no leader for partition {}", join_some(leaderless));
   if (const auto down = fresh.down_brokers(waiting_on); !down.empty()) {
-    seen += "; " + describe_down_brokers(down);
+    detail += "; " + describe_down_brokers(down);
   }
-  return {Observation::Kind::pending, seen, count_of(leaderless)};
+  return {Observation::Kind::pending, detail, count_of(leaderless)};
 }
 
-// Someone else may have made the same change first, so these look at the result, not its author.
+// These check the result and not who produced it, since a concurrent writer may have made the same
+// change first.
 
 Observation observe_one(const CreateTopic& create, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, create.topic);
   if (!live) return missing("it does not exist");
-  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  if (auto reason = identity_mismatch(live, {})) return missing(*reason);
   const auto factor = uniform_replication_factor(live->target_assignment());
   if ((create.partitions != 0 && count_of(live->assignment) != create.partitions) ||
       (create.replication_factor != 0 && factor != create.replication_factor)) {
@@ -50,22 +52,22 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
   auto differences = diff_configs(live->config, create.config);
   std::erase_if(differences, [](const ConfigChange& change) { return !change.to; });
   if (!differences.empty()) return missing("it exists, but " + describe_differences(differences));
-  return await_leaders(create.topic, 0, fresh);
+  return observe_leaders(create.topic, 0, fresh);
 }
 
 Observation observe_one(const AddPartitions& add, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, add.topic);
-  if (auto other = identity_mismatch(live, add.identity)) return missing(*other);
+  if (auto reason = identity_mismatch(live, add.identity)) return missing(*reason);
   const size_t wanted = add.existing.size() + add.count;
   if (live->assignment.size() != wanted) {
     return missing(
         fmt::format("it has {}, not {}", counted(count_of(live->assignment), "partition"), wanted));
   }
-  return await_leaders(add.topic, count_of(add.existing), fresh);
+  return observe_leaders(add.topic, count_of(add.existing), fresh);
 }
 
 Observation observe_one(const AlterConfig& alter, const State& fresh) {
-  // A topic that was gone already, and stays away, has no throttles to clear.
+  // A topic that was already deleted, and has not been re-created, has no throttles to clear.
   if (alter.only_while && alter.resource.kind == ResourceKind::topic &&
       alter.identity == TopicIdentity()) {
     const TopicState* live = find_in(fresh.topics, alter.resource.name);
@@ -77,10 +79,10 @@ Observation observe_one(const AlterConfig& alter, const State& fresh) {
   return differences.empty() ? Observation() : missing(describe_differences(differences));
 }
 
-// Only as far as the start: the mover follows it from there.
+// A move counts as done once it has started. ReassignmentRunner tracks it from there.
 Observation observe_one(const Reassign& reassign, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, reassign.topic);
-  if (auto other = identity_mismatch(live, reassign.identity)) return missing(*other);
+  if (auto reason = identity_mismatch(live, reassign.identity)) return missing(*reason);
   for (const Move& move : reassign.moves) {
     const MoveStage stage = stage_of(move, *live);
     if (stage == MoveStage::running || stage == MoveStage::moved) continue;
@@ -92,7 +94,7 @@ Observation observe_one(const Reassign& reassign, const State& fresh) {
 
 Observation observe_one(const CancelMoves& cancel, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, cancel.topic);
-  if (auto other = identity_mismatch(live, {})) return missing(*other);
+  if (auto reason = identity_mismatch(live, {})) return missing(*reason);
   const auto moves = [&](int partition) { return live->moving.contains(partition); };
   return std::ranges::any_of(cancel.partitions, moves) ? missing("it is still moving")
                                                        : Observation();
@@ -100,19 +102,19 @@ Observation observe_one(const CancelMoves& cancel, const State& fresh) {
 
 Observation observe_one(const ElectLeaders& elect, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, elect.topic);
-  if (auto other = identity_mismatch(live, elect.identity)) return missing(*other);
-  std::vector<std::string> unled;
+  if (auto reason = identity_mismatch(live, elect.identity)) return missing(*reason);
+  std::vector<std::string> wrong_leader;
   for (const int partition : elect.partitions) {
     const bool exists = partition < count_of(live->assignment);
     if (exists &&
         fresh.health_of(elect.topic, partition).leader == live->assignment[partition].front())
       continue;
-    unled.push_back(std::to_string(partition));
+    wrong_leader.push_back(std::to_string(partition));
   }
-  if (unled.empty()) return {};
-  return {Observation::Kind::unmet,
-          fmt::format("partition {} is not led by its first replica", join_some(unled)),
-          count_of(unled)};
+  if (wrong_leader.empty()) return {};
+  return {Observation::Kind::resend,
+          fmt::format("partition {} is not led by its first replica", join_some(wrong_leader)),
+          count_of(wrong_leader)};
 }
 
 Observation observe_one(const PutStoreEntry& put, const State& fresh) {
@@ -130,7 +132,7 @@ Observation observe_one(const DeleteTopic& deletion, const State& fresh) {
                 (down.empty() ? "" : "; " + describe_down_brokers(down)),
             1};
   }
-  if (auto other = identity_mismatch(live, deletion.identity)) return missing(*other);
+  if (auto reason = identity_mismatch(live, deletion.identity)) return missing(*reason);
   return missing("Kafka kept the topic, as it does when delete.topic.enable is off");
 }
 
@@ -143,7 +145,8 @@ bool needs_health(const Write& write) {
 }
 
 Observation observe(const Write& write, const State& fresh) {
-  return std::visit([&](const auto& held) { return observe_one(held, fresh); }, write);
+  return std::visit([&](const auto& alternative) { return observe_one(alternative, fresh); },
+                    write);
 }
 
 }  // namespace topickeeper

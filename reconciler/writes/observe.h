@@ -12,13 +12,13 @@ struct Observation {
   enum class Kind {
     done,     // Kafka has acted on it
     pending,  // it is stored, and Kafka has yet to act
-    unmet,    // Kafka tries such a request once, so it is worth making again
+    resend,   // it had no effect, and Kafka does not retry such a request by itself
     missing,  // the cluster does not show it
   };
 
   Kind kind = Kind::done;
-  std::string seen{};  // what there is instead of the result
-  int remaining = 0;   // falls as Kafka gets on with it
+  std::string detail{};  // what the cluster shows instead, unless it is done
+  int remaining = 0;     // the work that Kafka has left; a lower number means progress
 };
 
 // Whether `observe` needs the topic's health in `fresh`.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
+#include <utility>
+#include <vector>
 
 #include "base/lookup.h"
 #include "base/units.h"
@@ -13,14 +15,16 @@
 namespace topickeeper {
 namespace {
 
-// Nothing makes a delete depend on usage, so that must have been read just before.
-constexpr size_t most_deletes_at_once = 2000;
-constexpr size_t most_checked_at_once = 500;
-constexpr Duration time_for_reads_to_catch_up = std::chrono::seconds(2);
+// Kafka cannot make a delete conditional on a topic's usage. Limiting the batch keeps the check of
+// usage close in time to the delete.
+constexpr size_t max_deletes_per_batch = 2000;
+constexpr size_t max_checks_per_step = 500;
+constexpr Duration max_read_lag = std::chrono::seconds(2);
 
-// Whether a lagging read could show the write's result only because it shows the past. Records
-// never lag, the mover follows its moves, and a write that was accepted has at least been true.
-bool may_only_look_done(const Write& write, bool accepted) {
+// Whether an out-of-date read could show the write's result although it is not in effect. Reads of
+// store entries never lag, and ReassignmentRunner tracks moves itself. An accepted write did take
+// effect, except that it proves nothing about the config values that it left unchanged.
+bool stale_read_could_show(const Write& write, bool accepted) {
   if (const auto* alter = std::get_if<AlterConfig>(&write)) {
     return !accepted || std::ranges::any_of(alter->changes, &ConfigChange::is_unchanged);
   }
@@ -35,19 +39,25 @@ bool relies_on_usage(const Write& write) {
   return deletion && !(deletion->even_if_nonempty && deletion->even_if_in_use);
 }
 
-// Why the write would now lose more than was consented to. It is lasting unless a fact is unknown.
-std::optional<Error> new_risk(const Write& write, const State& fresh) {
+// Fails if the write would now lose more data than the user accepted. The error is retriable only
+// if a fact could not be read.
+Result<void> recheck_data_loss(const Write& write, const State& fresh) {
   if (const auto* deletion = std::get_if<DeleteTopic>(&write)) {
     const auto why = usage_mismatch(*deletion, fresh);
     const TopicUsage* usage = find_in(fresh.usage, deletion->topic);
-    if (!why) return std::nullopt;
-    return Error{*why, "",
-                 !usage || !usage->why_unknown ? ErrorCode::rejected : ErrorCode::unknown};
+    if (!why) return {};
+    const bool known = !usage || !usage->why_unknown;
+    return fail(known ? ErrorCode::rejected : ErrorCode::unavailable, "{}", *why);
   }
   const auto found = unaccepted_loss(write, fresh);
-  if (!found) return std::nullopt;
-  return Error{describe_unaccepted(found->loss), "",
-               found->loss.from && found->loss.to ? ErrorCode::rejected : ErrorCode::unknown};
+  if (!found) return {};
+  const bool known = found->loss.from && found->loss.to;
+  return fail(known ? ErrorCode::rejected : ErrorCode::unavailable, "{}",
+              describe_unaccepted(found->loss));
+}
+
+Outcome not_applied(std::string why) {
+  return {.kind = Outcome::Kind::failed, .detail = std::move(why), .known_not_applied = true};
 }
 
 TopicIdentity identity_in(const State& fresh, const Write& write) {
@@ -57,10 +67,10 @@ TopicIdentity identity_in(const State& fresh, const Write& write) {
 
 }  // namespace
 
-void WriteQueue::push(Write write, Until until, Callback finished) {
+void WriteQueue::push(Write write, Until until, Callback on_finish) {
   // Time spent with nothing to do does not count against the timeout.
   if (empty()) progressed_ = true;
-  unsent_.push_back({std::move(write), until, std::move(finished)});
+  unsent_.push_back({std::move(write), until, std::move(on_finish)});
 }
 
 bool WriteQueue::step(Instant now) {
@@ -69,7 +79,8 @@ bool WriteQueue::step(Instant now) {
     abandon(fmt::format("no progress for {}", exact_duration(timeout_.count())));
     return true;
   }
-  // The clock is read before the work, so progress is stamped at the start of the next step.
+  // `now` was read before this step's work, which may be slow. So progress gets the time of the
+  // step after the one that made it.
   if (std::exchange(progressed_, false)) last_progress_ = now;
   send();
   check(now);
@@ -82,26 +93,25 @@ void WriteQueue::abandon(const std::string& why) {
 }
 
 void WriteQueue::abandon_unsent(const std::string& why) {
-  for (const Entry& entry : std::exchange(unsent_, {})) {
-    if (!entry.tried) {
-      finish(entry, {Outcome::Kind::skipped, why});
+  for (const QueuedWrite& queued : std::exchange(unsent_, {})) {
+    if (!queued.tried) {
+      finish(queued, {Outcome::Kind::skipped, why});
       continue;
     }
-    finish(entry,
+    finish(queued,
            {Outcome::Kind::failed,
-            fmt::format("{} ({}){}{}", entry.accepted ? "written, but not confirmed" : "not done",
-                        why, entry.seen.empty() ? "" : ": ", entry.seen)});
+            fmt::format("{} ({}){}{}", queued.accepted ? "written, but not confirmed" : "not done",
+                        why, queued.detail.empty() ? "" : ": ", queued.detail)});
   }
 }
 
-std::list<WriteQueue::Entry> WriteQueue::take_batch() {
-  const size_t most = std::min(unsent_.size(), backend_.writer->batch_size());
-  std::list<Entry> batch;
+std::list<WriteQueue::QueuedWrite> WriteQueue::take_batch() {
+  const size_t limit = std::min(unsent_.size(), backend_.writer->batch_size());
+  std::list<QueuedWrite> batch;
   std::set<ResourceKey> resources;
-  for (size_t deletes = 0; batch.size() < most && deletes < most_deletes_at_once;) {
+  for (size_t deletes = 0; batch.size() < limit && deletes < max_deletes_per_batch;) {
     const Write& next = unsent_.front().write;
-    resources.insert(resources.end(), resource_of(next));
-    if (resources.size() == batch.size()) break;  // a second write to one resource
+    if (!resources.insert(resource_of(next)).second) break;  // one write per resource in a batch
     deletes += std::holds_alternative<DeleteTopic>(next);
     batch.splice(batch.end(), unsent_, unsent_.begin());
   }
@@ -109,76 +119,80 @@ std::list<WriteQueue::Entry> WriteQueue::take_batch() {
 }
 
 void WriteQueue::send() {
-  std::list<Entry> batch = take_batch();
+  std::list<QueuedWrite> batch = take_batch();
   hold_back_unsafe(batch);
   if (batch.empty()) return;
   std::vector<Write> writes;
   writes.reserve(batch.size());
-  for (Entry& entry : batch) writes.push_back(std::move(entry.write));
+  for (QueuedWrite& queued : batch) writes.push_back(std::move(queued.write));
 
   const std::vector<WriteOutcome> outcomes = backend_.writer->write(writes);
   for (size_t i = 0; i < writes.size(); ++i, batch.pop_front()) {
-    Entry& entry = batch.front();
-    entry.write = std::move(writes[i]);
-    entry.tried = true;
-    entry.seen = outcomes[i].reason;
+    QueuedWrite& queued = batch.front();
+    queued.write = std::move(writes[i]);
+    queued.tried = true;
+    queued.detail = outcomes[i].reason;
     switch (outcomes[i].kind) {
       case WriteOutcome::Kind::accepted:
-        progressed_ = progressed_ || !entry.accepted;
-        entry.accepted = true;
-        if (entry.until == Until::accepted) {
-          finish(entry, {Outcome::Kind::started});
+        progressed_ = progressed_ || !queued.accepted;
+        queued.accepted = true;
+        if (queued.until == Until::accepted) {
+          finish(queued, {Outcome::Kind::started});
         } else {
-          sent_.push_back(std::move(entry));
+          sent_.push_back(std::move(queued));
         }
         break;
-      case WriteOutcome::Kind::stale:  // perhaps because an earlier try, or a rival, got there
-        sent_.push_back(std::move(entry));
+      case WriteOutcome::Kind::stale:  // an earlier try or a concurrent writer may have made it
+        sent_.push_back(std::move(queued));
         break;
       case WriteOutcome::Kind::rejected:
-        finish(entry, {Outcome::Kind::failed, entry.seen, true});
+        finish(queued, not_applied(queued.detail));
         break;
       case WriteOutcome::Kind::retry:
-        unsent_.push_back(std::move(entry));
+        unsent_.push_back(std::move(queued));
         break;
     }
   }
 }
 
-// Since the plan, records may have arrived, a consumer joined, or a broker's default changed.
-void WriteQueue::hold_back_unsafe(std::list<Entry>& batch) {
+// Takes out of the batch the writes that have become unsafe since the plan: records may have been
+// produced, a consumer may have joined, or a broker's default may have changed.
+void WriteQueue::hold_back_unsafe(std::list<QueuedWrite>& batch) {
   std::vector<ResourceKey> resources;
   RequiredFacts wanted;
-  std::list<Entry> doubtful;
+  std::list<QueuedWrite> to_recheck;
   for (auto next = batch.begin(); next != batch.end();) {
-    const auto entry = next++;
-    if (relies_on_usage(entry->write)) {
-      wanted.usage.push_back(resource_of(entry->write).name);
-    } else if (relies_on_defaults(entry->write)) {
+    const auto queued = next++;
+    if (relies_on_usage(queued->write)) {
+      wanted.usage.push_back(resource_of(queued->write).name);
+    } else if (relies_on_defaults(queued->write)) {
       wanted.defaults = true;
     } else {
       continue;
     }
-    add_resources_to_check(entry->write, resources);
-    doubtful.splice(doubtful.end(), batch, entry);
+    add_resources_to_check(queued->write, resources);
+    to_recheck.splice(to_recheck.end(), batch, queued);
   }
-  if (doubtful.empty()) return;
+  if (to_recheck.empty()) return;
 
   const Result<State> fresh = read(resources, wanted);
-  for (Entry& entry : doubtful) {
-    entry.tried = true;
-    if (fresh && mismatch(entry.write, *fresh)) {
-      sent_.push_back(std::move(entry));
+  for (QueuedWrite& queued : to_recheck) {
+    queued.tried = true;
+    if (fresh && mismatch(queued.write, *fresh)) {
+      sent_.push_back(std::move(queued));
       continue;
     }
-    const auto risk = fresh ? new_risk(entry.write, *fresh) : Error{fresh.error().message};
-    entry.seen = risk ? risk->message : "";
-    if (!risk) {
-      batch.push_back(std::move(entry));
-    } else if (!risk->is_retriable()) {
-      finish(entry, {Outcome::Kind::failed, entry.seen + "; plan again", true});
+    // A failed read is always retried, whatever its error code.
+    const Result<void> safe =
+        fresh ? recheck_data_loss(queued.write, *fresh)
+              : Result<void>(fail(ErrorCode::unavailable, "{}", fresh.error().message));
+    queued.detail = safe ? "" : safe.error().message;
+    if (safe) {
+      batch.push_back(std::move(queued));
+    } else if (!safe.error().is_retriable()) {
+      finish(queued, not_applied(queued.detail + "; plan again"));
     } else {
-      unsent_.push_back(std::move(entry));
+      unsent_.push_back(std::move(queued));
     }
   }
 }
@@ -193,98 +207,102 @@ Result<State> WriteQueue::read(std::span<const ResourceKey> resources,
 }
 
 void WriteQueue::check(Instant now) {
-  const size_t count = std::min(sent_.size(), most_checked_at_once);
+  const size_t count = std::min(sent_.size(), max_checks_per_step);
   if (count == 0) return;
   std::vector<ResourceKey> resources;
   RequiredFacts wanted;
-  for (const Entry& entry : sent_ | std::views::take(count)) {
-    add_resources_to_check(entry.write, resources);
-    if (entry.until == Until::confirmed && needs_health(entry.write))
-      wanted.health.push_back(resource_of(entry.write).name);
+  for (const QueuedWrite& queued : sent_ | std::views::take(count)) {
+    add_resources_to_check(queued.write, resources);
+    if (queued.until == Until::confirmed && needs_health(queued.write))
+      wanted.health.push_back(resource_of(queued.write).name);
   }
   const Result<State> fresh = read(resources, wanted);
-  std::list<Entry> stored;
+  std::list<QueuedWrite> stored;
   for (size_t i = 0; i < count; ++i) {
-    Entry entry = std::move(sent_.front());
+    QueuedWrite queued = std::move(sent_.front());
     sent_.pop_front();
     if (fresh) {
-      settle(std::move(entry), *fresh, now, stored);
+      handle_read(std::move(queued), *fresh, now, stored);
     } else {
-      entry.seen = fresh.error().message;
-      sent_.push_back(std::move(entry));
+      queued.detail = fresh.error().message;
+      sent_.push_back(std::move(queued));
     }
   }
   if (!stored.empty()) confirm(std::move(stored), *fresh);
 }
 
-// Over ZooKeeper a write is stored whether or not the brokers can take it.
-void WriteQueue::confirm(std::list<Entry> stored, const State& fresh) {
+// ZooKeeper stores a write even if the brokers cannot apply it, so the brokers are asked too.
+void WriteQueue::confirm(std::list<QueuedWrite> stored, const State& fresh) {
   std::vector<const Write*> writes;
-  for (const Entry& entry : stored) writes.push_back(&entry.write);
+  writes.reserve(stored.size());
+  for (const QueuedWrite& queued : stored) writes.push_back(&queued.write);
   for (auto& [kind, reason] : backend_.inspector->confirm(writes, fresh)) {
-    Entry& entry = stored.front();
+    QueuedWrite& queued = stored.front();
     if (kind == Confirmation::Kind::pending) {
-      entry.accepted = true;
-      entry.seen = std::move(reason);
-      sent_.push_back(std::move(entry));
+      queued.accepted = true;
+      queued.detail = std::move(reason);
+      sent_.push_back(std::move(queued));
     } else {
       const bool confirmed = kind == Confirmation::Kind::confirmed;
-      finish(entry, {.kind = confirmed ? Outcome::Kind::done : Outcome::Kind::unconfirmed,
-                     .detail = std::move(reason),
-                     .identity = identity_in(fresh, entry.write)});
+      finish(queued, {.kind = confirmed ? Outcome::Kind::done : Outcome::Kind::unconfirmed,
+                      .detail = std::move(reason),
+                      .identity = identity_in(fresh, queued.write)});
     }
     stored.pop_front();
   }
 }
 
-bool WriteQueue::needs_second_look(Entry& entry, Instant now) {
-  if (!may_only_look_done(entry.write, entry.accepted)) return false;
-  if (!entry.shown_since) {
-    entry.shown_since = now;
+bool WriteQueue::needs_another_read(QueuedWrite& queued, Instant now) {
+  if (!stale_read_could_show(queued.write, queued.accepted)) return false;
+  if (!queued.visible_since) {
+    queued.visible_since = now;
     progressed_ = true;
   }
-  entry.seen = "the brokers may be behind";
-  return now - *entry.shown_since < std::min(time_for_reads_to_catch_up, timeout_ / 2);
+  queued.detail = "the brokers may be behind";
+  return now - *queued.visible_since < std::min(max_read_lag, timeout_ / 2);
 }
 
-void WriteQueue::settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored) {
-  Observation observed = observe(entry.write, fresh);
+// Finishes the write or queues it again, going by what `fresh` shows. A write that only needs the
+// brokers' confirmation goes to `stored`.
+void WriteQueue::handle_read(QueuedWrite queued, const State& fresh, Instant now,
+                             std::list<QueuedWrite>& stored) {
+  Observation observed = observe(queued.write, fresh);
   if (observed.kind != Observation::Kind::missing && fresh.capabilities.reads_lag &&
-      needs_second_look(entry, now)) {
-    return sent_.push_back(std::move(entry));
+      needs_another_read(queued, now)) {
+    return sent_.push_back(std::move(queued));
   }
-  if (observed.kind == Observation::Kind::done && entry.until == Until::confirmed)
-    return stored.push_back(std::move(entry));
+  if (observed.kind == Observation::Kind::done && queued.until == Until::confirmed)
+    return stored.push_back(std::move(queued));
   if (observed.kind != Observation::Kind::missing) {
-    // A read of ZooKeeper says nothing of the brokers, which keep none of our own records.
-    const bool is_all_there = observed.kind == Observation::Kind::done &&
-                              (fresh.capabilities.validates_configs ||
-                               std::holds_alternative<PutStoreEntry>(entry.write));
-    if (entry.until != Until::confirmed)
-      return finish(entry, {.kind = is_all_there ? Outcome::Kind::done : Outcome::Kind::started,
-                            .identity = identity_in(fresh, entry.write)});
-    progressed_ = progressed_ || observed.remaining < entry.remaining;
-    entry.remaining = std::min(entry.remaining, observed.remaining);
-    entry.accepted = true;
-  } else if (!entry.accepted) {
-    const auto difference = mismatch(entry.write, fresh);
-    if (!difference) return unsent_.push_back(std::move(entry));
-    const bool created = std::holds_alternative<CreateTopic>(entry.write) &&
-                         fresh.topics.contains(resource_of(entry.write).name);
-    return finish(entry, {Outcome::Kind::failed,
-                          fmt::format("the cluster changed since the plan: {}; plan again",
-                                      created ? observed.seen : *difference),
-                          true});
+    // A read of ZooKeeper does not show that the brokers have acted. Store entries do not need
+    // them to.
+    const bool is_complete = observed.kind == Observation::Kind::done &&
+                             (fresh.capabilities.validates_configs ||
+                              std::holds_alternative<PutStoreEntry>(queued.write));
+    if (queued.until != Until::confirmed)
+      return finish(queued, {.kind = is_complete ? Outcome::Kind::done : Outcome::Kind::started,
+                             .identity = identity_in(fresh, queued.write)});
+    progressed_ = progressed_ || observed.remaining < queued.remaining;
+    queued.remaining = std::min(queued.remaining, observed.remaining);
+    queued.accepted = true;
+  } else if (!queued.accepted) {
+    const auto difference = mismatch(queued.write, fresh);
+    if (!difference) return unsent_.push_back(std::move(queued));
+    const bool created = std::holds_alternative<CreateTopic>(queued.write) &&
+                         fresh.topics.contains(resource_of(queued.write).name);
+    return finish(queued,
+                  not_applied(fmt::format("the cluster changed since the plan: {}; plan again",
+                                          created ? observed.detail : *difference)));
   } else if (!fresh.capabilities.reads_lag) {
-    return finish(entry, {Outcome::Kind::failed, "written, but " + observed.seen});
+    return finish(queued, {Outcome::Kind::failed, "written, but " + observed.detail});
   }
-  entry.seen = std::move(observed.seen);
-  (observed.kind == Observation::Kind::unmet ? unsent_ : sent_).push_back(std::move(entry));
+  queued.detail = std::move(observed.detail);
+  (observed.kind == Observation::Kind::resend ? unsent_ : sent_).push_back(std::move(queued));
 }
 
-void WriteQueue::finish(const Entry& entry, Outcome outcome) {
+void WriteQueue::finish(const QueuedWrite& queued, Outcome outcome) {
   progressed_ = true;
-  entry.finished(std::move(outcome));
+  queued.on_finish(std::move(outcome));
 }
 
 }  // namespace topickeeper

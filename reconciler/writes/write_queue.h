@@ -3,6 +3,8 @@
 #include <functional>
 #include <limits>
 #include <list>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "base/clock.h"
@@ -11,61 +13,63 @@
 
 namespace topickeeper {
 
-// Takes writes through to their outcome, in batches: sends them, sends again what may have been
-// lost, and reads until Kafka shows the result. Never sleeps.
+// Sends writes in batches, resends those that may have been lost, and reads until Kafka shows the
+// result. It never sleeps.
 class WriteQueue {
  public:
   using Callback = std::function<void(Outcome)>;
 
+  // When a write counts as finished.
   enum class Until {
-    accepted,
-    visible,  // a read shows it, though Kafka may have yet to act
-    confirmed,
+    accepted,   // the back end has taken it
+    visible,    // a read shows it, though Kafka may have yet to act
+    confirmed,  // the brokers have acted on it
   };
 
-  // Writes fail once `timeout` has passed with none of them getting anywhere.
+  // All writes fail once none of them has made progress for `timeout`.
   WriteQueue(Backend backend, Duration timeout) : backend_(std::move(backend)), timeout_(timeout) {}
 
-  // `finished` is called once, from `step` or `abandon`, and may push more.
-  void push(Write write, Until until, Callback finished);
+  // `on_finish` is called once, from `step` or `abandon`. It may push more writes.
+  void push(Write write, Until until, Callback on_finish);
 
-  // Sends one batch and checks one. Returns whether anything got further.
+  // Sends one batch and checks one. Returns whether there was progress.
   bool step(Instant now);
 
-  // Ends every write: skipped if it was never sent, and otherwise failed.
+  // Ends every write: as skipped if it was never tried, and otherwise as failed.
   void abandon(const std::string& why);
 
-  // The same for only those that are not known to have been made.
+  // Like `abandon`, but keeps the writes that were sent and are waiting to be checked.
   void abandon_unsent(const std::string& why);
 
   bool empty() const { return unsent_.empty() && sent_.empty(); }
 
  private:
-  struct Entry {
+  struct QueuedWrite {
     Write write;
     Until until;
-    Callback finished;
+    Callback on_finish;
     bool tried = false;
     bool accepted = false;
-    std::string seen{};  // the latest reason why it is not done
+    std::string detail{};  // the latest reason why it is not done
     int remaining = std::numeric_limits<int>::max();
-    std::optional<Instant> shown_since{};  // by reads that may lag
+    std::optional<Instant> visible_since{};  // when a read that may lag first showed the result
   };
 
-  std::list<Entry> take_batch();
+  std::list<QueuedWrite> take_batch();
   void send();
-  void hold_back_unsafe(std::list<Entry>& batch);
+  void hold_back_unsafe(std::list<QueuedWrite>& batch);
   Result<State> read(std::span<const ResourceKey> resources, const RequiredFacts& wanted) const;
   void check(Instant now);
-  bool needs_second_look(Entry& entry, Instant now);
-  void settle(Entry entry, const State& fresh, Instant now, std::list<Entry>& stored);
-  void confirm(std::list<Entry> stored, const State& fresh);
-  void finish(const Entry& entry, Outcome outcome);
+  bool needs_another_read(QueuedWrite& queued, Instant now);
+  void handle_read(QueuedWrite queued, const State& fresh, Instant now,
+                   std::list<QueuedWrite>& stored);
+  void confirm(std::list<QueuedWrite> stored, const State& fresh);
+  void finish(const QueuedWrite& queued, Outcome outcome);
 
   Backend backend_;
   Duration timeout_;
-  std::list<Entry> unsent_;
-  std::list<Entry> sent_;
+  std::list<QueuedWrite> unsent_;  // to be sent, or sent again
+  std::list<QueuedWrite> sent_;    // to be checked against a read
   bool progressed_ = false;
   Instant last_progress_{};
 };

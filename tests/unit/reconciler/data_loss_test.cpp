@@ -57,43 +57,47 @@ TEST(DiscardingKeys, TheManualSaysOfEveryKeyWhetherItIsGuarded) {
   }
 }
 
-TEST_F(DataLossTest, ADroppedOverrideIsJudgedByWhatTheBrokersUse) {
+TEST_F(DataLossTest, ADroppedOverrideIsEvaluatedWithWhatTheBrokersUse) {
+  enum Verdict { allowed, refused };
   struct Case {
     ConfigMap live;
     const char* kept;
     ConfigMap on_brokers;
-    bool refused;
+    Verdict verdict;
   };
   const std::string unclean = "unclean.leader.election.enable";
   const ConfigMap tombstones = {{"cleanup.policy", "compact"}, {"delete.retention.ms", a_day}};
   const ConfigMap append_time = {{"message.timestamp.type", "LogAppendTime"}};
   const std::vector<Case> cases = {
-      {{{"retention.ms", a_week}}, "", {}, false},
-      {{{"retention.ms", a_week}}, "", {{"log.retention.ms", a_day}}, true},
-      {{{unclean, "false"}}, "", {}, false},
-      {{{unclean, "false"}}, "", {{unclean, "true"}}, true},
-      {tombstones, "cleanup.policy: compact", {}, false},
-      {tombstones, "cleanup.policy: compact", {{"log.cleaner.delete.retention.ms", "1"}}, true},
-      {append_time, "", {}, true},
-      {append_time, "", {{"log.message.timestamp.type", "LogAppendTime"}}, false},
-      {append_time, "retention.ms: infinite", {}, false},
-      {{{"message.timestamp.before.max.ms", an_hour}}, "", {}, true},
+      {{{"retention.ms", a_week}}, "", {}, allowed},
+      {{{"retention.ms", a_week}}, "", {{"log.retention.ms", a_day}}, refused},
+      {{{unclean, "false"}}, "", {}, allowed},
+      {{{unclean, "false"}}, "", {{unclean, "true"}}, refused},
+      {tombstones, "cleanup.policy: compact", {}, allowed},
+      {tombstones, "cleanup.policy: compact", {{"log.cleaner.delete.retention.ms", "1"}}, refused},
+      {append_time, "", {}, refused},
+      {append_time, "", {{"log.message.timestamp.type", "LogAppendTime"}}, allowed},
+      {append_time, "retention.ms: infinite", {}, allowed},
+      {{{"message.timestamp.before.max.ms", an_hour}}, "", {}, refused},
       {{{"message.timestamp.before.max.ms", an_hour}},
        "message.timestamp.before.max.ms: 1d",
        {},
-       false},
-      {{}, "message.timestamp.type: LogAppendTime, message.timestamp.before.max.ms: 1h", {}, false},
+       allowed},
+      {{},
+       "message.timestamp.type: LogAppendTime, message.timestamp.before.max.ms: 1h",
+       {},
+       allowed},
   };
   const auto built_in = cluster.static_configs;
-  for (const auto& [live, kept, on_brokers, refused] : cases) {
+  for (const auto& [live, kept, on_brokers, verdict] : cases) {
     cluster.static_configs = built_in;
     overrides() = live;
     // Broker 1 alone differs.
     for (const auto& [key, value] : on_brokers) cluster.static_configs[1][key] = value;
-    if (!refused)
+    if (verdict == allowed)
       for (const auto& [key, value] : on_brokers) set_static(key, value);
     EXPECT_EQ(planned(fmt::format("topics: [{{name: t, config: {{{}}}}}]", kept)),
-              refused ? "refuse t data-loss" : "alter-config t")
+              verdict == refused ? "refuse t data-loss" : "alter-config t")
         << ::testing::PrintToString(live) << ::testing::PrintToString(on_brokers);
   }
 }
@@ -106,14 +110,14 @@ TEST_F(DataLossTest, OnlyTheBrokersThatHoldTheTopicCount) {
   EXPECT_EQ(planned(inherits), "refuse t data-loss");
 }
 
-TEST_F(DataLossTest, DroppingTheClustersOverrideIsJudgedByTheStaticValue) {
+TEST_F(DataLossTest, DroppingTheClustersOverrideIsEvaluatedWithTheStaticValue) {
   cluster_default()["unclean.leader.election.enable"] = "false";
   EXPECT_EQ(planned(with_default("")), "alter-config <default>");
   set_static("unclean.leader.election.enable", "true");
   EXPECT_EQ(planned(with_default("")), "refuse <default> data-loss");
 }
 
-TEST_F(DataLossTest, ATopicIsJudgedWithTheDefaultThatThePlanLeaves) {
+TEST_F(DataLossTest, ATopicIsEvaluatedWithTheDefaultThatThePlanLeaves) {
   overrides()["retention.ms"] = a_week;
   EXPECT_EQ(planned(inherits + lower_default), "alter-config <default>; refuse t data-loss");
   EXPECT_EQ(planned(inherits + with_default("log.retention.ms: 1h")),
@@ -180,7 +184,7 @@ TEST_F(DataLossTest, NoLogConfigIsChangedOnABrokerThatWouldLoseItsStaticRetentio
   EXPECT_EQ(planned(inherits), "refuse t data-loss");
 }
 
-TEST_F(DataLossTest, ARefusalForFearOfAnUnseenDefaultNamesTheBrokerThatIsDown) {
+TEST_F(DataLossTest, ARefusalOverAnUnknownDefaultNamesTheBrokerThatIsDown) {
   cluster.stop_broker(2);
   EXPECT_THAT(plan("topics: [{name: t, config: {retention.ms: 30d}}]").refusals.at(0).hint,
               HasSubstr("broker 2 is down"));
@@ -266,7 +270,7 @@ TEST_F(DataLossTest, AMoveIsCheckedAgainBeforeItStartsAndKeepsItsConsent) {
   options = PlanOptions::for_command(options.settings);
   EXPECT_EQ(planned(manifest), "refuse t data-loss");
 
-  // The run that had consent dies after recording the move.
+  // The run that had consent dies after storing the MoveEntry.
   options = {.settings = {.allow = {Rule::data_loss}}};
   cluster.intercept = [](const Write& write, const auto& make) {
     const bool starts = std::holds_alternative<Reassign>(write);
@@ -382,7 +386,7 @@ TEST_F(MinIsrTest, AnUnknownDefaultMayAskForEveryBroker) {
   EXPECT_EQ(planned(inherits), "alter-config t");
 }
 
-TEST_F(MinIsrTest, ASavedPlanIsJudgedAgain) {
+TEST_F(MinIsrTest, ASavedPlanIsEvaluatedAgain) {
   const SavedPlan saved = save("topics: [{name: new, partitions: 1, replicationFactor: 1}]");
   EXPECT_EQ(staleness(saved), "");
   cluster_default()["min.insync.replicas"] = "2";

@@ -29,7 +29,7 @@ class EntityPlans : public ::testing::Test {
   const std::string reads = "acls: [{principal: 'User:a', topic: orders, operations: [read]}]\n";
 };
 
-TEST_F(EntityPlans, OnlyWhatThisOwnerRecordedIsPruned) {
+TEST_F(EntityPlans, OnlyWhatThisOwnerClaimedIsPruned) {
   cluster.entity_configs[key_of(QuotaEntity{"bob"})] = {{"consumer_byte_rate", "5"}};
   cluster.state.defaults.allow_everyone_if_no_acl = false;
   options.settings.owner = "us";

@@ -52,7 +52,7 @@ TEST_F(ExecutorTest, AConfigChangedMeanwhileIsNotOverwritten) {
   EXPECT_EQ(cluster.writes_made, 0);
 }
 
-TEST(LaggingReads, AResultThatIsOnlyThePastIsNotTakenAsDone) {
+TEST(LaggingReads, AStaleReadThatShowsTheResultIsNotTakenAsDone) {
   FakeCluster cluster(cluster_in_racks(), BackendKind::admin);
   ConfigMap& config = add_topic(cluster.state, "a", {{1}}, {{"segment.ms", "5000"}}).config;
   Executor executor(cluster.plan(declared("{name: a, config: {segment.ms: 6s}}")),
@@ -66,7 +66,7 @@ TEST(LaggingReads, AResultThatIsOnlyThePastIsNotTakenAsDone) {
   EXPECT_EQ(config["segment.ms"], "6000");
 }
 
-TEST_F(ExecutorTest, ANamesakeIsNotDeleted) {
+TEST_F(ExecutorTest, ARecreatedTopicIsNotDeleted) {
   const Plan planned = plan("{name: old, state: absent}");
   cluster.state.topics["old"].identity.id = "another";
   expect_failure(cluster.run(planned).at(0), "created again");
@@ -89,7 +89,7 @@ TEST_F(ExecutorTest, DisabledDeletionIsNamedAndNotRetried) {
   EXPECT_EQ(cluster.writes_made, 1);
 }
 
-TEST_F(ExecutorTest, AFailureSkipsOnlyThatTopicsRest) {
+TEST_F(ExecutorTest, AFailureSkipsOnlyThatTopicsRemainingActions) {
   cluster.intercept = [](const Write& write, const auto& make) {
     return resource_of(write).name == "old" ? WriteOutcome{WriteOutcome::Kind::rejected, "no"}
                                             : make();

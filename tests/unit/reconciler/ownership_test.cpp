@@ -27,7 +27,7 @@ class OwnershipTest : public ::testing::Test {
   FakeCluster cluster{cluster_in_racks()};
 };
 
-TEST_F(OwnershipTest, OnlyWhatThisOwnerRecordedAndNoLongerDeclaresIsPruned) {
+TEST_F(OwnershipTest, OnlyWhatThisOwnerClaimedAndNoLongerDeclaresIsPruned) {
   EXPECT_EQ(planned("{name: old}, {name: new}"), "");
   EXPECT_EQ(planned("{name: old}"), "delete-topic new; release-topic new");
   EXPECT_EQ(planned("", as("them")), "");
@@ -46,7 +46,7 @@ TEST_F(OwnershipTest, ANarrowedRunPrunesNothing) {
   EXPECT_EQ(planned("{name: old}", options), "");
 }
 
-TEST_F(OwnershipTest, ANamesakeOrATopicWithNoIdentityIsNotPruned) {
+TEST_F(OwnershipTest, ARecreatedTopicOrATopicWithNoIdentityIsNotPruned) {
   cluster.state.topics["new"].identity.id = "another";
   EXPECT_EQ(planned("{name: old}"), "release-topic new");
   cluster.state.topics["new"].identity = {};

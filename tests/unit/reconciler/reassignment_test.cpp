@@ -12,9 +12,9 @@ using ::testing::HasSubstr;
 const ConfigMap their_list = {{"leader.replication.throttled.replicas", "9:9"}};
 const ConfigMap their_rate = {{"leader.replication.throttled.rate", "7"}};
 
-class MovesTest : public ::testing::Test {
+class ReassignmentTest : public ::testing::Test {
  protected:
-  MovesTest() { reset(); }
+  ReassignmentTest() { reset(); }
 
   void reset() {
     cluster.state = cluster_in_racks("abcc");
@@ -24,7 +24,7 @@ class MovesTest : public ::testing::Test {
     cluster.reset_health();
   }
 
-  // The wave ends once the run has gone, so its throttles stay.
+  // The wave ends after the run has exited, so its throttles stay.
   void leave_after_one_wave(const std::string& topics) {
     cluster.copying_works = false;
     cluster.run(cluster.plan(declared(topics)), {.wait = false, .waves = {.partitions = 1}});
@@ -48,7 +48,7 @@ class MovesTest : public ::testing::Test {
 
 struct Killed : std::exception {};
 
-TEST_F(MovesTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
+TEST_F(ReassignmentTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
   for (int survives = 0;; ++survives) {
     SCOPED_TRACE(survives);
     reset();
@@ -64,7 +64,7 @@ TEST_F(MovesTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
       killed = true;
     }
     cluster.intercept = nullptr;
-    // Once both topics are recorded, the next run needs no flag to finish the drain.
+    // Once both topics have a MoveEntry, the next run needs no flag to finish the drain.
     for (const Outcome& outcome :
          cluster.run(cluster.plan({}, survives < 2 ? drain : PlanOptions()))) {
       EXPECT_EQ(outcome.kind, Outcome::Kind::done) << outcome.detail;
@@ -78,7 +78,7 @@ TEST_F(MovesTest, AfterAKillAtAnyWriteTheNextRunFinishesAndRestoresThrottles) {
   }
 }
 
-TEST_F(MovesTest, WavesStayWithinTheirLimitAndAreThrottledFirst) {
+TEST_F(ReassignmentTest, WavesStayWithinTheirLimitAndAreThrottledFirst) {
   int waves = 0;
   cluster.intercept = [&](const Write& write, const auto& make) {
     WriteOutcome outcome = make();
@@ -100,7 +100,7 @@ TEST_F(MovesTest, WavesStayWithinTheirLimitAndAreThrottledFirst) {
   EXPECT_EQ(waves, 4);
 }
 
-TEST_F(MovesTest, AMoveThatKafkaRejectsIsClearedUp) {
+TEST_F(ReassignmentTest, AMoveThatKafkaRejectsIsCleanedUp) {
   cluster.intercept = [](const Write& write, const auto& make) {
     return std::holds_alternative<Reassign>(write)
                ? WriteOutcome{WriteOutcome::Kind::rejected, "forbidden"}
@@ -111,7 +111,7 @@ TEST_F(MovesTest, AMoveThatKafkaRejectsIsClearedUp) {
   expect_nothing_left_behind();
 }
 
-TEST_F(MovesTest, AFailedCleanUpIsNotClaimedAndTheNextRunDoesIt) {
+TEST_F(ReassignmentTest, AFailedCleanUpIsNotClaimedAndTheNextRunDoesIt) {
   cluster.intercept = [](const Write& write, const auto& make) {
     const auto* alter = std::get_if<AlterConfig>(&write);
     const bool clears = alter && alter->resource == broker_key(2) && !alter->changes[0].to;
@@ -125,21 +125,21 @@ TEST_F(MovesTest, AFailedCleanUpIsNotClaimedAndTheNextRunDoesIt) {
   expect_nothing_left_behind();
 }
 
-TEST_F(MovesTest, ARateThatAnOperatorChangedMeanwhileStays) {
+TEST_F(ReassignmentTest, ARateThatAnOperatorChangedMeanwhileStays) {
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
   cluster.broker_configs["2"]["leader.replication.throttled.rate"] = "123";
   cluster.run(cluster.plan({}));
   EXPECT_EQ(cluster.broker_configs["2"], (ConfigMap{{"leader.replication.throttled.rate", "123"}}));
 }
 
-TEST_F(MovesTest, AResumedWaveGoesOnAtTheNewRate) {
+TEST_F(ReassignmentTest, AResumedWaveGoesOnAtTheNewRate) {
   cluster.copying_works = false;
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
   cluster.run(cluster.plan({}, {.settings = {.throttle = 999}}), {.wait = false});
   EXPECT_EQ(cluster.broker_configs["2"]["follower.replication.throttled.rate"], "999");
 }
 
-TEST_F(MovesTest, NoStepGoesBelowMinInSyncReplicas) {
+TEST_F(ReassignmentTest, NoStepGoesBelowMinInSyncReplicas) {
   add_topic(cluster.state, "c", {{1, 2, 3}}, {{"min.insync.replicas", "2"}});
   cluster.tick();
   cluster.health("c", 0).in_sync = {1, 2};
@@ -150,7 +150,7 @@ TEST_F(MovesTest, NoStepGoesBelowMinInSyncReplicas) {
   EXPECT_EQ(cluster.state.topics["c"].assignment, (Assignment{{1, 2, 3}}));
 }
 
-TEST_F(MovesTest, ARevertedManifestDropsTheMovesNotYetStarted) {
+TEST_F(ReassignmentTest, ARevertedManifestDropsTheMovesNotYetStarted) {
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [2]]}")),
               {.wait = false, .waves = {.partitions = 1}});
   const Desired reverted = declared("{name: b, replicaAssignment: [[3], [1]]}");
@@ -161,24 +161,24 @@ TEST_F(MovesTest, ARevertedManifestDropsTheMovesNotYetStarted) {
   expect_nothing_left_behind();
 }
 
-TEST_F(MovesTest, ADrainIsNotCompleteWhileATopicIsUnreadableOrMovingAway) {
+TEST_F(ReassignmentTest, ADrainIsNotCompleteWhileATopicIsUnreadableOrMovingAway) {
   cluster.state.topics.clear();
   add_topic(cluster.state, "damaged", {}).unreadable = "not JSON";
   add_topic(cluster.state, "theirs", {{1, 3}}).moving = {{0, {1}}};
   EXPECT_EQ(outline(cluster.plan({}, drain)), "refuse damaged unreadable; refuse theirs busy");
 }
 
-TEST_F(MovesTest, ARivalRunLeavesTheFirstOnesRecordAndThrottlesAlone) {
-  const Plan rival = cluster.plan(declared("{name: b, replicaAssignment: [[4], [1]]}"));
+TEST_F(ReassignmentTest, AConcurrentRunLeavesTheFirstOnesStoreEntryAndThrottlesAlone) {
+  const Plan concurrent = cluster.plan(declared("{name: b, replicaAssignment: [[4], [1]]}"));
   cluster.copying_works = false;
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [1]]}")), {.wait = false});
   const State before = cluster.state;
-  EXPECT_EQ(cluster.run(rival).at(0).kind, Outcome::Kind::failed);
+  EXPECT_EQ(cluster.run(concurrent).at(0).kind, Outcome::Kind::failed);
   EXPECT_EQ(cluster.state.store_entries, before.store_entries);
   EXPECT_EQ(cluster.state.topics, before.topics);
 }
 
-TEST_F(MovesTest, AJobThatStallsBetweenWavesKeepsItsRecordButNoThrottle) {
+TEST_F(ReassignmentTest, AJobThatStallsBetweenWavesKeepsItsStoreEntryButNoThrottle) {
   const Plan plan = cluster.plan(declared("{name: b, replicaAssignment: [[2], [4]]}"));
   cluster.state.brokers.erase(4);
   EXPECT_THAT(cluster.run(plan).at(0).detail, HasSubstr("broker 4 is down"));
@@ -186,7 +186,7 @@ TEST_F(MovesTest, AJobThatStallsBetweenWavesKeepsItsRecordButNoThrottle) {
   expect_nothing_left_behind();
 }
 
-TEST_F(MovesTest, ARefusalOfTheNextMoveDoesNotHoldUpTheClearingUp) {
+TEST_F(ReassignmentTest, ARefusalOfTheNextMoveDoesNotHoldUpTheCleanUp) {
   for (const char* refused : {"[[9], [1]]", "[[4], [1], [9]]"}) {
     SCOPED_TRACE(refused);
     reset();
@@ -200,7 +200,7 @@ TEST_F(MovesTest, ARefusalOfTheNextMoveDoesNotHoldUpTheClearingUp) {
   }
 }
 
-TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
+TEST_F(ReassignmentTest, AMoveThatWaitsForABrokerKeepsItsStoreEntryButNoThrottle) {
   leave_after_one_wave("{name: b, replicaAssignment: [[2], [4]]}");
   cluster.stop_broker(4);
   cluster.run(cluster.plan({}));
@@ -208,9 +208,10 @@ TEST_F(MovesTest, AMoveThatWaitsForABrokerKeepsItsRecordButNoThrottle) {
   expect_nothing_left_behind();
 }
 
-// One run sets a broker's rate while another restores it. Each takes its turns in every possible
-// order, reads just before its first, gives up at a stale write, and may die after any.
-TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
+// One run sets a broker's rate while another restores it. Their writes are interleaved in every
+// possible order. Each run reads just before its first write, stops at a stale write, and may die
+// after any write.
+TEST_F(ReassignmentTest, NoOrderOfSettingAndRestoringLeavesAThrottleWithoutAStoreEntry) {
   const ResourceKey broker = broker_key(2);
   const auto read = [&] {
     return *cluster.read_resources(std::array{broker, throttle_entry_key(broker)});
@@ -245,23 +246,23 @@ TEST_F(MovesTest, NoOrderOfSettingAndRestoringLeavesAThrottleUnrecorded) {
   }
 }
 
-TEST_F(MovesTest, SettingAThrottleAgainDoesNotGrowItsRecord) {
-  const ResourceKey record = throttle_entry_key(broker_key(2));
+TEST_F(ReassignmentTest, SettingAThrottleAgainDoesNotGrowItsStoreEntry) {
+  const ResourceKey entry = throttle_entry_key(broker_key(2));
   const auto throttle = [&] {
     return *throttle_broker(2, 1000, ExistingRate::replace,
-                            *cluster.read_resources(std::array{broker_key(2), record}));
+                            *cluster.read_resources(std::array{broker_key(2), entry}));
   };
   cluster.store(*throttle().store_entry);
   EXPECT_FALSE(throttle().store_entry);
 }
 
-TEST_F(MovesTest, ATopicThatHasGoneIsNotThrottled) {
+TEST_F(ReassignmentTest, ATopicThatHasGoneIsNotThrottled) {
   EXPECT_FALSE(throttle_topic("gone", {{0, {1}, {2}}}, cluster.state).value().config);
 }
 
-class AdminMovesTest : public ::testing::Test {
+class AdminReassignmentTest : public ::testing::Test {
  protected:
-  AdminMovesTest() {
+  AdminReassignmentTest() {
     add_topic(cluster.state, "a", {{1}});
     cluster.tick();
     cluster.copying_works = false;
@@ -271,7 +272,7 @@ class AdminMovesTest : public ::testing::Test {
   FakeCluster cluster{cluster_in_racks(), BackendKind::admin};
 };
 
-TEST_F(AdminMovesTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
+TEST_F(AdminReassignmentTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
   cluster.intercept = [](const Write& write, const auto& make) {
     WriteOutcome outcome = make();
     if (std::holds_alternative<CancelMoves>(write)) throw Killed();
@@ -285,7 +286,7 @@ TEST_F(AdminMovesTest, AKillJustAfterACancelDoesNotStartTheMoveAgain) {
   EXPECT_TRUE(cluster.state.store_entries.empty());
 }
 
-TEST_F(AdminMovesTest, AMoveIsNotCancelledWhileItsRecordCannotBeChanged) {
+TEST_F(AdminReassignmentTest, AMoveIsNotCancelledWhileItsStoreEntryCannotBeChanged) {
   cluster.intercept = [](const Write& write, const auto& make) {
     return std::holds_alternative<PutStoreEntry>(write) ? WriteOutcome{WriteOutcome::Kind::rejected}
                                                         : make();
@@ -294,20 +295,20 @@ TEST_F(AdminMovesTest, AMoveIsNotCancelledWhileItsRecordCannotBeChanged) {
   EXPECT_FALSE(cluster.state.topics["a"].moving.empty());
 }
 
-TEST_F(AdminMovesTest, ReplicasThatAreListedButNotInSyncHaveNotMoved) {
+TEST_F(AdminReassignmentTest, ReplicasThatAreListedButNotInSyncHaveNotMoved) {
   ReassignmentJob job{Reassign{"a", {}, {{0, {1}, {1, 2}}}}};
   State lagging = *cluster.read_cluster();
   add_topic(lagging, "a", {{1, 2}});
   lagging.health["a"] = {{1, {1}}};
   job.refresh(lagging);
-  EXPECT_FALSE(job.is_over());
+  EXPECT_FALSE(job.has_ended());
   lagging.health["a"] = {{1, {1, 2}}};
   job.refresh(lagging);
-  EXPECT_TRUE(job.is_over());
+  EXPECT_TRUE(job.has_ended());
 }
 
-TEST_F(AdminMovesTest, AResumedMoveThatIsCancelledIsNotStartedAgain) {
-  ReassignmentJob job{Reassign{"a", {}, {{0, {1}, {2}}}, true}};
+TEST_F(AdminReassignmentTest, AResumedMoveThatIsCancelledIsNotStartedAgain) {
+  ReassignmentJob job{Reassign{.topic = "a", .moves = {{0, {1}, {2}}}, .resumed = true}};
   State fresh = *cluster.read_cluster();
   add_topic(fresh, "a", {{1}});
   fresh.topics["a"].moving[0] = {2};
@@ -315,17 +316,17 @@ TEST_F(AdminMovesTest, AResumedMoveThatIsCancelledIsNotStartedAgain) {
   fresh.topics["a"].moving.clear();
   job.refresh(fresh);
   EXPECT_TRUE(job.waiting.empty());
-  EXPECT_THAT(job.obstacle, HasSubstr("cancelled"));
+  EXPECT_THAT(job.stall_reason, ::testing::Optional(HasSubstr("cancelled")));
 }
 
-TEST_F(AdminMovesTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
+TEST_F(AdminReassignmentTest, AThrottleThatNoReadShowsYetIsClearedAllTheSame) {
   State lagging = *cluster.read_cluster();
   lagging.topics["a"].config.clear();
   cluster.store(restore_throttles(topic_key("a"), lagging).value().config.value());
   EXPECT_EQ(cluster.state.topics["a"].config, ConfigMap());
 }
 
-TEST_F(AdminMovesTest, AThrottleKeepsItsRecordIfItsTopicOnlyLookedGone) {
+TEST_F(AdminReassignmentTest, AThrottleKeepsItsStoreEntryIfItsTopicOnlyLookedGone) {
   State lagging = *cluster.read_cluster();
   lagging.topics.erase("a");
   const auto outcomes = cluster.run(
@@ -336,13 +337,13 @@ TEST_F(AdminMovesTest, AThrottleKeepsItsRecordIfItsTopicOnlyLookedGone) {
   EXPECT_TRUE(cluster.state.store_entries.contains("throttles/topic.a"));
 }
 
-TEST_F(AdminMovesTest, TheThrottleRecordOfATopicThatStaysGoneIsRemoved) {
+TEST_F(AdminReassignmentTest, TheThrottleEntryOfATopicThatStaysGoneIsRemoved) {
   cluster.state.topics.erase("a");
   cluster.run(cluster.plan({}));
   EXPECT_TRUE(cluster.state.store_entries.empty());
 }
 
-TEST_F(MovesTest, ADrainListsWhatItLeavesBehind) {
+TEST_F(ReassignmentTest, ADrainListsWhatItLeavesBehind) {
   add_topic(cluster.state, "__consumer_offsets", {{3}});
   add_topic(cluster.state, "wide", {{1, 2, 3, 4}});
   cluster.tick();
