@@ -58,7 +58,7 @@ add_folder(reconciler/source USES base cluster spec)
 add_folder(reconciler/daemon
   USES base cluster spec planner report reconciler/executor reconciler/source)
 add_folder(reconciler/server USES base cluster planner report integrations reconciler/daemon
-  LIBRARIES PkgConfig::httplib prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto ${json})
+  LIBRARIES PkgConfig::microhttpd prometheus-cpp::core spdlog::spdlog OpenSSL::Crypto ${json})
 
 add_folder(cli
   USES base cluster zk kafka spec planner report integrations

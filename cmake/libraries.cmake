@@ -10,7 +10,7 @@ find_package(spdlog REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(prometheus-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
 # The ZooKeeper C client ships neither a CMake nor a pkg-config file.
 find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)

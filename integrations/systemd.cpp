@@ -28,10 +28,10 @@ void Systemd::notify(std::string_view assignments) const {
   send_unix_datagram(socket_path_, assignments);
 }
 
-void Systemd::feed_watchdog() {
+void Systemd::ping_watchdog() {
   const auto now = std::chrono::steady_clock::now();
-  if (watchdog_.count() <= 0 || now < next_feed_) return;
-  next_feed_ = now + watchdog_ / 4;
+  if (watchdog_.count() <= 0 || now < next_ping_) return;
+  next_ping_ = now + watchdog_ / 4;
   notify("WATCHDOG=1");
 }
 

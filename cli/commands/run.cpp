@@ -10,6 +10,7 @@
 #include "cli/terminal.h"
 #include "integrations/kubernetes/lease.h"
 #include "reconciler/daemon/daemon.h"
+#include "reconciler/server/server.h"
 
 namespace topickeeper {
 namespace {

@@ -1,57 +1,128 @@
 #include "reconciler/server/http_server.h"
 
-#include <csignal>
+#include <cerrno>
 #include <cstring>
+#include <utility>
 
-#include <sys/socket.h>
-#include <unistd.h>
+#include <microhttpd.h>
+#include <netdb.h>
 
 #include "base/net/address.h"
 #include "base/text.h"
-#include "reconciler/server/limited_stream.h"
 
 namespace topickeeper {
 namespace {
 
-constexpr size_t most_http_clients = 64;
-constexpr size_t largest_http_head = 16UL << 10;
-constexpr std::chrono::seconds time_for_http_head{5};
-constexpr std::chrono::seconds time_for_http_rest{10};
+constexpr size_t max_header_bytes = 16UL << 10;
+constexpr int64_t max_body_bytes = 25L << 20;  // GitHub's limit for a webhook
+// libmicrohttpd keeps its index of the headers here too, so this must exceed `max_header_bytes`
+// many times over. If the headers do not fit, it answers 431 by itself.
+constexpr size_t memory_per_connection = 256UL << 10;
 
-// Unlike cpp-httplib's default, SO_REUSEPORT, this does not let two daemons share a port.
-void reuse_address_only(int socket) {
-  const int on = 1;
-  setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-}
+// The state of one request between libmicrohttpd's calls.
+struct Exchange {
+  RouteResult result;
+  int64_t body_bytes = 0;
 
-// Each of these would let a small request cost much memory or time.
-void drop_costly_features(httplib::Request& request) {
-  request.ranges.clear();
-  for (const char* header : {"Accept-Encoding", "Content-Encoding", "Content-Type"}) {
-    request.headers.erase(header);
+  BodyReader* reader() const {
+    const auto* found = std::get_if<std::unique_ptr<BodyReader>>(&result);
+    return found ? found->get() : nullptr;
   }
-}
-
-// Signals are for the daemon's own thread.
-std::thread thread_without_signals(std::function<void()> work) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  std::thread thread(std::move(work));
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return thread;
-}
+};
 
 }  // namespace
 
+std::optional<std::string_view> IncomingRequest::header(const char* name) const {
+  const char* value = MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+  return value ? std::optional(trim(value)) : std::nullopt;
+}
+
+std::optional<int64_t> IncomingRequest::content_length() const {
+  return parse_integer(header("Content-Length").value_or(""));
+}
+
+bool IncomingRequest::body_is_too_large() const {
+  return content_length().value_or(0) > max_body_bytes;
+}
+
+HttpReply text_reply(int status, std::string_view line) {
+  return {status, fmt::format("{}\n", line), {{"Content-Type", "text/plain; charset=utf-8"}}};
+}
+
+struct HttpServer::Callbacks {
+  static void on_connection(void* server, MHD_Connection* connection, void** /*state*/,
+                            MHD_ConnectionNotificationCode event) {
+    ConnectionLimits& limits = static_cast<HttpServer*>(server)->limits_;
+    if (event == MHD_CONNECTION_NOTIFY_CLOSED) return limits.closed(connection);
+    limits.opened(
+        connection,
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd);
+  }
+
+  // Called for the headers, then for each piece of the body, and then once more with no data.
+  // MHD_NO closes the connection.
+  static MHD_Result on_request(void* context, MHD_Connection* connection, const char* path,
+                               const char* method, const char* /*version*/, const char* data,
+                               size_t* size, void** state) {
+    HttpServer& server = *static_cast<HttpServer*>(context);
+    auto* exchange = static_cast<Exchange*>(*state);
+    try {
+      if (!exchange) return on_headers(server, {method, path, connection}, *state);
+      BodyReader* reader = exchange->reader();
+      if (*size == 0) {
+        if (reader) exchange->result = reader->finish();
+        return send(server, connection, std::get<HttpReply>(std::move(exchange->result)));
+      }
+      const std::string_view piece(data, std::exchange(*size, 0));
+      exchange->body_bytes += std::ssize(piece);
+      if (exchange->body_bytes > max_body_bytes) return MHD_NO;
+      if (reader) reader->read(piece);
+      return MHD_YES;
+    } catch (const std::exception&) {
+      return MHD_NO;
+    }
+  }
+
+  static MHD_Result on_headers(HttpServer& server, const IncomingRequest& request, void*& state) {
+    MHD_Connection* connection = request.connection;
+    server.limits_.headers_received(connection);
+    const auto* info = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE);
+    if (info->header_size > max_header_bytes)
+      return send(server, connection, {MHD_HTTP_BAD_REQUEST});
+
+    RouteResult result = server.route_(request);
+    // Closing with unread input resets the connection, and the client may lose the reply. So the
+    // body is read first even if nothing needs it, unless its size is what is wrong.
+    auto* reply = std::get_if<HttpReply>(&result);
+    if (reply && (request.body_is_too_large() || reply->status == MHD_HTTP_LENGTH_REQUIRED))
+      return send(server, connection, std::move(*reply));
+    state = new Exchange{std::move(result)};
+    return MHD_YES;
+  }
+
+  static void on_request_ended(void* /*context*/, MHD_Connection* /*connection*/, void** state,
+                               MHD_RequestTerminationCode /*reason*/) {
+    const std::unique_ptr<Exchange> exchange(
+        static_cast<Exchange*>(std::exchange(*state, nullptr)));
+    if (exchange && exchange->reader()) exchange->reader()->abort();
+  }
+
+  static MHD_Result send(const HttpServer& server, MHD_Connection* connection, HttpReply reply) {
+    reply.headers.insert(server.headers_.begin(), server.headers_.end());
+    reply.headers["Connection"] = "close";
+    MHD_Response* response = MHD_create_response_from_buffer(reply.body.size(), reply.body.data(),
+                                                             MHD_RESPMEM_MUST_COPY);
+    if (!response) return MHD_NO;
+    for (const auto& [name, value] : reply.headers)
+      MHD_add_response_header(response, name.c_str(), value.c_str());
+    const MHD_Result queued = MHD_queue_response(connection, reply.status, response);
+    MHD_destroy_response(response);
+    return queued;
+  }
+};
+
 HttpServer::~HttpServer() {
-  if (!acceptor_.joinable()) return;
-  stopping_ = true;
-  shutdown(svr_sock_, SHUT_RDWR);
-  acceptor_.join();
-  for (Client& client : clients_) dismiss(client);
-  close(svr_sock_);
+  if (daemon_) MHD_stop_daemon(daemon_);
 }
 
 Result<std::string> HttpServer::start(const std::string& address) {
@@ -61,76 +132,32 @@ Result<std::string> HttpServer::start(const std::string& address) {
                       "for example, --listen 127.0.0.1:8080"});
   }
 
-  set_socket_options(reuse_address_only);
-  errno = 0;
-  int port = parsed->port;
-  if (port == 0) {
-    port = bind_to_any_port(parsed->host);
-  } else if (!bind_to_port(parsed->host, port)) {
-    port = -1;
-  }
-  if (port < 0) {
-    const char* reason = errno == 0 ? "no such host" : std::strerror(errno);
+  const auto cannot_listen = [&](const char* reason) {
     return fail(Error{fmt::format("cannot listen on {}: {}", printable(address), reason),
                       "choose another address with --listen HOST:PORT"});
+  };
+  const addrinfo hints{.ai_socktype = SOCK_STREAM};
+  addrinfo* found = nullptr;
+  if (getaddrinfo(parsed->host.c_str(), std::to_string(parsed->port).c_str(), &hints, &found) != 0)
+    return cannot_listen("no such host");
+  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> candidates(found, freeaddrinfo);
+  for (const addrinfo* candidate = found; candidate; candidate = candidate->ai_next) {
+    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
+                     MHD_USE_SUPPRESS_DATE_NO_CLOCK;
+    if (candidate->ai_family == AF_INET6) flags |= MHD_USE_DUAL_STACK;
+    daemon_ =
+        MHD_start_daemon(flags, parsed->port, nullptr, nullptr, &Callbacks::on_request, this,  //
+                         MHD_OPTION_SOCK_ADDR, candidate->ai_addr,                             //
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory_per_connection,            //
+                         MHD_OPTION_STRICT_FOR_CLIENT, -1,  // a probe may send no Host header
+                         MHD_OPTION_NOTIFY_CONNECTION, &Callbacks::on_connection, this,    //
+                         MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::on_request_ended, this,  //
+                         MHD_OPTION_END);
+    if (!daemon_) continue;
+    const int port = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;
+    return to_string(HostPort{parsed->host, port});
   }
-  ::listen(svr_sock_, SOMAXCONN);  // cpp-httplib's backlog of 5 drops probes in a burst
-  acceptor_ = thread_without_signals([this] { accept_clients(); });
-  return to_string(HostPort{parsed->host, port});
-}
-
-void HttpServer::accept_clients() {
-  while (!stopping_) {
-    const int socket = accept4(svr_sock_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK);
-    if (socket >= 0) {
-      admit(socket);
-    } else if (!stopping_) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));  // out of descriptors, probably
-    }
-  }
-}
-
-void HttpServer::admit(int socket) {
-  clients_.remove_if([](Client& client) {
-    if (!client.finished) return false;
-    dismiss(client);
-    return true;
-  });
-  if (clients_.size() == most_http_clients) {
-    dismiss(clients_.front());
-    clients_.pop_front();
-  }
-  Client& client = clients_.emplace_back();
-  client.socket = socket;
-  try {
-    client.thread = std::thread([this, &client] { answer(client); });
-  } catch (const std::system_error&) {
-    close(socket);
-    clients_.pop_back();
-  }
-}
-
-void HttpServer::answer(Client& client) {
-  LimitedStream stream(client.socket);
-  stream.allow(largest_http_head, time_for_http_head);
-  bool closed = false;
-  try {
-    process_request(stream, true, closed, [&](httplib::Request& request) {
-      drop_costly_features(request);
-      stream.allow(largest_body, time_for_http_rest);
-    });
-    stream.linger();
-  } catch (const std::exception&) {
-    // A request that the parser chokes on loses its connection, and nothing else.
-  }
-  shutdown(client.socket, SHUT_RDWR);
-  client.finished = true;
-}
-
-void HttpServer::dismiss(Client& client) {
-  shutdown(client.socket, SHUT_RDWR);
-  client.thread.join();
-  close(client.socket);
+  return cannot_listen(std::strerror(errno));
 }
 
 }  // namespace topickeeper

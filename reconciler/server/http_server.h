@@ -1,47 +1,77 @@
 #pragma once
 
-#include <atomic>
+#include <cstdint>
 #include <functional>
-#include <list>
+#include <map>
+#include <memory>
+#include <optional>
 #include <string>
-#include <thread>
-
-#include <httplib.h>
+#include <string_view>
+#include <variant>
 
 #include "base/result.h"
+#include "reconciler/server/connection_limits.h"
+
+struct MHD_Connection;
+struct MHD_Daemon;
 
 namespace topickeeper {
 
-// cpp-httplib parses and routes; the sockets are ours. Its own loop times each read and not the
-// request, and does not limit headers, so a few slow clients could hold all its threads for ever.
-// Here a connection carries one request under a deadline, and the oldest makes way for a new one.
-class HttpServer : public httplib::Server {
- public:
-  static constexpr size_t largest_body = 25UL << 20;  // GitHub's own limit
+// A request whose headers have arrived. It is valid only during the call that it is passed to.
+struct IncomingRequest {
+  std::string_view method;
+  std::string_view path;
+  MHD_Connection* connection;
 
-  HttpServer() = default;
+  std::optional<std::string_view> header(const char* name) const;
+  std::optional<int64_t> content_length() const;
+  bool body_is_too_large() const;
+};
+
+struct HttpReply {
+  int status = 200;
+  std::string body{};
+  std::map<std::string, std::string> headers{};
+};
+
+// A reply of one line of plain text.
+HttpReply text_reply(int status, std::string_view line);
+
+// Takes a request's body piece by piece. Either `finish` or `abort` is then called, once.
+class BodyReader {
+ public:
+  virtual ~BodyReader() = default;
+  virtual void read(std::string_view piece) = 0;
+  virtual HttpReply finish() = 0;
+  // The connection ended before the whole body had arrived.
+  virtual void abort() = 0;
+};
+
+// The reply to a request, or a reader if the reply depends on the body.
+using RouteResult = std::variant<HttpReply, std::unique_ptr<BodyReader>>;
+
+// Serves HTTP with libmicrohttpd. Each connection has a thread and carries one request.
+class HttpServer {
+ public:
+  using Router = std::function<RouteResult(const IncomingRequest&)>;
+
+  // `route` is called from several threads at once. `headers` are added to each of its replies.
+  HttpServer(Router route, std::map<std::string, std::string> headers)
+      : route_(std::move(route)), headers_(std::move(headers)) {}
   HttpServer(const HttpServer&) = delete;
   HttpServer& operator=(const HttpServer&) = delete;
-  ~HttpServer() override;
+  ~HttpServer();
 
   // Takes HOST:PORT, and returns it with the port that was bound.
   Result<std::string> start(const std::string& address);
 
  private:
-  struct Client {
-    int socket = -1;
-    std::atomic<bool> finished = false;
-    std::thread thread{};
-  };
+  struct Callbacks;
 
-  void accept_clients();
-  void admit(int socket);
-  void answer(Client& client);
-  static void dismiss(Client& client);
-
-  std::atomic<bool> stopping_ = false;
-  std::list<Client> clients_;  // oldest first; only the accepting thread changes it
-  std::thread acceptor_;
+  Router route_;
+  std::map<std::string, std::string> headers_;
+  ConnectionLimits limits_;
+  MHD_Daemon* daemon_ = nullptr;
 };
 
 }  // namespace topickeeper

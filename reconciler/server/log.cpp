@@ -18,7 +18,7 @@ std::string ascii_json(const LogJson& value) {
   return value.dump(-1, ' ', true, LogJson::error_handler_t::replace);
 }
 
-// The members of an object, without its braces: the logger's pattern has those.
+// Returns the members of a JSON object. The logger's pattern adds the braces.
 std::string json_log_line(std::string_view event, std::string_view message,
                           const Log::Fields& fields, const std::vector<ConfigChange>& values) {
   LogJson line = {{"event", event}, {"message", message}};
@@ -32,7 +32,7 @@ std::string json_log_line(std::string_view event, std::string_view message,
   return object.substr(1, object.size() - 2);
 }
 
-// Quoted where it could pass for further fields.
+// Quotes a value that could be mistaken for more fields.
 std::string log_value(const std::string& value) {
   const bool plain = value.find_first_of(" \"=") == std::string::npos && printable(value) == value;
   return plain && !value.empty() ? value : ascii_json(value);
@@ -48,20 +48,20 @@ std::string text_log_line(std::string_view event, std::string_view message,
 
 }  // namespace
 
-Log::Log(bool json)
-    : json_(json),
+Log::Log(Format format)
+    : format_(format),
       logger_(std::make_shared<spdlog::logger>("topickeeper",
                                                std::make_shared<spdlog::sinks::stderr_sink_mt>())) {
-  logger_->set_pattern(
-      json ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%v})" : "%Y-%m-%dT%T.%eZ %-7l %v",
-      spdlog::pattern_time_type::utc);
+  logger_->set_pattern(format == Format::json ? R"({"time":"%Y-%m-%dT%T.%eZ","level":"%l",%v})"
+                                              : "%Y-%m-%dT%T.%eZ %-7l %v",
+                       spdlog::pattern_time_type::utc);
 }
 
 void Log::write(Level level, std::string_view event, std::string_view message, const Fields& fields,
                 const std::vector<ConfigChange>& values) {
   constexpr std::array levels = {spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-  const std::string line = json_ ? json_log_line(event, message, fields, values)
-                                 : text_log_line(event, message, fields, values);
+  const std::string line = format_ == Format::json ? json_log_line(event, message, fields, values)
+                                                   : text_log_line(event, message, fields, values);
   logger_->log(levels.at(static_cast<size_t>(level)), spdlog::string_view_t(line));
 }
 

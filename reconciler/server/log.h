@@ -14,13 +14,15 @@ class logger;
 
 namespace topickeeper {
 
-// One line an event on standard error, as text or JSON. Nothing in a message can start a line.
+// Writes one line to standard error for each event. Text is escaped, so that it cannot forge a
+// line.
 class Log {
  public:
+  enum class Format { text, json };
   enum class Level { info, warning, error };
   using Fields = std::vector<std::pair<std::string_view, std::string>>;
 
-  explicit Log(bool json);
+  explicit Log(Format format);
 
   void write(Level level, std::string_view event, std::string_view message,
              const Fields& fields = {}, const std::vector<ConfigChange>& values = {});
@@ -28,7 +30,7 @@ class Log {
   void audit(const AppliedChange& change);
 
  private:
-  bool json_;
+  Format format_;
   std::shared_ptr<spdlog::logger> logger_;
 };
 

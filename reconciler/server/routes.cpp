@@ -1,5 +1,8 @@
 #include "reconciler/server/routes.h"
 
+#include <chrono>
+#include <utility>
+
 #include "reconciler/server/digest.h"
 #include "reconciler/server/webhook.h"
 #include "report/status/json.h"
@@ -9,24 +12,19 @@
 namespace topickeeper {
 namespace {
 
-void reply_with(httplib::Response& response, int status, const std::string& line) {
-  response.status = status;
-  response.set_content(line + "\n", "text/plain; charset=utf-8");
+HttpReply content_reply(std::string body, const char* type) {
+  return {200, std::move(body), {{"Content-Type", type}}};
 }
 
-void refuse_method(httplib::Response& response, const std::string& allowed) {
-  response.set_header("Allow", allowed);
-  reply_with(response, 405, "use " + allowed);
+HttpReply method_not_allowed(const std::string& allowed) {
+  HttpReply reply = text_reply(405, "use " + allowed);
+  reply.headers["Allow"] = allowed;
+  return reply;
 }
 
-std::string webhook_reply(int status) {
-  if (status == 202) return "accepted";
-  if (status == 401) return "the signature or token is missing or wrong";
-  if (status == 411) return "a Content-Length is required";
-  return status == 413 ? "the body is too large" : "the body did not arrive";
-}
+}  // namespace
 
-httplib::Headers protective_headers() {
+std::map<std::string, std::string> security_headers() {
   const std::string policy = fmt::format(
       "default-src 'none'; style-src 'sha256-{}'; base-uri 'none'; form-action 'none'; "
       "frame-ancestors 'none'",
@@ -36,63 +34,38 @@ httplib::Headers protective_headers() {
           {"Cache-Control", "no-store"}};
 }
 
-}  // namespace
-
-void Routes::attach_to(httplib::Server& server) {
-  using Routed = httplib::Server::HandlerResponse;
-  server.set_default_headers(protective_headers());
-  // This runs before any body is read, and only the webhook gets past it.
-  server.set_pre_routing_handler(
-      [this](const httplib::Request& request, httplib::Response& response) {
-        if (request.path == "/webhook") {
-          if (options_.webhook_secret.empty()) {
-            reply_with(response, 404, "the webhook is off: it has no secret");
-          } else if (request.method == "POST") {
-            return Routed::Unhandled;
-          } else {
-            refuse_method(response, "POST");
-          }
-        } else if (request.method != "GET" && request.method != "HEAD") {
-          refuse_method(response, "GET, HEAD");
-        } else if (!get(request.path, response)) {
-          reply_with(response, 404, "not found");
-        }
-        return Routed::Handled;
-      });
-  server.Post("/webhook",
-              [this](const httplib::Request& request, httplib::Response& response,
-                     const httplib::ContentReader& body) { webhook(request, response, body); });
+RouteResult Routes::route(const IncomingRequest& request) {
+  if (request.path == "/webhook") return webhook(request);
+  if (request.method != "GET" && request.method != "HEAD") return method_not_allowed("GET, HEAD");
+  return get(request.path);
 }
 
-bool Routes::get(const std::string& path, httplib::Response& response) {
-  if (path == "/healthz") {
-    reply_with(response, 200, "ok");
-  } else if (path == "/readyz") {
-    const bool ready = store_.status()->ready;
-    reply_with(response, ready ? 200 : 503, ready ? "ok" : "not ready: see /status");
-  } else if (path == "/metrics") {
-    response.set_content(metrics_.render(*store_.status()), "text/plain; version=0.0.4");
-  } else if (path == "/status") {
-    if (const std::unique_lock turn(rendering_, std::chrono::seconds(1)); turn) {
-      response.set_content(status_json(*store_.status(), store_.changes()), "application/json");
-    } else {
-      reply_with(response, 503, "too many requests for /status");
-    }
-  } else if (path == "/") {
-    response.set_content(status_page(*store_.status(), store_.changes()),
-                         "text/html; charset=utf-8");
-  } else {
-    return false;
+HttpReply Routes::get(std::string_view path) {
+  if (path == "/healthz") return text_reply(200, "ok");
+  if (path == "/readyz")
+    return store_.status()->ready ? text_reply(200, "ok")
+                                  : text_reply(503, "not ready: see /status");
+  if (path == "/metrics")
+    return content_reply(metrics_.render(*store_.status()), "text/plain; version=0.0.4");
+  if (path == "/status") {
+    const std::unique_lock turn(rendering_, std::chrono::seconds(1));
+    if (!turn) return text_reply(503, "too many requests for /status");
+    return content_reply(status_json(*store_.status(), store_.changes()), "application/json");
   }
-  return true;
+  if (path == "/")
+    return content_reply(status_page(*store_.status(), store_.changes()),
+                         "text/html; charset=utf-8");
+  return text_reply(404, "not found");
 }
 
-void Routes::webhook(const httplib::Request& request, httplib::Response& response,
-                     const httplib::ContentReader& read_body) {
-  const int status = check_webhook(options_.webhook_secret, request, read_body);
-  metrics_.count_webhook(status == 202);
-  if (status == 202 && options_.on_push) options_.on_push();
-  reply_with(response, status, webhook_reply(status));
+RouteResult Routes::webhook(const IncomingRequest& request) {
+  if (options_.webhook_secret.empty())
+    return text_reply(404, "the webhook is off: it has no secret");
+  if (request.method != "POST") return method_not_allowed("POST");
+  return check_webhook(options_.webhook_secret, request, [this](bool accepted) {
+    metrics_.count_webhook(accepted);
+    if (accepted && options_.on_push) options_.on_push();
+  });
 }
 
 }  // namespace topickeeper

@@ -1,29 +1,31 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <string>
+#include <string_view>
 
-#include <httplib.h>
-
-#include "reconciler/daemon/observer.h"
+#include "reconciler/server/http_server.h"
 #include "reconciler/server/metrics.h"
+#include "reconciler/server/server.h"
 #include "reconciler/server/status_store.h"
 
 namespace topickeeper {
 
-// What each path answers. All of it comes from memory.
+// The headers that every reply carries.
+std::map<std::string, std::string> security_headers();
+
+// Answers each path from memory. Safe to use from several threads.
 class Routes {
  public:
   Routes(const ServerOptions& options, const StatusStore& store, Metrics& metrics)
       : options_(options), store_(store), metrics_(metrics) {}
 
-  void attach_to(httplib::Server& server);
+  RouteResult route(const IncomingRequest& request);
 
  private:
-  // False if there is no such page.
-  bool get(const std::string& path, httplib::Response& response);
-  void webhook(const httplib::Request& request, httplib::Response& response,
-               const httplib::ContentReader& read_body);
+  HttpReply get(std::string_view path);
+  RouteResult webhook(const IncomingRequest& request);
 
   const ServerOptions& options_;
   const StatusStore& store_;

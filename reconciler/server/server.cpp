@@ -1,5 +1,8 @@
+#include "reconciler/server/server.h"
+
+#include <utility>
+
 #include "integrations/systemd.h"
-#include "reconciler/daemon/observer.h"
 #include "reconciler/server/http_server.h"
 #include "reconciler/server/log.h"
 #include "reconciler/server/metrics.h"
@@ -10,24 +13,25 @@
 namespace topickeeper {
 namespace {
 
-class ServingObserver : public Observer {
+class ServerObserver : public Observer {
  public:
-  explicit ServingObserver(ServerOptions options)
+  explicit ServerObserver(ServerOptions options)
       : options_(std::move(options)),
-        log_(options_.json_logs),
+        log_(options_.json_logs ? Log::Format::json : Log::Format::text),
         metrics_(options_.version),
-        routes_(options_, store_, metrics_) {}
+        routes_(options_, store_, metrics_),
+        http_([this](const IncomingRequest& request) { return routes_.route(request); },
+              security_headers()) {}
 
-  ~ServingObserver() override { systemd_.notify("STOPPING=1"); }
+  ~ServerObserver() override { systemd_.notify("STOPPING=1"); }
 
   Result<void> start() {
-    routes_.attach_to(server_);
-    const auto address = server_.start(options_.listen);
+    const auto address = http_.start(options_.listen);
     if (!address) return fail(address.error());
     log_.write(Log::Level::info, "start", "listening on " + *address,
                {{"version", options_.version},
                 {"webhook", options_.webhook_secret.empty() ? "off" : "on"}});
-    // Not held back until /readyz passes: an outage of Kafka or git must not fail the unit.
+    // This does not wait for /readyz, because an outage of Kafka or git must not fail the unit.
     systemd_.notify("READY=1");
     return {};
   }
@@ -38,7 +42,7 @@ class ServingObserver : public Observer {
     if (status.sync != before->sync) {
       systemd_.notify(fmt::format("STATUS={}", to_string(status.sync)));
     }
-    store_.post(std::move(status));
+    store_.set_status(std::move(status));
   }
 
   void reconciled(std::chrono::duration<double> took, bool succeeded) override {
@@ -48,12 +52,12 @@ class ServingObserver : public Observer {
   void changed(const AppliedChange& change) override {
     log_.audit(change);
     metrics_.count_action(change.action, change.outcome);
-    store_.add(to_recent_change(change));
+    store_.add_change(to_recent_change(change));
   }
 
   void note(std::string_view message) override { log_.write(Log::Level::info, "note", message); }
 
-  void heartbeat() override { systemd_.feed_watchdog(); }
+  void heartbeat() override { systemd_.ping_watchdog(); }
 
  private:
   ServerOptions options_;
@@ -62,13 +66,13 @@ class ServingObserver : public Observer {
   StatusStore store_;
   Metrics metrics_;
   Routes routes_;
-  HttpServer server_;  // last, so that its threads end before what they read
+  HttpServer http_;  // last, so that its threads stop before the members that they use
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Observer>> start_server(ServerOptions options) {
-  auto observer = std::make_unique<ServingObserver>(std::move(options));
+  auto observer = std::make_unique<ServerObserver>(std::move(options));
   if (const auto started = observer->start(); !started) return fail(started.error());
   return observer;
 }

@@ -10,7 +10,8 @@
 
 namespace topickeeper {
 
-// What the loop last said, for requests to read. Nothing is rendered under its lock.
+// Passes the status and the recent changes from the daemon's thread to the HTTP threads. Readers
+// get a snapshot, so that they do not hold the lock while they render it.
 class StatusStore {
  public:
   std::shared_ptr<const DaemonStatus> status() const {
@@ -24,20 +25,20 @@ class StatusStore {
     return {changes_.begin(), changes_.end()};
   }
 
-  void post(DaemonStatus status) {
-    auto posted = std::make_shared<const DaemonStatus>(std::move(status));
+  void set_status(DaemonStatus status) {
+    auto snapshot = std::make_shared<const DaemonStatus>(std::move(status));
     const std::scoped_lock lock(mutex_);
-    status_.swap(posted);
+    status_.swap(snapshot);
   }
 
-  void add(RecentChange change) {
+  void add_change(RecentChange change) {
     const std::scoped_lock lock(mutex_);
     changes_.push_front(std::move(change));
-    if (changes_.size() > most_changes) changes_.pop_back();
+    if (changes_.size() > max_changes) changes_.pop_back();
   }
 
  private:
-  static constexpr size_t most_changes = 100;
+  static constexpr size_t max_changes = 100;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const DaemonStatus> status_ = std::make_shared<const DaemonStatus>();

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
-#include <httplib.h>
+#include "reconciler/server/http_server.h"
 
 namespace topickeeper {
 
-// The HTTP status for a webhook call: 202 if GitHub's signature or GitLab's token proves the
-// secret. The body is hashed as it arrives, and neither kept nor parsed.
-int check_webhook(const std::string& secret, const httplib::Request& request,
-                  const httplib::ContentReader& read_body);
+using WebhookCallback = std::function<void(bool accepted)>;
+
+// Accepts the call if GitHub's signature or GitLab's token matches the secret. The body is hashed
+// as it arrives, and is neither kept nor parsed. `on_checked` is called once, before the reply.
+RouteResult check_webhook(const std::string& secret, const IncomingRequest& request,
+                          WebhookCallback on_checked);
 
 }  // namespace topickeeper

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "base/result.h"
+#include "reconciler/daemon/observer.h"
+
+namespace topickeeper {
+
+struct ServerOptions {
+  std::string listen = "127.0.0.1:8080";  // HOST:PORT; port 0 picks a free one, which is logged
+  bool json_logs = false;
+  std::string webhook_secret{};     // without one, /webhook is off
+  std::function<void()> on_push{};  // called on a server thread for each accepted webhook
+  std::string version{};
+};
+
+// Starts the observer that logs to standard error, keeps the metrics, serves HTTP and notifies
+// systemd.
+Result<std::unique_ptr<Observer>> start_server(ServerOptions options);
+
+}  // namespace topickeeper
