@@ -15,12 +15,13 @@
 namespace topickeeper::lease {
 namespace {
 
-// client-go's timings. A leader stops 5 s before anyone else may start.
+// These are client-go's timings. A leader stops leading 5 s before another replica may take over.
 constexpr std::chrono::seconds lease_duration{15};
 constexpr std::chrono::seconds renew_deadline{10};
 constexpr std::chrono::seconds retry_period{2};
 
-// The host name is the pod's. The rest tells a restarted container from the one before it.
+// The host name is the pod's name. The random part tells a restarted container from its
+// predecessor.
 std::string unique_identity() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -54,19 +55,19 @@ class Candidate final : public Election {
 
  private:
   void campaign() {
-    std::pair<uint64_t, std::optional<std::string>> announced;
+    std::pair<uint64_t, std::optional<std::string>> reported;
     do {
       const Result<void> outcome = acquire_or_renew();
       set_problem(outcome ? std::nullopt : std::optional(outcome.error().message));
-      if (auto news = std::pair(term(), problem()); news != announced) {
-        announced = std::move(news);
+      if (auto current = std::pair(term(), problem()); current != reported) {
+        reported = std::move(current);
         wake_();
       }
-    } while (rest());
+    } while (wait_for_next_try());
   }
 
-  // False once it is time to stop.
-  bool rest() {
+  // Returns false once it is time to stop.
+  bool wait_for_next_try() {
     std::unique_lock lock(mutex_);
     return !stop_.wait_for(lock, retry_period, [this] { return stopping_; });
   }
@@ -75,12 +76,12 @@ class Candidate final : public Election {
     const auto found = api_.read();
     if (!found) return fail(found.error());
     observe(*found);
-    if (seen_.holder != identity_) {
+    if (observed_.holder != identity_) {
       step_down();
-      if (!seen_.holder.empty() && uptime() < seen_at_ + seen_.duration) return {};
+      if (!observed_.holder.empty() && uptime() < observed_at_ + observed_.duration) return {};
     }
 
-    // Others may count from the moment that the write lands, so count from before it is sent.
+    // Other replicas may time the Lease from the moment of the write, so time it from before that.
     const Uptime sent_at = uptime();
     may_hold_ = true;
     const auto won = api_.write(claim());
@@ -89,26 +90,27 @@ class Candidate final : public Election {
     return {};
   }
 
-  // Clocks differ between machines, so a Lease ages from when this one last saw it change.
-  void observe(const std::optional<Record>& found) {
+  // Clocks differ between machines, so a Lease's age counts from when this replica saw it change.
+  void observe(const std::optional<Lease>& found) {
     if (!found) {
-      seen_.metadata.clear();  // Whoever held a deleted Lease may not have noticed yet.
+      observed_.metadata.clear();  // Whoever held a deleted Lease may not have noticed yet.
       return;
     }
-    if (found->holder != seen_.holder || found->renewed != seen_.renewed) seen_at_ = uptime();
-    seen_ = *found;
+    if (found->holder != observed_.holder || found->renewed != observed_.renewed)
+      observed_at_ = uptime();
+    observed_ = *found;
   }
 
-  Record claim() const {
-    Record record = seen_;
-    record.duration = lease_duration;
-    record.renewed = timestamp();
-    if (record.holder != identity_) {
-      record.holder = identity_;
-      record.acquired = record.renewed;
-      if (!record.metadata.empty()) ++record.transitions;
+  Lease claim() const {
+    Lease lease = observed_;
+    lease.duration = lease_duration;
+    lease.renewed = timestamp();
+    if (lease.holder != identity_) {
+      lease.holder = identity_;
+      lease.acquired = lease.renewed;
+      if (!lease.metadata.empty()) ++lease.transitions;
     }
-    return record;
+    return lease;
   }
 
   // If this fails, the Lease expires by itself.
@@ -116,11 +118,11 @@ class Candidate final : public Election {
     if (!may_hold_) return;
     const auto found = api_.read();
     if (!found || !*found || (*found)->holder != identity_) return;
-    Record record = **found;
-    record.holder.clear();
-    record.duration = std::chrono::seconds(1);
-    record.renewed = timestamp();
-    [[maybe_unused]] const auto released = api_.write(record);
+    Lease lease = **found;
+    lease.holder.clear();
+    lease.duration = std::chrono::seconds(1);
+    lease.renewed = timestamp();
+    [[maybe_unused]] const auto released = api_.write(lease);
   }
 
   void lead_until(Uptime deadline) {
@@ -144,9 +146,9 @@ class Candidate final : public Election {
   const WakeCallback wake_;
   const std::string identity_ = unique_identity();
 
-  // The thread's own, until it is joined.
-  Record seen_;
-  Uptime seen_at_{};
+  // Only the thread uses these, until it is joined.
+  Lease observed_;
+  Uptime observed_at_{};
   bool may_hold_ = false;  // a claim was sent, even if its answer was lost
 
   mutable std::mutex mutex_;
@@ -156,7 +158,7 @@ class Candidate final : public Election {
   Uptime leads_until_{};
   std::optional<std::string> problem_;
 
-  std::thread thread_;  // last, as it uses all the others
+  std::thread thread_;  // last, because it uses the other members
 };
 
 }  // namespace

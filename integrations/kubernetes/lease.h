@@ -7,8 +7,9 @@
 
 namespace topickeeper {
 
-// Elects through the Kubernetes Lease "[NAMESPACE/]NAME", with the pod's service account.
-// `account_folder` holds its token, ca.crt and namespace; empty means where Kubernetes mounts them.
+// Elects a leader with the Kubernetes Lease "[NAMESPACE/]NAME", as the pod's service account.
+// `account_folder` holds the account's token, ca.crt and namespace. If it is empty, the folder that
+// Kubernetes mounts is used.
 Result<std::unique_ptr<Election>> elect_by_lease(const std::string& lease,
                                                  const std::string& account_folder,
                                                  WakeCallback wake);

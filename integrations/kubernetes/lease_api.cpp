@@ -19,7 +19,7 @@ using Document = nlohmann::json;
 constexpr const char* mounted_account = "/var/run/secrets/kubernetes.io/serviceaccount";
 constexpr size_t account_file_limit = size_t{1} << 20;
 
-// Short enough that a request that hangs leaves time for another before the renew deadline.
+// If a request hangs, there must be time for another before the renew deadline.
 constexpr std::chrono::seconds request_timeout{3};
 
 constexpr int unauthorized = 401;
@@ -52,7 +52,7 @@ Result<std::string> server_url() {
 }
 
 // The token rotates, so it is read for every request.
-Result<HttpResponse> send_as(const std::string& account_folder, HttpRequest request) {
+Result<HttpResponse> send_with_token(const std::string& account_folder, HttpRequest request) {
   const auto token = account_file(account_folder, "token");
   if (!token) return fail(token.error());
   request.headers = {{"Authorization", "Bearer " + *token},
@@ -61,42 +61,43 @@ Result<HttpResponse> send_as(const std::string& account_folder, HttpRequest requ
   request.ca_file = account_folder + "/ca.crt";
   request.timeout = request_timeout;
   auto response = send_http(request);
-  if (!response) return fail("cannot reach Kubernetes: {}", response.error().message);
+  if (!response)
+    return fail(ErrorCode::unavailable, "cannot reach Kubernetes: {}", response.error().message);
   return response;
 }
 
-Result<std::optional<Record>> parse_record(const std::string& text) {
+Result<std::optional<Lease>> parse_lease(const std::string& text) {
   try {
     const Document document = Document::parse(text);
     const Document spec = document.value("spec", Document::object());
-    return Record{.holder = spec.value("holderIdentity", ""),
-                  .duration = std::chrono::seconds(spec.value("leaseDurationSeconds", 0)),
-                  .acquired = spec.value("acquireTime", ""),
-                  .renewed = spec.value("renewTime", ""),
-                  .transitions = spec.value("leaseTransitions", 0),
-                  .metadata = document.at("metadata").dump()};
+    return Lease{.holder = spec.value("holderIdentity", ""),
+                 .duration = std::chrono::seconds(spec.value("leaseDurationSeconds", 0)),
+                 .acquired = spec.value("acquireTime", ""),
+                 .renewed = spec.value("renewTime", ""),
+                 .transitions = spec.value("leaseTransitions", 0),
+                 .metadata = document.at("metadata").dump()};
   } catch (const Document::exception&) {
     return fail("Kubernetes answered with something that is not a Lease");
   }
 }
 
-std::string spell_record(const Record& record, const std::string& name) {
+std::string lease_json(const Lease& lease, const std::string& name) {
   const Document document = {
       {"apiVersion", "coordination.k8s.io/v1"},
       {"kind", "Lease"},
       {"metadata",
-       record.metadata.empty() ? Document{{"name", name}} : Document::parse(record.metadata)},
+       lease.metadata.empty() ? Document{{"name", name}} : Document::parse(lease.metadata)},
       {"spec",
-       {{"holderIdentity", record.holder},
-        {"leaseDurationSeconds", record.duration.count()},
-        {"acquireTime", record.acquired.empty() ? record.renewed : record.acquired},
-        {"renewTime", record.renewed},
-        {"leaseTransitions", record.transitions}}}};
+       {{"holderIdentity", lease.holder},
+        {"leaseDurationSeconds", lease.duration.count()},
+        {"acquireTime", lease.acquired.empty() ? lease.renewed : lease.acquired},
+        {"renewTime", lease.renewed},
+        {"leaseTransitions", lease.transitions}}}};
   return document.dump(-1, ' ', false, Document::error_handler_t::replace);
 }
 
-std::string reason_in(const std::string& answer) {
-  const Document status = Document::parse(answer, nullptr, false);
+std::string status_message(const std::string& body) {
+  const Document status = Document::parse(body, nullptr, false);
   const auto message = status.find("message");
   if (message == status.end() || !message->is_string()) return "no reason given";
   return printable(message->get<std::string>());
@@ -111,10 +112,10 @@ std::string timestamp() {
   return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1000);
 }
 
-Result<Api> Api::locate(const std::string& lease, const std::string& account_folder) {
-  const auto parts = split(lease, '/');
+Result<Api> Api::locate(const std::string& name, const std::string& account_folder) {
+  const auto parts = split(name, '/');
   if (parts.size() > 2 || !is_object_name(parts.front()) || !is_object_name(parts.back())) {
-    return fail(Error{fmt::format("'{}' does not name a Lease", printable(lease)),
+    return fail(Error{fmt::format("'{}' does not name a Lease", printable(name)),
                       "write NAME or NAMESPACE/NAME, in lower-case letters, digits, '-' and '.'"});
   }
   const auto server = server_url();
@@ -129,38 +130,38 @@ Result<Api> Api::locate(const std::string& lease, const std::string& account_fol
                 "a Lease needs the pod's service account: see automountServiceAccountToken"});
     }
   }
-  const Result<std::string> space = parts.size() == 2
-                                        ? std::string(parts.front())
-                                        : account_file(api.account_folder_, "namespace");
-  if (!space) return fail(space.error());
-  api.namespace_ = *space;
+  const Result<std::string> namespace_name = parts.size() == 2
+                                                 ? std::string(parts.front())
+                                                 : account_file(api.account_folder_, "namespace");
+  if (!namespace_name) return fail(namespace_name.error());
+  api.namespace_ = *namespace_name;
   api.name_ = parts.back();
   api.leases_url_ = fmt::format("{}/apis/coordination.k8s.io/v1/namespaces/{}/leases", *server,
-                                url_encoded(*space));
+                                url_encoded(*namespace_name));
   return api;
 }
 
-Result<std::optional<Record>> Api::read() const {
-  const auto response = send_as(account_folder_, {.url = leases_url_ + "/" + name_});
+Result<std::optional<Lease>> Api::read() const {
+  const auto response = send_with_token(account_folder_, {.url = leases_url_ + "/" + name_});
   if (!response) return fail(response.error());
   if (response->status == not_found) return std::nullopt;
-  if (!succeeded(*response)) return fail(refusal(response->status, response->body));
-  return parse_record(response->body);
+  if (!succeeded(*response)) return fail(error_for(response->status, response->body));
+  return parse_lease(response->body);
 }
 
-Result<bool> Api::write(const Record& record) const {
-  const bool is_new = record.metadata.empty();
+Result<bool> Api::write(const Lease& lease) const {
+  const bool is_new = lease.metadata.empty();
   const auto response =
-      send_as(account_folder_, {.method = is_new ? "POST" : "PUT",
-                                .url = is_new ? leases_url_ : leases_url_ + "/" + name_,
-                                .body = spell_record(record, name_)});
+      send_with_token(account_folder_, {.method = is_new ? "POST" : "PUT",
+                                        .url = is_new ? leases_url_ : leases_url_ + "/" + name_,
+                                        .body = lease_json(lease, name_)});
   if (!response) return fail(response.error());
   if (response->status == conflict) return false;
-  if (!succeeded(*response)) return fail(refusal(response->status, response->body));
+  if (!succeeded(*response)) return fail(error_for(response->status, response->body));
   return true;
 }
 
-Error Api::refusal(int status, const std::string& answer) const {
+Error Api::error_for(int status, const std::string& body) const {
   std::string message = fmt::format("cannot use the Lease {}/{}: ", namespace_, name_);
   if (status == unauthorized) {
     message += fmt::format("Kubernetes does not accept {}/token", account_folder_);
@@ -168,9 +169,9 @@ Error Api::refusal(int status, const std::string& answer) const {
     message += fmt::format(
         "the service account needs a Role with get, create and update on "
         "leases.coordination.k8s.io ({})",
-        reason_in(answer));
+        status_message(body));
   } else {
-    message += fmt::format("Kubernetes answered {} ({})", status, reason_in(answer));
+    message += fmt::format("Kubernetes answered {} ({})", status, status_message(body));
   }
   return Error{message};
 }

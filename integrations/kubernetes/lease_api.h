@@ -9,8 +9,8 @@
 
 namespace topickeeper::lease {
 
-struct Record {
-  std::string holder{};  // empty while it is free
+struct Lease {
+  std::string holder{};  // empty while nobody holds it
   std::chrono::seconds duration{};
   std::string acquired{};
   std::string renewed{};
@@ -18,21 +18,21 @@ struct Record {
   std::string metadata{};  // as read, with the resourceVersion; empty if it does not exist yet
 };
 
-// The time of day, as a Lease spells it.
+// The current time, in the format of a Lease.
 std::string timestamp();
 
-// One Lease in the Kubernetes API server that this pod is told of.
+// Reads and writes one Lease, through the API server that the pod's environment names.
 class Api {
  public:
-  static Result<Api> locate(const std::string& lease, const std::string& account_folder);
+  static Result<Api> locate(const std::string& name, const std::string& account_folder);
 
-  Result<std::optional<Record>> read() const;
+  Result<std::optional<Lease>> read() const;
 
-  // False if someone else has written it since `record` was read.
-  Result<bool> write(const Record& record) const;
+  // False if someone else has written it since `lease` was read.
+  Result<bool> write(const Lease& lease) const;
 
  private:
-  Error refusal(int status, const std::string& answer) const;
+  Error error_for(int status, const std::string& body) const;
 
   std::string leases_url_;
   std::string namespace_;
