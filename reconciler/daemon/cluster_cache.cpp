@@ -8,10 +8,11 @@
 namespace topickeeper {
 namespace {
 
-constexpr Duration shortest_poll(400);
-constexpr int idle_per_poll = 20;  // times as long as the read took
+constexpr Duration min_poll_interval(400);
+constexpr int poll_interval_factor = 20;  // times as long as the last read took
 
-bool same_overview(const State& a, const State& b) {
+// Compares what every read returns, whichever resources it asks for.
+bool same_cluster_state(const State& a, const State& b) {
   const auto same_broker = [](const auto& x, const auto& y) { return x.first == y.first; };
   return std::ranges::equal(a.brokers, b.brokers, same_broker) &&
          a.write_block.has_value() == b.write_block.has_value() &&
@@ -20,7 +21,7 @@ bool same_overview(const State& a, const State& b) {
 
 // Makes `cached` agree with `fresh` about one name. Returns whether it had to change.
 template <typename T>
-bool adopt(ByName<T>& cached, ByName<T>& fresh, const std::string& name) {
+bool update_cached(ByName<T>& cached, ByName<T>& fresh, const std::string& name) {
   T* now = find_in(fresh, name);
   if (!now) return cached.erase(name) > 0;
   if (const T* before = find_in(cached, name); before && *before == *now) return false;
@@ -31,8 +32,8 @@ bool adopt(ByName<T>& cached, ByName<T>& fresh, const std::string& name) {
 }  // namespace
 
 Instant ClusterCache::next_due() const {
-  if (!problem_.empty()) return next_try_;
-  if (doubts_.everything || !doubts_.resources.empty()) return {};
+  if (error_) return next_try_;
+  if (stale_.everything || !stale_.resources.empty()) return {};
   return watcher_ ? next_resync_ : std::min(next_resync_, next_poll_);
 }
 
@@ -41,59 +42,60 @@ ClusterCache::RefreshResult ClusterCache::refresh(Instant now) {
     ClusterChanges seen = watcher_->take_changes();
     // The watcher has reconnected, so the cluster is back.
     if (seen.everything) next_try_ = now;
-    doubts_.everything = doubts_.everything || seen.everything;
-    doubts_.brokers = doubts_.brokers || seen.brokers;
-    doubts_.resources.merge(seen.resources);
+    stale_.everything = stale_.everything || seen.everything;
+    stale_.brokers = stale_.brokers || seen.brokers;
+    stale_.resources.merge(seen.resources);
   }
   if (now < next_try_) return RefreshResult::none;
-  const bool doubted = doubts_.everything || !state_;
-  const bool resync = doubted || now >= next_resync_;
+  const bool all_stale = stale_.everything || !state_;
+  const bool resync = all_stale || now >= next_resync_;
   const bool poll = !watcher_ && now >= next_poll_;
-  if (!resync && !poll && !doubts_.brokers && doubts_.resources.empty()) return RefreshResult::none;
+  if (!resync && !poll && !stale_.brokers && stale_.resources.empty()) return RefreshResult::none;
 
-  const Result<bool> changed = resync || poll ? read_everything(now) : read_doubted();
-  doubts_ = {.everything = !changed};
+  const Result<bool> changed = resync || poll ? read_all(now) : read_stale();
+  stale_ = {.everything = !changed};
   next_try_ = now + retries_.delay_after(changed.has_value());
-  problem_ = changed ? "" : changed.error().message;
+  error_ = changed ? std::nullopt : std::optional(changed.error());
   if (!changed) return RefreshResult::failed;
   if (resync) next_resync_ = now + interval_;
-  if (*changed || doubted) return RefreshResult::some;
-  return resync ? RefreshResult::unchanged : RefreshResult::none;
+  if (*changed || all_stale) return RefreshResult::changed;
+  return resync ? RefreshResult::resync_unchanged : RefreshResult::none;
 }
 
-Result<void> ClusterCache::with(const RequiredFacts& needs, Inspector& inspector,
-                                const std::function<Result<void>(const State&)>& use) {
-  std::vector<std::string> unlisted;
-  for (const auto& [kind, name] : needs.resources) {
-    if (kind == ResourceKind::topic && !state_->topics.contains(name)) unlisted.push_back(name);
+Result<void> ClusterCache::with_facts(const RequiredFacts& required, Inspector& inspector,
+                                      const std::function<void(const State&)>& use) {
+  std::vector<std::string> uncached;
+  for (const auto& [kind, name] : required.resources) {
+    if (kind == ResourceKind::topic && !state_->topics.contains(name)) uncached.push_back(name);
   }
-  // The topics are lent, since copying them would take longer than planning.
+  // The topics are moved out and back, since copying them would take longer than planning.
   ByName<TopicState> topics = std::exchange(state_->topics, {});
   State whole = *state_;
   whole.topics = std::move(topics);
-  Result<void> used = read_required_facts(reader_, inspector, needs, whole).and_then([&] {
-    // A pause must not lapse because the brokers are out of reach for a moment.
+  Result<void> used = read_required_facts(reader_, inspector, required, whole).map([&] {
+    // Keep the last entries read, so that a pause still holds while the brokers are unreachable.
     if (whole.store_topic_entries) store_topic_entries_ = *whole.store_topic_entries;
     if (!store_topic_entries_.empty()) whole.store_topic_entries = store_topic_entries_;
-    return use(whole);
+    use(whole);
   });
-  for (const std::string& name : unlisted) whole.topics.erase(name);
+  for (const std::string& name : uncached) whole.topics.erase(name);
   state_->topics = std::move(whole.topics);
   return used;
 }
 
-Result<State> ClusterCache::pinned(Result<State> read) const {
+Result<State> ClusterCache::check_id(Result<State> read) const {
   if (!read) return read;
-  return check_cluster_id(*read, pinned_ids_).map([&] { return std::move(*read); });
+  return check_cluster_id(*read, expected_ids_).map([&] { return std::move(*read); });
 }
 
-Result<bool> ClusterCache::read_everything(Instant now) {
+Result<bool> ClusterCache::read_all(Instant now) {
   const Instant began = stopwatch_();
-  Result<State> fresh = pinned(reader_.read_cluster());
+  Result<State> fresh = check_id(reader_.read_cluster());
   if (!fresh) return fail(fresh.error());
-  next_poll_ =
-      now + std::max<Clock::duration>(shortest_poll, (stopwatch_() - began) * idle_per_poll);
-  const bool same = state_ && same_overview(*state_, *fresh) && state_->topics == fresh->topics &&
+  next_poll_ = now + std::max<Clock::duration>(min_poll_interval,
+                                               (stopwatch_() - began) * poll_interval_factor);
+  const bool same = state_ && same_cluster_state(*state_, *fresh) &&
+                    state_->topics == fresh->topics &&
                     state_->store_entries == fresh->store_entries;
   state_ = std::move(*fresh);
   return (!watcher_ && entities_changed()) || !same;
@@ -109,24 +111,25 @@ bool ClusterCache::entities_changed() {
   return polled != std::exchange(polled_entities_, polled);
 }
 
-Result<bool> ClusterCache::read_doubted() {
-  // A move that only the request to the controller shows ends without a word about its topic.
+Result<bool> ClusterCache::read_stale() {
+  // Some moves show only in the reassignment request to the controller. When such a move ends, no
+  // watch fires for its topic.
   for (const auto& [name, topic] : state_->topics) {
-    if (doubts_.brokers && !topic.moving.empty()) invalidate(topic_key(name));
+    if (stale_.brokers && !topic.moving.empty()) invalidate(topic_key(name));
   }
-  std::vector<ResourceKey> wanted(doubts_.resources.begin(), doubts_.resources.end());
-  const bool entity_doubted = std::erase_if(wanted, [](const ResourceKey& resource) {
-                                return is_entity(resource.kind);
-                              }) > 0;
-  Result<State> fresh = pinned(reader_.read_resources(wanted));
+  std::vector<ResourceKey> wanted(stale_.resources.begin(), stale_.resources.end());
+  const bool entity_stale = std::erase_if(wanted, [](const ResourceKey& resource) {
+                              return is_entity(resource.kind);
+                            }) > 0;
+  Result<State> fresh = check_id(reader_.read_resources(wanted));
   if (!fresh) return fail(fresh.error());
 
-  bool changed = !same_overview(*state_, *fresh) || (entity_doubted && !entities_.empty());
+  bool changed = !same_cluster_state(*state_, *fresh) || (entity_stale && !entities_.empty());
   for (const auto& [kind, name] : wanted) {
     if (kind == ResourceKind::topic)
-      changed = adopt(state_->topics, fresh->topics, name) || changed;
+      changed = update_cached(state_->topics, fresh->topics, name) || changed;
     if (kind == ResourceKind::store_entry)
-      changed = adopt(state_->store_entries, fresh->store_entries, name) || changed;
+      changed = update_cached(state_->store_entries, fresh->store_entries, name) || changed;
   }
   state_->brokers = std::move(fresh->brokers);
   state_->write_block = std::move(fresh->write_block);

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "base/backoff.h"
 #include "base/clock.h"
@@ -10,65 +13,72 @@
 
 namespace topickeeper {
 
-// Tells how long work took, which the time given to a step cannot.
+// A clock for measuring how long work takes. The time that is passed to a step does not advance.
 using Stopwatch = Instant (*)();
 
-// The daemon's copy of the cluster, read again only where and when it may be out of date.
+// The daemon's copy of the cluster. It re-reads the parts that may be out of date, and the whole
+// cluster once in each `interval`, which is called a resync.
 class ClusterCache {
  public:
-  // Without a watcher it polls, spending a small share of its time on that.
+  // Without a watcher it polls. The slower a read is, the less often it polls.
   ClusterCache(Reader& reader, Watcher* watcher, Duration interval,
-               std::vector<std::string> pinned_ids, Stopwatch stopwatch)
+               std::vector<std::string> expected_ids, Stopwatch stopwatch)
       : reader_(reader),
         watcher_(watcher),
         interval_(interval),
-        pinned_ids_(std::move(pinned_ids)),
+        expected_ids_(std::move(expected_ids)),
         stopwatch_(stopwatch) {}
 
   enum class RefreshResult {
-    none,
-    unchanged,  // by a full resync
-    some,
+    none,              // nothing was due, or a poll or a partial read found no change
+    resync_unchanged,  // a resync found no change
+    changed,           // or may have
     failed,
   };
 
   // Reads what is due.
   RefreshResult refresh(Instant now);
 
-  void invalidate(const ResourceKey& resource) { doubts_.resources.insert(resource); }
-  // Quotas, broker configs and ACLs are not kept here, but a change to these is news.
-  void also_follow(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
+  void invalidate(const ResourceKey& resource) { stale_.resources.insert(resource); }
+  void invalidate_all() { stale_.everything = true; }
+
+  // Quotas, broker configs and ACLs are not cached, but `refresh` reports a change to these ones.
+  void watch_entities(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
 
   // From now on, reading any other cluster fails.
-  void pin(const std::vector<std::string>& ids) {
-    if (ids != std::exchange(pinned_ids_, ids)) invalidate_all();
+  void expect_cluster_ids(const std::vector<std::string>& ids) {
+    if (ids != std::exchange(expected_ids_, ids)) invalidate_all();
   }
 
-  void invalidate_all() { doubts_.everything = true; }
+  // Null until the first read, and while the last read has failed.
+  const State* state() const { return state_ && !error_ ? &*state_ : nullptr; }
+  // Why the last read failed, if it did.
+  const std::optional<Error>& error() const { return error_; }
 
-  // Null until the first read, and while `problem` says why the last one failed.
-  const State* state() const { return state_ && problem_.empty() ? &*state_ : nullptr; }
-  // Calls `use` on the state together with what `needs` asks for, which is not kept.
+  // Reads the `required` facts, and calls `use` on the state with them. They are not cached.
   // Precondition: there is a state.
-  Result<void> with(const RequiredFacts& needs, Inspector& inspector,
-                    const std::function<Result<void>(const State&)>& use);
-  const std::string& problem() const { return problem_; }
+  Result<void> with_facts(const RequiredFacts& required, Inspector& inspector,
+                          const std::function<void(const State&)>& use);
+
+  // When `refresh` next has work to do.
   Instant next_due() const;
 
  private:
-  Result<bool> read_everything(Instant now);
-  Result<bool> read_doubted();
+  // These return whether anything has changed.
+  Result<bool> read_all(Instant now);
+  Result<bool> read_stale();
   bool entities_changed();
-  Result<State> pinned(Result<State> read) const;
+
+  Result<State> check_id(Result<State> read) const;
 
   Reader& reader_;
   Watcher* watcher_;
   Duration interval_;
-  std::vector<std::string> pinned_ids_;
+  std::vector<std::string> expected_ids_;
   Stopwatch stopwatch_;
   std::optional<State> state_;
-  std::string problem_;
-  ClusterChanges doubts_;
+  std::optional<Error> error_;
+  ClusterChanges stale_;
   std::vector<ResourceKey> entities_;
   ByName<std::string> store_topic_entries_;  // as last read
   std::map<ResourceKey, ConfigMap> polled_entities_;

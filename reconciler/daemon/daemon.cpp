@@ -1,6 +1,10 @@
 #include "reconciler/daemon/daemon.h"
 
 #include <algorithm>
+#include <functional>
+#include <iterator>
+#include <span>
+#include <utility>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -45,52 +49,35 @@ WriteStage earliest_stage(const Plan& plan) {
   return earliest;
 }
 
+bool has_failing_drift(const DaemonStatus& status) {
+  return std::ranges::count(status.drift, Drift::State::failing, &Drift::state) > 0;
+}
+
+DaemonStatus::Sync sync_state(const DaemonStatus& status) {
+  using enum DaemonStatus::Sync;
+  if (has_failing_drift(status) || status.cluster_problem || status.source_problem) return error;
+  if (!status.ready) return starting;
+  return status.drift.empty() && status.refusals.empty() ? in_sync : out_of_sync;
+}
+
 }  // namespace
 
 Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
     : ports_(std::move(ports)),
       options_(std::move(options)),
       cache_(*ports_.backend.reader, ports_.watcher, options_.interval,
-             options_.plan.settings.cluster_ids, options_.stopwatch) {
-  status_.dry_run = options_.dry_run;
-  status_.owner = options_.plan.settings.owner;
-}
+             options_.plan.settings.cluster_ids, options_.stopwatch),
+      status_{.dry_run = options_.dry_run, .owner = options_.plan.settings.owner} {}
 
 Instant Daemon::step(Instant now, WallTime wall) {
   now_ = now;
   wall_ = wall;
   ports_.observer.heartbeat();
-  follow_source();
-  follow_election();
-
-  const Instant began = options_.stopwatch();
-  const ClusterCache::RefreshResult news = cache_.refresh(now);
-  // A plan with nothing in it rests on no facts but those just seen to be the same.
-  const bool settled = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
-                       !saw_unlisted_topics_;
-  const bool resynced = news == ClusterCache::RefreshResult::unchanged;
-  const bool due =
-      news == ClusterCache::RefreshResult::some || now >= next_pass_ || (resynced && !settled);
-  if (due) next_pass_ = Instant::max();
-  if (news == ClusterCache::RefreshResult::failed ||
-      ((due || resynced) && revision_ && cache_.state())) {
-    Result<void> passed;
-    if (!cache_.state()) {
-      passed = fail("{}", cache_.problem());
-    } else if (due) {
-      passed = pass();
-    }
-    pass_problem_ = passed ? "" : passed.error().message;
-    if (!passed) next_pass_ = now + 5s;
-    const bool succeeded =
-        passed && status_.source_problem.empty() &&
-        std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) == 0;
-    if (succeeded) status_.last_success = wall;
-    ports_.observer.reconciled(options_.stopwatch() - began, succeeded);
-    status_changed_ = true;
-  }
-  step_runs();
-  if (std::exchange(status_changed_, false)) publish();
+  check_source();
+  check_election();
+  std::optional<PassOutcome> outcome = pass_if_due();
+  const Progress moves = step_runs();
+  update_status(std::move(outcome), moves);
 
   Instant next = std::min({next_pass_, cache_.next_due(), now + 1s});
   for (const Run& run : runs_) next = std::min(next, run.next_step);
@@ -102,58 +89,98 @@ uint64_t Daemon::current_term() const {
   return ports_.election ? ports_.election->term() : 1;
 }
 
-void Daemon::follow_source() {
+void Daemon::check_source() {
   SourceState source = ports_.source.current();
-  if (source.problem != status_.source_problem) {
-    status_changed_ = true;
-    next_pass_ = now_;
-  }
-  status_.source_problem = std::move(source.problem);
-  if (source.good == revision_) return;
-  restraint_.revise(revision_.get(), *source.good);
-  revision_ = std::move(source.good);
+  if (source.problem != source_problem_) next_pass_ = now_;
+  source_problem_ = std::move(source.problem);
+  if (source.last_good == revision_) return;
+  reset_holds(*source.last_good);
+  revision_ = std::move(source.last_good);
   options_.plan.settings = revision_->settings;
-  cache_.pin(revision_->settings.cluster_ids);
-  store_problem_.clear();
+  cache_.expect_cluster_ids(revision_->settings.cluster_ids);
+  store_topic_warning_.reset();
   withdraw("there is a newer revision");
 }
 
-void Daemon::follow_election() {
-  const std::string problem = ports_.election ? ports_.election->problem().value_or("") : "";
-  status_changed_ = status_changed_ || problem != status_.election_problem;
-  status_.election_problem = problem;
+// A resource that `next` declares differently is tried at once, whatever happened to it before.
+void Daemon::reset_holds(const Revision& next) {
+  const bool same_settings = revision_ && revision_->settings.drain == next.settings.drain &&
+                             revision_->settings.ignore_configs == next.settings.ignore_configs;
+  next.desired.for_each([&](const auto& spec) {
+    const ResourceKey resource = key_of(spec);
+    if (!same_settings || !same_desired_state(revision_->desired, next.desired, resource)) {
+      changed_in_git_.insert(resource);
+      retries_.reset(resource);
+      flaps_.reset(resource);
+    }
+    // A revert cancels the delay of a delete, even if no plan was made in between.
+    const bool reverted = !revision_ || revision_->desired.presence_of(resource) != spec.presence;
+    if (spec.presence != Presence::absent && reverted) delete_delay_.reset(resource);
+  });
+}
+
+void Daemon::check_election() {
   const uint64_t term = current_term();
   if (term == std::exchange(term_, term)) return;
   withdraw("this replica no longer leads");
   cache_.invalidate_all();
-  status_changed_ = true;
 }
 
-// Whatever is still wanted is in the next plan, and a move resumes from its record.
+// Nothing is lost: the next plan has whatever is still wanted, and resumes unfinished moves.
 void Daemon::withdraw(const std::string& why) {
   for (Run& run : runs_) run.executor->withdraw(why);
   next_pass_ = now_;
 }
 
-Result<void> Daemon::pass() {
-  const State& listed = *cache_.state();
-  // The view may date from before the revision that pins the cluster.
-  if (auto same = check_cluster_id(listed, options_.plan.settings.cluster_ids); !same) return same;
-  options_.plan.now = epoch_ms(wall_);
-  follow_store_topic(listed);
-  const size_t listed_topics = listed.topics.size();
-  const RequiredFacts wanted = needs(revision_->desired, listed, options_.plan);
-  std::vector<ResourceKey> entities = wanted.resources;
-  std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
-  cache_.also_follow(std::move(entities));
-  return cache_.with(wanted, *ports_.backend.inspector, [&](const State& state) {
-    saw_unlisted_topics_ = state.topics.size() != listed_topics;
-    return follow_pauses(state) ? Result<void>() : plan_against(state);
-  });
+std::optional<PassOutcome> Daemon::pass_if_due() {
+  using enum ClusterCache::RefreshResult;
+  const Instant began = options_.stopwatch();
+  const ClusterCache::RefreshResult refreshed = cache_.refresh(now_);
+  // Skip planning if the last plan was empty and the resync found no change.
+  const bool was_empty = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
+                         !saw_uncached_topics_;
+  const bool must_plan =
+      refreshed == changed || now_ >= next_pass_ || (refreshed == resync_unchanged && !was_empty);
+  if (must_plan) next_pass_ = Instant::max();
+
+  PassOutcome outcome;
+  const bool can_plan = revision_ && cache_.state();
+  if (refreshed == failed) {
+    outcome.error = cache_.error();
+  } else if (can_plan && must_plan) {
+    outcome = pass();
+  } else if (!can_plan || refreshed != resync_unchanged) {
+    return std::nullopt;
+  }
+  if (outcome.error) next_pass_ = now_ + 5s;
+  outcome.took = options_.stopwatch() - began;
+  return outcome;
 }
 
-// Returns whether they have changed.
-bool Daemon::follow_pauses(const State& state) {
+PassOutcome Daemon::pass() {
+  const State& cached = *cache_.state();
+  // The cache may have been read before the revision that sets the cluster's id.
+  if (auto same = check_cluster_id(cached, options_.plan.settings.cluster_ids); !same)
+    return {.error = same.error()};
+  options_.plan.now = epoch_ms(wall_);
+  check_store_topic(cached);
+  const size_t cached_topics = cached.topics.size();
+  const RequiredFacts required = needs(revision_->desired, cached, options_.plan);
+  std::vector<ResourceKey> entities = required.resources;
+  std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
+  cache_.watch_entities(std::move(entities));
+
+  PassOutcome outcome;
+  const auto read = cache_.with_facts(required, *ports_.backend.inspector, [&](const State& state) {
+    saw_uncached_topics_ = state.topics.size() != cached_topics;
+    if (!pauses_changed(state)) outcome = plan_and_dispatch(state);
+  });
+  if (!read) outcome.error = read.error();
+  return outcome;
+}
+
+// Also schedules the next pass: at once if they have changed, or else for when one expires.
+bool Daemon::pauses_changed(const State& state) {
   const std::vector<PauseEntry> pauses = active_pauses(state, options_.plan.now);
   if (pauses != std::exchange(pauses_, pauses)) {
     withdraw("the pauses have changed");
@@ -166,161 +193,168 @@ bool Daemon::follow_pauses(const State& state) {
   return false;
 }
 
-void Daemon::follow_store_topic(const State& state) {
+// Warns if the store topic has been deleted or re-created since the last pass.
+void Daemon::check_store_topic(const State& state) {
   const std::string& name = options_.plan.settings.store_topic;
   const TopicState* topic = find_in(state.topics, name);
   if (topic && topic->unreadable) return;
-  const auto now = topic ? std::optional(topic->identity) : std::nullopt;
-  const auto before = std::exchange(store_topic_, now);
-  if (!before || before == now) return;
+  const auto identity = topic ? std::optional(topic->identity) : std::nullopt;
+  const auto before = std::exchange(store_topic_, identity);
+  if (!before || before == identity) return;
   std::vector<std::string> globs;
   globs.reserve(pauses_.size());
   for (const PauseEntry& pause : pauses_) globs.push_back("'" + pause.glob + "'");
-  store_problem_ = fmt::format(
+  store_topic_warning_ = fmt::format(
       "the store topic {} was deleted, and with it the owners, pauses, spent consent and "
       "unfinished moves that it held{}",
       name, globs.empty() ? "" : "; until then it paused " + join_some(globs));
 }
 
-Result<void> Daemon::plan_against(const State& state) {
-  const Desired& desired = revision_->desired;
-  Plan plan = make_plan(desired, state, options_.plan);
-  status_.ready = true;
-  status_.cluster_id = state.cluster_id;
-  status_.revision = revision_->id;
-  status_.revision_title = revision_->title;
-  status_.declared_topics = count_of(desired.topics);
-  status_.brokers = plan.loads.empty() ? broker_loads(state, plan) : plan.loads;
-  if (state.write_block) return fail(*state.write_block);
-  announce(state);
-  dispatch(plan);
-  return {};
+PassOutcome Daemon::plan_and_dispatch(const State& state) {
+  const Plan plan = make_plan(revision_->desired, state, options_.plan);
+  PassOutcome::Inputs inputs{state.cluster_id, revision_,
+                             plan.loads.empty() ? broker_loads(state, plan) : plan.loads};
+  brokers_.clear();
+  for (const BrokerLoad& load : inputs.brokers) brokers_.push_back(load.broker);
+  if (state.write_block) return {.error = state.write_block, .inputs = std::move(inputs)};
+  ensure_store_topic(state);
+  return {.inputs = std::move(inputs), .differences = dispatch(plan)};
 }
 
-// `pause --zookeeper` also writes to the store topic, but only if there is one.
-void Daemon::announce(const State& state) {
+// A daemon that uses the Admin API on a ZooKeeper cluster sees `pause --zookeeper` only through the
+// store topic, and that command writes there only if the topic exists. Any entry creates it.
+void Daemon::ensure_store_topic(const State& state) {
   if (!state.capabilities.uses_zookeeper || !state.capabilities.validates_configs || term_ == 0 ||
-      store_topic_ || std::exchange(announced_, true))
+      store_topic_ || std::exchange(store_topic_requested_, true))
     return;
-  const ResourceKey record = store_entry_key(std::string(daemon_entries) + "admin-api");
-  start({.store_updates = {{{record, {}, marker_entry()}}}});
+  const ResourceKey marker = store_entry_key(std::string(daemon_entries) + "admin-api");
+  start_run({.store_updates = {{{marker, {}, marker_entry()}}}});
 }
 
-void Daemon::dispatch(const Plan& plan) {
-  std::set<ResourceKey> writing;
-  std::set<ResourceKey> unfinished;
-  bool moving = false;
-  for (const Run& run : runs_) {
-    unfinished.merge(run.executor->unfinished_resources());
-    writing.merge(run.executor->resources_being_written());
-    moving = moving || run.executor->has_moves_left();
-  }
-
-  status_.drift.clear();
-  std::set<ResourceKey> differing = unfinished;
-  for (const Refusal& refusal : plan.refusals) differing.insert(refusal.resource);
-  for (const auto& [resource, drift] : plan.paused) {
-    status_.drift.push_back({resource, Drift::State::paused, drift});
-    differing.insert(resource);
-  }
-  status_.refusals = plan.refusals;
-  status_.warnings = plan.warnings;
-  for (const std::string& warning : revision_->warnings) status_.warnings.push_back({{}, warning});
-  if (!store_problem_.empty()) status_.warnings.push_back({{}, store_problem_});
+// Starts the part of the plan that may run now.
+PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
+  InFlight running = in_flight();
+  PassOutcome::Differences found{.refusals = plan.refusals, .warnings = plan.warnings};
+  for (const std::string& warning : revision_->warnings) found.warnings.push_back({{}, warning});
+  if (store_topic_warning_) found.warnings.push_back({{}, *store_topic_warning_});
+  for (const auto& [resource, detail] : plan.paused)
+    found.drift.push_back({resource, Drift::State::paused, detail});
 
   Plan admitted{.throttle = plan.throttle};
-  std::set<ResourceKey> admitted_whole;
+  std::set<ResourceKey> fully_admitted;
   const WriteStage stage = earliest_stage(plan);
   for (const ResourceChange& change : plan.changes) {
-    const ResourceKey& resource = change.resource;
-    const size_t count = admit(change, {.writing = writing.erase(resource) > 0,
-                                        .unfinished = unfinished.contains(resource),
-                                        .moving = moving,
-                                        .stage = stage});
-    const auto some = std::span(change.actions).first(count);
-    if (count > 0) admitted.changes.push_back({resource, change.kind, {some.begin(), some.end()}});
-    if (count == change.actions.size()) admitted_whole.insert(resource);
-    differing.insert(resource);
+    auto [drift, actions] = admit(change, running, stage);
+    running.writing.erase(change.resource);
+    found.drift.push_back(std::move(drift));
+    if (actions.size() == change.actions.size()) fully_admitted.insert(change.resource);
+    if (!actions.empty())
+      admitted.changes.push_back({change.resource, change.kind, std::move(actions)});
   }
   std::ranges::copy_if(plan.store_updates, std::back_inserter(admitted.store_updates),
                        [&](const StoreUpdate& update) {
-                         return update.after ? admitted_whole.contains(*update.after) : term_ != 0;
+                         return update.after ? fully_admitted.contains(*update.after) : term_ != 0;
                        });
-  for (const ResourceKey& resource : writing) {
-    status_.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
-  }
-  restraint_.only_these_differ(differing, now_);
-  if (!admitted.changes.empty() || !admitted.store_updates.empty()) start(std::move(admitted));
+  for (const ResourceKey& resource : running.writing)
+    found.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
+
+  // Forget the resources that now match their manifests.
+  std::set<ResourceKey> differing = std::move(running.unfinished);
+  for (const Refusal& refusal : found.refusals) differing.insert(refusal.resource);
+  for (const Drift& drift : found.drift) differing.insert(drift.resource);
+  std::erase_if(changed_in_git_, [&](const ResourceKey& key) { return !differing.contains(key); });
+  retries_.reset_all_but(differing);
+  delete_delay_.reset_all_but(differing);
+  flaps_.reset_expired(now_);
+
+  if (!admitted.changes.empty() || !admitted.store_updates.empty()) start_run(std::move(admitted));
+  return found;
 }
 
-size_t Daemon::admit(const ResourceChange& change, const Occupied& occupied) {
-  Drift& drift = status_.drift.emplace_back(
-      Drift{change.resource, Drift::State::applying, summarise_all(change.actions)});
-  if (const std::string* failure = restraint_.failure_of(drift.resource)) {
-    drift.state = Drift::State::failing;
-    drift.detail = *failure;
+Daemon::InFlight Daemon::in_flight() const {
+  InFlight running;
+  for (const Run& run : runs_) {
+    running.unfinished.merge(run.executor->unfinished_resources());
+    running.writing.merge(run.executor->resources_being_written());
+    running.has_moves = running.has_moves || run.executor->has_moves_left();
   }
-  if (occupied.writing) return 0;
+  return running;
+}
 
-  // A standby runs the wait before a delete too, so a fail-over does not start it again.
-  if (auto hold = restraint_.hold(change, options_.plan.settings.delete_after, now_)) {
-    drift = {drift.resource, hold->state, std::move(hold->reason),
-             wall_ + std::chrono::ceil<Duration>(hold->until - now_)};
+Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& running,
+                                WriteStage current_stage) {
+  const ResourceKey& resource = change.resource;
+  Drift drift{resource, Drift::State::applying, summarise_all(change.actions)};
+  if (const std::string* failure = retries_.last_failure(resource))
+    drift = {resource, Drift::State::failing, *failure};
+  if (running.writing.contains(resource)) return {std::move(drift)};
+
+  // A standby checks the holds too, so that a failover does not restart the delay of a delete.
+  std::optional<Hold> hold = retries_.hold(resource, now_);
+  if (!hold) hold = delete_delay_.hold(change, options_.plan.settings.delete_after, now_);
+  if (!hold) hold = flaps_.hold(change, now_);
+  if (hold) {
     next_pass_ = std::min(next_pass_, hold->until);
-    return 0;
+    const WallTime until = wall_ + std::chrono::ceil<Duration>(hold->until - now_);
+    return {{resource, hold->state, std::move(hold->reason), until}};
   }
-  // The newest revision cannot be read, and it may be the revert.
-  if (!status_.source_problem.empty() && change.kind == ChangeKind::remove) {
-    drift = {drift.resource, Drift::State::delete_pending, "waiting for the source to be readable"};
-    return 0;
-  }
+  // The newest revision cannot be read, and it may be the one that reverts this delete.
+  if (source_problem_ && change.kind == ChangeKind::remove)
+    return {{resource, Drift::State::delete_pending, "waiting for the source to be readable"}};
 
-  // One executor moves at a time, so the wave limits hold and none clears a throttle that another
-  // is setting. What comes before a move need not wait. What follows one is in the hands of its
-  // executor, however far the move looks. A later stage is planned again once this one is done.
-  const auto waits = [&](const Action& action) {
-    return term_ == 0 || stage_of(action) > occupied.stage ||
-           (occupied.moving && concerns_moves(action)) ||
-           (occupied.unfinished && !std::holds_alternative<AlterConfig>(action));
+  const auto must_wait = [&](const Action& action) {
+    // A later stage is planned again once the current one is done.
+    if (term_ == 0 || stage_of(action) > current_stage) return true;
+    // Only one executor moves replicas at a time. That keeps the wave limits, and stops one from
+    // removing a throttle that another is setting.
+    if (running.has_moves && concerns_moves(action)) return true;
+    // The executor that moves a topic also runs the actions that follow the move. A config change
+    // comes before the move, so it need not wait.
+    return running.unfinished.contains(resource) && !std::holds_alternative<AlterConfig>(action);
   };
-  const auto first = std::ranges::find_if(change.actions, waits);
-  if (term_ == 0 || (first == change.actions.begin() && stage_of(*first) > occupied.stage))
+  const auto waiting = std::ranges::find_if(change.actions, must_wait);
+  if (term_ == 0 || stage_of(change.actions.front()) > current_stage)
     drift.state = Drift::State::waiting;
-  return first - change.actions.begin();
+  return {std::move(drift), std::vector(change.actions.begin(), waiting)};
 }
 
-void Daemon::start(Plan plan) {
+void Daemon::start_run(Plan plan) {
   Backend backend = ports_.backend;
   backend.writer = std::make_shared<LeaderOnlyWriter>(
       backend.writer, [this, term = term_] { return current_term() == term; });
   ExecutorOptions options = options_.executor;
   options.on_end = [this, revision = revision_->id](const Action& action, const Outcome& outcome) {
-    ended(action, outcome, revision);
+    on_action_ended(action, outcome, revision);
   };
-  options.on_store_update = [this](const ResourceKey& record) { cache_.invalidate(record); };
+  options.on_store_update = [this](const ResourceKey& entry) { cache_.invalidate(entry); };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
 }
 
-void Daemon::ended(const Action& action, const Outcome& outcome, const std::string& revision) {
+void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
+                             const std::string& revision) {
   const ResourceKey resource = resource_of(action);
   cache_.invalidate(resource);
   cache_.invalidate(owner_entry_key(resource));
   if (concerns_moves(action)) {
     cache_.invalidate(move_entry_key(resource.name));
     cache_.invalidate(throttle_entry_key(resource));
-    for (const BrokerLoad& load : status_.brokers)
-      cache_.invalidate(throttle_entry_key(broker_key(load.broker)));
+    for (const BrokerId id : brokers_) cache_.invalidate(throttle_entry_key(broker_key(id)));
   }
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;
-  // What happens to an undeclared topic, a prune or a drain, was asked for in git.
+  // An undeclared topic is changed only by a prune or a drain, and git asked for those.
   const bool declared = revision_->desired.presence_of(resource).has_value();
-  ports_.observer.changed(
-      {wall_, action, outcome, revision, declared && restraint_.has_drifted(resource)});
-  restraint_.ended(action, outcome, now_);
+  ports_.observer.changed({.at = wall_,
+                           .action = action,
+                           .outcome = outcome,
+                           .revision = revision,
+                           .from_drift = declared && !changed_in_git_.contains(resource)});
+  if (outcome.kind == Outcome::Kind::failed) retries_.failed(action, outcome, now_);
+  // A change from git counts too, or a value that the cluster never keeps would be written forever.
+  if (outcome.succeeded()) flaps_.corrected(action, now_);
 }
 
-void Daemon::step_runs() {
+Progress Daemon::step_runs() {
   Progress moves;
   for (Run& run : runs_) {
     if (now_ >= run.next_step)
@@ -333,21 +367,43 @@ void Daemon::step_runs() {
     moves.partitions_done += run.executor->progress().partitions_done;
   }
   runs_.remove_if([](const Run& run) { return run.executor->finished(); });
-  status_changed_ = status_changed_ || moves != status_.moves;
-  status_.moves = moves;
+  return moves;
 }
 
-void Daemon::publish() {
-  using enum DaemonStatus::Sync;
-  status_.leader = term_ != 0;
-  status_.cluster_problem = pass_problem_;
-  const bool failing = std::ranges::count(status_.drift, Drift::State::failing, &Drift::state) > 0;
-  if (failing || !status_.cluster_problem.empty() || !status_.source_problem.empty()) {
-    status_.sync = error;
-  } else if (!status_.ready) {
-    status_.sync = starting;
-  } else {
-    status_.sync = status_.drift.empty() && status_.refusals.empty() ? in_sync : out_of_sync;
+void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& moves) {
+  bool changed = !std::exchange(status_published_, true) || outcome.has_value();
+  const auto update = [&](auto& field, const auto& value) {
+    changed = changed || field != value;
+    field = value;
+  };
+  update(status_.leader, term_ != 0);
+  update(status_.source_problem, source_problem_);
+  if (ports_.election) update(status_.election_problem, ports_.election->problem());
+  update(status_.moves, moves);
+
+  if (outcome) {
+    if (auto& inputs = outcome->inputs) {
+      status_.ready = true;
+      status_.cluster_id = inputs->cluster_id;
+      status_.revision = inputs->revision->id;
+      status_.revision_title = inputs->revision->title;
+      status_.declared_topics = count_of(inputs->revision->desired.topics);
+      status_.brokers = std::move(inputs->brokers);
+    }
+    if (auto& differences = outcome->differences) {
+      status_.drift = std::move(differences->drift);
+      status_.refusals = std::move(differences->refusals);
+      status_.warnings = std::move(differences->warnings);
+    }
+    status_.cluster_problem =
+        outcome->error ? std::optional(outcome->error->message) : std::nullopt;
+  }
+  if (!changed) return;
+  status_.sync = sync_state(status_);
+  if (outcome) {
+    const bool succeeded = status_.sync != DaemonStatus::Sync::error;
+    if (succeeded) status_.last_success = wall_;
+    ports_.observer.reconciled(outcome->took, succeeded);
   }
   ports_.observer.publish(status_);
 }

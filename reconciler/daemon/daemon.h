@@ -2,12 +2,16 @@
 
 #include <list>
 #include <memory>
-#include <span>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "planner/planner.h"
 #include "reconciler/daemon/cluster_cache.h"
 #include "reconciler/daemon/holds.h"
 #include "reconciler/daemon/observer.h"
+#include "reconciler/daemon/pass_outcome.h"
 #include "reconciler/executor/executor.h"
 #include "reconciler/source/source.h"
 
@@ -29,8 +33,9 @@ struct DaemonOptions {
   Stopwatch stopwatch = Clock::now;
 };
 
-// Plan and execute in a loop. A standby plans too, so that it can report and take over at once.
-// Executors outlive the pass that made them, so nothing slow holds up the next.
+// Plans and executes in a loop. A standby replica plans too, so that it can report drift and take
+// over at once. An executor outlives the pass that started it, so slow work does not delay the next
+// pass. Not thread-safe.
 class Daemon {
  public:
   Daemon(DaemonPorts ports, DaemonOptions options);
@@ -39,57 +44,77 @@ class Daemon {
   Instant step(Instant now, WallTime wall);
 
  private:
-  // What the runs under way are doing, as it bears on one resource.
-  struct Occupied {
-    bool writing = false;     // to it
-    bool unfinished = false;  // with it
-    bool moving = false;      // any replicas
-    WriteStage stage{};       // the earliest that the plan has work for
-  };
-
   struct Run {
     std::unique_ptr<Executor> executor;
     Backoff backoff{};
     Instant next_step{};
   };
 
+  // What the running executors are doing.
+  struct InFlight {
+    std::set<ResourceKey> writing{};
+    std::set<ResourceKey> unfinished{};
+    bool has_moves = false;
+  };
+
+  // The decision about one resource's change.
+  struct Admission {
+    Drift drift;                    // how the status shows it
+    std::vector<Action> actions{};  // those that may start now
+  };
+
   uint64_t current_term() const;
-  void follow_source();
-  void follow_election();
+  void check_source();
+  void reset_holds(const Revision& next);
+  void check_election();
   void withdraw(const std::string& why);
 
-  Result<void> pass();
-  bool follow_pauses(const State& state);
-  void follow_store_topic(const State& state);
-  Result<void> plan_against(const State& state);
-  void announce(const State& state);
-  void dispatch(const Plan& plan);
-  // How many of one resource's actions may start now. Says why in the status, if not all.
-  size_t admit(const ResourceChange& change, const Occupied& occupied);
-  void start(Plan plan);
-  void ended(const Action& action, const Outcome& outcome, const std::string& revision);
-  void step_runs();
-  void publish();
+  std::optional<PassOutcome> pass_if_due();
+  PassOutcome pass();
+  bool pauses_changed(const State& state);
+  void check_store_topic(const State& state);
+  PassOutcome plan_and_dispatch(const State& state);
+  void ensure_store_topic(const State& state);
+  PassOutcome::Differences dispatch(const Plan& plan);
+  InFlight in_flight() const;
+  Admission admit(const ResourceChange& change, const InFlight& running, WriteStage current_stage);
+
+  void start_run(Plan plan);
+  void on_action_ended(const Action& action, const Outcome& outcome, const std::string& revision);
+  // Returns the progress of the reassignments.
+  Progress step_runs();
+
+  // The only function that changes `status_`.
+  void update_status(std::optional<PassOutcome> outcome, const Progress& moves);
 
   DaemonPorts ports_;
   DaemonOptions options_;
   ClusterCache cache_;
-  Restraint restraint_;
   std::shared_ptr<const Revision> revision_;
-  std::vector<PauseEntry> pauses_;
-  std::optional<TopicIdentity> store_topic_;
-  std::string store_problem_;  // shown until the next revision
-  bool announced_ = false;     // that it runs over the Admin API
+  std::optional<std::string> source_problem_;
+  uint64_t term_ = 0;  // 0 unless this replica leads
   std::list<Run> runs_;
-  uint64_t term_ = 0;
+
+  RetryBackoff retries_;
+  DeleteDelay delete_delay_;
+  FlapDetector flaps_;
+  // Resources that have not yet matched their new declaration. A change to any other is drift.
+  std::set<ResourceKey> changed_in_git_;
+
+  // As of the last pass.
+  std::vector<PauseEntry> pauses_;
+  std::vector<BrokerId> brokers_;
+  std::optional<TopicIdentity> store_topic_;
+  bool saw_uncached_topics_ = false;  // if so, the cache cannot notice when they are deleted
+
+  std::optional<std::string> store_topic_warning_;  // shown until the next revision
+  bool store_topic_requested_ = false;
 
   Instant now_{};
   WallTime wall_{};
   Instant next_pass_ = Instant::max();
-  std::string pass_problem_;
-  bool saw_unlisted_topics_ = false;  // the last pass did, so the view cannot tell when they go
   DaemonStatus status_;
-  bool status_changed_ = true;
+  bool status_published_ = false;
 };
 
 }  // namespace topickeeper

@@ -3,65 +3,80 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "base/backoff.h"
-#include "reconciler/source/source.h"
+#include "base/clock.h"
+#include "planner/plan.h"
 #include "report/status/status.h"
 
+// The reasons for which the daemon waits before it acts on a planned change. Their state is only in
+// memory, so after a restart a delete waits longer, and everything else is tried sooner.
 namespace topickeeper {
 
-// What keeps the daemon from acting on a plan at once: a failing resource backs off, a delete
-// waits, and a value that keeps being changed back is left alone for a while. All in memory, so a
-// restart errs towards waiting longer for a delete, and trying sooner for the rest.
-class Restraint {
+// Why the actions of one resource must wait, and until when.
+struct Hold {
+  Drift::State state{};
+  std::string reason{};
+  Instant until{};
+};
+
+// Waits longer after each failure to change a resource.
+class RetryBackoff {
  public:
-  struct Hold {
-    Drift::State state{};
-    std::string reason{};
-    Instant until{};
-  };
+  void failed(const Action& action, const Outcome& outcome, Instant now);
+  std::optional<Hold> hold(const ResourceKey& resource, Instant now) const;
+  // Null unless an action on the resource has failed.
+  const std::string* last_failure(const ResourceKey& resource) const;
 
-  // A resource that is declared differently now gets a fresh start. `before` may be null.
-  void revise(const Revision* before, const Revision& after);
-
-  // Why one resource's actions must wait, if they must.
-  std::optional<Hold> hold(const ResourceChange& change, Duration delete_after, Instant now);
-
-  void ended(const Action& action, const Outcome& outcome, Instant now);
-
-  // Every other resource matches its manifest.
-  void only_these_differ(const std::set<ResourceKey>& resources, Instant now);
-
-  // Whether it matched its present declaration at some time, so that a difference is drift.
-  bool has_drifted(const ResourceKey& resource) const { return !revised_.contains(resource); }
-
-  // Why its last try failed, if it did.
-  const std::string* failure_of(const ResourceKey& resource) const;
+  void reset(const ResourceKey& resource) { failures_.erase(resource); }
+  void reset_all_but(const std::set<ResourceKey>& resources);
 
  private:
-  struct Failing {
+  struct Failure {
     std::string reason{};
     Instant next_try{};
     Backoff backoff{std::chrono::seconds(1), std::chrono::minutes(5)};
   };
-  struct Correction {
-    Instant at;
-    size_t undone;  // a hash of the value that was put right
-  };
-  struct Doomed {
+
+  std::map<ResourceKey, Failure> failures_;
+};
+
+// Delays each delete, so that there is time to revert the commit that asked for it.
+class DeleteDelay {
+ public:
+  // The delay starts when this first sees the delete. Any other kind of change cancels it.
+  std::optional<Hold> hold(const ResourceChange& change, Duration delay, Instant now);
+
+  void reset(const ResourceKey& resource) { pending_.erase(resource); }
+  void reset_all_but(const std::set<ResourceKey>& resources);
+
+ private:
+  struct PendingDelete {
     TopicIdentity identity;
     Instant since;
   };
 
-  std::optional<Hold> conflict(const Action& action, Instant now);
+  std::map<ResourceKey, PendingDelete> pending_;
+};
 
-  std::set<ResourceKey> revised_;
-  std::map<ResourceKey, Failing> failing_;
-  std::map<ResourceKey, Doomed> doomed_;
-  std::map<ResourceKey, std::vector<Correction>> corrections_;
+// Leaves a resource alone for a while if a concurrent writer keeps changing it back.
+class FlapDetector {
+ public:
+  void corrected(const Action& action, Instant now);
+  std::optional<Hold> hold(const ResourceChange& change, Instant now) const;
+
+  void reset(const ResourceKey& resource) { corrections_.erase(resource); }
+  void reset_expired(Instant now);
+
+ private:
+  struct Correction {
+    Instant at;
+    size_t replaced;  // a hash of the value that was replaced
+  };
+
+  std::map<ResourceKey, std::vector<Correction>> corrections_;  // oldest first, and never empty
 };
 
 }  // namespace topickeeper

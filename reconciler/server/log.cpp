@@ -69,7 +69,7 @@ void Log::audit(const AppliedChange& change) {
   const ResourceKey resource = resource_of(change.action);
   Fields fields = {{"type", std::string(type_name(change.action))},
                    {to_string(resource.kind), resource.name},
-                   {"result", std::string(result_name(change.outcome))},
+                   {"result", std::string(to_string(result_of(change.outcome)))},
                    {"cause", change.from_drift ? "drift" : "git"},
                    {"revision", change.revision}};
   if (!change.outcome.detail.empty()) fields.emplace_back("detail", change.outcome.detail);

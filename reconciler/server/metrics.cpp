@@ -65,9 +65,9 @@ std::vector<prometheus::MetricFamily> status_gauges(const DaemonStatus& status) 
                    std::chrono::duration<double>(last_success).count(),
                    "When a pass last ended with no error; 0 before the first."),
       gauge_family("revision_info", 1, "The revision in force.", {{"revision", status.revision}}),
-      gauge_family("source_healthy", status.source_problem.empty(),
+      gauge_family("source_healthy", !status.source_problem,
                    "0 while the newest manifests cannot be fetched or are invalid."),
-      gauge_family("cluster_healthy", status.cluster_problem.empty(),
+      gauge_family("cluster_healthy", !status.cluster_problem,
                    "0 while the cluster cannot be read."),
       gauge_family("leader", status.leader, "1 on the replica that may write."),
       gauge_family("dry_run", status.dry_run, "1 if the daemon only reports."),
@@ -82,7 +82,7 @@ Metrics::Metrics(std::string version)
       actions_(add_counters(registry_, "actions_total", "Actions that have ended.")),
       webhooks_(add_counters(registry_, "webhooks_total", "Calls of the webhook.")),
       durations_(add_durations(registry_)) {
-  // A series that first appears at 1 shows no increase, so all start at 0.
+  // Prometheus's increase() misses a series' first value, so every series starts at 0.
   for (const char* result : {"success", "error"}) reconciles_.Add({{"result", result}});
   for (const char* result : {"accepted", "rejected"}) webhooks_.Add({{"result", result}});
   for (const std::string_view type : action_type_names(std::type_identity<Action>())) {
@@ -99,7 +99,8 @@ void Metrics::count_reconcile(double seconds, bool succeeded) {
 
 void Metrics::count_action(const Action& action, const Outcome& outcome) {
   const std::string type(type_name(action));
-  actions_.Add({{"type", type}, {"result", std::string(result_name(outcome))}}).Increment();
+  actions_.Add({{"type", type}, {"result", std::string(to_string(result_of(outcome)))}})
+      .Increment();
 }
 
 void Metrics::count_webhook(bool accepted) {

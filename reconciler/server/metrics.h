@@ -10,7 +10,7 @@
 
 namespace topickeeper {
 
-// Counts events as they happen; gauges are worked out from the status at each scrape.
+// Counters are updated as events happen. Gauges are computed from the status at each scrape.
 // Safe to use from several threads.
 class Metrics {
  public:

@@ -9,22 +9,22 @@
 namespace topickeeper {
 namespace {
 
-constexpr int most_news_lines = 50;
+constexpr int max_new_items_logged = 50;
 
-void log_problem(Log& log, std::string_view event, const std::string& before,
-                 const std::string& now) {
+void log_problem(Log& log, std::string_view event, const std::optional<std::string>& before,
+                 const std::optional<std::string>& now) {
   if (now == before) return;
-  if (now.empty()) {
+  if (!now) {
     log.write(Log::Level::info, event, "working again");
   } else {
-    log.write(Log::Level::error, event, now);
+    log.write(Log::Level::error, event, *now);
   }
 }
 
-// Each of these says what makes an item the same news as another.
-auto news_key(const Refusal& refusal) { return std::tie(refusal.resource, refusal.rule); }
-auto news_key(const Warning& warning) { return std::tie(warning.resource, warning.message); }
-auto news_key(const Drift& drift) { return std::tie(drift.resource, drift.state); }
+// Two items with the same key are logged only once.
+auto log_key(const Refusal& refusal) { return std::tie(refusal.resource, refusal.rule); }
+auto log_key(const Warning& warning) { return std::tie(warning.resource, warning.message); }
+auto log_key(const Drift& drift) { return std::tie(drift.resource, drift.state); }
 
 void log_item(Log& log, const Refusal& refusal) {
   log.write(Log::Level::warning, "refusal", refusal.message,
@@ -47,21 +47,21 @@ void log_item(Log& log, const Drift& drift) {
 
 template <typename Item>
 void log_new_items(Log& log, std::string_view event, const std::vector<Item>& before,
-                   const std::vector<Item>& now, const auto& matters) {
-  const auto key = [](const Item& item) { return news_key(item); };
+                   const std::vector<Item>& now, const auto& should_log) {
+  const auto key = [](const Item& item) { return log_key(item); };
   if (std::ranges::equal(before, now, {}, key, key)) return;
   std::set<decltype(key(now.front()))> known;
   for (const Item& item : before) {
-    if (matters(item)) known.insert(key(item));
+    if (should_log(item)) known.insert(key(item));
   }
-  int fresh = 0;
+  int new_items = 0;
   for (const Item& item : now) {
-    if (!matters(item) || known.contains(key(item))) continue;
-    if (++fresh <= most_news_lines) log_item(log, item);
+    if (!should_log(item) || known.contains(key(item))) continue;
+    if (++new_items <= max_new_items_logged) log_item(log, item);
   }
-  if (fresh > most_news_lines) {
+  if (new_items > max_new_items_logged) {
     log.write(Log::Level::warning, event,
-              fmt::format("and {} more in /status", fresh - most_news_lines));
+              fmt::format("and {} more in /status", new_items - max_new_items_logged));
   }
 }
 
@@ -82,7 +82,8 @@ void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus
   const auto all = [](const auto&) { return true; };
   log_new_items(log, "refusal", before.refusals, now.refusals, all);
   log_new_items(log, "warning", before.warnings, now.warnings, all);
-  // Drift that is being applied, or fails, gets an audit line instead. A dry run has none.
+  // Drift that is being corrected gets an audit line instead, whether that succeeds or fails. Drift
+  // that is waiting will get one too, except in a dry run.
   log_new_items(log, "drift", before.drift, now.drift, [&](const Drift& drift) {
     if (drift.state == Drift::State::waiting) return now.dry_run;
     return drift.state != Drift::State::applying && drift.state != Drift::State::failing;

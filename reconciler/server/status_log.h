@@ -5,7 +5,7 @@
 
 namespace topickeeper {
 
-// Logs what `now` says that `before` did not, so that a lasting problem is logged once.
+// Logs only what is new in `now`, so that a problem that persists is logged once.
 void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now);
 
 }  // namespace topickeeper

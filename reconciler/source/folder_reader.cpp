@@ -15,11 +15,11 @@
 namespace topickeeper::source {
 namespace {
 
-constexpr int most_reads = 4;
-// File times are this coarse, so a file that is younger can change again and keep its time.
-constexpr Duration file_time_step = std::chrono::milliseconds(20);
+constexpr int max_reads = 4;
+// A file that changed more recently than this could change again without getting a new time.
+constexpr Duration file_time_resolution = std::chrono::milliseconds(20);
 
-// FNV-1a. It names a state of the folder, and guards against nobody.
+// FNV-1a, which is not cryptographic. It only has to tell states of the folder apart.
 class Digest {
  public:
   void add(std::string_view bytes) {
@@ -40,7 +40,7 @@ Error no_manifests_given() {
           "name a file or a folder, or set 'manifests' in topickeeper.yaml"};
 }
 
-// A pipe could block for ever, and cannot be read twice.
+// A pipe could block forever, and cannot be read twice.
 Result<void> check_regular_file(const FileTree& tree, const std::string& path) {
   if (tree.look_up(path).kind != FileTree::Kind::special) return {};
   return fail("cannot read {}: it is not a regular file", path);
@@ -48,8 +48,8 @@ Result<void> check_regular_file(const FileTree& tree, const std::string& path) {
 
 std::string folder_of(const std::string& path) { return std::filesystem::path(path).parent_path(); }
 
-// Whether the daemon's own settings file stands with its manifests, as a repository's does.
-bool stands_with_manifests(const std::string& path, const std::vector<std::string>& manifests) {
+// Whether the folder of the daemon's settings file contains all the manifests, as in a repository.
+bool is_beside_manifests(const std::string& path, const std::vector<std::string>& manifests) {
   const auto inside = [&](const std::string& each) { return is_within(each, folder_of(path)); };
   return spec::has_settings_name(path) && std::ranges::all_of(manifests, inside);
 }
@@ -57,11 +57,10 @@ bool stands_with_manifests(const std::string& path, const std::vector<std::strin
 // One state of the files, found without reading the manifests.
 struct FolderState {
   RevisionFiles listing{};
-  std::string stamp{};  // changes with any file's name, size or time
+  std::string fingerprint{};  // changes with any file's name, size or time
   bool just_written = false;
 };
 
-// Of all in a revision but the manifests.
 Digest digest_without_manifests(const RevisionFiles& listing) {
   Digest digest;
   digest.add(listing.settings_text);
@@ -70,24 +69,24 @@ Digest digest_without_manifests(const RevisionFiles& listing) {
   return digest;
 }
 
-FolderState stamped(const DiskTree& tree, RevisionFiles listing) {
+FolderState with_fingerprint(const DiskTree& tree, RevisionFiles listing) {
   FolderState state{std::move(listing)};
-  Digest stamp = digest_without_manifests(state.listing);
+  Digest fingerprint = digest_without_manifests(state.listing);
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   const auto add = [&](const std::string& path) {
     struct stat info {};
     ::stat(tree.locate(path).c_str(), &info);
     const auto changed =
         std::chrono::seconds(info.st_ctim.tv_sec) + std::chrono::nanoseconds(info.st_ctim.tv_nsec);
-    stamp.add(fmt::format("{} {} {} {}", path, info.st_ino, info.st_size, changed.count()));
-    if (std::chrono::abs(now - changed) < file_time_step) state.just_written = true;
+    fingerprint.add(fmt::format("{} {} {} {}", path, info.st_ino, info.st_size, changed.count()));
+    if (std::chrono::abs(now - changed) < file_time_resolution) state.just_written = true;
   };
   std::ranges::for_each(state.listing.files, add);
   const LoadRequest& request = state.listing.request;
   for (const std::string& path : {request.settings.path, request.own_settings_path}) {
     if (!path.empty()) add(path);
   }
-  state.stamp = stamp.text();
+  state.fingerprint = fingerprint.text();
   return state;
 }
 
@@ -99,30 +98,30 @@ class FolderReader final : public RevisionReader {
                               FileTree::Kind::file) {}
 
   int descriptor() const override { return watch_.descriptor(); }
-  bool take_news() override { return watch_.take_changes(); }
+  bool drain_events() override { return watch_.take_changes(); }
 
-  RevisionResult look(const std::stop_token& stop) override {
+  RevisionResult read_latest(const std::stop_token& stop) override {
     for (int reads = 1;; ++reads) {
       const auto read = refresh();
-      if (read) return known_;
-      if (reads == most_reads || stop.stop_requested()) return fail(read.error());
-      std::this_thread::sleep_for(2 * file_time_step);
+      if (read) return cached_;
+      if (reads == max_reads || stop.stop_requested()) return fail(read.error());
+      std::this_thread::sleep_for(2 * file_time_resolution);
     }
   }
 
  private:
-  // Brings `known_` up to date, unless the files cannot be read as one state.
+  // Updates `cached_`. Fails if the files cannot be read, or change while they are read.
   Result<void> refresh() {
     watch();
     const DiskTree tree;
     const auto before = list(tree);
     if (!before) return fail(before.error());
-    if (before->stamp == known_stamp_) return {};
+    if (before->fingerprint == cached_fingerprint_) return {};
     auto files = tree.read(before->listing.files);
     if (!files) return fail(files.error());
     const auto after = list(DiskTree());
     if (!after) return fail(after.error());
-    if (before->just_written || after->stamp != before->stamp)
+    if (before->just_written || after->fingerprint != before->fingerprint)
       return fail("the manifests keep changing while they are read");
 
     Digest content = digest_without_manifests(before->listing);
@@ -130,9 +129,9 @@ class FolderReader final : public RevisionReader {
       content.add(file.path);
       content.add(file.text);
     }
-    known_stamp_ = before->stamp;
-    if (known_ && *known_ && (*known_)->id == content.text()) return {};
-    known_ = make_revision(content.text(), "", std::move(*files), before->listing);
+    cached_fingerprint_ = before->fingerprint;
+    if (cached_ && *cached_ && (*cached_)->id == content.text()) return {};
+    cached_ = make_revision(content.text(), "", std::move(*files), before->listing);
     return {};
   }
 
@@ -154,16 +153,16 @@ class FolderReader final : public RevisionReader {
     if (std::exchange(own_manifests_, manifests) != manifests) watch();
     if (auto chosen = choose_paths(tree, *listing); !chosen) return fail(chosen.error());
     if (!has_errors(listing->diagnostics)) list_manifests(tree, *listing);
-    if (has_errors(listing->diagnostics)) return fail(summary_of(listing->diagnostics));
+    if (has_errors(listing->diagnostics)) return fail(first_error(listing->diagnostics));
     if (listing->incomplete.empty())
       listing->incomplete = why_paths_are_partial(tree, options_.paths, manifests);
     for (const std::string& path : listing->files) {
       if (auto regular = check_regular_file(tree, path); !regular) return fail(regular.error());
     }
-    return stamped(tree, std::move(*listing));
+    return with_fingerprint(tree, std::move(*listing));
   }
 
-  // The daemon's own file is read with each revision, as `apply` would read it now.
+  // The daemon's settings file is read again for each revision, so that it agrees with `apply`.
   Result<RevisionFiles> list_own_settings(const FileTree& tree) const {
     if (!follows_own_settings_) return start_listing(options_.settings, options_);
     std::string path = options_.settings.path;
@@ -178,7 +177,7 @@ class FolderReader final : public RevisionReader {
     if (!saved) return fail(saved.error());
     RevisionFiles listing = start_listing(
         reload_own_settings(options_.settings, *saved, options_.cluster, diagnostics), options_);
-    if (has_errors(diagnostics)) return fail(summary_of(diagnostics));
+    if (has_errors(diagnostics)) return fail(first_error(diagnostics));
     listing.diagnostics = std::move(diagnostics);
     listing.settings_text = saved->text;
     listing.request.own_settings_path = path;
@@ -191,7 +190,7 @@ class FolderReader final : public RevisionReader {
         options_.paths.empty() ? own_manifests_ : options_.paths;
     if (roots.empty()) return fail(no_manifests_given());
     const std::string own = listing.request.own_settings_path;
-    const bool own_is_enough = options_.paths.empty() && stands_with_manifests(own, roots);
+    const bool own_is_enough = options_.paths.empty() && is_beside_manifests(own, roots);
     const std::string path =
         roots.size() > 1 || own_is_enough ? "" : find_settings_file(tree, roots);
     if (!path.empty() && tree.look_up(path).identity == tree.look_up(own).identity) {
@@ -214,8 +213,8 @@ class FolderReader final : public RevisionReader {
   bool follows_own_settings_;  // false if there is no such file, or it was a pipe
   std::vector<std::string> own_manifests_;
   FolderWatch watch_{spec::has_manifest_extension};
-  std::string known_stamp_;
-  RevisionResult known_;
+  std::string cached_fingerprint_;
+  RevisionResult cached_;
 };
 
 }  // namespace

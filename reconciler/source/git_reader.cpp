@@ -9,7 +9,7 @@
 namespace topickeeper::source {
 namespace {
 
-constexpr size_t longest_title = 200;
+constexpr size_t max_title_bytes = 200;
 
 bool is_ref_name(std::string_view name) {
   return !name.starts_with('-') && name.find_first_of("~^:?*[\\") == std::string_view::npos &&
@@ -19,13 +19,13 @@ bool is_ref_name(std::string_view name) {
 
 std::string title_of(const GitTree& tree) {
   const std::string& subject = tree.subject();
-  size_t end = std::min(subject.size(), longest_title);
+  size_t end = std::min(subject.size(), max_title_bytes);
   while (end > 0 && (subject[end] & 0xc0) == 0x80) --end;  // not within a character
   return printable(subject.substr(0, end));
 }
 
-// The root's `manifests` are for the whole repository, and --path asks for one folder. A folder
-// that holds them all leaves nothing out.
+// The `manifests` in the root's settings cover the whole repository, while --path selects one
+// folder. If that folder contains all of them, the revision is still complete.
 void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionFiles& listing) {
   std::vector<std::string>& manifests = listing.settings().manifests;
   listing.request.paths = {folder};
@@ -42,27 +42,27 @@ class GitReader final : public RevisionReader {
       : options_(std::move(options)),
         mirror_(std::move(remote), options_.branch, options_.timeout) {}
 
-  RevisionResult look(const std::stop_token& stop) override {
+  RevisionResult read_latest(const std::stop_token& stop) override {
     const auto tip = mirror_.find_tip(stop);
     if (!tip) return fail(tip.error());
-    if (known_ && mirror_.holds(tip->object)) return *known_;
-    known_.reset();
+    if (cached_ && mirror_.has_fetched(tip->object)) return *cached_;
+    cached_.reset();
     const auto tree = mirror_.fetch(*tip, stop);
     if (!tree) return fail(tree.error());
-    auto reading = read(*tree);
-    if (!reading) return fail_at(tree->commit(), reading.error());
-    return *(known_ = std::move(*reading));
+    auto result = read(*tree);
+    if (!result) return fail_in_revision(tree->commit(), result.error());
+    return *(cached_ = std::move(*result));
   }
 
  private:
-  // The outer error is one that another try may not meet.
+  // The outer error may be temporary. The inner one is a fault in the commit, so it can be cached.
   Result<RevisionResult> read(const GitTree& commit) const {
     const CommitTree tree(commit);
     const std::string folder = options_.path.empty() ? "." : options_.path;
     RevisionFiles listing = start_listing(options_.settings, options_);
     const bool has_own_manifests = !std::exchange(listing.settings().manifests, {}).empty();
-    const std::string beside = find_settings_file(tree, {options_.path});
-    const std::string path = beside.empty() ? find_settings_file(tree, {""}) : beside;
+    const std::string path_settings = find_settings_file(tree, {options_.path});
+    const std::string path = path_settings.empty() ? find_settings_file(tree, {""}) : path_settings;
     if (path.empty()) {
       listing.request.settings.path.clear();  // it names a file on this machine
     } else {
@@ -73,7 +73,7 @@ class GitReader final : public RevisionReader {
     std::vector<std::string>& manifests = listing.settings().manifests;
     if (manifests.empty() && has_own_manifests)
       listing.warn("the daemon's own 'manifests' is not used with --git; --path picks a folder");
-    if (beside.empty()) narrow_to_folder(tree, folder, listing);
+    if (path_settings.empty()) narrow_to_folder(tree, folder, listing);
     if (manifests.empty()) manifests = {folder};
     if (!has_errors(listing.diagnostics)) list_manifests(tree, listing);
     return tree.read(listing.files).map([&](std::vector<SourceFile> files) {
@@ -83,7 +83,7 @@ class GitReader final : public RevisionReader {
 
   SourceOptions options_;
   Mirror mirror_;
-  std::optional<RevisionResult> known_;  // of the commit that the mirror holds
+  std::optional<RevisionResult> cached_;  // for the mirror's commit
 };
 
 }  // namespace

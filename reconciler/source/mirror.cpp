@@ -9,10 +9,10 @@
 namespace topickeeper::source {
 namespace {
 
-// Starting afresh drops old commits, with no garbage collection to run.
+// Starting a new repository drops the old commits, without running git gc.
 constexpr int fetches_per_folder = 32;
-// A download may take this many timeouts; the remote has just shown that it answers.
-constexpr int download_patience = 10;
+// A download gets a longer timeout, since the remote has just shown that it answers.
+constexpr int download_timeout_factor = 10;
 constexpr size_t sha256_digits = 64;
 const std::string local_ref = "refs/topickeeper/tip";
 
@@ -20,7 +20,7 @@ const std::string local_ref = "refs/topickeeper/tip";
 
 Result<Git> Mirror::prepare(const std::stop_token& stop) {
   std::error_code failure;
-  // Cleaners of temporary files may have taken it.
+  // A cleaner of temporary files may have deleted it.
   if (folder_.empty() || !std::filesystem::exists(folder_, failure)) {
     discard();
     std::string folder = std::filesystem::temp_directory_path(failure) / "topickeeper-XXXXXX";
@@ -30,13 +30,18 @@ Result<Git> Mirror::prepare(const std::stop_token& stop) {
   }
   auto environment = remote_.environment();
   if (!environment) return fail(environment.error());
-  return Git{folder_, true, std::move(*environment), timeout_, stop};
+  return Git{.folder = folder_,
+             .bare = true,
+             .environment = std::move(*environment),
+             .timeout = timeout_,
+             .stop = stop};
 }
 
 Result<Mirror::Tip> Mirror::find_tip(const std::stop_token& stop) {
   const auto git = prepare(stop);
   if (!git) return cannot_fetch(git.error());
-  // Git itself prefers a tag, which would let anyone who may tag stand in for a protected branch.
+  // Prefer the branch. Git prefers a tag, so anyone who may push tags could override a protected
+  // branch.
   std::vector<std::string> refs = {"refs/heads/" + branch_, "refs/tags/" + branch_};
   if (branch_.starts_with("refs/")) refs = {branch_};
   if (branch_.empty()) refs = {"HEAD"};
@@ -61,7 +66,7 @@ Result<void> Mirror::download(Git git, const Tip& tip) {
         git.run({"init", "--quiet", "--bare", "--template=", "--object-format=" + format});
     if (!made) return fail(made.error());
   }
-  git.timeout *= download_patience;
+  git.timeout *= download_timeout_factor;
   return git
       .run({"fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", Remote::name,
             fmt::format("+{}:{}", tip.ref, local_ref)})
@@ -77,12 +82,13 @@ Result<GitTree> Mirror::fetch(const Tip& tip, const std::stop_token& stop) {
     return download(git, tip).and_then([&] { return GitTree::read(git, local_ref); });
   });
   if (tree) return tree;
-  discard();  // with any lock or half a pack that git left
+  discard();  // git may have left a lock or a partial pack
   return cannot_fetch(tree.error());
 }
 
 tl::unexpected<Error> Mirror::cannot_fetch(const Error& cause) const {
-  return fail("cannot fetch {}: {}", remote_.shown(), remote_.redact(cause.message));
+  return fail(ErrorCode::unavailable, "cannot fetch {}: {}", remote_.display_url(),
+              remote_.redact(cause.message));
 }
 
 void Mirror::discard() {

@@ -7,7 +7,8 @@
 
 namespace topickeeper::source {
 
-// The newest commit of one branch or tag, in a bare repository that lasts as long as this does.
+// A temporary bare repository with the newest commit of one branch or tag. The destructor deletes
+// it.
 class Mirror {
  public:
   struct Tip {
@@ -29,7 +30,7 @@ class Mirror {
   Result<GitTree> fetch(const Tip& tip, const std::stop_token& stop);
 
   // Whether `object` is what the last fetch brought.
-  bool holds(const std::string& object) const { return object == fetched_; }
+  bool has_fetched(const std::string& object) const { return object == fetched_; }
 
  private:
   Result<Git> prepare(const std::stop_token& stop);

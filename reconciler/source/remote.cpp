@@ -11,26 +11,27 @@
 namespace topickeeper::source {
 namespace {
 
-constexpr size_t longest_token = 16384;
+constexpr size_t max_token_bytes = 16384;
 constexpr std::string_view allowed_protocols = "https:http:ssh:git:file";
 
-std::string variable(const char* name, const char* otherwise = "") {
+std::string environment_or(const char* name, const char* otherwise = "") {
   const char* value = std::getenv(name);
   return value && *value ? value : otherwise;
 }
 
 Result<std::string> authorization_from(const std::string& token_file) {
-  const auto token = read_file(token_file, longest_token);
+  const auto token = read_file(token_file, max_token_bytes);
   if (!token) return fail(token.error());
   if (trim(*token).empty()) return fail("the token file {} is empty", token_file);
-  const std::string user = variable("TOPICKEEPER_GIT_USERNAME", "x-access-token");
+  const std::string user = environment_or("TOPICKEEPER_GIT_USERNAME", "x-access-token");
   return "Authorization: Basic " + to_base64(fmt::format("{}:{}", user, trim(*token)));
 }
 
-// Goes after the settings that the user passes in the same way.
+// Appends to the git settings that the user's environment already has.
 void add_git_config(EnvironmentChanges& environment, const std::string& key, std::string value) {
   auto& count = environment["GIT_CONFIG_COUNT"];
-  const int64_t index = parse_integer(count.value_or(variable("GIT_CONFIG_COUNT"))).value_or(0);
+  const int64_t index =
+      parse_integer(count.value_or(environment_or("GIT_CONFIG_COUNT"))).value_or(0);
   environment[fmt::format("GIT_CONFIG_KEY_{}", index)] = key;
   environment[fmt::format("GIT_CONFIG_VALUE_{}", index)] = std::move(value);
   count = std::to_string(index + 1);
@@ -43,16 +44,16 @@ void replace_each(std::string& text, std::string_view part, std::string_view wit
 }
 
 void remove_query(std::string& text, std::string query) {
-  constexpr size_t shortest_token = 4;
+  constexpr size_t min_token_bytes = 4;
   replace_each(text, query, "");
   // Git may have decoded it, or cut it short.
   for (size_t at = 0; (at = text.find_first_of("?#", at)) != std::string::npos;)
     text.erase(at, text.find_first_of("' ", at) - at);
-  // A server may repeat a value by itself.
+  // A server's message may quote a value without the rest of the query.
   std::ranges::replace(query, '#', '&');
   for (const std::string_view part : split(std::string_view(query).substr(1), '&')) {
     const std::string_view value = part.substr(part.find('=') + 1);
-    if (value.size() >= shortest_token) replace_each(text, value, "***");
+    if (value.size() >= min_token_bytes) replace_each(text, value, "***");
   }
 }
 
@@ -68,32 +69,32 @@ Result<Remote> Remote::parse(std::string url) {
     return fail("the git URL must be an HTTPS or SSH address, or a local path");
   }
   Remote remote;
-  remote.shown_ = url;
+  remote.display_url_ = url;
   if (!scheme.empty() && scheme != "file") {
     const size_t start = colon + 3;
-    // The last one, since a password may hold a slash that nobody escaped.
+    // The last "@", since a password may hold a slash that nobody escaped.
     const size_t at = url.rfind('@');
     if (at != std::string::npos) {
       remote.user_info_ = url.substr(start, at - start);
-      remote.shown_.erase(start, at + 1 - start);
+      remote.display_url_.erase(start, at + 1 - start);
     }
     if (remote.user_info_.find_first_of("/?#") != std::string::npos)
       return fail(
           "in the git URL, percent-encode '/', '?' and '#' in a password, and '@' in a path");
     if (scheme.starts_with("http"))
       remote.http_origin_ =
-          remote.shown_.substr(0, remote.shown_.find_first_of("/?#", start)) + "/";
+          remote.display_url_.substr(0, remote.display_url_.find_first_of("/?#", start)) + "/";
   }
   // In "user:password@host:path" git takes the user for a host, but our message must not show it.
   if (const size_t at = url.rfind('@'); after.starts_with(':') && scheme.empty() &&
                                         at != std::string::npos && colon < at &&
                                         url.find(':', at) != std::string::npos) {
     remote.user_info_ = url.substr(0, at);
-    remote.shown_.erase(0, at + 1);
+    remote.display_url_.erase(0, at + 1);
   }
-  if (const size_t query = remote.shown_.find_first_of("?#"); query != std::string::npos) {
-    remote.query_ = remote.shown_.substr(query);
-    remote.shown_.erase(query);
+  if (const size_t query = remote.display_url_.find_first_of("?#"); query != std::string::npos) {
+    remote.query_ = remote.display_url_.substr(query);
+    remote.display_url_.erase(query);
   }
   remote.url_ = std::move(url);
   return remote;
@@ -108,9 +109,10 @@ Result<EnvironmentChanges> Remote::environment() const {
   add_git_config(environment, "http.followRedirects", "false");
   if (http_origin_.empty()) return environment;
 
-  // The closest match wins, so this one outranks the user's setting for the host.
-  add_git_config(environment, fmt::format("http.{}.followRedirects", shown_ + query_), "false");
-  const std::string token_file = variable("TOPICKEEPER_GIT_TOKEN_FILE");
+  // Git uses the setting with the longest URL, so this overrides the user's setting for the host.
+  add_git_config(environment, fmt::format("http.{}.followRedirects", display_url_ + query_),
+                 "false");
+  const std::string token_file = environment_or("TOPICKEEPER_GIT_TOKEN_FILE");
   if (token_file.empty()) return environment;
   auto header = authorization_from(token_file);
   if (!header) return fail(header.error());

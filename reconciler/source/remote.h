@@ -9,25 +9,25 @@ namespace topickeeper::source {
 // A repository's address, and the credentials that go with it.
 class Remote {
  public:
-  // The name under which `environment` makes it known to git.
+  // The name of the git remote that `environment` defines.
   static constexpr const char* name = "topickeeper-source";
 
   // Refuses an address that git would take for an option or a command.
   static Result<Remote> parse(std::string url);
 
   // Without credentials, and without a query or fragment, which may hold a token.
-  const std::string& shown() const { return shown_; }
+  const std::string& display_url() const { return display_url_; }
 
-  // Tells git the address and the token, which so stay off our command lines. Reads the token's
-  // file each time, since it may be rotated.
+  // Passes the address and the token to git, so that they are not on any command line. The token's
+  // file is read each time, since the token may be rotated.
   Result<EnvironmentChanges> environment() const;
 
-  // Git's text, without what `shown` leaves out.
+  // Removes from git's output whatever `display_url` leaves out.
   std::string redact(std::string text) const;
 
  private:
   std::string url_;
-  std::string shown_;
+  std::string display_url_;
   std::string user_info_;    // "user:password", or a token alone
   std::string query_;        // from the first "?" or "#"
   std::string http_origin_;  // "https://host:port/"; empty for other transports

@@ -44,10 +44,11 @@ void list_manifests(const FileTree& tree, RevisionFiles& listing) {
 
 RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
                              const RevisionFiles& listing) {
-  if (has_errors(listing.diagnostics)) return fail_at(id, summary_of(listing.diagnostics));
+  if (has_errors(listing.diagnostics))
+    return fail_in_revision(id, first_error(listing.diagnostics));
   const LoadRequest& request = listing.request;
   LoadResult loaded = load_manifests(std::move(files), request);
-  if (has_errors(loaded.diagnostics)) return fail_at(id, summary_of(loaded.diagnostics));
+  if (has_errors(loaded.diagnostics)) return fail_in_revision(id, first_error(loaded.diagnostics));
   Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
                     settings_for(request.settings, request.cluster)};
   if (!listing.incomplete.empty()) revision.desired.incomplete = listing.incomplete;
@@ -70,7 +71,7 @@ std::string one_line(const Diagnostic& diagnostic) {
   return diagnostic.hint.empty() ? line : line + "; " + diagnostic.hint;
 }
 
-Error summary_of(const Diagnostics& diagnostics) {
+Error first_error(const Diagnostics& diagnostics) {
   std::string line =
       one_line(*std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity));
   const auto others = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) - 1;
@@ -78,7 +79,7 @@ Error summary_of(const Diagnostics& diagnostics) {
   return {line};
 }
 
-tl::unexpected<Error> fail_at(const std::string& id, const Error& problem) {
+tl::unexpected<Error> fail_in_revision(const std::string& id, const Error& problem) {
   return fail("{}: {}", id, problem.message);
 }
 

@@ -6,10 +6,10 @@
 #include "reconciler/source/revision_reader.h"
 #include "spec/load.h"
 
-// What git and folders share in making a Revision.
+// The steps of building a Revision that the git reader and the folder reader share.
 namespace topickeeper::source {
 
-// All of a revision but the content of its manifests.
+// Everything about a revision except the content of its manifests.
 struct RevisionFiles {
   LoadRequest request{};
   Diagnostics diagnostics{};    // about the settings and the search
@@ -21,7 +21,7 @@ struct RevisionFiles {
   void warn(std::string message);
 };
 
-// With the daemon's own settings and flags.
+// Starts from the daemon's own settings and flags.
 RevisionFiles start_listing(SettingsFile own, const SourceOptions& options);
 
 // Fails only if the file cannot be read.
@@ -40,9 +40,9 @@ bool is_within(const std::string& path, const std::string& folder);
 std::string one_line(const Diagnostic& diagnostic);
 
 // The first error, on one line.
-Error summary_of(const Diagnostics& diagnostics);
+Error first_error(const Diagnostics& diagnostics);
 
-// The problem, as one of the revision `id`.
-tl::unexpected<Error> fail_at(const std::string& id, const Error& problem);
+// Prefixes the error with the revision's id.
+tl::unexpected<Error> fail_in_revision(const std::string& id, const Error& problem);
 
 }  // namespace topickeeper::source

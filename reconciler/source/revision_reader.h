@@ -9,17 +9,17 @@ namespace topickeeper::source {
 
 using RevisionResult = Result<std::shared_ptr<const Revision>>;
 
-// Where revisions come from. One thread uses it.
+// Reads revisions from git or from a folder. Not thread-safe.
 class RevisionReader : public Port {
  public:
   // The newest revision, or why it cannot be used. Cheap when nothing has changed.
-  virtual RevisionResult look(const std::stop_token& stop) = 0;
+  virtual RevisionResult read_latest(const std::stop_token& stop) = 0;
 
-  // Becomes readable when something may have changed; -1 if it can only be polled.
+  // Becomes readable when something may have changed. It is -1 if the reader can only be polled.
   virtual int descriptor() const { return -1; }
 
-  // Empties the descriptor, and tells whether what it held is worth a look.
-  virtual bool take_news() { return false; }
+  // Reads the descriptor's events. Returns whether any of them may mean a new revision.
+  virtual bool drain_events() { return false; }
 };
 
 Result<std::unique_ptr<RevisionReader>> git_reader(SourceOptions options);

@@ -18,16 +18,17 @@ struct Revision {
   std::string id{};     // the commit, or a digest of the folder's content
   std::string title{};  // the commit's subject
   Desired desired{};
-  // The daemon's own, and the repository's as far as each key is trusted: see
+  // The daemon's settings, merged with those that the repository is trusted to set. See
   // spec/settings/trust.h.
   Settings settings{};
   std::vector<std::string> warnings{};  // for the log and the status; never holds a secret
 };
 
 struct SourceState {
-  std::shared_ptr<const Revision>
-      good{};             // the same pointer until there is a new one; null at first
-  std::string problem{};  // why the newest is not in force; never holds a secret
+  // Null at first. The pointer changes only when there is a new revision.
+  std::shared_ptr<const Revision> last_good{};
+  // Why the newest revision cannot be used. It never holds a secret.
+  std::optional<std::string> problem{};
 };
 
 struct SourceOptions {
@@ -40,7 +41,7 @@ struct SourceOptions {
   std::vector<std::string> selectors{};
   Duration interval{};
   Duration timeout{};
-  // Lays the daemon's flags over its own settings. Called on the source's thread.
+  // Overrides the daemon's settings with its flags. Called on the source's thread.
   std::function<void(Settings&)> apply_flags{};
 };
 
@@ -48,7 +49,7 @@ struct SourceOptions {
 class RevisionSource : public virtual Port {
  public:
   virtual SourceState current() const = 0;
-  // Looks again soon, as after a webhook. Bursts are merged.
+  // Asks for an early check, as after a webhook. A burst of calls leads to one check.
   virtual void check_soon() = 0;
 };
 

@@ -13,30 +13,34 @@ StatusJson text_or_null(const std::string& text) {
   return text.empty() ? StatusJson() : StatusJson(text);
 }
 
+StatusJson problem_or_null(const std::optional<std::string>& problem) {
+  return problem ? StatusJson(*problem) : StatusJson();
+}
+
 StatusJson time_or_null(const std::optional<WallTime>& time) {
   return time ? StatusJson(utc_timestamp(*time)) : StatusJson();
 }
 
-StatusJson status_entry(const Drift& drift) {
+StatusJson status_item(const Drift& drift) {
   return {{to_string(drift.resource.kind), drift.resource.name},
           {"state", to_string(drift.state)},
           {"detail", drift.detail},
           {"until", time_or_null(drift.until)}};
 }
 
-StatusJson status_entry(const RecentChange& change) {
+StatusJson status_item(const RecentChange& change) {
   return {{"at", utc_timestamp(change.at)},
           {"type", change.type},
           {to_string(change.resource.kind), change.resource.name},
           {"summary", change.summary},
           {"values", change.values},
-          {"result", change.result},
+          {"result", to_string(change.result)},
           {"detail", text_or_null(change.detail)},
           {"cause", change.cause},
           {"revision", change.revision}};
 }
 
-StatusJson status_entry(const BrokerLoad& load) {
+StatusJson status_item(const BrokerLoad& load) {
   return {{"id", load.broker},
           {"rack", text_or_null(load.rack)},
           {"live", load.live},
@@ -44,16 +48,16 @@ StatusJson status_entry(const BrokerLoad& load) {
           {"leaders", {{"from", load.before.leaders}, {"to", load.after.leaders}}}};
 }
 
-StatusJson status_entries(const auto& items) {
+StatusJson status_items(const auto& items) {
   StatusJson list = StatusJson::array();
-  for (const auto& item : items) list.push_back(status_entry(item));
+  for (const auto& item : items) list.push_back(status_item(item));
   return list;
 }
 
 }  // namespace
 
 std::string status_json(const DaemonStatus& status, std::span<const RecentChange> changes) {
-  // Taken from a plan's JSON, so that the two cannot come to differ.
+  // Refusals and warnings come from the JSON of a plan, so that their format is always the same.
   StatusJson plan =
       StatusJson::parse(plan_json({.refusals = status.refusals, .warnings = status.warnings}));
   const StatusJson whole = {
@@ -64,20 +68,21 @@ std::string status_json(const DaemonStatus& status, std::span<const RecentChange
       {"dryRun", status.dry_run},
       {"owner", text_or_null(status.owner)},
       {"cluster",
-       {{"id", text_or_null(status.cluster_id)}, {"error", text_or_null(status.cluster_problem)}}},
+       {{"id", text_or_null(status.cluster_id)},
+        {"error", problem_or_null(status.cluster_problem)}}},
       {"revision",
        {{"id", text_or_null(status.revision)},
         {"title", text_or_null(status.revision_title)},
-        {"error", text_or_null(status.source_problem)}}},
-      {"election", {{"error", text_or_null(status.election_problem)}}},
+        {"error", problem_or_null(status.source_problem)}}},
+      {"election", {{"error", problem_or_null(status.election_problem)}}},
       {"lastSuccess", time_or_null(status.last_success)},
       {"declaredTopics", status.declared_topics},
-      {"drift", status_entries(status.drift)},
+      {"drift", status_items(status.drift)},
       {"refusals", std::move(plan["refusals"])},
       {"warnings", std::move(plan["warnings"])},
-      {"changes", status_entries(changes)},
+      {"changes", status_items(changes)},
       {"moves", {{"partitions", status.moves.partitions}, {"done", status.moves.partitions_done}}},
-      {"brokers", status_entries(status.brokers)}};
+      {"brokers", status_items(status.brokers)}};
   return whole.dump(2, ' ', false, StatusJson::error_handler_t::replace) + "\n";
 }
 

@@ -8,8 +8,8 @@
 namespace topickeeper {
 namespace {
 
-constexpr size_t most_page_rows = 50;
-constexpr size_t longest_page_text = 4000;
+constexpr size_t max_page_rows = 50;
+constexpr size_t max_page_text = 4000;
 
 // Markup. Plain strings get into it only through `html`, which escapes them.
 struct Html {
@@ -23,7 +23,7 @@ std::string as_markup(int64_t number) { return std::to_string(number); }
 
 std::string as_markup(std::string_view text) {
   std::string escaped;
-  for (const char c : truncated(text, longest_page_text)) {
+  for (const char c : truncated(text, max_page_text)) {
     if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
       escaped += c;
     } else {
@@ -37,19 +37,33 @@ Html html(const char* pattern, const auto&... values) {
   return {fmt::format(fmt::runtime(pattern), as_markup(values)...)};
 }
 
-std::string_view tone_of(std::string_view word) {
-  if (word == "in-sync" || word == "done") return "good";
-  if (word == "out-of-sync" || word == "delete-pending" || word == "skipped") return "warn";
-  if (word == "applying" || word == "started" || word == "leader") return "info";
-  const bool bad = word == "error" || word == "failed" || word == "failing" || word == "conflict";
-  return bad ? "bad" : "";
+// The CSS class that colours a badge.
+std::string_view badge_class(DaemonStatus::Sync sync) {
+  using enum DaemonStatus::Sync;
+  if (sync == in_sync) return "good";
+  if (sync == out_of_sync) return "warn";
+  return sync == error ? "bad" : "";
 }
 
-Html page_badge(std::string_view word, std::string_view tone) {
-  return html(R"(<span class="badge {}">{}</span>)", tone, word);
+std::string_view badge_class(Drift::State state) {
+  using enum Drift::State;
+  if (state == applying) return "info";
+  if (state == delete_pending) return "warn";
+  return state == failing || state == conflict ? "bad" : "";
 }
 
-Html page_badge(std::string_view word) { return page_badge(word, tone_of(word)); }
+std::string_view badge_class(ChangeResult result) {
+  using enum ChangeResult;
+  if (result == done) return "good";
+  if (result == started) return "info";
+  return result == skipped ? "warn" : "bad";
+}
+
+Html page_badge(std::string_view text, std::string_view css_class) {
+  return html(R"(<span class="badge {}">{}</span>)", css_class, text);
+}
+
+Html page_badge(auto state) { return page_badge(to_string(state), badge_class(state)); }
 
 Html page_time(const std::optional<WallTime>& time) {
   if (!time) return {};
@@ -74,14 +88,14 @@ std::string short_revision(const std::string& revision) {
   return is_hash ? revision.substr(0, 10) : revision;
 }
 
-// Nothing if there are no items.
+// Returns nothing if there are no items.
 Html page_table(std::string_view title, std::initializer_list<std::string_view> headings,
                 const auto& items, const auto& cells_of) {
   if (items.empty()) return {};
   Html table = html("<section><h2>{}</h2><table><tr>", title);
   for (const std::string_view heading : headings) table += html("<th>{}</th>", heading);
   table += html("</tr>\n");
-  const size_t shown = std::min(items.size(), most_page_rows);
+  const size_t shown = std::min(items.size(), max_page_rows);
   for (size_t i = 0; i < shown; ++i) table += html("<tr>{}</tr>\n", cells_of(items[i]));
   table += html("</table>");
   if (shown < items.size()) {
@@ -94,7 +108,8 @@ Html page_table(std::string_view title, std::initializer_list<std::string_view> 
 Html page_header(const DaemonStatus& status) {
   return html(R"(<header><h1>topickeeper</h1>{}{}{}<nav><a href="status">JSON</a>)"
               R"(<a href="metrics">Metrics</a></nav></header>)",
-              page_badge(to_string(status.sync)), page_badge(status.leader ? "leader" : "standby"),
+              page_badge(status.sync),
+              status.leader ? page_badge("leader", "info") : page_badge("standby", ""),
               status.dry_run ? page_badge("dry run", "warn") : Html());
 }
 
@@ -115,9 +130,9 @@ Html page_facts(const DaemonStatus& status) {
            "all times are UTC"));
 }
 
-Html page_problem(std::string_view title, const std::string& problem) {
-  if (problem.empty()) return {};
-  return html(R"(<section class="problem"><h2>{}</h2><pre>{}</pre></section>)", title, problem);
+Html page_problem(std::string_view title, const std::optional<std::string>& problem) {
+  if (!problem) return {};
+  return html(R"(<section class="problem"><h2>{}</h2><pre>{}</pre></section>)", title, *problem);
 }
 
 Html refusal_cells(const Refusal& refusal) {
@@ -128,7 +143,7 @@ Html refusal_cells(const Refusal& refusal) {
 
 Html drift_cells(const Drift* drift) {
   return html("<td>{}</td><td>{}</td><td>{}</td><td>{}</td>", page_name(drift->resource),
-              page_badge(to_string(drift->state)), drift->detail, page_time(drift->until));
+              page_badge(drift->state), drift->detail, page_time(drift->until));
 }
 
 Html warning_cells(const Warning& warning) {
@@ -143,7 +158,7 @@ Html change_cells(const RecentChange& change) {
       short_revision(change.revision), page_badge(change.result));
 }
 
-// What needs a person comes first, so that the cut does not hide it.
+// Drift that needs attention comes first, so that the row limit does not hide it.
 Html page_drift(const std::vector<Drift>& drifts) {
   std::vector<const Drift*> ordered;
   ordered.reserve(drifts.size());
@@ -162,10 +177,10 @@ Html page_moves(const Progress& moves) {
 }
 
 Html page_brokers(const std::vector<BrokerLoad>& brokers) {
-  Load most;
+  Load highest;
   for (const BrokerLoad& load : brokers) {
-    most.replicas = std::max(most.replicas, load.before.replicas);
-    most.leaders = std::max(most.leaders, load.before.leaders);
+    highest.replicas = std::max(highest.replicas, load.before.replicas);
+    highest.leaders = std::max(highest.leaders, load.before.leaders);
   }
   const auto gauge = [](int before, int after, int largest) {
     return html("{}{}{}", page_bar(before, largest), before,
@@ -174,8 +189,8 @@ Html page_brokers(const std::vector<BrokerLoad>& brokers) {
   const auto cells = [&](const BrokerLoad& load) {
     return html("<td>{} {}</td><td>{}</td><td>{}</td><td>{}</td>", load.broker,
                 load.live ? Html() : page_badge("down", "bad"), load.rack,
-                gauge(load.before.replicas, load.after.replicas, most.replicas),
-                gauge(load.before.leaders, load.after.leaders, most.leaders));
+                gauge(load.before.replicas, load.after.replicas, highest.replicas),
+                gauge(load.before.leaders, load.after.leaders, highest.leaders));
   };
   return page_table("Brokers", {"Broker", "Rack", "Replicas", "Preferred leaders"}, brokers, cells);
 }

@@ -8,7 +8,7 @@
 
 namespace topickeeper {
 
-// A whole HTML page, with no script and no outside asset. Long lists are cut short.
+// A whole HTML page, with no script and no external asset. Long lists are truncated.
 std::string status_page(const DaemonStatus& status, std::span<const RecentChange> changes);
 
 }  // namespace topickeeper

@@ -13,7 +13,7 @@ namespace topickeeper {
 
 using WallTime = std::chrono::system_clock::time_point;
 
-// One action that the daemon has ended: a line of the audit log.
+// An action that has ended. It is one line of the audit log.
 struct AppliedChange {
   WallTime at{};
   Action action{};
@@ -22,12 +22,19 @@ struct AppliedChange {
   bool from_drift = false;  // otherwise the manifests changed
 };
 
-// A resource that differs from its manifest, and why it has not been put right.
+// A resource that differs from its manifest, and why it has not been corrected yet.
 struct Drift {
-  enum class State { applying, failing, conflict, paused, delete_pending, waiting };
+  enum class State {
+    applying,
+    failing,
+    conflict,  // a concurrent writer keeps changing it back
+    paused,
+    delete_pending,
+    waiting,  // for leadership, for an earlier stage, or because of --dry-run
+  };
 
   ResourceKey resource{};
-  State state = State::waiting;  // for the leader, for another move, or because of --dry-run
+  State state = State::waiting;
   std::string detail{};
   std::optional<WallTime> until{};
 };
@@ -36,23 +43,23 @@ struct DaemonStatus {
   enum class Sync { starting, in_sync, out_of_sync, error };
 
   Sync sync = Sync::starting;
-  bool ready = false;  // it has had a good revision and has read the cluster; true of a standby too
+  bool ready = false;  // it has had a valid revision and has read the cluster, even as a standby
   bool leader = false;
   bool dry_run = false;
   std::string cluster_id{};
   std::string owner{};
   std::string revision{};
   std::string revision_title{};
-  std::string source_problem{};
-  std::string cluster_problem{};
-  std::string election_problem{};
+  std::optional<std::string> source_problem{};
+  std::optional<std::string> cluster_problem{};
+  std::optional<std::string> election_problem{};
   std::optional<WallTime> last_success{};  // of a pass with no error and no failing action
   int declared_topics = 0;
   std::vector<Drift> drift{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
   Progress moves{};                   // only its partition counts are used
-  std::vector<BrokerLoad> brokers{};  // `before` is today; `after`, once the plan is carried out
+  std::vector<BrokerLoad> brokers{};  // the current load, and the load after the plan
 };
 
 }  // namespace topickeeper

@@ -1,6 +1,6 @@
 #include "report/status/text.h"
 
-#include <ctime>
+#include <fmt/chrono.h>
 
 #include "base/text.h"
 
@@ -9,7 +9,7 @@ namespace {
 
 using ChangedValues = std::vector<ConfigChange>;
 
-constexpr size_t longest_remembered_text = 400;
+constexpr size_t max_recent_change_text = 400;
 
 template <typename OtherAction>
 ChangedValues values_set_by(const OtherAction& action) {
@@ -61,32 +61,32 @@ std::string_view to_string(Drift::State state) {
 }
 
 std::string utc_timestamp(WallTime time) {
-  const std::time_t seconds = std::chrono::system_clock::to_time_t(time);
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &parts)};
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
-std::string_view result_name(const Outcome& outcome) {
+std::string_view to_string(ChangeResult result) {
+  return result_names.at(static_cast<size_t>(result));
+}
+
+ChangeResult result_of(const Outcome& outcome) {
   switch (outcome.kind) {
     case Outcome::Kind::done:
     case Outcome::Kind::unconfirmed:
-      return "done";
+      return ChangeResult::done;
     case Outcome::Kind::started:
     case Outcome::Kind::in_progress:
-      return "started";
+      return ChangeResult::started;
     case Outcome::Kind::failed:
-      return "failed";
+      return ChangeResult::failed;
     case Outcome::Kind::deferred:
     case Outcome::Kind::skipped:
       break;
   }
-  return "skipped";
+  return ChangeResult::skipped;
 }
 
 std::vector<ConfigChange> changed_values(const Action& action) {
-  return std::visit([](const auto& held) { return values_set_by(held); }, action);
+  return std::visit([](const auto& alternative) { return values_set_by(alternative); }, action);
 }
 
 std::string values_text(const std::vector<ConfigChange>& values) {
@@ -103,18 +103,18 @@ RecentChange to_recent_change(const AppliedChange& change) {
   return {.at = change.at,
           .type = std::string(type_name(change.action)),
           .resource = resource_of(change.action),
-          .summary = truncated(summarise(change.action), longest_remembered_text),
-          .values = truncated(values_text(changed_values(change.action)), longest_remembered_text),
-          .result = std::string(result_name(change.outcome)),
-          .detail = truncated(change.outcome.detail, longest_remembered_text),
+          .summary = truncated(summarise(change.action), max_recent_change_text),
+          .values = truncated(values_text(changed_values(change.action)), max_recent_change_text),
+          .result = result_of(change.outcome),
+          .detail = truncated(change.outcome.detail, max_recent_change_text),
           .cause = change.from_drift ? "drift" : "git",
           .revision = change.revision};
 }
 
-std::string truncated(std::string_view text, size_t most) {
-  if (text.size() <= most) return std::string(text);
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xC0) == 0x80) --most;
-  return std::string(text.substr(0, most)) + "…";
+std::string truncated(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return std::string(text);
+  while (max_bytes > 0 && (static_cast<unsigned char>(text[max_bytes]) & 0xC0) == 0x80) --max_bytes;
+  return std::string(text.substr(0, max_bytes)) + "…";
 }
 
 }  // namespace topickeeper

@@ -17,26 +17,33 @@ std::string_view to_string(Drift::State state);
 // "2025-03-01T09:30:00Z".
 std::string utc_timestamp(WallTime time);
 
-// "started" was accepted by Kafka but not seen to finish.
+enum class ChangeResult {
+  done,
+  started,  // accepted by Kafka, but not seen to finish
+  failed,
+  skipped,
+};
+
 inline constexpr auto result_names =
     std::to_array<std::string_view>({"done", "started", "failed", "skipped"});
 
-std::string_view result_name(const Outcome& outcome);
+ChangeResult result_of(const Outcome& outcome);
+std::string_view to_string(ChangeResult result);
 
-// The old and new value of all that an action sets. Empty for a kind that has none to show.
+// The old and new values of everything that an action sets. Empty if it has none to show.
 std::vector<ConfigChange> changed_values(const Action& action);
 
 // "retention.ms: 1000 -> 604800000, segment.ms: 5 -> (unset)".
 std::string values_text(const std::vector<ConfigChange>& values);
 
-// A change as it is remembered: of bounded size, however large its action was.
+// An AppliedChange as the status lists it. Its size is bounded, however large the action was.
 struct RecentChange {
   WallTime at{};
   std::string type{};
   ResourceKey resource{};
   std::string summary{};
   std::string values{};
-  std::string result{};
+  ChangeResult result{};
   std::string detail{};
   std::string cause{};  // "git" or "drift"
   std::string revision{};
@@ -44,7 +51,7 @@ struct RecentChange {
 
 RecentChange to_recent_change(const AppliedChange& change);
 
-// At most `most` bytes and an ellipsis. Never cuts inside a character.
-std::string truncated(std::string_view text, size_t most);
+// Cuts a longer text to `max_bytes`, between two UTF-8 characters, and adds an ellipsis.
+std::string truncated(std::string_view text, size_t max_bytes);
 
 }  // namespace topickeeper

@@ -21,7 +21,7 @@ class DaemonTest : public ::testing::Test {
     cluster.tick();
   }
 
-  void commit(const std::string& topics) { around.commit(declared(topics)); }
+  void commit(const std::string& topics) { ports.commit(declared(topics)); }
 
   void run_for(Duration time) {
     for (const Duration end = elapsed + time; elapsed < end; elapsed += 250ms) {
@@ -31,12 +31,12 @@ class DaemonTest : public ::testing::Test {
   }
 
   std::string& segment_ms() { return cluster.state.topics["a"].config["segment.ms"]; }
-  Drift::State only_drift() const { return around.status.drift.at(0).state; }
+  Drift::State only_drift() const { return ports.status.drift.at(0).state; }
 
   const std::string a = "{name: a, config: {segment.ms: 6s}}";
   FakeCluster cluster{cluster_in_racks()};
-  FakeDaemonPorts around;
-  Daemon daemon{{cluster.backend(), around, around, nullptr, &around}, {}};
+  FakeDaemonPorts ports;
+  Daemon daemon{{cluster.backend(), ports, ports, nullptr, &ports}, {}};
   Duration elapsed{};
 };
 
@@ -47,10 +47,10 @@ TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
   run_for(2min);
   EXPECT_EQ(segment_ms(), "6000");
   EXPECT_EQ(cluster.writes_made, 2);
-  ASSERT_EQ(around.changes.size(), 2U);
-  EXPECT_FALSE(around.changes[0].from_drift);
-  EXPECT_TRUE(around.changes[1].from_drift);
-  EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
+  ASSERT_EQ(ports.changes.size(), 2U);
+  EXPECT_FALSE(ports.changes[0].from_drift);
+  EXPECT_TRUE(ports.changes[1].from_drift);
+  EXPECT_EQ(ports.status.sync, DaemonStatus::Sync::in_sync);
 }
 
 TEST_F(DaemonTest, EveryDeleteWaitsAndARevertCancelsIt) {
@@ -64,14 +64,13 @@ TEST_F(DaemonTest, EveryDeleteWaitsAndARevertCancelsIt) {
                                  [](const auto& entry) { return !entry.second.empty(); });
   };
   for (int times = 0; times < 2; ++times) {
-    around.commit(all, pruning);
+    ports.commit(all, pruning);
     run_for(3s);
-    around.commit(declared(""), pruning);
+    ports.commit(declared(""), pruning);
     run_for(40min);
     EXPECT_EQ(entities(), 2);
   }
-  EXPECT_EQ(std::ranges::count(around.status.drift, Drift::State::delete_pending, &Drift::state),
-            3);
+  EXPECT_EQ(std::ranges::count(ports.status.drift, Drift::State::delete_pending, &Drift::state), 3);
   run_for(21min);
   EXPECT_EQ(entities(), 0);
 }
@@ -79,10 +78,11 @@ TEST_F(DaemonTest, EveryDeleteWaitsAndARevertCancelsIt) {
 TEST_F(DaemonTest, ARevisionThatPinsAnotherClusterChangesNothing) {
   commit("");
   run_for(1s);
-  around.commit(declared(a), {.cluster_ids = {"another"}});
+  ports.commit(declared(a), {.cluster_ids = {"another"}});
   run_for(1min);
   EXPECT_EQ(cluster.writes_made, 0);
-  EXPECT_THAT(around.status.cluster_problem, ::testing::HasSubstr("expect clusterId another"));
+  EXPECT_THAT(ports.status.cluster_problem,
+              ::testing::Optional(::testing::HasSubstr("expect clusterId another")));
   commit(a);
   run_for(20s);
   EXPECT_EQ(segment_ms(), "6000");
@@ -94,7 +94,7 @@ TEST_F(DaemonTest, ReportsThatTheStoreTopicWasDeleted) {
   run_for(1s);
   cluster.state.topics.erase("_topickeeper");
   run_for(2min);
-  EXPECT_THAT(around.status.warnings.at(0).message,
+  EXPECT_THAT(ports.status.warnings.at(0).message,
               ::testing::HasSubstr("_topickeeper was deleted"));
 }
 
@@ -109,18 +109,19 @@ TEST_F(DaemonTest, AMoveAndWhatFollowsItAreEachReportedOnceAndAsFromGit) {
   commit("{name: a, partitions: 2, replicaAssignment: [[2], [3]], config: {segment.ms: 5s}}");
   for (int round = 0; round < 100; ++round) {
     cluster.state.topics["b"].config["segment.ms"] = std::to_string(round + 1);
-    around.source_problem = round % 2 == 0 ? "unreachable" : "";
+    ports.source_problem =
+        round % 2 == 0 ? std::optional<std::string>("unreachable") : std::nullopt;
     run_for(250ms);
   }
   std::vector<std::string_view> types;
-  for (const AppliedChange& change : around.changes) {
+  for (const AppliedChange& change : ports.changes) {
     types.push_back(type_name(change.action));
     EXPECT_FALSE(change.from_drift) << types.back();
   }
   EXPECT_THAT(types, ::testing::ElementsAre("reassign", "add-partitions"));
 }
 
-TEST_F(DaemonTest, StopsFightingOverAValueAndLaterTriesAgain) {
+TEST_F(DaemonTest, StopsCorrectingAFlappingValueAndLaterTriesAgain) {
   commit(a);
   for (int round = 0; round < 20; ++round) {
     segment_ms() = "1";
@@ -144,7 +145,7 @@ TEST_F(DaemonTest, AFailingTopicBacksOffAloneAndStaysReported) {
   EXPECT_EQ(cluster.state.topics["b"].assignment.size(), 2U);
   EXPECT_THAT(tries, ::testing::AllOf(::testing::Ge(4), ::testing::Le(7)));
   EXPECT_EQ(only_drift(), Drift::State::failing);
-  EXPECT_THAT(around.status.drift[0].detail, ::testing::HasSubstr("the broker says no"));
+  EXPECT_THAT(ports.status.drift[0].detail, ::testing::HasSubstr("the broker says no"));
 }
 
 TEST_F(DaemonTest, ADeleteWaitsAndARevertCancelsIt) {
@@ -166,11 +167,11 @@ TEST_F(DaemonTest, ADeleteWaitsAndARevertCancelsIt) {
 TEST_F(DaemonTest, ADeleteWaitsWhileTheSourceIsBroken) {
   commit("{name: b, state: absent}");
   run_for(1s);
-  around.source_problem = "the revert has a typo";
+  ports.source_problem = "the revert has a typo";
   elapsed += 2h;
   run_for(5s);
   EXPECT_TRUE(cluster.state.topics.contains("b"));
-  around.source_problem.clear();
+  ports.source_problem.reset();
   run_for(5s);
   EXPECT_FALSE(cluster.state.topics.contains("b"));
 }
@@ -203,9 +204,9 @@ TEST(DaemonOnLaggingReads, NoticesWhenATopicThatOnlyALaggingReadShowedIsGone) {
     }
     bool behind = true;
   } cluster(cluster_in_racks(), BackendKind::admin);
-  FakeDaemonPorts around;
-  around.commit(declared("{name: a}"));
-  Daemon daemon({cluster.backend(), around, around}, {});
+  FakeDaemonPorts ports;
+  ports.commit(declared("{name: a}"));
+  Daemon daemon({cluster.backend(), ports, ports}, {});
   for (Duration elapsed{}; elapsed < 1min; elapsed += 1s)
     daemon.step(Instant() + elapsed, WallTime() + elapsed);
   EXPECT_TRUE(cluster.state.topics.contains("a"));
@@ -221,12 +222,12 @@ TEST_F(DaemonTest, APauseExpiresByItself) {
 }
 
 TEST_F(DaemonTest, AStandbyOnlyReportsUntilItLeads) {
-  around.leader_term = 0;
+  ports.leader_term = 0;
   commit(a);
   run_for(5s);
-  EXPECT_TRUE(around.status.ready);
+  EXPECT_TRUE(ports.status.ready);
   EXPECT_EQ(cluster.writes_made, 0);
-  around.leader_term = 2;
+  ports.leader_term = 2;
   run_for(1s);
   EXPECT_EQ(segment_ms(), "6000");
 }
@@ -235,7 +236,7 @@ TEST_F(DaemonTest, ALongMoveHoldsUpNothingAndSurvivesACommit) {
   cluster.copying_works = false;
   commit("{name: a, replicationFactor: 2, config: {segment.ms: 5s}}");
   run_for(10s);
-  EXPECT_EQ(around.status.moves.partitions, 1);
+  EXPECT_EQ(ports.status.moves.partitions, 1);
   commit("{name: a, replicationFactor: 2, config: {segment.ms: 6s}}, {name: b, partitions: 2}");
   run_for(5s);
   segment_ms() = "1";
@@ -245,9 +246,9 @@ TEST_F(DaemonTest, ALongMoveHoldsUpNothingAndSurvivesACommit) {
 
   cluster.copying_works = true;
   run_for(20s);
-  EXPECT_EQ(around.status.sync, DaemonStatus::Sync::in_sync);
+  EXPECT_EQ(ports.status.sync, DaemonStatus::Sync::in_sync);
   EXPECT_TRUE(cluster.state.store_entries.empty());
-  for (const AppliedChange& change : around.changes)
+  for (const AppliedChange& change : ports.changes)
     EXPECT_TRUE(change.outcome.succeeded()) << change.outcome.detail;
 }
 

@@ -128,7 +128,7 @@ TEST_F(ResourceTypes, ThrottlesThatNoMoveExplainsDrawAWarning) {
   EXPECT_THAT(warnings("topics: [{name: t}]"), HasSubstr("throttles that no move explains"));
 }
 
-TEST_F(ResourceTypes, AMoveWhoseRecordsAreDeletedIsNoSuccess) {
+TEST_F(ResourceTypes, AMoveWhoseStoreEntriesAreDeletedIsNoSuccess) {
   cluster.intercept = [&](const Write& write, const auto& make) {
     if (std::holds_alternative<Reassign>(write)) cluster.state.store_entries.clear();
     return make();

@@ -26,7 +26,7 @@ using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-constexpr auto patience = std::chrono::seconds(20);
+constexpr auto test_timeout = std::chrono::seconds(20);
 
 std::string manifest(const std::string& topic) { return "topics:\n  - name: " + topic + "\n"; }
 
@@ -45,7 +45,7 @@ class FolderSource : public ::testing::Test {
     root_ = root;
     tree_ = root_ / "tree";
     fs::create_directory(tree_);
-    options_ = {.paths = {tree_}, .interval = std::chrono::hours(1), .timeout = patience};
+    options_ = {.paths = {tree_}, .interval = std::chrono::hours(1), .timeout = test_timeout};
   }
 
   void TearDown() override {
@@ -73,25 +73,31 @@ class FolderSource : public ::testing::Test {
               }).value();
   }
 
-  // Only a call of Wake ends the wait early.
-  SourceState wait_for(const std::function<bool(const SourceState&)>& holds) {
+  // Only a call of the WakeCallback ends the wait early.
+  SourceState wait_for(const std::function<bool(const SourceState&)>& condition) {
     std::unique_lock lock(mutex_);
-    const bool held = woken_.wait_for(lock, patience, [&] { return holds(source_->current()); });
-    if (!held) throw std::runtime_error("timed out; the problem: " + source_->current().problem);
+    const bool met =
+        woken_.wait_for(lock, test_timeout, [&] { return condition(source_->current()); });
+    if (!met)
+      throw std::runtime_error("timed out; the problem: " +
+                               source_->current().problem.value_or(""));
     return source_->current();
   }
 
   std::shared_ptr<const Revision> wait_for_topics(const std::string& names) {
     return wait_for([&](const SourceState& state) {
-             return state.good && state.problem.empty() && names_in(state.good->desired) == names;
+             return state.last_good && !state.problem &&
+                    names_in(state.last_good->desired) == names;
            })
-        .good;
+        .last_good;
   }
 
   std::shared_ptr<const Revision> wait_for_revision(
-      const std::function<bool(const Revision&)>& holds) {
-    return wait_for([&](const SourceState& state) { return state.good && holds(*state.good); })
-        .good;
+      const std::function<bool(const Revision&)>& condition) {
+    return wait_for([&](const SourceState& state) {
+             return state.last_good && condition(*state.last_good);
+           })
+        .last_good;
   }
 
   void use_own_settings(const fs::path& path) {
@@ -102,7 +108,7 @@ class FolderSource : public ::testing::Test {
 
   SourceState wait_for_problem(const std::string& start = "") {
     return wait_for([&](const SourceState& state) {
-      return !state.problem.empty() && state.problem.starts_with(start);
+      return state.problem && state.problem->starts_with(start);
     });
   }
 
@@ -147,7 +153,7 @@ TEST_F(GitSource, FollowsCommitsAndForcePushesAndCleansUp) {
   const std::string first = commit();
   start();
   EXPECT_EQ(wait_for_topics("a")->id, first);
-  EXPECT_EQ(source_->current().good->title, "Change topics");
+  EXPECT_EQ(source_->current().last_good->title, "Change topics");
   write("more/b.yml", manifest("b"));
   commit();
   wait_for_topics("a b");
@@ -163,17 +169,17 @@ TEST_F(GitSource, KeepsTheLastGoodRevisionThroughABadCommitAndAnOutage) {
   write("a.yaml", manifest("a"));
   const std::string first = commit();
   start();
-  const auto good = wait_for_topics("a");
+  const auto last_good = wait_for_topics("a");
   write("a.yaml", manifest("a") + "    partitions: many\n");
   const std::string bad = commit();
-  EXPECT_THAT(wait_for_problem().problem, StartsWith(bad + ": a.yaml:3:17: "));
+  EXPECT_THAT(wait_for_problem().problem.value(), StartsWith(bad + ": a.yaml:3:17: "));
   git({"reset", "--quiet", "--hard", first});
   fs::rename(tree_, root_ / "away");
   source_->check_soon();
-  EXPECT_EQ(wait_for_problem("cannot fetch").good, good);
+  EXPECT_EQ(wait_for_problem("cannot fetch").last_good, last_good);
   fs::rename(root_ / "away", tree_);
   source_->check_soon();
-  EXPECT_EQ(wait_for_topics("a"), good);
+  EXPECT_EQ(wait_for_topics("a"), last_good);
 }
 
 TEST_F(GitSource, FollowsATagButPrefersABranchOfThatName) {
@@ -233,12 +239,12 @@ TEST_F(GitSource, ReadsNothingOutsideTheRepository) {
   start();
   wait_for_topics("a");
   fs::create_symlink(root_ / "outside.yaml", tree_ / "b.yaml");
-  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("b.yaml: a link must lead"));
+  EXPECT_THAT(wait_for_problem(commit()).problem.value(), HasSubstr("b.yaml: a link must lead"));
   fs::remove(tree_ / "b.yaml");
   fs::create_symlink("../tree/../outside.yaml", tree_ / "c.yaml");
-  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("c.yaml: a link must lead"));
+  EXPECT_THAT(wait_for_problem(commit()).problem.value(), HasSubstr("c.yaml: a link must lead"));
   write("topickeeper.yaml", "manifests: [../outside.yaml]");
-  EXPECT_THAT(wait_for_problem(commit()).problem, HasSubstr("outside the repository"));
+  EXPECT_THAT(wait_for_problem(commit()).problem.value(), HasSubstr("outside the repository"));
 }
 
 TEST_F(GitSource, ReadsEitherSpellingAndNamesEachSettingsFileThatItDoesNotUse) {
@@ -248,7 +254,7 @@ TEST_F(GitSource, ReadsEitherSpellingAndNamesEachSettingsFileThatItDoesNotUse) {
   options_.path = "envs/prod";
   start();
   EXPECT_TRUE(wait_for_topics("a")->settings.paused);
-  EXPECT_THAT(source_->current().good->warnings, IsEmpty());
+  EXPECT_THAT(source_->current().last_good->warnings, IsEmpty());
   for (const char* folder : {".", "envs", "envs/dev", "envs/prod", "envs/prod/team"})
     write(fs::path(folder) / "topickeeper.yaml", "{}");
   write("envs/prod/b.yaml", manifest("b"));
@@ -297,7 +303,7 @@ TEST(GitRemote, HidesTokensInTheAddress) {
         "https://me@git.example/a.git?a=1&token=hunter2", "ssh://git.example/a.git?t=hunter2",
         "me:hunter2@git.example:a.git"}) {
     const auto remote = source::Remote::parse(url).value();
-    EXPECT_THAT(remote.shown(), AllOf(HasSubstr("a.git"), Not(HasSubstr("hunter2"))));
+    EXPECT_THAT(remote.display_url(), AllOf(HasSubstr("a.git"), Not(HasSubstr("hunter2"))));
     EXPECT_THAT(remote.redact(fmt::format("unable to access '{}/': hunter2 has expired", url)),
                 AllOf(HasSubstr("has expired"), Not(HasSubstr("hunter2"))));
   }
@@ -325,7 +331,7 @@ TEST_F(GitSource, EndsAHangingFetchAtOnce) {
                "test -z \"$NOTIFY_SOCKET\" && touch " + started.string() + "; sleep 60; true");
   options_.git_url = "ssh://localhost/topics.git";
   start();
-  const Instant deadline = Clock::now() + patience;
+  const Instant deadline = Clock::now() + test_timeout;
   while (!fs::exists(started) && Clock::now() < deadline) std::this_thread::sleep_for(Duration(2));
   ASSERT_TRUE(fs::exists(started));
   const Instant before = Clock::now();
@@ -337,10 +343,10 @@ TEST_F(GitSource, GivesTheTokenToOneOriginAndHidesAPassword) {
   write("../token", "secret\n");
   set_variable("TOPICKEEPER_GIT_TOKEN_FILE", root_ / "token");
   const auto remote = source::Remote::parse("https://me:hunter2@git.example/a.git").value();
-  EXPECT_EQ(remote.shown(), "https://git.example/a.git");
+  EXPECT_EQ(remote.display_url(), "https://git.example/a.git");
   EXPECT_THAT(remote.redact("at https://me:hunter2@git.example, hunter2"),
               AllOf(HasSubstr("https://git.example"), Not(HasSubstr("hunter2"))));
-  const Git configured{tree_, false, remote.environment().value()};
+  const Git configured{.folder = tree_, .environment = remote.environment().value()};
   const auto header_for = [&](const char* url) {
     return configured.run({"config", "--get-urlmatch", "http.extraHeader", url}).value_or("none");
   };
@@ -357,13 +363,13 @@ TEST_F(FolderSource, NoticesChangesWithoutTheInterval) {
   write("new/deep/b.yaml", manifest("b"));
   wait_for_topics("a b");
   write("new/deep/b.yaml", manifest("c"));
-  const auto good = wait_for_topics("a c");
+  const auto last_good = wait_for_topics("a c");
   write("a.yaml", "topics: 3\n");
   const SourceState state = wait_for_problem();
-  EXPECT_THAT(state.problem, HasSubstr("a.yaml:1:9: "));
-  EXPECT_EQ(state.good, good);
+  EXPECT_THAT(state.problem.value(), HasSubstr("a.yaml:1:9: "));
+  EXPECT_EQ(state.last_good, last_good);
   fs::remove(tree_ / "a.yaml");
-  EXPECT_NE(wait_for_topics("c")->id, good->id);
+  EXPECT_NE(wait_for_topics("c")->id, last_good->id);
 }
 
 TEST_F(FolderSource, ReadsAConfigMapSwapAsOneRevision) {
@@ -379,7 +385,7 @@ TEST_F(FolderSource, ReadsAConfigMapSwapAsOneRevision) {
   EXPECT_TRUE(wait_for_topics("b")->settings.paused);
 }
 
-TEST_F(FolderSource, FollowsEditsToItsOwnSettingsButNotToWhoItIs) {
+TEST_F(FolderSource, FollowsEditsToItsOwnSettingsButKeepsItsIdentity) {
   write("topics/a.yaml", manifest("a"));
   write("topickeeper.yml",
         "{manifests: [topics], owner: first, paused: true, protect: [a],\n"
@@ -427,7 +433,7 @@ TEST_F(FolderSource, KeepsItsManifestsWithinTheFolder) {
   write("../outside.yaml", manifest("outside"));
   write("topickeeper.yaml", "manifests: [../outside.yaml]");
   start();
-  EXPECT_THAT(wait_for_problem().problem, HasSubstr("it is outside"));
+  EXPECT_THAT(wait_for_problem().problem.value(), HasSubstr("it is outside"));
 }
 
 }  // namespace

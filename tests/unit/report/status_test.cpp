@@ -59,7 +59,7 @@ TEST(RecentChanges, StaySmallAndNeverCallAnUnfinishedMoveDone) {
   const auto change =
       to_recent_change({.action = reassign, .outcome = {Outcome::Kind::in_progress}});
   EXPECT_LT(change.values.size(), 500);
-  EXPECT_EQ(change.result, "started");
+  EXPECT_EQ(to_string(change.result), "started");
   EXPECT_EQ(truncated("aé", 2), "a…");
 }
 
@@ -67,7 +67,7 @@ TEST(StatusPage, KeepsAllForeignTextAsText) {
   const std::string text = "<i a=\"'&{}";
   const ResourceKey key = topic_key(text);
   const Location where{std::make_shared<SourceFile>(SourceFile{text, ""}), 1, 1};
-  const std::vector<RecentChange> changes = {{{}, text, key, text, text, text, text, text, text}};
+  const std::vector<RecentChange> changes = {{{}, text, key, text, text, {}, text, text, text}};
   const DaemonStatus status{.cluster_id = text,
                             .owner = text,
                             .revision = text,

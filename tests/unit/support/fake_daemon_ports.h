@@ -9,7 +9,7 @@ namespace topickeeper::testing {
 class FakeDaemonPorts : public RevisionSource, public Observer, public Election {
  public:
   uint64_t leader_term = 1;
-  std::string source_problem;
+  std::optional<std::string> source_problem;
   DaemonStatus status;
   std::vector<AppliedChange> changes;
 
