@@ -4,18 +4,13 @@
 
 #include "spec/yaml/builder.h"
 
-// The ways to read a file, tried in this order.
+// Both readers throw Unreadable.
 namespace topickeeper::spec::yaml {
 
-// False, with the builder left half way, if the text is not JSON. yaml-cpp could read most JSON,
-// but it rejects surrogate pairs and holds every token of the file in memory. Throws Unreadable.
+// Returns false if the text is not JSON, and then the builder must be discarded. yaml-cpp could
+// read most JSON, but it rejects surrogate pairs and holds every token of the file in memory.
 bool read_json(std::string_view text, Builder& builder);
 
-// Likewise false unless the text is nothing but indented maps and lists of simple values, as most
-// manifests are. For those it gives just what yaml-cpp gives, in a tenth of the time.
-bool read_plain_yaml(std::string_view text, Builder& builder);
-
-// Throws Unreadable.
 void read_yaml(std::string_view text, Builder& builder);
 
 }  // namespace topickeeper::spec::yaml

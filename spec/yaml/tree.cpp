@@ -11,17 +11,14 @@
 namespace topickeeper::spec::yaml {
 namespace {
 
-// Leaves no trace if `read` gives up.
-bool read_whole_with(bool (*read)(std::string_view, Builder&), Tree& tree,
-                     DiagnosticCollector& collector) {
-  DiagnosticCollector found;
-  Builder builder(tree, found);
-  if (!read(tree.file->text, builder)) {
-    tree.documents.clear();
-    return false;
-  }
-  collector.absorb(std::move(found));
-  return true;
+void read_json_or_yaml(Tree& tree, DiagnosticCollector& collector) {
+  // These count only if the whole text turns out to be JSON.
+  DiagnosticCollector json_diagnostics;
+  if (Builder builder(tree, json_diagnostics); read_json(tree.file->text, builder))
+    return collector.absorb(std::move(json_diagnostics));
+  tree.documents.clear();
+  Builder builder(tree, collector);
+  read_yaml(tree.file->text, builder);
 }
 
 }  // namespace
@@ -68,11 +65,7 @@ Tree parse(SourceFile saved, DiagnosticCollector& collector) {
   }
   try {
     reject_damaged_text(file->text);
-    if (!read_whole_with(read_json, tree, collector) &&
-        !read_whole_with(read_plain_yaml, tree, collector)) {
-      Builder builder(tree, collector);
-      read_yaml(file->text, builder);
-    }
+    read_json_or_yaml(tree, collector);
   } catch (const Unreadable& stop) {
     const Position at = Cursor(file->text).position_of(stop.offset);
     collector.error({file, at.line, at.column}, stop.error);

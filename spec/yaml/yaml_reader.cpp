@@ -217,7 +217,9 @@ Error reworded(const std::string& message) {
   if (message == YAML::ErrorMsg::EOF_IN_SCALAR || message == YAML::ErrorMsg::DOC_IN_SCALAR) {
     return {"invalid YAML: a quote above is never closed"};
   }
-  if (message == YAML::ErrorMsg::UNKNOWN_ANCHOR || message == YAML::ErrorMsg::ALIAS_NOT_FOUND) {
+  // yaml-cpp 0.8 appends the anchor's name.
+  if (message.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR) ||
+      message == YAML::ErrorMsg::ALIAS_NOT_FOUND) {
     return {"invalid YAML: this alias has no anchor above it in the same document",
             "quote a pattern that starts with *"};
   }
