@@ -12,6 +12,11 @@ find_package(prometheus-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 
+# utfcpp's own CMake target has different names in releases 3 and 4.
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+add_library(utfcpp INTERFACE)
+target_include_directories(utfcpp SYSTEM INTERFACE ${UTFCPP_INCLUDE_DIR})
+
 # The ZooKeeper C client ships neither a CMake nor a pkg-config file.
 find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
 add_library(zookeeper INTERFACE)

@@ -7,22 +7,16 @@
 
 namespace topickeeper::spec::yaml {
 
-struct Decoded {
-  std::string text;      // UTF-8 with LF line ends and no byte order mark
-  bool guessed = false;  // it was no kind of Unicode, so it was taken for Windows-1252
+struct DecodedText {
+  std::string text;  // UTF-8 with LF line ends and no byte order mark
+  bool was_windows_1252 = false;
 };
 
-// From UTF-8, UTF-16 or UTF-32, with or without a byte order mark, and with any line ends.
-Result<Decoded> decode(std::string bytes);
+// Accepts UTF-8, UTF-16 and UTF-32, with or without a byte order mark, and with any line ends.
+// Anything else is read as Windows-1252. yaml-cpp can decode Unicode but does not expose the text,
+// which the JSON reader and the excerpts in diagnostics also need.
+Result<DecodedText> decode(std::string_view bytes);
 
 bool is_utf8(std::string_view text);
-
-void append_utf8(std::string& text, char32_t character);
-
-constexpr bool is_high_surrogate(char32_t unit) { return unit >= 0xd800 && unit < 0xdc00; }
-constexpr bool is_low_surrogate(char32_t unit) { return unit >= 0xdc00 && unit < 0xe000; }
-constexpr char32_t join_surrogates(char32_t high, char32_t low) {
-  return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
-}
 
 }  // namespace topickeeper::spec::yaml

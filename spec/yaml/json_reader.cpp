@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string>
 
-#include "spec/yaml/encoding.h"
+#include <utf8.h>
+
 #include "spec/yaml/readers.h"
 
 namespace topickeeper::spec::yaml {
@@ -87,18 +90,18 @@ class JsonReader {
       return true;
     }
     --at_;
-    auto code = code_unit();
-    if (!code || is_low_surrogate(*code)) return false;
-    if (is_high_surrogate(*code)) {
-      const auto low = code_unit();
-      if (!low || !is_low_surrogate(*low)) return false;
-      code = join_surrogates(*code, *low);
+    // A character outside the Basic Multilingual Plane takes two escapes, so decode a run at once.
+    std::u16string units;
+    while (const auto unit = code_unit()) units += *unit;
+    try {
+      content += utf8::utf16to8(units);
+    } catch (const utf8::exception&) {
+      return false;
     }
-    append_utf8(content, *code);
-    return true;
+    return !units.empty();
   }
 
-  std::optional<char32_t> code_unit() {
+  std::optional<char16_t> code_unit() {
     const std::string_view written = text_.substr(at_, 6);
     if (written.size() < 6 || !written.starts_with("\\u")) return std::nullopt;
     uint16_t unit = 0;

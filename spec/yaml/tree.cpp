@@ -53,13 +53,13 @@ Tree parse(SourceFile saved, DiagnosticCollector& collector) {
                                          exact_size(max_file_bytes))});
     return tree;
   }
-  auto decoded = decode(std::move(saved.text));
+  auto decoded = decode(saved.text);
   if (!decoded) {
     collector.error({file}, decoded.error());
     return tree;
   }
   file->text = std::move(decoded->text);
-  if (decoded->guessed) {
+  if (decoded->was_windows_1252) {
     collector.warning({file},
                       {"the file is not UTF-8, and was read as Windows-1252", "save it as UTF-8"});
   }

@@ -1,13 +1,15 @@
+#include <bit>
+
 #include "spec/limits.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {
 namespace {
 
-std::string widened(std::string_view ascii, size_t width, bool big_endian) {
+std::string widened(std::string_view ascii, size_t width, std::endian order) {
   std::string wide(ascii.size() * width, '\0');
   for (size_t i = 0; i < ascii.size(); ++i)
-    wide[i * width + (big_endian ? width - 1 : 0)] = ascii[i];
+    wide[i * width + (order == std::endian::big ? width - 1 : 0)] = ascii[i];
   return wide;
 }
 
@@ -15,9 +17,11 @@ TEST(Yaml, FilesAsPeopleSaveThemGiveTheSameTopics) {
   const std::string clean = "topics:\n  - name: a\n    partitions: 10\n";
   const std::vector<std::string> texts = {
       "\xef\xbb\xbf" + clean,
-      "\xff\xfe" + widened(clean, 2, false),
-      widened(clean, 2, true),
-      widened(clean, 4, false),
+      "\xff\xfe" + widened(clean, 2, std::endian::little),
+      widened(clean, 2, std::endian::big),
+      widened(clean, 4, std::endian::little),
+      widened(clean, 4, std::endian::big),
+      "\xef\xbb\xbf# a\r\n\xef\xbb\xbf" + clean + "\x1a",
       "# caf\xe9\n" + clean,
       "topics:\r\n- name: a\r\n  partitions: '10'\r\n",
       "topics:\r- name: a\r  partitions: 010",
@@ -46,6 +50,10 @@ TEST(Yaml, DescriptionsHoldAnything) {
       {"topics:\n- name: a\n  description: uses {{ x }}", "uses {{ x }}"},
       {"topics:\n- name: a\n  description: |\n    {% x %}\n    \ty\n", "{% x %}\n\ty\n"},
       {"topics: [{name: a, description: 'it''s \x80'}]", "it's €"},
+      {R"({"topics": [{"name": "a", "description": "\u00e9\ud83d\ude00\u20ac\n"}]})", "é😀€\n"},
+      {widened("topics:\n- name: a\n  description: ", 2, std::endian::big) +
+           "\xd8\x3d\xde\x01\x20\xac",
+       "😁€"},
   };
   for (const auto& [text, description] : cases) {
     const LoadResult loaded = load_text(text);
@@ -75,6 +83,15 @@ TEST(Yaml, DamageIsNamedByItsCause) {
       {"topics: !include a.yaml", "1:9 the tag '!include'"},
       {"topics: &t [*t]", "1:13 this alias refers to a value that contains it"},
       {"topics: [{name: a, <<: 1}]", "1:24 '<<' merges a map"},
+      {widened("topics: []", 2, std::endian::little) + "a",
+       "0:0 the file starts as UTF-16 but is damaged"},
+      {widened("topics: []", 2, std::endian::little) + "\x3d\xd8",
+       "0:0 the file starts as UTF-16 but is damaged"},
+      {widened("topics: []", 4, std::endian::big) + "aaaa",
+       "0:0 the file starts as UTF-32 but is damaged"},
+      {widened("topics:\r\n- name: a\r\n  bad: 1", 2, std::endian::little),
+       "3:3 unknown key 'bad'"},
+      {"topics: *a", "1:9 invalid YAML: this alias has no anchor"},
       {"topics: []\n\x04", "2:1 control character 0x04"},
       {"topics:\n- labels:\n    a:\n    null: b\n  name: a",
        "3:5 expected a label's value, found no value"},
