@@ -33,16 +33,9 @@ struct RuleWaiver {
 
 enum class Presence { present, absent, unmanaged };
 
-enum class ManifestFormat {
-  native,
-  strimzi,
-  ibm,
-  confluent,
-  jikkou,
-  topicctl,
-  kafka_gitops,
-  julieops
-};
+namespace spec {
+struct ManifestFormat;
+}
 
 // One topic as declared for one cluster, with its file's defaults merged in.
 struct TopicSpec {
@@ -59,7 +52,7 @@ struct TopicSpec {
   bool paused = false;
   std::string description{};
   ByName<std::string> labels{};
-  ManifestFormat format = ManifestFormat::native;
+  const spec::ManifestFormat* foreign_format = nullptr;  // null for a native manifest
 };
 
 // Whether the two want the same topic, wherever they stand and whatever they consent to.

@@ -53,12 +53,12 @@ void check_declared_once(std::span<Declaration* const> namesakes, DiagnosticColl
       if (first != declared) rival = first;
     }
     if (!rival) continue;
-    collector.error(declared->topic.where,
-                    {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
-                                 to_string(rival->topic.where)),
-                     declared->topic.format == ManifestFormat::native
-                         ? "remove one, or give each its own clusters with onlyOn"
-                         : "remove one, or pick one cluster's topics with --selector"});
+    collector.error(
+        declared->topic.where,
+        {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
+                     to_string(rival->topic.where)),
+         declared->topic.foreign_format ? "remove one, or pick one cluster's topics with --selector"
+                                        : "remove one, or give each its own clusters with onlyOn"});
   }
 }
 

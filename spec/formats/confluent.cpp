@@ -1,14 +1,17 @@
+#include <array>
+
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 
 namespace topickeeper::spec {
+namespace {
 
 void read_confluent_topic(const Node& resource, Source& source, Declarations& declarations) {
   const Node* metadata = as_map(field(&resource, "metadata"), source);
   const Node* spec = as_map(field(&resource, "spec"), source);
   const Node* name = field(spec, "name");
-  auto topic = named_topic(name ? name : field(metadata, "name"), resource,
-                           ManifestFormat::confluent, source);
+  auto topic =
+      named_topic(name ? name : field(metadata, "name"), resource, confluent_format, source);
   if (!topic) return;
   check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status"}, Severity::warning,
              source);
@@ -29,5 +32,22 @@ void read_confluent_topic(const Node& resource, Source& source, Declarations& de
     topic->config.mode = DesiredConfig::Mode::merge;
   declarations.topics.push_back({std::move(*topic)});
 }
+
+constexpr auto confluent_kinds = std::to_array<KubernetesKind>({
+    {.group = "platform.confluent.io", .kind = "KafkaTopic", .read = read_confluent_topic},
+    {.group = "platform.confluent.io",
+     .kind = "ConfluentRolebinding",
+     .unsupported = "role bindings"},
+});
+
+}  // namespace
+
+constexpr ManifestFormat confluent_format{
+    .kinds = confluent_kinds,
+    .nested_keys = "partitionCount replicas configs kafkaClusterRef kafkaRest kafkaRestClassRef",
+    .cutover_step =
+        "     Confluent: annotate each with platform.confluent.io/block-reconcile=\"true\", in\n"
+        "     git too, and remove its finalizers.\n",
+};
 
 }  // namespace topickeeper::spec

@@ -62,15 +62,15 @@ void warn_not_applied(const Node* node, std::string_view what, Source& source) {
   if (node) source.collector.warning(source.at(*node), {fmt::format("{} not applied", what)});
 }
 
-std::optional<TopicSpec> named_topic(const Node* name, const Node& owner, ManifestFormat format,
-                                     Source& source) {
+std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,
+                                     const ManifestFormat& format, Source& source) {
   if (!name) {
     source.error(owner, {"this topic has no 'name'"});
     return std::nullopt;
   }
   auto text = read_topic_name(*name, source);
   if (!text) return std::nullopt;
-  return TopicSpec{.name = std::move(*text), .where = source.at(*name), .format = format};
+  return TopicSpec{.name = std::move(*text), .where = source.at(*name), .foreign_format = &format};
 }
 
 void read_counts(const Node* partitions, const Node* replicas, TopicSpec& topic, Source& source) {

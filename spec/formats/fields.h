@@ -32,8 +32,8 @@ void check_keys(const Node* map, Words known, Severity severity, Source& source)
 void warn_not_applied(const Node* node, std::string_view what, Source& source);
 
 // A topic that has only its name. `owner` is where a missing name is reported.
-std::optional<TopicSpec> named_topic(const Node* name, const Node& owner, ManifestFormat format,
-                                     Source& source);
+std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,
+                                     const ManifestFormat& format, Source& source);
 
 void read_counts(const Node* partitions, const Node* replicas, TopicSpec& topic, Source& source);
 void read_override(const Node& key, const Node& value, TopicSpec& topic, Source& source);

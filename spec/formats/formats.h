@@ -1,15 +1,57 @@
 #pragma once
 
+#include <array>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
+// The manifest formats of other tools. To add one, define its ManifestFormat in a file of its own
+// and list it in `foreign_formats`. docs/migrating.md describes how each is interpreted.
 namespace topickeeper::spec {
 
-// Reads a document in the format that its content shows. In doubt it is native, whose reader is
-// the strictest.
+using DocumentReader = void (*)(const Node& document, Source& source, Declarations& declarations);
+
+// A kind of Kubernetes resource that a format defines. `group` and `kind` are globs.
+struct KubernetesKind {
+  std::string_view group;
+  std::string_view kind;
+  DocumentReader read = nullptr;
+  std::string_view unsupported{};  // with no reader: what it declares, such as "ACLs"
+};
+
+struct ManifestFormat {
+  // A format either recognises whole documents, or defines kinds of Kubernetes resources.
+  bool (*matches)(const Node& document) = nullptr;
+  DocumentReader read = nullptr;
+  std::span<const KubernetesKind> kinds{};
+
+  // Called once, after every file has been read.
+  void (*finish)(Declarations& declarations, DiagnosticCollector& collector) = nullptr;
+
+  // The keys that the native format lacks, separated by spaces. Diagnostics never show a line with
+  // an unknown key, because it may hold a secret.
+  std::string_view top_level_keys{};
+  std::string_view nested_keys{};
+
+  // Lines that tell the user how to stop the format's operator from managing its topics.
+  std::string_view cutover_step{};
+};
+
+extern const ManifestFormat kubernetes_format, strimzi_format, ibm_format, confluent_format,
+    jikkou_format, topicctl_format, julieops_format, kafka_gitops_format, kustomization_format;
+
+// A document is read by the first format that matches it.
+inline constexpr std::array foreign_formats = {
+    &kubernetes_format, &strimzi_format,      &ibm_format,
+    &confluent_format,  &jikkou_format,       &topicctl_format,
+    &julieops_format,   &kafka_gitops_format, &kustomization_format};
+
+// Reads a document in whichever format matches it. If none does it is read as a native manifest,
+// since that reader is the strictest.
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
                        Source& source, Declarations& declarations);
 

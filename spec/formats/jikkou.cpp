@@ -1,6 +1,8 @@
+#include <array>
+
 #include "base/lookup.h"
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -35,7 +37,7 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
                        Declarations& declarations) {
   const bool is_flat = spec == &resource;
   const Node* name = is_flat ? field(spec, "name") : field_at(&resource, {"metadata", "name"});
-  auto topic = named_topic(name, resource, ManifestFormat::jikkou, source);
+  auto topic = named_topic(name, resource, jikkou_format, source);
   if (!topic) return;
   const Words known = {"partitions", "replicas", "configs", "configMapRefs"};
   for (const yaml::Entry& entry : entries_of(spec)) {
@@ -60,8 +62,6 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
   }
   declarations.topics.push_back(std::move(declared));
 }
-
-}  // namespace
 
 void read_jikkou_topic(const Node& resource, Source& source, Declarations& declarations) {
   read_jikkou_entry(resource, as_map(field(&resource, "spec"), source), nullptr, source,
@@ -90,5 +90,20 @@ void read_jikkou_config_map(const Node& resource, Source& source, Declarations& 
   declarations.shared.push_back(std::move(shared));
   declarations.has_companion = true;
 }
+
+constexpr auto jikkou_kinds = std::to_array<KubernetesKind>({
+    {.group = "kafka.jikkou.io", .kind = "KafkaTopic", .read = read_jikkou_topic},
+    {.group = "kafka.jikkou.io", .kind = "KafkaTopicList", .read = read_jikkou_topic_list},
+    {.group = "*.jikkou.io", .kind = "ConfigMap", .read = read_jikkou_config_map},
+    {.group = "kafka.jikkou.io", .kind = "KafkaPrincipal*", .unsupported = "ACLs"},
+    {.group = "kafka.jikkou.io", .kind = "KafkaClientQuota*", .unsupported = "quotas"},
+});
+
+}  // namespace
+
+constexpr ManifestFormat jikkou_format{
+    .kinds = jikkou_kinds,
+    .nested_keys = "replicas configs configMapRefs",
+};
 
 }  // namespace topickeeper::spec

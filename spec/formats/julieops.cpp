@@ -1,6 +1,6 @@
 #include "base/lookup.h"
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -29,7 +29,7 @@ void read_julieops_topic(const Node& node, const std::string& prefix, Source& so
   if (const Node* type = field(&node, "dataType"); type && !prefix.empty())
     name += "." + name_level(*type, source);
   const Node composed(Kind::scalar, own->position(), name.data(), name.size());
-  auto topic = named_topic(&composed, node, ManifestFormat::julieops, source);
+  auto topic = named_topic(&composed, node, julieops_format, source);
   if (!topic) return;
   check_keys(&node,
              {"name", "dataType", "config", "plan", "metadata", "schemas", "subject.name.strategy",
@@ -72,8 +72,6 @@ bool is_plans_file(const Node& document) {
   return document.entries().size() == 1 && !entries_of(field(&document, "plans")).empty();
 }
 
-}  // namespace
-
 bool is_julieops_document(const Node& document) {
   return is_plans_file(document) ||
          (has_any_key(&document, {"context", "team"}) &&
@@ -84,10 +82,10 @@ void read_julieops_document(const Node& document, Source& source, Declarations& 
   declarations.has_companion = true;
   if (is_plans_file(document))
     return read_julieops_plans(*document.find("plans"), source, declarations);
-  const Node* context = field(&document, "context");
-  if (!context) return source.error(document, {"JulieOps requires 'context'"});
+  const Node* first_level = field(&document, "context");
+  if (!first_level) return source.error(document, {"JulieOps requires 'context'"});
 
-  std::string prefix = name_level(*context, source) + ".";
+  std::string prefix = name_level(*first_level, source) + ".";
   const Words sections = {"context", "projects", "platform", "special_topics"};
   for (const yaml::Entry& entry : document.entries()) {
     if (!contains(sections, entry.key.text())) prefix += name_level(entry.value, source) + ".";
@@ -98,5 +96,14 @@ void read_julieops_document(const Node& document, Source& source, Declarations& 
   for (const Node& topic : as_items(field(&document, "special_topics"), source))
     read_julieops_topic(topic, "", source, declarations);
 }
+
+}  // namespace
+
+constexpr ManifestFormat julieops_format{
+    .matches = is_julieops_document,
+    .read = read_julieops_document,
+    .top_level_keys = "context team projects platform special_topics plans",
+    .nested_keys = "consumers producers plan dataType num.partitions replication.factor",
+};
 
 }  // namespace topickeeper::spec

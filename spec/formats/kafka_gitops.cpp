@@ -3,7 +3,7 @@
 #include <set>
 
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -16,7 +16,7 @@ bool any_entry_has(const Node* map, Words keys) {
 
 void read_gitops_topic(const yaml::Entry& entry, const TopicSpec& defaults, Source& source,
                        Declarations& declarations) {
-  auto topic = named_topic(&entry.key, entry.key, ManifestFormat::kafka_gitops, source);
+  auto topic = named_topic(&entry.key, entry.key, kafka_gitops_format, source);
   const Node* body = as_map(&entry.value, source);
   if (!topic || !body) return;
   check_keys(body, {"partitions", "replication", "configs"}, Severity::error, source);
@@ -70,8 +70,6 @@ void join_gitops_file(const IncludedFile& included, Declarations& declarations,
   });
 }
 
-}  // namespace
-
 bool is_gitops_document(const Node& document) {
   if (has_any_key(field(&document, "settings"), {"topics", "files", "ccloud", "services"}) ||
       any_entry_has(field(&document, "services"), {"type"}) ||
@@ -121,12 +119,13 @@ void read_gitops_document(const Node& document, Source& source, Declarations& de
     read_gitops_topic(entry, defaults, source, declarations);
 }
 
+// Joins each state file with the topics file that it names, and then checks the required counts.
 void join_gitops_files(Declarations& declarations, DiagnosticCollector& collector) {
   for (const IncludedFile& included : declarations.included)
     join_gitops_file(included, declarations, collector);
   for (const Declaration& declared : declarations.topics) {
     const TopicSpec& topic = declared.topic;
-    if (topic.format != ManifestFormat::kafka_gitops) continue;
+    if (topic.foreign_format != &kafka_gitops_format) continue;
     if (topic.partitions && topic.replication_factor) continue;
     collector.error(topic.where,
                     {fmt::format("kafka-gitops requires '{}', here or in settings.topics.defaults",
@@ -134,5 +133,16 @@ void join_gitops_files(Declarations& declarations, DiagnosticCollector& collecto
                      "in a topickeeper manifest, start each topic with '- name: '"});
   }
 }
+
+}  // namespace
+
+constexpr ManifestFormat kafka_gitops_format{
+    .matches = is_gitops_document,
+    .read = read_gitops_document,
+    .finish = join_gitops_files,
+    .top_level_keys = "settings services users customServiceAcls customUserAcls schemas",
+    .nested_keys =
+        "replication configs blacklist whitelist include exclude prefixed files roles type",
+};
 
 }  // namespace topickeeper::spec

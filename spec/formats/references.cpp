@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -42,9 +42,11 @@ void take_shared(const SharedValues& shared, TopicSpec& topic) {
 }  // namespace
 
 void resolve_references(Declarations& declarations, DiagnosticCollector& collector) {
-  join_gitops_files(declarations, collector);
+  for (const ManifestFormat* format : foreign_formats) {
+    if (format->finish) format->finish(declarations, collector);
+  }
   for (Declaration& declared : declarations.topics) {
-    if (declared.topic.format == ManifestFormat::native) continue;
+    if (!declared.topic.foreign_format) continue;
     for (const auto& reference : declared.references) {
       const SharedValues* shared = find_shared(reference, declarations.shared, collector);
       if (!shared) continue;

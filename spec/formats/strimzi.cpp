@@ -1,16 +1,24 @@
+// Strimzi's KafkaTopic and KafkaUser. IBM Event Streams has the same ones in its own API group.
+#include <array>
+
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
+#include "spec/reading/entity_values.h"
 
 namespace topickeeper::spec {
+namespace {
 
-void read_strimzi_topic(const Node& resource, std::string_view group, Source& source,
-                        Declarations& declarations) {
-  const bool is_ibm = group == "eventstreams.ibm.com";
+constexpr std::string_view strimzi_group = "kafka.strimzi.io";
+constexpr std::string_view ibm_group = "eventstreams.ibm.com";
+
+template <const std::string_view& Group>
+void read_strimzi_topic(const Node& resource, Source& source, Declarations& declarations) {
+  const bool is_ibm = Group == ibm_group;
   const Node* metadata = as_map(field(&resource, "metadata"), source);
   const Node* spec = as_map(field(&resource, "spec"), source);
   const Node* name = field(spec, "topicName");
   auto topic = named_topic(name ? name : field(metadata, "name"), resource,
-                           is_ibm ? ManifestFormat::ibm : ManifestFormat::strimzi, source);
+                           is_ibm ? ibm_format : strimzi_format, source);
   if (!topic) return;
   check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status"}, Severity::warning,
              source);
@@ -21,7 +29,7 @@ void read_strimzi_topic(const Node& resource, std::string_view group, Source& so
 
   const auto annotation = [&](std::string_view key) {
     const Node* all = field(metadata, "annotations");
-    const Node* own = is_ibm ? field(all, fmt::format("{}/{}", group, key)) : nullptr;
+    const Node* own = is_ibm ? field(all, fmt::format("{}/{}", Group, key)) : nullptr;
     return own ? own : field(all, fmt::format("strimzi.io/{}", key));
   };
   topic->paused = says_true(annotation("pause-reconciliation"));
@@ -32,5 +40,137 @@ void read_strimzi_topic(const Node& resource, std::string_view group, Source& so
   }
   declarations.topics.push_back({std::move(*topic)});
 }
+
+// The name that brokers know the user by.
+std::optional<std::string> strimzi_user_name(const Node& name, const Node* spec, Source& source) {
+  constexpr auto types = std::to_array<std::string_view>({"tls", "tls-external", "scram-sha-512"});
+  auto user = read_entity_name(name, "a user's name", source);
+  const Node* authentication = as_map(field(spec, "authentication"), source);
+  if (!user || !authentication) return user;
+  const Node* written = field(authentication, "type");
+  if (!written) {
+    source.error(*authentication, {"this authentication has no 'type'"});
+    return std::nullopt;
+  }
+  const auto type = read_word(*written, "authentication type", types, source);
+  if (!type) return std::nullopt;
+  if (type != "tls-external")
+    warn_not_applied(written, "the credentials of this KafkaUser are", source);
+  return type == "scram-sha-512" ? *user : "CN=" + *user;
+}
+
+void read_strimzi_acl_resource(const Node& resource, AclRule& rule, Source& source) {
+  constexpr auto patterns = std::to_array<std::string_view>({"literal", "prefix"});
+  check_keys(&resource, {"type", "name", "patternType"}, Severity::warning, source);
+  const Node* type = field(&resource, "type");
+  if (!type) return source.error(resource, {"this resource has no 'type'"});
+  rule.type = read_word(*type, "resource type", acl_resource_words, source);
+  if (rule.type == "cluster") {
+    rule.name = std::string(cluster_resource_name);
+    return;
+  }
+  const Node* name = field(&resource, "name");
+  if (!name) return source.error(resource, {"this resource has no 'name'"});
+  rule.name = read_entity_name(*name, "a resource's name", source);
+  if (const Node* pattern = field(&resource, "patternType"))
+    rule.prefixed = read_word(*pattern, "pattern", patterns, source) == "prefix";
+}
+
+void read_strimzi_acl(const Node& node, const std::string& user, const EntityDeclaration& common,
+                      Source& source, Declarations& declarations) {
+  if (!as_map(&node, source)) return;
+  check_keys(&node, {"resource", "type", "host", "operations", "operation"}, Severity::warning,
+             source);
+  const Node* resource = field(&node, "resource");
+  if (!resource) return source.error(node, {"this ACL has no 'resource'"});
+  AclRule rule{.principal = "User:" + user, .operations = field(&node, "operations")};
+  if (as_map(resource, source)) read_strimzi_acl_resource(*resource, rule, source);
+  if (const Node* type = field(&node, "type"))
+    rule.allow = read_word(*type, "type", acl_permission_words, source) != "deny";
+  if (const Node* host = field(&node, "host"))
+    rule.host = read_entity_name(*host, "a host", source);
+  if (const Node* single = field(&node, "operation")) {
+    if (rule.operations)
+      return source.error(*single, {"operation and operations are both set", "keep one"});
+    rule.operations = single;
+  }
+  declare_acls(node, rule, common, source, declarations);
+}
+
+DesiredConfig read_strimzi_quotas(const Node& quotas, Source& source) {
+  check_keys(
+      &quotas,
+      {"producerByteRate", "consumerByteRate", "requestPercentage", "controllerMutationRate"},
+      Severity::warning, source);
+  DesiredConfig config;
+  const auto read = [&](std::string_view name, const std::string& key) {
+    const Node* value = field(&quotas, name);
+    if (!value) return;
+    if (auto text = read_entity_value(ResourceKind::quota, key, *value, source))
+      config.values[key] = {std::move(*text), source.at(*value)};
+  };
+  read("producerByteRate", "producer_byte_rate");
+  read("consumerByteRate", "consumer_byte_rate");
+  read("requestPercentage", "request_percentage");
+  read("controllerMutationRate", "controller_mutation_rate");
+  return config;
+}
+
+template <const std::string_view& Group>
+void read_strimzi_user(const Node& resource, Source& source, Declarations& declarations) {
+  declarations.lists_entities = true;
+  const Node* metadata = as_map(field(&resource, "metadata"), source);
+  const Node* spec = as_map(field(&resource, "spec"), source);
+  const Node* name = field(metadata, "name");
+  if (!name) return source.error(resource, {"this KafkaUser has no 'name'"});
+  check_keys(spec, {"authentication", "authorization", "quotas", "template"}, Severity::warning,
+             source);
+  const auto user = strimzi_user_name(*name, spec, source);
+  if (!user) return;
+
+  TopicSpec labelled;
+  read_labels(field(metadata, "labels"), labelled, source);
+  EntityDeclaration common{.entity = {}, .labels = std::move(labelled.labels)};
+  const Node* annotations = field(metadata, "annotations");
+  if (says_true(field(annotations, "strimzi.io/pause-reconciliation")) ||
+      says_true(field(annotations, fmt::format("{}/pause-reconciliation", Group)))) {
+    common.entity.presence = Presence::unmanaged;
+  }
+
+  const Node* authorization = as_map(field(spec, "authorization"), source);
+  check_keys(authorization, {"type", "acls"}, Severity::warning, source);
+  for (const Node& acl : as_items(field(authorization, "acls"), source))
+    read_strimzi_acl(acl, *user, common, source, declarations);
+
+  if (const Node* quotas = as_map(field(spec, "quotas"), source)) {
+    common.entity.resource = key_of(QuotaEntity{.user = user});
+    common.entity.where = source.at(*quotas);
+    common.entity.config = read_strimzi_quotas(*quotas, source);
+    declarations.entities.push_back(std::move(common));
+  }
+}
+
+template <const std::string_view& Group>
+constexpr auto strimzi_kinds = std::to_array<KubernetesKind>({
+    {.group = Group, .kind = "KafkaTopic", .read = read_strimzi_topic<Group>},
+    {.group = Group, .kind = "KafkaUser", .read = read_strimzi_user<Group>},
+});
+
+}  // namespace
+
+constexpr ManifestFormat strimzi_format{
+    .kinds = strimzi_kinds<strimzi_group>,
+    .nested_keys =
+        "topicName replicas managed authentication authorization type resource patternType "
+        "operation producerByteRate consumerByteRate requestPercentage controllerMutationRate",
+    .cutover_step =
+        "     Strimzi: annotate each with strimzi.io/managed=\"false\", in git too, and wait\n"
+        "     until it is reconciled. Before unidirectional mode, stop the Topic Operator.\n",
+};
+
+constexpr ManifestFormat ibm_format{
+    .kinds = strimzi_kinds<ibm_group>,
+    .cutover_step = "     IBM Event Streams: stop the Topic Operator, and remove the finalizers.\n",
+};
 
 }  // namespace topickeeper::spec

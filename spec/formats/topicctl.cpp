@@ -4,7 +4,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "spec/formats/fields.h"
-#include "spec/formats/readers.h"
+#include "spec/formats/formats.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"
 
@@ -111,7 +111,7 @@ void read_topicctl_topic(const Node& meta, const Node& spec, Source& source,
                          Declarations& declarations) {
   const Node* name = any_case_field(&meta, "name");
   if ((name && report_variables(*name, source)) || report_variables(spec, source)) return;
-  auto topic = named_topic(name, meta, ManifestFormat::topicctl, source);
+  auto topic = named_topic(name, meta, topicctl_format, source);
   if (!topic) return;
   topic->config.mode = DesiredConfig::Mode::merge;
   read_topicctl_meta(meta, *topic, source);
@@ -166,8 +166,6 @@ void read_topicctl_acls(const Node& meta, const Node& spec, Source& source,
   }
 }
 
-}  // namespace
-
 bool is_topicctl_document(const Node& document) {
   return any_case_field(&document, "meta") && any_case_field(&document, "spec");
 }
@@ -188,5 +186,16 @@ void read_topicctl_document(const Node& document, Source& source, Declarations& 
     read_topicctl_topic(*meta, *spec, source, declarations);
   }
 }
+
+}  // namespace
+
+constexpr ManifestFormat topicctl_format{
+    .matches = is_topicctl_document,
+    .read = read_topicctl_document,
+    .top_level_keys = "meta spec",
+    .nested_keys =
+        "environment region consumers retentionMinutes placement strategy picker staticAssignments "
+        "staticRackAssignments migration resource type patternType",
+};
 
 }  // namespace topickeeper::spec

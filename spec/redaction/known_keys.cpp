@@ -1,33 +1,27 @@
 #include "spec/redaction/known_keys.h"
 
+#include <algorithm>
+#include <array>
+#include <iterator>
 #include <unordered_map>
+#include <vector>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
+#include "spec/formats/formats.h"
 #include "spec/reading/key_lists.h"
 
 namespace topickeeper::spec {
 namespace {
 
-// Our own keys come from the tables that read them. A key that is missing from these lists only
-// costs its line the excerpt.
-constexpr std::string_view other_top_level_keys =
-    "partitions apiVersion kind metadata spec items status template meta settings services users "
-    "customServiceAcls customUserAcls schemas context team projects platform special_topics plans "
-    "resources bases components patches patchesStrategicMerge";
-
-constexpr std::string_view other_keys =
-    "partition replicas log_dirs namespace annotations topicName partitionCount configs "
-    "configMapRefs kafkaClusterRef kafkaRest kafkaRestClassRef managed authentication "
-    "authorization "
-    "type resource patternType operation producerByteRate consumerByteRate requestPercentage "
-    "controllerMutationRate producer_byte_rate consumer_byte_rate request_percentage "
-    "controller_mutation_rate environment region consumers producers retentionMinutes placement "
-    "strategy picker staticAssignments staticRackAssignments migration replication blacklist "
-    "whitelist include exclude prefixed files roles plan dataType num.partitions "
-    "replication.factor";
+// The keys of kafka-reassign-partitions' files, and the quota configs. All others come from the
+// tables that read them. If a key is missing, diagnostics only omit the excerpt of its line.
+constexpr std::string_view other_top_level_keys = "partitions";
+constexpr std::string_view other_nested_keys =
+    "partition replicas log_dirs producer_byte_rate consumer_byte_rate request_percentage "
+    "controller_mutation_rate";
 
 constexpr auto special_keys = std::to_array<std::pair<Content, std::string_view>>({
     {Content::names, "clusters topics plans services users"},
@@ -40,12 +34,20 @@ constexpr auto special_keys = std::to_array<std::pair<Content, std::string_view>
 
 struct Vocabulary {
   std::vector<std::string_view> top_level = split(other_top_level_keys, ' ');
-  std::vector<std::string_view> all = split(other_keys, ' ');
+  std::vector<std::string_view> all = split(other_nested_keys, ' ');
   std::unordered_map<std::string_view, Content> contents{};
 };
 
+void append_keys(std::vector<std::string_view>& keys, std::string_view more) {
+  if (!more.empty()) std::ranges::copy(split(more, ' '), std::back_inserter(keys));
+}
+
 Vocabulary make_vocabulary() {
   Vocabulary words;
+  for (const ManifestFormat* format : foreign_formats) {
+    append_keys(words.top_level, format->top_level_keys);
+    append_keys(words.all, format->nested_keys);
+  }
   for (const Outline& outline : {document_outline(), settings_outline(false)}) {
     for (const KeyOutline& key : outline) words.top_level.push_back(key.name);
   }
