@@ -48,7 +48,6 @@ FileOutcome read_manifest_file(SourceFile saved, const LoadRequest& request,
 
 template <typename T>
 void move_to_end(std::vector<T>& all, std::vector<T> more) {
-  if (all.capacity() == 0) return all.swap(more);
   std::ranges::move(more, std::back_inserter(all));
 }
 

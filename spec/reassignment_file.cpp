@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include <nlohmann/json.hpp>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "spec/limits.h"
@@ -135,17 +137,16 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
 }
 
 std::string to_reassignment_file(const ReassignmentTargets& targets) {
-  std::vector<std::string> entries;
+  auto entries = nlohmann::ordered_json::array();
   for (const auto& [topic, partitions] : targets) {
     for (const auto& [partition, replicas] : partitions) {
-      // A topic's name has no character that JSON would escape.
-      entries.push_back(
-          fmt::format(R"({{"topic":"{}","partition":{},"replicas":[{}],"log_dirs":[{}]}})", topic,
-                      partition, join(replicas.value, ","),
-                      join(std::vector<std::string>(replicas.value.size(), "\"any\""), ",")));
+      entries.push_back({{"topic", topic},
+                         {"partition", partition},
+                         {"replicas", replicas.value},
+                         {"log_dirs", std::vector<std::string>(replicas.value.size(), "any")}});
     }
   }
-  return fmt::format("{{\"version\":1,\"partitions\":[{}]}}\n", join(entries, ","));
+  return nlohmann::ordered_json{{"version", 1}, {"partitions", entries}}.dump() + "\n";
 }
 
 Desired declare_targets(const ReassignmentTargets& targets, const ByName<TopicState>& topics,

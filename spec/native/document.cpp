@@ -5,7 +5,6 @@
 #include <set>
 
 #include "base/lookup.h"
-#include "base/parallel.h"
 #include "spec/native/entity_keys.h"
 #include "spec/native/topic_keys.h"
 #include "spec/reading/key_lists.h"
@@ -87,40 +86,28 @@ TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& 
   return topic;
 }
 
-struct TopicsRead {
-  Declarations declarations;
-  DiagnosticCollector collector;
-  ByName<bool> judged_config_keys;
-};
-
-// Changes nothing that another thread can see.
-TopicsRead read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
-                       const std::optional<std::string>& cluster, const Source& whole) {
-  TopicsRead read;
-  // Every location counts a reference to the file, and threads that share a count slow each other.
-  const std::shared_ptr<const SourceFile> file(
-      std::make_shared<std::shared_ptr<const SourceFile>>(whole.file), whole.file.get());
-  Source source{file, read.collector, whole.extra_configs, whole.judged_config_keys};
+void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
+                 const std::optional<std::string>& cluster, Source& source,
+                 Declarations& declarations) {
   for (const Node& node : nodes) {
     const TopicEntry entry = read_topic_entry(node, source);
     check_nulls(entry.common, defaults, source.collector);
-    note_clusters(entry, read.declarations);
+    note_clusters(entry, declarations);
     if (!entry.common.name) continue;
 
     Declaration declared{topic_on(cluster, defaults, entry, source.collector)};
     for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on) {
       declared.only_on.push_back(name.value);
     }
+    // Check the topic on the other clusters too, and discard the results.
     std::set<std::string> differing;
     for (const auto& named : defaults.clusters) differing.insert(named.first);
     for (const auto& named : entry.clusters) differing.insert(named.first);
     for (const std::string& other : differing) {
       if (other != cluster) topic_on(other, defaults, entry, source.collector);
     }
-    read.declarations.topics.push_back(std::move(declared));
+    declarations.topics.push_back(std::move(declared));
   }
-  read.judged_config_keys = std::move(source.judged_config_keys);
-  return read;
 }
 
 void read_entity_lists(const NativeDocument& document, Source& source, Declarations& declarations) {
@@ -142,16 +129,7 @@ void read_native_document(const Node& document, const std::optional<std::string>
   note_clusters(defaults, declarations);
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
   read_entity_lists(read, source, declarations);
-
-  const auto read_slice = [&](std::span<const Node> nodes) {
-    return read_topics(nodes, defaults, cluster, source);
-  };
-  for (TopicsRead& slice : map_slices_in_parallel(read.topics, read_slice)) {
-    declarations.topics.splice(declarations.topics.end(), slice.declarations.topics);
-    declarations.clusters.merge(slice.declarations.clusters);
-    source.collector.absorb(std::move(slice.collector));
-    source.judged_config_keys.merge(slice.judged_config_keys);
-  }
+  read_topics(read.topics, defaults, cluster, source, declarations);
 }
 
 Outline document_outline() { return outline_of(document_keys); }

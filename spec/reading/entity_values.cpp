@@ -52,13 +52,8 @@ Result<void> check_acl(const AclBinding& acl) {
 std::optional<std::string> read_entity_value(ResourceKind kind, std::string_view key,
                                              const Node& value, Source& source) {
   if (is_sensitive_config(key)) return source.accept(value, normalise_entity_config(kind, key, ""));
-  std::vector<std::string> items;
-  for (const Node& item : value.kind() == Kind::list ? value.items() : std::span(&value, 1)) {
-    const auto text = read_text(item, "a config value", source);
-    if (!text) return std::nullopt;
-    items.emplace_back(trim(*text));
-  }
-  return source.accept(value, normalise_entity_config(kind, key, join(items, ",")));
+  const auto text = read_config_text(value, source);
+  return text ? source.accept(value, normalise_entity_config(kind, key, *text)) : std::nullopt;
 }
 
 void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration& common,

@@ -150,13 +150,8 @@ bool check_config_key(const Node& key, Source& source) {
 
 std::optional<std::string> read_config_value(std::string_view key, const Node& node,
                                              Source& source) {
-  std::vector<std::string> items;
-  for (const Node& item : node.kind() == Kind::list ? node.items() : std::span(&node, 1)) {
-    const auto text = read_text(item, "a config value", source);
-    if (!text) return std::nullopt;
-    items.emplace_back(trim(*text));
-  }
-  return source.accept(node, normalise_config(key, join(items, ",")));
+  const auto text = read_config_text(node, source);
+  return text ? source.accept(node, normalise_config(key, *text)) : std::nullopt;
 }
 
 void check_ignored_configs(const DesiredConfig& config, DiagnosticCollector& collector) {

@@ -19,7 +19,6 @@ std::string describe_node(const Node& node) {
 std::string hint_for_mismatch(const Node& node, Kind wanted) {
   if (node.kind() == Kind::null) return "give it a value, or remove it";
   if (node.kind() == Kind::map && wanted == Kind::list) return "start each item with '- '";
-  if (node.kind() == Kind::scalar && wanted != Kind::map) return "";
   return wanted == Kind::map ? "write each entry as 'key: value', with a space after the colon"
                              : "";
 }
@@ -84,6 +83,16 @@ std::vector<Located<std::string>> read_names(const Node& node, std::string_view 
       names.push_back({std::string(*name), source.at(item)});
   }
   return names;
+}
+
+std::optional<std::string> read_config_text(const Node& node, Source& source) {
+  std::vector<std::string> items;
+  for (const Node& item : node.kind() == Kind::list ? node.items() : std::span(&node, 1)) {
+    const auto text = read_text(item, "a config value", source);
+    if (!text) return std::nullopt;
+    items.emplace_back(trim(*text));
+  }
+  return join(items, ",");
 }
 
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {

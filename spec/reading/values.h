@@ -63,6 +63,9 @@ std::span<const Node> read_list(const Node& node, std::string_view expected, Sou
 std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
                                              Source& source);
 
+// A scalar, or the items of a list joined with commas.
+std::optional<std::string> read_config_text(const Node& node, Source& source);
+
 // "did you mean 'x'?", or else the candidates.
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
 

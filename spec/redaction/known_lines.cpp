@@ -240,29 +240,18 @@ class LineScanner {
   std::optional<size_t> value_line_;    // where the latest value began
 };
 
-template <typename Visit>
-void for_each_line(std::string_view text, const Visit& visit) {
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find('\n', start), text.size());
-    visit(text.substr(start, end - start));
-    start = end + 1;
-  }
-}
-
 }  // namespace
 
 void keep_known_lines(SourceFile& file) {
   LineScanner scanner(has_settings_name(file.path));
-  for_each_line(file.text, [&](std::string_view line) { scanner.add(line); });
-  const std::vector<LineScanner::Line> lines = std::move(scanner).finish();
+  const std::vector<std::string_view> lines = split(file.text, '\n');
+  for (const std::string_view line : lines) scanner.add(line);
   std::string shown;
-  shown.reserve(file.text.size() + 1);
   file.quotable.clear();
-  for_each_line(file.text, [&](std::string_view line) {
-    const LineScanner::Line& verdict = lines[file.quotable.size()];
-    append_all(shown, line.substr(0, verdict.shown), "\n");
-    file.quotable.push_back(verdict.quotable);
-  });
+  for (const LineScanner::Line& line : std::move(scanner).finish()) {
+    shown.append(lines[file.quotable.size()].substr(0, line.shown)).append("\n");
+    file.quotable.push_back(line.quotable);
+  }
   file.text = std::move(shown);
 }
 

@@ -10,7 +10,6 @@
 
 #include "base/lookup.h"
 #include "base/os/files.h"
-#include "base/parallel.h"
 #include "base/units.h"
 #include "spec/limits.h"
 
@@ -144,18 +143,11 @@ Result<std::vector<std::string>> DiskTree::list(const std::string& folder) const
 }
 
 Result<std::vector<SourceFile>> DiskTree::read(std::span<const std::string> paths) const {
-  constexpr size_t files_worth_a_thread = 64;
-  std::vector<std::string> locations;
-  locations.reserve(paths.size());
-  for (const std::string& path : paths) locations.push_back(locate(path));
-  std::vector<Result<std::string>> texts(paths.size());
-  for_each_index_in_parallel(paths.size(), files_worth_a_thread, [&](size_t index) {
-    texts[index] = read_file(locations[index], spec::max_file_bytes);
-  });
   std::vector<SourceFile> files;
-  for (Result<std::string>& text : texts) {
+  files.reserve(paths.size());
+  for (const std::string& path : paths) {
+    auto text = read_file(locate(path), spec::max_file_bytes);
     if (!text) return fail(text.error());
-    const std::string& path = paths[files.size()];
     files.push_back({path == "-" ? "<stdin>" : path, std::move(*text)});
   }
   return files;

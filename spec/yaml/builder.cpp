@@ -15,36 +15,6 @@ constexpr std::string_view merge_key_text = "<<";
 
 bool is_merge_key(const Node& key) { return key.text().data() == merge_key_text.data(); }
 
-// A map's entries, each key once. Only a large map is worth an index.
-class UniqueEntries {
- public:
-  explicit UniqueEntries(size_t expected) { entries_.reserve(expected); }
-
-  // Returns the entry that already has the key, or null once it is added.
-  const Entry* add(const Entry& entry) {
-    constexpr size_t most_without_index = 16;
-    const std::string_view key = entry.key.text();
-    if (entries_.size() < most_without_index) {
-      for (const Entry& earlier : entries_) {
-        if (earlier.key.text() == key) return &earlier;
-      }
-    } else {
-      for (size_t i = index_.size(); i < entries_.size(); ++i)
-        index_.emplace(entries_[i].key.text(), i);
-      if (const auto found = index_.find(key); found != index_.end())
-        return &entries_[found->second];
-    }
-    entries_.push_back(entry);
-    return nullptr;
-  }
-
-  std::vector<Entry> take() { return std::move(entries_); }
-
- private:
-  std::vector<Entry> entries_;
-  std::unordered_map<std::string_view, size_t> index_;
-};
-
 }  // namespace
 
 Position Cursor::position_of(size_t offset) {
@@ -159,14 +129,20 @@ void Builder::add(const Measured& finished, Anchor anchor) {
 }
 
 std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) {
-  UniqueEntries entries(keys_and_values.size() / 2);
+  std::vector<Entry> entries;
+  std::unordered_map<std::string_view, int> line_of_key;
+  const auto add_if_new = [&](const Entry& entry) {
+    const bool is_new = line_of_key.emplace(entry.key.text(), entry.key.position().line).second;
+    if (is_new) entries.push_back(entry);
+    return is_new;
+  };
   std::vector<Node> merged;
   for (size_t i = 0; i + 1 < keys_and_values.size(); i += 2) {
     const Entry entry{keys_and_values[i], keys_and_values[i + 1]};
     if (!is_merge_key(entry.key)) {
-      if (const Entry* first = entries.add(entry)) {
+      if (!add_if_new(entry)) {
         report(entry.key, {fmt::format("duplicate key '{}'", entry.key.text()),
-                           fmt::format("it is also on line {}", first->key.position().line)});
+                           fmt::format("it is also on line {}", line_of_key[entry.key.text()])});
       }
     } else if (!merged.empty()) {
       report(entry.key, {"duplicate key '<<'", "merge several maps with <<: [*first, *second]"});
@@ -177,11 +153,11 @@ std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) 
     }
   }
   // A map's own keys win, then the earliest merged.
-  for (const Node& source : merged) {
-    if (source.kind() != Kind::map) report(source, {"'<<' merges a map or a list of maps"});
-    for (const Entry& entry : source.entries()) entries.add(entry);
+  for (const Node& map : merged) {
+    if (map.kind() != Kind::map) report(map, {"'<<' merges a map or a list of maps"});
+    for (const Entry& entry : map.entries()) add_if_new(entry);
   }
-  return entries.take();
+  return entries;
 }
 
 void Builder::report(const Node& node, Error error) {
