@@ -31,8 +31,7 @@ struct BaseCommit {
   CommitTree tree() const { return CommitTree(commit); }
 
   bool has(const std::string& name) const {
-    return tree().look_up(name).kind != FileTree::Kind::missing ||
-           !tree().why_incomplete(name).empty();
+    return tree().look_up(name).kind != FileTree::Kind::missing || tree().why_incomplete(name);
   }
 
   // None if it is outside the repository. A link that the base has too is followed as it was there.
@@ -42,7 +41,7 @@ struct BaseCommit {
     };
     const std::filesystem::path written = absolute_path(path).lexically_normal();
     auto name = within(written);
-    const bool readable = name && tree().look_up(*name).problem.empty();
+    const bool readable = name && !tree().look_up(*name).problem;
     if (readable && resolved_path(written) == resolved_path(path)) return name;
     return within(resolved_path(path));
   }
@@ -175,9 +174,9 @@ Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace&
     revision.desired = {.incomplete = "the base's manifests do not load"};
     revision.problem = fmt::format(
         "the manifests at {} do not load, so all counts as this branch's: {}", ref, error->message);
-  } else if (!revision.desired.incomplete.empty() && request.selectors.empty()) {
+  } else if (revision.desired.incomplete && request.selectors.empty()) {
     revision.problem = fmt::format("at {}, {}, so what it declares counts as this branch's", ref,
-                                   revision.desired.incomplete);
+                                   *revision.desired.incomplete);
   } else if (workspace.is_partial()) {
     revision.desired.incomplete = "this run reads only some of the manifests";
   } else if (!workspace.request.paths.empty()) {

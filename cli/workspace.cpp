@@ -30,7 +30,7 @@ void WorkspaceFlags::declare_selector(Flags& flags) {
 
 bool Workspace::is_partial() const {
   return !request.selectors.empty() ||
-         !why_paths_are_partial(DiskTree(), request.paths, settings.manifests).empty();
+         why_paths_are_partial(DiskTree(), request.paths, settings.manifests);
 }
 
 Workspace open_workspace(const WorkspaceFlags& flags) {

@@ -83,7 +83,7 @@ struct Desired {
       excluded_by_selector{};  // topics that --selector left out, and no drain may move
   // Why some of the repository's manifests may be missing from this. If set, nothing is pruned.
   // Completes "nothing is pruned, since ...".
-  std::string incomplete{};
+  std::optional<std::string> incomplete{};
 
   const EntitySpec* find(const ResourceKey& resource) const {
     const auto found =

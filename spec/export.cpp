@@ -272,9 +272,9 @@ Desired declare_live_topics(const ByName<TopicState>& topics, std::string_view s
   for (const auto& [name, state] : topics) {
     if (is_internal_topic(name, store_topic)) continue;
     if (const auto why = spec::why_left_out(name, state)) {
-      Diagnostic& warning = warnings.emplace_back();
-      warning.severity = Severity::warning;
-      warning.message = printable(fmt::format("topic '{}' is left out: {}", name, *why));
+      warnings.push_back({Severity::warning,
+                          {},
+                          printable(fmt::format("topic '{}' is left out: {}", name, *why))});
     } else {
       desired.topics.push_back(spec::declare_topic(name, state));
     }

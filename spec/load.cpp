@@ -111,7 +111,7 @@ Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const Lo
   collector.absorb(std::move(found.collector));
   return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
     Desired desired = load_files(std::move(files), request, paths, collector);
-    if (!found.incomplete.empty()) desired.incomplete = std::move(found.incomplete);
+    if (found.incomplete) desired.incomplete = std::move(found.incomplete);
     return desired;
   });
 }
@@ -137,7 +137,7 @@ void add_missing(std::vector<T>& all, std::vector<T> more, Key key) {
 }
 
 void add_missing_declarations(Desired& desired, Desired more) {
-  if (more.incomplete.empty()) more.incomplete = desired.incomplete;
+  if (!more.incomplete) more.incomplete = desired.incomplete;
   desired.incomplete = more.incomplete;
   if (desired.topics.empty() && desired.entities.empty()) {
     desired = std::move(more);

@@ -4,39 +4,41 @@
 #include <array>
 #include <vector>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 
 namespace topickeeper {
 namespace {
 
+enum class Waivable { no, yes };
+
 struct RuleName {
   Rule rule;
   std::string_view name;
-  bool is_waivable;
+  Waivable waivable;
 };
 
 constexpr auto rule_names = std::to_array<RuleName>({
-    {Rule::partition_shrink, "partition-shrink", false},
-    {Rule::internal_topic, "internal-topic", false},
-    {Rule::name_collision, "name-collision", false},
-    {Rule::placement, "placement", false},
-    {Rule::invalid_config, "invalid-config", false},
-    {Rule::incomplete, "incomplete", false},
-    {Rule::protected_topic, "protected-topic", false},
-    {Rule::policy, "policy", false},
-    {Rule::busy, "busy", false},
-    {Rule::unreadable, "unreadable", false},
-    {Rule::data_loss, "data-loss", true},
-    {Rule::min_isr, "min-isr", true},
-    {Rule::reduce_replication, "reduce-replication", true},
-    {Rule::delete_nonempty, "delete-nonempty", true},
-    {Rule::delete_in_use, "delete-in-use", true},
-    {Rule::mass_delete, "mass-delete", true},
-    {Rule::other_owner, "other-owner", true},
-    {Rule::internal_moves, "internal-moves", true},
-    {Rule::lockout, "lockout", true},
+    {Rule::partition_shrink, "partition-shrink", Waivable::no},
+    {Rule::internal_topic, "internal-topic", Waivable::no},
+    {Rule::name_collision, "name-collision", Waivable::no},
+    {Rule::placement, "placement", Waivable::no},
+    {Rule::invalid_config, "invalid-config", Waivable::no},
+    {Rule::incomplete, "incomplete", Waivable::no},
+    {Rule::protected_topic, "protected-topic", Waivable::no},
+    {Rule::policy, "policy", Waivable::no},
+    {Rule::busy, "busy", Waivable::no},
+    {Rule::unreadable, "unreadable", Waivable::no},
+    {Rule::data_loss, "data-loss", Waivable::yes},
+    {Rule::min_isr, "min-isr", Waivable::yes},
+    {Rule::reduce_replication, "reduce-replication", Waivable::yes},
+    {Rule::delete_nonempty, "delete-nonempty", Waivable::yes},
+    {Rule::delete_in_use, "delete-in-use", Waivable::yes},
+    {Rule::mass_delete, "mass-delete", Waivable::yes},
+    {Rule::other_owner, "other-owner", Waivable::yes},
+    {Rule::internal_moves, "internal-moves", Waivable::yes},
+    {Rule::lockout, "lockout", Waivable::yes},
 });
 
 const RuleName& entry_for(Rule rule) {
@@ -53,26 +55,26 @@ std::optional<Rule> parse_rule(std::string_view name) {
   return entry->rule;
 }
 
-bool is_waivable(Rule rule) { return entry_for(rule).is_waivable; }
+bool is_waivable(Rule rule) { return entry_for(rule).waivable == Waivable::yes; }
 
 std::vector<std::string_view> waivable_rule_names() {
   std::vector<std::string_view> names;
   for (const RuleName& entry : rule_names) {
-    if (entry.is_waivable) names.push_back(entry.name);
+    if (entry.waivable == Waivable::yes) names.push_back(entry.name);
   }
   return names;
 }
 
 Result<Rule> parse_waivable_rule(std::string_view name) {
   for (const RuleName& entry : rule_names) {
-    if (entry.name == name && entry.is_waivable) return entry.rule;
+    if (entry.name == name && entry.waivable == Waivable::yes) return entry.rule;
     if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
   }
-  const std::vector<std::string_view> allowable = waivable_rule_names();
-  const auto guess = nearest(name, allowable);
+  const std::vector<std::string_view> waivable = waivable_rule_names();
+  const auto guess = nearest(name, waivable);
   return fail(Error{fmt::format("unknown rule '{}'", name),
                     guess ? fmt::format("did you mean '{}'?", *guess)
-                          : fmt::format("choose from {}", fmt::join(allowable, ", "))});
+                          : fmt::format("choose from {}", fmt::join(waivable, ", "))});
 }
 
 }  // namespace topickeeper

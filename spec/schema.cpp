@@ -176,7 +176,7 @@ Schema entity_list_schema(ResourceKind kind) {
   return list_schema(std::move(entry));
 }
 
-Schema entry_schema(Outline (*outline)(bool)) {
+Schema entry_schema(Outline (*outline)(KeyLevel)) {
   const Schema brokers = list_schema(schema_for(ValueType::integer));
   ByName<Schema> refined = count_schemas();
   refined["name"] = scalar_schema();
@@ -188,9 +188,9 @@ Schema entry_schema(Outline (*outline)(bool)) {
   refined["config"] = schema_reference("config");
   refined["labels"] = map_schema(scalar_schema());
   refined["allow"] = allow_schema();
-  Schema differences = keys_schema(outline(true), refined);
+  Schema differences = keys_schema(outline(KeyLevel::per_cluster), refined);
   refined["clusters"] = map_schema(std::move(differences));
-  return keys_schema(outline(false), refined);
+  return keys_schema(outline(KeyLevel::common), refined);
 }
 
 std::string schema_document(Schema schema, const char* title) {
@@ -224,10 +224,12 @@ std::string settings_schema() {
   refined["allow"] = spec::one_or_list_schema(spec::rule_schema());
   const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_outline()));
   refined["policy"] = spec::keys_schema(spec::policy_outline(), {{"config", bounds}});
-  spec::Schema cluster = spec::keys_schema(spec::settings_outline(true), refined);
+  spec::Schema cluster =
+      spec::keys_schema(spec::settings_outline(spec::KeyLevel::per_cluster), refined);
   refined["clusters"] = spec::map_schema(std::move(cluster));
-  return spec::schema_document(spec::keys_schema(spec::settings_outline(false), refined),
-                               "topickeeper.yaml");
+  return spec::schema_document(
+      spec::keys_schema(spec::settings_outline(spec::KeyLevel::common), refined),
+      "topickeeper.yaml");
 }
 
 }  // namespace topickeeper

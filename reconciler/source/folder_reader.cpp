@@ -64,7 +64,7 @@ struct FolderState {
 Digest digest_without_manifests(const RevisionFiles& listing) {
   Digest digest;
   digest.add(listing.settings_text);
-  digest.add(listing.incomplete);
+  digest.add(listing.incomplete.value_or(""));
   for (const Diagnostic& found : listing.diagnostics) digest.add(one_line(found));
   return digest;
 }
@@ -154,7 +154,7 @@ class FolderReader final : public RevisionReader {
     if (auto chosen = choose_paths(tree, *listing); !chosen) return fail(chosen.error());
     if (!has_errors(listing->diagnostics)) list_manifests(tree, *listing);
     if (has_errors(listing->diagnostics)) return fail(first_error(listing->diagnostics));
-    if (listing->incomplete.empty())
+    if (!listing->incomplete)
       listing->incomplete = why_paths_are_partial(tree, options_.paths, manifests);
     for (const std::string& path : listing->files) {
       if (auto regular = check_regular_file(tree, path); !regular) return fail(regular.error());

@@ -31,7 +31,7 @@ void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionF
   listing.request.paths = {folder};
   const auto inside = [&](const std::string& path) { return is_within(path, folder); };
   if (!std::ranges::all_of(manifests, inside)) return;
-  if (!why_paths_are_partial(tree, listing.request.paths, manifests).empty())
+  if (why_paths_are_partial(tree, listing.request.paths, manifests))
     listing.warn("all of --path is read, which is more than the repository's 'manifests'");
   manifests.clear();
 }

@@ -51,7 +51,7 @@ RevisionResult make_revision(std::string id, std::string title, std::vector<Sour
   if (has_errors(loaded.diagnostics)) return fail_in_revision(id, first_error(loaded.diagnostics));
   Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
                     settings_for(request.settings, request.cluster)};
-  if (!listing.incomplete.empty()) revision.desired.incomplete = listing.incomplete;
+  if (listing.incomplete) revision.desired.incomplete = listing.incomplete;
   for (const Diagnostic& found : listing.diagnostics)
     revision.warnings.push_back(printable(one_line(found)));
   return std::make_shared<const Revision>(std::move(revision));

@@ -15,7 +15,7 @@ struct RevisionFiles {
   Diagnostics diagnostics{};    // about the settings and the search
   std::string settings_text{};  // of each settings file that was read
   std::vector<std::string> files{};
-  std::string incomplete{};  // as in `Desired`
+  std::optional<std::string> incomplete{};  // as in `Desired`
 
   Settings& settings();
   void warn(std::string message);

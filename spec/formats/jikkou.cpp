@@ -83,8 +83,9 @@ void read_jikkou_topic_list(const Node& list, Source& source, Declarations& decl
 }
 
 void read_jikkou_config_map(const Node& resource, Source& source, Declarations& declarations) {
-  SharedValues shared{config_map_title(text_of(field_at(&resource, {"metadata", "name"}))),
-                      source.at(resource), true};
+  SharedValues shared{.title = config_map_title(text_of(field_at(&resource, {"metadata", "name"}))),
+                      .where = source.at(resource),
+                      .beats_topic = true};
   Source own{source.file, shared.collector, source.extra_configs};
   read_jikkou_configs(field(&resource, "data"), "", shared.values, own);
   declarations.shared.push_back(std::move(shared));

@@ -61,7 +61,7 @@ void read_julieops_project(const Node& project, const std::string& prefix, Sourc
 
 void read_julieops_plans(const Node& plans, Source& source, Declarations& declarations) {
   for (const yaml::Entry& plan : plans.entries()) {
-    SharedValues shared{plan_title(plan.key.text()), source.at(plan.key), false};
+    SharedValues shared{.title = plan_title(plan.key.text()), .where = source.at(plan.key)};
     Source own{source.file, shared.collector, source.extra_configs};
     read_julieops_config(field(&plan.value, "config"), shared.values, own);
     declarations.shared.push_back(std::move(shared));

@@ -153,12 +153,14 @@ TopicEntry read_topic_entry(const Node& node, Source& source) {
   return read_entry(node, "a topic with a 'name'", in_topic, source);
 }
 
-Outline topic_outline(bool for_one_cluster) {
-  return outline_of(topic_keys, for_one_cluster ? in_topic | in_differences : in_topic);
+Outline topic_outline(KeyLevel level) {
+  return outline_of(topic_keys,
+                    level == KeyLevel::per_cluster ? in_topic | in_differences : in_topic);
 }
 
-Outline defaults_outline(bool for_one_cluster) {
-  return outline_of(topic_keys, for_one_cluster ? in_defaults | in_differences : in_defaults);
+Outline defaults_outline(KeyLevel level) {
+  return outline_of(topic_keys,
+                    level == KeyLevel::per_cluster ? in_defaults | in_differences : in_defaults);
 }
 
 }  // namespace topickeeper::spec

@@ -1,6 +1,6 @@
 #include "spec/reading/values.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "base/units.h"

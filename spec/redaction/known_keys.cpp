@@ -48,12 +48,12 @@ Vocabulary make_vocabulary() {
     append_keys(words.top_level, format->top_level_keys);
     append_keys(words.all, format->nested_keys);
   }
-  for (const Outline& outline : {document_outline(), settings_outline(false)}) {
+  for (const Outline& outline : {document_outline(), settings_outline(KeyLevel::common)}) {
     for (const KeyOutline& key : outline) words.top_level.push_back(key.name);
   }
   words.all.insert(words.all.end(), words.top_level.begin(), words.top_level.end());
   for (const Outline& outline :
-       {topic_outline(false), entity_outline(ResourceKind::quota),
+       {topic_outline(KeyLevel::common), entity_outline(ResourceKind::quota),
         entity_outline(ResourceKind::acl), entity_outline(ResourceKind::broker),
         allowance_outline(), policy_outline(), config_bounds_outline()}) {
     for (const KeyOutline& key : outline) words.all.push_back(key.name);

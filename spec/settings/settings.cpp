@@ -227,8 +227,8 @@ void read_settings_document(const Node& document, SettingsFile& file, Source& so
 
 }  // namespace
 
-Outline settings_outline(bool for_one_cluster) {
-  return outline_of(setting_keys, for_one_cluster ? in_cluster_entry : at_top);
+Outline settings_outline(KeyLevel level) {
+  return outline_of(setting_keys, level == KeyLevel::per_cluster ? in_cluster_entry : at_top);
 }
 
 Outline creation_defaults_outline() { return outline_of(creation_default_keys); }

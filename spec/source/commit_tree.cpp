@@ -42,7 +42,7 @@ Result<std::vector<SourceFile>> CommitTree::read(std::span<const std::string> pa
   std::vector<const GitTree::Entry*> entries;
   for (const std::string& path : paths) {
     const Entry entry = look_up(path);
-    if (!entry.problem.empty()) return fail("cannot read {}: {}", path, entry.problem);
+    if (entry.problem) return fail("cannot read {}: {}", path, *entry.problem);
     if (entry.kind != Kind::file) return fail("cannot read {}: it is a folder", path);
     entries.push_back(commit_.find(entry.identity));
   }
@@ -55,9 +55,9 @@ Result<std::vector<SourceFile>> CommitTree::read(std::span<const std::string> pa
   return files;
 }
 
-std::string CommitTree::why_incomplete(const std::string& path) const {
+std::optional<std::string> CommitTree::why_incomplete(const std::string& path) const {
   const GitTree::Resolved found = commit_.resolve(path);
-  if (!found.entry || found.entry->kind != GitTree::Kind::submodule) return "";
+  if (!found.entry || found.entry->kind != GitTree::Kind::submodule) return std::nullopt;
   return fmt::format("the submodule {} is not fetched", printable(found.path));
 }
 

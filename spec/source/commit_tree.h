@@ -14,7 +14,7 @@ class CommitTree final : public FileTree {
   Entry look_up(const std::string& path) const override;
   Result<std::vector<std::string>> list(const std::string& folder) const override;
   Result<std::vector<SourceFile>> read(std::span<const std::string> paths) const override;
-  std::string why_incomplete(const std::string& path) const override;
+  std::optional<std::string> why_incomplete(const std::string& path) const override;
   std::vector<std::string> folders_above(const std::string& path) const override;
 
  private:

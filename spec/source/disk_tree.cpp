@@ -62,8 +62,8 @@ FileTree::Kind kind_of_broken_link(int cause) {
 }
 
 // Why a part at `path`, above it, or below it and not hidden is missing.
-std::string first_reason(const MissingParts& parts, const fs::path& path) {
-  if (parts.empty()) return "";
+std::optional<std::string> first_reason(const MissingParts& parts, const fs::path& path) {
+  if (parts.empty()) return std::nullopt;
   for (fs::path above = path; above.has_relative_path(); above = above.parent_path()) {
     if (const std::string* reason = find_in(parts, above.native())) return *reason;
   }
@@ -72,7 +72,7 @@ std::string first_reason(const MissingParts& parts, const fs::path& path) {
        next != parts.end() && next->first.starts_with(prefix); ++next) {
     if (next->first.find("/.", prefix.size() - 1) == std::string::npos) return next->second;
   }
-  return "";
+  return std::nullopt;
 }
 
 }  // namespace
@@ -154,21 +154,21 @@ Result<std::vector<SourceFile>> DiskTree::read(std::span<const std::string> path
 }
 
 const spec::MissingParts& DiskTree::missing_parts(const std::filesystem::path& root,
-                                                  bool ask_git) const {
-  const auto [known, is_new] = missing_parts_.try_emplace({root, ask_git});
+                                                  Lookup lookup) const {
+  const auto [known, is_new] = missing_parts_.try_emplace({root, lookup});
   if (is_new) {
-    known->second =
-        ask_git ? spec::find_missing_parts_in_index(root) : spec::find_missing_parts(root);
+    known->second = lookup == Lookup::git_index ? spec::find_missing_parts_in_index(root)
+                                                : spec::find_missing_parts(root);
   }
   return known->second;
 }
 
-std::string DiskTree::why_incomplete(const std::string& path) const {
+std::optional<std::string> DiskTree::why_incomplete(const std::string& path) const {
   const std::filesystem::path real = spec::real_path(path);
   // An archive has no `.git`, so any folder above may be the root.
   for (std::filesystem::path root = real;; root = root.parent_path()) {
-    std::string reason = spec::first_reason(missing_parts(root, false), real);
-    if (!reason.empty()) return reason;
+    if (auto reason = spec::first_reason(missing_parts(root, Lookup::git_files), real))
+      return reason;
     if (!root.has_relative_path()) break;
   }
   // Git keeps no empty folders, so this may be a submodule that only the index knows.
@@ -176,9 +176,10 @@ std::string DiskTree::why_incomplete(const std::string& path) const {
   std::error_code ignored;
   while (nearest.has_relative_path() && !std::filesystem::exists(nearest, ignored))
     nearest = nearest.parent_path();
-  if (!spec::is_empty_folder(nearest)) return "";
+  if (!spec::is_empty_folder(nearest)) return std::nullopt;
   const std::filesystem::path root = spec::repository_root(nearest.parent_path());
-  return root.empty() ? "" : spec::first_reason(missing_parts(root, true), real);
+  if (root.empty()) return std::nullopt;
+  return spec::first_reason(missing_parts(root, Lookup::git_index), real);
 }
 
 std::vector<std::string> DiskTree::folders_above(const std::string& path) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,9 +26,9 @@ class FileTree {
 
   struct Entry {
     Kind kind = Kind::missing;
-    std::string identity{};          // equal for all the paths that lead to one file or folder
-    std::string problem{};           // why it cannot be read; empty if it can
-    bool leaves_repository = false;  // a link that works here, but would not in a commit
+    std::string identity{};  // equal for all the paths that lead to one file or folder
+    std::optional<std::string> problem{};  // why it cannot be read; always set unless it exists
+    bool leaves_repository = false;        // a link that works here, but would not in a commit
   };
 
   virtual ~FileTree() = default;
@@ -42,7 +43,7 @@ class FileTree {
 
   // Why manifests that the repository has at `path`, or within that folder, may be missing from
   // this tree. Empty if none are. Completes "nothing is pruned, since ...".
-  virtual std::string why_incomplete(const std::string& path) const = 0;
+  virtual std::optional<std::string> why_incomplete(const std::string& path) const = 0;
 
   // The folders that hold `path`, up to the repository's root. Outside a repository, the nearest.
   virtual std::vector<std::string> folders_above(const std::string& path) const = 0;

@@ -37,7 +37,7 @@ class ManifestSearch {
     } else if (entry.kind == EntryKind::file || entry.kind == EntryKind::special) {
       add_file(path, entry);
     } else if (!note_if_incomplete(path)) {
-      cannot_read(path, entry.problem);
+      cannot_read(path, *entry.problem);
     }
     if (entry.kind == EntryKind::file || entry.kind == EntryKind::folder) look_above(path);
     warn_if_outside(path, entry);
@@ -45,8 +45,8 @@ class ManifestSearch {
 
   ManifestFiles result() && {
     std::ranges::sort(found_.paths);
-    if (found_.paths.empty() && !found_.incomplete.empty() && !found_.collector.has_errors())
-      found_.collector.error({}, {"no manifests found, since " + found_.incomplete});
+    if (found_.paths.empty() && found_.incomplete && !found_.collector.has_errors())
+      found_.collector.error({}, {"no manifests found, since " + *found_.incomplete});
     return std::move(found_);
   }
 
@@ -58,14 +58,13 @@ class ManifestSearch {
   }
 
   void set_incomplete(std::string reason) {
-    if (found_.incomplete.empty()) found_.incomplete = std::move(reason);
+    if (!found_.incomplete) found_.incomplete = std::move(reason);
   }
 
   bool note_if_incomplete(const std::string& path) {
-    std::string reason = tree_.why_incomplete(path);
-    if (reason.empty()) return false;
-    set_incomplete(std::move(reason));
-    return true;
+    const auto reason = tree_.why_incomplete(path);
+    if (reason) set_incomplete(*reason);
+    return reason.has_value();
   }
 
   void warn_of_unused_settings(const std::string& path) {
@@ -82,10 +81,10 @@ class ManifestSearch {
   }
 
   void warn_if_left_out(const std::string& settings_path) {
-    std::string reason = tree_.why_incomplete(settings_path);
-    if (reason.empty()) return;
-    found_.collector.warning({}, {"settings may be missing, since " + reason});
-    set_incomplete(std::move(reason));
+    const auto reason = tree_.why_incomplete(settings_path);
+    if (!reason) return;
+    found_.collector.warning({}, {"settings may be missing, since " + *reason});
+    set_incomplete(*reason);
   }
 
   void look_above(const std::string& path) {
@@ -107,13 +106,13 @@ class ManifestSearch {
       return;
     }
     if (!first_visit(entry)) return;
-    if (!entry.problem.empty()) return cannot_read(path, entry.problem);
+    if (entry.problem) return cannot_read(path, *entry.problem);
     found_.paths.push_back(path);
   }
 
   void add_folder(const std::string& path, const FileTree::Entry& entry) {
     if (!first_visit(entry)) return;
-    if (found_.incomplete.empty()) note_if_incomplete(path);
+    if (!found_.incomplete) note_if_incomplete(path);
     const auto children = tree_.list(path);
     if (!children) return found_.collector.error({}, children.error());
     for (const std::string& child : *children) {
@@ -139,7 +138,7 @@ class ManifestSearch {
   void add_unreachable(const std::string& path, const FileTree::Entry& entry) {
     const bool likely_folder = entry.kind == EntryKind::forbidden ||
                                (entry.kind != EntryKind::link_loop && !has_extension(path));
-    if (likely_folder || has_manifest_extension(path)) return cannot_read(path, entry.problem);
+    if (likely_folder || has_manifest_extension(path)) return cannot_read(path, *entry.problem);
     if (entry.kind != EntryKind::missing)
       set_incomplete(fmt::format("the link {} cannot be followed", printable(path)));
   }
@@ -197,21 +196,23 @@ ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string
   search.skip_settings_in_use(request.own_settings_path);
   for (const std::string& path : paths) search.add_given(path);
   ManifestFiles found = std::move(search).result();
-  if (found.incomplete.empty()) {
+  if (!found.incomplete) {
     found.incomplete = why_paths_are_partial(
         tree, request.paths, settings_for(request.settings, request.cluster).manifests);
   }
   return found;
 }
 
-std::string why_paths_are_partial(const FileTree& tree, const std::vector<std::string>& paths,
-                                  const std::vector<std::string>& manifests) {
+std::optional<std::string> why_paths_are_partial(const FileTree& tree,
+                                                 const std::vector<std::string>& paths,
+                                                 const std::vector<std::string>& manifests) {
   const auto identities = [&](const std::vector<std::string>& all) {
     std::set<std::string> found;
     for (const std::string& path : all) found.insert(tree.look_up(path).identity);
     return found;
   };
-  if (paths.empty() || manifests.empty() || identities(paths) == identities(manifests)) return "";
+  if (paths.empty() || manifests.empty() || identities(paths) == identities(manifests))
+    return std::nullopt;
   return "the paths given differ from 'manifests' in the settings";
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,8 @@ Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& p
 SettingsFile load_settings(const FileTree& tree, const std::string& path, Diagnostics& diagnostics);
 
 struct ManifestFiles {
-  std::vector<std::string> paths{};  // sorted, each file once, and no settings file
-  std::string incomplete{};          // as in `Desired`
+  std::vector<std::string> paths{};         // sorted, each file once, and no settings file
+  std::optional<std::string> incomplete{};  // as in `Desired`
   spec::DiagnosticCollector collector{};
 };
 
@@ -34,7 +35,8 @@ ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string
 
 // Why a run that is given `paths` may lack some of `manifests`. Empty if they are the same, or if
 // either is empty. Completes "nothing is pruned, since ...".
-std::string why_paths_are_partial(const FileTree& tree, const std::vector<std::string>& paths,
-                                  const std::vector<std::string>& manifests);
+std::optional<std::string> why_paths_are_partial(const FileTree& tree,
+                                                 const std::vector<std::string>& paths,
+                                                 const std::vector<std::string>& manifests);
 
 }  // namespace topickeeper

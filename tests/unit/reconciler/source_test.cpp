@@ -272,12 +272,12 @@ TEST_F(GitSource, APathThatLeavesOutManifestsIsIncomplete) {
   commit();
   options_.path = "team";
   start();
-  EXPECT_THAT(wait_for_topics("b")->desired.incomplete, HasSubstr("'manifests'"));
+  EXPECT_THAT(wait_for_topics("b")->desired.incomplete.value(), HasSubstr("'manifests'"));
   write("topickeeper.yaml", "manifests: [team/b.yaml]");
   write("team/c.yaml", manifest("c"));
   commit();
   const auto wider = wait_for_topics("b c");
-  EXPECT_EQ(wider->desired.incomplete, "");
+  EXPECT_EQ(wider->desired.incomplete, std::nullopt);
   EXPECT_THAT(wider->warnings, ElementsAre(HasSubstr("all of --path is read")));
 }
 
@@ -288,7 +288,7 @@ TEST_F(GitSource, FollowsLinksToFoldersAndGoesOnWithoutASubmodule) {
   const std::string first = commit();
   options_.path = "envs/prod";
   start();
-  EXPECT_EQ(wait_for_topics("a b")->desired.incomplete, "");
+  EXPECT_EQ(wait_for_topics("a b")->desired.incomplete, std::nullopt);
   fs::create_directory(tree_ / "envs/prod/theme");
   git({"update-index", "--add", "--cacheinfo", "160000," + first + ",envs/prod/theme"});
   write("shared/c.yaml", manifest("c"));
@@ -396,7 +396,7 @@ TEST_F(FolderSource, FollowsEditsToItsOwnSettingsButKeepsItsIdentity) {
   start();
   const auto first = wait_for_topics("a");
   EXPECT_EQ(first->settings.delete_after, std::chrono::seconds(2));
-  EXPECT_EQ(first->desired.incomplete, "");
+  EXPECT_EQ(first->desired.incomplete, std::nullopt);
   EXPECT_THAT(first->warnings, IsEmpty());
 
   write("topickeeper.yml", "{manifests: [topics], owner: second, protect: [c]}");

@@ -58,7 +58,7 @@ class Repository : public ::testing::Test {
     if (has_errors(loaded.diagnostics)) return "error";
     std::string text;
     for (const TopicSpec& topic : loaded.desired.topics) text += topic.name;
-    return loaded.desired.incomplete.empty() ? text : text + " incomplete";
+    return loaded.desired.incomplete ? text + " incomplete" : text;
   }
 
   LoadResult on_disk() const { return load_manifests({.paths = {root_ / "topics"}}); }
