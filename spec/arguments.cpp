@@ -17,12 +17,12 @@ std::string_view without_brackets(std::string_view value) {
 }
 
 std::optional<std::string> read_argument_value(ResourceKind kind, std::string_view key,
-                                               std::string_view value, spec::Source& source) {
+                                               std::string_view value, spec::ReadContext& context) {
   const spec::Node node = argument_node(value);
   if (kind != ResourceKind::topic)
-    return source.accept(node, normalise_entity_config(kind, key, value));
-  if (!spec::check_config_key(argument_node(key), source)) return std::nullopt;
-  return spec::read_config_value(key, node, source);
+    return context.accept(node, normalise_entity_config(kind, key, value));
+  if (!spec::check_config_key(argument_node(key), context)) return std::nullopt;
+  return spec::read_config_value(key, node, context);
 }
 
 void read_removed_key(std::string_view key, DesiredConfig& config,
@@ -39,24 +39,24 @@ void read_removed_key(std::string_view key, DesiredConfig& config,
 }
 
 DesiredConfig read_config_arguments(ResourceKind kind, const ConfigArguments& arguments,
-                                    spec::Source& source) {
+                                    spec::ReadContext& context) {
   DesiredConfig config{.mode = DesiredConfig::Mode::merge};
   for (const std::string_view setting : arguments.set) {
     const size_t equals = setting.find('=');
     if (equals == std::string_view::npos) {
-      // It is not echoed, since it may be part of a password.
-      source.collector.error(
+      // Do not repeat the text, since it may be part of a password.
+      context.collector.error(
           {}, {"each config must be written as key=value", "write a list as key=[a,b]"});
       continue;
     }
     const std::string key(trim(setting.substr(0, equals)));
     const auto value =
-        read_argument_value(kind, key, without_brackets(trim(setting.substr(equals + 1))), source);
+        read_argument_value(kind, key, without_brackets(trim(setting.substr(equals + 1))), context);
     if (value) config.values[key] = {*value};
   }
   for (const std::string& keys : arguments.removed) {
     for (const std::string_view key : split(keys, ','))
-      read_removed_key(trim(key), config, source.collector);
+      read_removed_key(trim(key), config, context.collector);
   }
   return config;
 }
@@ -82,17 +82,17 @@ TopicSpec read_topic_arguments(const TopicArguments& arguments,
                                std::span<const std::string> extra_configs,
                                Diagnostics& diagnostics) {
   spec::DiagnosticCollector collector;
-  spec::Source source{nullptr, collector, extra_configs};
-  TopicSpec topic{.config = read_config_arguments(ResourceKind::topic, arguments.config, source)};
+  spec::ReadContext context{nullptr, collector, extra_configs};
+  TopicSpec topic{.config = read_config_arguments(ResourceKind::topic, arguments.config, context)};
   if (!arguments.partitions.empty()) {
-    topic.partitions = spec::read_partitions(argument_node(arguments.partitions), source);
+    topic.partitions = spec::read_partitions(argument_node(arguments.partitions), context);
   }
   if (!arguments.replication_factor.empty()) {
     topic.replication_factor =
-        spec::read_replication_factor(argument_node(arguments.replication_factor), source);
+        spec::read_replication_factor(argument_node(arguments.replication_factor), context);
   }
   if (!arguments.assignment.empty()) {
-    topic.assignment = spec::read_assignment(argument_node(arguments.assignment), source);
+    topic.assignment = spec::read_assignment(argument_node(arguments.assignment), context);
   }
   diagnostics = std::move(collector).sorted();
   return topic;
@@ -101,8 +101,8 @@ TopicSpec read_topic_arguments(const TopicArguments& arguments,
 DesiredConfig read_entity_arguments(ResourceKind kind, const ConfigArguments& arguments,
                                     Diagnostics& diagnostics) {
   spec::DiagnosticCollector collector;
-  spec::Source source{nullptr, collector};
-  DesiredConfig config = read_config_arguments(kind, arguments, source);
+  spec::ReadContext context{nullptr, collector};
+  DesiredConfig config = read_config_arguments(kind, arguments, context);
   diagnostics = std::move(collector).sorted();
   return config;
 }

@@ -7,7 +7,7 @@
 
 #include "spec/desired.h"
 
-// What the flags of Kafka's commands declare, checked as a manifest's values are.
+// Reads the flags of the Kafka-style commands, with the same checks as a manifest's values.
 namespace topickeeper {
 
 struct ConfigArguments {
@@ -23,10 +23,10 @@ struct TopicArguments {
   ConfigArguments config{};
 };
 
-// "a=1,b=[x,y]" is two settings.
+// Splits at the commas outside brackets, so "a=1,b=[x,y]" gives two configs.
 std::vector<std::string> split_config_list(std::string_view list);
 
-// The result has no name yet, and merges its configs with the topic's.
+// The result has no name, and its configs are merged with those of the live topic.
 TopicSpec read_topic_arguments(const TopicArguments& arguments,
                                std::span<const std::string> extra_configs,
                                Diagnostics& diagnostics);

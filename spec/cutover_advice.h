@@ -6,8 +6,8 @@
 
 namespace topickeeper {
 
-// How to retire the Kubernetes resources behind these topics without their operator deleting
-// them. Empty if no topic came from one.
+// Instructions for removing the Kubernetes resources that declared these topics, without their
+// operator deleting the topics. Empty if no topic came from such a resource.
 std::string cutover_advice(const Desired& desired);
 
 }  // namespace topickeeper

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
@@ -24,7 +25,7 @@ struct DesiredConfig {
   std::vector<std::string> ignored{};  // globs of undeclared keys that are left as they are
 };
 
-// Consent, on one topic, to what a rule would refuse.
+// An item of `allow`, which permits on one resource a change that a rule would refuse.
 struct RuleWaiver {
   Rule rule{};
   std::string key{};   // data-loss only: the config, and the live value being given up
@@ -55,7 +56,7 @@ struct TopicSpec {
   const spec::ManifestFormat* foreign_format = nullptr;  // null for a native manifest
 };
 
-// Whether the two want the same topic, wherever they stand and whatever they consent to.
+// Compares only what would be applied to the cluster. Locations, waivers and labels are ignored.
 bool same_desired_state(const TopicSpec& a, const TopicSpec& b);
 bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b);
 
@@ -71,18 +72,19 @@ struct EntitySpec {
 inline ResourceKey key_of(const TopicSpec& spec) { return topic_key(spec.name); }
 inline ResourceKey key_of(const EntitySpec& spec) { return spec.resource; }
 
-// In `never_pruned`, where the manifests say nothing about topics.
+// The entry of `never_pruned` that is used when the manifests say nothing about topics.
 inline constexpr std::string_view all_topics_glob = "*";
 
 struct Desired {
   std::vector<TopicSpec> topics{};          // sorted by name, each name once
   std::vector<EntitySpec> entities{};       // sorted by resource, each once
   std::vector<std::string> never_pruned{};  // globs of undeclared topics
-  std::set<std::string> clusters{};         // that the manifests name
-  std::set<std::string>
-      excluded_by_selector{};  // topics that --selector left out, and no drain may move
-  // Why some of the repository's manifests may be missing from this. If set, nothing is pruned.
-  // Completes "nothing is pruned, since ...".
+  std::set<std::string> clusters{};         // those that the manifests name
+  // Topics that --selector left out and that are paused or pinned to brokers, so no drain may move
+  // them.
+  std::set<std::string> excluded_by_selector{};
+  // Why some of the repository's manifests may not have been loaded. If set, nothing is pruned.
+  // The text completes the sentence "nothing is pruned, since ...".
   std::optional<std::string> incomplete{};
 
   const EntitySpec* find(const ResourceKey& resource) const {
@@ -94,7 +96,7 @@ struct Desired {
   // Nothing if the resource is not declared.
   std::optional<Presence> presence_of(const ResourceKey& resource) const;
 
-  // Calls `visit` with each topic and then each entity, so in the order of their resources.
+  // Visits each topic and then each entity, which is the order of their ResourceKeys.
   void for_each(const auto& visit) const {
     for (const TopicSpec& spec : topics) visit(spec);
     for (const EntitySpec& spec : entities) visit(spec);
@@ -106,7 +108,7 @@ struct Desired {
   }
 };
 
-// Whether both revisions declare the resource alike, or neither does.
+// Whether both revisions declare the resource in the same way, or neither does.
 bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& resource);
 
 // "2 topics", "2 topics, 1 quota, 4 ACLs".

@@ -10,12 +10,12 @@
 namespace topickeeper::spec {
 namespace {
 
-auto place_of(const Diagnostic& found) {
+auto sort_key_of(const Diagnostic& found) {
   return std::tuple(found.where.path(), found.where.line, found.where.column);
 }
 
-// Messages quote the file, whose values can be of any length and hold anything.
-std::string fit_for_a_line(std::string_view text) {
+// Messages quote values from the file, which may be very long or contain control characters.
+std::string shorten_and_escape(std::string_view text) {
   constexpr size_t kept_at_each_end = 300;
   if (text.size() <= 3 * kept_at_each_end) return printable(text);
   const auto character_start = [&](size_t at) {
@@ -36,11 +36,11 @@ void DiagnosticCollector::warning(Location where, Error problem) {
   add({Severity::warning, std::move(where), std::move(problem.message), std::move(problem.hint)});
 }
 
-void DiagnosticCollector::note(Location where, Error remark) {
-  add({Severity::note, std::move(where), std::move(remark.message), std::move(remark.hint)});
+void DiagnosticCollector::note(Location where, Error message) {
+  add({Severity::note, std::move(where), std::move(message.message), std::move(message.hint)});
 }
 
-void DiagnosticCollector::absorb(DiagnosticCollector other) {
+void DiagnosticCollector::merge(DiagnosticCollector other) {
   for (Diagnostic& diagnostic : other.kept_) add(std::move(diagnostic));
   dropped_ = dropped_ || other.dropped_;
   dropped_error_ = dropped_error_ || other.dropped_error_;
@@ -53,11 +53,11 @@ void DiagnosticCollector::add(Diagnostic diagnostic) {
     dropped_error_ = dropped_error_ || diagnostic.severity == Severity::error;
     return;
   }
-  diagnostic.message = fit_for_a_line(diagnostic.message);
-  diagnostic.hint = fit_for_a_line(diagnostic.hint);
-  // A mistake in defaults or behind an anchor is met once for each topic that uses it.
+  diagnostic.message = shorten_and_escape(diagnostic.message);
+  diagnostic.hint = shorten_and_escape(diagnostic.hint);
+  // A mistake in defaults or behind an anchor is found once for each topic that uses it.
   const bool known = std::ranges::any_of(kept_, [&](const Diagnostic& earlier) {
-    return place_of(earlier) == place_of(diagnostic) && earlier.message == diagnostic.message;
+    return sort_key_of(earlier) == sort_key_of(diagnostic) && earlier.message == diagnostic.message;
   });
   if (known) return;
   ++count;
@@ -65,8 +65,8 @@ void DiagnosticCollector::add(Diagnostic diagnostic) {
 }
 
 Diagnostics DiagnosticCollector::sorted() && {
-  std::ranges::stable_sort(kept_, {}, place_of);
-  std::ranges::for_each(kept_, hide_unknown_text);
+  std::ranges::stable_sort(kept_, {}, sort_key_of);
+  std::ranges::for_each(kept_, redact_message);
   if (dropped_) {
     Diagnostic& note = kept_.emplace_back();
     note.severity = Severity::note;

@@ -7,22 +7,22 @@
 
 namespace topickeeper::spec {
 
-// Collects diagnostics, each once and no more than a bounded number. Warnings never crowd out
-// errors.
+// Collects diagnostics without duplicates. Each severity has its own limit, so many warnings cannot
+// hide an error.
 class DiagnosticCollector {
  public:
   void error(Location where, Error problem);
   void warning(Location where, Error problem);
-  void note(Location where, Error remark);
-  void absorb(DiagnosticCollector other);
+  void note(Location where, Error message);
+  void merge(DiagnosticCollector other);
 
   bool has_errors() const { return topickeeper::has_errors(kept_); }
 
-  // Whether further errors are dropped, so that working out a hint would be wasted.
+  // Whether further errors are dropped, so there is no point in working out a hint.
   bool full() const { return dropped_error_; }
 
-  // By file and position, with a closing note if some were dropped. They quote only what is known
-  // to be ours.
+  // Sorted by file and position, with a final note if some were dropped. Text that might be a
+  // secret is redacted.
   Diagnostics sorted() &&;
 
  private:

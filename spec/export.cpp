@@ -18,12 +18,12 @@
 namespace topickeeper::spec {
 namespace {
 
-// What a manifest would declare for a live override, if it can say the same thing.
+// The value to declare for a live override, or nothing if a manifest cannot express it.
 std::optional<std::string> declarable_value(ResourceKind kind, const std::string& key,
                                             const std::string& live) {
-  if (!is_well_formed_config_key(key) || yaml::holds_template(key) ||
+  if (!is_well_formed_config_key(key) || yaml::contains_template(key) ||
       (kind == ResourceKind::topic ? mistaken_config_key(key).has_value() : contains(key, ':')) ||
-      yaml::holds_template(live) || !yaml::is_utf8(live)) {
+      yaml::contains_template(live) || !yaml::is_utf8(live)) {
     return std::nullopt;
   }
   auto value = kind == ResourceKind::topic ? normalise_config(key, live)
@@ -58,7 +58,7 @@ DesiredConfig declare_config(ResourceKind kind, const ConfigMap& live) {
     }
   }
   for (const std::string& glob : ignored) {
-    config.values.erase(glob);  // a key with a '?' of its own cannot be in both
+    config.values.erase(glob);  // a key that contains '?' must not also be declared
     config.ignored.push_back(glob);
   }
   return config;
@@ -94,7 +94,7 @@ Result<void> check_entity_name(const ResourceKey& resource) {
     names = {std::string()};
   }
   const bool writable = std::ranges::all_of(names, [](const std::string& name) {
-    return !name.empty() && yaml::is_utf8(name) && !yaml::holds_template(name);
+    return !name.empty() && yaml::is_utf8(name) && !yaml::contains_template(name);
   });
   if (!writable) return fail("a manifest cannot spell its name");
   return {};
@@ -115,7 +115,7 @@ std::string_view list_key(ResourceKind kind) {
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
-// Quoted unless every YAML reader would take it for the same string.
+// Adds quotes unless every YAML parser would read the bare text as the same string.
 std::string yaml_string(std::string_view text) {
   constexpr auto keywords = std::to_array<std::string_view>(
       {"null", "true", "false", "yes", "no", "on", "off", "y", "n"});
@@ -139,7 +139,7 @@ std::string yaml_string(std::string_view text) {
 }
 
 std::string yaml_config_value(ResourceKind kind, std::string_view key, const std::string& value) {
-  // On a topic, a broker's key is just a vendor's, and takes no units.
+  // On a topic, a broker config key is treated as a vendor's key, which takes no units.
   const bool has_units = kind != ResourceKind::topic || is_known_config(key);
   if (auto human = human_config_value(key, value); has_units && human) return *human;
   if (key == "cleanup.policy" && value != "compact" && value != "delete") {
@@ -151,22 +151,22 @@ std::string yaml_config_value(ResourceKind kind, std::string_view key, const std
   return bare ? value : yaml_string(value);
 }
 
-std::string yaml_allowance(ResourceKind kind, const RuleWaiver& waiver) {
+std::string yaml_waiver(ResourceKind kind, const RuleWaiver& waiver) {
   if (waiver.rule != Rule::data_loss) return std::string(to_string(waiver.rule));
   const bool had_override = waiver.from != "default";
   return fmt::format("{{rule: data-loss, key: {}, from: {}}}", yaml_string(waiver.key),
                      had_override ? yaml_config_value(kind, waiver.key, waiver.from) : "default");
 }
 
-template <typename Range, typename Spell>
-std::string yaml_list(const Range& items, Spell spell) {
-  std::vector<std::string> spelled(items.size());
-  std::ranges::transform(items, spelled.begin(), spell);
-  return fmt::format("[{}]", join(spelled, ", "));
+template <typename Range, typename Format>
+std::string yaml_list(const Range& items, Format format_item) {
+  std::vector<std::string> formatted(items.size());
+  std::ranges::transform(items, formatted.begin(), format_item);
+  return fmt::format("[{}]", join(formatted, ", "));
 }
 
-std::string yaml_allowances(ResourceKind kind, const std::vector<RuleWaiver>& allow) {
-  return yaml_list(allow, [&](const RuleWaiver& one) { return yaml_allowance(kind, one); });
+std::string yaml_waivers(ResourceKind kind, const std::vector<RuleWaiver>& allow) {
+  return yaml_list(allow, [&](const RuleWaiver& one) { return yaml_waiver(kind, one); });
 }
 
 std::string config_lines(ResourceKind kind, const DesiredConfig& config) {
@@ -188,7 +188,7 @@ std::string state_and_allow_lines(const EntitySpec& entity) {
     out += fmt::format("    state: {}\n",
                        entity.presence == Presence::absent ? "absent" : "unmanaged");
   if (!entity.allow.empty())
-    out += fmt::format("    allow: {}\n", yaml_allowances(entity.resource.kind, entity.allow));
+    out += fmt::format("    allow: {}\n", yaml_waivers(entity.resource.kind, entity.allow));
   return out;
 }
 
@@ -256,7 +256,7 @@ void append_topic(std::string& out, const TopicSpec& topic) {
   }
   if (topic.brokers) line("brokers", topickeeper::to_string(topic.brokers->value));
   out += config_lines(ResourceKind::topic, topic.config);
-  if (!topic.allow.empty()) line("allow", yaml_allowances(ResourceKind::topic, topic.allow));
+  if (!topic.allow.empty()) line("allow", yaml_waivers(ResourceKind::topic, topic.allow));
   if (!topic.labels.empty()) out += "    labels:\n";
   for (const auto& [label, value] : topic.labels) nested_line(label, yaml_string(value));
 }

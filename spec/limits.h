@@ -7,7 +7,7 @@ namespace topickeeper::spec {
 
 inline constexpr size_t max_file_bytes = size_t{64} << 20;
 inline constexpr int max_depth = 64;
-// In one file, with aliases expanded. Text counts once more for every `bytes_per_value`.
+// Per file, with aliases expanded. Each `bytes_per_value` of a long text counts as another value.
 inline constexpr size_t max_values = 4'000'000;
 inline constexpr size_t bytes_per_value = 64;
 inline constexpr int max_partitions = 100'000;

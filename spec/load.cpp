@@ -17,7 +17,7 @@ namespace {
 
 using PathList = std::vector<std::string>;
 
-struct FileOutcome {
+struct LoadedFile {
   Declarations declarations{};
   DiagnosticCollector collector{};
 };
@@ -35,36 +35,36 @@ std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
   return in_force;
 }
 
-FileOutcome read_manifest_file(SourceFile saved, const LoadRequest& request,
-                               std::span<const std::string> extra_configs) {
-  FileOutcome outcome;
-  const yaml::Tree tree = yaml::parse(std::move(saved), outcome.collector);
-  Source source{tree.file, outcome.collector, extra_configs};
+LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
+                              std::span<const std::string> extra_configs) {
+  LoadedFile loaded;
+  const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
+  ReadContext context{tree.file, loaded.collector, extra_configs};
   for (const Node& document : tree.documents) {
-    read_any_document(document, request.cluster, source, outcome.declarations);
+    read_any_document(document, request.cluster, context, loaded.declarations);
   }
-  return outcome;
+  return loaded;
 }
 
 template <typename T>
-void move_to_end(std::vector<T>& all, std::vector<T> more) {
+void append_moved(std::vector<T>& all, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(all));
 }
 
 void add_declarations(Declarations& all, Declarations more) {
   all.topics.splice(all.topics.end(), more.topics);
-  move_to_end(all.entities, std::move(more.entities));
-  move_to_end(all.shared, std::move(more.shared));
-  move_to_end(all.included, std::move(more.included));
-  move_to_end(all.gitops_files, std::move(more.gitops_files));
-  move_to_end(all.never_pruned, std::move(more.never_pruned));
+  append_moved(all.entities, std::move(more.entities));
+  append_moved(all.shared, std::move(more.shared));
+  append_moved(all.included, std::move(more.included));
+  append_moved(all.gitops_files, std::move(more.gitops_files));
+  append_moved(all.never_pruned, std::move(more.never_pruned));
   all.clusters.merge(more.clusters);
   all.lists_topics = all.lists_topics || more.lists_topics;
   all.lists_entities = all.lists_entities || more.lists_entities;
-  all.has_companion = all.has_companion || more.has_companion;
+  all.has_supporting_document = all.has_supporting_document || more.has_supporting_document;
 }
 
-// `searched` is for the message if nothing is found.
+// `searched` is used only in the error for finding no manifests.
 Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                    const PathList& searched, DiagnosticCollector& collector) {
   std::vector<std::string> extra_configs;
@@ -72,22 +72,24 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
     extra_configs.insert(extra_configs.end(), settings->extra_configs.begin(),
                          settings->extra_configs.end());
   }
-  std::vector<FileOutcome> outcomes(files.size());
-  constexpr size_t files_worth_a_thread = 4;
-  for_each_index_in_parallel(files.size(), files_worth_a_thread, [&](size_t index) {
-    outcomes[index] = read_manifest_file(std::move(files[index]), request, extra_configs);
+  std::vector<LoadedFile> loaded_files(files.size());
+  constexpr size_t min_files_per_thread = 4;
+  for_each_index_in_parallel(files.size(), min_files_per_thread, [&](size_t index) {
+    loaded_files[index] = read_manifest_file(std::move(files[index]), request, extra_configs);
   });
 
   Declarations all;
-  for (FileOutcome& outcome : outcomes) {
-    add_declarations(all, std::move(outcome.declarations));
-    collector.absorb(std::move(outcome.collector));
+  for (LoadedFile& loaded : loaded_files) {
+    add_declarations(all, std::move(loaded.declarations));
+    collector.merge(std::move(loaded.collector));
   }
   resolve_references(all, collector);
-  // Entities or skipped documents alone must not read as "no topics", which would prune them all.
+  // If there are only entities or skipped documents, that must not be taken for an empty list of
+  // topics, which would prune them all.
   const bool has_topics = all.lists_topics || !all.topics.empty();
   if (!has_topics && all.lists_entities) all.never_pruned = {std::string(all_topics_glob)};
-  if (has_topics || all.lists_entities || (all.has_companion && request.check_every_cluster)) {
+  if (has_topics || all.lists_entities ||
+      (all.has_supporting_document && request.check_every_cluster)) {
     std::set<std::string> clusters;
     for (const auto& [name, where] : all.clusters) clusters.insert(name);
     Desired desired = select_declarations(std::move(all), request, collector);
@@ -108,7 +110,7 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
 Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const LoadRequest& request,
                            DiagnosticCollector& collector) {
   ManifestFiles found = find_manifests(tree, paths, request);
-  collector.absorb(std::move(found.collector));
+  collector.merge(std::move(found.collector));
   return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
     Desired desired = load_files(std::move(files), request, paths, collector);
     if (found.incomplete) desired.incomplete = std::move(found.incomplete);
@@ -116,7 +118,8 @@ Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const Lo
   });
 }
 
-// More than one only where every cluster is checked and they have manifests of their own.
+// There are several sets only if every cluster is checked and the clusters set their own
+// `manifests`.
 std::vector<PathList> manifest_sets(const LoadRequest& request) {
   if (!request.paths.empty()) return {request.paths};
   std::vector<PathList> sets;
@@ -130,7 +133,7 @@ std::vector<PathList> manifest_sets(const LoadRequest& request) {
 // Both lists are sorted by `key`. Where both have an item, the one already in `all` stays.
 template <typename T, typename Key>
 void add_missing(std::vector<T>& all, std::vector<T> more, Key key) {
-  move_to_end(all, std::move(more));
+  append_moved(all, std::move(more));
   std::ranges::stable_sort(all, std::less(), key);
   const auto repeats = std::ranges::unique(all, {}, key);
   all.erase(repeats.begin(), repeats.end());
@@ -158,7 +161,7 @@ Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& reque
   const auto sets = spec::manifest_sets(request);
   if (sets.empty()) {
     if (!request.settings.clusters.empty())
-      spec::select_declarations({}, request, collector);  // a misspelt cluster may be why
+      spec::select_declarations({}, request, collector);  // reports a misspelt cluster name
     collector.error({}, {"no manifests were given",
                          "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }

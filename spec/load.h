@@ -16,29 +16,29 @@ struct LoadRequest {
   std::vector<std::string> paths{};
   SettingsFile settings{};
   std::optional<std::string> cluster{};
-  // With no `cluster`, check every cluster instead of demanding one; `desired` then holds the
-  // topics without any cluster's differences.
-  // Such a check also passes files that only go with topics, such as another tool's cluster file.
+  // With no `cluster`, validate for every cluster instead of requiring one. The result then has no
+  // per-cluster values. Supporting documents, such as topicctl's cluster file, are accepted even if
+  // there are no topics.
   bool check_every_cluster = false;
   // LABEL=VALUE. Only the topics and entities that have all of them are loaded.
   std::vector<std::string> selectors{};
-  // A daemon's own settings file, if it is in the same tree. It is in use beside `settings`.
+  // A daemon's own settings file, if it is in the same tree. It is not reported as unused.
   std::string own_settings_path{};
 };
 
 struct LoadResult {
-  Desired desired{};          // not to be acted on if `diagnostics` has errors
-  Diagnostics diagnostics{};  // by file and position
+  Desired desired{};          // must not be applied if `diagnostics` has errors
+  Diagnostics diagnostics{};  // sorted by file and position
 };
 
-// Finds and reads the manifests. Finding none is an error. What is wrong with them is a diagnostic;
-// this fails only if the tree itself does.
+// Finds and reads the manifests. Mistakes in them, and finding none, are reported as diagnostics.
+// The call fails only if the tree cannot be read.
 Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& request);
 
-// The same on disk.
+// The same for the files on disk.
 LoadResult load_manifests(const LoadRequest& request);
 
-// The same for files that are already in memory, with their bytes as saved; ignores `paths`.
+// The same for files that are already in memory, as raw bytes. It ignores `request.paths`.
 LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request);
 
 }  // namespace topickeeper

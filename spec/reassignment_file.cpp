@@ -21,71 +21,72 @@ struct FileEntry {
   std::vector<Located<std::string>> log_dirs;
 };
 
-void read_entry_topic(const Node& value, FileEntry& entry, Source& source) {
-  if (const auto name = read_topic_name(value, source)) entry.topic = {*name, source.at(value)};
+void read_entry_topic(const Node& value, FileEntry& entry, ReadContext& context) {
+  if (const auto name = read_topic_name(value, context)) entry.topic = {*name, context.at(value)};
 }
 
-void read_entry_replicas(const Node& value, FileEntry& entry, Source& source) {
+void read_entry_replicas(const Node& value, FileEntry& entry, ReadContext& context) {
   Replicas& replicas = entry.replicas.emplace();
-  const auto items = read_list(value, "a list of broker ids", source);
+  const auto items = read_list(value, "a list of broker ids", context);
   // Kafka's controller would take this as an order to delete every replica.
-  if (items.empty()) source.error(value, {"a partition needs at least one replica"});
+  if (items.empty()) context.error(value, {"a partition needs at least one replica"});
   for (const Node& item : items) {
-    const auto id = read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), source);
+    const auto id = read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), context);
     if (!id) continue;
     if (contains(replicas, *id))
-      source.error(item, {fmt::format("broker {} is listed twice", *id)});
+      context.error(item, {fmt::format("broker {} is listed twice", *id)});
     replicas.push_back(*id);
   }
 }
 
-void read_entry_log_dirs(const Node& value, FileEntry& entry, Source& source) {
-  entry.log_dirs = read_names(value, "a list of log dirs", source);
+void read_entry_log_dirs(const Node& value, FileEntry& entry, ReadContext& context) {
+  entry.log_dirs = read_names(value, "a list of log dirs", context);
 }
 
 constexpr auto topic_entry_keys =
-    std::to_array<Key<FileEntry>>({{"topic", ValueType::string, "", read_entry_topic}});
+    std::to_array<KeyDefinition<FileEntry>>({{"topic", ValueType::string, "", read_entry_topic}});
 
-constexpr auto partition_entry_keys = std::to_array<Key<FileEntry>>({
+constexpr auto partition_entry_keys = std::to_array<KeyDefinition<FileEntry>>({
     {"topic", ValueType::string, "", read_entry_topic},
     {"partition", ValueType::integer, "",
-     [](const Node& value, FileEntry& entry, Source& source) {
+     [](const Node& value, FileEntry& entry, ReadContext& context) {
        entry.partition =
-           read_number(value, "a partition", 0, std::numeric_limits<int>::max(), source);
+           read_number(value, "a partition", 0, std::numeric_limits<int>::max(), context);
      }},
     {"replicas", ValueType::array, "", read_entry_replicas},
     {"log_dirs", ValueType::array, "", read_entry_log_dirs},
 });
 
-// The entries of the file's one list.
-std::span<const Node> entries_under(std::string_view key, const Node& document, Source& source) {
-  if (!expect(document, Kind::map, "a JSON object", source)) return {};
-  if (const Node* version = document.find("version")) read_format_version(*version, source);
+// Each of these files has a single list, under `key`.
+std::span<const Node> entries_under(std::string_view key, const Node& document,
+                                    ReadContext& context) {
+  if (!expect(document, Kind::map, "a JSON object", context)) return {};
+  if (const Node* version = document.find("version")) read_format_version(*version, context);
   const Node* list = document.find(key);
-  const auto entries = list ? read_list(*list, "a list", source) : std::span<const Node>();
-  if (entries.empty()) source.error(document, {fmt::format("the file lists no {}", key)});
+  const auto entries = list ? read_list(*list, "a list", context) : std::span<const Node>();
+  if (entries.empty()) context.error(document, {fmt::format("the file lists no {}", key)});
   return entries;
 }
 
-void read_target(const Node& node, ReassignmentFile& file, Source& source) {
+void read_target(const Node& node, ReassignmentFile& file, ReadContext& context) {
   FileEntry entry;
-  if (!read_keys(node, partition_entry_keys, "a partition", entry, source)) return;
+  if (!read_keys(node, partition_entry_keys, "a partition", entry, context)) return;
   for (const char* key : {"topic", "partition", "replicas"}) {
-    if (!node.find(key)) source.error(node, {fmt::format("this entry lacks '{}'", key)});
+    if (!node.find(key)) context.error(node, {fmt::format("this entry lacks '{}'", key)});
   }
   if (!entry.topic || !entry.partition || !entry.replicas) return;
   if (!entry.log_dirs.empty() && entry.log_dirs.size() != entry.replicas->size()) {
-    return source.error(node, {"log_dirs must be as long as replicas"});
+    return context.error(node, {"log_dirs must be as long as replicas"});
   }
   for (size_t i = 0; i < entry.log_dirs.size(); ++i) {
     if (entry.log_dirs[i].value != "any")
       file.log_dirs.emplace((*entry.replicas)[i], entry.log_dirs[i]);
   }
   const auto [first, added] = file.targets[entry.topic->value].try_emplace(
-      *entry.partition, Located<Replicas>{*entry.replicas, source.at(node)});
+      *entry.partition, Located<Replicas>{*entry.replicas, context.at(node)});
   if (added) return;
-  source.error(node, {fmt::format("{}-{} is listed twice", entry.topic->value, *entry.partition),
-                      "it is also at " + to_string(first->second.where)});
+  context.error(node, {fmt::format("{}-{} is listed twice", entry.topic->value, *entry.partition),
+                       "it is also at " + to_string(first->second.where)});
 }
 
 }  // namespace
@@ -96,9 +97,9 @@ namespace topickeeper {
 ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& diagnostics) {
   ReassignmentFile file;
   spec::read_document_file(
-      path, diagnostics, [&](const spec::Node& document, spec::Source& source) {
-        for (const spec::Node& node : spec::entries_under("partitions", document, source)) {
-          spec::read_target(node, file, source);
+      path, diagnostics, [&](const spec::Node& document, spec::ReadContext& context) {
+        for (const spec::Node& node : spec::entries_under("partitions", document, context)) {
+          spec::read_target(node, file, context);
         }
       });
   if (file.targets.empty() && !has_errors(diagnostics))
@@ -121,12 +122,12 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
                                                       Diagnostics& diagnostics) {
   std::vector<Located<std::string>> topics;
   spec::read_document_file(
-      path, diagnostics, [&](const spec::Node& document, spec::Source& source) {
-        for (const spec::Node& node : spec::entries_under("topics", document, source)) {
+      path, diagnostics, [&](const spec::Node& document, spec::ReadContext& context) {
+        for (const spec::Node& node : spec::entries_under("topics", document, context)) {
           spec::FileEntry entry;
-          if (spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, source) &&
+          if (spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, context) &&
               !node.find("topic")) {
-            source.error(node, {"this entry lacks 'topic'"});
+            context.error(node, {"this entry lacks 'topic'"});
           }
           if (entry.topic) topics.push_back(*entry.topic);
         }

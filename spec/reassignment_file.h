@@ -20,8 +20,8 @@ struct ReassignmentFile {
 
 ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& diagnostics);
 
-// A replica cannot be sent to a chosen disk. Kafka 4 names one even on a broker that has no other,
-// and that asks for nothing.
+// Moving a replica to a chosen log dir is not supported. Kafka 4's tool always names a log dir, so
+// one is accepted if it is the broker's only one.
 void check_log_dirs(const ReassignmentFile& file,
                     const std::map<BrokerId, std::set<std::string>>& known,
                     Diagnostics& diagnostics);
@@ -32,8 +32,8 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
 // On one line, as Kafka's tool prints it.
 std::string to_reassignment_file(const ReassignmentTargets& targets);
 
-// Declares each topic as it is, but for the partitions in `targets`. A topic or partition that
-// does not exist is an error.
+// Declares each topic as it is now, except for the partitions in `targets`. A topic or partition
+// that does not exist is an error.
 Desired declare_targets(const ReassignmentTargets& targets, const ByName<TopicState>& topics,
                         Diagnostics& diagnostics);
 

@@ -32,7 +32,7 @@ enum class Rule {
   lockout,
 };
 
-// "partition-shrink".
+// For example, "partition-shrink".
 std::string_view to_string(Rule rule);
 
 std::optional<Rule> parse_rule(std::string_view name);
@@ -40,7 +40,7 @@ std::optional<Rule> parse_rule(std::string_view name);
 bool is_waivable(Rule rule);
 std::vector<std::string_view> waivable_rule_names();
 
-// The rule that an `allow` names. A misspelt rule, or one that nothing lifts, is an error.
+// Parses an item of `allow`. Fails if the rule is unknown or cannot be waived.
 Result<Rule> parse_waivable_rule(std::string_view name);
 
 }  // namespace topickeeper

@@ -19,7 +19,7 @@ Schema schema_of_types(std::initializer_list<const char*> types) {
   return {{"type", std::vector<std::string>(types.begin(), types.end())}};
 }
 
-// The loader reads every scalar as text, so `2024` and `null` are names.
+// The loader reads every scalar as text, so `2024` and `null` are valid names.
 Schema scalar_schema() { return schema_of_types({"string", "number", "boolean", "null"}); }
 
 Schema schema_matching(const char* type, const char* pattern) {
@@ -58,13 +58,13 @@ Schema schema_for(ValueType type) {
   return scalar_schema();
 }
 
-// `refined` has the schemas of the keys whose type says too little.
-Schema keys_schema(const Outline& outline, const ByName<Schema>& refined = {}) {
+// `refined` has the schemas of the keys that need more than their ValueType.
+Schema keys_schema(const KeyList& key_list, const ByName<Schema>& refined = {}) {
   Schema schema = map_schema(false);
   schema["patternProperties"]["^x-"] = true;
-  for (const KeyOutline& key : outline) {
+  for (const KeyInfo& key : key_list) {
     Schema value = value_in(refined, key.name).value_or(schema_for(key.type));
-    // Draft 7 ignores whatever stands beside a reference.
+    // Draft 7 ignores the siblings of a $ref.
     if (value.contains("$ref")) value = {{"allOf", Schema::array({value})}};
     value["description"] = key.description;
     schema["properties"][std::string(key.name)] = std::move(value);
@@ -72,10 +72,10 @@ Schema keys_schema(const Outline& outline, const ByName<Schema>& refined = {}) {
   return schema;
 }
 
-Schema count_schema(int least, int most) {
+Schema count_schema(int min, int max) {
   Schema schema = schema_for(ValueType::integer);
-  schema["minimum"] = least;
-  schema["maximum"] = most;
+  schema["minimum"] = min;
+  schema["maximum"] = max;
   return schema;
 }
 
@@ -122,7 +122,7 @@ ByName<Schema> count_schemas() {
 }
 
 Schema allow_schema() {
-  Schema waiver = keys_schema(allowance_outline(),
+  Schema waiver = keys_schema(waiver_key_list(),
                               {{"rule", rule_schema()}, {"from", schema_for(ValueType::array)}});
   waiver["required"] = Schema::array({"rule"});
   return either_schema(list_schema(either_schema(rule_schema(), waiver)), rule_schema());
@@ -131,16 +131,16 @@ Schema allow_schema() {
 Schema state_schema() { return {{"enum", Schema::array({"present", "absent", "unmanaged"})}}; }
 
 // The loader takes these in any letter case, and with '_' or '-' between the letters.
-Schema word_schema(std::span<const std::string_view> words) {
+Schema choice_schema(std::span<const std::string_view> choices) {
   std::vector<std::string> patterns;
-  for (const std::string_view word : words) {
+  for (const std::string_view word : choices) {
     std::string& pattern = patterns.emplace_back("[-_]*");
     for (const char c : lower_case(word))
       pattern += fmt::format("[{}{}][-_]*", c, static_cast<char>(c - 'a' + 'A'));
   }
   return {{"type", "string"},
           {"pattern", fmt::format("^({})$", join(patterns, "|"))},
-          {"examples", std::vector<std::string>(words.begin(), words.end())}};
+          {"examples", std::vector<std::string>(choices.begin(), choices.end())}};
 }
 
 Schema any_required_schema(std::span<const std::string_view> keys) {
@@ -161,13 +161,13 @@ Schema entity_list_schema(ResourceKind kind) {
   refined["allow"] = allow_schema();
   refined["broker"] = schema_matching("integer", "^( *[+]?[0-9][-+0-9_.eE]* *|<default>)$");
   refined["principal"] = {{"type", "string"}, {"pattern", "^[^:]+:."}};
-  refined["operations"] = one_or_list_schema(word_schema(acl_operation_words));
-  refined["pattern"] = word_schema(acl_pattern_words);
-  refined["permission"] = word_schema(acl_permission_words);
-  Schema entry = keys_schema(entity_outline(kind), refined);
+  refined["operations"] = one_or_list_schema(choice_schema(acl_operation_choices));
+  refined["pattern"] = choice_schema(acl_pattern_choices);
+  refined["permission"] = choice_schema(acl_permission_choices);
+  Schema entry = keys_schema(entity_key_list(kind), refined);
   if (kind == ResourceKind::acl) {
     entry["required"] = Schema::array({"principal", "operations"});
-    entry["oneOf"] = any_required_schema(acl_resource_words);
+    entry["oneOf"] = any_required_schema(acl_resource_choices);
   } else if (kind == ResourceKind::quota) {
     entry["anyOf"] = any_required_schema(std::to_array<std::string_view>({"user", "clientId"}));
   } else {
@@ -176,7 +176,7 @@ Schema entity_list_schema(ResourceKind kind) {
   return list_schema(std::move(entry));
 }
 
-Schema entry_schema(Outline (*outline)(KeyLevel)) {
+Schema entry_schema(KeyList (*key_list)(KeyLevel)) {
   const Schema brokers = list_schema(schema_for(ValueType::integer));
   ByName<Schema> refined = count_schemas();
   refined["name"] = scalar_schema();
@@ -188,9 +188,9 @@ Schema entry_schema(Outline (*outline)(KeyLevel)) {
   refined["config"] = schema_reference("config");
   refined["labels"] = map_schema(scalar_schema());
   refined["allow"] = allow_schema();
-  Schema differences = keys_schema(outline(KeyLevel::per_cluster), refined);
-  refined["clusters"] = map_schema(std::move(differences));
-  return keys_schema(outline(KeyLevel::common), refined);
+  Schema cluster_values = keys_schema(key_list(KeyLevel::per_cluster), refined);
+  refined["clusters"] = map_schema(std::move(cluster_values));
+  return keys_schema(key_list(KeyLevel::common), refined);
 }
 
 std::string schema_document(Schema schema, const char* title) {
@@ -205,30 +205,31 @@ std::string schema_document(Schema schema, const char* title) {
 namespace topickeeper {
 
 std::string manifest_schema() {
-  spec::Schema topic = spec::entry_schema(spec::topic_outline);
+  spec::Schema topic = spec::entry_schema(spec::topic_key_list);
   topic["required"] = spec::Schema::array({"name"});
   auto refined = spec::count_schemas();
-  refined["defaults"] = spec::entry_schema(spec::defaults_outline);
+  refined["defaults"] = spec::entry_schema(spec::defaults_key_list);
   refined["topics"] = spec::list_schema(std::move(topic));
   refined["quotas"] = spec::entity_list_schema(ResourceKind::quota);
   refined["brokerConfigs"] = spec::entity_list_schema(ResourceKind::broker);
   refined["acls"] = spec::entity_list_schema(ResourceKind::acl);
-  spec::Schema schema = spec::keys_schema(spec::document_outline(), refined);
+  spec::Schema schema = spec::keys_schema(spec::document_key_list(), refined);
   schema["definitions"]["config"] = spec::config_schema();
   return spec::schema_document(std::move(schema), "topickeeper manifest");
 }
 
 std::string settings_schema() {
   auto refined = spec::count_schemas();
-  refined["defaults"] = spec::keys_schema(spec::creation_defaults_outline(), spec::count_schemas());
+  refined["defaults"] =
+      spec::keys_schema(spec::creation_defaults_key_list(), spec::count_schemas());
   refined["allow"] = spec::one_or_list_schema(spec::rule_schema());
-  const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_outline()));
-  refined["policy"] = spec::keys_schema(spec::policy_outline(), {{"config", bounds}});
+  const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_key_list()));
+  refined["policy"] = spec::keys_schema(spec::policy_key_list(), {{"config", bounds}});
   spec::Schema cluster =
-      spec::keys_schema(spec::settings_outline(spec::KeyLevel::per_cluster), refined);
+      spec::keys_schema(spec::settings_key_list(spec::KeyLevel::per_cluster), refined);
   refined["clusters"] = spec::map_schema(std::move(cluster));
   return spec::schema_document(
-      spec::keys_schema(spec::settings_outline(spec::KeyLevel::common), refined),
+      spec::keys_schema(spec::settings_key_list(spec::KeyLevel::common), refined),
       "topickeeper.yaml");
 }
 

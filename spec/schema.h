@@ -3,7 +3,7 @@
 #include <string>
 
 // JSON Schemas (draft 7) for editors, made from the loader's tables. They check shapes and names;
-// ranges and whatever spans several keys are left to the loader.
+// only the loader checks ranges and the rules that involve several keys.
 namespace topickeeper {
 
 std::string manifest_schema();

@@ -41,22 +41,23 @@ void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& r
 }
 
 // A name may be declared again only for other clusters.
-void check_declared_once(std::span<Declaration* const> namesakes, DiagnosticCollector& collector) {
-  const Declaration* everywhere = nullptr;
-  ByName<const Declaration*> on_cluster;
-  for (const Declaration* declared : namesakes) {
-    const Declaration* rival = everywhere;
-    if (declared->only_on.empty() && declared != namesakes.front()) rival = namesakes.front();
+void check_declared_once(std::span<TopicDeclaration* const> same_name,
+                         DiagnosticCollector& collector) {
+  const TopicDeclaration* everywhere = nullptr;
+  ByName<const TopicDeclaration*> on_cluster;
+  for (const TopicDeclaration* declared : same_name) {
+    const TopicDeclaration* conflicting = everywhere;
+    if (declared->only_on.empty() && declared != same_name.front()) conflicting = same_name.front();
     if (declared->only_on.empty() && !everywhere) everywhere = declared;
     for (const std::string& cluster : declared->only_on) {
-      const Declaration* first = on_cluster.emplace(cluster, declared).first->second;
-      if (first != declared) rival = first;
+      const TopicDeclaration* first = on_cluster.emplace(cluster, declared).first->second;
+      if (first != declared) conflicting = first;
     }
-    if (!rival) continue;
+    if (!conflicting) continue;
     collector.error(
         declared->topic.where,
         {fmt::format("topic '{}' is already declared at {}", declared->topic.name,
-                     to_string(rival->topic.where)),
+                     to_string(conflicting->topic.where)),
          declared->topic.foreign_format ? "remove one, or pick one cluster's topics with --selector"
                                         : "remove one, or give each its own clusters with onlyOn"});
   }
@@ -67,23 +68,24 @@ bool share_a_cluster(const EntityDeclaration& a, const EntityDeclaration& b) {
          std::ranges::find_first_of(a.only_on, b.only_on) != a.only_on.end();
 }
 
-// Several rules may well grant the same ACL, so only a contradiction is an error there.
+// Several entries may grant the same ACL, so an ACL conflicts only if it is both present and
+// absent.
 void check_against_earlier(const EntityDeclaration& declared,
                            std::span<const EntityDeclaration* const> earlier,
                            DiagnosticCollector& collector) {
   const EntitySpec& entity = declared.entity;
   const bool is_acl = entity.resource.kind == ResourceKind::acl;
   const bool absent = entity.presence == Presence::absent;
-  const auto rival = std::ranges::find_if(earlier, [&](const EntityDeclaration* other) {
+  const auto conflicting = std::ranges::find_if(earlier, [&](const EntityDeclaration* other) {
     return (!is_acl || absent != (other->entity.presence == Presence::absent)) &&
            share_a_cluster(declared, *other);
   });
-  if (rival == earlier.end()) return;
+  if (conflicting == earlier.end()) return;
   const std::string_view otherwise = absent ? " as present" : " as absent";
   collector.error(
       entity.where,
       {fmt::format("{} is already declared{} at {}", topickeeper::to_string(entity.resource),
-                   is_acl ? otherwise : "", topickeeper::to_string((*rival)->entity.where)),
+                   is_acl ? otherwise : "", topickeeper::to_string((*conflicting)->entity.where)),
        declared.labels.empty() ? "remove one, or give each its own clusters with onlyOn"
                                : "remove one, or pick one cluster's with --selector"});
 }
@@ -125,7 +127,7 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
     std::erase_if(declarations.entities, [&](const EntityDeclaration& declared) {
       return value_in(declared.labels, label) != value;
     });
-    std::erase_if(declarations.topics, [&](const Declaration& declared) {
+    std::erase_if(declarations.topics, [&](const TopicDeclaration& declared) {
       const TopicSpec& topic = declared.topic;
       if (value_in(topic.labels, label) == value) return false;
       if (topic.paused || topic.assignment || topic.brokers)
@@ -146,14 +148,14 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
   std::set<std::string> excluded_by_selector;
   keep_selected(declarations, request.selectors, excluded_by_selector, collector);
 
-  std::vector<Declaration*> by_name;
+  std::vector<TopicDeclaration*> by_name;
   by_name.reserve(declarations.topics.size());
-  for (Declaration& declared : declarations.topics) by_name.push_back(&declared);
-  std::ranges::stable_sort(by_name, [](const Declaration* a, const Declaration* b) {
+  for (TopicDeclaration& declared : declarations.topics) by_name.push_back(&declared);
+  std::ranges::stable_sort(by_name, [](const TopicDeclaration* a, const TopicDeclaration* b) {
     return a->topic.name < b->topic.name;
   });
 
-  const auto applies = [&](const Declaration* declared) {
+  const auto applies = [&](const TopicDeclaration* declared) {
     return !request.cluster || declared->only_on.empty() ||
            contains(declared->only_on, *request.cluster);
   };
@@ -162,7 +164,7 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
                   .excluded_by_selector = std::move(excluded_by_selector)};
   desired.topics.reserve(by_name.size());
   for (auto first = by_name.begin(); first != by_name.end();) {
-    const auto last = std::find_if(first, by_name.end(), [&](const Declaration* other) {
+    const auto last = std::find_if(first, by_name.end(), [&](const TopicDeclaration* other) {
       return other->topic.name != (*first)->topic.name;
     });
     check_declared_once({first, last}, collector);

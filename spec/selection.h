@@ -7,7 +7,7 @@
 namespace topickeeper::spec {
 
 // The topics and entities that are declared on the request's cluster and match its selectors.
-// Reports unknown cluster names, and whatever is declared twice on any cluster.
+// Reports unknown cluster names, and anything that is declared twice on any cluster.
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
                             DiagnosticCollector& collector);
 

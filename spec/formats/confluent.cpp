@@ -6,25 +6,25 @@
 namespace topickeeper::spec {
 namespace {
 
-void read_confluent_topic(const Node& resource, Source& source, Declarations& declarations) {
-  const Node* metadata = as_map(field(&resource, "metadata"), source);
-  const Node* spec = as_map(field(&resource, "spec"), source);
+void read_confluent_topic(const Node& resource, ReadContext& context, Declarations& declarations) {
+  const Node* metadata = as_map(field(&resource, "metadata"), context);
+  const Node* spec = as_map(field(&resource, "spec"), context);
   const Node* name = field(spec, "name");
   auto topic =
-      named_topic(name ? name : field(metadata, "name"), resource, confluent_format, source);
+      named_topic(name ? name : field(metadata, "name"), resource, confluent_format, context);
   if (!topic) return;
   check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status"}, Severity::warning,
-             source);
+             context);
   check_keys(spec,
              {"name", "partitionCount", "replicas", "configs", "kafkaRestClassRef", "kafkaRest",
               "kafkaClusterRef"},
-             Severity::warning, source);
-  read_labels(field(metadata, "labels"), *topic, source);
-  read_counts(field(spec, "partitionCount"), field(spec, "replicas"), *topic, source);
-  read_overrides(field(spec, "configs"), *topic, source);
+             Severity::warning, context);
+  read_labels(field(metadata, "labels"), *topic, context);
+  read_counts(field(spec, "partitionCount"), field(spec, "replicas"), *topic, context);
+  read_overrides(field(spec, "configs"), *topic, context);
 
   const auto annotated = [&](std::string_view key) {
-    return says_true(
+    return is_true(
         field_at(metadata, {"annotations", fmt::format("platform.confluent.io/{}", key)}));
   };
   topic->paused = annotated("block-reconcile");

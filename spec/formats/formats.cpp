@@ -13,14 +13,14 @@ bool is_clearly_native(const Node& document) {
 }  // namespace
 
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
-                       Source& source, Declarations& declarations) {
+                       ReadContext& context, Declarations& declarations) {
   if (!is_clearly_native(document)) {
     for (const ManifestFormat* format : foreign_formats) {
       if (format->matches && format->matches(document))
-        return format->read(document, source, declarations);
+        return format->read(document, context, declarations);
     }
   }
-  read_native_document(document, cluster, source, declarations);
+  read_native_document(document, cluster, context, declarations);
 }
 
 }  // namespace topickeeper::spec

@@ -13,7 +13,8 @@
 // and list it in `foreign_formats`. docs/migrating.md describes how each is interpreted.
 namespace topickeeper::spec {
 
-using DocumentReader = void (*)(const Node& document, Source& source, Declarations& declarations);
+using DocumentReader = void (*)(const Node& document, ReadContext& context,
+                                Declarations& declarations);
 
 // A kind of Kubernetes resource that a format defines. `group` and `kind` are globs.
 struct KubernetesKind {
@@ -53,6 +54,6 @@ inline constexpr std::array foreign_formats = {
 // Reads a document in whichever format matches it. If none does it is read as a native manifest,
 // since that reader is the strictest.
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
-                       Source& source, Declarations& declarations);
+                       ReadContext& context, Declarations& declarations);
 
 }  // namespace topickeeper::spec

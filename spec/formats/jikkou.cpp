@@ -9,14 +9,14 @@ namespace {
 
 // Nested maps are flattened with dots, and nulls are dropped.
 void read_jikkou_configs(const Node* map, const std::string& prefix, TopicSpec& topic,
-                         Source& source) {
-  for (const yaml::Entry& entry : entries_of(as_map(map, source))) {
+                         ReadContext& context) {
+  for (const yaml::Entry& entry : entries_of(as_map(map, context))) {
     const std::string name = prefix + std::string(entry.key.text());
     if (entry.value.kind() == Kind::map) {
-      read_jikkou_configs(&entry.value, name + ".", topic, source);
+      read_jikkou_configs(&entry.value, name + ".", topic, context);
     } else if (entry.value.kind() != Kind::null) {
       const Node key(Kind::scalar, entry.key.position(), name.data(), name.size());
-      read_override(key, entry.value, topic, source);
+      read_override(key, entry.value, topic, context);
     }
   }
 }
@@ -29,67 +29,68 @@ const Node* jikkou_count(const Node* spec, std::string_view key) {
 std::string config_map_title(std::string_view name) { return fmt::format("ConfigMap '{}'", name); }
 
 bool has_jikkou_annotation(const Node* resource, std::string_view key) {
-  return says_true(field_at(resource, {"metadata", "annotations", key}));
+  return is_true(field_at(resource, {"metadata", "annotations", key}));
 }
 
-// In the oldest lists one entry is both the resource and its spec.
-void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list, Source& source,
-                       Declarations& declarations) {
+// In Jikkou's oldest list format, an entry is flat: it is both the resource and its spec.
+void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
+                       ReadContext& context, Declarations& declarations) {
   const bool is_flat = spec == &resource;
   const Node* name = is_flat ? field(spec, "name") : field_at(&resource, {"metadata", "name"});
-  auto topic = named_topic(name, resource, jikkou_format, source);
+  auto topic = named_topic(name, resource, jikkou_format, context);
   if (!topic) return;
-  const Words known = {"partitions", "replicas", "configs", "configMapRefs"};
+  const NameList known = {"partitions", "replicas", "configs", "configMapRefs"};
   for (const yaml::Entry& entry : entries_of(spec)) {
     if (&entry.value != name && !contains(known, entry.key.text()))
-      report_stray_key(entry.key, known, Severity::warning, source);
+      report_unknown_field(entry.key, known, Severity::warning, context);
   }
   if (!is_flat) {
     check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status", "template"},
-               Severity::warning, source);
+               Severity::warning, context);
   }
-  read_counts(jikkou_count(spec, "partitions"), jikkou_count(spec, "replicas"), *topic, source);
-  read_jikkou_configs(field(spec, "configs"), "", *topic, source);
+  read_counts(jikkou_count(spec, "partitions"), jikkou_count(spec, "replicas"), *topic, context);
+  read_jikkou_configs(field(spec, "configs"), "", *topic, context);
   if (has_jikkou_annotation(&resource, "jikkou.io/delete")) topic->presence = Presence::absent;
   for (const Node* holder : {list, &resource}) {
-    read_labels(field_at(holder, {"metadata", "labels"}), *topic, source);
+    read_labels(field_at(holder, {"metadata", "labels"}), *topic, context);
     if (has_jikkou_annotation(holder, "jikkou.io/ignore")) topic->presence = Presence::unmanaged;
   }
-  Declaration declared{std::move(*topic)};
+  TopicDeclaration declared{std::move(*topic)};
   if (const Node* references = field(spec, "configMapRefs")) {
-    for (const auto& map : read_names(*references, "a ConfigMap's name", source))
+    for (const auto& map : read_names(*references, "a ConfigMap's name", context))
       declared.references.push_back({config_map_title(map.value), map.where});
   }
   declarations.topics.push_back(std::move(declared));
 }
 
-void read_jikkou_topic(const Node& resource, Source& source, Declarations& declarations) {
-  read_jikkou_entry(resource, as_map(field(&resource, "spec"), source), nullptr, source,
+void read_jikkou_topic(const Node& resource, ReadContext& context, Declarations& declarations) {
+  read_jikkou_entry(resource, as_map(field(&resource, "spec"), context), nullptr, context,
                     declarations);
 }
 
-void read_jikkou_topic_list(const Node& list, Source& source, Declarations& declarations) {
+void read_jikkou_topic_list(const Node& list, ReadContext& context, Declarations& declarations) {
   const Node* items = field(&list, "items");
   const Node* old_items = field_at(&list, {"spec", "topics"});
   if (!items && !old_items)
-    return source.error(list, {"this list has no 'items'", "to declare none, write 'items: []'"});
+    return context.error(list, {"this list has no 'items'", "to declare none, write 'items: []'"});
   declarations.lists_topics = true;
   if (has_jikkou_annotation(&list, "jikkou.io/delete"))
-    warn_not_applied(&list, "jikkou.io/delete on a whole list is", source);
-  for (const Node& item : as_items(items, source))
-    read_jikkou_entry(item, as_map(field(&item, "spec"), source), &list, source, declarations);
-  for (const Node& item : as_items(old_items, source))
-    read_jikkou_entry(item, &item, &list, source, declarations);
+    warn_not_applied(&list, "jikkou.io/delete on a whole list is", context);
+  for (const Node& item : as_items(items, context))
+    read_jikkou_entry(item, as_map(field(&item, "spec"), context), &list, context, declarations);
+  for (const Node& item : as_items(old_items, context))
+    read_jikkou_entry(item, &item, &list, context, declarations);
 }
 
-void read_jikkou_config_map(const Node& resource, Source& source, Declarations& declarations) {
+void read_jikkou_config_map(const Node& resource, ReadContext& context,
+                            Declarations& declarations) {
   SharedValues shared{.title = config_map_title(text_of(field_at(&resource, {"metadata", "name"}))),
-                      .where = source.at(resource),
-                      .beats_topic = true};
-  Source own{source.file, shared.collector, source.extra_configs};
+                      .where = context.at(resource),
+                      .overrides_topic = true};
+  ReadContext own{context.file, shared.collector, context.extra_configs};
   read_jikkou_configs(field(&resource, "data"), "", shared.values, own);
   declarations.shared.push_back(std::move(shared));
-  declarations.has_companion = true;
+  declarations.has_supporting_document = true;
 }
 
 constexpr auto jikkou_kinds = std::to_array<KubernetesKind>({

@@ -9,34 +9,35 @@
 namespace topickeeper::spec {
 namespace {
 
-bool any_entry_has(const Node* map, Words keys) {
+bool any_entry_has(const Node* map, NameList keys) {
   return std::ranges::any_of(
       entries_of(map), [&](const yaml::Entry& entry) { return has_any_key(&entry.value, keys); });
 }
 
-void read_gitops_topic(const yaml::Entry& entry, const TopicSpec& defaults, Source& source,
+void read_gitops_topic(const yaml::Entry& entry, const TopicSpec& defaults, ReadContext& context,
                        Declarations& declarations) {
-  auto topic = named_topic(&entry.key, entry.key, kafka_gitops_format, source);
-  const Node* body = as_map(&entry.value, source);
+  auto topic = named_topic(&entry.key, entry.key, kafka_gitops_format, context);
+  const Node* body = as_map(&entry.value, context);
   if (!topic || !body) return;
-  check_keys(body, {"partitions", "replication", "configs"}, Severity::error, source);
+  check_keys(body, {"partitions", "replication", "configs"}, Severity::error, context);
   topic->partitions = defaults.partitions;
   topic->replication_factor = defaults.replication_factor;
-  read_counts(field(body, "partitions"), field(body, "replication"), *topic, source);
-  read_overrides(field(body, "configs"), *topic, source);
+  read_counts(field(body, "partitions"), field(body, "replication"), *topic, context);
+  read_overrides(field(body, "configs"), *topic, context);
   declarations.topics.push_back({std::move(*topic)});
 }
 
-void read_gitops_spared(const Node& document, Source& source, Declarations& declarations) {
+void read_gitops_prune_exclusions(const Node& document, ReadContext& context,
+                                  Declarations& declarations) {
   const Node* settings = field_at(&document, {"settings", "topics"});
   for (const char* list : {"blacklist", "exclude"}) {
     const Node* prefixes = field_at(settings, {list, "prefixed"});
     if (!prefixes) continue;
-    for (const auto& prefix : read_names(*prefixes, "a prefix", source))
+    for (const auto& prefix : read_names(*prefixes, "a prefix", context))
       declarations.never_pruned.push_back(prefix.value + "*");
   }
   for (const char* list : {"whitelist", "include"})
-    warn_not_applied(field(settings, list), fmt::format("settings.topics.{} is", list), source);
+    warn_not_applied(field(settings, list), fmt::format("settings.topics.{} is", list), context);
   for (const yaml::Entry& service : entries_of(field(&document, "services"))) {
     if (text_of(field(&service.value, "type")) == "kafka-streams")
       declarations.never_pruned.push_back(fmt::format("{}*", service.key.text()));
@@ -57,7 +58,7 @@ void join_gitops_file(const IncludedFile& included, Declarations& declarations,
                             "name it too, or name the folder that holds both"});
   }
   std::set<std::string> names;
-  for (Declaration& declared : declarations.topics) {
+  for (TopicDeclaration& declared : declarations.topics) {
     TopicSpec& topic = declared.topic;
     if (!is_included(topic.where.path())) continue;
     names.insert(topic.name);
@@ -65,7 +66,7 @@ void join_gitops_file(const IncludedFile& included, Declarations& declarations,
     if (!topic.replication_factor) topic.replication_factor = included.defaults.replication_factor;
   }
   if (is_included(included.where.path())) return;
-  std::erase_if(declarations.topics, [&](const Declaration& declared) {
+  std::erase_if(declarations.topics, [&](const TopicDeclaration& declared) {
     return declared.topic.where.file == included.where.file && names.contains(declared.topic.name);
   });
 }
@@ -77,53 +78,54 @@ bool is_gitops_document(const Node& document) {
       has_any_key(&document, {"customServiceAcls", "customUserAcls"})) {
     return true;
   }
-  // A native manifest whose topics lack their dashes is a map too.
+  // In a native manifest that lacks its dashes `topics` is a map too, so look at the topics' keys.
   const Node* topics = field(&document, "topics");
   return any_entry_has(topics, {"replication", "configs"}) ||
          (any_entry_has(topics, {"partitions"}) && !document.find("version") &&
           !any_entry_has(topics, {"name", "replicationFactor", "config"}));
 }
 
-void read_gitops_document(const Node& document, Source& source, Declarations& declarations) {
-  const Words access = {"services", "users", "customServiceAcls", "customUserAcls"};
+void read_gitops_document(const Node& document, ReadContext& context, Declarations& declarations) {
+  const NameList access = {"services", "users", "customServiceAcls", "customUserAcls"};
   check_keys(
       &document,
       {"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls", "schemas"},
-      Severity::error, source);
+      Severity::error, context);
   for (const std::string_view key : access)
-    warn_not_applied(field(&document, key), fmt::format("the ACLs of '{}' are", key), source);
-  warn_not_applied(field(&document, "schemas"), "schemas are", source);
-  read_gitops_spared(document, source, declarations);
+    warn_not_applied(field(&document, key), fmt::format("the ACLs of '{}' are", key), context);
+  warn_not_applied(field(&document, "schemas"), "schemas are", context);
+  read_gitops_prune_exclusions(document, context, declarations);
 
   const Node* settings = field(&document, "settings");
   check_keys(field(settings, "topics"),
-             {"defaults", "blacklist", "whitelist", "exclude", "include"}, Severity::error, source);
+             {"defaults", "blacklist", "whitelist", "exclude", "include"}, Severity::error,
+             context);
   const Node* counts = field_at(settings, {"topics", "defaults"});
-  check_keys(counts, {"partitions", "replication"}, Severity::error, source);
+  check_keys(counts, {"partitions", "replication"}, Severity::error, context);
   TopicSpec defaults;
-  read_counts(field(counts, "partitions"), field(counts, "replication"), defaults, source);
+  read_counts(field(counts, "partitions"), field(counts, "replication"), defaults, context);
   for (const char* key : {"services", "users"}) {
     warn_not_applied(field_at(settings, {"files", key}),
-                     fmt::format("the ACLs of settings.files.{} are", key), source);
+                     fmt::format("the ACLs of settings.files.{} are", key), context);
   }
   if (const Node* file = field_at(settings, {"files", "topics"})) {
-    const auto folder = normal_path(source.file->path).parent_path();
-    declarations.included.push_back({folder / file->text(), source.at(*file), defaults});
+    const auto folder = normal_path(context.file->path).parent_path();
+    declarations.included.push_back({folder / file->text(), context.at(*file), defaults});
   }
 
-  const Node* topics = as_map(field(&document, "topics"), source);
-  declarations.has_companion = true;
+  const Node* topics = as_map(field(&document, "topics"), context);
+  declarations.has_supporting_document = true;
   declarations.lists_topics = declarations.lists_topics || topics;
-  declarations.gitops_files.push_back(source.file->path);
+  declarations.gitops_files.push_back(context.file->path);
   for (const yaml::Entry& entry : entries_of(topics))
-    read_gitops_topic(entry, defaults, source, declarations);
+    read_gitops_topic(entry, defaults, context, declarations);
 }
 
 // Joins each state file with the topics file that it names, and then checks the required counts.
 void join_gitops_files(Declarations& declarations, DiagnosticCollector& collector) {
   for (const IncludedFile& included : declarations.included)
     join_gitops_file(included, declarations, collector);
-  for (const Declaration& declared : declarations.topics) {
+  for (const TopicDeclaration& declared : declarations.topics) {
     const TopicSpec& topic = declared.topic;
     if (topic.foreign_format != &kafka_gitops_format) continue;
     if (topic.partitions && topic.replication_factor) continue;

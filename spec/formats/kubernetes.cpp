@@ -32,40 +32,41 @@ const KubernetesKind* find_kind(GroupKind type) {
   return nullptr;
 }
 
-void skip_resource(const Node& resource, GroupKind type, Source& source,
+void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
                    Declarations& declarations) {
   const Node& kind = resource.find("kind") ? *resource.find("kind") : resource;
   if (type.kind == "KafkaTopic") {
     return warn_not_applied(&resource, fmt::format("a KafkaTopic of the group '{}' is", type.group),
-                            source);
+                            context);
   }
   if (const KubernetesKind* known = find_kind(type)) {
-    declarations.has_companion = true;
+    declarations.has_supporting_document = true;
     return warn_not_applied(
-        &kind, fmt::format("the {} of this {} are", known->unsupported, type.kind), source);
+        &kind, fmt::format("the {} of this {} are", known->unsupported, type.kind), context);
   }
-  if (yaml::holds_template(type.kind)) return source.error(kind, yaml::unrendered_template());
+  if (yaml::contains_template(type.kind)) return context.error(kind, yaml::unrendered_template());
   // Skipping a misspelt kind would make its topic or ACLs look undeclared.
   for (const std::string_view meant : {"KafkaTopic", "KafkaUser"}) {
     if (!find_kind({type.group, meant}) || !nearest(type.kind, {&meant, 1})) continue;
-    return source.error(kind, {fmt::format("unknown kind '{}'", type.kind),
-                               fmt::format("did you mean '{}'?", meant)});
+    return context.error(kind, {fmt::format("unknown kind '{}'", type.kind),
+                                fmt::format("did you mean '{}'?", meant)});
   }
-  source.collector.note(source.at(kind), {fmt::format("skipped a resource of kind {}", type.kind)});
+  context.collector.note(context.at(kind),
+                         {fmt::format("skipped a resource of kind {}", type.kind)});
 }
 
-void read_resource(const Node& resource, GroupKind type, Source& source,
+void read_resource(const Node& resource, GroupKind type, ReadContext& context,
                    Declarations& declarations) {
   if (type.kind.empty() || type.group.empty()) {
-    source.error(resource, {"expected a resource with 'apiVersion' and 'kind'"});
+    context.error(resource, {"expected a resource with 'apiVersion' and 'kind'"});
   } else if (const KubernetesKind* known = find_kind(type); known && known->read) {
-    known->read(resource, source, declarations);
+    known->read(resource, context, declarations);
   } else if (type.kind.ends_with("List") && resource.find("items")) {
     const GroupKind implied{type.group, type.kind.substr(0, type.kind.rfind("List"))};
-    for (const Node& item : as_items(field(&resource, "items"), source))
-      read_resource(item, group_kind_of(item, implied), source, declarations);
+    for (const Node& item : as_items(field(&resource, "items"), context))
+      read_resource(item, group_kind_of(item, implied), context, declarations);
   } else {
-    skip_resource(resource, type, source, declarations);
+    skip_resource(resource, type, context, declarations);
   }
 }
 
@@ -73,8 +74,9 @@ bool is_kubernetes_document(const Node& document) {
   return document.find("apiVersion") && document.find("kind");
 }
 
-void read_kubernetes_document(const Node& document, Source& source, Declarations& declarations) {
-  read_resource(document, group_kind_of(document, {}), source, declarations);
+void read_kubernetes_document(const Node& document, ReadContext& context,
+                              Declarations& declarations) {
+  read_resource(document, group_kind_of(document, {}), context, declarations);
 }
 
 // A kustomization may omit its apiVersion and kind.
@@ -83,9 +85,9 @@ bool is_kustomization(const Node& document) {
                                                              "patches", "patchesStrategicMerge"});
 }
 
-void skip_kustomization(const Node& document, Source& source, Declarations&) {
-  source.collector.note(source.at(document),
-                        {"skipped a kustomization", "to apply its patches, render it first"});
+void skip_kustomization(const Node& document, ReadContext& context, Declarations&) {
+  context.collector.note(context.at(document),
+                         {"skipped a kustomization", "to apply its patches, render it first"});
 }
 
 }  // namespace

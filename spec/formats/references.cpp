@@ -8,7 +8,8 @@
 namespace topickeeper::spec {
 namespace {
 
-// One in the same file wins, since files that are applied separately may reuse a name.
+// A definition in the same file takes precedence, since files that are applied separately may reuse
+// a name.
 const SharedValues* find_shared(const Located<std::string>& reference,
                                 const std::vector<SharedValues>& all,
                                 DiagnosticCollector& collector) {
@@ -16,10 +17,10 @@ const SharedValues* find_shared(const Located<std::string>& reference,
   for (const SharedValues& shared : all) {
     if (shared.title == reference.value) found.push_back(&shared);
   }
-  const auto is_far = [&](const SharedValues* shared) {
+  const auto is_in_other_file = [&](const SharedValues* shared) {
     return shared->where.file != reference.where.file;
   };
-  if (!std::ranges::all_of(found, is_far)) std::erase_if(found, is_far);
+  if (!std::ranges::all_of(found, is_in_other_file)) std::erase_if(found, is_in_other_file);
   if (found.size() == 1) return found.front();
   collector.error(reference.where,
                   found.empty()
@@ -31,11 +32,12 @@ const SharedValues* find_shared(const Located<std::string>& reference,
   return nullptr;
 }
 
-void take_shared(const SharedValues& shared, TopicSpec& topic) {
+void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {
   if (!topic.partitions) topic.partitions = shared.values.partitions;
   if (!topic.replication_factor) topic.replication_factor = shared.values.replication_factor;
   for (const auto& [key, value] : shared.values.config.values) {
-    if (shared.beats_topic || !topic.config.values.contains(key)) topic.config.values[key] = value;
+    if (shared.overrides_topic || !topic.config.values.contains(key))
+      topic.config.values[key] = value;
   }
 }
 
@@ -45,13 +47,13 @@ void resolve_references(Declarations& declarations, DiagnosticCollector& collect
   for (const ManifestFormat* format : foreign_formats) {
     if (format->finish) format->finish(declarations, collector);
   }
-  for (Declaration& declared : declarations.topics) {
+  for (TopicDeclaration& declared : declarations.topics) {
     if (!declared.topic.foreign_format) continue;
     for (const auto& reference : declared.references) {
       const SharedValues* shared = find_shared(reference, declarations.shared, collector);
       if (!shared) continue;
-      collector.absorb(shared->collector);
-      take_shared(*shared, declared.topic);
+      collector.merge(shared->collector);
+      apply_shared_values(*shared, declared.topic);
     }
     check_topic(declared.topic, collector);
   }

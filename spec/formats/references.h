@@ -5,8 +5,8 @@
 
 namespace topickeeper::spec {
 
-// Once every file is read: completes other tools' topics with what they take from other
-// documents, and checks the result.
+// Completes other tools' topics with the values that they take from other documents, and checks the
+// result. Call it after every file has been read.
 void resolve_references(Declarations& declarations, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

@@ -20,32 +20,32 @@ struct NativeDocument {
   std::map<ResourceKind, std::span<const Node>> entities{};
 };
 
-constexpr auto document_keys = std::to_array<Key<NativeDocument>>({
+constexpr auto document_keys = std::to_array<KeyDefinition<NativeDocument>>({
     {"version", ValueType::integer, "The format's version: 1.",
-     [](const Node& value, NativeDocument&, Source& source) {
-       read_format_version(value, source);
+     [](const Node& value, NativeDocument&, ReadContext& context) {
+       read_format_version(value, context);
      }},
     {"defaults", ValueType::object, "Values that this document's topics inherit.",
-     [](const Node& value, NativeDocument& document, Source& source) {
-       document.defaults = read_defaults_entry(value, source);
+     [](const Node& value, NativeDocument& document, ReadContext& context) {
+       document.defaults = read_defaults_entry(value, context);
      }},
     {"topics", ValueType::array, "The topics.",
-     [](const Node& value, NativeDocument& document, Source& source) {
-       if (expect(value, Kind::list, "a list of topics", source)) document.topics = value.items();
+     [](const Node& value, NativeDocument& document, ReadContext& context) {
+       if (expect(value, Kind::list, "a list of topics", context)) document.topics = value.items();
      }},
     {"quotas", ValueType::array, "Client quotas.",
-     [](const Node& value, NativeDocument& document, Source& source) {
-       if (expect(value, Kind::list, "a list of quotas", source))
+     [](const Node& value, NativeDocument& document, ReadContext& context) {
+       if (expect(value, Kind::list, "a list of quotas", context))
          document.entities[ResourceKind::quota] = value.items();
      }},
     {"brokerConfigs", ValueType::array, "Dynamic broker configs.",
-     [](const Node& value, NativeDocument& document, Source& source) {
-       if (expect(value, Kind::list, "a list of brokers", source))
+     [](const Node& value, NativeDocument& document, ReadContext& context) {
+       if (expect(value, Kind::list, "a list of brokers", context))
          document.entities[ResourceKind::broker] = value.items();
      }},
     {"acls", ValueType::array, "Access rules.",
-     [](const Node& value, NativeDocument& document, Source& source) {
-       if (expect(value, Kind::list, "a list of ACLs", source))
+     [](const Node& value, NativeDocument& document, ReadContext& context) {
+       if (expect(value, Kind::list, "a list of ACLs", context))
          document.entities[ResourceKind::acl] = value.items();
      }},
 });
@@ -57,7 +57,7 @@ bool sets_config(const TopicEntry& entry, const std::string& key) {
          });
 }
 
-// A null with nothing to drop is more likely a forgotten value.
+// A null removes an inherited config. If there is none to remove, the value was probably forgotten.
 void check_nulls(const Layer& layer, const TopicEntry& inherited, DiagnosticCollector& collector) {
   for (const auto& [key, declared] : layer.config) {
     if (declared.value || sets_config(inherited, key)) continue;
@@ -67,7 +67,7 @@ void check_nulls(const Layer& layer, const TopicEntry& inherited, DiagnosticColl
   }
 }
 
-void note_clusters(const TopicEntry& entry, Declarations& declarations) {
+void add_cluster_names(const TopicEntry& entry, Declarations& declarations) {
   for (const auto& [name, layer] : entry.clusters) declarations.clusters.emplace(name, layer.where);
   for (const auto& name : entry.common.only_on)
     declarations.clusters.emplace(name.value, name.where);
@@ -75,27 +75,27 @@ void note_clusters(const TopicEntry& entry, Declarations& declarations) {
 
 TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& defaults,
                    const TopicEntry& entry, DiagnosticCollector& collector) {
-  const auto differences = [&](const TopicEntry& of) {
+  const auto cluster_values = [&](const TopicEntry& of) {
     const auto* found = cluster ? find_in(of.clusters, *cluster) : nullptr;
     return found ? &found->value : nullptr;
   };
-  const std::array layers = {&defaults.common, differences(defaults), &entry.common,
-                             differences(entry)};
-  TopicSpec topic = flatten(layers, collector);
+  const std::array layers = {&defaults.common, cluster_values(defaults), &entry.common,
+                             cluster_values(entry)};
+  TopicSpec topic = merge_layers(layers, collector);
   check_topic(topic, collector);
   return topic;
 }
 
 void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
-                 const std::optional<std::string>& cluster, Source& source,
+                 const std::optional<std::string>& cluster, ReadContext& context,
                  Declarations& declarations) {
   for (const Node& node : nodes) {
-    const TopicEntry entry = read_topic_entry(node, source);
-    check_nulls(entry.common, defaults, source.collector);
-    note_clusters(entry, declarations);
+    const TopicEntry entry = read_topic_entry(node, context);
+    check_nulls(entry.common, defaults, context.collector);
+    add_cluster_names(entry, declarations);
     if (!entry.common.name) continue;
 
-    Declaration declared{topic_on(cluster, defaults, entry, source.collector)};
+    TopicDeclaration declared{topic_on(cluster, defaults, entry, context.collector)};
     for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on) {
       declared.only_on.push_back(name.value);
     }
@@ -104,34 +104,35 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
     for (const auto& named : defaults.clusters) differing.insert(named.first);
     for (const auto& named : entry.clusters) differing.insert(named.first);
     for (const std::string& other : differing) {
-      if (other != cluster) topic_on(other, defaults, entry, source.collector);
+      if (other != cluster) topic_on(other, defaults, entry, context.collector);
     }
     declarations.topics.push_back(std::move(declared));
   }
 }
 
-void read_entity_lists(const NativeDocument& document, Source& source, Declarations& declarations) {
+void read_entity_lists(const NativeDocument& document, ReadContext& context,
+                       Declarations& declarations) {
   for (const auto& [kind, entries] : document.entities) {
     declarations.lists_entities = true;
     for (const Node& node : entries)
-      read_entity_entry(kind, node, document.defaults.common.only_on, source, declarations);
+      read_entity_entry(kind, node, document.defaults.common.only_on, context, declarations);
   }
 }
 
 }  // namespace
 
 void read_native_document(const Node& document, const std::optional<std::string>& cluster,
-                          Source& source, Declarations& declarations) {
+                          ReadContext& context, Declarations& declarations) {
   NativeDocument read;
-  read_keys(document, document_keys, "a manifest with 'topics'", read, source);
+  read_keys(document, document_keys, "a manifest with 'topics'", read, context);
   const TopicEntry& defaults = read.defaults;
-  check_nulls(defaults.common, {}, source.collector);
-  note_clusters(defaults, declarations);
+  check_nulls(defaults.common, {}, context.collector);
+  add_cluster_names(defaults, declarations);
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
-  read_entity_lists(read, source, declarations);
-  read_topics(read.topics, defaults, cluster, source, declarations);
+  read_entity_lists(read, context, declarations);
+  read_topics(read.topics, defaults, cluster, context, declarations);
 }
 
-Outline document_outline() { return outline_of(document_keys); }
+KeyList document_key_list() { return list_keys(document_keys); }
 
 }  // namespace topickeeper::spec

@@ -8,9 +8,9 @@
 
 namespace topickeeper::spec {
 
-// Adds the document's entities, and its topics as they are for `cluster`. Checks them for every
-// cluster.
+// Adds the document's entities, and its topics with the values for `cluster`. The topics are
+// validated for every cluster.
 void read_native_document(const Node& document, const std::optional<std::string>& cluster,
-                          Source& source, Declarations& declarations);
+                          ReadContext& context, Declarations& declarations);
 
 }  // namespace topickeeper::spec

@@ -16,11 +16,11 @@
 namespace topickeeper::spec {
 namespace {
 
-constexpr Places in_quota = 1;
-constexpr Places in_broker = 2;
-constexpr Places in_acl = 4;
+constexpr MapKinds in_quota = 1;
+constexpr MapKinds in_broker = 2;
+constexpr MapKinds in_acl = 4;
 
-Places place_of_entity(ResourceKind kind) {
+MapKinds map_kind_of(ResourceKind kind) {
   if (kind == ResourceKind::acl) return in_acl;
   return kind == ResourceKind::quota ? in_quota : in_broker;
 }
@@ -34,8 +34,8 @@ struct EntityEntry {
   AclRule acl{};
 };
 
-void read_broker_key(const Node& value, EntityEntry& entry, Source& source) {
-  const auto text = read_text(value, "a broker id", source);
+void read_broker_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  const auto text = read_text(value, "a broker id", context);
   if (!text) return;
   const int64_t id = parse_whole_number(*text).value_or(-1);
   if (*text == default_entity) {
@@ -43,59 +43,59 @@ void read_broker_key(const Node& value, EntityEntry& entry, Source& source) {
   } else if (id >= 0 && id <= std::numeric_limits<BrokerId>::max()) {
     entry.broker = std::to_string(id);
   } else {
-    source.error(value, {fmt::format("'{}' is not a broker id", *text),
-                         "for every broker, write \"<default>\""});
+    context.error(value, {fmt::format("'{}' is not a broker id", *text),
+                          "for every broker, write \"<default>\""});
   }
 }
 
 void read_acl_resource(std::string_view type, const Node& value, EntityEntry& entry,
-                       Source& source) {
+                       ReadContext& context) {
   if (entry.acl.type) {
-    return source.error(value,
-                        {fmt::format("this ACL has both '{}' and '{}'", *entry.acl.type, type),
-                         "write one ACL for each resource"});
+    return context.error(value,
+                         {fmt::format("this ACL has both '{}' and '{}'", *entry.acl.type, type),
+                          "write one ACL for each resource"});
   }
   entry.acl.type = type;
-  entry.acl.name = read_entity_name(value, "a resource's name", source);
+  entry.acl.name = read_entity_name(value, "a resource's name", context);
   if (type == "cluster" && lower_case(value.text()) == "true")
     entry.acl.name = std::string(cluster_resource_name);
 }
 
-void read_user_key(const Node& value, EntityEntry& entry, Source& source) {
-  if (entry.kind == ResourceKind::acl) return read_acl_resource("user", value, entry, source);
-  entry.quota.user = read_entity_name(value, "a user's name", source);
+void read_user_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  if (entry.kind == ResourceKind::acl) return read_acl_resource("user", value, entry, context);
+  entry.quota.user = read_entity_name(value, "a user's name", context);
 }
 
-void read_entity_config_key(const Node& value, EntityEntry& entry, Source& source) {
-  // Not `expect`, which quotes what it finds: that may be "ssl.key.password=...".
+void read_entity_config_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  // `expect` would quote the value, which may be "ssl.key.password=...".
   if (value.kind() != Kind::map)
-    return source.error(value, {"expected a map of configs", "write each as 'key: value'"});
+    return context.error(value, {"expected a map of configs", "write each as 'key: value'"});
   for (const yaml::Entry& config : value.entries()) {
-    const auto key = read_name(config.key, "a config key", source);
+    const auto key = read_name(config.key, "a config key", context);
     if (!key) continue;
     if (!is_well_formed_config_key(*key) || contains(*key, ':'))
-      return source.error(config.key, {"this is not a config key", "write each as 'key: value'"});
-    if (auto text = read_entity_value(entry.kind, *key, config.value, source))
-      entry.spec.config.values[std::string(*key)] = {std::move(*text), source.at(config.value)};
-    // Between braces, the rest of a secret that holds a comma reads as further keys.
+      return context.error(config.key, {"this is not a config key", "write each as 'key: value'"});
+    if (auto text = read_entity_value(entry.kind, *key, config.value, context))
+      entry.spec.config.values[std::string(*key)] = {std::move(*text), context.at(config.value)};
+    // Inside braces, the part of a secret after a comma is parsed as more keys, so stop here.
     if (is_sensitive_config(*key)) return;
   }
 }
 
-void read_entity_allow_key(const Node& value, EntityEntry& entry, Source& source) {
-  for (const Node& item : read_list(value, "a list of rules", source)) {
-    if (auto waiver = read_waiver(item, source, entry.kind))
+void read_entity_allow_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  for (const Node& item : read_list(value, "a list of rules", context)) {
+    if (auto waiver = read_waiver(item, context, entry.kind))
       entry.spec.allow.push_back(std::move(*waiver));
   }
 }
 
-constexpr auto entity_keys = std::to_array<Key<EntityEntry>>({
+constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
     {"user", ValueType::string,
      "In a quota, the user or <default>. In an ACL, the user whose tokens it is about.",
      read_user_key, in_quota | in_acl},
     {"clientId", ValueType::string, "The client id, or <default>.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.quota.client = read_entity_name(value, "a client id", source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.quota.client = read_entity_name(value, "a client id", context);
      },
      in_quota},
     {"broker", ValueType::string, "The broker's id, or <default> for all of them.", read_broker_key,
@@ -103,109 +103,112 @@ constexpr auto entity_keys = std::to_array<Key<EntityEntry>>({
     {"config", ValueType::object, "Its values. Those not listed are removed.",
      read_entity_config_key, in_quota | in_broker},
     {"ignoreConfigs", ValueType::array, "Globs of undeclared keys to leave as they are.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       for (const auto& glob : read_names(value, "a config key", source))
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       for (const auto& glob : read_names(value, "a config key", context))
          entry.spec.config.ignored.push_back(glob.value);
      },
      in_quota | in_broker},
     {"principal", ValueType::string, "Whom it is about, such as User:alice.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.acl.principal = read_entity_name(value, "a principal", source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.acl.principal = read_entity_name(value, "a principal", context);
      },
      in_acl},
     {"topic", ValueType::string, "The topic's name, or * for all.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       read_acl_resource("topic", value, entry, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resource("topic", value, entry, context);
      },
      in_acl},
     {"group", ValueType::string, "The group's name, or * for all.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       read_acl_resource("group", value, entry, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resource("group", value, entry, context);
      },
      in_acl},
     {"transactionalId", ValueType::string, "The transactional id, or * for all.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       read_acl_resource("transactionalId", value, entry, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resource("transactionalId", value, entry, context);
      },
      in_acl},
     {"delegationToken", ValueType::string, "The token's id, or * for all.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       read_acl_resource("delegationToken", value, entry, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resource("delegationToken", value, entry, context);
      },
      in_acl},
     {"cluster", ValueType::string, "true, for the cluster itself.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       read_acl_resource("cluster", value, entry, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resource("cluster", value, entry, context);
      },
      in_acl},
     {"operations", ValueType::array, "What it allows or denies, such as read and describe.",
-     [](const Node& value, EntityEntry& entry, Source&) { entry.acl.operations = &value; }, in_acl},
+     [](const Node& value, EntityEntry& entry, ReadContext&) { entry.acl.operations = &value; },
+     in_acl},
     {"pattern", ValueType::string, "literal (the default) or prefixed.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.acl.prefixed = read_word(value, "pattern", acl_pattern_words, source) == "prefixed";
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.acl.prefixed =
+           read_choice(value, "pattern", acl_pattern_choices, context) == "prefixed";
      },
      in_acl},
     {"permission", ValueType::string, "allow (the default) or deny.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.acl.allow = read_word(value, "permission", acl_permission_words, source) != "deny";
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.acl.allow =
+           read_choice(value, "permission", acl_permission_choices, context) != "deny";
      },
      in_acl},
     {"host", ValueType::string, "The client's address, or * (the default) for any.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.acl.host = read_entity_name(value, "a host", source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.acl.host = read_entity_name(value, "a host", context);
      },
      in_acl},
     {"state", ValueType::string, "present, absent (remove it) or unmanaged (leave it be).",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.spec.presence = read_presence(value, source).value_or(Presence::present);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.spec.presence = read_presence(value, context).value_or(Presence::present);
      }},
     {"allow", ValueType::array, "Safety rules lifted for this entry.", read_entity_allow_key},
     {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
-     [](const Node& value, EntityEntry& entry, Source& source) {
-       entry.only_on = read_only_on(value, source);
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.only_on = read_only_on(value, context);
      }},
 });
 
-void check_entity_is_named(ResourceKind kind, const Node& node, Source& source) {
+void check_entity_is_named(ResourceKind kind, const Node& node, ReadContext& context) {
   const auto has = [&](std::string_view key) { return node.find(key) != nullptr; };
   if (kind == ResourceKind::quota && !has("user") && !has("clientId"))
-    source.error(node, {"this quota has no 'user' or 'clientId'"});
+    context.error(node, {"this quota has no 'user' or 'clientId'"});
   if (kind == ResourceKind::broker && !has("broker"))
-    source.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
+    context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
   if (kind != ResourceKind::acl) return;
-  if (!has("principal")) source.error(node, {"this ACL has no 'principal'"});
-  if (std::ranges::none_of(acl_resource_words, has)) {
-    source.error(node, {"this ACL names no resource",
-                        "add topic, group, transactionalId or 'cluster: true'"});
+  if (!has("principal")) context.error(node, {"this ACL has no 'principal'"});
+  if (std::ranges::none_of(acl_resource_choices, has)) {
+    context.error(node, {"this ACL names no resource",
+                         "add topic, group, transactionalId or 'cluster: true'"});
   }
 }
 
 }  // namespace
 
 void read_entity_entry(ResourceKind kind, const Node& node,
-                       std::span<const Located<std::string>> only_on, Source& source,
+                       std::span<const Located<std::string>> only_on, ReadContext& context,
                        Declarations& declarations) {
   EntityEntry entry{.kind = kind, .only_on = {only_on.begin(), only_on.end()}};
   const std::string what = kind == ResourceKind::acl     ? "an ACL"
                            : kind == ResourceKind::quota ? "a quota"
                                                          : "a broker's entry";
-  if (!read_keys(node, entity_keys, what, entry, source, place_of_entity(kind))) return;
-  check_entity_is_named(kind, node, source);
-  check_ignored_configs(entry.spec.config, source.collector);
+  if (!read_keys(node, entity_keys, what, entry, context, map_kind_of(kind))) return;
+  check_entity_is_named(kind, node, context);
+  check_ignored_configs(entry.spec.config, context.collector);
 
   EntityDeclaration declared{std::move(entry.spec)};
-  declared.entity.where = source.at(node);
+  declared.entity.where = context.at(node);
   for (const auto& name : entry.only_on) {
     declared.only_on.push_back(name.value);
     declarations.clusters.emplace(name.value, name.where);
   }
   if (kind == ResourceKind::acl)
-    return declare_acls(node, entry.acl, declared, source, declarations);
+    return declare_acls(node, entry.acl, declared, context, declarations);
   if (!entry.broker && !entry.quota.user && !entry.quota.client) return;
   declared.entity.resource = entry.broker ? ResourceKey{kind, *entry.broker} : key_of(entry.quota);
   declarations.entities.push_back(std::move(declared));
 }
 
-Outline entity_outline(ResourceKind kind) { return outline_of(entity_keys, place_of_entity(kind)); }
+KeyList entity_key_list(ResourceKind kind) { return list_keys(entity_keys, map_kind_of(kind)); }
 
 }  // namespace topickeeper::spec

@@ -8,9 +8,10 @@
 
 namespace topickeeper::spec {
 
-// An item of `quotas`, `brokerConfigs` or `acls`. `only_on` is that of the document's defaults.
+// Reads an item of `quotas`, `brokerConfigs` or `acls`. `only_on` comes from the document's
+// defaults.
 void read_entity_entry(ResourceKind kind, const Node& node,
-                       std::span<const Located<std::string>> only_on, Source& source,
+                       std::span<const Located<std::string>> only_on, ReadContext& context,
                        Declarations& declarations);
 
 }  // namespace topickeeper::spec

@@ -15,8 +15,9 @@ void check_count_against_assignment(const std::optional<Located<int>>& stated, s
                                   "remove it, or put a replicaAssignment that agrees beside it"});
 }
 
-// An assignment replaces the counts and brokers below it, but those beside or above it must agree.
-void lay_replicas(const Layer& layer, TopicSpec& topic, DiagnosticCollector& collector) {
+// An assignment replaces the counts and brokers of earlier layers. Those in the same layer or a
+// later one must agree with it.
+void merge_replicas(const Layer& layer, TopicSpec& topic, DiagnosticCollector& collector) {
   if (layer.assignment) {
     const auto& [assignment, where] = *layer.assignment;
     topic.assignment = layer.assignment;
@@ -36,7 +37,7 @@ void lay_replicas(const Layer& layer, TopicSpec& topic, DiagnosticCollector& col
   if (layer.replication_factor) topic.replication_factor = layer.replication_factor;
 }
 
-void lay_config(const Layer& layer, DesiredConfig& config) {
+void merge_config(const Layer& layer, DesiredConfig& config) {
   for (const auto& [key, declared] : layer.config) {
     if (declared.value) {
       config.values[key] = {*declared.value, declared.where};
@@ -49,7 +50,7 @@ void lay_config(const Layer& layer, DesiredConfig& config) {
 
 }  // namespace
 
-TopicSpec flatten(std::span<const Layer* const> layers, DiagnosticCollector& collector) {
+TopicSpec merge_layers(std::span<const Layer* const> layers, DiagnosticCollector& collector) {
   TopicSpec topic;
   for (const Layer* layer : layers) {
     if (!layer) continue;
@@ -60,8 +61,8 @@ TopicSpec flatten(std::span<const Layer* const> layers, DiagnosticCollector& col
     }
     topic.presence = layer->presence.value_or(topic.presence);
     topic.paused = layer->paused.value_or(topic.paused);
-    lay_replicas(*layer, topic, collector);
-    lay_config(*layer, topic.config);
+    merge_replicas(*layer, topic, collector);
+    merge_config(*layer, topic.config);
     topic.allow.insert(topic.allow.end(), layer->allow.begin(), layer->allow.end());
     for (const auto& [label, value] : layer->labels) topic.labels[label] = value;
   }

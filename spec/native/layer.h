@@ -10,7 +10,8 @@
 
 namespace topickeeper::spec {
 
-// What one map says of a topic: the defaults, the topic's own entry, or a cluster's differences.
+// The values that one map gives for a topic: the defaults, the topic's own entry, or an entry under
+// `clusters` in either.
 struct Layer {
   std::optional<Located<std::string>> name{};
   std::optional<Presence> presence{};
@@ -27,7 +28,7 @@ struct Layer {
   std::vector<Located<std::string>> only_on{};
 };
 
-// Lays them over each other, the last on top, skipping nulls.
-TopicSpec flatten(std::span<const Layer* const> layers, DiagnosticCollector& collector);
+// Later layers take precedence over earlier ones. Null layers are skipped.
+TopicSpec merge_layers(std::span<const Layer* const> layers, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

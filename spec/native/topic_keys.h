@@ -5,17 +5,17 @@
 
 namespace topickeeper::spec {
 
-// The defaults or one topic, with what it says for each named cluster.
+// The defaults or one topic, with its values for each named cluster.
 struct TopicEntry {
   Layer common{};
   ByName<Located<Layer>> clusters{};
 };
 
 // `state` and `onlyOn`, which quotas, broker configs and ACLs have too.
-std::optional<Presence> read_presence(const Node& value, Source& source);
-std::vector<Located<std::string>> read_only_on(const Node& value, Source& source);
+std::optional<Presence> read_presence(const Node& value, ReadContext& context);
+std::vector<Located<std::string>> read_only_on(const Node& value, ReadContext& context);
 
-TopicEntry read_defaults_entry(const Node& node, Source& source);
-TopicEntry read_topic_entry(const Node& node, Source& source);
+TopicEntry read_defaults_entry(const Node& node, ReadContext& context);
+TopicEntry read_topic_entry(const Node& node, ReadContext& context);
 
 }  // namespace topickeeper::spec

@@ -11,57 +11,57 @@ namespace topickeeper::spec {
 namespace {
 
 // `from` can be read only once `key` is known.
-struct AllowanceNodes {
+struct WaiverNodes {
   const Node* rule = nullptr;
   const Node* key = nullptr;
   const Node* from = nullptr;
 };
 
-constexpr auto allowance_keys = std::to_array<Key<AllowanceNodes>>({
+constexpr auto waiver_keys = std::to_array<KeyDefinition<WaiverNodes>>({
     {"rule", ValueType::string, "The safety rule to lift.",
-     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.rule = &value; }},
+     [](const Node& value, WaiverNodes& nodes, ReadContext&) { nodes.rule = &value; }},
     {"key", ValueType::string, "For data-loss: the config that changes.",
-     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.key = &value; }},
+     [](const Node& value, WaiverNodes& nodes, ReadContext&) { nodes.key = &value; }},
     {"from", ValueType::string, "For data-loss: the live value given up, or 'default'.",
-     [](const Node& value, AllowanceNodes& nodes, Source&) { nodes.from = &value; }},
+     [](const Node& value, WaiverNodes& nodes, ReadContext&) { nodes.from = &value; }},
 });
 
 std::optional<RuleWaiver> read_data_loss(ResourceKind kind, const Node& key_node,
-                                         const Node& from_node, Source& source) {
+                                         const Node& from_node, ReadContext& context) {
   const bool on_topic = kind == ResourceKind::topic;
-  if (on_topic ? !check_config_key(key_node, source)
-               : !read_entity_name(key_node, "a config key", source))
+  if (on_topic ? !check_config_key(key_node, context)
+               : !read_entity_name(key_node, "a config key", context))
     return std::nullopt;
   const std::string key(key_node.text());
   if (trim(from_node.text()) == "default") return RuleWaiver{Rule::data_loss, key, "default"};
-  const auto from = on_topic ? read_config_value(key, from_node, source)
-                             : read_entity_value(kind, key, from_node, source);
+  const auto from = on_topic ? read_config_value(key, from_node, context)
+                             : read_entity_value(kind, key, from_node, context);
   if (!from) return std::nullopt;
   return RuleWaiver{Rule::data_loss, key, *from};
 }
 
 }  // namespace
 
-std::optional<RuleWaiver> read_waiver(const Node& node, Source& source, ResourceKind kind) {
-  AllowanceNodes nodes;
+std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context, ResourceKind kind) {
+  WaiverNodes nodes;
   if (node.kind() == Kind::map) {
-    read_keys(node, allowance_keys, "an allowance", nodes, source);
+    read_keys(node, waiver_keys, "an allowance", nodes, context);
   } else {
     nodes.rule = &node;
   }
   if (!nodes.rule) {
-    source.error(node, {"this allowance names no 'rule'"});
+    context.error(node, {"this allowance names no 'rule'"});
     return std::nullopt;
   }
-  const auto name = read_text(*nodes.rule, "a rule's name", source);
-  const auto rule = name ? source.accept(*nodes.rule, parse_waivable_rule(*name)) : std::nullopt;
+  const auto name = read_text(*nodes.rule, "a rule's name", context);
+  const auto rule = name ? context.accept(*nodes.rule, parse_waivable_rule(*name)) : std::nullopt;
   if (!rule) return std::nullopt;
   if (*rule != Rule::data_loss) {
-    if (nodes.key || nodes.from) source.error(node, {"only data-loss takes 'key' and 'from'"});
+    if (nodes.key || nodes.from) context.error(node, {"only data-loss takes 'key' and 'from'"});
     return RuleWaiver{*rule};
   }
-  if (nodes.key && nodes.from) return read_data_loss(kind, *nodes.key, *nodes.from, source);
-  source.error(
+  if (nodes.key && nodes.from) return read_data_loss(kind, *nodes.key, *nodes.from, context);
+  context.error(
       node,
       {fmt::format("on {}, data-loss must name the live value that it gives up",
                    kind == ResourceKind::topic ? "a topic" : "an entry"),
@@ -69,6 +69,6 @@ std::optional<RuleWaiver> read_waiver(const Node& node, Source& source, Resource
   return std::nullopt;
 }
 
-Outline allowance_outline() { return outline_of(allowance_keys); }
+KeyList waiver_key_list() { return list_keys(waiver_keys); }
 
 }  // namespace topickeeper::spec

@@ -7,8 +7,8 @@
 
 namespace topickeeper::spec {
 
-// An item of a resource's `allow`: a rule's name, or {rule, key, from}.
-std::optional<RuleWaiver> read_waiver(const Node& node, Source& source,
+// Reads an item of a resource's `allow`: a rule's name, or {rule, key, from}.
+std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context,
                                       ResourceKind kind = ResourceKind::topic);
 
 }  // namespace topickeeper::spec

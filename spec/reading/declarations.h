@@ -9,8 +9,8 @@
 
 namespace topickeeper::spec {
 
-struct Declaration {
-  TopicSpec topic;                                 // with the differences for the chosen cluster
+struct TopicDeclaration {
+  TopicSpec topic;                                 // with the values for the chosen cluster
   std::vector<std::string> only_on{};              // empty: on every cluster
   std::vector<Located<std::string>> references{};  // titles of SharedValues, in order
 };
@@ -25,10 +25,9 @@ struct EntityDeclaration {
 struct SharedValues {
   std::string title;  // "plan 'gold'"
   Location where;
-  bool beats_topic = false;
+  bool overrides_topic = false;
   TopicSpec values{};
-  DiagnosticCollector
-      collector{};  // reported only if a topic refers to it, since it may serve other ends
+  DiagnosticCollector collector{};  // reported only if a topic uses it; it may have another purpose
 };
 
 // The topics file that a kafka-gitops state file names.
@@ -38,18 +37,18 @@ struct IncludedFile {
   TopicSpec defaults;
 };
 
-// What the reader of a format adds to, for each document.
+// Everything that the manifests declare, before a cluster or a selector is applied.
 struct Declarations {
-  std::list<Declaration> topics{};  // Each is large, and slow to move.
+  std::list<TopicDeclaration> topics{};  // a list, because each is expensive to move
   std::vector<EntityDeclaration> entities{};
-  ByName<Location> clusters{};  // each name that is mentioned, and where first
+  ByName<Location> clusters{};  // each cluster name, and its first mention
   std::vector<SharedValues> shared{};
   std::vector<IncludedFile> included{};
   std::vector<std::string> gitops_files{};
   std::vector<std::string> never_pruned{};  // globs
   bool lists_topics = false;                // even if the list is empty
   bool lists_entities = false;              // likewise
-  bool has_companion = false;               // a document that goes with topics, such as a plan
+  bool has_supporting_document = false;     // such as a JulieOps plans file
 };
 
 }  // namespace topickeeper::spec

@@ -10,36 +10,38 @@
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
-// The parts of quotas, broker configs and ACLs, checked the same way whichever format spells them.
+// Readers for the parts of quotas, broker configs and ACLs. All formats share them.
 namespace topickeeper::spec {
 
 inline constexpr std::string_view cluster_resource_name = "kafka-cluster";
 
-inline constexpr auto acl_resource_words = std::to_array<std::string_view>(
+inline constexpr auto acl_resource_choices = std::to_array<std::string_view>(
     {"topic", "group", "cluster", "transactionalId", "delegationToken", "user"});
-inline constexpr auto acl_operation_words = std::to_array<std::string_view>(
+inline constexpr auto acl_operation_choices = std::to_array<std::string_view>(
     {"all", "read", "write", "create", "delete", "alter", "describe", "clusterAction",
      "describeConfigs", "alterConfigs", "idempotentWrite", "createTokens", "describeTokens"});
-inline constexpr auto acl_pattern_words = std::to_array<std::string_view>({"literal", "prefixed"});
-inline constexpr auto acl_permission_words = std::to_array<std::string_view>({"allow", "deny"});
+inline constexpr auto acl_pattern_choices =
+    std::to_array<std::string_view>({"literal", "prefixed"});
+inline constexpr auto acl_permission_choices = std::to_array<std::string_view>({"allow", "deny"});
 
-// One of `words`, written in any letter case and with or without '_' and '-'.
-std::optional<std::string_view> read_word(const Node& node, std::string_view what,
-                                          std::span<const std::string_view> words, Source& source);
+// Returns the matching item of `choices`, ignoring letter case, '_' and '-'.
+std::optional<std::string_view> read_choice(const Node& node, std::string_view what,
+                                            std::span<const std::string_view> choices,
+                                            ReadContext& context);
 
 // A name that is not empty.
 std::optional<std::string> read_entity_name(const Node& node, std::string_view expected,
-                                            Source& source);
+                                            ReadContext& context);
 
 // Whether a manifest may declare the binding.
 Result<void> check_acl(const AclBinding& acl);
 
 // The string that Kafka will get. A sensitive key is refused before its value is looked at.
 std::optional<std::string> read_entity_value(ResourceKind kind, std::string_view key,
-                                             const Node& value, Source& source);
+                                             const Node& value, ReadContext& context);
 
-// An ACL as every format spells it: one resource and principal, with several operations. A part
-// that was reported as wrong is empty.
+// An ACL as manifests write it: one resource and principal, with several operations. A field is
+// empty if an error was reported for it.
 struct AclRule {
   std::optional<std::string_view> type{};
   std::optional<std::string> name{};
@@ -52,6 +54,6 @@ struct AclRule {
 
 // Declares a copy of `common` for each operation of the rule written at `node`.
 void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration& common,
-                  Source& source, Declarations& declarations);
+                  ReadContext& context, Declarations& declarations);
 
 }  // namespace topickeeper::spec

@@ -7,23 +7,24 @@
 
 namespace topickeeper::spec {
 
-void report_unknown_key(const Node& key, std::span<const std::string_view> known, Source& source) {
-  if (source.collector.full()) return;
+void report_unknown_key(const Node& key, std::span<const std::string_view> known,
+                        ReadContext& context) {
+  if (context.collector.full()) return;
   const std::string_view name = key.text();
-  if (yaml::holds_template(name)) return source.error(key, yaml::unrendered_template());
+  if (yaml::contains_template(name)) return context.error(key, yaml::unrendered_template());
   std::string hint = suggest(name, known);
   if (is_known_config(name) && contains(known, "config")) hint = "indent it under 'config'";
   if (name == "name" && contains(known, "topics")) hint = "list each topic under 'topics'";
   if (name == "replicas" && contains(known, "replicationFactor"))
     hint = "did you mean 'replicationFactor'?";
   if (name.find("\u00a0") != std::string_view::npos) hint = "it holds a no-break space";
-  source.error(key, {fmt::format("unknown key '{}'", name), hint});
+  context.error(key, {fmt::format("unknown key '{}'", name), hint});
 }
 
-void read_format_version(const Node& value, Source& source) {
-  const auto text = read_text(value, "a version", source);
+void read_format_version(const Node& value, ReadContext& context) {
+  const auto text = read_text(value, "a version", context);
   if (text && parse_whole_number(*text).value_or(0) != 1) {
-    source.error(
+    context.error(
         value, {fmt::format("unknown format version '{}'", *text), "this release reads version 1"});
   }
 }

@@ -8,55 +8,57 @@
 
 #include "spec/reading/values.h"
 
-// Maps whose keys come from a table.
+// Reads a map whose keys are defined by a table.
 namespace topickeeper::spec {
 
 // What a key takes, in JSON Schema's terms.
 enum class ValueType { boolean, integer, string, array, object };
 
-// One table can serve maps in several places, each a bit of its own choosing.
-using Places = unsigned;
-inline constexpr Places anywhere = ~Places{0};
+// One table can serve several kinds of map. Each table defines a bit for each of its kinds.
+using MapKinds = unsigned;
+inline constexpr MapKinds in_any_map = ~MapKinds{0};
 
-// A row of such a table. A table that needs more columns has its own row, with these members.
+// A row of such a table. A table that needs more columns may use its own type with these members.
 template <typename Target>
-struct Key {
+struct KeyDefinition {
   std::string_view name;
   ValueType type;
   std::string_view description;
-  void (*read)(const Node& value, Target& target, Source& source);
-  Places places = anywhere;
+  void (*read)(const Node& value, Target& target, ReadContext& context);
+  MapKinds allowed_in = in_any_map;
 };
 
-struct KeyOutline {
+struct KeyInfo {
   std::string_view name;
   ValueType type;
   std::string_view description;
 };
 
-using Outline = std::vector<KeyOutline>;
+using KeyList = std::vector<KeyInfo>;
 
-// The keys that read_keys accepts in `place`.
+// The keys that read_keys accepts in this kind of map.
 template <typename Row, size_t Count>
-Outline outline_of(const std::array<Row, Count>& keys, Places place = anywhere) {
-  Outline outline;
+KeyList list_keys(const std::array<Row, Count>& keys, MapKinds map_kind = in_any_map) {
+  KeyList key_list;
   for (const Row& key : keys) {
-    if ((key.places & place) == place) outline.push_back({key.name, key.type, key.description});
+    if ((key.allowed_in & map_kind) == map_kind)
+      key_list.push_back({key.name, key.type, key.description});
   }
-  return outline;
+  return key_list;
 }
 
-void report_unknown_key(const Node& key, std::span<const std::string_view> known, Source& source);
+void report_unknown_key(const Node& key, std::span<const std::string_view> known,
+                        ReadContext& context);
 
-// `version: 1`.
-void read_format_version(const Node& value, Source& source);
+// Checks that the value is 1.
+void read_format_version(const Node& value, ReadContext& context);
 
 // Reads each entry of `map` by its row. `what` names the map, as in "a topic". Keys that start
-// with "x-" are skipped. False if it is not a map.
+// with "x-" are skipped. Returns false if it is not a map.
 template <typename Row, size_t Count, typename Target>
 bool read_keys(const Node& map, const std::array<Row, Count>& keys, std::string_view what,
-               Target& target, Source& source, Places place = anywhere) {
-  if (!expect(map, Kind::map, what, source)) return false;
+               Target& target, ReadContext& context, MapKinds map_kind = in_any_map) {
+  if (!expect(map, Kind::map, what, context)) return false;
   for (const yaml::Entry& entry : map.entries()) {
     const std::string_view name = entry.key.text();
     if (name.starts_with("x-")) continue;
@@ -64,13 +66,13 @@ bool read_keys(const Node& map, const std::array<Row, Count>& keys, std::string_
     if (key == keys.end()) {
       std::vector<std::string_view> known;
       for (const Row& other : keys) {
-        if ((other.places & place) == place) known.push_back(other.name);
+        if ((other.allowed_in & map_kind) == map_kind) known.push_back(other.name);
       }
-      report_unknown_key(entry.key, known, source);
-    } else if ((key->places & place) != place) {
-      source.error(entry.key, {fmt::format("'{}' cannot be set in {}", name, what)});
+      report_unknown_key(entry.key, known, context);
+    } else if ((key->allowed_in & map_kind) != map_kind) {
+      context.error(entry.key, {fmt::format("'{}' cannot be set in {}", name, what)});
     } else {
-      key->read(entry.value, target, source);
+      key->read(entry.value, target, context);
     }
   }
   return true;

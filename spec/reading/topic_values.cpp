@@ -33,92 +33,93 @@ Result<Replicas> parse_broker_ids(std::span<const std::string_view> written) {
   return ids;
 }
 
-std::optional<Replicas> read_broker_ids(const Node& node, Source& source) {
-  if (!expect(node, Kind::list, "a list of broker ids", source)) return std::nullopt;
+std::optional<Replicas> read_broker_ids(const Node& node, ReadContext& context) {
+  if (!expect(node, Kind::list, "a list of broker ids", context)) return std::nullopt;
   std::vector<std::string_view> written;
   for (const Node& item : node.items()) {
-    const auto text = read_text(item, "a broker id", source);
+    const auto text = read_text(item, "a broker id", context);
     if (!text) return std::nullopt;
     written.push_back(*text);
   }
-  return source.accept(node, parse_broker_ids(written));
+  return context.accept(node, parse_broker_ids(written));
 }
 
 bool append_partition(Assignment& assignment, std::optional<Replicas> replicas, const Node& node,
-                      Source& source) {
+                      ReadContext& context) {
   if (!replicas) return false;
   if (!assignment.empty() && replicas->size() != assignment.front().size()) {
-    source.error(node,
-                 {fmt::format("partition {} has {}, but partition 0 has {}", assignment.size(),
-                              counted(count_of(*replicas), "replica"), assignment.front().size()),
-                  "Kafka needs the same number for every partition"});
+    context.error(node,
+                  {fmt::format("partition {} has {}, but partition 0 has {}", assignment.size(),
+                               counted(count_of(*replicas), "replica"), assignment.front().size()),
+                   "Kafka needs the same number for every partition"});
     return false;
   }
   assignment.push_back(std::move(*replicas));
   return true;
 }
 
-bool judge_unknown_config_key(const Node& key, Source& source) {
+bool check_unknown_config_key(const Node& key, ReadContext& context) {
   const std::string_view name = key.text();
   if (auto mistake = mistaken_config_key(name)) {
-    source.error(key, std::move(*mistake));
+    context.error(key, std::move(*mistake));
     return false;
   }
-  source.collector.warning(source.at(key),
-                           {fmt::format("Apache Kafka has no topic config '{}'", name),
-                            "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
+  context.collector.warning(context.at(key),
+                            {fmt::format("Apache Kafka has no topic config '{}'", name),
+                             "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
   return true;
 }
 
 }  // namespace
 
-std::optional<std::string> read_topic_name(const Node& node, Source& source) {
-  const auto name = read_name(node, "a topic name", source);
+std::optional<std::string> read_topic_name(const Node& node, ReadContext& context) {
+  const auto name = read_name(node, "a topic name", context);
   if (!name) return std::nullopt;
-  return source.accept(node, check_topic_name(*name).map([&] { return std::string(*name); }));
+  return context.accept(node, check_topic_name(*name).map([&] { return std::string(*name); }));
 }
 
-std::optional<Located<int>> read_partitions(const Node& node, Source& source) {
-  const auto count = read_number(node, "partitions", 1, max_partitions, source);
+std::optional<Located<int>> read_partitions(const Node& node, ReadContext& context) {
+  const auto count = read_number(node, "partitions", 1, max_partitions, context);
   if (!count) return std::nullopt;
-  return Located<int>{*count, source.at(node)};
+  return Located<int>{*count, context.at(node)};
 }
 
-std::optional<Located<int>> read_replication_factor(const Node& node, Source& source) {
-  const auto count = read_number(node, "the replication factor", 1, max_replication_factor, source);
+std::optional<Located<int>> read_replication_factor(const Node& node, ReadContext& context) {
+  const auto count =
+      read_number(node, "the replication factor", 1, max_replication_factor, context);
   if (!count) return std::nullopt;
-  return Located<int>{*count, source.at(node)};
+  return Located<int>{*count, context.at(node)};
 }
 
-std::optional<Located<Assignment>> read_assignment(const Node& node, Source& source) {
+std::optional<Located<Assignment>> read_assignment(const Node& node, ReadContext& context) {
   const bool is_text = node.kind() == Kind::scalar;
-  if (!expect(node, is_text ? Kind::scalar : Kind::list, "a list of replica lists", source))
+  if (!expect(node, is_text ? Kind::scalar : Kind::list, "a list of replica lists", context))
     return std::nullopt;
   const auto count = is_text ? std::ranges::count(node.text(), ',') + 1 : std::ssize(node.items());
   if (count == 0 || count > max_partitions) {
-    source.error(node, {fmt::format("the assignment has {} partitions; the limits are 1 and {}",
-                                    count, max_partitions)});
+    context.error(node, {fmt::format("the assignment has {} partitions; the limits are 1 and {}",
+                                     count, max_partitions)});
     return std::nullopt;
   }
   Assignment assignment;
   if (is_text) {
     for (const std::string_view ids : split(node.text(), ',')) {
-      auto replicas = source.accept(node, parse_broker_ids(split(ids, ':')));
-      if (!append_partition(assignment, std::move(replicas), node, source)) return std::nullopt;
+      auto replicas = context.accept(node, parse_broker_ids(split(ids, ':')));
+      if (!append_partition(assignment, std::move(replicas), node, context)) return std::nullopt;
     }
   }
   for (const Node& item : node.items()) {
-    if (!append_partition(assignment, read_broker_ids(item, source), item, source))
+    if (!append_partition(assignment, read_broker_ids(item, context), item, context))
       return std::nullopt;
   }
-  return Located<Assignment>{std::move(assignment), source.at(node)};
+  return Located<Assignment>{std::move(assignment), context.at(node)};
 }
 
-std::optional<Located<std::vector<BrokerId>>> read_brokers(const Node& node, Source& source) {
-  auto ids = read_broker_ids(node, source);
+std::optional<Located<std::vector<BrokerId>>> read_brokers(const Node& node, ReadContext& context) {
+  auto ids = read_broker_ids(node, context);
   if (!ids) return std::nullopt;
   std::ranges::sort(*ids);
-  return Located<std::vector<BrokerId>>{std::move(*ids), source.at(node)};
+  return Located<std::vector<BrokerId>>{std::move(*ids), context.at(node)};
 }
 
 bool is_well_formed_config_key(std::string_view key) {
@@ -126,32 +127,33 @@ bool is_well_formed_config_key(std::string_view key) {
          std::ranges::all_of(key, [](char c) { return c > ' ' && c <= '~' && c != '='; });
 }
 
-bool check_config_key(const Node& key, Source& source) {
-  const auto name = read_name(key, "a config key", source);
+bool check_config_key(const Node& key, ReadContext& context) {
+  const auto name = read_name(key, "a config key", context);
   if (!name) return false;
   if (is_throttle_config(*name)) {
-    source.error(key, {fmt::format("{} is a replication throttle, which cannot be declared", *name),
-                       "remove it: throttles belong to whoever is moving replicas"});
+    context.error(key,
+                  {fmt::format("{} is a replication throttle, which cannot be declared", *name),
+                   "remove it: throttles belong to whoever is moving replicas"});
     return false;
   }
   if (is_known_config(*name)) return true;
   if (!is_well_formed_config_key(*name)) {
-    source.error(
+    context.error(
         key, {fmt::format("'{}' is not a config key", *name), "write each config as 'key: value'"});
     return false;
   }
-  if (matches_any_glob(source.extra_configs, *name)) return true;
-  // Judging is slow and one warning for many topics is enough, but each use of a mistake is shown.
-  const auto earlier = value_in(source.judged_config_keys, *name);
+  if (matches_any_glob(context.extra_configs, *name)) return true;
+  // Warn once per file about a vendor's key, but report every use of a misspelt one.
+  const auto earlier = value_in(context.checked_config_keys, *name);
   if (earlier.value_or(false)) return true;
-  if (source.collector.full()) return false;
-  return source.judged_config_keys[std::string(*name)] = judge_unknown_config_key(key, source);
+  if (context.collector.full()) return false;
+  return context.checked_config_keys[std::string(*name)] = check_unknown_config_key(key, context);
 }
 
 std::optional<std::string> read_config_value(std::string_view key, const Node& node,
-                                             Source& source) {
-  const auto text = read_config_text(node, source);
-  return text ? source.accept(node, normalise_config(key, *text)) : std::nullopt;
+                                             ReadContext& context) {
+  const auto text = read_config_text(node, context);
+  return text ? context.accept(node, normalise_config(key, *text)) : std::nullopt;
 }
 
 void check_ignored_configs(const DesiredConfig& config, DiagnosticCollector& collector) {

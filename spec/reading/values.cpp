@@ -25,70 +25,70 @@ std::string hint_for_mismatch(const Node& node, Kind wanted) {
 
 }  // namespace
 
-bool expect(const Node& node, Kind kind, std::string_view expected, Source& source) {
-  if (yaml::holds_template(node.text())) {
-    source.error(node, yaml::unrendered_template());
+bool expect(const Node& node, Kind kind, std::string_view expected, ReadContext& context) {
+  if (yaml::contains_template(node.text())) {
+    context.error(node, yaml::unrendered_template());
     return false;
   }
   if (node.kind() == kind) return true;
-  source.error(node, {fmt::format("expected {}, found {}", expected, describe_node(node)),
-                      hint_for_mismatch(node, kind)});
+  context.error(node, {fmt::format("expected {}, found {}", expected, describe_node(node)),
+                       hint_for_mismatch(node, kind)});
   return false;
 }
 
 std::optional<std::string_view> read_text(const Node& node, std::string_view expected,
-                                          Source& source) {
-  if (!expect(node, Kind::scalar, expected, source)) return std::nullopt;
+                                          ReadContext& context) {
+  if (!expect(node, Kind::scalar, expected, context)) return std::nullopt;
   return node.text();
 }
 
 std::optional<std::string_view> read_name(const Node& node, std::string_view expected,
-                                          Source& source) {
+                                          ReadContext& context) {
   if (node.kind() == Kind::null && !node.text().empty()) return node.text();
-  return read_text(node, expected, source);
+  return read_text(node, expected, context);
 }
 
-std::optional<bool> read_boolean(const Node& node, Source& source) {
-  const auto text = read_text(node, "true or false", source);
+std::optional<bool> read_boolean(const Node& node, ReadContext& context) {
+  const auto text = read_text(node, "true or false", context);
   if (!text) return std::nullopt;
   const std::string word = lower_case(trim(*text));
   if (word == "true" || word == "false") return word == "true";
-  source.error(node, {fmt::format("expected true or false, found '{}'", *text)});
+  context.error(node, {fmt::format("expected true or false, found '{}'", *text)});
   return std::nullopt;
 }
 
-std::optional<int> read_number(const Node& node, std::string_view what, int least, int most,
-                               Source& source) {
-  const auto text = read_text(node, "a whole number", source);
-  const auto number = text ? source.accept(node, parse_whole_number(*text)) : std::nullopt;
+std::optional<int> read_number(const Node& node, std::string_view what, int min, int max,
+                               ReadContext& context) {
+  const auto text = read_text(node, "a whole number", context);
+  const auto number = text ? context.accept(node, parse_whole_number(*text)) : std::nullopt;
   if (!number) return std::nullopt;
-  if (*number >= least && *number <= most) return static_cast<int>(*number);
-  source.error(node, {*number < least
-                          ? fmt::format("{} must be at least {}, not {}", what, least, *number)
-                          : fmt::format("{} is {}, above the limit of {}", what, *number, most)});
+  if (*number >= min && *number <= max) return static_cast<int>(*number);
+  context.error(
+      node, {*number < min ? fmt::format("{} must be at least {}, not {}", what, min, *number)
+                           : fmt::format("{} is {}, above the limit of {}", what, *number, max)});
   return std::nullopt;
 }
 
-std::span<const Node> read_list(const Node& node, std::string_view expected, Source& source) {
+std::span<const Node> read_list(const Node& node, std::string_view expected, ReadContext& context) {
   if (node.kind() == Kind::scalar) return {&node, 1};
-  expect(node, Kind::list, expected, source);
+  expect(node, Kind::list, expected, context);
   return node.items();
 }
 
 std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
-                                             Source& source) {
+                                             ReadContext& context) {
   std::vector<Located<std::string>> names;
-  for (const Node& item : read_list(node, "a list", source)) {
-    if (const auto name = read_name(item, expected, source))
-      names.push_back({std::string(*name), source.at(item)});
+  for (const Node& item : read_list(node, "a list", context)) {
+    if (const auto name = read_name(item, expected, context))
+      names.push_back({std::string(*name), context.at(item)});
   }
   return names;
 }
 
-std::optional<std::string> read_config_text(const Node& node, Source& source) {
+std::optional<std::string> read_config_text(const Node& node, ReadContext& context) {
   std::vector<std::string> items;
   for (const Node& item : node.kind() == Kind::list ? node.items() : std::span(&node, 1)) {
-    const auto text = read_text(item, "a config value", source);
+    const auto text = read_text(item, "a config value", context);
     if (!text) return std::nullopt;
     items.emplace_back(trim(*text));
   }

@@ -13,18 +13,18 @@
 #include "spec/diagnostic_collector.h"
 #include "spec/yaml/tree.h"
 
-// Plain values from the tree. Each function reports what is wrong and then returns nothing.
+// Readers for simple values. For an invalid value, each reports an error and returns nothing.
 namespace topickeeper::spec {
 
 using yaml::Kind;
 using yaml::Node;
 
-// The file being read, and where its problems go.
-struct Source {
+// The file being read, and the collector for its diagnostics.
+struct ReadContext {
   std::shared_ptr<const SourceFile> file;
   DiagnosticCollector& collector;
   std::span<const std::string> extra_configs{};  // globs
-  ByName<bool> judged_config_keys{};             // unknown ones, and whether each may be used
+  ByName<bool> checked_config_keys{};            // unknown keys, and whether each is accepted
 
   Location at(const Node& node) const {
     return {file, node.position().line, node.position().column};
@@ -33,6 +33,7 @@ struct Source {
     collector.error(at(node), std::move(problem));
   }
 
+  // Returns the value, or reports the error at `node`.
   template <typename T>
   std::optional<T> accept(const Node& node, Result<T> result) const {
     if (result) return std::move(*result);
@@ -42,31 +43,31 @@ struct Source {
 };
 
 // `expected` completes "expected ...", as in "a list of topics".
-bool expect(const Node& node, Kind kind, std::string_view expected, Source& source);
+bool expect(const Node& node, Kind kind, std::string_view expected, ReadContext& context);
 
-// Text that is meant to be used, so an unrendered template in it is an error.
+// Reads a scalar. An unrendered template in it is an error.
 std::optional<std::string_view> read_text(const Node& node, std::string_view expected,
-                                          Source& source);
+                                          ReadContext& context);
 
-// The same, but `null` and `~` are words like any other.
+// The same, but `null` and `~` are read as ordinary text.
 std::optional<std::string_view> read_name(const Node& node, std::string_view expected,
-                                          Source& source);
+                                          ReadContext& context);
 
-std::optional<bool> read_boolean(const Node& node, Source& source);
+std::optional<bool> read_boolean(const Node& node, ReadContext& context);
 
-std::optional<int> read_number(const Node& node, std::string_view what, int least, int most,
-                               Source& source);
+std::optional<int> read_number(const Node& node, std::string_view what, int min, int max,
+                               ReadContext& context);
 
-// A list's items; a lone scalar is a list of one.
-std::span<const Node> read_list(const Node& node, std::string_view expected, Source& source);
+// Returns a list's items. A single scalar is treated as a list of one.
+std::span<const Node> read_list(const Node& node, std::string_view expected, ReadContext& context);
 
 std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
-                                             Source& source);
+                                             ReadContext& context);
 
 // A scalar, or the items of a list joined with commas.
-std::optional<std::string> read_config_text(const Node& node, Source& source);
+std::optional<std::string> read_config_text(const Node& node, ReadContext& context);
 
-// "did you mean 'x'?", or else the candidates.
+// Returns a hint: "did you mean 'x'?" if a candidate is close, or else the list of candidates.
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
 
 }  // namespace topickeeper::spec

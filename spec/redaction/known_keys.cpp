@@ -23,99 +23,100 @@ constexpr std::string_view other_nested_keys =
     "partition replicas log_dirs producer_byte_rate consumer_byte_rate request_percentage "
     "controller_mutation_rate";
 
-constexpr auto special_keys = std::to_array<std::pair<Content, std::string_view>>({
-    {Content::names, "clusters topics plans services users"},
-    {Content::labels, "labels"},
-    {Content::text,
+constexpr auto special_keys = std::to_array<std::pair<ValueClass, std::string_view>>({
+    {ValueClass::names, "clusters topics plans services users"},
+    {ValueClass::labels, "labels"},
+    {ValueClass::text,
      "description principal user clientId group transactionalId host namePattern owner"},
-    {Content::address, "bootstrapServer zookeeper"},
-    {Content::brokers, "brokerConfigs"},
+    {ValueClass::address, "bootstrapServer zookeeper"},
+    {ValueClass::brokers, "brokerConfigs"},
 });
 
-struct Vocabulary {
+struct KnownKeys {
   std::vector<std::string_view> top_level = split(other_top_level_keys, ' ');
   std::vector<std::string_view> all = split(other_nested_keys, ' ');
-  std::unordered_map<std::string_view, Content> contents{};
+  std::unordered_map<std::string_view, ValueClass> classes{};
 };
 
 void append_keys(std::vector<std::string_view>& keys, std::string_view more) {
   if (!more.empty()) std::ranges::copy(split(more, ' '), std::back_inserter(keys));
 }
 
-Vocabulary make_vocabulary() {
-  Vocabulary words;
+KnownKeys collect_known_keys() {
+  KnownKeys known;
   for (const ManifestFormat* format : foreign_formats) {
-    append_keys(words.top_level, format->top_level_keys);
-    append_keys(words.all, format->nested_keys);
+    append_keys(known.top_level, format->top_level_keys);
+    append_keys(known.all, format->nested_keys);
   }
-  for (const Outline& outline : {document_outline(), settings_outline(KeyLevel::common)}) {
-    for (const KeyOutline& key : outline) words.top_level.push_back(key.name);
+  for (const KeyList& key_list : {document_key_list(), settings_key_list(KeyLevel::common)}) {
+    for (const KeyInfo& key : key_list) known.top_level.push_back(key.name);
   }
-  words.all.insert(words.all.end(), words.top_level.begin(), words.top_level.end());
-  for (const Outline& outline :
-       {topic_outline(KeyLevel::common), entity_outline(ResourceKind::quota),
-        entity_outline(ResourceKind::acl), entity_outline(ResourceKind::broker),
-        allowance_outline(), policy_outline(), config_bounds_outline()}) {
-    for (const KeyOutline& key : outline) words.all.push_back(key.name);
+  known.all.insert(known.all.end(), known.top_level.begin(), known.top_level.end());
+  for (const KeyList& key_list :
+       {topic_key_list(KeyLevel::common), entity_key_list(ResourceKind::quota),
+        entity_key_list(ResourceKind::acl), entity_key_list(ResourceKind::broker),
+        waiver_key_list(), policy_key_list(), config_bounds_key_list()}) {
+    for (const KeyInfo& key : key_list) known.all.push_back(key.name);
   }
-  for (const std::string_view key : words.all) words.contents[key] = Content::fields;
-  for (const auto& [content, keys] : special_keys) {
-    for (const std::string_view key : split(keys, ' ')) words.contents[key] = content;
+  for (const std::string_view key : known.all) known.classes[key] = ValueClass::fields;
+  for (const auto& [value_class, keys] : special_keys) {
+    for (const std::string_view key : split(keys, ' ')) known.classes[key] = value_class;
   }
-  return words;
+  return known;
 }
 
-const Vocabulary& vocabulary() {
-  static const Vocabulary words = make_vocabulary();
-  return words;
+const KnownKeys& all_known_keys() {
+  static const KnownKeys known = collect_known_keys();
+  return known;
 }
 
 }  // namespace
 
 bool is_known_key(std::string_view key) {
-  return vocabulary().contents.contains(key) || is_known_config(key) ||
+  return all_known_keys().classes.contains(key) || is_known_config(key) ||
          is_harmless_broker_config(key);
 }
 
-// Guessing is slow, and a file with this many unknown keys is not a manifest with a typo.
+// Looking for a similar key is slow, and a file with this many unknown keys is not a manifest with
+// a typo.
 bool KeyClassifier::may_guess() {
-  constexpr int most_guesses = 200;
-  return ++guesses_ <= most_guesses;
+  constexpr int max_guesses = 200;
+  return ++guesses_ <= max_guesses;
 }
 
-Content KeyClassifier::content_of_field(std::string_view key) {
-  const Vocabulary& words = vocabulary();
-  if (const Content* content = find_in(words.contents, key)) return *content;
-  if (const Content* content = find_in(seen_, key)) return *content;
-  Content content = Content::fields;
+ValueClass KeyClassifier::classify_field(std::string_view key) {
+  const KnownKeys& known = all_known_keys();
+  if (const ValueClass* value_class = find_in(known.classes, key)) return *value_class;
+  if (const ValueClass* value_class = find_in(seen_, key)) return *value_class;
+  ValueClass value_class = ValueClass::fields;
   if (!is_known_key(key)) {
-    if (is_sensitive_config(key) || !may_guess()) return Content::unknown;
-    if (const auto meant = nearest(key, words.all)) {
-      content = words.contents.at(*meant);
+    if (is_sensitive_config(key) || !may_guess()) return ValueClass::unknown;
+    if (const auto meant = nearest(key, known.all)) {
+      value_class = known.classes.at(*meant);
     } else if (!mistaken_config_key(key)) {
-      content = Content::unknown;
+      value_class = ValueClass::unknown;
     }
   }
-  return seen_[std::string(key)] = content;
+  return seen_[std::string(key)] = value_class;
 }
 
-Content KeyClassifier::content_of(std::string_view key, Content parent) {
-  if (parent == Content::unknown || key == "<<") return parent;
-  if (parent == Content::broker_configs)
-    return is_harmless_broker_config(key) ? Content::fields : Content::unknown;
-  if (parent == Content::names || parent == Content::labels) {
-    if (is_sensitive_config(key)) return Content::unknown;
-    return parent == Content::names ? Content::section : Content::text;
+ValueClass KeyClassifier::classify(std::string_view key, ValueClass parent) {
+  if (parent == ValueClass::unknown || key == "<<") return parent;
+  if (parent == ValueClass::broker_configs)
+    return is_harmless_broker_config(key) ? ValueClass::fields : ValueClass::unknown;
+  if (parent == ValueClass::names || parent == ValueClass::labels) {
+    if (is_sensitive_config(key)) return ValueClass::unknown;
+    return parent == ValueClass::names ? ValueClass::section : ValueClass::text;
   }
-  if (key.starts_with("x-")) return Content::section;
-  if (parent == Content::brokers && key == "config") return Content::broker_configs;
-  if (parent == Content::document && !contains(vocabulary().top_level, key)) {
-    // `user` is a key in its own right, and no near miss of `users`.
-    if (is_known_key(key) || !may_guess()) return Content::unknown;
-    const auto meant = nearest(key, vocabulary().top_level);
-    return meant ? content_of_field(*meant) : Content::unknown;
+  if (key.starts_with("x-")) return ValueClass::section;
+  if (parent == ValueClass::brokers && key == "config") return ValueClass::broker_configs;
+  if (parent == ValueClass::document && !contains(all_known_keys().top_level, key)) {
+    // `user` is a known key, so it must not be taken for a misspelling of `users`.
+    if (is_known_key(key) || !may_guess()) return ValueClass::unknown;
+    const auto meant = nearest(key, all_known_keys().top_level);
+    return meant ? classify_field(*meant) : ValueClass::unknown;
   }
-  return content_of_field(key);
+  return classify_field(key);
 }
 
 }  // namespace topickeeper::spec

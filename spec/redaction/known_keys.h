@@ -8,8 +8,8 @@
 // The keys of the formats that topickeeper reads. Any other key may hold a secret.
 namespace topickeeper::spec {
 
-// What stands under a key.
-enum class Content : uint8_t {
+// What a key's value is expected to hold.
+enum class ValueClass : uint8_t {
   unknown,
   document,        // the top-level keys of a format
   fields,          // known keys, or a simple value
@@ -25,16 +25,17 @@ enum class Content : uint8_t {
 // Whether it is a key of some format, or a harmless config.
 bool is_known_key(std::string_view key);
 
-// Tells what a key holds, from what its parent holds. A near miss counts as the key that was meant.
+// Classifies a key's value from the key and the class of its parent. A misspelt key is treated as
+// the key that it resembles.
 class KeyClassifier {
  public:
-  Content content_of(std::string_view key, Content parent);
+  ValueClass classify(std::string_view key, ValueClass parent);
 
  private:
-  Content content_of_field(std::string_view key);
+  ValueClass classify_field(std::string_view key);
   bool may_guess();
 
-  ByName<Content> seen_;
+  ByName<ValueClass> seen_;
   int guesses_ = 0;
 };
 

@@ -17,7 +17,7 @@ bool is_blank_at(std::string_view line, size_t at) {
   return at >= line.size() || line[at] == ' ' || line[at] == '\t';
 }
 
-// A no-break space counts, since it is a mistake that we point at.
+// Also skips no-break spaces, so that the diagnostic about one can show its line.
 size_t skip_blanks(std::string_view line, size_t at) {
   constexpr std::string_view no_break_space = "\u00a0";
   while (at < line.size()) {
@@ -28,7 +28,7 @@ size_t skip_blanks(std::string_view line, size_t at) {
   return at;
 }
 
-// Past the closing quote, or `end_of_line` if this line has none.
+// The offset after the closing quote, or `end_of_line` if this line has none.
 size_t end_of_quoted(std::string_view line, size_t start) {
   const char quote = line[start];
   for (size_t at = start + 1; at < line.size(); ++at) {
@@ -55,31 +55,31 @@ size_t end_of_plain(std::string_view line, size_t start, bool in_brackets) {
 }
 
 // A value such as "password=x" or "user:x@host" is really a key and its value.
-bool is_harmless_value(std::string_view value, Content content) {
-  if (content == Content::text) return true;
-  const size_t sign = value.find_first_of(content == Content::address ? "=@" : "=@:");
-  if (sign == std::string_view::npos)
-    return content != Content::section && content != Content::document;
-  const std::string_view key = value.substr(0, sign);
+bool is_harmless_value(std::string_view value, ValueClass value_class) {
+  if (value_class == ValueClass::text) return true;
+  const size_t separator = value.find_first_of(value_class == ValueClass::address ? "=@" : "=@:");
+  if (separator == std::string_view::npos)
+    return value_class != ValueClass::section && value_class != ValueClass::document;
+  const std::string_view key = value.substr(0, separator);
   if (value.find_first_not_of("0123456789:, ") == std::string_view::npos) return true;
-  return content != Content::document && is_known_key(key) &&
-         value.find_first_of("=@:", sign + 1) == std::string_view::npos;
+  return value_class != ValueClass::document && is_known_key(key) &&
+         value.find_first_of("=@:", separator + 1) == std::string_view::npos;
 }
 
-bool is_leftover_of_a_tool(std::string_view line) {
+bool is_marker_or_template(std::string_view line) {
   return yaml::is_conflict_marker(line) || line.starts_with("```") ||
-         (yaml::holds_template(line.substr(0, 2)) && line.find_first_of("=:\"") == end_of_line);
+         (yaml::contains_template(line.substr(0, 2)) && line.find_first_of("=:\"") == end_of_line);
 }
 
-// Follows the nesting of a YAML or JSON text, a line at a time, through any mistakes in it.
+// Tracks the nesting of a YAML or JSON text line by line, even if it has syntax errors.
 class LineScanner {
  public:
   struct Line {
-    uint32_t shown = 0;  // how many of its bytes
+    uint32_t shown = 0;  // how many of its bytes may be shown
     Quotable quotable = Quotable::nothing;
   };
 
-  explicit LineScanner(bool named_as_ours) : named_as_ours_(named_as_ours) {}
+  explicit LineScanner(bool is_settings_file) : is_settings_file_(is_settings_file) {}
 
   void add(std::string_view line) {
     const bool is_marker =
@@ -91,7 +91,7 @@ class LineScanner {
     if (block_indent_ && start > *block_indent_) return;
     block_indent_.reset();
     lines_.back() = {static_cast<uint32_t>(line.size()), Quotable::anything};
-    if (is_leftover_of_a_tool(line.substr(start))) return;
+    if (is_marker_or_template(line.substr(start))) return;
     if (brackets_ == 0) close_blocks(start, line[start] == '-' && is_blank_at(line, start + 1));
     for (size_t at = start; at < line.size();) at = skip_blanks(line, read_token(line, at));
   }
@@ -106,21 +106,23 @@ class LineScanner {
     char opener;  // ':' for a key's value, '-' for a list's item, or a bracket
     size_t column;
     size_t line;
-    Content content;
+    ValueClass value_class;
   };
 
-  Content content() const { return scopes_.empty() ? Content::document : scopes_.back().content; }
+  ValueClass value_class() const {
+    return scopes_.empty() ? ValueClass::document : scopes_.back().value_class;
+  }
 
-  void open(char opener, size_t column, Content content) {
-    scopes_.push_back({opener, column, lines_.size(), content});
+  void open(char opener, size_t column, ValueClass value_class) {
+    scopes_.push_back({opener, column, lines_.size(), value_class});
     value_line_.reset();
   }
 
-  // The topics of a list have fields; those of a map have names.
+  // The keys in a list of topics are fields, whereas the keys of a map of topics are names.
   void open_list(char opener, size_t column) {
-    const Content outer = content();
-    const bool has_fields = outer == Content::names || outer == Content::section;
-    open(opener, column, has_fields ? Content::fields : outer);
+    const ValueClass outer = value_class();
+    const bool has_fields = outer == ValueClass::names || outer == ValueClass::section;
+    open(opener, column, has_fields ? ValueClass::fields : outer);
   }
 
   // A list may have the same indent as its key.
@@ -152,11 +154,11 @@ class LineScanner {
         lines_.back().shown = std::min<uint32_t>(lines_.back().shown, at);
       return line.size();
     }
-    if (content() == Content::unknown) hide_line(Quotable::names);
+    if (value_class() == ValueClass::unknown) hide_line(Quotable::names);
     if (c == '&' || c == '!') return std::min(line.find_first_of(" \t", at), line.size());
-    if (c == '[' || (c == '{' && !yaml::holds_template(line.substr(at, 2)))) {
+    if (c == '[' || (c == '{' && !yaml::contains_template(line.substr(at, 2)))) {
       ++brackets_;
-      c == '[' ? open_list(c, at) : open(c, at, content());
+      c == '[' ? open_list(c, at) : open(c, at, value_class());
     } else if (brackets_ > 0 && (c == ',' || c == ']' || c == '}')) {
       close_entry();
       if (c == ',') return at + 1;
@@ -175,7 +177,7 @@ class LineScanner {
     const size_t end =
         quoted ? end_of_quoted(line, start) : end_of_plain(line, start, brackets_ > 0);
     const bool is_block = brackets_ == 0 && (line[start] == '|' || line[start] == '>');
-    // The value goes on below, and a message about it has this line's place.
+    // The value continues on later lines, but a diagnostic about it points at this one.
     if (end == end_of_line || is_block) limit_to_names(lines_.size() - 1);
     if (is_block && !scopes_.empty()) block_indent_ = scopes_.back().column;
     if (end == end_of_line) {
@@ -198,28 +200,28 @@ class LineScanner {
   }
 
   void read_key(std::string_view key, size_t column) {
-    const Content held = keys_.content_of(key, content());
-    if (held == Content::unknown) hide_line(Quotable::names);
-    // Too many other files have a `version`.
-    if (held != Content::unknown && content() == Content::document && key != "version" &&
-        (scopes_.empty() || scopes_.front().opener == '{')) {
+    const ValueClass child_class = keys_.classify(key, value_class());
+    if (child_class == ValueClass::unknown) hide_line(Quotable::names);
+    // `version` does not identify a manifest, since many other files have that key.
+    if (child_class != ValueClass::unknown && value_class() == ValueClass::document &&
+        key != "version" && (scopes_.empty() || scopes_.front().opener == '{')) {
       has_known_key_ = true;
     }
-    open(':', column, held);
+    open(':', column, child_class);
   }
 
   void read_value(std::string_view value) {
-    Content held = content();
+    ValueClass child_class = value_class();
     const bool beside_its_key = !scopes_.empty() && scopes_.back().line == lines_.size();
-    if (held == Content::text && !beside_its_key) held = Content::fields;
+    if (child_class == ValueClass::text && !beside_its_key) child_class = ValueClass::fields;
     if (!value_line_) value_line_ = lines_.size() - 1;
-    if (held != Content::unknown && is_harmless_value(value, held)) return;
-    hide_line(held == Content::document ? Quotable::nothing : Quotable::names);
+    if (child_class != ValueClass::unknown && is_harmless_value(value, child_class)) return;
+    hide_line(child_class == ValueClass::document ? Quotable::nothing : Quotable::names);
     limit_to_names(*value_line_);
   }
 
   void end_document() {
-    if (!has_known_key_ && !named_as_ours_)
+    if (!has_known_key_ && !is_settings_file_)
       std::fill(lines_.begin() + static_cast<ptrdiff_t>(document_start_), lines_.end(), Line());
     document_start_ = lines_.size();
     has_known_key_ = false;
@@ -229,7 +231,7 @@ class LineScanner {
     value_line_.reset();
   }
 
-  bool named_as_ours_;
+  bool is_settings_file_;
   KeyClassifier keys_;
   std::vector<Line> lines_;
   size_t document_start_ = 0;
@@ -242,7 +244,7 @@ class LineScanner {
 
 }  // namespace
 
-void keep_known_lines(SourceFile& file) {
+void redact_unknown_lines(SourceFile& file) {
   LineScanner scanner(has_settings_name(file.path));
   const std::vector<std::string_view> lines = split(file.text, '\n');
   for (const std::string_view line : lines) scanner.add(line);

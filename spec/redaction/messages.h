@@ -4,8 +4,8 @@
 
 namespace topickeeper::spec {
 
-// Replaces by '...' whatever the message quotes from a line that is not known to be ours. So a
-// message must put a file's text in single quotes, unless it stands under a known key.
-void hide_unknown_text(Diagnostic& diagnostic);
+// Replaces text in single quotes with '...' if the diagnostic is on a redacted line. Messages must
+// therefore put any text from a file in single quotes, unless it is the value of a known key.
+void redact_message(Diagnostic& diagnostic);
 
 }  // namespace topickeeper::spec

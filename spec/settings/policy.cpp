@@ -27,59 +27,60 @@ std::optional<double> config_magnitude(std::string_view key, std::string_view va
 namespace topickeeper::spec {
 namespace {
 
-struct BoundsOfKey {
+struct KeyBounds {
   std::string_view key;
   ConfigBounds bounds{};
 };
 
-std::optional<std::string> read_bound(std::string_view key, const Node& node, Source& source) {
-  auto value = read_config_value(key, node, source);
+std::optional<std::string> read_bound(std::string_view key, const Node& node,
+                                      ReadContext& context) {
+  auto value = read_config_value(key, node, context);
   if (!value || config_magnitude(key, *value)) return value;
-  source.error(node, {fmt::format("{} is not a number, so it cannot have a min or a max", key)});
+  context.error(node, {fmt::format("{} is not a number, so it cannot have a min or a max", key)});
   return std::nullopt;
 }
 
-constexpr auto bound_keys = std::to_array<Key<BoundsOfKey>>({
+constexpr auto bound_keys = std::to_array<KeyDefinition<KeyBounds>>({
     {"min", ValueType::string, "The least value.",
-     [](const Node& value, BoundsOfKey& of, Source& source) {
-       of.bounds.min = read_bound(of.key, value, source);
+     [](const Node& value, KeyBounds& parsed, ReadContext& context) {
+       parsed.bounds.min = read_bound(parsed.key, value, context);
      }},
     {"max", ValueType::string, "The greatest value.",
-     [](const Node& value, BoundsOfKey& of, Source& source) {
-       of.bounds.max = read_bound(of.key, value, source);
+     [](const Node& value, KeyBounds& parsed, ReadContext& context) {
+       parsed.bounds.max = read_bound(parsed.key, value, context);
      }},
 });
 
-void read_config_bounds(const Node& node, Policy& policy, Source& source) {
-  if (!expect(node, Kind::map, "a map of configs", source)) return;
+void read_config_bounds(const Node& node, Policy& policy, ReadContext& context) {
+  if (!expect(node, Kind::map, "a map of configs", context)) return;
   for (const yaml::Entry& entry : node.entries()) {
-    BoundsOfKey of{entry.key.text()};
-    if (check_config_key(entry.key, source) &&
-        read_keys(entry.value, bound_keys, "a min and a max", of, source)) {
-      policy.config.emplace(of.key, of.bounds);
+    KeyBounds parsed{entry.key.text()};
+    if (check_config_key(entry.key, context) &&
+        read_keys(entry.value, bound_keys, "a min and a max", parsed, context)) {
+      policy.config.emplace(parsed.key, parsed.bounds);
     }
   }
 }
 
-constexpr auto policy_keys = std::to_array<Key<Policy>>({
+constexpr auto policy_keys = std::to_array<KeyDefinition<Policy>>({
     {"exempt", ValueType::array, "Globs of topics that it does not apply to.",
-     [](const Node& value, Policy& policy, Source& source) {
-       for (const auto& glob : read_names(value, "a name or a glob", source))
+     [](const Node& value, Policy& policy, ReadContext& context) {
+       for (const auto& glob : read_names(value, "a name or a glob", context))
          policy.exempt.push_back(glob.value);
      }},
     {"namePattern", ValueType::string, "A regular expression for the whole of a new name.",
-     [](const Node& value, Policy& policy, Source& source) {
-       if (const auto text = read_text(value, "a regular expression", source)) {
-         policy.name_pattern = source.accept(value, Pattern::compile(*text));
+     [](const Node& value, Policy& policy, ReadContext& context) {
+       if (const auto text = read_text(value, "a regular expression", context)) {
+         policy.name_pattern = context.accept(value, Pattern::compile(*text));
        }
      }},
     {"maxPartitions", ValueType::integer, "The most partitions.",
-     [](const Node& value, Policy& policy, Source& source) {
-       if (const auto count = read_partitions(value, source)) policy.max_partitions = count->value;
+     [](const Node& value, Policy& policy, ReadContext& context) {
+       if (const auto count = read_partitions(value, context)) policy.max_partitions = count->value;
      }},
     {"minReplicationFactor", ValueType::integer, "The fewest replicas.",
-     [](const Node& value, Policy& policy, Source& source) {
-       if (const auto count = read_replication_factor(value, source))
+     [](const Node& value, Policy& policy, ReadContext& context) {
+       if (const auto count = read_replication_factor(value, context))
          policy.min_replication_factor = count->value;
      }},
     {"config", ValueType::object, "A min and a max for each config.", read_config_bounds},
@@ -87,12 +88,12 @@ constexpr auto policy_keys = std::to_array<Key<Policy>>({
 
 }  // namespace
 
-Outline policy_outline() { return outline_of(policy_keys); }
-Outline config_bounds_outline() { return outline_of(bound_keys); }
+KeyList policy_key_list() { return list_keys(policy_keys); }
+KeyList config_bounds_key_list() { return list_keys(bound_keys); }
 
-Policy read_policy(const Node& node, Source& source) {
+Policy read_policy(const Node& node, ReadContext& context) {
   Policy policy;
-  read_keys(node, policy_keys, "a policy", policy, source);
+  read_keys(node, policy_keys, "a policy", policy, context);
   return policy;
 }
 

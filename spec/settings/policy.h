@@ -9,7 +9,7 @@
 
 namespace topickeeper {
 
-// In Kafka's own spelling.
+// The values are as Kafka stores them, without units.
 struct ConfigBounds {
   std::optional<std::string> min{};
   std::optional<std::string> max{};

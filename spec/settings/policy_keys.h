@@ -5,6 +5,6 @@
 
 namespace topickeeper::spec {
 
-Policy read_policy(const Node& node, Source& source);
+Policy read_policy(const Node& node, ReadContext& context);
 
 }  // namespace topickeeper::spec

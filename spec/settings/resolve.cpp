@@ -49,21 +49,22 @@ SettingsFile merge_repository_settings(SettingsFile own, SourceFile repository,
                                        const std::optional<std::string>& cluster,
                                        Diagnostics& diagnostics) {
   Settings settings = settings_for(own, cluster);
-  // Reading it over the daemon's values merges `defaults` by key.
+  // Parsing it on top of the daemon's values merges `defaults` by key.
   const SettingsFile file = parse_settings(std::move(repository), settings, diagnostics);
   warn_if_unlisted(own, cluster, diagnostics);
   warn_if_unlisted(file, cluster, diagnostics);
-  const Settings& theirs = settings_for(file, cluster);
+  const Settings& from_repository = settings_for(file, cluster);
   for (const SettingsKey& key : settings_keys()) {
-    if (!theirs.keys_set.contains(key.name) || key.merge(theirs, settings)) continue;
+    if (!from_repository.keys_set.contains(key.name) || key.merge(from_repository, settings))
+      continue;
     warn_about_settings(
         file,
         fmt::format("'{}' is not used: the daemon keeps its own, which {}", key.name,
-                    key.trust == Trust::both ? "is stricter" : "a repository cannot change"),
+                    key.trust == Trust::may_tighten ? "is stricter" : "a repository cannot change"),
         diagnostics);
   }
   own.path = file.path;
-  // Of the other clusters only the names matter.
+  // Only the names of the other clusters are needed.
   for (const auto& named : file.clusters) own.clusters.try_emplace(named.first);
   settings_for(own, cluster) = std::move(settings);
   return own;
@@ -74,7 +75,7 @@ SettingsFile reload_own_settings(const SettingsFile& at_start, SourceFile now,
                                  Diagnostics& diagnostics) {
   SettingsFile file = parse_settings(std::move(now), {}, diagnostics);
   for (const SettingsKey& key : settings_keys()) {
-    if (key.trust != Trust::own_only) continue;
+    if (key.trust != Trust::may_not_set) continue;
     if (!key.restore(settings_for(at_start, cluster), settings_for(file, cluster))) continue;
     warn_about_settings(
         file, fmt::format("'{}' has changed; restart the daemon to use it", key.name), diagnostics);

@@ -13,18 +13,19 @@ namespace topickeeper {
 const Settings& settings_for(const SettingsFile& file, const std::optional<std::string>& cluster);
 Settings& settings_for(SettingsFile& file, const std::optional<std::string>& cluster);
 
-// The daemon's own settings for `cluster`, with the repository's as far as each key is trusted. The
-// result has the repository's path, and names the clusters of both files.
+// Merges the repository's settings for `cluster` into the daemon's own, as each key's Trust
+// permits. The result has the path of the repository's file, and the cluster names of both files.
 SettingsFile merge_repository_settings(SettingsFile own, SourceFile repository,
                                        const std::optional<std::string>& cluster,
                                        Diagnostics& diagnostics);
 
-// The daemon's own file as it is now. The keys that only it may set stay as they were at start.
+// Parses the daemon's own file again. Keys that a repository may not set keep their values from
+// `at_start`.
 SettingsFile reload_own_settings(const SettingsFile& at_start, SourceFile now,
                                  const std::optional<std::string>& cluster,
                                  Diagnostics& diagnostics);
 
-// For a run that reaches a cluster without naming it.
+// Call this when a run connects to a cluster without --cluster.
 void warn_if_clusters_are_unused(const SettingsFile& file, Diagnostics& diagnostics);
 
 }  // namespace topickeeper

@@ -15,58 +15,68 @@
 namespace topickeeper::spec {
 namespace {
 
-constexpr Places at_top = 1;
-constexpr Places in_cluster_entry = 2;
+constexpr MapKinds at_top = 1;
+constexpr MapKinds in_cluster_entry = 2;
 
-std::string read_setting_text(const Node& value, std::string_view expected, Source& source) {
-  const auto text = read_text(value, expected, source);
+std::string read_setting_text(const Node& value, std::string_view expected, ReadContext& context) {
+  const auto text = read_text(value, expected, context);
   if (text && trim(*text).empty())
-    source.error(value, {fmt::format("expected {}, found empty text", expected)});
+    context.error(value, {fmt::format("expected {}, found empty text", expected)});
   return std::string(trim(text.value_or("")));
 }
 
-std::string read_path(const Node& value, Source& source) {
-  const std::filesystem::path folder = std::filesystem::path(source.file->path).parent_path();
-  return folder / read_setting_text(value, "a path", source);
+std::string read_path(const Node& value, ReadContext& context) {
+  const std::filesystem::path folder = std::filesystem::path(context.file->path).parent_path();
+  return folder / read_setting_text(value, "a path", context);
 }
 
-std::vector<std::string> read_globs(const Node& value, Source& source) {
-  std::vector<std::string> globs;
-  for (auto& glob : read_names(value, "a name or a glob", source))
-    globs.push_back(std::move(glob.value));
-  return globs;
+template <auto Member>
+void read_path_setting(const Node& value, Settings& settings, ReadContext& context) {
+  settings.*Member = read_path(value, context);
 }
 
-void read_manifests_setting(const Node& value, Settings& settings, Source& source) {
+template <auto Member>
+void read_boolean_setting(const Node& value, Settings& settings, ReadContext& context) {
+  settings.*Member = read_boolean(value, context).value_or(false);
+}
+
+template <auto Member>
+void read_globs_setting(const Node& value, Settings& settings, ReadContext& context) {
+  (settings.*Member).clear();
+  for (auto& glob : read_names(value, "a name or a glob", context))
+    (settings.*Member).push_back(std::move(glob.value));
+}
+
+void read_manifests_setting(const Node& value, Settings& settings, ReadContext& context) {
   settings.manifests.clear();
-  for (const Node& item : read_list(value, "a list of paths", source))
-    settings.manifests.push_back(read_path(item, source));
+  for (const Node& item : read_list(value, "a list of paths", context))
+    settings.manifests.push_back(read_path(item, context));
 }
 
-void read_allow_setting(const Node& value, Settings& settings, Source& source) {
+void read_allow_setting(const Node& value, Settings& settings, ReadContext& context) {
   settings.allow.clear();
-  for (const Node& item : read_list(value, "a list of rules", source)) {
-    const auto name = read_text(item, "a rule's name", source);
+  for (const Node& item : read_list(value, "a list of rules", context)) {
+    const auto name = read_text(item, "a rule's name", context);
     if (!name) continue;
-    if (const auto rule = source.accept(item, parse_waivable_rule(*name)))
+    if (const auto rule = context.accept(item, parse_waivable_rule(*name)))
       settings.allow.insert(*rule);
   }
 }
 
-void read_kafka_version_setting(const Node& value, Settings& settings, Source& source) {
-  if (const auto text = read_text(value, "a Kafka version", source)) {
-    settings.kafka_version = source.accept(value, parse_kafka_version(*text));
+void read_kafka_version_setting(const Node& value, Settings& settings, ReadContext& context) {
+  if (const auto text = read_text(value, "a Kafka version", context)) {
+    settings.kafka_version = context.accept(value, parse_kafka_version(*text));
   }
 }
 
-constexpr auto creation_default_keys = std::to_array<Key<CreationDefaults>>({
+constexpr auto creation_default_keys = std::to_array<KeyDefinition<CreationDefaults>>({
     {"partitions", ValueType::integer, "Partitions of a new topic that omits them.",
-     [](const Node& value, CreationDefaults& defaults, Source& source) {
-       if (const auto count = read_partitions(value, source)) defaults.partitions = count->value;
+     [](const Node& value, CreationDefaults& defaults, ReadContext& context) {
+       if (const auto count = read_partitions(value, context)) defaults.partitions = count->value;
      }},
     {"replicationFactor", ValueType::integer, "Replication factor of a new topic that omits it.",
-     [](const Node& value, CreationDefaults& defaults, Source& source) {
-       if (const auto count = read_replication_factor(value, source))
+     [](const Node& value, CreationDefaults& defaults, ReadContext& context) {
+       if (const auto count = read_replication_factor(value, context))
          defaults.replication_factor = count->value;
      }},
 });
@@ -75,163 +85,137 @@ struct SettingRow {
   std::string_view name;
   ValueType type;
   std::string_view description;
-  std::optional<TrustRule> trust;  // none only for a key that gives the file its shape
-  void (*read)(const Node& value, Settings& settings, Source& source);
-  Places places = anywhere;
+  std::optional<TrustRule> trust;  // none for `version` and `clusters`
+  void (*read)(const Node& value, Settings& settings, ReadContext& context);
+  MapKinds allowed_in = in_any_map;
 };
 
-constexpr auto setting_keys =
-    std::to_array<SettingRow>(
-        {
-            {"version", ValueType::integer, "The format's version: 1.", std::nullopt,
-             [](const Node& value, Settings&, Source& source) {
-               read_format_version(value, source);
-             },
-             at_top},
-            {"manifests", ValueType::array, "Files and folders to read when no path is given.",
-             taken<&Settings::manifests>(), read_manifests_setting},
-            {"protect", ValueType::array, "Globs of topics that are never deleted.",
-             both(add_protected_topics),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.protect = read_globs(value, source);
-             }},
-            {"allow", ValueType::array, "Safety rules lifted for every topic.",
-             own_only<&Settings::allow>(), read_allow_setting},
-            {"defaults", ValueType::object, "Used only to create a topic that omits them.",
-             taken<&Settings::defaults>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               read_keys(value, creation_default_keys, "a map of defaults", settings.defaults,
-                         source);
-             }},
-            {"ignoreConfigs", ValueType::array,
-             "Globs of undeclared overrides to leave on every topic.",
-             taken<&Settings::ignore_configs>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.ignore_configs = read_globs(value, source);
-             }},
-            {"extraConfigs", ValueType::array,
-             "Globs of config keys that a vendor adds to Kafka's.",
-             taken<&Settings::extra_configs>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.extra_configs = read_globs(value, source);
-             }},
-            {"zookeeper", ValueType::string, "HOST:PORT[,...][/CHROOT].",
-             own_only<&Settings::zookeeper>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.zookeeper = read_setting_text(value, "HOST:PORT[,...][/CHROOT]", source);
-             }},
-            {"zookeeperAuthFile", ValueType::string,
-             "A file with user:password for ZooKeeper's digest scheme.",
-             own_only<&Settings::zookeeper_auth_file>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.zookeeper_auth_file = read_path(value, source);
-             }},
-            {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
-             both(add_cluster_ids),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.cluster_ids = {read_setting_text(value, "a cluster id", source)};
-             }},
-            {"kafkaVersion", ValueType::string,
-             "The brokers' release, which ZooKeeper does not record.", both(add_kafka_version),
-             read_kafka_version_setting},
-            // Its entries are read once the settings that they override are known.
-            {"clusters", ValueType::object, "Settings for each named cluster.", std::nullopt,
-             [](const Node& value, Settings&, Source& source) {
-               expect(value, Kind::map, "a map of clusters", source);
-             },
-             at_top},
-            {"owner", ValueType::string, "Recorded in the cluster for each declared topic.",
-             own_only<&Settings::owner>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.owner = read_setting_text(value, "an owner's name", source);
-             }},
-            {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared.",
-             own_only<&Settings::prune>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.prune = read_boolean(value, source).value_or(false);
-             }},
-            {"deleteAfter", ValueType::string, "The daemon's wait before a delete.",
-             both(keep_longer_delete_wait),
-             [](const Node& value, Settings& settings, Source& source) {
-               const auto text = read_text(value, "a duration", source);
-               if (text)
-                 settings.delete_after =
-                     source.accept(value, parse_wait(*text)).value_or(Duration());
-             }},
-            {"paused", ValueType::boolean, "Report drift, and change nothing.", taken(add_pause),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.paused = read_boolean(value, source).value_or(false);
-             }},
-            {"policy", ValueType::object, "Limits on new topics and changed values.",
-             both(add_policies),
-             [](const Node& value, Settings& settings,
-                Source& source) { settings.policies = {read_policy(value, source)}; }},
-            {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers.",
-             own_only<&Settings::bootstrap_server>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.bootstrap_server = read_setting_text(value, "HOST:PORT[,...]", source);
-             }},
-            {"commandConfig", ValueType::string, "A client.properties file for the brokers.",
-             own_only<&Settings::command_config>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.command_config = read_path(value, source);
-             }},
-            {"storeTopic", ValueType::string, "The topic that holds topickeeper's records.",
-             own_only<&Settings::store_topic>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.store_topic = read_topic_name(value, source).value_or("");
-             }},
-            {"drain", ValueType::array, "Brokers to move every replica off.", taken(add_drain),
-             [](const Node& value, Settings& settings, Source& source) {
-               settings.drain.clear();
-               for (const Node& item : read_list(value, "a list of broker ids", source)) {
-                 const auto id =
-                     read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), source);
-                 if (id) settings.drain.insert(*id);
-               }
-             }},
-            {"throttle", ValueType::string, "The rate limit for moving replicas.",
-             own_only<&Settings::throttle>(),
-             [](const Node& value, Settings& settings, Source& source) {
-               if (const auto text = read_text(value, "a rate", source)) {
-                 settings.throttle = source.accept(value, parse_throttle(*text)).value_or(0);
-               }
-             }},
-        });
+constexpr auto setting_keys = std::to_array<SettingRow>({
+    {"version", ValueType::integer, "The format's version: 1.", std::nullopt,
+     [](const Node& value, Settings&, ReadContext& context) {
+       read_format_version(value, context);
+     },
+     at_top},
+    {"manifests", ValueType::array, "Files and folders to read when no path is given.",
+     may_set<&Settings::manifests>(), read_manifests_setting},
+    {"protect", ValueType::array, "Globs of topics that are never deleted.",
+     may_tighten(add_protected_topics), read_globs_setting<&Settings::protect>},
+    {"allow", ValueType::array, "Safety rules lifted for every topic.",
+     may_not_set<&Settings::allow>(), read_allow_setting},
+    {"defaults", ValueType::object, "Used only to create a topic that omits them.",
+     may_set<&Settings::defaults>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       read_keys(value, creation_default_keys, "a map of defaults", settings.defaults, context);
+     }},
+    {"ignoreConfigs", ValueType::array, "Globs of undeclared overrides to leave on every topic.",
+     may_set<&Settings::ignore_configs>(), read_globs_setting<&Settings::ignore_configs>},
+    {"extraConfigs", ValueType::array, "Globs of config keys that a vendor adds to Kafka's.",
+     may_set<&Settings::extra_configs>(), read_globs_setting<&Settings::extra_configs>},
+    {"zookeeper", ValueType::string, "HOST:PORT[,...][/CHROOT].",
+     may_not_set<&Settings::zookeeper>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.zookeeper = read_setting_text(value, "HOST:PORT[,...][/CHROOT]", context);
+     }},
+    {"zookeeperAuthFile", ValueType::string,
+     "A file with user:password for ZooKeeper's digest scheme.",
+     may_not_set<&Settings::zookeeper_auth_file>(),
+     read_path_setting<&Settings::zookeeper_auth_file>},
+    {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
+     may_tighten(add_cluster_ids),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.cluster_ids = {read_setting_text(value, "a cluster id", context)};
+     }},
+    {"kafkaVersion", ValueType::string, "The brokers' release, which ZooKeeper does not record.",
+     may_tighten(add_kafka_version), read_kafka_version_setting},
+    // Its entries are read once the settings that they override are known.
+    {"clusters", ValueType::object, "Settings for each named cluster.", std::nullopt,
+     [](const Node& value, Settings&, ReadContext& context) {
+       expect(value, Kind::map, "a map of clusters", context);
+     },
+     at_top},
+    {"owner", ValueType::string, "Recorded in the cluster for each declared topic.",
+     may_not_set<&Settings::owner>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.owner = read_setting_text(value, "an owner's name", context);
+     }},
+    {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared.",
+     may_not_set<&Settings::prune>(), read_boolean_setting<&Settings::prune>},
+    {"deleteAfter", ValueType::string, "The daemon's wait before a delete.",
+     may_tighten(keep_longer_delete_wait),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       const auto text = read_text(value, "a duration", context);
+       if (text)
+         settings.delete_after = context.accept(value, parse_wait(*text)).value_or(Duration());
+     }},
+    {"paused", ValueType::boolean, "Report drift, and change nothing.", may_set(add_pause),
+     read_boolean_setting<&Settings::paused>},
+    {"policy", ValueType::object, "Limits on new topics and changed values.",
+     may_tighten(add_policies),
+     [](const Node& value, Settings& settings,
+        ReadContext& context) { settings.policies = {read_policy(value, context)}; }},
+    {"bootstrapServer", ValueType::string, "HOST:PORT[,...] of the brokers.",
+     may_not_set<&Settings::bootstrap_server>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.bootstrap_server = read_setting_text(value, "HOST:PORT[,...]", context);
+     }},
+    {"commandConfig", ValueType::string, "A client.properties file for the brokers.",
+     may_not_set<&Settings::command_config>(), read_path_setting<&Settings::command_config>},
+    {"storeTopic", ValueType::string, "The topic that holds topickeeper's records.",
+     may_not_set<&Settings::store_topic>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.store_topic = read_topic_name(value, context).value_or("");
+     }},
+    {"drain", ValueType::array, "Brokers to move every replica off.", may_set(add_drain),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       settings.drain.clear();
+       for (const Node& item : read_list(value, "a list of broker ids", context)) {
+         const auto id =
+             read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), context);
+         if (id) settings.drain.insert(*id);
+       }
+     }},
+    {"throttle", ValueType::string, "The rate limit for moving replicas.",
+     may_not_set<&Settings::throttle>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       if (const auto text = read_text(value, "a rate", context)) {
+         settings.throttle = context.accept(value, parse_throttle(*text)).value_or(0);
+       }
+     }},
+});
 
-void read_settings_map(const Node& map, std::string_view what, Places place, Settings& settings,
-                       Source& source) {
-  read_keys(map, setting_keys, what, settings, source, place);
+void read_settings_map(const Node& map, std::string_view what, MapKinds map_kind,
+                       Settings& settings, ReadContext& context) {
+  read_keys(map, setting_keys, what, settings, context, map_kind);
   for (const SettingRow& key : setting_keys) {
     if (map.find(key.name)) settings.keys_set.insert(key.name);
   }
 }
 
-void read_settings_document(const Node& document, SettingsFile& file, Source& source) {
-  read_settings_map(document, "a map of settings", at_top, file.common, source);
+void read_settings_document(const Node& document, SettingsFile& file, ReadContext& context) {
+  read_settings_map(document, "a map of settings", at_top, file.common, context);
   const Node* clusters = document.find("clusters");
   if (!clusters) return;
   for (const yaml::Entry& entry : clusters->entries()) {
     Settings settings = file.common;
-    // An entry that names its way in replaces the common one, of either kind.
+    // A cluster's own address replaces the common one, even if that is for the other back end.
     if (entry.value.find("zookeeper") || entry.value.find("bootstrapServer")) {
       settings.zookeeper = settings.bootstrap_server = "";
       settings.keys_set.erase("zookeeper");
       settings.keys_set.erase("bootstrapServer");
     }
-    read_settings_map(entry.value, "a cluster's settings", in_cluster_entry, settings, source);
-    if (const auto name = read_name(entry.key, "a cluster's name", source))
+    read_settings_map(entry.value, "a cluster's settings", in_cluster_entry, settings, context);
+    if (const auto name = read_name(entry.key, "a cluster's name", context))
       file.clusters.emplace(*name, std::move(settings));
   }
 }
 
 }  // namespace
 
-Outline settings_outline(KeyLevel level) {
-  return outline_of(setting_keys, level == KeyLevel::per_cluster ? in_cluster_entry : at_top);
+KeyList settings_key_list(KeyLevel level) {
+  return list_keys(setting_keys, level == KeyLevel::per_cluster ? in_cluster_entry : at_top);
 }
 
-Outline creation_defaults_outline() { return outline_of(creation_default_keys); }
+KeyList creation_defaults_key_list() { return list_keys(creation_default_keys); }
 
 }  // namespace topickeeper::spec
 
@@ -245,12 +229,12 @@ std::vector<SettingsKey> settings_keys() {
   return keys;
 }
 
-SettingsFile parse_settings(SourceFile saved, const Settings& beneath, Diagnostics& diagnostics) {
-  SettingsFile file{saved.path, beneath};
+SettingsFile parse_settings(SourceFile raw, const Settings& inherited, Diagnostics& diagnostics) {
+  SettingsFile file{raw.path, inherited};
   file.common.keys_set.clear();
-  spec::read_document(std::move(saved), diagnostics,
-                      [&](const spec::Node& document, spec::Source& source) {
-                        spec::read_settings_document(document, file, source);
+  spec::read_document(std::move(raw), diagnostics,
+                      [&](const spec::Node& document, spec::ReadContext& context) {
+                        spec::read_settings_document(document, file, context);
                       });
   return file;
 }

@@ -45,10 +45,11 @@ struct Settings {
   std::string command_config{};
   std::vector<std::string> cluster_ids{};  // each must be the cluster's
   std::optional<KafkaVersion> kafka_version{};
-  // A further release that writes must suit. Unlike `kafka_version`, it permits nothing.
+  // The repository's `kafkaVersion`. Writes must be valid for this release too, but unlike
+  // `kafka_version` it never enables anything.
   std::optional<KafkaVersion> repository_kafka_version{};
 
-  std::set<std::string_view> keys_set{};  // by the file; they point into the table of keys
+  std::set<std::string_view> keys_set{};  // the keys that the file sets; static strings
 };
 
 // "50MiB", "50MiB/s" or a number of bytes; 0 for "unlimited" and Kafka's -1.
@@ -58,11 +59,11 @@ Result<int64_t> parse_throttle(std::string_view text);
 struct SettingsFile {
   std::string path{};  // empty if there is no file
   Settings common{};
-  ByName<Settings> clusters{};  // each is `common` with the cluster's entry laid over it
+  ByName<Settings> clusters{};  // each is `common`, overridden by the cluster's entry
 };
 
-// Adds what is wrong with the file to `diagnostics`, and returns what could be read. Whatever the
-// file does not set is as in `beneath`.
-SettingsFile parse_settings(SourceFile saved, const Settings& beneath, Diagnostics& diagnostics);
+// Adds the file's mistakes to `diagnostics`, and returns what could be read. Keys that the file
+// does not set take their values from `inherited`.
+SettingsFile parse_settings(SourceFile raw, const Settings& inherited, Diagnostics& diagnostics);
 
 }  // namespace topickeeper

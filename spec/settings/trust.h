@@ -10,16 +10,16 @@
 namespace topickeeper {
 
 enum class Trust {
-  taken,     // it uses the repository's value
-  both,      // it obeys the repository's and its own, so a commit can only tighten it
-  own_only,  // it uses its own, and warns if the repository's differs
+  may_set,      // the repository's value is used
+  may_tighten,  // both values apply, so a commit can only make it stricter
+  may_not_set,  // the daemon's value is used, with a warning if the two differ
 };
 
 struct TrustRule {
   Trust trust;
-  // Brings in a value that the repository sets. False if the daemon's own overrules it.
+  // Merges a value that the repository sets. Returns false if the daemon's own value overrides it.
   bool (*merge)(const Settings& repository, Settings& settings);
-  // Sets the value back to that in `earlier`. False if it was the same.
+  // Restores the value from `earlier`. Returns true if it had changed.
   bool (*restore)(const Settings& earlier, Settings& settings) = nullptr;
 };
 
@@ -27,30 +27,30 @@ struct SettingsKey : TrustRule {
   std::string_view name;
 };
 
-// Every key but `version` and `clusters`, which only give the file its shape.
+// Every key except `version` and `clusters`, which are not settings themselves.
 std::vector<SettingsKey> settings_keys();
 
 }  // namespace topickeeper
 
-// The rules that the table of keys chooses from.
+// The trust rules for the table of keys in settings.cpp.
 namespace topickeeper::spec {
 
 using Merge = bool (*)(const Settings& repository, Settings& settings);
 
 template <auto Member>
-constexpr TrustRule taken() {
-  return {Trust::taken, [](const Settings& repository, Settings& settings) {
+constexpr TrustRule may_set() {
+  return {Trust::may_set, [](const Settings& repository, Settings& settings) {
             settings.*Member = repository.*Member;
             return true;
           }};
 }
 
-constexpr TrustRule taken(Merge merge) { return {Trust::taken, merge}; }
-constexpr TrustRule both(Merge merge) { return {Trust::both, merge}; }
+constexpr TrustRule may_set(Merge merge) { return {Trust::may_set, merge}; }
+constexpr TrustRule may_tighten(Merge merge) { return {Trust::may_tighten, merge}; }
 
 template <auto Member>
-constexpr TrustRule own_only() {
-  return {Trust::own_only,
+constexpr TrustRule may_not_set() {
+  return {Trust::may_not_set,
           [](const Settings& repository, Settings& settings) {
             return repository.*Member == settings.*Member;
           },

@@ -5,7 +5,7 @@
 
 namespace topickeeper {
 
-// A commit's files. Every path starts at the repository's root, and none is opened on this machine.
+// A commit's files. Paths are relative to the repository's root, and never refer to local files.
 class CommitTree final : public FileTree {
  public:
   // `commit` must outlive it.

@@ -22,10 +22,10 @@ constexpr std::string_view data_link = "..data";
 
 // Absolute and without links. Unlike weakly_canonical, it also follows a link that is broken.
 fs::path real_path(const fs::path& path) {
-  constexpr int most_links = 40;
+  constexpr int max_links = 40;
   std::error_code failure;
   fs::path real = fs::absolute(path, failure);
-  for (int links = 0; links < most_links; ++links) {
+  for (int links = 0; links < max_links; ++links) {
     const fs::path canonical = fs::weakly_canonical(real, failure);
     if (failure) break;
     real.clear();
@@ -61,7 +61,8 @@ FileTree::Kind kind_of_broken_link(int cause) {
   return cause == ELOOP ? FileTree::Kind::link_loop : FileTree::Kind::broken_link;
 }
 
-// Why a part at `path`, above it, or below it and not hidden is missing.
+// The reason for the first missing part at, above or below `path`. Hidden parts below it are
+// ignored.
 std::optional<std::string> first_reason(const MissingParts& parts, const fs::path& path) {
   if (parts.empty()) return std::nullopt;
   for (fs::path above = path; above.has_relative_path(); above = above.parent_path()) {

@@ -8,8 +8,10 @@
 
 namespace topickeeper {
 
-// This machine's files, with "-" for standard input. A mounted ConfigMap is seen as it was when
-// this first looked at it, though Kubernetes swaps its `..data` link and mends the others later.
+// The local files, with "-" for standard input. Kubernetes updates a mounted ConfigMap by swapping
+// its
+// `..data` link first and its other links later, so this keeps reading the version that it first
+// saw.
 class DiskTree final : public FileTree {
  public:
   Entry look_up(const std::string& path) const override;

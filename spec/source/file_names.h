@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-// How a folder's entries are told apart, by the last part of their path.
+// Classifies files by the last part of their path.
 namespace topickeeper::spec {
 
 // If a folder has both, the first is used.

@@ -21,7 +21,7 @@ class ManifestSearch {
  public:
   explicit ManifestSearch(const FileTree& tree) : tree_(tree) {}
 
-  // Its other spelling had its warning when the file was read.
+  // Also skips the file with the other extension, which read_settings_file has warned about.
   void skip_settings_in_use(const std::string& path) {
     if (path.empty()) return;
     visited_.insert(tree_.look_up(path).identity);
@@ -36,10 +36,11 @@ class ManifestSearch {
       add_folder(path, entry);
     } else if (entry.kind == EntryKind::file || entry.kind == EntryKind::special) {
       add_file(path, entry);
-    } else if (!note_if_incomplete(path)) {
+    } else if (!mark_if_incomplete(path)) {
       cannot_read(path, *entry.problem);
     }
-    if (entry.kind == EntryKind::file || entry.kind == EntryKind::folder) look_above(path);
+    if (entry.kind == EntryKind::file || entry.kind == EntryKind::folder)
+      check_parent_folders(path);
     warn_if_outside(path, entry);
   }
 
@@ -61,7 +62,7 @@ class ManifestSearch {
     if (!found_.incomplete) found_.incomplete = std::move(reason);
   }
 
-  bool note_if_incomplete(const std::string& path) {
+  bool mark_if_incomplete(const std::string& path) {
     const auto reason = tree_.why_incomplete(path);
     if (reason) set_incomplete(*reason);
     return reason.has_value();
@@ -80,27 +81,27 @@ class ManifestSearch {
                               "--git and --base cannot follow it"});
   }
 
-  void warn_if_left_out(const std::string& settings_path) {
+  void warn_if_not_checked_out(const std::string& settings_path) {
     const auto reason = tree_.why_incomplete(settings_path);
     if (!reason) return;
     found_.collector.warning({}, {"settings may be missing, since " + *reason});
     set_incomplete(*reason);
   }
 
-  void look_above(const std::string& path) {
-    if (!looked_above_.insert(std::filesystem::path(path).parent_path()).second) return;
+  void check_parent_folders(const std::string& path) {
+    if (!checked_parents_.insert(std::filesystem::path(path).parent_path()).second) return;
     for (const std::filesystem::path folder : tree_.folders_above(path)) {
       for (const std::string_view name : settings_names) {
         const FileTree::Entry entry = tree_.look_up(folder / name);
         if (entry.kind == EntryKind::file) add_file(folder / name, entry);
-        if (entry.kind == EntryKind::missing) warn_if_left_out(folder / name);
+        if (entry.kind == EntryKind::missing) warn_if_not_checked_out(folder / name);
       }
     }
   }
 
   void add_file(const std::string& path, const FileTree::Entry& entry) {
     if (has_settings_name(path)) {
-      // Not marked as visited: under another name, the same file is read as a manifest.
+      // Do not mark it as visited, because a link to it under another name is read as a manifest.
       if (!visited_.contains(entry.identity) && unused_settings_.insert(entry.identity).second)
         warn_of_unused_settings(path);
       return;
@@ -112,7 +113,7 @@ class ManifestSearch {
 
   void add_folder(const std::string& path, const FileTree::Entry& entry) {
     if (!first_visit(entry)) return;
-    if (!found_.incomplete) note_if_incomplete(path);
+    if (!found_.incomplete) mark_if_incomplete(path);
     const auto children = tree_.list(path);
     if (!children) return found_.collector.error({}, children.error());
     for (const std::string& child : *children) {
@@ -129,7 +130,7 @@ class ManifestSearch {
       if (has_manifest_extension(path)) add_file(path, entry);
     } else if (entry.kind == EntryKind::special) {
       if (has_manifest_extension(path)) cannot_read(path, "it is not a regular file");
-    } else if (!note_if_incomplete(path)) {
+    } else if (!mark_if_incomplete(path)) {
       add_unreachable(path, entry);
     }
   }
@@ -147,7 +148,7 @@ class ManifestSearch {
   ManifestFiles found_;
   std::set<std::string> visited_;
   std::set<std::string> unused_settings_;
-  std::set<std::string> looked_above_;
+  std::set<std::string> checked_parents_;
 };
 
 }  // namespace
@@ -183,9 +184,9 @@ Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& p
 
 SettingsFile load_settings(const FileTree& tree, const std::string& path,
                            Diagnostics& diagnostics) {
-  auto saved = read_settings_file(tree, path, diagnostics);
-  if (saved) return parse_settings(std::move(*saved), {}, diagnostics);
-  diagnostics.push_back({.message = printable(saved.error().message)});
+  auto raw = read_settings_file(tree, path, diagnostics);
+  if (raw) return parse_settings(std::move(*raw), {}, diagnostics);
+  diagnostics.push_back({.message = printable(raw.error().message)});
   return {path};
 }
 

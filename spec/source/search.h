@@ -14,7 +14,7 @@ namespace topickeeper {
 // The settings file in the first of the folders that has one. Empty if none does.
 std::string find_settings_file(const FileTree& tree, const std::vector<std::string>& folders);
 
-// Warns if the other spelling of its name is there too.
+// Warns if the folder has both topickeeper.yaml and topickeeper.yml.
 Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& path,
                                       Diagnostics& diagnostics);
 
@@ -27,14 +27,14 @@ struct ManifestFiles {
   spec::DiagnosticCollector collector{};
 };
 
-// The manifest files that `paths` name or hold. Whatever cannot be searched is an error or makes
-// the result incomplete, since its topics would otherwise look undeclared. A settings file in or
-// above them that the request does not use draws a warning.
+// Finds the manifest files at or below `paths`. Anything that cannot be searched is an error or
+// makes the result incomplete, since its topics would otherwise look undeclared. Warns about any
+// settings file in or above `paths` that the request does not use.
 ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string>& paths,
                              const LoadRequest& request);
 
-// Why a run that is given `paths` may lack some of `manifests`. Empty if they are the same, or if
-// either is empty. Completes "nothing is pruned, since ...".
+// The value for `Desired::incomplete` if a run reads `paths` instead of `manifests`. Nothing if
+// they are the same, or if either is empty.
 std::optional<std::string> why_paths_are_partial(const FileTree& tree,
                                                  const std::vector<std::string>& paths,
                                                  const std::vector<std::string>& manifests);

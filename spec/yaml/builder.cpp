@@ -10,14 +10,14 @@
 namespace topickeeper::spec::yaml {
 namespace {
 
-// A merge key's text points here, which tells it from a quoted "<<".
+// A merge key's text points at this constant, which distinguishes it from a quoted "<<".
 constexpr std::string_view merge_key_text = "<<";
 
 bool is_merge_key(const Node& key) { return key.text().data() == merge_key_text.data(); }
 
 }  // namespace
 
-Position Cursor::position_of(size_t offset) {
+Position LineCounter::position_of(size_t offset) {
   offset = std::min(offset, text_.size());
   if (offset < offset_) {
     const size_t start = line_start(text_, offset);
@@ -36,7 +36,7 @@ Position Cursor::position_of(size_t offset) {
 }
 
 template <typename T>
-const T* Builder::keep(std::span<const T> values) {
+const T* Builder::copy_to_tree(std::span<const T> values) {
   if (values.empty()) return nullptr;
   T* kept = static_cast<T*>(tree_.memory->allocate(values.size_bytes(), alignof(T)));
   std::uninitialized_copy(values.begin(), values.end(), kept);
@@ -45,39 +45,43 @@ const T* Builder::keep(std::span<const T> values) {
 
 void Builder::scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor) {
   const size_t values = 1 + text.size() / bytes_per_value;
-  count(values, 0, offset);
-  add({Node(kind, cursor_.position_of(offset), keep<char>(text), text.size()), values, 0}, anchor);
+  check_limits(values, 0, offset);
+  add({Node(kind, line_counter_.position_of(offset), copy_to_tree<char>(text), text.size()), values,
+       0},
+      anchor);
 }
 
-// The parser places a missing value at whatever follows it, so it borrows its key's place.
+// The parser gives a missing value the position of the next token, so use its key's position.
 void Builder::empty(size_t offset, Anchor anchor) {
-  count(1, 0, offset);
+  check_limits(1, 0, offset);
   const bool has_key = !open_.empty() && open_.back().kind == Kind::map && !expects_key();
-  const Position position = has_key ? children_.back().position() : cursor_.position_of(offset);
+  const Position position =
+      has_key ? children_.back().position() : line_counter_.position_of(offset);
   add({Node(Kind::null, position, nullptr, 0), 1, 0}, anchor);
 }
 
 void Builder::merge_key(size_t offset) {
-  count(1, 0, offset);
-  const Position position = cursor_.position_of(offset);
+  check_limits(1, 0, offset);
+  const Position position = line_counter_.position_of(offset);
   add({Node(Kind::scalar, position, merge_key_text.data(), merge_key_text.size()), 1, 0}, 0);
 }
 
 void Builder::alias(size_t offset, Anchor anchor) {
   if (anchor >= anchors_.size() || !anchors_[anchor]) {
-    throw Unreadable{offset, {"this alias refers to a value that contains it"}};
+    throw ParseError{offset, {"this alias refers to a value that contains it"}};
   }
-  const Measured target = *anchors_[anchor];
-  count(target.values, target.depth, offset);
+  const SizedNode target = *anchors_[anchor];
+  check_limits(target.values, target.depth, offset);
   add(target, 0);
 }
 
 void Builder::open(Kind kind, size_t offset, Anchor anchor) {
   if (expects_key())
-    throw Unreadable{offset, {"a key must be a single value, not a list or a map"}};
+    throw ParseError{offset, {"a key must be a single value, not a list or a map"}};
   const size_t values_before = values_;
-  count(1, 1, offset);
-  open_.push_back({kind, cursor_.position_of(offset), anchor, children_.size(), values_before});
+  check_limits(1, 1, offset);
+  open_.push_back(
+      {kind, line_counter_.position_of(offset), anchor, children_.size(), values_before});
 }
 
 void Builder::close() {
@@ -86,9 +90,9 @@ void Builder::close() {
   const auto children = std::span<const Node>(children_).subspan(closed.first_child);
   const Node node = [&] {
     if (closed.kind == Kind::list)
-      return Node(Kind::list, closed.position, keep(children), children.size());
+      return Node(Kind::list, closed.position, copy_to_tree(children), children.size());
     const std::vector<Entry> entries = entries_from(children);
-    return Node(Kind::map, closed.position, keep<Entry>(entries), entries.size());
+    return Node(Kind::map, closed.position, copy_to_tree<Entry>(entries), entries.size());
   }();
   children_.erase(children_.end() - std::ssize(children), children_.end());
   add({node, values_ - closed.values_before, closed.depth_inside + 1}, closed.anchor);
@@ -99,14 +103,14 @@ bool Builder::expects_key() const {
          (children_.size() - open_.back().first_child) % 2 == 0;
 }
 
-void Builder::count(size_t values, int depth, size_t offset) {
+void Builder::check_limits(size_t values, int depth, size_t offset) {
   if (std::ssize(open_) + depth > max_depth) {
-    throw Unreadable{offset,
+    throw ParseError{offset,
                      {fmt::format("values are nested deeper than the limit of {}", max_depth)}};
   }
   values_ += values;
   if (values_ > max_values) {
-    throw Unreadable{
+    throw ParseError{
         offset,
         {fmt::format("with its aliases expanded, the file passes the limit of {} values",
                      max_values),
@@ -114,7 +118,7 @@ void Builder::count(size_t values, int depth, size_t offset) {
   }
 }
 
-void Builder::add(const Measured& finished, Anchor anchor) {
+void Builder::add(const SizedNode& finished, Anchor anchor) {
   if (open_.empty()) {
     if (finished.node.kind() != Kind::null) tree_.documents.push_back(finished.node);
     anchors_.clear();
@@ -152,7 +156,7 @@ std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) 
       merged.push_back(entry.value);
     }
   }
-  // A map's own keys win, then the earliest merged.
+  // The map's own keys take precedence, and then those of the earliest merged map.
   for (const Node& map : merged) {
     if (map.kind() != Kind::map) report(map, {"'<<' merges a map or a list of maps"});
     for (const Entry& entry : map.entries()) add_if_new(entry);

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -10,10 +11,11 @@
 
 namespace topickeeper::spec::yaml {
 
-// Turns byte offsets into lines and columns, cheaply while they rise.
-class Cursor {
+// Turns byte offsets into lines and columns. It continues from the previous offset, so increasing
+// offsets take linear time in total.
+class LineCounter {
  public:
-  explicit Cursor(std::string_view text) : text_(text) {}
+  explicit LineCounter(std::string_view text) : text_(text) {}
 
   Position position_of(size_t offset);
 
@@ -30,7 +32,7 @@ class Builder {
   using Anchor = size_t;  // 0 for none
 
   Builder(Tree& tree, DiagnosticCollector& collector)
-      : tree_(tree), findings_(collector), cursor_(tree.file->text) {}
+      : tree_(tree), findings_(collector), line_counter_(tree.file->text) {}
 
   void scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor = 0);
   void empty(size_t offset, Anchor anchor);
@@ -42,8 +44,8 @@ class Builder {
   bool expects_key() const;
 
  private:
-  // A finished node, with what it would cost if its aliases were written out.
-  struct Measured {
+  // A finished node, with its size and depth once its aliases are expanded.
+  struct SizedNode {
     Node node;
     size_t values;
     int depth;
@@ -58,20 +60,20 @@ class Builder {
     int depth_inside = 0;
   };
 
-  void count(size_t values, int depth, size_t offset);
-  void add(const Measured& finished, Anchor anchor);
+  void check_limits(size_t values, int depth, size_t offset);
+  void add(const SizedNode& finished, Anchor anchor);
   std::vector<Entry> entries_from(std::span<const Node> keys_and_values);
   void report(const Node& node, Error error);
 
   template <typename T>
-  const T* keep(std::span<const T> values);
+  const T* copy_to_tree(std::span<const T> values);
 
   Tree& tree_;
   DiagnosticCollector& findings_;
-  Cursor cursor_;
+  LineCounter line_counter_;
   std::vector<OpenCollection> open_;
   std::vector<Node> children_;  // of all open collections
-  std::vector<std::optional<Measured>> anchors_;
+  std::vector<std::optional<SizedNode>> anchors_;
   size_t values_ = 0;
 };
 

@@ -16,7 +16,7 @@ class JsonReader {
  public:
   JsonReader(std::string_view text, Builder& builder) : text_(text), builder_(builder) {}
 
-  // Several may follow each other, as jq writes them.
+  // Several documents may follow each other, as jq writes them.
   bool documents() {
     while (peek() == '{' || peek() == '[') {
       if (!value()) return false;

@@ -6,11 +6,13 @@
 
 #include "base/result.h"
 
-// Names why a file is not the YAML it was meant to be, where a parser would name a symptom.
+// Finds the cause of a syntax error, such as a tab or an unrendered template. The parser's own
+// message usually describes only a symptom.
 namespace topickeeper::spec::yaml {
 
-// Ends the reading of a file. An exception, since nothing else stops yaml-cpp; parse() catches it.
-struct Unreadable {
+// Stops the parsing of a file. It is thrown because nothing else stops yaml-cpp, and parse()
+// catches it.
+struct ParseError {
   size_t offset;
   Error error;
 };
@@ -18,19 +20,19 @@ struct Unreadable {
 bool is_conflict_marker(std::string_view line);
 
 // Throws at a merge-conflict marker or a control character.
-void reject_damaged_text(std::string_view text);
+void reject_conflicts_and_control_characters(std::string_view text);
 
-// Whether it holds the opening of a Helm or Jinja tag.
-bool holds_template(std::string_view value);
+// Whether the value contains the opening of a Helm or Jinja tag.
+bool contains_template(std::string_view value);
 Error unrendered_template();
 
 // The start of the line that `offset` is on.
 size_t line_start(std::string_view text, size_t offset);
 
-// A tab or a no-break space in the indent of the line that begins at `start`.
-std::optional<Unreadable> find_bad_indent(std::string_view text, size_t start);
+// Finds a tab or a no-break space in the indent of the line that begins at `start`.
+std::optional<ParseError> find_bad_indent(std::string_view text, size_t start);
 
-// A template, a bad indent or a leftover of pasting on the lines from one offset to another.
-std::optional<Unreadable> find_cause(std::string_view text, size_t from, size_t to);
+// Finds a template, a bad indent or a copy-and-paste mistake on the lines between two offsets.
+std::optional<ParseError> find_cause(std::string_view text, size_t from, size_t to);
 
 }  // namespace topickeeper::spec::yaml

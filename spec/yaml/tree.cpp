@@ -15,7 +15,7 @@ void read_json_or_yaml(Tree& tree, DiagnosticCollector& collector) {
   // These count only if the whole text turns out to be JSON.
   DiagnosticCollector json_diagnostics;
   if (Builder builder(tree, json_diagnostics); read_json(tree.file->text, builder))
-    return collector.absorb(std::move(json_diagnostics));
+    return collector.merge(std::move(json_diagnostics));
   tree.documents.clear();
   Builder builder(tree, collector);
   read_yaml(tree.file->text, builder);
@@ -45,15 +45,15 @@ const Node* Node::find(std::string_view key) const {
   return nullptr;
 }
 
-Tree parse(SourceFile saved, DiagnosticCollector& collector) {
-  const auto file = std::make_shared<SourceFile>(SourceFile{std::move(saved.path), ""});
+Tree parse(SourceFile raw, DiagnosticCollector& collector) {
+  const auto file = std::make_shared<SourceFile>(SourceFile{std::move(raw.path), ""});
   Tree tree{file};
-  if (saved.text.size() > max_file_bytes) {
+  if (raw.text.size() > max_file_bytes) {
     collector.error({file}, {fmt::format("the file is larger than the limit of {}",
                                          exact_size(max_file_bytes))});
     return tree;
   }
-  auto decoded = decode(saved.text);
+  auto decoded = decode(raw.text);
   if (!decoded) {
     collector.error({file}, decoded.error());
     return tree;
@@ -64,14 +64,14 @@ Tree parse(SourceFile saved, DiagnosticCollector& collector) {
                       {"the file is not UTF-8, and was read as Windows-1252", "save it as UTF-8"});
   }
   try {
-    reject_damaged_text(file->text);
+    reject_conflicts_and_control_characters(file->text);
     read_json_or_yaml(tree, collector);
-  } catch (const Unreadable& stop) {
-    const Position at = Cursor(file->text).position_of(stop.offset);
+  } catch (const ParseError& stop) {
+    const Position at = LineCounter(file->text).position_of(stop.offset);
     collector.error({file, at.line, at.column}, stop.error);
   }
-  // The text is kept only for diagnostics to quote.
-  keep_known_lines(*file);
+  // From here on, the text is used only for the excerpts in diagnostics.
+  redact_unknown_lines(*file);
   return tree;
 }
 

@@ -22,7 +22,7 @@ struct Position {
 
 struct Entry;
 
-// A view into its Tree. Scalars are never typed: whoever reads one says what it should be.
+// Valid only while its Tree lives. Scalars have no type: the code that reads one decides it.
 class Node {
  public:
   Node(Kind kind, Position position, const void* data, size_t size)
@@ -31,10 +31,10 @@ class Node {
   Kind kind() const { return kind_; }
   Position position() const { return position_; }
 
-  // Each is empty for a node of another kind. A null's text is its spelling: "null", "~" or "".
+  // Each is empty for a node of another kind. A null's text is its source text: "null", "~" or "".
   std::string_view text() const;
   std::span<const Node> items() const;
-  std::span<const Entry> entries() const;  // as written, then merged ones; each key once
+  std::span<const Entry> entries() const;  // own keys, then merged ones; no duplicates
 
   // The value under `key`, or null.
   const Node* find(std::string_view key) const;
@@ -58,7 +58,7 @@ struct Tree {
       std::make_unique<std::pmr::monotonic_buffer_resource>();
 };
 
-// Reads a file's bytes as saved. After a syntax error, only the documents before it are kept.
-Tree parse(SourceFile saved, DiagnosticCollector& collector);
+// Parses a file's raw bytes. After a syntax error, only the documents before it are kept.
+Tree parse(SourceFile raw, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec::yaml

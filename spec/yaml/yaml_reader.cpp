@@ -17,13 +17,14 @@
 namespace topickeeper::spec::yaml {
 namespace {
 
-// yaml-cpp queues a whole [...] or {...} that might turn out to be a key before it reports any of
-// it, so the builder's limits would come gigabytes too late. This feeds it and counts the backlog.
-class MeteredInput : public std::streambuf {
+// yaml-cpp buffers a whole [...] or {...} before it reports any of it, in case it is a key. That
+// could take gigabytes before the builder's limits apply, so this input limits how much is
+// buffered.
+class BoundedInput : public std::streambuf {
  public:
-  explicit MeteredInput(std::string_view text) : text_(text) {}
+  explicit BoundedInput(std::string_view text) : text_(text) {}
 
-  void caught_up() { backlog_ = 0; }
+  void reset_backlog() { backlog_ = 0; }
 
  protected:
   int_type underflow() override {
@@ -34,7 +35,7 @@ class MeteredInput : public std::streambuf {
     backlog_ += std::ranges::count_if(text_.substr(fed_, size),
                                       [](char c) { return c == '[' || c == '{' || c == ','; });
     if (backlog_ > max_backlog) {
-      throw Unreadable{
+      throw ParseError{
           backlog_start_,
           {fmt::format("a value in brackets passes the limit of {} items or of depth {}",
                        max_backlog, max_depth),
@@ -74,21 +75,23 @@ bool quote_is_closed(std::string_view quoted) {
   return false;
 }
 
-// Hands yaml-cpp's events to the builder, and catches what yaml-cpp lets through.
-class EventRelay : public YAML::EventHandler {
+// Passes yaml-cpp's events to the builder, and rejects the mistakes that yaml-cpp accepts.
+class EventAdapter : public YAML::EventHandler {
  public:
-  EventRelay(std::string_view text, Builder& builder, MeteredInput& input)
+  EventAdapter(std::string_view text, Builder& builder, BoundedInput& input)
       : text_(text), builder_(builder), input_(input) {}
 
-  // Where the text that has not been understood begins, given where the parser gave up.
-  size_t doubtful_from(size_t failure) const { return after_prose_ ? failure : latest_; }
+  // Where to start looking for the cause of a syntax error that was reported at `failure`.
+  size_t cause_search_start(size_t failure) const {
+    return after_block_scalar_ ? failure : latest_;
+  }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
-    // yaml-cpp starts a new document at anything left over, for ever if that is a comma.
+    // yaml-cpp starts a new document at any leftover text, and loops for ever if that is a comma.
     const size_t offset = offset_of(mark);
     const bool stuck = document_start_ == offset;
     if (stuck || (document_start_ && !follows_document_marker(offset))) {
-      throw Unreadable{offset,
+      throw ParseError{offset,
                        {"this does not continue the document above it",
                         "check the indent, or start a new document with ---"}};
     }
@@ -98,37 +101,37 @@ class EventRelay : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    input_.caught_up();
+    input_.reset_backlog();
     const size_t offset = offset_of(mark);
-    const std::string_view spelling = null_spelling(offset);
-    if (spelling.empty()) return builder_.empty(offset, anchor);
-    builder_.scalar(Kind::null, arrive(mark, ""), spelling, anchor);
+    const std::string_view written = null_text(offset);
+    if (written.empty()) return builder_.empty(offset, anchor);
+    builder_.scalar(Kind::null, begin_node(mark, ""), written, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    builder_.alias(arrive(mark, ""), anchor);
+    builder_.alias(begin_node(mark, ""), anchor);
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    const size_t offset = arrive(mark, tag);
+    const size_t offset = begin_node(mark, tag);
     if (tag == "?" && value == "<<" && builder_.expects_key()) return builder_.merge_key(offset);
-    const std::string_view source = past_properties(offset);
+    const std::string_view source = text_after_properties(offset);
     if ((source.starts_with('"') || source.starts_with('\'')) && !quote_is_closed(source)) {
-      throw Unreadable{offset, {"this quote is never closed"}};
+      throw ParseError{offset, {"this quote is never closed"}};
     }
-    after_prose_ = source.starts_with('|') || source.starts_with('>');
+    after_block_scalar_ = source.starts_with('|') || source.starts_with('>');
     builder_.scalar(Kind::scalar, offset, value, anchor);
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value style) override {
-    open(Kind::list, arrive(mark, tag), anchor, style);
+    open(Kind::list, begin_node(mark, tag), anchor, style);
   }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value style) override {
-    open(Kind::map, arrive(mark, tag), anchor, style);
+    open(Kind::map, begin_node(mark, tag), anchor, style);
   }
 
   void OnSequenceEnd() override { close(); }
@@ -139,26 +142,26 @@ class EventRelay : public YAML::EventHandler {
     return std::min(static_cast<size_t>(mark.pos), text_.size());
   }
 
-  // The checks that every node gets.
-  size_t arrive(const YAML::Mark& mark, std::string_view tag) {
-    input_.caught_up();
+  // Runs the checks that apply to every node, and returns the node's offset.
+  size_t begin_node(const YAML::Mark& mark, std::string_view tag) {
+    input_.reset_backlog();
     latest_ = offset_of(mark);
-    after_prose_ = false;
+    after_block_scalar_ = false;
     if (open_flows_ == 0 && mark.line != latest_line_) {
       if (auto indent = find_bad_indent(text_, line_start(text_, latest_)))
         throw std::move(*indent);
     }
     latest_line_ = mark.line;
     if (!is_standard_tag(tag)) {
-      throw Unreadable{
+      throw ParseError{
           latest_, {fmt::format("the tag '{}' is not supported", tag), "write the value itself"}};
     }
     return latest_;
   }
 
   void open(Kind kind, size_t offset, YAML::anchor_t anchor, YAML::EmitterStyle::value style) {
-    // `{{ x }}` and `{% x %}` can be read as maps, but nobody means them so.
-    if (holds_template(text_.substr(offset, 2))) throw Unreadable{offset, unrendered_template()};
+    // `{{ x }}` and `{% x %}` are valid YAML maps, but are always meant as templates.
+    if (contains_template(text_.substr(offset, 2))) throw ParseError{offset, unrendered_template()};
     if (open_flows_ > 0 || style == YAML::EmitterStyle::Flow) ++open_flows_;
     builder_.open(kind, offset, anchor);
   }
@@ -169,16 +172,18 @@ class EventRelay : public YAML::EventHandler {
   }
 
   // The source of a node, without its anchor and tag.
-  std::string_view past_properties(size_t offset) const {
+  std::string_view text_after_properties(size_t offset) const {
     while (offset < text_.size() && (text_[offset] == '&' || text_[offset] == '!')) {
       offset = text_.find_first_not_of(" \t\n", text_.find_first_of(" \t\n", offset));
     }
     return text_.substr(std::min(offset, text_.size()));
   }
 
-  // Empty for a missing value, whose mark is on the next token: that may be a key named null.
-  std::string_view null_spelling(size_t offset) const {
-    const std::string_view source = past_properties(offset).substr(0, 80);
+  // How a null is written. Empty for a missing value, whose mark points at the next token, which
+  // may
+  // be a key named null.
+  std::string_view null_text(size_t offset) const {
+    const std::string_view source = text_after_properties(offset).substr(0, 80);
     const std::string_view word = source.substr(0, source.find_first_of(" \t\n,:]}"));
     if (word != "~" && word != "null" && word != "Null" && word != "NULL") return {};
     const size_t next = source.find_first_not_of(' ', word.size());
@@ -195,15 +200,16 @@ class EventRelay : public YAML::EventHandler {
 
   std::string_view text_;
   Builder& builder_;
-  MeteredInput& input_;
+  BoundedInput& input_;
   std::optional<size_t> document_start_;
   size_t latest_ = 0;
   int latest_line_ = -1;
   int open_flows_ = 0;
-  bool after_prose_ = false;  // the latest node is a block of text, which may hold anything
+  bool after_block_scalar_ =
+      false;  // the latest node is a `|` or `>` text, which may hold anything
 };
 
-Error reworded(const std::string& message) {
+Error explain_yaml_error(const std::string& message) {
   if (message == YAML::ErrorMsg::MAP_VALUE) {
     return {"invalid YAML: a ':' cannot start a value here",
             "check the indent of this line and the one above, and quote a value that holds ': '"};
@@ -230,18 +236,18 @@ Error reworded(const std::string& message) {
 }  // namespace
 
 void read_yaml(std::string_view text, Builder& builder) {
-  MeteredInput input(text);
-  EventRelay relay(text, builder, input);
+  BoundedInput input(text);
+  EventAdapter adapter(text, builder, input);
   try {
     std::istream stream(&input);
     YAML::Parser parser(stream);
-    while (parser.HandleNextDocument(relay)) {
+    while (parser.HandleNextDocument(adapter)) {
     }
   } catch (const YAML::Exception& failure) {
     size_t offset = std::min(static_cast<size_t>(failure.mark.pos), text.size());
     if (offset == text.size()) offset = text.find_last_not_of(" \t\n") + 1;
-    throw find_cause(text, relay.doubtful_from(offset), offset)
-        .value_or(Unreadable{offset, reworded(failure.msg)});
+    throw find_cause(text, adapter.cause_search_start(offset), offset)
+        .value_or(ParseError{offset, explain_yaml_error(failure.msg)});
   }
 }
 

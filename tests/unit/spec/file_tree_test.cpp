@@ -74,7 +74,7 @@ class Repository : public ::testing::Test {
   std::string first_;
 };
 
-TEST_F(Repository, LinksAreFollowedAlike) {
+TEST_F(Repository, LinksAreFollowedOnDiskAndInGit) {
   declare("deep/shared/b.yaml", "b");
   declare("deep/c.txt", "c");
   link("topics/shared", "../deep/shared/");

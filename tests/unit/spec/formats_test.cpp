@@ -80,7 +80,7 @@ TEST(Formats, TakeValuesFromOtherFiles) {
   EXPECT_THAT(loaded.desired.never_pruned, testing::ElementsAre("old*"));
 }
 
-TEST(Formats, NameWhatIsWrongOrNotHonoured) {
+TEST(Formats, ReportWhatIsWrongOrNotApplied) {
   const std::vector<std::tuple<std::string, bool, std::string>> cases = {
       {strimzi_topic("name: a", "{replica: 1}"), false, "5:8 unknown key 'replica' has no effect"},
       {topicctl_topic("placement: {strategy: in-rack}"), false, "'in-rack' is not applied"},
@@ -117,7 +117,7 @@ TEST(Formats, NeverQuoteAFileThatMayHoldASecret) {
   }
 }
 
-TEST(Formats, ASelectorComesBeforeDuplicates) {
+TEST(Formats, ASelectorAppliesBeforeTheCheckForDuplicates) {
   const std::string text = strimzi_topic("name: a, labels: {on: x}", "{partitions: 1}") +
                            strimzi_topic("name: a, labels: {on: y}", "{partitions: 2}");
   EXPECT_THAT(outcome(load_text(text)), HasSubstr("already declared"));
@@ -127,7 +127,7 @@ TEST(Formats, ASelectorComesBeforeDuplicates) {
   EXPECT_THAT(outcome(load_text(text, {.selectors = {"on"}})), HasSubstr("LABEL=VALUE"));
 }
 
-TEST(Formats, OnlyOperatorsNeedACutOver) {
+TEST(Formats, OnlyOperatorsNeedACutover) {
   EXPECT_THAT(cutover_advice(load_text(strimzi_topic("name: a")).desired),
               HasSubstr("strimzi.io/managed"));
   EXPECT_EQ(cutover_advice(load_text("topics: [{name: a}]").desired), "");

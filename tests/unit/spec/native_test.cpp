@@ -4,7 +4,7 @@
 namespace topickeeper::spec_test {
 namespace {
 
-TEST(Native, LayersDefaultsAndDifferences) {
+TEST(Native, MergesDefaultsAndClusterValues) {
   const std::string text = R"(
 topics:
   - name: orders
@@ -39,7 +39,7 @@ defaults:
               testing::StartsWith("8:58 the settings have no cluster 'prod'"));
 }
 
-TEST(Native, EveryKeyOfATopicSurvivesWriting) {
+TEST(Native, EveryKeyOfATopicSurvivesExport) {
   const std::string text = R"(topics:
   - name: "__a"
     description: "one\x0atwo"
@@ -61,7 +61,7 @@ TEST(Native, EveryKeyOfATopicSurvivesWriting) {
   EXPECT_EQ(load_text(text).desired.topics.at(0).allow.at(1).from, "2592000000");
 }
 
-TEST(Native, MistakesHaveAPlaceAndAHint) {
+TEST(Native, ErrorsHaveALocationAndAHint) {
   const std::string a = "topics:\n- name: a\n  ";
   expect_mistakes({
       {"# nothing\n---\n", "0:0 no manifests found"},
@@ -102,7 +102,7 @@ TEST(Native, MistakesHaveAPlaceAndAHint) {
   });
 }
 
-TEST(Native, ExtraConfigsVouchForUnknownKeys) {
+TEST(Native, ExtraConfigsAcceptUnknownKeys) {
   const std::string text = "topics: [{name: a, config: {vendor.tier: hot}}]";
   const LoadResult warned = load_text(text);
   ASSERT_EQ(warned.diagnostics.size(), 1U);
@@ -114,7 +114,7 @@ TEST(Native, ExtraConfigsVouchForUnknownKeys) {
       "");
 }
 
-TEST(Native, DiagnosticsAreBoundedWithoutLosingTheVerdict) {
+TEST(Native, DiagnosticsAreBoundedWithoutLosingTheErrors) {
   std::string text = "topics:\n";
   for (int i = 0; i < 500; ++i) text += fmt::format("- {{name: t{}, partitions: 0}}\n", i);
   const Diagnostics found = load_text(text).diagnostics;

@@ -9,7 +9,7 @@ std::string with_excerpts(const Diagnostics& found) {
   return text;
 }
 
-TEST(Quoting, NothingUnknownIsShownFromAManifestOrFromSettings) {
+TEST(Redaction, NothingUnknownIsShownFromAManifestOrFromSettings) {
   const std::string topic = "topics:\n  - name: a\n";
   const std::vector<std::string> texts = {
       "security.protocol=SASL_SSL\nsasl.jaas.config=Plain required password=\"hunter2\";\n",
@@ -56,7 +56,7 @@ TEST(Quoting, NothingUnknownIsShownFromAManifestOrFromSettings) {
   }
 }
 
-TEST(Quoting, AMistakeInAManifestKeepsItsLine) {
+TEST(Redaction, AMistakeInAManifestKeepsItsLine) {
   const std::string topic = "topics:\n  - name: a\n";
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "topcs: []"},

@@ -47,14 +47,14 @@ TEST(RepositorySettings, AKeyThatTheyDoNotSetChangesNothing) {
   EXPECT_EQ(warnings, "");
 }
 
-TEST(RepositorySettings, EachKeyOfTheDaemonsOwnDrawsOneWarningWithoutItsValue) {
+TEST(RepositorySettings, EachKeyThatTheyMayNotSetGivesOneWarningWithoutItsValue) {
   const ByName<std::string> values = {
       {"allow", "[min-isr]"},       {"zookeeper", "hunter2:1"}, {"zookeeperAuthFile", "hunter2"},
       {"owner", "hunter2"},         {"prune", "true"},          {"bootstrapServer", "hunter2:1"},
       {"commandConfig", "hunter2"}, {"storeTopic", "hunter2"},  {"throttle", "1MiB"}};
   for (const SettingsKey& key : settings_keys()) {
-    ASSERT_EQ(key.trust == Trust::own_only, values.contains(key.name)) << key.name;
-    if (key.trust != Trust::own_only) continue;
+    ASSERT_EQ(key.trust == Trust::may_not_set, values.contains(key.name)) << key.name;
+    if (key.trust != Trust::may_not_set) continue;
     const std::string text = fmt::format("{}: {}", key.name, *find_in(values, key.name));
     auto [settings, warnings] = merged("{}", text);
     EXPECT_FALSE(key.restore({}, settings)) << key.name;

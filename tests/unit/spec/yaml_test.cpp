@@ -13,7 +13,7 @@ std::string widened(std::string_view ascii, size_t width, std::endian order) {
   return wide;
 }
 
-TEST(Yaml, FilesAsPeopleSaveThemGiveTheSameTopics) {
+TEST(Yaml, EncodingsAndSyntaxVariantsGiveTheSameTopics) {
   const std::string clean = "topics:\n  - name: a\n    partitions: 10\n";
   const std::vector<std::string> texts = {
       "\xef\xbb\xbf" + clean,
@@ -62,7 +62,7 @@ TEST(Yaml, DescriptionsHoldAnything) {
   }
 }
 
-TEST(Yaml, DamageIsNamedByItsCause) {
+TEST(Yaml, SyntaxErrorsNameTheirCause) {
   expect_mistakes({
       {"topics:\n\t- name: a\n", "2:1 this line is indented with a tab"},
       {"topics:\n  - name: a\n\tpartitions: 1\n", "3:1 this line is indented with a tab"},
