@@ -53,8 +53,7 @@ void classify_owned(const ResourceKey& resource, const OwnerEntry& entry, const 
 
 std::optional<std::string> why_not_pruned(const Desired& desired, const PlanOptions& options) {
   if (options.scope.is_narrowed()) return "this run sees only some of the topics";
-  if (desired.incomplete) return desired.incomplete;
-  return std::nullopt;
+  return desired.incomplete;
 }
 
 Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options) {
