@@ -66,6 +66,16 @@ add_folder(cli
   LIBRARIES CLI11::CLI11)
 target_compile_definitions(cli PRIVATE TOPICKEEPER_VERSION="${PROJECT_VERSION}")
 
+# Embeds the template of the manual page as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cli/commands/manual.1.in)
+file(READ cli/commands/manual.1.in manual)
+file(CONFIGURE OUTPUT generated/manual_template.h @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+inline constexpr std::string_view manual_template = R"roff(@manual@)roff";
+]])
+target_include_directories(cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
 add_executable(topickeeper cli/main.cpp)
 target_link_libraries(topickeeper PRIVATE cli)
 # Planning is mostly small allocations. The sanitizers bring allocators of their own.

@@ -22,6 +22,7 @@ enum class ErrorCode {
   unauthenticated,  // a TLS handshake or a login failed
   unauthorized,
   unsupported,  // by this release or configuration of the server
+  disabled,     // the feature is turned off on the server
   rejected,     // for any other reason
 };
 

@@ -1,18 +1,39 @@
 #include <algorithm>
-#include <cstdlib>
+#include <memory>
 #include <set>
+#include <sstream>
+#include <system_error>
 
 #include <CLI/CLI.hpp>
 
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 namespace {
 
-void declare(CLI::App& parser, const Flag& flag) {
+// CLI11 lists excluded flags in the order of their memory addresses. This uses declaration order.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  explicit HelpFormatter(const CLI::App& parser) : parser_(parser) { column_width(36); }
+
+  std::string make_option_opts(const CLI::Option* option) const override {
+    std::string text = Formatter::make_option_opts(option);
+    const std::set<CLI::Option*> excluded = option->get_excludes();
+    if (excluded.empty()) return text;
+    text.resize(text.rfind(':') + 1);
+    for (const CLI::Option* other : parser_.get_options()) {
+      if (std::ranges::count(excluded, other) > 0) text += " " + other->get_name();
+    }
+    return text;
+  }
+
+ private:
+  const CLI::App& parser_;
+};
+
+void add_to_parser(CLI::App& parser, const Flag& flag) {
   // An empty value is most often a shell variable that was not set.
   const auto not_empty = [](const std::string& value) {
     return value.empty() ? "it is empty" : "";
@@ -39,13 +60,15 @@ void declare(CLI::App& parser, const Flag& flag) {
   for (const std::string& other : flag.excludes) parser.get_option(flag.name)->excludes(other);
 }
 
-Result<void> read_environment(const CLI::App& parser, const Flags& flags) {
-  std::set<std::string> silenced;
+Result<void> read_environment(const CLI::App& parser, const Flags& flags,
+                              const Environment& environment) {
+  std::set<std::string> given_groups;
   for (const Flag& flag : flags) {
-    if (!flag.group.empty() && parser.count(flag.name) > 0) silenced.insert(flag.group);
+    if (!flag.group.empty() && parser.count(flag.name) > 0) given_groups.insert(flag.group);
   }
   for (const Flag& flag : flags) {
-    if (!flag.from_environment || parser.count(flag.name) > 0 || silenced.contains(flag.group)) {
+    if (!flag.from_environment || parser.count(flag.name) > 0 ||
+        given_groups.contains(flag.group)) {
       continue;
     }
     const std::string value = environment(flag.variable());
@@ -79,33 +102,33 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
   }
   const std::string help = fmt::format("see 'topickeeper {}--help'",
                                        chosen.empty() ? "" : chosen.front()->get_name() + " ");
-  const std::vector<std::string> strays = app.remaining(true);
-  if (strays.empty()) return {std::move(message), help};
-  // Only the name is echoed: the value of a mistaken flag may be a secret.
-  const std::string stray = strays.front().substr(0, strays.front().find('='));
-  const auto guess = nearest(stray, known);
+  const std::vector<std::string> unknown_words = app.remaining(true);
+  if (unknown_words.empty()) return {std::move(message), help};
+  // Print only the name, because the value of a misspelt flag may be a secret.
+  const std::string word = unknown_words.front().substr(0, unknown_words.front().find('='));
+  const auto guess = nearest(word, known);
   const char* kind = chosen.empty() ? "command" : "argument";
-  return {fmt::format("unknown {} '{}'", stray.starts_with('-') ? "flag" : kind, stray),
+  return {fmt::format("unknown {} '{}'", word.starts_with('-') ? "flag" : kind, word),
           guess ? fmt::format("did you mean '{}'?", *guess) : help};
 }
 
-Result<Exit> parse_and_run(int argc, const char* const* argv) {
+Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) {
   const std::vector<Command> commands = all_commands();
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
   app.set_version_flag("--version", "topickeeper " TOPICKEEPER_VERSION);
   app.require_subcommand(1);
-  app.get_formatter()->column_width(36);
+  app.formatter(std::make_shared<HelpFormatter>(app));
   for (const Command& command : commands) {
     CLI::App* parser = app.add_subcommand(command.name, command.summary);
-    // Declaring every command's flags would be a tenth of start-up.
-    parser->preparse_callback([parser, &command](size_t /*arguments*/) {
-      for (const Flag& flag : command.flags) declare(*parser, flag);
-    });
+    parser->formatter(std::make_shared<HelpFormatter>(*parser));
+    for (const Flag& flag : command.flags) add_to_parser(*parser, flag);
   }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {  // --help or --version
-    app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text, text);
+    context.printer.result(text.str());
     return Exit::ok;
   } catch (const CLI::ParseError& problem) {
     return fail(usage_error(app, commands, problem.what()));
@@ -116,16 +139,28 @@ Result<Exit> parse_and_run(int argc, const char* const* argv) {
     for (const CLI::Option* given : parser.parse_order())
       command.order->push_back(given->get_name());
   }
-  return read_environment(parser, command.flags).and_then(command.run);
+  if (auto read = read_environment(parser, command.flags, context.environment); !read)
+    return fail(read.error());
+  return command.run(context);
 }
 
 }  // namespace
 
-Exit run_command_line(int argc, const char* const* argv) {
-  const Result<Exit> exit = parse_and_run(argc, argv).and_then([](Exit code) {
-    return flush_results().map([&] { return code; });
-  });
-  if (!exit) print_error(exit.error());
+std::vector<Command> all_commands() {
+  return {validate_command(),   plan_command(),    apply_command(),    import_command(),
+          snapshot_command(),   run_command(),     pause_command(),    resume_command(),
+          topics_command(),     configs_command(), reassign_command(), groups_command(),
+          produce_command(),    consume_command(), store_command(),    schema_command(),
+          completion_command(), manual_command()};
+}
+
+Exit run_command_line(int argc, const char* const* argv, Context& context) {
+  Result<Exit> exit = parse_and_run(argc, argv, context);
+  // A closed pipe is not a failure: a reader such as `head` has seen enough.
+  const std::error_code unwritten = context.printer.result_error();
+  if (exit && unwritten && unwritten != std::errc::broken_pipe)
+    exit = fail("cannot write to standard output: {}", unwritten.message());
+  if (!exit) context.printer.error(exit.error());
   return exit.value_or(Exit::error);
 }
 

@@ -1,55 +1,59 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <set>
 #include <string>
 
 #include "base/clock.h"
-#include "cli/command.h"
+#include "base/environment.h"
 #include "cluster/coordination.h"
+#include "cluster/groups.h"
 #include "kafka/admin/backend.h"
-#include "spec/settings/settings.h"
 
 namespace topickeeper {
 
-// Of a snapshot or a saved plan.
-inline constexpr size_t largest_stored_file = size_t{1} << 30;
-
-// The flags that say how to reach a cluster.
-struct ConnectionFlags {
-  std::string zookeeper;
-  std::string zookeeper_auth_file;
-  std::string bootstrap_server;
-  std::string command_config;
-  std::string snapshot;
-  std::string timeout = "30s";
-
-  void declare(Flags& flags);
-  void declare_snapshot(Flags& flags);
+// Exactly one of `zookeeper` and `bootstrap_server` is set.
+struct ConnectRequest {
+  std::string zookeeper{};
+  std::string zookeeper_auth_file{};
+  std::string bootstrap_server{};
+  std::string command_config{};
+  Duration timeout{};
+  std::string store_topic{};
+  std::set<BrokerId> drained{};
 };
 
-struct Connection {
+struct ClusterConnection {
   Backend backend{};
   Duration timeout{};
-  std::string snapshot_of{};  // the cluster's name, if it is a snapshot that has one
-  // For the daemon, where the back end has them. An election also fences the writer.
+  std::string snapshot_of{};  // the cluster's name, if this is a snapshot that has one
+
+  // For the daemon. Only ZooKeeper has these. An election also fences the writer.
   std::function<std::unique_ptr<Watcher>(WakeCallback)> watch{};
   std::function<std::shared_ptr<Election>(const std::string& owner, WakeCallback)> elect{};
-  // For groups and records. Over ZooKeeper it names no server, and there are old consumers too.
+
+  // For consumer groups and records. Over ZooKeeper, `brokers` has no bootstrap servers, and the
+  // brokers are reached at the endpoints in the state.
   kafka::BackendOptions brokers{};
-  std::shared_ptr<ConsumerGroups> old_consumers{};
+  std::function<Result<BrokerPorts>(const State&)> open_broker_ports{};
+  std::shared_ptr<ConsumerGroups> old_consumers{};  // only over ZooKeeper
+
+  bool uses_admin_api() const { return !brokers.bootstrap_servers.empty(); }
 };
 
 // The one place that picks a back end. Nothing is contacted until the first read.
-Result<Connection> open_connection(const ConnectionFlags& flags, const Settings& settings);
+Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
+                                             const Environment& environment);
 
-// Reads the whole cluster, and fails if the settings pin another one.
-Result<State> read_pinned_cluster(Reader& reader, const Settings& settings,
-                                  const std::optional<ListingRequest>& listing = {});
+// Reads from a snapshot file as if it were the cluster.
+Result<ClusterConnection> connect_to_snapshot(const std::string& path);
 
-// The trimmed content of `file` if that is set, else the variable. Empty if neither is.
-Result<std::string> read_secret(const std::string& file, const std::string& variable);
+inline constexpr size_t max_stored_file_size = size_t{1} << 30;  // a snapshot or a saved plan
+inline constexpr const char* zookeeper_auth_variable = "TOPICKEEPER_ZOOKEEPER_AUTH";
 
-// A duration flag's value. A bare number is refused, since it could mean seconds or milliseconds.
-Result<Duration> parse_duration_flag(std::string_view flag, std::string_view value);
+// The trimmed content of `file`, or of the variable if no file is named. Empty if neither is set.
+Result<std::string> read_secret(const std::string& file, const std::string& variable,
+                                const Environment& environment);
 
 }  // namespace topickeeper

@@ -3,15 +3,14 @@
 #include <array>
 
 #include "base/text.h"
-#include "cli/terminal.h"
 #include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 
-void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::string& key_switch) {
+void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::string& key_property) {
   flags.push_back({"--topic", "TOPIC", "The topic, which must exist", &topic});
   flags.push_back({"--property", "KEY=VALUE",
-                   key_switch + "=true or key.separator=TEXT (repeatable)", &properties});
+                   key_property + "=true or key.separator=TEXT (repeatable)", &properties});
   workspace.declare_settings(flags);
   connection.declare(flags);
   flags.push_back({.name = "--" + role + ".config",
@@ -21,15 +20,15 @@ void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::str
                    .excludes = {"--command-config"}});
 }
 
-Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_switch) const {
+Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_property) const {
   KeyFormat format;
   for (const std::string& property : properties) {
     const size_t equals = property.find('=');
     const std::string key = property.substr(0, equals);
     const std::string value = equals == std::string::npos ? "" : property.substr(equals + 1);
-    if (key == key_switch) {
-      format.shown = lower_case(value) == "true";
-      if (!format.shown && lower_case(value) != "false") {
+    if (key == key_property) {
+      format.has_key = lower_case(value) == "true";
+      if (!format.has_key && lower_case(value) != "false") {
         return fail("{} must be true or false", key);
       }
     } else if (key == "key.separator") {
@@ -37,32 +36,33 @@ Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_switch) const 
       format.separator = value;
     } else {
       return fail({fmt::format("the property {} is not supported", printable(key)),
-                   fmt::format("there are {} and key.separator", key_switch)});
+                   fmt::format("there are {} and key.separator", key_property)});
     }
   }
   return format;
 }
 
-Result<kafka::ConsoleOptions> ConsoleFlags::reach_topic(TopicAccess access) const {
+Result<kafka::ConsoleOptions> ConsoleFlags::locate_topic(const Context& context,
+                                                         TopicAccess access) const {
   if (topic.empty()) return fail("--topic is required");
   if (auto valid = check_topic_name(topic); !valid) return fail(valid.error());
-  const auto settings = settings_alone(workspace);
+  const auto settings = workspace.read_settings(context.printer);
   if (!settings) return fail(settings.error());
   if (access == TopicAccess::write && is_internal_topic(topic, settings->store_topic))
     return fail("produce does not write to internal topics");
   ConnectionFlags chosen = connection;
   if (!client_config.empty()) chosen.command_config = client_config;
   if (chosen.command_config.empty()) chosen.command_config = settings->command_config;
-  const auto opened = open_connection(chosen, *settings);
+  const auto opened = chosen.open(context, *settings);
   if (!opened) return fail(opened.error());
   const auto state = opened->backend.reader->read_resources(std::array{topic_key(topic)});
   if (!state) return fail(state.error());
   if (auto same = check_cluster_id(*state, settings->cluster_ids); !same) return fail(same.error());
-  const auto ports = kafka::open_groups(opened->brokers, *state);
+  const auto ports = opened->open_broker_ports(*state);
   if (!ports) return fail(ports.error());
   // ZooKeeper shows a new topic a moment before the brokers do.
-  const Duration patience = state->topics.contains(topic) ? opened->timeout : Duration();
-  const auto partitions = ports->offset_reader->count_partitions(topic, patience);
+  const Duration wait = state->topics.contains(topic) ? opened->timeout : Duration();
+  const auto partitions = ports->offset_reader->count_partitions(topic, wait);
   if (!partitions) return fail(partitions.error());
   return kafka::ConsoleOptions{
       .brokers = kafka::bootstrap_servers_for(opened->brokers, *state),
@@ -71,7 +71,7 @@ Result<kafka::ConsoleOptions> ConsoleFlags::reach_topic(TopicAccess access) cons
       .timeout = opened->timeout,
       .topic = topic,
       .partitions = *partitions,
-      .warn = [](std::string_view text) { print_message(fmt::format("warning: {}\n", text)); }};
+      .warn = [&context](std::string_view text) { context.printer.plain_warning(text); }};
 }
 
 }  // namespace topickeeper

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "cli/connection.h"
-#include "cli/workspace.h"
+#include <string>
+#include <vector>
+
+#include "cli/common_flags.h"
 #include "kafka/console/console.h"
 
 namespace topickeeper {
 
 // How a record's key is written in a line.
 struct KeyFormat {
-  bool shown = false;
+  bool has_key = false;
   std::string separator = "\t";
 };
 
@@ -22,12 +24,12 @@ struct ConsoleFlags {
   std::string client_config;
   std::vector<std::string> properties;
 
-  // `role` is "producer" or "consumer", and `key_switch` the property that turns keys on.
-  void declare(Flags& flags, const std::string& role, const std::string& key_switch);
-  Result<KeyFormat> key_format(const std::string& key_switch) const;
+  // `role` is "producer" or "consumer", and `key_property` the property that turns keys on.
+  void declare(Flags& flags, const std::string& role, const std::string& key_property);
+  Result<KeyFormat> key_format(const std::string& key_property) const;
 
   // Finds the brokers, and fails unless the topic exists.
-  Result<kafka::ConsoleOptions> reach_topic(TopicAccess access) const;
+  Result<kafka::ConsoleOptions> locate_topic(const Context& context, TopicAccess access) const;
 };
 
 }  // namespace topickeeper

@@ -1,29 +1,30 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "cli/planning.h"
+#include "cli/session.h"
 
-// What `topics` and `configs` share: a change that is stated by flags, and made without asking.
+// What `topics` and `configs` share: a change that flags declare, and that is made without a
+// prompt.
 namespace topickeeper {
 
 struct DirectChangeFlags {
-  ClusterFlags cluster;
+  ClusterFlags cluster{.output = {.needs_listings = true}};
+  ExecutionFlags execution;
   std::vector<std::string> allow;
-  bool no_wait = false;
 
   void declare(Flags& flags);
-  Result<Session> read_cluster(const std::optional<ListingRequest>& listing = {}) const;
+  Result<Session> open(Context& context, const std::optional<ListingRequest>& listing = {}) const;
 };
 
-void print_warning(const Error& warning);
+// Plans only what `desired` declares. It does not resume an interrupted move, for example.
+Result<Plan> plan_direct_change(Session& session, const Desired& desired);
 
-// Plans what `desired` says and nothing beside it, such as the rest of an interrupted move.
-Result<void> plan_direct_change(const Desired& desired, Session& job);
-
-// Prints the warnings and refusals, executes, and prints `success` if all went well.
-Result<Exit> execute_direct_change(Session job, const DirectChangeFlags& flags,
-                                   std::string success);
+// Prints the warnings and refusals, executes the plan, and prints `success` if all of it is
+// applied.
+Result<Exit> execute_direct_change(const Session& session, Plan plan,
+                                   const DirectChangeFlags& flags, const std::string& success);
 
 }  // namespace topickeeper

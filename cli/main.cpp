@@ -2,19 +2,60 @@
 #include <cstdio>
 #include <cstdlib>
 #include <exception>
+#include <iostream>
 
+#include <unistd.h>
+
+#include "base/os/interrupts.h"
 #include "cli/command.h"
 
+namespace topickeeper {
+namespace {
+
+std::string read_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
+
+Result<std::optional<std::string>> read_input_line() {
+  if (std::string line; std::getline(std::cin, line)) return line;
+  if (std::ferror(stdin) != 0) return fail("cannot read standard input");
+  return std::nullopt;
+}
+
+bool supports_escape_codes(int descriptor) {
+  const std::string term = read_variable("TERM");
+  return ::isatty(descriptor) != 0 && !term.empty() && term != "dumb";
+}
+
+Style style_for(int descriptor) {
+  return {.colour = supports_escape_codes(descriptor) && read_variable("NO_COLOR").empty()};
+}
+
+Context process_context() {
+  return {.printer =
+              Printer({std::cout, style_for(STDOUT_FILENO)}, {std::cerr, style_for(STDERR_FILENO)}),
+          .environment = read_variable,
+          .read_line = read_input_line,
+          .can_prompt = ::isatty(STDIN_FILENO) != 0,
+          .progress_mode = supports_escape_codes(STDERR_FILENO) ? ProgressMeter::Mode::redraw
+                                                                : ProgressMeter::Mode::lines,
+          .connect = connect_to_cluster,
+          .catch_interrupts = catch_interrupts,
+          .interrupted = interrupted};
+}
+
+}  // namespace
+}  // namespace topickeeper
+
 int main(int argc, char** argv) {
-  // A closed pipe or socket must be an error that we report, not a death in mid-apply.
+  // A closed pipe or socket must be an error that we report, and must not kill us during an apply.
   std::signal(SIGPIPE, SIG_IGN);
-  auto exit = topickeeper::Exit::error;
   try {
-    exit = topickeeper::run_command_line(argc, argv);
+    topickeeper::Context context = topickeeper::process_context();
+    return static_cast<int>(topickeeper::run_command_line(argc, argv, context));
   } catch (const std::exception& problem) {
     std::fprintf(stderr, "error: %s\n", problem.what());
+    return static_cast<int>(topickeeper::Exit::error);
   }
-  // A thread may still be waiting for a cluster, so static objects must outlive main.
-  std::fflush(nullptr);
-  std::quick_exit(static_cast<int>(exit));
 }

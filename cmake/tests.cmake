@@ -39,10 +39,9 @@ function(add_unit_tests folder)
   target_link_libraries(${folder}_tests PRIVATE ${folder}_cases unit_main)
 endfunction()
 
-foreach(folder base cluster zk kafka spec planner integrations)
+foreach(folder base cluster zk kafka spec planner report integrations)
   add_unit_tests(${folder} ${folder})
 endforeach()
-add_unit_tests(report report integrations)
 add_unit_tests(reconciler reconciler_daemon fake_cluster)
 add_unit_tests(cli cli fake_cluster)
 

@@ -1,8 +1,9 @@
 #pragma once
-
-#include <string>
+#include "base/clock.h"
 
 namespace topickeeper {
+
+class Printer;
 
 struct Progress {
   int actions = 0;
@@ -13,7 +14,23 @@ struct Progress {
   bool operator==(const Progress&) const = default;
 };
 
-// "[########------------] 4/10 actions".
-std::string progress_line(const Progress& progress);
+// Shows nothing for a short run. After that it redraws one line, or prints a line now and then.
+class ProgressMeter {
+ public:
+  enum class Mode { lines, redraw };
+
+  ProgressMeter(const Printer& printer, Mode mode);
+  ProgressMeter(const ProgressMeter&) = delete;
+  ProgressMeter& operator=(const ProgressMeter&) = delete;
+  ~ProgressMeter();
+
+  void show(const Progress& progress);
+
+ private:
+  const Printer& printer_;
+  bool redraws_;
+  bool drawn_ = false;
+  Instant next_;
+};
 
 }  // namespace topickeeper

@@ -4,28 +4,28 @@
 #include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/text.h"
 #include "cli/command.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 namespace {
 
-// What is offered where a flag's value goes.
-enum class Offer { nothing, choices, files, folders };
+// What the shell offers as the value of a flag.
+enum class CompletionKind { nothing, choices, files, folders };
 
-Offer offer_for(const Flag& flag) {
-  if (!flag.choices.empty()) return Offer::choices;
-  if (flag.value_name == "FILE" || flag.value_name == "PATH") return Offer::files;
-  return flag.value_name == "DIR" ? Offer::folders : Offer::nothing;
+CompletionKind completion_kind(const Flag& flag) {
+  if (!flag.choices.empty()) return CompletionKind::choices;
+  if (flag.value_name == "FILE" || flag.value_name == "PATH") return CompletionKind::files;
+  return flag.value_name == "DIR" ? CompletionKind::folders : CompletionKind::nothing;
 }
 
 std::string choice_words(const Flag& flag) {
   return fmt::format("{}", fmt::join(flag.choices, " "));
 }
 
-std::string backslashed(std::string_view text, std::string_view special) {
+std::string backslash_escaped(std::string_view text, std::string_view special) {
   std::string escaped;
   for (const char c : text) {
     if (c == '\\' || special.find(c) != std::string_view::npos) escaped += '\\';
@@ -34,14 +34,15 @@ std::string backslashed(std::string_view text, std::string_view special) {
   return escaped;
 }
 
-// One word for bash or zsh, where nothing escapes a quote inside quotes.
-std::string bourne_word(std::string_view text) {
+// Quotes one word for bash or zsh. They have no escape inside single quotes, so a quote in the
+// text closes them and opens them again.
+std::string sh_quoted(std::string_view text) {
   return fmt::format("'{}'", fmt::join(split(text, '\''), R"('\'')"));
 }
 
-std::string fish_word(std::string_view text) { return "'" + backslashed(text, "'") + "'"; }
+std::string fish_quoted(std::string_view text) { return "'" + backslash_escaped(text, "'") + "'"; }
 
-constexpr std::string_view bash_frame = R"bash(# bash completion for topickeeper
+constexpr std::string_view bash_template = R"bash(# bash completion for topickeeper
 
 _topickeeper() {{
   local word=${{COMP_WORDS[COMP_CWORD]}} before=${{COMP_WORDS[COMP_CWORD - 1]}} words=
@@ -70,14 +71,14 @@ complete -F _topickeeper topickeeper
 
 // Paths are left to readline, which knows how to quote them.
 std::string bash_action(const Flag& flag) {
-  switch (offer_for(flag)) {
-    case Offer::choices:
-      return "words=" + bourne_word(choice_words(flag));
-    case Offer::files:
+  switch (completion_kind(flag)) {
+    case CompletionKind::choices:
+      return "words=" + sh_quoted(choice_words(flag));
+    case CompletionKind::files:
       return "compopt -o default";
-    case Offer::folders:
+    case CompletionKind::folders:
       return "compopt -o dirnames";
-    case Offer::nothing:
+    case CompletionKind::nothing:
       break;
   }
   return ":";
@@ -96,7 +97,7 @@ std::string bash_case(const Command& command) {
     if (!flag.value_name.empty())
       values += fmt::format("          {}) {} ;;\n", flag.name, bash_action(flag));
   }
-  std::string otherwise = "words=" + bourne_word(names);
+  std::string otherwise = "words=" + sh_quoted(names);
   if (positional) {
     otherwise = fmt::format("if [[ $word == -* ]]; then {}; else {}; fi", otherwise,
                             bash_action(*positional));
@@ -113,11 +114,11 @@ std::string bash_completion(std::span<const Command> commands) {
     names.push_back(command.name);
     cases += bash_case(command);
   }
-  return fmt::format(bash_frame, fmt::arg("names", bourne_word(join(names, " "))),
+  return fmt::format(bash_template, fmt::arg("names", sh_quoted(join(names, " "))),
                      fmt::arg("cases", cases));
 }
 
-constexpr std::string_view zsh_frame = R"zsh(#compdef topickeeper
+constexpr std::string_view zsh_template = R"zsh(#compdef topickeeper
 
 _topickeeper() {{
   local -a subcommands=(
@@ -145,14 +146,14 @@ fi
 )zsh";
 
 std::string zsh_action(const Flag& flag) {
-  switch (offer_for(flag)) {
-    case Offer::choices:
+  switch (completion_kind(flag)) {
+    case CompletionKind::choices:
       return "(" + choice_words(flag) + ")";
-    case Offer::files:
+    case CompletionKind::files:
       return "_files";
-    case Offer::folders:
+    case CompletionKind::folders:
       return "_files -/";
-    case Offer::nothing:
+    case CompletionKind::nothing:
       break;
   }
   return " ";
@@ -163,11 +164,12 @@ std::string zsh_specification(const Flag& flag) {
   std::string specification = flag.is_repeatable() ? "*" : "";
   const bool takes_value = !flag.value_name.empty();
   if (!flag.is_positional()) {
-    specification +=
-        fmt::format("{}{}[{}]", flag.name, takes_value ? "=" : "", backslashed(flag.help, "[]:"));
+    specification += fmt::format("{}{}[{}]", flag.name, takes_value ? "=" : "",
+                                 backslash_escaped(flag.help, "[]:"));
   }
   if (takes_value)
-    specification += fmt::format(":{}:{}", backslashed(flag.value_name, ":"), zsh_action(flag));
+    specification +=
+        fmt::format(":{}:{}", backslash_escaped(flag.value_name, ":"), zsh_action(flag));
   return specification;
 }
 
@@ -175,13 +177,14 @@ std::string zsh_completion(std::span<const Command> commands) {
   std::string summaries;
   std::string cases;
   for (const Command& command : commands) {
-    summaries += "    " + bourne_word(command.name + ":" + backslashed(command.summary, "")) + "\n";
+    summaries +=
+        "    " + sh_quoted(command.name + ":" + backslash_escaped(command.summary, "")) + "\n";
     cases += "    " + command.name + ")\n      _arguments '--help[Show the flags]'";
     for (const Flag& flag : command.flags)
-      cases += " \\\n        " + bourne_word(zsh_specification(flag));
+      cases += " \\\n        " + sh_quoted(zsh_specification(flag));
     cases += "\n      ;;\n";
   }
-  return fmt::format(zsh_frame, fmt::arg("summaries", summaries), fmt::arg("cases", cases));
+  return fmt::format(zsh_template, fmt::arg("summaries", summaries), fmt::arg("cases", cases));
 }
 
 constexpr std::string_view fish_preamble = R"fish(# fish completion for topickeeper
@@ -198,14 +201,14 @@ complete -c topickeeper -n __topickeeper_in -l version -d 'Show the version'
 )fish";
 
 std::string fish_action(const Flag& flag) {
-  switch (offer_for(flag)) {
-    case Offer::choices:
-      return " -f -a " + fish_word(choice_words(flag));
-    case Offer::files:
+  switch (completion_kind(flag)) {
+    case CompletionKind::choices:
+      return " -f -a " + fish_quoted(choice_words(flag));
+    case CompletionKind::files:
       return " -F";
-    case Offer::folders:
+    case CompletionKind::folders:
       return " -f -a '(__fish_complete_directories)'";
-    case Offer::nothing:
+    case CompletionKind::nothing:
       break;
   }
   return " -f";
@@ -215,13 +218,13 @@ std::string fish_completion(std::span<const Command> commands) {
   std::string script(fish_preamble);
   for (const Command& command : commands) {
     script += fmt::format("\ncomplete -c topickeeper -n __topickeeper_in -a {} -d {}\n",
-                          command.name, fish_word(command.summary));
+                          command.name, fish_quoted(command.summary));
     for (const Flag& flag : command.flags) {
       script += fmt::format("complete -c topickeeper -n '__topickeeper_in {}'", command.name);
       if (!flag.is_positional())
         script += " -l " + flag.name.substr(2) + (flag.value_name.empty() ? "" : " -r");
       if (!flag.value_name.empty()) script += fish_action(flag);
-      script += " -d " + fish_word(flag.help) + "\n";
+      script += " -d " + fish_quoted(flag.help) + "\n";
     }
   }
   return script;
@@ -235,12 +238,12 @@ struct Shell {
 constexpr std::array<Shell, 3> shells = {
     {{"bash", bash_completion}, {"zsh", zsh_completion}, {"fish", fish_completion}}};
 
-Result<Exit> run_completion(const std::string& name) {
+Result<Exit> run_completion(Context& context, const std::string& name) {
   if (name.empty()) return fail("completion needs a shell: bash, zsh or fish");
   const auto* shell = std::ranges::find(shells, name, &Shell::name);
   if (shell == shells.end())
     return fail("the shell must be bash, zsh or fish, not '{}'", printable(name));
-  print_result(shell->completion(all_commands()));
+  context.printer.result(shell->completion(all_commands()));
   return Exit::ok;
 }
 
@@ -250,8 +253,8 @@ Command completion_command() {
   const auto name = std::make_shared<std::string>();
   Flag flag{"shell", "SHELL", "bash, zsh or fish", name.get()};
   for (const Shell& shell : shells) flag.choices.push_back(shell.name);
-  return {"completion", "Print a shell's completion script", {flag}, [name] {
-            return run_completion(*name);
+  return {"completion", "Print a shell's completion script", {flag}, [name](Context& context) {
+            return run_completion(context, *name);
           }};
 }
 

@@ -1,21 +1,21 @@
-#include "report/listing/configs.h"
+#include "planner/commands/configs.h"
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <memory>
 
 #include "base/text.h"
 #include "cli/direct_change.h"
-#include "cli/terminal.h"
 #include "cluster/resources/entities.h"
 #include "spec/arguments.h"
 
 namespace topickeeper {
 namespace {
 
-// As --topic NAME, or --user-defaults.
+// The short forms, such as --topic NAME and --user-defaults.
 struct EntityShorthand {
-  std::string_view type;
+  EntityType type;
   std::string name{};
   bool defaults = false;
 };
@@ -27,177 +27,102 @@ struct ConfigsFlags {
   std::vector<std::string> types;
   std::vector<std::string> names;
   bool entity_default = false;
-  std::array<EntityShorthand, 4> shorthands = {{{"topics"}, {"clients"}, {"users"}, {"brokers"}}};
+  std::array<EntityShorthand, 4> shorthands = {
+      {{EntityType::topics}, {EntityType::clients}, {EntityType::users}, {EntityType::brokers}}};
   std::vector<std::string> added;
   std::vector<std::string> removed;
   std::vector<std::string> order;
 };
 
-struct EntityChoice {
-  std::string type;
-  std::string name{};  // empty for all of the type
-};
-
-// One, or a user and a client.
-using EntityChoices = std::vector<EntityChoice>;
-
-// As in Kafka, the names and defaults belong to the types in the order in which they are given.
-Result<EntityChoices> spelled_out_entities(const ConfigsFlags& flags) {
-  EntityChoices choices;
+// As in Kafka, the names and defaults are paired with the types in the order given.
+Result<EntitySelection> parse_entity_flags(const ConfigsFlags& flags) {
+  EntitySelection selection;
   for (const std::string& type : flags.types) {
-    if (std::ranges::count(flags.shorthands, type, &EntityShorthand::type) == 0) {
+    const auto* known = std::ranges::find(entity_type_names, type);
+    if (known == entity_type_names.end())
       return fail("--entity-type must be topics, clients, users or brokers, not '{}'", type);
-    }
-    choices.push_back({type});
+    selection.push_back({static_cast<EntityType>(known - entity_type_names.begin())});
   }
-  auto choice = choices.begin();
+  auto selector = selection.begin();
   auto name = flags.names.begin();
   for (const std::string& flag : flags.order) {
     const bool named = flag == "--entity-name" && name != flags.names.end();
     if (!named && flag != "--entity-default") continue;
-    if (choice == choices.end())
+    if (selector == selection.end())
       return fail("each --entity-name or --entity-default needs an --entity-type");
-    (choice++)->name = named ? *name++ : std::string(default_entity);
+    (selector++)->name = named ? *name++ : std::string(default_entity);
   }
-  return choices;
+  return selection;
 }
 
-ResourceKind kind_chosen(const EntityChoice& choice) {
-  if (choice.type == "topics") return ResourceKind::topic;
-  return choice.type == "brokers" ? ResourceKind::broker : ResourceKind::quota;
-}
-
-Result<EntityChoices> chosen_entities(const ConfigsFlags& flags) {
-  auto choices = spelled_out_entities(flags);
-  if (!choices) return choices;
+Result<EntitySelection> selected_entities(const ConfigsFlags& flags) {
+  auto selection = parse_entity_flags(flags);
+  if (!selection) return selection;
   for (const auto& [type, name, defaults] : flags.shorthands) {
-    if (!name.empty()) choices->push_back({std::string(type), name});
-    if (defaults) choices->push_back({std::string(type), std::string(default_entity)});
+    if (!name.empty()) selection->push_back({type, name});
+    if (defaults) selection->push_back({type, std::string(default_entity)});
   }
-  if (choices->empty())
+  if (selection->empty())
     return fail("configs needs --entity-type, or one of --topic, --client, --user and --broker");
-  EntityChoice& first = choices->front();
-  const bool user_and_client = choices->size() == 2 && first.type != choices->back().type &&
-                               kind_chosen(first) == kind_chosen(choices->back());
-  if (choices->size() > 1 && !user_and_client)
-    return fail("only a user and a client may be given together");
-  if (first.type == "topics" && first.name == default_entity) {
-    return fail(
-        Error{"topics have no default entity", "their defaults are the configs of brokers"});
-  }
-  if (first.type != "brokers" || first.name.empty() || first.name == default_entity) return choices;
-  const auto ids = parse_broker_ids("the broker", first.name);
-  if (!ids || ids->size() != 1) return fail("'{}' is not a broker id", first.name);
-  first.name = std::to_string(*ids->begin());
-  return choices;
+  if (auto valid = check_entity_selection(*selection); !valid) return fail(valid.error());
+  auto& [type, name] = selection->front();
+  if (type != EntityType::brokers || name.empty() || name == default_entity) return selection;
+  const auto ids = parse_broker_ids("the broker", name);
+  if (!ids || ids->size() != 1) return fail("'{}' is not a broker id", name);
+  name = std::to_string(*ids->begin());
+  return selection;
 }
 
-QuotaEntity quota_chosen(const EntityChoices& choices) {
-  QuotaEntity entity;
-  for (const auto& [type, name] : choices) (type == "users" ? entity.user : entity.client) = name;
-  return entity;
-}
-
-Result<ConfigListing> list_chosen_quotas(const QuotaEntity& chosen, Reader& reader) {
-  const ResourceKey all = all_of_kind(ResourceKind::quota);
-  const auto state = reader.read_resources(std::array{all});
-  if (!state) return fail(state.error());
-  if (const auto read = state->config_of(all); !read) return fail(read.error());
-  const auto fits = [](const std::optional<std::string>& wanted,
-                       const std::optional<std::string>& name) {
-    return wanted == name || (wanted == "" && name);
-  };
-  ConfigListing listing;
-  for (const auto& [resource, config] : state->configs) {
-    const auto entity = quota_entity(resource);
-    if (!entity || !fits(chosen.user, entity->user) || !fits(chosen.client, entity->client))
-      continue;
-    if (!config) return fail("{} cannot be read: {}", to_string(resource), config.error().message);
-    if (!config->empty()) listing[resource] = *config;
-  }
-  return listing;
-}
-
-Result<ConfigListing> list_chosen_configs(const EntityChoices& choices, Session& job) {
-  Reader& reader = *job.connection.backend.reader;
-  const ResourceKind kind = kind_chosen(choices.front());
-  if (kind == ResourceKind::quota) return list_chosen_quotas(quota_chosen(choices), reader);
-  std::vector<ResourceKey> resources;
-  if (!choices.front().name.empty()) {
-    resources.push_back({kind, choices.front().name});
-  } else if (kind == ResourceKind::topic) {
-    for (const auto& [name, topic] : job.state.topics) resources.push_back(topic_key(name));
-  } else {
-    for (const auto& [id, broker] : job.state.brokers) resources.push_back(broker_key(id));
-    resources.push_back({kind, std::string(default_entity)});
-  }
-  if (kind == ResourceKind::broker) {
-    auto read = reader.read_resources(resources);
+Result<Exit> describe_selected_configs(Session& session, const EntitySelection& selection) {
+  if (const auto resources = configs_to_read(selection, session.state); !resources.empty()) {
+    auto read = session.connection.backend.reader->read_resources(resources);
     if (!read) return fail(read.error());
-    job.state.configs = std::move(read->configs);
+    session.state.configs = std::move(read->configs);
   }
-  ConfigListing listing;
-  for (const ResourceKey& resource : resources) {
-    const auto config = job.state.config_of(resource);
-    if (!config) return fail("{} cannot be read: {}", to_string(resource), config.error().message);
-    listing[resource] = *config;
-  }
-  return listing;
+  const auto listing = list_configs(selection, session.state);
+  if (!listing) return fail(listing.error());
+  session.view->describe_configs(*listing);
+  return Exit::ok;
 }
 
-std::string completed_update_line(const EntityChoice& choice) {
-  if (choice.name == default_entity) {
-    return fmt::format("Completed updating default config for {} in the cluster.\n", choice.type);
-  }
-  return fmt::format("Completed updating config for {} {}.\n",
-                     choice.type.substr(0, choice.type.size() - 1), printable(choice.name));
+std::string completed_update_line(const EntitySelector& selector) {
+  const std::string_view plural = entity_type_names.at(static_cast<size_t>(selector.type));
+  if (selector.name == default_entity)
+    return fmt::format("Completed updating default config for {} in the cluster.\n", plural);
+  return fmt::format("Completed updating config for {} {}.\n", plural.substr(0, plural.size() - 1),
+                     printable(selector.name));
 }
 
-Result<Exit> alter_chosen_configs(const ConfigsFlags& flags, const EntityChoices& choices,
-                                  Session job) {
+Result<Exit> alter_selected_configs(Session& session, const ConfigsFlags& flags,
+                                    const EntitySelection& selection) {
   ConfigArguments arguments{.removed = flags.removed};
   for (const std::string& list : flags.added)
     std::ranges::move(split_config_list(list), std::back_inserter(arguments.set));
-  const ResourceKind kind = kind_chosen(choices.front());
-  const std::string& name = choices.front().name;
   Diagnostics diagnostics;
-  Desired desired;
-  if (kind == ResourceKind::topic) {
-    if (!job.state.topics.contains(name)) return fail("Topic '{}' does not exist", name);
-    desired.topics = {read_topic_arguments({.config = arguments},
-                                           job.options.settings.extra_configs, diagnostics)};
-    desired.topics.front().name = name;
-  } else {
-    const ResourceKey resource =
-        kind == ResourceKind::quota ? key_of(quota_chosen(choices)) : ResourceKey{kind, name};
-    desired.entities.push_back(
-        {.resource = resource, .config = read_entity_arguments(kind, arguments, diagnostics)});
-  }
-  if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
-  if (auto planned = plan_direct_change(desired, job); !planned) return fail(planned.error());
-  return execute_direct_change(std::move(job), flags.common,
-                               completed_update_line(choices.front()));
+  const auto desired = declare_config_change(selection, arguments, session.state,
+                                             session.options.settings.extra_configs, diagnostics);
+  if (!desired) return fail(desired.error());
+  if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
+    return fail(valid.error());
+  auto plan = plan_direct_change(session, *desired);
+  if (!plan) return fail(plan.error());
+  return execute_direct_change(session, std::move(*plan), flags.common,
+                               completed_update_line(selection.front()));
 }
 
-Result<Exit> run_configs(const ConfigsFlags& flags) {
+Result<Exit> run_configs(Context& context, const ConfigsFlags& flags) {
   if (flags.describe == flags.alter)
     return fail("configs needs exactly one of --describe and --alter");
-  if (flags.alter == (flags.added.empty() && flags.removed.empty())) {
+  if (flags.alter == (flags.added.empty() && flags.removed.empty()))
     return fail("--add-config and --delete-config go with --alter, which needs one of them");
-  }
-  const auto choices = chosen_entities(flags);
-  if (!choices) return fail(choices.error());
-  if (flags.alter && std::ranges::count(*choices, "", &EntityChoice::name) > 0) {
+  const auto selection = selected_entities(flags);
+  if (!selection) return fail(selection.error());
+  if (flags.alter && std::ranges::count(*selection, "", &EntitySelector::name) > 0)
     return fail("--alter needs --entity-name or --entity-default for each --entity-type");
-  }
-  auto job = flags.common.read_cluster();
-  if (!job) return fail(job.error());
-  if (flags.alter) return alter_chosen_configs(flags, *choices, std::move(*job));
-  const auto listing = list_chosen_configs(*choices, *job);
-  if (!listing) return fail(listing.error());
-  print_result(job->format == Format::json ? config_listing_json(*listing)
-                                           : config_listing_text(*listing));
-  return Exit::ok;
+  auto session = flags.common.open(context);
+  if (!session) return fail(session.error());
+  return flags.alter ? alter_selected_configs(*session, flags, *selection)
+                     : describe_selected_configs(*session, *selection);
 }
 
 }  // namespace
@@ -210,7 +135,7 @@ Command configs_command() {
       {"--alter", "", "Change configs", &given->alter},
       with_choices({"--entity-type", "TYPE",
                     "topics, clients, users or brokers; users and clients combine", &given->types},
-                   {"topics", "clients", "users", "brokers"}),
+                   {entity_type_names.begin(), entity_type_names.end()}),
       {"--entity-name", "NAME", "The topic, client id, user or broker id", &given->names},
       {"--entity-default", "", "The default client, user or broker", &given->entity_default},
       {"--topic", "NAME", "Short for that entity type and name", &topic.name},
@@ -225,7 +150,7 @@ Command configs_command() {
   };
   given->common.declare(flags);
   return {"configs", "Describe and change configs and quotas, with the flags of kafka-configs",
-          flags, [given] { return run_configs(*given); }, &given->order};
+          flags, [given](Context& context) { return run_configs(context, *given); }, &given->order};
 }
 
 }  // namespace topickeeper

@@ -1,11 +1,9 @@
-#include <cerrno>
-#include <cstdio>
 #include <memory>
 #include <system_error>
 
 #include "base/text.h"
+#include "cli/command.h"
 #include "cli/console.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 namespace {
@@ -20,84 +18,86 @@ struct ConsumeFlags {
   std::string offset;
 };
 
-struct ConsumeJob {
+struct ConsumeRequest {
   kafka::ConsumeFrom from{};
   KeyFormat keys{};
-  std::optional<int64_t> most_records{};
-  std::optional<int64_t> longest_silence_ms{};
+  std::optional<int64_t> max_records{};
+  std::optional<int64_t> idle_timeout_ms{};
 };
 
 Result<std::optional<int64_t>> parse_count_flag(std::string_view flag, const std::string& value,
-                                                int64_t most = INT32_MAX) {
+                                                int64_t largest = INT32_MAX) {
   if (value.empty()) return std::nullopt;
   const auto count = parse_integer(value);
-  if (count && *count >= 0 && *count <= most) return count;
-  return fail("{} needs a whole number from 0 to {}, not '{}'", flag, most, printable(value));
+  if (count && *count >= 0 && *count <= largest) return count;
+  return fail("{} needs a whole number from 0 to {}, not '{}'", flag, largest, printable(value));
 }
 
-Result<ConsumeJob> parse_consume_flags(const ConsumeFlags& flags) {
+Result<ConsumeRequest> parse_consume_flags(const ConsumeFlags& flags) {
   const auto keys = flags.console.key_format("print.key");
   if (!keys) return fail(keys.error());
   if (!flags.offset.empty() && flags.partition.empty()) return fail("--offset needs --partition");
   const bool earliest = flags.offset == "earliest";
-  const bool by_word = earliest || flags.offset == "latest";
-  const auto offset = parse_count_flag("--offset", by_word ? "" : flags.offset, INT64_MAX);
+  const bool is_named = earliest || flags.offset == "latest";
+  const auto offset = parse_count_flag("--offset", is_named ? "" : flags.offset, INT64_MAX);
   const auto partition = parse_count_flag("--partition", flags.partition);
-  const auto most = parse_count_flag("--max-messages", flags.max_messages);
-  const auto silence = parse_count_flag("--timeout-ms", flags.timeout_ms);
-  for (const auto* count : {&offset, &partition, &most, &silence}) {
+  const auto max_records = parse_count_flag("--max-messages", flags.max_messages);
+  const auto idle_timeout = parse_count_flag("--timeout-ms", flags.timeout_ms);
+  for (const auto* count : {&offset, &partition, &max_records, &idle_timeout}) {
     if (!*count) return fail(count->error());
   }
-  ConsumeJob job{
-      {flags.group, flags.from_beginning || earliest, {}, *offset}, *keys, *most, *silence};
-  if (*partition) job.from.partition = static_cast<int>(**partition);
-  return job;
+  ConsumeRequest request{.from = {flags.group, flags.from_beginning || earliest, {}, *offset},
+                         .keys = *keys,
+                         .max_records = *max_records,
+                         .idle_timeout_ms = *idle_timeout};
+  if (*partition) request.from.partition = static_cast<int>(**partition);
+  return request;
 }
 
-// Flushed at once, since a group's offset may pass only what has really been written.
-bool print_record(const kafka::ConsoleRecord& record, const KeyFormat& keys) {
+std::string record_line(const kafka::ConsoleRecord& record, const KeyFormat& keys) {
   std::string line;
-  if (keys.shown) line.append(record.key.value_or("null")).append(keys.separator);
+  if (keys.has_key) line.append(record.key.value_or("null")).append(keys.separator);
   line.append(record.value.value_or("null")).push_back('\n');
-  return std::fwrite(line.data(), 1, line.size(), stdout) == line.size() &&
-         std::fflush(stdout) == 0;
+  return line;
 }
 
 // Returns how many were printed.
-Result<int64_t> print_records(kafka::Consumer& consumer, const ConsumeJob& job) {
+Result<int64_t> print_records(Context& context, kafka::Consumer& consumer,
+                              const ConsumeRequest& request) {
   int64_t printed = 0;
-  Instant last_heard = Clock::now();
-  while (!interrupted() && printed != job.most_records) {
+  Instant last_record_time = Clock::now();
+  while (!context.interrupted() && printed != request.max_records) {
     const auto record = consumer.next(Duration(100));
     if (!record) return fail(record.error());
     if (!*record) {
-      const auto& limit = job.longest_silence_ms;
-      if (limit && Clock::now() - last_heard >= Duration(*limit)) break;
+      const auto& limit = request.idle_timeout_ms;
+      if (limit && Clock::now() - last_record_time >= Duration(*limit)) break;
       continue;
     }
-    if (!print_record(**record, job.keys)) {
-      if (errno == EPIPE) break;
-      return fail("cannot write to standard output: {}", std::generic_category().message(errno));
-    }
+    // The group's offset must not pass a record that was not written.
+    context.printer.result(record_line(**record, request.keys));
+    const std::error_code unwritten = context.printer.result_error();
+    if (unwritten == std::errc::broken_pipe) break;
+    if (unwritten) return fail("cannot write to standard output: {}", unwritten.message());
     consumer.mark_done();
     ++printed;
-    last_heard = Clock::now();
+    last_record_time = Clock::now();
   }
   return printed;
 }
 
-Result<Exit> run_consume(const ConsumeFlags& flags) {
-  const auto job = parse_consume_flags(flags);
-  if (!job) return fail(job.error());
-  const auto options = flags.console.reach_topic(TopicAccess::read);
+Result<Exit> run_consume(Context& context, const ConsumeFlags& flags) {
+  const auto request = parse_consume_flags(flags);
+  if (!request) return fail(request.error());
+  const auto options = flags.console.locate_topic(context, TopicAccess::read);
   if (!options) return fail(options.error());
-  const auto consumer = kafka::open_consumer(*options, job->from);
+  const auto consumer = kafka::open_consumer(*options, request->from);
   if (!consumer) return fail(consumer.error());
-  catch_interrupts();
-  const auto printed = print_records(**consumer, *job);
+  context.catch_interrupts();
+  const auto printed = print_records(context, **consumer, *request);
   const auto finished = (*consumer)->finish();
   if (!printed) return fail(printed.error());
-  print_message(fmt::format("Processed a total of {} messages\n", *printed));
+  context.printer.message(fmt::format("Processed a total of {} messages\n", *printed));
   return finished.map([] { return Exit::ok; });
 }
 
@@ -125,7 +125,7 @@ Command consume_command() {
   };
   given->console.declare(flags, "consumer", "print.key");
   return {"consume", "Print a topic's records, like kafka-console-consumer", flags,
-          [given] { return run_consume(*given); }};
+          [given](Context& context) { return run_consume(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -1,18 +1,41 @@
-#include "report/listing/groups.h"
-
 #include <algorithm>
+#include <array>
 #include <memory>
+#include <set>
 
+#include "base/datetime.h"
 #include "base/text.h"
-#include "cli/groups/reset.h"
-#include "cli/planning.h"
-#include "cli/terminal.h"
+#include "cli/command.h"
+#include "cli/common_flags.h"
+#include "cluster/resources/topic_name.h"
+#include "reconciler/executor/offset_reset.h"
+#include "spec/offset_file.h"
 
 namespace topickeeper {
 namespace {
 
+// Which offsets to reset, and to what.
+struct ResetFlags {
+  std::vector<std::string> topics;
+  bool all_topics = false;
+  bool to_earliest = false;
+  bool to_latest = false;
+  bool to_current = false;
+  std::string to_datetime;
+  std::string to_offset;
+  std::string shift_by;
+  std::string from_file;
+
+  int count_targets() const {
+    const std::array given{to_earliest,          to_latest,          to_current,
+                           !to_datetime.empty(), !to_offset.empty(), !shift_by.empty(),
+                           !from_file.empty()};
+    return static_cast<int>(std::ranges::count(given, true));
+  }
+};
+
 struct GroupsFlags {
-  ClusterFlags cluster;
+  ClusterFlags cluster{.output = {.needs_listings = true}};
   ResetFlags reset;
   std::vector<std::string> groups;
   bool all_groups = false;
@@ -25,20 +48,18 @@ struct GroupsFlags {
   bool state = false;
   bool dry_run = false;
   bool execute = false;
-
-  bool json() const { return cluster.output.name == "json"; }
 };
 
-Result<void> check_groups_usage(const GroupsFlags& flags) {
+Result<void> check_groups_usage(const GroupsFlags& flags,
+                                const Result<std::shared_ptr<View>>& view) {
   const bool only_exports = flags.exports && !flags.reset_offsets;
   if (std::ranges::count(std::array{flags.list, flags.describe, flags.reset_offsets, only_exports},
                          true) != 1) {
     return fail("groups needs exactly one of --list, --describe, --reset-offsets and --export");
   }
-  if (!flags.json() && flags.cluster.output.name != "text") {
-    return fail("--output must be text or json");
-  }
-  if (flags.json() && flags.exports) return fail("--export has a format of its own, not JSON");
+  if (!view) return fail("--output must be text or json");
+  if (!flags.cluster.output.is_default() && flags.exports)
+    return fail("--export has a format of its own, not JSON");
   if (std::ranges::count(std::array{flags.offsets, flags.members, flags.state}, true) >
       (flags.describe ? 1 : 0)) {
     return fail("--offsets, --members and --state go with --describe, one at a time");
@@ -57,144 +78,179 @@ Result<void> check_groups_usage(const GroupsFlags& flags) {
   return {};
 }
 
-Result<std::set<std::string>> chosen_groups(const GroupsFlags& flags, const ResetRequest& request,
-                                            const GroupDirectory& directory) {
-  std::set<std::string> names(flags.groups.begin(), flags.groups.end());
-  if (!names.empty()) return names;
-  for (const SavedOffset& saved : request.saved) names.insert(saved.group);
-  if (names.contains("")) return fail("the file names no group, so it needs --group");
-  if (!names.empty()) return names;
-  return directory.names();
-}
-
-void print_group_error(const std::string& name, const Error& error) {
-  print_error({fmt::format("group {}: {}", printable(name), error.message), error.hint});
-}
-
-void print_exported(const GroupsFlags& flags, const std::vector<ConsumerGroup>& groups) {
-  for (const ConsumerGroup& group : groups) {
-    print_result(to_offset_file(group, flags.groups.size() != 1));
-  }
-}
-
-LogOffsets read_log_ends(const GroupDirectory& directory,
-                         const std::vector<ConsumerGroup>& groups) {
-  if (!directory.brokers) {
-    print_group_warning("log ends are not known: " + directory.brokers.error().message);
-    return {};
-  }
-  std::vector<TopicPartition> partitions;
-  for (const ConsumerGroup& group : groups) {
-    for (const auto& [where, offset] : group.offsets) partitions.push_back(where);
-    for (const GroupMember& member : group.members) {
-      partitions.insert(partitions.end(), member.assigned.begin(), member.assigned.end());
+Result<ByName<std::set<int>>> parse_reset_topics(const std::vector<std::string>& values) {
+  ByName<std::set<int>> topics;
+  std::vector<std::string> whole;
+  for (const std::string& value : values) {
+    const size_t colon = value.find(':');
+    const std::string name = value.substr(0, colon);
+    if (auto valid = check_topic_name(name); !valid) return fail(valid.error());
+    if (colon == std::string::npos) {
+      whole.push_back(name);
+      continue;
+    }
+    for (const std::string_view piece : split(std::string_view(value).substr(colon + 1), ',')) {
+      const int64_t partition = parse_integer(piece).value_or(-1);
+      if (partition < 0 || partition > INT32_MAX)
+        return fail("--topic needs TOPIC or TOPIC:0,1,2, not '{}'", printable(value));
+      topics[name].insert(static_cast<int>(partition));
     }
   }
-  LogOffsets ends = directory.brokers->offset_reader->offsets_at(partitions, OffsetReader::end);
-  for (const auto& [where, end] : ends) {
-    if (end) continue;
-    print_group_warning(fmt::format("the log end of {}-{} is not known: {}", printable(where.topic),
-                                    where.partition, end.error().message));
-  }
-  return ends;
+  for (const std::string& name : whole) topics[name].clear();
+  return topics;
 }
 
-void print_described(const GroupsFlags& flags, const GroupDirectory& directory,
-                     const std::vector<ConsumerGroup>& groups) {
-  const bool shows_lag = flags.json() || (!flags.members && !flags.state);
-  const LogOffsets ends = shows_lag ? read_log_ends(directory, groups) : LogOffsets();
-  if (flags.json()) return print_result(groups_json(groups, ends));
-  for (const ConsumerGroup& group : groups) {
-    if (group.members.empty()) {
-      print_message(
-          fmt::format("\nConsumer group '{}' has no active members.\n", printable(group.name)));
-    }
-    if (shows_lag) print_result(group_offsets_text(group, ends));
-    if (flags.members) print_result(group_members_text(group));
-    if (flags.state) print_result(group_state_text(group));
+Result<OffsetTarget> parse_reset_target(const ResetFlags& flags) {
+  using Kind = OffsetTarget::Kind;
+  if (flags.to_earliest) return OffsetTarget{Kind::earliest};
+  if (flags.to_latest) return OffsetTarget{Kind::latest};
+  if (flags.to_current) return OffsetTarget{Kind::shift};
+  if (!flags.to_datetime.empty()) {
+    return parse_datetime(flags.to_datetime).map([](int64_t ms) {
+      return OffsetTarget{Kind::time, ms};
+    });
   }
+  const bool shifts = !flags.shift_by.empty();
+  const auto amount = parse_integer(shifts ? flags.shift_by : flags.to_offset);
+  if (!amount) return fail("{} needs a whole number", shifts ? "--shift-by" : "--to-offset");
+  return OffsetTarget{shifts ? Kind::shift : Kind::offset, *amount};
 }
 
-Exit show_groups(const GroupsFlags& flags, const GroupDirectory& directory,
-                 const std::set<std::string>& names) {
-  std::vector<ConsumerGroup> groups;
-  for (const std::string& name : names) {
-    auto found = directory.find(name);
-    if (!found) {
-      print_group_error(name, found.error());
-    } else if (!*found) {
-      print_error({fmt::format("Consumer group '{}' does not exist.", printable(name))});
-    } else {
-      groups.push_back(std::move(**found));
-    }
+Result<OffsetResetRequest> parse_reset_flags(const ResetFlags& flags) {
+  if (flags.count_targets() != 1) {
+    return fail(
+        "--reset-offsets needs exactly one of --to-earliest, --to-latest, --to-current, "
+        "--to-datetime, --to-offset, --shift-by and --from-file");
   }
-  if (flags.exports) {
-    print_exported(flags, groups);
-  } else {
-    print_described(flags, directory, groups);
+  if (flags.all_topics ? !flags.topics.empty() : flags.topics.empty() && flags.from_file.empty())
+    return fail("--reset-offsets needs either --topic or --all-topics");
+  const auto topics = parse_reset_topics(flags.topics);
+  if (!topics) return fail(topics.error());
+  if (!flags.from_file.empty()) {
+    return load_offset_file(flags.from_file).map([&](std::vector<SavedOffset> saved) {
+      return OffsetResetRequest{.topics = *topics, .saved = std::move(saved)};
+    });
   }
-  return groups.size() == names.size() ? Exit::ok : Exit::error;
+  return parse_reset_target(flags).map(
+      [&](OffsetTarget target) { return OffsetResetRequest{.topics = *topics, .target = target}; });
 }
 
-// The group with its new offsets, or nothing if the reset is refused.
-Result<std::optional<ConsumerGroup>> reset_group(const GroupDirectory& directory,
-                                                 const ResetRequest& request,
-                                                 const std::string& name, bool execute) {
-  auto group = group_to_reset(directory, request, name);
-  if (!group) return fail(group.error());
-  if (!group->members.empty()) {
-    print_group_error(
-        name, {fmt::format("refused, since it is active: {} with {}", printable(group->state),
-                           counted(std::ssize(group->members), "member")),
-               "stop its consumers first"});
-    return std::nullopt;
-  }
-  auto offsets = plan_reset(directory, request, *group);
-  if (!offsets) return fail(offsets.error());
-  group->offsets = std::move(*offsets);
-  if (execute) {
-    if (auto stored = store_offsets(directory, *group); !stored) return fail(stored.error());
-  }
-  return std::move(*group);
-}
-
-Exit reset_groups(const GroupsFlags& flags, const GroupDirectory& directory,
-                  const ResetRequest& request, const std::set<std::string>& names) {
-  std::vector<ConsumerGroup> done;
-  bool failed = false;
-  for (const std::string& name : names) {
-    auto group = reset_group(directory, request, name, flags.execute);
-    if (!group) print_group_error(name, group.error());
-    failed = failed || !group;
-    if (group && *group) done.push_back(std::move(**group));
-  }
-  if (flags.exports) {
-    print_exported(flags, done);
-  } else if (flags.json()) {
-    print_result(new_offsets_json(done, flags.execute && !done.empty()));
-  } else if (!done.empty()) {
-    print_result(new_offsets_text(done));
-  }
-  if (!flags.execute && !flags.dry_run && !done.empty()) {
-    print_message("Nothing was changed. Add --execute to store these offsets.\n");
-  }
-  if (failed) return Exit::error;
-  return done.size() == names.size() ? Exit::ok : Exit::refused;
-}
-
-Result<Exit> run_groups(const GroupsFlags& flags) {
-  if (auto usage = check_groups_usage(flags); !usage) return fail(usage.error());
-  const auto request = flags.reset_offsets ? parse_reset(flags.reset) : ResetRequest();
-  if (!request) return fail(request.error());
-  const auto settings = settings_alone(flags.cluster.workspace);
+Result<GroupDirectory> open_group_directory(const Context& context, const ClusterFlags& flags) {
+  const auto settings = flags.workspace.read_settings(context.printer);
   if (!settings) return fail(settings.error());
-  const auto directory = GroupDirectory::open(flags.cluster.connection, *settings);
+  const auto connection = flags.connection.open(context, *settings);
+  if (!connection) return fail(connection.error());
+  GroupDirectory directory{
+      .old_consumers = connection->old_consumers,
+      .warn = [&context](std::string_view text) { context.printer.plain_warning(text); }};
+  const auto connected = directory.connect(*connection->backend.reader, settings->cluster_ids,
+                                           connection->open_broker_ports);
+  if (!connected) return fail(connected.error());
+  return directory;
+}
+
+// One run of the command, over the groups that were chosen.
+struct GroupsRun {
+  const GroupsFlags& flags;
+  Printer& printer;
+  View& view;
+  const GroupDirectory& directory;
+
+  Result<std::set<std::string>> chosen_groups(const OffsetResetRequest& request) const {
+    std::set<std::string> names(flags.groups.begin(), flags.groups.end());
+    if (!names.empty()) return names;
+    for (const SavedOffset& saved : request.saved) names.insert(saved.group);
+    if (names.contains("")) return fail("the file names no group, so it needs --group");
+    if (!names.empty()) return names;
+    return directory.names();
+  }
+
+  void print_error(const std::string& name, const Error& error) const {
+    printer.error({fmt::format("group {}: {}", printable(name), error.message), error.hint});
+  }
+
+  void print_export(const std::vector<ConsumerGroup>& groups) const {
+    const auto column = flags.groups.size() == 1 ? GroupColumn::omit : GroupColumn::include;
+    for (const ConsumerGroup& group : groups) printer.result(to_offset_file(group, column));
+  }
+
+  Exit describe(const std::set<std::string>& names) const {
+    std::vector<ConsumerGroup> groups;
+    for (const std::string& name : names) {
+      auto found = directory.find(name);
+      if (!found) {
+        print_error(name, found.error());
+      } else if (!*found) {
+        printer.error({fmt::format("Consumer group '{}' does not exist.", printable(name))});
+      } else {
+        groups.push_back(std::move(**found));
+      }
+    }
+    GroupDetail detail = flags.members ? GroupDetail::members : GroupDetail::offsets;
+    if (flags.state) detail = GroupDetail::state;
+    if (flags.exports) {
+      print_export(groups);
+    } else {
+      view.describe_groups(
+          groups, detail,
+          view.shows_lag(detail) ? directory.log_end_offsets(groups) : LogOffsets());
+    }
+    return groups.size() == names.size() ? Exit::ok : Exit::error;
+  }
+
+  // Returns the group with its new offsets, or nothing if the reset is refused.
+  Result<std::optional<ConsumerGroup>> reset_group(const OffsetResetRequest& request,
+                                                   const std::string& name) const {
+    auto group = read_group_to_reset(directory, request, name);
+    if (!group) return fail(group.error());
+    if (const auto refusal = offset_reset_refusal(*group)) {
+      print_error(name, *refusal);
+      return std::nullopt;
+    }
+    auto offsets = read_and_plan_offset_reset(directory, request, *group);
+    if (!offsets) return fail(offsets.error());
+    if (flags.execute) {
+      if (auto applied = apply_offset_reset(directory, *group, *offsets); !applied)
+        return fail(applied.error());
+    }
+    group->offsets = std::move(*offsets);
+    return std::move(*group);
+  }
+
+  Exit reset(const OffsetResetRequest& request, const std::set<std::string>& names) const {
+    std::vector<ConsumerGroup> done;
+    bool failed = false;
+    for (const std::string& name : names) {
+      auto group = reset_group(request, name);
+      if (!group) print_error(name, group.error());
+      failed = failed || !group;
+      if (group && *group) done.push_back(std::move(**group));
+    }
+    if (flags.exports) {
+      print_export(done);
+    } else {
+      view.show_offset_reset(done, flags.execute ? ResetMode::execute : ResetMode::dry_run);
+    }
+    if (!flags.execute && !flags.dry_run && !done.empty())
+      printer.message("Nothing was changed. Add --execute to store these offsets.\n");
+    if (failed) return Exit::error;
+    return done.size() == names.size() ? Exit::ok : Exit::refused;
+  }
+};
+
+Result<Exit> run_groups(Context& context, const GroupsFlags& flags) {
+  const auto view = flags.cluster.output.open(context);
+  if (auto usage = check_groups_usage(flags, view); !usage) return fail(usage.error());
+  const auto request = flags.reset_offsets ? parse_reset_flags(flags.reset) : OffsetResetRequest();
+  if (!request) return fail(request.error());
+  const auto directory = open_group_directory(context, flags.cluster);
   if (!directory) return fail(directory.error());
-  const auto names = chosen_groups(flags, *request, *directory);
+  const GroupsRun run{flags, context.printer, **view, *directory};
+  const auto names = run.chosen_groups(*request);
   if (!names) return fail(names.error());
-  if (flags.reset_offsets) return reset_groups(flags, *directory, *request, *names);
-  if (!flags.list) return show_groups(flags, *directory, *names);
-  print_result(flags.json() ? group_names_json(*names) : group_names_text(*names));
+  if (flags.reset_offsets) return run.reset(*request, *names);
+  if (!flags.list) return run.describe(*names);
+  run.view.list_groups(*names);
   return Exit::ok;
 }
 
@@ -202,6 +258,7 @@ Result<Exit> run_groups(const GroupsFlags& flags) {
 
 Command groups_command() {
   const auto given = std::make_shared<GroupsFlags>();
+  ResetFlags& reset = given->reset;
   Flags flags = {
       {"--list", "", "List the consumer groups", &given->list},
       {"--describe", "", "Show a group's offsets, lag and owners", &given->describe},
@@ -215,12 +272,21 @@ Command groups_command() {
       {"--state", "", "Describe the state", &given->state},
       {"--dry-run", "", "Only show the new offsets (default)", &given->dry_run},
       {"--execute", "", "Store the new offsets", &given->execute},
+      {"--topic", "TOPIC[:0,1]", "Reset this topic or these partitions (repeatable)",
+       &reset.topics},
+      {"--all-topics", "", "Reset every partition that has an offset", &reset.all_topics},
+      {"--to-earliest", "", "Reset to the start of the log", &reset.to_earliest},
+      {"--to-latest", "", "Reset to the end of the log", &reset.to_latest},
+      {"--to-current", "", "Reset to the committed offset", &reset.to_current},
+      {"--to-datetime", "TIME", "Reset to YYYY-MM-DDTHH:mm:SS.sss, in UTC unless a zone follows",
+       &reset.to_datetime},
+      {"--to-offset", "OFFSET", "Reset to this offset", &reset.to_offset},
+      {"--shift-by", "N", "Move by this many records; negative is back", &reset.shift_by},
+      {"--from-file", "FILE", "Reset to the offsets that --export printed", &reset.from_file},
   };
-  given->reset.declare(flags);
   given->cluster.declare(flags);
-  offer_only_text_and_json(flags);
   return {"groups", "Inspect and reset consumer groups, with the flags of kafka-consumer-groups",
-          flags, [given] { return run_groups(*given); }};
+          flags, [given](Context& context) { return run_groups(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -2,12 +2,13 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
-#include "cli/base_revision.h"
-#include "cli/planning.h"
-#include "cli/terminal.h"
+#include "cli/session.h"
+#include "integrations/pull_request/post.h"
 #include "planner/commands/generate.h"
 #include "planner/review/base_revision.h"
 #include "planner/review/saved_plan.h"
+#include "reconciler/executor/single_run.h"
+#include "spec/base_revision.h"
 
 namespace topickeeper {
 namespace {
@@ -21,56 +22,68 @@ struct PlanFlags {
   std::string reassignment_out;
 };
 
-Result<void> compare_with_base(const PlanFlags& flags, const ManifestRun& run, Session& planned) {
-  const auto base = load_base_revision(flags.base, run.workspace);
+// Plans the base revision against the same cluster, to tell which changes come from the branch.
+Result<Plan> compare_with_base(const PlanFlags& flags, const Workspace& workspace,
+                               const ManifestPlan& branch) {
+  const auto base = load_base_revision(flags.base, workspace);
   if (!base) return fail(base.error());
-  auto options = flags.planning.options.over(base->settings);
+  const auto options = flags.planning.options.with_settings(base->settings);
   if (!options) return fail(options.error());
-  Session before{
-      .options = std::move(*options), .connection = planned.connection, .state = planned.state};
-  if (auto made = before.make(base->desired); !made) return made;
-  planned.plan = with_origins({run.desired, planned.options, planned.plan},
-                              {base->desired, before.options, before.plan}, base->problem);
-  return {};
+  State state = branch.session.state;
+  const auto base_plan =
+      read_facts_and_plan(branch.session.connection.backend, base->desired, state, *options);
+  if (!base_plan) return fail(base_plan.error());
+  return with_origins({branch.desired, branch.session.options, branch.plan},
+                      {base->desired, *options, *base_plan}, base->warning);
 }
 
-Result<Session> plan_and_save(const PlanFlags& flags, ManifestRun& run) {
-  Result<Session> planned = plan_from_manifests(flags.planning, run);
-  if (!planned) return planned;
-  Result<void> done;
-  if (!flags.base.empty()) done = compare_with_base(flags, run, *planned);
-  if (done && !flags.out.empty())
-    done = write_file(flags.out, encode(save_plan(planned->plan, planned->state)));
-  if (done && !flags.reassignment_out.empty()) {
-    done = write_file(flags.reassignment_out, to_reassignment_file(planned_targets(planned->plan)));
-  }
-  if (!done) return fail(done.error());
-  return planned;
-}
-
-Result<Exit> run_plan(const PlanFlags& flags) {
-  const auto format = flags.planning.cluster.output.format();
-  if (!format) return fail(format.error());
-  ManifestRun run;
-  const auto planned = plan_and_save(flags, run);
-  Review review{.cluster = flags.planning.cluster.workspace.cluster,
-                .diagnostics = run.workspace.diagnostics};
-  if (planned) {
-    review.plan = &planned->plan;
-    print_review(review, *format);
-  } else if (!has_errors(review.diagnostics)) {
-    review.diagnostics.push_back(
-        {Severity::error, {}, planned.error().message, planned.error().hint});
-  }
-  // Errors are posted too, or the last plan that worked would go on being shown.
-  const auto posted = flags.comment ? post_review(review, environment) : "";
-  if (!posted) print_error(posted.error());
-  if (posted && flags.comment) print_message(printable(*posted) + "\n");
-
+Result<Plan> plan_and_save(Context& context, const std::shared_ptr<View>& view,
+                           const PlanFlags& flags, Workspace& workspace) {
+  auto planned = plan_manifests(context, view, flags.planning, workspace);
   if (!planned) return fail(planned.error());
-  if (!posted) return Exit::error;
-  if (has_own_refusals(planned->plan)) return Exit::refused;
-  return flags.detailed_exitcode && has_own_actions(planned->plan) ? Exit::changes : Exit::ok;
+  Result<Plan> plan = flags.base.empty() ? Result<Plan>(std::move(planned->plan))
+                                         : compare_with_base(flags, workspace, *planned);
+  if (!plan) return plan;
+  Result<void> saved;
+  if (!flags.out.empty())
+    saved = write_file(flags.out, encode(save_plan(*plan, planned->session.state)));
+  if (saved && !flags.reassignment_out.empty())
+    saved = write_file(flags.reassignment_out, to_reassignment_file(planned_targets(*plan)));
+  if (!saved) return fail(saved.error());
+  return plan;
+}
+
+// Returns whether it worked.
+bool post_comment(const Context& context, const Review& review) {
+  const auto posted = post_review(review, context.environment);
+  if (posted) {
+    context.printer.message(printable(*posted) + "\n");
+  } else {
+    context.printer.error(posted.error());
+  }
+  return posted.has_value();
+}
+
+Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
+  const ClusterFlags& cluster = flags.planning.cluster;
+  const auto view = cluster.output.open(context);
+  if (!view) return fail(view.error());
+  Workspace workspace = open_workspace(cluster.workspace);
+  const auto plan = plan_and_save(context, *view, flags, workspace);
+  Review review{.cluster = cluster.workspace.cluster, .diagnostics = workspace.diagnostics};
+  if (plan) {
+    review.plan = &*plan;
+    (*view)->show_review(review);
+  } else if (!has_errors(review.diagnostics)) {
+    review.diagnostics.push_back({Severity::error, {}, plan.error().message, plan.error().hint});
+  }
+  // Errors are posted too. Otherwise the comment would still show the last plan that worked.
+  const bool comment_failed = flags.comment && !post_comment(context, review);
+
+  if (!plan) return fail(plan.error());
+  if (comment_failed) return Exit::error;
+  if (has_own_refusals(*plan)) return Exit::refused;
+  return flags.detailed_exitcode && has_own_actions(*plan) ? Exit::changes : Exit::ok;
 }
 
 }  // namespace
@@ -93,7 +106,7 @@ Command plan_command() {
            &given->reassignment_out},
       });
   return {"plan", "Show what would change; never writes", flags,
-          [given] { return run_plan(*given); }};
+          [given](Context& context) { return run_plan(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -1,27 +1,28 @@
-#include <cstdio>
-#include <iostream>
 #include <memory>
 
+#include "cli/command.h"
 #include "cli/console.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 namespace {
 
 Result<kafka::ConsoleRecord> record_from_line(std::string_view line, const KeyFormat& keys) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  if (!keys.shown) return kafka::ConsoleRecord{.value = line};
+  if (!keys.has_key) return kafka::ConsoleRecord{.value = line};
   const size_t separator = line.find(keys.separator);
   if (separator == std::string_view::npos) return fail("it has no key separator");
   return kafka::ConsoleRecord{line.substr(0, separator),
                               line.substr(separator + keys.separator.size())};
 }
 
-Result<void> send_input_lines(kafka::Producer& producer, const KeyFormat& keys) {
-  std::string line;
-  for (int64_t number = 1; std::getline(std::cin, line); ++number) {
+Result<void> send_input_lines(const Context& context, kafka::Producer& producer,
+                              const KeyFormat& keys) {
+  for (int64_t number = 1;; ++number) {
+    const auto line = context.read_line();
+    if (!line) return fail(line.error());
+    if (!*line) return {};
     const auto sent =
-        record_from_line(line, keys).and_then([&](const kafka::ConsoleRecord& record) {
+        record_from_line(**line, keys).and_then([&](const kafka::ConsoleRecord& record) {
           return producer.send(record);
         });
     if (sent) continue;
@@ -29,17 +30,16 @@ Result<void> send_input_lines(kafka::Producer& producer, const KeyFormat& keys) 
         {fmt::format("line {} and the rest were not sent: {}", number, sent.error().message),
          sent.error().hint});
   }
-  if (std::ferror(stdin) != 0) return fail("cannot read standard input");
-  return {};
 }
 
-Result<Exit> run_produce(const ConsoleFlags& flags) {
+Result<Exit> run_produce(const Context& context, const ConsoleFlags& flags) {
   const auto keys = flags.key_format("parse.key");
   if (!keys) return fail(keys.error());
-  const auto producer = flags.reach_topic(TopicAccess::write).and_then(kafka::open_producer);
+  const auto producer =
+      flags.locate_topic(context, TopicAccess::write).and_then(kafka::open_producer);
   if (!producer) return fail(producer.error());
-  const auto sent = send_input_lines(**producer, *keys);
-  if (!sent) print_error(sent.error());
+  const auto sent = send_input_lines(context, **producer, *keys);
+  if (!sent) context.printer.error(sent.error());
   return (*producer)->finish().map([&] { return sent ? Exit::ok : Exit::error; });
 }
 
@@ -50,7 +50,7 @@ Command produce_command() {
   Flags flags;
   given->declare(flags, "producer", "parse.key");
   return {"produce", "Send lines of standard input as records, like kafka-console-producer", flags,
-          [given] { return run_produce(*given); }};
+          [given](Context& context) { return run_produce(context, *given); }};
 }
 
 }  // namespace topickeeper

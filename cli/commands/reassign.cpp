@@ -1,15 +1,13 @@
+#include "planner/commands/reassign.h"
+
 #include <algorithm>
+#include <array>
 #include <memory>
 
-#include "base/lookup.h"
-#include "base/text.h"
-#include "cli/execution.h"
-#include "cli/terminal.h"
-#include "cluster/store/entries.h"
+#include "cli/session.h"
 #include "planner/commands/cancel.h"
 #include "planner/commands/generate.h"
 #include "report/listing/reassignments.h"
-#include "report/text/plan.h"
 #include "spec/reassignment_file.h"
 
 namespace topickeeper {
@@ -51,100 +49,95 @@ Result<void> check_reassign_usage(const ReassignFlags& flags) {
   return {};
 }
 
-Result<Exit> generate_reassignment(const ReassignFlags& flags, Session& job) {
+Result<Exit> generate_reassignment(const Session& session, const ReassignFlags& flags) {
   const auto brokers = parse_broker_ids("--broker-list", flags.broker_list);
   if (!brokers) return fail(brokers.error());
   Diagnostics diagnostics;
   const auto topics = load_topics_to_move(flags.topics_file, diagnostics);
-  if (flags.disable_rack_aware) {
-    for (auto& [id, broker] : job.state.brokers) broker.rack.clear();
-  }
-  const ReassignmentTargets proposed = generate_targets(topics, *brokers, job.state, diagnostics);
-  if (auto clean = report_diagnostics(diagnostics, Format::text); !clean)
-    return fail(clean.error());
-  print_result(fmt::format(
-      "Current partition replica assignment\n{}\nProposed partition reassignment configuration\n{}",
-      to_reassignment_file(current_targets(proposed, job.state)), to_reassignment_file(proposed)));
+  const State state = flags.disable_rack_aware ? without_racks(session.state) : session.state;
+  const ReassignmentTargets proposed = generate_targets(topics, *brokers, state, diagnostics);
+  if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
+    return fail(valid.error());
+  session.context.printer.result(proposal_text(current_targets(proposed, state), proposed));
   return Exit::ok;
 }
 
-// With no declarations, a plan that is narrowed to these topics only resumes their recorded moves.
-Result<Exit> carry_on(const ReassignFlags& flags, const ReassignmentTargets& targets, Session job) {
-  std::optional<MoveEntry> record;
-  for (const auto& [topic, partitions] : targets) {
-    if (!record) record = find_move_entry(job.state.store_entries, topic);
-  }
-  if (flags.preserve_throttles || !record) return Exit::ok;
-  job.options.settings.throttle = record->throttle;
-  if (auto planned = job.make({}); !planned) return fail(planned.error());
+// Starts the next of these topics' queued moves, or removes their throttles if none is left.
+Result<Exit> resume_reassignment(Session& session, const ReassignFlags& flags,
+                                 const ReassignmentTargets& targets) {
+  const auto throttle = stored_throttle(targets, session.state);
+  if (flags.preserve_throttles || !throttle) return Exit::ok;
+  session.options.settings.throttle = *throttle;
+  // With nothing declared, the plan only resumes the stored moves of the topics in its scope.
+  auto plan = session.plan({});
+  if (!plan) return fail(plan.error());
   ExecutionFlags execution = flags.execution;
   execution.no_wait = true;
-  return execute(std::move(job), execution);
+  return session.execute(std::move(*plan), execution);
 }
 
-Result<Exit> cancel_reassignment(const ReassignFlags& flags, const ReassignmentTargets& targets,
-                                 Session job) {
-  if (!job.state.capabilities.cancels_moves) {
+Result<Exit> verify_reassignment(Session& session, const ReassignFlags& flags,
+                                 const ReassignmentTargets& targets) {
+  const std::vector<VerifiedMove> moves = verify_targets(targets, session.state);
+  session.context.printer.result(verification_text(moves));
+  auto resumed = resume_reassignment(session, flags, targets);
+  const bool any_inactive =
+      std::ranges::count(moves, VerifiedMove::Status::not_active, &VerifiedMove::status) > 0;
+  if (resumed && any_inactive) return Exit::error;
+  return resumed;
+}
+
+Result<Exit> cancel_reassignment(Session& session, const ReassignFlags& flags,
+                                 const ReassignmentTargets& targets) {
+  if (!session.state.capabilities.cancels_moves)
     return fail(Error{"a move cannot be cancelled through ZooKeeper", "use --bootstrap-server"});
+  Plan plan = plan_cancellation(targets, session.state);
+  if (plan.changes.empty()) {
+    session.context.printer.result("None of the specified partition reassignments are active.\n");
+    return Exit::ok;
   }
-  job.plan = plan_cancellation(targets, job.state);
-  // The topic's other recorded moves go on, but are not waited for.
+  // The other stored moves of these topics continue, but the command does not wait for them.
   ExecutionFlags execution = flags.execution;
-  const auto moves_on = [](const Action& action) {
-    const auto* rest = std::get_if<Reassign>(&action);
-    return rest && !rest->moves.empty();
-  };
-  execution.no_wait = execution.no_wait || std::ranges::any_of(job.plan.actions(), moves_on);
-  if (!job.plan.changes.empty()) return approve_and_execute(std::move(job), execution, false);
-  print_result("None of the specified partition reassignments are active.\n");
-  return Exit::ok;
+  execution.no_wait = execution.no_wait || moves_partitions(plan);
+  return session.approve_and_execute(std::move(plan), execution, Approval::given);
 }
 
-Result<Exit> use_reassignment_file(const ReassignFlags& flags, Session job) {
+Result<Exit> use_reassignment_file(Session& session, const ReassignFlags& flags) {
+  State& state = session.state;
   Diagnostics diagnostics;
   const ReassignmentFile file = load_reassignment_file(flags.reassignment_file, diagnostics);
-  const ReassignmentTargets& targets = file.targets;
   if (!file.log_dirs.empty() && !flags.cancel) {
-    job.connection.backend.inspector->read_sizes({}, job.state);
-    check_log_dirs(file, job.state.log_dirs, diagnostics);
+    session.connection.backend.inspector->read_sizes({}, state);
+    check_log_dirs(file, state.log_dirs, diagnostics);
   }
   const Desired desired =
-      declare_targets(with_queued_targets(targets, job.state), job.state.topics, diagnostics);
-  if (auto clean = report_diagnostics(diagnostics, job.format); !clean) return fail(clean.error());
-  job.options.scope = {.resources = scope_of(desired).resources};
+      declare_targets(with_queued_targets(file.targets, state), state.topics, diagnostics);
+  if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
+    return fail(valid.error());
+  session.options.scope = {.resources = scope_of(desired).resources};
 
-  if (flags.cancel) return cancel_reassignment(flags, targets, std::move(job));
-  if (flags.verify) {
-    const Verification verification = verify_targets(targets, job.state);
-    print_result(verification.text);
-    const auto carried = carry_on(flags, targets, std::move(job));
-    return carried && verification.failed ? Exit::error : carried;
-  }
-  if (auto planned = job.make(desired); !planned) return fail(planned.error());
-  const std::string rollback = fmt::format(
-      "Current partition replica assignment\n\n{}\nSave this to use as the "
-      "--reassignment-json-file option during rollback\n\n",
-      to_reassignment_file(current_targets(targets, job.state)));
-  if (job.format != Format::text) {
-    print_message(rollback);
-  } else {
-    print_result(rollback + plan_text(job.plan, result_style()));
-  }
-  return execute(std::move(job), flags.execution);
+  if (flags.cancel) return cancel_reassignment(session, flags, file.targets);
+  if (flags.verify) return verify_reassignment(session, flags, file.targets);
+  auto plan = session.plan(desired);
+  if (!plan) return fail(plan.error());
+  session.view->show_rollback(rollback_text(current_targets(file.targets, state)));
+  session.view->show_plan_to_apply(*plan, Approval::given);
+  return session.execute(std::move(*plan), flags.execution);
 }
 
-Result<Exit> run_reassign(const ReassignFlags& flags) {
+Result<Exit> run_reassign(Context& context, const ReassignFlags& flags) {
   if (auto usage = check_reassign_usage(flags); !usage) return fail(usage.error());
-  auto job = read_for_command(flags.cluster);
-  if (!job) return fail(job.error());
-  if (job->format != Format::text && !flags.execute) return fail("--output goes with --execute");
-  if (auto set = apply_throttle_flag(flags.throttle, job->options.settings); !set)
-    return fail(set.error());
-  if (auto allowed = apply_allow_flag(flags.allow, job->options.settings); !allowed)
+  auto session = open_command_session(context, flags.cluster);
+  if (!session) return fail(session.error());
+  if (!flags.cluster.output.is_default() && !flags.execute)
+    return fail("--output goes with --execute");
+  Settings& settings = session->options.settings;
+  if (auto set = apply_throttle_flag(flags.throttle, settings); !set) return fail(set.error());
+  if (auto allowed = apply_allow_flag(flags.allow, settings); !allowed)
     return fail(allowed.error());
-  if (flags.generate) return generate_reassignment(flags, *job);
-  if (!flags.list) return use_reassignment_file(flags, std::move(*job));
-  print_result(list_reassignments(job->state));
+  if (flags.generate) return generate_reassignment(*session, flags);
+  if (!flags.list) return use_reassignment_file(*session, flags);
+  context.printer.result(reassignment_list_text(session->state));
   return Exit::ok;
 }
 
@@ -174,7 +167,7 @@ Command reassign_command() {
   given->cluster.declare(flags);
   given->execution.declare(flags);
   return {"reassign", "Move replicas, with the files and flags of kafka-reassign-partitions", flags,
-          [given] { return run_reassign(*given); }};
+          [given](Context& context) { return run_reassign(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -1,15 +1,10 @@
 #include <algorithm>
-#include <condition_variable>
-#include <cstdlib>
-#include <future>
 #include <memory>
-#include <mutex>
 
-#include "base/text.h"
-#include "cli/execution.h"
-#include "cli/terminal.h"
+#include "cli/session.h"
 #include "integrations/kubernetes/lease.h"
 #include "reconciler/daemon/daemon.h"
+#include "reconciler/daemon/loop.h"
 #include "reconciler/server/server.h"
 
 namespace topickeeper {
@@ -21,7 +16,7 @@ struct RunFlags {
   PlanOptionFlags options;
   ExecutionFlags execution;
   SourceOptions source;
-  ServerOptions serve;
+  ServerOptions server;
   std::string interval = "30s";
   std::string log_format = "text";
   std::string webhook_secret_file;
@@ -30,64 +25,28 @@ struct RunFlags {
   bool dry_run = false;
 };
 
-// Lets other threads cut the loop's rest short.
-class Alarm {
- public:
-  void ring() {
-    const std::lock_guard lock(mutex_);
-    rung_ = true;
-    changed_.notify_all();
-  }
-
-  void wait_until(Instant time) {
-    std::unique_lock lock(mutex_);
-    changed_.wait_until(lock, time, [&] { return rung_; });
-    rung_ = false;
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  bool rung_ = false;
-};
-
-void loop_until_interrupted(Daemon& daemon, Alarm& alarm) {
-  using namespace std::chrono_literals;
-  auto loop = std::async(std::launch::async, [&] {
-    while (!interrupted())
-      alarm.wait_until(daemon.step(Clock::now(), std::chrono::system_clock::now()));
-  });
-  while (!interrupted() && loop.wait_for(100ms) != std::future_status::ready) {
-  }
-  alarm.ring();
-  // Stuck on a cluster that does not answer. Dying is safe, and the election runs out by itself.
-  if (loop.wait_for(3s) != std::future_status::ready) std::quick_exit(static_cast<int>(Exit::ok));
-  loop.get();
-}
-
-// The daemon's own settings are never looked for among the manifests, which others may write.
-Result<Workspace> daemon_workspace(const RunFlags& flags) {
+// The daemon never looks for its own settings among the manifests, because others may write those.
+Result<Workspace> daemon_workspace(Context& context, const RunFlags& flags) {
   WorkspaceFlags own = flags.workspace;
   own.paths.clear();
   Workspace workspace = open_workspace(own);
   workspace.request.paths = flags.workspace.paths;
-  return report_diagnostics(workspace.diagnostics, Format::text).map([&] { return workspace; });
+  const auto view = make_text_view({context.printer});
+  return report_diagnostics(*view, workspace.diagnostics).map([&] { return workspace; });
 }
 
 Result<DaemonOptions> daemon_options(const RunFlags& flags, const Workspace& workspace) {
   const auto interval = parse_duration_flag("--interval", flags.interval);
   if (!interval) return fail(interval.error());
-  auto plan = flags.options.over(workspace.settings);
+  auto plan = flags.options.for_workspace(workspace);
   if (!plan) return fail(plan.error());
-  if (auto usable = check_pruning(flags.options, *plan, workspace); !usable)
-    return fail(usable.error());
   return DaemonOptions{.plan = std::move(*plan), .interval = *interval, .dry_run = flags.dry_run};
 }
 
 void apply_run_flags(const RunFlags& flags, Settings& settings) {
   // The flags were checked at start, and no setting can make them invalid.
-  if (auto plan = flags.options.over(settings)) settings = std::move(plan->settings);
-  // The connection does not need these. A repository that agrees with them draws no warning.
+  if (auto plan = flags.options.with_settings(settings)) settings = std::move(plan->settings);
+  // These are set only so that a repository whose settings agree with the flags gets no warning.
   const ConnectionFlags& given = flags.connection;
   if (!given.zookeeper.empty() || !given.bootstrap_server.empty()) {
     settings.zookeeper = given.zookeeper;
@@ -115,41 +74,41 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
   return source;
 }
 
-Result<ServerOptions> serve_options(const RunFlags& flags) {
+Result<ServerOptions> server_options(const RunFlags& flags, const Environment& environment) {
   if (flags.log_format != "text" && flags.log_format != "json")
     return fail("--log-format must be text or json");
-  ServerOptions serve = flags.serve;
-  serve.json_logs = flags.log_format == "json";
-  serve.version = TOPICKEEPER_VERSION;
-  return read_secret(flags.webhook_secret_file, "TOPICKEEPER_WEBHOOK_SECRET")
+  ServerOptions server = flags.server;
+  server.json_logs = flags.log_format == "json";
+  server.version = TOPICKEEPER_VERSION;
+  return read_secret(flags.webhook_secret_file, "TOPICKEEPER_WEBHOOK_SECRET", environment)
       .map([&](std::string secret) {
-        serve.webhook_secret = std::move(secret);
-        return serve;
+        server.webhook_secret = std::move(secret);
+        return server;
       });
 }
 
-Result<Exit> run_daemon(const RunFlags& flags) {
-  const auto workspace = daemon_workspace(flags);
+Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
+  const auto workspace = daemon_workspace(context, flags);
   if (!workspace) return fail(workspace.error());
   auto options = daemon_options(flags, *workspace);
   if (!options) return fail(options.error());
-  auto connection = open_connection(flags.connection, options->plan.settings);
+  auto connection = flags.connection.open(context, options->plan.settings);
   if (!connection) return fail(connection.error());
   const auto executor = flags.execution.options(connection->timeout);
   if (!executor) return fail(executor.error());
   options->executor = *executor;
-  auto serve = serve_options(flags);
-  if (!serve) return fail(serve.error());
+  auto server = server_options(flags, context.environment);
+  if (!server) return fail(server.error());
 
-  catch_interrupts();
-  Alarm alarm;
-  const WakeCallback wake = [&] { alarm.ring(); };
+  context.catch_interrupts();
+  DaemonLoop loop;
+  const WakeCallback wake = [&] { loop.wake(); };
   const auto source = source_options(flags, *workspace, *options).and_then([&](SourceOptions from) {
     return follow_source(std::move(from), wake);
   });
   if (!source) return fail(source.error());
-  serve->on_push = [&] { (*source)->check_soon(); };
-  const auto observer = start_server(std::move(*serve));
+  server->on_push = [&] { (*source)->check_soon(); };
+  const auto observer = start_server(std::move(*server));
   if (!observer) return fail(observer.error());
   const std::unique_ptr<Watcher> watcher = connection->watch ? connection->watch(wake) : nullptr;
 
@@ -168,7 +127,7 @@ Result<Exit> run_daemon(const RunFlags& flags) {
 
   Daemon daemon({connection->backend, **source, **observer, watcher.get(), election.get()},
                 std::move(*options));
-  loop_until_interrupted(daemon, alarm);
+  loop.run(daemon, context.interrupted);
   (*observer)->note("stopping");
   return Exit::ok;
 }
@@ -178,35 +137,35 @@ Result<Exit> run_daemon(const RunFlags& flags) {
 Command run_command() {
   const auto given = std::make_shared<RunFlags>();
   Flags flags = {
-      {"--git", "URL", "The repository to follow", &given->source.git_url, true},
-      {"--branch", "NAME", "Its branch or tag (default: the remote's)", &given->source.branch,
-       true},
-      {"--path", "FOLDER", "The folder in it that holds the manifests", &given->source.path, true},
+      {"--git", "URL", "The repository to follow", &given->source.git_url},
+      {"--branch", "NAME", "Its branch or tag (default: the remote's)", &given->source.branch},
+      {"--path", "FOLDER", "The folder in it that holds the manifests", &given->source.path},
       {"--interval", "DURATION", "Between git polls, and between full resyncs (default: 30s)",
-       &given->interval, true},
-      {"--dry-run", "", "Only report", &given->dry_run, true},
+       &given->interval},
+      {"--dry-run", "", "Only report", &given->dry_run},
       {"--listen", "HOST:PORT", "For the status page and metrics (default: 127.0.0.1:8080)",
-       &given->serve.listen, true},
-      with_choices({"--log-format", "FORMAT", "text (default) or json", &given->log_format, true},
+       &given->server.listen},
+      with_choices({"--log-format", "FORMAT", "text (default) or json", &given->log_format},
                    {"text", "json"}),
-      {"--webhook-secret-file", "FILE", "Turns on /webhook", &given->webhook_secret_file, true},
-      {"--lease", "[NAMESPACE/]NAME", "Elect a leader through this Kubernetes Lease", &given->lease,
-       true},
+      {"--webhook-secret-file", "FILE", "Turns on /webhook", &given->webhook_secret_file},
+      {"--lease", "[NAMESPACE/]NAME", "Elect a leader through this Kubernetes Lease",
+       &given->lease},
       {"--service-account-dir", "DIR", "The token and CA for --lease (default: the pod's)",
-       &given->service_account_dir, true},
+       &given->service_account_dir},
   };
+  for (Flag& flag : flags) flag.from_environment = true;
   given->workspace.declare_paths(flags);
   given->workspace.declare_settings(flags);
   given->connection.declare(flags);
   given->options.declare(flags);
   given->execution.declare(flags);
-  // These are for one run at a terminal. A standing rebalance would move data whenever a topic came
-  // or went.
+  // These two make sense only for a single run. A daemon that always rebalanced would move data
+  // whenever a topic was created or deleted.
   std::erase_if(flags, [](const Flag& flag) {
     return flag.name == "--no-wait" || flag.name == "--rebalance";
   });
   return {"run", "Keep the cluster equal to git or a folder, as a daemon", flags,
-          [given] { return run_daemon(*given); }};
+          [given](Context& context) { return run_daemon(context, *given); }};
 }
 
 }  // namespace topickeeper

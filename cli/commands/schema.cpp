@@ -3,15 +3,14 @@
 #include <memory>
 
 #include "cli/command.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 namespace {
 
-Result<Exit> run_schema(const std::string& subject) {
+Result<Exit> run_schema(Context& context, const std::string& subject) {
   if (subject != "manifests" && subject != "settings")
     return fail("--for must be manifests or settings");
-  print_result(subject == "settings" ? settings_schema() : manifest_schema());
+  context.printer.result(subject == "settings" ? settings_schema() : manifest_schema());
   return Exit::ok;
 }
 
@@ -23,7 +22,7 @@ Command schema_command() {
       with_choices({"--for", "FILES", "manifests (default) or settings", subject.get()},
                    {"manifests", "settings"})};
   return {"schema", "Print a JSON Schema for editors", flags,
-          [subject] { return run_schema(*subject); }};
+          [subject](Context& context) { return run_schema(context, *subject); }};
 }
 
 }  // namespace topickeeper

@@ -3,8 +3,7 @@
 #include <memory>
 
 #include "base/os/files.h"
-#include "cli/planning.h"
-#include "cli/terminal.h"
+#include "cli/session.h"
 
 namespace topickeeper {
 namespace {
@@ -14,16 +13,16 @@ struct SnapshotFlags {
   std::string out;
 };
 
-Result<Exit> run_snapshot(const SnapshotFlags& flags) {
+Result<Exit> run_snapshot(Context& context, const SnapshotFlags& flags) {
   const int64_t now = epoch_ms(std::chrono::system_clock::now());
-  auto read = read_for_command(flags.cluster);
-  if (!read) return fail(read.error());
-  auto snapshot = take_snapshot(read->connection.backend, std::move(read->state), now);
+  auto session = open_command_session(context, flags.cluster);
+  if (!session) return fail(session.error());
+  auto snapshot = take_snapshot(session->connection.backend, std::move(session->state), now);
   if (!snapshot) return fail(snapshot.error());
   snapshot->cluster_name = flags.cluster.workspace.cluster;
   if (!flags.out.empty())
     return write_file(flags.out, encode(*snapshot)).map([] { return Exit::ok; });
-  print_result(encode(*snapshot));
+  context.printer.result(encode(*snapshot));
   return Exit::ok;
 }
 
@@ -35,7 +34,7 @@ Command snapshot_command() {
   given->cluster.workspace.declare_settings(flags);
   given->cluster.connection.declare(flags);
   return {"snapshot", "Save the cluster's state, without secrets, for plan --snapshot", flags,
-          [given] { return run_snapshot(*given); }};
+          [given](Context& context) { return run_snapshot(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -1,7 +1,6 @@
 #include <memory>
 
-#include "cli/execution.h"
-#include "cli/terminal.h"
+#include "cli/session.h"
 #include "planner/commands/store_copy.h"
 
 namespace topickeeper {
@@ -14,17 +13,17 @@ struct StoreFlags {
   bool yes = false;
 };
 
-Result<Exit> run_store(const StoreFlags& flags) {
+Result<Exit> run_store(Context& context, const StoreFlags& flags) {
   if (flags.action != "copy")
     return fail("the form is: store copy --zookeeper ... --bootstrap-server ...");
-  const auto format = flags.cluster.output.format();
-  if (!format) return fail(format.error());
-  auto options = settings_alone(flags.cluster.workspace).and_then([&](const Settings& settings) {
-    return PlanOptionFlags{.allow = flags.allow}.over(settings);
-  });
+  const auto view = flags.cluster.output.open(context);
+  if (!view) return fail(view.error());
+  const auto settings = flags.cluster.workspace.read_settings(context.printer);
+  if (!settings) return fail(settings.error());
+  const auto options = PlanOptionFlags{.allow = flags.allow}.with_settings(*settings);
   if (!options) return fail(options.error());
 
-  // The one command that takes both ways in: each flag falls back on its own setting.
+  // Only this command uses both back ends, so each address falls back to its own setting.
   ConnectionFlags from = flags.cluster.connection;
   ConnectionFlags to = from;
   from.bootstrap_server = to.zookeeper = "";
@@ -32,16 +31,17 @@ Result<Exit> run_store(const StoreFlags& flags) {
   if (to.bootstrap_server.empty()) to.bootstrap_server = options->settings.bootstrap_server;
   if (from.zookeeper.empty() || to.bootstrap_server.empty())
     return fail("store copy needs both --zookeeper and --bootstrap-server");
-  const auto source = read_cluster_for(from, *format, *options);
+  const auto source = open_session(context, *view, from, *options);
   if (!source) return fail(source.error());
-  auto target = read_cluster_for(to, *format, *options);
+  auto target = open_session(context, *view, to, *options);
   if (!target) return fail(target.error());
   if (source->state.cluster_id != target->state.cluster_id) {
     return fail("these are two clusters: ZooKeeper has {}, and the brokers {}",
                 source->state.cluster_id, target->state.cluster_id);
   }
-  target->plan = plan_store_copy(source->state, target->state, *options);
-  return approve_and_execute(std::move(*target), {}, !flags.yes && can_ask());
+  return target->approve_and_execute(
+      plan_store_copy(source->state, target->state, *options), {},
+      !flags.yes && context.can_prompt ? Approval::ask : Approval::given);
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ Command store_command() {
       {"--yes", "", "Do not ask for approval, even at a terminal", &given->yes}};
   given->cluster.declare(flags);
   return {"store", "Carry owners across a migration to KRaft", flags,
-          [given] { return run_store(*given); }};
+          [given](Context& context) { return run_store(context, *given); }};
 }
 
 }  // namespace topickeeper

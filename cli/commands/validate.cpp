@@ -1,13 +1,11 @@
 #include <memory>
+#include <set>
 
 #include "base/lookup.h"
-#include "base/text.h"
-#include "cli/base_revision.h"
-#include "cli/planning.h"
-#include "cli/terminal.h"
-#include "planner/review/base_revision.h"
-#include "report/json/plan.h"
-#include "report/text/diagnostics.h"
+#include "cli/command.h"
+#include "cli/common_flags.h"
+#include "planner/review/validation.h"
+#include "spec/base_revision.h"
 
 namespace topickeeper {
 namespace {
@@ -19,98 +17,59 @@ struct ValidateFlags {
   std::string base;
 };
 
-// Adds what is not in `all` already, saying which cluster it is about.
-template <typename Item>
-void add_new_items(std::vector<Item> found, const std::string& cluster, std::set<std::string>& seen,
-                   std::vector<Item>& all) {
-  for (Item& item : found) {
-    if (!seen.insert(item.message).second) continue;
-    if (!cluster.empty()) item.message += fmt::format(" (cluster {})", cluster);
-    all.push_back(std::move(item));
-  }
-}
-
-struct Checked {
-  Plan plan;
-  std::string base_problem{};
-};
-
-Result<Checked> check_cluster(const ValidateFlags& flags, const Workspace& workspace,
-                              const Desired& desired) {
-  auto options = flags.options.over(workspace.settings);
+Result<void> validate_cluster(const ValidateFlags& flags, const Workspace& workspace,
+                              const Desired& desired, const std::string& label,
+                              Validator& validator) {
+  auto options = flags.options.with_settings(workspace.settings);
   if (!options) return fail(options.error());
-  if (flags.base.empty()) {
-    options->scope.basis = PlanBasis::none;
-    options->consent.during_pause = true;
-    return Checked{make_plan(desired, assumed_state({}, {}, desired, options->settings), *options)};
+  std::optional<BaseRevision> base;
+  if (!flags.base.empty()) {
+    auto loaded = load_base_revision(flags.base, workspace);
+    if (!loaded) return fail(loaded.error());
+    base = std::move(*loaded);
   }
-  options->scope.basis = PlanBasis::declared;
-  return load_base_revision(flags.base, workspace).map([&](const BaseRevision& base) {
-    const State state = assumed_state(base.desired, base.settings, desired, options->settings);
-    return Checked{make_plan(desired, state, *options), base.problem};
-  });
+  validator.check(desired, std::move(*options), base, label);
+  return {};
 }
 
-// Each cluster has its own policy and its own differences.
-Result<Plan> check_every_cluster(const ValidateFlags& flags, const Workspace& workspace,
-                                 const Desired& desired) {
+// Each cluster has its own policy and overrides, so the manifests are loaded again for each.
+Result<void> validate_every_cluster(const ValidateFlags& flags, const Workspace& workspace,
+                                    const Desired& desired, Validator& validator) {
   std::set<std::string> clusters = desired.clusters;
   for (const auto& [name, settings] : workspace.request.settings.clusters) clusters.insert(name);
-  const bool can_read_again = !contains(flags.workspace.paths, "-");
-  Plan all;
-  std::set<std::string> seen;
-  const auto add = [&](Checked checked, const std::string& cluster) {
-    add_new_items(std::move(checked.plan.refusals), cluster, seen, all.refusals);
-    add_new_items(std::move(checked.plan.warnings), cluster, seen, all.warnings);
-    if (!checked.base_problem.empty())
-      add_new_items({Warning{{}, checked.base_problem}}, cluster, seen, all.warnings);
-  };
-  if (!flags.workspace.cluster.empty() || clusters.empty() || !can_read_again) {
-    return check_cluster(flags, workspace, desired).map([&](Checked checked) {
-      add(std::move(checked), "");
-      return all;
-    });
-  }
+  const bool reads_standard_input = contains(flags.workspace.paths, "-");
+  if (!flags.workspace.cluster.empty() || clusters.empty() || reads_standard_input)
+    return validate_cluster(flags, workspace, desired, "", validator);
   for (const std::string& cluster : clusters) {
-    WorkspaceFlags narrowed = flags.workspace;
-    narrowed.cluster = cluster;
-    Workspace own = open_workspace(narrowed);
+    WorkspaceFlags request = flags.workspace;
+    request.cluster = cluster;
+    Workspace own = open_workspace(request);
     const Desired declared = load_desired(own);
-    auto checked = check_cluster(flags, own, declared);
-    if (!checked) return fail(checked.error());
-    add(std::move(*checked), cluster);
+    if (auto done = validate_cluster(flags, own, declared, cluster, validator); !done) return done;
   }
-  return all;
+  return {};
 }
 
-Result<Exit> run_validate(const ValidateFlags& flags) {
-  const auto format = flags.output.format();
-  if (!format) return fail(format.error());
+Result<Exit> run_validate(Context& context, const ValidateFlags& flags) {
+  const auto view = flags.output.open(context);
+  if (!view) return fail(view.error());
   Workspace workspace = open_workspace(flags.workspace);
   workspace.request.check_every_cluster = true;
   const Desired desired = load_desired(workspace);
-  const bool loads = !has_errors(workspace.diagnostics);
-  const auto checked = loads ? check_every_cluster(flags, workspace, desired) : Plan();
-  if (!checked) return fail(checked.error());
-
-  if (*format == Format::json) {
-    // With errors, the topics that did load would be a misleading part.
-    print_result(validation_json(loads ? desired : Desired(), workspace.diagnostics, *checked));
-  } else if (*format != Format::text) {
-    print_review(
-        {flags.workspace.cluster, loads ? &*checked : nullptr, {}, workspace.diagnostics, true},
-        *format);
-  } else {
-    print_diagnostics(workspace.diagnostics);
-    for (const Warning& warning : checked->warnings)
-      print_diagnostics({{Severity::warning, {}, warning.message}});
-    for (const Refusal& refusal : checked->refusals)
-      print_result(refusal_text(refusal, result_style()));
-    if (loads && checked->refusals.empty())
-      print_result(fmt::format("Valid: {}.\n", describe_contents(desired)));
+  Review review{.cluster = flags.workspace.cluster,
+                .diagnostics = workspace.diagnostics,
+                .validation_only = true};
+  if (has_errors(workspace.diagnostics)) {
+    // Showing only the topics that did load would be misleading.
+    (*view)->show_validation(review, {});
+    return Exit::error;
   }
-  if (!loads) return Exit::error;
-  return checked->refusals.empty() ? Exit::ok : Exit::refused;
+  Validator validator;
+  if (auto done = validate_every_cluster(flags, workspace, desired, validator); !done)
+    return fail(done.error());
+  review.plan = &validator.findings();
+  (*view)->show_validation(review, desired);
+  return review.plan->refusals.empty() ? Exit::ok : Exit::refused;
 }
 
 }  // namespace
@@ -124,7 +83,7 @@ Command validate_command() {
   given->workspace.declare_settings(flags);
   given->output.declare(flags);
   return {"validate", "Check manifests and the policy, with no cluster", flags,
-          [given] { return run_validate(*given); }};
+          [given](Context& context) { return run_validate(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -13,10 +13,6 @@ namespace topickeeper {
 
 inline constexpr std::string_view default_entity = "<default>";
 
-// The error message for reading ACLs from a cluster that has no authorizer.
-inline constexpr std::string_view no_authorizer =
-    "the cluster has no authorizer (SECURITY_DISABLED)";
-
 // At least one field is set. Either may be `default_entity`.
 struct QuotaEntity {
   std::optional<std::string> user{};

@@ -15,9 +15,9 @@ namespace {
 
 using Reply = nlohmann::json;
 
-constexpr int most_tries = 3;
-constexpr int most_pages = 200;
-constexpr int64_t most_seconds_rate_limited = 180;
+constexpr int max_comment_attempts = 3;
+constexpr int max_comment_pages = 200;
+constexpr int64_t max_rate_limit_seconds = 180;
 
 struct Comment {
   int64_t id = 0;
@@ -41,8 +41,8 @@ std::string header(const HttpResponse& response, const std::string& name) {
   return found == response.headers.end() ? "" : found->second;
 }
 
-// Nothing if the response is not about a rate limit.
-std::optional<int64_t> seconds_to_wait(const HttpResponse& response) {
+// How long the server asks us to wait, if the response is about a rate limit.
+std::optional<int64_t> rate_limit_seconds(const HttpResponse& response) {
   if (response.status != 403 && response.status != 429) return std::nullopt;
   if (const auto after = parse_integer(header(response, "retry-after"))) return after;
   const int64_t now = epoch_ms(std::chrono::system_clock::now()) / 1000;
@@ -50,12 +50,12 @@ std::optional<int64_t> seconds_to_wait(const HttpResponse& response) {
     const auto reset = parse_integer(header(response, prefix + "reset"));
     if (reset && header(response, prefix + "remaining") == "0") return std::max(*reset, now) - now;
   }
-  const bool says_so = lower_case(response.body).find("rate limit") != std::string::npos;
-  return response.status == 429 || says_so ? std::optional<int64_t>(60) : std::nullopt;
+  const bool mentions_limit = lower_case(response.body).find("rate limit") != std::string::npos;
+  return response.status == 429 || mentions_limit ? std::optional<int64_t>(60) : std::nullopt;
 }
 
-// From `<url>; rel="next", <url>; rel="last"`. Empty on the last page.
-std::string next_page(const HttpResponse& response, const std::string& first_page) {
+// Reads `Link: <url>; rel="next"`, or else GitLab's X-Next-Page. The last page has neither.
+std::optional<std::string> next_page(const HttpResponse& response, const std::string& first_page) {
   const std::string links = header(response, "link");
   for (const std::string_view link : split(links, '<')) {
     const size_t end = link.find('>');
@@ -64,7 +64,8 @@ std::string next_page(const HttpResponse& response, const std::string& first_pag
     }
   }
   const auto number = parse_integer(header(response, "x-next-page"));
-  return number ? fmt::format("{}&page={}", first_page, *number) : "";
+  if (!number) return std::nullopt;
+  return fmt::format("{}&page={}", first_page, *number);
 }
 
 // "https://host:port/".
@@ -72,28 +73,35 @@ std::string origin_of(const std::string& url) {
   return lower_case(url.substr(0, url.find('/', url.find("://") + 3))) + "/";
 }
 
-class CommentKeeper {
+ErrorCode code_for_status(int64_t status) {
+  if (status == 401) return ErrorCode::unauthenticated;
+  if (status == 403) return ErrorCode::unauthorized;
+  if (status == 404) return ErrorCode::not_found;
+  return status < 500 ? ErrorCode::rejected : ErrorCode::unavailable;
+}
+
+class CommentClient {
  public:
-  CommentKeeper(const Thread& thread, const std::string& marker, const std::string& body)
+  CommentClient(const CommentThread& thread, const std::string& marker, const std::string& body)
       : thread_(thread), marker_(marker), body_(body) {}
 
-  Result<Posted> list_then_write() {
-    const auto own_id = token_holder();
+  Result<PostResult> list_then_write() {
+    const auto own_id = own_user_id();
     if (!own_id) return fail(own_id.error());
     const auto found = find_comment(*own_id);
     if (!found) return fail(found.error());
     const std::optional<Comment>& comment = *found;
-    if (comment && trim(comment->body) == trim(body_)) return Posted::unchanged;
+    if (comment && trim(comment->body) == trim(body_)) return PostResult::unchanged;
 
     const std::string request = Reply{{"body", body_}}.dump();
     const auto response =
         comment ? call(thread_.edit_method, thread_.edit_url + std::to_string(comment->id), request)
                 : call("POST", thread_.comments_url, request);
     if (!response) return fail(response.error());
-    if (response->status == 403) return Posted::forbidden;
+    if (response->status == 403) return PostResult::forbidden;
     if (comment && response->status == 404) return fail("the comment was deleted meanwhile");
-    if (response->status / 100 != 2) return fail(rejection(*response));
-    return comment ? Posted::updated : Posted::created;
+    if (response->status / 100 != 2) return fail(error_from(*response));
+    return comment ? PostResult::updated : PostResult::created;
   }
 
  private:
@@ -102,10 +110,10 @@ class CommentKeeper {
     for (int tries = 1;; ++tries) {
       auto response =
           send_http({.method = method, .url = url, .headers = thread_.headers, .body = body});
-      const auto asked = response ? seconds_to_wait(*response) : std::nullopt;
+      const auto asked = response ? rate_limit_seconds(*response) : std::nullopt;
       if (!asked) return response;
       const int64_t wait = std::max<int64_t>(*asked, 1);
-      if (tries > most_tries || wait > seconds_left_) {
+      if (tries > max_comment_attempts || wait > seconds_left_) {
         return fail(Error{.message = fmt::format("rate limited for another {}s", wait),
                           .hint = "run the job again later",
                           .code = ErrorCode::rejected});
@@ -115,28 +123,28 @@ class CommentKeeper {
     }
   }
 
-  Error rejection(const HttpResponse& response) const {
+  Error error_from(const HttpResponse& response) const {
     const Reply reply = parsed(response);
-    std::string said = text_member(reply, "message") + text_member(reply, "error");
-    if (said.find(thread_.token) != std::string::npos) said.clear();
-    const bool about_rights =
+    std::string detail = text_member(reply, "message") + text_member(reply, "error");
+    if (detail.find(thread_.token) != std::string::npos) detail.clear();
+    const bool about_access =
         response.status == 401 || response.status == 403 || response.status == 404;
     return {.message = fmt::format("the server answered {}{}", response.status,
-                                   said.empty() ? "" : ": " + inert_line(said, 200)),
-            .hint = about_rights ? "check that the token is valid and may see this project" : "",
-            .code = response.status < 500 ? ErrorCode::rejected : ErrorCode::unknown};
+                                   detail.empty() ? "" : ": " + escape_line(detail, 200)),
+            .hint = about_access ? "check that the token is valid and may see this project" : "",
+            .code = code_for_status(response.status)};
   }
 
-  // Null for the token of Actions or of a GitHub App, which may not ask who it is.
-  Result<Reply> token_holder() {
+  // Null for the token of GitHub Actions or of a GitHub App, which are not allowed to read /user.
+  Result<Reply> own_user_id() {
     const auto response = call("GET", thread_.api_url + "/user");
     if (!response) return fail(response.error());
     if (response->status == 403) return Reply();
-    if (response->status != 200) return fail(rejection(*response));
+    if (response->status != 200) return fail(error_from(*response));
     return member(parsed(*response), "id");
   }
 
-  // Anyone can paste the marker, so the author counts too.
+  // Anyone can paste the marker, so the author is checked too.
   bool is_ours(const Reply& comment, const Reply& own_id) const {
     const Reply& author = member(comment, thread_.author_field);
     const bool by_us =
@@ -149,43 +157,44 @@ class CommentKeeper {
   Result<std::optional<Comment>> find_comment(const Reply& own_id) {
     const std::string first_page = thread_.comments_url + "?per_page=100";
     std::string url = first_page;
-    for (int page = 0; page < most_pages; ++page) {
+    for (int page = 0; page < max_comment_pages; ++page) {
       const auto response = call("GET", url);
       if (!response) return fail(response.error());
-      if (response->status != 200) return fail(rejection(*response));
+      if (response->status != 200) return fail(error_from(*response));
       const Reply comments = parsed(*response);
       if (!comments.is_array()) return fail("the server's answer is not a list of comments");
       for (const Reply& comment : comments) {
         if (!is_ours(comment, own_id)) continue;
         return Comment{comment["id"].get<int64_t>(), text_member(comment, "body")};
       }
-      url = next_page(*response, first_page);
-      if (url.empty()) return std::nullopt;
+      const auto next = next_page(*response, first_page);
+      if (!next || next->empty()) return std::nullopt;
+      url = *next;
       if (origin_of(url) != origin_of(thread_.api_url)) {
         return fail(Error{.message = "the next page of comments is on another server, which must "
                                      "not get the token",
-                          .code = ErrorCode::rejected});
+                          .code = ErrorCode::invalid_response});
       }
     }
-    return fail(Error{.message = "the list of comments does not end", .code = ErrorCode::rejected});
+    return fail(ErrorCode::invalid_response, "the list of comments does not end");
   }
 
-  const Thread& thread_;
+  const CommentThread& thread_;
   const std::string& marker_;
   const std::string& body_;
-  int64_t seconds_left_ = most_seconds_rate_limited;
+  int64_t seconds_left_ = max_rate_limit_seconds;
 };
 
 }  // namespace
 
-Result<Posted> keep_comment(const Thread& thread, const std::string& marker,
-                            const std::string& body) {
-  CommentKeeper keeper(thread, marker, body);
+Result<PostResult> upsert_comment(const CommentThread& thread, const std::string& marker,
+                                  const std::string& body) {
+  CommentClient client(thread, marker, body);
   Backoff backoff(std::chrono::seconds(1), std::chrono::seconds(2));
-  // Each try lists afresh, since a write whose answer was lost may have been made.
+  // Each attempt lists the comments again, because a write may have succeeded without a response.
   for (int tries = 1;; ++tries) {
-    auto posted = keeper.list_then_write();
-    if (posted || !posted.error().is_retriable() || tries == most_tries) return posted;
+    auto posted = client.list_then_write();
+    if (posted || !posted.error().is_retriable() || tries == max_comment_attempts) return posted;
     std::this_thread::sleep_for(backoff.next_delay());
   }
 }

@@ -8,21 +8,22 @@
 namespace topickeeper::review {
 
 // The comments of one pull request on GitHub, or of one merge request on GitLab.
-struct Thread {
+struct CommentThread {
   std::string name{};  // "pull request 7"
   std::string api_url{};
   std::string comments_url{};
   std::string edit_method{};
-  std::string edit_url{};  // less the comment's id
+  std::string edit_url{};  // without the comment's id
   std::string author_field{};
   std::string token{};
   HttpHeaders headers{};
 };
 
-enum class Posted { created, updated, unchanged, forbidden };
+enum class PostResult { created, updated, unchanged, forbidden };
 
-// Makes `body` the text of the token's own comment that starts with `marker`, or of a new one.
-Result<Posted> keep_comment(const Thread& thread, const std::string& marker,
-                            const std::string& body);
+// Sets the text of the comment that starts with `marker` and was written with this token's
+// identity. Creates a comment if there is none.
+Result<PostResult> upsert_comment(const CommentThread& thread, const std::string& marker,
+                                  const std::string& body);
 
 }  // namespace topickeeper::review

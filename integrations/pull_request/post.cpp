@@ -1,3 +1,6 @@
+#include "integrations/pull_request/post.h"
+
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 
@@ -7,7 +10,6 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "integrations/pull_request/comment.h"
-#include "report/review/review.h"
 
 namespace topickeeper::review {
 namespace {
@@ -16,26 +18,26 @@ constexpr size_t gitlab_note_limit = 1'000'000;
 constexpr size_t job_summary_limit = size_t{1} << 20;
 constexpr size_t event_file_limit = size_t{32} << 20;
 
-std::string without_end_slash(const std::string& url) {
+std::string without_trailing_slash(const std::string& url) {
   return url.substr(0, url.find_last_not_of('/') + 1);
 }
 
-Result<Posted> comment_on(const Thread& thread, const Review& review, size_t limit) {
+Result<PostResult> comment_on(const CommentThread& thread, const Review& review, size_t limit) {
   const std::string marker = fmt::format("<!-- topickeeper:{} -->", url_encoded(review.cluster));
-  auto posted = keep_comment(thread, marker,
-                             marker + "\n" + review_markdown(review, limit - marker.size() - 1));
+  auto posted = upsert_comment(thread, marker,
+                               marker + "\n" + review_markdown(review, limit - marker.size() - 1));
   if (!posted) posted.error().message.insert(0, "cannot comment on " + thread.name + ": ");
   return posted;
 }
 
-std::string receipt(Posted posted, const Thread& thread) {
-  if (posted == Posted::created) return fmt::format("Commented on {}.", thread.name);
-  if (posted == Posted::updated) return fmt::format("Updated the comment on {}.", thread.name);
+std::string posted_message(PostResult posted, const CommentThread& thread) {
+  if (posted == PostResult::created) return fmt::format("Commented on {}.", thread.name);
+  if (posted == PostResult::updated) return fmt::format("Updated the comment on {}.", thread.name);
   return fmt::format("The comment on {} is up to date.", thread.name);
 }
 
-Result<std::string> to_job_summary(const Review& review, const Environment& environment,
-                                   std::string_view reason) {
+Result<std::string> write_job_summary(const Review& review, const Environment& environment,
+                                      std::string_view reason) {
   const std::string path = environment("GITHUB_STEP_SUMMARY");
   if (path.empty()) return fail("cannot comment: {}, and GITHUB_STEP_SUMMARY is not set", reason);
   std::error_code missing;
@@ -47,7 +49,7 @@ Result<std::string> to_job_summary(const Review& review, const Environment& envi
   return fmt::format("Wrote the plan to the job summary, since {}.", reason);
 }
 
-// 0 if the workflow's event is not about a pull request.
+// Returns 0 if the workflow's event is not about a pull request.
 Result<int64_t> pull_request_number(const Environment& environment) {
   const std::string path = environment("GITHUB_EVENT_PATH");
   if (path.empty()) return 0;
@@ -55,7 +57,7 @@ Result<int64_t> pull_request_number(const Environment& environment) {
   if (!text) return fail(text.error());
   auto event = nlohmann::json::parse(*text, nullptr, false);
   if (!event.is_object()) return fail("GITHUB_EVENT_PATH does not name a JSON event");
-  // A comment on a pull request arrives as one on an issue.
+  // GitHub reports a comment on a pull request as a comment on an issue.
   auto& subject = event[event["issue"].contains("pull_request") ? "issue" : "pull_request"];
   if (!subject.is_object() || !subject["number"].is_number_integer()) return 0;
   return subject["number"].get<int64_t>();
@@ -64,32 +66,32 @@ Result<int64_t> pull_request_number(const Environment& environment) {
 Result<std::string> post_to_github(const Review& review, const Environment& environment) {
   const auto number = pull_request_number(environment);
   if (!number) return fail(number.error());
-  if (*number == 0) return to_job_summary(review, environment, "this run has no pull request");
+  if (*number == 0) return write_job_summary(review, environment, "this run has no pull request");
   std::string token(trim(environment("GITHUB_TOKEN")));
   if (token.empty()) token = trim(environment("GH_TOKEN"));
-  if (token.empty()) return to_job_summary(review, environment, "GITHUB_TOKEN is not set");
-  const std::string api = without_end_slash(environment("GITHUB_API_URL"));
+  if (token.empty()) return write_job_summary(review, environment, "GITHUB_TOKEN is not set");
+  const std::string api = without_trailing_slash(environment("GITHUB_API_URL"));
   const std::string repository = environment("GITHUB_REPOSITORY");
   if (api.empty() || repository.empty()) {
     return fail("cannot comment without GITHUB_API_URL and GITHUB_REPOSITORY");
   }
 
   const std::string issues = fmt::format("{}/repos/{}/issues", api, repository);
-  const Thread thread{.name = fmt::format("pull request {}", *number),
-                      .api_url = api,
-                      .comments_url = fmt::format("{}/{}/comments", issues, *number),
-                      .edit_method = "PATCH",
-                      .edit_url = issues + "/comments/",
-                      .author_field = "user",
-                      .token = token,
-                      .headers = {{"Authorization", "Bearer " + token},
-                                  {"Accept", "application/vnd.github+json"},
-                                  {"Content-Type", "application/json"},
-                                  {"X-GitHub-Api-Version", "2022-11-28"}}};
+  const CommentThread thread{.name = fmt::format("pull request {}", *number),
+                             .api_url = api,
+                             .comments_url = fmt::format("{}/{}/comments", issues, *number),
+                             .edit_method = "PATCH",
+                             .edit_url = issues + "/comments/",
+                             .author_field = "user",
+                             .token = token,
+                             .headers = {{"Authorization", "Bearer " + token},
+                                         {"Accept", "application/vnd.github+json"},
+                                         {"Content-Type", "application/json"},
+                                         {"X-GitHub-Api-Version", "2022-11-28"}}};
   const auto posted = comment_on(thread, review, github_comment_limit);
   if (!posted) return fail(posted.error());
-  if (*posted != Posted::forbidden) return receipt(*posted, thread);
-  return to_job_summary(
+  if (*posted != PostResult::forbidden) return posted_message(*posted, thread);
+  return write_job_summary(
       review, environment,
       "the token may not comment (it is a fork's, or lacks pull-requests: write)");
 }
@@ -107,20 +109,21 @@ Result<std::string> post_to_gitlab(const Review& review, const Environment& envi
     return fail(Error{"cannot comment: there is no token, and CI_JOB_TOKEN may not write", hint});
   }
 
-  const std::string api = without_end_slash(environment("CI_API_V4_URL"));
+  const std::string api = without_trailing_slash(environment("CI_API_V4_URL"));
   const std::string notes =
       fmt::format("{}/projects/{}/merge_requests/{}/notes", api, url_encoded(project), *number);
-  const Thread thread{.name = fmt::format("merge request {}", *number),
-                      .api_url = api,
-                      .comments_url = notes,
-                      .edit_method = "PUT",
-                      .edit_url = notes + "/",
-                      .author_field = "author",
-                      .token = token,
-                      .headers = {{"PRIVATE-TOKEN", token}, {"Content-Type", "application/json"}}};
+  const CommentThread thread{
+      .name = fmt::format("merge request {}", *number),
+      .api_url = api,
+      .comments_url = notes,
+      .edit_method = "PUT",
+      .edit_url = notes + "/",
+      .author_field = "author",
+      .token = token,
+      .headers = {{"PRIVATE-TOKEN", token}, {"Content-Type", "application/json"}}};
   const auto posted = comment_on(thread, review, gitlab_note_limit);
   if (!posted) return fail(posted.error());
-  if (*posted != Posted::forbidden) return receipt(*posted, thread);
+  if (*posted != PostResult::forbidden) return posted_message(*posted, thread);
   return fail(Error{fmt::format("the token may not comment on {}", thread.name), hint});
 }
 
@@ -138,6 +141,17 @@ Result<std::string> post_review(const Review& review, const Environment& environ
   return fail(Error{"--comment needs a GitHub Actions or GitLab CI job",
                     "neither GITHUB_API_URL nor CI_API_V4_URL is set; --output markdown prints "
                     "the same text"});
+}
+
+std::string path_in_github_checkout(std::string_view path, const Environment& environment) {
+  namespace fs = std::filesystem;
+  const std::string checkout = environment("GITHUB_WORKSPACE");
+  if (checkout.empty()) return std::string(path);
+  std::error_code ignored;
+  const fs::path root = fs::weakly_canonical(fs::absolute(checkout, ignored), ignored);
+  const fs::path relative =
+      fs::weakly_canonical(fs::absolute(path, ignored), ignored).lexically_relative(root);
+  return relative.empty() || *relative.begin() == ".." ? std::string(path) : relative.string();
 }
 
 }  // namespace topickeeper

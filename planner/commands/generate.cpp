@@ -53,6 +53,11 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
   return targets;
 }
 
+State without_racks(State state) {
+  for (auto& [id, broker] : state.brokers) broker.rack.clear();
+  return state;
+}
+
 ReassignmentTargets current_targets(ReassignmentTargets targets, const State& state) {
   for (auto& [name, partitions] : targets) {
     const TopicState& live = state.topics.at(name);

@@ -15,6 +15,9 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
                                      const std::set<BrokerId>& brokers, const State& state,
                                      Diagnostics& diagnostics);
 
+// For --disable-rack-aware.
+State without_racks(State state);
+
 // The rollback for `targets`: where those partitions are now, or were before a running move.
 ReassignmentTargets current_targets(ReassignmentTargets targets, const State& state);
 

@@ -1,11 +1,20 @@
 #pragma once
 
-#include <string_view>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "cluster/groups.h"
+#include "spec/offset_file.h"
 
-// The arithmetic of resetting a group's offsets, and the files that hold them. All pure.
+// Decides a consumer group's new offsets. reconciler/executor/offset_reset.h reads the inputs and
+// commits the result.
 namespace topickeeper {
+
+enum class ResetMode { dry_run, execute };
 
 struct OffsetTarget {
   enum class Kind { earliest, latest, time, offset, shift };
@@ -14,39 +23,38 @@ struct OffsetTarget {
   int64_t amount = 0;  // milliseconds since 1970, an offset, or a number of records
 };
 
+using OffsetTargets = std::map<TopicPartition, OffsetTarget>;
+
+struct OffsetResetRequest {
+  // No topics means all that the group has offsets for. No partitions means all of the topic's.
+  ByName<std::set<int>> topics{};
+  OffsetTarget target{};
+  std::vector<SavedOffset> saved{};  // if there are any, they replace `target`
+};
+
 struct LogRange {
   int64_t start = 0;
   int64_t end = 0;
+  std::optional<int64_t> at_time{};  // of the first record at or after the target's time, if any
 };
 
-struct OffsetFacts {
-  std::optional<int64_t> committed{};
-  std::optional<LogRange> log{};
-  std::optional<int64_t> at_time{};  // the first record from the target's time on, if there is one
-};
+using LogRanges = std::map<TopicPartition, LogRange>;
 
-struct NewOffset {
-  int64_t offset = 0;
-  bool clamped = false;  // the target lay outside the log
-};
+// "orders-3".
+std::string to_string(const TopicPartition& partition);
 
-Result<NewOffset> new_offset(const OffsetTarget& target, const OffsetFacts& facts);
+// A group that has members is never reset.
+std::optional<Error> offset_reset_refusal(const ConsumerGroup& group);
 
-// YYYY-MM-DDTHH:mm:SS[.sss][Z|+HH[:MM]] as milliseconds since 1970. With no zone it is UTC.
-Result<int64_t> parse_datetime(std::string_view text);
+// The partitions to reset, each with its target. Fails if there are none. For a whole topic that is
+// not in `partition_counts`, it takes the partitions that the group has offsets for.
+Result<OffsetTargets> offset_reset_targets(const OffsetResetRequest& request,
+                                           const ConsumerGroup& group,
+                                           const ByName<int>& partition_counts);
 
-struct SavedOffset {
-  std::string group{};  // empty if the line names none
-  bool in_zookeeper = false;
-  TopicPartition where{};
-  int64_t offset = 0;
-};
-
-// Lines of [GROUP,]TOPIC,PARTITION,OFFSET or /consumers/GROUP/offsets/TOPIC/PARTITION:OFFSET.
-// An error starts with the line's number.
-Result<std::vector<SavedOffset>> parse_offset_file(std::string_view text);
-
-// The group's offsets as lines of that file.
-std::string to_offset_file(const ConsumerGroup& group, bool name_group);
+// The new offsets. One that would lie outside its log is moved to the nearer end, with a warning.
+// `logs` is empty if no broker could be asked, and then only absolute offsets and shifts work.
+Result<GroupOffsets> plan_offset_reset(const OffsetTargets& targets, const GroupOffsets& committed,
+                                       const LogRanges& logs, std::vector<std::string>& warnings);
 
 }  // namespace topickeeper

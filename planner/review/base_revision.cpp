@@ -174,9 +174,9 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
 }
 
 Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
-                  const std::string& base_problem) {
+                  const std::optional<std::string>& base_problem) {
   Plan plan = branch.plan;
-  if (!base_problem.empty()) plan.warnings.push_back({{}, base_problem});
+  if (base_problem) plan.warnings.push_back({{}, *base_problem});
   std::set<std::string> known;
   for (const Action& action : base.plan.actions()) {
     for (std::string& effect : effects_of(action, base)) known.insert(std::move(effect));

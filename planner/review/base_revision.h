@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "planner/planner.h"
 
 // Compares a branch with the revision that it started from.
@@ -15,7 +18,7 @@ struct PlannedRevision {
 // same cluster was not caused by the branch. If the base could not be loaded and counts as empty,
 // `base_problem` says why.
 Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
-                  const std::string& base_problem);
+                  const std::optional<std::string>& base_problem);
 
 // The state that applying `base` to an empty cluster would give, for `PlanBasis::declared`.
 // `branch` supplies the partition and replica counts that the base omits.

@@ -1,18 +1,29 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <nlohmann/json.hpp>
 
-// Include it from .cpp files only.
+// Include this from .cpp files only, so that nlohmann/json stays out of other headers.
 namespace topickeeper {
 
-using ListingJson = nlohmann::ordered_json;
+using OutputJson = nlohmann::ordered_json;
 
-inline std::string listing_document(const std::string& name, const ListingJson& items) {
-  ListingJson whole = {{"version", 1}};
-  whole[name] = items;
-  return whole.dump(2, ' ', false, ListingJson::error_handler_t::replace) + "\n";
+// `fields` after the version of the format. Invalid UTF-8 is replaced.
+inline std::string json_document(const OutputJson& fields) {
+  OutputJson whole = {{"version", 1}};
+  whole.update(fields);
+  return whole.dump(2, ' ', false, OutputJson::error_handler_t::replace) + "\n";
+}
+
+template <typename T>
+OutputJson value_or_null(const std::optional<T>& value) {
+  return value ? OutputJson(*value) : OutputJson();
+}
+
+inline OutputJson string_or_null(const std::string& text) {
+  return text.empty() ? OutputJson() : OutputJson(text);
 }
 
 }  // namespace topickeeper

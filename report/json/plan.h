@@ -11,12 +11,12 @@
 namespace topickeeper {
 
 std::string validation_json(const Desired& desired, const Diagnostics& diagnostics,
-                            const Plan& checked);
+                            const Plan& findings);
 
 // For a run that ended before it had a plan.
 std::string diagnostics_json(const Diagnostics& diagnostics);
 
-// With `outcomes`, each action also says what became of it.
+// With `outcomes`, each action also has its result.
 std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes = {});
 
 }  // namespace topickeeper

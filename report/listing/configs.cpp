@@ -72,9 +72,9 @@ std::string config_listing_text(const ConfigListing& listing) {
 }
 
 std::string config_listing_json(const ConfigListing& listing) {
-  ListingJson entities = ListingJson::array();
+  OutputJson entities = OutputJson::array();
   for (const auto& [resource, config] : listing) {
-    ListingJson entity = ListingJson::object();
+    OutputJson entity = OutputJson::object();
     if (const auto quota = quota_entity(resource)) {
       if (quota->user) entity["user"] = *quota->user;
       if (quota->client) entity["clientId"] = *quota->client;
@@ -84,7 +84,7 @@ std::string config_listing_json(const ConfigListing& listing) {
     entity["config"] = config;
     entities.push_back(std::move(entity));
   }
-  return listing_document("entities", entities);
+  return json_document({{"entities", entities}});
 }
 
 }  // namespace topickeeper

@@ -1,9 +1,10 @@
 #include "report/listing/groups.h"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "report/json/document.h"
 
 namespace topickeeper {
 namespace {
@@ -27,30 +28,24 @@ std::string group_table_text(GroupTable table) {
   return text;
 }
 
-std::string groups_document(nlohmann::ordered_json document) {
-  nlohmann::ordered_json whole = {{"version", 1}};
-  for (const auto& [key, value] : document.items()) whole[key] = value;
-  return whole.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
-}
-
-struct ReadPosition {
+struct ConsumerPosition {
   std::optional<int64_t> offset{};
   std::optional<int64_t> log_end{};
   std::optional<int64_t> lag{};
   GroupMember owner{};
 };
 
-std::map<TopicPartition, ReadPosition> read_positions(const ConsumerGroup& group,
-                                                      const LogOffsets& ends) {
-  std::map<TopicPartition, ReadPosition> positions;
-  for (const auto& [where, offset] : group.offsets) positions[where].offset = offset;
+std::map<TopicPartition, ConsumerPosition> consumer_positions(const ConsumerGroup& group,
+                                                              const LogOffsets& ends) {
+  std::map<TopicPartition, ConsumerPosition> positions;
+  for (const auto& [partition, offset] : group.offsets) positions[partition].offset = offset;
   for (const GroupMember& member : group.members) {
-    for (const TopicPartition& where : member.assigned) {
-      positions[where].owner = {member.id, member.host, member.client_id};
+    for (const TopicPartition& partition : member.assigned) {
+      positions[partition].owner = {member.id, member.host, member.client_id};
     }
   }
-  for (auto& [where, position] : positions) {
-    const auto* end = find_in(ends, where);
+  for (auto& [partition, position] : positions) {
+    const auto* end = find_in(ends, partition);
     if (!end || !*end) continue;
     position.log_end = **end;
     if (position.offset) position.lag = **end - *position.offset;
@@ -58,45 +53,30 @@ std::map<TopicPartition, ReadPosition> read_positions(const ConsumerGroup& group
   return positions;
 }
 
-nlohmann::ordered_json group_json(const ConsumerGroup& group, const LogOffsets& ends) {
-  using Value = nlohmann::ordered_json;
-  const auto number = [](std::optional<int64_t> known) { return known ? Value(*known) : Value(); };
-  const auto text = [](const std::string& known) { return known.empty() ? Value() : Value(known); };
-  Value members = Value::array();
+OutputJson group_json(const ConsumerGroup& group, const LogOffsets& ends) {
+  OutputJson members = OutputJson::array();
   for (const GroupMember& member : group.members) {
     members.push_back({{"consumerId", member.id},
-                       {"host", text(member.host)},
-                       {"clientId", text(member.client_id)},
+                       {"host", string_or_null(member.host)},
+                       {"clientId", string_or_null(member.client_id)},
                        {"partitions", member.assigned.size()}});
   }
-  Value offsets = Value::array();
-  for (const auto& [where, position] : read_positions(group, ends)) {
-    offsets.push_back({{"topic", where.topic},
-                       {"partition", where.partition},
-                       {"currentOffset", number(position.offset)},
-                       {"logEndOffset", number(position.log_end)},
-                       {"lag", number(position.lag)},
-                       {"consumerId", text(position.owner.id)}});
+  OutputJson offsets = OutputJson::array();
+  for (const auto& [partition, position] : consumer_positions(group, ends)) {
+    offsets.push_back({{"topic", partition.topic},
+                       {"partition", partition.partition},
+                       {"currentOffset", value_or_null(position.offset)},
+                       {"logEndOffset", value_or_null(position.log_end)},
+                       {"lag", value_or_null(position.lag)},
+                       {"consumerId", string_or_null(position.owner.id)}});
   }
   return {{"group", group.name},
           {"storage", group.in_zookeeper ? "zookeeper" : "kafka"},
           {"state", group.state},
-          {"coordinator", text(group.coordinator)},
-          {"assignmentStrategy", text(group.assignor)},
+          {"coordinator", string_or_null(group.coordinator)},
+          {"assignmentStrategy", string_or_null(group.assignor)},
           {"members", members},
           {"offsets", offsets}};
-}
-
-}  // namespace
-
-std::string group_names_text(const std::set<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += printable(name) + "\n";
-  return text;
-}
-
-std::string group_names_json(const std::set<std::string>& names) {
-  return groups_document({{"groups", names}});
 }
 
 std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& ends) {
@@ -105,8 +85,8 @@ std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& end
   };
   GroupTable table = {{"GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG",
                        "CONSUMER-ID", "HOST", "CLIENT-ID"}};
-  for (const auto& [where, position] : read_positions(group, ends)) {
-    table.push_back({group.name, where.topic, cell(where.partition), cell(position.offset),
+  for (const auto& [partition, position] : consumer_positions(group, ends)) {
+    table.push_back({group.name, partition.topic, cell(partition.partition), cell(position.offset),
                      cell(position.log_end), cell(position.lag), position.owner.id,
                      position.owner.host, position.owner.client_id});
   }
@@ -129,34 +109,52 @@ std::string group_state_text(const ConsumerGroup& group) {
         std::to_string(group.members.size())}});
 }
 
+}  // namespace
+
+std::string group_names_text(const std::set<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) text += printable(name) + "\n";
+  return text;
+}
+
+std::string group_names_json(const std::set<std::string>& names) {
+  return json_document({{"groups", names}});
+}
+
+std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends) {
+  if (detail == GroupDetail::members) return group_members_text(group);
+  return detail == GroupDetail::state ? group_state_text(group) : group_offsets_text(group, ends);
+}
+
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends) {
-  auto described = nlohmann::ordered_json::array();
+  auto described = OutputJson::array();
   for (const ConsumerGroup& group : groups) described.push_back(group_json(group, ends));
-  return groups_document({{"groups", described}});
+  return json_document({{"groups", described}});
 }
 
 std::string new_offsets_text(std::span<const ConsumerGroup> groups) {
   GroupTable table = {{"GROUP", "TOPIC", "PARTITION", "NEW-OFFSET"}};
   for (const ConsumerGroup& group : groups) {
-    for (const auto& [where, offset] : group.offsets) {
-      table.push_back(
-          {group.name, where.topic, std::to_string(where.partition), std::to_string(offset)});
+    for (const auto& [partition, offset] : group.offsets) {
+      table.push_back({group.name, partition.topic, std::to_string(partition.partition),
+                       std::to_string(offset)});
     }
   }
   return group_table_text(std::move(table));
 }
 
-std::string new_offsets_json(std::span<const ConsumerGroup> groups, bool executed) {
-  auto offsets = nlohmann::ordered_json::array();
+std::string new_offsets_json(std::span<const ConsumerGroup> groups, ResetMode mode) {
+  auto offsets = OutputJson::array();
   for (const ConsumerGroup& group : groups) {
-    for (const auto& [where, offset] : group.offsets) {
+    for (const auto& [partition, offset] : group.offsets) {
       offsets.push_back({{"group", group.name},
-                         {"topic", where.topic},
-                         {"partition", where.partition},
+                         {"topic", partition.topic},
+                         {"partition", partition.partition},
                          {"newOffset", offset}});
     }
   }
-  return groups_document({{"executed", executed}, {"offsets", offsets}});
+  const bool executed = mode == ResetMode::execute && !groups.empty();
+  return json_document({{"executed", executed}, {"offsets", offsets}});
 }
 
 }  // namespace topickeeper

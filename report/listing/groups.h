@@ -5,20 +5,21 @@
 #include <string>
 
 #include "cluster/groups.h"
+#include "planner/commands/reset_offsets.h"
 
 // Consumer groups in the columns of kafka-consumer-groups, and as JSON.
 namespace topickeeper {
 
+enum class GroupDetail { offsets, members, state };
+
 std::string group_names_text(const std::set<std::string>& names);
 std::string group_names_json(const std::set<std::string>& names);
 
-std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& ends);
-std::string group_members_text(const ConsumerGroup& group);
-std::string group_state_text(const ConsumerGroup& group);
+std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends);
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends);
 
-// Here each group's offsets are its new ones.
+// Each group holds its new offsets.
 std::string new_offsets_text(std::span<const ConsumerGroup> groups);
-std::string new_offsets_json(std::span<const ConsumerGroup> groups, bool executed);
+std::string new_offsets_json(std::span<const ConsumerGroup> groups, ResetMode mode);
 
 }  // namespace topickeeper

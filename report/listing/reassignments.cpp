@@ -1,15 +1,12 @@
 #include "report/listing/reassignments.h"
 
-#include <algorithm>
-
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/moves.h"
-#include "cluster/store/entries.h"
 
 namespace topickeeper {
 
-std::string list_reassignments(const State& state) {
+std::string reassignment_list_text(const State& state) {
   std::string text;
   for (const auto& [name, topic] : state.topics) {
     for (const auto& [partition, target] : topic.moving) {
@@ -28,32 +25,34 @@ std::string list_reassignments(const State& state) {
                       : "Current partition reassignments:\n" + text;
 }
 
-Verification verify_targets(const ReassignmentTargets& targets, const State& state) {
-  Verification result{"Status of partition reassignment:\n"};
-  for (const auto& [name, partitions] : targets) {
-    const TopicState& live = state.topics.at(name);
-    const auto record = find_move_entry(state.store_entries, name);
-    std::map<int, Replicas> queued;
-    for (const Move& move : record.value_or(MoveEntry()).moves) queued[move.partition] = move.to;
-    for (const auto& [partition, target] : partitions) {
-      const Move move{partition, live.assignment.at(partition), target.value};
-      const MoveStage stage = stage_of(move, live);
-      if (stage == MoveStage::moved) {
-        result.text +=
-            fmt::format("Reassignment of partition {}-{} is completed.\n", name, partition);
-      } else if (stage == MoveStage::running || value_in(queued, partition) == move.to) {
-        result.text +=
-            fmt::format("Reassignment of partition {}-{} is still in progress.\n", name, partition);
-      } else {
-        result.failed = true;
-        result.text += fmt::format(
-            "There is no active reassignment of partition {}-{}, but replica set is {} rather than "
-            "{}.\n",
-            name, partition, join(move.from, ","), join(move.to, ","));
-      }
+std::string verification_text(std::span<const VerifiedMove> moves) {
+  std::string text = "Status of partition reassignment:\n";
+  for (const auto& [topic, move, status] : moves) {
+    if (status == VerifiedMove::Status::not_active) {
+      text += fmt::format(
+          "There is no active reassignment of partition {}-{}, but replica set is {} rather than "
+          "{}.\n",
+          topic, move.partition, join(move.from, ","), join(move.to, ","));
+    } else {
+      text += fmt::format(
+          "Reassignment of partition {}-{} is {}.\n", topic, move.partition,
+          status == VerifiedMove::Status::completed ? "completed" : "still in progress");
     }
   }
-  return result;
+  return text;
+}
+
+std::string proposal_text(const ReassignmentTargets& current, const ReassignmentTargets& proposed) {
+  return fmt::format(
+      "Current partition replica assignment\n{}\nProposed partition reassignment configuration\n{}",
+      to_reassignment_file(current), to_reassignment_file(proposed));
+}
+
+std::string rollback_text(const ReassignmentTargets& current) {
+  return fmt::format(
+      "Current partition replica assignment\n\n{}\nSave this to use as the "
+      "--reassignment-json-file option during rollback\n\n",
+      to_reassignment_file(current));
 }
 
 }  // namespace topickeeper

@@ -1,21 +1,23 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "cluster/state.h"
+#include "planner/commands/reassign.h"
 #include "spec/reassignment_file.h"
 
-// In the words of kafka-reassign-partitions, which scripts look for.
+// These use the exact wording of kafka-reassign-partitions, because scripts search for it.
 namespace topickeeper {
 
-std::string list_reassignments(const State& state);
+std::string reassignment_list_text(const State& state);
 
-struct Verification {
-  std::string text{};
-  bool failed = false;  // some partition is neither at its target nor on its way
-};
+std::string verification_text(std::span<const VerifiedMove> moves);
 
-// Every partition in `targets` must exist.
-Verification verify_targets(const ReassignmentTargets& targets, const State& state);
+// The output of --generate.
+std::string proposal_text(const ReassignmentTargets& current, const ReassignmentTargets& proposed);
+
+// What --execute prints before it starts.
+std::string rollback_text(const ReassignmentTargets& current);
 
 }  // namespace topickeeper

@@ -1,5 +1,7 @@
 #include "report/listing/topics.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "report/json/document.h"
@@ -35,13 +37,13 @@ PartitionRow partition_row(const std::string& name, const TopicState& topic, int
 
 bool passes_filters(const PartitionRow& row, const TopicState& topic, const State& state,
                     const TopicFilters& filters) {
-  if (!filters.picks_partitions()) return true;
+  if (!filters.filters_partitions()) return true;
   const int in_sync = count_of(row.in_sync);
-  const int64_t least = EffectiveConfig{topic.config, state.defaults}.min_in_sync(row.replicas);
+  const int64_t min_isr = EffectiveConfig{topic.config, state.defaults}.min_in_sync(row.replicas);
   return (filters.under_replicated && in_sync < row.replication_factor()) ||
          (filters.unavailable && !state.brokers.contains(row.leader)) ||
-         (filters.under_min_isr && (row.leader == no_leader || in_sync < least)) ||
-         (filters.at_min_isr && in_sync == least);
+         (filters.under_min_isr && (row.leader == no_leader || in_sync < min_isr)) ||
+         (filters.at_min_isr && in_sync == min_isr);
 }
 
 struct DescribedTopic {
@@ -64,37 +66,39 @@ std::vector<DescribedTopic> described_topics(std::span<const std::string> names,
       if (filters.with_overrides) break;
       if (passes_filters(row, topic, state, filters)) described.rows.push_back(std::move(row));
     }
-    if (!filters.picks_partitions() || !described.rows.empty())
+    if (!filters.filters_partitions() || !described.rows.empty())
       shown.push_back(std::move(described));
   }
   return shown;
 }
 
-void append_topic_columns(std::string& text, const DescribedTopic& described) {
+std::string topic_columns(const DescribedTopic& described) {
   const TopicState& topic = described.topic;
-  append_all(text, "Topic: ", printable(described.name));
-  if (!topic.identity.id.empty()) append_all(text, "\tTopicId: ", printable(topic.identity.id));
-  append_all(text, "\tPartitionCount: ", std::to_string(topic.assignment.size()),
-             "\tReplicationFactor: ", std::to_string(described.replication_factor), "\tConfigs: ");
-  std::string_view separator;
+  std::vector<std::string> configs;
+  configs.reserve(topic.config.size());
   for (const auto& [key, value] : topic.config)
-    append_all(text, std::exchange(separator, ","), printable(key), "=", printable(value));
+    configs.push_back(printable(key) + "=" + printable(value));
+  const std::string& id = topic.identity.id;
+  return fmt::format("Topic: {}{}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}",
+                     printable(described.name), id.empty() ? "" : "\tTopicId: " + printable(id),
+                     topic.assignment.size(), described.replication_factor, join(configs, ","));
 }
 
-void append_partition_columns(std::string& text, const std::string& name, const PartitionRow& row) {
-  append_all(text, "\tTopic: ", printable(name), "\tPartition: ", std::to_string(row.partition),
-             "\tLeader: ", row.leader == no_leader ? "none" : std::to_string(row.leader),
-             "\tReplicas: ", join(row.replicas, ","), "\tIsr: ", join(row.in_sync, ","));
+std::string partition_columns(const std::string& name, const PartitionRow& row) {
+  std::string text =
+      fmt::format("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}", printable(name),
+                  row.partition, row.leader == no_leader ? "none" : std::to_string(row.leader),
+                  join(row.replicas, ","), join(row.in_sync, ","));
   if (row.moving) {
-    append_all(text, "\tAdding Replicas: ", join(row.adding, ","),
-               "\tRemoving Replicas: ", join(row.removing, ","));
+    text += fmt::format("\tAdding Replicas: {}\tRemoving Replicas: {}", join(row.adding, ","),
+                        join(row.removing, ","));
   }
-  text += "\tElr: N/A\tLastKnownElr: N/A";
+  return text + "\tElr: N/A\tLastKnownElr: N/A";
 }
 
-ListingJson partition_fields(const PartitionRow& row) {
+OutputJson partition_fields(const PartitionRow& row) {
   return {{"partition", row.partition},
-          {"leader", row.leader == no_leader ? ListingJson() : ListingJson(row.leader)},
+          {"leader", row.leader == no_leader ? OutputJson() : OutputJson(row.leader)},
           {"replicas", row.replicas},
           {"isr", row.in_sync},
           {"adding", row.adding},
@@ -112,11 +116,26 @@ std::string topic_list_text(std::span<const std::string> names, const State& sta
 }
 
 std::string topic_list_json(std::span<const std::string> names, const State& state) {
-  ListingJson topics = ListingJson::array();
+  OutputJson topics = OutputJson::array();
   for (const std::string& name : names) {
     topics.push_back({{"name", name}, {"markedForDeletion", state.topics.at(name).deleting}});
   }
-  return listing_document("topics", topics);
+  return json_document({{"topics", topics}});
+}
+
+RequiredFacts facts_to_describe(std::span<const std::string> names, const State& state,
+                                const TopicFilters& filters) {
+  RequiredFacts facts{.defaults = filters.needs_min_isr()};
+  for (const std::string& name : names) {
+    if (!filters.with_overrides && !state.health.contains(name)) facts.health.push_back(name);
+  }
+  return facts;
+}
+
+bool knows_default_min_isr(const State& state) {
+  return std::ranges::all_of(state.brokers, [&](const auto& broker) {
+    return state.defaults.value_on(broker.first, "min.insync.replicas").has_value();
+  });
 }
 
 std::string topic_description_text(std::span<const std::string> names, const State& state,
@@ -124,35 +143,30 @@ std::string topic_description_text(std::span<const std::string> names, const Sta
   std::string text;
   for (const DescribedTopic& described : described_topics(names, state, filters)) {
     const char* ending = described.topic.deleting ? "\tMarkedForDeletion: true\n" : "\n";
-    if (!filters.picks_partitions()) {
-      append_topic_columns(text, described);
-      text += ending;
-    }
-    for (const PartitionRow& row : described.rows) {
-      append_partition_columns(text, described.name, row);
-      text += ending;
-    }
+    if (!filters.filters_partitions()) text += topic_columns(described) + ending;
+    for (const PartitionRow& row : described.rows)
+      text += partition_columns(described.name, row) + ending;
   }
   return text;
 }
 
 std::string topic_description_json(std::span<const std::string> names, const State& state,
                                    const TopicFilters& filters) {
-  ListingJson topics = ListingJson::array();
+  OutputJson topics = OutputJson::array();
   for (const auto& [name, topic, replication_factor, rows] :
        described_topics(names, state, filters)) {
-    ListingJson partitions = ListingJson::array();
+    OutputJson partitions = OutputJson::array();
     for (const PartitionRow& row : rows) partitions.push_back(partition_fields(row));
-    const std::string& id = topic.identity.id;
+
     topics.push_back({{"name", name},
                       {"markedForDeletion", topic.deleting},
-                      {"id", id.empty() ? ListingJson() : ListingJson(id)},
+                      {"id", string_or_null(topic.identity.id)},
                       {"partitionCount", topic.assignment.size()},
                       {"replicationFactor", replication_factor},
                       {"config", topic.config},
                       {"partitions", partitions}});
   }
-  return listing_document("topics", topics);
+  return json_document({{"topics", topics}});
 }
 
 }  // namespace topickeeper

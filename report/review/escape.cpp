@@ -33,13 +33,14 @@ std::optional<Character> first_character(std::string_view text) {
   return Character{point, bytes};
 }
 
-// Those that have no width, end a line or reorder the text around them.
+// Characters that have no width, end a line, or reorder the text around them.
 bool is_invisible(uint32_t point) {
   return point == 0xad || point == 0xfeff || (point >= 0x200b && point <= 0x200f) ||
          (point >= 0x2028 && point <= 0x202e) || (point >= 0x2060 && point <= 0x206f);
 }
 
-// A runner obeys "##[" anywhere, and "::" after any kind of space at the start of a line.
+// A GitHub Actions runner obeys "##[" anywhere, and "::" after any kind of space at the start of a
+// line.
 bool completes_command(std::string_view line, char next) {
   if (next == '[') return line.ends_with("##");
   if (next != ':' || !line.ends_with(':')) return false;
@@ -47,8 +48,8 @@ bool completes_command(std::string_view line, char next) {
   return std::ranges::none_of(line, [](char c) { return c > ' ' && c < 0x7f; });
 }
 
-// Excludes what the forges make links of: host names, "GH-1" and commit ids.
-bool is_ordinary(std::string_view word) {
+// Host names, "GH-1" and commit ids are not ordinary, because GitHub and GitLab make them links.
+bool is_ordinary_word(std::string_view word) {
   constexpr auto none = std::string_view::npos;
   if (word.starts_with('(')) word.remove_prefix(1);
   word = word.substr(0, word.find_last_not_of(".,;:)") + 1);
@@ -59,11 +60,11 @@ bool is_ordinary(std::string_view word) {
 
 }  // namespace
 
-std::string inert_line(std::string_view text, size_t most) {
+std::string escape_line(std::string_view text, size_t limit) {
   const std::string shown = printable(text);
   std::string line;
   for (std::string_view rest = shown; !rest.empty();) {
-    if (line.size() >= most) return line + "...";
+    if (line.size() >= limit) return line + "...";
     const auto character = first_character(rest);
     const size_t bytes = character ? character->bytes : 1;
     if (!character || completes_command(line, rest.front())) {
@@ -78,26 +79,26 @@ std::string inert_line(std::string_view text, size_t most) {
   return line;
 }
 
-std::string code(std::string_view text) {
-  std::string inside = inert_line(text);
+std::string code_span(std::string_view text) {
+  std::string inside = escape_line(text);
   if (inside.find('`') == std::string::npos) return "`" + (inside.empty() ? " " : inside) + "`";
-  // Markdown has a bound on a delimiter's length, so keep runs of backticks shorter than ours.
+  // The delimiter is two backticks, so the text must not contain two in a row.
   for (size_t at = 0; (at = inside.find("``", at)) != std::string::npos;) {
     inside.replace(at + 1, 1, "\\x60");
   }
   return "`` " + inside + " ``";
 }
 
-std::string prose(std::string_view text) {
-  const std::string line = inert_line(text);
+std::string escape_sentence(std::string_view text) {
+  const std::string line = escape_line(text);
   std::vector<std::string> words;
   for (const std::string_view word : split(line, ' ')) {
-    if (is_ordinary(word)) {
+    if (is_ordinary_word(word)) {
       words.emplace_back(word);
       continue;
     }
     const size_t end = word.find_last_not_of(".,;:") + 1;
-    words.push_back(code(word.substr(0, end)).append(word.substr(end)));
+    words.push_back(code_span(word.substr(0, end)).append(word.substr(end)));
   }
   return join(words, " ");
 }

@@ -3,18 +3,19 @@
 #include <string>
 #include <string_view>
 
-// Whoever opens a pull request chooses its names and values, so they must stay text.
+// The author of a pull request chooses the names and values in a plan. These functions stop such
+// text from being read as markup, a link, a mention or a workflow command.
 namespace topickeeper::review {
 
-// One line of valid UTF-8 in which nothing is invisible and a runner finds no workflow command.
-// Cut, with "...", once it passes `most` bytes.
-std::string inert_line(std::string_view text, size_t most = 2000);
+// One line of valid UTF-8, with invisible characters and workflow commands escaped. It is cut
+// short with "..." once it reaches `limit` bytes.
+std::string escape_line(std::string_view text, size_t limit = 2000);
 
-// A Markdown code span, where there are no links, mentions or markup.
-std::string code(std::string_view text);
+// A Markdown code span, inside which links, mentions and markup have no effect.
+std::string code_span(std::string_view text);
 
-// A sentence as Markdown: ordinary words as they are, and all else in code spans.
-// It must not start a line.
-std::string prose(std::string_view text);
+// Leaves ordinary words as they are, and puts all others in code spans. The result must not be
+// placed at the start of a line.
+std::string escape_sentence(std::string_view text);
 
 }  // namespace topickeeper::review

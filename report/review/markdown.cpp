@@ -15,8 +15,8 @@ namespace {
 using Entries = std::vector<std::string>;
 
 template <typename Item>
-std::vector<Item> items_from(Origin wanted, const std::vector<Item>& items,
-                             const std::vector<Origin>& origins) {
+std::vector<Item> items_with_origin(Origin wanted, const std::vector<Item>& items,
+                                    const std::vector<Origin>& origins) {
   std::vector<Item> chosen;
   for (size_t i = 0; i < items.size(); ++i) {
     if ((i < origins.size() ? origins[i] : Origin::branch) == wanted) chosen.push_back(items[i]);
@@ -24,11 +24,11 @@ std::vector<Item> items_from(Origin wanted, const std::vector<Item>& items,
   return chosen;
 }
 
-// Without origins, everything counts as the branch's.
-Plan part_from(Origin wanted, const Plan& plan) {
+// The part of the plan that has this origin. Without --base, everything comes from the branch.
+Plan filter_by_origin(Origin wanted, const Plan& plan) {
   const Origins origins = plan.origins.value_or(Origins());
-  Plan part{.refusals = items_from(wanted, plan.refusals, origins.refusals),
-            .warnings = items_from(wanted, plan.warnings, origins.warnings)};
+  Plan part{.refusals = items_with_origin(wanted, plan.refusals, origins.refusals),
+            .warnings = items_with_origin(wanted, plan.warnings, origins.warnings)};
   size_t index = 0;
   for (const ResourceChange& change : plan.changes) {
     for (const Action& action : change.actions) {
@@ -45,14 +45,15 @@ bool has_work(const Plan& plan) { return !plan.changes.empty() || !plan.refusals
 std::string bullet(const std::string& markdown) { return "- " + markdown + "\n"; }
 
 std::string located_bullet(std::string markdown, const Location& where, std::string_view hint) {
-  if (where.file) markdown += " at " + code(to_string(where));
-  return bullet(markdown) + (hint.empty() ? "" : "  " + bullet("Hint: " + code(hint)));
+  if (where.file) markdown += " at " + code_span(to_string(where));
+  return bullet(markdown) + (hint.empty() ? "" : "  " + bullet("Hint: " + code_span(hint)));
 }
 
 Entries diagnostic_entries(const Diagnostics& diagnostics, Severity wanted) {
   Entries entries;
   for (const auto& [severity, where, message, hint] : diagnostics) {
-    if (severity == wanted) entries.push_back(located_bullet(prose(message), where, hint));
+    if (severity == wanted)
+      entries.push_back(located_bullet(escape_sentence(message), where, hint));
   }
   return entries;
 }
@@ -60,14 +61,14 @@ Entries diagnostic_entries(const Diagnostics& diagnostics, Severity wanted) {
 Entries refusal_entries(const Plan& plan) {
   Entries entries;
   for (const Refusal& refusal : plan.refusals) {
-    entries.push_back(
-        located_bullet(fmt::format("{} (**{}**)", prose(refusal.message), to_string(refusal.rule)),
-                       refusal.where, refusal.hint));
+    entries.push_back(located_bullet(
+        fmt::format("{} (**{}**)", escape_sentence(refusal.message), to_string(refusal.rule)),
+        refusal.where, refusal.hint));
   }
   return entries;
 }
 
-bool gives_up_data(const Warning& warning) {
+bool allows_data_loss(const Warning& warning) {
   constexpr std::array rules{Rule::data_loss, Rule::reduce_replication, Rule::delete_nonempty,
                              Rule::delete_in_use, Rule::mass_delete};
   return std::ranges::any_of(rules, [&](Rule rule) { return warning.allowed == rule; });
@@ -75,7 +76,7 @@ bool gives_up_data(const Warning& warning) {
 
 std::string warning_bullet(const Warning& warning) {
   return bullet(
-      prose(warning.message) +
+      escape_sentence(warning.message) +
       (warning.allowed ? fmt::format(" (**{}**, allowed)", to_string(*warning.allowed)) : ""));
 }
 
@@ -86,11 +87,11 @@ Entries loss_entries(const Plan& plan) {
     if (!deletion) continue;
     entries.push_back(
         bullet(fmt::format("{} will be **deleted**, with every record in its {}{}",
-                           code(deletion->topic), counted(deletion->partitions, "partition"),
-                           deletion->note.empty() ? "" : ": " + prose(deletion->note))));
+                           code_span(deletion->topic), counted(deletion->partitions, "partition"),
+                           deletion->note.empty() ? "" : ": " + escape_sentence(deletion->note))));
   }
   for (const Warning& warning : plan.warnings) {
-    if (gives_up_data(warning)) entries.push_back(warning_bullet(warning));
+    if (allows_data_loss(warning)) entries.push_back(warning_bullet(warning));
   }
   return entries;
 }
@@ -101,7 +102,7 @@ Entries move_lines(const Plan& plan) {
     const auto* reassign = std::get_if<Reassign>(&action);
     if (!reassign) continue;
     entries.push_back(
-        bullet(fmt::format("{}: the replicas of {} will change{}", code(reassign->topic),
+        bullet(fmt::format("{}: the replicas of {} will change{}", code_span(reassign->topic),
                            counted(std::ssize(reassign->moves), "partition"),
                            reassign->bytes ? ", copying " + rough_size(*reassign->bytes) : "")));
   }
@@ -111,34 +112,36 @@ Entries move_lines(const Plan& plan) {
 Entries warning_entries(const Plan& plan) {
   Entries entries;
   for (const Warning& warning : plan.warnings) {
-    if (!gives_up_data(warning)) entries.push_back(warning_bullet(warning));
+    if (!allows_data_loss(warning)) entries.push_back(warning_bullet(warning));
   }
   return entries;
 }
 
 Entries removal_entries(const Plan& plan) {
   Entries entries;
-  for (const std::string& name : undeclared_by_branch(plan)) entries.push_back(bullet(code(name)));
+  for (const std::string& name : undeclared_by_branch(plan))
+    entries.push_back(bullet(code_span(name)));
   return entries;
 }
 
 Entries left_alone_entries(const Plan& plan) {
   Entries entries;
   for (const auto& [resource, drift] : plan.paused) {
-    entries.push_back(bullet(code(to_string(resource)) + " is paused: " + prose(drift)));
+    entries.push_back(
+        bullet(code_span(to_string(resource)) + " is paused: " + escape_sentence(drift)));
   }
   for (const std::string& topic : plan.orphans) {
-    entries.push_back(bullet(code(topic) + " is no longer declared, and is not being pruned"));
+    entries.push_back(bullet(code_span(topic) + " is no longer declared, and is not being pruned"));
   }
   return entries;
 }
 
-// Signs go to the first column, where a diff is coloured by them.
+// Moves each sign to the first column, because a diff block colours a line by its first character.
 std::string diff_lines(std::string_view text) {
   std::string diff;
   for (const std::string_view plain : split(text, '\n')) {
     if (plain.empty()) continue;
-    std::string line = inert_line(plain, 500);
+    std::string line = escape_line(plain, 500);
     const size_t sign = line.find_first_not_of(' ');
     if (sign != std::string::npos && sign > 0 && line.find_first_of("+-~") == sign) {
       std::swap(line[0], line[sign]);
@@ -148,12 +151,11 @@ std::string diff_lines(std::string_view text) {
   return diff;
 }
 
-// One entry a resource: its paragraph of the text plan.
 Entries change_entries(const Plan& plan) {
   Entries entries;
+  entries.reserve(plan.changes.size());
   for (const ResourceChange& change : plan.changes) {
-    const std::string text = plan_text({.changes = {change}}, {});
-    entries.push_back(diff_lines(text.substr(0, text.find("\n\n"))));
+    entries.push_back(diff_lines(change_text(change, {})));
   }
   return entries;
 }
@@ -172,13 +174,14 @@ Entries unfinished_entries(const Plan& plan, std::span<const Outcome> outcomes) 
     if (outcome.succeeded()) continue;
     std::string_view label = outcome.is_error() ? "Skipped" : "Not finished";
     if (outcome.kind == Outcome::Kind::failed) label = "Failed";
-    entries.push_back(bullet(
-        fmt::format("**{}:** {}: {}", label, prose(summarise(action)), prose(outcome.detail))));
+    entries.push_back(
+        bullet(fmt::format("**{}:** {}: {}", label, escape_sentence(summarise(action)),
+                           escape_sentence(outcome.detail))));
   }
   return entries;
 }
 
-std::string verdict(const Review& review, const Plan& own) {
+std::string headline(const Review& review, const Plan& from_branch) {
   const auto errors =
       std::ranges::count(review.diagnostics, Severity::error, &Diagnostic::severity);
   if (errors > 0) {
@@ -186,25 +189,23 @@ std::string verdict(const Review& review, const Plan& own) {
                        counted(errors, "error"));
   }
   if (review.validation_only) {
-    if (own.refusals.empty()) return "The manifests are valid.";
-    return fmt::format("Not valid: {}.", counted(std::ssize(own.refusals), "refusal"));
+    if (from_branch.refusals.empty()) return "The manifests are valid.";
+    return fmt::format("Not valid: {}.", counted(std::ssize(from_branch.refusals), "refusal"));
   }
   if (!review.plan) return "No plan.";
-  if (!review.outcomes.empty()) {
-    const std::string text = outcomes_text(*review.plan, review.outcomes, {});
-    return std::string(split(trim(text), '\n').back());
-  }
-  const std::string left = left_summary(*review.plan);
-  if (!review.plan->origins || has_work(own))
-    return plan_summary(own) + (left.empty() ? "" : " " + left);
-  return left.empty() ? "This branch changes nothing in the cluster." : left;
+  if (!review.outcomes.empty()) return outcomes_summary(*review.plan, review.outcomes);
+  const auto undeclared = undeclared_summary(*review.plan);
+  if (!review.plan->origins || has_work(from_branch))
+    return plan_summary(from_branch) + (undeclared ? " " + *undeclared : "");
+  return undeclared.value_or("This branch changes nothing in the cluster.");
 }
 
-// What the verdict rests on.
-std::string facts(const Review& review, const Plan& plan, const Plan& existing) {
+// The bullets under the headline.
+std::string context_bullets(const Review& review, const Plan& plan, const Plan& existing) {
   std::string text;
   if (!review.cluster.empty() || !plan.cluster_id.empty()) {
-    text += bullet("Cluster: " + code(review.cluster.empty() ? plan.cluster_id : review.cluster));
+    text +=
+        bullet("Cluster: " + code_span(review.cluster.empty() ? plan.cluster_id : review.cluster));
   }
   if (review.validation_only) text += bullet("No cluster was read.");
   if (plan.snapshot_age) {
@@ -227,21 +228,22 @@ namespace topickeeper {
 std::string review_markdown(const Review& review, size_t limit) {
   using namespace topickeeper::review;
   using enum Section::Form;
-  const Plan nothing;
-  const Plan& plan = review.plan ? *review.plan : nothing;
-  const Plan own = part_from(Origin::branch, plan);
-  const Plan existing = part_from(Origin::existing, plan);
+  const Plan empty_plan;
+  const Plan& plan = review.plan ? *review.plan : empty_plan;
+  const Plan from_branch = filter_by_origin(Origin::branch, plan);
+  const Plan existing = filter_by_origin(Origin::existing, plan);
   const std::vector<Section> most_important_first{
       {"Errors", diagnostic_entries(review.diagnostics, Severity::error)},
       {"Not done", unfinished_entries(plan, review.outcomes)},
-      {"Refused", refusal_entries(own)},
-      {"Destroys data", loss_entries(own)},
-      {"Moves data", move_lines(own)},
+      {"Refused", refusal_entries(from_branch)},
+      {"Destroys data", loss_entries(from_branch)},
+      {"Moves data", move_lines(from_branch)},
       {"No longer declared on this branch", removal_entries(plan)},
       {"Existing drift that destroys data", loss_entries(existing)},
       {"Existing drift that moves data", move_lines(existing)},
-      {"Warnings", warning_entries(own)},
-      {plan.origins ? "Changes from this branch" : "Changes", change_entries(own), folded_diff},
+      {"Warnings", warning_entries(from_branch)},
+      {plan.origins ? "Changes from this branch" : "Changes", change_entries(from_branch),
+       folded_diff},
       {"Refused without this branch too", refusal_entries(existing), folded_list},
       {"Existing drift", change_entries(existing), folded_diff},
       {"Warnings about existing drift", warning_entries(existing), folded_list},
@@ -250,8 +252,9 @@ std::string review_markdown(const Review& review, size_t limit) {
       {"Left alone", left_alone_entries(plan), folded_list},
       {"Notes", diagnostic_entries(review.diagnostics, Severity::note), folded_list},
   };
-  return fitted(fmt::format("### {}\n{}", verdict(review, own), facts(review, plan, existing)),
-                most_important_first, limit);
+  return fit_sections(fmt::format("### {}\n{}", headline(review, from_branch),
+                                  context_bullets(review, plan, existing)),
+                      most_important_first, limit);
 }
 
 }  // namespace topickeeper

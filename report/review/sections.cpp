@@ -7,19 +7,19 @@
 namespace topickeeper::review {
 namespace {
 
-std::string opening(const Section& section) {
+std::string section_start(const Section& section) {
   if (section.form == Section::Form::list) return fmt::format("\n#### {}\n\n", section.title);
   return fmt::format("\n<details><summary>{} ({})</summary>\n\n{}", section.title,
                      section.entries.size(),
                      section.form == Section::Form::folded_diff ? "```diff\n" : "");
 }
 
-std::string closing(const Section& section) {
+std::string section_end(const Section& section) {
   if (section.form == Section::Form::list) return "";
   return section.form == Section::Form::folded_diff ? "```\n\n</details>\n" : "\n</details>\n";
 }
 
-std::string omission(size_t entries) {
+std::string omission_note(size_t entries) {
   return fmt::format("\n**{} left out to fit.** `topickeeper plan` shows everything.\n",
                      counted(static_cast<int64_t>(entries), "item"));
 }
@@ -28,8 +28,8 @@ std::string omission(size_t entries) {
 size_t append_within(std::string& text, const std::vector<Section>& sections, size_t limit) {
   size_t dropped = 0;
   for (const Section& section : sections) {
-    const std::string before = opening(section);
-    const std::string after = closing(section);
+    const std::string before = section_start(section);
+    const std::string after = section_end(section);
     std::string kept;
     for (const std::string& entry : section.entries) {
       const size_t size = text.size() + before.size() + kept.size() + entry.size() + after.size();
@@ -46,15 +46,15 @@ size_t append_within(std::string& text, const std::vector<Section>& sections, si
 
 }  // namespace
 
-std::string fitted(std::string head, const std::vector<Section>& sections, size_t limit) {
+std::string fit_sections(std::string head, const std::vector<Section>& sections, size_t limit) {
   std::string whole = head;
   const size_t dropped = append_within(whole, sections, limit);
   if (dropped == 0 && whole.size() <= limit) return whole;
 
-  const size_t reserved = omission(SIZE_MAX / 2).size();
+  const size_t reserved = omission_note(SIZE_MAX / 2).size();
   const size_t room = limit > reserved ? limit - reserved : 0;
   if (head.size() > room) head.resize(head.rfind('\n', room) + 1);
-  const std::string note = omission(append_within(head, sections, room));
+  const std::string note = omission_note(append_within(head, sections, room));
   return (head + note).substr(0, limit);
 }
 

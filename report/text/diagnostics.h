@@ -9,7 +9,7 @@
 
 namespace topickeeper {
 
-// As a compiler prints them: the place, the message, the line with a caret, and a hint.
+// These follow a compiler's layout: the location, the message, the line with a caret, and a hint.
 std::string diagnostics_text(const Diagnostics& diagnostics, Style style);
 std::string refusal_text(const Refusal& refusal, Style style);
 std::string error_text(const Error& error, Style style);

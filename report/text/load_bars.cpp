@@ -7,9 +7,9 @@
 namespace topickeeper {
 namespace {
 
-std::string bar(int before, int after, int most, Style style) {
+std::string load_bar(int before, int after, int largest, Style style) {
   constexpr int width = 20;
-  const auto cells = [&](int count) { return (count * width + most - 1) / most; };
+  const auto cells = [&](int count) { return (count * width + largest - 1) / largest; };
   const int kept = cells(std::min(before, after));
   const int whole = cells(std::max(before, after));
   const std::string change(whole - kept, after > before ? '+' : '-');
@@ -21,18 +21,18 @@ std::string bar(int before, int after, int most, Style style) {
 }  // namespace
 
 std::string load_bars(const std::vector<BrokerLoad>& loads, Style style) {
-  Load most{1, 1};
+  Load largest{1, 1};
   for (const BrokerLoad& load : loads) {
-    most.replicas = std::max({most.replicas, load.before.replicas, load.after.replicas});
-    most.leaders = std::max({most.leaders, load.before.leaders, load.after.leaders});
+    largest.replicas = std::max({largest.replicas, load.before.replicas, load.after.replicas});
+    largest.leaders = std::max({largest.leaders, load.before.leaders, load.after.leaders});
   }
   std::string text = style.dim(fmt::format("  {:>6}  {:<12} {:<36} {}", "broker", "rack",
                                            "   replicas", "   leaders")) +
                      "\n";
   for (const auto& [broker, rack, live, before, after] : loads) {
     text += fmt::format("  {:>6}  {:<12} {}  {}", broker, live ? printable(rack) : "(down)",
-                        bar(before.replicas, after.replicas, most.replicas, style),
-                        bar(before.leaders, after.leaders, most.leaders, style));
+                        load_bar(before.replicas, after.replicas, largest.replicas, style),
+                        load_bar(before.leaders, after.leaders, largest.leaders, style));
     text.erase(text.find_last_not_of(' ') + 1);
     text += "\n";
   }

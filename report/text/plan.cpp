@@ -1,7 +1,6 @@
 #include "report/text/plan.h"
 
 #include <algorithm>
-#include <functional>
 #include <set>
 
 #include "base/lookup.h"
@@ -15,8 +14,7 @@
 namespace topickeeper {
 namespace {
 
-// Resources by what happens to them.
-struct Tally {
+struct ChangeCounts {
   int added = 0;
   int changed = 0;
   int destroyed = 0;
@@ -32,6 +30,12 @@ std::string refused_clause(const Plan& plan) {
   std::set<ResourceKey> refused;
   for (const Refusal& refusal : plan.refusals) refused.insert(refusal.resource);
   return refused.empty() ? "" : fmt::format(" {} refused.", refused.size());
+}
+
+// "604800000 (7d)".
+std::string with_human_form(std::string_view key, std::string_view value) {
+  const auto human = human_config_value(key, value);
+  return human ? fmt::format("{} ({})", value, *human) : std::string(value);
 }
 
 // Adds the indented lines under a resource's heading to a text.
@@ -67,26 +71,26 @@ class DetailLines {
 
   void operator()(const Reassign& reassign) {
     constexpr size_t most_listed = 12;
-    if (reassign.resumed) remark("finishes a move that an earlier run began");
+    if (reassign.resumed) comment("finishes a move that an earlier run began");
     for (const Move& move :
          std::span(reassign.moves).first(std::min(reassign.moves.size(), most_listed))) {
       changed(fmt::format("partition {}", move.partition), to_string(move.from),
               to_string(move.to));
     }
     if (reassign.moves.size() > most_listed)
-      remark(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
+      comment(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
   }
 
   void operator()(const RestoreThrottles& restore) {
-    remark("restores the throttles that an earlier move set");
+    comment("restores the throttles that an earlier move set");
     (*this)(restore.changes());
   }
 
   void operator()(const CancelMoves& cancel) {
-    remark(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
+    comment(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
   }
 
-  void operator()(const PutStoreEntry& put) { remark(printable(put.to.value_or("removed"))); }
+  void operator()(const PutStoreEntry& put) { comment(printable(put.to.value_or("removed"))); }
 
   void operator()(const Claim& claim) {
     if (claim.kind != Claim::Kind::intent) added("owner", claim.owner);
@@ -95,7 +99,7 @@ class DetailLines {
   void operator()(const Disown& disown) { removed("owner", disown.owner); }
 
   void operator()(const DeleteTopic& deletion) {
-    remark(printable(deletion.note));
+    comment(printable(deletion.note));
     removed("partitions", std::to_string(deletion.partitions));
   }
 
@@ -105,11 +109,11 @@ class DetailLines {
   }
 
   void line(std::string_view sign, std::string_view key, std::string_view value) {
-    append_all(text_, "      ", sign, " ", printable(key), " = ", printable(value), "\n");
+    text_ += fmt::format("      {} {} = {}\n", sign, printable(key), printable(value));
   }
 
-  void remark(std::string_view text) {
-    append_all(text_, style_.dim(fmt::format("      # {}", text)), "\n");
+  void comment(std::string_view text) {
+    text_ += style_.dim(fmt::format("      # {}", text)) + "\n";
   }
 
   void added(std::string_view key, std::string_view value) { line(style_.green("+"), key, value); }
@@ -122,54 +126,54 @@ class DetailLines {
   void replicas(const Assignment& assignment) {
     if (assignment.empty()) return;
     const size_t listed = std::min<size_t>(6, assignment.size());
-    std::string lists;
-    for (const Replicas& replicas : std::span(assignment).first(listed)) {
-      lists += lists.empty() ? "[" : ", [";
-      append_joined(lists, replicas, ", ");
-      lists += ']';
-    }
-    if (listed < assignment.size())
-      append_all(lists, " and ", std::to_string(assignment.size() - listed), " more");
-    added("replicas", lists);
+    std::vector<std::string> lists;
+    lists.reserve(listed);
+    for (const Replicas& list : std::span(assignment).first(listed))
+      lists.push_back(to_string(list));
+    const size_t more = assignment.size() - listed;
+    added("replicas", join(lists, ", ") + (more > 0 ? fmt::format(" and {} more", more) : ""));
   }
 
   std::string& text_;
   Style style_;
 };
 
-void append_heading(std::string& text, const ResourceChange& change, Style style) {
+std::string change_heading(const ResourceChange& change, Style style) {
   const std::string title = style.bold(printable(to_string(change.resource)));
-  if (change.kind == ChangeKind::create) {
-    append_all(text, "  ", style.green("+"), " ", title, " will be created\n");
-  } else if (change.kind == ChangeKind::remove) {
-    append_all(text, "  ", style.red("-"), " ", title, " will be ",
-               style.red(type_of(change.resource.kind).effect_of_removal), "\n");
-  } else {
-    append_all(text, "  ", style.yellow("~"), " ", title, " will be updated in place\n");
-  }
+  if (change.kind == ChangeKind::create)
+    return fmt::format("  {} {} will be created\n", style.green("+"), title);
+  if (change.kind == ChangeKind::update)
+    return fmt::format("  {} {} will be updated in place\n", style.yellow("~"), title);
+  return fmt::format("  {} {} will be {}\n", style.red("-"), title,
+                     style.red(type_of(change.resource.kind).effect_of_removal));
 }
 
-// A resource is added or destroyed only if more than the record of its owner succeeded.
-Tally tally_of_outcomes(const Plan& plan, std::span<const Outcome> outcomes) {
-  Tally tally;
+std::string unfinished_label(Outcome::Kind kind, Style style) {
+  if (kind == Outcome::Kind::failed) return style.red("failed:");
+  if (kind == Outcome::Kind::skipped) return style.yellow("skipped:");
+  return style.yellow(kind == Outcome::Kind::deferred ? "later:" : "under way:");
+}
+
+bool applied_everything(const Plan& plan, std::span<const Outcome> outcomes) {
+  return plan.refusals.empty() && std::ranges::none_of(outcomes, &Outcome::is_error);
+}
+
+// Recording or removing the owner alone does not count as adding or destroying a resource.
+ChangeCounts count_applied_changes(const Plan& plan, std::span<const Outcome> outcomes) {
+  ChangeCounts counts;
   auto outcome = outcomes.begin();
   for (const ResourceChange& change : plan.changes) {
     bool happened = false;
     for (const Action& action : change.actions) {
-      const bool counts = change.kind == ChangeKind::update || !concerns_ownership(action);
-      happened = ((outcome++)->succeeded() && counts) || happened;
+      const bool matters = change.kind == ChangeKind::update || !concerns_ownership(action);
+      happened = ((outcome++)->succeeded() && matters) || happened;
     }
-    if (happened) tally.count(change.kind);
+    if (happened) counts.count(change.kind);
   }
-  return tally;
+  return counts;
 }
 
 }  // namespace
-
-std::string with_human_form(std::string_view key, std::string_view value) {
-  const auto human = human_config_value(key, value);
-  return human ? fmt::format("{} ({})", value, *human) : std::string(value);
-}
 
 std::string move_summary(const Plan& plan) {
   int partitions = 0;
@@ -195,13 +199,13 @@ std::string move_summary(const Plan& plan) {
 
 std::string plan_summary(const Plan& plan) {
   if (plan.changes.empty() && plan.refusals.empty()) {
-    const bool matches = plan.warnings.empty() && left_summary(plan).empty();
+    const bool matches = plan.warnings.empty() && !undeclared_summary(plan);
     return matches ? "No changes. The cluster matches the manifests." : "No changes.";
   }
-  Tally tally;
-  for (const ResourceChange& change : plan.changes) tally.count(change.kind);
-  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", tally.added, tally.changed,
-                     tally.destroyed, refused_clause(plan));
+  ChangeCounts counts;
+  for (const ResourceChange& change : plan.changes) counts.count(change.kind);
+  return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", counts.added,
+                     counts.changed, counts.destroyed, refused_clause(plan));
 }
 
 std::vector<std::string> undeclared_by_branch(const Plan& plan) {
@@ -212,8 +216,8 @@ std::vector<std::string> undeclared_by_branch(const Plan& plan) {
   return names;
 }
 
-std::string left_summary(const Plan& plan) {
-  if (!plan.origins) return "";
+std::optional<std::string> undeclared_summary(const Plan& plan) {
+  if (!plan.origins) return std::nullopt;
   std::vector<std::string> parts;
   for (const ResourceType* type : resource_types()) {
     const auto count =
@@ -222,15 +226,22 @@ std::string left_summary(const Plan& plan) {
     parts.push_back(fmt::format("{} no longer declared, but {}.", counted(count, type->noun),
                                 type->effect_if_undeclared));
   }
+  if (parts.empty()) return std::nullopt;
   return join(parts, " ");
 }
 
-std::string unconfirmed_summary(std::span<const Outcome> outcomes) {
+std::optional<std::string> unconfirmed_summary(std::span<const Outcome> outcomes) {
   const auto first = std::ranges::find(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
-  if (first == outcomes.end()) return "";
+  if (first == outcomes.end()) return std::nullopt;
   const auto count = std::ranges::count(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
   return fmt::format("{} stored in ZooKeeper, but unconfirmed: {}", counted(count, "action"),
                      printable(first->detail));
+}
+
+std::string change_text(const ResourceChange& change, Style style) {
+  std::string text = change_heading(change, style);
+  for (const Action& action : change.actions) std::visit(DetailLines(text, style), action);
+  return text;
 }
 
 std::string plan_text(const Plan& plan, Style style) {
@@ -238,8 +249,8 @@ std::string plan_text(const Plan& plan, Style style) {
   if (plan.snapshot_age)
     text += fmt::format("Planned against a snapshot taken {} ago.\n\n",
                         rough_duration(plan.snapshot_age->count()));
-  const auto existing = [&](std::vector<Origin> Origins::*list, size_t index,
-                            std::string_view indent) {
+  const auto drift_note = [&](std::vector<Origin> Origins::*list, size_t index,
+                              std::string_view indent) {
     const bool was_there = plan.origins && ((*plan.origins).*list)[index] == Origin::existing;
     return was_there
                ? style.dim(fmt::format("{}# existing drift, not from this branch:", indent)) + "\n"
@@ -247,9 +258,9 @@ std::string plan_text(const Plan& plan, Style style) {
   };
   size_t index = 0;
   for (const ResourceChange& change : plan.changes) {
-    append_heading(text, change, style);
+    text += change_heading(change, style);
     for (const Action& action : change.actions) {
-      text += existing(&Origins::actions, index++, "      ");
+      text += drift_note(&Origins::actions, index++, "      ");
       std::visit(DetailLines(text, style), action);
     }
     text += "\n";
@@ -263,65 +274,47 @@ std::string plan_text(const Plan& plan, Style style) {
   }
   if (!plan.warnings.empty()) text += "\n";
   for (size_t i = 0; i < plan.refusals.size(); ++i)
-    text += existing(&Origins::refusals, i, "") + refusal_text(plan.refusals[i], style) + "\n";
+    text += drift_note(&Origins::refusals, i, "") + refusal_text(plan.refusals[i], style) + "\n";
   if (const std::vector<std::string> names = undeclared_by_branch(plan); !names.empty()) {
     text += fmt::format("This branch no longer declares: {}\n\n", printable(join(names, ", ")));
   }
-  const std::string left = left_summary(plan);
-  append_all(text, style.bold(plan_summary(plan) + (left.empty() ? "" : " " + left)), "\n");
-  return text;
+  const auto undeclared = undeclared_summary(plan);
+  return text + style.bold(plan_summary(plan) + (undeclared ? " " + *undeclared : "")) + "\n";
+}
+
+std::string outcomes_summary(const Plan& plan, std::span<const Outcome> outcomes) {
+  using enum Outcome::Kind;
+  const auto count = [&](Outcome::Kind kind) {
+    return std::ranges::count(outcomes, kind, &Outcome::kind);
+  };
+  const bool waited = count(started) + count(in_progress) + count(deferred) == 0;
+  std::string text = "Apply incomplete";
+  if (applied_everything(plan, outcomes))
+    text = waited && count(unconfirmed) == 0 ? "Apply complete" : "Writes accepted";
+  const ChangeCounts counts = count_applied_changes(plan, outcomes);
+  text += fmt::format(": {} added, {} changed, {} destroyed.", counts.added, counts.changed,
+                      counts.destroyed);
+  if (count(failed) > 0) text += fmt::format(" {} failed.", counted(count(failed), "action"));
+  if (count(skipped) > 0) text += fmt::format(" {} skipped.", counted(count(skipped), "action"));
+  text += refused_clause(plan);
+  if (count(unconfirmed) > 0) text += " Unconfirmed by the brokers.";
+  return waited ? text : text + " Did not wait for Kafka to act.";
 }
 
 std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, Style style) {
-  std::string text;
-  int failed = 0;
-  int skipped = 0;
-  bool waited = true;
+  std::string text = "\n";
   size_t index = 0;
   for (const Action& action : plan.actions()) {
     const Outcome& outcome = outcomes[index++];
-    const auto note = [&](const std::string& label) {
-      text += fmt::format("{} {}: {}\n", label, printable(summarise(action)),
-                          printable(outcome.detail));
-    };
-    switch (outcome.kind) {
-      case Outcome::Kind::in_progress:
-      case Outcome::Kind::deferred:
-        waited = false;
-        note(style.yellow(outcome.kind == Outcome::Kind::in_progress ? "under way:" : "later:"));
-        break;
-      case Outcome::Kind::started:
-        waited = false;
-        break;
-      case Outcome::Kind::done:
-      case Outcome::Kind::unconfirmed:
-        break;
-      case Outcome::Kind::failed:
-        ++failed;
-        note(style.red("failed:"));
-        break;
-      case Outcome::Kind::skipped:
-        ++skipped;
-        note(style.yellow("skipped:"));
-        break;
-    }
+    if (outcome.succeeded()) continue;
+    text += fmt::format("{} {}: {}\n", unfinished_label(outcome.kind, style),
+                        printable(summarise(action)), printable(outcome.detail));
   }
-  const std::string unconfirmed = unconfirmed_summary(outcomes);
-  const bool whole = failed == 0 && skipped == 0 && plan.refusals.empty();
-  std::string closing = "Apply incomplete";
-  if (whole) closing = waited && unconfirmed.empty() ? "Apply complete" : "Writes accepted";
-  const Tally tally = tally_of_outcomes(plan, outcomes);
-  closing += fmt::format(": {} added, {} changed, {} destroyed.", tally.added, tally.changed,
-                         tally.destroyed);
-  if (failed > 0) closing += fmt::format(" {} failed.", counted(failed, "action"));
-  if (skipped > 0) closing += fmt::format(" {} skipped.", counted(skipped, "action"));
-  closing += refused_clause(plan);
-  if (!unconfirmed.empty()) {
-    text += fmt::format("{} {}\n", style.yellow("warning:"), unconfirmed);
-    closing += " Unconfirmed by the brokers.";
-  }
-  if (!waited) closing += " Did not wait for Kafka to act.";
-  return "\n" + text + style.bold(whole ? style.green(closing) : style.red(closing)) + "\n";
+  if (const auto unconfirmed = unconfirmed_summary(outcomes))
+    text += fmt::format("{} {}\n", style.yellow("warning:"), *unconfirmed);
+  const std::string summary = outcomes_summary(plan, outcomes);
+  const bool complete = applied_everything(plan, outcomes);
+  return text + style.bold(complete ? style.green(summary) : style.red(summary)) + "\n";
 }
 
 }  // namespace topickeeper

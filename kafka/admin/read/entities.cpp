@@ -53,8 +53,8 @@ Result<EntityConfigs> to_entity_configs(const wire::DescribeClientQuotas::Respon
 
 Result<EntityConfigs> to_entity_configs(const wire::DescribeAcls::Response& reply) {
   if (reply.status.code == wire::code::security_disabled) {
-    return fail({std::string(no_authorizer), "set authorizer.class.name on the brokers",
-                 ErrorCode::unsupported});
+    return fail({"the cluster has no authorizer (SECURITY_DISABLED)",
+                 "set authorizer.class.name on the brokers", ErrorCode::disabled});
   }
   if (!reply.status.ok()) return fail(reply.status.error("Describe on the cluster"));
   EntityConfigs acls;

@@ -5,42 +5,96 @@
 namespace topickeeper {
 namespace {
 
-TEST(Offsets, AResetStaysInsideTheLog) {
+// "t-0=5 t-1=7", or the error.
+std::string planned_offsets(const OffsetResetRequest& request, const ByName<int>& partition_counts,
+                            const LogRanges& logs, std::vector<std::string>& warnings) {
+  const ConsumerGroup group{.name = "g", .offsets = {{{"t", 0}, 15}, {{"u", 0}, 16}}};
+  const auto offsets = offset_reset_targets(request, group, partition_counts)
+                           .and_then([&](const OffsetTargets& targets) {
+                             return plan_offset_reset(targets, group.offsets, logs, warnings);
+                           });
+  if (!offsets) return offsets.error().message;
+  std::string text;
+  for (const auto& [partition, offset] : *offsets)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", to_string(partition), offset);
+  return text;
+}
+
+TEST(OffsetReset, StaysInsideTheLogAndWarnsIfThatChangesTheOffset) {
   using Kind = OffsetTarget::Kind;
-  const OffsetFacts facts{.committed = 15, .log = LogRange{10, 20}};
-  const std::vector<std::pair<OffsetTarget, int64_t>> cases = {
-      {{Kind::earliest}, 10},         {{Kind::latest}, 20},           {{Kind::time, 5}, 20},
-      {{Kind::offset, 3}, 10},        {{Kind::offset, 12}, 12},       {{Kind::shift, -2}, 13},
-      {{Kind::shift, INT64_MIN}, 10}, {{Kind::shift, INT64_MAX}, 20},
+  struct Case {
+    OffsetTarget target;
+    const char* expected;
+    size_t warnings = 0;
   };
-  for (const auto& [target, expected] : cases) {
-    EXPECT_EQ(new_offset(target, facts).value().offset, expected);
+  const std::vector<Case> cases = {
+      {{Kind::earliest}, "t-0=10"},
+      {{Kind::latest}, "t-0=20"},
+      {{Kind::time, 5}, "t-0=20"},
+      {{Kind::offset, 3}, "t-0=10", 1},
+      {{Kind::offset, 12}, "t-0=12"},
+      {{Kind::shift, -2}, "t-0=13"},
+      {{Kind::shift, INT64_MIN}, "t-0=10", 1},
+      {{Kind::shift, INT64_MAX}, "t-0=20", 1},
+  };
+  for (const Case& c : cases) {
+    std::vector<std::string> warnings;
+    EXPECT_EQ(planned_offsets({{{"t", {0}}}, c.target}, {}, {{{"t", 0}, {10, 20}}}, warnings),
+              c.expected);
+    EXPECT_EQ(warnings.size(), c.warnings) << c.expected;
   }
-  EXPECT_FALSE(new_offset({Kind::shift, 1}, {.log = facts.log}));
-  EXPECT_FALSE(new_offset({Kind::latest}, {.committed = 15}));
 }
 
-TEST(Offsets, ATimeIsInUtcUnlessItHasAZone) {
-  for (const char* text : {"2001-09-09T01:46:40.000", "2001-09-09T01:46:40Z",
-                           "2001-09-09T03:46:40.000+02", "2001-09-09T00:16:40.000-01:30"}) {
-    EXPECT_EQ(parse_datetime(text).value(), 1'000'000'000'000) << text;
-  }
-  for (const char* text : {"", "2001-09-09", "2001-02-30T00:00:00", "2001-09-09T01:46:40+",
-                           "2001-09-09T01:46:40.5", "1969-12-31T23:59:59.999"}) {
-    EXPECT_FALSE(parse_datetime(text)) << text;
+TEST(OffsetReset, ChoosesPartitionsAndOffsets) {
+  using Kind = OffsetTarget::Kind;
+  const OffsetTarget to_12{Kind::offset, 12};
+  const ByName<std::set<int>> whole_t = {{"t", {}}};
+  const ByName<std::set<int>> t0 = {{"t", {0}}};
+  const ByName<std::set<int>> t1 = {{"t", {1}}};
+  const auto saved = [](const std::string& text) { return parse_offset_file(text).value(); };
+  struct Case {
+    const char* name;
+    OffsetResetRequest request;
+    const char* expected;
+    ByName<int> partition_counts{};
+    LogRanges logs{};
+  };
+  const std::vector<Case> cases = {
+      {"all topics", {.target = to_12}, "t-0=12 u-0=12"},
+      {"a whole topic", {whole_t, to_12}, "t-0=12 t-1=12", {{"t", 2}}},
+      {"a whole topic without brokers", {whole_t, to_12}, "t-0=12"},
+      {"one partition", {t1, to_12}, "t-1=12"},
+      {"a time with a later record",
+       {t0, {Kind::time, 5}},
+       "t-0=17",
+       {},
+       {{{"t", 0}, {10, 20, 17}}}},
+      {"a shift without an offset",
+       {t1, {Kind::shift, 1}},
+       "t-1: the group has no offset there to start from"},
+      {"the end without brokers",
+       {t0, {Kind::latest}},
+       "t-0: only a broker can tell where its log starts and ends"},
+      {"an impossible log",
+       {t0, to_12},
+       "t-0: its log ends before it starts",
+       {},
+       {{{"t", 0}, {20, 10}}}},
+      {"a file", {.saved = saved("t,0,1\ng,u,3,2\nother,u,4,3")}, "t-0=1 u-3=2"},
+      {"part of a file", {.topics = whole_t, .saved = saved("t,0,1\nu,0,2")}, "t-0=1"},
+      {"a file that disagrees", {.saved = saved("t,0,1\nt,0,2")}, "the file gives t-0 two offsets"},
+      {"a file for another group", {.saved = saved("other,t,0,1")}, "there is no offset to reset"},
+  };
+  for (const Case& c : cases) {
+    std::vector<std::string> warnings;
+    EXPECT_EQ(planned_offsets(c.request, c.partition_counts, c.logs, warnings), c.expected)
+        << c.name;
   }
 }
 
-TEST(Offsets, AnExportIsReadBack) {
-  for (const bool in_zookeeper : {false, true}) {
-    const ConsumerGroup group{
-        .name = "a,\"b\"", .in_zookeeper = in_zookeeper, .offsets = {{{"orders", 3}, 42}}};
-    const SavedOffset saved = parse_offset_file(to_offset_file(group, true)).value().at(0);
-    EXPECT_EQ(saved.group, group.name);
-    EXPECT_EQ(saved.in_zookeeper, in_zookeeper);
-    EXPECT_EQ(saved.offset, group.offsets.at(saved.where));
-  }
-  EXPECT_TRUE(parse_offset_file("t,0,1\nt,0\n").error().message.starts_with("2: "));
+TEST(OffsetReset, IsRefusedWhileTheGroupHasMembers) {
+  EXPECT_FALSE(offset_reset_refusal({.state = "Empty"}));
+  EXPECT_TRUE(offset_reset_refusal({.state = "Stable", .members = {{.id = "a"}}}));
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ TEST_F(ResourceTypes, ABranchThatDropsAnAclSaysThatTheAccessStays) {
   cluster.run(cluster.plan(base, options));
   const Desired branch = declared("");
   const Plan shown = with_origins({branch, options, cluster.plan(branch, options)},
-                                  {base, options, cluster.plan(base, options)}, "");
+                                  {base, options, cluster.plan(base, options)}, {});
   EXPECT_THAT(review_markdown({.plan = &shown}),
               StartsWith("### 1 ACL no longer declared, but the access stays"));
   EXPECT_THAT(plan_text(shown, {}), Not(HasSubstr("matches the manifests")));

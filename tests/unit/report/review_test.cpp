@@ -1,21 +1,17 @@
 #include "report/review/review.h"
 
-#include <filesystem>
-#include <map>
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "base/os/files.h"
 #include "base/text.h"
 #include "report/review/escape.h"
 
 namespace topickeeper::review_tests {
 namespace {
 
-using review::code;
-using review::inert_line;
-using review::prose;
+using review::code_span;
+using review::escape_line;
+using review::escape_sentence;
 using ::testing::EndsWith;
 using ::testing::HasSubstr;
 using ::testing::Not;
@@ -29,7 +25,7 @@ ResourceChange creation(const CreateTopic& create) {
   return {topic_key(create.topic), ChangeKind::create, {create}};
 }
 
-Plan eventful_plan() {
+Plan varied_plan() {
   return {.changes = {creation({"fresh", 2, 1}),
                       {topic_key("moved"),
                        ChangeKind::update,
@@ -49,14 +45,8 @@ void expect_in_order(const std::string& text, std::initializer_list<std::string_
   }
 }
 
-Environment environment_of(std::map<std::string, std::string> variables) {
-  return [variables = std::move(variables)](const std::string& name) {
-    return variables.contains(name) ? variables.at(name) : "";
-  };
-}
-
-TEST(ReviewMarkdown, GivesTheVerdictThenTheDangersThenFoldsTheRest) {
-  Plan plan = eventful_plan();
+TEST(ReviewMarkdown, GivesTheHeadlineThenTheDangersThenFoldsTheRest) {
+  Plan plan = varied_plan();
   plan.snapshot_age = std::chrono::hours(3);
   const std::string text = review_markdown({.cluster = "prod", .plan = &plan});
   EXPECT_THAT(text, StartsWith("### Plan: 1 to add, 1 to change, 1 to destroy. 1 refused.\n"));
@@ -67,7 +57,7 @@ TEST(ReviewMarkdown, GivesTheVerdictThenTheDangersThenFoldsTheRest) {
 }
 
 TEST(ReviewMarkdown, SetsExistingDriftApartButDoesNotFoldItsDangers) {
-  Plan plan = eventful_plan();
+  Plan plan = varied_plan();
   plan.origins = {{Origin::branch, Origin::existing, Origin::existing},
                   {Origin::existing},
                   {Origin::existing},
@@ -79,7 +69,7 @@ TEST(ReviewMarkdown, SetsExistingDriftApartButDoesNotFoldItsDangers) {
                          "Existing drift (2)"});
 }
 
-TEST(ReviewMarkdown, TheVerdictCoversErrorsValidationAndApplies) {
+TEST(ReviewMarkdown, TheHeadlineCoversErrorsValidationAndApplies) {
   const Diagnostics broken{{Severity::error, line_three_of("t.yaml"), "unknown key"}};
   EXPECT_THAT(review_markdown({.diagnostics = broken}), StartsWith("### No plan: 1 error."));
   EXPECT_THAT(review_markdown({.validation_only = true}),
@@ -91,7 +81,7 @@ TEST(ReviewMarkdown, TheVerdictCoversErrorsValidationAndApplies) {
 }
 
 TEST(ReviewMarkdown, DropsTheLeastImportantDetailToFitAndSaysSo) {
-  Plan plan = eventful_plan();
+  Plan plan = varied_plan();
   for (int i = 0; i < 2000; ++i) plan.changes.push_back(creation({fmt::format("t{}", i), 1, 1}));
   const std::string text = review_markdown({.plan = &plan});
   EXPECT_LE(text.size(), github_comment_limit);
@@ -100,7 +90,7 @@ TEST(ReviewMarkdown, DropsTheLeastImportantDetailToFitAndSaysSo) {
 }
 
 TEST(ReviewMarkdown, KeepsWithinAnyLimit) {
-  const Plan plan = eventful_plan();
+  const Plan plan = varied_plan();
   const std::string whole = review_markdown({.plan = &plan});
   for (size_t limit = 0; limit < whole.size(); ++limit) {
     ASSERT_LE(review_markdown({.plan = &plan}, limit).size(), limit);
@@ -108,17 +98,19 @@ TEST(ReviewMarkdown, KeepsWithinAnyLimit) {
   EXPECT_EQ(review_markdown({.plan = &plan}, whole.size()), whole);
 }
 
-TEST(ReviewEscaping, WhatAForgeWouldActOnGoesInCodeSpans) {
-  EXPECT_EQ(prose("ask @team, see #1 or GH-2 (now)."), "ask `@team`, see `#1` or `GH-2` (now).");
-  EXPECT_EQ(prose("<b> www.example.com deadbeef *a*"), "`<b>` `www.example.com` `deadbeef` `*a*`");
-  EXPECT_EQ(code("`a``b"), "`` `a`\\x60b ``");
+TEST(ReviewEscaping, MentionsLinksAndMarkupGoInCodeSpans) {
+  EXPECT_EQ(escape_sentence("ask @team, see #1 or GH-2 (now)."),
+            "ask `@team`, see `#1` or `GH-2` (now).");
+  EXPECT_EQ(escape_sentence("<b> www.example.com deadbeef *a*"),
+            "`<b>` `www.example.com` `deadbeef` `*a*`");
+  EXPECT_EQ(code_span("`a``b"), "`` `a`\\x60b ``");
 }
 
 TEST(ReviewEscaping, LinesAreVisibleValidUtf8WithNoCommands) {
-  EXPECT_EQ(inert_line("é\xff\xc0\x80\xed\xa0\x80\xe2"), "é\\xff\\xc0\\x80\\xed\\xa0\\x80\\xe2");
-  EXPECT_EQ(inert_line("a\u2028b"), "a\\u2028b");
-  EXPECT_EQ(inert_line(" ::error::a ##[b]"), " :\\x3aerror::a ##\\x5bb]");
-  EXPECT_EQ(inert_line("ééé", 3), "éé...");
+  EXPECT_EQ(escape_line("é\xff\xc0\x80\xed\xa0\x80\xe2"), "é\\xff\\xc0\\x80\\xed\\xa0\\x80\\xe2");
+  EXPECT_EQ(escape_line("a\u2028b"), "a\\u2028b");
+  EXPECT_EQ(escape_line(" ::error::a ##[b]"), " :\\x3aerror::a ##\\x5bb]");
+  EXPECT_EQ(escape_line("ééé", 3), "éé...");
 }
 
 TEST(ReviewEscaping, NoValueStartsALine) {
@@ -127,7 +119,7 @@ TEST(ReviewEscaping, NoValueStartsALine) {
                   .refusals = {{{}, Rule::policy, value, value, line_three_of("::a", "##[b]")}},
                   .warnings = {{{}, value}}};
   const Review review{.cluster = value, .plan = &plan};
-  for (const std::string& text : {review_markdown(review), review_annotations(review, "")}) {
+  for (const std::string& text : {review_markdown(review), review_annotations(review)}) {
     for (const char* harmful : {"\n/", "\r", "\n::stop", "\n::a", "\n``` ", "##[", "\xff"}) {
       EXPECT_THAT(text, Not(HasSubstr(harmful)));
     }
@@ -138,35 +130,22 @@ TEST(ReviewAnnotations, PointAtTheLineFromTheWorkspaceAndAreFollowedByText) {
   const Diagnostics diagnostics{
       {Severity::error, line_three_of("/checkout/topics/a,b.yaml"), "100% wrong", "fix it"},
       {Severity::note, line_three_of("/elsewhere/t.yaml"), "skipped"}};
-  const std::string text = review_annotations({.diagnostics = diagnostics}, "/checkout");
+  const std::string text =
+      review_annotations({.diagnostics = diagnostics}, [](std::string_view path) {
+        return std::string(path.starts_with("/checkout/") ? path.substr(10) : path);
+      });
   EXPECT_THAT(text, StartsWith("::error file=topics/a%2Cb.yaml,line=3,col=2,title=topickeeper::"
                                "100%25 wrong%0Afix it\n::notice file=/elsewhere/t.yaml,"));
   EXPECT_THAT(text, HasSubstr("error: 100% wrong\n"));
 }
 
 TEST(ReviewAnnotations, ARefusalThatTheBranchDidNotCauseOnlyWarns) {
-  Plan plan = eventful_plan();
-  EXPECT_THAT(review_annotations({.plan = &plan}, ""), StartsWith("::error file=t.yaml,line=3"));
+  Plan plan = varied_plan();
+  EXPECT_THAT(review_annotations({.plan = &plan}), StartsWith("::error file=t.yaml,line=3"));
   plan.origins = {std::vector(3, Origin::branch), {Origin::existing}, {Origin::branch}};
-  const std::string text = review_annotations({.plan = &plan}, "");
+  const std::string text = review_annotations({.plan = &plan});
   EXPECT_THAT(text, StartsWith("::warning file=t.yaml,line=3"));
   EXPECT_THAT(text, EndsWith("\n"));
-}
-
-TEST(PostReview, IsAnErrorOutsideCi) {
-  const auto posted = post_review({}, environment_of({{"GITHUB_TOKEN", "secret"}}));
-  ASSERT_FALSE(posted);
-  EXPECT_THAT(posted.error().hint, HasSubstr("GITHUB_API_URL"));
-}
-
-TEST(PostReview, AddsToTheJobSummaryWhenThereIsNoPullRequest) {
-  const std::string path = fmt::format("{}summary-{}", ::testing::TempDir(), getpid());
-  ASSERT_TRUE(write_file(path, "earlier\n"));
-  const Plan plan;
-  const auto posted = post_review({.plan = &plan}, environment_of({{"GITHUB_STEP_SUMMARY", path}}));
-  EXPECT_THAT(posted.value_or(""), HasSubstr("job summary"));
-  EXPECT_THAT(read_file(path, 1000).value_or(""), StartsWith("earlier\n### No changes."));
-  std::filesystem::remove(path);
 }
 
 }  // namespace

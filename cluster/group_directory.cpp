@@ -1,30 +1,25 @@
-#include "cli/groups/directory.h"
+#include "cluster/group_directory.h"
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "cli/terminal.h"
 
 namespace topickeeper {
 
-void print_group_warning(std::string_view message) {
-  print_message(fmt::format("warning: {}\n", message));
-}
-
-Result<GroupDirectory> GroupDirectory::open(const ConnectionFlags& flags,
-                                            const Settings& settings) {
-  const auto connection = open_connection(flags, settings);
-  if (!connection) return fail(connection.error());
-  if (connection->old_consumers) {
-    // Spares a second wait for a ZooKeeper that does not answer.
-    if (auto reached = connection->old_consumers->list(); !reached) return fail(reached.error());
+Result<void> GroupDirectory::connect(
+    Reader& reader, std::span<const std::string> pinned_ids,
+    const std::function<Result<BrokerPorts>(const State&)>& open_brokers) {
+  if (old_consumers) {
+    // Fail now if ZooKeeper does not answer, instead of waiting for it twice.
+    if (auto reached = old_consumers->list(); !reached) return fail(reached.error());
   }
-  const auto state = connection->backend.reader->read_resources({});
-  if (!state) {
-    if (!connection->old_consumers || !settings.cluster_ids.empty()) return fail(state.error());
-    return GroupDirectory{connection->old_consumers, fail(state.error())};
+  const auto state = reader.read_resources({});
+  if (state) {
+    if (auto same = check_cluster_id(*state, pinned_ids); !same) return same;
+  } else if (!old_consumers || !pinned_ids.empty()) {
+    return fail(state.error());
   }
-  if (auto same = check_cluster_id(*state, settings.cluster_ids); !same) return fail(same.error());
-  return GroupDirectory{connection->old_consumers, kafka::open_groups(connection->brokers, *state)};
+  brokers = state.and_then(open_brokers);
+  return {};
 }
 
 Result<std::set<std::string>> GroupDirectory::names() const {
@@ -36,7 +31,7 @@ Result<std::set<std::string>> GroupDirectory::names() const {
   }
   if (!brokers) {
     if (all.empty()) return fail(brokers.error());
-    print_group_warning("only the groups under /consumers are known: " + brokers.error().message);
+    warn("only the groups under /consumers are known: " + brokers.error().message);
     return all;
   }
   const auto listed = brokers->groups->list();
@@ -52,7 +47,7 @@ Result<std::optional<ConsumerGroup>> GroupDirectory::find(const std::string& nam
     const auto listed =
         brokers.and_then([](const BrokerPorts& ports) { return ports.groups->list(); });
     if (listed && contains(*listed, name)) {
-      print_group_warning(fmt::format(
+      warn(fmt::format(
           "this is the group {} under /consumers; for the brokers' group of that name, use "
           "--bootstrap-server",
           printable(name)));
@@ -71,6 +66,26 @@ Result<ConsumerGroups*> GroupDirectory::offset_store_for(const ConsumerGroup& gr
   }
   if (!old_consumers) return fail("offsets under /consumers need --zookeeper");
   return old_consumers.get();
+}
+
+LogOffsets GroupDirectory::log_end_offsets(std::span<const ConsumerGroup> groups) const {
+  if (!brokers) {
+    warn("log ends are not known: " + brokers.error().message);
+    return {};
+  }
+  std::vector<TopicPartition> partitions;
+  for (const ConsumerGroup& group : groups) {
+    for (const auto& [partition, offset] : group.offsets) partitions.push_back(partition);
+    for (const GroupMember& member : group.members)
+      partitions.insert(partitions.end(), member.assigned.begin(), member.assigned.end());
+  }
+  LogOffsets ends = brokers->offset_reader->offsets_at(partitions, OffsetReader::end);
+  for (const auto& [partition, end] : ends) {
+    if (end) continue;
+    warn(fmt::format("the log end of {}-{} is not known: {}", printable(partition.topic),
+                     partition.partition, end.error().message));
+  }
+  return ends;
 }
 
 }  // namespace topickeeper

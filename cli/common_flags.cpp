@@ -1,0 +1,272 @@
+#include "cli/common_flags.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "integrations/pull_request/post.h"
+#include "spec/rule.h"
+
+namespace topickeeper {
+namespace {
+
+std::vector<std::string_view> comma_separated(const std::vector<std::string>& values) {
+  std::vector<std::string_view> items;
+  for (const std::string& value : values)
+    std::ranges::transform(split(value, ','), std::back_inserter(items), trim);
+  return items;
+}
+
+Result<BrokerId> parse_broker_id(std::string_view flag, std::string_view text) {
+  const auto id = parse_integer(trim(text));
+  if (!id || *id < 0 || *id > std::numeric_limits<BrokerId>::max())
+    return fail("{}: '{}' is not a broker id", flag, text);
+  return static_cast<BrokerId>(*id);
+}
+
+Result<void> add_replacement(std::string_view pair, PlanOptions& options) {
+  const auto sides = split(pair, '=');
+  if (sides.size() != 2) return fail("--replace needs OLD=NEW, not '{}'", pair);
+  const auto old_id = parse_broker_id("--replace", sides[0]);
+  const auto new_id = old_id ? parse_broker_id("--replace", sides[1]) : old_id;
+  if (!new_id) return fail(new_id.error());
+  if (*old_id == *new_id) return fail("--replace {}: a broker cannot replace itself", pair);
+  if (!options.replacements.emplace(*old_id, *new_id).second)
+    return fail("--replace names broker {} twice", *old_id);
+  options.settings.drain.insert(*old_id);
+  return {};
+}
+
+Result<void> parse_move_limit(std::string_view flag, const std::string& value, int& limit) {
+  if (value.empty()) return {};
+  const int64_t number = parse_integer(value).value_or(0);
+  if (number < 1 || number > 1000)
+    return fail("{} needs a number from 1 to 1000, not '{}'", flag, value);
+  limit = static_cast<int>(number);
+  return {};
+}
+
+std::vector<std::string_view> offered_formats(const OutputFlags& flags) {
+  std::vector<std::string_view> names;
+  for (const OutputFormat& format : output_formats()) {
+    if (format.has_listings || !flags.needs_listings) names.push_back(format.name);
+  }
+  return names;
+}
+
+// "a, b or c".
+std::string as_alternatives(const std::vector<std::string_view>& names) {
+  std::string text(names.front());
+  for (size_t i = 1; i < names.size(); ++i)
+    text.append(i + 1 < names.size() ? ", " : " or ").append(names[i]);
+  return text;
+}
+
+}  // namespace
+
+void WorkspaceFlags::declare_settings(Flags& flags) {
+  flags.push_back(with_variable(
+      {"--settings", "FILE", "Settings file (default: topickeeper.yaml)", &settings_file}));
+  flags.push_back(with_variable(
+      {"--cluster", "NAME", "The cluster's name in the settings and manifests", &cluster}));
+}
+
+void WorkspaceFlags::declare_paths(Flags& flags) {
+  flags.push_back(
+      {"paths", "PATH", "Manifest files, folders or - (default: from the settings)", &paths});
+  declare_selector(flags);
+}
+
+void WorkspaceFlags::declare_selector(Flags& flags) {
+  flags.push_back(with_variable({"--selector", "LABEL=VALUE",
+                                 "Read only the topics with this label (repeatable)", &selectors}));
+}
+
+Result<Settings> WorkspaceFlags::read_settings(const Printer& printer) const {
+  Diagnostics diagnostics;
+  auto settings = load_cluster_settings(*this, diagnostics);
+  printer.diagnostics(diagnostics);
+  return settings;
+}
+
+void ConnectionFlags::declare(Flags& flags) {
+  flags.push_back(with_variable(
+      {"--zookeeper", "HOST:PORT[/CHROOT]", "Reach the cluster through ZooKeeper", &zookeeper},
+      "cluster"));
+  flags.push_back(with_variable({"--zookeeper-auth-file", "FILE",
+                                 "File holding user:password for digest authentication",
+                                 &zookeeper_auth_file}));
+  flags.push_back(with_variable({"--bootstrap-server", "HOST:PORT",
+                                 "Reach the cluster through its brokers", &bootstrap_server},
+                                "cluster"));
+  flags.push_back(with_variable({"--command-config", "FILE",
+                                 "Kafka's client.properties, for TLS and SASL", &command_config}));
+  flags.push_back(
+      with_variable({"--timeout", "DURATION",
+                     "Give up after this long without progress (default: 30s)", &timeout}));
+}
+
+void ConnectionFlags::declare_snapshot(Flags& flags) {
+  const Flag flag{"--snapshot", "FILE", "Plan against a saved snapshot, with no cluster",
+                  &snapshot};
+  flags.push_back(excluding(with_variable(flag, "cluster"), {"--zookeeper", "--bootstrap-server"}));
+}
+
+Result<ClusterConnection> ConnectionFlags::open(const Context& context,
+                                                const Settings& settings) const {
+  const auto duration = parse_duration_flag("--timeout", timeout);
+  if (!duration) return fail(duration.error());
+  if (!snapshot.empty()) return connect_to_snapshot(snapshot);
+  const bool address_given = !zookeeper.empty() || !bootstrap_server.empty();
+  const bool auth_given =
+      !zookeeper_auth_file.empty() || !context.environment(zookeeper_auth_variable).empty();
+  const ConnectRequest request{
+      .zookeeper = address_given ? zookeeper : settings.zookeeper,
+      .zookeeper_auth_file = auth_given ? zookeeper_auth_file : settings.zookeeper_auth_file,
+      .bootstrap_server = address_given ? bootstrap_server : settings.bootstrap_server,
+      .command_config = command_config.empty() ? settings.command_config : command_config,
+      .timeout = *duration,
+      .store_topic = settings.store_topic,
+      .drained = settings.drain};
+  if (request.zookeeper.empty() != request.bootstrap_server.empty())
+    return context.connect(request, context.environment);
+  return fail(Error{request.zookeeper.empty() ? "no cluster given"
+                                              : "both ZooKeeper and a bootstrap server are given",
+                    "pass one of --bootstrap-server and --zookeeper, or --cluster with a name from "
+                    "topickeeper.yaml"});
+}
+
+void OutputFlags::declare(Flags& flags) {
+  const std::vector<std::string_view> names = offered_formats(*this);
+  const std::string help = as_alternatives(names).insert(names.front().size(), " (default)");
+  flags.push_back(with_choices(with_variable({"--output", "FORMAT", help, &name}), names));
+}
+
+Result<std::shared_ptr<View>> OutputFlags::open(Context& context) const {
+  const std::vector<std::string_view> names = offered_formats(*this);
+  if (std::ranges::count(names, name) == 0)
+    return fail("--output must be {}, not '{}'", as_alternatives(names), name);
+  const auto in_checkout = [environment = context.environment](std::string_view path) {
+    return path_in_github_checkout(path, environment);
+  };
+  const auto format = std::ranges::find(output_formats(), name, &OutputFormat::name);
+  return format->make_view({.printer = context.printer, .path_in_checkout = in_checkout});
+}
+
+void ClusterFlags::declare(Flags& flags) {
+  workspace.declare_settings(flags);
+  connection.declare(flags);
+  output.declare(flags);
+}
+
+void PlanOptionFlags::declare(Flags& flags) {
+  flags.push_back(allow_flag(allow));
+  const Flags own = {
+      {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only},
+      {"--owner", "NAME", "Record this owner for each declared topic", &owner},
+      {"--prune", "", "Delete the owner's topics that are no longer declared", &prune},
+      {"--drain", "ID[,ID]", "Move every replica off these brokers", &drain},
+      {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &replace},
+      {"--rebalance", "", "Even out replicas and leaders", &rebalance},
+      {"--throttle", "RATE",
+       "Bytes a second for each broker in a move, or unlimited (default: 50MiB)", &throttle},
+  };
+  for (const Flag& flag : own) flags.push_back(with_variable(flag));
+}
+
+Result<PlanOptions> PlanOptionFlags::with_settings(Settings settings) const {
+  if (auto allowed = apply_allow_flag(allow, settings); !allowed) return fail(allowed.error());
+  // --drain adds to the settings' list. Replacing it could refill a broker that is being retired.
+  for (const std::string_view text : comma_separated(drain)) {
+    const auto id = parse_broker_id("--drain", text);
+    if (!id) return fail(id.error());
+    settings.drain.insert(*id);
+  }
+  if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
+  if (!owner.empty()) settings.owner = owner;
+  settings.prune = prune.value_or(settings.prune);
+  PlanOptions result{
+      .settings = std::move(settings), .scope = {.only = only}, .rebalance = rebalance};
+  for (const std::string_view pair : comma_separated(replace)) {
+    if (auto added = add_replacement(pair, result); !added) return fail(added.error());
+  }
+  return result;
+}
+
+Result<PlanOptions> PlanOptionFlags::for_workspace(const Workspace& workspace) const {
+  auto result = with_settings(workspace.settings);
+  if (!result) return result;
+  if (result->settings.prune && result->settings.owner.empty()) {
+    return fail(Error{"pruning needs an owner, and deletes only what that owner has recorded",
+                      "pass --owner, or set owner in topickeeper.yaml"});
+  }
+  if (prune != true || (only.empty() && !workspace.is_partial())) return result;
+  return fail(Error{fmt::format("--prune cannot be used with {}",
+                                only.empty() ? "only some of the manifests" : "--only"),
+                    "every topic left out would look undeclared"});
+}
+
+void ExecutionFlags::declare_no_wait(Flags& flags) {
+  flags.push_back(
+      with_variable({"--no-wait", "", "Return once the writes are accepted", &no_wait}));
+}
+
+void ExecutionFlags::declare(Flags& flags) {
+  declare_no_wait(flags);
+  flags.push_back(with_variable(
+      {"--max-moves", "N", "Partitions being copied at once (default: 50)", &max_moves}));
+  flags.push_back(with_variable({"--max-moves-per-broker", "N",
+                                 "Copies that a broker sends or receives at once (default: 10)",
+                                 &max_moves_per_broker}));
+}
+
+Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
+  ExecutorOptions result{.timeout = timeout, .wait = !no_wait};
+  auto parsed = parse_move_limit("--max-moves", max_moves, result.waves.partitions);
+  if (parsed)
+    parsed =
+        parse_move_limit("--max-moves-per-broker", max_moves_per_broker, result.waves.per_broker);
+  return parsed.map([&] { return result; });
+}
+
+Flag allow_flag(std::vector<std::string>& rules) {
+  const Flag flag{"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &rules};
+  return with_choices(with_variable(flag), waivable_rule_names());
+}
+
+Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings) {
+  for (const std::string_view name : comma_separated(names)) {
+    const auto rule = parse_waivable_rule(name);
+    if (!rule) return fail(Error{"--allow: " + rule.error().message, rule.error().hint});
+    settings.allow.insert(*rule);
+  }
+  return {};
+}
+
+Result<void> apply_throttle_flag(const std::string& value, Settings& settings) {
+  if (value.empty()) return {};
+  const auto rate = parse_throttle(value);
+  if (!rate) return fail("--throttle: {}", rate.error().message);
+  settings.throttle = *rate;
+  return {};
+}
+
+Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list) {
+  std::set<BrokerId> ids;
+  for (const std::string_view text : split(list, ',')) {
+    const auto id = parse_broker_id(flag, text);
+    if (!id) return fail(id.error());
+    ids.insert(*id);
+  }
+  return ids;
+}
+
+Result<Duration> parse_duration_flag(std::string_view flag, std::string_view value) {
+  auto duration = parse_wait(value);
+  if (duration && duration->count() > 0) return duration;
+  return fail("{} needs a duration such as 30s or 5m, not '{}'", flag, value);
+}
+
+}  // namespace topickeeper

@@ -1,0 +1,123 @@
+#include "cli/session.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "reconciler/executor/single_run.h"
+#include "report/progress.h"
+
+namespace topickeeper {
+namespace {
+
+bool user_approves(const Context& context) {
+  context.printer.message("\nApply these changes? Only 'yes' approves: ");
+  const auto answer = context.read_line();
+  return answer && *answer && trim(**answer) == "yes";
+}
+
+}  // namespace
+
+Result<Plan> Session::plan(const Desired& desired) {
+  return read_facts_and_plan(connection.backend, desired, state, options);
+}
+
+Result<Exit> Session::approve_and_execute(Plan plan, const ExecutionFlags& flags,
+                                          Approval approval) {
+  // This applies to an empty plan too, because what was read may not be the live cluster.
+  if (state.write_block) return fail(*state.write_block);
+  if (plan.changes.empty()) approval = Approval::given;
+  view->show_plan_to_apply(plan, approval);
+  if (approval == Approval::ask) {
+    if (!user_approves(context)) return fail("not approved; nothing was changed");
+    // The prompt may have been waiting for hours.
+    const SavedPlan reviewed = save_plan(plan, state);
+    auto fresh = connection.backend.reader->read_cluster();
+    if (!fresh) return fail(fresh.error());
+    state = std::move(*fresh);
+    const auto current = check_plan_is_current(connection.backend, reviewed, state, options);
+    if (!current) return fail(current.error());
+  }
+  return execute(std::move(plan), flags);
+}
+
+Result<Exit> Session::execute(Plan plan, const ExecutionFlags& flags,
+                              const std::optional<std::string>& success) const {
+  const auto executor_options = flags.options(connection.timeout);
+  if (!executor_options) return fail(executor_options.error());
+  if (state.write_block) return fail(*state.write_block);
+  Executor executor(std::move(plan), connection.backend, *executor_options);
+
+  context.catch_interrupts();
+  {
+    ProgressMeter meter(context.printer, context.progress_mode);
+    run_to_completion(executor, connection.backend, options,
+                      {.interrupted = context.interrupted,
+                       .on_progress = [&](const Progress& progress) { meter.show(progress); }});
+  }
+
+  for (const std::string& warning : executor.warnings()) context.printer.warning(warning);
+  view->show_outcomes(executor.plan(), executor.outcomes(), success);
+  if (std::ranges::any_of(executor.outcomes(), &Outcome::is_error)) return Exit::error;
+  return executor.plan().refusals.empty() ? Exit::ok : Exit::refused;
+}
+
+Result<Session> open_session(Context& context, std::shared_ptr<View> view,
+                             const ConnectionFlags& flags, PlanOptions options,
+                             const std::optional<ListingRequest>& listing) {
+  auto connection = flags.open(context, options.settings);
+  if (!connection) return fail(connection.error());
+  Reader& reader = *connection->backend.reader;
+  auto state = listing ? reader.read_listing(*listing) : reader.read_cluster();
+  if (!state) return fail(state.error());
+  if (auto same = check_cluster_id(*state, options.settings.cluster_ids); !same)
+    return fail(same.error());
+  return Session{context, std::move(view), std::move(options), std::move(*connection),
+                 std::move(*state)};
+}
+
+Result<Session> open_command_session(Context& context, const ClusterFlags& flags,
+                                     const std::optional<ListingRequest>& listing) {
+  const auto view = flags.output.open(context);
+  if (!view) return fail(view.error());
+  auto settings = flags.workspace.read_settings(context.printer);
+  if (!settings) return fail(settings.error());
+  return open_session(context, *view, flags.connection,
+                      PlanOptions::for_command(std::move(*settings)), listing);
+}
+
+Result<void> report_diagnostics(View& view, const Diagnostics& diagnostics) {
+  view.show_diagnostics(diagnostics);
+  const auto errors = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity);
+  if (errors == 0) return {};
+  view.show_review({.diagnostics = diagnostics});
+  return fail("found {}; nothing was planned or changed", counted(errors, "error"));
+}
+
+void PlanningFlags::declare(Flags& flags) {
+  cluster.workspace.declare_paths(flags);
+  cluster.declare(flags);
+  options.declare(flags);
+}
+
+Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View>& view,
+                                    const PlanningFlags& flags, Workspace& workspace) {
+  auto options = flags.options.for_workspace(workspace);
+  if (!options) return fail(options.error());
+  Desired desired = load_desired(workspace);
+  if (auto valid = report_diagnostics(*view, workspace.diagnostics); !valid)
+    return fail(valid.error());
+
+  auto session = open_session(context, view, flags.cluster.connection, std::move(*options));
+  if (!session) return fail(session.error());
+  const std::string& chosen = flags.cluster.workspace.cluster;
+  const std::string& saved = session->connection.snapshot_of;
+  if (!saved.empty() && !chosen.empty() && saved != chosen) {
+    return fail(Error{fmt::format("the snapshot is of cluster '{}', not '{}'", saved, chosen),
+                      "give the snapshot that was taken with --cluster " + chosen});
+  }
+  auto plan = session->plan(desired);
+  if (!plan) return fail(plan.error());
+  return ManifestPlan{std::move(*session), std::move(desired), std::move(*plan)};
+}
+
+}  // namespace topickeeper

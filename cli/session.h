@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "cli/command.h"
+#include "cli/common_flags.h"
+
+namespace topickeeper {
+
+// A command's connection to one cluster, with the state that has been read from it.
+struct Session {
+  Context& context;
+  std::shared_ptr<View> view{};
+  PlanOptions options{};
+  ClusterConnection connection{};
+  State state{};
+
+  // Reads the facts that the planner needs, and plans. Writes nothing.
+  Result<Plan> plan(const Desired& desired);
+
+  // Shows the plan and executes it. After a prompt, it first checks that the plan is still current.
+  Result<Exit> approve_and_execute(Plan plan, const ExecutionFlags& flags, Approval approval);
+
+  // Executes the plan with a progress meter, and shows the outcomes. See `View::show_outcomes`.
+  Result<Exit> execute(Plan plan, const ExecutionFlags& flags,
+                       const std::optional<std::string>& success = {}) const;
+};
+
+// Connects and reads the whole cluster, or only what `listing` needs. Fails if the settings pin
+// another cluster id.
+Result<Session> open_session(Context& context, std::shared_ptr<View> view,
+                             const ConnectionFlags& flags, PlanOptions options,
+                             const std::optional<ListingRequest>& listing = {});
+
+// The same for a command that reads no manifests, such as `topics`.
+Result<Session> open_command_session(Context& context, const ClusterFlags& flags,
+                                     const std::optional<ListingRequest>& listing = {});
+
+// Shows the diagnostics, and fails if any is an error.
+Result<void> report_diagnostics(View& view, const Diagnostics& diagnostics);
+
+// The flags that `plan` and `apply` share.
+struct PlanningFlags {
+  ClusterFlags cluster;
+  PlanOptionFlags options;
+
+  void declare(Flags& flags);
+};
+
+struct ManifestPlan {
+  Session session;
+  Desired desired{};
+  Plan plan{};
+};
+
+// Loads the manifests, reads the cluster, and plans. Manifests with errors never reach the cluster.
+Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View>& view,
+                                    const PlanningFlags& flags, Workspace& workspace);
+
+}  // namespace topickeeper

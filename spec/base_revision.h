@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "spec/workspace.h"
+
+namespace topickeeper {
+
+// The manifests and settings at the commit where the current branch left another one.
+struct BaseRevision {
+  Desired desired{};
+  Settings settings{};                   // the workspace's, if its settings file is not in git
+  std::optional<std::string> warning{};  // set if some or all of the manifests could not be read
+};
+
+// Reads the workspace's files as they were at the merge base of `ref` and the current branch.
+Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace& workspace);
+
+}  // namespace topickeeper

@@ -1,0 +1,78 @@
+#include "spec/import.h"
+
+#include <array>
+#include <filesystem>
+
+#include "base/lookup.h"
+#include "base/os/files.h"
+#include "base/text.h"
+#include "cluster/resources/entities.h"
+#include "spec/export.h"
+
+namespace topickeeper {
+namespace {
+
+Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& warnings) {
+  const std::array kinds = {all_of_kind(ResourceKind::quota), all_of_kind(ResourceKind::broker),
+                            all_of_kind(ResourceKind::acl)};
+  auto state = reader.read_resources(kinds);
+  if (!state) return fail(state.error());
+  // A cluster without an authorizer has no ACLs, so failing to read them needs no warning.
+  std::erase_if(state->configs, [](const auto& read) {
+    return !read.second && read.second.error().code == ErrorCode::disabled;
+  });
+  for (const std::string& what : reader.list_undeclarable())
+    warnings.push_back({Severity::warning, {}, printable("left out: " + what)});
+  return declare_live_entities(state->configs, warnings);
+}
+
+}  // namespace
+
+Result<Desired> import_cluster(State state, Reader& reader, std::string_view store_topic,
+                               std::span<const std::string> only, Diagnostics& warnings) {
+  std::erase_if(state.topics, [&](const auto& topic) {
+    return !only.empty() && !matches_any_glob(only, topic.first);
+  });
+  if (state.write_block) warnings.push_back({Severity::warning, {}, state.write_block->message});
+  Desired desired = declare_live_topics(state.topics, store_topic, warnings);
+  if (!only.empty()) return desired;
+  auto entities = import_entities(reader, warnings);
+  if (!entities) return fail(entities.error());
+  desired.entities = std::move(*entities);
+  return desired;
+}
+
+Desired import_manifests(Desired desired, std::span<const std::string> only,
+                         Diagnostics& warnings) {
+  // A manifest without 'topics' protects every topic from pruning, and so will the result.
+  const bool lists_no_topics =
+      desired.topics.empty() && contains(desired.never_pruned, all_topics_glob);
+  if (!desired.never_pruned.empty() && !lists_no_topics) {
+    warnings.push_back({Severity::warning,
+                        {},
+                        printable(fmt::format("a manifest cannot spare {} from pruning",
+                                              join(desired.never_pruned, ", "))),
+                        "list them under protect in topickeeper.yaml"});
+  }
+  if (only.empty()) return desired;
+  std::erase_if(desired.topics,
+                [&](const TopicSpec& topic) { return !matches_any_glob(only, topic.name); });
+  desired.entities.clear();
+  return desired;
+}
+
+Result<std::string> write_imported_manifest(const std::string& folder, const Desired& desired) {
+  const std::string file = std::filesystem::path(folder) / "topics.yaml";
+  const std::string manifest = to_manifest(desired);
+  std::error_code problem;
+  if (std::filesystem::exists(file, problem) &&
+      read_file(file, manifest.size()).value_or("") != manifest) {
+    return fail(Error{fmt::format("{} already exists, and was left as it is", file),
+                      "remove it, or choose another folder"});
+  }
+  std::filesystem::create_directories(folder, problem);
+  if (problem) return fail("cannot create {}: {}", folder, problem.message());
+  return write_file(file, manifest).map([&] { return file; });
+}
+
+}  // namespace topickeeper

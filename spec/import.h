@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "cluster/ports.h"
+#include "spec/desired.h"
+
+// What `import` puts in a manifest.
+namespace topickeeper {
+
+// Declares the topics in `state`, and the quotas, broker configs and ACLs that `reader` finds. If
+// there are globs in `only`, it declares just the topics that match.
+Result<Desired> import_cluster(State state, Reader& reader, std::string_view store_topic,
+                               std::span<const std::string> only, Diagnostics& warnings);
+
+// The same for manifests in another format. Warns about what a native manifest cannot express.
+Desired import_manifests(Desired desired, std::span<const std::string> only, Diagnostics& warnings);
+
+// Writes topics.yaml in `folder`, and returns its path. Never replaces a file with other content.
+Result<std::string> write_imported_manifest(const std::string& folder, const Desired& desired);
+
+}  // namespace topickeeper

@@ -1,0 +1,59 @@
+#include "spec/workspace.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/text.h"
+#include "spec/settings/resolve.h"
+#include "spec/source/disk_tree.h"
+#include "spec/source/search.h"
+
+namespace topickeeper {
+
+bool Workspace::is_partial() const {
+  return !request.selectors.empty() ||
+         why_paths_are_partial(DiskTree(), request.paths, settings.manifests);
+}
+
+Workspace open_workspace(const WorkspaceRequest& request) {
+  Workspace workspace;
+  LoadRequest& load = workspace.request;
+  load.paths = request.paths;
+  load.selectors = request.selectors;
+  if (!request.cluster.empty()) load.cluster = request.cluster;
+  const DiskTree tree;
+  std::string path = request.settings_file;
+  if (path.empty()) {
+    workspace.settings_folders = {""};
+    if (request.paths.size() == 1) workspace.settings_folders.push_back(request.paths.front());
+    path = find_settings_file(tree, workspace.settings_folders);
+  }
+  if (!path.empty()) load.settings = load_settings(tree, path, workspace.diagnostics);
+  workspace.settings = settings_for(load.settings, load.cluster);
+  return workspace;
+}
+
+Desired load_desired(Workspace& workspace) {
+  const LoadRequest& request = workspace.request;
+  if (!request.cluster && !request.check_every_cluster)
+    warn_if_clusters_are_unused(request.settings, workspace.diagnostics);
+  LoadResult loaded = load_manifests(request);
+  std::ranges::move(loaded.diagnostics, std::back_inserter(workspace.diagnostics));
+  return std::move(loaded.desired);
+}
+
+Result<Settings> load_cluster_settings(const WorkspaceRequest& request, Diagnostics& diagnostics) {
+  Workspace workspace = open_workspace(request);
+  std::ranges::move(workspace.diagnostics, std::back_inserter(diagnostics));
+  if (request.cluster.empty()) warn_if_clusters_are_unused(workspace.request.settings, diagnostics);
+  if (has_errors(diagnostics)) return fail("the settings have errors");
+  const auto& clusters = workspace.request.settings.clusters;
+  if (request.cluster.empty() || clusters.contains(request.cluster)) return workspace.settings;
+  std::vector<std::string> names;
+  names.reserve(clusters.size());
+  for (const auto& [name, settings] : clusters) names.push_back(name);
+  return fail(Error{fmt::format("unknown cluster '{}'", request.cluster),
+                    "the settings name " + (names.empty() ? "none" : join(names, ", "))});
+}
+
+}  // namespace topickeeper

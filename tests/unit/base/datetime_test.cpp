@@ -1,0 +1,20 @@
+#include "base/datetime.h"
+
+#include <gtest/gtest.h>
+
+namespace topickeeper {
+namespace {
+
+TEST(DateTime, ATimeIsInUtcUnlessItHasAZone) {
+  for (const char* text : {"2001-09-09T01:46:40.000", "2001-09-09T01:46:40Z",
+                           "2001-09-09T03:46:40.000+02", "2001-09-09T00:16:40.000-01:30"}) {
+    EXPECT_EQ(parse_datetime(text).value(), 1'000'000'000'000) << text;
+  }
+  for (const char* text : {"", "2001-09-09", "2001-02-30T00:00:00", "2001-09-09T01:46:40+",
+                           "2001-09-09T01:46:40.5", "1969-12-31T23:59:59.999"}) {
+    EXPECT_FALSE(parse_datetime(text)) << text;
+  }
+}
+
+}  // namespace
+}  // namespace topickeeper
