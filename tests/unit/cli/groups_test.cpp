@@ -1,0 +1,62 @@
+#include "tests/unit/cli/command_fixture.h"
+
+namespace topickeeper::testing {
+namespace {
+
+class GroupsCommand : public CommandTest {
+ protected:
+  GroupsCommand() { group = {.name = "billing", .state = "Empty", .offsets = committed}; }
+
+  CommandOutput reset(const std::string& flags) {
+    return run("groups --reset-offsets --group billing " + flags);
+  }
+
+  const GroupOffsets committed = {{{"orders", 0}, 15}};
+  ConsumerGroup& group = consumers->groups["billing"];
+};
+
+TEST_F(GroupsCommand, ListsAndDescribes) {
+  EXPECT_EQ(run("groups --list").out, "billing\n");
+  EXPECT_THAT(run("groups --describe --group billing --state --output json").out,
+              HasSubstr(R"("lag": 5)"));
+  EXPECT_EQ(run("groups --describe --group other").exit, 1);
+}
+
+TEST_F(GroupsCommand, ResetsOnlyWithExecute) {
+  const CommandOutput preview = reset("--topic orders --to-earliest");
+  EXPECT_THAT(preview.out, HasSubstr("NEW-OFFSET"));
+  EXPECT_EQ(preview.err, "Nothing was changed. Add --execute to store these offsets.\n");
+  EXPECT_EQ(group.offsets, committed);
+
+  const CommandOutput output = reset("--topic orders --to-earliest --execute --output json");
+  EXPECT_EQ(output.exit, 0);
+  EXPECT_THAT(output.out, HasSubstr(R"("executed": true)"));
+  EXPECT_EQ(group.offsets, (GroupOffsets{{{"orders", 0}, 10}, {{"orders", 1}, 10}}));
+}
+
+TEST_F(GroupsCommand, RefusesToResetAnActiveGroup) {
+  group.members = {{.id = "consumer-1"}};
+  const CommandOutput output = reset("--all-topics --to-latest --execute --output json");
+  EXPECT_EQ(output.exit, 3);
+  EXPECT_THAT(output.err, HasSubstr("refused, since it is active"));
+  EXPECT_THAT(output.out, HasSubstr(R"("executed": false)"));
+  EXPECT_EQ(group.offsets, committed);
+}
+
+TEST_F(GroupsCommand, FailsIfTheOffsetsAreNotReadBack) {
+  consumers->loses_commits = true;
+  const CommandOutput output = reset("--all-topics --to-latest --execute");
+  EXPECT_EQ(output.exit, 1);
+  EXPECT_EQ(output.out, "");
+}
+
+TEST_F(GroupsCommand, RestoresAnExport) {
+  write("offsets.csv", run("groups --export").out);
+  ASSERT_EQ(reset("--all-topics --shift-by 3 --execute").exit, 0);
+  EXPECT_NE(group.offsets, committed);
+  EXPECT_EQ(run("groups --reset-offsets --from-file @offsets.csv --execute").exit, 0);
+  EXPECT_EQ(group.offsets, committed);
+}
+
+}  // namespace
+}  // namespace topickeeper::testing
