@@ -6,6 +6,7 @@
 #include <random>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace topickeeper {
 namespace {
@@ -54,24 +55,7 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 }
 
 std::string join(std::span<const int> numbers, std::string_view separator) {
-  std::string text;
-  append_joined(text, numbers, separator);
-  return text;
-}
-
-void append_number(std::string& text, int64_t number) {
-  if (number >= 0 && number < 10) return text.push_back(static_cast<char>('0' + number));
-  const fmt::format_int digits(number);
-  text.append(digits.data(), digits.size());
-}
-
-void append_joined(std::string& text, std::span<const int> numbers, std::string_view separator) {
-  for (const int& number : numbers) {
-    if (&number != numbers.data()) {
-      for (const char c : separator) text.push_back(c);
-    }
-    append_number(text, number);
-  }
+  return fmt::to_string(fmt::join(numbers, separator));
 }
 
 std::string join_some(std::span<const std::string> pieces, size_t most) {

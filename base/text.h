@@ -18,14 +18,6 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 std::string join(std::span<const int> numbers, std::string_view separator);
 
-// For long texts, where a string for each piece would cost more than its content.
-void append_number(std::string& text, int64_t number);
-void append_joined(std::string& text, std::span<const int> numbers, std::string_view separator);
-template <typename... Pieces>
-void append_all(std::string& text, const Pieces&... pieces) {
-  (text.append(pieces), ...);
-}
-
 // "a, b, c and 7 more".
 std::string join_some(std::span<const std::string> pieces, size_t most = 5);
 
