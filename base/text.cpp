@@ -110,8 +110,8 @@ bool matches_any_glob(std::span<const std::string> globs, std::string_view text)
                              [&](const std::string& glob) { return matches_glob(glob, text); });
 }
 
-std::optional<std::string_view> nearest(std::string_view word,
-                                        std::span<const std::string_view> candidates) {
+std::optional<std::string_view> closest_match(std::string_view word,
+                                              std::span<const std::string_view> candidates) {
   std::optional<std::string_view> best;
   size_t too_far = std::clamp<size_t>(word.size() / 3, 1, 3) + 1;
   const std::string lowered = lower_case(word);

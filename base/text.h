@@ -34,8 +34,8 @@ bool matches_glob(std::string_view glob, std::string_view text);
 bool matches_any_glob(std::span<const std::string> globs, std::string_view text);
 
 // The candidate that `word` is most likely a misspelling of, if any is close.
-std::optional<std::string_view> nearest(std::string_view word,
-                                        std::span<const std::string_view> candidates);
+std::optional<std::string_view> closest_match(std::string_view word,
+                                              std::span<const std::string_view> candidates);
 
 // 16 hexadecimal digits that no other process will pick.
 std::string random_id();

@@ -106,7 +106,7 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
   if (unknown_words.empty()) return {std::move(message), help};
   // Print only the name, because the value of a misspelt flag may be a secret.
   const std::string word = unknown_words.front().substr(0, unknown_words.front().find('='));
-  const auto guess = nearest(word, known);
+  const auto guess = closest_match(word, known);
   const char* kind = chosen.empty() ? "command" : "argument";
   return {fmt::format("unknown {} '{}'", word.starts_with('-') ? "flag" : kind, word),
           guess ? fmt::format("did you mean '{}'?", *guess) : help};

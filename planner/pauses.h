@@ -25,7 +25,7 @@ class Pauses {
   // match topic names, so only a pause of everything covers other kinds. `spec` may be null.
   std::optional<std::string> describe(const ResourceKey& resource,
                                       const TopicSpec* spec = nullptr) const;
-  bool cover(const ResourceKey& resource, const TopicSpec* spec = nullptr) const {
+  bool is_paused(const ResourceKey& resource, const TopicSpec* spec = nullptr) const {
     return describe(resource, spec).has_value();
   }
 

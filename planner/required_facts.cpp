@@ -42,7 +42,8 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
 
 }  // namespace
 
-RequiredFacts needs(const Desired& desired, const State& state, const PlanOptions& options) {
+RequiredFacts required_facts(const Desired& desired, const State& state,
+                             const PlanOptions& options) {
   const Orphans orphans = find_orphans(desired, state, options);
   RequiredFacts wanted{.health = movable_topics(desired, state, options),
                        .resources = entities_to_read(desired, orphans, options)};

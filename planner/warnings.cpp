@@ -79,7 +79,7 @@ std::vector<Warning> resource_warnings(const ResourceDiff& diff, const State& st
     if (live.contains(key)) continue;
     std::vector<std::string_view> keys;
     for (const auto& [other, value] : live) keys.push_back(other);
-    const auto guess = nearest(key, keys);
+    const auto guess = closest_match(key, keys);
     warnings.push_back(
         {diff.resource, fmt::format("{} is not set on {}{}", key, to_string(diff.resource),
                                     guess ? fmt::format("; did you mean '{}'?", *guess) : "")});

@@ -71,7 +71,7 @@ Result<Rule> parse_waivable_rule(std::string_view name) {
     if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
   }
   const std::vector<std::string_view> waivable = waivable_rule_names();
-  const auto guess = nearest(name, waivable);
+  const auto guess = closest_match(name, waivable);
   return fail(Error{fmt::format("unknown rule '{}'", name),
                     guess ? fmt::format("did you mean '{}'?", *guess)
                           : fmt::format("choose from {}", fmt::join(waivable, ", "))});

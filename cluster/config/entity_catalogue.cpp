@@ -154,7 +154,7 @@ std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
 
 Error unknown_quota(std::string_view key) {
   const auto known = entity_config_keys(ResourceKind::quota);
-  const auto guess = nearest(key, known);
+  const auto guess = closest_match(key, known);
   return {fmt::format("unknown quota '{}'", key),
           guess ? fmt::format("did you mean '{}'?", *guess)
                 : fmt::format("choose from {}", fmt::join(known, ", "))};
@@ -173,7 +173,7 @@ std::optional<Error> mistaken_broker_key(std::string_view key) {
       return Error{fmt::format("'{}' is a topic config, not a broker's", key), hint};
     if (contains(split(definition.broker_keys, ' '), key)) return Error{read_only, hint};
   }
-  const auto guess = nearest(key, entity_config_keys(ResourceKind::broker));
+  const auto guess = closest_match(key, entity_config_keys(ResourceKind::broker));
   if (!guess) return std::nullopt;
   return Error{fmt::format("unknown broker config '{}'", key),
                fmt::format("did you mean '{}'?", *guess)};

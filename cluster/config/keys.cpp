@@ -82,7 +82,7 @@ std::optional<Error> mistaken_config_key(std::string_view key) {
       return Error{fmt::format("'{}' is not a topic config", key), std::string(misplaced.hint)};
     }
   }
-  if (const auto guess = nearest(key, known)) return near_miss_of(*guess);
+  if (const auto guess = closest_match(key, known)) return near_miss_of(*guess);
   return std::nullopt;
 }
 

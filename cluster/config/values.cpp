@@ -74,7 +74,7 @@ Result<std::string> canonical_rate(std::string_view text) {
 Result<std::string> canonical_choice(const Definition& definition, std::string_view text) {
   const auto choices = split(definition.choices, ' ');
   if (contains(choices, text)) return std::string(text);
-  const auto guess = nearest(text, choices);
+  const auto guess = closest_match(text, choices);
   return fail(Error{fmt::format("'{}' is not one of {}", text, fmt::join(choices, ", ")),
                     guess ? fmt::format("did you mean '{}'?", *guess) : ""});
 }

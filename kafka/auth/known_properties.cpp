@@ -57,7 +57,7 @@ Result<void> check_property(const Properties& properties, const std::string& key
   const auto matches = [&](std::string_view glob) { return matches_glob(glob, key); };
   if (value.empty() || std::ranges::any_of(harmless_properties, matches)) return {};
   if (!contains(honoured_properties, key)) {
-    const auto meant = nearest(key, honoured_properties);
+    const auto meant = closest_match(key, honoured_properties);
     return properties.reject(key, fmt::format("{} is not supported", printable(key)),
                              meant ? fmt::format("did you mean {}?", *meant) : "");
   }

@@ -85,7 +85,7 @@ Result<std::vector<std::string>> select_topics(const TopicSelection& selection,
     }
   }
   if (!names.empty() || selection.pattern.empty() || !selection.must_match) return names;
-  const auto guess = nearest(selection.pattern, others);
+  const auto guess = closest_match(selection.pattern, others);
   return fail(Error{fmt::format("Topic '{}' does not exist as expected", selection.pattern),
                     guess ? fmt::format("did you mean '{}'?", *guess) : ""});
 }

@@ -32,7 +32,7 @@ void restore_leftover_throttles(const State& state, const Resumption& resumption
   if (throttles_may_be_in_use(state, resumption)) return;
   const Pauses pauses(state, options);
   for (const ResourceKey& resource : throttled_resources(state)) {
-    if (pauses.cover(resource)) continue;
+    if (pauses.is_paused(resource)) continue;
     if (auto writes = restore_throttles(resource, state)) {
       plan.add(RestoreThrottles{resource, std::move(*writes)});
     } else {

@@ -138,7 +138,7 @@ class MovePlanner {
     if (!spec && in_.desired.excluded_by_selector.contains(candidate.name))
       return {
           {Rule::placement, "--selector leaves out its manifest, which pauses or places it", ""}};
-    if (pauses_.cover(topic_key(candidate.name), spec))
+    if (pauses_.is_paused(topic_key(candidate.name), spec))
       return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};
     if (candidate.unfinished && !candidate.unfinished->running.empty()) {

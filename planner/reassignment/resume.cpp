@@ -61,7 +61,7 @@ Resumption resume_moves(const Desired& desired, const State& state, const PlanOp
   const Pauses pauses(state, options);
   for (const auto& [name, data] : entries_in(state.store_entries, move_entries)) {
     const TopicSpec* spec = desired.find(name);
-    if (!options.scope.selects(name) || pauses.cover(topic_key(name), spec)) continue;
+    if (!options.scope.selects(name) || pauses.is_paused(topic_key(name), spec)) continue;
     // Adding partitions depends on where the others end up, so the unfinished move must go first.
     if (!options.scope.finishes_moves && !grows(spec, find_in(state.topics, name))) continue;
     if (!resumption.projected_state) resumption.projected_state = state;

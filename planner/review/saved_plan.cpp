@@ -216,9 +216,10 @@ SavedPlan save_plan(const Plan& plan, const State& state) {
   return saved;
 }
 
-RequiredFacts needs(const SavedPlan& saved, const State& state, const PlanOptions& options) {
+RequiredFacts required_facts(const SavedPlan& saved, const State& state,
+                             const PlanOptions& options) {
   const Desired declared = declare_plan(saved.plan, state);
-  RequiredFacts wanted = needs(declared, state, options_to_check(declared, options));
+  RequiredFacts wanted = required_facts(declared, state, options_to_check(declared, options));
   wanted.sizes.clear();
   return wanted;
 }

@@ -22,7 +22,8 @@ std::string encode(const SavedPlan& saved);
 Result<SavedPlan> decode_saved_plan(std::string_view data);
 
 // What `stale_reasons` needs to have been read, in addition to the cluster's topics and brokers.
-RequiredFacts needs(const SavedPlan& saved, const State& state, const PlanOptions& options);
+RequiredFacts required_facts(const SavedPlan& saved, const State& state,
+                             const PlanOptions& options);
 
 // Every reason why the plan may no longer be applied. Either something that it touches has changed,
 // or the rules now find a violation that was not waived at the review.

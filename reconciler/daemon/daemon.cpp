@@ -165,7 +165,7 @@ PassOutcome Daemon::pass() {
   options_.plan.now = epoch_ms(wall_);
   check_store_topic(cached);
   const size_t cached_topics = cached.topics.size();
-  const RequiredFacts required = needs(revision_->desired, cached, options_.plan);
+  const RequiredFacts required = required_facts(revision_->desired, cached, options_.plan);
   std::vector<ResourceKey> entities = required.resources;
   std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
   cache_.watch_entities(std::move(entities));

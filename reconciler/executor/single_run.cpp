@@ -19,8 +19,9 @@ bool has_been_paused(const Executor& executor, const Backend& backend, PlanOptio
   backend.inspector->read_store_topic(*fresh);
   options.now = epoch_ms(std::chrono::system_clock::now());
   const Pauses pauses(*fresh, options);
-  return std::ranges::any_of(executor.unfinished_resources(),
-                             [&](const ResourceKey& resource) { return pauses.cover(resource); });
+  return std::ranges::any_of(executor.unfinished_resources(), [&](const ResourceKey& resource) {
+    return pauses.is_paused(resource);
+  });
 }
 
 }  // namespace
@@ -28,7 +29,7 @@ bool has_been_paused(const Executor& executor, const Backend& backend, PlanOptio
 Result<Plan> read_facts_and_plan(const Backend& backend, const Desired& desired, State& state,
                                  PlanOptions options) {
   options.now = epoch_ms(std::chrono::system_clock::now());
-  const RequiredFacts facts = needs(desired, state, options);
+  const RequiredFacts facts = required_facts(desired, state, options);
   const auto read = read_required_facts(*backend.reader, *backend.inspector, facts, state);
   if (!read) return fail(read.error());
   return make_plan(desired, state, options);
@@ -37,7 +38,7 @@ Result<Plan> read_facts_and_plan(const Backend& backend, const Desired& desired,
 Result<void> check_plan_is_current(const Backend& backend, const SavedPlan& reviewed, State& state,
                                    PlanOptions options) {
   options.now = epoch_ms(std::chrono::system_clock::now());
-  const RequiredFacts facts = needs(reviewed, state, options);
+  const RequiredFacts facts = required_facts(reviewed, state, options);
   const auto read = read_required_facts(*backend.reader, *backend.inspector, facts, state);
   if (!read) return fail(read.error());
   const auto reasons = stale_reasons(reviewed, state, options);

@@ -47,7 +47,7 @@ void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
   if (yaml::contains_template(type.kind)) return context.error(kind, yaml::unrendered_template());
   // Skipping a misspelt kind would make its topic or ACLs look undeclared.
   for (const std::string_view meant : {"KafkaTopic", "KafkaUser"}) {
-    if (!find_kind({type.group, meant}) || !nearest(type.kind, {&meant, 1})) continue;
+    if (!find_kind({type.group, meant}) || !closest_match(type.kind, {&meant, 1})) continue;
     return context.error(kind, {fmt::format("unknown kind '{}'", type.kind),
                                 fmt::format("did you mean '{}'?", meant)});
   }

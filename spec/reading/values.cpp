@@ -96,7 +96,7 @@ std::optional<std::string> read_config_text(const Node& node, ReadContext& conte
 }
 
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
-  if (const auto guess = nearest(word, candidates))
+  if (const auto guess = closest_match(word, candidates))
     return fmt::format("did you mean '{}'?", *guess);
   return fmt::format("choose from {}", fmt::join(candidates, ", "));
 }

@@ -91,7 +91,7 @@ ValueClass KeyClassifier::classify_field(std::string_view key) {
   ValueClass value_class = ValueClass::fields;
   if (!is_known_key(key)) {
     if (is_sensitive_config(key) || !may_guess()) return ValueClass::unknown;
-    if (const auto meant = nearest(key, known.all)) {
+    if (const auto meant = closest_match(key, known.all)) {
       value_class = known.classes.at(*meant);
     } else if (!mistaken_config_key(key)) {
       value_class = ValueClass::unknown;
@@ -113,7 +113,7 @@ ValueClass KeyClassifier::classify(std::string_view key, ValueClass parent) {
   if (parent == ValueClass::document && !contains(all_known_keys().top_level, key)) {
     // `user` is a known key, so it must not be taken for a misspelling of `users`.
     if (is_known_key(key) || !may_guess()) return ValueClass::unknown;
-    const auto meant = nearest(key, all_known_keys().top_level);
+    const auto meant = closest_match(key, all_known_keys().top_level);
     return meant ? classify_field(*meant) : ValueClass::unknown;
   }
   return classify_field(key);

@@ -38,7 +38,7 @@ class CommandProcess : public Process {
         .settings = info_.revision->settings,
         .scope = {.finishes_moves = command_ != Command::apply_as_second_owner},
         .now = epoch_ms(WallTime(sim_.now.time_since_epoch()))};
-    return read_required_facts(backend_, backend_, needs(desired, *state, options), *state)
+    return read_required_facts(backend_, backend_, required_facts(desired, *state, options), *state)
         .map([&] { return make_plan(desired, *state, options); });
   }
 

@@ -18,9 +18,9 @@ TEST(Text, Globs) {
 
 TEST(Text, NearestFindsTyposOnly) {
   constexpr std::array<std::string_view, 3> keys = {"name", "partitions", "replicationFactor"};
-  EXPECT_EQ(nearest("partitinos", keys), "partitions");
-  EXPECT_EQ(nearest("replication_factor", keys), "replicationFactor");
-  EXPECT_EQ(nearest("colour", keys), std::nullopt);
+  EXPECT_EQ(closest_match("partitinos", keys), "partitions");
+  EXPECT_EQ(closest_match("replication_factor", keys), "replicationFactor");
+  EXPECT_EQ(closest_match("colour", keys), std::nullopt);
 }
 
 TEST(Text, PrintableKeepsTextOnOneLineAndOutOfTheTerminalsControl) {

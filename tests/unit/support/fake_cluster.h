@@ -84,7 +84,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
 
   Plan plan(const Desired& desired, const PlanOptions& options = {}) {
     State read = *read_cluster();
-    if (!read_required_facts(*this, *this, needs(desired, read, options), read))
+    if (!read_required_facts(*this, *this, required_facts(desired, read, options), read))
       throw std::logic_error("cannot read");
     return make_plan(desired, read, options);
   }

@@ -59,7 +59,8 @@ class PlanningTest : public ::testing::Test {
 
   std::string staleness(const SavedPlan& saved) {
     State state = *cluster.read_cluster();
-    EXPECT_TRUE(read_required_facts(cluster, cluster, needs(saved, state, options), state));
+    EXPECT_TRUE(
+        read_required_facts(cluster, cluster, required_facts(saved, state, options), state));
     return join(stale_reasons(saved, state, options), "; ");
   }
 
