@@ -4,22 +4,30 @@
 #include <string>
 
 #include <openssl/err.h>
+#include <openssl/ssl.h>
 
-namespace topickeeper::kafka::auth {
+namespace topickeeper {
 
-// Owned<X509, X509_free> frees its object with that function.
-template <typename T, auto release>
-struct Releaser {
-  void operator()(T* object) const { release(object); }
+template <auto free_object>
+struct OpensslDeleter {
+  void operator()(auto* object) const { free_object(object); }
 };
-template <typename T, auto release>
-using Owned = std::unique_ptr<T, Releaser<T, release>>;
 
-// The first reason in this thread's queue of OpenSSL errors, which is then emptied.
-inline std::string take_openssl_reason() {
-  const char* reason = ERR_reason_error_string(ERR_peek_error());
+// OpensslPtr<X509, X509_free> frees its object with that function.
+template <typename T, auto free_object>
+using OpensslPtr = std::unique_ptr<T, OpensslDeleter<free_object>>;
+
+// A client's TLS settings. Any number of connections, on any threads, may share one.
+struct TlsContext {
+  OpensslPtr<SSL_CTX, SSL_CTX_free> openssl{};
+  bool checks_host_name = true;
+};
+
+// Describes an OpenSSL error, by default this thread's oldest, and clears the thread's errors.
+inline std::string take_openssl_reason(unsigned long error = ERR_peek_error()) {
+  const char* reason = ERR_reason_error_string(error);
   ERR_clear_error();
   return reason ? reason : "no reason given";
 }
 
-}  // namespace topickeeper::kafka::auth
+}  // namespace topickeeper

@@ -6,6 +6,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "kafka/auth/socket_errors.h"
 #include "kafka/wire/messages/handshake.h"
 
 namespace topickeeper::kafka {
@@ -56,7 +57,7 @@ Result<typename Request::Response> Connection::call(Request request, Instant dea
 
 Result<Connection> Connection::open(const Security& security, const Address& address,
                                     Instant deadline) {
-  auto socket = security.connect(address.host, address.port, deadline);
+  auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
   Result<void> ready = connection.negotiate(security, deadline);
@@ -70,7 +71,7 @@ Result<Connection> Connection::open(const Security& security, const Address& add
 
 Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security,
                                                         const Address& address, Instant deadline) {
-  auto socket = security.connect(address.host, address.port, deadline);
+  auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
   return connection.negotiate(security, deadline).map([&] { return connection.versions_; });
@@ -95,7 +96,7 @@ Result<void> Connection::negotiate(const Security& security, Instant deadline) {
   auto reply = call(wire::ApiVersions{}, deadline);
   if (!reply) {
     Error error = reply.error();
-    if (error.hint.empty() && !security.protocol().ends_with("SSL")) {
+    if (error.hint.empty() && !security.uses_tls()) {
       error.hint = "check that this is a Kafka listener, and whether it expects TLS";
     }
     return fail(error);
@@ -153,14 +154,14 @@ Result<void> Connection::send(const wire::Api& api, const wire::Body& request, I
   sent_ = {api, *version, sent_.correlation % INT32_MAX + 1};
   const auto frame = wire::encode_request(sent_, request);
   if (!frame) return fail(frame.error());
-  Result<void> written = socket_->write(*frame, deadline);
+  Result<void> written = socket_.write(*frame, deadline).map_error(explain_socket_error);
   broken_ = !written;
   return written;
 }
 
 Result<std::string> Connection::read_frame(Instant deadline) {
-  const auto prefix = socket_->read(wire::size_prefix, deadline);
-  if (!prefix) return fail(prefix.error());
+  const auto prefix = socket_.read(wire::size_prefix, deadline);
+  if (!prefix) return fail(explain_socket_error(prefix.error()));
   if (starts_tls_alert(*prefix)) {
     return fail({"the listener expects TLS, but was spoken to in plain text",
                  "pass --command-config with security.protocol=SSL or SASL_SSL",
@@ -168,7 +169,7 @@ Result<std::string> Connection::read_frame(Instant deadline) {
   }
   const auto size = wire::decode_size(*prefix);
   if (!size) return fail(size.error());
-  return socket_->read(*size, deadline);
+  return socket_.read(*size, deadline).map_error(explain_socket_error);
 }
 
 Result<void> Connection::receive(const wire::Body& response, Instant deadline) {

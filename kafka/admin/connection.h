@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
@@ -46,7 +45,7 @@ class Connection {
   bool has_answered() const { return proven_; }
 
  private:
-  explicit Connection(std::unique_ptr<Socket> socket) : socket_(std::move(socket)) {}
+  explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
   template <typename Request>
   Result<typename Request::Response> call(Request request, Instant deadline);
@@ -54,7 +53,7 @@ class Connection {
   Result<void> authenticate(const Security& security, Instant deadline);
   Result<std::string> read_frame(Instant deadline);
 
-  std::unique_ptr<Socket> socket_;
+  TcpSocket socket_;
   ApiVersionRanges versions_;
   wire::Header sent_;
   Instant quiet_until_{};

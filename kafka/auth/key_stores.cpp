@@ -35,8 +35,8 @@ void allow_legacy_ciphers() {
       OSSL_PROVIDER_try_load(nullptr, "legacy", /*retain_fallbacks=*/1);
 }
 
-Owned<BIO, BIO_free> memory_bio(std::string_view bytes) {
-  return Owned<BIO, BIO_free>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
+OpensslPtr<BIO, BIO_free> memory_bio(std::string_view bytes) {
+  return OpensslPtr<BIO, BIO_free>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
 }
 
 // Inline PEM arrives with its line breaks lost or turned to spaces, and OpenSSL needs them.
@@ -91,16 +91,17 @@ class Pkcs12Reader {
         key_password_(properties.get("ssl.key.password")) {}
 
   Result<StoreContents> read(std::string_view bytes) {
-    const Owned<PKCS12, PKCS12_free> store(d2i_PKCS12_bio(memory_bio(bytes).get(), nullptr));
+    const OpensslPtr<PKCS12, PKCS12_free> store(d2i_PKCS12_bio(memory_bio(bytes).get(), nullptr));
     if (!store) return fail("is neither PEM nor PKCS12");
     if (!password_.empty() && PKCS12_mac_present(store.get()) &&
         !PKCS12_verify_mac(store.get(), password_.c_str(), -1)) {
       return locked();
     }
-    const Owned<STACK_OF(PKCS7), free_pkcs12_safes> safes(PKCS12_unpack_authsafes(store.get()));
+    const OpensslPtr<STACK_OF(PKCS7), free_pkcs12_safes> safes(
+        PKCS12_unpack_authsafes(store.get()));
     for (int i = 0; i < sk_PKCS7_num(safes.get()); ++i) {
       PKCS7* safe = sk_PKCS7_value(safes.get(), i);
-      const Owned<STACK_OF(PKCS12_SAFEBAG), free_pkcs12_bags> bags(
+      const OpensslPtr<STACK_OF(PKCS12_SAFEBAG), free_pkcs12_bags> bags(
           PKCS7_type_is_encrypted(safe) ? PKCS12_unpack_p7encdata(safe, password_.c_str(), -1)
                                         : PKCS12_unpack_p7data(safe));
       if (!bags) return locked();
@@ -127,7 +128,7 @@ class Pkcs12Reader {
     if (kind == NID_keyBag) contents_.key.reset(EVP_PKCS82PKEY(PKCS12_SAFEBAG_get0_p8inf(bag)));
     if (kind != NID_pkcs8ShroudedKeyBag) return {};
     const std::string& password = key_password_.empty() ? password_ : key_password_;
-    const Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> key(
+    const OpensslPtr<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> key(
         PKCS12_decrypt_skey(bag, password.c_str(), -1));
     if (!key && password.empty()) return locked();
     if (!key) return fail("holds an encrypted key, and ssl.key.password is wrong or not set");

@@ -9,11 +9,11 @@
 
 namespace topickeeper::kafka::auth {
 
-using Certificate = Owned<X509, X509_free>;
+using Certificate = OpensslPtr<X509, X509_free>;
 
 struct StoreContents {
   std::vector<Certificate> certificates{};
-  Owned<EVP_PKEY, EVP_PKEY_free> key{};
+  OpensslPtr<EVP_PKEY, EVP_PKEY_free> key{};
 };
 
 // Stores are PEM or PKCS12 by their content, since Java too opens a mislabelled one.

@@ -4,7 +4,8 @@
 #include "base/text.h"
 #include "kafka/auth/known_properties.h"
 #include "kafka/auth/sasl.h"
-#include "kafka/auth/tls_socket.h"
+#include "kafka/auth/socket_errors.h"
+#include "kafka/auth/tls_context.h"
 
 namespace topickeeper::kafka {
 namespace auth {
@@ -19,12 +20,14 @@ class LoadedSecurity final : public Security {
 
   std::string protocol() const override { return protocol_; }
 
-  Result<std::unique_ptr<Socket>> connect(const std::string& host, int port,
-                                          Instant deadline) const override {
-    auto tcp = TcpSocket::connect(host, port, deadline);
-    if (!tcp) return fail(tcp.error());
-    if (!tls_.openssl) return std::move(*tcp);
-    return start_tls(std::move(*tcp), tls_, host, deadline);
+  Result<TcpSocket> connect(const HostPort& address, Instant deadline) const override {
+    auto socket = TcpSocket::connect(address, deadline);
+    if (!socket) return fail(explain_socket_error(socket.error()));
+    if (uses_tls()) {
+      const auto started = socket->start_tls(tls_, address.host, deadline);
+      if (!started) return fail(explain_socket_error(started.error()));
+    }
+    return std::move(*socket);
   }
 
   // The brokers' own rules make a name of a certificate or a token.

@@ -7,19 +7,11 @@
 #include <string_view>
 
 #include "base/clock.h"
+#include "base/net/tcp_socket.h"
 #include "base/result.h"
 
 // Reaching a broker: TCP, TLS and SASL. No error or hint ever holds a secret.
 namespace topickeeper::kafka {
-
-// One connection, with TLS already negotiated and verified if it is wanted. Not thread-safe.
-class Socket {
- public:
-  virtual ~Socket() = default;
-  virtual Result<void> write(std::string_view bytes, Instant deadline) = 0;
-  // Exactly `size` bytes.
-  virtual Result<std::string> read(size_t size, Instant deadline) = 0;
-};
 
 // One SASL exchange.
 class SaslExchange {
@@ -43,9 +35,10 @@ class Security {
   // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.
   virtual std::string protocol() const = 0;
 
-  // A failure that trying again cannot mend, such as an untrusted certificate, is `lasting`.
-  virtual Result<std::unique_ptr<Socket>> connect(const std::string& host, int port,
-                                                  Instant deadline) const = 0;
+  bool uses_tls() const { return protocol().ends_with("SSL"); }
+
+  // Connects, and makes the TLS handshake if the protocol has one. It does not log in.
+  virtual Result<TcpSocket> connect(const HostPort& address, Instant deadline) const = 0;
 
   // Whom the brokers take us for: "User:alice", or "User:*" if that cannot be told from here.
   virtual std::string principal() const = 0;

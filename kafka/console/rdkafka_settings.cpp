@@ -28,7 +28,7 @@ const RdkafkaSettings& equivalent_settings() {
 
 template <typename Write>
 std::string write_to_string(const Write& write) {
-  const auth::Owned<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
+  const OpensslPtr<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
   write(memory.get());
   std::string text(BIO_ctrl_pending(memory.get()), '\0');
   BIO_read(memory.get(), text.data(), static_cast<int>(text.size()));

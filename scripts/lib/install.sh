@@ -48,7 +48,7 @@ need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
     nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev \
     libmicrohttpd-dev prometheus-cpp-dev libspdlog-dev libre2-dev libmimalloc-dev libsasl2-dev libsasl2-modules \
-    librdkafka-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libutfcpp-dev git
+    libasio-dev librdkafka-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libutfcpp-dev git
 }
 
 need_test_packages() {

@@ -3,40 +3,30 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <string_view>
+#include <utility>
 
-#include "base/clock.h"
-#include "base/os/wake_signal.h"
-#include "zk/address.h"
+#include "base/net/tcp_socket.h"
 
 namespace topickeeper::zk::wire {
 
-// A TCP connection that carries messages, each after its length. A stop ends any wait at once.
+// Carries ZooKeeper's messages, each of which starts with its length. A stop ends any wait.
 class Socket {
  public:
-  explicit Socket(const std::stop_token& stop) : on_stop_(stop, Ring{&stopped_}) {}
+  explicit Socket(std::stop_token stop) : stop_(std::move(stop)) {}
 
-  // Each of the host's addresses gets `patience`.
-  Result<void> connect(const Server& server, Duration patience);
+  // Must succeed before any other call.
+  Result<void> connect(const HostPort& server, Duration timeout);
 
   Result<void> send(std::string_view message, Instant deadline);
 
-  // None if no whole message has come by the deadline.
+  // Returns nothing if no whole message has arrived by the deadline. It may then be called again.
   Result<std::optional<std::string>> receive(Instant deadline);
 
  private:
-  struct Ring {
-    const WakeSignal* bell;
-    void operator()() const { bell->notify(); }
-  };
-
-  // False at the deadline.
-  Result<bool> wait_until_ready(short events, Instant deadline) const;
-
-  FileDescriptor socket_;
-  std::string received_;
-  size_t consumed_ = 0;  // of `received_`
-  WakeSignal stopped_;
-  std::stop_callback<Ring> on_stop_;
+  std::stop_token stop_;
+  std::optional<TcpSocket> tcp_;
+  std::optional<size_t> message_size_;  // set between reading a length and reading its message
 };
 
 }  // namespace topickeeper::zk::wire

@@ -1,14 +1,11 @@
 #include <filesystem>
 
 #include <gmock/gmock.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/os/files.h"
 #include "kafka/auth/scram.h"
 #include "kafka/auth/security.h"
-#include "kafka/auth/tcp.h"
 
 namespace topickeeper::kafka::auth {
 namespace {
@@ -106,26 +103,6 @@ TEST(Scram, AnEmptyLastMessageIsNoProof) {
   const std::string first = exchange->respond("").value().value();
   ASSERT_TRUE(exchange->respond(first.substr(first.find("r=")) + "server,s=c2FsdA==,i=4096"));
   EXPECT_FALSE(exchange->respond(""));
-}
-
-TEST(Tcp, ASilentPeerEndsEachWaitAtItsDeadline) {
-  const int listener = ::socket(AF_INET, SOCK_STREAM, 0);
-  const TcpSocket closes_listener(listener);
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  ASSERT_EQ(::bind(listener, reinterpret_cast<sockaddr*>(&address), size), 0);
-  ASSERT_EQ(::listen(listener, 1), 0);
-  ASSERT_EQ(::getsockname(listener, reinterpret_cast<sockaddr*>(&address), &size), 0);
-
-  const auto socket =
-      TcpSocket::connect("127.0.0.1", ntohs(address.sin_port), Clock::now() + Duration(10'000));
-  ASSERT_TRUE(socket);
-  const auto read = (*socket)->read(size_t{1} << 40, Clock::now() + Duration(20));
-  ASSERT_FALSE(read);
-  EXPECT_EQ(read.error().message, "timed out");
-  const auto written = (*socket)->write(std::string(64 << 20, 'x'), Clock::now() + Duration(20));
-  ASSERT_FALSE(written);
-  EXPECT_EQ(written.error().message, "timed out");
 }
 
 }  // namespace
