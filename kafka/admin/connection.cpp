@@ -61,7 +61,7 @@ Result<Connection> Connection::open(const Security& security, const Address& add
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
   Result<void> ready = connection.negotiate(security, deadline);
-  if (ready && !security.sasl_mechanism().empty()) {
+  if (ready && security.uses_sasl()) {
     ready = connection.authenticate(security, deadline);
   }
   if (!ready) return fail(ready.error());
@@ -79,7 +79,7 @@ Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security
 
 std::optional<Error> Connection::detect_sasl_required(const Security& security,
                                                       const Address& address, Instant deadline) {
-  if (!security.sasl_mechanism().empty()) return std::nullopt;
+  if (security.uses_sasl()) return std::nullopt;
   auto connection = open(security, address, deadline);
   if (!connection) return std::nullopt;
   const auto reply = connection->call(wire::SaslHandshake{}, deadline);
@@ -123,9 +123,7 @@ Result<void> Connection::authenticate(const Security& security, Instant deadline
     if (!reply->status.ok()) {
       return fail({fmt::format("SASL {} authentication failed ({})", mechanism,
                                reply->status.error().message),
-                   mechanism == "OAUTHBEARER" ? "check the client id, secret and scope"
-                                              : "check the user name and password",
-                   ErrorCode::rejected});
+                   (*exchange)->failure_hint(), ErrorCode::unauthenticated});
     }
     if (reply->lifetime_ms > 0) {
       renew_at_ = Clock::now() + std::min(Duration(reply->lifetime_ms), longest_session) * 3 / 4;

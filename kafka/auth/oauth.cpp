@@ -1,4 +1,4 @@
-#include "kafka/auth/oauth.h"
+// SASL OAUTHBEARER (RFC 7628). No token is requested until the first exchange.
 
 #include <algorithm>
 #include <utility>
@@ -7,6 +7,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "kafka/auth/oauth_tokens.h"
+#include "kafka/auth/sasl.h"
 
 namespace topickeeper::kafka::auth {
 namespace {
@@ -15,7 +16,6 @@ constexpr std::string_view token_url_key = "sasl.oauthbearer.token.endpoint.url"
 
 using TokenSource = std::function<Result<std::string>(Instant deadline)>;
 
-// RFC 7628.
 class BearerExchange final : public SaslExchange {
  public:
   explicit BearerExchange(const BearerToken& bearer)
@@ -27,26 +27,28 @@ class BearerExchange final : public SaslExchange {
 
   Result<std::optional<std::string>> respond(std::string_view challenge) override {
     if (challenge.empty()) return std::exchange(message_, std::nullopt);
-    // A challenge is a refusal. Once it is acknowledged the broker fails the login, with its cause.
+    // The broker refused the token. It reports why once we acknowledge its challenge.
     return "\001";
   }
+
+  std::string failure_hint() const override { return "check the client id, secret and scope"; }
 
  private:
   std::optional<std::string> message_;
 };
 
-// Each handler is Java code, so only those whose work is done here can be honoured.
+// These settings name Java classes. Only the classes whose behaviour we reproduce are accepted.
 Result<void> check_oauth_handlers(const Properties& properties) {
-  const std::initializer_list<std::pair<std::string_view, std::string_view>> honoured{
+  const std::initializer_list<std::pair<std::string_view, std::string_view>> supported{
       {"sasl.login.callback.handler.class", "*.OAuthBearerLoginCallbackHandler"},
       {"sasl.oauthbearer.jwt.retriever.class", "*.DefaultJwtRetriever"},
       {"sasl.oauthbearer.jwt.retriever.class", "*.ClientCredentialsJwtRetriever"},
       {"sasl.oauthbearer.jwt.retriever.class", "*.FileJwtRetriever"}};
-  for (const auto& [key, glob] : honoured) {
+  for (const auto& [key, glob] : supported) {
     const auto matches = [&, wanted = key](const auto& each) {
       return each.first == wanted && matches_glob(each.second, properties.get(wanted));
     };
-    if (properties.has(key) && std::ranges::none_of(honoured, matches)) {
+    if (properties.has(key) && std::ranges::none_of(supported, matches)) {
       return properties.reject(key, fmt::format("this {} is not supported", key),
                                "use client credentials, or a file: URL that holds the token");
     }
@@ -88,10 +90,11 @@ Result<TokenSource> load_token_source(const Properties& properties, const LoginM
 
 }  // namespace
 
-Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& login) {
+Result<SaslLogin> load_oauth(const SaslConfig& config) {
+  const Properties& properties = config.properties;
   if (const auto checked = check_oauth_handlers(properties); !checked) return fail(checked.error());
   std::map<std::string, std::string> extensions;
-  for (const auto& [option, value] : login.options) {
+  for (const auto& [option, value] : config.login_module.options) {
     constexpr std::string_view prefix = "extension_";
     if (option.starts_with(prefix)) {
       extensions[option.substr(prefix.size())] = value;
@@ -101,9 +104,9 @@ Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& lo
                                "add its certificate authority to the system's roots");
     }
   }
-  const auto source = load_token_source(properties, login);
+  const auto source = load_token_source(properties, config.login_module);
   if (!source) return fail(source.error());
-  const BearerSource bearer = [next_token = *source, extensions](Instant deadline) {
+  const auto bearer = [next_token = *source, extensions](Instant deadline) {
     return next_token(deadline).map([&](const std::string& token) {
       return BearerToken{token, extensions};
     });
@@ -113,7 +116,7 @@ Result<SaslLogin> load_oauth(const Properties& properties, const LoginModule& lo
     if (!next) return fail(next.error());
     return std::make_unique<BearerExchange>(*next);
   };
-  return SaslLogin{.mechanism = "OAUTHBEARER", .begin = begin, .bearer = bearer};
+  return SaslLogin{.mechanism = config.mechanism, .begin = begin, .bearer = bearer};
 }
 
 }  // namespace topickeeper::kafka::auth

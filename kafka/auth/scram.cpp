@@ -1,11 +1,14 @@
-#include "kafka/auth/scram.h"
+// SASL SCRAM (RFC 5802), through Cyrus SASL. An exchange completes only once the broker has proved
+// that it also knows the password.
 
 #include <array>
 #include <mutex>
+#include <utility>
 
 #include <sasl/sasl.h>
 
 #include "base/text.h"
+#include "kafka/auth/sasl.h"
 
 namespace topickeeper::kafka::auth {
 namespace {
@@ -16,7 +19,7 @@ std::mutex cyrus_mutex;
 int discard_cyrus_log(void* /*context*/, int /*level*/, const char* /*message*/) { return SASL_OK; }
 
 int start_cyrus() {
-  // Cyrus keeps every kind of callback under one type, and logs to syslog without this one.
+  // Without a log callback, Cyrus writes to syslog. It takes all callbacks as one function type.
   const auto log = reinterpret_cast<int (*)()>(reinterpret_cast<void (*)()>(discard_cyrus_log));
   static const std::array<sasl_callback_t, 4> callbacks{
       {{SASL_CB_LOG, log}, {SASL_CB_AUTHNAME}, {SASL_CB_PASS}, {SASL_CB_LIST_END}}};
@@ -26,8 +29,8 @@ int start_cyrus() {
 
 class ScramExchange final : public SaslExchange {
  public:
-  ScramExchange(std::string mechanism, std::string user, std::string password)
-      : mechanism_(std::move(mechanism)), user_(std::move(user)), password_(std::move(password)) {}
+  ScramExchange(std::string mechanism, PasswordCredentials credentials)
+      : mechanism_(std::move(mechanism)), credentials_(std::move(credentials)) {}
   ScramExchange(const ScramExchange&) = delete;
   ScramExchange& operator=(const ScramExchange&) = delete;
 
@@ -42,57 +45,60 @@ class ScramExchange final : public SaslExchange {
     if (first &&
         (start_cyrus() != SASL_OK || sasl_client_new("kafka", "broker", nullptr, nullptr, nullptr,
                                                      0, &connection_) != SASL_OK)) {
-      return fail(Error{.message = "cannot start Cyrus SASL", .code = ErrorCode::rejected});
+      return fail(ErrorCode::unsupported, "cannot start Cyrus SASL");
     }
-    sasl_interact_t* questions = nullptr;
+    sasl_interact_t* prompts = nullptr;
     const char* message = nullptr;
     unsigned size = 0;
     while (true) {
-      const int status = first ? sasl_client_start(connection_, mechanism_.c_str(), &questions,
+      const int status = first ? sasl_client_start(connection_, mechanism_.c_str(), &prompts,
                                                    &message, &size, nullptr)
                                : sasl_client_step(connection_, challenge.data(),
-                                                  static_cast<unsigned>(challenge.size()),
-                                                  &questions, &message, &size);
+                                                  static_cast<unsigned>(challenge.size()), &prompts,
+                                                  &message, &size);
       if (status == SASL_OK) return std::nullopt;
       if (status == SASL_CONTINUE) return std::string(message, size);
       if (status != SASL_INTERACT) return fail(explain(status));
-      answer(questions);
+      answer(prompts);
     }
   }
 
  private:
-  void answer(sasl_interact_t* question) const {
-    for (; question->id != SASL_CB_LIST_END; ++question) {
+  void answer(sasl_interact_t* prompt) const {
+    for (; prompt->id != SASL_CB_LIST_END; ++prompt) {
       std::string_view reply = "";  // NOLINT(readability-redundant-string-init): never null
-      if (question->id == SASL_CB_AUTHNAME) reply = user_;
-      if (question->id == SASL_CB_PASS) reply = password_;
-      question->result = reply.data();
-      question->len = static_cast<unsigned>(reply.size());
+      if (prompt->id == SASL_CB_AUTHNAME) reply = credentials_.user;
+      if (prompt->id == SASL_CB_PASS) reply = credentials_.password;
+      prompt->result = reply.data();
+      prompt->len = static_cast<unsigned>(reply.size());
     }
   }
 
   Error explain(int status) const {
     if (status == SASL_NOMECH) {
       return {fmt::format("Cyrus SASL has no module for {}", mechanism_),
-              "install its SCRAM module: libsasl2-modules on Debian", ErrorCode::rejected};
+              "install its SCRAM module: libsasl2-modules on Debian", ErrorCode::unsupported};
     }
     return {.message = fmt::format("the broker's {} reply cannot be trusted: {}", mechanism_,
                                    printable(sasl_errdetail(connection_))),
-            .code = ErrorCode::rejected};
+            .code = ErrorCode::unauthenticated};
   }
 
   std::string mechanism_;
-  std::string user_;
-  std::string password_;
+  PasswordCredentials credentials_;
   sasl_conn_t* connection_ = nullptr;
 };
 
 }  // namespace
 
-Result<std::unique_ptr<SaslExchange>> begin_scram(const std::string& mechanism,
-                                                  const std::string& user,
-                                                  const std::string& password) {
-  return std::make_unique<ScramExchange>(mechanism, user, password);
+Result<SaslLogin> load_scram(const SaslConfig& config) {
+  const auto credentials = password_credentials(config);
+  if (!credentials) return fail(credentials.error());
+  const auto begin = [mechanism = config.mechanism,
+                      credentials = *credentials](Instant /*deadline*/) {
+    return std::make_unique<ScramExchange>(mechanism, credentials);
+  };
+  return SaslLogin{.mechanism = config.mechanism, .begin = begin, .user = credentials->user};
 }
 
 }  // namespace topickeeper::kafka::auth

@@ -30,9 +30,9 @@ class LoadedSecurity final : public Security {
     return std::move(*socket);
   }
 
-  // The brokers' own rules make a name of a certificate or a token.
+  // The brokers derive the principal from a certificate or a token by rules that we cannot see.
   std::string principal() const override {
-    if (!sasl_.mechanism.empty()) return "User:" + (sasl_.user.empty() ? "*" : sasl_.user);
+    if (uses_sasl()) return "User:" + (sasl_.user.empty() ? "*" : sasl_.user);
     const bool has_certificate = tls_.openssl && SSL_CTX_get0_certificate(tls_.openssl.get());
     return has_certificate ? "User:*" : "User:ANONYMOUS";
   }
@@ -76,7 +76,7 @@ Result<std::string> chosen_protocol(const Properties& properties) {
 Result<std::shared_ptr<const Security>> security_from(const Properties& properties) {
   const auto protocol = chosen_protocol(properties);
   if (!protocol) return fail(protocol.error());
-  // SASL comes first, so that MSK IAM is refused by name and not by one of its properties.
+  // SASL comes first, so that the error names MSK IAM and not one of its unknown properties.
   auto sasl = protocol->starts_with("SASL") ? load_sasl(properties) : SaslLogin{};
   if (!sasl) return fail(sasl.error());
   if (const auto known = check_known_properties(properties); !known) return fail(known.error());

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/os/files.h"
-#include "kafka/auth/scram.h"
 #include "kafka/auth/security.h"
 
 namespace topickeeper::kafka::auth {
@@ -44,7 +43,7 @@ TEST_F(ClientProperties, OtherProgramsSettingsAreLeftAlone) {
   EXPECT_EQ(load_security("").value()->protocol(), "PLAINTEXT");
 }
 
-TEST_F(ClientProperties, WhatCannotBeHonouredIsRefusedWithoutItsSecrets) {
+TEST_F(ClientProperties, UnsupportedSettingsAreRefusedWithoutShowingSecrets) {
   const std::string tls = "security.protocol=SSL\n";
   const std::string sasl = "security.protocol=SASL_SSL\n";
   const std::string plain = sasl + "sasl.mechanism=PLAIN\nsasl.jaas.config=";
@@ -86,8 +85,26 @@ TEST_F(ClientProperties, WhatCannotBeHonouredIsRefusedWithoutItsSecrets) {
   }
 }
 
-TEST(Scram, AServerThatCannotProveItselfIsRefused) {
-  const auto exchange = begin_scram("SCRAM-SHA-256", "user", "pencil").value();
+TEST_F(ClientProperties, HintsListTheSupportedMechanisms) {
+  const std::string sasl = "security.protocol=SASL_SSL\n";
+  EXPECT_THAT(refusal(sasl),
+              HasSubstr("to PLAIN, SCRAM-SHA-256, SCRAM-SHA-512 or OAUTHBEARER, or"));
+  EXPECT_THAT(refusal(sasl + "sasl.mechanism=PLAIN\nsasl.jaas.config=a.Custom required;"),
+              HasSubstr("Kafka's PlainLoginModule, ScramLoginModule or OAuthBearerLoginModule"));
+}
+
+class Scram : public ClientProperties {
+ protected:
+  std::unique_ptr<SaslExchange> begin(const std::string& mechanism) {
+    const auto security =
+        load("security.protocol=SASL_PLAINTEXT\nsasl.mechanism=" + mechanism +
+             "\nsasl.jaas.config=a.ScramLoginModule required username=user password=pencil;");
+    return security.value()->begin_sasl(Instant::max()).value();
+  }
+};
+
+TEST_F(Scram, AServerThatCannotProveItselfIsRefused) {
+  const auto exchange = begin("SCRAM-SHA-256");
   const std::string first = exchange->respond("").value().value();
   ASSERT_THAT(first, testing::StartsWith("n,,n=user,r="));
   const std::string nonce = first.substr(first.find("r="));
@@ -98,8 +115,8 @@ TEST(Scram, AServerThatCannotProveItselfIsRefused) {
   EXPECT_FALSE(end.error().is_retriable());
 }
 
-TEST(Scram, AnEmptyLastMessageIsNoProof) {
-  const auto exchange = begin_scram("SCRAM-SHA-512", "user", "pencil").value();
+TEST_F(Scram, AnEmptyLastMessageIsNoProof) {
+  const auto exchange = begin("SCRAM-SHA-512");
   const std::string first = exchange->respond("").value().value();
   ASSERT_TRUE(exchange->respond(first.substr(first.find("r=")) + "server,s=c2FsdA==,i=4096"));
   EXPECT_FALSE(exchange->respond(""));
