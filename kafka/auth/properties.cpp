@@ -1,9 +1,11 @@
 #include "kafka/auth/properties.h"
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
+#include <iterator>
 #include <optional>
+
+#include <utf8.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -13,32 +15,12 @@ namespace {
 
 constexpr std::string_view property_blanks = " \t\f";
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  int tail = 1;
-  if (code >= 0x800) tail = code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80 >> tail) | (code >> (6 * tail)));
-  while (tail-- > 0) text += static_cast<char>(0x80 | ((code >> (6 * tail)) & 0x3F));
-}
-
-bool is_utf8(std::string_view text) {
-  int awaited = 0;
-  for (const char c : text) {
-    const int high_ones = std::countl_one(static_cast<unsigned char>(c));
-    if ((high_ones == 1) != (awaited > 0) || high_ones > 4) return false;
-    awaited = high_ones == 1 ? awaited - 1 : std::max(high_ones - 1, 0);
-  }
-  return awaited == 0;
-}
-
 std::string as_utf8(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (is_utf8(text)) return std::string(text);
+  if (utf8::is_valid(text.begin(), text.end())) return std::string(text);
+  // ISO-8859-1, in which each byte is its own code point.
   std::string converted;
-  for (const char c : text) append_utf8(converted, static_cast<unsigned char>(c));
+  for (const unsigned char byte : text) utf8::append(byte, std::back_inserter(converted));
   return converted;
 }
 
@@ -68,7 +50,7 @@ std::optional<char32_t> take_four_hex_digits(std::string_view& text) {
   return code;
 }
 
-// What follows "\u". A character beyond 16 bits is written as two such escapes.
+// Reads what follows "\u". A character beyond 16 bits is written as two such escapes.
 std::optional<char32_t> take_code_point(std::string_view& text) {
   const auto first = take_four_hex_digits(text);
   if (!first || *first < 0xD800 || *first > 0xDFFF) return first;
@@ -88,7 +70,7 @@ std::optional<std::string> unescape_property(std::string_view text) {
     if (escaped && c == 'u') {
       const auto code = take_code_point(text);
       if (!code) return std::nullopt;
-      append_utf8(plain, *code);
+      utf8::append(*code, std::back_inserter(plain));
     } else {
       const size_t control = escaped ? std::string_view("tnrf").find(c) : std::string_view::npos;
       plain += control == std::string_view::npos ? c : "\t\n\r\f"[control];
@@ -110,15 +92,15 @@ std::pair<std::string_view, std::string_view> key_and_value(std::string_view lin
 }  // namespace
 
 Result<Properties> Properties::parse(std::string path, std::string_view text) {
-  // Read as bytes it would hold no known key, and so would turn security off.
+  // UTF-16 read as bytes would hold no known key, which would turn security off.
   if (text.find('\0') != std::string_view::npos) {
     return fail(Error{fmt::format("{} is UTF-16 or binary, not a properties file", path),
-                      "save it as UTF-8", ErrorCode::rejected});
+                      "save it as UTF-8", ErrorCode::invalid_input});
   }
   Properties properties;
   properties.path_ = std::move(path);
-  const std::string utf8 = as_utf8(text);
-  std::string_view rest = utf8;
+  const std::string decoded = as_utf8(text);
+  std::string_view rest = decoded;
   int lines_read = 0;
   while (!rest.empty()) {
     const int first_line = ++lines_read;
@@ -134,7 +116,7 @@ Result<Properties> Properties::parse(std::string path, std::string_view text) {
     if (!key || !value) {
       return fail(
           Error{fmt::format("{}:{}: malformed \\uXXXX escape", properties.path_, first_line),
-                "write a backslash as \\\\", ErrorCode::rejected});
+                "write a backslash as \\\\", ErrorCode::invalid_input});
     }
     properties.entries_[*key] = {*value, first_line};
   }
@@ -150,7 +132,8 @@ tl::unexpected<Error> Properties::reject(std::string_view key, std::string_view 
                                          std::string hint) const {
   const Entry* entry = find_in(entries_, key);
   const std::string where = entry ? fmt::format("{}:{}", path_, entry->line) : path_;
-  return fail(Error{fmt::format("{}: {}", where, message), std::move(hint), ErrorCode::rejected});
+  return fail(
+      Error{fmt::format("{}: {}", where, message), std::move(hint), ErrorCode::invalid_input});
 }
 
 }  // namespace topickeeper::kafka::auth
