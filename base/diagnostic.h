@@ -8,7 +8,7 @@
 
 namespace topickeeper {
 
-// What a message about one line of a file may repeat from the file.
+// How much of a line a message may quote. A line that we do not recognise may hold a secret.
 enum class Quotable : uint8_t { nothing, names, anything };
 
 // A file's name as the user gave it, and its text as UTF-8 with LF line ends.
@@ -18,8 +18,8 @@ struct SourceFile {
   std::vector<Quotable> quotable{};  // for each line, once parsed
 };
 
-// Line and column start at 1, and columns count characters. Line 0 means the file as a whole;
-// no file means the command line.
+// Line and column start at 1, and columns count characters. Line 0 means the whole file.
+// A location without a file means the command line.
 struct Location {
   std::shared_ptr<const SourceFile> file{};
   int line = 0;
@@ -30,7 +30,7 @@ struct Location {
 
 Location whole_file(std::string path);
 
-// "topics/orders.yaml:7:15", less whatever is not known.
+// "topics/orders.yaml:7:15", without the parts that are not known.
 std::string to_string(const Location& where);
 
 // The text of the line, without its line end. Empty if there is none.

@@ -25,7 +25,7 @@ bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
 }
 
-// The size as the signed type that Kafka counts partitions and replicas in.
+// The size as an int, for comparing with signed counts.
 template <typename Range>
 int count_of(const Range& range) {
   return static_cast<int>(range.size());

@@ -12,7 +12,7 @@ class RE2;
 
 namespace topickeeper {
 
-// A user's regular expression. Matching takes linear time, whatever it is.
+// A user's regular expression. Matching takes linear time for every expression.
 class Pattern {
  public:
   static Result<Pattern> compile(std::string_view text);

@@ -11,7 +11,7 @@
 namespace topickeeper {
 namespace {
 
-// Edits between two words, where swapping neighbours counts as one.
+// The number of edits between two words. Swapping two adjacent letters counts as one edit.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> previous(b.size() + 1);
@@ -113,14 +113,14 @@ bool matches_any_glob(std::span<const std::string> globs, std::string_view text)
 std::optional<std::string_view> closest_match(std::string_view word,
                                               std::span<const std::string_view> candidates) {
   std::optional<std::string_view> best;
-  size_t too_far = std::clamp<size_t>(word.size() / 3, 1, 3) + 1;
+  size_t distance_limit = std::clamp<size_t>(word.size() / 3, 1, 3) + 1;
   const std::string lowered = lower_case(word);
   for (const std::string_view candidate : candidates) {
-    if (word.size() >= candidate.size() + too_far) continue;
+    if (word.size() >= candidate.size() + distance_limit) continue;
     const size_t distance = edit_distance(lowered, lower_case(candidate));
-    if (distance < too_far) {
+    if (distance < distance_limit) {
       best = candidate;
-      too_far = distance;
+      distance_limit = distance;
     }
   }
   return best;
@@ -132,25 +132,23 @@ std::string random_id() {
 }
 
 std::string printable(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; }))
-    return std::string(text);
-  std::string shown;
-  shown.reserve(text.size());
+  std::string escaped;
+  escaped.reserve(text.size());
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
     const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
     if (byte == '\n') {
-      shown += "\\n";
+      escaped += "\\n";
     } else if (byte < ' ' || byte == 0x7f) {
-      shown += fmt::format("\\x{:02x}", byte);
+      escaped += fmt::format("\\x{:02x}", byte);
     } else if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // the C1 controls, in UTF-8
-      shown += fmt::format("\\u{:04x}", next);
+      escaped += fmt::format("\\u{:04x}", next);
       ++i;
     } else {
-      shown += text[i];
+      escaped += text[i];
     }
   }
-  return shown;
+  return escaped;
 }
 
 }  // namespace topickeeper

@@ -12,7 +12,7 @@ namespace topickeeper {
 // Drops spaces and control characters from both ends, as Java's String.trim does.
 std::string_view trim(std::string_view text);
 
-// Keeps empty pieces, so splitting "" gives one.
+// Keeps empty pieces, so splitting "" gives one empty piece.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 std::string join(std::span<const std::string> pieces, std::string_view separator);
@@ -37,10 +37,10 @@ bool matches_any_glob(std::span<const std::string> globs, std::string_view text)
 std::optional<std::string_view> closest_match(std::string_view word,
                                               std::span<const std::string_view> candidates);
 
-// 16 hexadecimal digits that no other process will pick.
+// 16 random hexadecimal digits.
 std::string random_id();
 
-// Escapes control characters, so that foreign text cannot start a line or steer a terminal.
+// Escapes control characters, so that untrusted text cannot start a line or control a terminal.
 std::string printable(std::string_view text);
 
 }  // namespace topickeeper

@@ -17,7 +17,7 @@ struct Unit {
   int64_t size;
 };
 
-// Both largest first.
+// Both tables list the largest unit first.
 constexpr auto time_units = std::to_array<Unit>({
     {"w", 604'800'000},
     {"d", 86'400'000},
@@ -118,7 +118,8 @@ Result<int64_t> scale_exactly(Decimal number, int64_t unit, std::string_view tex
   return static_cast<int64_t>(value);
 }
 
-// Kubernetes writes "Gi" for "GiB". A bare "G" means one thing there and another to the JVM.
+// Kubernetes writes "Gi" for "GiB". A bare "G" is refused, because it means 10^9 to Kubernetes
+// and 2^30 to the JVM.
 const Unit* find_size_unit(std::string_view written) {
   std::string name = lower_case(written);
   if (name.ends_with('i')) name += 'b';
@@ -150,11 +151,11 @@ Result<int64_t> parse_duration_ms(std::string_view text) {
   }
   rest = text;
   int64_t total = 0;
-  const auto* largest_left = time_units.begin();
+  const auto* largest_allowed = time_units.begin();
   do {
     const auto number = take_decimal(rest);
     const auto* unit =
-        std::ranges::find(largest_left, time_units.end(), take_unit_name(rest), &Unit::name);
+        std::ranges::find(largest_allowed, time_units.end(), take_unit_name(rest), &Unit::name);
     if (!number || number->negative || unit == time_units.end()) {
       return fail(Error{fmt::format("'{}' is not a duration", text),
                         "write it like 7d, 1h30m or 500ms; the units are w, d, h, m, s and ms"});
@@ -164,7 +165,7 @@ Result<int64_t> parse_duration_ms(std::string_view text) {
     if (__builtin_add_overflow(total, *part, &total)) {
       return fail("'{}' is too large for 64 bits", text);
     }
-    largest_left = unit + 1;
+    largest_allowed = unit + 1;
   } while (!rest.empty());
   return total;
 }

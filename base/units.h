@@ -10,7 +10,7 @@
 namespace topickeeper {
 
 // A whole number however it is written: "12", "+12", "010" (ten), "12.0", "6.048e+08", "1_000".
-// Exact: a fraction or an overflow is an error, never rounded.
+// Nothing is rounded: a fraction or an overflow is an error.
 Result<int64_t> parse_whole_number(std::string_view text);
 
 // Milliseconds from "7d", "1h30m", "1.5h", "500ms" or a bare whole number. Units: ms s m h d w.

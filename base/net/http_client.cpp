@@ -32,7 +32,7 @@ size_t receive_header(char* bytes, size_t /*always_one*/, size_t size, void* con
   HttpHeaders& headers = static_cast<Download*>(context)->response.headers;
   const std::string_view line(bytes, size);
   if (line.starts_with("HTTP/")) {
-    headers.clear();  // They were a proxy's, or an interim response's.
+    headers.clear();  // The earlier ones came from a proxy or an interim response.
   } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
     std::string& value = headers[lower_case(line.substr(0, colon))];
     if (!value.empty()) value += ", ";
@@ -42,20 +42,19 @@ size_t receive_header(char* bytes, size_t /*always_one*/, size_t size, void* con
 }
 
 Result<CurlHeaders> curl_headers(const HttpHeaders& headers) {
-  // Without this, curl waits for leave to send a large body.
+  // Without this, curl waits for "100 Continue" before it sends a large body.
   CurlHeaders list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   for (const auto& [name, value] : headers) {
     const std::string line = fmt::format("{}: {}", name, value);
     if (line.find_first_of("\r\n") != std::string::npos) {
-      return fail(Error{.message = fmt::format("the {} header holds a line break", printable(name)),
-                        .code = ErrorCode::rejected});
+      return fail(ErrorCode::invalid_input, "the {} header holds a line break", printable(name));
     }
     list.reset(curl_slist_append(list.release(), line.c_str()));
   }
   return list;
 }
 
-void describe_request(CURL* curl, const HttpRequest& request) {
+void set_request_options(CURL* curl, const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_URL, request.url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
@@ -76,13 +75,14 @@ void describe_request(CURL* curl, const HttpRequest& request) {
 }
 
 Error transfer_error(CURLcode code, const char* detail) {
-  const bool bad_url = code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL;
-  if (bad_url)
-    return {.message = "the URL is not a valid http or https URL", .code = ErrorCode::rejected};
-  return {.message = printable(*detail ? detail : curl_easy_strerror(code)),
-          .code = code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE
-                      ? ErrorCode::rejected
-                      : ErrorCode::unknown};
+  if (code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL) {
+    return {"the URL is not a valid http or https URL", "", ErrorCode::invalid_input};
+  }
+  Error error{printable(*detail ? detail : curl_easy_strerror(code)), "", ErrorCode::unavailable};
+  if (code == CURLE_OPERATION_TIMEDOUT) error.code = ErrorCode::timed_out;
+  if (code == CURLE_PEER_FAILED_VERIFICATION) error.code = ErrorCode::unauthenticated;
+  if (code == CURLE_SSL_CACERT_BADFILE) error.code = ErrorCode::invalid_input;
+  return error;
 }
 
 }  // namespace
@@ -96,7 +96,7 @@ Result<HttpResponse> send_http(const HttpRequest& request) {
                                                                  curl_easy_cleanup);
   if (!curl) return fail("cannot start libcurl");
 
-  describe_request(curl.get(), request);
+  set_request_options(curl.get(), request);
   curl_easy_setopt(curl.get(), CURLOPT_HTTPHEADER, headers->get());
   curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, receive_body);

@@ -27,7 +27,7 @@ struct HttpResponse {
   std::string body{};
 };
 
-// Any status is a response, and redirects are not followed. Speaks http and https only.
+// Any status counts as a response, and redirects are not followed. Only http and https work.
 // Errors hold no header, body or URL path, as those may be secret. Thread-safe.
 Result<HttpResponse> send_http(const HttpRequest& request);
 

@@ -10,21 +10,21 @@ namespace topickeeper {
 namespace git {
 namespace {
 
-constexpr size_t most_output_bytes = size_t{256} << 20;
-constexpr size_t longest_link = 4096;
-constexpr int most_links_in_a_path = 40;  // as on Linux
+constexpr size_t max_output_bytes = size_t{256} << 20;
+constexpr size_t max_link_bytes = 4096;
+constexpr int max_links_in_path = 40;  // as on Linux
 
-// The cause comes first, and what follows the first fatal line is general advice.
-std::string complaint_in(const ProcessResult& outcome) {
-  constexpr size_t most_lines = 4;
+// git prints the cause first. What follows the first fatal line is only general advice.
+std::string stderr_summary(const ProcessResult& result) {
+  constexpr size_t max_lines = 4;
   std::vector<std::string> lines;
-  for (std::string_view line : split(outcome.errors, '\n')) {
+  for (std::string_view line : split(result.errors, '\n')) {
     const bool fatal = line.starts_with("fatal: ");
     line = trim(fatal ? line.substr(line.find(' ')) : line);
-    if (!line.empty() && (fatal || lines.size() < most_lines)) lines.push_back(printable(line));
+    if (!line.empty() && (fatal || lines.size() < max_lines)) lines.push_back(printable(line));
     if (fatal) break;
   }
-  return lines.empty() ? fmt::format("git exited with {}", outcome.status) : join(lines, "; ");
+  return lines.empty() ? fmt::format("git exited with {}", result.status) : join(lines, "; ");
 }
 
 GitTree::Kind kind_of(std::string_view mode) {
@@ -39,9 +39,10 @@ GitTree::Kind kind_of(std::string_view mode) {
 
 Result<std::string> Git::run(std::vector<std::string> arguments, std::string input) const {
   arguments.insert(arguments.begin(), {"git", bare ? "--git-dir" : "-C", folder});
-  ProcessRequest request{std::move(arguments),   std::move(input), environment,
-                         git::most_output_bytes, timeout,          stop};
-  // Inside a git hook these name another repository. NOTIFY_SOCKET would let git speak for us.
+  ProcessRequest request{std::move(arguments),  std::move(input), environment,
+                         git::max_output_bytes, timeout,          stop};
+  // Inside a git hook the GIT_ variables name another repository. With NOTIFY_SOCKET, git could
+  // notify systemd in our name.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
         "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
@@ -52,10 +53,10 @@ Result<std::string> Git::run(std::vector<std::string> arguments, std::string inp
   request.environment["GIT_TERMINAL_PROMPT"] = "0";
   request.environment["SSH_ASKPASS_REQUIRE"] = "never";
   request.environment["GCM_INTERACTIVE"] = "never";
-  auto outcome = run_process(request);
-  if (!outcome) return fail(outcome.error());
-  if (outcome->status != 0) return fail("{}", git::complaint_in(*outcome));
-  return std::move(outcome->output);
+  auto result = run_process(request);
+  if (!result) return fail(result.error());
+  if (result->status != 0) return fail("{}", git::stderr_summary(*result));
+  return std::move(result->output);
 }
 
 std::optional<std::string> path_within_tree(std::string_view path) {
@@ -98,7 +99,7 @@ Result<void> GitTree::list_entries() {
 Result<void> GitTree::read_link_targets() {
   std::vector<Entry*> links;
   for (auto& [path, entry] : entries_) {
-    if (entry.kind == Kind::link && entry.size <= git::longest_link) links.push_back(&entry);
+    if (entry.kind == Kind::link && entry.size <= git::max_link_bytes) links.push_back(&entry);
   }
   auto targets = contents(links);
   if (!targets) return fail(targets.error());
@@ -123,7 +124,7 @@ std::vector<std::string> GitTree::children(const std::string& folder) const {
 GitTree::Resolved GitTree::resolve(std::string_view path) const {
   using End = Resolved::End;
   if (path.starts_with('/')) return {End::outside};
-  std::vector<std::string_view> names = split(path, '/');  // still to follow, last first
+  std::vector<std::string_view> names = split(path, '/');  // the names still to follow, in reverse
   std::ranges::reverse(names);
   std::filesystem::path at;
   const Entry* entry = find(at);
@@ -139,7 +140,7 @@ GitTree::Resolved GitTree::resolve(std::string_view path) const {
     if (entry->kind != Kind::link) continue;
     if (entry->target.empty()) return {End::missing};
     if (entry->target.starts_with('/')) return {End::outside};
-    if (++links > git::most_links_in_a_path) return {End::loop};
+    if (++links > git::max_links_in_path) return {End::loop};
     std::ranges::reverse_copy(split(entry->target, '/'), std::back_inserter(names));
     at = at.parent_path();
     entry = find(at);

@@ -18,11 +18,12 @@ struct Git {
   Duration timeout = std::chrono::seconds(30);
   std::stop_token stop{};
 
-  // The command's output. If it fails, the error is git's complaint, on one line.
+  // Returns the command's output. If it fails, the error is git's own message, on one line.
   Result<std::string> run(std::vector<std::string> arguments, std::string input = "") const;
 };
 
-// `path` as a tree names it: "a/b" for "./a/b/", and "" for the root. None if it leads outside.
+// Normalises a path as git does: "./a/b/" becomes "a/b", and the root is "". Returns nothing if
+// the path leads outside the tree.
 std::optional<std::string> path_within_tree(std::string_view path);
 
 // One commit's files, read from git's objects. With no checkout there are no hooks, filters or
@@ -57,7 +58,7 @@ class GitTree {
   };
   Resolved resolve(std::string_view path) const;
 
-  // The bytes of each, in order.
+  // The bytes of each file, in order.
   Result<std::vector<std::string>> contents(std::span<const Entry* const> files) const;
 
  private:

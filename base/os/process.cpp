@@ -15,17 +15,16 @@
 #include "base/units.h"
 
 namespace topickeeper {
-namespace process {
 namespace {
 
-constexpr size_t kept_error_bytes = 65536;
+constexpr size_t max_stderr_bytes = 65536;
 
 struct Channel {
-  FileDescriptor ours{};
-  FileDescriptor theirs{};
+  FileDescriptor parent{};
+  FileDescriptor child{};
 };
 
-// A socket, since writing to a pipe that the child has closed would raise SIGPIPE.
+// This is a socket, because writing to a pipe that the child has closed would raise SIGPIPE.
 Channel input_channel() {
   std::array ends = {-1, -1};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
@@ -71,7 +70,7 @@ class Child {
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
 
-  // Until it is waited for, its id cannot pass to another process.
+  // Killing by id is safe, because the id cannot be reused until the child has been waited for.
   ~Child() {
     if (id_ <= 0) return;
     ::kill(-id_, SIGKILL);
@@ -80,13 +79,14 @@ class Child {
 
   // Returns an error number, or 0.
   int start() {
-    if (!input_.ours.is_open() || !output_.ours.is_open() || !errors_.ours.is_open()) return EMFILE;
+    if (!input_.parent.is_open() || !output_.parent.is_open() || !errors_.parent.is_open())
+      return EMFILE;
     posix_spawn_file_actions_t files;
     ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_adddup2(&files, input_.theirs.get(), STDIN_FILENO);
-    ::posix_spawn_file_actions_adddup2(&files, output_.theirs.get(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&files, errors_.theirs.get(), STDERR_FILENO);
-    // A library's socket that stayed open in the child would keep its connection alive.
+    ::posix_spawn_file_actions_adddup2(&files, input_.child.get(), STDIN_FILENO);
+    ::posix_spawn_file_actions_adddup2(&files, output_.child.get(), STDOUT_FILENO);
+    ::posix_spawn_file_actions_adddup2(&files, errors_.child.get(), STDERR_FILENO);
+    // Libraries open sockets without close-on-exec, and the child would keep those connected.
     ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
     posix_spawnattr_t attributes;
@@ -106,7 +106,7 @@ class Child {
                                        null_terminated(environment).data());
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&files);
-    for (Channel* channel : {&input_, &output_, &errors_}) channel->theirs.close();
+    for (Channel* channel : {&input_, &output_, &errors_}) channel->child.close();
     if (failure == 0) id_ = id;
     return failure;
   }
@@ -114,24 +114,24 @@ class Child {
   Result<ProcessResult> finish() {
     const Instant deadline = Clock::now() + request_.timeout;
     while (true) {
-      // Not the end of its output: something that it left running, such as a shared SSH
-      // connection, may hold the pipes open.
+      // Wait for the child to exit, and not for its pipes to close. A process that it left running,
+      // such as a shared SSH connection, may hold them open.
       const bool exited = has_exited();
-      const bool talking = output_.ours.is_open() || errors_.ours.is_open();
-      const int pause_ms = talking ? 20 : 1;
-      if (!exchange(exited ? 0 : pause_ms) && exited) break;
-      if (outcome_.output.size() > request_.output_limit) {
+      const bool pipes_open = output_.parent.is_open() || errors_.parent.is_open();
+      const int poll_ms = pipes_open ? 20 : 1;
+      if (!transfer(exited ? 0 : poll_ms) && exited) break;
+      if (result_.output.size() > request_.output_limit) {
         return fail("{} printed more than the limit of {}", program(),
                     exact_size(static_cast<int64_t>(request_.output_limit)));
       }
       if (request_.stop.stop_requested()) return fail("{} was cancelled", program());
       if (Clock::now() >= deadline) {
-        return fail("{} did not finish within {}", program(),
+        return fail(ErrorCode::timed_out, "{} did not finish within {}", program(),
                     exact_duration(request_.timeout.count()));
       }
     }
-    outcome_.status = wait();
-    return std::move(outcome_);
+    result_.status = wait();
+    return std::move(result_);
   }
 
  private:
@@ -151,23 +151,23 @@ class Child {
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
   }
 
-  // False if nothing was ready in time.
-  bool exchange(int wait_ms) {
-    if (unsent_.empty()) input_.ours.close();
-    std::array<pollfd, 3> ends = {{{input_.ours.get(), POLLOUT, 0},
-                                   {output_.ours.get(), POLLIN, 0},
-                                   {errors_.ours.get(), POLLIN, 0}}};
+  // Sends input and collects output. Returns false if no channel was ready in time.
+  bool transfer(int wait_ms) {
+    if (unsent_.empty()) input_.parent.close();
+    std::array<pollfd, 3> ends = {{{input_.parent.get(), POLLOUT, 0},
+                                   {output_.parent.get(), POLLIN, 0},
+                                   {errors_.parent.get(), POLLIN, 0}}};
     if (::poll(ends.data(), ends.size(), wait_ms) == 0) return false;
     if (ends[0].revents) send_some();
-    if (ends[1].revents) read_some(output_.ours, outcome_.output);
-    if (ends[2].revents) read_some(errors_.ours, outcome_.errors);
-    if (outcome_.errors.size() > kept_error_bytes) outcome_.errors.resize(kept_error_bytes);
+    if (ends[1].revents) read_some(output_.parent, result_.output);
+    if (ends[2].revents) read_some(errors_.parent, result_.errors);
+    if (result_.errors.size() > max_stderr_bytes) result_.errors.resize(max_stderr_bytes);
     return true;
   }
 
   void send_some() {
     const ssize_t sent =
-        ::send(input_.ours.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+        ::send(input_.parent.get(), unsent_.data(), unsent_.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent >= 0) {
       unsent_.remove_prefix(static_cast<size_t>(sent));
     } else if (errno != EINTR && errno != EAGAIN) {
@@ -181,15 +181,14 @@ class Child {
   Channel output_ = output_channel();
   Channel errors_ = output_channel();
   pid_t id_ = 0;
-  ProcessResult outcome_;
+  ProcessResult result_;
 };
 
 }  // namespace
-}  // namespace process
 
 Result<ProcessResult> run_process(const ProcessRequest& request) {
   if (request.arguments.empty()) return fail("no program to run");
-  process::Child child(request);
+  Child child(request);
   if (const int failure = child.start()) {
     return fail("cannot run {}: {}", request.arguments.front(),
                 std::generic_category().message(failure));

@@ -11,7 +11,7 @@
 
 namespace topickeeper {
 
-// Laid over this process's environment. A name without a value is removed.
+// Changes to this process's environment. A name without a value is removed.
 using EnvironmentChanges = std::map<std::string, std::optional<std::string>>;
 
 struct ProcessRequest {

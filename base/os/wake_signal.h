@@ -6,7 +6,7 @@
 
 namespace topickeeper {
 
-// Lets any thread end another's poll(). It stays readable until it is answered.
+// Lets any thread end another's poll(). After notify() it stays readable until reset().
 class WakeSignal {
  public:
   int descriptor() const { return event_.get(); }
@@ -14,8 +14,8 @@ class WakeSignal {
   void notify() const { ::eventfd_write(event_.get(), 1); }
 
   void reset() const {
-    eventfd_t rings = 0;
-    ::eventfd_read(event_.get(), &rings);
+    eventfd_t count = 0;
+    ::eventfd_read(event_.get(), &count);
   }
 
  private:

@@ -12,7 +12,7 @@
 namespace topickeeper::kafka {
 namespace {
 
-constexpr Duration longest_session = std::chrono::hours(24);
+constexpr Duration max_session_lifetime = std::chrono::hours(24);
 
 bool starts_tls_alert(std::string_view bytes) { return bytes.starts_with("\x15\x03"); }
 
@@ -20,11 +20,11 @@ Error handshake_error(const wire::SaslHandshake::Response& reply, const std::str
   if (reply.status.code == wire::code::unsupported_sasl_mechanism) {
     return {fmt::format("the listener does not offer the SASL mechanism {}, only {}", mechanism,
                         printable(join(reply.mechanisms, ", "))),
-            "set sasl.mechanism to one that it offers", ErrorCode::rejected};
+            "set sasl.mechanism to one that it offers", ErrorCode::unsupported};
   }
   if (reply.status.code == wire::code::illegal_sasl_state) {
     return {"the listener does not use SASL", "set security.protocol to PLAINTEXT or SSL",
-            ErrorCode::rejected};
+            ErrorCode::unsupported};
   }
   return reply.status.error();
 }
@@ -35,13 +35,13 @@ Result<Address> parse_address(std::string_view text) {
   if (text.find_first_of("@?#=") != std::string_view::npos) {
     return fail({"a broker's address cannot hold credentials or options",
                  "write HOST:PORT, and give credentials with --command-config",
-                 ErrorCode::rejected});
+                 ErrorCode::invalid_input});
   }
   const auto address = parse_host_port(text);
   if (!address || address->port == 0 || address->host.empty() ||
       address->host.find_first_of("/[] ") != std::string::npos) {
     return fail({fmt::format("'{}' is not a broker's address", printable(text)),
-                 "write HOST:PORT, such as localhost:9092", ErrorCode::rejected});
+                 "write HOST:PORT, such as localhost:9092", ErrorCode::invalid_input});
   }
   return *address;
 }
@@ -60,12 +60,12 @@ Result<Connection> Connection::open(const Security& security, const Address& add
   auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
-  Result<void> ready = connection.negotiate(security, deadline);
+  Result<void> ready = connection.exchange_api_versions(security, deadline);
   if (ready && security.uses_sasl()) {
     ready = connection.authenticate(security, deadline);
   }
   if (!ready) return fail(ready.error());
-  connection.proven_ = false;
+  connection.has_answered_ = false;
   return connection;
 }
 
@@ -74,7 +74,9 @@ Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security
   auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
-  return connection.negotiate(security, deadline).map([&] { return connection.versions_; });
+  return connection.exchange_api_versions(security, deadline).map([&] {
+    return connection.versions_;
+  });
 }
 
 std::optional<Error> Connection::detect_sasl_required(const Security& security,
@@ -88,10 +90,10 @@ std::optional<Error> Connection::detect_sasl_required(const Security& security,
                            printable(join(reply->mechanisms, ", "))),
                fmt::format("pass --command-config with security.protocol=SASL_{} and credentials",
                            security.protocol()),
-               ErrorCode::rejected};
+               ErrorCode::unauthenticated};
 }
 
-Result<void> Connection::negotiate(const Security& security, Instant deadline) {
+Result<void> Connection::exchange_api_versions(const Security& security, Instant deadline) {
   versions_[wire::ApiVersions::api.key] = {0, 0};
   auto reply = call(wire::ApiVersions{}, deadline);
   if (!reply) {
@@ -126,31 +128,33 @@ Result<void> Connection::authenticate(const Security& security, Instant deadline
                    (*exchange)->failure_hint(), ErrorCode::unauthenticated});
     }
     if (reply->lifetime_ms > 0) {
-      renew_at_ = Clock::now() + std::min(Duration(reply->lifetime_ms), longest_session) * 3 / 4;
+      reconnect_at_ =
+          Clock::now() + std::min(Duration(reply->lifetime_ms), max_session_lifetime) * 3 / 4;
     }
     challenge = reply->challenge.data;
   }
 }
 
 std::optional<int16_t> Connection::version_of(const wire::Api& api) const {
-  const auto* theirs = find_in(versions_, api.key);
-  if (!theirs || theirs->first > api.newest || theirs->second < api.oldest) return std::nullopt;
-  return std::min(theirs->second, api.newest);
+  const auto* offered = find_in(versions_, api.key);
+  if (!offered || offered->first > api.newest || offered->second < api.oldest) return std::nullopt;
+  return std::min(offered->second, api.newest);
 }
 
 Result<void> Connection::send(const wire::Api& api, const wire::Body& request, Instant deadline) {
   const auto version = version_of(api);
   if (!version) {
     return fail({fmt::format("it does not support {} v{} to v{}", api.name, api.oldest, api.newest),
-                 "the Admin API back end needs Kafka 2.4 or later", ErrorCode::rejected});
+                 "the Admin API back end needs Kafka 2.4 or later", ErrorCode::unsupported});
   }
-  std::this_thread::sleep_until(std::min(quiet_until_, deadline));
-  if (quiet_until_ >= deadline) {
-    const auto left = std::chrono::duration_cast<Duration>(quiet_until_ - deadline);
-    return fail("a quota holds back our requests for another {}", rough_duration(left.count()));
+  std::this_thread::sleep_until(std::min(throttled_until_, deadline));
+  if (throttled_until_ >= deadline) {
+    const auto left = std::chrono::duration_cast<Duration>(throttled_until_ - deadline);
+    return fail(ErrorCode::timed_out, "a quota holds back our requests for another {}",
+                rough_duration(left.count()));
   }
-  sent_ = {api, *version, sent_.correlation % INT32_MAX + 1};
-  const auto frame = wire::encode_request(sent_, request);
+  last_request_ = {api, *version, last_request_.correlation % INT32_MAX + 1};
+  const auto frame = wire::encode_request(last_request_, request);
   if (!frame) return fail(frame.error());
   Result<void> written = socket_.write(*frame, deadline).map_error(explain_socket_error);
   broken_ = !written;
@@ -163,7 +167,7 @@ Result<std::string> Connection::read_frame(Instant deadline) {
   if (starts_tls_alert(*prefix)) {
     return fail({"the listener expects TLS, but was spoken to in plain text",
                  "pass --command-config with security.protocol=SSL or SASL_SSL",
-                 ErrorCode::rejected});
+                 ErrorCode::unauthenticated});
   }
   const auto size = wire::decode_size(*prefix);
   if (!size) return fail(size.error());
@@ -173,11 +177,11 @@ Result<std::string> Connection::read_frame(Instant deadline) {
 Result<void> Connection::receive(const wire::Body& response, Instant deadline) {
   const auto frame = read_frame(deadline);
   const Result<Duration> throttle =
-      frame ? wire::decode_response(sent_, *frame, response) : fail(frame.error());
+      frame ? wire::decode_response(last_request_, *frame, response) : fail(frame.error());
   broken_ = !throttle;
   if (!throttle) return fail(throttle.error());
-  quiet_until_ = Clock::now() + *throttle;
-  proven_ = true;
+  throttled_until_ = Clock::now() + *throttle;
+  has_answered_ = true;
   return {};
 }
 

@@ -12,20 +12,21 @@ namespace topickeeper::kafka {
 
 using Address = HostPort;
 
-// HOST:PORT or [IPV6]:PORT.
+// Parses a broker's HOST:PORT or [IPV6]:PORT. Errors never show credentials.
 Result<Address> parse_address(std::string_view text);
 
-// An authenticated connection to one broker, with one request in flight at most.
+// An authenticated connection to one broker, with at most one request in flight.
 class Connection {
  public:
   static Result<Connection> open(const Security& security, const Address& address,
                                  Instant deadline);
 
-  // Needs no SASL login, since a listener answers ApiVersions before it.
+  // Does not log in, because a listener answers ApiVersions before the SASL login.
   static Result<ApiVersionRanges> fetch_api_versions(const Security& security,
                                                      const Address& address, Instant deadline);
 
-  // Why the listener hangs up on a client without SASL, if it is because it wants SASL.
+  // A SASL listener disconnects a client that does not log in, and gives no reason. This opens a
+  // new connection to find out, and returns the error to show if the listener requires SASL.
   static std::optional<Error> detect_sasl_required(const Security& security, const Address& address,
                                                    Instant deadline);
 
@@ -38,28 +39,28 @@ class Connection {
   Result<void> send(const wire::Api& api, const wire::Body& request, Instant deadline);
   Result<void> receive(const wire::Body& response, Instant deadline);
 
-  // False once it has failed, or its SASL session is near its end.
-  bool usable() const { return !broken_ && Clock::now() < renew_at_; }
+  // False once a request has failed, or the SASL session is about to expire.
+  bool usable() const { return !broken_ && Clock::now() < reconnect_at_; }
   bool broken() const { return broken_; }
-  // Whether it has answered anything since it was opened.
-  bool has_answered() const { return proven_; }
+  // Whether the broker has answered a request since open() returned.
+  bool has_answered() const { return has_answered_; }
 
  private:
   explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
   template <typename Request>
   Result<typename Request::Response> call(Request request, Instant deadline);
-  Result<void> negotiate(const Security& security, Instant deadline);
+  Result<void> exchange_api_versions(const Security& security, Instant deadline);
   Result<void> authenticate(const Security& security, Instant deadline);
   Result<std::string> read_frame(Instant deadline);
 
   TcpSocket socket_;
   ApiVersionRanges versions_;
-  wire::Header sent_;
-  Instant quiet_until_{};
-  Instant renew_at_ = Instant::max();
+  wire::Header last_request_;
+  Instant throttled_until_{};
+  Instant reconnect_at_ = Instant::max();
   bool broken_ = false;
-  bool proven_ = false;
+  bool has_answered_ = false;
 };
 
 }  // namespace topickeeper::kafka

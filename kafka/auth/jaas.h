@@ -13,7 +13,7 @@ struct LoginModule {
   std::map<std::string, std::string> options{};
 };
 
-// The value of sasl.jaas.config: `CLASS required key="value" ...;`. Errors quote none of it.
+// Parses sasl.jaas.config: `CLASS required key="value" ...;`. Errors quote none of the text.
 Result<LoginModule> parse_jaas(std::string_view text);
 
 }  // namespace topickeeper::kafka::auth

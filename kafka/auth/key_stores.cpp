@@ -16,18 +16,23 @@ namespace {
 constexpr size_t store_size_limit = size_t{16} << 20;
 constexpr std::string_view pem_begin = "-----BEGIN ";
 
-// The properties that describe one store.
-struct StoreKeys {
+enum class StoreKind { trust_store, key_store };
+
+// The names of the properties that describe one store.
+struct StoreProperties {
+  StoreKind kind;
   std::string_view location;
   std::string_view password;
   std::string_view inline_certificates;
   std::string_view inline_key;
 };
 
-constexpr StoreKeys trust_store_keys{"ssl.truststore.location", "ssl.truststore.password",
-                                     "ssl.truststore.certificates", ""};
-constexpr StoreKeys key_store_keys{"ssl.keystore.location", "ssl.keystore.password",
-                                   "ssl.keystore.certificate.chain", "ssl.keystore.key"};
+constexpr StoreProperties trust_store_keys{StoreKind::trust_store, "ssl.truststore.location",
+                                           "ssl.truststore.password", "ssl.truststore.certificates",
+                                           ""};
+constexpr StoreProperties key_store_keys{StoreKind::key_store, "ssl.keystore.location",
+                                         "ssl.keystore.password", "ssl.keystore.certificate.chain",
+                                         "ssl.keystore.key"};
 
 // Older Java releases encrypt stores with RC2, which OpenSSL keeps in its legacy provider.
 void allow_legacy_ciphers() {
@@ -53,7 +58,7 @@ std::string with_line_breaks(std::string_view block) {
   return fmt::format("-----BEGIN {0}-----\n{1}-----END {0}-----\n", label, lines);
 }
 
-Result<StoreContents> parse_pem(std::string_view text, std::string key_password, bool wants_key) {
+Result<StoreContents> parse_pem(std::string_view text, std::string key_password, StoreKind kind) {
   StoreContents contents;
   for (size_t at = text.find(pem_begin); at != std::string_view::npos;) {
     const size_t next = text.find(pem_begin, at + 1);
@@ -66,7 +71,8 @@ Result<StoreContents> parse_pem(std::string_view text, std::string key_password,
       Certificate parsed(PEM_read_bio_X509_AUX(bio.get(), nullptr, nullptr, key_password.data()));
       if (!parsed) return fail("holds a damaged certificate");
       contents.certificates.push_back(std::move(parsed));
-    } else if (wants_key && heading.find("PRIVATE KEY-") != std::string_view::npos) {
+    } else if (kind == StoreKind::key_store &&
+               heading.find("PRIVATE KEY-") != std::string_view::npos) {
       contents.key.reset(PEM_read_bio_PrivateKey(bio.get(), nullptr, nullptr, key_password.data()));
       if (contents.key) continue;
       if (block.find("ENCRYPTED") == std::string::npos) return fail("holds a damaged private key");
@@ -85,7 +91,7 @@ void free_pkcs12_bags(STACK_OF(PKCS12_SAFEBAG) * bags) {
 // PKCS12_parse cannot read a store without its password, nor a key with a password of its own.
 class Pkcs12Reader {
  public:
-  Pkcs12Reader(const Properties& properties, const StoreKeys& keys)
+  Pkcs12Reader(const Properties& properties, const StoreProperties& keys)
       : keys_(keys),
         password_(properties.get(keys.password)),
         key_password_(properties.get("ssl.key.password")) {}
@@ -95,7 +101,7 @@ class Pkcs12Reader {
     if (!store) return fail("is neither PEM nor PKCS12");
     if (!password_.empty() && PKCS12_mac_present(store.get()) &&
         !PKCS12_verify_mac(store.get(), password_.c_str(), -1)) {
-      return locked();
+      return password_error();
     }
     const OpensslPtr<STACK_OF(PKCS7), free_pkcs12_safes> safes(
         PKCS12_unpack_authsafes(store.get()));
@@ -104,7 +110,7 @@ class Pkcs12Reader {
       const OpensslPtr<STACK_OF(PKCS12_SAFEBAG), free_pkcs12_bags> bags(
           PKCS7_type_is_encrypted(safe) ? PKCS12_unpack_p7encdata(safe, password_.c_str(), -1)
                                         : PKCS12_unpack_p7data(safe));
-      if (!bags) return locked();
+      if (!bags) return password_error();
       for (int j = 0; j < sk_PKCS12_SAFEBAG_num(bags.get()); ++j) {
         const auto added = add(sk_PKCS12_SAFEBAG_value(bags.get(), j));
         if (!added) return fail(added.error());
@@ -114,7 +120,7 @@ class Pkcs12Reader {
   }
 
  private:
-  tl::unexpected<Error> locked() const {
+  tl::unexpected<Error> password_error() const {
     return fail("cannot be opened: {} is {}", keys_.password,
                 password_.empty() ? "not set" : "wrong");
   }
@@ -123,27 +129,27 @@ class Pkcs12Reader {
     if (Certificate certificate{PKCS12_SAFEBAG_get1_cert(bag)}) {
       contents_.certificates.push_back(std::move(certificate));
     }
-    if (keys_.inline_key.empty() || contents_.key) return {};
-    const int kind = PKCS12_SAFEBAG_get_nid(bag);
-    if (kind == NID_keyBag) contents_.key.reset(EVP_PKCS82PKEY(PKCS12_SAFEBAG_get0_p8inf(bag)));
-    if (kind != NID_pkcs8ShroudedKeyBag) return {};
+    if (keys_.kind == StoreKind::trust_store || contents_.key) return {};
+    const int type = PKCS12_SAFEBAG_get_nid(bag);
+    if (type == NID_keyBag) contents_.key.reset(EVP_PKCS82PKEY(PKCS12_SAFEBAG_get0_p8inf(bag)));
+    if (type != NID_pkcs8ShroudedKeyBag) return {};
     const std::string& password = key_password_.empty() ? password_ : key_password_;
     const OpensslPtr<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> key(
         PKCS12_decrypt_skey(bag, password.c_str(), -1));
-    if (!key && password.empty()) return locked();
+    if (!key && password.empty()) return password_error();
     if (!key) return fail("holds an encrypted key, and ssl.key.password is wrong or not set");
     contents_.key.reset(EVP_PKCS82PKEY(key.get()));
     return {};
   }
 
-  StoreKeys keys_;
+  StoreProperties keys_;
   std::string password_;
   std::string key_password_;
   StoreContents contents_;
 };
 
 Result<StoreContents> parse_store_file(std::string_view bytes, const std::string& path,
-                                       const Properties& properties, const StoreKeys& keys) {
+                                       const Properties& properties, const StoreProperties& keys) {
   const bool jks = bytes.starts_with("\xFE\xED\xFE\xED");
   if (jks || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
     const std::string_view type = jks ? "JKS" : "JCEKS";
@@ -158,13 +164,13 @@ Result<StoreContents> parse_store_file(std::string_view bytes, const std::string
   if (bytes.find(pem_begin) == std::string_view::npos) {
     return Pkcs12Reader(properties, keys).read(bytes);
   }
-  return parse_pem(bytes, properties.get("ssl.key.password"), !keys.inline_key.empty());
+  return parse_pem(bytes, properties.get("ssl.key.password"), keys.kind);
 }
 
 // Puts the key's certificate first, and fails if a part is missing.
-Result<StoreContents> complete_store(StoreContents contents, bool wants_key) {
+Result<StoreContents> complete_store(StoreContents contents, StoreKind kind) {
   if (contents.certificates.empty()) return fail("holds no certificate");
-  if (!wants_key) return contents;
+  if (kind == StoreKind::trust_store) return contents;
   if (!contents.key) return fail("holds no private key");
   const auto own = std::ranges::find_if(contents.certificates, [&](const Certificate& each) {
     return X509_check_private_key(each.get(), contents.key.get()) == 1;
@@ -174,10 +180,10 @@ Result<StoreContents> complete_store(StoreContents contents, bool wants_key) {
   return contents;
 }
 
-Result<StoreContents> load_store(const Properties& properties, const StoreKeys& keys) {
-  const bool wants_key = !keys.inline_key.empty();
+Result<StoreContents> load_store(const Properties& properties, const StoreProperties& keys) {
   const std::string path = properties.get(keys.location);
-  const std::string inline_key = wants_key ? properties.get(keys.inline_key) : "";
+  const std::string inline_key =
+      keys.kind == StoreKind::key_store ? properties.get(keys.inline_key) : "";
   const std::string pem = properties.get(keys.inline_certificates) + inline_key;
   if (path.empty() && pem.empty()) return StoreContents{};
   const std::string_view pem_key = inline_key.empty() ? keys.inline_certificates : keys.inline_key;
@@ -189,7 +195,7 @@ Result<StoreContents> load_store(const Properties& properties, const StoreKeys& 
   allow_legacy_ciphers();
   Result<StoreContents> contents;
   if (path.empty()) {
-    contents = parse_pem(pem, properties.get("ssl.key.password"), wants_key);
+    contents = parse_pem(pem, properties.get("ssl.key.password"), keys.kind);
   } else if (path.find(pem_begin) != std::string::npos) {
     return properties.reject(keys.location, fmt::format("{} must be a path", keys.location));
   } else if (const auto bytes = read_file(path, store_size_limit)) {
@@ -197,7 +203,7 @@ Result<StoreContents> load_store(const Properties& properties, const StoreKeys& 
   } else {
     return properties.reject(keys.location, printable(bytes.error().message));
   }
-  if (contents) contents = complete_store(std::move(*contents), wants_key);
+  if (contents) contents = complete_store(std::move(*contents), keys.kind);
   ERR_clear_error();
   if (contents) return contents;
   const std::string subject = path.empty() ? "the inline PEM" : printable(path);

@@ -16,8 +16,8 @@ struct StoreContents {
   OpensslPtr<EVP_PKEY, EVP_PKEY_free> key{};
 };
 
-// Stores are PEM or PKCS12 by their content, since Java too opens a mislabelled one.
-// Both results are empty if the properties name no such store.
+// A store's content decides whether it is PEM or PKCS12, because Java also opens a store whose
+// declared type is wrong. The result is empty if the properties name no such store.
 Result<StoreContents> load_trust_store(const Properties& properties);
 // The key's own certificate comes first.
 Result<StoreContents> load_key_store(const Properties& properties);

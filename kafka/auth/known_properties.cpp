@@ -9,7 +9,7 @@
 namespace topickeeper::kafka::auth {
 namespace {
 
-constexpr auto honoured_properties = std::to_array<std::string_view>({
+constexpr auto supported_properties = std::to_array<std::string_view>({
     "security.protocol",
     "sasl.jaas.config",
     "sasl.login.callback.handler.class",
@@ -37,7 +37,7 @@ constexpr auto honoured_properties = std::to_array<std::string_view>({
 });
 
 // These tune timing, or concern only brokers or Kerberos. None changes whom a client trusts.
-constexpr auto harmless_properties = std::to_array<std::string_view>({
+constexpr auto ignored_properties = std::to_array<std::string_view>({
     "sasl.kerberos.*",
     "sasl.login.*.ms",
     "sasl.login.refresh.*",
@@ -55,13 +55,14 @@ bool is_security_property(std::string_view key) {
 Result<void> check_property(const Properties& properties, const std::string& key) {
   const std::string value = properties.get(key);
   const auto matches = [&](std::string_view glob) { return matches_glob(glob, key); };
-  if (value.empty() || std::ranges::any_of(harmless_properties, matches)) return {};
-  if (!contains(honoured_properties, key)) {
-    const auto meant = closest_match(key, honoured_properties);
+  if (value.empty() || std::ranges::any_of(ignored_properties, matches)) return {};
+  if (!contains(supported_properties, key)) {
+    const auto suggestion = closest_match(key, supported_properties);
     return properties.reject(key, fmt::format("{} is not supported", printable(key)),
-                             meant ? fmt::format("did you mean {}?", *meant) : "");
+                             suggestion ? fmt::format("did you mean {}?", *suggestion) : "");
   }
-  // Errors show paths, and the line that was swallowed may hold a password.
+  // A stray backslash joins the next line to this value. That line may hold a password, and
+  // errors show paths and URLs.
   if ((key.ends_with(".location") || key.ends_with(".url")) &&
       (matches_glob("*ssl.*=*", value) || matches_glob("*sasl.*=*", value))) {
     return properties.reject(key, fmt::format("{} runs on into another property", key),

@@ -35,27 +35,27 @@ Error token_refusal(int status, const std::string& code) {
       "unsupported_grant_type", "invalid_scope",  "access_denied"};
   const std::string cause = contains(standard_codes, code) ? fmt::format(" ({})", code) : "";
   if (status >= 500 || status == 408 || status == 429) {
-    return {fmt::format("the token endpoint is unavailable: HTTP {}", status)};
+    return {fmt::format("the token endpoint is unavailable: HTTP {}", status), "",
+            ErrorCode::unavailable};
   }
   return {fmt::format("the token endpoint refused the request: HTTP {}{}", status, cause),
           "check the client id, the secret, the scope and sasl.oauthbearer.token.endpoint.url",
-          ErrorCode::rejected};
+          ErrorCode::unauthenticated};
 }
 
 }  // namespace
 
 Result<std::string> read_token_file(const std::string& path) {
   const auto text = read_file(path, token_size_limit);
-  if (!text) return fail(Error{.message = text.error().message, .code = ErrorCode::rejected});
+  if (!text) return fail(ErrorCode::invalid_input, "{}", text.error().message);
   const std::string token(trim(*text));
   if (is_bearer_token(token)) return token;
-  return fail(
-      Error{.message = fmt::format("{} does not hold a token", path), .code = ErrorCode::rejected});
+  return fail(ErrorCode::invalid_input, "{} does not hold a token", path);
 }
 
 Result<std::string> TokenEndpoint::token(Instant deadline) {
   const std::unique_lock lock(mutex_, deadline);
-  if (!lock) return fail("timed out waiting for the token endpoint");
+  if (!lock) return fail(ErrorCode::timed_out, "timed out waiting for the token endpoint");
   if (Clock::now() < renew_at_) return token_;
   const auto renewed = renew(deadline);
   if (!renewed && Clock::now() >= expires_at_) return fail(renewed.error());
@@ -63,7 +63,7 @@ Result<std::string> TokenEndpoint::token(Instant deadline) {
 }
 
 Result<void> TokenEndpoint::renew(Instant deadline) {
-  const Instant asked_at = Clock::now();
+  const Instant requested_at = Clock::now();
   const std::string scope = client_.scope.empty() ? "" : "&scope=" + url_encoded(client_.scope);
   const auto response = send_http({
       .method = "POST",
@@ -72,7 +72,7 @@ Result<void> TokenEndpoint::renew(Instant deadline) {
                   {"Authorization", "Basic " + to_base64(client_.id + ':' + client_.secret)},
                   {"Content-Type", "application/x-www-form-urlencoded"}},
       .body = "grant_type=client_credentials" + scope,
-      .timeout = std::chrono::ceil<Duration>(deadline - asked_at),
+      .timeout = std::chrono::ceil<Duration>(deadline - requested_at),
       .response_limit = token_size_limit,
   });
   if (!response) {
@@ -85,15 +85,14 @@ Result<void> TokenEndpoint::renew(Instant deadline) {
   }
   const std::string token = token_reply_field(reply, "access_token");
   if (!is_bearer_token(token)) {
-    return fail(Error{.message = "the token endpoint's reply has no access_token",
-                      .code = ErrorCode::rejected});
+    return fail(ErrorCode::invalid_response, "the token endpoint's reply has no access_token");
   }
-  // A token of unknown lifetime is kept only for the connections that open together.
+  // A token of unknown lifetime is kept just long enough for connections that open together.
   const int64_t seconds = parse_integer(token_reply_field(reply, "expires_in")).value_or(10);
   const Duration lifetime = std::chrono::seconds(std::clamp<int64_t>(seconds, 0, 86'400));
   token_ = token;
-  renew_at_ = asked_at + lifetime * 4 / 5;
-  expires_at_ = asked_at + lifetime;
+  renew_at_ = requested_at + lifetime * 4 / 5;
+  expires_at_ = requested_at + lifetime;
   return {};
 }
 

@@ -8,10 +8,10 @@
 
 namespace topickeeper::kafka::auth {
 
-// A file that something else keeps fresh, so it is read each time.
+// Another program renews the token in this file, so callers read it again for each login.
 Result<std::string> read_token_file(const std::string& path);
 
-// Access tokens by OAuth's client credentials grant. Thread-safe.
+// Fetches access tokens with OAuth's client credentials grant. Thread-safe.
 class TokenEndpoint {
  public:
   struct Client {
@@ -23,7 +23,7 @@ class TokenEndpoint {
 
   explicit TokenEndpoint(Client client) : client_(std::move(client)) {}
 
-  // Renews the token at 80% of its lifetime. If that fails, the old one serves until it expires.
+  // Renews the token at 80% of its lifetime. If that fails, the old one is used until it expires.
   Result<std::string> token(Instant deadline);
 
  private:

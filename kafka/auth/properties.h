@@ -23,11 +23,11 @@ class Properties {
 
   const Entries& entries() const { return entries_; }
 
-  // Trimmed, as Kafka's clients trim every setting. Empty if it is not set.
+  // The value, trimmed as Kafka's clients trim it. Empty if the key is not set.
   std::string get(std::string_view key) const;
   bool has(std::string_view key) const { return !get(key).empty(); }
 
-  // "client.properties:3: MESSAGE", at the line of `key` if it has one.
+  // Fails with "client.properties:3: MESSAGE", where 3 is the line of `key`, if it is set.
   tl::unexpected<Error> reject(std::string_view key, std::string_view message,
                                std::string hint = {}) const;
 
