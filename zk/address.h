@@ -9,12 +9,10 @@
 
 namespace topickeeper::zk {
 
-using Server = HostPort;
-
 // Kafka's zookeeper.connect: HOST[:PORT][,...][/CHROOT].
 struct Address {
   std::string text{};  // as given, for messages
-  std::vector<Server> servers{};
+  std::vector<HostPort> servers{};
   std::string chroot{};  // empty, or "/kafka"
 };
 

@@ -24,11 +24,11 @@ Timeouts timeouts_for(Duration timeout) {
           .retry = timeout};
 }
 
-Result<std::vector<Address>> parse_servers(std::string_view servers) {
+Result<std::vector<HostPort>> parse_servers(std::string_view servers) {
   // An '@' suggests a password, which may contain a comma. Reject the list as a whole, so that the
   // error does not quote part of the password.
   if (servers.find('@') != std::string_view::npos) return fail(parse_address(servers).error());
-  std::vector<Address> addresses;
+  std::vector<HostPort> addresses;
   for (const std::string_view text : split(servers, ',')) {
     auto address = parse_address(trim(text));
     if (!address) return fail(address.error());

@@ -25,14 +25,14 @@ Error as_permanent(Error error) {
   return error;
 }
 
-Client::Client(std::vector<Address> bootstrap, std::shared_ptr<const Security> security,
+Client::Client(std::vector<HostPort> bootstrap, std::shared_ptr<const Security> security,
                Timeouts timeouts, std::string cluster_id)
     : bootstrap_(std::move(bootstrap)),
       security_(std::move(security)),
       timeouts_(timeouts),
       cluster_id_(std::move(cluster_id)) {}
 
-Result<Connection*> Client::connect(const Address& address) {
+Result<Connection*> Client::connect(const HostPort& address) {
   ConnectionSlot& slot = slots_[to_string(address)];
   if (slot.connection && slot.connection->usable()) return &*slot.connection;
   slot.connection.reset();
@@ -47,7 +47,7 @@ Result<Connection*> Client::connect(const Address& address) {
 }
 
 Result<Connection*> Client::connect(BrokerId broker) {
-  const Address* address = find_in(addresses_, broker);
+  const HostPort* address = find_in(addresses_, broker);
   if (!address) {
     if (broker < 0) return fail(ErrorCode::unavailable, "the cluster has no controller");
     return fail(ErrorCode::unavailable, "broker {} is down", broker);
@@ -79,19 +79,19 @@ Result<ApiVersionRanges> Client::api_versions_of(BrokerId broker) {
 }
 
 Result<void> Client::refresh() {
-  std::vector<Address> candidates;
+  std::vector<HostPort> candidates;
   candidates.reserve(addresses_.size() + bootstrap_.size());
   for (const auto& [id, address] : addresses_) candidates.push_back(address);
   candidates.insert(candidates.end(), bootstrap_.begin(), bootstrap_.end());
   // Try open connections first.
-  std::ranges::stable_partition(candidates, [&](const Address& address) {
+  std::ranges::stable_partition(candidates, [&](const HostPort& address) {
     const ConnectionSlot& slot = slots_[to_string(address)];
     return slot.connection && slot.connection->usable();
   });
 
   const Instant deadline = Clock::now() + timeouts_.retry;
   std::optional<Error> failure;
-  for (const Address& address : candidates) {
+  for (const HostPort& address : candidates) {
     const auto refreshed = refresh_from(address);
     if (refreshed) return {};
     keep_first_permanent(
@@ -102,7 +102,7 @@ Result<void> Client::refresh() {
   return fail(failure.value_or(Error{"there is no broker to ask", "", ErrorCode::unavailable}));
 }
 
-Result<void> Client::refresh_from(const Address& address) {
+Result<void> Client::refresh_from(const HostPort& address) {
   const auto connected = connect(address);
   if (!connected) return fail(connected.error());
   Connection& connection = **connected;
@@ -131,7 +131,7 @@ Result<void> Client::update_brokers(const wire::Metadata::Response& metadata) {
   brokers_.clear();
   addresses_.clear();
   for (const auto& [id, host, port, rack] : metadata.brokers) {
-    const Address& address = addresses_[id] = {host, port};
+    const HostPort& address = addresses_[id] = {host, port};
     brokers_[id] = {rack, {{security_->protocol(), to_string(address)}}};
   }
   return {};
@@ -158,7 +158,8 @@ void Client::exchange(const wire::Api& api, std::span<Call> calls) {
   std::vector<std::vector<Call*>> rounds;
   std::map<std::string, size_t> queued;  // by address: misconfigured brokers may share one
   for (Call& call : calls) {
-    const size_t round = queued[to_string(value_in(addresses_, call.broker).value_or(Address()))]++;
+    const size_t round =
+        queued[to_string(value_in(addresses_, call.broker).value_or(HostPort()))]++;
     if (round == rounds.size()) rounds.emplace_back();
     rounds[round].push_back(&call);
   }

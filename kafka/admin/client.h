@@ -35,7 +35,7 @@ class Client {
  public:
   // Refuses brokers of any cluster but `cluster_id`. If that is empty, the first cluster that
   // answers is used from then on.
-  Client(std::vector<Address> bootstrap, std::shared_ptr<const Security> security,
+  Client(std::vector<HostPort> bootstrap, std::shared_ptr<const Security> security,
          Timeouts timeouts, std::string cluster_id = "");
 
   // Updates the list of live brokers from any known broker or bootstrap server.
@@ -109,19 +109,19 @@ class Client {
     Instant failed_until{};
   };
 
-  Result<Connection*> connect(const Address& address);
+  Result<Connection*> connect(const HostPort& address);
   Result<Connection*> connect(BrokerId broker);
-  Result<void> refresh_from(const Address& address);
+  Result<void> refresh_from(const HostPort& address);
   Result<void> update_brokers(const wire::Metadata::Response& metadata);
   void exchange(const wire::Api& api, std::span<Call> calls);
   void exchange_round(const wire::Api& api, const std::vector<Call*>& calls);
 
-  std::vector<Address> bootstrap_;
+  std::vector<HostPort> bootstrap_;
   std::shared_ptr<const Security> security_;
   Timeouts timeouts_;
   std::string cluster_id_;
   std::map<BrokerId, Broker> brokers_;
-  std::map<BrokerId, Address> addresses_;
+  std::map<BrokerId, HostPort> addresses_;
   BrokerId controller_ = -1;
   std::map<std::string, ConnectionSlot> slots_;  // by address
 };

@@ -31,7 +31,7 @@ Error handshake_error(const wire::SaslHandshake::Response& reply, const std::str
 
 }  // namespace
 
-Result<Address> parse_address(std::string_view text) {
+Result<HostPort> parse_address(std::string_view text) {
   if (text.find_first_of("@?#=") != std::string_view::npos) {
     return fail({"a broker's address cannot hold credentials or options",
                  "write HOST:PORT, and give credentials with --command-config",
@@ -55,7 +55,7 @@ Result<typename Request::Response> Connection::call(Request request, Instant dea
   return response;
 }
 
-Result<Connection> Connection::open(const Security& security, const Address& address,
+Result<Connection> Connection::open(const Security& security, const HostPort& address,
                                     Instant deadline) {
   auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
@@ -70,7 +70,7 @@ Result<Connection> Connection::open(const Security& security, const Address& add
 }
 
 Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security,
-                                                        const Address& address, Instant deadline) {
+                                                        const HostPort& address, Instant deadline) {
   auto socket = security.connect(address, deadline);
   if (!socket) return fail(socket.error());
   Connection connection(std::move(*socket));
@@ -80,7 +80,7 @@ Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security
 }
 
 std::optional<Error> Connection::detect_sasl_required(const Security& security,
-                                                      const Address& address, Instant deadline) {
+                                                      const HostPort& address, Instant deadline) {
   if (security.uses_sasl()) return std::nullopt;
   auto connection = open(security, address, deadline);
   if (!connection) return std::nullopt;

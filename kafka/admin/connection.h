@@ -10,25 +10,23 @@
 
 namespace topickeeper::kafka {
 
-using Address = HostPort;
-
 // Parses a broker's HOST:PORT or [IPV6]:PORT. Errors never show credentials.
-Result<Address> parse_address(std::string_view text);
+Result<HostPort> parse_address(std::string_view text);
 
 // An authenticated connection to one broker, with at most one request in flight.
 class Connection {
  public:
-  static Result<Connection> open(const Security& security, const Address& address,
+  static Result<Connection> open(const Security& security, const HostPort& address,
                                  Instant deadline);
 
   // Does not log in, because a listener answers ApiVersions before the SASL login.
   static Result<ApiVersionRanges> fetch_api_versions(const Security& security,
-                                                     const Address& address, Instant deadline);
+                                                     const HostPort& address, Instant deadline);
 
   // A SASL listener disconnects a client that does not log in, and gives no reason. This opens a
   // new connection to find out, and returns the error to show if the listener requires SASL.
-  static std::optional<Error> detect_sasl_required(const Security& security, const Address& address,
-                                                   Instant deadline);
+  static std::optional<Error> detect_sasl_required(const Security& security,
+                                                   const HostPort& address, Instant deadline);
 
   const ApiVersionRanges& apis() const { return versions_; }
 

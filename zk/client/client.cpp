@@ -66,7 +66,7 @@ void on_sync(int code, const char* /*path*/, const void* context) {
   complete<char>(context, code, [](char&) {});
 }
 
-std::optional<Server> connected_server(zhandle_t* handle) {
+std::optional<HostPort> connected_server(zhandle_t* handle) {
   sockaddr_storage storage{};
   auto* address = reinterpret_cast<sockaddr*>(&storage);
   socklen_t size = sizeof(storage);
@@ -77,7 +77,7 @@ std::optional<Server> connected_server(zhandle_t* handle) {
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
     return std::nullopt;
   }
-  return Server{host.data(), std::stoi(port.data())};
+  return HostPort{host.data(), std::stoi(port.data())};
 }
 
 }  // namespace

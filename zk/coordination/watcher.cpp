@@ -27,7 +27,7 @@ class ZooKeeperWatcher final : public Watcher {
 
  private:
   void run(const std::stop_token& stop) {
-    const std::vector<Server>& servers = options_.address.servers;
+    const std::vector<HostPort>& servers = options_.address.servers;
     Backoff backoff(shortest_pause, longest_pause);
     for (size_t turn = 0; !servers.empty() && !stop.stop_requested(); ++turn) {
       const Instant start = Clock::now();
@@ -41,7 +41,7 @@ class ZooKeeperWatcher final : public Watcher {
 
   // Returns when the connection is lost. Every server is asked whether it supports recursive
   // watches, because the ensemble may be in the middle of an upgrade.
-  void watch_server(const Server& server, const std::stop_token& stop) {
+  void watch_server(const HostPort& server, const std::stop_token& stop) {
     // An old server may close the connection before its refusal arrives, so two failures in a row
     // also count as a refusal.
     for (int attempt = 0; attempt < 2; ++attempt) {

@@ -13,7 +13,7 @@ constexpr Duration max_connect_timeout = std::chrono::seconds(5);
 
 }  // namespace
 
-Result<std::unique_ptr<Connection>> Connection::open(const Server& server,
+Result<std::unique_ptr<Connection>> Connection::open(const HostPort& server,
                                                      const ConnectOptions& options,
                                                      const std::stop_token& stop) {
   auto connection = std::make_unique<Connection>(options.address.chroot, stop);

@@ -34,7 +34,7 @@ struct Reply {
 // One session with one server. It cannot be used after an error. Not thread-safe.
 class Connection {
  public:
-  static Result<std::unique_ptr<Connection>> open(const Server& server,
+  static Result<std::unique_ptr<Connection>> open(const HostPort& server,
                                                   const ConnectOptions& options,
                                                   const std::stop_token& stop);
 

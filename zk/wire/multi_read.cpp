@@ -68,7 +68,7 @@ std::optional<std::vector<Node>> read_over(Connection& connection,
 
 }  // namespace
 
-std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const Server& server,
+std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const HostPort& server,
                                             std::span<const std::string> paths) {
   const auto connection = Connection::open(server, options, {});
   return connection ? read_over(**connection, paths) : std::nullopt;

@@ -11,8 +11,8 @@ RegisteredBrokers::RegisteredBrokers(std::shared_ptr<const Security> security, D
                 .request = std::min(timeout, Duration(3000)),
                 .retry = std::min(timeout, Duration(2000))} {}
 
-std::vector<Address> RegisteredBrokers::addresses_of(const Broker& broker) const {
-  std::vector<Address> addresses;
+std::vector<HostPort> RegisteredBrokers::addresses_of(const Broker& broker) const {
+  std::vector<HostPort> addresses;
   for (const auto& [protocol, text] : broker.endpoints) {
     const auto address = parse_address(text);
     if (address && protocol == security_->protocol()) addresses.push_back(*address);
@@ -25,7 +25,7 @@ Result<Client*> RegisteredBrokers::connect(const State& state) {
     return fail(ErrorCode::unsupported, "the cluster has no id to know its brokers by");
   const Instant start = Clock::now();
   if (start < failed_until_) return fail(failure_);
-  std::vector<Address> addresses;
+  std::vector<HostPort> addresses;
   for (const auto& [id, broker] : state.brokers)
     std::ranges::copy(addresses_of(broker), std::back_inserter(addresses));
   if (addresses.empty())
@@ -45,7 +45,7 @@ Result<Client*> RegisteredBrokers::connect(const State& state) {
 // ApiVersions. That cannot check the cluster id, so a later release, which would allow more writes,
 // is not trusted.
 std::optional<KafkaVersion> RegisteredBrokers::release_before_1_0(const Broker& broker) const {
-  for (const Address& address : addresses_of(broker)) {
+  for (const HostPort& address : addresses_of(broker)) {
     const auto apis =
         Connection::fetch_api_versions(*security_, address, Clock::now() + timeouts_.connect);
     if (apis && infer_release(*apis) < KafkaVersion{1, 0}) return infer_release(*apis);

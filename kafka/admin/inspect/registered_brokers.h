@@ -22,7 +22,7 @@ class RegisteredBrokers {
   std::map<BrokerId, KafkaVersion> releases(const State& state);
 
  private:
-  std::vector<Address> addresses_of(const Broker& broker) const;
+  std::vector<HostPort> addresses_of(const Broker& broker) const;
   std::optional<KafkaVersion> release_before_1_0(const Broker& broker) const;
 
   std::shared_ptr<const Security> security_;
