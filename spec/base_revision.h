@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/os/git.h"
 #include "spec/workspace.h"
 
 namespace topickeeper {
@@ -16,5 +17,9 @@ struct BaseRevision {
 
 // Reads the workspace's files as they were at the merge base of `ref` and the current branch.
 Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace& workspace);
+
+// The commit where the checked-out branch left `ref`, or `ref` itself if they share no history.
+// Fails if a shallow clone has too little history to tell.
+Result<std::string> find_merge_base(const Git& git, const std::string& ref);
 
 }  // namespace topickeeper

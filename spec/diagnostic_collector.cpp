@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "spec/limits.h"
-#include "spec/redaction/messages.h"
+#include "spec/redaction/redact.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -21,4 +21,8 @@ Desired import_manifests(Desired desired, std::span<const std::string> only, Dia
 // Writes topics.yaml in `folder`, and returns its path. Never replaces a file with other content.
 Result<std::string> write_imported_manifest(const std::string& folder, const Desired& desired);
 
+// Instructions for removing the Kubernetes resources that declared these topics, without their
+// operator deleting the topics. Empty if no topic came from such a resource.
+std::string cutover_advice(const Desired& desired);
+
 }  // namespace topickeeper

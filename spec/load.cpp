@@ -6,7 +6,6 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "spec/formats/formats.h"
-#include "spec/formats/references.h"
 #include "spec/selection.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"

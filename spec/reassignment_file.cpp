@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "spec/limits.h"
-#include "spec/reading/document_file.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 
@@ -57,15 +57,24 @@ constexpr auto partition_entry_keys = std::to_array<KeyDefinition<FileEntry>>({
     {"log_dirs", ValueType::array, "", read_entry_log_dirs},
 });
 
-// Each of these files has a single list, under `key`.
-std::span<const Node> entries_under(std::string_view key, const Node& document,
-                                    ReadContext& context) {
-  if (!expect(document, Kind::map, "a JSON object", context)) return {};
-  if (const Node* version = document.find("version")) read_format_version(*version, context);
-  const Node* list = document.find(key);
-  const auto entries = list ? read_list(*list, "a list", context) : std::span<const Node>();
-  if (entries.empty()) context.error(document, {fmt::format("the file lists no {}", key)});
-  return entries;
+// Each of these files has a single list, under `key`. Passes each of its items to `read_entry`.
+void read_list_file(const std::string& path, std::string_view key, Diagnostics& diagnostics,
+                    const auto& read_entry) {
+  auto bytes = read_file(path, max_file_bytes);
+  if (!bytes) {
+    DiagnosticCollector collector;
+    collector.error({}, bytes.error());
+    return diagnostics.push_back(std::move(collector).sorted().front());
+  }
+  read_document(
+      {path, std::move(*bytes)}, diagnostics, [&](const Node& document, ReadContext& context) {
+        if (!expect(document, Kind::map, "a JSON object", context)) return;
+        if (const Node* version = document.find("version")) read_format_version(*version, context);
+        const Node* list = document.find(key);
+        const auto entries = list ? read_list(*list, "a list", context) : std::span<const Node>();
+        if (entries.empty()) context.error(document, {fmt::format("the file lists no {}", key)});
+        for (const Node& entry : entries) read_entry(entry, context);
+      });
 }
 
 void read_target(const Node& node, ReassignmentFile& file, ReadContext& context) {
@@ -96,12 +105,10 @@ namespace topickeeper {
 
 ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& diagnostics) {
   ReassignmentFile file;
-  spec::read_document_file(
-      path, diagnostics, [&](const spec::Node& document, spec::ReadContext& context) {
-        for (const spec::Node& node : spec::entries_under("partitions", document, context)) {
-          spec::read_target(node, file, context);
-        }
-      });
+  const auto read_entry = [&](const spec::Node& node, spec::ReadContext& context) {
+    spec::read_target(node, file, context);
+  };
+  spec::read_list_file(path, "partitions", diagnostics, read_entry);
   if (file.targets.empty() && !has_errors(diagnostics))
     diagnostics.push_back({.message = path + " is empty"});
   return file;
@@ -121,17 +128,13 @@ void check_log_dirs(const ReassignmentFile& file,
 std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
                                                       Diagnostics& diagnostics) {
   std::vector<Located<std::string>> topics;
-  spec::read_document_file(
-      path, diagnostics, [&](const spec::Node& document, spec::ReadContext& context) {
-        for (const spec::Node& node : spec::entries_under("topics", document, context)) {
-          spec::FileEntry entry;
-          if (spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, context) &&
-              !node.find("topic")) {
-            context.error(node, {"this entry lacks 'topic'"});
-          }
-          if (entry.topic) topics.push_back(*entry.topic);
-        }
-      });
+  const auto read_entry = [&](const spec::Node& node, spec::ReadContext& context) {
+    spec::FileEntry entry;
+    if (!spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, context)) return;
+    if (!node.find("topic")) context.error(node, {"this entry lacks 'topic'"});
+    if (entry.topic) topics.push_back(*entry.topic);
+  };
+  spec::read_list_file(path, "topics", diagnostics, read_entry);
   if (topics.empty() && !has_errors(diagnostics))
     diagnostics.push_back({.message = path + " is empty"});
   return topics;

@@ -7,7 +7,7 @@
 #include "cluster/config/definitions.h"
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
-#include "spec/reading/key_lists.h"
+#include "spec/reading/keys.h"
 #include "spec/rule.h"
 
 namespace topickeeper::spec {

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/session.h"
-#include "spec/cutover_advice.h"
 #include "spec/export.h"
 
 namespace topickeeper {

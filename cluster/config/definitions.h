@@ -4,11 +4,14 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
+#include "base/result.h"
 #include "cluster/config/catalogue.h"
 
-// The definitions of the config keys, which catalogue.h and entity_catalogue.h are built on.
+// The config keys and their values as a broker reads them. catalogue.h and entity_catalogue.h are
+// built on these.
 namespace topickeeper::catalogue {
 
 enum class Type { boolean, number, duration, size, ratio, rate, choice, choices, format, replicas };
@@ -49,5 +52,16 @@ const Definition* find_definition(std::string_view key);
 // The same two functions, for quotas and dynamic broker configs.
 std::span<const Definition> entity_definitions(ResourceKind kind);
 const Definition* find_entity_definition(ResourceKind kind, std::string_view key);
+
+// Returns one spelling for all the values that a broker treats as equal. Fails if no release
+// accepts the value.
+Result<std::string> canonical_value(const Definition& definition, std::string_view stored);
+
+// Like `canonical_value`, but for a manifest's spelling, which may have units. An error names the
+// key.
+Result<std::string> normalise_value(const Definition& definition, std::string_view written);
+
+// The release that a message.format.version such as "2.8-IV1" names, if there is one.
+std::optional<KafkaVersion> message_format_release(std::string_view value);
 
 }  // namespace topickeeper::catalogue

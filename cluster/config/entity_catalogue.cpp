@@ -10,7 +10,6 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/definitions.h"
-#include "cluster/config/values.h"
 
 namespace topickeeper::catalogue {
 namespace {

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/config/values.h"
 #include "cluster/resources/entities.h"
 
 namespace topickeeper::release_support {

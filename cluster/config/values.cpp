@@ -1,5 +1,3 @@
-#include "cluster/config/values.h"
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -12,6 +10,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cluster/config/definitions.h"
 #include "cluster/resources/entity_format.h"
 
 namespace topickeeper::catalogue {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/result.h"
 #include "cluster/model.h"
 
 // Entities are quotas, broker configs and ACLs. Each is modelled as a resource with a config map,
@@ -57,5 +58,9 @@ inline bool is_entity(ResourceKind kind) {
 // The same escaping as Kafka's Sanitizer: "CN=a b" becomes "CN%3Da%20b".
 std::string sanitise(std::string_view name);
 std::string desanitise(std::string_view name);
+
+// Fails if Kafka could not store the resource in ZooKeeper, because an ACL's resource name, or a
+// quota's user or client id, is not a valid znode name.
+Result<void> check_znode_names(const ResourceKey& resource);
 
 }  // namespace topickeeper

@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "cluster/resources/entities.h"
-#include "cluster/resources/znode_name.h"
 #include "planner/resources/resource_type.h"
 #include "planner/rules/checks.h"
 

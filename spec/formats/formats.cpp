@@ -1,6 +1,9 @@
 #include "spec/formats/formats.h"
 
+#include <algorithm>
+
 #include "spec/native/document.h"
+#include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -8,6 +11,39 @@ namespace {
 bool is_clearly_native(const Node& document) {
   const Node* topics = document.find("topics");
   return (topics && topics->kind() == Kind::list) || document.find("defaults");
+}
+
+// A definition in the same file takes precedence, since files that are applied separately may reuse
+// a name.
+const SharedValues* find_shared(const Located<std::string>& reference,
+                                const std::vector<SharedValues>& all,
+                                DiagnosticCollector& collector) {
+  std::vector<const SharedValues*> found;
+  for (const SharedValues& shared : all) {
+    if (shared.title == reference.value) found.push_back(&shared);
+  }
+  const auto is_in_other_file = [&](const SharedValues* shared) {
+    return shared->where.file != reference.where.file;
+  };
+  if (!std::ranges::all_of(found, is_in_other_file)) std::erase_if(found, is_in_other_file);
+  if (found.size() == 1) return found.front();
+  collector.error(reference.where,
+                  found.empty()
+                      ? Error{fmt::format("{} is not defined in any manifest", reference.value),
+                              "name the file that defines it too"}
+                      : Error{fmt::format("{} is defined at both {} and {}", reference.value,
+                                          topickeeper::to_string(found[0]->where),
+                                          topickeeper::to_string(found[1]->where))});
+  return nullptr;
+}
+
+void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {
+  if (!topic.partitions) topic.partitions = shared.values.partitions;
+  if (!topic.replication_factor) topic.replication_factor = shared.values.replication_factor;
+  for (const auto& [key, value] : shared.values.config.values) {
+    if (shared.overrides_topic || !topic.config.values.contains(key))
+      topic.config.values[key] = value;
+  }
 }
 
 }  // namespace
@@ -21,6 +57,22 @@ void read_any_document(const Node& document, const std::optional<std::string>& c
     }
   }
   read_native_document(document, cluster, context, declarations);
+}
+
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector) {
+  for (const ManifestFormat* format : foreign_formats) {
+    if (format->finish) format->finish(declarations, collector);
+  }
+  for (TopicDeclaration& declared : declarations.topics) {
+    if (!declared.topic.foreign_format) continue;
+    for (const auto& reference : declared.references) {
+      const SharedValues* shared = find_shared(reference, declarations.shared, collector);
+      if (!shared) continue;
+      collector.merge(shared->collector);
+      apply_shared_values(*shared, declared.topic);
+    }
+    check_topic(declared.topic, collector);
+  }
 }
 
 }  // namespace topickeeper::spec

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "spec/diagnostic_collector.h"
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
@@ -55,5 +56,9 @@ inline constexpr std::array foreign_formats = {
 // since that reader is the strictest.
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
                        ReadContext& context, Declarations& declarations);
+
+// Completes other tools' topics with the values that they take from other documents, and checks the
+// result. Call it after every file has been read.
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

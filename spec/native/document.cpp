@@ -5,9 +5,7 @@
 #include <set>
 
 #include "base/lookup.h"
-#include "spec/native/entity_keys.h"
-#include "spec/native/topic_keys.h"
-#include "spec/reading/key_lists.h"
+#include "spec/native/entries.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 

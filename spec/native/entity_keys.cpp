@@ -1,4 +1,3 @@
-#include "spec/native/entity_keys.h"
 
 #include <limits>
 
@@ -6,10 +5,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/entity_catalogue.h"
-#include "spec/native/topic_keys.h"
-#include "spec/native/waiver.h"
+#include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
-#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 

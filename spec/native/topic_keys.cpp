@@ -1,7 +1,4 @@
-#include "spec/native/topic_keys.h"
-
-#include "spec/native/waiver.h"
-#include "spec/reading/key_lists.h"
+#include "spec/native/entries.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 

@@ -1,9 +1,7 @@
-#include "spec/native/waiver.h"
-
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
-#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 

@@ -101,4 +101,15 @@ std::string suggest(std::string_view word, std::span<const std::string_view> can
   return fmt::format("choose from {}", fmt::join(candidates, ", "));
 }
 
+void read_document(SourceFile raw, Diagnostics& diagnostics,
+                   const std::function<void(const Node&, ReadContext&)>& read) {
+  DiagnosticCollector collector;
+  const yaml::Tree tree = yaml::parse(std::move(raw), collector);
+  ReadContext context{tree.file, collector};
+  if (!tree.documents.empty()) read(tree.documents[0], context);
+  if (tree.documents.size() > 1)
+    context.error(tree.documents[1], {"this file must be a single document"});
+  for (Diagnostic& found : std::move(collector).sorted()) diagnostics.push_back(std::move(found));
+}
+
 }  // namespace topickeeper::spec

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -69,5 +70,10 @@ std::optional<std::string> read_config_text(const Node& node, ReadContext& conte
 
 // Returns a hint: "did you mean 'x'?" if a candidate is close, or else the list of candidates.
 std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
+
+// Parses the raw bytes of a file that holds one document, and passes it to `read` unless the file
+// is empty.
+void read_document(SourceFile raw, Diagnostics& diagnostics,
+                   const std::function<void(const Node&, ReadContext&)>& read);
 
 }  // namespace topickeeper::spec

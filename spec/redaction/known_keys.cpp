@@ -11,7 +11,7 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "spec/formats/formats.h"
-#include "spec/reading/key_lists.h"
+#include "spec/reading/keys.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "base/text.h"
-#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 #include "spec/settings/policy_keys.h"

@@ -1,12 +1,12 @@
 #include "spec/settings/settings.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <limits>
+#include <utility>
 
 #include "base/text.h"
 #include "base/units.h"
-#include "spec/reading/document_file.h"
-#include "spec/reading/key_lists.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 #include "spec/settings/policy_keys.h"
@@ -80,6 +80,72 @@ constexpr auto creation_default_keys = std::to_array<KeyDefinition<CreationDefau
          defaults.replication_factor = count->value;
      }},
 });
+
+using Merge = bool (*)(const Settings& repository, Settings& settings);
+
+template <auto Member>
+constexpr TrustRule may_set() {
+  return {Trust::may_set, [](const Settings& repository, Settings& settings) {
+            settings.*Member = repository.*Member;
+            return true;
+          }};
+}
+
+constexpr TrustRule may_set(Merge merge) { return {Trust::may_set, merge}; }
+constexpr TrustRule may_tighten(Merge merge) { return {Trust::may_tighten, merge}; }
+
+template <auto Member>
+constexpr TrustRule may_not_set() {
+  return {Trust::may_not_set,
+          [](const Settings& repository, Settings& settings) {
+            return repository.*Member == settings.*Member;
+          },
+          [](const Settings& earlier, Settings& settings) {
+            return std::exchange(settings.*Member, earlier.*Member) != earlier.*Member;
+          }};
+}
+
+void add_new_names(const std::vector<std::string>& more, std::vector<std::string>& names) {
+  std::set<std::string> known(names.begin(), names.end());
+  for (const std::string& name : more) {
+    if (known.insert(name).second) names.push_back(name);
+  }
+}
+
+bool add_protected_topics(const Settings& repository, Settings& settings) {
+  add_new_names(repository.protect, settings.protect);
+  return true;
+}
+
+bool add_cluster_ids(const Settings& repository, Settings& settings) {
+  add_new_names(repository.cluster_ids, settings.cluster_ids);
+  return true;
+}
+
+bool add_policies(const Settings& repository, Settings& settings) {
+  std::ranges::copy(repository.policies, std::back_inserter(settings.policies));
+  return true;
+}
+
+bool add_kafka_version(const Settings& repository, Settings& settings) {
+  settings.repository_kafka_version = repository.kafka_version;
+  return true;
+}
+
+bool keep_longer_delete_wait(const Settings& repository, Settings& settings) {
+  settings.delete_after = std::max(settings.delete_after, repository.delete_after);
+  return settings.delete_after == repository.delete_after;
+}
+
+bool add_drain(const Settings& repository, Settings& settings) {
+  settings.drain.insert(repository.drain.begin(), repository.drain.end());
+  return true;
+}
+
+bool add_pause(const Settings& repository, Settings& settings) {
+  settings.paused = settings.paused || repository.paused;
+  return true;
+}
 
 struct SettingRow {
   std::string_view name;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "spec/settings/settings.h"
@@ -31,40 +30,3 @@ struct SettingsKey : TrustRule {
 std::vector<SettingsKey> settings_keys();
 
 }  // namespace topickeeper
-
-// The trust rules for the table of keys in settings.cpp.
-namespace topickeeper::spec {
-
-using Merge = bool (*)(const Settings& repository, Settings& settings);
-
-template <auto Member>
-constexpr TrustRule may_set() {
-  return {Trust::may_set, [](const Settings& repository, Settings& settings) {
-            settings.*Member = repository.*Member;
-            return true;
-          }};
-}
-
-constexpr TrustRule may_set(Merge merge) { return {Trust::may_set, merge}; }
-constexpr TrustRule may_tighten(Merge merge) { return {Trust::may_tighten, merge}; }
-
-template <auto Member>
-constexpr TrustRule may_not_set() {
-  return {Trust::may_not_set,
-          [](const Settings& repository, Settings& settings) {
-            return repository.*Member == settings.*Member;
-          },
-          [](const Settings& earlier, Settings& settings) {
-            return std::exchange(settings.*Member, earlier.*Member) != earlier.*Member;
-          }};
-}
-
-bool add_protected_topics(const Settings& repository, Settings& settings);
-bool add_cluster_ids(const Settings& repository, Settings& settings);
-bool add_policies(const Settings& repository, Settings& settings);
-bool add_kafka_version(const Settings& repository, Settings& settings);
-bool keep_longer_delete_wait(const Settings& repository, Settings& settings);
-bool add_drain(const Settings& repository, Settings& settings);
-bool add_pause(const Settings& repository, Settings& settings);
-
-}  // namespace topickeeper::spec

@@ -165,7 +165,7 @@ std::vector<Entry> Builder::entries_from(std::span<const Node> keys_and_values) 
 }
 
 void Builder::report(const Node& node, Error error) {
-  findings_.error({tree_.file, node.position().line, node.position().column}, std::move(error));
+  collector_.error({tree_.file, node.position().line, node.position().column}, std::move(error));
 }
 
 }  // namespace topickeeper::spec::yaml

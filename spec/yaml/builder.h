@@ -26,13 +26,13 @@ class LineCounter {
 };
 
 // Builds a Tree from a parser's events. Enforces the limits, resolves aliases and merge keys, and
-// reports duplicate keys. Throws Unreadable.
+// reports duplicate keys. Throws ParseError, as do the two readers below.
 class Builder {
  public:
   using Anchor = size_t;  // 0 for none
 
   Builder(Tree& tree, DiagnosticCollector& collector)
-      : tree_(tree), findings_(collector), line_counter_(tree.file->text) {}
+      : tree_(tree), collector_(collector), line_counter_(tree.file->text) {}
 
   void scalar(Kind kind, size_t offset, std::string_view text, Anchor anchor = 0);
   void empty(size_t offset, Anchor anchor);
@@ -69,12 +69,18 @@ class Builder {
   const T* copy_to_tree(std::span<const T> values);
 
   Tree& tree_;
-  DiagnosticCollector& findings_;
+  DiagnosticCollector& collector_;
   LineCounter line_counter_;
   std::vector<OpenCollection> open_;
   std::vector<Node> children_;  // of all open collections
   std::vector<std::optional<SizedNode>> anchors_;
   size_t values_ = 0;
 };
+
+// Returns false if the text is not JSON, and then the builder must be discarded. yaml-cpp could
+// read most JSON, but it rejects surrogate pairs and holds every token of the file in memory.
+bool read_json(std::string_view text, Builder& builder);
+
+void read_yaml(std::string_view text, Builder& builder);
 
 }  // namespace topickeeper::spec::yaml

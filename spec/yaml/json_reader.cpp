@@ -6,7 +6,7 @@
 
 #include <utf8.h>
 
-#include "spec/yaml/readers.h"
+#include "spec/yaml/builder.h"
 
 namespace topickeeper::spec::yaml {
 namespace {

@@ -2,10 +2,9 @@
 
 #include "base/units.h"
 #include "spec/limits.h"
-#include "spec/redaction/known_lines.h"
+#include "spec/redaction/redact.h"
 #include "spec/yaml/builder.h"
 #include "spec/yaml/encoding.h"
-#include "spec/yaml/readers.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {

@@ -11,7 +11,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "spec/limits.h"
-#include "spec/yaml/readers.h"
+#include "spec/yaml/builder.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
-#include "cluster/resources/znode_name.h"
 #include "zk/format/znodes.h"
 
 namespace topickeeper::zk {

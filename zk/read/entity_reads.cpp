@@ -8,7 +8,6 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
-#include "cluster/resources/znode_name.h"
 #include "zk/format/acl_znodes.h"
 
 namespace topickeeper::zk {

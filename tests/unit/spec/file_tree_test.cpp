@@ -3,8 +3,8 @@
 #include <fstream>
 
 #include "base/text.h"
+#include "spec/base_revision.h"
 #include "spec/source/commit_tree.h"
-#include "spec/source/merge_base.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {

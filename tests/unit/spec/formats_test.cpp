@@ -1,4 +1,4 @@
-#include "spec/cutover_advice.h"
+#include "spec/import.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {

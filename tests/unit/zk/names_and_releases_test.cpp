@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "cluster/resources/entities.h"
-#include "cluster/resources/znode_name.h"
 #include "zk/format/znodes.h"
 
 namespace topickeeper::zk {

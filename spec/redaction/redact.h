@@ -9,4 +9,8 @@ namespace topickeeper::spec {
 // the text instead of the tree, because a file with a syntax error has no tree.
 void redact_unknown_lines(SourceFile& file);
 
+// Replaces text in single quotes with '...' if the diagnostic is on a redacted line. Messages must
+// therefore put any text from a file in single quotes, unless it is the value of a known key.
+void redact_message(Diagnostic& diagnostic);
+
 }  // namespace topickeeper::spec

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "spec/desired.h"
+#include "spec/native/layer.h"
+#include "spec/reading/declarations.h"
+#include "spec/reading/values.h"
+
+// Readers for the entries of a native manifest.
+namespace topickeeper::spec {
+
+// The defaults or one topic, with its values for each named cluster.
+struct TopicEntry {
+  Layer common{};
+  ByName<Located<Layer>> clusters{};
+};
+
+// `state` and `onlyOn`, which quotas, broker configs and ACLs have too.
+std::optional<Presence> read_presence(const Node& value, ReadContext& context);
+std::vector<Located<std::string>> read_only_on(const Node& value, ReadContext& context);
+
+TopicEntry read_defaults_entry(const Node& node, ReadContext& context);
+TopicEntry read_topic_entry(const Node& node, ReadContext& context);
+
+// Reads an item of `quotas`, `brokerConfigs` or `acls`. `only_on` comes from the document's
+// defaults.
+void read_entity_entry(ResourceKind kind, const Node& node,
+                       std::span<const Located<std::string>> only_on, ReadContext& context,
+                       Declarations& declarations);
+
+// Reads an item of a resource's `allow`: a rule's name, or {rule, key, from}.
+std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context,
+                                      ResourceKind kind = ResourceKind::topic);
+
+}  // namespace topickeeper::spec
