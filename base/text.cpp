@@ -151,4 +151,10 @@ std::string printable(std::string_view text) {
   return escaped;
 }
 
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
+  if (const auto guess = closest_match(word, candidates))
+    return fmt::format("did you mean '{}'?", *guess);
+  return fmt::format("choose from {}", fmt::join(candidates, ", "));
+}
+
 }  // namespace topickeeper

@@ -37,6 +37,9 @@ bool matches_any_glob(std::span<const std::string> globs, std::string_view text)
 std::optional<std::string_view> closest_match(std::string_view word,
                                               std::span<const std::string_view> candidates);
 
+// Returns a hint: "did you mean 'x'?" if a candidate is close, or else the list of candidates.
+std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
+
 // 16 random hexadecimal digits.
 std::string random_id();
 

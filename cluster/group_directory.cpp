@@ -61,9 +61,8 @@ Result<std::optional<ConsumerGroup>> GroupDirectory::find(const std::string& nam
 }
 
 Result<ConsumerGroups*> GroupDirectory::offset_store_for(const ConsumerGroup& group) const {
-  if (!group.in_zookeeper) {
+  if (!group.in_zookeeper)
     return brokers.map([](const BrokerPorts& ports) { return ports.groups.get(); });
-  }
   if (!old_consumers) return fail("offsets under /consumers need --zookeeper");
   return old_consumers.get();
 }

@@ -32,13 +32,9 @@ std::string TopicUsage::describe_readers() const {
 }
 
 std::vector<BrokerId> State::down_brokers(const Assignment& assignment) const {
-  std::set<BrokerId> down;
-  for (const Replicas& replicas : assignment) {
-    for (const BrokerId id : replicas) {
-      if (!brokers.contains(id)) down.insert(id);
-    }
-  }
-  return {down.begin(), down.end()};
+  std::vector<BrokerId> down = brokers_in(assignment);
+  std::erase_if(down, [&](BrokerId id) { return brokers.contains(id); });
+  return down;
 }
 
 Result<ConfigMap> State::config_of(const ResourceKey& resource) const {

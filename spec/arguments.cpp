@@ -84,16 +84,14 @@ TopicSpec read_topic_arguments(const TopicArguments& arguments,
   spec::DiagnosticCollector collector;
   spec::ReadContext context{nullptr, collector, extra_configs};
   TopicSpec topic{.config = read_config_arguments(ResourceKind::topic, arguments.config, context)};
-  if (!arguments.partitions.empty()) {
+  if (!arguments.partitions.empty())
     topic.partitions = spec::read_partitions(argument_node(arguments.partitions), context);
-  }
   if (!arguments.replication_factor.empty()) {
     topic.replication_factor =
         spec::read_replication_factor(argument_node(arguments.replication_factor), context);
   }
-  if (!arguments.assignment.empty()) {
+  if (!arguments.assignment.empty())
     topic.assignment = spec::read_assignment(argument_node(arguments.assignment), context);
-  }
   diagnostics = std::move(collector).sorted();
   return topic;
 }

@@ -67,11 +67,7 @@ void DiagnosticCollector::add(Diagnostic diagnostic) {
 Diagnostics DiagnosticCollector::sorted() && {
   std::ranges::stable_sort(kept_, {}, sort_key_of);
   std::ranges::for_each(kept_, redact_message);
-  if (dropped_) {
-    Diagnostic& note = kept_.emplace_back();
-    note.severity = Severity::note;
-    note.message = "there are more problems than are shown";
-  }
+  if (dropped_) kept_.push_back({Severity::note, {}, "there are more problems than are shown"});
   return std::move(kept_);
 }
 

@@ -69,9 +69,8 @@ TopicSpec declare_topic(const std::string& name, const TopicState& state) {
   const Assignment assignment = state.target_assignment();
   if (!assignment.empty() && count_of(assignment) <= max_partitions)
     topic.partitions = Located<int>{count_of(assignment)};
-  if (const int factor = uniform_replication_factor(assignment).value_or(0); factor > 0) {
+  if (const int factor = uniform_replication_factor(assignment).value_or(0); factor > 0)
     topic.replication_factor = Located<int>{factor};
-  }
   return topic;
 }
 
@@ -142,9 +141,8 @@ std::string yaml_config_value(ResourceKind kind, std::string_view key, const std
   // On a topic, a broker config key is treated as a vendor's key, which takes no units.
   const bool has_units = kind != ResourceKind::topic || is_known_config(key);
   if (auto human = human_config_value(key, value); has_units && human) return *human;
-  if (key == "cleanup.policy" && value != "compact" && value != "delete") {
+  if (key == "cleanup.policy" && value != "compact" && value != "delete")
     return value.empty() ? "[]" : "[compact, delete]";
-  }
   const auto number = parse_integer(value);
   const bool bare = (number && std::to_string(*number) == value) || value == "true" ||
                     value == "false" || key == "min.cleanable.dirty.ratio";
@@ -239,9 +237,6 @@ void append_topic(std::string& out, const TopicSpec& topic) {
   const auto line = [&](std::string_view key, const auto& value) {
     out += fmt::format("    {}: {}\n", key, value);
   };
-  const auto nested_line = [&](std::string_view key, std::string_view value) {
-    out += fmt::format("      {}: {}\n", yaml_string(key), value);
-  };
   out += fmt::format("  - name: {}\n", yaml_string(topic.name));
   if (!topic.description.empty()) line("description", yaml_string(topic.description));
   if (topic.presence != Presence::present)
@@ -258,7 +253,8 @@ void append_topic(std::string& out, const TopicSpec& topic) {
   out += config_lines(ResourceKind::topic, topic.config);
   if (!topic.allow.empty()) line("allow", yaml_waivers(ResourceKind::topic, topic.allow));
   if (!topic.labels.empty()) out += "    labels:\n";
-  for (const auto& [label, value] : topic.labels) nested_line(label, yaml_string(value));
+  for (const auto& [label, value] : topic.labels)
+    out += fmt::format("      {}: {}\n", yaml_string(label), yaml_string(value));
 }
 
 }  // namespace

@@ -21,14 +21,10 @@ struct LoadedFile {
   DiagnosticCollector collector{};
 };
 
-bool covers_every_cluster(const LoadRequest& request) {
-  return request.check_every_cluster && !request.cluster;
-}
-
 std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
   const SettingsFile& file = request.settings;
   std::vector<const Settings*> in_force = {&settings_for(file, request.cluster)};
-  if (covers_every_cluster(request)) {
+  if (request.check_every_cluster && !request.cluster) {
     for (const auto& named : file.clusters) in_force.push_back(&named.second);
   }
   return in_force;
@@ -39,9 +35,8 @@ LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
   LoadedFile loaded;
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
   ReadContext context{tree.file, loaded.collector, extra_configs};
-  for (const Node& document : tree.documents) {
+  for (const Node& document : tree.documents)
     read_any_document(document, request.cluster, context, loaded.declarations);
-  }
   return loaded;
 }
 

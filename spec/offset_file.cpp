@@ -38,9 +38,8 @@ std::optional<SavedOffset> saved_offset(SavedOffset saved, std::string_view topi
                                         std::string_view offset_text) {
   const int64_t partition = parse_integer(trim(partition_text)).value_or(-1);
   const int64_t offset = parse_integer(trim(offset_text)).value_or(-1);
-  if (!check_topic_name(topic) || partition < 0 || partition > INT32_MAX || offset < 0) {
+  if (!check_topic_name(topic) || partition < 0 || partition > INT32_MAX || offset < 0)
     return std::nullopt;
-  }
   saved.partition = {std::string(topic), static_cast<int>(partition)};
   saved.offset = offset;
   return saved;
@@ -50,9 +49,8 @@ std::optional<SavedOffset> parse_offset_line(std::string_view line) {
   if (line.starts_with("/consumers/")) {
     const auto path = split(line, '/');
     const auto last = split(path.back(), ':');
-    if (path.size() != 6 || path[2].empty() || path[3] != "offsets" || last.size() != 2) {
+    if (path.size() != 6 || path[2].empty() || path[3] != "offsets" || last.size() != 2)
       return std::nullopt;
-    }
     return saved_offset({.group = std::string(path[2]), .in_zookeeper = true}, path[4], last[0],
                         last[1]);
   }

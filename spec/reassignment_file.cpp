@@ -84,9 +84,8 @@ void read_target(const Node& node, ReassignmentFile& file, ReadContext& context)
     if (!node.find(key)) context.error(node, {fmt::format("this entry lacks '{}'", key)});
   }
   if (!entry.topic || !entry.partition || !entry.replicas) return;
-  if (!entry.log_dirs.empty() && entry.log_dirs.size() != entry.replicas->size()) {
+  if (!entry.log_dirs.empty() && entry.log_dirs.size() != entry.replicas->size())
     return context.error(node, {"log_dirs must be as long as replicas"});
-  }
   for (size_t i = 0; i < entry.log_dirs.size(); ++i) {
     if (entry.log_dirs[i].value != "any")
       file.log_dirs.emplace((*entry.replicas)[i], entry.log_dirs[i]);

@@ -4,8 +4,6 @@
 #include <array>
 #include <vector>
 
-#include <fmt/ranges.h>
-
 #include "base/text.h"
 
 namespace topickeeper {
@@ -66,15 +64,12 @@ std::vector<std::string_view> waivable_rule_names() {
 }
 
 Result<Rule> parse_waivable_rule(std::string_view name) {
-  for (const RuleName& entry : rule_names) {
-    if (entry.name == name && entry.waivable == Waivable::yes) return entry.rule;
-    if (entry.name == name) return fail("nothing lifts the rule '{}'", name);
-  }
-  const std::vector<std::string_view> waivable = waivable_rule_names();
-  const auto guess = closest_match(name, waivable);
-  return fail(Error{fmt::format("unknown rule '{}'", name),
-                    guess ? fmt::format("did you mean '{}'?", *guess)
-                          : fmt::format("choose from {}", fmt::join(waivable, ", "))});
+  const auto rule = parse_rule(name);
+  if (!rule)
+    return fail(
+        Error{fmt::format("unknown rule '{}'", name), suggest(name, waivable_rule_names())});
+  if (!is_waivable(*rule)) return fail("nothing lifts the rule '{}'", name);
+  return *rule;
 }
 
 }  // namespace topickeeper

@@ -161,13 +161,13 @@ Schema entity_list_schema(ResourceKind kind) {
   refined["allow"] = allow_schema();
   refined["broker"] = schema_matching("integer", "^( *[+]?[0-9][-+0-9_.eE]* *|<default>)$");
   refined["principal"] = {{"type", "string"}, {"pattern", "^[^:]+:."}};
-  refined["operations"] = one_or_list_schema(choice_schema(acl_operation_choices));
+  refined["operations"] = one_or_list_schema(choice_schema(entity_format::acl_operations));
   refined["pattern"] = choice_schema(acl_pattern_choices);
   refined["permission"] = choice_schema(acl_permission_choices);
   Schema entry = keys_schema(entity_key_list(kind), refined);
   if (kind == ResourceKind::acl) {
     entry["required"] = Schema::array({"principal", "operations"});
-    entry["oneOf"] = any_required_schema(acl_resource_choices);
+    entry["oneOf"] = any_required_schema(entity_format::acl_types);
   } else if (kind == ResourceKind::quota) {
     entry["anyOf"] = any_required_schema(std::to_array<std::string_view>({"user", "clientId"}));
   } else {

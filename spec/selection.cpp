@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "spec/reading/values.h"
 
 namespace topickeeper::spec {
@@ -135,9 +136,8 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
       return true;
     });
   }
-  if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty()) {
+  if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty())
     collector.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
-  }
 }
 
 }  // namespace
@@ -168,9 +168,8 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
       return other->topic.name != (*first)->topic.name;
     });
     check_declared_once({first, last}, collector);
-    if (const auto chosen = std::find_if(first, last, applies); chosen != last) {
+    if (const auto chosen = std::find_if(first, last, applies); chosen != last)
       desired.topics.push_back(std::move((*chosen)->topic));
-    }
     first = last;
   }
   return desired;

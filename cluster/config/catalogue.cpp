@@ -113,9 +113,8 @@ std::optional<Error> mistaken_config_key(std::string_view key) {
     }
   }
   for (const MisplacedKey& misplaced : misplaced_keys) {
-    if (letters == letters_of(misplaced.key)) {
+    if (letters == letters_of(misplaced.key))
       return Error{fmt::format("'{}' is not a topic config", key), std::string(misplaced.hint)};
-    }
   }
   if (const auto guess = closest_match(key, known)) return near_miss_of(*guess);
   return std::nullopt;

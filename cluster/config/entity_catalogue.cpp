@@ -4,9 +4,6 @@
 #include <array>
 #include <vector>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/definitions.h"
@@ -151,14 +148,6 @@ std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
   return keys;
 }
 
-Error unknown_quota(std::string_view key) {
-  const auto known = entity_config_keys(ResourceKind::quota);
-  const auto guess = closest_match(key, known);
-  return {fmt::format("unknown quota '{}'", key),
-          guess ? fmt::format("did you mean '{}'?", *guess)
-                : fmt::format("choose from {}", fmt::join(known, ", "))};
-}
-
 // Explains why an unknown key is probably a mistake. Returns nothing if a broker may accept it.
 std::optional<Error> mistaken_broker_key(std::string_view key) {
   const std::string read_only = fmt::format("{} cannot be changed on a running broker", key);
@@ -247,7 +236,10 @@ Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view 
   }
   if (const auto* definition = catalogue::find_entity_definition(kind, key))
     return catalogue::normalise_value(*definition, written);
-  if (kind == ResourceKind::quota) return fail(catalogue::unknown_quota(key));
+  if (kind == ResourceKind::quota) {
+    return fail(Error{fmt::format("unknown quota '{}'", key),
+                      suggest(key, catalogue::entity_config_keys(kind))});
+  }
   if (auto mistake = catalogue::mistaken_broker_key(key)) return fail(std::move(*mistake));
   return std::string(trim(written));
 }

@@ -130,9 +130,8 @@ Result<std::string> from_manifest_spelling(const Definition& definition, std::st
     if (const auto bytes = parse_size(text)) return canonical_rate(std::to_string(*bytes));
   }
   // Kafka's own tool takes a list in brackets.
-  if (definition.type == Type::choices && text.starts_with('[') && text.ends_with(']')) {
+  if (definition.type == Type::choices && text.starts_with('[') && text.ends_with(']'))
     text = text.substr(1, text.size() - 2);
-  }
   return canonical_value(definition, text);
 }
 

@@ -23,9 +23,8 @@ Result<KafkaVersion> parse_kafka_version(std::string_view text) {
 }
 
 std::string to_string(const KafkaVersion& version) {
-  if (version.major > 0 && version.patch == 0) {
+  if (version.major > 0 && version.patch == 0)
     return fmt::format("{}.{}", version.major, version.minor);
-  }
   return fmt::format("{}.{}.{}", version.major, version.minor, version.patch);
 }
 

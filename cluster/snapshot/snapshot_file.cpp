@@ -108,8 +108,7 @@ void derive_layers(const ConfigMap& agreed, State& state) {
   const auto dynamic = [&](const ResourceKey& resource) {
     return state.config_of(resource).value_or(ConfigMap());
   };
-  const ConfigMap& cluster =
-      *(state.defaults.cluster = dynamic({ResourceKind::broker, std::string(default_entity)}));
+  const ConfigMap& cluster = *(state.defaults.cluster = dynamic(default_broker_key()));
   for (const auto& [id, broker] : state.brokers) {
     BrokerConfigLayers& layers = state.defaults.brokers[id] = {dynamic(broker_key(id))};
     for (const auto& [topic_config, value] : agreed) {

@@ -66,10 +66,7 @@ void warn_not_applied(const Node* node, std::string_view what, ReadContext& cont
 
 std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,
                                      const ManifestFormat& format, ReadContext& context) {
-  if (!name) {
-    context.error(owner, {"this topic has no 'name'"});
-    return std::nullopt;
-  }
+  if (!name) return context.reject(owner, {"this topic has no 'name'"});
   auto text = read_topic_name(*name, context);
   if (!text) return std::nullopt;
   return TopicSpec{.name = std::move(*text), .where = context.at(*name), .foreign_format = &format};

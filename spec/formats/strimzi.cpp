@@ -49,10 +49,7 @@ std::optional<std::string> strimzi_user_name(const Node& name, const Node* spec,
   const Node* authentication = as_map(field(spec, "authentication"), context);
   if (!user || !authentication) return user;
   const Node* written = field(authentication, "type");
-  if (!written) {
-    context.error(*authentication, {"this authentication has no 'type'"});
-    return std::nullopt;
-  }
+  if (!written) return context.reject(*authentication, {"this authentication has no 'type'"});
   const auto type = read_choice(*written, "authentication type", types, context);
   if (!type) return std::nullopt;
   if (type != "tls-external")
@@ -65,7 +62,7 @@ void read_strimzi_acl_resource(const Node& resource, AclRule& rule, ReadContext&
   check_keys(&resource, {"type", "name", "patternType"}, Severity::warning, context);
   const Node* type = field(&resource, "type");
   if (!type) return context.error(resource, {"this resource has no 'type'"});
-  rule.type = read_choice(*type, "resource type", acl_resource_choices, context);
+  rule.type = read_choice(*type, "resource type", entity_format::acl_types, context);
   if (rule.type == "cluster") {
     rule.name = std::string(cluster_resource_name);
     return;

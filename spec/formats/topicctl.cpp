@@ -134,7 +134,7 @@ AclRule read_topicctl_acl_resource(const Node& resource, ReadContext& context) {
                       context);
   AclRule rule;
   if (const Node* type = required_field(resource, "type", context))
-    rule.type = read_choice(*type, "resource type", acl_resource_choices, context);
+    rule.type = read_choice(*type, "resource type", entity_format::acl_types, context);
   if (const Node* name = required_field(resource, "name", context))
     rule.name = read_entity_name(*name, "a resource's name", context);
   if (const Node* pattern = required_field(resource, "patternType", context))
@@ -178,15 +178,13 @@ void read_topicctl_document(const Node& document, ReadContext& context,
   if (!meta || !spec) return;
   if (any_case_field(spec, "bootstrapAddrs") || any_case_field(spec, "zkAddrs")) {
     declarations.has_supporting_document = true;
-    context.collector.note(context.at(document), {"skipped a topicctl cluster file",
-                                                  "give the cluster in flags or topickeeper.yaml"});
-  } else if (any_case_field(spec, "acls")) {
-    check_any_case_keys(&document, {"meta", "spec"}, context);
-    read_topicctl_acls(*meta, *spec, context, declarations);
-  } else {
-    check_any_case_keys(&document, {"meta", "spec"}, context);
-    read_topicctl_topic(*meta, *spec, context, declarations);
+    return context.collector.note(
+        context.at(document),
+        {"skipped a topicctl cluster file", "give the cluster in flags or topickeeper.yaml"});
   }
+  check_any_case_keys(&document, {"meta", "spec"}, context);
+  if (any_case_field(spec, "acls")) return read_topicctl_acls(*meta, *spec, context, declarations);
+  read_topicctl_topic(*meta, *spec, context, declarations);
 }
 
 }  // namespace

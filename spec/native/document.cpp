@@ -24,9 +24,7 @@ constexpr auto document_keys = std::to_array<KeyDefinition<NativeDocument>>({
        read_format_version(value, context);
      }},
     {"defaults", ValueType::object, "Values that this document's topics inherit.",
-     [](const Node& value, NativeDocument& document, ReadContext& context) {
-       document.defaults = read_defaults_entry(value, context);
-     }},
+     read_into<&NativeDocument::defaults, read_defaults_entry>},
     {"topics", ValueType::array, "The topics.",
      [](const Node& value, NativeDocument& document, ReadContext& context) {
        if (expect(value, Kind::list, "a list of topics", context)) document.topics = value.items();
@@ -94,9 +92,8 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
     if (!entry.common.name) continue;
 
     TopicDeclaration declared{topic_on(cluster, defaults, entry, context.collector)};
-    for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on) {
+    for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on)
       declared.only_on.push_back(name.value);
-    }
     // Check the topic on the other clusters too, and discard the results.
     std::set<std::string> differing;
     for (const auto& named : defaults.clusters) differing.insert(named.first);
@@ -105,15 +102,6 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
       if (other != cluster) topic_on(other, defaults, entry, context.collector);
     }
     declarations.topics.push_back(std::move(declared));
-  }
-}
-
-void read_entity_lists(const NativeDocument& document, ReadContext& context,
-                       Declarations& declarations) {
-  for (const auto& [kind, entries] : document.entities) {
-    declarations.lists_entities = true;
-    for (const Node& node : entries)
-      read_entity_entry(kind, node, document.defaults.common.only_on, context, declarations);
   }
 }
 
@@ -127,7 +115,11 @@ void read_native_document(const Node& document, const std::optional<std::string>
   check_nulls(defaults.common, {}, context.collector);
   add_cluster_names(defaults, declarations);
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
-  read_entity_lists(read, context, declarations);
+  for (const auto& [kind, entries] : read.entities) {
+    declarations.lists_entities = true;
+    for (const Node& node : entries)
+      read_entity_entry(kind, node, defaults.common.only_on, context, declarations);
+  }
   read_topics(read.topics, defaults, cluster, context, declarations);
 }
 

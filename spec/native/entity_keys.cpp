@@ -79,13 +79,6 @@ void read_entity_config_key(const Node& value, EntityEntry& entry, ReadContext& 
   }
 }
 
-void read_entity_allow_key(const Node& value, EntityEntry& entry, ReadContext& context) {
-  for (const Node& item : read_list(value, "a list of rules", context)) {
-    if (auto waiver = read_waiver(item, context, entry.kind))
-      entry.spec.allow.push_back(std::move(*waiver));
-  }
-}
-
 constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
     {"user", ValueType::string,
      "In a quota, the user or <default>. In an ACL, the user whose tokens it is about.",
@@ -159,11 +152,12 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
        entry.spec.presence = read_presence(value, context).value_or(Presence::present);
      }},
-    {"allow", ValueType::array, "Safety rules lifted for this entry.", read_entity_allow_key},
-    {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
+    {"allow", ValueType::array, "Safety rules lifted for this entry.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       entry.only_on = read_only_on(value, context);
+       entry.spec.allow = read_waivers(entry.kind, value, context);
      }},
+    {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
+     read_into<&EntityEntry::only_on, read_only_on>},
 });
 
 void check_entity_is_named(ResourceKind kind, const Node& node, ReadContext& context) {
@@ -174,7 +168,7 @@ void check_entity_is_named(ResourceKind kind, const Node& node, ReadContext& con
     context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
   if (kind != ResourceKind::acl) return;
   if (!has("principal")) context.error(node, {"this ACL has no 'principal'"});
-  if (std::ranges::none_of(acl_resource_choices, has)) {
+  if (std::ranges::none_of(entity_format::acl_types, has)) {
     context.error(node, {"this ACL names no resource",
                          "add topic, group, transactionalId or 'cluster: true'"});
   }

@@ -31,8 +31,7 @@ void read_entity_entry(ResourceKind kind, const Node& node,
                        std::span<const Located<std::string>> only_on, ReadContext& context,
                        Declarations& declarations);
 
-// Reads an item of a resource's `allow`: a rule's name, or {rule, key, from}.
-std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context,
-                                      ResourceKind kind = ResourceKind::topic);
+// Reads a resource's `allow`. Each item is a rule's name, or {rule, key, from}.
+std::vector<RuleWaiver> read_waivers(ResourceKind kind, const Node& list, ReadContext& context);
 
 }  // namespace topickeeper::spec

@@ -1,3 +1,4 @@
+#include "base/text.h"
 #include "spec/native/entries.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
@@ -9,20 +10,12 @@ constexpr MapKinds in_topic = 1;
 constexpr MapKinds in_defaults = 2;
 constexpr MapKinds in_cluster_values = 4;  // together with one of the others
 
-struct ParsedLayer : Layer {
-  const Node* clusters = nullptr;
-};
-
-void read_name_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
+void read_name_key(const Node& value, Layer& layer, ReadContext& context) {
   if (auto name = read_topic_name(value, context))
     layer.name = {std::move(*name), context.at(value)};
 }
 
-void read_state_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
-  layer.presence = read_presence(value, context);
-}
-
-void read_config_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
+void read_config_key(const Node& value, Layer& layer, ReadContext& context) {
   expect(value, Kind::map, "a map of configs", context);
   for (const yaml::Entry& entry : value.entries()) {
     if (!check_config_key(entry.key, context)) continue;
@@ -36,19 +29,13 @@ void read_config_key(const Node& value, ParsedLayer& layer, ReadContext& context
   }
 }
 
-void read_allow_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
-  for (const Node& item : read_list(value, "a list of rules", context)) {
-    if (auto waiver = read_waiver(item, context)) layer.allow.push_back(std::move(*waiver));
-  }
-}
-
-void read_description_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
+void read_description_key(const Node& value, Layer& layer, ReadContext& context) {
   // Prose may mention {{ templates }}.
   if (value.kind() != Kind::scalar) expect(value, Kind::scalar, "a description", context);
   layer.description = value.text();
 }
 
-void read_labels_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
+void read_labels_key(const Node& value, Layer& layer, ReadContext& context) {
   expect(value, Kind::map, "a map of labels", context);
   for (const yaml::Entry& entry : value.entries()) {
     const auto label = read_name(entry.key, "a label", context);
@@ -57,68 +44,53 @@ void read_labels_key(const Node& value, ParsedLayer& layer, ReadContext& context
   }
 }
 
-void read_only_on_key(const Node& value, ParsedLayer& layer, ReadContext& context) {
-  layer.only_on = read_only_on(value, context);
-}
-
-constexpr auto topic_keys = std::to_array<KeyDefinition<ParsedLayer>>({
+constexpr auto topic_keys = std::to_array<KeyDefinition<Layer>>({
     {"name", ValueType::string, "The topic's name.", read_name_key, in_topic},
     {"state", ValueType::string, "present, absent (delete it) or unmanaged (leave it be).",
-     read_state_key, in_topic | in_cluster_values},
+     read_into<&Layer::presence, read_presence>, in_topic | in_cluster_values},
     {"partitions", ValueType::integer, "The number of partitions. It can only grow.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
-       layer.partitions = read_partitions(value, context);
-     }},
+     read_into<&Layer::partitions, read_partitions>},
     {"replicationFactor", ValueType::integer, "The number of replicas of each partition.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
-       layer.replication_factor = read_replication_factor(value, context);
-     }},
+     read_into<&Layer::replication_factor, read_replication_factor>},
     {"replicaAssignment", ValueType::array, "Each partition's brokers, preferred leader first.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
-       layer.assignment = read_assignment(value, context);
-     },
-     in_topic | in_cluster_values},
+     read_into<&Layer::assignment, read_assignment>, in_topic | in_cluster_values},
     {"brokers", ValueType::array, "The brokers to keep its replicas on.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
-       layer.brokers = read_brokers(value, context);
-     }},
+     read_into<&Layer::brokers, read_brokers>},
     {"config", ValueType::object, "Config overrides. Those not listed are removed.",
      read_config_key},
     {"ignoreConfigs", ValueType::array, "Globs of undeclared overrides to leave as they are.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
+     [](const Node& value, Layer& layer, ReadContext& context) {
        layer.ignore_configs = read_names(value, "a config key", context);
      }},
-    {"allow", ValueType::array, "Safety rules lifted for this topic.", read_allow_key,
+    {"allow", ValueType::array, "Safety rules lifted for this topic.",
+     [](const Node& value, Layer& layer, ReadContext& context) {
+       layer.allow = read_waivers(ResourceKind::topic, value, context);
+     },
      in_topic | in_cluster_values},
     {"paused", ValueType::boolean, "Report its drift, but change nothing.",
-     [](const Node& value, ParsedLayer& layer, ReadContext& context) {
-       layer.paused = read_boolean(value, context);
-     }},
+     read_into<&Layer::paused, read_boolean>},
     {"description", ValueType::string, "Free text for people.", read_description_key, in_topic},
     {"labels", ValueType::object, "Free names and values.", read_labels_key,
      in_topic | in_defaults},
-    {"onlyOn", ValueType::array, "The only clusters on which it is declared.", read_only_on_key,
-     in_topic | in_defaults},
+    {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
+     read_into<&Layer::only_on, read_only_on>, in_topic | in_defaults},
     {"clusters", ValueType::object, "Differences for each named cluster.",
-     [](const Node& value, ParsedLayer& layer, ReadContext&) { layer.clusters = &value; },
+     [](const Node&, Layer&, ReadContext&) { /* read_entry reads it last */ },
      in_topic | in_defaults},
 });
 
 TopicEntry read_entry(const Node& node, std::string_view what, MapKinds map_kind,
                       ReadContext& context) {
-  ParsedLayer common;
-  read_keys(node, topic_keys, what, common, context, map_kind);
-  const Node* clusters = common.clusters;
-  TopicEntry entry{std::move(static_cast<Layer&>(common))};
+  TopicEntry entry;
+  read_keys(node, topic_keys, what, entry.common, context, map_kind);
+  const Node* clusters = node.find("clusters");
   if (!clusters || !expect(*clusters, Kind::map, "a map of clusters", context)) return entry;
   for (const yaml::Entry& cluster : clusters->entries()) {
-    ParsedLayer cluster_values;
-    read_keys(cluster.value, topic_keys, "a cluster's differences", cluster_values, context,
+    Layer layer;
+    read_keys(cluster.value, topic_keys, "a cluster's differences", layer, context,
               map_kind | in_cluster_values);
-    if (const auto name = read_name(cluster.key, "a cluster's name", context)) {
-      entry.clusters[std::string(*name)] = {std::move(static_cast<Layer&>(cluster_values)),
-                                            context.at(cluster.key)};
-    }
+    if (const auto name = read_name(cluster.key, "a cluster's name", context))
+      entry.clusters[std::string(*name)] = {std::move(layer), context.at(cluster.key)};
   }
   return entry;
 }
@@ -132,8 +104,8 @@ std::optional<Presence> read_presence(const Node& value, ReadContext& context) {
   if (state == "present") return Presence::present;
   if (state == "absent") return Presence::absent;
   if (state == "unmanaged") return Presence::unmanaged;
-  context.error(value, {fmt::format("unknown state '{}'", *state), suggest(*state, states)});
-  return std::nullopt;
+  return context.reject(value,
+                        {fmt::format("unknown state '{}'", *state), suggest(*state, states)});
 }
 
 std::vector<Located<std::string>> read_only_on(const Node& value, ReadContext& context) {

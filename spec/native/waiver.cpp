@@ -38,19 +38,14 @@ std::optional<RuleWaiver> read_data_loss(ResourceKind kind, const Node& key_node
   return RuleWaiver{Rule::data_loss, key, *from};
 }
 
-}  // namespace
-
-std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context, ResourceKind kind) {
+std::optional<RuleWaiver> read_waiver(ResourceKind kind, const Node& node, ReadContext& context) {
   WaiverNodes nodes;
   if (node.kind() == Kind::map) {
     read_keys(node, waiver_keys, "an allowance", nodes, context);
   } else {
     nodes.rule = &node;
   }
-  if (!nodes.rule) {
-    context.error(node, {"this allowance names no 'rule'"});
-    return std::nullopt;
-  }
+  if (!nodes.rule) return context.reject(node, {"this allowance names no 'rule'"});
   const auto name = read_text(*nodes.rule, "a rule's name", context);
   const auto rule = name ? context.accept(*nodes.rule, parse_waivable_rule(*name)) : std::nullopt;
   if (!rule) return std::nullopt;
@@ -59,12 +54,21 @@ std::optional<RuleWaiver> read_waiver(const Node& node, ReadContext& context, Re
     return RuleWaiver{*rule};
   }
   if (nodes.key && nodes.from) return read_data_loss(kind, *nodes.key, *nodes.from, context);
-  context.error(
+  return context.reject(
       node,
       {fmt::format("on {}, data-loss must name the live value that it gives up",
                    kind == ResourceKind::topic ? "a topic" : "an entry"),
        "write it like {rule: data-loss, key: retention.ms, from: 30d}; plan prints the line"});
-  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<RuleWaiver> read_waivers(ResourceKind kind, const Node& list, ReadContext& context) {
+  std::vector<RuleWaiver> waivers;
+  for (const Node& item : read_list(list, "a list of rules", context)) {
+    if (auto waiver = read_waiver(kind, item, context)) waivers.push_back(std::move(*waiver));
+  }
+  return waivers;
 }
 
 KeyList waiver_key_list() { return list_keys(waiver_keys); }

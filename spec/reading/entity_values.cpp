@@ -23,8 +23,8 @@ std::optional<std::string_view> read_choice(const Node& node, std::string_view w
   for (const std::string_view word : choices) {
     if (normalise_choice(word) == normalise_choice(*text)) return word;
   }
-  context.error(node, {fmt::format("unknown {} '{}'", what, *text), suggest(*text, choices)});
-  return std::nullopt;
+  return context.reject(node,
+                        {fmt::format("unknown {} '{}'", what, *text), suggest(*text, choices)});
 }
 
 std::optional<std::string> read_entity_name(const Node& node, std::string_view expected,
@@ -32,8 +32,7 @@ std::optional<std::string> read_entity_name(const Node& node, std::string_view e
   const auto name = read_name(node, expected, context);
   if (!name) return std::nullopt;
   if (!name->empty()) return std::string(*name);
-  context.error(node, {fmt::format("{} cannot be empty", expected)});
-  return std::nullopt;
+  return context.reject(node, {fmt::format("{} cannot be empty", expected)});
 }
 
 Result<void> check_acl(const AclBinding& acl) {
@@ -44,9 +43,9 @@ Result<void> check_acl(const AclBinding& acl) {
   }
   if (acl.type == "cluster" && acl.name != cluster_resource_name)
     return fail("in an ACL the cluster is called {}, not '{}'", cluster_resource_name, acl.name);
-  if (!contains(acl_resource_choices, acl.type))
+  if (!contains(entity_format::acl_types, acl.type))
     return fail("unknown resource type '{}'", acl.type);
-  if (!contains(acl_operation_choices, acl.operation))
+  if (!contains(entity_format::acl_operations, acl.operation))
     return fail("unknown operation '{}'", acl.operation);
   return {};
 }
@@ -65,7 +64,7 @@ void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration
       (rule.operations->kind() == Kind::list && rule.operations->items().empty()))
     return context.error(node, {"this ACL has no 'operations'"});
   for (const Node& item : read_list(*rule.operations, "a list of operations", context)) {
-    const auto operation = read_choice(item, "operation", acl_operation_choices, context);
+    const auto operation = read_choice(item, "operation", entity_format::acl_operations, context);
     if (!operation || !rule.type || !rule.name || !rule.principal || !rule.host) continue;
     const AclBinding acl{.type = std::string(*rule.type),
                          .name = *rule.name,

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cluster/resources/entities.h"
+#include "cluster/resources/entity_format.h"
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
@@ -15,11 +16,6 @@ namespace topickeeper::spec {
 
 inline constexpr std::string_view cluster_resource_name = "kafka-cluster";
 
-inline constexpr auto acl_resource_choices = std::to_array<std::string_view>(
-    {"topic", "group", "cluster", "transactionalId", "delegationToken", "user"});
-inline constexpr auto acl_operation_choices = std::to_array<std::string_view>(
-    {"all", "read", "write", "create", "delete", "alter", "describe", "clusterAction",
-     "describeConfigs", "alterConfigs", "idempotentWrite", "createTokens", "describeTokens"});
 inline constexpr auto acl_pattern_choices =
     std::to_array<std::string_view>({"literal", "prefixed"});
 inline constexpr auto acl_permission_choices = std::to_array<std::string_view>({"allow", "deny"});

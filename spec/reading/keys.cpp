@@ -1,17 +1,19 @@
 #include "spec/reading/keys.h"
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 
-void report_unknown_key(const Node& key, std::span<const std::string_view> known,
-                        ReadContext& context) {
+void report_unknown_key(const Node& key, const KeyList& key_list, ReadContext& context) {
   if (context.collector.full()) return;
   const std::string_view name = key.text();
   if (yaml::contains_template(name)) return context.error(key, yaml::unrendered_template());
+  std::vector<std::string_view> known(key_list.size());
+  std::ranges::transform(key_list, known.begin(), &KeyInfo::name);
   std::string hint = suggest(name, known);
   if (is_known_config(name) && contains(known, "config")) hint = "indent it under 'config'";
   if (name == "name" && contains(known, "topics")) hint = "list each topic under 'topics'";

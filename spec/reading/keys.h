@@ -28,6 +28,12 @@ struct KeyDefinition {
   MapKinds allowed_in = in_any_map;
 };
 
+// The `read` of a row that only stores what `Read` returns in a member.
+template <auto Member, auto Read, typename Target>
+void read_into(const Node& value, Target& target, ReadContext& context) {
+  target.*Member = Read(value, context);
+}
+
 struct KeyInfo {
   std::string_view name;
   ValueType type;
@@ -47,8 +53,7 @@ KeyList list_keys(const std::array<Row, Count>& keys, MapKinds map_kind = in_any
   return key_list;
 }
 
-void report_unknown_key(const Node& key, std::span<const std::string_view> known,
-                        ReadContext& context);
+void report_unknown_key(const Node& key, const KeyList& key_list, ReadContext& context);
 
 // Checks that the value is 1.
 void read_format_version(const Node& value, ReadContext& context);
@@ -64,11 +69,7 @@ bool read_keys(const Node& map, const std::array<Row, Count>& keys, std::string_
     if (name.starts_with("x-")) continue;
     const auto* const key = std::ranges::find(keys, name, &Row::name);
     if (key == keys.end()) {
-      std::vector<std::string_view> known;
-      for (const Row& other : keys) {
-        if ((other.allowed_in & map_kind) == map_kind) known.push_back(other.name);
-      }
-      report_unknown_key(entry.key, known, context);
+      report_unknown_key(entry.key, list_keys(keys, map_kind), context);
     } else if ((key->allowed_in & map_kind) != map_kind) {
       context.error(entry.key, {fmt::format("'{}' cannot be set in {}", name, what)});
     } else {

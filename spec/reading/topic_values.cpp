@@ -15,9 +15,8 @@ namespace {
 
 Result<Replicas> parse_broker_ids(std::span<const std::string_view> written) {
   if (written.empty()) return fail("the list of brokers is empty");
-  if (std::ssize(written) > max_replication_factor) {
+  if (std::ssize(written) > max_replication_factor)
     return fail("the list passes the limit of {} brokers", max_replication_factor);
-  }
   Replicas ids;
   for (const std::string_view text : written) {
     const int64_t id = parse_whole_number(text).value_or(-1);
@@ -27,9 +26,8 @@ Result<Replicas> parse_broker_ids(std::span<const std::string_view> written) {
   }
   Replicas sorted = ids;
   std::ranges::sort(sorted);
-  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+  if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end())
     return fail("broker {} is listed twice", *twice);
-  }
   return ids;
 }
 
@@ -97,9 +95,9 @@ std::optional<Located<Assignment>> read_assignment(const Node& node, ReadContext
     return std::nullopt;
   const auto count = is_text ? std::ranges::count(node.text(), ',') + 1 : std::ssize(node.items());
   if (count == 0 || count > max_partitions) {
-    context.error(node, {fmt::format("the assignment has {} partitions; the limits are 1 and {}",
-                                     count, max_partitions)});
-    return std::nullopt;
+    return context.reject(
+        node, {fmt::format("the assignment has {} partitions; the limits are 1 and {}", count,
+                           max_partitions)});
   }
   Assignment assignment;
   if (is_text) {

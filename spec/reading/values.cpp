@@ -1,6 +1,6 @@
 #include "spec/reading/values.h"
 
-#include <fmt/ranges.h>
+#include <algorithm>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -53,8 +53,7 @@ std::optional<bool> read_boolean(const Node& node, ReadContext& context) {
   if (!text) return std::nullopt;
   const std::string word = lower_case(trim(*text));
   if (word == "true" || word == "false") return word == "true";
-  context.error(node, {fmt::format("expected true or false, found '{}'", *text)});
-  return std::nullopt;
+  return context.reject(node, {fmt::format("expected true or false, found '{}'", *text)});
 }
 
 std::optional<int> read_number(const Node& node, std::string_view what, int min, int max,
@@ -63,10 +62,9 @@ std::optional<int> read_number(const Node& node, std::string_view what, int min,
   const auto number = text ? context.accept(node, parse_whole_number(*text)) : std::nullopt;
   if (!number) return std::nullopt;
   if (*number >= min && *number <= max) return static_cast<int>(*number);
-  context.error(
+  return context.reject(
       node, {*number < min ? fmt::format("{} must be at least {}, not {}", what, min, *number)
                            : fmt::format("{} is {}, above the limit of {}", what, *number, max)});
-  return std::nullopt;
 }
 
 std::span<const Node> read_list(const Node& node, std::string_view expected, ReadContext& context) {
@@ -85,6 +83,13 @@ std::vector<Located<std::string>> read_names(const Node& node, std::string_view 
   return names;
 }
 
+std::vector<std::string> read_globs(const Node& node, ReadContext& context) {
+  const auto names = read_names(node, "a name or a glob", context);
+  std::vector<std::string> globs(names.size());
+  std::ranges::transform(names, globs.begin(), &Located<std::string>::value);
+  return globs;
+}
+
 std::optional<std::string> read_config_text(const Node& node, ReadContext& context) {
   std::vector<std::string> items;
   for (const Node& item : node.kind() == Kind::list ? node.items() : std::span(&node, 1)) {
@@ -93,12 +98,6 @@ std::optional<std::string> read_config_text(const Node& node, ReadContext& conte
     items.emplace_back(trim(*text));
   }
   return join(items, ",");
-}
-
-std::string suggest(std::string_view word, std::span<const std::string_view> candidates) {
-  if (const auto guess = closest_match(word, candidates))
-    return fmt::format("did you mean '{}'?", *guess);
-  return fmt::format("choose from {}", fmt::join(candidates, ", "));
 }
 
 void read_document(SourceFile raw, Diagnostics& diagnostics,

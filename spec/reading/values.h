@@ -34,12 +34,17 @@ struct ReadContext {
     collector.error(at(node), std::move(problem));
   }
 
+  // Reports the error, for a reader that then returns nothing.
+  std::nullopt_t reject(const Node& node, Error problem) const {
+    error(node, std::move(problem));
+    return std::nullopt;
+  }
+
   // Returns the value, or reports the error at `node`.
   template <typename T>
   std::optional<T> accept(const Node& node, Result<T> result) const {
     if (result) return std::move(*result);
-    error(node, std::move(result.error()));
-    return std::nullopt;
+    return reject(node, std::move(result.error()));
   }
 };
 
@@ -65,11 +70,10 @@ std::span<const Node> read_list(const Node& node, std::string_view expected, Rea
 std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
                                              ReadContext& context);
 
+std::vector<std::string> read_globs(const Node& node, ReadContext& context);
+
 // A scalar, or the items of a list joined with commas.
 std::optional<std::string> read_config_text(const Node& node, ReadContext& context);
-
-// Returns a hint: "did you mean 'x'?" if a candidate is close, or else the list of candidates.
-std::string suggest(std::string_view word, std::span<const std::string_view> candidates);
 
 // Parses the raw bytes of a file that holds one document, and passes it to `read` unless the file
 // is empty.

@@ -29,19 +29,6 @@ size_t skip_blanks(std::string_view line, size_t at) {
   return at;
 }
 
-// The offset after the closing quote, or `end_of_line` if this line has none.
-size_t end_of_quoted(std::string_view line, size_t start) {
-  const char quote = line[start];
-  for (size_t at = start + 1; at < line.size(); ++at) {
-    if (quote == '"' ? line[at] == '\\' : line.substr(at).starts_with("''")) {
-      ++at;
-    } else if (line[at] == quote) {
-      return at + 1;
-    }
-  }
-  return end_of_line;
-}
-
 size_t end_of_plain(std::string_view line, size_t start, bool in_brackets) {
   int open_templates = 0;
   for (size_t at = start; at < line.size(); ++at) {
@@ -176,7 +163,7 @@ class LineScanner {
   size_t read_scalar(std::string_view line, size_t start) {
     const bool quoted = line[start] == '"' || line[start] == '\'';
     const size_t end =
-        quoted ? end_of_quoted(line, start) : end_of_plain(line, start, brackets_ > 0);
+        quoted ? yaml::end_of_quoted(line, start) : end_of_plain(line, start, brackets_ > 0);
     const bool is_block = brackets_ == 0 && (line[start] == '|' || line[start] == '>');
     // The value continues on later lines, but a diagnostic about it points at this one.
     if (end == end_of_line || is_block) limit_to_names(lines_.size() - 1);

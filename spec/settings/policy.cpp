@@ -35,8 +35,8 @@ std::optional<std::string> read_bound(std::string_view key, const Node& node,
                                       ReadContext& context) {
   auto value = read_config_value(key, node, context);
   if (!value || config_magnitude(key, *value)) return value;
-  context.error(node, {fmt::format("{} is not a number, so it cannot have a min or a max", key)});
-  return std::nullopt;
+  return context.reject(node,
+                        {fmt::format("{} is not a number, so it cannot have a min or a max", key)});
 }
 
 constexpr auto bound_keys = std::to_array<KeyDefinition<KeyBounds>>({
@@ -63,15 +63,11 @@ void read_config_bounds(const Node& node, Policy& policy, ReadContext& context) 
 
 constexpr auto policy_keys = std::to_array<KeyDefinition<Policy>>({
     {"exempt", ValueType::array, "Globs of topics that it does not apply to.",
-     [](const Node& value, Policy& policy, ReadContext& context) {
-       for (const auto& glob : read_names(value, "a name or a glob", context))
-         policy.exempt.push_back(glob.value);
-     }},
+     read_into<&Policy::exempt, read_globs>},
     {"namePattern", ValueType::string, "A regular expression for the whole of a new name.",
      [](const Node& value, Policy& policy, ReadContext& context) {
-       if (const auto text = read_text(value, "a regular expression", context)) {
+       if (const auto text = read_text(value, "a regular expression", context))
          policy.name_pattern = context.accept(value, Pattern::compile(*text));
-       }
      }},
     {"maxPartitions", ValueType::integer, "The most partitions.",
      [](const Node& value, Policy& policy, ReadContext& context) {

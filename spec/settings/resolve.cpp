@@ -7,12 +7,6 @@
 namespace topickeeper {
 namespace {
 
-template <typename File>
-auto& entry_or_common(File& file, const std::optional<std::string>& cluster) {
-  auto* entry = cluster ? find_in(file.clusters, *cluster) : nullptr;
-  return entry ? *entry : file.common;
-}
-
 void warn_about_settings(const SettingsFile& file, std::string message, Diagnostics& diagnostics) {
   diagnostics.push_back({Severity::warning, whole_file(file.path), std::move(message)});
 }
@@ -28,14 +22,6 @@ void warn_if_unlisted(const SettingsFile& file, const std::optional<std::string>
 }
 
 }  // namespace
-
-const Settings& settings_for(const SettingsFile& file, const std::optional<std::string>& cluster) {
-  return entry_or_common(file, cluster);
-}
-
-Settings& settings_for(SettingsFile& file, const std::optional<std::string>& cluster) {
-  return entry_or_common(file, cluster);
-}
 
 void warn_if_clusters_are_unused(const SettingsFile& file, Diagnostics& diagnostics) {
   if (file.clusters.empty()) return;

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "base/lookup.h"
 #include "spec/settings/settings.h"
 
 // Works out the settings in force. Errors and warnings are added to `diagnostics`; the warnings
@@ -10,8 +11,11 @@
 namespace topickeeper {
 
 // The cluster's entry, or the top-level settings if there is none.
-const Settings& settings_for(const SettingsFile& file, const std::optional<std::string>& cluster);
-Settings& settings_for(SettingsFile& file, const std::optional<std::string>& cluster);
+template <typename File>  // a SettingsFile, const or not
+auto& settings_for(File& file, const std::optional<std::string>& cluster) {
+  auto* entry = cluster ? find_in(file.clusters, *cluster) : nullptr;
+  return entry ? *entry : file.common;
+}
 
 // Merges the repository's settings for `cluster` into the daemon's own, as each key's Trust
 // permits. The result has the path of the repository's file, and the cluster names of both files.

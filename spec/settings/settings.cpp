@@ -31,20 +31,8 @@ std::string read_path(const Node& value, ReadContext& context) {
 }
 
 template <auto Member>
-void read_path_setting(const Node& value, Settings& settings, ReadContext& context) {
-  settings.*Member = read_path(value, context);
-}
-
-template <auto Member>
 void read_boolean_setting(const Node& value, Settings& settings, ReadContext& context) {
   settings.*Member = read_boolean(value, context).value_or(false);
-}
-
-template <auto Member>
-void read_globs_setting(const Node& value, Settings& settings, ReadContext& context) {
-  (settings.*Member).clear();
-  for (auto& glob : read_names(value, "a name or a glob", context))
-    (settings.*Member).push_back(std::move(glob.value));
 }
 
 void read_manifests_setting(const Node& value, Settings& settings, ReadContext& context) {
@@ -64,9 +52,8 @@ void read_allow_setting(const Node& value, Settings& settings, ReadContext& cont
 }
 
 void read_kafka_version_setting(const Node& value, Settings& settings, ReadContext& context) {
-  if (const auto text = read_text(value, "a Kafka version", context)) {
+  if (const auto text = read_text(value, "a Kafka version", context))
     settings.kafka_version = context.accept(value, parse_kafka_version(*text));
-  }
 }
 
 constexpr auto creation_default_keys = std::to_array<KeyDefinition<CreationDefaults>>({
@@ -165,7 +152,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
     {"manifests", ValueType::array, "Files and folders to read when no path is given.",
      may_set<&Settings::manifests>(), read_manifests_setting},
     {"protect", ValueType::array, "Globs of topics that are never deleted.",
-     may_tighten(add_protected_topics), read_globs_setting<&Settings::protect>},
+     may_tighten(add_protected_topics), read_into<&Settings::protect, read_globs>},
     {"allow", ValueType::array, "Safety rules lifted for every topic.",
      may_not_set<&Settings::allow>(), read_allow_setting},
     {"defaults", ValueType::object, "Used only to create a topic that omits them.",
@@ -174,9 +161,9 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
        read_keys(value, creation_default_keys, "a map of defaults", settings.defaults, context);
      }},
     {"ignoreConfigs", ValueType::array, "Globs of undeclared overrides to leave on every topic.",
-     may_set<&Settings::ignore_configs>(), read_globs_setting<&Settings::ignore_configs>},
+     may_set<&Settings::ignore_configs>(), read_into<&Settings::ignore_configs, read_globs>},
     {"extraConfigs", ValueType::array, "Globs of config keys that a vendor adds to Kafka's.",
-     may_set<&Settings::extra_configs>(), read_globs_setting<&Settings::extra_configs>},
+     may_set<&Settings::extra_configs>(), read_into<&Settings::extra_configs, read_globs>},
     {"zookeeper", ValueType::string, "HOST:PORT[,...][/CHROOT].",
      may_not_set<&Settings::zookeeper>(),
      [](const Node& value, Settings& settings, ReadContext& context) {
@@ -185,7 +172,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
     {"zookeeperAuthFile", ValueType::string,
      "A file with user:password for ZooKeeper's digest scheme.",
      may_not_set<&Settings::zookeeper_auth_file>(),
-     read_path_setting<&Settings::zookeeper_auth_file>},
+     read_into<&Settings::zookeeper_auth_file, read_path>},
     {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
      may_tighten(add_cluster_ids),
      [](const Node& value, Settings& settings, ReadContext& context) {
@@ -225,7 +212,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
        settings.bootstrap_server = read_setting_text(value, "HOST:PORT[,...]", context);
      }},
     {"commandConfig", ValueType::string, "A client.properties file for the brokers.",
-     may_not_set<&Settings::command_config>(), read_path_setting<&Settings::command_config>},
+     may_not_set<&Settings::command_config>(), read_into<&Settings::command_config, read_path>},
     {"storeTopic", ValueType::string, "The topic that holds topickeeper's records.",
      may_not_set<&Settings::store_topic>(),
      [](const Node& value, Settings& settings, ReadContext& context) {
@@ -243,9 +230,8 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
     {"throttle", ValueType::string, "The rate limit for moving replicas.",
      may_not_set<&Settings::throttle>(),
      [](const Node& value, Settings& settings, ReadContext& context) {
-       if (const auto text = read_text(value, "a rate", context)) {
+       if (const auto text = read_text(value, "a rate", context))
          settings.throttle = context.accept(value, parse_throttle(*text)).value_or(0);
-       }
      }},
 });
 

@@ -173,12 +173,12 @@ std::optional<std::string> DiskTree::why_incomplete(const std::string& path) con
     if (!root.has_relative_path()) break;
   }
   // Git keeps no empty folders, so this may be a submodule that only the index knows.
-  std::filesystem::path closest_match = real;
+  std::filesystem::path existing = real;
   std::error_code ignored;
-  while (closest_match.has_relative_path() && !std::filesystem::exists(closest_match, ignored))
-    closest_match = closest_match.parent_path();
-  if (!spec::is_empty_folder(closest_match)) return std::nullopt;
-  const std::filesystem::path root = spec::repository_root(closest_match.parent_path());
+  while (existing.has_relative_path() && !std::filesystem::exists(existing, ignored))
+    existing = existing.parent_path();
+  if (!spec::is_empty_folder(existing)) return std::nullopt;
+  const std::filesystem::path root = spec::repository_root(existing.parent_path());
   if (root.empty()) return std::nullopt;
   return spec::first_reason(missing_parts(root, Lookup::git_index), real);
 }

@@ -9,9 +9,8 @@
 namespace topickeeper {
 
 // The local files, with "-" for standard input. Kubernetes updates a mounted ConfigMap by swapping
-// its
-// `..data` link first and its other links later, so this keeps reading the version that it first
-// saw.
+// its `..data` link first and its other links later, so this keeps reading the version that it
+// first saw.
 class DiskTree final : public FileTree {
  public:
   Entry look_up(const std::string& path) const override;

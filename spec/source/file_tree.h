@@ -27,8 +27,8 @@ class FileTree {
   struct Entry {
     Kind kind = Kind::missing;
     std::string identity{};  // equal for all the paths that lead to one file or folder
-    std::optional<std::string>
-        problem{};  // why it cannot be read; always set for a missing path or bad link
+    // Why it cannot be read. It is always set for a missing path or a bad link.
+    std::optional<std::string> problem{};
     bool leaves_repository = false;  // a link that works here, but would not in a commit
   };
 
@@ -43,8 +43,7 @@ class FileTree {
   virtual Result<std::vector<SourceFile>> read(std::span<const std::string> paths) const = 0;
 
   // Why this tree may lack manifests that the repository has at or below `path`, if it may. The
-  // text
-  // completes the sentence "nothing is pruned, since ...".
+  // text completes the sentence "nothing is pruned, since ...".
   virtual std::optional<std::string> why_incomplete(const std::string& path) const = 0;
 
   // The ancestors of `path`, up to the repository's root. Outside a repository, only its parent.

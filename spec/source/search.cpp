@@ -13,10 +13,6 @@ namespace {
 
 using EntryKind = FileTree::Kind;
 
-bool is_in_tree(const FileTree& tree, const std::string& path) {
-  return tree.look_up(path).kind != EntryKind::missing;
-}
-
 class ManifestSearch {
  public:
   explicit ManifestSearch(const FileTree& tree) : tree_(tree) {}
@@ -159,7 +155,7 @@ namespace topickeeper {
 std::string find_settings_file(const FileTree& tree, const std::vector<std::string>& folders) {
   for (const std::filesystem::path folder : folders) {
     for (const std::string_view name : spec::settings_names) {
-      if (spec::is_in_tree(tree, folder / name)) return folder / name;
+      if (tree.look_up(folder / name).kind != FileTree::Kind::missing) return folder / name;
     }
   }
   return "";

@@ -67,9 +67,8 @@ void Builder::merge_key(size_t offset) {
 }
 
 void Builder::alias(size_t offset, Anchor anchor) {
-  if (anchor >= anchors_.size() || !anchors_[anchor]) {
+  if (anchor >= anchors_.size() || !anchors_[anchor])
     throw ParseError{offset, {"this alias refers to a value that contains it"}};
-  }
   const SizedNode target = *anchors_[anchor];
   check_limits(target.values, target.depth, offset);
   add(target, 0);

@@ -32,9 +32,8 @@ bool is_conflict_marker(std::string_view line) {
 void reject_conflicts_and_control_characters(std::string_view text) {
   for (size_t start = 0; start < text.size();) {
     const std::string_view line = line_at(text, start);
-    if (is_conflict_marker(line)) {
+    if (is_conflict_marker(line))
       throw ParseError{start, {"the file has a merge conflict marker", "resolve the conflict"}};
-    }
     for (size_t at = 0; at < line.size(); ++at) {
       if (static_cast<unsigned char>(line[at]) >= ' ' || line[at] == '\t') continue;
       throw ParseError{start + at,
@@ -56,6 +55,18 @@ size_t line_start(std::string_view text, size_t offset) {
   return offset == 0 ? 0 : text.rfind('\n', offset - 1) + 1;
 }
 
+size_t end_of_quoted(std::string_view text, size_t start) {
+  const char quote = text[start];
+  for (size_t at = start + 1; at < text.size(); ++at) {
+    if (quote == '"' ? text[at] == '\\' : text.substr(at).starts_with("''")) {
+      ++at;
+    } else if (text[at] == quote) {
+      return at + 1;
+    }
+  }
+  return no_match;
+}
+
 std::optional<ParseError> find_bad_indent(std::string_view text, size_t start) {
   const size_t at = text.find_first_not_of(' ', start);
   if (at == no_match) return std::nullopt;
@@ -73,18 +84,16 @@ std::optional<ParseError> find_bad_indent(std::string_view text, size_t start) {
 std::optional<ParseError> find_cause(std::string_view text, size_t from, size_t to) {
   for (size_t start = line_start(text, std::min(from, to)); start <= to && start < text.size();) {
     const std::string_view line = line_at(text, start);
-    if (const size_t at = find_template_in_line(line); at != no_match) {
+    if (const size_t at = find_template_in_line(line); at != no_match)
       return ParseError{start + at, unrendered_template()};
-    }
     if (auto indent = find_bad_indent(text, start)) return indent;
     if (const size_t colon = line.find(':');
         colon != no_match && line.substr(colon + 1).starts_with("\u00a0")) {
       return ParseError{start + colon + 1,
                         {"a no-break space follows this ':'", "retype it as a plain space"}};
     }
-    if (line.starts_with("```")) {
+    if (line.starts_with("```"))
       return ParseError{start, {"this is a Markdown code fence", "remove the lines of backticks"}};
-    }
     start += line.size() + 1;
   }
   return std::nullopt;

@@ -29,6 +29,9 @@ Error unrendered_template();
 // The start of the line that `offset` is on.
 size_t line_start(std::string_view text, size_t offset);
 
+// The offset after the quote that closes the one at `start`, or npos if there is none.
+size_t end_of_quoted(std::string_view text, size_t start);
+
 // Finds a tab or a no-break space in the indent of the line that begins at `start`.
 std::optional<ParseError> find_bad_indent(std::string_view text, size_t start);
 

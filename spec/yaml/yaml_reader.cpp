@@ -62,19 +62,6 @@ bool is_standard_tag(std::string_view tag) {
   return tag.starts_with(prefix) && contains(types, tag.substr(prefix.size()));
 }
 
-bool quote_is_closed(std::string_view quoted) {
-  const char quote = quoted.front();
-  for (size_t at = 1; at < quoted.size(); ++at) {
-    const bool escape = quote == '"' ? quoted[at] == '\\' : quoted.substr(at).starts_with("''");
-    if (escape) {
-      ++at;
-    } else if (quoted[at] == quote) {
-      return true;
-    }
-  }
-  return false;
-}
-
 // Passes yaml-cpp's events to the builder, and rejects the mistakes that yaml-cpp accepts.
 class EventAdapter : public YAML::EventHandler {
  public:
@@ -117,9 +104,9 @@ class EventAdapter : public YAML::EventHandler {
     const size_t offset = begin_node(mark, tag);
     if (tag == "?" && value == "<<" && builder_.expects_key()) return builder_.merge_key(offset);
     const std::string_view source = text_after_properties(offset);
-    if ((source.starts_with('"') || source.starts_with('\'')) && !quote_is_closed(source)) {
+    const bool quoted = source.starts_with('"') || source.starts_with('\'');
+    if (quoted && end_of_quoted(source, 0) == std::string_view::npos)
       throw ParseError{offset, {"this quote is never closed"}};
-    }
     after_block_scalar_ = source.starts_with('|') || source.starts_with('>');
     builder_.scalar(Kind::scalar, offset, value, anchor);
   }
@@ -180,8 +167,7 @@ class EventAdapter : public YAML::EventHandler {
   }
 
   // How a null is written. Empty for a missing value, whose mark points at the next token, which
-  // may
-  // be a key named null.
+  // may be a key named null.
   std::string_view null_text(size_t offset) const {
     const std::string_view source = text_after_properties(offset).substr(0, 80);
     const std::string_view word = source.substr(0, source.find_first_of(" \t\n,:]}"));
@@ -205,8 +191,7 @@ class EventAdapter : public YAML::EventHandler {
   size_t latest_ = 0;
   int latest_line_ = -1;
   int open_flows_ = 0;
-  bool after_block_scalar_ =
-      false;  // the latest node is a `|` or `>` text, which may hold anything
+  bool after_block_scalar_ = false;  // a `|` or `>` text, which may hold anything, came last
 };
 
 Error explain_yaml_error(const std::string& message) {
@@ -214,15 +199,12 @@ Error explain_yaml_error(const std::string& message) {
     return {"invalid YAML: a ':' cannot start a value here",
             "check the indent of this line and the one above, and quote a value that holds ': '"};
   }
-  if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ) {
+  if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ)
     return {"invalid YAML: this line does not line up with those above it", "check its indent"};
-  }
-  if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW) {
+  if (message == YAML::ErrorMsg::END_OF_MAP_FLOW || message == YAML::ErrorMsg::END_OF_SEQ_FLOW)
     return {"invalid YAML: a ',' or a closing bracket is missing here or above"};
-  }
-  if (message == YAML::ErrorMsg::EOF_IN_SCALAR || message == YAML::ErrorMsg::DOC_IN_SCALAR) {
+  if (message == YAML::ErrorMsg::EOF_IN_SCALAR || message == YAML::ErrorMsg::DOC_IN_SCALAR)
     return {"invalid YAML: a quote above is never closed"};
-  }
   // yaml-cpp 0.8 appends the anchor's name.
   if (message.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR) ||
       message == YAML::ErrorMsg::ALIAS_NOT_FOUND) {
