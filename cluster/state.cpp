@@ -1,7 +1,5 @@
 #include "cluster/state.h"
 
-#include <set>
-
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"

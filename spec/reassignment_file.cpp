@@ -6,7 +6,6 @@
 
 #include "base/lookup.h"
 #include "base/os/files.h"
-#include "base/text.h"
 #include "spec/limits.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"

@@ -7,7 +7,6 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "spec/reading/values.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -1,6 +1,5 @@
 #include "cluster/config/catalogue.h"
 
-#include <algorithm>
 #include <array>
 
 #include "base/lookup.h"

@@ -1,7 +1,5 @@
 #include "cluster/snapshot/snapshot.h"
 
-#include <algorithm>
-
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
 #include "cluster/store/entries.h"

@@ -4,7 +4,6 @@
 
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
-#include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
 namespace {

@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "cluster/config/catalogue.h"
 #include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"

@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"

@@ -3,7 +3,6 @@
 #include <charconv>
 #include <limits>
 
-#include "base/text.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 #include "spec/settings/policy_keys.h"

@@ -1,6 +1,5 @@
 #include "spec/settings/resolve.h"
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "spec/settings/trust.h"
 

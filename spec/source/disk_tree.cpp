@@ -1,6 +1,5 @@
 #include "spec/source/disk_tree.h"
 
-#include <algorithm>
 #include <cerrno>
 #include <set>
 
