@@ -84,10 +84,7 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
   if (!has_topics && all.lists_entities) all.never_pruned = {std::string(all_topics_glob)};
   if (has_topics || all.lists_entities ||
       (all.has_supporting_document && request.check_every_cluster)) {
-    std::set<std::string> clusters;
-    for (const auto& [name, where] : all.clusters) clusters.insert(name);
     Desired desired = select_declarations(std::move(all), request, collector);
-    desired.clusters = std::move(clusters);
     if (!request.selectors.empty()) desired.incomplete = "--selector picks only some of the topics";
     return desired;
   }

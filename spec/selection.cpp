@@ -40,6 +40,10 @@ void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& r
   }
 }
 
+bool is_declared_on(const std::optional<std::string>& cluster, const auto& declared) {
+  return !cluster || declared.only_on.empty() || contains(declared.only_on, *cluster);
+}
+
 // A name may be declared again only for other clusters.
 void check_declared_once(std::span<TopicDeclaration* const> same_name,
                          DiagnosticCollector& collector) {
@@ -100,9 +104,7 @@ std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& en
     auto& earlier = seen[entity.resource];
     check_against_earlier(declared, earlier, collector);
     earlier.push_back(&declared);
-    if (request.cluster && !declared.only_on.empty() &&
-        !contains(declared.only_on, *request.cluster))
-      continue;
+    if (!is_declared_on(request.cluster, declared)) continue;
     const auto [first, is_new] = chosen.try_emplace(entity.resource, entity);
     if (is_new) continue;
     EntitySpec& merged = first->second;
@@ -144,32 +146,21 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
                             DiagnosticCollector& collector) {
   check_cluster_names(declarations.clusters, request, collector);
-  std::set<std::string> excluded_by_selector;
-  keep_selected(declarations, request.selectors, excluded_by_selector, collector);
+  Desired desired{.never_pruned = std::move(declarations.never_pruned)};
+  for (const auto& [name, where] : declarations.clusters) desired.clusters.insert(name);
+  keep_selected(declarations, request.selectors, desired.excluded_by_selector, collector);
+  desired.entities = select_entities(declarations.entities, request, collector);
 
-  std::vector<TopicDeclaration*> by_name;
-  by_name.reserve(declarations.topics.size());
-  for (TopicDeclaration& declared : declarations.topics) by_name.push_back(&declared);
-  std::ranges::stable_sort(by_name, [](const TopicDeclaration* a, const TopicDeclaration* b) {
-    return a->topic.name < b->topic.name;
-  });
-
-  const auto applies = [&](const TopicDeclaration* declared) {
-    return !request.cluster || declared->only_on.empty() ||
-           contains(declared->only_on, *request.cluster);
-  };
-  Desired desired{.entities = select_entities(declarations.entities, request, collector),
-                  .never_pruned = std::move(declarations.never_pruned),
-                  .excluded_by_selector = std::move(excluded_by_selector)};
+  ByName<std::vector<TopicDeclaration*>> by_name;
+  for (TopicDeclaration& declared : declarations.topics)
+    by_name[declared.topic.name].push_back(&declared);
   desired.topics.reserve(by_name.size());
-  for (auto first = by_name.begin(); first != by_name.end();) {
-    const auto last = std::find_if(first, by_name.end(), [&](const TopicDeclaration* other) {
-      return other->topic.name != (*first)->topic.name;
+  for (const auto& [name, same_name] : by_name) {
+    check_declared_once(same_name, collector);
+    const auto chosen = std::ranges::find_if(same_name, [&](const TopicDeclaration* declared) {
+      return is_declared_on(request.cluster, *declared);
     });
-    check_declared_once({first, last}, collector);
-    if (const auto chosen = std::find_if(first, last, applies); chosen != last)
-      desired.topics.push_back(std::move((*chosen)->topic));
-    first = last;
+    if (chosen != same_name.end()) desired.topics.push_back(std::move((*chosen)->topic));
   }
   return desired;
 }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 
-namespace topickeeper::discarding {
+namespace topickeeper {
 namespace {
 
 using Value = std::optional<std::string>;
@@ -116,7 +116,7 @@ struct DiscardingKey {
   bool by_replica = true;
 };
 
-constexpr auto keys = std::to_array<DiscardingKey>({
+constexpr auto discarding_configs = std::to_array<DiscardingKey>({
     {"cleanup.policy", other_cleanup},
     {"delete.retention.ms", earlier_compaction},
     {"message.timestamp.before.max.ms", older_timestamps},
@@ -131,26 +131,23 @@ constexpr auto keys = std::to_array<DiscardingKey>({
      .by_replica = false},
 });
 
-const DiscardingKey* find(std::string_view key) {
-  const auto* found = std::ranges::find(keys, key, &DiscardingKey::key);
-  return found == keys.end() ? nullptr : found;
+const DiscardingKey* find_discarding(std::string_view key) {
+  const auto* found = std::ranges::find(discarding_configs, key, &DiscardingKey::key);
+  return found == discarding_configs.end() ? nullptr : found;
 }
 
 }  // namespace
-}  // namespace topickeeper::discarding
-
-namespace topickeeper {
 
 std::vector<std::string_view> discarding_keys() {
-  std::vector<std::string_view> names(discarding::keys.size());
-  std::ranges::transform(discarding::keys, names.begin(), &discarding::DiscardingKey::key);
+  std::vector<std::string_view> names(discarding_configs.size());
+  std::ranges::transform(discarding_configs, names.begin(), &DiscardingKey::key);
   return names;
 }
 
-bool can_discard_records(std::string_view key) { return discarding::find(key) != nullptr; }
+bool can_discard_records(std::string_view key) { return find_discarding(key) != nullptr; }
 
 bool differs_by_replica(std::string_view key) {
-  return can_discard_records(key) && discarding::find(key)->by_replica;
+  return can_discard_records(key) && find_discarding(key)->by_replica;
 }
 
 bool may_include(const std::optional<std::string>& policy, std::string_view mode) {
@@ -163,12 +160,12 @@ std::string describe_effective(std::string_view key, const std::optional<std::st
 }
 
 std::optional<std::string> consequence_of(const DataLoss& change, const OtherConfig& other) {
-  const auto* known = discarding::find(change.key);
+  const auto* known = find_discarding(change.key);
   return known ? known->consequence({change, other}) : std::nullopt;
 }
 
 bool consent_covers(const DataLoss& accepted, const DataLoss& loss) {
-  const auto is_harmless = [&](const discarding::Value& from, const discarding::Value& to) {
+  const auto is_harmless = [&](const Value& from, const Value& to) {
     return !consequence_of({loss.key, from, to}, [](std::string_view) { return std::nullopt; });
   };
   return accepted.key == loss.key && (!accepted.from || is_harmless(loss.from, accepted.from)) &&

@@ -9,7 +9,7 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"
 
-namespace topickeeper::release_support {
+namespace topickeeper {
 namespace {
 
 constexpr KafkaVersion oldest_supported{0, 10, 1};
@@ -177,16 +177,13 @@ Result<void> check_entity_change(const ResourceKey& resource, const ConfigChange
 }
 
 }  // namespace
-}  // namespace topickeeper::release_support
-
-namespace topickeeper {
 
 ReleaseRange release_range_for(const ReleaseBounds& observed,
                                std::optional<KafkaVersion> configured,
                                std::optional<KafkaVersion> from_repository) {
   const KafkaVersion at_least = observed.at_least.value_or(KafkaVersion());
   ReleaseRange releases{
-      std::max(at_least, release_support::oldest_supported), catalogue::last_zookeeper_release,
+      std::max(at_least, oldest_supported), catalogue::last_zookeeper_release,
       "ZooKeeper does not record the release: set kafkaVersion in topickeeper.yaml"};
   if (configured)
     releases = {*configured, std::max(*configured, at_least),
@@ -204,8 +201,7 @@ ReleaseRange release_range_for(const ReleaseBounds& observed,
 }
 
 Result<void> check_supported(const ReleaseRange& releases) {
-  return release_support::check_since("writing through ZooKeeper",
-                                      release_support::oldest_supported, releases);
+  return check_since("writing through ZooKeeper", oldest_supported, releases);
 }
 
 std::vector<ConfigProblem> check_unvalidated_write(const ResourceKey& resource,
@@ -213,11 +209,10 @@ std::vector<ConfigProblem> check_unvalidated_write(const ResourceKey& resource,
                                                    const ReleaseRange& releases,
                                                    std::span<const std::string> vendor_keys) {
   if (resource.kind == ResourceKind::topic)
-    return release_support::check_topic(before, after, releases, vendor_keys);
+    return check_topic(before, after, releases, vendor_keys);
   std::vector<ConfigProblem> problems;
   for (const ConfigChange& change : diff_configs(before, after)) {
-    if (auto supported = release_support::check_entity_change(resource, change, releases);
-        !supported)
+    if (auto supported = check_entity_change(resource, change, releases); !supported)
       problems.push_back({change.key, std::move(supported.error())});
   }
   return problems;

@@ -56,18 +56,6 @@ bool append_partition(Assignment& assignment, std::optional<Replicas> replicas, 
   return true;
 }
 
-bool check_unknown_config_key(const Node& key, ReadContext& context) {
-  const std::string_view name = key.text();
-  if (auto mistake = mistaken_config_key(name)) {
-    context.error(key, std::move(*mistake));
-    return false;
-  }
-  context.collector.warning(context.at(key),
-                            {fmt::format("Apache Kafka has no topic config '{}'", name),
-                             "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
-  return true;
-}
-
 }  // namespace
 
 std::optional<std::string> read_topic_name(const Node& node, ReadContext& context) {
@@ -142,10 +130,17 @@ bool check_config_key(const Node& key, ReadContext& context) {
   }
   if (matches_any_glob(context.extra_configs, *name)) return true;
   // Warn once per file about a vendor's key, but report every use of a misspelt one.
-  const auto earlier = value_in(context.checked_config_keys, *name);
-  if (earlier.value_or(false)) return true;
+  if (context.vendor_config_keys.contains(*name)) return true;
   if (context.collector.full()) return false;
-  return context.checked_config_keys[std::string(*name)] = check_unknown_config_key(key, context);
+  if (auto mistake = mistaken_config_key(*name)) {
+    context.error(key, std::move(*mistake));
+    return false;
+  }
+  context.collector.warning(context.at(key),
+                            {fmt::format("Apache Kafka has no topic config '{}'", *name),
+                             "if your brokers do, list it under extraConfigs in topickeeper.yaml"});
+  context.vendor_config_keys.emplace(*name);
+  return true;
 }
 
 std::optional<std::string> read_config_value(std::string_view key, const Node& node,

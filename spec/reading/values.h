@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,8 +25,8 @@ using yaml::Node;
 struct ReadContext {
   std::shared_ptr<const SourceFile> file;
   DiagnosticCollector& collector;
-  std::span<const std::string> extra_configs{};  // globs
-  ByName<bool> checked_config_keys{};            // unknown keys, and whether each is accepted
+  std::span<const std::string> extra_configs{};             // globs
+  std::set<std::string, std::less<>> vendor_config_keys{};  // already warned about
 
   Location at(const Node& node) const {
     return {file, node.position().line, node.position().column};

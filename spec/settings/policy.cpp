@@ -5,7 +5,6 @@
 
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
-#include "spec/settings/policy_keys.h"
 
 namespace topickeeper {
 

@@ -1,7 +1,6 @@
 #include "spec/settings/resolve.h"
 
 #include "base/text.h"
-#include "spec/settings/trust.h"
 
 namespace topickeeper {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/lookup.h"
 #include "spec/settings/settings.h"
@@ -9,6 +11,28 @@
 // Works out the settings in force. Errors and warnings are added to `diagnostics`; the warnings
 // name keys, but never their values.
 namespace topickeeper {
+
+// How far the daemon trusts a repository with a key of its settings file.
+enum class Trust {
+  may_set,      // the repository's value is used
+  may_tighten,  // both values apply, so a commit can only make it stricter
+  may_not_set,  // the daemon's value is used, with a warning if the two differ
+};
+
+struct TrustRule {
+  Trust trust;
+  // Merges a value that the repository sets. Returns false if the daemon's own value overrides it.
+  bool (*merge)(const Settings& repository, Settings& settings);
+  // Restores the value from `earlier`. Returns true if it had changed.
+  bool (*restore)(const Settings& earlier, Settings& settings) = nullptr;
+};
+
+struct SettingsKey : TrustRule {
+  std::string_view name;
+};
+
+// Every key except `version` and `clusters`, which are not settings themselves.
+std::vector<SettingsKey> settings_keys();
 
 // The cluster's entry, or the top-level settings if there is none.
 template <typename File>  // a SettingsFile, const or not

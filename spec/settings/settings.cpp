@@ -9,8 +9,8 @@
 #include "base/units.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
-#include "spec/settings/policy_keys.h"
-#include "spec/settings/trust.h"
+#include "spec/settings/policy.h"
+#include "spec/settings/resolve.h"
 
 namespace topickeeper::spec {
 namespace {

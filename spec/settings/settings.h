@@ -7,13 +7,31 @@
 
 #include "base/clock.h"
 #include "base/diagnostic.h"
+#include "base/pattern.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
 #include "cluster/resources/topic_name.h"
 #include "spec/rule.h"
-#include "spec/settings/policy.h"
 
 namespace topickeeper {
+
+// The values are as Kafka stores them, without units.
+struct ConfigBounds {
+  std::optional<std::string> min{};
+  std::optional<std::string> max{};
+};
+
+// An organisation's limits on new topics and changed values.
+struct Policy {
+  std::vector<std::string> exempt{};  // globs
+  std::optional<Pattern> name_pattern{};
+  std::optional<int> max_partitions{};
+  std::optional<int> min_replication_factor{};
+  ByName<ConfigBounds> config{};
+};
+
+// A config value as a number to compare, with "unlimited" above all others.
+std::optional<double> config_magnitude(std::string_view key, std::string_view value);
 
 // Used only to create a topic whose manifest omits them.
 struct CreationDefaults {

@@ -1,6 +1,5 @@
 #include "base/lookup.h"
 #include "spec/settings/resolve.h"
-#include "spec/settings/trust.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {
