@@ -10,8 +10,6 @@ bool same_value(const std::optional<Located<T>>& a, const std::optional<Located<
   return a && b ? a->value == b->value : !a && !b;
 }
 
-}  // namespace
-
 bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b) {
   const auto same_config = [](const auto& x, const auto& y) {
     return x.first == y.first && x.second.value == y.second.value;
@@ -26,6 +24,8 @@ bool same_desired_state(const TopicSpec& a, const TopicSpec& b) {
          same_value(a.assignment, b.assignment) && same_value(a.brokers, b.brokers) &&
          same_desired_state(a.config, b.config);
 }
+
+}  // namespace
 
 bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& resource) {
   const std::optional<Presence> presence = a.presence_of(resource);

@@ -56,10 +56,6 @@ struct TopicSpec {
   const spec::ManifestFormat* foreign_format = nullptr;  // null for a native manifest
 };
 
-// Compares only what would be applied to the cluster. Locations, waivers and labels are ignored.
-bool same_desired_state(const TopicSpec& a, const TopicSpec& b);
-bool same_desired_state(const DesiredConfig& a, const DesiredConfig& b);
-
 // A quota, a broker's dynamic configs, or one ACL binding. See cluster/resources/entities.h.
 struct EntitySpec {
   ResourceKey resource{};
@@ -108,7 +104,8 @@ struct Desired {
   }
 };
 
-// Whether both revisions declare the resource in the same way, or neither does.
+// Whether both revisions declare the resource in the same way, or neither does. Only what would be
+// applied to the cluster counts, so locations, waivers and labels are ignored.
 bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& resource);
 
 // "2 topics", "2 topics, 1 quota, 4 ACLs".
