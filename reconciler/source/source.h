@@ -19,7 +19,7 @@ struct Revision {
   std::string title{};  // the commit's subject
   Desired desired{};
   // The daemon's settings, merged with those that the repository is trusted to set. See
-  // spec/settings/trust.h.
+  // spec/settings/resolve.h.
   Settings settings{};
   std::vector<std::string> warnings{};  // for the log and the status; never holds a secret
 };
