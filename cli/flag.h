@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cctype>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -27,14 +29,30 @@ struct Flag {
   bool is_positional() const { return !name.starts_with("--"); }
   bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }
   // "TOPICKEEPER_DRY_RUN" for --dry-run.
-  std::string variable() const;
+  std::string variable() const {
+    std::string spelled = "TOPICKEEPER_" + name.substr(2);
+    for (char& c : spelled) c = c == '-' ? '_' : static_cast<char>(std::toupper(c));
+    return spelled;
+  }
 };
 
 using Flags = std::vector<Flag>;
 
 // Lets an environment variable set the flag.
-Flag with_variable(Flag flag, std::string group = {});
-Flag with_choices(Flag flag, std::vector<std::string_view> choices);
-Flag excluding(Flag flag, std::vector<std::string> others);
+inline Flag with_variable(Flag flag, std::string group = {}) {
+  flag.from_environment = true;
+  flag.group = std::move(group);
+  return flag;
+}
+
+inline Flag with_choices(Flag flag, std::vector<std::string_view> choices) {
+  flag.choices = std::move(choices);
+  return flag;
+}
+
+inline Flag excluding(Flag flag, std::vector<std::string> others) {
+  flag.excludes = std::move(others);
+  return flag;
+}
 
 }  // namespace topickeeper

@@ -1,4 +1,4 @@
-#include "planner/commands/pause.h"
+
 
 #include <array>
 #include <memory>

@@ -2,12 +2,26 @@
 
 #include <map>
 #include <set>
+#include <string>
 #include <vector>
 
+#include <tl/expected.hpp>
+
 #include "cluster/model.h"
-#include "planner/placement/placement_error.h"
+#include "spec/rule.h"
 
 namespace topickeeper {
+
+// Why replicas cannot be placed. The rule is `busy` if it would be enough for a broker to come
+// back.
+struct PlacementError {
+  Rule rule = Rule::placement;
+  std::string message{};  // follows "'orders' cannot be placed: "
+  std::string hint{};
+};
+
+template <typename T>
+using PlacementResult = tl::expected<T, PlacementError>;
 
 // The cluster's brokers, and the hard constraints on which of them may hold a replica.
 struct BrokerEligibility {

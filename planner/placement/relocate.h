@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/state.h"
-#include "planner/placement/placement_error.h"
+#include "planner/placement/broker_eligibility.h"
 
 namespace topickeeper {
 

@@ -7,7 +7,6 @@
 
 #include "cluster/state.h"
 #include "planner/placement/broker_eligibility.h"
-#include "planner/placement/placement_error.h"
 #include "planner/plan.h"
 
 namespace topickeeper {

@@ -22,8 +22,4 @@ inline Sha256 sha256_of(std::string_view text) {
   return digest;
 }
 
-inline std::string base64_of(const Sha256& digest) {
-  return to_base64(std::string(digest.begin(), digest.end()));
-}
-
 }  // namespace topickeeper

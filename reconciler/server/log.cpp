@@ -1,6 +1,9 @@
 #include "reconciler/server/log.h"
 
+#include <algorithm>
 #include <array>
+#include <set>
+#include <tuple>
 
 #include <nlohmann/json.hpp>
 #include <spdlog/logger.h>
@@ -46,6 +49,62 @@ std::string text_log_line(std::string_view event, std::string_view message,
   return line;
 }
 
+constexpr int max_new_items_logged = 50;
+
+void log_problem(Log& log, std::string_view event, const std::optional<std::string>& before,
+                 const std::optional<std::string>& now) {
+  if (now == before) return;
+  if (!now) {
+    log.write(Log::Level::info, event, "working again");
+  } else {
+    log.write(Log::Level::error, event, *now);
+  }
+}
+
+// Two items with the same key are logged only once.
+auto log_key(const Refusal& refusal) { return std::tie(refusal.resource, refusal.rule); }
+auto log_key(const Warning& warning) { return std::tie(warning.resource, warning.message); }
+auto log_key(const Drift& drift) { return std::tie(drift.resource, drift.state); }
+
+void log_item(Log& log, const Refusal& refusal) {
+  log.write(Log::Level::warning, "refusal", refusal.message,
+            {{to_string(refusal.resource.kind), refusal.resource.name},
+             {"rule", std::string(to_string(refusal.rule))},
+             {"manifest", to_string(refusal.where)}});
+}
+
+void log_item(Log& log, const Warning& warning) {
+  log.write(Log::Level::warning, "warning", warning.message,
+            {{to_string(warning.resource.kind), warning.resource.name}});
+}
+
+void log_item(Log& log, const Drift& drift) {
+  Log::Fields fields = {{to_string(drift.resource.kind), drift.resource.name},
+                        {"state", std::string(to_string(drift.state))}};
+  if (drift.until) fields.emplace_back("until", utc_timestamp(*drift.until));
+  log.write(Log::Level::warning, "drift", drift.detail, fields);
+}
+
+template <typename Item>
+void log_new_items(Log& log, std::string_view event, const std::vector<Item>& before,
+                   const std::vector<Item>& now, const auto& should_log) {
+  const auto key = [](const Item& item) { return log_key(item); };
+  if (std::ranges::equal(before, now, {}, key, key)) return;
+  std::set<decltype(key(now.front()))> known;
+  for (const Item& item : before) {
+    if (should_log(item)) known.insert(key(item));
+  }
+  int new_items = 0;
+  for (const Item& item : now) {
+    if (!should_log(item) || known.contains(key(item))) continue;
+    if (++new_items <= max_new_items_logged) log_item(log, item);
+  }
+  if (new_items > max_new_items_logged) {
+    log.write(Log::Level::warning, event,
+              fmt::format("and {} more in /status", new_items - max_new_items_logged));
+  }
+}
+
 }  // namespace
 
 Log::Log(Format format)
@@ -75,6 +134,29 @@ void Log::audit(const AppliedChange& change) {
   if (!change.outcome.detail.empty()) fields.emplace_back("detail", change.outcome.detail);
   write(change.outcome.is_error() ? Level::error : Level::info, "change", summarise(change.action),
         fields, changed_values(change.action));
+}
+
+void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now) {
+  if (now.revision != before.revision) {
+    log.write(Log::Level::info, "revision", "now in force",
+              {{"revision", now.revision}, {"title", now.revision_title}});
+  }
+  if (now.leader != before.leader) {
+    log.write(Log::Level::info, "election", now.leader ? "now the leader" : "no longer the leader");
+  }
+  log_problem(log, "source", before.source_problem, now.source_problem);
+  log_problem(log, "cluster", before.cluster_problem, now.cluster_problem);
+  log_problem(log, "election", before.election_problem, now.election_problem);
+
+  const auto all = [](const auto&) { return true; };
+  log_new_items(log, "refusal", before.refusals, now.refusals, all);
+  log_new_items(log, "warning", before.warnings, now.warnings, all);
+  // Drift that is being corrected gets an audit line instead, whether that succeeds or fails. Drift
+  // that is waiting will get one too, except in a dry run.
+  log_new_items(log, "drift", before.drift, now.drift, [&](const Drift& drift) {
+    if (drift.state == Drift::State::waiting) return now.dry_run;
+    return drift.state != Drift::State::applying && drift.state != Drift::State::failing;
+  });
 }
 
 }  // namespace topickeeper

@@ -34,4 +34,7 @@ class Log {
   std::shared_ptr<spdlog::logger> logger_;
 };
 
+// Logs only what is new in `now`, so that a problem that persists is logged once.
+void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus& now);
+
 }  // namespace topickeeper

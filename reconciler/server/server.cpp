@@ -1,17 +1,84 @@
 #include "reconciler/server/server.h"
 
+#include <chrono>
+#include <deque>
+#include <memory>
+#include <mutex>
 #include <utility>
+#include <vector>
 
+#include "base/encoding.h"
 #include "integrations/systemd.h"
+#include "reconciler/server/digest.h"
 #include "reconciler/server/http_server.h"
 #include "reconciler/server/log.h"
 #include "reconciler/server/metrics.h"
-#include "reconciler/server/routes.h"
-#include "reconciler/server/status_log.h"
-#include "reconciler/server/status_store.h"
+#include "reconciler/server/webhook.h"
+#include "report/status/json.h"
+#include "report/status/page.h"
+#include "report/status/status.h"
+#include "report/status/style_sheet.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 namespace {
+
+// Passes the status and the recent changes from the daemon's thread to the HTTP threads. Readers
+// get a snapshot, so that they do not hold the lock while they render it.
+class StatusStore {
+ public:
+  std::shared_ptr<const DaemonStatus> status() const {
+    const std::scoped_lock lock(mutex_);
+    return status_;
+  }
+
+  // Newest first.
+  std::vector<RecentChange> changes() const {
+    const std::scoped_lock lock(mutex_);
+    return {changes_.begin(), changes_.end()};
+  }
+
+  void set_status(DaemonStatus status) {
+    auto snapshot = std::make_shared<const DaemonStatus>(std::move(status));
+    const std::scoped_lock lock(mutex_);
+    status_.swap(snapshot);
+  }
+
+  void add_change(RecentChange change) {
+    const std::scoped_lock lock(mutex_);
+    changes_.push_front(std::move(change));
+    if (changes_.size() > max_changes) changes_.pop_back();
+  }
+
+ private:
+  static constexpr size_t max_changes = 100;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const DaemonStatus> status_ = std::make_shared<const DaemonStatus>();
+  std::deque<RecentChange> changes_;
+};
+
+HttpReply content_reply(std::string body, const char* type) {
+  return {200, std::move(body), {{"Content-Type", type}}};
+}
+
+HttpReply method_not_allowed(const std::string& allowed) {
+  HttpReply reply = text_reply(405, "use " + allowed);
+  reply.headers["Allow"] = allowed;
+  return reply;
+}
+
+// The headers that every reply carries.
+std::map<std::string, std::string> security_headers() {
+  const Sha256 style = sha256_of(status_style);
+  const std::string policy = fmt::format(
+      "default-src 'none'; style-src 'sha256-{}'; base-uri 'none'; form-action 'none'; "
+      "frame-ancestors 'none'",
+      to_base64(std::string(style.begin(), style.end())));
+  return {{"Content-Security-Policy", policy},
+          {"X-Content-Type-Options", "nosniff"},
+          {"Cache-Control", "no-store"}};
+}
 
 class ServerObserver : public Observer {
  public:
@@ -19,8 +86,7 @@ class ServerObserver : public Observer {
       : options_(std::move(options)),
         log_(options_.json_logs ? Log::Format::json : Log::Format::text),
         metrics_(options_.version),
-        routes_(options_, store_, metrics_),
-        http_([this](const IncomingRequest& request) { return routes_.route(request); },
+        http_([this](const IncomingRequest& request) { return route(request); },
               security_headers()) {}
 
   ~ServerObserver() override { systemd_.notify("STOPPING=1"); }
@@ -60,13 +126,48 @@ class ServerObserver : public Observer {
   void heartbeat() override { systemd_.ping_watchdog(); }
 
  private:
+  // Answers each path from memory. Several HTTP threads call this at once.
+  RouteResult route(const IncomingRequest& request) {
+    if (request.path == "/webhook") return webhook(request);
+    if (request.method != "GET" && request.method != "HEAD") return method_not_allowed("GET, HEAD");
+    return get(request.path);
+  }
+
+  HttpReply get(std::string_view path) {
+    if (path == "/healthz") return text_reply(200, "ok");
+    if (path == "/readyz")
+      return store_.status()->ready ? text_reply(200, "ok")
+                                    : text_reply(503, "not ready: see /status");
+    if (path == "/metrics")
+      return content_reply(metrics_.render(*store_.status()), "text/plain; version=0.0.4");
+    if (path == "/status") {
+      const std::unique_lock turn(rendering_, std::chrono::seconds(1));
+      if (!turn) return text_reply(503, "too many requests for /status");
+      return content_reply(status_json(*store_.status(), store_.changes()), "application/json");
+    }
+    if (path == "/")
+      return content_reply(status_page(*store_.status(), store_.changes()),
+                           "text/html; charset=utf-8");
+    return text_reply(404, "not found");
+  }
+
+  RouteResult webhook(const IncomingRequest& request) {
+    if (options_.webhook_secret.empty())
+      return text_reply(404, "the webhook is off: it has no secret");
+    if (request.method != "POST") return method_not_allowed("POST");
+    return check_webhook(options_.webhook_secret, request, [this](bool accepted) {
+      metrics_.count_webhook(accepted);
+      if (accepted && options_.on_push) options_.on_push();
+    });
+  }
+
   ServerOptions options_;
   Log log_;
   Systemd systemd_;
   StatusStore store_;
   Metrics metrics_;
-  Routes routes_;
-  HttpServer http_;  // last, so that its threads stop before the members that they use
+  std::timed_mutex rendering_;  // a large status takes megabytes to render, so requests take turns
+  HttpServer http_;             // last, so that its threads stop before the members that they use
 };
 
 }  // namespace
