@@ -47,7 +47,7 @@ add_folder(kafka USES base cluster
   LIBRARIES OpenSSL::SSL sasl2 PkgConfig::rdkafka PkgConfig::compression ${json})
 add_folder(spec USES base cluster LIBRARIES yaml-cpp utfcpp ${json})
 add_folder(planner USES base cluster spec LIBRARIES ${json})
-add_folder(report USES base cluster spec planner LIBRARIES ${json})
+add_folder(report USES base cluster spec planner LIBRARIES utfcpp ${json})
 add_folder(integrations USES base cluster report LIBRARIES ${json})
 
 add_folder(reconciler/writes USES base cluster planner)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdlib>
 #include <functional>
 #include <string>
 
@@ -7,5 +8,11 @@ namespace topickeeper {
 
 // Looks up an environment variable. A variable that is not set reads as empty.
 using Environment = std::function<std::string(const std::string& name)>;
+
+// The environment of this process.
+inline std::string process_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
 
 }  // namespace topickeeper

@@ -139,9 +139,8 @@ Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) 
     for (const CLI::Option* given : parser.parse_order())
       command.order->push_back(given->get_name());
   }
-  if (auto read = read_environment(parser, command.flags, context.environment); !read)
-    return fail(read.error());
-  return command.run(context);
+  const auto read = read_environment(parser, command.flags, context.environment);
+  return read.and_then([&] { return command.run(context); });
 }
 
 }  // namespace

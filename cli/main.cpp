@@ -1,6 +1,5 @@
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <exception>
 #include <iostream>
 
@@ -12,11 +11,6 @@
 namespace topickeeper {
 namespace {
 
-std::string read_variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());
-  return value ? value : "";
-}
-
 Result<std::optional<std::string>> read_input_line() {
   if (std::string line; std::getline(std::cin, line)) return line;
   if (std::ferror(stdin) != 0) return fail("cannot read standard input");
@@ -24,18 +18,18 @@ Result<std::optional<std::string>> read_input_line() {
 }
 
 bool supports_escape_codes(int descriptor) {
-  const std::string term = read_variable("TERM");
+  const std::string term = process_variable("TERM");
   return ::isatty(descriptor) != 0 && !term.empty() && term != "dumb";
 }
 
 Style style_for(int descriptor) {
-  return {.colour = supports_escape_codes(descriptor) && read_variable("NO_COLOR").empty()};
+  return {.colour = supports_escape_codes(descriptor) && process_variable("NO_COLOR").empty()};
 }
 
 Context process_context() {
   return {.printer =
               Printer({std::cout, style_for(STDOUT_FILENO)}, {std::cerr, style_for(STDERR_FILENO)}),
-          .environment = read_variable,
+          .environment = process_variable,
           .read_line = read_input_line,
           .can_prompt = ::isatty(STDIN_FILENO) != 0,
           .progress_mode = supports_escape_codes(STDERR_FILENO) ? ProgressMeter::Mode::redraw

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "base/environment.h"
 #include "base/os/unix_socket.h"
 #include "base/text.h"
 
@@ -9,9 +10,7 @@ namespace topickeeper {
 namespace {
 
 std::string take_variable(const char* name) {
-  const char* found = std::getenv(name);
-  if (!found) return "";
-  std::string value = found;
+  std::string value = process_variable(name);
   unsetenv(name);
   return value;
 }

@@ -35,8 +35,6 @@ bool replicas_differ(const TopicSpec& spec, const Assignment& live) {
   return false;
 }
 
-int TopicDiff::live_partitions() const { return live ? count_of(live->assignment) : 0; }
-
 std::vector<int> TopicDiff::replica_counts() const {
   std::vector<int> counts;
   for (const Replicas& replicas : live->target_assignment()) {
@@ -47,8 +45,6 @@ std::vector<int> TopicDiff::replica_counts() const {
   }
   return counts;
 }
-
-bool TopicDiff::shrinks() const { return partitions && *partitions < live_partitions(); }
 
 Location TopicDiff::where_partitions() const {
   return spec->partitions ? spec->partitions->where : spec->where;
@@ -68,8 +64,6 @@ Location ResourceDiff::where_config(std::string_view key) const {
   const auto* value = topic.spec ? find_in(declared.values, key) : nullptr;
   return value ? value->where : where;
 }
-
-std::string ResourceDiff::subject() const { return subject_of(resource); }
 
 std::string subject_of(const ResourceKey& resource) {
   return resource.kind == ResourceKind::topic ? "'" + resource.name + "'" : to_string(resource);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/lookup.h"
 #include "cluster/state.h"
 #include "cluster/writes.h"
 #include "planner/plan.h"
@@ -12,6 +13,9 @@
 #include "spec/settings/settings.h"
 
 namespace topickeeper {
+
+// For messages: "'orders'", or "quota of user alice".
+std::string subject_of(const ResourceKey& resource);
 
 // The part of a diff that only a topic has.
 struct TopicDiff {
@@ -24,8 +28,8 @@ struct TopicDiff {
   std::optional<int> partitions{};
   std::optional<int> replication_factor{};
 
-  int live_partitions() const;
-  bool shrinks() const;
+  int live_partitions() const { return live ? count_of(live->assignment) : 0; }
+  bool shrinks() const { return partitions && *partitions < live_partitions(); }
 
   // How many replicas each existing partition would have.
   std::vector<int> replica_counts() const;
@@ -55,12 +59,8 @@ struct ResourceDiff {
   bool changes_config(std::string_view key) const;
   Location where_config(std::string_view key) const;
 
-  // For messages: "'orders'", or "quota of user alice".
-  std::string subject() const;
+  std::string subject() const { return subject_of(resource); }
 };
-
-// "'orders'", or "quota of user alice".
-std::string subject_of(const ResourceKey& resource);
 
 // The overrides that a resource should have: the declared ones, and the live ones that are kept.
 // `ignored` holds globs of keys to keep, in addition to those that the resource lists.

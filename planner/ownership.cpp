@@ -5,10 +5,6 @@
 namespace topickeeper {
 namespace {
 
-std::optional<std::string> stored_owner_entry(const ResourceKey& resource, const State& state) {
-  return value_in(state.store_entries, owner_entry_key(resource).name);
-}
-
 Result<OwnerEntry> owner_entry(const std::optional<std::string>& stored) {
   return stored ? decode_owner_entry(*stored) : OwnerEntry();
 }
@@ -41,7 +37,7 @@ std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, con
 
 std::optional<Disown> disown(const ResourceKey& resource, const State& state,
                              const PlanOptions& options) {
-  const auto stored = stored_owner_entry(resource, state);
+  const auto stored = value_in(state.store_entries, owner_entry_key(resource).name);
   const std::string owner = owner_entry(stored).value_or(OwnerEntry()).owner;
   if (owner.empty() || owner != options.settings.owner) return std::nullopt;
   return Disown{resource, owner, *stored};
@@ -52,7 +48,7 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
   const ResourceKey& resource = diff.resource;
   const std::string& owner = options.settings.owner;
   if (diff.presence == Presence::present && owner.empty()) return;
-  const auto stored = stored_owner_entry(resource, state);
+  const auto stored = value_in(state.store_entries, owner_entry_key(resource).name);
   const OwnerEntry entry = owner_entry(stored).value_or(OwnerEntry());
 
   if (diff.presence == Presence::absent) {

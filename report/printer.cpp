@@ -14,8 +14,6 @@ void Printer::result(std::string_view text) {
     result_error_.assign(errno != 0 ? errno : EIO, std::generic_category());
 }
 
-void Printer::message(std::string_view text) const { messages_.stream << text; }
-
 void Printer::diagnostics(const Diagnostics& diagnostics) const {
   message(diagnostics_text(diagnostics, messages_.style));
 }

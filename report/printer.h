@@ -27,7 +27,7 @@ class Printer {
   void result(std::string_view text);
   std::error_code result_error() const { return result_error_; }
 
-  void message(std::string_view text) const;
+  void message(std::string_view text) const { messages_.stream << text; }
   void diagnostics(const Diagnostics& diagnostics) const;
   void error(const Error& error) const;
   void warning(std::string_view text, std::string_view hint = {}) const;

@@ -12,17 +12,22 @@
 namespace topickeeper {
 namespace {
 
-// What the shell offers as the value of a flag.
-enum class CompletionKind { nothing, choices, files, folders };
-
-CompletionKind completion_kind(const Flag& flag) {
-  if (!flag.choices.empty()) return CompletionKind::choices;
-  if (flag.value_name == "FILE" || flag.value_name == "PATH") return CompletionKind::files;
-  return flag.value_name == "DIR" ? CompletionKind::folders : CompletionKind::nothing;
-}
-
 std::string choice_words(const Flag& flag) {
   return fmt::format("{}", fmt::join(flag.choices, " "));
+}
+
+// How one shell is told to offer each kind of value.
+struct ValueActions {
+  std::string choices;
+  std::string files;
+  std::string folders;
+  std::string nothing;
+};
+
+std::string action_for(const Flag& flag, const ValueActions& actions) {
+  if (!flag.choices.empty()) return actions.choices;
+  if (flag.value_name == "FILE" || flag.value_name == "PATH") return actions.files;
+  return flag.value_name == "DIR" ? actions.folders : actions.nothing;
 }
 
 std::string backslash_escaped(std::string_view text, std::string_view special) {
@@ -71,17 +76,10 @@ complete -F _topickeeper topickeeper
 
 // Paths are left to readline, which knows how to quote them.
 std::string bash_action(const Flag& flag) {
-  switch (completion_kind(flag)) {
-    case CompletionKind::choices:
-      return "words=" + sh_quoted(choice_words(flag));
-    case CompletionKind::files:
-      return "compopt -o default";
-    case CompletionKind::folders:
-      return "compopt -o dirnames";
-    case CompletionKind::nothing:
-      break;
-  }
-  return ":";
+  return action_for(flag, {.choices = "words=" + sh_quoted(choice_words(flag)),
+                           .files = "compopt -o default",
+                           .folders = "compopt -o dirnames",
+                           .nothing = ":"});
 }
 
 std::string bash_case(const Command& command) {
@@ -146,17 +144,10 @@ fi
 )zsh";
 
 std::string zsh_action(const Flag& flag) {
-  switch (completion_kind(flag)) {
-    case CompletionKind::choices:
-      return "(" + choice_words(flag) + ")";
-    case CompletionKind::files:
-      return "_files";
-    case CompletionKind::folders:
-      return "_files -/";
-    case CompletionKind::nothing:
-      break;
-  }
-  return " ";
+  return action_for(flag, {.choices = "(" + choice_words(flag) + ")",
+                           .files = "_files",
+                           .folders = "_files -/",
+                           .nothing = " "});
 }
 
 // In the notation of _arguments: *--allow=[help]:RULE:(data-loss min-isr)
@@ -201,17 +192,10 @@ complete -c topickeeper -n __topickeeper_in -l version -d 'Show the version'
 )fish";
 
 std::string fish_action(const Flag& flag) {
-  switch (completion_kind(flag)) {
-    case CompletionKind::choices:
-      return " -f -a " + fish_quoted(choice_words(flag));
-    case CompletionKind::files:
-      return " -F";
-    case CompletionKind::folders:
-      return " -f -a '(__fish_complete_directories)'";
-    case CompletionKind::nothing:
-      break;
-  }
-  return " -f";
+  return action_for(flag, {.choices = " -f -a " + fish_quoted(choice_words(flag)),
+                           .files = " -F",
+                           .folders = " -f -a '(__fish_complete_directories)'",
+                           .nothing = " -f"});
 }
 
 std::string fish_completion(std::span<const Command> commands) {

@@ -30,15 +30,10 @@ std::string unique_identity() {
 
 class Candidate final : public Election {
  public:
-  Candidate(Api api, WakeCallback wake)
-      : api_(std::move(api)), wake_(std::move(wake)), thread_([this] { campaign(); }) {}
+  Candidate(Api api, WakeCallback wake) : api_(std::move(api)), wake_(std::move(wake)) {}
 
   ~Candidate() override {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    stop_.notify_one();
+    thread_.request_stop();
     thread_.join();
     release();
   }
@@ -54,7 +49,7 @@ class Candidate final : public Election {
   }
 
  private:
-  void campaign() {
+  void campaign(const std::stop_token& stop) {
     std::pair<uint64_t, std::optional<std::string>> reported;
     do {
       const Result<void> outcome = acquire_or_renew();
@@ -63,13 +58,13 @@ class Candidate final : public Election {
         reported = std::move(current);
         wake_();
       }
-    } while (wait_for_next_try());
+    } while (wait_for_next_try(stop));
   }
 
   // Returns false once it is time to stop.
-  bool wait_for_next_try() {
+  bool wait_for_next_try(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    return !stop_.wait_for(lock, retry_period, [this] { return stopping_; });
+    return !timer_.wait_for(lock, stop, retry_period, [&] { return stop.stop_requested(); });
   }
 
   Result<void> acquire_or_renew() {
@@ -152,13 +147,13 @@ class Candidate final : public Election {
   bool may_hold_ = false;  // a claim was sent, even if its answer was lost
 
   mutable std::mutex mutex_;
-  std::condition_variable stop_;
-  bool stopping_ = false;
+  std::condition_variable_any timer_;
   uint64_t term_ = 0;
   Uptime leads_until_{};
   std::optional<std::string> problem_;
 
-  std::thread thread_;  // last, because it uses the other members
+  // Last, because it uses the other members.
+  std::jthread thread_{[this](const std::stop_token& stop) { campaign(stop); }};
 };
 
 }  // namespace

@@ -1,12 +1,13 @@
 #include "integrations/kubernetes/lease_api.h"
 
-#include <cstdlib>
 #include <ctime>
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
 
 #include "base/encoding.h"
+#include "base/environment.h"
+#include "base/lookup.h"
 #include "base/net/http_client.h"
 #include "base/os/files.h"
 #include "base/text.h"
@@ -40,15 +41,13 @@ Result<std::string> account_file(const std::string& folder, std::string_view nam
 }
 
 Result<std::string> server_url() {
-  const char* host = std::getenv("KUBERNETES_SERVICE_HOST");
-  const char* port = std::getenv("KUBERNETES_SERVICE_PORT");
-  if (host == nullptr || port == nullptr || *host == '\0' || *port == '\0') {
+  const std::string host = process_variable("KUBERNETES_SERVICE_HOST");
+  const std::string port = process_variable("KUBERNETES_SERVICE_PORT");
+  if (host.empty() || port.empty()) {
     return fail(Error{"a Lease needs KUBERNETES_SERVICE_HOST and KUBERNETES_SERVICE_PORT",
                       "Kubernetes sets them in every pod; elsewhere, leave out --lease"});
   }
-  const bool is_ipv6 = std::string_view(host).find(':') != std::string_view::npos;
-  return is_ipv6 ? fmt::format("https://[{}]:{}", host, port)
-                 : fmt::format("https://{}:{}", host, port);
+  return fmt::format("https://{}:{}", contains(host, ':') ? "[" + host + "]" : host, port);
 }
 
 // The token rotates, so it is read for every request.

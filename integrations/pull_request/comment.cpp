@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/backoff.h"
+#include "base/lookup.h"
 #include "base/text.h"
 #include "report/review/escape.h"
 
@@ -37,8 +38,7 @@ std::string text_member(const Reply& object, const std::string& key) {
 Reply parsed(const HttpResponse& response) { return Reply::parse(response.body, nullptr, false); }
 
 std::string header(const HttpResponse& response, const std::string& name) {
-  const auto found = response.headers.find(name);
-  return found == response.headers.end() ? "" : found->second;
+  return value_in(response.headers, name).value_or("");
 }
 
 // How long the server asks us to wait, if the response is about a rate limit.

@@ -19,16 +19,10 @@ int cost_of_transfer(const PartitionPlacement& placement, int from, int to) {
 
 }  // namespace
 
-bool PartitionPlacement::has_replica_on(int broker) const {
-  return contains(movable, broker) || contains(fixed, broker);
-}
-
 TieBreak TieBreak::operator+(const TieBreak& other) const {
   return {single_replica_imbalance + other.single_replica_imbalance,
           topic_imbalance + other.topic_imbalance, bytes_copied + other.bytes_copied};
 }
-
-bool TieBreak::is_improvement() const { return *this < TieBreak(); }
 
 Layout::Layout(std::vector<int> racks, ReplicaCounts counts,
                std::span<PartitionPlacement> placements)

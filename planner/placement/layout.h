@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/lookup.h"
 #include "planner/placement/replica_counts.h"
 
 namespace topickeeper::placement {
@@ -22,7 +23,9 @@ struct PartitionPlacement {
   std::vector<int> original{};      // brokers that have the data already, and so need no copy
   std::span<const int> eligible{};  // where a movable replica may go; sorted
 
-  bool has_replica_on(int broker) const;
+  bool has_replica_on(int broker) const {
+    return contains(movable, broker) || contains(fixed, broker);
+  }
 };
 
 // Decides between transfers that are equal in balance and cost. Each field is what the transfer
@@ -34,7 +37,7 @@ struct TieBreak {
 
   auto operator<=>(const TieBreak&) const = default;
   TieBreak operator+(const TieBreak& other) const;
-  bool is_improvement() const;
+  bool is_improvement() const { return *this < TieBreak(); }
 };
 
 // One step of the search: a replica goes to another broker. It is valid until a replica leaves

@@ -163,11 +163,6 @@ PlacementResult<void> ReplicaPlacer::check_explicit(const Assignment& assignment
   return {};
 }
 
-PlacementResult<std::vector<BrokerId>> ReplicaPlacer::eligible(const std::vector<BrokerId>* allowed,
-                                                               int needed) const {
-  return eligibility_.eligible(allowed, needed);
-}
-
 Assignment ReplicaPlacer::place(const Assignment& existing, int count, int replication_factor,
                                 const std::vector<BrokerId>& pool) const {
   std::vector<BrokerCandidate> candidates;

@@ -22,7 +22,9 @@ class ReplicaPlacer {
 
   // The brokers that may take a new replica. See BrokerEligibility::eligible.
   PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed,
-                                                  int needed) const;
+                                                  int needed) const {
+    return eligibility_.eligible(allowed, needed);
+  }
 
   // Places `count` partitions, which follow the topic's `existing` ones, on the brokers in `pool`.
   Assignment place(const Assignment& existing, int count, int replication_factor,

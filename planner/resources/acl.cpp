@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 
 #include <arpa/inet.h>
@@ -63,7 +64,7 @@ std::optional<std::string> check_host(const AclBinding& acl) {
 }
 
 std::optional<std::string> check_operation(const AclBinding& acl) {
-  constexpr auto operations_by_type = std::to_array<std::pair<std::string_view, std::string_view>>({
+  static const std::map<std::string_view, std::string_view> operations_by_type = {
       {"topic", "read write create delete alter describe describeConfigs alterConfigs"},
       {"group", "read delete describe describeConfigs alterConfigs"},
       {"cluster",
@@ -71,10 +72,8 @@ std::optional<std::string> check_operation(const AclBinding& acl) {
       {"transactionalId", "write describe"},
       {"delegationToken", "describe"},
       {"user", "createTokens describeTokens"},
-  });
-  const auto* row =
-      std::ranges::find_if(operations_by_type, [&](const auto& r) { return r.first == acl.type; });
-  const std::vector<std::string_view> operations = split(row->second, ' ');
+  };
+  const std::vector<std::string_view> operations = split(operations_by_type.at(acl.type), ' ');
   // Allowing one of these also allows describe.
   const bool implies = acl.allow && contains(operations, "describe") &&
                        contains(split("read write delete alter", ' '), acl.operation);

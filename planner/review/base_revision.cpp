@@ -13,6 +13,7 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"
 #include "cluster/store/entries.h"
+#include "planner/diff.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {
@@ -97,12 +98,6 @@ void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins
 // No manifest can name a negative broker id, so no per-broker config applies to assumed brokers.
 constexpr BrokerId first_assumed_broker = std::numeric_limits<BrokerId>::min();
 
-ConfigMap values_of(const DesiredConfig& config) {
-  ConfigMap values;
-  for (const auto& [key, declared] : config.values) values[key] = declared.value;
-  return values;
-}
-
 // Higher than any realistic min.insync.replicas, so an unstated count causes no refusal.
 constexpr int assumed_replicas = 9;
 
@@ -117,7 +112,7 @@ TopicState assumed_state(const TopicSpec& before, const TopicSpec* after) {
   return {.identity = {before.name},
           .assignment = before.assignment ? before.assignment->value
                                           : Assignment(count(&TopicSpec::partitions, 1), replicas),
-          .config = values_of(before.config)};
+          .config = wanted_config(before.config, {}, {})};
 }
 
 // Assumes that the brokers' static configs are Kafka's built-in defaults.
@@ -159,7 +154,7 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
   }
   for (const EntitySpec& spec : base.entities) {
     if (spec.presence != Presence::present) continue;
-    state.configs[spec.resource] = values_of(spec.config);
+    state.configs[spec.resource] = wanted_config(spec.config, {}, {});
     store_owner(spec.resource, {});
   }
   for (const TopicSpec& spec : branch.topics) {

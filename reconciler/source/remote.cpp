@@ -1,9 +1,9 @@
 #include "reconciler/source/remote.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/encoding.h"
+#include "base/environment.h"
 #include "base/lookup.h"
 #include "base/os/files.h"
 #include "base/text.h"
@@ -14,16 +14,12 @@ namespace {
 constexpr size_t max_token_bytes = 16384;
 constexpr std::string_view allowed_protocols = "https:http:ssh:git:file";
 
-std::string environment_or(const char* name, const char* otherwise = "") {
-  const char* value = std::getenv(name);
-  return value && *value ? value : otherwise;
-}
-
 Result<std::string> authorization_from(const std::string& token_file) {
   const auto token = read_file(token_file, max_token_bytes);
   if (!token) return fail(token.error());
   if (trim(*token).empty()) return fail("the token file {} is empty", token_file);
-  const std::string user = environment_or("TOPICKEEPER_GIT_USERNAME", "x-access-token");
+  std::string user = process_variable("TOPICKEEPER_GIT_USERNAME");
+  if (user.empty()) user = "x-access-token";
   return "Authorization: Basic " + to_base64(fmt::format("{}:{}", user, trim(*token)));
 }
 
@@ -31,7 +27,7 @@ Result<std::string> authorization_from(const std::string& token_file) {
 void add_git_config(EnvironmentChanges& environment, const std::string& key, std::string value) {
   auto& count = environment["GIT_CONFIG_COUNT"];
   const int64_t index =
-      parse_integer(count.value_or(environment_or("GIT_CONFIG_COUNT"))).value_or(0);
+      parse_integer(count.value_or(process_variable("GIT_CONFIG_COUNT"))).value_or(0);
   environment[fmt::format("GIT_CONFIG_KEY_{}", index)] = key;
   environment[fmt::format("GIT_CONFIG_VALUE_{}", index)] = std::move(value);
   count = std::to_string(index + 1);
@@ -112,7 +108,7 @@ Result<EnvironmentChanges> Remote::environment() const {
   // Git uses the setting with the longest URL, so this overrides the user's setting for the host.
   add_git_config(environment, fmt::format("http.{}.followRedirects", display_url_ + query_),
                  "false");
-  const std::string token_file = environment_or("TOPICKEEPER_GIT_TOKEN_FILE");
+  const std::string token_file = process_variable("TOPICKEEPER_GIT_TOKEN_FILE");
   if (token_file.empty()) return environment;
   auto header = authorization_from(token_file);
   if (!header) return fail(header.error());

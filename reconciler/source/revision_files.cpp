@@ -5,16 +5,9 @@
 
 #include "base/os/git.h"
 #include "base/text.h"
-#include "spec/settings/resolve.h"
 #include "spec/source/search.h"
 
 namespace topickeeper::source {
-
-Settings& RevisionFiles::settings() { return settings_for(request.settings, request.cluster); }
-
-void RevisionFiles::warn(std::string message) {
-  diagnostics.push_back({Severity::warning, {}, std::move(message)});
-}
 
 RevisionFiles start_listing(SettingsFile own, const SourceOptions& options) {
   RevisionFiles listing{

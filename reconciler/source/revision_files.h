@@ -5,6 +5,7 @@
 
 #include "reconciler/source/revision_reader.h"
 #include "spec/load.h"
+#include "spec/settings/resolve.h"
 
 // The steps of building a Revision that the git reader and the folder reader share.
 namespace topickeeper::source {
@@ -17,8 +18,8 @@ struct RevisionFiles {
   std::vector<std::string> files{};
   std::optional<std::string> incomplete{};  // as in `Desired`
 
-  Settings& settings();
-  void warn(std::string message);
+  Settings& settings() { return settings_for(request.settings, request.cluster); }
+  void warn(std::string text) { diagnostics.push_back({Severity::warning, {}, std::move(text)}); }
 };
 
 // Starts from the daemon's own settings and flags.

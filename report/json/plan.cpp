@@ -187,15 +187,13 @@ std::string diagnostics_json(const Diagnostics& diagnostics) {
 
 std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
   OutputJson actions = OutputJson::array();
-  for (const ResourceChange& change : plan.changes) {
-    for (const Action& action : change.actions) {
-      OutputJson entry = {{"type", type_name(action)}};
-      entry.update(resource_fields(resource_of(action)));
-      entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
-      if (!outcomes.empty()) entry.update(fields_of(outcomes[actions.size()]));
-      add_origin(entry, plan, &Origins::actions, actions.size());
-      actions.push_back(std::move(entry));
-    }
+  for (const Action& action : plan.actions()) {
+    OutputJson entry = {{"type", type_name(action)}};
+    entry.update(resource_fields(resource_of(action)));
+    entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
+    if (!outcomes.empty()) entry.update(fields_of(outcomes[actions.size()]));
+    add_origin(entry, plan, &Origins::actions, actions.size());
+    actions.push_back(std::move(entry));
   }
 
   OutputJson fields = {{"cluster", {{"id", string_or_null(plan.cluster_id)}}},

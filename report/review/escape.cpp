@@ -6,31 +6,17 @@
 #include <optional>
 
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include "base/text.h"
 
 namespace topickeeper::review {
 namespace {
 
-struct Character {
-  uint32_t code_point = 0;
-  size_t bytes = 1;
-};
-
-std::optional<Character> first_character(std::string_view text) {
-  constexpr std::array<uint32_t, 5> least_of_length{0, 0, 0x80, 0x800, 0x10000};
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto bytes = static_cast<size_t>(std::countl_one(lead));
-  if (bytes == 0) return Character{lead, 1};
-  if (bytes == 1 || bytes > 4 || bytes > text.size()) return std::nullopt;
-  uint32_t point = lead & (0x7fU >> bytes);
-  for (const char next : text.substr(1, bytes - 1)) {
-    if ((next & 0xc0) != 0x80) return std::nullopt;
-    point = (point << 6) | (next & 0x3f);
-  }
-  const bool surrogate = point >= 0xd800 && point <= 0xdfff;
-  if (point < least_of_length[bytes] || point > 0x10ffff || surrogate) return std::nullopt;
-  return Character{point, bytes};
+// The bytes of the first character. Empty if they are not valid UTF-8.
+std::string_view first_character(std::string_view text) {
+  text = text.substr(0, std::max(1, std::countl_one(static_cast<unsigned char>(text.front()))));
+  return utf8::is_valid(text.begin(), text.end()) ? text : "";
 }
 
 // Characters that have no width, end a line, or reorder the text around them.
@@ -65,16 +51,16 @@ std::string escape_line(std::string_view text, size_t limit) {
   std::string line;
   for (std::string_view rest = shown; !rest.empty();) {
     if (line.size() >= limit) return line + "...";
-    const auto character = first_character(rest);
-    const size_t bytes = character ? character->bytes : 1;
-    if (!character || completes_command(line, rest.front())) {
+    const std::string_view character = first_character(rest);
+    if (character.empty() || completes_command(line, rest.front())) {
       line += fmt::format("\\x{:02x}", static_cast<unsigned char>(rest.front()));
-    } else if (is_invisible(character->code_point)) {
-      line += fmt::format("\\u{:04x}", character->code_point);
+    } else if (const uint32_t point = utf8::peek_next(rest.begin(), rest.end());
+               is_invisible(point)) {
+      line += fmt::format("\\u{:04x}", point);
     } else {
-      line += rest.substr(0, bytes);
+      line += character;
     }
-    rest.remove_prefix(bytes);
+    rest.remove_prefix(std::max<size_t>(character.size(), 1));
   }
   return line;
 }

@@ -159,8 +159,7 @@ Entries change_entries(const Plan& plan) {
 }
 
 Entries load_entries(const Plan& plan) {
-  if (plan.loads.empty()) return {};
-  return {diff_lines(load_bars(plan.loads, {}))};
+  return plan.loads.empty() ? Entries() : Entries{diff_lines(load_bars(plan.loads, {}))};
 }
 
 Entries unfinished_entries(const Plan& plan, std::span<const Outcome> outcomes) {
