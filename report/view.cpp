@@ -49,7 +49,7 @@ void View::describe_configs(const ConfigListing& listing) {
 }
 
 void View::list_groups(const std::set<std::string>& names) {
-  printer_.result(group_names_text(names));
+  for (const std::string& name : names) printer_.result(printable(name) + "\n");
 }
 
 bool View::shows_lag(GroupDetail detail) const { return detail == GroupDetail::offsets; }

@@ -1,7 +1,12 @@
 #include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
 
+#include "base/os/git.h"
 #include "base/text.h"
-#include "reconciler/source/mirror.h"
+#include "reconciler/source/remote.h"
 #include "reconciler/source/revision_files.h"
 #include "spec/source/commit_tree.h"
 #include "spec/source/search.h"
@@ -10,6 +15,12 @@ namespace topickeeper::source {
 namespace {
 
 constexpr size_t max_title_bytes = 200;
+// Starting a new repository drops the old commits, without running git gc.
+constexpr int fetches_per_folder = 32;
+// A download gets a longer timeout, since the remote has just shown that it answers.
+constexpr int download_timeout_factor = 10;
+constexpr size_t sha256_digits = 64;
+const std::string local_ref = "refs/topickeeper/tip";
 
 bool is_ref_name(std::string_view name) {
   return !name.starts_with('-') && name.find_first_of("~^:?*[\\") == std::string_view::npos &&
@@ -35,6 +46,117 @@ void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionF
     listing.warn("all of --path is read, which is more than the repository's 'manifests'");
   manifests.clear();
 }
+
+// A temporary bare repository with the newest commit of one branch or tag. The destructor deletes
+// it.
+class Mirror {
+ public:
+  struct Tip {
+    std::string ref{};
+    std::string object{};
+  };
+
+  // An empty `branch` is the remote's default.
+  Mirror(Remote remote, std::string branch, Duration timeout)
+      : remote_(std::move(remote)), branch_(std::move(branch)), timeout_(timeout) {}
+  Mirror(const Mirror&) = delete;
+  Mirror& operator=(const Mirror&) = delete;
+  ~Mirror() { discard(); }
+
+  // Asks the remote, and fetches nothing.
+  Result<Tip> find_tip(const std::stop_token& stop) {
+    const auto git = prepare(stop);
+    if (!git) return cannot_fetch(git.error());
+    // Prefer the branch. Git prefers a tag, so anyone who may push tags could override a protected
+    // branch.
+    std::vector<std::string> refs = {"refs/heads/" + branch_, "refs/tags/" + branch_};
+    if (branch_.starts_with("refs/")) refs = {branch_};
+    if (branch_.empty()) refs = {"HEAD"};
+    std::vector<std::string> arguments = {"ls-remote", Remote::name};
+    arguments.insert(arguments.end(), refs.begin(), refs.end());
+    const auto listing = git->run(std::move(arguments));
+    if (!listing) return cannot_fetch(listing.error());
+    for (const std::string& ref : refs) {
+      for (const std::string_view line : split(*listing, '\n')) {
+        const auto fields = split(line, '\t');
+        if (fields.size() == 2 && fields[1] == ref) return Tip{ref, std::string(fields[0])};
+      }
+    }
+    return cannot_fetch({branch_.empty() ? "it has no default branch"
+                                         : fmt::format("it has no branch or tag '{}'", branch_)});
+  }
+
+  // The tree can be read until the next fetch. The ref may have moved on since `tip` was found.
+  Result<GitTree> fetch(const Tip& tip, const std::stop_token& stop) {
+    if (fetches_ >= fetches_per_folder) discard();
+    auto tree = prepare(stop).and_then([&](const Git& git) {
+      return download(git, tip).and_then([&] { return GitTree::read(git, local_ref); });
+    });
+    if (tree) return tree;
+    discard();  // git may have left a lock or a partial pack
+    return cannot_fetch(tree.error());
+  }
+
+  // Whether `object` is what the last fetch brought.
+  bool has_fetched(const std::string& object) const { return object == fetched_; }
+
+ private:
+  Result<Git> prepare(const std::stop_token& stop) {
+    std::error_code failure;
+    // A cleaner of temporary files may have deleted it.
+    if (folder_.empty() || !std::filesystem::exists(folder_, failure)) {
+      discard();
+      std::string folder = std::filesystem::temp_directory_path(failure) / "topickeeper-XXXXXX";
+      if (!failure && !::mkdtemp(folder.data())) failure.assign(errno, std::generic_category());
+      if (failure) return fail("cannot create a temporary folder: {}", failure.message());
+      folder_ = std::move(folder);
+    }
+    auto environment = remote_.environment();
+    if (!environment) return fail(environment.error());
+    return Git{.folder = folder_,
+               .bare = true,
+               .environment = std::move(*environment),
+               .timeout = timeout_,
+               .stop = stop};
+  }
+
+  Result<void> download(Git git, const Tip& tip) {
+    if (fetches_++ == 0) {
+      const std::string format = tip.object.size() == sha256_digits ? "sha256" : "sha1";
+      const auto made =
+          git.run({"init", "--quiet", "--bare", "--template=", "--object-format=" + format});
+      if (!made) return fail(made.error());
+    }
+    git.timeout *= download_timeout_factor;
+    return git
+        .run({"fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", Remote::name,
+              fmt::format("+{}:{}", tip.ref, local_ref)})
+        .and_then([&](const std::string&) {
+          return git.run({"rev-parse", "--verify", local_ref});
+        })
+        .map([&](const std::string& object) { fetched_ = trim(object); });
+  }
+
+  tl::unexpected<Error> cannot_fetch(const Error& cause) const {
+    return fail(ErrorCode::unavailable, "cannot fetch {}: {}", remote_.display_url(),
+                remote_.redact(cause.message));
+  }
+
+  void discard() {
+    std::error_code ignored;
+    if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
+    folder_.clear();
+    fetched_.clear();
+    fetches_ = 0;
+  }
+
+  Remote remote_;
+  std::string branch_;
+  Duration timeout_;
+  std::string folder_;
+  std::string fetched_;
+  int fetches_ = 0;  // into this folder
+};
 
 class GitReader final : public RevisionReader {
  public:

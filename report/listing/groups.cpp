@@ -111,16 +111,6 @@ std::string group_state_text(const ConsumerGroup& group) {
 
 }  // namespace
 
-std::string group_names_text(const std::set<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += printable(name) + "\n";
-  return text;
-}
-
-std::string group_names_json(const std::set<std::string>& names) {
-  return json_document({{"groups", names}});
-}
-
 std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends) {
   if (detail == GroupDetail::members) return group_members_text(group);
   return detail == GroupDetail::state ? group_state_text(group) : group_offsets_text(group, ends);

@@ -12,9 +12,6 @@ namespace topickeeper {
 
 enum class GroupDetail { offsets, members, state };
 
-std::string group_names_text(const std::set<std::string>& names);
-std::string group_names_json(const std::set<std::string>& names);
-
 std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends);
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends);
 

@@ -1,3 +1,4 @@
+#include "report/json/document.h"
 #include "report/json/plan.h"
 #include "report/listing/configs.h"
 #include "report/view.h"
@@ -34,7 +35,7 @@ class JsonView : public View {
   }
 
   void list_groups(const std::set<std::string>& names) override {
-    printer_.result(group_names_json(names));
+    printer_.result(json_document({{"groups", names}}));
   }
 
   bool shows_lag(GroupDetail /*detail*/) const override { return true; }
