@@ -1,8 +1,5 @@
 #include <algorithm>
-#include <memory>
-#include <set>
 #include <sstream>
-#include <system_error>
 
 #include <CLI/CLI.hpp>
 

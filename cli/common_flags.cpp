@@ -1,13 +1,10 @@
 #include "cli/common_flags.h"
 
-#include <algorithm>
 #include <iterator>
-#include <limits>
 
 #include "base/text.h"
 #include "base/units.h"
 #include "integrations/pull_request/post.h"
-#include "spec/rule.h"
 
 namespace topickeeper {
 namespace {

@@ -1,9 +1,6 @@
 #include "cli/console.h"
 
-#include <array>
-
 #include "base/text.h"
-#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 

@@ -1,10 +1,7 @@
 #include "cli/session.h"
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "reconciler/executor/single_run.h"
-#include "report/progress.h"
 
 namespace topickeeper {
 namespace {

@@ -1,8 +1,5 @@
 #include "planner/diff.h"
 
-#include <algorithm>
-
-#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {

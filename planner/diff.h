@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/lookup.h"
-#include "cluster/state.h"
 #include "cluster/writes.h"
 #include "planner/plan.h"
 #include "spec/desired.h"

@@ -1,7 +1,6 @@
 #include "planner/options.h"
 
 #include "base/text.h"
-#include "cluster/resources/topic_name.h"
 
 namespace topickeeper {
 

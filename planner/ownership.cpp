@@ -1,7 +1,5 @@
 #include "planner/ownership.h"
 
-#include "base/lookup.h"
-
 namespace topickeeper {
 namespace {
 

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "cluster/store/entries.h"
 #include "planner/diff.h"
 #include "planner/options.h"
 

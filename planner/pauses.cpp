@@ -1,8 +1,6 @@
 #include "planner/pauses.h"
 
-#include <algorithm>
 #include <limits>
-#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"

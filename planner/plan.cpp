@@ -1,7 +1,6 @@
 #include "planner/plan.h"
 
 #include <array>
-#include <functional>
 
 #include "base/overloaded.h"
 

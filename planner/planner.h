@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "cluster/state.h"
 #include "planner/options.h"
 #include "planner/plan.h"

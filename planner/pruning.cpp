@@ -1,9 +1,5 @@
 #include "planner/pruning.h"
 
-#include <algorithm>
-#include <functional>
-
-#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/resources/resource_type.h"
 

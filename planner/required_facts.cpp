@@ -1,7 +1,5 @@
-#include <algorithm>
 
 #include "cluster/resources/entities.h"
-#include "cluster/store/throttles.h"
 #include "planner/planner.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"

@@ -1,8 +1,5 @@
 #include "planner/warnings.h"
 
-#include <algorithm>
-
-#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/pruning.h"
 #include "planner/resources/resource_type.h"

@@ -1,7 +1,6 @@
 #include "report/printer.h"
 
 #include <cerrno>
-#include <string>
 
 #include "report/text/diagnostics.h"
 

@@ -1,7 +1,5 @@
 #include "report/view.h"
 
-#include <array>
-
 #include "base/text.h"
 #include "report/listing/configs.h"
 #include "report/text/plan.h"

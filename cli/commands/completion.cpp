@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <span>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

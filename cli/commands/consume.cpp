@@ -1,5 +1,3 @@
-#include <memory>
-#include <system_error>
 
 #include "base/text.h"
 #include "cli/command.h"

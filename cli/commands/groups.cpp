@@ -1,7 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <memory>
-#include <set>
 
 #include "base/datetime.h"
 #include "base/text.h"

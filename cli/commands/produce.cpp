@@ -1,4 +1,3 @@
-#include <memory>
 
 #include "cli/command.h"
 #include "cli/console.h"

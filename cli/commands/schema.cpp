@@ -1,7 +1,5 @@
 #include "spec/schema.h"
 
-#include <memory>
-
 #include "cli/command.h"
 
 namespace topickeeper {

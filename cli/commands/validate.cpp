@@ -1,5 +1,3 @@
-#include <memory>
-#include <set>
 
 #include "base/lookup.h"
 #include "cli/command.h"

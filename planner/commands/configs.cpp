@@ -1,7 +1,5 @@
 #include "planner/commands/configs.h"
 
-#include <optional>
-
 #include "cluster/resources/entities.h"
 
 namespace topickeeper {

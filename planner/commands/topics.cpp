@@ -1,6 +1,5 @@
 #include "planner/commands/topics.h"
 
-#include <algorithm>
 #include <array>
 #include <iterator>
 

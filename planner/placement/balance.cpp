@@ -1,9 +1,6 @@
 #include "planner/placement/balance.h"
 
-#include <algorithm>
 #include <numeric>
-
-#include "base/lookup.h"
 
 namespace topickeeper::placement {
 namespace {

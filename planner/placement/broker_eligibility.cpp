@@ -1,7 +1,5 @@
 #include "planner/placement/broker_eligibility.h"
 
-#include <functional>
-
 #include <fmt/format.h>
 
 #include "base/lookup.h"

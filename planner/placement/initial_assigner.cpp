@@ -1,11 +1,5 @@
 #include "planner/placement/initial_assigner.h"
 
-#include <algorithm>
-#include <compare>
-#include <optional>
-
-#include "base/lookup.h"
-
 namespace topickeeper::placement {
 namespace {
 

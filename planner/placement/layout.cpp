@@ -1,10 +1,6 @@
 #include "planner/placement/layout.h"
 
-#include <algorithm>
-#include <optional>
 #include <utility>
-
-#include "base/lookup.h"
 
 namespace topickeeper::placement {
 namespace {

@@ -1,11 +1,8 @@
 #include "planner/placement/replica_placer.h"
 
 #include <algorithm>
-#include <compare>
-#include <optional>
 
 #include "base/lookup.h"
-#include "base/text.h"
 
 namespace topickeeper {
 namespace {

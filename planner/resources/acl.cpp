@@ -1,15 +1,10 @@
-#include <algorithm>
 #include <array>
-#include <map>
-#include <optional>
 
 #include <arpa/inet.h>
 #include <fmt/ranges.h>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
-#include "cluster/resources/topic_name.h"
 #include "planner/resources/resource_type.h"
 
 namespace topickeeper {

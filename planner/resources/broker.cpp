@@ -1,6 +1,4 @@
-#include <algorithm>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"

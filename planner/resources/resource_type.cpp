@@ -1,6 +1,5 @@
 #include "planner/resources/resource_type.h"
 
-#include <algorithm>
 #include <array>
 
 namespace topickeeper {

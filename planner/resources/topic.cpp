@@ -1,6 +1,4 @@
-#include <algorithm>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/store/entries.h"
 #include "planner/resources/resource_type.h"

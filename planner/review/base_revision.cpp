@@ -8,7 +8,6 @@
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
-#include "base/text.h"
 #include "cluster/config/definitions.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"

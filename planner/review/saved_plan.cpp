@@ -1,14 +1,11 @@
 #include "planner/review/saved_plan.h"
 
-#include <algorithm>
-
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "cluster/data_loss.h"
 #include "cluster/expectation.h"
 #include "cluster/resources/entities.h"
 #include "planner/pauses.h"
-#include "planner/rules/rules.h"
 
 namespace topickeeper {
 namespace {

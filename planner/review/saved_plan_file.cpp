@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <array>
 
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/resources/topic_name.h"
 #include "cluster/store/json.h"
 #include "planner/review/saved_plan.h"
 

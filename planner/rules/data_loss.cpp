@@ -1,10 +1,6 @@
-#include "cluster/data_loss.h"
 
-#include <algorithm>
 
-#include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "planner/rules/checks.h"
 

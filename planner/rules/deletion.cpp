@@ -1,6 +1,5 @@
 #include <array>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
 

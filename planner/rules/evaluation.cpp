@@ -1,9 +1,5 @@
 #include "planner/rules/evaluation.h"
 
-#include <algorithm>
-#include <functional>
-
-#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/discarding.h"
 #include "cluster/config/entity_catalogue.h"

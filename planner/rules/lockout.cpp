@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "cluster/resources/entities.h"
 #include "planner/rules/checks.h"

@@ -1,4 +1,3 @@
-#include "planner/ownership.h"
 
 #include "base/text.h"
 #include "planner/rules/checks.h"

@@ -1,6 +1,4 @@
-#include <algorithm>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
 

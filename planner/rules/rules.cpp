@@ -1,11 +1,8 @@
 #include "planner/rules/rules.h"
 
-#include <algorithm>
 #include <array>
 #include <unordered_map>
 
-#include "base/lookup.h"
-#include "cluster/resources/topic_name.h"
 #include "planner/rules/checks.h"
 #include "planner/rules/waivers.h"
 

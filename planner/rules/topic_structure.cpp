@@ -1,8 +1,5 @@
-#include <algorithm>
 
-#include "base/lookup.h"
 #include "base/text.h"
-#include "cluster/resources/topic_name.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {

@@ -1,8 +1,5 @@
 #include "planner/rules/waivers.h"
 
-#include <algorithm>
-
-#include "base/lookup.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/discarding.h"
 #include "cluster/resources/entities.h"

@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string>
-#include <vector>
 
 #include "planner/diff.h"
 #include "planner/plan.h"

@@ -1,7 +1,5 @@
 #include "reconciler/daemon/cluster_cache.h"
 
-#include <algorithm>
-
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
 

@@ -1,8 +1,5 @@
 #include "reconciler/daemon/holds.h"
 
-#include <algorithm>
-#include <functional>
-
 #include "base/lookup.h"
 #include "base/units.h"
 #include "planner/resources/resource_type.h"

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <utility>
 
 #include <fcntl.h>
 #include <sys/socket.h>

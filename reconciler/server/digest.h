@@ -2,12 +2,9 @@
 
 #include <array>
 #include <stdexcept>
-#include <string>
 #include <string_view>
 
 #include <openssl/sha.h>
-
-#include "base/encoding.h"
 
 namespace topickeeper {
 

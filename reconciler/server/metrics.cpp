@@ -1,8 +1,6 @@
 #include "reconciler/server/metrics.h"
 
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include <prometheus/text_serializer.h>
 

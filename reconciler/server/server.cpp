@@ -1,11 +1,7 @@
 #include "reconciler/server/server.h"
 
-#include <chrono>
 #include <deque>
-#include <memory>
 #include <mutex>
-#include <utility>
-#include <vector>
 
 #include "base/encoding.h"
 #include "integrations/systemd.h"
@@ -16,7 +12,6 @@
 #include "reconciler/server/webhook.h"
 #include "report/status/json.h"
 #include "report/status/page.h"
-#include "report/status/status.h"
 #include "report/status/style_sheet.h"
 #include "report/status/text.h"
 

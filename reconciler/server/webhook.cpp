@@ -1,8 +1,6 @@
 #include "reconciler/server/webhook.h"
 
-#include <memory>
 #include <stdexcept>
-#include <utility>
 
 #include <fmt/ranges.h>
 #include <openssl/crypto.h>

@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
-#include <string>
 
 #include "base/os/git.h"
 #include "base/text.h"

@@ -1,6 +1,5 @@
 #include "reconciler/source/revision_files.h"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "base/os/git.h"

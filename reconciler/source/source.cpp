@@ -1,6 +1,5 @@
 #include "reconciler/source/source.h"
 
-#include <algorithm>
 #include <array>
 #include <mutex>
 #include <thread>

@@ -3,8 +3,6 @@
 #include <charconv>
 #include <cmath>
 
-#include <fmt/core.h>
-
 #include "base/text.h"
 #include "cluster/resources/entities.h"
 #include "report/json/document.h"

@@ -1,9 +1,7 @@
 #include "report/review/escape.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <optional>
 
 #include <fmt/core.h>
 #include <utf8.h>

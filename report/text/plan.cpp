@@ -1,7 +1,6 @@
 #include "report/text/plan.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "report/text/diagnostics.h"
 #include "report/text/plan.h"
