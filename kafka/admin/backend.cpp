@@ -4,8 +4,7 @@
 
 #include "base/backoff.h"
 #include "base/text.h"
-#include "kafka/admin/groups/consumer_groups.h"
-#include "kafka/admin/groups/offset_reader.h"
+#include "kafka/admin/groups/groups.h"
 #include "kafka/admin/inspect/inspector.h"
 #include "kafka/admin/inspect/registered_brokers_inspector.h"
 #include "kafka/admin/read/reader.h"

@@ -1,5 +1,3 @@
-#include "kafka/console/rdkafka_settings.h"
-
 #include <openssl/pem.h>
 
 #include "base/lookup.h"
@@ -7,6 +5,7 @@
 #include "base/text.h"
 #include "kafka/auth/jaas.h"
 #include "kafka/auth/key_stores.h"
+#include "kafka/console/rdkafka_client.h"
 
 namespace topickeeper::kafka {
 namespace {

@@ -80,7 +80,6 @@ class Codec {
   void unused(int first = 0) {
     if (version_ >= first) (skip<Types>(), ...);
   }
-  void throttle_time() { field(throttle_ms_); }
 
   // A reader skips all tagged fields, and a writer writes none.
   void tagged_fields();
@@ -94,7 +93,9 @@ class Codec {
   bool ok() const { return ok_; }
   std::string_view rest() const { return input_; }
   const std::string& written() const { return output_; }
-  int32_t throttle_ms() const { return throttle_ms_; }
+
+  // A response lists this among its fields, so that the connection can read it from any of them.
+  int32_t throttle_ms = 0;
 
  private:
   Codec(std::optional<std::string_view> input, int version, Encoding encoding)
@@ -162,7 +163,6 @@ class Codec {
   Encoding encoding_;
   bool ok_ = true;
   int version_;
-  int32_t throttle_ms_ = 0;
   std::string_view input_;
   std::string output_;
 };

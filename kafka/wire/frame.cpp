@@ -40,7 +40,7 @@ Result<Duration> decode_response(const Header& sent, std::string_view frame, con
   if (sent.api.key != ApiVersions::api.key) codec.tagged_fields();
   response(codec);
   if (!codec.ok()) return fail("its {} v{} reply is malformed", sent.api.name, sent.version);
-  return Duration(codec.throttle_ms());
+  return Duration(codec.throttle_ms);
 }
 
 }  // namespace topickeeper::kafka::wire

@@ -165,12 +165,20 @@ Result<std::vector<Children>> Client::list(std::span<const std::string> paths) {
   });
 }
 
-Result<Acl> Client::acl_of(const std::string& path) {
-  return read<Acl>({&path, 1},
-                   [](zhandle_t* handle, const char* node, void* pending) {
-                     return zoo_aget_acl(handle, node, on_acl, pending);
-                   })
-      .map([](const std::vector<Acl>& acls) { return acls.front(); });
+Result<std::shared_ptr<const Acl>> Client::acl_for_children_of(const std::string& parent) {
+  const auto acls = read<Acl>({&parent, 1}, [](zhandle_t* handle, const char* path, void* pending) {
+    return zoo_aget_acl(handle, path, on_acl, pending);
+  });
+  if (!acls) return fail(acls.error());
+  if (acls->front().empty()) return fail("{} does not exist, or its ACL may not be read", parent);
+  for (const AclEntry& entry : acls->front()) {
+    // ZooKeeper hides the digest from those who may not administer the node.
+    if (entry.scheme == "digest" && entry.id.ends_with(":x")) {
+      return fail("ZooKeeper denied access to the ACL of {}; authenticate as the brokers do",
+                  parent);
+    }
+  }
+  return std::make_shared<const Acl>(acls->front());
 }
 
 }  // namespace topickeeper::zk

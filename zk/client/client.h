@@ -62,7 +62,15 @@ class Client {
   Result<void> sync();
   Result<std::vector<Node>> get(std::span<const std::string> paths);
   Result<std::vector<Children>> list(std::span<const std::string> paths);
-  Result<Acl> acl_of(const std::string& path);
+
+  // ZooKeeper nodes do not inherit ACLs, so we copy one from an existing node. An open node would
+  // be a hole in a secured cluster, and a node that only we may write would lock the controller
+  // out.
+  Result<std::shared_ptr<const Acl>> acl_for_children_of(const std::string& parent);
+
+  // It is not an error if another client created the node first, or if the reply was lost: the
+  // caller's next use of the node shows whether it exists.
+  Result<void> create_empty_node(const std::string& path, std::shared_ptr<const Acl> acl);
 
   // Runs one atomic transaction. It is never retried.
   MultiResult multi(std::span<const Op> ops);

@@ -76,6 +76,13 @@ MultiResult Client::multi(std::span<const Op> ops) {
   return pipeline.results().front();
 }
 
+Result<void> Client::create_empty_node(const std::string& path, std::shared_ptr<const Acl> acl) {
+  const Op create{.kind = Op::Kind::create, .path = path, .acl = std::move(acl)};
+  const MultiResult result = multi({&create, 1});
+  if (result.kind == MultiResult::Kind::refused) return fail("{}", result.reason);
+  return {};
+}
+
 Client::Pipeline::Pipeline(Client& client) : client_(client) {}
 
 Client::Pipeline::~Pipeline() { client_.session_->wait_for_requests(); }

@@ -20,8 +20,8 @@ bool resolves(const std::string& host) {
 
 }  // namespace
 
-Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
-                                 watcher_fn on_event, void* context) {
+Result<SessionHandle> start_session(const ConnectOptions& options, Duration timeout,
+                                    watcher_fn on_event, void* context) {
   // The C client gives up on all servers if one name does not resolve.
   std::vector<std::string> servers;
   for (const auto& [host, port] : options.address.servers) {
@@ -44,7 +44,7 @@ Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout
     zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
                  nullptr, nullptr);
   }
-  return handle;
+  return SessionHandle(handle);
 }
 
 RawAcl::RawAcl(const Acl& acl) {
@@ -72,30 +72,22 @@ void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*
   session->changed_.notify_all();
 }
 
-Result<void> Client::Session::open() {
+Result<zhandle_t*> Client::Session::connect(Instant deadline) {
   // The C client divides this timeout among the servers. The cap keeps one silent server from using
   // up all of our own timeout.
   const auto timeout =
       std::clamp<Duration>(options_.timeout, std::chrono::seconds(1), std::chrono::seconds(10));
-  return start_session(options_, timeout, on_event, this).map([this](zhandle_t* handle) {
-    handle_ = handle;
-  });
-}
-
-void Client::Session::close() {
-  if (handle_) zookeeper_close(std::exchange(handle_, nullptr));
-}
-
-Result<zhandle_t*> Client::Session::connect(Instant deadline) {
   while (true) {
-    if (handle_ && has_ended(handle_)) close();
+    if (handle_ && has_ended(handle_.get())) handle_.reset();
     if (!handle_) {
-      if (auto opened = open(); !opened) return fail(opened.error());
+      auto started = start_session(options_, timeout, on_event, this);
+      if (!started) return fail(started.error());
+      handle_ = std::move(*started);
     }
     std::unique_lock lock(mutex_);
-    const auto connected = [&] { return zoo_state(handle_) == ZOO_CONNECTED_STATE; };
-    changed_.wait_until(lock, deadline, [&] { return connected() || has_ended(handle_); });
-    if (connected()) return handle_;
+    const auto connected = [&] { return zoo_state(handle_.get()) == ZOO_CONNECTED_STATE; };
+    changed_.wait_until(lock, deadline, [&] { return connected() || has_ended(handle_.get()); });
+    if (connected()) return handle_.get();
     if (Clock::now() < deadline) continue;
     return fail(Error{
         fmt::format("cannot reach ZooKeeper at {} within {}", options_.address.text,
@@ -123,7 +115,7 @@ void Client::Session::wait_for_requests() {
     const size_t before = in_flight_;
     if (changed_.wait_for(lock, options_.timeout, all_completed) || in_flight_ < before) continue;
     lock.unlock();
-    close();
+    handle_.reset();
     lock.lock();
     changed_.wait(lock, all_completed);
   }

@@ -9,9 +9,15 @@
 
 namespace topickeeper::zk {
 
-// Returns a handle of the C client, which connects in the background. The caller must close it.
-Result<zhandle_t*> start_session(const ConnectOptions& options, Duration timeout,
-                                 watcher_fn on_event, void* context);
+struct CloseSession {
+  void operator()(zhandle_t* handle) const { zookeeper_close(handle); }
+};
+
+using SessionHandle = std::unique_ptr<zhandle_t, CloseSession>;
+
+// The C client connects in the background.
+Result<SessionHandle> start_session(const ConnectOptions& options, Duration timeout,
+                                    watcher_fn on_event, void* context);
 
 // Whether the code is about the connection rather than about the request.
 bool is_connection_error(int code);
@@ -37,9 +43,6 @@ class RawAcl {
 class Client::Session {
  public:
   explicit Session(const ConnectOptions& options) : options_(options) {}
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
-  ~Session() { close(); }
 
   // Returns a connected handle, starting a new session if the last one has ended.
   Result<zhandle_t*> connect(Instant deadline);
@@ -55,14 +58,12 @@ class Client::Session {
 
  private:
   static void on_event(zhandle_t* handle, int type, int state, const char* path, void* context);
-  Result<void> open();
-  void close();
 
   const ConnectOptions& options_;
-  zhandle_t* handle_ = nullptr;
   std::mutex mutex_;
   std::condition_variable changed_;
   size_t in_flight_ = 0;
+  SessionHandle handle_;  // last, because closing it runs callbacks that use the members above
 };
 
 }  // namespace topickeeper::zk

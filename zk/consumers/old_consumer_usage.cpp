@@ -1,9 +1,8 @@
-#include "zk/consumers/old_consumer_usage.h"
-
 #include <algorithm>
 
 #include "base/pattern.h"
 #include "base/text.h"
+#include "zk/consumers/old_consumers.h"
 #include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {

@@ -5,7 +5,6 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "zk/client/new_nodes.h"
 #include "zk/write/transactions.h"
 
 namespace topickeeper::zk {
@@ -137,7 +136,7 @@ class OldConsumers final : public ConsumerGroups {
       }
       const std::string parent = paths[i].substr(0, std::max<size_t>(paths[i].rfind('/'), 1));
       if (!acls.contains(parent)) {
-        const auto acl = acl_for_children_of(*client_, parent);
+        const auto acl = client_->acl_for_children_of(parent);
         if (!acl) return fail(acl.error());
         acls[parent] = *acl;
       }

@@ -1,15 +1,160 @@
+#include <algorithm>
 #include <condition_variable>
+#include <functional>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <thread>
 
-#include "zk/coordination/candidacy.h"
+#include "base/encoding.h"
+#include "base/lookup.h"
+#include "base/text.h"
+#include "zk/client/session.h"
 #include "zk/coordination/coordination.h"
+#include "zk/format/znodes.h"
 
 namespace topickeeper::zk {
-namespace election {
 namespace {
 
+// This is outside the store, because every node in the store is read and watched.
+const std::string leaders_root = "/topickeeper-leaders";
+constexpr Duration session_timeout = std::chrono::seconds(6);
 constexpr Duration check_interval = std::chrono::seconds(1);
+constexpr Duration setup_timeout = std::chrono::seconds(2);
+
+std::string node_name_of(const std::string& owner) {
+  if (owner.empty()) return "@default";
+  return url_encoded(owner, ".~");
+}
+
+// Parses the number in "SESSION-0000000007".
+std::optional<int64_t> sequence_of(const std::string& name) {
+  const size_t dash = name.find('-');
+  return dash == std::string::npos ? std::nullopt : parse_integer(name.substr(dash + 1));
+}
+
+// Creates the queue's node and its parent if they are missing. Returns the ACL for the nodes in the
+// queue.
+Result<std::shared_ptr<const Acl>> prepare_queue(ConnectOptions options, const std::string& queue) {
+  options.timeout = setup_timeout;
+  Client client(std::move(options));
+  // This fails if there is no Kafka cluster, for example under a misspelt chroot.
+  auto acl = client.acl_for_children_of(paths::topics);
+  for (const std::string& path : {leaders_root, queue}) {
+    if (!acl) break;
+    const auto nodes = client.get({&path, 1});
+    if (!nodes) return fail(nodes.error());
+    if (nodes->front().found == Found::no) {
+      if (auto made = client.create_empty_node(path, *acl); !made) return fail(made.error());
+    }
+    acl = client.acl_for_children_of(path);
+  }
+  return acl;
+}
+
+// One process's place in the queue for leadership: an ephemeral sequential node and its session.
+// Destroying it leaves the queue. Not thread-safe.
+class Candidacy {
+ public:
+  // Called on the C client's thread when the session changes state or a watch fires.
+  using Listener = std::function<void(bool connected)>;
+
+  Candidacy(ConnectOptions options, const std::string& owner, Listener listener)
+      : options_(std::move(options)),
+        queue_path_(paths::child(leaders_root, node_name_of(owner))),
+        listener_(std::move(listener)) {}
+
+  Candidacy(const Candidacy&) = delete;
+  Candidacy& operator=(const Candidacy&) = delete;
+
+  // Joins the queue if necessary, and watches the node ahead of ours. Returns our node's path if it
+  // is first, which means that we lead.
+  Result<std::optional<std::string>> check() {
+    if (auto connected = connect(); !connected) return fail(connected.error());
+    // The node's name includes the session id, so we can find it even if the reply to the create
+    // was lost.
+    const std::string prefix =
+        fmt::format("{:016x}-", static_cast<uint64_t>(zoo_client_id(handle_.get())->client_id));
+    while (true) {
+      const auto queue = read_queue();
+      if (!queue) return fail(queue.error());
+      const auto ours = std::ranges::find_if(
+          *queue, [&](const std::string& name) { return name.starts_with(prefix); });
+      if (ours == queue->end()) {
+        if (auto joined = join(prefix); !joined) return fail(joined.error());
+        continue;
+      }
+      // The leader watches its own node, which an operator may delete.
+      const bool first = ours == queue->begin();
+      const std::string watched = paths::child(queue_path_, first ? *ours : *std::prev(ours));
+      Stat stat{};
+      const int code = zoo_exists(handle_.get(), absolute(watched).c_str(), 1, &stat);
+      if (code == ZOK) return first ? std::optional(watched) : std::nullopt;
+      if (code != ZNONODE) return fail("cannot read {}: {}", absolute(watched), zerror(code));
+    }
+  }
+
+  // How long the session is sure to live, counted from the start of a successful `check`.
+  Duration lease_duration() const { return Duration(zoo_recv_timeout(handle_.get())) * 2 / 3; }
+
+ private:
+  static void on_event(zhandle_t* /*handle*/, int /*type*/, int state, const char* /*path*/,
+                       void* context) {
+    static_cast<Candidacy*>(context)->listener_(state == ZOO_CONNECTED_STATE);
+  }
+
+  Result<void> connect() {
+    if (handle_ && zoo_state(handle_.get()) == ZOO_CONNECTED_STATE) {
+      last_connected_ = Clock::now();
+      return {};
+    }
+    // The C client learns that its session has expired only from a server, and never from a server
+    // that was restored to an older state. So start a new session after a long disconnect.
+    if (handle_ &&
+        (has_ended(handle_.get()) || Clock::now() > last_connected_ + 2 * session_timeout)) {
+      handle_.reset();
+    }
+    if (!handle_) {
+      auto handle = start_session(options_, session_timeout, on_event, this);
+      if (!handle) return fail(handle.error());
+      handle_ = std::move(*handle);
+      last_connected_ = Clock::now();
+    }
+    return fail(ErrorCode::unavailable, "not connected to ZooKeeper at {}", options_.address.text);
+  }
+
+  Result<std::vector<std::string>> read_queue() {
+    std::vector<std::string> queue;
+    String_vector names{};
+    const int code = zoo_get_children(handle_.get(), absolute(queue_path_).c_str(), 0, &names);
+    if (code == ZNONODE) return queue;
+    if (code != ZOK) return fail("cannot read {}: {}", absolute(queue_path_), zerror(code));
+    queue.assign(names.data, names.data + names.count);
+    deallocate_String_vector(&names);
+    std::erase_if(queue, [](const std::string& name) { return !sequence_of(name); });
+    std::ranges::sort(queue, {}, sequence_of);
+    return queue;
+  }
+
+  Result<void> join(const std::string& prefix) {
+    const auto acl = prepare_queue(options_, queue_path_);
+    if (!acl) return fail(acl.error());
+    const RawAcl raw_acl(**acl);
+    const int code = zoo_create(handle_.get(), absolute(paths::child(queue_path_, prefix)).c_str(),
+                                nullptr, -1, raw_acl.get(), ZOO_EPHEMERAL_SEQUENTIAL, nullptr, 0);
+    if (code != ZOK)
+      return fail("cannot create a node in {}: {}", absolute(queue_path_), zerror(code));
+    return {};
+  }
+
+  std::string absolute(const std::string& path) const { return options_.address.chroot + path; }
+
+  ConnectOptions options_;
+  std::string queue_path_;
+  Listener listener_;
+  SessionHandle handle_;
+  Instant last_connected_{};
+};
 
 class QueueElection final : public ZooKeeperElection {
  public:
@@ -95,11 +240,10 @@ class QueueElection final : public ZooKeeperElection {
 };
 
 }  // namespace
-}  // namespace election
 
 std::unique_ptr<ZooKeeperElection> elect(const ConnectOptions& options, const std::string& owner,
                                          WakeCallback wake) {
-  return std::make_unique<election::QueueElection>(options, owner, std::move(wake));
+  return std::make_unique<QueueElection>(options, owner, std::move(wake));
 }
 
 }  // namespace topickeeper::zk

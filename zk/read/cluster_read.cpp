@@ -6,8 +6,6 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
-#include "zk/read/entity_reads.h"
-#include "zk/read/store_reads.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -199,27 +197,6 @@ Result<void> read_resources_into(ClusterRead& cluster, Client& client,
   return read_topics_into(cluster, client, topics, KeepNodes::yes)
       .and_then([&] { return read_store_entries_into(cluster, client, entries); })
       .and_then([&] { return read_entities_into(cluster, client, entities); });
-}
-
-Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names) {
-  std::vector<std::string> wanted;
-  std::vector<PartitionHealth*> slots;
-  for (const std::string& name : names) {
-    const TopicState* topic = find_in(state.topics, name);
-    if (!topic) continue;
-    TopicHealth& health = state.health[name];
-    health.resize(topic->assignment.size());
-    for (int partition = 0; partition < count_of(health); ++partition) {
-      wanted.push_back(paths::partition_state(name, partition));
-      slots.push_back(&health[partition]);
-    }
-  }
-  const auto nodes = client.get(wanted);
-  if (!nodes) return fail(nodes.error());
-  for (size_t i = 0; i < slots.size(); ++i) {
-    *slots[i] = decode_partition_state((*nodes)[i].data).value_or(PartitionHealth());
-  }
-  return {};
 }
 
 Result<void> read_topics_into(ClusterRead& cluster, Client& client,

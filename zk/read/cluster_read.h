@@ -55,7 +55,16 @@ Result<void> read_topics_into(ClusterRead& cluster, Client& client,
 Result<void> read_resources_into(ClusterRead& cluster, Client& client,
                                  std::span<const ResourceKey> resources);
 
-// Adds the health of the named topics to `state`. Skips topics that `state` does not hold.
-Result<void> read_health_into(State& state, Client& client, std::span<const std::string> names);
+// Adds broker configs, quotas and ACLs to `cluster`, with their nodes. Those nodes may also hold
+// passwords and SCRAM credentials, which are kept out of `cluster.state`.
+Result<void> read_entities_into(ClusterRead& cluster, Client& client,
+                                std::span<const ResourceKey> resources);
+
+// Adds the named store entries to `cluster`. "moves/" selects a whole group, and "" every entry.
+Result<void> read_store_entries_into(ClusterRead& cluster, Client& client,
+                                     std::span<const std::string> names);
+
+// Implements `Reader::list_undeclarable`.
+std::vector<std::string> find_undeclarable(Client& client);
 
 }  // namespace topickeeper::zk

@@ -1,5 +1,3 @@
-#include "zk/read/entity_reads.h"
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -9,6 +7,7 @@
 #include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
 #include "zk/format/acl_znodes.h"
+#include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {
 namespace {

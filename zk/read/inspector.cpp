@@ -7,8 +7,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
-#include "zk/consumers/old_consumer_usage.h"
-#include "zk/read/entity_reads.h"
+#include "zk/consumers/old_consumers.h"
+#include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {
 namespace {

@@ -4,11 +4,10 @@
 #include <array>
 #include <functional>
 
+#include "base/lookup.h"
 #include "zk/read/cluster_read.h"
-#include "zk/read/store_reads.h"
 
 namespace topickeeper::zk {
-
 namespace {
 
 Result<ClusterRead> read_wanted_topics(Client& client, const TopicFilter& wanted) {
@@ -49,11 +48,32 @@ Result<State> ZooKeeperReader::read_resources(std::span<const ResourceKey> resou
 }
 
 Result<void> ZooKeeperReader::read_health(std::span<const std::string> names, State& state) {
-  return read_health_into(state, *client_, names);
+  std::vector<std::string> wanted;
+  std::vector<PartitionHealth*> slots;
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(state.topics, name);
+    if (!topic) continue;
+    TopicHealth& health = state.health[name];
+    health.resize(topic->assignment.size());
+    for (int partition = 0; partition < count_of(health); ++partition) {
+      wanted.push_back(paths::partition_state(name, partition));
+      slots.push_back(&health[partition]);
+    }
+  }
+  const auto nodes = client_->get(wanted);
+  if (!nodes) return fail(nodes.error());
+  for (size_t i = 0; i < slots.size(); ++i) {
+    *slots[i] = decode_partition_state((*nodes)[i].data).value_or(PartitionHealth());
+  }
+  return {};
 }
 
 std::vector<std::string> ZooKeeperReader::list_configured_topics() {
   return list_required(*client_, paths::topic_configs).value_or(std::vector<std::string>());
+}
+
+std::vector<std::string> ZooKeeperReader::list_undeclarable() {
+  return find_undeclarable(*client_);
 }
 
 }  // namespace topickeeper::zk

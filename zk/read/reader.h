@@ -2,7 +2,6 @@
 
 #include "cluster/ports.h"
 #include "zk/client/client.h"
-#include "zk/read/undeclarable.h"
 
 namespace topickeeper::zk {
 
@@ -15,7 +14,7 @@ class ZooKeeperReader : public Reader {
   Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   std::vector<std::string> list_configured_topics() override;
-  std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
+  std::vector<std::string> list_undeclarable() override;
 
  private:
   std::shared_ptr<Client> client_;

@@ -1,8 +1,8 @@
-#include "zk/read/store_reads.h"
-
 #include <algorithm>
 #include <iterator>
 #include <utility>
+
+#include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {
 namespace {

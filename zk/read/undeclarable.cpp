@@ -1,4 +1,5 @@
-#include "zk/read/undeclarable.h"
+
+#include "cluster/resources/undeclarable.h"
 
 #include <set>
 
@@ -6,7 +7,6 @@
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entity_format.h"
-#include "cluster/resources/undeclarable.h"
 #include "zk/format/acl_znodes.h"
 #include "zk/read/cluster_read.h"
 

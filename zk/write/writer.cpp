@@ -3,16 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <unordered_map>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/expectation.h"
 #include "cluster/resources/topic_name.h"
-#include "zk/client/new_nodes.h"
 #include "zk/read/cluster_read.h"
 #include "zk/write/entity_edits.h"
-#include "zk/write/topic_names.h"
 #include "zk/write/transactions.h"
 
 namespace topickeeper::zk {
@@ -33,12 +32,17 @@ class Batch {
   Result<void> read(std::span<const Write> writes) {
     std::vector<ResourceKey> resources = resources_to_check(writes);
     if (std::ranges::any_of(writes, is<CreateTopic>)) {
-      auto names = TopicNames::read(client_);
-      if (!names) return fail(names.error());
-      names_ = std::move(*names);
+      const auto topics = list_required(client_, paths::topics);
+      if (!topics) return fail(topics.error());
+      for (const std::string& name : *topics) by_collision_key_.emplace(collision_key(name), name);
+      // A config can outlive its topic.
+      const auto configured = list_required(client_, paths::topic_configs);
+      if (!configured) return fail(configured.error());
       // Most new topics have no nodes yet, and the listing already shows that.
       std::erase_if(resources, [&](const ResourceKey& resource) {
-        return resource.kind == ResourceKind::topic && !names_.may_have_nodes(resource.name) &&
+        return resource.kind == ResourceKind::topic &&
+               !by_collision_key_.contains(collision_key(resource.name)) &&
+               !std::ranges::binary_search(*configured, resource.name) &&
                !std::ranges::binary_search(cluster_.deletions, resource.name);
       });
     }
@@ -70,8 +74,10 @@ class Batch {
     if (auto valid = check_topic_name(create.topic); !valid) {
       return not_sent(rejected, valid.error().message);
     }
-    if (const auto other = names_.reserve(create.topic))
-      return not_sent(rejected, fmt::format("its name collides with '{}'", *other));
+    const std::string& holder =
+        by_collision_key_.emplace(collision_key(create.topic), create.topic).first->second;
+    if (holder != create.topic)
+      return not_sent(rejected, fmt::format("its name collides with '{}'", holder));
     if (auto problem = config_problem(create.config)) return not_sent(rejected, *problem);
     // The config is written first, because brokers read it as soon as they learn of the topic. It
     // replaces any config that an earlier topic of the same name left behind.
@@ -188,9 +194,9 @@ class Batch {
     for (size_t i = 0; i < wanted.size(); ++i) {
       if ((*nodes)[i].found != Found::no) continue;
       // Store entries decide what is written to topics, so they get the same ACL as the topics.
-      const auto acl = acl_for_children_of(client_, i == 0 ? paths::topics : paths::store);
+      const auto acl = client_.acl_for_children_of(i == 0 ? paths::topics : paths::store);
       if (!acl) return fail(acl.error());
-      if (auto made = create_empty_node(client_, wanted[i], *acl); !made) return made;
+      if (auto made = client_.create_empty_node(wanted[i], *acl); !made) return made;
     }
     return {};
   }
@@ -236,7 +242,7 @@ class Batch {
       const std::string_view parent(op.path.data(), op.path.rfind('/'));
       auto known = node_acls_.find(parent);
       if (known == node_acls_.end())
-        known = node_acls_.emplace(parent, acl_for_children_of(client_, std::string(parent))).first;
+        known = node_acls_.emplace(parent, client_.acl_for_children_of(std::string(parent))).first;
       if (!known->second) return not_sent(rejected, known->second.error().message);
       op.acl = *known->second;
       // A later op may create a child of this node before the node's own ACL can be read.
@@ -246,7 +252,7 @@ class Batch {
   }
 
   Client& client_;
-  TopicNames names_;
+  std::unordered_map<std::string, std::string> by_collision_key_;  // existing and new topic names
   ClusterRead cluster_;
   EntityEdits entities_{client_, cluster_};
   RequestedMoves moves_;

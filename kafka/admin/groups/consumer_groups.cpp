@@ -1,7 +1,6 @@
-#include "kafka/admin/groups/consumer_groups.h"
-
 #include "base/backoff.h"
 #include "base/text.h"
+#include "kafka/admin/groups/groups.h"
 #include "kafka/admin/read/topics.h"
 #include "kafka/wire/messages/group_offsets.h"
 #include "kafka/wire/messages/groups.h"

@@ -1,5 +1,3 @@
-#include "kafka/admin/groups/offset_reader.h"
-
 #include <array>
 #include <map>
 #include <set>
@@ -7,6 +5,7 @@
 #include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
+#include "kafka/admin/groups/groups.h"
 #include "kafka/admin/read/topics.h"
 #include "kafka/wire/messages/records.h"
 

@@ -1,9 +1,8 @@
-#include "kafka/admin/inspect/config_confirmation.h"
-
 #include <algorithm>
 
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "kafka/admin/inspect/confirmation.h"
 #include "kafka/admin/read/entities.h"
 
 namespace topickeeper::kafka {

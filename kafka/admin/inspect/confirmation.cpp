@@ -7,7 +7,6 @@
 
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
-#include "kafka/admin/inspect/config_confirmation.h"
 #include "kafka/admin/read/entities.h"
 #include "kafka/admin/read/topics.h"
 

@@ -126,19 +126,9 @@ Result<AdminState> AdminReader::read_for_write(std::span<const ResourceKey> reso
   std::vector<std::string> entry_names;
   std::set<ResourceKey> entities;
   for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
-    switch (resource.kind) {
-      case ResourceKind::topic:
-        topic_names.push_back(resource.name);
-        break;
-      case ResourceKind::store_entry:
-        entry_names.push_back(resource.name);
-        break;
-      case ResourceKind::broker:
-      case ResourceKind::quota:
-      case ResourceKind::acl:
-        entities.insert(resource);
-        break;
-    }
+    if (resource.kind == ResourceKind::topic) topic_names.push_back(resource.name);
+    if (resource.kind == ResourceKind::store_entry) entry_names.push_back(resource.name);
+    if (is_entity(resource.kind)) entities.insert(resource);
   }
   TopicDescriptions topics;
   Result<void> read = topic_names.empty()

@@ -8,9 +8,9 @@
 
 #include "cluster/ports.h"
 #include "kafka/admin/client.h"
+#include "kafka/admin/read/entities.h"
 #include "kafka/admin/read/reassignment_tracker.h"
 #include "kafka/admin/read/topics.h"
-#include "kafka/admin/read/undeclarable.h"
 #include "kafka/admin/store_topic.h"
 
 namespace topickeeper::kafka {

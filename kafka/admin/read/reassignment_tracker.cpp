@@ -26,22 +26,15 @@ Result<void> ReassignmentTracker::refresh(Client& client) {
     }
     for (auto& [name, partitions] : reply->topics) in_progress_[name] = std::move(partitions);
   }
-  for (const auto& [topic, partitions] : in_progress_) {
-    for (const auto& move : partitions) {
-      if (!move.removing.empty()) track_move(topic, move.index, move.replicas);
-    }
-  }
-  expire_finished_moves();
-  return {};
-}
 
-void ReassignmentTracker::expire_finished_moves() {
+  // A tracked move counts as finished unless the controller still lists it.
   const Instant now = Clock::now();
   for (auto& [partition, tracked] : tracked_) {
     if (!tracked.finished_at) tracked.finished_at = now;
   }
   for (const auto& [topic, partitions] : in_progress_) {
     for (const auto& move : partitions) {
+      if (!move.removing.empty()) track_move(topic, move.index, move.replicas);
       if (TrackedMove* tracked = find_in(tracked_, std::pair(topic, move.index)))
         tracked->finished_at.reset();
     }
@@ -49,6 +42,7 @@ void ReassignmentTracker::expire_finished_moves() {
   std::erase_if(tracked_, [&](const auto& entry) {
     return entry.second.finished_at && now - *entry.second.finished_at > max_metadata_lag;
   });
+  return {};
 }
 
 void ReassignmentTracker::track_move(const std::string& topic, int partition, Replicas replicas) {

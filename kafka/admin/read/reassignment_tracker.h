@@ -35,8 +35,6 @@ class ReassignmentTracker {
     std::optional<Instant> finished_at{};
   };
 
-  void expire_finished_moves();
-
   ByName<std::vector<wire::ListPartitionReassignments::Partition>> in_progress_;
   std::map<std::pair<std::string, int>, TrackedMove> tracked_;
 };

@@ -1,11 +1,11 @@
-#include "kafka/admin/read/undeclarable.h"
+
+#include "cluster/resources/undeclarable.h"
 
 #include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entity_format.h"
-#include "cluster/resources/undeclarable.h"
 #include "kafka/admin/entity_conversion.h"
 #include "kafka/admin/read/entities.h"
 #include "kafka/wire/messages/scram.h"

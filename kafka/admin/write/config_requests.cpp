@@ -62,9 +62,7 @@ Statuses alter_topic_configs(Client& client, WritesOf<AlterConfig> writes) {
   for (const AlterConfig* alter : writes)
     request.resources.push_back(
         resource_to_alter(wire::ConfigResource::topic, alter->resource.name, *alter));
-  const auto reply = client.send(client.controller(), std::move(request));
-  if (!reply) return fail(reply.error());
-  return statuses_by_name(reply->results);
+  return send_to_controller(client, std::move(request));
 }
 
 Statuses alter_broker_config(Client& client, const AlterConfig& alter) {

@@ -29,10 +29,13 @@ Statuses send_writes(Client& client, WritesOf<DeleteTopic> writes,
 // Precondition: all writes are for one kind of resource, and a broker's write is the only one.
 Statuses send_writes(Client& client, WritesOf<AlterConfig> writes);
 
-template <typename ItemResult>
-ByName<wire::Status> statuses_by_name(const std::vector<ItemResult>& results) {
+// For a request whose response has a named result for each resource.
+template <typename Request>
+Statuses send_to_controller(Client& client, Request request) {
+  const auto reply = client.send(client.controller(), std::move(request));
+  if (!reply) return fail(reply.error());
   ByName<wire::Status> statuses;
-  for (const ItemResult& result : results) statuses[result.name] = result.status;
+  for (const auto& result : reply->results) statuses[result.name] = result.status;
   return statuses;
 }
 

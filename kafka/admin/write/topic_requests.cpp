@@ -46,9 +46,7 @@ Statuses send_writes(Client& client, WritesOf<CreateTopic> writes) {
     }
     for (const auto& [key, value] : create->config) topic.configs.push_back({key, value});
   }
-  const auto reply = client.send(client.controller(), std::move(request));
-  if (!reply) return fail(reply.error());
-  return statuses_by_name(reply->results);
+  return send_to_controller(client, std::move(request));
 }
 
 Statuses send_writes(Client& client, WritesOf<AddPartitions> writes) {
@@ -59,9 +57,7 @@ Statuses send_writes(Client& client, WritesOf<AddPartitions> writes) {
     if (!add->added.empty()) added.emplace();
     for (const Replicas& replicas : add->added) added->push_back({replicas});
   }
-  const auto reply = client.send(client.controller(), std::move(request));
-  if (!reply) return fail(reply.error());
-  return statuses_by_name(reply->results);
+  return send_to_controller(client, std::move(request));
 }
 
 Statuses send_writes(Client& client, WritesOf<Reassign> writes) {
@@ -105,11 +101,12 @@ Statuses send_writes(Client& client, WritesOf<DeleteTopic> writes,
       names_by_id[to_string(id)] = deletion->topic;
     }
   }
-  auto reply = client.send(client.controller(), std::move(request));
+  const auto reply = client.send(client.controller(), std::move(request));
   if (!reply) return fail(reply.error());
-  for (auto& topic : reply->results)
-    topic.name = value_in(names_by_id, to_string(topic.id)).value_or(topic.name);
-  return statuses_by_name(reply->results);
+  ByName<wire::Status> statuses;
+  for (const auto& [name, id, status] : reply->results)
+    statuses[value_in(names_by_id, to_string(id)).value_or(name)] = status;
+  return statuses;
 }
 
 }  // namespace topickeeper::kafka

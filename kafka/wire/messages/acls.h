@@ -2,7 +2,6 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about ACLs.
 namespace topickeeper::kafka::wire {
 
 // One ACL binding. It also serves as a delete filter. It cannot hold null and we never set `any`
@@ -47,10 +46,7 @@ struct DescribeAcls {
   struct Response {
     Status status{};
     std::vector<Resource> resources{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, resources);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, resources); }
 
     std::vector<Acl> acls() const {
       std::vector<Acl> all;

@@ -25,10 +25,13 @@ void add_partition(std::vector<TopicOf<Partition>>& topics, const std::string& t
 template <typename Item>
 struct ResponseOf {
   std::vector<Item> results{};
-  void fields(Codec& c) {
-    c.throttle_time();
-    c(results);
-  }
+  void fields(Codec& c) { c(c.throttle_ms, results); }
+};
+
+// A struct of which we need no field.
+template <typename... Types>
+struct UnusedStruct {
+  static void fields(Codec& c) { c.unused<Types...>(); }
 };
 
 struct PartitionStatus {

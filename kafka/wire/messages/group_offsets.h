@@ -13,10 +13,7 @@ struct FindCoordinator {
     int32_t broker = -1;
     std::string host{};
     int32_t port = 0;
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, broker, host, port);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, broker, host, port); }
   };
 
   std::string group{};
@@ -42,15 +39,10 @@ struct OffsetFetch {
     }
   };
 
-  using Topic = TopicOf<Partition>;
-
   struct Response {
-    std::vector<Topic> topics{};
+    std::vector<TopicOf<Partition>> topics{};
     Status status{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(topics, status.code);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, topics, status.code); }
   };
 
   std::string group{};
@@ -75,8 +67,6 @@ struct OffsetCommit {
     }
   };
 
-  using Topic = TopicOf<Partition>;
-
   struct PartitionResult {
     int32_t index = 0;
     Status status{};
@@ -88,7 +78,7 @@ struct OffsetCommit {
   std::string group{};
   int32_t generation = -1;
   int64_t retention_ms = -1;
-  std::vector<Topic> topics{};
+  std::vector<TopicOf<Partition>> topics{};
   void fields(Codec& c) {
     c(group, generation);
     c.unused<std::string>();

@@ -2,7 +2,6 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about consumer groups.
 namespace topickeeper::kafka::wire {
 
 struct ListGroups {
@@ -23,10 +22,7 @@ struct ListGroups {
   struct Response {
     Status status{};
     std::vector<Group> groups{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, groups);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, groups); }
   };
 
   static void fields(Codec& c) {
@@ -73,23 +69,19 @@ struct DescribeGroups {
   }
 };
 
-// The first fields of a classic consumer's subscription, which are the same in every version.
-struct ConsumerProtocolSubscription {
-  std::vector<std::string> topics{};
+// The first fields of a classic consumer's subscription or assignment, which are the same in every
+// version.
+template <typename Topic>
+struct ConsumerProtocolTopics {
+  std::vector<Topic> topics{};
   void fields(Codec& c) {
     c.unused<int16_t>();
     c(topics);
   }
 };
 
-// The first fields of a classic consumer's assignment, which are the same in every version.
-struct ConsumerProtocolAssignment {
-  std::vector<TopicPartitions> topics{};
-  void fields(Codec& c) {
-    c.unused<int16_t>();
-    c(topics);
-  }
-};
+using ConsumerProtocolSubscription = ConsumerProtocolTopics<std::string>;
+using ConsumerProtocolAssignment = ConsumerProtocolTopics<TopicPartitions>;
 
 // The request body of ConsumerGroupDescribe, ShareGroupDescribe and StreamsGroupDescribe.
 struct GroupDescribeRequest {

@@ -37,10 +37,7 @@ struct DescribeClientQuotas {
   struct Response {
     Status status{};
     std::vector<Entry> entries{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, entries);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, entries); }
   };
 
   bool strict = false;

@@ -22,8 +22,6 @@ struct ListOffsets {
     }
   };
 
-  using Topic = TopicOf<Partition>;
-
   struct PartitionResult {
     int32_t index = 0;
     Status status{};
@@ -39,7 +37,7 @@ struct ListOffsets {
   using Response = ResponseOf<TopicOf<PartitionResult>>;
 
   int32_t replica_id = -1;
-  std::vector<Topic> topics{};
+  std::vector<TopicOf<Partition>> topics{};
   void fields(Codec& c) {
     c(replica_id);
     c.unused<int8_t>();
@@ -58,13 +56,7 @@ struct Produce {
     void fields(Codec& c) { c(index, batches); }
   };
 
-  using Topic = TopicOf<Partition>;
-
-  struct RecordError {
-    int32_t index = 0;
-    std::string message{};
-    void fields(Codec& c) { c(index, message); }
-  };
+  using RecordError = UnusedStruct<int32_t, std::string>;
 
   struct PartitionResult {
     int32_t index = 0;
@@ -80,16 +72,13 @@ struct Produce {
 
   struct Response {
     std::vector<TopicOf<PartitionResult>> results{};
-    void fields(Codec& c) {
-      c(results);
-      c.throttle_time();
-    }
+    void fields(Codec& c) { c(results, c.throttle_ms); }
   };
 
   std::optional<std::string> transactional_id{};
   int16_t acks = all_replicas;
   int32_t timeout_ms = 0;
-  std::vector<Topic> topics{};
+  std::vector<TopicOf<Partition>> topics{};
   void fields(Codec& c) { c(transactional_id, acks, timeout_ms, topics); }
 };
 
@@ -112,22 +101,15 @@ struct Fetch {
     }
   };
 
-  using Topic = TopicOf<Partition>;
-
-  struct AbortedTransaction {
-    int64_t producer_id = 0;
-    int64_t first_offset = 0;
-    void fields(Codec& c) { c(producer_id, first_offset); }
-  };
+  using AbortedTransaction = UnusedStruct<int64_t, int64_t>;
 
   struct PartitionResult {
     int32_t index = 0;
     Status status{};
-    int64_t high_watermark = 0;
     Bytes batches{};
     void fields(Codec& c) {
-      c(index, status.code, high_watermark);
-      c.unused<int64_t>();
+      c(index, status.code);
+      c.unused<int64_t, int64_t>();
       c.unused<int64_t>(5);
       c.unused<std::vector<AbortedTransaction>>();
       c(batches);
@@ -137,7 +119,7 @@ struct Fetch {
   struct Response {
     std::vector<TopicOf<PartitionResult>> results{};
     void fields(Codec& c) {
-      c.throttle_time();
+      c(c.throttle_ms);
       c.unused<int16_t, int32_t>(7);  // the session's error and id
       c(results);
     }
@@ -147,7 +129,7 @@ struct Fetch {
   int32_t max_wait_ms = 0;
   int32_t min_bytes = 0;
   int32_t max_bytes = 0;
-  std::vector<Topic> topics{};
+  std::vector<TopicOf<Partition>> topics{};
   int32_t session_epoch = -1;
   void fields(Codec& c) {
     c(replica_id, max_wait_ms, min_bytes, max_bytes);

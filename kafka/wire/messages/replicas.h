@@ -15,19 +15,14 @@ struct AlterPartitionReassignments {
     void fields(Codec& c) { c(index, target); }
   };
 
-  using Topic = TopicOf<Partition>;
-
   struct Response {
     Status status{};
     std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, topics);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, topics); }
   };
 
   int32_t timeout_ms = 0;
-  std::vector<Topic> topics{};
+  std::vector<TopicOf<Partition>> topics{};
   void fields(Codec& c) { c(timeout_ms, topics); }
 };
 
@@ -42,15 +37,10 @@ struct ListPartitionReassignments {
     void fields(Codec& c) { c(index, replicas, adding, removing); }
   };
 
-  using Topic = TopicOf<Partition>;
-
   struct Response {
     Status status{};
-    std::vector<Topic> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, topics);
-    }
+    std::vector<TopicOf<Partition>> topics{};
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, topics); }
   };
 
   int32_t timeout_ms = 0;
@@ -65,10 +55,7 @@ struct ElectLeaders {
   struct Response {
     Status status{};
     std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, topics);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, topics); }
   };
 
   std::vector<TopicPartitions> topics{};
@@ -109,7 +96,7 @@ struct DescribeLogDirs {
     Status status{};
     std::vector<LogDir> dirs{};
     void fields(Codec& c) {
-      c.throttle_time();
+      c(c.throttle_ms);
       c.since(3, status.code);
       c(dirs);
     }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kafka/wire/codec.h"
-#include "kafka/wire/status.h"
+#include "kafka/wire/messages/common.h"
 
 namespace topickeeper::kafka::wire {
 
@@ -9,9 +8,7 @@ namespace topickeeper::kafka::wire {
 struct DescribeUserScramCredentials {
   static constexpr Api api{"DescribeUserScramCredentials", 50, 0, 0, 0};
 
-  struct Credential {
-    static void fields(Codec& c) { c.unused<int8_t, int32_t>(); }
-  };
+  using Credential = UnusedStruct<int8_t, int32_t>;
 
   struct User {
     std::string name{};
@@ -24,10 +21,7 @@ struct DescribeUserScramCredentials {
   struct Response {
     Status status{};
     std::vector<User> users{};
-    void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message, users);
-    }
+    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, users); }
   };
 
   static void fields(Codec& c) { c.unused<std::optional<std::vector<int8_t>>>(); }

@@ -8,9 +8,7 @@ namespace topickeeper::kafka::wire {
 struct StreamsGroupDescribe : GroupDescribeRequest {
   static constexpr Api api{"StreamsGroupDescribe", 89, 0, 0, 0};
 
-  struct KeyValue {
-    static void fields(Codec& c) { c.unused<std::string, std::string>(); }
-  };
+  using KeyValue = UnusedStruct<std::string, std::string>;
 
   struct InternalTopic {
     std::string name{};
@@ -41,19 +39,12 @@ struct StreamsGroupDescribe : GroupDescribeRequest {
     }
   };
 
-  struct Endpoint {
-    static void fields(Codec& c) { c.unused<std::string, uint16_t>(); }
-  };
-
-  struct TaskOffset {
-    static void fields(Codec& c) { c.unused<std::string, int32_t, int64_t>(); }
-  };
+  using Endpoint = UnusedStruct<std::string, uint16_t>;
+  using TaskOffset = UnusedStruct<std::string, int32_t, int64_t>;
 
   // Active, standby and warm-up tasks, each a subtopology with partitions.
-  struct Tasks {
-    using List = std::vector<TopicPartitions>;
-    static void fields(Codec& c) { c.unused<List, List, List>(); }
-  };
+  using TaskList = std::vector<TopicPartitions>;
+  using Tasks = UnusedStruct<TaskList, TaskList, TaskList>;
 
   struct Member {
     static void fields(Codec& c) {

@@ -4,7 +4,6 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about brokers and topics.
 namespace topickeeper::kafka::wire {
 
 // Null `topics` asks for all topics. Versions before 4 are not supported, because they cannot turn
@@ -63,8 +62,7 @@ struct Metadata {
     std::vector<Topic> topics{};
     int32_t cluster_operations = 0;
     void fields(Codec& c) {
-      c.throttle_time();
-      c(brokers, cluster_id, controller, topics);
+      c(c.throttle_ms, brokers, cluster_id, controller, topics);
       c.between(8, 10, cluster_operations);
     }
   };
@@ -94,8 +92,7 @@ struct DescribeCluster {
     Status status{};
     int32_t operations = 0;
     void fields(Codec& c) {
-      c.throttle_time();
-      c(status.code, status.message);
+      c(c.throttle_ms, status.code, status.message);
       c.unused<std::string, int32_t, std::vector<Metadata::Broker>>();
       c(operations);
     }
@@ -130,9 +127,7 @@ struct CreateTopics {
     void fields(Codec& c) { c(name, partitions, replication_factor, assignment, configs); }
   };
 
-  struct ResultingConfig {
-    static void fields(Codec& c) { c.unused<std::string, std::string, bool, int8_t, bool>(); }
-  };
+  using ResultingConfig = UnusedStruct<std::string, std::string, bool, int8_t, bool>;
 
   struct TopicResult {
     std::string name{};

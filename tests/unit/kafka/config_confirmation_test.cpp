@@ -1,6 +1,6 @@
-#include "kafka/admin/inspect/config_confirmation.h"
-
 #include <gtest/gtest.h>
+
+#include "kafka/admin/inspect/confirmation.h"
 
 namespace topickeeper::kafka {
 namespace {
