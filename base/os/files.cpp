@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/os/file_descriptor.h"
 #include "base/units.h"
 
 namespace topickeeper {
@@ -50,11 +51,9 @@ bool write_all(int descriptor, std::string_view content) {
 
 Result<std::string> read_file(const std::string& path, size_t limit) {
   if (path == "-") return read_all(STDIN_FILENO, "standard input", limit);
-  const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return fail("cannot read {}: {}", path, last_system_error());
-  auto content = read_all(descriptor, path, limit);
-  ::close(descriptor);
-  return content;
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open()) return fail("cannot read {}: {}", path, last_system_error());
+  return read_all(file.get(), path, limit);
 }
 
 Result<void> write_file(const std::string& path, std::string_view content) {

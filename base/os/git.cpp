@@ -7,7 +7,6 @@
 #include "base/text.h"
 
 namespace topickeeper {
-namespace git {
 namespace {
 
 constexpr size_t max_output_bytes = size_t{256} << 20;
@@ -35,12 +34,11 @@ GitTree::Kind kind_of(std::string_view mode) {
 }
 
 }  // namespace
-}  // namespace git
 
 Result<std::string> Git::run(std::vector<std::string> arguments, std::string input) const {
   arguments.insert(arguments.begin(), {"git", bare ? "--git-dir" : "-C", folder});
-  ProcessRequest request{std::move(arguments),  std::move(input), environment,
-                         git::max_output_bytes, timeout,          stop};
+  ProcessRequest request{std::move(arguments), std::move(input), environment,
+                         max_output_bytes,     timeout,          stop};
   // Inside a git hook the GIT_ variables name another repository. With NOTIFY_SOCKET, git could
   // notify systemd in our name.
   for (const char* name :
@@ -55,7 +53,7 @@ Result<std::string> Git::run(std::vector<std::string> arguments, std::string inp
   request.environment["GCM_INTERACTIVE"] = "never";
   auto result = run_process(request);
   if (!result) return fail(result.error());
-  if (result->status != 0) return fail("{}", git::stderr_summary(*result));
+  if (result->status != 0) return fail("{}", stderr_summary(*result));
   return std::move(result->output);
 }
 
@@ -90,8 +88,7 @@ Result<void> GitTree::list_entries() {
     const auto fields = split(line.substr(0, tab), ' ');  // mode, type, object, padded size
     if (fields.size() < 4) continue;
     const auto size = static_cast<size_t>(parse_integer(fields.back()).value_or(0));
-    entries_.emplace(line.substr(tab + 1),
-                     Entry{git::kind_of(fields[0]), std::string(fields[2]), size});
+    entries_.emplace(line.substr(tab + 1), Entry{kind_of(fields[0]), std::string(fields[2]), size});
   }
   return {};
 }
@@ -99,7 +96,7 @@ Result<void> GitTree::list_entries() {
 Result<void> GitTree::read_link_targets() {
   std::vector<Entry*> links;
   for (auto& [path, entry] : entries_) {
-    if (entry.kind == Kind::link && entry.size <= git::max_link_bytes) links.push_back(&entry);
+    if (entry.kind == Kind::link && entry.size <= max_link_bytes) links.push_back(&entry);
   }
   auto targets = contents(links);
   if (!targets) return fail(targets.error());
@@ -140,7 +137,7 @@ GitTree::Resolved GitTree::resolve(std::string_view path) const {
     if (entry->kind != Kind::link) continue;
     if (entry->target.empty()) return {End::missing};
     if (entry->target.starts_with('/')) return {End::outside};
-    if (++links > git::max_links_in_path) return {End::loop};
+    if (++links > max_links_in_path) return {End::loop};
     std::ranges::reverse_copy(split(entry->target, '/'), std::back_inserter(names));
     at = at.parent_path();
     entry = find(at);

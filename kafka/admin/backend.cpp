@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "kafka/admin/groups/groups.h"
 #include "kafka/admin/inspect/inspector.h"
-#include "kafka/admin/inspect/registered_brokers_inspector.h"
 #include "kafka/admin/read/reader.h"
 #include "kafka/admin/write/writer.h"
 
@@ -51,11 +50,6 @@ Result<Backend> open_backend(const BackendOptions& options) {
   const auto reader = std::make_shared<AdminReader>(client, options.store_topic, options.drained);
   return Backend{reader, std::make_shared<AdminInspector>(connect),
                  std::make_shared<AdminWriter>(reader)};
-}
-
-std::shared_ptr<Inspector> open_inspector(const BackendOptions& options) {
-  return std::make_shared<RegisteredBrokersInspector>(options.security, options.timeout,
-                                                      options.store_topic);
 }
 
 std::string bootstrap_servers_for(const BackendOptions& options, const State& state) {

@@ -106,17 +106,14 @@ Result<void> Client::refresh_from(const HostPort& address) {
   const auto connected = connect(address);
   if (!connected) return fail(connected.error());
   Connection& connection = **connected;
-  auto request = wire::Metadata::for_topics({});
-  wire::Metadata::Response metadata;
   const Instant deadline = Clock::now() + timeouts_.request;
-  Result<void> done = connection.send(wire::Metadata::api, wire::body_of(request), deadline);
-  if (done) done = connection.receive(wire::body_of(metadata), deadline);
-  if (done) return update_brokers(metadata);
+  const auto metadata = connection.call(wire::Metadata::for_topics({}), deadline);
+  if (metadata) return update_brokers(*metadata);
   if (connection.broken() && !connection.has_answered()) {
     if (auto sasl_required = Connection::detect_sasl_required(*security_, address, deadline))
       return fail(*sasl_required);
   }
-  return done;
+  return fail(metadata.error());
 }
 
 Result<void> Client::update_brokers(const wire::Metadata::Response& metadata) {

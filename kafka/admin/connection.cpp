@@ -6,7 +6,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "kafka/auth/socket_errors.h"
+#include "kafka/auth/security.h"
 #include "kafka/wire/messages/handshake.h"
 
 namespace topickeeper::kafka {
@@ -44,15 +44,6 @@ Result<HostPort> parse_address(std::string_view text) {
                  "write HOST:PORT, such as localhost:9092", ErrorCode::invalid_input});
   }
   return *address;
-}
-
-template <typename Request>
-Result<typename Request::Response> Connection::call(Request request, Instant deadline) {
-  typename Request::Response response;
-  Result<void> done = send(Request::api, wire::body_of(request), deadline);
-  if (done) done = receive(wire::body_of(response), deadline);
-  if (!done) return fail(done.error());
-  return response;
 }
 
 Result<Connection> Connection::open(const Security& security, const HostPort& address,

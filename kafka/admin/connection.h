@@ -37,6 +37,15 @@ class Connection {
   Result<void> send(const wire::Api& api, const wire::Body& request, Instant deadline);
   Result<void> receive(const wire::Body& response, Instant deadline);
 
+  template <typename Request>
+  Result<typename Request::Response> call(Request request, Instant deadline) {
+    typename Request::Response response;
+    Result<void> done = send(Request::api, wire::body_of(request), deadline);
+    if (done) done = receive(wire::body_of(response), deadline);
+    if (!done) return fail(done.error());
+    return response;
+  }
+
   // False once a request has failed, or the SASL session is about to expire.
   bool usable() const { return !broken_ && Clock::now() < reconnect_at_; }
   bool broken() const { return broken_; }
@@ -46,8 +55,6 @@ class Connection {
  private:
   explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
-  template <typename Request>
-  Result<typename Request::Response> call(Request request, Instant deadline);
   Result<void> exchange_api_versions(const Security& security, Instant deadline);
   Result<void> authenticate(const Security& security, Instant deadline);
   Result<std::string> read_frame(Instant deadline);

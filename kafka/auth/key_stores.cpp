@@ -1,5 +1,3 @@
-#include "kafka/auth/key_stores.h"
-
 #include <algorithm>
 #include <filesystem>
 
@@ -9,6 +7,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
+#include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka::auth {
 namespace {

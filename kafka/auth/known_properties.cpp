@@ -1,10 +1,9 @@
-#include "kafka/auth/known_properties.h"
-
 #include <algorithm>
 #include <array>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "kafka/auth/properties.h"
 
 namespace topickeeper::kafka::auth {
 namespace {

@@ -8,6 +8,7 @@
 #include <utf8.h>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka::auth {
@@ -121,6 +122,13 @@ Result<Properties> Properties::parse(std::string path, std::string_view text) {
     properties.entries_[*key] = {*value, first_line};
   }
   return properties;
+}
+
+Result<Properties> Properties::read(const std::string& path) {
+  constexpr size_t size_limit = size_t{4} << 20;
+  return read_file(path, size_limit).and_then([&](const std::string& text) {
+    return parse(path, text);
+  });
 }
 
 std::string Properties::get(std::string_view key) const {

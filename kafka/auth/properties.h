@@ -20,6 +20,7 @@ class Properties {
 
   // The text is UTF-8, or else ISO-8859-1. Values come out as UTF-8.
   static Result<Properties> parse(std::string path, std::string_view text);
+  static Result<Properties> read(const std::string& path);
 
   const Entries& entries() const { return entries_; }
 
@@ -35,5 +36,9 @@ class Properties {
   std::string path_;
   Entries entries_;
 };
+
+// Fails on a security setting that would otherwise be ignored. Other settings, such as a
+// producer's, are left alone, since one file often serves many programs.
+Result<void> check_known_properties(const Properties& properties);
 
 }  // namespace topickeeper::kafka::auth

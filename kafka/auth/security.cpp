@@ -2,16 +2,13 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
-#include "kafka/auth/known_properties.h"
+#include "kafka/auth/properties.h"
 #include "kafka/auth/sasl.h"
-#include "kafka/auth/socket_errors.h"
-#include "kafka/auth/tls_context.h"
+#include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka {
 namespace auth {
 namespace {
-
-constexpr size_t properties_size_limit = size_t{4} << 20;
 
 class LoadedSecurity final : public Security {
  public:
@@ -90,11 +87,7 @@ Result<std::shared_ptr<const Security>> security_from(const Properties& properti
 
 Result<std::shared_ptr<const Security>> load_security(const std::string& path) {
   if (path.empty()) return auth::security_from({});
-  const auto text = read_file(path, auth::properties_size_limit);
-  if (!text) return fail(text.error());
-  const auto properties = auth::Properties::parse(path, *text);
-  if (!properties) return fail(properties.error());
-  return auth::security_from(*properties);
+  return auth::Properties::read(path).and_then(auth::security_from);
 }
 
 }  // namespace topickeeper::kafka

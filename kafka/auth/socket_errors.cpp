@@ -1,4 +1,4 @@
-#include "kafka/auth/socket_errors.h"
+#include "kafka/auth/security.h"
 
 namespace topickeeper::kafka {
 

@@ -1,7 +1,6 @@
-#include "kafka/auth/tls_context.h"
 
 #include "base/text.h"
-#include "kafka/auth/key_stores.h"
+#include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka::auth {
 namespace {

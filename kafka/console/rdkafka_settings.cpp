@@ -4,7 +4,7 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "kafka/auth/jaas.h"
-#include "kafka/auth/key_stores.h"
+#include "kafka/auth/tls.h"
 #include "kafka/console/rdkafka_client.h"
 
 namespace topickeeper::kafka {
@@ -85,9 +85,7 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
                               {"client.id", "topickeeper"},
                               {"allow.auto.create.topics", "false"}};
   if (options.properties_file.empty()) return settings;
-  const auto text = read_file(options.properties_file, size_t{4} << 20);
-  if (!text) return fail(text.error());
-  const auto properties = auth::Properties::parse(options.properties_file, *text);
+  const auto properties = auth::Properties::read(options.properties_file);
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {

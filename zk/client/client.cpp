@@ -9,7 +9,7 @@
 
 #include "base/lookup.h"
 #include "zk/client/session.h"
-#include "zk/wire/multi_read.h"
+#include "zk/wire/connection.h"
 
 namespace topickeeper::zk {
 namespace {

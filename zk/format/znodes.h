@@ -29,6 +29,7 @@ inline const std::string client_configs = "/config/clients";
 inline const std::string ip_configs = "/config/ips";
 inline const std::string config_changes = "/config/changes";
 inline const std::string consumers = "/consumers";
+inline const std::string admin = "/admin";
 inline const std::string deletions = "/admin/delete_topics";
 inline const std::string reassignment = "/admin/reassign_partitions";
 inline const std::string election = "/admin/preferred_replica_election";

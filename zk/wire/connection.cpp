@@ -1,6 +1,7 @@
 #include "zk/wire/connection.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace topickeeper::zk::wire {
 namespace {
@@ -10,26 +11,34 @@ constexpr int32_t ping_xid = -2;
 constexpr int32_t auth_xid = -4;
 constexpr int32_t wanted_session_ms = 10000;
 constexpr Duration max_connect_timeout = std::chrono::seconds(5);
+// The server does not limit its replies.
+constexpr size_t max_message_size = size_t{256} << 20;
+
+Error from_socket_error(const SocketError& error) { return {error.detail, "", error.code}; }
 
 }  // namespace
 
 Result<std::unique_ptr<Connection>> Connection::open(const HostPort& server,
                                                      const ConnectOptions& options,
                                                      const std::stop_token& stop) {
-  auto connection = std::make_unique<Connection>(options.address.chroot, stop);
+  const auto unreachable = [&](const std::string& why) {
+    return fail(ErrorCode::unavailable, "cannot reach ZooKeeper at {}:{}: {}", server.host,
+                server.port, why);
+  };
   const Duration connect_timeout = std::min(options.timeout, max_connect_timeout);
-  auto opened = connection->socket_.connect(server, connect_timeout);
-  if (opened) opened = connection->handshake(options, connect_timeout);
-  if (opened) return connection;
-  return fail(ErrorCode::unavailable, "cannot reach ZooKeeper at {}:{}: {}", server.host,
-              server.port, opened.error().message);
+  auto socket = TcpSocket::connect(server, Clock::now() + connect_timeout, stop);
+  if (!socket) return unreachable(socket.error().detail);
+  auto connection = std::make_unique<Connection>(options.address.chroot, std::move(*socket));
+  const auto opened = connection->handshake(options, connect_timeout);
+  if (!opened) return unreachable(opened.error().message);
+  return connection;
 }
 
 Connection::~Connection() {
   if (session_timeout_ == Duration::zero()) return;
   // Do not wait for the reply. If the request is lost, the session expires by itself.
   const auto opcode = static_cast<int32_t>(Opcode::close_session);
-  socket_.send(Encoder().int32(0).int32(opcode).bytes(), Clock::now());
+  write_frame(Encoder().int32(0).int32(opcode).bytes(), Clock::now());
 }
 
 Result<void> Connection::handshake(const ConnectOptions& options, Duration connect_timeout) {
@@ -38,8 +47,8 @@ Result<void> Connection::handshake(const ConnectOptions& options, Duration conne
   request.int64(0).text(std::string(16, '\0'));        // no earlier session, so no password
   request.boolean(false);                              // do not accept a read-only server
   const Instant deadline = Clock::now() + connect_timeout;
-  if (auto sent = socket_.send(request.bytes(), deadline); !sent) return sent;
-  const auto answer = socket_.receive(deadline);
+  if (auto sent = write_frame(request.bytes(), deadline); !sent) return sent;
+  const auto answer = read_frame(deadline);
   if (!answer) return fail(answer.error());
   if (!*answer) return fail(ErrorCode::timed_out, "the server does not answer");
   Decoder response(**answer);
@@ -55,7 +64,7 @@ Result<void> Connection::handshake(const ConnectOptions& options, Duration conne
 
 Result<void> Connection::send_as(int32_t xid, Opcode opcode, const Encoder& body) {
   last_sent_ = Clock::now();
-  return socket_.send(
+  return write_frame(
       Encoder().int32(xid).int32(static_cast<int32_t>(opcode)).raw(body.bytes()).bytes(),
       last_sent_ + session_timeout_);
 }
@@ -93,7 +102,7 @@ Result<void> Connection::receive_message() {
     if (auto sent = send_as(ping_xid, Opcode::ping, {}); !sent) return sent;
   }
   const Instant session_deadline = last_received_ + session_timeout_;
-  const auto message = socket_.receive(std::min(last_sent_ + ping_interval, session_deadline));
+  const auto message = read_frame(std::min(last_sent_ + ping_interval, session_deadline));
   if (!message) return fail(message.error());
   if (!*message)
     return Clock::now() < session_deadline ? Result<void>()
@@ -116,6 +125,23 @@ Result<void> Connection::receive_message() {
   }
   if (!fields.ok()) return fail("ZooKeeper sent a message that is cut short");
   return {};
+}
+
+Result<void> Connection::write_frame(std::string_view message, Instant deadline) {
+  return socket_.write(Encoder().text(message).bytes(), deadline).map_error(from_socket_error);
+}
+
+// Returns nothing if no whole message has arrived by the deadline. It may then be called again.
+Result<std::optional<std::string>> Connection::read_frame(Instant deadline) {
+  while (true) {
+    auto bytes = socket_.read(frame_size_.value_or(sizeof(int32_t)), deadline);
+    if (!bytes && bytes.error().code == ErrorCode::timed_out) return std::nullopt;
+    if (!bytes) return fail(from_socket_error(bytes.error()));
+    if (std::exchange(frame_size_, std::nullopt)) return std::move(*bytes);
+    frame_size_ = static_cast<uint32_t>(Decoder(*bytes).int32());
+    if (*frame_size_ > max_message_size)
+      return fail("the reply is too large, or is not ZooKeeper's");
+  }
 }
 
 }  // namespace topickeeper::zk::wire

@@ -2,11 +2,15 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
+#include <span>
+#include <stop_token>
 #include <string>
+#include <vector>
 
+#include "base/net/tcp_socket.h"
 #include "zk/types.h"
 #include "zk/wire/codec.h"
-#include "zk/wire/socket.h"
 
 // A read-only ZooKeeper client, for the requests that the C client lacks.
 namespace topickeeper::zk::wire {
@@ -31,15 +35,16 @@ struct Reply {
   std::string body{};
 };
 
-// One session with one server. It cannot be used after an error. Not thread-safe.
+// One session with one server. It cannot be used after an error. A stop ends any wait. Not
+// thread-safe.
 class Connection {
  public:
   static Result<std::unique_ptr<Connection>> open(const HostPort& server,
                                                   const ConnectOptions& options,
                                                   const std::stop_token& stop);
 
-  Connection(std::string chroot, const std::stop_token& stop)
-      : chroot_(std::move(chroot)), socket_(stop) {}
+  Connection(std::string chroot, TcpSocket socket)
+      : chroot_(std::move(chroot)), socket_(std::move(socket)) {}
   ~Connection();
 
   // The path to put in a request.
@@ -58,15 +63,24 @@ class Connection {
   Result<void> handshake(const ConnectOptions& options, Duration connect_timeout);
   Result<void> send_as(int32_t xid, Opcode opcode, const Encoder& body);
   Result<void> receive_message();
+  Result<void> write_frame(std::string_view message, Instant deadline);
+  Result<std::optional<std::string>> read_frame(Instant deadline);
 
   std::string chroot_;
-  Socket socket_;
-  Duration session_timeout_{};  // 0 until there is a session
+  TcpSocket socket_;
+  std::optional<size_t> frame_size_;  // set between reading a length and reading its message
+  Duration session_timeout_{};        // 0 until there is a session
   Instant last_sent_{};
   Instant last_received_{};
   uint32_t requests_ = 0;
   std::deque<Reply> replies_;
   std::deque<std::string> changed_paths_;
 };
+
+// Syncs, then reads the nodes with multiRead, which is many times faster than one request per node.
+// Returns nothing if the server is older than 3.6 or if anything fails. The caller then falls back
+// to single reads.
+std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const HostPort& server,
+                                            std::span<const std::string> paths);
 
 }  // namespace topickeeper::zk::wire

@@ -1,4 +1,3 @@
-#include "zk/wire/multi_read.h"
 
 #include <algorithm>
 
@@ -42,8 +41,13 @@ bool decode_node(Decoder& in, Node& node) {
   return in.ok() && type == static_cast<int32_t>(Opcode::get_data);
 }
 
-std::optional<std::vector<Node>> read_over(Connection& connection,
-                                           std::span<const std::string> paths) {
+}  // namespace
+
+std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const HostPort& server,
+                                            std::span<const std::string> paths) {
+  const auto opened = Connection::open(server, options, {});
+  if (!opened) return std::nullopt;
+  Connection& connection = **opened;
   const auto synced = connection.call(Opcode::sync, Encoder().text("/"));
   if (!synced || synced->status != Status::ok) return std::nullopt;
   std::vector<Node> nodes(paths.size());
@@ -64,14 +68,6 @@ std::optional<std::vector<Node>> read_over(Connection& connection,
     }
   }
   return nodes;
-}
-
-}  // namespace
-
-std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const HostPort& server,
-                                            std::span<const std::string> paths) {
-  const auto connection = Connection::open(server, options, {});
-  return connection ? read_over(**connection, paths) : std::nullopt;
 }
 
 }  // namespace topickeeper::zk::wire

@@ -8,7 +8,7 @@
 
 namespace topickeeper::kafka {
 
-class AdminInspector final : public Inspector {
+class AdminInspector : public Inspector {
  public:
   // Returns a freshly refreshed client for the cluster that the state was read from.
   using Connect = std::function<Result<Client*>(const State&)>;
