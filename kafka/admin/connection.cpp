@@ -6,7 +6,6 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "kafka/auth/security.h"
 #include "kafka/wire/messages/handshake.h"
 
 namespace topickeeper::kafka {

@@ -1,6 +1,5 @@
 #include "kafka/auth/jaas.h"
 
-#include <algorithm>
 #include <array>
 #include <optional>
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <string>
 #include <utility>
 
 #include <nlohmann/json.hpp>

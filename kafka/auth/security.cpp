@@ -1,6 +1,5 @@
 #include "kafka/auth/security.h"
 
-#include "base/os/files.h"
 #include "base/text.h"
 #include "kafka/auth/properties.h"
 #include "kafka/auth/sasl.h"

@@ -1,7 +1,6 @@
 #include <openssl/pem.h>
 
 #include "base/lookup.h"
-#include "base/os/files.h"
 #include "base/text.h"
 #include "kafka/auth/jaas.h"
 #include "kafka/auth/tls.h"

@@ -7,7 +7,6 @@
 
 #include <netdb.h>
 
-#include "base/lookup.h"
 #include "zk/client/session.h"
 #include "zk/wire/connection.h"
 

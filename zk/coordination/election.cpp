@@ -2,12 +2,9 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
-#include <optional>
-#include <string>
 #include <thread>
 
 #include "base/encoding.h"
-#include "base/lookup.h"
 #include "base/text.h"
 #include "zk/client/session.h"
 #include "zk/coordination/coordination.h"

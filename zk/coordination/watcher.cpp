@@ -3,13 +3,11 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <string>
 #include <thread>
 
 #include <nlohmann/json.hpp>
 
 #include "base/backoff.h"
-#include "cluster/coordination.h"
 #include "zk/coordination/coordination.h"
 #include "zk/format/acl_znodes.h"
 #include "zk/format/znodes.h"

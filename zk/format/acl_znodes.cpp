@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
-#include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
 #include "zk/format/znodes.h"
 

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entity_format.h"
-#include "zk/format/acl_znodes.h"
 #include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {

@@ -6,7 +6,6 @@
 #include <unordered_map>
 
 #include "base/lookup.h"
-#include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/expectation.h"
 #include "cluster/resources/topic_name.h"

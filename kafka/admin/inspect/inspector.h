@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 
 #include "cluster/ports.h"
 #include "kafka/admin/client.h"

@@ -2,12 +2,10 @@
 
 #include "base/backoff.h"
 #include "base/lookup.h"
-#include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entity_format.h"
 #include "kafka/admin/entity_conversion.h"
-#include "kafka/wire/messages/configs.h"
 
 namespace topickeeper::kafka {
 namespace {

@@ -5,7 +5,6 @@
 
 #include "base/backoff.h"
 #include "base/lookup.h"
-#include "kafka/admin/read/entities.h"
 #include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {

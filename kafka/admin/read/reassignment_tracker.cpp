@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
 namespace {

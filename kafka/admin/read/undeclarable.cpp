@@ -1,8 +1,6 @@
 
 #include "cluster/resources/undeclarable.h"
 
-#include <set>
-
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entity_format.h"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "cluster/writes.h"
 #include "kafka/admin/client.h"
