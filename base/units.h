@@ -22,6 +22,10 @@ Result<Duration> parse_wait(std::string_view text);
 // Bytes from "10GiB" (powers of 1024), "10GB" (powers of 1000) or a bare whole number.
 Result<int64_t> parse_size(std::string_view text);
 
+// Parses YYYY-MM-DDTHH:mm:SS[.sss][Z|+HH[:MM]] into milliseconds since 1970. A time without a zone
+// is in UTC. A time before 1970 is an error.
+Result<int64_t> parse_datetime(std::string_view text);
+
 // Exact forms that parse back to the same number: "7d", "1h30m", "10GiB", "1048588".
 std::string exact_duration(int64_t ms);
 std::string exact_size(int64_t bytes);

@@ -7,7 +7,6 @@
 #include "cluster/snapshot/snapshot.h"
 #include "zk/consumers/old_consumers.h"
 #include "zk/coordination/coordination.h"
-#include "zk/read/inspector.h"
 #include "zk/read/reader.h"
 #include "zk/write/writer.h"
 
@@ -29,9 +28,9 @@ Result<void> add_zookeeper_ports(const ConnectRequest& request, const Environmen
   const zk::ConnectOptions options{*address, *digest, request.timeout};
   const auto client = std::make_shared<zk::Client>(options);
   const auto writer = std::make_shared<zk::ZooKeeperWriter>(client);
-  const auto inspector = std::make_shared<zk::ZooKeeperInspector>(
-      client, kafka::open_inspector(connection.brokers), request.store_topic);
-  connection.backend = {std::make_shared<zk::ZooKeeperReader>(client), inspector, writer};
+  const auto inspector =
+      zk::make_inspector(client, kafka::open_inspector(connection.brokers), request.store_topic);
+  connection.backend = {zk::make_reader(client), inspector, writer};
   connection.old_consumers = zk::old_consumers(client);
   connection.watch = [options](WakeCallback wake) { return zk::watch(options, std::move(wake)); };
   connection.elect = [options, writer](const std::string& owner, WakeCallback wake) {

@@ -1,6 +1,5 @@
-#include "zk/address.h"
-
 #include "base/text.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk {
 

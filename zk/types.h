@@ -2,12 +2,24 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "base/clock.h"
-#include "zk/address.h"
+#include "base/net/address.h"
+#include "base/result.h"
 
 // The types that both ZooKeeper clients use: the C client in client/, and our own in wire/.
 namespace topickeeper::zk {
+
+// Kafka's zookeeper.connect: HOST[:PORT][,...][/CHROOT].
+struct Address {
+  std::string text{};  // as given, for messages
+  std::vector<HostPort> servers{};
+  std::string chroot{};  // empty, or "/kafka"
+};
+
+Result<Address> parse_address(std::string_view text);
 
 struct ConnectOptions {
   Address address{};

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
 
-#include "base/datetime.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cluster/resources/topic_name.h"

@@ -47,26 +47,14 @@ Result<HostPort> parse_address(std::string_view text) {
 
 Result<Connection> Connection::open(const Security& security, const HostPort& address,
                                     Instant deadline) {
-  auto socket = security.connect(address, deadline);
-  if (!socket) return fail(socket.error());
-  Connection connection(std::move(*socket));
-  Result<void> ready = connection.exchange_api_versions(security, deadline);
-  if (ready && security.uses_sasl()) {
-    ready = connection.authenticate(security, deadline);
+  auto connection = open_without_login(security, address, deadline);
+  if (!connection) return connection;
+  if (security.uses_sasl()) {
+    if (auto ready = connection->authenticate(security, deadline); !ready)
+      return fail(ready.error());
   }
-  if (!ready) return fail(ready.error());
-  connection.has_answered_ = false;
+  connection->has_answered_ = false;
   return connection;
-}
-
-Result<ApiVersionRanges> Connection::fetch_api_versions(const Security& security,
-                                                        const HostPort& address, Instant deadline) {
-  auto socket = security.connect(address, deadline);
-  if (!socket) return fail(socket.error());
-  Connection connection(std::move(*socket));
-  return connection.exchange_api_versions(security, deadline).map([&] {
-    return connection.versions_;
-  });
 }
 
 std::optional<Error> Connection::detect_sasl_required(const Security& security,
@@ -83,9 +71,13 @@ std::optional<Error> Connection::detect_sasl_required(const Security& security,
                ErrorCode::unauthenticated};
 }
 
-Result<void> Connection::exchange_api_versions(const Security& security, Instant deadline) {
-  versions_[wire::ApiVersions::api.key] = {0, 0};
-  auto reply = call(wire::ApiVersions{}, deadline);
+Result<Connection> Connection::open_without_login(const Security& security, const HostPort& address,
+                                                  Instant deadline) {
+  auto socket = security.connect(address, deadline);
+  if (!socket) return fail(socket.error());
+  Connection connection(std::move(*socket));
+  connection.versions_[wire::ApiVersions::api.key] = {0, 0};
+  auto reply = connection.call(wire::ApiVersions{}, deadline);
   if (!reply) {
     Error error = reply.error();
     if (error.hint.empty() && !security.uses_tls()) {
@@ -94,8 +86,9 @@ Result<void> Connection::exchange_api_versions(const Security& security, Instant
     return fail(error);
   }
   if (!reply->status.ok()) return fail(reply->status.error());
-  for (const auto& [key, oldest, newest] : reply->apis) versions_[key] = {oldest, newest};
-  return {};
+  for (const auto& [key, oldest, newest] : reply->apis)
+    connection.versions_[key] = {oldest, newest};
+  return connection;
 }
 
 Result<void> Connection::authenticate(const Security& security, Instant deadline) {

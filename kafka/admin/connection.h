@@ -19,9 +19,9 @@ class Connection {
   static Result<Connection> open(const Security& security, const HostPort& address,
                                  Instant deadline);
 
-  // Does not log in, because a listener answers ApiVersions before the SASL login.
-  static Result<ApiVersionRanges> fetch_api_versions(const Security& security,
-                                                     const HostPort& address, Instant deadline);
+  // Enough for `apis`, because a listener answers ApiVersions before the SASL login.
+  static Result<Connection> open_without_login(const Security& security, const HostPort& address,
+                                               Instant deadline);
 
   // A SASL listener disconnects a client that does not log in, and gives no reason. This opens a
   // new connection to find out, and returns the error to show if the listener requires SASL.
@@ -55,7 +55,6 @@ class Connection {
  private:
   explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
-  Result<void> exchange_api_versions(const Security& security, Instant deadline);
   Result<void> authenticate(const Security& security, Instant deadline);
   Result<std::string> read_frame(Instant deadline);
 

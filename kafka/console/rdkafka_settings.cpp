@@ -10,19 +10,16 @@ namespace topickeeper::kafka {
 namespace {
 
 // Maps the Java client's property names to librdkafka's.
-const RdkafkaSettings& equivalent_settings() {
-  static const RdkafkaSettings names = {
-      {"auto.offset.reset", "auto.offset.reset"},
-      {"client.id", "client.id"},
-      {"client.rack", "client.rack"},
-      {"compression.type", "compression.codec"},
-      {"enable.idempotence", "enable.idempotence"},
-      {"isolation.level", "isolation.level"},
-      {"linger.ms", "linger.ms"},
-      {"max.request.size", "message.max.bytes"},
-  };
-  return names;
-}
+const RdkafkaSettings equivalent_settings = {
+    {"auto.offset.reset", "auto.offset.reset"},
+    {"client.id", "client.id"},
+    {"client.rack", "client.rack"},
+    {"compression.type", "compression.codec"},
+    {"enable.idempotence", "enable.idempotence"},
+    {"isolation.level", "isolation.level"},
+    {"linger.ms", "linger.ms"},
+    {"max.request.size", "message.max.bytes"},
+};
 
 template <typename Write>
 std::string write_to_string(const Write& write) {
@@ -88,7 +85,7 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {
-    if (const auto* name = find_in(equivalent_settings(), key)) {
+    if (const auto* name = find_in(equivalent_settings, key)) {
       settings[*name] = properties->get(key);
     } else if (!key.starts_with("ssl.") && !key.starts_with("sasl.") &&
                !key.starts_with("security.")) {

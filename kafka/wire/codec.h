@@ -27,6 +27,14 @@ struct Nullable {
   std::optional<Struct> value{};
 };
 
+template <typename... Types>
+struct Unused {};
+
+// Stands for fields that we do not need. A reader skips them, and a writer writes zero or empty
+// values.
+template <typename... Types>
+inline constexpr Unused<Types...> unused{};
+
 // URL-safe base64, as Kafka prints topic ids. The zero id means "none" and gives an empty string.
 std::string to_string(const Uuid& id);
 
@@ -75,11 +83,6 @@ class Codec {
   void since(int first, Fields&... fields) {
     between(first, never, fields...);
   }
-  // Fields that we do not need. A reader skips them, and a writer writes zero or empty values.
-  template <typename... Types>
-  void unused(int first = 0) {
-    if (version_ >= first) (skip<Types>(), ...);
-  }
 
   // A reader skips all tagged fields, and a writer writes none.
   void tagged_fields();
@@ -114,6 +117,10 @@ class Codec {
   void field(std::optional<std::string>& value);
   void field(Uuid& value);
 
+  template <typename... Types>
+  void field(Unused<Types...> /*unused*/) {
+    (skip<Types>(), ...);
+  }
   template <typename Item>
   void field(std::vector<Item>& items) {
     elements(items, length(std::ssize(items), sizeof(int32_t)));

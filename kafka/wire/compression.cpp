@@ -116,7 +116,7 @@ Result<std::string> decode_snappy(std::string_view bytes, size_t limit) {
   if (!bytes.starts_with(java_magic))
     return append_snappy_block(bytes, limit, output).map([&] { return std::move(output); });
   Codec in = Codec::reader(bytes.substr(java_magic.size()));
-  in.unused<int32_t, int32_t>();  // versions
+  in(unused<int32_t, int32_t>);  // versions
   while (in.ok() && !in.rest().empty()) {
     Bytes block;
     in(block);

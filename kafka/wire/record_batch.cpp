@@ -92,8 +92,8 @@ Result<size_t> decode_batch(int64_t base_offset, std::string_view bytes, Decoded
 
   for (int32_t i = 0; i < header.count; ++i) {
     Codec record = Codec::reader(in.take(read_varint(in)));
-    record.unused<int8_t>();  // attributes
-    read_varint(record);      // timestamp
+    record(unused<int8_t>);  // attributes
+    read_varint(record);     // timestamp
     const int64_t delta = read_varint(record);
     auto key = read_varint_bytes(record);
     auto value = read_varint_bytes(record);
@@ -124,7 +124,7 @@ std::string encode_batch(std::span<const Record> records, int64_t timestamp_ms) 
   checksummed(header);
   for (int32_t i = 0; i < count; ++i) {
     Codec record = Codec::writer();
-    record.unused<int8_t>();  // attributes
+    record(unused<int8_t>);   // attributes
     write_varint(record, 0);  // timestamp
     write_varint(record, i);
     write_varint_bytes(record, records[i].key);

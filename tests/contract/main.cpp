@@ -64,7 +64,7 @@ Result<TestBackend> connect(std::string_view flag, const std::string& address,
     const auto writer = [&] { return std::make_shared<zk::ZooKeeperWriter>(client); };
     TestBackend tested =
         real("ZooKeeper",
-             {std::make_shared<zk::ZooKeeperReader>(client),
+             {zk::make_reader(client),
               kafka::open_inspector({.security = *security, .timeout = timeout}), writer()},
              held_topic);
     tested.concurrent_writer = writer();

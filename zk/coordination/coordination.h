@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cluster/coordination.h"
-#include "zk/client/client.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk {
 

@@ -91,28 +91,7 @@ class ChangeFeed {
       children_[parent] = std::move(*names);
     }
     ClusterChanges ignored;
-
-    // A topic counts as moving while the request names it, so report the topics in the old request
-    // and in the new one.
-    Result<void> read_reassignment(ClusterChanges & changes) {
-      const auto reply = connection_.call(
-          wire::Opcode::get_data,
-          wire::Encoder().text(connection_.absolute(paths::reassignment)).boolean(false));
-      if (!reply) return fail(reply.error());
-      for (const std::string& topic : std::exchange(reassigned_, {}))
-        changes.resources.insert(topic_key(topic));
-      if (reply->status == wire::Status::no_node) return {};
-      const auto moves = decode_reassignment(wire::Decoder(reply->body).text());
-      if (!moves) {
-        changes.everything = true;
-        return {};
-      }
-      for (const auto& named : *moves) {
-        reassigned_.insert(named.first);
-        changes.resources.insert(topic_key(named.first));
-      }
-      return {};
-    }
+    return read_reassignment(ignored);
   }
 
   // Waits for the next event. The result is empty if the event does not concern us.
@@ -182,7 +161,27 @@ class ChangeFeed {
     return {};
   }
 
-  Result<void> read_reassignment(ClusterChanges& changes);
+  // A topic counts as moving while the request names it, so report the topics in the old request
+  // and in the new one.
+  Result<void> read_reassignment(ClusterChanges& changes) {
+    const auto reply = connection_.call(
+        wire::Opcode::get_data,
+        wire::Encoder().text(connection_.absolute(paths::reassignment)).boolean(false));
+    if (!reply) return fail(reply.error());
+    for (const std::string& topic : std::exchange(reassigned_, {}))
+      changes.resources.insert(topic_key(topic));
+    if (reply->status == wire::Status::no_node) return {};
+    const auto moves = decode_reassignment(wire::Decoder(reply->body).text());
+    if (!moves) {
+      changes.everything = true;
+      return {};
+    }
+    for (const auto& named : *moves) {
+      reassigned_.insert(named.first);
+      changes.resources.insert(topic_key(named.first));
+    }
+    return {};
+  }
 
   wire::Connection& connection_;
   std::map<std::string, Names> children_;  // only when child lists are watched

@@ -6,7 +6,6 @@
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
-#include "zk/format/acl_znodes.h"
 #include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {

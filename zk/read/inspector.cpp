@@ -1,5 +1,3 @@
-#include "zk/read/inspector.h"
-
 #include <algorithm>
 #include <array>
 #include <set>
@@ -9,6 +7,7 @@
 #include "cluster/resources/entities.h"
 #include "zk/consumers/old_consumers.h"
 #include "zk/read/cluster_read.h"
+#include "zk/read/reader.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -39,45 +38,75 @@ std::set<BrokerId> known_brokers(const State& state) {
   return ids;
 }
 
-}  // namespace
+class ZooKeeperInspector final : public Inspector {
+ public:
+  ZooKeeperInspector(std::shared_ptr<Client> client, std::shared_ptr<Inspector> brokers,
+                     std::string store_topic)
+      : client_(std::move(client)),
+        brokers_(std::move(brokers)),
+        store_topic_(std::move(store_topic)) {}
 
-void ZooKeeperInspector::read_usage(std::span<const std::string> names, State& state) {
-  brokers_->read_usage(names, state);
-  std::set<std::string> topics(names.begin(), names.end());
-  std::erase_if(topics, [&](const std::string& name) { return !state.topics.contains(name); });
-  if (topics.empty()) return;
-  const OldConsumerUsage old = read_old_consumer_usage(*client_, topics);
-  for (const std::string& name : topics) add_old_groups(old, name, state.usage[name]);
-}
+  void read_usage(std::span<const std::string> names, State& state) override {
+    brokers_->read_usage(names, state);
+    std::set<std::string> topics(names.begin(), names.end());
+    std::erase_if(topics, [&](const std::string& name) { return !state.topics.contains(name); });
+    if (topics.empty()) return;
+    const OldConsumerUsage old = read_old_consumer_usage(*client_, topics);
+    for (const std::string& name : topics) add_old_groups(old, name, state.usage[name]);
+  }
 
-void ZooKeeperInspector::read_defaults(State& state) {
-  brokers_->read_defaults(state);
-  std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
-                                     {ResourceKind::broker, std::string(default_entity)}};
-  std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
-  ClusterRead cluster;
-  if (!client_->sync() || !read_entities_into(cluster, *client_, wanted)) return;
-  for (const auto& [resource, config] : cluster.state.configs) {
-    if (!config) continue;
-    if (resource.name == default_entity) {
-      state.defaults.cluster = *config;
-    } else if (const auto id = parse_integer(resource.name)) {
-      state.defaults.brokers[static_cast<BrokerId>(*id)].dynamic = *config;
+  void read_sizes(std::span<const std::string> names, State& state) override {
+    brokers_->read_sizes(names, state);
+  }
+
+  void read_defaults(State& state) override {
+    brokers_->read_defaults(state);
+    std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
+                                       {ResourceKind::broker, std::string(default_entity)}};
+    std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
+    ClusterRead cluster;
+    if (!client_->sync() || !read_entities_into(cluster, *client_, wanted)) return;
+    for (const auto& [resource, config] : cluster.state.configs) {
+      if (!config) continue;
+      if (resource.name == default_entity) {
+        state.defaults.cluster = *config;
+      } else if (const auto id = parse_integer(resource.name)) {
+        state.defaults.brokers[static_cast<BrokerId>(*id)].dynamic = *config;
+      }
     }
   }
-}
 
-void ZooKeeperInspector::read_store_topic(State& state) {
-  // Ask ZooKeeper whether the topic exists, because `state` may hold only some of the topics.
-  const auto nodes = client_->sync().and_then(
-      [&] { return client_->get(std::array{paths::child(paths::topics, store_topic_)}); });
-  if (!nodes) {
-    state.store_topic_entries = fail(nodes.error());
-  } else if (nodes->front().found == Found::no) {
-    state.store_topic_entries = ByName<std::string>();
-  } else {
-    brokers_->read_store_topic(state);
+  void read_store_topic(State& state) override {
+    // Ask ZooKeeper whether the topic exists, because `state` may hold only some of the topics.
+    const auto nodes = client_->sync().and_then(
+        [&] { return client_->get(std::array{paths::child(paths::topics, store_topic_)}); });
+    if (!nodes) {
+      state.store_topic_entries = fail(nodes.error());
+    } else if (nodes->front().found == Found::no) {
+      state.store_topic_entries = ByName<std::string>();
+    } else {
+      brokers_->read_store_topic(state);
+    }
   }
+
+  std::vector<Confirmation> confirm(std::span<const Write* const> writes,
+                                    const State& stored) override {
+    return brokers_->confirm(writes, stored);
+  }
+
+ private:
+  std::shared_ptr<Client> client_;
+  std::shared_ptr<Inspector> brokers_;
+  std::string store_topic_;
+};
+
+}  // namespace
+
+std::shared_ptr<Inspector> make_inspector(std::shared_ptr<Client> client,
+                                          std::shared_ptr<Inspector> brokers,
+                                          std::string store_topic) {
+  return std::make_shared<ZooKeeperInspector>(std::move(client), std::move(brokers),
+                                              std::move(store_topic));
 }
 
 }  // namespace topickeeper::zk

@@ -5,19 +5,12 @@
 
 namespace topickeeper::zk {
 
-class ZooKeeperReader : public Reader {
- public:
-  explicit ZooKeeperReader(std::shared_ptr<Client> client) : client_(std::move(client)) {}
+std::shared_ptr<Reader> make_reader(std::shared_ptr<Client> client);
 
-  Result<State> read_cluster() override;
-  Result<State> read_listing(const ListingRequest& listing) override;
-  Result<State> read_resources(std::span<const ResourceKey> resources) override;
-  Result<void> read_health(std::span<const std::string> names, State& state) override;
-  std::vector<std::string> list_configured_topics() override;
-  std::vector<std::string> list_undeclarable() override;
-
- private:
-  std::shared_ptr<Client> client_;
-};
+// Combines what ZooKeeper knows with what the `brokers` inspector finds out. That one finds nothing
+// if the brokers cannot be reached.
+std::shared_ptr<Inspector> make_inspector(std::shared_ptr<Client> client,
+                                          std::shared_ptr<Inspector> brokers,
+                                          std::string store_topic);
 
 }  // namespace topickeeper::zk

@@ -92,9 +92,11 @@ class RegisteredBrokersInspector final : public AdminInspector {
   // writes, is not trusted.
   std::optional<KafkaVersion> release_before_1_0(const Broker& broker) const {
     for (const HostPort& address : addresses_of(broker)) {
-      const auto apis =
-          Connection::fetch_api_versions(*security_, address, Clock::now() + timeouts_.connect);
-      if (apis && infer_release(*apis) < KafkaVersion{1, 0}) return infer_release(*apis);
+      const auto connection =
+          Connection::open_without_login(*security_, address, Clock::now() + timeouts_.connect);
+      if (!connection) continue;
+      const KafkaVersion release = infer_release(connection->apis());
+      if (release < KafkaVersion{1, 0}) return release;
     }
     return std::nullopt;
   }

@@ -39,7 +39,7 @@ Result<EntityConfigs> to_entity_configs(const wire::DescribeConfigs::Response& r
 Result<EntityConfigs> to_entity_configs(const wire::DescribeClientQuotas::Response& reply) {
   if (!reply.status.ok()) return fail(reply.status.error("DescribeConfigs on the cluster"));
   EntityConfigs quotas;
-  for (const auto& entry : reply.entries) {
+  for (const auto& entry : reply.results) {
     const auto resource = quota_key(entry.entity);
     for (const auto& [key, number] : entry.values) {
       if (resource && contains(entity_format::quota_keys, key))

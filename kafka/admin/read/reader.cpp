@@ -115,9 +115,7 @@ Result<State> AdminReader::read_listing(const ListingRequest& listing) {
 }
 
 Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources) {
-  auto read = read_for_write(resources);
-  if (!read) return fail(read.error());
-  return std::move(read->state);
+  return read_for_write(resources).map([](AdminState read) { return std::move(read.state); });
 }
 
 Result<AdminState> AdminReader::read_for_write(std::span<const ResourceKey> resources) {

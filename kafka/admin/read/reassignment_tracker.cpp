@@ -23,7 +23,7 @@ Result<void> ReassignmentTracker::refresh(Client& client) {
         status.code != wire::code::unsupported_version) {
       return fail(with_context("cannot list reassignments", status.error()));
     }
-    for (auto& [name, partitions] : reply->topics) in_progress_[name] = std::move(partitions);
+    for (auto& [name, partitions] : reply->results) in_progress_[name] = std::move(partitions);
   }
 
   // A tracked move counts as finished unless the controller still lists it.

@@ -36,7 +36,7 @@ void add_unsupported_quotas(Client& client, BrokerId broker, Undeclarable& found
   const auto reply = response_or_report(client.send(broker, wire::DescribeClientQuotas()),
                                         "IP quotas", "DescribeConfigs on the cluster", found);
   if (!reply) return;
-  for (const auto& [entity, values] : reply->entries) {
+  for (const auto& [entity, values] : reply->results) {
     const auto quota = quota_key(entity);
     if (!quota) found.insert(describe_unsupported_quota(entity));
     for (const auto& [key, number] : values) {
@@ -50,7 +50,7 @@ void add_scram_users(Client& client, BrokerId broker, Undeclarable& found) {
   const auto reply = response_or_report(client.send(broker, wire::DescribeUserScramCredentials()),
                                         "SCRAM credentials", "Describe on the cluster", found);
   if (!reply) return;
-  for (const auto& user : reply->users) found.insert(undeclarable::scram_credentials(user.name));
+  for (const auto& user : reply->results) found.insert(undeclarable::scram_credentials(user.name));
 }
 
 void add_unknown_acls(Client& client, BrokerId broker, Undeclarable& found) {

@@ -18,7 +18,7 @@ Statuses send_by_partition(Client& client, const Request& request, int16_t ignor
     for (const auto& topic : request.topics) statuses[topic.name] = reply->status;
     return statuses;
   }
-  for (const wire::PartitionStatuses& topic : reply->topics) {
+  for (const wire::PartitionStatuses& topic : reply->results) {
     wire::Status& worst = statuses[topic.name];
     for (const auto& [index, status] : topic.partitions) {
       if (status.ok() || status.code == ignored_code || !(worst.ok() || worst.is_retriable()))

@@ -28,10 +28,18 @@ struct ResponseOf {
   void fields(Codec& c) { c(c.throttle_ms, results); }
 };
 
+// The same, with an error code and message for the whole request.
+template <typename Item>
+struct StatusResponseOf {
+  Status status{};
+  std::vector<Item> results{};
+  void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, results); }
+};
+
 // A struct of which we need no field.
 template <typename... Types>
 struct UnusedStruct {
-  static void fields(Codec& c) { c.unused<Types...>(); }
+  static void fields(Codec& c) { c(unused<Types...>); }
 };
 
 struct PartitionStatus {

@@ -42,10 +42,8 @@ struct DescribeConfigs {
     std::vector<Synonym> synonyms{};
     bool sensitive = false;
     void fields(Codec& c) {
-      c(key, value);
-      c.unused<bool>();
-      c(source, sensitive, synonyms);
-      c.unused<int8_t, std::string>(3);
+      c(key, value, unused<bool>, source, sensitive, synonyms);
+      c.since(3, unused<int8_t, std::string>);
     }
   };
 
@@ -63,7 +61,7 @@ struct DescribeConfigs {
   bool include_synonyms = false;
   void fields(Codec& c) {
     c(resources, include_synonyms);
-    c.unused<bool>(3);
+    c.since(3, unused<bool>);
   }
 };
 

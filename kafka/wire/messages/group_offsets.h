@@ -17,10 +17,7 @@ struct FindCoordinator {
   };
 
   std::string group{};
-  void fields(Codec& c) {
-    c(group);
-    c.unused<int8_t>();
-  }
+  void fields(Codec& c) { c(group, unused<int8_t>); }
 };
 
 // Always fetches the offsets of all topics.
@@ -33,9 +30,8 @@ struct OffsetFetch {
     Status status{};
     void fields(Codec& c) {
       c(index, offset);
-      c.unused<int32_t>(5);
-      c.unused<std::string>();
-      c(status.code);
+      c.since(5, unused<int32_t>);
+      c(unused<std::string>, status.code);
     }
   };
 
@@ -46,10 +42,7 @@ struct OffsetFetch {
   };
 
   std::string group{};
-  void fields(Codec& c) {
-    c(group);
-    c.unused<std::optional<std::vector<TopicPartitions>>>();
-  }
+  void fields(Codec& c) { c(group, unused<std::optional<std::vector<TopicPartitions>>>); }
 };
 
 // Commits without a member id. The coordinator accepts that only while the group is empty.
@@ -63,7 +56,7 @@ struct OffsetCommit {
     void fields(Codec& c) {
       c(index, offset);
       c.since(6, leader_epoch);
-      c.unused<std::string>();
+      c(unused<std::string>);
     }
   };
 
@@ -80,9 +73,8 @@ struct OffsetCommit {
   int64_t retention_ms = -1;
   std::vector<TopicOf<Partition>> topics{};
   void fields(Codec& c) {
-    c(group, generation);
-    c.unused<std::string>();
-    c.unused<std::optional<std::string>>(7);
+    c(group, generation, unused<std::string>);
+    c.since(7, unused<std::optional<std::string>>);
     c.between(2, 4, retention_ms);
     c(topics);
   }

@@ -26,8 +26,8 @@ struct ListGroups {
   };
 
   static void fields(Codec& c) {
-    c.unused<std::vector<std::string>>(4);
-    c.unused<std::vector<std::string>>(5);
+    c.since(4, unused<std::vector<std::string>>);
+    c.since(5, unused<std::vector<std::string>>);
   }
 };
 
@@ -42,7 +42,7 @@ struct DescribeGroups {
     Bytes assignment{};
     void fields(Codec& c) {
       c(id);
-      c.unused<std::string>(4);
+      c.since(4, unused<std::string>);
       c(client_id, host, subscription, assignment);
     }
   };
@@ -56,7 +56,7 @@ struct DescribeGroups {
     std::vector<Member> members{};
     void fields(Codec& c) {
       c(status.code, name, state, protocol_type, assignor, members);
-      c.unused<int32_t>(3);
+      c.since(3, unused<int32_t>);
     }
   };
 
@@ -65,7 +65,7 @@ struct DescribeGroups {
   std::vector<std::string> groups{};
   void fields(Codec& c) {
     c(groups);
-    c.unused<bool>(3);
+    c.since(3, unused<bool>);
   }
 };
 
@@ -74,10 +74,7 @@ struct DescribeGroups {
 template <typename Topic>
 struct ConsumerProtocolTopics {
   std::vector<Topic> topics{};
-  void fields(Codec& c) {
-    c.unused<int16_t>();
-    c(topics);
-  }
+  void fields(Codec& c) { c(unused<int16_t>, topics); }
 };
 
 using ConsumerProtocolSubscription = ConsumerProtocolTopics<std::string>;
@@ -88,7 +85,7 @@ struct GroupDescribeRequest {
   std::vector<std::string> groups{};
   void fields(Codec& c) {
     c(groups);
-    c.unused<bool>();  // include_authorized_operations
+    c(unused<bool>);  // include_authorized_operations
   }
 };
 
@@ -98,10 +95,7 @@ struct ConsumerGroupDescribe : GroupDescribeRequest {
   struct Topic {
     std::string name{};
     std::vector<int32_t> partitions{};
-    void fields(Codec& c) {
-      c.unused<Uuid>();
-      c(name, partitions);
-    }
+    void fields(Codec& c) { c(unused<Uuid>, name, partitions); }
   };
 
   struct Assignment {
@@ -117,12 +111,10 @@ struct ConsumerGroupDescribe : GroupDescribeRequest {
     Assignment current{};
     Assignment target{};
     void fields(Codec& c) {
-      c(id);
-      c.unused<std::string, std::string, int32_t>();
-      c(client_id, host, subscribed);
-      c.unused<std::string>();
+      c(id, unused<std::string, std::string, int32_t>);
+      c(client_id, host, subscribed, unused<std::string>);
       c(current, target);
-      c.unused<int8_t>(1);
+      c.since(1, unused<int8_t>);
     }
   };
 
@@ -133,10 +125,8 @@ struct ConsumerGroupDescribe : GroupDescribeRequest {
     std::string assignor{};
     std::vector<Member> members{};
     void fields(Codec& c) {
-      c(status.code, status.message, name, state);
-      c.unused<int32_t, int32_t>();
-      c(assignor, members);
-      c.unused<int32_t>();
+      c(status.code, status.message, name, state, unused<int32_t, int32_t>);
+      c(assignor, members, unused<int32_t>);
     }
   };
 
@@ -151,8 +141,7 @@ struct ShareGroupDescribe : GroupDescribeRequest {
     std::vector<std::string> subscribed{};
     ConsumerGroupDescribe::Assignment current{};
     void fields(Codec& c) {
-      c.unused<std::string, std::string, int32_t, std::string, std::string>();
-      c(subscribed, current);
+      c(unused<std::string, std::string, int32_t, std::string, std::string>, subscribed, current);
     }
   };
 
@@ -161,10 +150,8 @@ struct ShareGroupDescribe : GroupDescribeRequest {
     std::string name{};
     std::vector<Member> members{};
     void fields(Codec& c) {
-      c(status.code, status.message, name);
-      c.unused<std::string, int32_t, int32_t, std::string>();
-      c(members);
-      c.unused<int32_t>();
+      c(status.code, status.message, name, unused<std::string, int32_t, int32_t, std::string>);
+      c(members, unused<int32_t>);
     }
   };
 

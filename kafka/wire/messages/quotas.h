@@ -34,15 +34,11 @@ struct DescribeClientQuotas {
     void fields(Codec& c) { c(entity, values); }
   };
 
-  struct Response {
-    Status status{};
-    std::vector<Entry> entries{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, entries); }
-  };
+  using Response = StatusResponseOf<Entry>;
 
   bool strict = false;
   void fields(Codec& c) {
-    c.unused<std::vector<int8_t>>();  // the filter's components
+    c(unused<std::vector<int8_t>>);  // the filter's components
     c(strict);
   }
 };

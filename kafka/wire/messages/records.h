@@ -27,10 +27,8 @@ struct ListOffsets {
     Status status{};
     int64_t offset = 0;
     void fields(Codec& c) {
-      c(index, status.code);
-      c.unused<int64_t>();
-      c(offset);
-      c.unused<int32_t>(4);
+      c(index, status.code, unused<int64_t>, offset);
+      c.since(4, unused<int32_t>);
     }
   };
 
@@ -38,11 +36,7 @@ struct ListOffsets {
 
   int32_t replica_id = -1;
   std::vector<TopicOf<Partition>> topics{};
-  void fields(Codec& c) {
-    c(replica_id);
-    c.unused<int8_t>();
-    c(topics);
-  }
+  void fields(Codec& c) { c(replica_id, unused<int8_t>, topics); }
 };
 
 struct Produce {
@@ -62,11 +56,9 @@ struct Produce {
     int32_t index = 0;
     Status status{};
     void fields(Codec& c) {
-      c(index, status.code);
-      c.unused<int64_t, int64_t>();
-      c.unused<int64_t>(5);
-      c.unused<std::vector<RecordError>>(8);
-      c.since(8, status.message);
+      c(index, status.code, unused<int64_t, int64_t>);
+      c.since(5, unused<int64_t>);
+      c.since(8, unused<std::vector<RecordError>>, status.message);
     }
   };
 
@@ -108,11 +100,9 @@ struct Fetch {
     Status status{};
     Bytes batches{};
     void fields(Codec& c) {
-      c(index, status.code);
-      c.unused<int64_t, int64_t>();
-      c.unused<int64_t>(5);
-      c.unused<std::vector<AbortedTransaction>>();
-      c(batches);
+      c(index, status.code, unused<int64_t, int64_t>);
+      c.since(5, unused<int64_t>);
+      c(unused<std::vector<AbortedTransaction>>, batches);
     }
   };
 
@@ -120,7 +110,7 @@ struct Fetch {
     std::vector<TopicOf<PartitionResult>> results{};
     void fields(Codec& c) {
       c(c.throttle_ms);
-      c.unused<int16_t, int32_t>(7);  // the session's error and id
+      c.since(7, unused<int16_t, int32_t>);  // the session's error and id
       c(results);
     }
   };
@@ -132,12 +122,10 @@ struct Fetch {
   std::vector<TopicOf<Partition>> topics{};
   int32_t session_epoch = -1;
   void fields(Codec& c) {
-    c(replica_id, max_wait_ms, min_bytes, max_bytes);
-    c.unused<int8_t>();
-    c.unused<int32_t>(7);
-    c.since(7, session_epoch);
+    c(replica_id, max_wait_ms, min_bytes, max_bytes, unused<int8_t>);
+    c.since(7, unused<int32_t>, session_epoch);
     c(topics);
-    c.unused<std::vector<TopicPartitions>>(7);
+    c.since(7, unused<std::vector<TopicPartitions>>);
   }
 };
 

@@ -15,11 +15,7 @@ struct AlterPartitionReassignments {
     void fields(Codec& c) { c(index, target); }
   };
 
-  struct Response {
-    Status status{};
-    std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, topics); }
-  };
+  using Response = StatusResponseOf<PartitionStatuses>;
 
   int32_t timeout_ms = 0;
   std::vector<TopicOf<Partition>> topics{};
@@ -37,11 +33,7 @@ struct ListPartitionReassignments {
     void fields(Codec& c) { c(index, replicas, adding, removing); }
   };
 
-  struct Response {
-    Status status{};
-    std::vector<TopicOf<Partition>> topics{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, topics); }
-  };
+  using Response = StatusResponseOf<TopicOf<Partition>>;
 
   int32_t timeout_ms = 0;
   std::optional<std::vector<TopicPartitions>> topics{};
@@ -54,16 +46,13 @@ struct ElectLeaders {
 
   struct Response {
     Status status{};
-    std::vector<PartitionStatuses> topics{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, topics); }
+    std::vector<PartitionStatuses> results{};
+    void fields(Codec& c) { c(c.throttle_ms, status.code, results); }
   };
 
   std::vector<TopicPartitions> topics{};
   int32_t timeout_ms = 0;
-  void fields(Codec& c) {
-    c.unused<int8_t>();
-    c(topics, timeout_ms);
-  }
+  void fields(Codec& c) { c(unused<int8_t>, topics, timeout_ms); }
 };
 
 struct DescribeLogDirs {
@@ -73,11 +62,7 @@ struct DescribeLogDirs {
     int32_t index = 0;
     int64_t bytes = 0;
     bool future = false;
-    void fields(Codec& c) {
-      c(index, bytes);
-      c.unused<int64_t>();
-      c(future);
-    }
+    void fields(Codec& c) { c(index, bytes, unused<int64_t>, future); }
   };
 
   using Topic = TopicOf<Partition>;
@@ -88,7 +73,7 @@ struct DescribeLogDirs {
     std::vector<Topic> topics{};
     void fields(Codec& c) {
       c(status.code, path, topics);
-      c.unused<int64_t, int64_t>(4);
+      c.since(4, unused<int64_t, int64_t>);
     }
   };
 

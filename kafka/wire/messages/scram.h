@@ -12,19 +12,12 @@ struct DescribeUserScramCredentials {
 
   struct User {
     std::string name{};
-    void fields(Codec& c) {
-      c(name);
-      c.unused<int16_t, std::string, std::vector<Credential>>();
-    }
+    void fields(Codec& c) { c(name, unused<int16_t, std::string, std::vector<Credential>>); }
   };
 
-  struct Response {
-    Status status{};
-    std::vector<User> users{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, users); }
-  };
+  using Response = StatusResponseOf<User>;
 
-  static void fields(Codec& c) { c.unused<std::optional<std::vector<int8_t>>>(); }
+  static void fields(Codec& c) { c(unused<std::optional<std::vector<int8_t>>>); }
 };
 
 }  // namespace topickeeper::kafka::wire

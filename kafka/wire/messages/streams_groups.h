@@ -12,10 +12,7 @@ struct StreamsGroupDescribe : GroupDescribeRequest {
 
   struct InternalTopic {
     std::string name{};
-    void fields(Codec& c) {
-      c(name);
-      c.unused<int32_t, int16_t, std::vector<KeyValue>>();
-    }
+    void fields(Codec& c) { c(name, unused<int32_t, int16_t, std::vector<KeyValue>>); }
   };
 
   struct Subtopology {
@@ -23,20 +20,15 @@ struct StreamsGroupDescribe : GroupDescribeRequest {
     std::vector<InternalTopic> changelogs{};
     std::vector<InternalTopic> repartition_sources{};
     void fields(Codec& c) {
-      c.unused<std::string>();
-      c(sources);
-      c.unused<std::vector<std::string>>();
-      c(changelogs, repartition_sources);
+      c(unused<std::string>, sources);
+      c(unused<std::vector<std::string>>, changelogs, repartition_sources);
     }
   };
 
   // It has no subtopologies until the group has resolved its topics.
   struct Topology {
     std::vector<Subtopology> subtopologies{};
-    void fields(Codec& c) {
-      c.unused<int32_t>();
-      c(subtopologies);
-    }
+    void fields(Codec& c) { c(unused<int32_t>, subtopologies); }
   };
 
   using Endpoint = UnusedStruct<std::string, uint16_t>;
@@ -48,9 +40,9 @@ struct StreamsGroupDescribe : GroupDescribeRequest {
 
   struct Member {
     static void fields(Codec& c) {
-      c.unused<std::string, int32_t, std::string, std::string, std::string, std::string>();
-      c.unused<int32_t, std::string, Nullable<Endpoint>, std::vector<KeyValue>>();
-      c.unused<std::vector<TaskOffset>, std::vector<TaskOffset>, Tasks, Tasks, bool>();
+      c(unused<std::string, int32_t, std::string, std::string, std::string, std::string>);
+      c(unused<int32_t, std::string, Nullable<Endpoint>, std::vector<KeyValue>>);
+      c(unused<std::vector<TaskOffset>, std::vector<TaskOffset>, Tasks, Tasks, bool>);
     }
   };
 
@@ -60,10 +52,8 @@ struct StreamsGroupDescribe : GroupDescribeRequest {
     Nullable<Topology> topology{};
     std::vector<Member> members{};
     void fields(Codec& c) {
-      c(status.code, status.message, name);
-      c.unused<std::string, int32_t, int32_t>();
-      c(topology, members);
-      c.unused<int32_t>();
+      c(status.code, status.message, name, unused<std::string, int32_t, int32_t>);
+      c(topology, members, unused<int32_t>);
     }
   };
 

@@ -14,7 +14,7 @@ struct Metadata {
   struct RequestedTopic {
     std::string name{};
     void fields(Codec& c) {
-      c.unused<Uuid>(10);
+      c.since(10, unused<Uuid>);
       c(name);
     }
   };
@@ -35,9 +35,9 @@ struct Metadata {
     std::vector<int32_t> in_sync{};
     void fields(Codec& c) {
       c(status.code, index, leader);
-      c.unused<int32_t>(7);
+      c.since(7, unused<int32_t>);
       c(replicas, in_sync);
-      c.unused<std::vector<int32_t>>(5);
+      c.since(5, unused<std::vector<int32_t>>);
     }
   };
 
@@ -49,9 +49,8 @@ struct Metadata {
     void fields(Codec& c) {
       c(status.code, name);
       c.since(10, id);
-      c.unused<bool>();
-      c(partitions);
-      c.unused<int32_t>(8);
+      c(unused<bool>, partitions);
+      c.since(8, unused<int32_t>);
     }
   };
 
@@ -79,9 +78,9 @@ struct Metadata {
   bool include_cluster_operations = false;
   void fields(Codec& c) {
     c(topics);
-    c.unused<bool>();  // allow_auto_topic_creation
+    c(unused<bool>);  // allow_auto_topic_creation
     c.between(8, 10, include_cluster_operations);
-    c.unused<bool>(8);
+    c.since(8, unused<bool>);
   }
 };
 
@@ -93,7 +92,7 @@ struct DescribeCluster {
     int32_t operations = 0;
     void fields(Codec& c) {
       c(c.throttle_ms, status.code, status.message);
-      c.unused<std::string, int32_t, std::vector<Metadata::Broker>>();
+      c(unused<std::string, int32_t, std::vector<Metadata::Broker>>);
       c(operations);
     }
   };
@@ -134,9 +133,9 @@ struct CreateTopics {
     Status status{};
     void fields(Codec& c) {
       c(name);
-      c.unused<Uuid>(7);
+      c.since(7, unused<Uuid>);
       c(status.code, status.message);
-      c.unused<int32_t, int16_t, std::vector<ResultingConfig>>(5);
+      c.since(5, unused<int32_t, int16_t, std::vector<ResultingConfig>>);
     }
   };
 

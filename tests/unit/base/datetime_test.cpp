@@ -1,6 +1,6 @@
-#include "base/datetime.h"
-
 #include <gtest/gtest.h>
+
+#include "base/units.h"
 
 namespace topickeeper {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "zk/address.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk {
 namespace {
