@@ -37,4 +37,12 @@ struct Node {
   bool ephemeral = false;
 };
 
+struct AclEntry {
+  int32_t permissions = 0;
+  std::string scheme{};
+  std::string id{};
+};
+
+using Acl = std::vector<AclEntry>;
+
 }  // namespace topickeeper::zk

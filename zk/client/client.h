@@ -12,18 +12,12 @@
 
 namespace topickeeper::zk {
 
+class Session;
+
 struct Children {
   Found found = Found::no;
   std::vector<std::string> names{};  // sorted
 };
-
-struct AclEntry {
-  int32_t permissions = 0;
-  std::string scheme{};
-  std::string id{};
-};
-
-using Acl = std::vector<AclEntry>;
 
 struct Op {
   enum class Kind { check, create, create_sequential, set, remove };
@@ -96,8 +90,6 @@ class Client {
   };
 
  private:
-  class Session;
-
   std::string absolute(const std::string& path) const;
   template <typename Reply, typename Send>
   Result<std::vector<Reply>> read(std::span<const std::string> paths, Send send);

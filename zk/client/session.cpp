@@ -65,14 +65,14 @@ bool has_ended(zhandle_t* handle) {
   return state == ZOO_EXPIRED_SESSION_STATE || state == ZOO_AUTH_FAILED_STATE;
 }
 
-void Client::Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*/,
-                               const char* /*path*/, void* context) {
+void Session::on_event(zhandle_t* /*handle*/, int /*type*/, int /*state*/, const char* /*path*/,
+                       void* context) {
   auto* session = static_cast<Session*>(context);
   const std::lock_guard lock(session->mutex_);
   session->changed_.notify_all();
 }
 
-Result<zhandle_t*> Client::Session::connect(Instant deadline) {
+Result<zhandle_t*> Session::connect(Instant deadline) {
   // The C client divides this timeout among the servers. The cap keeps one silent server from using
   // up all of our own timeout.
   const auto timeout =
@@ -98,17 +98,17 @@ Result<zhandle_t*> Client::Session::connect(Instant deadline) {
   }
 }
 
-void Client::Session::request_started() {
+void Session::request_started() {
   const std::lock_guard lock(mutex_);
   ++in_flight_;
 }
 
-void Client::Session::request_completed() {
+void Session::request_completed() {
   const std::lock_guard lock(mutex_);
   if (--in_flight_ == 0) changed_.notify_all();
 }
 
-void Client::Session::wait_for_requests() {
+void Session::wait_for_requests() {
   std::unique_lock lock(mutex_);
   const auto all_completed = [&] { return in_flight_ == 0; };
   while (!all_completed()) {

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 
 #include <zookeeper/zookeeper.h>
 
-#include "zk/client/client.h"
+#include "zk/types.h"
 
 namespace topickeeper::zk {
 
@@ -40,7 +41,7 @@ class RawAcl {
 };
 
 // Owns the C client's handle, and counts the requests in flight on it.
-class Client::Session {
+class Session {
  public:
   explicit Session(const ConnectOptions& options) : options_(options) {}
 
