@@ -1,14 +1,35 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "base/clock.h"
 #include "kafka/auth/jaas.h"
 #include "kafka/auth/properties.h"
-#include "kafka/auth/security.h"
 
 namespace topickeeper::kafka::auth {
+
+// The client's side of one connection's SASL login.
+class SaslExchange {
+ public:
+  virtual ~SaslExchange() = default;
+
+  // Returns the next message for the broker, or nothing once the login is complete. The first
+  // `challenge` is empty.
+  virtual Result<std::optional<std::string>> respond(std::string_view challenge) = 0;
+
+  // What to tell the user if the broker refuses the login.
+  virtual std::string failure_hint() const { return "check the user name and password"; }
+};
+
+// The credentials of OAUTHBEARER.
+struct BearerToken {
+  std::string token{};
+  std::map<std::string, std::string> extensions{};
+};
 
 // The credentials for one SASL mechanism. Its functions are thread-safe.
 struct SaslLogin {

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "kafka/auth/properties.h"
-#include "kafka/auth/sasl.h"
 #include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka {

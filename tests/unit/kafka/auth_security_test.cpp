@@ -95,7 +95,7 @@ TEST_F(ClientProperties, HintsListTheSupportedMechanisms) {
 
 class Scram : public ClientProperties {
  protected:
-  std::unique_ptr<SaslExchange> begin(const std::string& mechanism) {
+  std::unique_ptr<auth::SaslExchange> begin(const std::string& mechanism) {
     const auto security =
         load("security.protocol=SASL_PLAINTEXT\nsasl.mechanism=" + mechanism +
              "\nsasl.jaas.config=a.ScramLoginModule required username=user password=pencil;");
