@@ -21,7 +21,6 @@ struct Command {
   std::vector<std::string>* order = nullptr;  // if set, receives the flag names in the order given
 };
 
-// Each is in its own file in cli/commands/.
 Command validate_command();
 Command plan_command();
 Command apply_command();
@@ -44,7 +43,6 @@ Command manual_command();
 // The one table behind the parser, --help, the completions and the manual page.
 std::vector<Command> all_commands();
 
-// Parses the arguments, runs the command that they name, and reports any error.
 Exit run_command_line(int argc, const char* const* argv, Context& context);
 
 }  // namespace topickeeper

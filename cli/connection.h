@@ -46,7 +46,6 @@ struct ClusterConnection {
 Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
                                              const Environment& environment);
 
-// Reads from a snapshot file as if it were the cluster.
 Result<ClusterConnection> connect_to_snapshot(const std::string& path);
 
 inline constexpr size_t max_stored_file_size = size_t{1} << 30;  // a snapshot or a saved plan

@@ -8,7 +8,6 @@
 
 namespace topickeeper {
 
-// How a record's key is written in a line.
 struct KeyFormat {
   bool has_key = false;
   std::string separator = "\t";
@@ -16,7 +15,6 @@ struct KeyFormat {
 
 enum class TopicAccess { read, write };
 
-// The flags that `produce` and `consume` share.
 struct ConsoleFlags {
   WorkspaceFlags workspace;
   ConnectionFlags connection;

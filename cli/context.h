@@ -21,7 +21,6 @@ struct Context {
   bool can_prompt = false;  // standard input is a terminal
   ProgressMeter::Mode progress_mode = ProgressMeter::Mode::lines;
   std::function<Result<ClusterConnection>(const ConnectRequest&, const Environment&)> connect{};
-  // See base/os/interrupts.h.
   std::function<void()> catch_interrupts{};
   std::function<bool()> interrupted{};
 };

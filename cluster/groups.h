@@ -10,7 +10,6 @@
 #include "base/clock.h"
 #include "cluster/ports.h"
 
-// Consumer groups, and the ports that reach them.
 namespace topickeeper {
 
 struct TopicPartition {
@@ -70,7 +69,6 @@ class OffsetReader : public virtual Port {
   virtual LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) = 0;
 };
 
-// The ports that need a connection to the brokers.
 struct BrokerPorts {
   std::shared_ptr<ConsumerGroups> groups{};
   std::shared_ptr<OffsetReader> offset_reader{};

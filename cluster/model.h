@@ -27,7 +27,6 @@ enum class ResourceKind { topic, broker, store_entry, quota, acl };
 std::string_view to_string(ResourceKind kind);
 std::optional<ResourceKind> parse_resource_kind(std::string_view name);
 
-// Identifies the resource that an action, a refusal or a store entry is about.
 struct ResourceKey {
   ResourceKind kind = ResourceKind::topic;
   std::string name{};
@@ -77,7 +76,6 @@ struct TopicState {
   bool deleting = false;
   std::optional<std::string> unreadable{};  // why the fields above cannot be trusted
 
-  // The assignment after the running moves have finished.
   Assignment target_assignment() const;
 
   bool operator==(const TopicState&) const = default;

@@ -16,7 +16,6 @@ namespace topickeeper {
 // we cannot tell what it covers.
 std::vector<PauseEntry> active_pauses(const State& state, int64_t now);
 
-// Tells which resources are paused, and why.
 class Pauses {
  public:
   Pauses(const State& state, const PlanOptions& options);
@@ -37,7 +36,6 @@ class Pauses {
 // Stores `pause`, or lifts the pause of that glob if `until` is 0. Also removes expired pauses.
 Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now);
 
-// What `pause` and `resume` report about a glob.
 struct PauseStatus {
   bool is_paused = false;
   std::vector<std::string> other_globs{};  // that are paused, sorted

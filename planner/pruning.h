@@ -6,7 +6,6 @@
 #include "planner/options.h"
 #include "planner/ownership.h"
 
-// Finds the resources that this owner has and no longer declares.
 namespace topickeeper {
 
 // Pruning needs every manifest, or an unread one would look like a removed one. Returns the reason

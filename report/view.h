@@ -35,7 +35,6 @@ class View {
   // Problems in manifests or flags, as soon as they are found. Errors also go to `show_review`.
   virtual void show_diagnostics(const Diagnostics& diagnostics);
 
-  // The result of `validate`. `desired` is empty if the manifests have errors.
   virtual void show_validation(const Review& review, const Desired& desired);
 
   // Instructions for undoing the change that is about to be made.
@@ -67,7 +66,6 @@ struct ViewOptions {
   PathMapper path_in_checkout{};
 };
 
-// Each is in its own file in report/views/.
 std::unique_ptr<View> make_text_view(const ViewOptions& options);
 std::unique_ptr<View> make_json_view(const ViewOptions& options);
 std::unique_ptr<View> make_markdown_view(const ViewOptions& options);

@@ -22,7 +22,6 @@ std::filesystem::path resolved_disk_path(const std::string& path) {
   return std::filesystem::weakly_canonical(absolute_disk_path(path), ignored);
 }
 
-// The merge base, and the mapping from paths on disk to names in that commit.
 struct BaseCommit {
   Git git;  // runs in the repository's root
   GitTree commit;

@@ -7,7 +7,6 @@
 #include "cluster/ports.h"
 #include "spec/desired.h"
 
-// What `import` puts in a manifest.
 namespace topickeeper {
 
 // Declares the topics in `state`, and the quotas, broker configs and ACLs that `reader` finds. If

@@ -6,7 +6,6 @@
 
 namespace topickeeper {
 
-// Owns a file descriptor.
 class FileDescriptor {
  public:
   FileDescriptor() = default;

@@ -10,7 +10,6 @@
 
 namespace topickeeper {
 
-// A repository, and how to run the git program on it.
 struct Git {
   std::string folder{};  // a bare repository, or anywhere in a work tree
   bool bare = false;
@@ -58,7 +57,6 @@ class GitTree {
   };
   Resolved resolve(std::string_view path) const;
 
-  // The bytes of each file, in order.
   Result<std::vector<std::string>> contents(std::span<const Entry* const> files) const;
 
  private:

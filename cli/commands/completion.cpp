@@ -14,7 +14,6 @@ std::string choice_words(const Flag& flag) {
   return fmt::format("{}", fmt::join(flag.choices, " "));
 }
 
-// How one shell is told to offer each kind of value.
 struct ValueActions {
   std::string choices;
   std::string files;

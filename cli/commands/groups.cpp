@@ -12,7 +12,6 @@
 namespace topickeeper {
 namespace {
 
-// Which offsets to reset, and to what.
 struct ResetFlags {
   std::vector<std::string> topics;
   bool all_topics = false;
@@ -147,7 +146,6 @@ Result<GroupDirectory> open_group_directory(const Context& context, const Cluste
   return directory;
 }
 
-// One run of the command, over the groups that were chosen.
 struct GroupsRun {
   const GroupsFlags& flags;
   Printer& printer;

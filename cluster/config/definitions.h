@@ -46,7 +46,6 @@ struct Definition {
 
 std::span<const Definition> definitions();
 
-// Returns null for an unknown key.
 const Definition* find_definition(std::string_view key);
 
 // The same two functions, for quotas and dynamic broker configs.

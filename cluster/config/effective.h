@@ -12,7 +12,6 @@
 // The value of a config that a broker really uses.
 namespace topickeeper {
 
-// One broker's own config. The keys are broker keys, such as log.retention.ms.
 struct BrokerConfigLayers {
   std::optional<ConfigMap> dynamic{};  // unset if unknown
   ConfigMap static_values{};           // from server.properties or built in; unknown if missing
@@ -26,7 +25,6 @@ struct BrokerConfigLayers {
   bool loses_static_retention = false;
 };
 
-// The values that a topic inherits when it has no override.
 struct BrokerDefaults {
   std::optional<int> partitions{};  // this and the next are set only if the brokers agree
   std::optional<int> replication_factor{};
@@ -51,7 +49,6 @@ struct BrokerDefaults {
   void change(const ResourceKey& resource, const std::vector<ConfigChange>& changes);
 };
 
-// A topic's config on any broker.
 struct EffectiveConfig {
   const ConfigMap& overrides;
   const BrokerDefaults& defaults;

@@ -46,7 +46,6 @@ std::optional<AclBinding> acl_binding(const ResourceKey& key);
 // The key that asks `Reader::read_resources` for every resource of a kind.
 inline ResourceKey all_of_kind(ResourceKind kind) { return {kind, ""}; }
 
-// The key of the cluster-wide default broker config.
 inline ResourceKey default_broker_key() {
   return {ResourceKind::broker, std::string(default_entity)};
 }

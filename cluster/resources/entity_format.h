@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-// The names and number formats of ACLs and quotas, shared by both back ends.
 namespace topickeeper::entity_format {
 
 // Both lists are in the order of Kafka's protocol codes, which start at `first_acl_code`.

@@ -21,7 +21,6 @@ struct Lease {
 // The current time, in the format of a Lease.
 std::string timestamp();
 
-// Reads and writes one Lease, through the API server that the pod's environment names.
 class Api {
  public:
   static Result<Api> locate(const std::string& name, const std::string& account_folder);

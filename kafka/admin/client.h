@@ -25,7 +25,6 @@ inline constexpr int failure_cache_factor = 5;
 template <typename Request>
 using Reply = Result<typename Request::Response>;
 
-// Each request is paired with the broker to send it to.
 template <typename Request>
 using BrokerRequests = std::vector<std::pair<BrokerId, Request>>;
 

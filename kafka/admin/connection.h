@@ -13,7 +13,6 @@ namespace topickeeper::kafka {
 // Parses a broker's HOST:PORT or [IPV6]:PORT. Errors never show credentials.
 Result<HostPort> parse_address(std::string_view text);
 
-// An authenticated connection to one broker, with at most one request in flight.
 class Connection {
  public:
   static Result<Connection> open(const Security& security, const HostPort& address,

@@ -7,7 +7,6 @@
 #include "kafka/wire/messages/acls.h"
 #include "kafka/wire/messages/quotas.h"
 
-// Converts quotas and ACLs between resource keys and their wire representation.
 namespace topickeeper::kafka {
 
 // These return nullopt for what a manifest cannot express, such as the quota of an IP address.

@@ -12,7 +12,6 @@
 
 namespace topickeeper::kafka::auth {
 
-// The client's side of one connection's SASL login.
 class SaslExchange {
  public:
   virtual ~SaslExchange() = default;
@@ -21,11 +20,9 @@ class SaslExchange {
   // `challenge` is empty.
   virtual Result<std::optional<std::string>> respond(std::string_view challenge) = 0;
 
-  // What to tell the user if the broker refuses the login.
   virtual std::string failure_hint() const { return "check the user name and password"; }
 };
 
-// The credentials of OAUTHBEARER.
 struct BearerToken {
   std::string token{};
   std::map<std::string, std::string> extensions{};
@@ -34,7 +31,6 @@ struct BearerToken {
 // The credentials for one SASL mechanism. Its functions are thread-safe.
 struct SaslLogin {
   std::string mechanism{};
-  // Starts the exchange for one connection.
   std::function<Result<std::unique_ptr<SaslExchange>>(Instant deadline)> begin{};
   std::string user{};                                             // only with a password
   std::function<Result<BearerToken>(Instant deadline)> bearer{};  // only with a token

@@ -37,7 +37,6 @@ class Security {
 // Reads Kafka's client.properties and the stores that it names. An empty path means PLAINTEXT.
 Result<std::shared_ptr<const Security>> load_security(const std::string& path);
 
-// Words the failure of a connection to a broker, with a hint about client.properties.
 Error explain_socket_error(const SocketError& error);
 
 }  // namespace topickeeper::kafka

@@ -22,7 +22,6 @@ Result<StoreContents> load_trust_store(const Properties& properties);
 // The key's own certificate comes first.
 Result<StoreContents> load_key_store(const Properties& properties);
 
-// Applies the ssl.* properties, and loads the stores that they name.
 Result<TlsContext> load_tls_context(const Properties& properties);
 
 }  // namespace topickeeper::kafka::auth

@@ -56,7 +56,6 @@ class Consumer : public virtual Port {
   // Marks the last record as processed, so that its offset can be committed.
   virtual void mark_done() = 0;
 
-  // Commits the offsets of the processed records.
   virtual Result<void> finish() = 0;
 };
 

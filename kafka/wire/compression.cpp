@@ -21,7 +21,6 @@ auto larger_than(size_t limit) {
               rough_size(static_cast<int64_t>(limit)));
 }
 
-// What one call of a streaming decoder did.
 struct DecoderStep {
   size_t read = 0;
   size_t written = 0;

@@ -8,7 +8,6 @@
 #include "base/result.h"
 #include "kafka/wire/codec.h"
 
-// The size prefix and header of requests and responses.
 namespace topickeeper::kafka::wire {
 
 inline constexpr size_t size_prefix = 4;

@@ -32,7 +32,6 @@ inline constexpr int16_t no_reassignment_in_progress = 85;
 inline constexpr int16_t unknown_topic_id = 100;
 }  // namespace code
 
-// The error code and message of a response, or of one item in it.
 struct Status {
   int16_t code = code::none;
   std::string message{};

@@ -11,7 +11,6 @@
 #include "spec/arguments.h"
 #include "spec/desired.h"
 
-// What the flags of kafka-configs select and declare.
 namespace topickeeper {
 
 enum class EntityType { topics, clients, users, brokers };
@@ -28,7 +27,6 @@ struct EntitySelector {
 // One selector, or one for a user and one for a client.
 using EntitySelection = std::vector<EntitySelector>;
 
-// The overrides of each resource.
 using ConfigListing = std::map<ResourceKey, ConfigMap>;
 
 // The other functions need a selection that is not empty and passes this check.

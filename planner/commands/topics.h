@@ -8,7 +8,6 @@
 #include "cluster/state.h"
 #include "spec/desired.h"
 
-// What the flags of kafka-topics select and declare.
 namespace topickeeper {
 
 struct TopicSelection {
@@ -28,13 +27,11 @@ Result<std::vector<std::string>> select_topics(const TopicSelection& selection,
 Diagnostics leftover_znode_warnings(const Pattern& pattern, const State& state,
                                     std::span<const std::string> configured_topics);
 
-// Declares the topic of --create.
 Result<Desired> declare_new_topic(const std::string& name, TopicSpec spec);
 
 // A topic that is unreadable or being deleted does not count. The planner refuses to create it.
 bool topic_exists(const std::string& name, const State& state);
 
-// Declares `change` for each of `names`, which `pattern` selected.
 Result<Desired> declare_topic_changes(const std::string& pattern,
                                       std::span<const std::string> names, const TopicSpec& change,
                                       const State& state);

@@ -7,7 +7,6 @@
 
 namespace topickeeper {
 
-// Each broker's replicas and preferred leaders, before and after the plan's actions.
 std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan);
 
 // Fills in how many bytes the plan's moves will copy, where the partition sizes are known.

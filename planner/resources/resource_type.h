@@ -16,7 +16,6 @@
 // rules work the same way for all of them.
 namespace topickeeper {
 
-// What is needed to turn an approved diff into actions.
 struct ActionContext {
   const State& state;
   const PlanOptions& options;
@@ -38,7 +37,6 @@ struct ResourceType {
   std::string_view effect_if_undeclared{};  // for messages, such as "the quota stays"
   std::string_view effect_of_removal = "destroyed";
 
-  // Fills in how the declaration differs from `state`.
   void (*compare)(ResourceDiff& diff, const State& state, const Settings& settings);
 
   // The actions that make the change, in order.
@@ -62,7 +60,6 @@ const ResourceType& type_of(ResourceKind kind);
 ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings);
 ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings);
 
-// Each type is defined in its own file.
 extern const ResourceType topic_type;
 extern const ResourceType broker_type;
 extern const ResourceType quota_type;

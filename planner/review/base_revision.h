@@ -5,7 +5,6 @@
 
 #include "planner/planner.h"
 
-// Compares a branch with the revision that it started from.
 namespace topickeeper {
 
 struct PlannedRevision {

@@ -11,7 +11,6 @@
 // Runs the rules on a whole plan. Its resources depend on each other through the brokers' defaults.
 namespace topickeeper {
 
-// One declared resource, with what the rules found.
 struct EvaluatedDiff {
   ResourceDiff& diff;
   Verdict verdict{};

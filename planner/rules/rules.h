@@ -14,7 +14,6 @@
 
 namespace topickeeper {
 
-// What a rule can see in addition to the diff of its resource.
 struct RuleContext {
   const State& state;
   const Resumption& resumption;
@@ -33,7 +32,6 @@ struct RuleContext {
 RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
                          const PlanOptions& options, std::span<const ResourceDiff> diffs);
 
-// One reason for a rule to hold a resource back.
 struct RuleViolation {
   std::string message{};
   std::string hint{};
@@ -54,7 +52,6 @@ using RuleViolations = std::vector<RuleViolation>;
 struct Verdict {
   std::vector<Refusal> refusals{};
 
-  // The violations that were waived.
   std::vector<Warning> warnings{};
   std::vector<DataLoss> accepted_losses{};
   std::vector<const RuleWaiver*> used_waivers{};

@@ -16,7 +16,6 @@ bool is_spent(const RuleWaiver& waiver, const ResourceDiff& diff, const State& s
 // The waiver as it is written in a manifest.
 std::string to_string(const RuleWaiver& waiver);
 
-// Whether the plan makes the declared changes to a resource.
 enum class Approval { held_back, granted };
 
 // Adds the store updates that mark one resource's waivers as spent, and those that forget removed

@@ -13,11 +13,8 @@ class Observer : public virtual Port {
  public:
   // The whole status, whenever it may have changed.
   virtual void publish(DaemonStatus status) = 0;
-  // A pass has ended.
   virtual void reconciled(std::chrono::duration<double> took, bool succeeded) = 0;
-  // An action has ended.
   virtual void changed(const AppliedChange& change) = 0;
-  // A message for the log.
   virtual void note(std::string_view message) = 0;
   // Called on every step, to show that the daemon is not stuck.
   virtual void heartbeat() = 0;

@@ -14,14 +14,12 @@ namespace topickeeper {
 // The result of one pass, in which the daemon reads the cluster, plans and starts what it may.
 // A pass that stops early leaves parts out, and the status then keeps their earlier values.
 struct PassOutcome {
-  // What the plan was made from.
   struct Inputs {
     std::string cluster_id{};
     std::shared_ptr<const Revision> revision{};
     std::vector<BrokerLoad> brokers{};
   };
 
-  // How the cluster differs from the manifests.
   struct Differences {
     std::vector<Drift> drift{};
     std::vector<Refusal> refusals{};

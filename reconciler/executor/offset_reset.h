@@ -5,7 +5,6 @@
 #include "cluster/group_directory.h"
 #include "planner/commands/reset_offsets.h"
 
-// The reads and writes of an offset reset. Warnings go to the directory's `warn`.
 namespace topickeeper {
 
 // The group as it is now, or an empty group if the reset would create it.

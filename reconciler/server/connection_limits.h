@@ -17,9 +17,7 @@ class ConnectionLimits {
  public:
   using Id = const void*;
 
-  // Starts the deadline for the request's headers.
   void opened(Id id, int socket);
-  // Starts the deadline for the body and the reply.
   void headers_received(Id id);
   void closed(Id id);
 

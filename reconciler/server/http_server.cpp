@@ -18,7 +18,6 @@ constexpr int64_t max_body_bytes = 25L << 20;  // GitHub's limit for a webhook
 // many times over. If the headers do not fit, it answers 431 by itself.
 constexpr size_t memory_per_connection = 256UL << 10;
 
-// The state of one request between libmicrohttpd's calls.
 struct Exchange {
   RouteResult result;
   int64_t body_bytes = 0;

@@ -34,7 +34,6 @@ struct HttpReply {
   std::map<std::string, std::string> headers{};
 };
 
-// A reply of one line of plain text.
 HttpReply text_reply(int status, std::string_view line);
 
 // Takes a request's body piece by piece. Either `finish` or `abort` is then called, once.

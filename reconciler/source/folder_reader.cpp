@@ -53,7 +53,6 @@ bool is_beside_manifests(const std::string& path, const std::vector<std::string>
   return spec::has_settings_name(path) && std::ranges::all_of(manifests, inside);
 }
 
-// One state of the files, found without reading the manifests.
 struct FolderState {
   RevisionFiles listing{};
   std::string fingerprint{};  // changes with any file's name, size or time

@@ -6,7 +6,6 @@
 
 namespace topickeeper::source {
 
-// A repository's address, and the credentials that go with it.
 class Remote {
  public:
   // The name of the git remote that `environment` defines.

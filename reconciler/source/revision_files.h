@@ -7,7 +7,6 @@
 #include "spec/load.h"
 #include "spec/settings/resolve.h"
 
-// The steps of building a Revision that the git reader and the folder reader share.
 namespace topickeeper::source {
 
 // Everything about a revision except the content of its manifests.
@@ -22,7 +21,6 @@ struct RevisionFiles {
   void warn(std::string text) { diagnostics.push_back({Severity::warning, {}, std::move(text)}); }
 };
 
-// Starts from the daemon's own settings and flags.
 RevisionFiles start_listing(SettingsFile own, const SourceOptions& options);
 
 // Fails only if the file cannot be read.
@@ -40,10 +38,8 @@ bool is_within(const std::string& path, const std::string& folder);
 
 std::string one_line(const Diagnostic& diagnostic);
 
-// The first error, on one line.
 Error first_error(const Diagnostics& diagnostics);
 
-// Prefixes the error with the revision's id.
 tl::unexpected<Error> fail_in_revision(const std::string& id, const Error& problem);
 
 }  // namespace topickeeper::source

@@ -7,7 +7,6 @@
 
 namespace topickeeper {
 
-// What a fresh read shows of one write.
 struct Observation {
   enum class Kind {
     done,     // Kafka has acted on it
@@ -21,7 +20,6 @@ struct Observation {
   int remaining = 0;     // the work that Kafka has left; a lower number means progress
 };
 
-// Whether `observe` needs the topic's health in `fresh`.
 bool needs_health(const Write& write);
 
 Observation observe(const Write& write, const State& fresh);

@@ -19,7 +19,6 @@ class WriteQueue {
  public:
   using Callback = std::function<void(Outcome)>;
 
-  // When a write counts as finished.
   enum class Until {
     accepted,   // the back end has taken it
     visible,    // a read shows it, though Kafka may have yet to act

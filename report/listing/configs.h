@@ -4,7 +4,6 @@
 
 #include "planner/commands/configs.h"
 
-// The overrides of topics, brokers and quota entities, as kafka-configs shows them.
 namespace topickeeper {
 
 std::string config_listing_text(const ConfigListing& listing);

@@ -6,7 +6,6 @@
 #include "cluster/groups.h"
 #include "planner/commands/reset_offsets.h"
 
-// Consumer groups in the columns of kafka-consumer-groups, and as JSON.
 namespace topickeeper {
 
 enum class GroupDetail { offsets, members, state };

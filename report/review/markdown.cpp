@@ -197,7 +197,6 @@ std::string headline(const Review& review, const Plan& from_branch) {
   return undeclared.value_or("This branch changes nothing in the cluster.");
 }
 
-// The bullets under the headline.
 std::string context_bullets(const Review& review, const Plan& plan, const Plan& existing) {
   std::string text;
   if (!review.cluster.empty() || !plan.cluster_id.empty()) {

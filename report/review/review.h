@@ -11,7 +11,6 @@
 // A plan as a reviewer sees it in a pull request. Every name and value in it is escaped.
 namespace topickeeper {
 
-// What a run found: its diagnostics, its plan and, after an apply, the outcomes.
 struct Review {
   std::string cluster{};                // its name in the settings; may be empty
   const Plan* plan = nullptr;           // null if errors prevented a plan

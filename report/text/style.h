@@ -5,7 +5,6 @@
 
 namespace topickeeper {
 
-// Colours text for a terminal, or leaves it plain.
 struct Style {
   bool colour = false;
 

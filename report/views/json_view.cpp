@@ -6,7 +6,6 @@
 namespace topickeeper {
 namespace {
 
-// For scripts. A command prints one JSON document.
 class JsonView : public View {
  public:
   using View::View;

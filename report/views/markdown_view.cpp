@@ -3,7 +3,6 @@
 namespace topickeeper {
 namespace {
 
-// The text of a pull request comment.
 class MarkdownView : public View {
  public:
   using View::View;

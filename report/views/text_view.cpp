@@ -6,7 +6,6 @@
 namespace topickeeper {
 namespace {
 
-// For a person at a terminal. Each part is printed as soon as it is known.
 class TextView : public View {
  public:
   using View::View;

@@ -9,7 +9,6 @@
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
-// Readers for the entries of a native manifest.
 namespace topickeeper::spec {
 
 // The defaults or one topic, with its values for each named cluster.

@@ -10,7 +10,6 @@
 #include "spec/reading/declarations.h"
 #include "spec/reading/values.h"
 
-// Readers for the parts of quotas, broker configs and ACLs. All formats share them.
 namespace topickeeper::spec {
 
 inline constexpr std::string_view cluster_resource_name = "kafka-cluster";

@@ -7,7 +7,6 @@
 
 #include "spec/reading/values.h"
 
-// Reads a map whose keys are defined by a table.
 namespace topickeeper::spec {
 
 // What a key takes, in JSON Schema's terms.

@@ -7,7 +7,6 @@
 #include "spec/desired.h"
 #include "spec/reading/values.h"
 
-// Readers for the parts of a topic. All formats share them.
 namespace topickeeper::spec {
 
 std::optional<std::string> read_topic_name(const Node& node, ReadContext& context);

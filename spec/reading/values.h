@@ -21,7 +21,6 @@ namespace topickeeper::spec {
 using yaml::Kind;
 using yaml::Node;
 
-// The file being read, and the collector for its diagnostics.
 struct ReadContext {
   std::shared_ptr<const SourceFile> file;
   DiagnosticCollector& collector;

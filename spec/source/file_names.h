@@ -4,7 +4,6 @@
 #include <string>
 #include <string_view>
 
-// Classifies files by the last part of their path.
 namespace topickeeper::spec {
 
 // If a folder has both, the first is used.

@@ -39,7 +39,6 @@ class FileTree {
   // The paths directly within a folder, sorted.
   virtual Result<std::vector<std::string>> list(const std::string& folder) const = 0;
 
-  // Each file's raw bytes, in the order given.
   virtual Result<std::vector<SourceFile>> read(std::span<const std::string> paths) const = 0;
 
   // Why this tree may lack manifests that the repository has at or below `path`, if it may. The

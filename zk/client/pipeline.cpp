@@ -7,7 +7,6 @@
 #include "zk/client/client.h"
 #include "zk/client/session.h"
 
-// The writing half of Client.
 namespace topickeeper::zk {
 
 // One transaction as the C client's structs, together with the memory that they point to.

@@ -20,10 +20,8 @@ using SessionHandle = std::unique_ptr<zhandle_t, CloseSession>;
 Result<SessionHandle> start_session(const ConnectOptions& options, Duration timeout,
                                     watcher_fn on_event, void* context);
 
-// Whether the code is about the connection rather than about the request.
 bool is_connection_error(int code);
 
-// Whether the session has ended permanently.
 bool has_ended(zhandle_t* handle);
 
 // An ACL as the C client's struct. It points into the original, which must outlive it.

@@ -78,7 +78,6 @@ class OldConsumerSearch {
     return children;
   }
 
-  // The children of each group's `folder`.
   std::vector<GroupNode> in_each_group(std::string_view folder) {
     std::vector<GroupNode> folders;
     folders.reserve(groups_.size());

@@ -19,7 +19,6 @@ inline const std::string prefixed_acls = "/kafka-acl-extended/prefixed";
 inline const std::string literal_acl_changes = "/kafka-acl-changes";
 inline const std::string prefixed_acl_changes = "/kafka-acl-extended-changes";
 
-// The parent of all nodes with this binding's resource type and pattern type.
 std::string acl_folder(const AclBinding& binding);
 // Fails if the resource's name is not a valid znode name. Kafka does not escape it.
 Result<std::string> acl(const AclBinding& binding);

@@ -47,11 +47,9 @@ Result<std::vector<std::string>> list_required(Client& client, const std::string
 
 enum class KeepNodes { no, yes };
 
-// Adds the named topics to `cluster`.
 Result<void> read_topics_into(ClusterRead& cluster, Client& client,
                               std::span<const std::string> names, KeepNodes keep);
 
-// Adds resources of any kind to `cluster`, with their nodes.
 Result<void> read_resources_into(ClusterRead& cluster, Client& client,
                                  std::span<const ResourceKey> resources);
 

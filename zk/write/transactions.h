@@ -33,7 +33,6 @@ class Transactions {
   std::vector<WriteOutcome> finish() &&;
 
  private:
-  // Where one write's ops are.
   struct WriteSpan {
     size_t write;
     size_t multi;

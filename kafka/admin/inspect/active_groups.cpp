@@ -11,7 +11,6 @@
 namespace topickeeper::kafka {
 namespace {
 
-// The bit for Describe in a set of authorized operations.
 constexpr int32_t describe_operation = 1 << 8;
 
 // Kafka Connect and Schema Registry use groups only to distribute work or to elect a leader.

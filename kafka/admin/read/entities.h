@@ -12,7 +12,6 @@
 #include "kafka/admin/client.h"
 #include "kafka/wire/messages/configs.h"
 
-// Reads broker configs, quotas and ACLs.
 namespace topickeeper::kafka {
 
 using EntityConfigs = std::map<ResourceKey, ConfigMap>;  // leaves out empty configs

@@ -5,7 +5,6 @@
 #include "cluster/writes.h"
 #include "kafka/admin/client.h"
 
-// Builds and sends the request for each type of write.
 namespace topickeeper::kafka {
 
 // The broker's status for each resource, by name. It is an error if the whole request failed.

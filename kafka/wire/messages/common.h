@@ -3,7 +3,6 @@
 #include "kafka/wire/codec.h"
 #include "kafka/wire/status.h"
 
-// Structs that several messages share.
 namespace topickeeper::kafka::wire {
 
 template <typename Partition>

@@ -2,7 +2,6 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about one consumer group: its coordinator and its offsets.
 namespace topickeeper::kafka::wire {
 
 struct FindCoordinator {

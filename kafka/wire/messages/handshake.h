@@ -3,7 +3,6 @@
 #include "kafka/wire/codec.h"
 #include "kafka/wire/status.h"
 
-// The messages that open a connection.
 namespace topickeeper::kafka::wire {
 
 // Every broker accepts version 0, and later versions add nothing that we use.

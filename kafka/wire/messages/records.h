@@ -2,7 +2,6 @@
 
 #include "kafka/wire/messages/common.h"
 
-// The messages about a partition's records.
 namespace topickeeper::kafka::wire {
 
 struct ListOffsets {
