@@ -1,7 +1,8 @@
 #pragma once
 
+#include "spec/desired.h"
 #include "spec/diagnostic_collector.h"
-#include "spec/load.h"
+#include "spec/load_request.h"
 #include "spec/reading/declarations.h"
 
 namespace topickeeper::spec {

@@ -28,16 +28,14 @@ def includes_in(folder: Path) -> Iterator[tuple[Path, Path]]:
 
 
 def problems() -> Iterator[str]:
-    # A header and its .cpp count as one module.
-    modules: dict[Path, set[Path]] = defaultdict(set)
+    included: dict[Path, set[Path]] = defaultdict(set)
     for folder, uses in declared_uses().items():
         for file, header in includes_in(folder):
             if not any(map(header.is_relative_to, {folder, *uses})):
                 yield f"{file}: {folder}/ may not include {header}"
-            if file.with_suffix(".h") != header:
-                modules[file.with_suffix("")].add(header.with_suffix(""))
+            included[file].add(header)
     try:
-        TopologicalSorter(modules).prepare()
+        TopologicalSorter(included).prepare()
     except CycleError as error:
         yield "include cycle: " + " -> ".join(map(str, reversed(error.args[1])))
 

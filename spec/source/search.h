@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "spec/diagnostic_collector.h"
-#include "spec/load.h"
+#include "spec/load_request.h"
 #include "spec/source/file_tree.h"
 
 // Finds the settings and the manifests in a tree. Every command uses this, on disk and in git.
