@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <vector>
 
 namespace topickeeper {
 
@@ -23,6 +25,27 @@ std::optional<typename Map::mapped_type> value_in(const Map& map, const Key& key
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+// The first item whose `field` equals `value`, or null.
+template <typename Range, typename Value, typename Field>
+auto* find_by(const Range& range, const Value& value, Field field) {
+  const auto found = std::ranges::find(range, value, field);
+  return found == range.end() ? nullptr : &*found;
+}
+
+// A vector of what `function`, which may be a member pointer, gives for each item.
+template <typename Range, typename Function>
+auto transformed(const Range& range, Function function) {
+  std::vector<std::decay_t<decltype(std::invoke(function, *range.begin()))>> results;
+  results.reserve(range.size());
+  for (const auto& item : range) results.push_back(std::invoke(function, item));
+  return results;
+}
+
+template <typename Map>
+auto keys_of(const Map& map) {
+  return transformed(map, &Map::value_type::first);
 }
 
 // The size as an int, for comparing with signed counts.

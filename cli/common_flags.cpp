@@ -2,6 +2,8 @@
 
 #include <iterator>
 
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "base/units.h"
 #include "integrations/pull_request/post.h"
@@ -55,10 +57,7 @@ std::vector<std::string_view> offered_formats(const OutputFlags& flags) {
 
 // "a, b or c".
 std::string as_alternatives(const std::vector<std::string_view>& names) {
-  std::string text(names.front());
-  for (size_t i = 1; i < names.size(); ++i)
-    text.append(i + 1 < names.size() ? ", " : " or ").append(names[i]);
-  return text;
+  return fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
 }  // namespace

@@ -158,9 +158,7 @@ std::string yaml_waiver(ResourceKind kind, const RuleWaiver& waiver) {
 
 template <typename Range, typename Format>
 std::string yaml_list(const Range& items, Format format_item) {
-  std::vector<std::string> formatted(items.size());
-  std::ranges::transform(items, formatted.begin(), format_item);
-  return fmt::format("[{}]", join(formatted, ", "));
+  return fmt::format("[{}]", join(transformed(items, format_item), ", "));
 }
 
 std::string yaml_waivers(ResourceKind kind, const std::vector<RuleWaiver>& allow) {

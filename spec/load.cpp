@@ -62,10 +62,8 @@ void add_declarations(Declarations& all, Declarations more) {
 Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                    const PathList& searched, DiagnosticCollector& collector) {
   std::vector<std::string> extra_configs;
-  for (const Settings* settings : settings_in_force(request)) {
-    extra_configs.insert(extra_configs.end(), settings->extra_configs.begin(),
-                         settings->extra_configs.end());
-  }
+  for (const Settings* settings : settings_in_force(request))
+    std::ranges::copy(settings->extra_configs, std::back_inserter(extra_configs));
   std::vector<LoadedFile> loaded_files(files.size());
   constexpr size_t min_files_per_thread = 4;
   for_each_index_in_parallel(files.size(), min_files_per_thread, [&](size_t index) {

@@ -81,8 +81,7 @@ Schema count_schema(int min, int max) {
 
 Schema config_value_schema(const catalogue::Definition& entry) {
   using catalogue::Type;
-  Schema choices = Schema::array();
-  for (const std::string_view choice : split(entry.choices, ' ')) choices.push_back(choice);
+  const Schema choices = split(entry.choices, ' ');
   switch (entry.type) {
     case Type::boolean:
       return schema_for(ValueType::boolean);

@@ -13,10 +13,7 @@ namespace {
 
 template <typename T>
 std::vector<std::string_view> names_in(const ByName<T>& map) {
-  std::vector<std::string_view> names;
-  names.reserve(map.size());
-  for (const auto& named : map) names.push_back(named.first);
-  return names;
+  return transformed(map, [](const auto& named) { return std::string_view(named.first); });
 }
 
 void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,

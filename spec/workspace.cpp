@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
@@ -49,9 +50,7 @@ Result<Settings> load_cluster_settings(const WorkspaceRequest& request, Diagnost
   if (has_errors(diagnostics)) return fail("the settings have errors");
   const auto& clusters = workspace.request.settings.clusters;
   if (request.cluster.empty() || clusters.contains(request.cluster)) return workspace.settings;
-  std::vector<std::string> names;
-  names.reserve(clusters.size());
-  for (const auto& [name, settings] : clusters) names.push_back(name);
+  const std::vector<std::string> names = keys_of(clusters);
   return fail(Error{fmt::format("unknown cluster '{}'", request.cluster),
                     "the settings name " + (names.empty() ? "none" : join(names, ", "))});
 }

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -103,12 +104,8 @@ std::string bash_case(const Command& command) {
 }
 
 std::string bash_completion(std::span<const Command> commands) {
-  std::vector<std::string> names;
-  std::string cases;
-  for (const Command& command : commands) {
-    names.push_back(command.name);
-    cases += bash_case(command);
-  }
+  const std::vector<std::string> names = transformed(commands, &Command::name);
+  const std::string cases = join(transformed(commands, bash_case), "");
   return fmt::format(bash_template, fmt::arg("names", sh_quoted(join(names, " "))),
                      fmt::arg("cases", cases));
 }
@@ -221,9 +218,8 @@ constexpr std::array<Shell, 3> shells = {
 
 Result<Exit> run_completion(Context& context, const std::string& name) {
   if (name.empty()) return fail("completion needs a shell: bash, zsh or fish");
-  const auto* shell = std::ranges::find(shells, name, &Shell::name);
-  if (shell == shells.end())
-    return fail("the shell must be bash, zsh or fish, not '{}'", printable(name));
+  const Shell* shell = find_by(shells, name, &Shell::name);
+  if (!shell) return fail("the shell must be bash, zsh or fish, not '{}'", printable(name));
   context.printer.result(shell->completion(all_commands()));
   return Exit::ok;
 }
@@ -233,7 +229,7 @@ Result<Exit> run_completion(Context& context, const std::string& name) {
 Command completion_command() {
   const auto name = std::make_shared<std::string>();
   Flag flag{"shell", "SHELL", "bash, zsh or fish", name.get()};
-  for (const Shell& shell : shells) flag.choices.push_back(shell.name);
+  flag.choices = transformed(shells, &Shell::name);
   return {"completion", "Print a shell's completion script", {flag}, [name](Context& context) {
             return run_completion(context, *name);
           }};

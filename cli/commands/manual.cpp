@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "manual_template.h"
@@ -65,8 +66,7 @@ std::string manual_variables(std::span<const Command> commands) {
 // The prose is in manual.1.in, which CMake embeds as `manual_template`.
 Result<Exit> run_manual(Context& context) {
   const std::vector<Command> commands = all_commands();
-  std::string sections;
-  for (const Command& command : commands) sections += manual_section(command);
+  const std::string sections = join(transformed(commands, manual_section), "");
   std::string page(manual_template);
   const auto fill = [&](std::string_view placeholder, std::string_view text) {
     page.replace(page.find(placeholder), placeholder.size(), text);

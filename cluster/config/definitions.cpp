@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/lookup.h"
+
 namespace topickeeper::catalogue {
 namespace {
 
@@ -214,8 +216,7 @@ static_assert(std::ranges::is_sorted(topic_configs, {}, &Definition::key));
 std::span<const Definition> definitions() { return topic_configs; }
 
 const Definition* find_definition(std::string_view key) {
-  const auto* found = std::ranges::find(topic_configs, key, &Definition::key);
-  return found != topic_configs.end() ? found : nullptr;
+  return find_by(topic_configs, key, &Definition::key);
 }
 
 }  // namespace topickeeper::catalogue

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 
@@ -132,16 +133,13 @@ constexpr auto discarding_configs = std::to_array<DiscardingKey>({
 });
 
 const DiscardingKey* find_discarding(std::string_view key) {
-  const auto* found = std::ranges::find(discarding_configs, key, &DiscardingKey::key);
-  return found == discarding_configs.end() ? nullptr : found;
+  return find_by(discarding_configs, key, &DiscardingKey::key);
 }
 
 }  // namespace
 
 std::vector<std::string_view> discarding_keys() {
-  std::vector<std::string_view> names(discarding_configs.size());
-  std::ranges::transform(discarding_configs, names.begin(), &DiscardingKey::key);
-  return names;
+  return transformed(discarding_configs, &DiscardingKey::key);
 }
 
 bool can_discard_records(std::string_view key) { return find_discarding(key) != nullptr; }

@@ -22,10 +22,7 @@ bool any_dynamic_key(const BrokerDefaults& defaults, BrokerId broker, const auto
 
 std::vector<BrokerId> BrokerDefaults::brokers_affected_by(const ResourceKey& resource) const {
   if (const auto id = broker_id_of(resource)) return {*id};
-  std::vector<BrokerId> ids;
-  ids.reserve(brokers.size());
-  for (const auto& [id, layers] : brokers) ids.push_back(id);
-  return ids;
+  return keys_of(brokers);
 }
 
 std::optional<std::string> BrokerDefaults::value_on(BrokerId broker,

@@ -143,9 +143,7 @@ std::vector<Definition> all_broker_configs() {
 }
 
 std::vector<std::string_view> entity_config_keys(ResourceKind kind) {
-  std::vector<std::string_view> keys;
-  for (const Definition& definition : entity_definitions(kind)) keys.push_back(definition.key);
-  return keys;
+  return transformed(entity_definitions(kind), &Definition::key);
 }
 
 // Explains why an unknown key is probably a mistake. Returns nothing if a broker may accept it.
@@ -193,9 +191,7 @@ std::span<const Definition> entity_definitions(ResourceKind kind) {
 }
 
 const Definition* find_entity_definition(ResourceKind kind, std::string_view key) {
-  const auto all = entity_definitions(kind);
-  const auto found = std::ranges::find(all, key, &Definition::key);
-  return found == all.end() ? nullptr : &*found;
+  return find_by(entity_definitions(kind), key, &Definition::key);
 }
 
 }  // namespace topickeeper::catalogue

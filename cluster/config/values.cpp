@@ -102,11 +102,8 @@ Result<std::string> canonical_replicas(std::string_view text) {
     }
     replicas.emplace(partition, broker);
   }
-  std::vector<std::string> items;
-  items.reserve(replicas.size());
-  for (const auto& [partition, broker] : replicas)
-    items.push_back(fmt::format("{}:{}", partition, broker));
-  return join(items, ",");
+  const auto as_text = [](const auto& ids) { return fmt::format("{}:{}", ids.first, ids.second); };
+  return join(transformed(replicas, as_text), ",");
 }
 
 bool is_whole_number(Type type) {

@@ -62,12 +62,7 @@ Result<Connection*> Client::connect(BrokerId broker) {
   return fail(error);
 }
 
-std::vector<BrokerId> Client::broker_ids() const {
-  std::vector<BrokerId> ids;
-  ids.reserve(brokers_.size());
-  for (const auto& [id, broker] : brokers_) ids.push_back(id);
-  return ids;
-}
+std::vector<BrokerId> Client::broker_ids() const { return keys_of(brokers_); }
 
 bool Client::supports(BrokerId broker, const wire::Api& api) {
   const auto connection = connect(broker);
@@ -79,9 +74,7 @@ Result<ApiVersionRanges> Client::api_versions_of(BrokerId broker) {
 }
 
 Result<void> Client::refresh() {
-  std::vector<HostPort> candidates;
-  candidates.reserve(addresses_.size() + bootstrap_.size());
-  for (const auto& [id, address] : addresses_) candidates.push_back(address);
+  auto candidates = transformed(addresses_, [](const auto& entry) { return entry.second; });
   candidates.insert(candidates.end(), bootstrap_.begin(), bootstrap_.end());
   // Try open connections first.
   std::ranges::stable_partition(candidates, [&](const HostPort& address) {

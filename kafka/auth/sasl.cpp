@@ -52,9 +52,7 @@ Result<const Mechanism*> find_mechanism(const Properties& properties) {
   if (name.empty()) {
     return unsupported("sasl.mechanism is not set, and its default, Kerberos, is not supported");
   }
-  for (const Mechanism& mechanism : mechanisms) {
-    if (mechanism.name == name) return &mechanism;
-  }
+  if (const Mechanism* mechanism = find_by(mechanisms, name, &Mechanism::name)) return mechanism;
   // A stray backslash may have joined a secret line to this one, so only the first word is shown.
   const std::string first_word = name.substr(0, name.find_first_of(" \t="));
   return unsupported(fmt::format("the SASL mechanism {} is not supported", printable(first_word)));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka::wire {
@@ -71,10 +72,7 @@ constexpr auto known_codes = std::to_array<KnownCode>({
     {103, "INCONSISTENT_TOPIC_ID", ErrorCode::unavailable},
 });
 
-const KnownCode* find_code(int16_t code) {
-  const auto* found = std::ranges::find(known_codes, code, &KnownCode::code);
-  return found == known_codes.end() ? nullptr : found;
-}
+const KnownCode* find_code(int16_t code) { return find_by(known_codes, code, &KnownCode::code); }
 
 ErrorCode error_code_of(int16_t code) {
   const KnownCode* known = find_code(code);

@@ -1,5 +1,6 @@
 #include "planner/commands/configs.h"
 
+#include "base/lookup.h"
 #include "cluster/resources/entities.h"
 
 namespace topickeeper {
@@ -40,13 +41,9 @@ std::vector<ResourceKey> selected_topics_or_brokers(const EntitySelector& select
                                                     const State& state) {
   const ResourceKind kind = selected_kind(selector);
   if (!selector.name.empty()) return {ResourceKey{kind, selector.name}};
-  std::vector<ResourceKey> resources;
-  if (kind == ResourceKind::topic) {
-    for (const auto& [name, topic] : state.topics) resources.push_back(topic_key(name));
-  } else {
-    for (const auto& [id, broker] : state.brokers) resources.push_back(broker_key(id));
-    resources.push_back({kind, std::string(default_entity)});
-  }
+  if (kind == ResourceKind::topic) return transformed(keys_of(state.topics), topic_key);
+  std::vector<ResourceKey> resources = transformed(keys_of(state.brokers), broker_key);
+  resources.push_back(default_broker_key());
   return resources;
 }
 

@@ -24,8 +24,7 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
 
 bool raises_min_isr(const ConfigChange& change, const BrokerDefaults& defaults) {
   if (change.key != min_isr_key || !change.to) return false;
-  const auto brokers =
-      defaults.brokers_affected_by({ResourceKind::broker, std::string(default_entity)});
+  const auto brokers = defaults.brokers_affected_by(default_broker_key());
   const ConfigMap today = change.from ? ConfigMap{{change.key, *change.from}} : ConfigMap();
   return parse_integer(*change.to) > EffectiveConfig{today, defaults}.min_in_sync(brokers);
 }

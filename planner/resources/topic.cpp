@@ -90,9 +90,8 @@ DeleteTopic deletion(const ResourceDiff& diff, const ActionContext& context) {
 // min.insync.replicas, which has to wait for the new replicas.
 std::optional<ConfigChange> change_after_moves(const ResourceDiff& diff,
                                                const ActionContext& context) {
-  const auto change =
-      std::ranges::find(diff.config_changes, "min.insync.replicas", &ConfigChange::key);
-  if (!context.reassign || change == diff.config_changes.end()) return std::nullopt;
+  const auto* change = find_by(diff.config_changes, "min.insync.replicas", &ConfigChange::key);
+  if (!context.reassign || !change) return std::nullopt;
   const std::vector<BrokerId> brokers = brokers_in(diff.topic.live->assignment);
   const auto required = [&](const ConfigMap& config) {
     return EffectiveConfig{config, context.state.defaults}.min_in_sync(brokers);

@@ -65,11 +65,9 @@ std::vector<Origin> origins_of(const std::vector<Item>& branch, const std::vecto
                                Identity identity) {
   std::set<decltype(identity(base.front()))> known;
   for (const Item& item : base) known.insert(identity(item));
-  std::vector<Origin> origins;
-  origins.reserve(branch.size());
-  for (const Item& item : branch)
-    origins.push_back(known.contains(identity(item)) ? Origin::existing : Origin::branch);
-  return origins;
+  return transformed(branch, [&](const Item& item) {
+    return known.contains(identity(item)) ? Origin::existing : Origin::branch;
+  });
 }
 
 std::tuple<ResourceKey, Rule, std::string> refusal_identity(const Refusal& refusal) {
@@ -121,8 +119,7 @@ BrokerDefaults assumed_defaults(const State& state) {
     const auto key = broker_synonym_of(entry.key);
     if (key && entry.builtin) built_in.emplace(*key, *entry.builtin);
   }
-  BrokerDefaults defaults{
-      .cluster = *state.config_of({ResourceKind::broker, std::string(default_entity)})};
+  BrokerDefaults defaults{.cluster = *state.config_of(default_broker_key())};
   for (const auto& [id, broker] : state.brokers)
     defaults.brokers[id] = {*state.config_of(broker_key(id)), built_in};
   return defaults;

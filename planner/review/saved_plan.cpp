@@ -249,11 +249,9 @@ std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& stat
   }
   add_new_violations(saved.plan, state, options, found);
 
-  std::vector<std::string> lines;
-  lines.reserve(found.size());
-  for (const auto& [resource, what] : found)
-    lines.push_back(fmt::format("{}: {}", to_string(resource), what));
-  return lines;
+  return transformed(found, [](const auto& entry) {
+    return fmt::format("{}: {}", to_string(entry.first), entry.second);
+  });
 }
 
 }  // namespace topickeeper

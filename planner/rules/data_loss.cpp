@@ -110,8 +110,7 @@ RuleViolations data_loss_by_default(const ResourceDiff& diff, const RuleContext&
 RuleViolations data_loss_on_destination(const ResourceDiff& diff, const ProposedMoves& proposed,
                                         const RuleContext& context) {
   // `data_loss` has already checked the config changes on the brokers that hold the topic now.
-  Assignment destinations;
-  for (const Move& move : proposed.moves) destinations.push_back(move.added());
+  const Assignment destinations = transformed(proposed.moves, &Move::added);
   RuleViolations violations = losses_of_own_changes(diff, brokers_in(destinations), context);
   const RuleViolations reported = data_loss(diff, context);
   std::erase_if(violations, [&](const RuleViolation& violation) {

@@ -53,11 +53,7 @@ constexpr int max_new_items_logged = 50;
 void log_problem(Log& log, std::string_view event, const std::optional<std::string>& before,
                  const std::optional<std::string>& now) {
   if (now == before) return;
-  if (!now) {
-    log.write(Log::Level::info, event, "working again");
-  } else {
-    log.write(Log::Level::error, event, *now);
-  }
+  log.write(now ? Log::Level::error : Log::Level::info, event, now.value_or("working again"));
 }
 
 // Two items with the same key are logged only once.

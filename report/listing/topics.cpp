@@ -74,10 +74,9 @@ std::vector<DescribedTopic> described_topics(std::span<const std::string> names,
 
 std::string topic_columns(const DescribedTopic& described) {
   const TopicState& topic = described.topic;
-  std::vector<std::string> configs;
-  configs.reserve(topic.config.size());
-  for (const auto& [key, value] : topic.config)
-    configs.push_back(printable(key) + "=" + printable(value));
+  const auto configs = transformed(topic.config, [](const auto& config) {
+    return printable(config.first) + "=" + printable(config.second);
+  });
   const std::string& id = topic.identity.id;
   return fmt::format("Topic: {}{}\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}",
                      printable(described.name), id.empty() ? "" : "\tTopicId: " + printable(id),
@@ -155,16 +154,13 @@ std::string topic_description_json(std::span<const std::string> names, const Sta
   OutputJson topics = OutputJson::array();
   for (const auto& [name, topic, replication_factor, rows] :
        described_topics(names, state, filters)) {
-    OutputJson partitions = OutputJson::array();
-    for (const PartitionRow& row : rows) partitions.push_back(partition_fields(row));
-
     topics.push_back({{"name", name},
                       {"markedForDeletion", topic.deleting},
                       {"id", string_or_null(topic.identity.id)},
                       {"partitionCount", topic.assignment.size()},
                       {"replicationFactor", replication_factor},
                       {"config", topic.config},
-                      {"partitions", partitions}});
+                      {"partitions", transformed(rows, partition_fields)}});
   }
   return json_document({{"topics", topics}});
 }

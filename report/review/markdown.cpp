@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "report/review/escape.h"
@@ -57,13 +58,11 @@ Entries diagnostic_entries(const Diagnostics& diagnostics, Severity wanted) {
 }
 
 Entries refusal_entries(const Plan& plan) {
-  Entries entries;
-  for (const Refusal& refusal : plan.refusals) {
-    entries.push_back(located_bullet(
+  return transformed(plan.refusals, [](const Refusal& refusal) {
+    return located_bullet(
         fmt::format("{} (**{}**)", escape_sentence(refusal.message), to_string(refusal.rule)),
-        refusal.where, refusal.hint));
-  }
-  return entries;
+        refusal.where, refusal.hint);
+  });
 }
 
 bool allows_data_loss(const Warning& warning) {
@@ -116,10 +115,8 @@ Entries warning_entries(const Plan& plan) {
 }
 
 Entries removal_entries(const Plan& plan) {
-  Entries entries;
-  for (const std::string& name : undeclared_by_branch(plan))
-    entries.push_back(bullet(code_span(name)));
-  return entries;
+  return transformed(undeclared_by_branch(plan),
+                     [](const std::string& name) { return bullet(code_span(name)); });
 }
 
 Entries left_alone_entries(const Plan& plan) {
@@ -150,12 +147,9 @@ std::string diff_lines(std::string_view text) {
 }
 
 Entries change_entries(const Plan& plan) {
-  Entries entries;
-  entries.reserve(plan.changes.size());
-  for (const ResourceChange& change : plan.changes) {
-    entries.push_back(diff_lines(change_text(change, {})));
-  }
-  return entries;
+  return transformed(plan.changes, [](const ResourceChange& change) {
+    return diff_lines(change_text(change, {}));
+  });
 }
 
 Entries load_entries(const Plan& plan) {

@@ -1,5 +1,6 @@
 #include "report/status/json.h"
 
+#include "base/lookup.h"
 #include "report/json/document.h"
 #include "report/json/plan.h"
 
@@ -38,9 +39,7 @@ OutputJson status_item(const BrokerLoad& load) {
 }
 
 OutputJson status_items(const auto& items) {
-  OutputJson list = OutputJson::array();
-  for (const auto& item : items) list.push_back(status_item(item));
-  return list;
+  return transformed(items, [](const auto& item) { return status_item(item); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "report/status/style_sheet.h"
 
@@ -160,9 +161,7 @@ Html change_cells(const RecentChange& change) {
 
 // Drift that needs attention comes first, so that the row limit does not hide it.
 Html page_drift(const std::vector<Drift>& drifts) {
-  std::vector<const Drift*> ordered;
-  ordered.reserve(drifts.size());
-  for (const Drift& drift : drifts) ordered.push_back(&drift);
+  auto ordered = transformed(drifts, [](const Drift& drift) { return &drift; });
   std::stable_partition(ordered.begin(), ordered.end(), [](const Drift* drift) {
     return drift->state == Drift::State::failing || drift->state == Drift::State::conflict;
   });

@@ -2,6 +2,7 @@
 
 #include <fmt/chrono.h>
 
+#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {
@@ -90,13 +91,11 @@ std::vector<ConfigChange> changed_values(const Action& action) {
 }
 
 std::string values_text(const std::vector<ConfigChange>& values) {
-  std::vector<std::string> pieces;
-  pieces.reserve(values.size());
-  for (const auto& [key, from, to] : values) {
-    pieces.push_back(
-        fmt::format("{}: {} -> {}", key, from.value_or("(unset)"), to.value_or("(unset)")));
-  }
-  return join(pieces, ", ");
+  const auto as_text = [](const ConfigChange& change) {
+    return fmt::format("{}: {} -> {}", change.key, change.from.value_or("(unset)"),
+                       change.to.value_or("(unset)"));
+  };
+  return join(transformed(values, as_text), ", ");
 }
 
 RecentChange to_recent_change(const AppliedChange& change) {

@@ -124,10 +124,8 @@ class DetailLines {
   void replicas(const Assignment& assignment) {
     if (assignment.empty()) return;
     const size_t listed = std::min<size_t>(6, assignment.size());
-    std::vector<std::string> lists;
-    lists.reserve(listed);
-    for (const Replicas& list : std::span(assignment).first(listed))
-      lists.push_back(to_string(list));
+    const auto lists = transformed(std::span(assignment).first(listed),
+                                   [](const Replicas& list) { return to_string(list); });
     const size_t more = assignment.size() - listed;
     added("replicas", join(lists, ", ") + (more > 0 ? fmt::format(" and {} more", more) : ""));
   }

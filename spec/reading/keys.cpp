@@ -12,8 +12,7 @@ void report_unknown_key(const Node& key, const KeyList& key_list, ReadContext& c
   if (context.collector.full()) return;
   const std::string_view name = key.text();
   if (yaml::contains_template(name)) return context.error(key, yaml::unrendered_template());
-  std::vector<std::string_view> known(key_list.size());
-  std::ranges::transform(key_list, known.begin(), &KeyInfo::name);
+  const std::vector<std::string_view> known = transformed(key_list, &KeyInfo::name);
   std::string hint = suggest(name, known);
   if (is_known_config(name) && contains(known, "config")) hint = "indent it under 'config'";
   if (name == "name" && contains(known, "topics")) hint = "list each topic under 'topics'";

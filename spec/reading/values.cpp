@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "spec/yaml/syntax_errors.h"
@@ -84,10 +85,7 @@ std::vector<Located<std::string>> read_names(const Node& node, std::string_view 
 }
 
 std::vector<std::string> read_globs(const Node& node, ReadContext& context) {
-  const auto names = read_names(node, "a name or a glob", context);
-  std::vector<std::string> globs(names.size());
-  std::ranges::transform(names, globs.begin(), &Located<std::string>::value);
-  return globs;
+  return transformed(read_names(node, "a name or a glob", context), &Located<std::string>::value);
 }
 
 std::optional<std::string> read_config_text(const Node& node, ReadContext& context) {

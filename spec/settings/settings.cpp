@@ -92,20 +92,13 @@ constexpr TrustRule may_not_set() {
           }};
 }
 
-void add_new_names(const std::vector<std::string>& more, std::vector<std::string>& names) {
+template <auto Member>
+bool add_new_names(const Settings& repository, Settings& settings) {
+  std::vector<std::string>& names = settings.*Member;
   std::set<std::string> known(names.begin(), names.end());
-  for (const std::string& name : more) {
+  for (const std::string& name : repository.*Member) {
     if (known.insert(name).second) names.push_back(name);
   }
-}
-
-bool add_protected_topics(const Settings& repository, Settings& settings) {
-  add_new_names(repository.protect, settings.protect);
-  return true;
-}
-
-bool add_cluster_ids(const Settings& repository, Settings& settings) {
-  add_new_names(repository.cluster_ids, settings.cluster_ids);
   return true;
 }
 
@@ -152,7 +145,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
     {"manifests", ValueType::array, "Files and folders to read when no path is given.",
      may_set<&Settings::manifests>(), read_manifests_setting},
     {"protect", ValueType::array, "Globs of topics that are never deleted.",
-     may_tighten(add_protected_topics), read_into<&Settings::protect, read_globs>},
+     may_tighten(add_new_names<&Settings::protect>), read_into<&Settings::protect, read_globs>},
     {"allow", ValueType::array, "Safety rules lifted for every topic.",
      may_not_set<&Settings::allow>(), read_allow_setting},
     {"defaults", ValueType::object, "Used only to create a topic that omits them.",
@@ -174,7 +167,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
      may_not_set<&Settings::zookeeper_auth_file>(),
      read_into<&Settings::zookeeper_auth_file, read_path>},
     {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
-     may_tighten(add_cluster_ids),
+     may_tighten(add_new_names<&Settings::cluster_ids>),
      [](const Node& value, Settings& settings, ReadContext& context) {
        settings.cluster_ids = {read_setting_text(value, "a cluster id", context)};
      }},

@@ -107,14 +107,9 @@ void Client::Pipeline::send(std::span<const Op> ops) {
 
 std::vector<MultiResult> Client::Pipeline::results() {
   client_.session_->wait_for_requests();
-  std::vector<MultiResult> results;
-  results.reserve(sent_.size());
-  for (const std::unique_ptr<Sent>& sent : sent_) {
-    results.push_back(
-        sent ? sent->result()
-             : MultiResult{MultiResult::Kind::unknown, 0, connect_error_.value_or("")});
-  }
-  return results;
+  const MultiResult not_connected{MultiResult::Kind::unknown, 0, connect_error_.value_or("")};
+  return transformed(sent_,
+                     [&](const auto& sent) { return sent ? sent->result() : not_connected; });
 }
 
 }  // namespace topickeeper::zk

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/lookup.h"
 #include "base/pattern.h"
 #include "base/text.h"
 #include "zk/consumers/old_consumers.h"
@@ -58,14 +59,8 @@ class OldConsumerSearch {
     std::string topic{};
   };
 
-  static std::vector<std::string> paths_of(const std::vector<GroupNode>& nodes) {
-    std::vector<std::string> listed;
-    std::ranges::transform(nodes, std::back_inserter(listed), &GroupNode::path);
-    return listed;
-  }
-
   std::vector<GroupNode> children_of(const std::vector<GroupNode>& parents) {
-    const auto listed = client_.list(paths_of(parents));
+    const auto listed = client_.list(transformed(parents, &GroupNode::path));
     if (!listed) mark_incomplete(listed.error());
     std::vector<GroupNode> children;
     for (size_t i = 0; listed && i < parents.size(); ++i) {
@@ -79,11 +74,9 @@ class OldConsumerSearch {
   }
 
   std::vector<GroupNode> in_each_group(std::string_view folder) {
-    std::vector<GroupNode> folders;
-    folders.reserve(groups_.size());
-    for (const GroupNode& group : groups_)
-      folders.push_back({.path = paths::child(group.path, folder), .group = group.name});
-    return children_of(folders);
+    return children_of(transformed(groups_, [&](const GroupNode& group) {
+      return GroupNode{.path = paths::child(group.path, folder), .group = group.name};
+    }));
   }
 
   std::vector<GroupNode> topic_folders(std::string_view folder) {
@@ -95,7 +88,7 @@ class OldConsumerSearch {
 
   void add_subscribers() {
     const std::vector<GroupNode> members = in_each_group("ids");
-    const auto nodes = client_.get(paths_of(members));
+    const auto nodes = client_.get(transformed(members, &GroupNode::path));
     if (!nodes) return mark_incomplete(nodes.error());
     for (size_t i = 0; i < members.size(); ++i) {
       const Node& node = (*nodes)[i];

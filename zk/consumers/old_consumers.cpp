@@ -121,9 +121,7 @@ class OldConsumers final : public ConsumerGroups {
   // `wanted` maps paths to data, and includes every path's parents. A path with empty data only has
   // to exist.
   Result<std::vector<Op>> ops_for(const std::map<std::string, std::string>& wanted) {
-    std::vector<std::string> paths;
-    paths.reserve(wanted.size());
-    for (const auto& [path, data] : wanted) paths.push_back(path);
+    const std::vector<std::string> paths = keys_of(wanted);
     const auto nodes = nodes_at(paths);
     if (!nodes) return fail(nodes.error());
     std::vector<Op> ops;

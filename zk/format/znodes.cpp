@@ -42,10 +42,7 @@ int32_t int_of(const Json& json) {
 
 Replicas replicas_of(const Json& json) {
   if (!json.is_array()) throw std::invalid_argument("a replica list is not a list");
-  Replicas replicas;
-  replicas.reserve(json.size());
-  for (const Json& id : json) replicas.push_back(int_of(id));
-  return replicas;
+  return transformed(json, int_of);
 }
 
 int partition_of(const std::string& key, size_t count) {

@@ -45,9 +45,7 @@ ReleaseBounds combine_bounds(const ReleaseBounds& a, const ReleaseBounds& b) {
 Result<void> read_brokers(Client& client, State& state) {
   const auto ids = list_required(client, paths::brokers);
   if (!ids) return fail(ids.error());
-  std::vector<std::string> wanted;
-  wanted.reserve(ids->size());
-  for (const std::string& id : *ids) wanted.push_back(paths::child(paths::brokers, id));
+  const auto wanted = transformed(*ids, std::bind_front(paths::child, paths::brokers));
   const auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < wanted.size(); ++i) {

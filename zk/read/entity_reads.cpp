@@ -60,8 +60,7 @@ enum class KeepEmpty { no, yes };
 
 Result<void> read_config_nodes(ClusterRead& cluster, Client& client,
                                const std::vector<ResourceKey>& resources, KeepEmpty keep) {
-  PathList wanted;
-  std::ranges::transform(resources, std::back_inserter(wanted), paths::config);
+  const PathList wanted = transformed(resources, paths::config);
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < resources.size(); ++i) {
@@ -100,8 +99,7 @@ using BindingsByPath = ByName<Result<std::set<ResourceKey>>>;
 // `resources` maps each node's path to a binding that gives the node's resource pattern.
 Result<BindingsByPath> read_acl_nodes(ClusterRead& cluster, Client& client,
                                       const ByName<AclBinding>& resources) {
-  PathList wanted;
-  for (const auto& [path, resource] : resources) wanted.push_back(path);
+  const PathList wanted = keys_of(resources);
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   BindingsByPath by_path;

@@ -61,8 +61,7 @@ class ZooKeeperInspector final : public Inspector {
 
   void read_defaults(State& state) override {
     brokers_->read_defaults(state);
-    std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker),
-                                       {ResourceKind::broker, std::string(default_entity)}};
+    std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker), default_broker_key()};
     std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
     ClusterRead cluster;
     if (!client_->sync() || !read_entities_into(cluster, *client_, wanted)) return;

@@ -2,6 +2,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/lookup.h"
 #include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {
@@ -36,8 +37,7 @@ Result<void> read_store_entries_into(ClusterRead& cluster, Client& client,
                                      std::span<const std::string> names) {
   const auto entries = expand_groups(client, names);
   if (!entries) return fail(entries.error());
-  std::vector<std::string> wanted;
-  std::ranges::transform(*entries, std::back_inserter(wanted), paths::store_entry);
+  const std::vector<std::string> wanted = transformed(*entries, paths::store_entry);
   auto nodes = client.get(wanted);
   if (!nodes) return fail(nodes.error());
   for (size_t i = 0; i < wanted.size(); ++i) {

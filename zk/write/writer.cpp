@@ -155,11 +155,9 @@ class Batch {
     elections_[elect.topic] = elect.partitions;
     // A request that names a partition without a state node stops every broker from becoming
     // controller.
-    std::vector<Op> checks;
-    checks.reserve(elect.partitions.size());
-    for (const int partition : elect.partitions)
-      checks.push_back({Op::Kind::check, paths::partition_state(elect.topic, partition)});
-    return checks;
+    return transformed(elect.partitions, [&](int partition) {
+      return Op{Op::Kind::check, paths::partition_state(elect.topic, partition)};
+    });
   }
 
   PreparedWrite ops_for(const PutStoreEntry& change) {

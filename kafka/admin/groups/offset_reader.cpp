@@ -64,9 +64,7 @@ class AdminOffsetReader final : public OffsetReader {
  private:
   void query_leaders(const std::set<TopicPartition>& pending, int64_t time_ms,
                      LogOffsets& offsets) {
-    std::vector<std::string> names;
-    names.reserve(pending.size());
-    for (const TopicPartition& key : pending) names.push_back(key.topic);
+    const auto names = transformed(pending, &TopicPartition::topic);
     const auto topics = describe_topics(*client_, names, WithConfigs::no);
     std::map<BrokerId, wire::ListOffsets> by_leader;
     for (const TopicPartition& key : pending) {

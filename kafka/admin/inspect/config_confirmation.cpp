@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "kafka/admin/inspect/confirmation.h"
@@ -21,10 +22,9 @@ bool is_applied(const ConfigChange& change, wire::ConfigSource source,
       entry.source == wire::ConfigSource::dynamic_broker)
     return true;
   if (change.to) return same_value(entry.key, entry.value, change.to);
-  const auto next =
-      std::ranges::find(entry.synonyms, entry.key, &wire::DescribeConfigs::Synonym::key);
+  const auto* next = find_by(entry.synonyms, entry.key, &wire::DescribeConfigs::Synonym::key);
   return !same_value(entry.key, entry.value, change.from) ||
-         (next != entry.synonyms.end() && same_value(entry.key, entry.value, next->value));
+         (next && same_value(entry.key, entry.value, next->value));
 }
 
 }  // namespace

@@ -61,9 +61,7 @@ class WriteConfirmer {
 
   WriteConfirmer(Client& client, std::span<const Write* const> writes, const State& stored,
                  std::vector<Confirmation>& confirmations)
-      : client_(client), writes_(writes), stored_(stored), confirmations_(confirmations) {
-    for (const auto& [id, broker] : stored.brokers) brokers_.push_back(id);
-  }
+      : client_(client), writes_(writes), stored_(stored), confirmations_(confirmations) {}
 
   void confirm(ConfirmationQuery query, Indexes indexes) {
     if (query == ConfirmationQuery::quota) return check_entities(ResourceKind::quota, indexes);
@@ -85,9 +83,7 @@ class WriteConfirmer {
   }
 
   void check_partitions(Indexes indexes) {
-    std::vector<std::string> names;
-    names.reserve(indexes.size());
-    for (const size_t i : indexes) names.push_back(name_at(i));
+    const auto names = transformed(indexes, [&](size_t i) { return name_at(i); });
     auto replies = client_.send_to_all(brokers_, wire::Metadata::for_topics(names));
     for (size_t b = 0; b < replies.size(); ++b) {
       if (replies[b] && replies[b]->cluster_id != client_.cluster_id())
@@ -112,9 +108,7 @@ class WriteConfirmer {
     wire::DescribeConfigs request;
     ByName<size_t> index_of;
     for (const size_t i : indexes) {
-      std::vector<std::string> keys;
-      for (const ConfigChange& change : std::get<AlterConfig>(*writes_[i]).changes)
-        keys.push_back(change.key);
+      auto keys = transformed(std::get<AlterConfig>(*writes_[i]).changes, &ConfigChange::key);
       request.resources.push_back({wire::ConfigResource::topic, name_at(i), std::move(keys)});
       index_of[name_at(i)] = i;
     }
@@ -231,7 +225,7 @@ class WriteConfirmer {
   std::span<const Write* const> writes_;
   const State& stored_;
   std::vector<Confirmation>& confirmations_;
-  std::vector<BrokerId> brokers_;
+  std::vector<BrokerId> brokers_ = keys_of(stored_.brokers);
 };
 
 }  // namespace

@@ -160,9 +160,7 @@ class WriteBatch {
 
   template <typename WriteType>
   void send_as(const WriteType& /*first*/, Indexes indexes) {
-    std::vector<const WriteType*> typed;
-    typed.reserve(indexes.size());
-    for (const size_t i : indexes) typed.push_back(&std::get<WriteType>(writes_[i]));
+    auto typed = transformed(indexes, [&](size_t i) { return &std::get<WriteType>(writes_[i]); });
     if constexpr (std::is_same_v<WriteType, DeleteTopic>) {
       set_outcomes(indexes, send_writes(reader_.client(), typed, fresh_.topic_ids));
     } else {
