@@ -125,7 +125,6 @@ struct Backend {
   std::shared_ptr<Writer> writer{};
 };
 
-// Adds the `required` facts to `state`.
 Result<void> read_required_facts(Reader& reader, Inspector& inspector,
                                  const RequiredFacts& required, State& state);
 

@@ -16,7 +16,6 @@ namespace topickeeper {
 // For messages: "'orders'", or "quota of user alice".
 std::string subject_of(const ResourceKey& resource);
 
-// The part of a diff that only a topic has.
 struct TopicDiff {
   const TopicSpec* spec = nullptr;
   const TopicState* live = nullptr;

@@ -20,7 +20,6 @@ enum class PlanBasis {
   live,      // a cluster, or a snapshot of one
 };
 
-// Which resources a plan covers.
 struct Scope {
   std::vector<std::string> only{};  // if not empty, only the topics that match these globs
   std::optional<std::set<ResourceKey>> resources{};  // if set, only these

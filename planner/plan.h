@@ -58,12 +58,10 @@ std::string summarise(const Action& action);
 // The stage at which an action may start, in a plan that changes the brokers' defaults.
 WriteStage stage_of(const Action& action);
 
-// Whether the action is a Claim or a Disown.
 bool concerns_ownership(const Action& action);
 
 enum class ChangeKind { create, update, remove };
 
-// Everything that a plan does to one resource.
 struct ResourceChange {
   ResourceKey resource{};
   ChangeKind kind = ChangeKind::update;
@@ -156,7 +154,6 @@ struct Plan {
   }
 };
 
-// The result of carrying out one action.
 struct Outcome {
   enum class Kind {
     done,         // Kafka shows the result

@@ -9,7 +9,6 @@ namespace topickeeper {
 
 inline constexpr std::string_view default_store_topic = "_topickeeper";
 
-// Checks Kafka's rules for a topic name.
 Result<void> check_topic_name(std::string_view name);
 
 // Whether the name starts with "__", or is the configured or the default store topic.

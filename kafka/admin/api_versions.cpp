@@ -10,7 +10,6 @@ namespace {
 // Only brokers that use ZooKeeper support the LeaderAndIsr API.
 constexpr int16_t leader_and_isr_key = 4;
 
-// An API version that was introduced in `release`.
 struct ReleaseMarker {
   KafkaVersion release;
   int16_t key;

@@ -125,7 +125,6 @@ class Client {
   std::map<std::string, ConnectionSlot> slots_;  // by address
 };
 
-// Puts "context: " in front of the message.
 Error with_context(std::string_view context, Error error);
 
 // For an error that callers should not retry, even though it is retriable in itself.

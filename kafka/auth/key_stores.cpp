@@ -17,7 +17,6 @@ constexpr std::string_view pem_begin = "-----BEGIN ";
 
 enum class StoreKind { trust_store, key_store };
 
-// The names of the properties that describe one store.
 struct StoreProperties {
   StoreKind kind;
   std::string_view location;

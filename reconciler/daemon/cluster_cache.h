@@ -36,7 +36,6 @@ class ClusterCache {
     failed,
   };
 
-  // Reads what is due.
   RefreshResult refresh(Instant now);
 
   void invalidate(const ResourceKey& resource) { stale_.resources.insert(resource); }
@@ -52,7 +51,6 @@ class ClusterCache {
 
   // Null until the first read, and while the last read has failed.
   const State* state() const { return state_ && !error_ ? &*state_ : nullptr; }
-  // Why the last read failed, if it did.
   const std::optional<Error>& error() const { return error_; }
 
   // Reads the `required` facts, and calls `use` on the state with them. They are not cached.
@@ -60,7 +58,6 @@ class ClusterCache {
   Result<void> with_facts(const RequiredFacts& required, Inspector& inspector,
                           const std::function<void(const State&)>& use);
 
-  // When `refresh` next has work to do.
   Instant next_due() const;
 
  private:

@@ -22,7 +22,6 @@ struct Hold {
   Instant until{};
 };
 
-// Waits longer after each failure to change a resource.
 class RetryBackoff {
  public:
   void failed(const Action& action, const Outcome& outcome, Instant now);

@@ -63,7 +63,6 @@ HttpReply method_not_allowed(const std::string& allowed) {
   return reply;
 }
 
-// The headers that every reply carries.
 std::map<std::string, std::string> security_headers() {
   const Sha256 style = sha256_of(status_style);
   const std::string policy = fmt::format(

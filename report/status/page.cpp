@@ -38,7 +38,6 @@ Html html(const char* pattern, const auto&... values) {
   return {fmt::format(fmt::runtime(pattern), as_markup(values)...)};
 }
 
-// The CSS class that colours a badge.
 std::string_view badge_class(DaemonStatus::Sync sync) {
   using enum DaemonStatus::Sync;
   if (sync == in_sync) return "good";

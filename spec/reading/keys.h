@@ -40,7 +40,6 @@ struct KeyInfo {
 
 using KeyList = std::vector<KeyInfo>;
 
-// The keys that read_keys accepts in this kind of map.
 template <typename Row, size_t Count>
 KeyList list_keys(const std::array<Row, Count>& keys, MapKinds map_kind = in_any_map) {
   KeyList key_list;

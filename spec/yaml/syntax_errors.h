@@ -26,7 +26,6 @@ void reject_conflicts_and_control_characters(std::string_view text);
 bool contains_template(std::string_view value);
 Error unrendered_template();
 
-// The start of the line that `offset` is on.
 size_t line_start(std::string_view text, size_t offset);
 
 // The offset after the quote that closes the one at `start`, or npos if there is none.

@@ -35,7 +35,6 @@ struct ClusterRead {
   AclRelease acl_release = AclRelease::before_2_0;  // known once any ACL has been read
 };
 
-// The error for a path that we may not read.
 Error denied(const Client& client, const std::string& path);
 
 // Reads the brokers, the controller and its pending requests, but no topics. Fails if there is no
@@ -62,7 +61,6 @@ Result<void> read_entities_into(ClusterRead& cluster, Client& client,
 Result<void> read_store_entries_into(ClusterRead& cluster, Client& client,
                                      std::span<const std::string> names);
 
-// Implements `Reader::list_undeclarable`.
 std::vector<std::string> find_undeclarable(Client& client);
 
 }  // namespace topickeeper::zk

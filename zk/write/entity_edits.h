@@ -10,7 +10,6 @@
 
 namespace topickeeper::zk {
 
-// The ops for one batch's changes to broker configs, quotas and ACLs.
 class EntityEdits {
  public:
   EntityEdits(Client& client, const ClusterRead& cluster) : client_(client), cluster_(cluster) {}

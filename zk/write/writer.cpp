@@ -23,7 +23,6 @@ bool is(const Write& write) {
   return std::holds_alternative<Type>(write);
 }
 
-// One batch of writes, with the fresh read that they are checked against.
 class Batch {
  public:
   Batch(Client& client, ClusterRead cluster) : client_(client), cluster_(std::move(cluster)) {}

@@ -16,7 +16,6 @@ namespace {
 // Requests are kept small, because a broker reads each topic's configs from ZooKeeper to answer.
 constexpr size_t max_topics_per_confirmation = 500;
 
-// What to ask the brokers in order to confirm a write.
 enum class ConfirmationQuery { partitions, topic_config, broker_config, quota, acl };
 
 std::optional<ConfirmationQuery> query_for(const Write& write) {

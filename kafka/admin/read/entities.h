@@ -38,7 +38,6 @@ std::vector<Result<EntityConfigs>> describe_entities(Client& client,
 // resources it retries until all reachable brokers agree.
 void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state);
 
-// Implements `Reader::list_undeclarable`.
 std::vector<std::string> find_undeclarable(Client& client);
 
 }  // namespace topickeeper::kafka
