@@ -39,9 +39,8 @@ std::string url_encoded(std::string_view text, std::string_view also) {
                            curl_free);
   if (!escaped) throw std::bad_alloc();
   std::string encoded;
-  for (const char c : std::string_view(escaped.get())) {
+  for (const char c : std::string_view(escaped.get()))
     encoded += contains(also, c) ? fmt::format("%{:02X}", int{c}) : std::string(1, c);
-  }
   return encoded;
 }
 

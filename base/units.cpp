@@ -150,9 +150,8 @@ std::optional<int> minutes_east_of_utc(std::string_view zone) {
   if (zone.empty() || zone == "Z") return 0;
   const std::string_view size = zone.substr(1);
   const bool with_minutes = has_digit_shape(size, "00:00") || has_digit_shape(size, "0000");
-  if ((zone[0] != '+' && zone[0] != '-') || (!with_minutes && !has_digit_shape(size, "00"))) {
+  if ((zone[0] != '+' && zone[0] != '-') || (!with_minutes && !has_digit_shape(size, "00")))
     return std::nullopt;
-  }
   const int hours = digits_at(size, 0, 2);
   const int minutes = with_minutes ? digits_at(size, size.size() - 2, 2) : 0;
   if (hours > 18 || minutes > 59) return std::nullopt;
@@ -171,9 +170,8 @@ Result<int64_t> parse_whole_number(std::string_view text) {
 
 Result<int64_t> parse_duration_ms(std::string_view text) {
   std::string_view rest = text = trim(text);
-  if (const auto bare = take_decimal(rest); bare && rest.empty()) {
+  if (const auto bare = take_decimal(rest); bare && rest.empty())
     return scale_exactly(*bare, 1, text, "number of milliseconds");
-  }
   rest = text;
   int64_t total = 0;
   const auto* largest_allowed = time_units.begin();
@@ -187,9 +185,8 @@ Result<int64_t> parse_duration_ms(std::string_view text) {
     }
     auto part = scale_exactly(*number, unit->size, text, "number of milliseconds");
     if (!part) return part;
-    if (__builtin_add_overflow(total, *part, &total)) {
+    if (__builtin_add_overflow(total, *part, &total))
       return fail("'{}' is too large for 64 bits", text);
-    }
     largest_allowed = unit + 1;
   } while (!rest.empty());
   return total;
@@ -250,9 +247,8 @@ std::string exact_duration(int64_t ms) {
 
 std::string exact_size(int64_t bytes) {
   for (const Unit& unit : size_units) {
-    if (unit.size > 1 && bytes > 0 && bytes % unit.size == 0 && bytes / unit.size < 10'000) {
+    if (unit.size > 1 && bytes > 0 && bytes % unit.size == 0 && bytes / unit.size < 10'000)
       return fmt::format("{}{}", bytes / unit.size, unit.name);
-    }
   }
   return std::to_string(bytes);
 }

@@ -72,18 +72,16 @@ Result<void> read_environment(const CLI::App& parser, const Flags& flags,
     if (value.empty()) continue;
     if (flag.value_name.empty()) {
       const bool on = value == "1" || lower_case(value) == "true";
-      if (!on && value != "0" && lower_case(value) != "false") {
+      if (!on && value != "0" && lower_case(value) != "false")
         return fail("{} must be true or false, not '{}'", flag.variable(), value);
-      }
       std::visit(Overloaded{[&](bool* target) { *target = on; },
                             [&](std::optional<bool>* target) { *target = on; }, [](auto*) {}},
                  flag.target);
     } else if (auto* const* text = std::get_if<std::string*>(&flag.target)) {
       **text = value;
     } else {
-      for (const std::string_view item : split(value, ',')) {
+      for (const std::string_view item : split(value, ','))
         std::get<std::vector<std::string>*>(flag.target)->emplace_back(trim(item));
-      }
     }
   }
   return {};

@@ -25,9 +25,8 @@ Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_property) cons
     const std::string value = equals == std::string::npos ? "" : property.substr(equals + 1);
     if (key == key_property) {
       format.has_key = lower_case(value) == "true";
-      if (!format.has_key && lower_case(value) != "false") {
+      if (!format.has_key && lower_case(value) != "false")
         return fail("{} must be true or false", key);
-      }
     } else if (key == "key.separator") {
       if (value.empty()) return fail("key.separator is empty");
       format.separator = value;

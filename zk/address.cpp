@@ -8,9 +8,8 @@ Result<Address> parse_address(std::string_view text) {
   const std::string form =
       "the form is HOST:PORT[,HOST:PORT...][/CHROOT], with the chroot once, last";
   // The address is not shown, because it may hold a password.
-  if (text.find('@') != std::string_view::npos) {
+  if (text.find('@') != std::string_view::npos)
     return fail(Error{"a ZooKeeper address cannot hold credentials", form});
-  }
   const auto invalid = [&](std::string_view why) {
     return fail(Error{fmt::format("bad ZooKeeper address '{}': {}", text, why), form});
   };

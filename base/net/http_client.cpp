@@ -46,9 +46,8 @@ Result<CurlHeaders> curl_headers(const HttpHeaders& headers) {
   CurlHeaders list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
   for (const auto& [name, value] : headers) {
     const std::string line = fmt::format("{}: {}", name, value);
-    if (line.find_first_of("\r\n") != std::string::npos) {
+    if (line.find_first_of("\r\n") != std::string::npos)
       return fail(ErrorCode::invalid_input, "the {} header holds a line break", printable(name));
-    }
     list.reset(curl_slist_append(list.release(), line.c_str()));
   }
   return list;
@@ -75,9 +74,8 @@ void set_request_options(CURL* curl, const HttpRequest& request) {
 }
 
 Error transfer_error(CURLcode code, const char* detail) {
-  if (code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL) {
+  if (code == CURLE_URL_MALFORMAT || code == CURLE_UNSUPPORTED_PROTOCOL)
     return {"the URL is not a valid http or https URL", "", ErrorCode::invalid_input};
-  }
   Error error{printable(*detail ? detail : curl_easy_strerror(code)), "", ErrorCode::unavailable};
   if (code == CURLE_OPERATION_TIMEDOUT) error.code = ErrorCode::timed_out;
   if (code == CURLE_PEER_FAILED_VERIFICATION) error.code = ErrorCode::unauthenticated;

@@ -67,9 +67,8 @@ bool is_disconnect(const asio::error_code& error) {
 
 SocketError describe_tcp_error(const asio::error_code& error) {
   if (error == asio::error::would_block) return {Cause::other, "timed out", ErrorCode::timed_out};
-  if (error == asio::error::eof || error == asio::ssl::error::stream_truncated) {
+  if (error == asio::error::eof || error == asio::ssl::error::stream_truncated)
     return {Cause::closed_by_peer, "the server closed the connection"};
-  }
   return {Cause::other, error.message()};
 }
 
@@ -169,9 +168,8 @@ struct TcpSocket::Impl {
   std::string partial_read;
 
   SocketError describe(const asio::error_code& error) {
-    if (error.category() == asio::error::get_ssl_category()) {
+    if (error.category() == asio::error::get_ssl_category())
       return describe_tls_error(static_cast<unsigned>(error.value()));
-    }
     // Over TLS, `eof` is an orderly shutdown and not a refusal.
     if (tls && !handshake_accepted && is_disconnect(error) && error != asio::error::eof) {
       // A server that is restarting disconnects in the same way, so these are retriable.
@@ -186,15 +184,12 @@ struct TcpSocket::Impl {
     const std::string reason = take_openssl_reason(error);
     if (handshake_accepted) return {Cause::other, "TLS failed: " + reason};
     const long verified = SSL_get_verify_result(tls->native_handle());
-    if (verified == X509_V_ERR_HOSTNAME_MISMATCH || verified == X509_V_ERR_IP_ADDRESS_MISMATCH) {
+    if (verified == X509_V_ERR_HOSTNAME_MISMATCH || verified == X509_V_ERR_IP_ADDRESS_MISMATCH)
       return {Cause::wrong_host_name, printable(tls_host), permanent};
-    }
-    if (verified != X509_V_OK) {
+    if (verified != X509_V_OK)
       return {Cause::untrusted_certificate, X509_verify_cert_error_string(verified), permanent};
-    }
-    if (ERR_GET_REASON(error) == SSL_R_WRONG_VERSION_NUMBER) {
+    if (ERR_GET_REASON(error) == SSL_R_WRONG_VERSION_NUMBER)
       return {Cause::not_tls, "it answered in plain", permanent};
-    }
     const bool is_alert = ERR_GET_REASON(error) >= SSL_AD_REASON_OFFSET;
     if (is_alert && certificate_requested) return {client_certificate_cause(), reason, permanent};
     return {Cause::other, "the TLS handshake failed: " + reason,

@@ -69,9 +69,8 @@ Result<void> check_groups_usage(const GroupsFlags& flags,
   const int choices = (flags.groups.empty() ? 0 : 1) + (flags.all_groups ? 1 : 0);
   if (flags.list && choices > 0) return fail("--list takes neither --group nor --all-groups");
   const bool needs_choice = !flags.list && !only_exports && flags.reset.from_file.empty();
-  if (choices > 1 || (needs_choice && choices == 0)) {
+  if (choices > 1 || (needs_choice && choices == 0))
     return fail("give either --group or --all-groups");
-  }
   return {};
 }
 

@@ -59,9 +59,8 @@ std::optional<std::string> next_page(const HttpResponse& response, const std::st
   const std::string links = header(response, "link");
   for (const std::string_view link : split(links, '<')) {
     const size_t end = link.find('>');
-    if (link.find("rel=\"next\"", end) != std::string_view::npos) {
+    if (link.find("rel=\"next\"", end) != std::string_view::npos)
       return std::string(link.substr(0, end));
-    }
   }
   const auto number = parse_integer(header(response, "x-next-page"));
   if (!number) return std::nullopt;

@@ -72,9 +72,8 @@ Result<std::string> post_to_github(const Review& review, const Environment& envi
   if (token.empty()) return write_job_summary(review, environment, "GITHUB_TOKEN is not set");
   const std::string api = without_trailing_slash(environment("GITHUB_API_URL"));
   const std::string repository = environment("GITHUB_REPOSITORY");
-  if (api.empty() || repository.empty()) {
+  if (api.empty() || repository.empty())
     return fail("cannot comment without GITHUB_API_URL and GITHUB_REPOSITORY");
-  }
 
   const std::string issues = fmt::format("{}/repos/{}/issues", api, repository);
   const CommentThread thread{.name = fmt::format("pull request {}", *number),
@@ -135,9 +134,8 @@ namespace topickeeper {
 Result<std::string> post_review(const Review& review, const Environment& environment) {
   using namespace topickeeper::review;
   if (!environment("CI_API_V4_URL").empty()) return post_to_gitlab(review, environment);
-  if (!environment("GITHUB_API_URL").empty() || !environment("GITHUB_STEP_SUMMARY").empty()) {
+  if (!environment("GITHUB_API_URL").empty() || !environment("GITHUB_STEP_SUMMARY").empty())
     return post_to_github(review, environment);
-  }
   return fail(Error{"--comment needs a GitHub Actions or GitLab CI job",
                     "neither GITHUB_API_URL nor CI_API_V4_URL is set; --output markdown prints "
                     "the same text"});

@@ -165,9 +165,8 @@ void Client::exchange_round(const wire::Api& api, const std::vector<Call*>& call
       call->result = fail(connection.error());
     }
   }
-  for (const auto& [call, connection] : open) {
+  for (const auto& [call, connection] : open)
     call->result = connection->send(api, call->request, Clock::now() + timeouts_.request);
-  }
   const Instant deadline = Clock::now() + timeouts_.request;
   for (const auto& [call, connection] : open) {
     // If an earlier broker hung until the deadline, still allow a little time to read this reply.

@@ -80,9 +80,8 @@ Result<Connection> Connection::open_without_login(const Security& security, cons
   auto reply = connection.call(wire::ApiVersions{}, deadline);
   if (!reply) {
     Error error = reply.error();
-    if (error.hint.empty() && !security.uses_tls()) {
+    if (error.hint.empty() && !security.uses_tls())
       error.hint = "check that this is a Kafka listener, and whether it expects TLS";
-    }
     return fail(error);
   }
   if (!reply->status.ok()) return fail(reply->status.error());

@@ -90,9 +90,8 @@ Result<LoginModule> parse_jaas(std::string_view text) {
   JaasScanner scanner(text);
   const auto class_name = scanner.take_word();
   const auto flag = scanner.take_word();
-  if (!class_name || !flag || !contains(flags, lower_case(*flag))) {
+  if (!class_name || !flag || !contains(flags, lower_case(*flag)))
     return fail("must start with a login module's class and the word required");
-  }
   LoginModule login{.class_name = *class_name};
   for (int number = 1; !scanner.take(';'); ++number) {
     if (scanner.at_end()) return fail("must end with a semicolon");

@@ -124,9 +124,8 @@ class Pkcs12Reader {
   }
 
   Result<void> add(const PKCS12_SAFEBAG* bag) {
-    if (Certificate certificate{PKCS12_SAFEBAG_get1_cert(bag)}) {
+    if (Certificate certificate{PKCS12_SAFEBAG_get1_cert(bag)})
       contents_.certificates.push_back(std::move(certificate));
-    }
     if (keys_.kind == StoreKind::trust_store || contents_.key) return {};
     const int type = PKCS12_SAFEBAG_get_nid(bag);
     if (type == NID_keyBag) contents_.key.reset(EVP_PKCS82PKEY(PKCS12_SAFEBAG_get0_p8inf(bag)));
@@ -159,9 +158,8 @@ Result<StoreContents> parse_store_file(std::string_view bytes, const std::string
                                   "-destkeystore '{}' -deststoretype PKCS12",
                                   keys.location, path, type, converted)});
   }
-  if (bytes.find(pem_begin) == std::string_view::npos) {
+  if (bytes.find(pem_begin) == std::string_view::npos)
     return Pkcs12Reader(properties, keys).read(bytes);
-  }
   return parse_pem(bytes, properties.get("ssl.key.password"), keys.kind);
 }
 

@@ -101,13 +101,11 @@ class TokenEndpoint {
                         .code = response.error().code});
     }
     const auto reply = nlohmann::json::parse(response->body, nullptr, /*allow_exceptions=*/false);
-    if (response->status / 100 != 2) {
+    if (response->status / 100 != 2)
       return fail(token_refusal(response->status, token_reply_field(reply, "error")));
-    }
     const std::string token = token_reply_field(reply, "access_token");
-    if (!is_bearer_token(token)) {
+    if (!is_bearer_token(token))
       return fail(ErrorCode::invalid_response, "the token endpoint's reply has no access_token");
-    }
     // A token of unknown lifetime is kept just long enough for connections that open together.
     const int64_t seconds = parse_integer(token_reply_field(reply, "expires_in")).value_or(10);
     const Duration lifetime = std::chrono::seconds(std::clamp<int64_t>(seconds, 0, 86'400));

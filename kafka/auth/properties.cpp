@@ -82,9 +82,8 @@ std::optional<std::string> unescape_property(std::string_view text) {
 
 std::pair<std::string_view, std::string_view> key_and_value(std::string_view line) {
   size_t end = 0;
-  while (end < line.size() && !contains(std::string_view("=: \t\f"), line[end])) {
+  while (end < line.size() && !contains(std::string_view("=: \t\f"), line[end]))
     end = std::min(end + (line[end] == '\\' ? 2 : 1), line.size());
-  }
   std::string_view value = without_indent(line.substr(end));
   if (value.starts_with('=') || value.starts_with(':')) value = without_indent(value.substr(1));
   return {line.substr(0, end), value};

@@ -49,9 +49,8 @@ Result<const Mechanism*> find_mechanism(const Properties& properties) {
     return unsupported("Amazon MSK IAM is not supported");
   }
   if (name == "GSSAPI") return unsupported("Kerberos (GSSAPI) is not supported");
-  if (name.empty()) {
+  if (name.empty())
     return unsupported("sasl.mechanism is not set, and its default, Kerberos, is not supported");
-  }
   if (const Mechanism* mechanism = find_by(mechanisms, name, &Mechanism::name)) return mechanism;
   // A stray backslash may have joined a secret line to this one, so only the first word is shown.
   const std::string first_word = name.substr(0, name.find_first_of(" \t="));
@@ -61,9 +60,8 @@ Result<const Mechanism*> find_mechanism(const Properties& properties) {
 Result<LoginModule> read_login_module(const Properties& properties) {
   if (!properties.has(jaas_key)) return LoginModule{};
   auto login = parse_jaas(properties.get(jaas_key));
-  if (!login) {
+  if (!login)
     return properties.reject(jaas_key, fmt::format("{} {}", jaas_key, login.error().message));
-  }
   // The package is ignored, so that shaded copies of Kafka's classes are accepted.
   for (const Mechanism& mechanism : mechanisms) {
     if (login->class_name.ends_with(fmt::format(".{}", mechanism.login_module))) return login;
@@ -92,9 +90,8 @@ Result<PasswordCredentials> password_credentials(const SaslConfig& config) {
     return properties.reject(jaas_key, fmt::format("{} needs a username and a password in {}",
                                                    config.mechanism, jaas_key));
   }
-  if (lower_case(option("tokenauth")) == "true") {
+  if (lower_case(option("tokenauth")) == "true")
     return properties.reject(jaas_key, "delegation tokens (tokenauth) are not supported");
-  }
   if (properties.has(login_handler_key)) {
     return properties.reject(login_handler_key, fmt::format("{} is not supported with {}",
                                                             login_handler_key, config.mechanism));

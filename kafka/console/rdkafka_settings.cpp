@@ -43,9 +43,8 @@ Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& 
     return properties.reject("ssl.enabled.protocols",
                              "produce and consume cannot rule out TLSv1.2");
   }
-  if (properties.has("ssl.cipher.suites")) {
+  if (properties.has("ssl.cipher.suites"))
     return properties.reject("ssl.cipher.suites", "produce and consume cannot limit cipher suites");
-  }
   const auto trust_store = auth::load_trust_store(properties);
   if (!trust_store) return fail(trust_store.error());
   if (!trust_store->certificates.empty())

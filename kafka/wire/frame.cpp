@@ -13,9 +13,8 @@ Result<std::string> encode_request(Header header, const Body& request) {
   Codec body = Codec::writer(header.version, header.api.encoding_at(header.version));
   body.tagged_fields();  // the end of the header
   request(body);
-  if (!body.ok() || body.written().size() > max_frame_size) {
+  if (!body.ok() || body.written().size() > max_frame_size)
     return fail(ErrorCode::invalid_input, "a value is too long for a {} request", header.api.name);
-  }
   Bytes frame{head.written() + body.written()};
   Codec framed = Codec::writer();
   framed(frame);
@@ -25,9 +24,8 @@ Result<std::string> encode_request(Header header, const Body& request) {
 Result<size_t> decode_size(std::string_view prefix) {
   uint32_t size = 0;
   Codec::reader(prefix)(size);
-  if (size < sizeof(Header::correlation) || size > max_frame_size) {
+  if (size < sizeof(Header::correlation) || size > max_frame_size)
     return fail("it announced a reply of {} bytes, so it may not be a Kafka broker", size);
-  }
   return size;
 }
 

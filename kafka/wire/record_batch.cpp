@@ -80,9 +80,8 @@ Result<size_t> decode_batch(int64_t base_offset, std::string_view bytes, Decoded
   if (preamble.magic != batch_magic) return invalid_batch("is in an unknown format");
   if (preamble.crc != crc32c(in.rest())) return invalid_batch("fails its checksum");
   in(header);
-  if (!in.ok() || base_offset < 0 || base_offset > INT64_MAX / 2 || header.last_offset_delta < 0) {
+  if (!in.ok() || base_offset < 0 || base_offset > INT64_MAX / 2 || header.last_offset_delta < 0)
     return invalid_batch("is malformed");
-  }
   out.next_offset = base_offset + header.last_offset_delta + 1;
   if (header.attributes & control_bit) return 0;
   const auto compression = static_cast<Compression>(header.attributes & compression_bits);
@@ -97,9 +96,8 @@ Result<size_t> decode_batch(int64_t base_offset, std::string_view bytes, Decoded
     const int64_t delta = read_varint(record);
     auto key = read_varint_bytes(record);
     auto value = read_varint_bytes(record);
-    if (!record.ok() || delta < 0 || delta > header.last_offset_delta) {
+    if (!record.ok() || delta < 0 || delta > header.last_offset_delta)
       return invalid_batch("is malformed");
-    }
     out.records.push_back({std::move(key), std::move(value), base_offset + delta});
   }
   return records->size();

@@ -97,9 +97,8 @@ int sample_size(const Layout& layout) {
   int total = 0;
   for (int broker = 0; broker < layout.brokers(); ++broker) total += layout.load(broker);
   int surplus = 1;
-  for (int broker = 0; broker < layout.brokers(); ++broker) {
+  for (int broker = 0; broker < layout.brokers(); ++broker)
     surplus += std::max(0, layout.load(broker) - total / layout.brokers());
-  }
   return std::clamp(250'000 / surplus, 4, 256);
 }
 

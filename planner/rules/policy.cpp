@@ -11,12 +11,10 @@ std::optional<std::string> check_bounds(const std::string& key, const std::strin
     return human_config_value(key, raw).value_or(raw);
   };
   const auto number = config_magnitude(key, value);
-  if (number && bounds.max && number > config_magnitude(key, *bounds.max)) {
+  if (number && bounds.max && number > config_magnitude(key, *bounds.max))
     return fmt::format("{} {} is above the max of {}", key, shown(value), shown(*bounds.max));
-  }
-  if (number && bounds.min && number < config_magnitude(key, *bounds.min)) {
+  if (number && bounds.min && number < config_magnitude(key, *bounds.min))
     return fmt::format("{} {} is below the min of {}", key, shown(value), shown(*bounds.min));
-  }
   return std::nullopt;
 }
 

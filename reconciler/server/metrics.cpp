@@ -84,9 +84,8 @@ Metrics::Metrics(std::string version)
   for (const char* result : {"success", "error"}) reconciles_.Add({{"result", result}});
   for (const char* result : {"accepted", "rejected"}) webhooks_.Add({{"result", result}});
   for (const std::string_view type : action_type_names(std::type_identity<Action>())) {
-    for (const std::string_view result : result_names) {
+    for (const std::string_view result : result_names)
       actions_.Add({{"type", std::string(type)}, {"result", std::string(result)}});
-    }
   }
 }
 

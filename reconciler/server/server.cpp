@@ -99,9 +99,8 @@ class ServerObserver : public Observer {
   void publish(DaemonStatus status) override {
     const auto before = store_.status();
     log_status_changes(log_, *before, status);
-    if (status.sync != before->sync) {
+    if (status.sync != before->sync)
       systemd_.notify(fmt::format("STATUS={}", to_string(status.sync)));
-    }
     store_.set_status(std::move(status));
   }
 

@@ -40,9 +40,8 @@ std::map<TopicPartition, ConsumerPosition> consumer_positions(const ConsumerGrou
   std::map<TopicPartition, ConsumerPosition> positions;
   for (const auto& [partition, offset] : group.offsets) positions[partition].offset = offset;
   for (const GroupMember& member : group.members) {
-    for (const TopicPartition& partition : member.assigned) {
+    for (const TopicPartition& partition : member.assigned)
       positions[partition].owner = {member.id, member.host, member.client_id};
-    }
   }
   for (auto& [partition, position] : positions) {
     const auto* end = find_in(ends, partition);

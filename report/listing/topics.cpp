@@ -108,17 +108,15 @@ OutputJson partition_fields(const PartitionRow& row) {
 
 std::string topic_list_text(std::span<const std::string> names, const State& state) {
   std::string text;
-  for (const std::string& name : names) {
+  for (const std::string& name : names)
     text += printable(name) + (state.topics.at(name).deleting ? " - marked for deletion\n" : "\n");
-  }
   return text;
 }
 
 std::string topic_list_json(std::span<const std::string> names, const State& state) {
   OutputJson topics = OutputJson::array();
-  for (const std::string& name : names) {
+  for (const std::string& name : names)
     topics.push_back({{"name", name}, {"markedForDeletion", state.topics.at(name).deleting}});
-  }
   return json_document({{"topics", topics}});
 }
 

@@ -49,9 +49,8 @@ std::string plan_annotations(const Plan& plan, const PathMapper& map_path) {
     if (!std::holds_alternative<DeleteTopic>(action)) continue;
     text += annotation({Severity::warning, {}, summarise(action)}, "Destroys data", map_path);
   }
-  for (const Warning& warning : plan.warnings) {
+  for (const Warning& warning : plan.warnings)
     text += annotation({Severity::warning, {}, warning.message}, "topickeeper", map_path);
-  }
   return text;
 }
 
@@ -60,9 +59,8 @@ std::string plain_text(const Review& review) {
   if (!review.plan) return text;
   const Plan& plan = *review.plan;
   if (review.validation_only) {
-    for (const Warning& warning : plan.warnings) {
+    for (const Warning& warning : plan.warnings)
       text += fmt::format("warning: {}\n", printable(warning.message));
-    }
     for (const Refusal& refusal : plan.refusals) text += refusal_text(refusal, {});
     return text;
   }
@@ -78,9 +76,8 @@ namespace topickeeper {
 std::string review_annotations(const Review& review, const PathMapper& map_path) {
   using namespace topickeeper::review;
   std::string text;
-  for (const Diagnostic& diagnostic : review.diagnostics) {
+  for (const Diagnostic& diagnostic : review.diagnostics)
     text += annotation(diagnostic, "topickeeper", map_path);
-  }
   if (review.plan) text += plan_annotations(*review.plan, map_path);
   // GitHub shows only ten annotations of a kind, so the log also gets the full text.
   const std::string plain = plain_text(review);

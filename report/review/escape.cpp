@@ -67,9 +67,8 @@ std::string code_span(std::string_view text) {
   std::string inside = escape_line(text);
   if (inside.find('`') == std::string::npos) return "`" + (inside.empty() ? " " : inside) + "`";
   // The delimiter is two backticks, so the text must not contain two in a row.
-  for (size_t at = 0; (at = inside.find("``", at)) != std::string::npos;) {
+  for (size_t at = 0; (at = inside.find("``", at)) != std::string::npos;)
     inside.replace(at + 1, 1, "\\x60");
-  }
   return "`` " + inside + " ``";
 }
 

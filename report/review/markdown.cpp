@@ -125,9 +125,8 @@ Entries left_alone_entries(const Plan& plan) {
     entries.push_back(
         bullet(code_span(to_string(resource)) + " is paused: " + escape_sentence(drift)));
   }
-  for (const std::string& topic : plan.orphans) {
+  for (const std::string& topic : plan.orphans)
     entries.push_back(bullet(code_span(topic) + " is no longer declared, and is not being pruned"));
-  }
   return entries;
 }
 
@@ -138,9 +137,8 @@ std::string diff_lines(std::string_view text) {
     if (plain.empty()) continue;
     std::string line = escape_line(plain, 500);
     const size_t sign = line.find_first_not_of(' ');
-    if (sign != std::string::npos && sign > 0 && line.find_first_of("+-~") == sign) {
+    if (sign != std::string::npos && sign > 0 && line.find_first_of("+-~") == sign)
       std::swap(line[0], line[sign]);
-    }
     diff += line + "\n";
   }
   return diff;

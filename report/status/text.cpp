@@ -35,9 +35,8 @@ ChangedValues values_set_by(const AddPartitions& add) {
 
 ChangedValues values_set_by(const Reassign& reassign) {
   ChangedValues values;
-  for (const auto& [partition, from, to] : reassign.moves) {
+  for (const auto& [partition, from, to] : reassign.moves)
     values.push_back({fmt::format("partition {}", partition), to_string(from), to_string(to)});
-  }
   return values;
 }
 

@@ -160,9 +160,8 @@ class EventAdapter : public YAML::EventHandler {
 
   // The source of a node, without its anchor and tag.
   std::string_view text_after_properties(size_t offset) const {
-    while (offset < text_.size() && (text_[offset] == '&' || text_[offset] == '!')) {
+    while (offset < text_.size() && (text_[offset] == '&' || text_[offset] == '!'))
       offset = text_.find_first_not_of(" \t\n", text_.find_first_of(" \t\n", offset));
-    }
     return text_.substr(std::min(offset, text_.size()));
   }
 

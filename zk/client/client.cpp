@@ -55,9 +55,8 @@ void on_children(int code, const String_vector* names, const void* context) {
 
 void on_acl(int code, ACL_vector* entries, Stat* /*stat*/, const void* context) {
   complete<Acl>(context, code, [&](Acl& acl) {
-    for (const ACL& entry : std::span(entries->data, static_cast<size_t>(entries->count))) {
+    for (const ACL& entry : std::span(entries->data, static_cast<size_t>(entries->count)))
       acl.push_back({entry.perms, entry.id.scheme, entry.id.id});
-    }
   });
 }
 

@@ -53,9 +53,8 @@ struct Client::Pipeline::Sent {
 
   MultiResult result() const {
     if (code == ZOK) return {};
-    if (is_connection_error(code)) {
+    if (is_connection_error(code))
       return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
-    }
     const auto failed = std::ranges::find(results, code, &zoo_op_result_t::err);
     const size_t failed_op = failed == results.end() ? 0 : failed - results.begin();
     if (code == ZNOAUTH) {

@@ -34,9 +34,8 @@ const Json* optional_field(const Json& json, std::string_view key) {
 }
 
 int32_t int_of(const Json& json) {
-  if (!json.is_number_integer() || json.get<int64_t>() != json.get<int32_t>()) {
+  if (!json.is_number_integer() || json.get<int64_t>() != json.get<int32_t>())
     throw std::invalid_argument("an id is not a whole number");
-  }
   return json.get<int32_t>();
 }
 
@@ -47,9 +46,8 @@ Replicas replicas_of(const Json& json) {
 
 int partition_of(const std::string& key, size_t count) {
   const auto partition = parse_integer(key);
-  if (!partition || *partition < 0 || static_cast<size_t>(*partition) >= count) {
+  if (!partition || *partition < 0 || static_cast<size_t>(*partition) >= count)
     throw std::invalid_argument("its partitions are not numbered from 0 without gaps");
-  }
   return static_cast<int>(*partition);
 }
 
@@ -164,13 +162,11 @@ Result<TopicNode> decode_topic(std::string_view data) {
     if (const Json* id = optional_field(json, "topic_id")) node.id = id->get<std::string>();
     const auto& partitions = json.at("partitions").get_ref<const Json::object_t&>();
     node.assignment.resize(partitions.size());
-    for (const auto& [key, replicas] : partitions) {
+    for (const auto& [key, replicas] : partitions)
       node.assignment[partition_of(key, partitions.size())] = replicas_of(replicas);
-    }
     if (partitions.empty()) throw std::invalid_argument("it lists no partitions");
-    if (std::ranges::any_of(node.assignment, &Replicas::empty)) {
+    if (std::ranges::any_of(node.assignment, &Replicas::empty))
       throw std::invalid_argument("a partition has no replicas");
-    }
     read_moves(json, node);
     return node;
   });
@@ -257,9 +253,8 @@ std::string encode_reassignment(const RequestedMoves& moves) {
   // Any other field, even log_dirs, would make the controller ignore the request permanently.
   Json partitions = Json::array();
   for (const auto& [topic, targets] : moves) {
-    for (const auto& [partition, replicas] : targets) {
+    for (const auto& [partition, replicas] : targets)
       partitions.push_back({{"topic", topic}, {"partition", partition}, {"replicas", replicas}});
-    }
   }
   return Json{{"version", 1}, {"partitions", partitions}}.dump();
 }

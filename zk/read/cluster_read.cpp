@@ -109,9 +109,8 @@ void add_topic(ClusterRead& cluster, const std::string& name, TopicNodes nodes, 
       nodes.tracks_moves = node->tracks_moves;
     }
     if (config) topic.config = std::move(*config);
-    if (const auto* requested = find_in(cluster.requested_moves, name)) {
+    if (const auto* requested = find_in(cluster.requested_moves, name))
       topic.moving.insert(requested->begin(), requested->end());
-    }
     cluster.state.topics.emplace_hint(cluster.state.topics.end(), name, std::move(topic));
   } else if (deleting) {
     // The controller removes the delete marker last. Until then it would delete the config of a
@@ -156,9 +155,8 @@ Result<ClusterRead> read_overview(Client& client) {
 
   ClusterRead cluster;
   if (auto read = read_brokers(client, cluster.state); !read) return fail(read.error());
-  if (node(paths::controller_epoch).found == Found::yes) {
+  if (node(paths::controller_epoch).found == Found::yes)
     cluster.epoch_version = node(paths::controller_epoch).version;
-  }
   check_controller(node(paths::controller), node(paths::migration), cluster);
   cluster.state.cluster_id = decode_cluster_id(node(paths::cluster_id).data).value_or("");
   cluster.state.capabilities.moves_need_all_replicas_live = true;

@@ -64,9 +64,8 @@ class ZooKeeperReader final : public Reader {
     }
     const auto nodes = client_->get(wanted);
     if (!nodes) return fail(nodes.error());
-    for (size_t i = 0; i < slots.size(); ++i) {
+    for (size_t i = 0; i < slots.size(); ++i)
       *slots[i] = decode_partition_state((*nodes)[i].data).value_or(PartitionHealth());
-    }
     return {};
   }
 

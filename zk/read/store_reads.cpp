@@ -24,9 +24,8 @@ Result<std::vector<std::string>> expand_groups(Client& client, std::span<const s
   for (size_t i = 0; i < groups.size(); ++i) {
     if ((*listed)[i].found == Found::denied)
       return fail("ZooKeeper denied access to {}", parents[i]);
-    for (const std::string& child : (*listed)[i].names) {
+    for (const std::string& child : (*listed)[i].names)
       entries.push_back(groups[i].empty() ? child + "/" : groups[i] + child);
-    }
   }
   return expand_groups(client, entries);
 }

@@ -123,14 +123,12 @@ class AdminConsumerGroups final : public ConsumerGroups {
     const int16_t code = description->status.code;
     if (code == wire::code::group_id_not_found || code == wire::code::unsupported_version)
       return {};
-    if (!description->status.ok()) {
+    if (!description->status.ok())
       return fail(description->status.error(describe_acl(group.name) + " and its topics"));
-    }
     group.state = description->state;
     group.assignor = description->assignor;
-    for (const auto& member : description->members) {
+    for (const auto& member : description->members)
       group.members.push_back(to_group_member(member, member.current.topics));
-    }
     return {};
   }
 
@@ -155,9 +153,8 @@ class AdminConsumerGroups final : public ConsumerGroups {
     if (!reply) return fail(reply.error());
     for (const auto& [topic, partitions] : reply->results) {
       for (const auto& [index, status] : partitions) {
-        if (status.code == wire::code::unknown_member_id) {
+        if (status.code == wire::code::unknown_member_id)
           return fail({"the group is active", "stop its consumers first", ErrorCode::rejected});
-        }
         if (status.ok()) continue;
         return fail(status.error(fmt::format("Read on group {} and on topic {}",
                                              printable(request.group), printable(topic))));

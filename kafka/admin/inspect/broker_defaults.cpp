@@ -133,9 +133,8 @@ std::optional<int> agreed_count(const ConfigReplies& replies, std::string_view k
 
 BrokerDefaults find_defaults(Client& client, const State& state) {
   BrokerRequests<wire::DescribeConfigs> requests;
-  for (const BrokerId id : client.broker_ids()) {
+  for (const BrokerId id : client.broker_ids())
     requests.emplace_back(id, broker_config_request(broker_key(id)));
-  }
   ConfigReplies replies = client.send_each(requests);
   BrokerDefaults defaults{.partitions = agreed_count(replies, "num.partitions"),
                           .replication_factor = agreed_count(replies, "default.replication.factor"),

@@ -42,9 +42,8 @@ Confirmation confirm_config(const ConfigChange& change, wire::ConfigSource sourc
   }
   const auto setting = setting_from(*entry, source);
   if (setting.has_value() != change.to.has_value()) return not_yet;
-  if (entry->sensitive) {
+  if (entry->sensitive)
     return change.to ? Confirmation{unavailable, "hides the value of " + key} : Confirmation();
-  }
   if (setting && !same_value(key, setting->value, change.to)) return not_yet;
   // A broker applies throttle rates separately from its other configs, so being listed is enough.
   if (source == wire::ConfigSource::dynamic_topic || is_throttle_config(key)) return {};

@@ -41,9 +41,8 @@ Statuses send_writes(Client& client, WritesOf<CreateTopic> writes) {
       topic.replication_factor =
           static_cast<int16_t>(std::min(create->replication_factor, INT16_MAX));
     }
-    for (const Replicas& replicas : create->assignment) {
+    for (const Replicas& replicas : create->assignment)
       topic.assignment.push_back({count_of(topic.assignment), replicas});
-    }
     for (const auto& [key, value] : create->config) topic.configs.push_back({key, value});
   }
   return send_to_controller(client, std::move(request));
