@@ -220,10 +220,10 @@ void ExecutionFlags::declare(Flags& flags) {
 
 Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
   ExecutorOptions result{.timeout = timeout, .wait = !no_wait};
-  auto parsed = parse_move_limit("--max-moves", max_moves, result.waves.partitions);
+  auto parsed = parse_move_limit("--max-moves", max_moves, result.moves.partitions);
   if (parsed)
     parsed =
-        parse_move_limit("--max-moves-per-broker", max_moves_per_broker, result.waves.per_broker);
+        parse_move_limit("--max-moves-per-broker", max_moves_per_broker, result.moves.per_broker);
   return parsed.map([&] { return result; });
 }
 

@@ -42,10 +42,6 @@ Mismatch store_entry_mismatch(const ResourceKey& entry, const std::optional<std:
 }
 
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
-  if (const auto& guard = alter.only_while) {
-    if (auto changed = store_entry_mismatch(guard->store_entry, guard->value, fresh))
-      return changed;
-  }
   const auto config = config_to_alter(alter, fresh);
   if (!config) return config.error().message;
   std::vector<ConfigChange> expected_values = alter.changes;
@@ -62,6 +58,7 @@ Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
 Mismatch mismatch_of(const Reassign& reassign, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, reassign.topic);
   if (auto problem = identity_mismatch(live, reassign.identity)) return problem;
+  if (fresh.reassignment_requested) return "another reassignment is running";
   for (const Move& move : reassign.moves) {
     if (stage_of(move, *live) != MoveStage::waiting) {
       return fmt::format("partition {} is no longer on {}", move.partition, to_string(move.from));
@@ -100,8 +97,7 @@ Mismatch mismatch_of(const DeleteTopic& deletion, const State& fresh) {
 
 void add_resources_to_check(const Write& write, std::vector<ResourceKey>& resources) {
   resources.push_back(resource_of(write));
-  const auto* alter = std::get_if<AlterConfig>(&write);
-  if (alter && alter->only_while) resources.push_back(alter->only_while->store_entry);
+  if (const StoreEntryValue* guard = guard_of(write)) resources.push_back(guard->store_entry);
 }
 
 std::vector<ResourceKey> resources_to_check(std::span<const Write> writes) {
@@ -111,7 +107,13 @@ std::vector<ResourceKey> resources_to_check(std::span<const Write> writes) {
   return resources;
 }
 
+Mismatch guard_mismatch(const Write& write, const State& fresh) {
+  const StoreEntryValue* guard = guard_of(write);
+  return guard ? store_entry_mismatch(guard->store_entry, guard->value, fresh) : std::nullopt;
+}
+
 Mismatch mismatch(const Write& write, const State& fresh) {
+  if (auto changed = guard_mismatch(write, fresh)) return changed;
   return std::visit([&](const auto& held) { return mismatch_of(held, fresh); }, write);
 }
 

@@ -19,6 +19,9 @@ std::vector<ResourceKey> resources_to_check(std::span<const Write> writes);
 // Precondition: `fresh` holds the resources from `add_resources_to_check`.
 std::optional<std::string> mismatch(const Write& write, const State& fresh);
 
+// The part of `mismatch` that is about the store entry in `only_while`.
+std::optional<std::string> guard_mismatch(const Write& write, const State& fresh);
+
 // Checks the expectation that all changes to a topic share: the topic still exists, is readable,
 // and has not been re-created.
 std::optional<std::string> identity_mismatch(const TopicState* live, const TopicIdentity& expected);

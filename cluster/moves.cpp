@@ -44,4 +44,24 @@ std::optional<std::string> why_below_min_isr(const std::string& topic, const Mov
                      move.partition, after, required);
 }
 
+std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,
+                                         const State& state) {
+  const TopicState& live = state.topics.at(topic);
+  const int partition = cancelled.partition;
+  if (stage_of(cancelled, live) != MoveStage::diverged || live.moving.contains(partition) ||
+      partition >= count_of(live.assignment) ||
+      !std::ranges::is_permutation(live.assignment[partition], cancelled.from))
+    return std::nullopt;
+  const Move back{partition, live.assignment[partition], cancelled.from};
+  return why_not_movable(topic, back, state) ? std::nullopt : std::optional(back);
+}
+
+bool is_fully_cancelled(const std::string& topic, const Move& cancelled, const State& state) {
+  const TopicState& live = state.topics.at(topic);
+  if (stage_of(cancelled, live) == MoveStage::running) return !state.capabilities.cancels_moves;
+  const Replicas* target = find_in(live.moving, cancelled.partition);
+  const bool is_being_reordered = target && std::ranges::is_permutation(*target, cancelled.from);
+  return !is_being_reordered && !reorder_after_cancel(topic, cancelled, state);
+}
+
 }  // namespace topickeeper

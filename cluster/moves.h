@@ -28,4 +28,12 @@ std::optional<std::string> why_not_movable(const std::string& topic, const Move&
 std::optional<std::string> why_below_min_isr(const std::string& topic, const Move& move,
                                              const State& state);
 
+// The move that puts a cancelled move's replicas back in their original order, if they are in
+// another and can be reordered now. Precondition: `state` holds the topic's health.
+std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,
+                                         const State& state);
+
+// Whether nothing more can be done to take a cancelled move back.
+bool is_fully_cancelled(const std::string& topic, const Move& cancelled, const State& state);
+
 }  // namespace topickeeper

@@ -48,9 +48,12 @@ struct Capabilities {
   bool places_replicas = false;  // the brokers can choose assignments and default counts
   bool hides_topics = false;     // `read_cluster` leaves out the topics that we may not describe
 
-  bool cancels_moves = false;
+  bool cancels_moves = false;   // and takes new moves while others run
   bool uses_zookeeper = false;  // the brokers use ZooKeeper, whichever back end we use
 };
+
+// How far behind a read is assumed to be at most, where reads lag.
+inline constexpr Duration max_read_lag = std::chrono::seconds(2);
 
 using ReplicaSizes = std::map<BrokerId, int64_t>;  // bytes
 

@@ -29,6 +29,7 @@ std::string describe(const Write& write) {
         return fmt::format("change {} on", join_some(keys));
       },
       [](const Reassign& reassign) {
+        if (reassign.follow_up) return std::string("update the throttles of");
         if (reassign.moves.empty()) return std::string("finish the move of");
         return fmt::format("move {} of", counted(count_of(reassign.moves), "partition"));
       },
@@ -38,6 +39,17 @@ std::string describe(const Write& write) {
       [](const PutStoreEntry& put) -> std::string { return put.to ? "write" : "remove"; },
   };
   return fmt::format("{} {}", std::visit(verb, write), to_string(resource_of(write)));
+}
+
+const StoreEntryValue* guard_of(const Write& write) {
+  return std::visit(
+      [](const auto& change) -> const StoreEntryValue* {
+        if constexpr (requires { change.only_while; }) {
+          if (change.only_while) return &*change.only_while;
+        }
+        return nullptr;
+      },
+      write);
 }
 
 std::vector<ConfigChange> diff_configs(const ConfigMap& from, const ConfigMap& to) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -98,14 +99,30 @@ struct Reassign {
   TopicIdentity identity{};
   std::vector<Move> moves{};
 
-  // Set when the plan continues an earlier run's moves. Those in `moved` have already finished, and
-  // those in `postponed` cannot run yet.
+  // Set when the plan continues an earlier run's moves. Those in `moved` have already finished,
+  // those in `postponed` cannot run yet, and those in `cancelled` have to be taken back.
   bool resumed = false;
   std::vector<Move> moved{};
   std::vector<Move> postponed{};
+  std::vector<Move> cancelled{};
 
   std::optional<int64_t> bytes{};           // to copy, if sizes are known
   std::vector<DataLoss> accepted_losses{};  // as in AlterConfig
+
+  // Which of the topic's move entries to use, and the value that the plan found in it.
+  int slot = 0;
+  std::optional<std::string> previous{};
+  // These go into that entry; see MoveEntry. Without a throttle, the plan's applies.
+  std::optional<std::string> owner{};
+  std::optional<int64_t> throttle{};
+  std::set<std::string> allowed{};
+  std::set<BrokerId> drained{};
+
+  // Set when the plan has cancelled moves in the entry, or changed its rate. The action then only
+  // makes Kafka follow the entry. It starts no move, and leaves the entry with its runner.
+  bool follow_up = false;
+
+  std::optional<StoreEntryValue> only_while{};  // as in AlterConfig
 };
 
 // Cancels running moves, which returns each partition to its original replicas.
@@ -143,6 +160,9 @@ using Write = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, Ca
 
 // For example "add 6 partitions to orders".
 std::string describe(const Write& write);
+
+// The store entry that must be unchanged when the write is made, or null.
+const StoreEntryValue* guard_of(const Write& write);
 
 // The resource that a change, or a variant of changes, is about.
 template <typename Change>

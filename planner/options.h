@@ -37,13 +37,22 @@ struct Consent {
   bool during_pause = false;
 };
 
+// How a run treats the moves that earlier runs have recorded.
+struct ResumeOptions {
+  bool any_owner = false;          // also resumes the abandoned moves of other owners
+  bool replaces_throttle = false;  // uses the throttle of the settings, not the recorded one
+  std::optional<std::string>
+      runner_id{};  // a daemon's own heartbeat does not keep it from its moves
+};
+
 struct PlanOptions {
   Settings settings{};  // after flags and environment variables have been applied
   Scope scope{};
   Consent consent{};
   std::map<BrokerId, BrokerId> replacements{};  // old to new
-  int64_t now = 0;  // milliseconds since 1970, to tell which pauses have expired
+  int64_t now = 0;  // milliseconds since 1970, to tell which pauses and heartbeats have expired
   bool rebalance = false;
+  ResumeOptions resume{};
 
   // Options for the Kafka-style commands, which do only what their flags say. Typing such a command
   // counts as consent. Pauses do not stop it, because a pause exists so that people can work by

@@ -154,6 +154,16 @@ struct Plan {
   }
 };
 
+// What became of one partition's move.
+struct PartitionOutcome {
+  enum class Kind { moved, moving, not_started, failed };
+
+  int partition = 0;
+  Kind kind = Kind::not_started;
+  std::optional<std::string> problem{};
+};
+
+// The result of carrying out one action.
 struct Outcome {
   enum class Kind {
     done,         // Kafka shows the result
@@ -170,6 +180,8 @@ struct Outcome {
   bool known_not_applied = false;  // it failed, and the write certainly did not happen
 
   TopicIdentity identity{};  // of the topic, as last seen
+  bool conflict = false;     // it failed because someone else had changed what it expected
+  std::vector<PartitionOutcome> partitions{};  // of a reassignment
 
   bool succeeded() const {
     return kind == Kind::done || kind == Kind::unconfirmed || kind == Kind::started;

@@ -121,10 +121,12 @@ class Planner {
     if (std::ranges::any_of(plan_.actions(), is_move)) {
       add_move_summary();
     } else if (options_.scope.finishes_moves) {
-      restore_leftover_throttles(live_, resumption_, options_, plan_);
+      restore_leftover_throttles(live_, options_, plan_);
     }
-    if (options_.scope.finishes_moves)
-      append(plan_.warnings, unexplained_moves(desired_, live_, options_));
+    if (!options_.scope.finishes_moves) return;
+    append(plan_.warnings, others_moves_warnings(resumption_, options_));
+    append(plan_.warnings, unexplained_moves(desired_, live_, options_));
+    remove_lapsed_heartbeats(live_, options_, plan_);
   }
 
   // Only the owner's manifests can tell which of a resource's waivers have been removed.
@@ -145,6 +147,7 @@ class Planner {
     if (is_topic && moves.held_back.contains(name)) return Approval::held_back;
 
     Reassign* reassign = is_topic ? find_in(moves.actions, name) : nullptr;
+    if (reassign) record_waivers(item.verdict.warnings, *reassign);
     PlacementResult<std::vector<Action>> actions;
     if (diff.kind) {
       const ActionContext inputs{
@@ -190,12 +193,7 @@ class Planner {
       return;
     }
     // The refusal holds back new moves, but an earlier run's moves must still be finished.
-    const UnfinishedMoves& earlier = resumption_.topics.at(name);
-    *reassign = {.topic = name,
-                 .identity = reassign->identity,
-                 .moves = earlier.running,
-                 .resumed = true,
-                 .moved = earlier.moved};
+    *reassign = resumed_action(name, reassign->identity, resumption_.topics.at(name), options_);
   }
 
   // This happens even during a pause. It changes nothing in Kafka, and a stale owner entry could
@@ -227,7 +225,14 @@ class Planner {
   void add_move_summary() {
     plan_.loads = broker_loads(live_, plan_);
     add_move_sizes(live_, plan_);
-    plan_.throttle.bytes_per_second = options_.settings.throttle;
+    // A resumed move keeps its own rate, so the plan shows the lowest.
+    std::optional<int64_t> lowest;
+    for (const Action& action : plan_.actions()) {
+      const auto* reassign = std::get_if<Reassign>(&action);
+      if (reassign && reassign->throttle != 0)
+        lowest = std::min(lowest.value_or(*reassign->throttle), *reassign->throttle);
+    }
+    plan_.throttle.bytes_per_second = lowest.value_or(0);
     for (const auto& [name, topic] : projected_state_.topics) {
       for (const auto& [partition, target] : topic.moving) {
         plan_.throttle.shared.insert(target.begin(), target.end());

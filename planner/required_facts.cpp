@@ -1,5 +1,7 @@
 
 #include "cluster/resources/entities.h"
+#include "cluster/store/recorded_moves.h"
+#include "cluster/store/throttles.h"
 #include "planner/planner.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"
@@ -32,7 +34,8 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
         options.scope.selects(spec.name))
       unlisted.push_back(topic_key(spec.name));
   }
-  for (const auto& [name, data] : entries_in(state.store_entries, move_entries)) {
+  for (const auto& [item, data] : entries_in(state.store_entries, move_entries)) {
+    const std::string name(topic_of_move_item(item));
     if (!state.topics.contains(name)) unlisted.push_back(topic_key(name));
   }
   return unlisted;

@@ -1,4 +1,9 @@
 #pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
 #include "base/clock.h"
 
 namespace topickeeper {
@@ -10,6 +15,10 @@ struct Progress {
   int actions_done = 0;
   int partitions = 0;  // to move
   int partitions_done = 0;
+  std::optional<int64_t> bytes{};  // to copy, if sizes are known
+  int64_t bytes_done = 0;
+  std::optional<int64_t> bytes_per_second{};  // of late, over all brokers
+  std::optional<std::string> notice{};        // what the moves are waiting for or holding back
 
   bool operator==(const Progress&) const = default;
 };

@@ -20,7 +20,14 @@ void fields(auto& io, stored::Is<MoveEntry> auto& entry) {
   io.required("moves", entry.moves);
   io.required("throttle", entry.throttle);
   io("accepted_losses", entry.accepted_losses);
+  io("owner", entry.owner);
+  io("runner", entry.runner);
+  io("allowed", entry.allowed);
+  io("drained", entry.drained);
+  io("cancelled", entry.cancelled);
 }
+
+void fields(auto& io, stored::Is<HeartbeatEntry> auto& entry) { io.required("until", entry.until); }
 
 void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
   io("found", values.original);
@@ -31,6 +38,7 @@ void fields(auto& io, stored::Is<ThrottleEntry> auto& entry) {
   io.required("resource", entry.resource);
   io.required("keys", entry.keys);
   io.empty_if_unset("restoring", entry.restore_token);
+  io("setting", entry.set_token);
 }
 
 namespace {
@@ -73,8 +81,13 @@ ResourceKey pause_entry_key(std::string_view glob) {
   return store_entry_key(name);
 }
 
-ResourceKey move_entry_key(std::string_view topic) {
-  return store_entry_key(fmt::format("{}{}", move_entries, topic));
+ResourceKey move_entry_key(std::string_view topic, int slot) {
+  const std::string suffix = slot == 0 ? "" : fmt::format("{}{}", move_slot_separator, slot);
+  return store_entry_key(fmt::format("{}{}{}", move_entries, topic, suffix));
+}
+
+ResourceKey heartbeat_entry_key(std::string_view runner_id) {
+  return store_entry_key(fmt::format("{}{}", heartbeat_entries, runner_id));
 }
 
 ResourceKey throttle_entry_key(const ResourceKey& throttled) {
@@ -92,13 +105,21 @@ std::string encode(const PauseEntry& entry) {
 
 std::string encode(const MoveEntry& entry) {
   stored::Json json = entry;
-  if (entry.accepted_losses.empty()) json.erase("accepted_losses");
+  for (const char* key :
+       {"accepted_losses", "owner", "runner", "allowed", "drained", "cancelled"}) {
+    if (json.at(key).empty()) json.erase(key);
+  }
   return stored::dump(stored::version::move_entry, std::move(json));
+}
+
+std::string encode(const HeartbeatEntry& entry) {
+  return stored::dump(stored::version::heartbeat_entry, entry);
 }
 
 std::string encode(const ThrottleEntry& entry) {
   stored::Json json = entry;
   if (!entry.restore_token) json.erase("restoring");
+  if (!entry.set_token) json.erase("setting");
   return stored::dump(stored::version::throttle_entry, std::move(json));
 }
 
@@ -116,6 +137,10 @@ Result<PauseEntry> decode_pause_entry(std::string_view data) {
 
 Result<MoveEntry> decode_move_entry(std::string_view data) {
   return decode_entry<MoveEntry>(stored::version::move_entry, data);
+}
+
+Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data) {
+  return decode_entry<HeartbeatEntry>(stored::version::heartbeat_entry, data);
 }
 
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data) {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/result.h"
 #include "cluster/writes.h"
 
@@ -15,6 +17,7 @@ inline constexpr std::string_view owner_entries = "owners/";
 inline constexpr std::string_view pause_entries = "pauses/";
 inline constexpr std::string_view entity_owner_entries = "entity-owners/";
 inline constexpr std::string_view move_entries = "moves/";
+inline constexpr std::string_view heartbeat_entries = "heartbeats/";
 inline constexpr std::string_view throttle_entries = "throttles/";
 inline constexpr std::string_view consent_entries = "consents/";
 inline constexpr std::string_view daemon_entries = "daemons/";
@@ -35,13 +38,32 @@ struct PauseEntry {
 struct MoveEntry {
   TopicIdentity identity{};
   std::vector<Move> moves{};
-  int64_t throttle = 0;  // bytes per second, as set by the last run that worked on it
+  int64_t throttle = 0;  // bytes per second; 0 is unlimited
   std::vector<DataLoss> accepted_losses{};
+  // The earliest entries have none of the fields below, and any owner may resume them.
+  std::optional<std::string> owner{};
+  std::optional<std::string> runner{};  // the id of the heartbeat that says whether it is alive
+  std::set<std::string> allowed{};      // the rules that were waived for these moves
+  std::set<BrokerId> drained{};         // moves off these brokers go first
+  std::vector<Move> cancelled{};        // until Kafka has taken them back
 };
+
+// A topic's moves are in slot 0. A drain that cannot wait for them takes the next free slot, whose
+// number follows this character in the entry's name.
+inline constexpr char move_slot_separator = '+';
+
+// One entry serves all of a runner's moves, so that renewing it takes one write.
+struct HeartbeatEntry {
+  int64_t until = 0;  // milliseconds since 1970
+};
+
+inline constexpr Duration heartbeat_interval = std::chrono::seconds(3);
+inline constexpr Duration heartbeat_lifetime = std::chrono::seconds(12);
 
 struct ThrottleValues {
   std::optional<std::string> original{};  // the value before ours
-  std::vector<std::string> ours{};        // every value that we have set, or were about to
+  // Every rate that we have set, or were about to. For a list, the replicas that we may put in it.
+  std::vector<std::string> ours{};
 };
 
 // The throttle keys that we changed on one topic or broker.
@@ -50,6 +72,9 @@ struct ThrottleEntry {
   ByName<ThrottleValues> keys{};
   // Identifies the one attempt that is restoring these throttles. Only it may remove the entry.
   std::optional<std::string> restore_token{};
+  // Changes whenever a run begins to rely on a broker's rate, which stops a restore that was
+  // planned before.
+  std::optional<std::string> set_token{};
 };
 
 ResourceKey owner_entry_key(std::string_view topic);
@@ -60,12 +85,14 @@ std::optional<ResourceKey> owned_entity(std::string_view item);
 std::string consent_entries_of(const ResourceKey& resource);
 
 ResourceKey pause_entry_key(std::string_view glob);
-ResourceKey move_entry_key(std::string_view topic);
+ResourceKey move_entry_key(std::string_view topic, int slot = 0);
+ResourceKey heartbeat_entry_key(std::string_view runner_id);
 ResourceKey throttle_entry_key(const ResourceKey& throttled);
 
 std::string encode(const OwnerEntry& entry);
 std::string encode(const PauseEntry& entry);
 std::string encode(const MoveEntry& entry);
+std::string encode(const HeartbeatEntry& entry);
 std::string encode(const ThrottleEntry& entry);
 
 // The value for an entry that carries no data beyond its name.
@@ -74,6 +101,7 @@ std::string marker_entry();
 Result<OwnerEntry> decode_owner_entry(std::string_view data);
 Result<PauseEntry> decode_pause_entry(std::string_view data);
 Result<MoveEntry> decode_move_entry(std::string_view data);
+Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data);
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data);
 
 // Returns nothing if the entry is missing or cannot be decoded.

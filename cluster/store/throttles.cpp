@@ -1,10 +1,43 @@
 #include "cluster/store/throttles.h"
 
+#include <algorithm>
+#include <array>
+#include <set>
+
 #include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {
 namespace {
+
+constexpr const char* leader_list = "leader.replication.throttled.replicas";
+constexpr const char* follower_list = "follower.replication.throttled.replicas";
+constexpr std::array rate_keys = {"leader.replication.throttled.rate",
+                                  "follower.replication.throttled.rate"};
+
+// Items of the form "PARTITION:BROKER".
+using ReplicaList = std::vector<std::string>;
+
+ReplicaList items_of(const std::optional<std::string>& list) {
+  ReplicaList items;
+  if (!list) return items;
+  for (const std::string_view item : split(*list, ',')) {
+    if (!trim(item).empty()) items.emplace_back(trim(item));
+  }
+  return items;
+}
+
+// The replicas that a list has to name for these moves: the old ones send, and the new ones fetch.
+ReplicaList replicas_for(std::string_view key, const std::vector<Move>& moves) {
+  ReplicaList items;
+  for (const Move& move : moves) {
+    const Replicas added = move.added();
+    if (added.empty()) continue;
+    for (const BrokerId id : key == leader_list ? move.from : added)
+      items.push_back(fmt::format("{}:{}", move.partition, id));
+  }
+  return items;
+}
 
 // One resource's current throttles, and its throttle entry.
 struct ThrottleState {
@@ -14,33 +47,63 @@ struct ThrottleState {
   ConfigMap config;
   bool exists = false;
 
+  // Our rates, or the replicas that we may have listed.
+  std::set<std::string> our_items(const std::string& key) const {
+    std::set<std::string> items;
+    for (const std::string& value : value_in(entry.keys, key).value_or(ThrottleValues()).ours) {
+      for (std::string& item : items_of(value)) items.insert(std::move(item));
+    }
+    return items;
+  }
+
+  // A list changes with every move that starts or ends, and a lagging read may show any earlier
+  // version. So it is ours if it consists of our replicas and those that it had before.
   bool is_ours(const std::string& key) const {
     const ThrottleValues* values = find_in(entry.keys, key);
-    const std::string* live = find_in(config, key);
-    return values && live && contains(values->ours, *live);
+    const ReplicaList live = items_of(value_in(config, key));
+    if (!values || live.empty()) return false;
+    const std::set<std::string> ours = our_items(key);
+    const ReplicaList original = items_of(values->original);
+    const auto is_our_item = [&](const std::string& item) { return ours.contains(item); };
+    return std::ranges::any_of(live, is_our_item) &&
+           std::ranges::all_of(live, [&](const std::string& item) {
+             return is_our_item(item) || contains(original, item);
+           });
   }
 
   std::optional<std::string> original_value(const std::string& key) const {
     return is_ours(key) ? entry.keys.at(key).original : value_in(config, key);
   }
 
-  ThrottleWrites set(const ConfigMap& values) {
-    ConfigMap wanted = config;
-    for (const auto& [key, value] : values) {
-      if (value_in(config, key) == value) continue;
-      auto original = original_value(key);
-      ThrottleValues& known = entry.keys[key];
-      known.original = std::move(original);
-      if (!contains(known.ours, value)) known.ours.push_back(value);
-      wanted[key] = value;
-    }
+  // What the list should hold besides our replicas. Someone may have added to our value.
+  std::optional<std::string> list_of_others(const std::string& key) const {
+    const auto original = original_value(key);
+    const ThrottleValues* values = find_in(entry.keys, key);
+    if (!values || original == values->original) return original;
+    ReplicaList items = items_of(original);
+    const std::set<std::string> ours = our_items(key);
+    if (std::erase_if(items, [&](const std::string& item) { return ours.contains(item); }) == 0)
+      return original;
+    return join(items, ",");
+  }
+
+  // Records that `key` may get `items` from us, and that it held `original` before.
+  void remember(const std::string& key, std::optional<std::string> original, ReplicaList items) {
+    std::set<std::string> known = our_items(key);
+    std::erase_if(items, [&](const std::string& item) { return !known.insert(item).second; });
+    ThrottleValues& values = entry.keys[key];
+    values.original = std::move(original);
+    if (!items.empty()) values.ours.push_back(join(items, ","));
+  }
+
+  ThrottleWrites write(std::vector<ConfigChange> changes) {
     if (entry.keys.empty()) return {};
     entry.restore_token.reset();
     const StoreEntryValue updated{throttle_entry_key(entry.resource), encode(entry)};
     ThrottleWrites writes;
     if (updated.value != stored)
       writes.store_entry = PutStoreEntry{updated.store_entry, stored, updated.value};
-    if (auto changes = diff_configs(config, wanted); !changes.empty())
+    if (!changes.empty())
       writes.config = AlterConfig{entry.resource, identity, std::move(changes), {}, updated};
     return writes;
   }
@@ -69,13 +132,10 @@ Result<ThrottleState> throttle_state_of(const ResourceKey& resource, const State
   return current;
 }
 
-std::string with_replicas(const std::optional<std::string>& list, std::vector<std::string> added) {
-  if (list && trim(*list) == "*") return *list;
-  if (list && !trim(*list).empty()) {
-    const auto listed = split(*list, ',');
-    std::erase_if(added, [&](const std::string& replica) { return contains(listed, replica); });
-    added.emplace(added.begin(), trim(*list));
-  }
+std::string with_replicas(const std::optional<std::string>& list, ReplicaList added) {
+  const ReplicaList listed = items_of(list);
+  std::erase_if(added, [&](const std::string& replica) { return contains(listed, replica); });
+  if (!listed.empty()) added.emplace(added.begin(), trim(*list));
   return join(added, ",");
 }
 
@@ -89,37 +149,66 @@ std::vector<Write> ThrottleWrites::in_order() const {
   return writes;
 }
 
-Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vector<Move>& moves,
-                                      const State& state) {
-  std::vector<std::string> sources;
-  std::vector<std::string> destinations;
-  for (const Move& move : moves) {
-    if (move.added().empty()) continue;
-    for (const BrokerId id : move.from) sources.push_back(fmt::format("{}:{}", move.partition, id));
-    for (const BrokerId id : move.added())
-      destinations.push_back(fmt::format("{}:{}", move.partition, id));
+size_t throttle_list_size(const Move& move) {
+  const auto size_in = [&](const char* key) { return join(replicas_for(key, {move}), ",").size(); };
+  return std::max(size_in(leader_list), size_in(follower_list)) + 1;
+}
+
+Result<ThrottleWrites> throttle_topic(const std::string& topic, std::vector<Move> listed,
+                                      const std::vector<Move>& planned, const State& state) {
+  auto current = throttle_state_of(topic_key(topic), state);
+  if (!current) return fail(current.error());
+  // Without a topic id, the write could hit a re-created topic of the same name.
+  if (!current->exists) return {};
+  std::ranges::stable_sort(listed, {}, &Move::partition);
+  ConfigMap wanted = current->config;
+  for (const char* key : {leader_list, follower_list}) {
+    const auto others = current->list_of_others(key);
+    if (others && trim(*others) == "*") continue;
+    const std::string& list = wanted[key] = with_replicas(others, replicas_for(key, listed));
+    if (list.size() > max_throttle_list_size) {
+      return fail(ErrorCode::rejected, "{} would be longer than the {} characters that Kafka takes",
+                  key, max_throttle_list_size);
+    }
+    if (list == value_in(current->config, key)) continue;
+    current->remember(key, others, replicas_for(key, planned));
+    current->remember(key, others, replicas_for(key, listed));
   }
-  if (destinations.empty()) return {};
-  return throttle_state_of(topic_key(topic), state).map([&](ThrottleState current) {
-    // Without a topic id, the write could hit a re-created topic of the same name.
-    if (!current.exists) return ThrottleWrites();
-    const std::string leader = "leader.replication.throttled.replicas";
-    const std::string follower = "follower.replication.throttled.replicas";
-    return current.set({{leader, with_replicas(current.original_value(leader), sources)},
-                        {follower, with_replicas(current.original_value(follower), destinations)}});
-  });
+  return current->write(diff_configs(current->config, wanted));
+}
+
+bool is_listed_as_throttled(const std::string& topic, const Move& move, const State& state) {
+  const TopicState* live = find_in(state.topics, topic);
+  const ReplicaList wanted = replicas_for(follower_list, {move});
+  return live && !wanted.empty() &&
+         contains(items_of(value_in(live->config, follower_list)), wanted.front());
 }
 
 Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,
                                        ExistingRate existing, const State& state) {
   return throttle_state_of(broker_key(broker), state).map([&](ThrottleState current) {
-    ConfigMap rates;
-    for (const char* key :
-         {"leader.replication.throttled.rate", "follower.replication.throttled.rate"}) {
-      if (existing == ExistingRate::replace || !current.original_value(key))
-        rates[key] = std::to_string(bytes_per_second);
+    const std::string rate = std::to_string(bytes_per_second);
+    std::vector<ConfigChange> changes;
+    for (const char* key : rate_keys) {
+      auto original = current.original_value(key);
+      if (existing == ExistingRate::keep && original && !current.is_ours(key)) continue;
+      current.remember(key, std::move(original), {rate});
+      changes.push_back({key, value_in(current.config, key), rate});
     }
-    return current.set(rates);
+    current.entry.set_token = random_id();
+    return current.write(std::move(changes));
+  });
+}
+
+bool was_rate_undone(BrokerId broker, int64_t bytes_per_second, ExistingRate existing,
+                     const State& state) {
+  const auto current = throttle_state_of(broker_key(broker), state);
+  if (!current) return false;
+  if (current->entry.restore_token) return true;
+  return std::ranges::any_of(rate_keys, [&](const char* key) {
+    const auto live = value_in(current->config, key);
+    if (!current->entry.keys.contains(key)) return !live || existing == ExistingRate::replace;
+    return current->is_ours(key) && live != std::to_string(bytes_per_second);
   });
 }
 

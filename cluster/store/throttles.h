@@ -37,15 +37,33 @@ struct ThrottleRestore {
   std::optional<PutStoreEntry> store_entry{};
 };
 
-// Precondition for the next three functions: `state` holds the resource and its throttle entry.
-Result<ThrottleWrites> throttle_topic(const std::string& topic, const std::vector<Move>& moves,
-                                      const State& state);
+// Kafka's protocol cannot carry a longer string. Brokers fail on a config that holds one.
+inline constexpr size_t max_throttle_list_size = 32767;
+
+// The most characters that the move adds to either of its topic's throttle lists.
+size_t throttle_list_size(const Move& move);
+
+// Precondition for the next five functions: `state` holds the resource and its throttle entry.
+
+// Makes the topic's throttle lists name the replicas of `listed`, besides what others have put
+// there. `planned` has the moves that may be listed later, so that one write of the entry serves
+// all.
+Result<ThrottleWrites> throttle_topic(const std::string& topic, std::vector<Move> listed,
+                                      const std::vector<Move>& planned, const State& state);
+
+bool is_listed_as_throttled(const std::string& topic, const Move& move, const State& state);
 
 // What to do with a throttle rate that someone else has set on the broker.
 enum class ExistingRate { replace, keep };
 
+// It writes even a rate that seems to be set, since another run may be about to restore it.
 Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,
                                        ExistingRate existing, const State& state);
+
+// Whether another run has restored or replaced the rate that `throttle_broker` set. A rate that was
+// changed by other means, as by an operator in an emergency, does not count.
+bool was_rate_undone(BrokerId broker, int64_t bytes_per_second, ExistingRate existing,
+                     const State& state);
 
 // Restores the original values. A value that someone else has changed in the meantime is left
 // alone.

@@ -1,47 +1,121 @@
 #include "planner/commands/cancel.h"
 
+#include <algorithm>
+#include <functional>
+
 #include "base/lookup.h"
-#include "cluster/store/entries.h"
+#include "base/text.h"
+#include "cluster/moves.h"
+#include "cluster/store/recorded_moves.h"
 
 namespace topickeeper {
+namespace {
+
+// The readable move entries, by topic. Heartbeats make no difference here.
+ByName<std::vector<RecordedMoves>> entries_by_topic(const std::optional<std::string>& topic,
+                                                    const State& state) {
+  ByName<std::vector<RecordedMoves>> entries;
+  for (RecordedMoves& recorded : recorded_moves(state, 0)) {
+    if (recorded.entry && (!topic || topic == recorded.topic))
+      entries[recorded.topic].push_back(std::move(recorded));
+  }
+  return entries;
+}
+
+void add_edit(const RecordedMoves& recorded, const MoveEntry& edited,
+              std::vector<Action>& actions) {
+  if (const std::string value = encode(edited); value != encode(*recorded.entry))
+    actions.emplace_back(PutStoreEntry{recorded.key(), recorded.stored, value});
+}
+
+Reassign follow_up(const RecordedMoves& recorded) {
+  return {.topic = recorded.topic,
+          .identity = recorded.entry->identity,
+          .resumed = true,
+          .slot = recorded.slot,
+          .follow_up = true};
+}
+
+// `running` has the partitions that Kafka is to cancel; the recorded ones are added to it.
+void cancel_topic(const std::string& topic, const std::vector<RecordedMoves>& entries,
+                  const std::function<bool(int)>& is_selected, std::set<int> running,
+                  const State& state, Plan& plan) {
+  const TopicState* live = find_in(state.topics, topic);
+  std::vector<Action> actions;
+  std::vector<std::string> uncancellable;
+  for (const RecordedMoves& recorded : entries) {
+    MoveEntry edited = *recorded.entry;
+    const bool exists = live && same_topic(live->identity, edited.identity) != false;
+    for (const Move& move : std::exchange(edited.moves, {})) {
+      const MoveStage stage = exists ? stage_of(move, *live) : MoveStage::diverged;
+      bool cancels = is_selected(move.partition) && stage <= MoveStage::running;
+      if (cancels && stage == MoveStage::running) {
+        cancels = state.capabilities.cancels_moves;
+        if (cancels) running.insert(move.partition);
+        if (!cancels) uncancellable.push_back(std::to_string(move.partition));
+      }
+      (cancels ? edited.cancelled : edited.moves).push_back(move);
+    }
+    add_edit(recorded, edited, actions);
+  }
+  if (!running.empty()) actions.emplace_back(CancelMoves{topic, {running.begin(), running.end()}});
+  for (const RecordedMoves& recorded : entries) actions.emplace_back(follow_up(recorded));
+  if (!actions.empty())
+    plan.changes.push_back({topic_key(topic), ChangeKind::update, std::move(actions)});
+  if (!uncancellable.empty()) {
+    plan.refusals.push_back(
+        {topic_key(topic), Rule::busy,
+         fmt::format("partition {} of '{}' is moving, which cannot be cancelled through ZooKeeper",
+                     join_some(uncancellable), topic),
+         "let it finish, and then run apply, which restores the throttles"});
+  }
+}
+
+}  // namespace
 
 Plan plan_cancellation(const ReassignmentTargets& targets, const State& state) {
   Plan plan{state.cluster_id};
+  auto entries = entries_by_topic(std::nullopt, state);
   for (const auto& [name, partitions] : targets) {
-    const TopicState& live = state.topics.at(name);
-    std::vector<Action> actions;
-    CancelMoves cancel{name};
+    std::set<int> running;
     for (const auto& [partition, target] : partitions) {
-      if (live.moving.contains(partition)) cancel.partitions.push_back(partition);
+      if (state.topics.at(name).moving.contains(partition)) running.insert(partition);
     }
-    auto entry = find_move_entry(state.store_entries, name);
-    const auto is_listed = [&listed = partitions](const Move& move) {
-      return listed.contains(move.partition);
-    };
-    // A cancelled move looks like one that has not started, so remove it from the entry first.
-    if (entry && std::erase_if(entry->moves, is_listed) > 0 && !cancel.partitions.empty()) {
-      const ResourceKey key = move_entry_key(name);
-      actions.emplace_back(PutStoreEntry{key, state.store_entries.at(key.name), encode(*entry)});
-    }
-    if (!entry && !cancel.partitions.empty() && state.capabilities.uses_zookeeper) {
+    if (entries[name].empty() && !running.empty() && state.capabilities.uses_zookeeper) {
       plan.warnings.push_back(
           {topic_key(name),
-           fmt::format(
-               "if the move of '{0}' was begun with --zookeeper, the next run there starts it "
-               "again: first delete the znode /topickeeper/moves/{0}",
-               name)});
+           fmt::format("if the move of '{0}' was begun with --zookeeper, the next run there starts "
+                       "it again: first delete the znode /topickeeper/moves/{0}",
+                       name)});
     }
-    if (!cancel.partitions.empty()) actions.emplace_back(std::move(cancel));
-    if (entry) {
-      plan.throttle.bytes_per_second = entry->throttle;
-      actions.emplace_back(Reassign{.topic = name,
-                                    .identity = entry->identity,
-                                    .moves = entry->moves,
-                                    .resumed = true,
-                                    .accepted_losses = entry->accepted_losses});
+    const auto is_listed = [&listed = partitions](int partition) {
+      return listed.contains(partition);
+    };
+    cancel_topic(name, entries[name], is_listed, std::move(running), state, plan);
+  }
+  return plan;
+}
+
+Plan plan_recorded_cancellation(const std::optional<std::string>& topic, const State& state) {
+  Plan plan{state.cluster_id};
+  for (const auto& [name, entries] : entries_by_topic(topic, state))
+    cancel_topic(
+        name, entries, [](int /*partition*/) { return true; }, {}, state, plan);
+  return plan;
+}
+
+Plan plan_rate_change(const std::optional<std::string>& topic, int64_t bytes_per_second,
+                      const State& state) {
+  Plan plan{.cluster_id = state.cluster_id, .throttle = {bytes_per_second}};
+  for (const auto& [name, entries] : entries_by_topic(topic, state)) {
+    std::vector<Action> actions;
+    for (const RecordedMoves& recorded : entries) {
+      MoveEntry edited = *recorded.entry;
+      edited.throttle = bytes_per_second;
+      add_edit(recorded, edited, actions);
+      actions.emplace_back(follow_up(recorded));
     }
-    if (!actions.empty())
-      plan.changes.push_back({topic_key(name), ChangeKind::update, std::move(actions)});
+    plan.changes.push_back({topic_key(name), ChangeKind::update, std::move(actions)});
   }
   return plan;
 }

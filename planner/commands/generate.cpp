@@ -5,6 +5,7 @@
 #include "base/lookup.h"
 #include "cluster/moves.h"
 #include "cluster/store/entries.h"
+#include "cluster/store/recorded_moves.h"
 #include "planner/placement/relocate.h"
 
 namespace topickeeper {
@@ -66,9 +67,10 @@ ReassignmentTargets current_targets(ReassignmentTargets targets, const State& st
       const Replicas adding = value_in(live.adding, partition).value_or(Replicas());
       std::erase_if(replicas.value, [&](BrokerId id) { return contains(adding, id); });
     }
-    const auto entry = find_move_entry(state.store_entries, name);
-    for (const Move& move : entry.value_or(MoveEntry()).moves) {
-      if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
+    for (const MoveEntry& entry : move_entries_of(state, name)) {
+      for (const Move& move : entry.moves) {
+        if (auto* replicas = find_in(partitions, move.partition)) replicas->value = move.from;
+      }
     }
   }
   return targets;

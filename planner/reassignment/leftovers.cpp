@@ -4,19 +4,12 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/store/recorded_moves.h"
 #include "cluster/store/throttles.h"
 #include "planner/pauses.h"
 
 namespace topickeeper {
 namespace {
-
-// A stored move that has not started may wait indefinitely, and needs no throttle until then.
-bool throttles_may_be_in_use(const State& state, const Resumption& resumption) {
-  return std::ranges::any_of(entries_in(state.store_entries, move_entries), [&](const auto& entry) {
-    const UnfinishedMoves* unfinished = find_in(resumption.topics, entry.first);
-    return !unfinished || !unfinished->running.empty();
-  });
-}
 
 // A move sets a list of replicas. The value "*" is somebody's permanent setting.
 bool lists_throttled_replicas(const ConfigMap& config) {
@@ -27,12 +20,16 @@ bool lists_throttled_replicas(const ConfigMap& config) {
 
 }  // namespace
 
-void restore_leftover_throttles(const State& state, const Resumption& resumption,
-                                const PlanOptions& options, Plan& plan) {
-  if (throttles_may_be_in_use(state, resumption)) return;
+void restore_leftover_throttles(const State& state, const PlanOptions& options, Plan& plan) {
+  // A runner that is alive restores throttles itself, and a damaged entry may need any of them.
+  const std::vector<RecordedMoves> recorded = recorded_moves(state, options.now);
+  if (std::ranges::any_of(recorded,
+                          [](const RecordedMoves& one) { return one.runner_alive || !one.entry; }))
+    return;
+  const ThrottlesInUse in_use = throttles_in_use(recorded, state);
   const Pauses pauses(state, options);
   for (const ResourceKey& resource : throttled_resources(state)) {
-    if (pauses.is_paused(resource)) continue;
+    if (in_use.includes(resource) || pauses.is_paused(resource)) continue;
     if (auto writes = restore_throttles(resource, state)) {
       plan.add(RestoreThrottles{resource, std::move(*writes)});
     } else {
@@ -42,11 +39,21 @@ void restore_leftover_throttles(const State& state, const Resumption& resumption
   }
 }
 
+void remove_lapsed_heartbeats(const State& state, const PlanOptions& options, Plan& plan) {
+  for (const auto& [id, until] : heartbeats(state)) {
+    const ResourceKey key = heartbeat_entry_key(id);
+    // A runner that is only late may still renew its heartbeat.
+    if (options.now >= until + heartbeat_lifetime.count())
+      plan.store_updates.push_back({{key, state.store_entries.at(key.name)}});
+  }
+}
+
 std::vector<Warning> unexplained_moves(const Desired& desired, const State& state,
                                        const PlanOptions& options) {
   std::vector<Warning> warnings;
   const ByName<std::string> elsewhere = state.store_topic_entries.value_or(ByName<std::string>());
-  for (const auto& [name, data] : entries_in(elsewhere, move_entries)) {
+  for (const auto& [item, data] : entries_in(elsewhere, move_entries)) {
+    const std::string name(topic_of_move_item(item));
     if (!options.scope.selects(name)) continue;
     warnings.push_back({topic_key(name), fmt::format("a move of '{}' was begun through the Admin "
                                                      "API; finish it with apply --bootstrap-server",

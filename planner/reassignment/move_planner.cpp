@@ -6,7 +6,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/moves.h"
-#include "cluster/store/entries.h"
+#include "cluster/store/recorded_moves.h"
 #include "planner/pauses.h"
 #include "planner/placement/relocate.h"
 
@@ -33,9 +33,21 @@ struct Candidate {
   const TopicSpec* spec = nullptr;
   const ResourceDiff* approved = nullptr;
   const UnfinishedMoves* unfinished = nullptr;
+  const OthersMoves* others = nullptr;
   std::optional<PlacementError> pinned_because{};  // why placement may not move it
 
   bool declared_move() const { return approved && approved->topic.moves; }
+
+  // Why some of its partitions cannot be given a new move yet, if so.
+  std::optional<PlacementError> why_busy() const {
+    if (others && !(others->running.empty() && others->waiting.empty()))
+      return {{Rule::busy, "it is " + others->describe(), others->advice()}};
+    if (unfinished && !unfinished->running.empty()) {
+      return {{Rule::busy, "an earlier move of it is being finished",
+               "run again once that has finished"}};
+    }
+    return std::nullopt;
+  }
 };
 
 class MovePlanner {
@@ -60,7 +72,7 @@ class MovePlanner {
     for (size_t i = 0; i < candidates.size(); ++i) plan_topic(candidates[i], std::move(targets[i]));
     for (const auto& [name, unfinished] : in_.resumption.topics) {
       if (!in_.projected_state.topics.contains(name))
-        result_.actions[name] = {.topic = name, .resumed = true};
+        result_.actions[name] = resumed_action(name, {}, unfinished, in_.options);
     }
     if (!unknown_defaults_.empty()) {
       result_.warnings.push_back(
@@ -116,9 +128,12 @@ class MovePlanner {
     for (const ResourceDiff* diff : in_.approved) approved.emplace(diff->resource.name, diff);
     std::vector<Candidate> candidates;
     for (const auto& [name, topic] : in_.projected_state.topics) {
-      Candidate candidate{name, topic, in_.desired.find(name),
+      Candidate candidate{name,
+                          topic,
+                          in_.desired.find(name),
                           value_in(approved, name).value_or(nullptr),
-                          find_in(in_.resumption.topics, name)};
+                          find_in(in_.resumption.topics, name),
+                          find_in(in_.resumption.others, name)};
       candidate.pinned_because = why_pinned(candidate);
       candidates.push_back(std::move(candidate));
     }
@@ -141,9 +156,9 @@ class MovePlanner {
     if (pauses_.is_paused(topic_key(candidate.name), spec))
       return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};
-    if (candidate.unfinished && !candidate.unfinished->running.empty()) {
-      return {{Rule::busy, "an earlier move of it is being finished", later}};
-    }
+    // A drain does not wait for an earlier move. It takes the partitions that are free.
+    if (auto busy = candidate.why_busy(); busy && partitions_on(topic.assignment, drained_).empty())
+      return busy;
     if (in_.options.is_internal(candidate.name) && !in_.options.allows(Rule::internal_moves)) {
       return {{Rule::internal_moves, "it is an internal topic",
                "to go ahead, pass --allow internal-moves"}};
@@ -207,16 +222,18 @@ class MovePlanner {
   // Why Kafka could not carry out the move now, if it could not.
   std::optional<PlacementError> why_blocked(const Candidate& candidate, const Move& move) const {
     auto reason = why_not_movable(candidate.name, move, in_.live);
-    if (!reason && in_.live.reassignment_requested && !our_request_is_running()) {
+    if (!reason && in_.live.reassignment_requested && !recorded_request_is_running()) {
       reason = "someone else's reassignment is running, and ZooKeeper takes one at a time";
     }
     if (!reason) return std::nullopt;
     return PlacementError{Rule::busy, *reason, "run again once that has changed"};
   }
 
-  bool our_request_is_running() const {
-    return std::ranges::any_of(in_.resumption.topics,
-                               [](const auto& entry) { return !entry.second.running.empty(); });
+  // If so, the runner waits for its turn.
+  bool recorded_request_is_running() const {
+    const auto runs = [](const auto& entry) { return !entry.second.running.empty(); };
+    return std::ranges::any_of(in_.resumption.topics, runs) ||
+           std::ranges::any_of(in_.resumption.others, runs);
   }
 
   // The moves that bring the topic to `target`, without the blocked ones. Sets `blocked` to the
@@ -228,7 +245,9 @@ class MovePlanner {
         candidate.unfinished ? candidate.unfinished->running : std::vector<Move>();
     for (int partition = 0; partition < count_of(target); ++partition) {
       Move move{partition, live.assignment[partition], target[partition]};
-      if (move.from == move.to || live.moving.contains(partition)) continue;
+      if (move.from == move.to || live.moving.contains(partition) ||
+          (candidate.others && candidate.others->includes(partition)))
+        continue;
       if (auto reason = why_blocked(candidate, move)) {
         if (!blocked) blocked = std::move(reason);
       } else {
@@ -288,13 +307,10 @@ class MovePlanner {
     placer_.remove_load(expected);
     placer_.add_load(after);
     Reassign& action = result_.actions[candidate.name];
-    action = {.topic = candidate.name,
-              .identity = candidate.topic.identity,
-              .moves = std::move(moves),
-              .resumed = unfinished != nullptr};
-    if (unfinished) carry_over(*unfinished, action);
+    action = new_action(candidate, std::move(moves));
     if (unfinished && blocked) action.postponed = unfinished->waiting;
     if (refused) return;
+    record_waivers(verdict.warnings, action);
     for (DataLoss& loss : verdict.accepted_losses) {
       if (!contains(action.accepted_losses, loss))
         action.accepted_losses.push_back(std::move(loss));
@@ -303,24 +319,44 @@ class MovePlanner {
     result_.used_waivers[candidate.name] = std::move(verdict.used_waivers);
   }
 
-  static void carry_over(const UnfinishedMoves& unfinished, Reassign& action) {
-    for (const Move& move : unfinished.moved) {
-      if (std::ranges::find(action.moves, move.partition, &Move::partition) == action.moves.end()) {
-        action.moved.push_back(move);
+  Reassign new_action(const Candidate& candidate, std::vector<Move> moves) const {
+    Reassign action = resumed_action(
+        candidate.name, candidate.topic.identity,
+        candidate.unfinished ? *candidate.unfinished : UnfinishedMoves(), in_.options);
+    if (!candidate.unfinished) {
+      action.resumed = false;
+      action.previous.reset();
+      while (candidate.others && candidate.others->slots.contains(action.slot)) ++action.slot;
+    }
+    action.moves = std::move(moves);
+    std::erase_if(action.moved, [&](const Move& move) {
+      return std::ranges::count(action.moves, move.partition, &Move::partition) > 0;
+    });
+    for (const Move& move : action.moves) {
+      // The rules have passed it, or it is the store topic, which may shrink with the cluster.
+      if (move.to.size() < move.from.size())
+        action.allowed.emplace(to_string(Rule::reduce_replication));
+      for (const BrokerId id : move.from) {
+        if (drained_.contains(id) && !contains(move.to, id)) action.drained.insert(id);
       }
     }
-    action.accepted_losses = unfinished.accepted_losses;
+    return action;
   }
 
-  void report(const Candidate& candidate, const Assignment& after,
+  void report(const Candidate& candidate, Assignment after,
               const std::optional<PlacementError>& blocked) {
     // Someone else's move may stall or be cancelled, so count the replicas where they are now.
+    for (int partition = 0; candidate.others && partition < count_of(after); ++partition) {
+      if (candidate.others->includes(partition))
+        after[partition] = in_.live.topics.at(candidate.name).assignment[partition];
+    }
     auto on_drained = partitions_on(
         candidate.topic.moving.empty() ? after : candidate.topic.assignment, drained_);
     if (after.empty() && !drained_.empty()) on_drained = {"(unknown)"};
     const bool is_deleted =
         candidate.topic.deleting || (candidate.approved && candidate.approved->deletes());
-    const auto& why = blocked ? blocked : candidate.pinned_because;
+    auto why = blocked ? blocked : candidate.pinned_because;
+    if (!why) why = candidate.why_busy();
     if (!why || is_deleted || !in_.options.scope.selects(candidate.name) ||
         (!blocked && on_drained.empty()))
       return;
@@ -350,10 +386,35 @@ PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer) {
   return MovePlanner(inputs, placer).plan();
 }
 
+Reassign resumed_action(const std::string& topic, const TopicIdentity& identity,
+                        const UnfinishedMoves& unfinished, const PlanOptions& options) {
+  return {.topic = topic,
+          .identity = identity,
+          .moves = unfinished.running,
+          .resumed = true,
+          .moved = unfinished.moved,
+          .cancelled = unfinished.cancelled,
+          .accepted_losses = unfinished.accepted_losses,
+          .slot = unfinished.slot,
+          .previous = unfinished.stored,
+          .owner = options.settings.owner,
+          .throttle = unfinished.throttle.value_or(options.settings.throttle),
+          .allowed = unfinished.allowed,
+          .drained = unfinished.drained};
+}
+
+void record_waivers(const std::vector<Warning>& warnings, Reassign& action) {
+  for (const Warning& warning : warnings) {
+    if (warning.allowed) action.allowed.emplace(to_string(*warning.allowed));
+  }
+}
+
 std::vector<std::string> movable_topics(const Desired& desired, const State& state,
                                         const PlanOptions& options) {
   const std::set<BrokerId> drained = options.drained();
-  const auto recorded = entries_in(state.store_entries, move_entries);
+  std::set<std::string, std::less<>> recorded;
+  for (const auto& [item, data] : entries_in(state.store_entries, move_entries))
+    recorded.emplace(topic_of_move_item(item));
   std::vector<std::string> names;
   for (const auto& [name, topic] : state.topics) {
     const TopicSpec* spec = desired.find(name);

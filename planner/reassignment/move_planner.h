@@ -34,6 +34,14 @@ struct MoveInputs {
 // Also updates `placer` to the load after the moves.
 PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer);
 
+// An action that finishes the running moves of an earlier run, on that run's terms.
+Reassign resumed_action(const std::string& topic, const TopicIdentity& identity,
+                        const UnfinishedMoves& unfinished, const PlanOptions& options);
+
+// Adds the rules that these warnings show to be waived. A later run that resumes the moves then
+// need not waive them again.
+void record_waivers(const std::vector<Warning>& warnings, Reassign& action);
+
 // The topics that this plan might move. Their health and sizes have to be read first.
 std::vector<std::string> movable_topics(const Desired& desired, const State& state,
                                         const PlanOptions& options);

@@ -142,6 +142,7 @@ Desired declare_plan(const Plan& plan, const State& state) {
 PlanOptions options_to_check(const Desired& declared, const PlanOptions& options) {
   PlanOptions again = PlanOptions::for_command(options.settings);
   again.scope = scope_of(declared);
+  again.now = options.now;
   again.settings.allow = std::exchange(again.consent.implied, {Rule::internal_moves});
   again.settings.allow.erase(Rule::min_isr);
   again.settings.allow.erase(Rule::lockout);

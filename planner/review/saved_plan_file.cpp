@@ -82,6 +82,13 @@ void fields(auto& io, stored::Is<Reassign> auto& reassign) {
   io("postponed", reassign.postponed);
   io("bytes", reassign.bytes);
   io("accepted_losses", reassign.accepted_losses);
+  io("cancelled", reassign.cancelled);
+  io("slot", reassign.slot);
+  io("previous", reassign.previous);
+  io("owner", reassign.owner);
+  io("throttle", reassign.throttle);
+  io("allowed", reassign.allowed);
+  io("drained", reassign.drained);
 }
 
 void fields(auto& io, stored::Is<CancelMoves> auto& cancel) {

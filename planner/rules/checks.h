@@ -21,6 +21,11 @@ using MoveCheck = RuleViolations(const ResourceDiff& diff, const ProposedMoves& 
 // topic_structure.cpp
 Check internal_topic, unreadable, busy, name_collision, incomplete, partition_shrink,
     reduce_replication;
+MoveCheck reduce_replication_on_resume;
+
+// Whether an earlier run recorded the move, and it leaves fewer replicas. The diff does not show
+// that.
+bool resumes_reduction(const Move& move, const ResourceDiff& diff, const RuleContext& context);
 
 // configs.cpp
 Check unstorable_name, invalid_config, rejected_config;

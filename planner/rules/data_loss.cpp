@@ -74,10 +74,8 @@ RuleViolations losses_of_own_changes(const ResourceDiff& diff, std::span<const B
 // Includes the brokers that an unfinished move will leave, since they hold the topic until then.
 std::vector<BrokerId> brokers_holding(const ResourceDiff& diff, const RuleContext& context) {
   Assignment holders = diff.topic.live->assignment;
-  if (const UnfinishedMoves* unfinished = find_in(context.resumption.topics, diff.resource.name)) {
-    for (const auto* moves : {&unfinished->running, &unfinished->waiting})
-      std::ranges::transform(*moves, std::back_inserter(holders), &Move::from);
-  }
+  std::ranges::transform(context.resumption.unfinished_moves_of(diff.resource.name),
+                         std::back_inserter(holders), &Move::from);
   return brokers_in(holders);
 }
 

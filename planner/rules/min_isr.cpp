@@ -107,7 +107,8 @@ RuleViolations min_isr_on_destination(const ResourceDiff& diff, const ProposedMo
   const EffectiveConfig config{diff.config_after, context.defaults_after};
   for (const Move& move : proposed.moves) {
     const int64_t required = config.min_in_sync(move.to);
-    if (required > count_of(move.to) && required > config.min_in_sync(move.from))
+    if (required > count_of(move.to) &&
+        (required > config.min_in_sync(move.from) || resumes_reduction(move, diff, context)))
       return {gap_on(diff, required, count_of(move.to))};
   }
   return {};

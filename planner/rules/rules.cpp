@@ -51,6 +51,7 @@ constexpr auto safety_rules = [] {
 
 constexpr auto move_rules = std::to_array<std::pair<Rule, checks::MoveCheck*>>({
     {Rule::invalid_config, checks::unsupported_release},
+    {Rule::reduce_replication, checks::reduce_replication_on_resume},
     {Rule::min_isr, checks::min_isr_on_destination},
     {Rule::data_loss, checks::data_loss_on_destination},
 });
@@ -163,9 +164,14 @@ Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
   const checks::ProposedMoves proposed{
       moves, losses_of_moves(moves, {diff.config_after, context.defaults_after})};
   verdict.destination_defaults_unknown = proposed.losses.unknown;
+  const UnfinishedMoves* resumed = find_in(context.resumption.topics, diff.resource.name);
   for (const auto& [rule, check] : move_rules) {
-    for (RuleViolation& violation : check(diff, proposed, context))
+    for (RuleViolation& violation : check(diff, proposed, context)) {
+      // A loss of data is accepted for particular values, which its check compares.
+      if (resumed && rule != Rule::data_loss)
+        violation.was_accepted = resumed->allowed.contains(std::string(to_string(rule)));
       add_violation(rule, std::move(violation), diff, context, verdict);
+    }
   }
   return verdict;
 }

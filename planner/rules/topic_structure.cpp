@@ -3,6 +3,18 @@
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
+namespace {
+
+// The diff assumes that those moves have finished. One that has not started may never do so.
+bool waits_for(const OthersMoves& others, const ResourceDiff& diff) {
+  if (others.running.empty() && others.waiting.empty()) return false;
+  Assignment without_waiting = diff.topic.live->target_assignment();
+  for (const Move& move : others.waiting) without_waiting[move.partition] = move.from;
+  return diff.topic.moves || diff.topic.grows || diff.deletes() ||
+         replicas_differ(*diff.topic.spec, without_waiting);
+}
+
+}  // namespace
 
 RuleViolations internal_topic(const ResourceDiff& diff, const RuleContext& context) {
   const PlanOptions& options = context.options;
@@ -39,6 +51,10 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
     return {{fmt::format("someone else is moving {} of '{}'",
                          counted(count_of(live->moving), "partition"), name),
              "run again once that move has finished", diff.where}};
+  }
+  if (const OthersMoves* others = find_in(context.resumption.others, name);
+      others && waits_for(*others, diff)) {
+    return {{fmt::format("'{}' is {}", name, others->describe()), others->advice(), diff.where}};
   }
   const UnfinishedMoves* ours = find_in(context.resumption.topics, name);
   if (ours && !ours->running.empty() && (diff.topic.moves || diff.deletes())) {
@@ -92,6 +108,24 @@ RuleViolations reduce_replication(const ResourceDiff& diff, const RuleContext& /
              "", diff.topic.where_replicas()}};
   }
   return {};
+}
+
+RuleViolations reduce_replication_on_resume(const ResourceDiff& diff, const ProposedMoves& proposed,
+                                            const RuleContext& context) {
+  for (const Move& move : proposed.moves) {
+    if (!resumes_reduction(move, diff, context)) continue;
+    return {
+        {fmt::format("'{}' would keep fewer copies of its records: a recorded move takes "
+                     "partition {} from {} to {}",
+                     diff.resource.name, move.partition, to_string(move.from), to_string(move.to)),
+         "", diff.where}};
+  }
+  return {};
+}
+
+bool resumes_reduction(const Move& move, const ResourceDiff& diff, const RuleContext& context) {
+  const UnfinishedMoves* unfinished = find_in(context.resumption.topics, diff.resource.name);
+  return move.to.size() < move.from.size() && unfinished && contains(unfinished->waiting, move);
 }
 
 }  // namespace topickeeper::checks

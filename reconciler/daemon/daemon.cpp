@@ -9,6 +9,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
+#include "cluster/store/recorded_moves.h"
 #include "planner/pauses.h"
 #include "planner/reassignment/broker_load.h"
 
@@ -67,7 +68,15 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       cache_(*ports_.backend.reader, ports_.watcher, options_.interval,
              options_.plan.settings.cluster_ids, options_.stopwatch),
-      status_{.dry_run = options_.dry_run, .owner = options_.plan.settings.owner} {}
+      status_{.dry_run = options_.dry_run, .owner = options_.plan.settings.owner} {
+  options_.plan.resume.runner_id = options_.executor.runner_id;
+  options_.executor.wall_clock = [this] { return epoch_ms(wall_); };
+}
+
+void Daemon::shut_down() {
+  withdraw("the daemon is stopping");
+  for (Run& run : runs_) run.executor->stop("the daemon is stopping");
+}
 
 Instant Daemon::step(Instant now, WallTime wall) {
   now_ = now;
@@ -164,6 +173,7 @@ PassOutcome Daemon::pass() {
     return {.error = same.error()};
   options_.plan.now = epoch_ms(wall_);
   check_store_topic(cached);
+  schedule_pass_for_heartbeats(cached);
   const size_t cached_topics = cached.topics.size();
   const RequiredFacts required = required_facts(revision_->desired, cached, options_.plan);
   std::vector<ResourceKey> entities = required.resources;
@@ -191,6 +201,15 @@ bool Daemon::pauses_changed(const State& state) {
         next_pass_, now_ + std::min(Duration(pause.until - options_.plan.now), options_.interval));
   }
   return false;
+}
+
+// No watch fires when a heartbeat lapses, or when its entry is old enough to be removed.
+void Daemon::schedule_pass_for_heartbeats(const State& state) {
+  for (const auto& [id, until] : heartbeats(state)) {
+    Duration left(until - options_.plan.now);
+    if (left <= 0ms) left += heartbeat_lifetime;
+    if (left > 0ms) next_pass_ = std::min(next_pass_, now_ + std::min(left, options_.interval));
+  }
 }
 
 // Warns if the store topic has been deleted or re-created since the last pass.
@@ -243,8 +262,10 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   Plan admitted{.throttle = plan.throttle};
   std::set<ResourceKey> fully_admitted;
   const WriteStage stage = earliest_stage(plan);
+  bool any_drain_waits = false;
   for (const ResourceChange& change : plan.changes) {
-    auto [drift, actions] = admit(change, running, stage);
+    auto [drift, actions, drain_waits] = admit(change, running, stage);
+    any_drain_waits = any_drain_waits || drain_waits;
     running.writing.erase(change.resource);
     found.drift.push_back(std::move(drift));
     if (actions.size() == change.actions.size()) fully_admitted.insert(change.resource);
@@ -267,6 +288,8 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   delete_delay_.reset_all_but(differing);
   flaps_.reset_expired(now_);
 
+  // The next pass gives one executor all of the moves, and it puts the drain first.
+  if (any_drain_waits) withdraw("a drain comes first");
   if (!admitted.changes.empty() || !admitted.store_updates.empty()) start_run(std::move(admitted));
   return found;
 }
@@ -305,8 +328,7 @@ Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& ru
   const auto must_wait = [&](const Action& action) {
     // A later stage is planned again once the current one is done.
     if (term_ == 0 || stage_of(action) > current_stage) return true;
-    // Only one executor moves replicas at a time. That keeps the wave limits, and stops one from
-    // removing a throttle that another is setting.
+    // Only one executor moves replicas at a time, which keeps the limits on moves.
     if (running.has_moves && concerns_moves(action)) return true;
     // The executor that moves a topic also runs the actions that follow the move. A config change
     // comes before the move, so it need not wait.
@@ -315,7 +337,11 @@ Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& ru
   const auto waiting = std::ranges::find_if(change.actions, must_wait);
   if (term_ == 0 || stage_of(change.actions.front()) > current_stage)
     drift.state = Drift::State::waiting;
-  return {std::move(drift), std::vector(change.actions.begin(), waiting)};
+  const auto* move = waiting == change.actions.end() ? nullptr : std::get_if<Reassign>(&*waiting);
+  const bool drain_waits = move && !move->drained.empty() && running.has_moves &&
+                           !running.unfinished.contains(resource) &&
+                           drift.state != Drift::State::waiting;
+  return {std::move(drift), std::vector(change.actions.begin(), waiting), drain_waits};
 }
 
 void Daemon::start_run(Plan plan) {
@@ -336,7 +362,9 @@ void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
   cache_.invalidate(resource);
   cache_.invalidate(owner_entry_key(resource));
   if (concerns_moves(action)) {
-    cache_.invalidate(move_entry_key(resource.name));
+    const auto* reassign = std::get_if<Reassign>(&action);
+    cache_.invalidate(move_entry_key(resource.name, reassign ? reassign->slot : 0));
+    cache_.invalidate(heartbeat_entry_key(options_.executor.runner_id));
     cache_.invalidate(throttle_entry_key(resource));
     for (const BrokerId id : brokers_) cache_.invalidate(throttle_entry_key(broker_key(id)));
   }
@@ -362,9 +390,7 @@ Progress Daemon::step_runs() {
     if (run.executor->finished()) {
       for (const std::string& warning : run.executor->warnings()) ports_.observer.note(warning);
     }
-    if (!run.executor->has_moves_left()) continue;
-    moves.partitions += run.executor->progress().partitions;
-    moves.partitions_done += run.executor->progress().partitions_done;
+    if (run.executor->has_moves_left()) moves = run.executor->progress();
   }
   runs_.remove_if([](const Run& run) { return run.executor->finished(); });
   return moves;

@@ -39,9 +39,14 @@ struct DaemonOptions {
 class Daemon {
  public:
   Daemon(DaemonPorts ports, DaemonOptions options);
+  Daemon(const Daemon&) = delete;
+  Daemon& operator=(const Daemon&) = delete;
 
   // Does what is due. Returns when to call it again, unless a port wakes the caller first.
   Instant step(Instant now, WallTime wall);
+
+  // Lets another replica resume the moves at once. Call it last, while this one still leads.
+  void shut_down();
 
  private:
   struct Run {
@@ -61,6 +66,7 @@ class Daemon {
   struct Admission {
     Drift drift;                    // how the status shows it
     std::vector<Action> actions{};  // those that may start now
+    bool drain_waits = false;       // for the moves of another executor
   };
 
   uint64_t current_term() const;
@@ -72,6 +78,7 @@ class Daemon {
   std::optional<PassOutcome> pass_if_due();
   PassOutcome pass();
   bool pauses_changed(const State& state);
+  void schedule_pass_for_heartbeats(const State& state);
   void check_store_topic(const State& state);
   PassOutcome plan_and_dispatch(const State& state);
   void ensure_store_topic(const State& state);

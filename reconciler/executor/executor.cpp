@@ -1,5 +1,6 @@
 #include "reconciler/executor/executor.h"
 
+#include <algorithm>
 #include <ranges>
 #include <utility>
 
@@ -41,16 +42,17 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
       options_(std::move(options)),
       writes_(backend, options_.timeout),
       reassignments_(backend, {.throttle = plan_.throttle,
-                               .limits = options_.waves,
+                               .limits = options_.moves,
                                .timeout = options_.timeout,
-                               .wait = options_.wait}) {
+                               .wait = options_.wait,
+                               .runner_id = options_.runner_id,
+                               .wall_clock = options_.wall_clock}) {
   for (ResourceChange& change : plan_.changes) {
     for (Action& action : change.actions) {
       steps_.push_back({&action, &change});
       if (stage_of(action) != WriteStage::unordered) ++stages_[stage_of(action)].unfinished;
       if (concerns_moves(action)) ++moves_left_;
-      if (const auto* reassign = std::get_if<Reassign>(&action))
-        partitions_to_move_ += count_of(reassign->moves);
+      if (const auto* reassign = std::get_if<Reassign>(&action)) to_move_.add(*reassign);
     }
   }
   unfinished_ = steps_.size();
@@ -67,15 +69,18 @@ bool Executor::step(Instant now) {
   // The queue resends a write that turns out not to have been made, so withdraw such writes too.
   if (withdraw_reason_) withdraw(*withdraw_reason_);
   const bool wrote = writes_.step(now);
-  // Without `wait` only one wave starts. Finish the other writes first, so that the moves that
-  // follow them can join that wave.
+  // Without `wait` the window is filled only once. Finish the other writes first, so that the moves
+  // that follow them can be in it.
   if (!options_.wait && !writes_.empty()) return wrote;
-  return reassignments_.step(now) || wrote;
+  const bool moved = reassignments_.step(now);
+  sample_copy_rate(now);
+  return moved || wrote;
 }
 
 void Executor::stop(const std::string& why) {
   writes_.abandon(why);
   reassignments_.abandon(why);
+  reassignments_.release();
 }
 
 void Executor::withdraw(const std::string& why) {
@@ -102,11 +107,41 @@ std::set<ResourceKey> Executor::unfinished_resources() const {
   return resources;
 }
 
+void Executor::Amount::add(const Reassign& reassign) {
+  partitions += count_of(reassign.moves) + count_of(reassign.moved);
+  if (!reassign.moves.empty())
+    bytes = bytes && reassign.bytes ? std::optional(*bytes + *reassign.bytes) : std::nullopt;
+}
+
 Progress Executor::progress() const {
-  return {.actions = count_of(outcomes_),
-          .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
-          .partitions = partitions_to_move_,
-          .partitions_done = partitions_started_ - reassignments_.partitions_left()};
+  const CopyProgress left = reassignments_.progress();
+  Progress progress{.actions = count_of(outcomes_),
+                    .actions_done = static_cast<int>(outcomes_.size() - unfinished_),
+                    .partitions = to_move_.partitions,
+                    .partitions_done = handed_over_.partitions - left.partitions_left,
+                    .notice = reassignments_.notice()};
+  if (to_move_.bytes.value_or(0) == 0 || !left.bytes_left) return progress;
+  // Partitions grow while they are copied.
+  progress.bytes_done = std::max<int64_t>(*handed_over_.bytes - *left.bytes_left, 0);
+  progress.bytes = std::max(*to_move_.bytes, *left.bytes_left);
+  if (bytes_done_.size() > 1) {
+    const auto& [first_time, first] = bytes_done_.front();
+    const auto& [last_time, last] = bytes_done_.back();
+    const double seconds = std::chrono::duration<double>(last_time - first_time).count();
+    progress.bytes_per_second =
+        static_cast<int64_t>(static_cast<double>(std::max<int64_t>(last - first, 0)) / seconds);
+  }
+  return progress;
+}
+
+void Executor::sample_copy_rate(Instant now) {
+  using namespace std::chrono_literals;
+  if (moves_left_ == 0 || (!bytes_done_.empty() && now < bytes_done_.back().first + 1s)) return;
+  // The first bytes may be those that an earlier run copied.
+  const int64_t done = progress().bytes_done;
+  if (done > 0 || !bytes_done_.empty()) bytes_done_.emplace_back(now, done);
+  // Kafka enforces a throttle over eleven seconds, so a shorter span would show bursts.
+  if (bytes_done_.size() > 30) bytes_done_.pop_front();
 }
 
 bool Executor::has_successor(size_t step) const {
@@ -142,7 +177,7 @@ void Executor::start(size_t step) {
     claim->identity = outcomes_[step - 1].identity;
   if (const auto* reassign = std::get_if<Reassign>(&action)) {
     steps_[step].phase = Phase::moving;
-    partitions_started_ += count_of(reassign->moves);
+    handed_over_.add(*reassign);
     reassignments_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
   } else {
     steps_[step].phase = Phase::writing;

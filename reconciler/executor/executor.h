@@ -1,13 +1,16 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cluster/ports.h"
 #include "planner/plan.h"
 #include "reconciler/reassignment/runner.h"
@@ -19,7 +22,9 @@ namespace topickeeper {
 struct ExecutorOptions {
   Duration timeout = std::chrono::seconds(30);  // without progress
   bool wait = true;                             // for Kafka to act on each write
-  WaveLimits waves{};
+  MoveLimits moves{};
+  std::string runner_id = random_id();  // names the heartbeat of this run's moves
+  std::function<int64_t()> wall_clock = [] { return epoch_ms(std::chrono::system_clock::now()); };
   std::function<void(const Action&, const Outcome&)> on_end{};
   std::function<void(const ResourceKey& store_entry)> on_store_update{};
 };
@@ -41,11 +46,12 @@ class Executor {
   // Does a bounded amount of work. Returns whether there was progress; if not, wait a little.
   bool step(Instant now);
 
-  // Ends the run early. What was sent but not confirmed counts as failed.
+  // Ends the run early. What was sent but not confirmed counts as failed. The owner's next run can
+  // resume the moves at once.
   void stop(const std::string& why);
 
   // Starts nothing more, and defers every action that is not yet written. Writes that were already
-  // sent are still confirmed.
+  // sent are still confirmed. The heartbeat stays, for the next executor with this `runner_id`.
   void withdraw(const std::string& why);
 
   // The resources that have an action in progress, other than a reassignment.
@@ -86,6 +92,7 @@ class Executor {
   void start(size_t step);
   void write(size_t step, std::vector<Write> writes);
   void end(size_t step, Outcome outcome);
+  void sample_copy_rate(Instant now);
   void queue_store_updates(const std::optional<ResourceKey>& after);
   // Whether the same resource has another action after this one.
   bool has_successor(size_t step) const;
@@ -103,8 +110,17 @@ class Executor {
   std::optional<std::string> withdraw_reason_;
   bool withdrawing_ = false;  // inside `withdraw`
   int moves_left_ = 0;
-  int partitions_to_move_ = 0;
-  int partitions_started_ = 0;
+
+  // Of all the plan's moves, and of those that the runner has been given.
+  struct Amount {
+    int partitions = 0;
+    std::optional<int64_t> bytes = 0;
+
+    void add(const Reassign& reassign);
+  };
+  Amount to_move_;
+  Amount handed_over_;
+  std::deque<std::pair<Instant, int64_t>> bytes_done_;  // recent samples
 };
 
 }  // namespace topickeeper

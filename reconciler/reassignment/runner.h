@@ -3,97 +3,103 @@
 #include <deque>
 #include <functional>
 #include <list>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "cluster/store/throttles.h"
-#include "reconciler/reassignment/job.h"
-#include "reconciler/reassignment/wave.h"
+#include "reconciler/reassignment/heartbeat.h"
+#include "reconciler/reassignment/isr_monitor.h"
+#include "reconciler/reassignment/next_writes.h"
+#include "reconciler/reassignment/watchdog.h"
 #include "reconciler/writes/write_queue.h"
 
 namespace topickeeper {
 
 struct ReassignmentOptions {
   Throttle throttle{};
-  WaveLimits limits{};
+  MoveLimits limits{};
   Duration timeout{};
-  bool wait = true;  // if not, starts one wave and leaves the rest to the next run
+  bool wait = true;  // if not, fills the window once and leaves the rest to the next run
+  std::string runner_id{};
+  std::function<int64_t()> wall_clock{};  // milliseconds since 1970
 };
 
-// Runs reassignments in throttled waves. The process may die between any two writes, so whatever a
-// later run needs to resume is stored in the cluster first, and removed last:
-//
-//   1. Store each topic's MoveEntry.
-//   2. For each wave, save the current throttles in ThrottleEntries, set our own, start the moves,
-//      and wait for them.
-//   3. For each topic that has ended, restore the throttles, remove the ThrottleEntries, elect the
-//      preferred leaders, and remove the MoveEntry.
+// Carries out reassignments. In each round it reads the cluster, refreshes its jobs, and makes the
+// writes that `next_writes` asks for. It never sleeps.
 class ReassignmentRunner {
  public:
   ReassignmentRunner(const Backend& backend, ReassignmentOptions options);
 
   // `on_finish` is called once, from `step` or `abandon`. It may add more jobs.
+  // Precondition: no unfinished job has the same topic.
   void add(Reassign action, WriteQueue::Callback on_finish);
 
   // Returns whether there was progress.
   bool step(Instant now);
 
-  // Ends every job. Kafka continues the moves that are running, and the outcomes list them.
+  // Ends every job. Kafka continues the moves that are running, and the outcomes list them. The
+  // heartbeat stays, so that only a runner with the same id can resume them before it lapses.
   void abandon(const std::string& why);
 
-  int partitions_left() const;
+  // Lets any run of the same owner resume the moves at once.
+  void release() { heartbeat_.release(); }
+
+  CopyProgress progress() const { return copy_progress(jobs_); }
+
+  // What it is waiting for or holding back, if anything.
+  std::optional<std::string> notice() const;
 
  private:
-  using Jobs = std::vector<ReassignmentJob*>;
+  // Writes that are made one after the other, for one job or one broker.
+  struct Sequence {
+    std::deque<Write> writes;
+    std::function<void(const Write&, const Outcome&)> on_end;  // the last write, or one that failed
+    bool sent = false;
 
-  // A write, and the jobs that cannot go on without it.
-  struct PendingWrite {
-    Write write;
-    Jobs jobs;
-  };
-  // Writes that are made together. The next stage waits for all of them.
-  using Stage = std::vector<PendingWrite>;
-
-  // The writes that set or restore several throttles, in the order in which they must be made.
-  struct ThrottleStages {
-    Stage entries;
-    Stage configs;
-    Stage removals;
-
-    // If `writes` is an error, the jobs fail.
-    void add(Result<ThrottleWrites> writes, const Jobs& jobs);
-    void append_to(std::deque<Stage>& stages) &&;
+    bool starts_moves() const;
   };
 
-  bool advance(Instant now);
-  void begin_stage();
-  Jobs current_jobs();
-  Result<State> read(const Jobs& jobs, std::vector<ResourceKey> more = {});
-  void detect_stalled_copies(const Jobs& jobs, State& fresh);
-  void note_stalled(ReassignmentJob& job, Instant now) const;
+  bool run_round(Instant now);
+  Result<bool> read_and_decide(Instant now);
+  Result<bool> read(const std::set<ResourceKey>& resources, Instant now);
+  void keep_state(State fresh);
+  std::set<ResourceKey> resources_to_poll() const;
+  std::set<ResourceKey> resources_to_decide() const;
+  void monitor_isr(Instant now);
+  std::optional<Watchdog::Hold> hold() const;
+  bool fail_to_read(const Error& error, Instant now);
 
-  bool store_move_entries(const Jobs& jobs, const State& fresh);
-  bool start_wave(const Jobs& jobs, const State& fresh, Instant now);
-  bool throttle_resumed(const Jobs& jobs);
-  void throttle(const Stage& starts);
-  void restore_broker_rates(const std::vector<ResourceKey>& brokers, const Jobs& jobs,
-                            const State& fresh, ThrottleStages& stages);
-  void finalize(const Jobs& jobs, const State& fresh);
-  Result<State> read_throttles_to_restore(const Jobs& jobs, std::vector<ResourceKey>& brokers);
-  void end(const Jobs& jobs);
+  void begin(JobWrites planned);
+  void begin(BrokerWrites planned);
+  void on_job_writes_ended(const std::string& topic, JobPhase from, JobPhase then,
+                           const Write& last, const Outcome& outcome);
+  void on_broker_failed(BrokerId id, std::optional<int64_t> rate, const std::string& why);
+  bool may_retry(const ResourceKey& resource, const Outcome& outcome);
+  void send_due_writes();
+  bool report_ended();
 
   Backend backend_;
   ReassignmentOptions options_;
   WriteQueue writes_;
-  std::list<ReassignmentJob> jobs_;
-  std::deque<Stage> stages_;
+  Heartbeat heartbeat_;
+  IsrMonitor isr_monitor_;
+  Watchdog watchdog_;
+
+  std::vector<ReassignmentJob> jobs_;
+  ByName<WriteQueue::Callback> callbacks_;  // by topic
+  std::list<Sequence> sequences_;
+  RunnerState state_;
   std::optional<BrokerDefaults> defaults_;
-  int64_t bytes_copied_ = -1;  // to the wave's new replicas, at the last check
-  std::set<BrokerId> throttled_brokers_;
-  bool wave_started_ = false;
-  Jobs ending_;  // reported once `stages_` is empty
+
+  bool must_decide_ = false;  // something has changed since the last decision
+  bool has_started_moves_ = false;
+  Instant next_decision_{};
+  Instant next_size_read_{};
+  Instant next_isr_check_{};
+  std::optional<Instant> unreadable_since_;
+  std::map<ResourceKey, Instant> conflicts_since_;
 };
 
 }  // namespace topickeeper

@@ -19,7 +19,6 @@ namespace {
 // usage close in time to the delete.
 constexpr size_t max_deletes_per_batch = 2000;
 constexpr size_t max_checks_per_step = 500;
-constexpr Duration max_read_lag = std::chrono::seconds(2);
 
 // Whether an out-of-date read could show the write's result although it is not in effect. Reads of
 // store entries never lag, and ReassignmentRunner tracks moves itself. An accepted write did take
@@ -291,10 +290,16 @@ void WriteQueue::handle_read(QueuedWrite queued, const State& fresh, Instant now
     const bool created = std::holds_alternative<CreateTopic>(queued.write) &&
                          fresh.topics.contains(resource_of(queued.write).name);
     return finish(queued,
-                  not_applied(fmt::format("the cluster changed since the plan: {}; plan again",
-                                          created ? observed.detail : *difference)));
-  } else if (!fresh.capabilities.reads_lag) {
-    return finish(queued, {Outcome::Kind::failed, "written, but " + observed.detail});
+                  {.kind = Outcome::Kind::failed,
+                   .detail = fmt::format("the cluster changed since the plan: {}; plan again",
+                                         created ? observed.detail : *difference),
+                   .known_not_applied = true,
+                   .conflict = true});
+  } else if (!fresh.capabilities.reads_lag || guard_mismatch(queued.write, fresh)) {
+    // Someone else has written since, so no later read will show our write.
+    return finish(queued, {.kind = Outcome::Kind::failed,
+                           .detail = "written, but " + observed.detail,
+                           .conflict = true});
   }
   queued.detail = std::move(observed.detail);
   (observed.kind == Observation::Kind::resend ? unsent_ : sent_).push_back(std::move(queued));

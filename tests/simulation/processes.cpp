@@ -151,7 +151,10 @@ class DaemonProcess : public Process {
 }  // namespace
 
 ExecutorOptions Process::any_executor_options() const {
-  return {.timeout = std::chrono::seconds(3), .waves = {.partitions = sim_.rng.between(1, 4)}};
+  return {.timeout = std::chrono::seconds(3),
+          .moves = {.partitions = sim_.rng.between(1, 4)},
+          .runner_id = fmt::format("process{}", id()),
+          .wall_clock = [&sim = sim_] { return epoch_ms(WallTime(sim.now.time_since_epoch())); }};
 }
 
 std::unique_ptr<Process> launch(Simulation& sim, int id, Command command) {

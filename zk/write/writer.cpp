@@ -54,6 +54,10 @@ class Batch {
     }
     if (auto difference = mismatch(write, cluster_.state)) return not_sent(stale, *difference);
     PreparedWrite ops = std::visit([&](const auto& held) { return ops_for(held); }, write);
+    if (const StoreEntryValue* guard = guard_of(write); guard && ops && !ops->empty()) {
+      ops->push_back({Op::Kind::check, paths::store_entry(guard->store_entry.name), "",
+                      cluster_.other_nodes[guard->store_entry].version});
+    }
     return ops ? with_node_acls(std::move(*ops)) : ops;
   }
 
@@ -103,16 +107,10 @@ class Batch {
   }
 
   PreparedWrite ops_for(const AlterConfig& alter) {
-    // The throttles already have their original values, as the fresh read has just confirmed.
+    // The throttles already have these values, as the fresh read has just confirmed.
     if (alter.only_while && std::ranges::all_of(alter.changes, &ConfigChange::is_unchanged))
       return {};
-    PreparedWrite ops =
-        is_entity(alter.resource.kind) ? entities_.ops_for(alter) : ops_for_topic(alter);
-    if (const auto& guard = alter.only_while; ops && guard) {
-      ops->push_back({Op::Kind::check, paths::store_entry(guard->store_entry.name), "",
-                      cluster_.other_nodes[guard->store_entry].version});
-    }
-    return ops;
+    return is_entity(alter.resource.kind) ? entities_.ops_for(alter) : ops_for_topic(alter);
   }
 
   PreparedWrite ops_for_topic(const AlterConfig& alter) {
@@ -131,8 +129,6 @@ class Batch {
 
   // The controller does not validate the request. An empty replica list would delete every replica.
   PreparedWrite ops_for(const Reassign& reassign) {
-    if (cluster_.state.reassignment_requested)
-      return not_sent(retry, "another reassignment is running");
     std::map<int, Replicas> targets;
     for (const Move& move : reassign.moves) {
       if (!is_replica_list(move.to))

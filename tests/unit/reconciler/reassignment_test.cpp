@@ -27,7 +27,7 @@ class ReassignmentTest : public ::testing::Test {
   // The wave ends after the run has exited, so its throttles stay.
   void leave_after_one_wave(const std::string& topics) {
     cluster.copying_works = false;
-    cluster.run(cluster.plan(declared(topics)), {.wait = false, .waves = {.partitions = 1}});
+    cluster.run(cluster.plan(declared(topics)), {.wait = false, .moves = {.partitions = 1}});
     cluster.copying_works = true;
     cluster.tick();
   }
@@ -43,7 +43,7 @@ class ReassignmentTest : public ::testing::Test {
 
   FakeCluster cluster{State()};
   const PlanOptions drain{.settings = {.drain = {3}}};
-  const ExecutorOptions one_by_one{.waves = {.partitions = 1}};
+  const ExecutorOptions one_by_one{.moves = {.partitions = 1}};
 };
 
 struct Killed : std::exception {};
@@ -152,7 +152,7 @@ TEST_F(ReassignmentTest, NoStepGoesBelowMinInSyncReplicas) {
 
 TEST_F(ReassignmentTest, ARevertedManifestDropsTheMovesNotYetStarted) {
   cluster.run(cluster.plan(declared("{name: b, replicaAssignment: [[2], [2]]}")),
-              {.wait = false, .waves = {.partitions = 1}});
+              {.wait = false, .moves = {.partitions = 1}});
   const Desired reverted = declared("{name: b, replicaAssignment: [[3], [1]]}");
   const Plan plan = cluster.plan(reverted);
   EXPECT_EQ(std::get<Reassign>(plan.changes.at(0).actions.at(0)).moves,

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/lookup.h"
+#include "cluster/resources/entities.h"
+#include "reconciler/reassignment/runner.h"
+
+// The part of the runner that makes the writes, and tells the jobs what became of them.
+namespace topickeeper {
+namespace {
+
+// A start needs the job's entry to be unchanged. Other reassignments only restore an order.
+const Reassign* as_start(const Write& write) {
+  const auto* reassign = std::get_if<Reassign>(&write);
+  return reassign && reassign->only_while ? reassign : nullptr;
+}
+
+WriteQueue::Until how_long_to_follow(const Write& write) {
+  const auto* alter = std::get_if<AlterConfig>(&write);
+  // Store entries never lag, and the job follows its moves itself.
+  if (std::holds_alternative<PutStoreEntry>(write) || as_start(write) ||
+      (alter && std::ranges::all_of(alter->changes, [](const ConfigChange& change) {
+         return change.to && change.is_unchanged();
+       })))
+    return WriteQueue::Until::accepted;
+  return WriteQueue::Until::confirmed;
+}
+
+std::string describe_failure(const Write& write, const Outcome& outcome) {
+  return fmt::format("could not {}: {}", describe(write), outcome.detail);
+}
+
+void settle_starts(ReassignmentJob& job, const Write& last, const Outcome& outcome) {
+  const bool was_sent = as_start(last) && outcome.kind != Outcome::Kind::skipped;
+  const bool is_rejected = was_sent && outcome.known_not_applied && !outcome.conflict;
+  const int count = job.count(MovePhase::starting);
+  for (PartitionMove& partition : job.partitions) {
+    if (partition.phase != MovePhase::starting) continue;
+    // If it is not known whether Kafka took the request, the moves stay throttled and recorded.
+    partition.phase =
+        was_sent && !outcome.known_not_applied ? MovePhase::running : MovePhase::waiting;
+    // Kafka answers for each partition, so it may have taken some. The next read shows which.
+    partition.starts_alone = partition.starts_alone || is_rejected;
+    if (is_rejected && count == 1) {
+      partition.phase = MovePhase::failed;
+      partition.problem = describe_failure(last, outcome);
+    }
+  }
+}
+
+}  // namespace
+
+bool ReassignmentRunner::Sequence::starts_moves() const { return as_start(writes.back()); }
+
+void ReassignmentRunner::begin(JobWrites planned) {
+  ReassignmentJob& job = jobs_[planned.job];
+  if (job.phase == JobPhase::ended || (job.failure && planned.then == JobPhase::moving)) return;
+  if (job.phase == JobPhase::recording && planned.writes && planned.writes->empty())
+    job.stored = value_in(state_.cluster.store_entries, job.key().name);
+  if (!planned.writes || planned.writes->empty()) {
+    if (planned.writes) {
+      job.phase = planned.then;
+    } else {
+      job.stop(planned.writes.error().message);
+    }
+    must_decide_ = true;
+    return;
+  }
+  if (const Reassign* start = as_start(planned.writes->back())) {
+    for (PartitionMove& partition : job.partitions) {
+      if (contains(start->moves, partition.move)) partition.phase = MovePhase::starting;
+    }
+  }
+  job.writing = true;
+  sequences_.push_back({{planned.writes->begin(), planned.writes->end()},
+                        [this, topic = job.action.topic, from = job.phase, then = planned.then](
+                            const Write& last, const Outcome& outcome) {
+                          on_job_writes_ended(topic, from, then, last, outcome);
+                        }});
+}
+
+void ReassignmentRunner::on_job_writes_ended(const std::string& topic, JobPhase from, JobPhase then,
+                                             const Write& last, const Outcome& outcome) {
+  ReassignmentJob& job = *std::ranges::find(
+      jobs_, topic, [](const ReassignmentJob& one) -> const auto& { return one.action.topic; });
+  job.writing = false;
+  settle_starts(job, last, outcome);
+  const auto* put = std::get_if<PutStoreEntry>(&last);
+  const bool wrote_entry = put && put->resource == job.key();
+  if (wrote_entry && from == JobPhase::unrecording && outcome.conflict) {
+    // Another run has removed the entry or made it its own, and either way this job is done.
+    job.stored.reset();
+    job.phase = JobPhase::ended;
+  } else if (outcome.succeeded()) {
+    if (wrote_entry && from != JobPhase::moving) job.stored = put->to;
+    if (job.phase == from) job.phase = then;
+    has_started_moves_ = has_started_moves_ || as_start(last);
+  } else if (as_start(last) && outcome.known_not_applied && !outcome.conflict) {
+    // Only the rejected moves have failed.
+  } else if (may_retry(topic_key(topic), outcome)) {
+    return;
+  } else {
+    job.stop(describe_failure(last, outcome));
+  }
+  conflicts_since_.erase(topic_key(topic));
+  must_decide_ = true;
+}
+
+void ReassignmentRunner::begin(BrokerWrites planned) {
+  const BrokerId id = planned.broker;
+  const auto rate = planned.rate;
+  if (!planned.writes) return on_broker_failed(id, rate, planned.writes.error().message);
+  if (planned.writes->empty()) {
+    state_.brokers[id] = {.rate = rate};
+    must_decide_ = true;
+    return;
+  }
+  state_.brokers[id].writing = true;
+  sequences_.push_back({{planned.writes->begin(), planned.writes->end()},
+                        [this, id, rate](const Write& last, const Outcome& outcome) {
+                          state_.brokers[id].writing = false;
+                          if (outcome.succeeded()) {
+                            state_.brokers[id] = {.rate = rate};
+                          } else if (may_retry(broker_key(id), outcome)) {
+                            state_.brokers[id].rate.reset();
+                            return;
+                          } else {
+                            on_broker_failed(id, rate, describe_failure(last, outcome));
+                          }
+                          conflicts_since_.erase(broker_key(id));
+                          must_decide_ = true;
+                        }});
+}
+
+void ReassignmentRunner::on_broker_failed(BrokerId id, std::optional<int64_t> rate,
+                                          const std::string& why) {
+  must_decide_ = true;
+  state_.brokers[id].unrestorable = !rate;
+  for (ReassignmentJob& job : jobs_) {
+    if (rate && brokers_to_throttle(job).contains(id)) job.stop(why);
+    // The broker's entry stays for a later run, and the job clears up all else.
+    if (!rate && job.phase == JobPhase::unthrottling && !job.failure) {
+      job.failure = why;
+      return;
+    }
+  }
+}
+
+// Runs share brokers and topics, so a write may find that another run got there first. It is then
+// decided on again, from the next regular read.
+bool ReassignmentRunner::may_retry(const ResourceKey& resource, const Outcome& outcome) {
+  if (!outcome.conflict) return false;
+  const Instant since = conflicts_since_.try_emplace(resource, state_.now).first->second;
+  return state_.now - since < options_.timeout;
+}
+
+void ReassignmentRunner::send_due_writes() {
+  // ZooKeeper takes one request at a time, so the starts wait for each other and go in one batch.
+  const bool holds_starts = !state_.cluster.capabilities.cancels_moves &&
+                            std::ranges::any_of(sequences_, [](const Sequence& sequence) {
+                              return sequence.starts_moves() && sequence.writes.size() > 1;
+                            });
+  for (auto sequence = sequences_.begin(); sequence != sequences_.end(); ++sequence) {
+    const Write& write = sequence->writes.front();
+    if (sequence->sent || (holds_starts && as_start(write))) continue;
+    sequence->sent = true;
+    writes_.push(write, how_long_to_follow(write), [this, sequence](const Outcome& outcome) {
+      sequence->sent = false;
+      if (outcome.succeeded() && sequence->writes.size() > 1) return sequence->writes.pop_front();
+      const Sequence ended = std::move(*sequence);
+      sequences_.erase(sequence);
+      ended.on_end(ended.writes.front(), outcome);
+    });
+  }
+}
+
+}  // namespace topickeeper
