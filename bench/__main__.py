@@ -20,6 +20,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
     "relocation-time": relocation.time_planning,
+    "move-time": relocation.time_moving,
     "relocation-copies": relocation.count_copies,
 }
 

@@ -1,4 +1,4 @@
-"""How long it takes to plan moves, and how many replicas they copy beside Kafka's own proposal."""
+"""How long moves take to plan and to run, and how much they copy beside Kafka's own proposal."""
 
 import json
 import subprocess
@@ -27,6 +27,14 @@ def time_planning(_scratch: Path) -> Iterator[Figure]:
         scenario, seconds, copied = line.split("\t")
         yield Figure(scenario, float(seconds), "s", at_most=2)
         yield Figure(f"{scenario}: copied", int(copied), UNIT)
+
+
+def time_moving(_scratch: Path) -> Iterator[Figure]:
+    """60,000 replicas of heavy-tailed sizes, on the cluster in memory and in simulated time."""
+    for line in subprocess.check_output([ROOT / "build/bench/move_time"], text=True).splitlines():
+        scenario, moves, hours, least = line.split("\t")
+        yield Figure(f"{scenario}: {int(moves):,} moves", float(hours), "h")
+        yield Figure("  against the busiest broker", float(hours) / float(least), "x", at_most=1.3)
 
 
 def count_copies(scratch: Path) -> Iterator[Figure]:

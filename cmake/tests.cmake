@@ -57,6 +57,7 @@ endfunction()
 add_benchmark(bare_read zookeeper)
 add_benchmark(bare_write zookeeper fmt::fmt)
 add_benchmark(relocate planner)
+add_benchmark(move_time fake_cluster reconciler_executor)
 
 # Needs clang. See scripts/fuzz.
 option(TOPICKEEPER_FUZZERS "Build the libFuzzer targets" OFF)
