@@ -22,7 +22,7 @@ void fail_move(PartitionMove& partition, std::string why) {
 bool has_lost_its_entries(const ReassignmentJob& job, const State& fresh) {
   const std::string& topic = job.action.topic;
   const auto is_throttled = [&](const PartitionMove& partition) {
-    return partition.is_in_flight() && is_listed_as_throttled(topic, partition.move, fresh);
+    return partition.is_unfinished() && is_listed_as_throttled(topic, partition.move, fresh);
   };
   return !job.stored && !fresh.store_entries.contains(throttle_entry_key(topic_key(topic)).name) &&
          std::ranges::any_of(job.partitions, is_throttled);

@@ -138,7 +138,8 @@ class WritePlanner {
       // A broker that is down keeps its entry for a later run. Only its own run reports that.
       if (known.unrestorable || (!writes && !(is_last_chance && known.rate))) continue;
       restores_rates_ = true;
-      if (!known.writing) next_.brokers.push_back({*id, std::move(writes)});
+      if (!known.writing && !state_.being_restored.contains(resource))
+        next_.brokers.push_back({*id, std::move(writes)});
     }
   }
 
@@ -198,7 +199,9 @@ class WritePlanner {
         return is_listed_as_throttled(topic, move, cluster_);
       });
     }
-    if (listed.empty()) return restoring(topic_key(topic));
+    if (listed.empty())
+      return state_.being_restored.contains(topic_key(topic)) ? Writes()
+                                                              : restoring(topic_key(topic));
     return throttle_topic(topic, listed, job.entry.moves, cluster_).map(&ThrottleWrites::in_order);
   }
 
@@ -249,7 +252,9 @@ class WritePlanner {
 
   Step unthrottle(const ReassignmentJob& job) const {
     Result<Writes> writes = list_throttled(job, {});
-    if (!writes || !writes->empty() || restores_rates_) return {std::move(writes), job.phase};
+    const bool waits =
+        restores_rates_ || state_.being_restored.contains(topic_key(job.action.topic));
+    if (!writes || !writes->empty() || waits) return {std::move(writes), job.phase};
     return {{}, keeps_entry(job) ? JobPhase::ended : JobPhase::electing};
   }
 

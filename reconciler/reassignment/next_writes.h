@@ -28,6 +28,8 @@ struct RunnerState {
   std::vector<RecordedMoves> others{};  // the entries that no job of this runner has recorded
   std::map<BrokerId, BrokerThrottle> brokers{};
   std::set<BrokerId> shared{};  // brokers in another tool's move, which keep their rates
+  // Throttles that another run has just begun to restore. Two attempts would undo each other.
+  std::set<ResourceKey> being_restored{};
 };
 
 // Writes to make one after the other. Once all have succeeded, the job is in the phase `then`.

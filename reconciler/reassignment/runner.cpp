@@ -50,9 +50,8 @@ void ReassignmentRunner::add(Reassign action, WriteQueue::Callback on_finish) {
 
 std::optional<std::string> ReassignmentRunner::notice() const {
   if (jobs_.empty()) return std::nullopt;
-  if (watchdog_.notice() || std::ranges::none_of(jobs_, has_waiting_moves))
-    return watchdog_.notice();
-  return isr_monitor_.notice();
+  const bool holds_back = isr_monitor_.notice() && std::ranges::any_of(jobs_, has_waiting_moves);
+  return holds_back ? isr_monitor_.notice() : watchdog_.notice();
 }
 
 void ReassignmentRunner::abandon(const std::string& why) {
@@ -142,6 +141,8 @@ Result<bool> ReassignmentRunner::read_and_decide(Instant now) {
   next_decision_ = now + decision_interval;
 
   const bool has_work = !next.jobs.empty() || !next.brokers.empty();
+  // A conflict is over once nothing is left to write, whoever wrote it.
+  if (!has_work && sequences_.empty()) conflicts_since_.clear();
   for (BrokerWrites& writes : next.brokers) begin(std::move(writes));
   for (JobWrites& writes : next.jobs) begin(std::move(writes));
 
@@ -240,6 +241,20 @@ void ReassignmentRunner::keep_state(State fresh) {
   }
   fresh.store_entries = std::move(entries);
   state_.cluster = std::move(fresh);
+  watch_restores();
+}
+
+// A restore that has not ended after a while was left by a run that died.
+void ReassignmentRunner::watch_restores() {
+  const ByName<Instant> before = std::exchange(restores_seen_, {});
+  state_.being_restored.clear();
+  for (const auto& [item, data] : entries_in(state_.cluster.store_entries, throttle_entries)) {
+    const auto entry = decode_throttle_entry(data);
+    if (!entry || !entry->restore_token) continue;
+    const std::string& token = *entry->restore_token;
+    const Instant since = restores_seen_[token] = value_in(before, token).value_or(state_.now);
+    if (state_.now - since < 3 * max_read_lag) state_.being_restored.insert(entry->resource);
+  }
 }
 
 void ReassignmentRunner::monitor_isr(Instant now) {

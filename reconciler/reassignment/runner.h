@@ -65,6 +65,7 @@ class ReassignmentRunner {
   Result<bool> read_and_decide(Instant now);
   Result<bool> read(const std::set<ResourceKey>& resources, Instant now);
   void keep_state(State fresh);
+  void watch_restores();
   std::set<ResourceKey> resources_to_poll() const;
   std::set<ResourceKey> resources_to_decide() const;
   void monitor_isr(Instant now);
@@ -100,6 +101,7 @@ class ReassignmentRunner {
   Instant next_isr_check_{};
   std::optional<Instant> unreadable_since_;
   std::map<ResourceKey, Instant> conflicts_since_;
+  ByName<Instant> restores_seen_;  // when each restore token was first read
 };
 
 }  // namespace topickeeper

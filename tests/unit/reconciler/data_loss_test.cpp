@@ -276,8 +276,8 @@ TEST_F(DataLossTest, AMoveIsCheckedAgainBeforeItStartsAndKeepsItsConsent) {
     const bool starts = std::holds_alternative<Reassign>(write);
     return starts ? WriteOutcome{WriteOutcome::Kind::retry} : make();
   };
-  Executor dying(plan(manifest), cluster.backend(), {});
-  for (int step = 0; step < 20; ++step) dying.step(Instant());
+  cluster.step({cluster.start(plan(manifest)).get()}, 20);
+  cluster.step({}, 20);
   cluster.intercept = {};
   options = {};
   apply(manifest);

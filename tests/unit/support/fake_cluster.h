@@ -82,7 +82,13 @@ class FakeCluster : public Reader, public Inspector, public Writer {
     return known ? count_of(*known) : 0;
   }
 
-  Plan plan(const Desired& desired, const PlanOptions& options = {}) {
+  // The wall clock of `run`, in milliseconds.
+  int64_t wall_clock() const {
+    return std::chrono::duration_cast<Duration>(now_.time_since_epoch()).count();
+  }
+
+  Plan plan(const Desired& desired, PlanOptions options = {}) {
+    options.now = std::max(options.now, wall_clock());
     State read = *read_cluster();
     if (!read_required_facts(*this, *this, required_facts(desired, read, options), read))
       throw std::logic_error("cannot read");
@@ -91,13 +97,26 @@ class FakeCluster : public Reader, public Inspector, public Writer {
 
   // Steps the executor until it finishes, one simulated second at a time.
   std::vector<Outcome> run(const Plan& plan, const ExecutorOptions& options = {}) {
-    Executor executor(plan, backend(), options);
-    for (int steps = 0; !executor.finished(); ++steps) {
+    const auto executor = start(plan, options);
+    for (int steps = 0; !executor->finished(); ++steps) {
       if (steps > 10000) throw std::logic_error("the executor never finished");
-      executor.step(now_ += std::chrono::seconds(1));
+      step({executor.get()});
+    }
+    return executor->outcomes();
+  }
+
+  std::unique_ptr<Executor> start(const Plan& plan, ExecutorOptions options = {}) {
+    options.wall_clock = [this] { return wall_clock(); };
+    return std::make_unique<Executor>(plan, backend(), std::move(options));
+  }
+
+  // Lets simulated seconds pass, in each of which these executors and the controller take a step.
+  void step(std::initializer_list<Executor*> executors, int64_t seconds = 1) {
+    while (seconds-- > 0) {
+      now_ += std::chrono::seconds(1);
+      for (Executor* executor : executors) executor->step(now_);
       tick();
     }
-    return executor.outcomes();
   }
 
  private:
