@@ -180,11 +180,11 @@ Result<PlanOptions> PlanOptionFlags::with_settings(Settings settings) const {
     if (!id) return fail(id.error());
     settings.drain.insert(*id);
   }
-  if (auto set = apply_throttle_flag(throttle, settings); !set) return fail(set.error());
   if (!owner.empty()) settings.owner = owner;
   settings.prune = prune.value_or(settings.prune);
   PlanOptions result{
       .settings = std::move(settings), .scope = {.only = only}, .rebalance = rebalance};
+  if (auto set = apply_throttle_flag(throttle, result); !set) return fail(set.error());
   for (const std::string_view pair : comma_separated(replace)) {
     if (auto added = add_replacement(pair, result); !added) return fail(added.error());
   }
@@ -241,11 +241,12 @@ Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& s
   return {};
 }
 
-Result<void> apply_throttle_flag(const std::string& value, Settings& settings) {
+Result<void> apply_throttle_flag(const std::string& value, PlanOptions& options) {
   if (value.empty()) return {};
   const auto rate = parse_throttle(value);
   if (!rate) return fail("--throttle: {}", rate.error().message);
-  settings.throttle = *rate;
+  options.settings.throttle = *rate;
+  options.resume.replaces_throttle = true;
   return {};
 }
 

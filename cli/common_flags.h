@@ -82,6 +82,7 @@ struct ExecutionFlags {
   bool no_wait = false;
   std::string max_moves;
   std::string max_moves_per_broker;
+  std::string rollback_file;  // only `apply` declares it
 
   void declare(Flags& flags);
   void declare_no_wait(Flags& flags);
@@ -90,7 +91,8 @@ struct ExecutionFlags {
 
 Flag allow_flag(std::vector<std::string>& rules);
 Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings);
-Result<void> apply_throttle_flag(const std::string& value, Settings& settings);
+// Unlike the settings' throttle, this one also applies to the moves that the run resumes.
+Result<void> apply_throttle_flag(const std::string& value, PlanOptions& options);
 Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list);
 
 // A number without a unit is an error, because it could mean seconds or milliseconds.

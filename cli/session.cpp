@@ -1,6 +1,7 @@
 #include "cli/session.h"
 
 #include "base/text.h"
+#include "cli/rollback_file.h"
 #include "reconciler/executor/single_run.h"
 
 namespace topickeeper {
@@ -12,10 +13,26 @@ bool user_approves(const Context& context) {
   return answer && *answer && trim(**answer) == "yes";
 }
 
+// --prune and --selector mean nothing without manifests, so with them it is an error to name none.
+bool only_moves_replicas(const PlanOptionFlags& flags, const Workspace& workspace) {
+  const bool asks_for_moves = !flags.drain.empty() || !flags.replace.empty() || flags.rebalance;
+  return asks_for_moves && workspace.request.paths.empty() &&
+         workspace.settings.manifests.empty() && workspace.request.selectors.empty() &&
+         flags.prune != true;
+}
+
 }  // namespace
 
 Result<Plan> Session::plan(const Desired& desired) {
   return read_facts_and_plan(connection.backend, desired, state, options);
+}
+
+Result<void> Session::wait_for_runners() {
+  return wait_for_heartbeats(connection.backend, state, options, [&](Duration longest) {
+    context.printer.message(
+        fmt::format("Waiting up to {}s to see whether the runner of a recorded move is alive.\n",
+                    std::chrono::ceil<std::chrono::seconds>(longest).count()));
+  });
 }
 
 Result<Exit> Session::approve_and_execute(Plan plan, const ExecutionFlags& flags,
@@ -42,6 +59,10 @@ Result<Exit> Session::execute(Plan plan, const ExecutionFlags& flags,
   const auto executor_options = flags.options(connection.timeout);
   if (!executor_options) return fail(executor_options.error());
   if (state.write_block) return fail(*state.write_block);
+  if (!flags.rollback_file.empty()) {
+    if (auto saved = save_rollback_file(flags.rollback_file, plan, context.printer); !saved)
+      return fail(saved.error());
+  }
   Executor executor(std::move(plan), connection.backend, *executor_options);
 
   context.catch_interrupts();
@@ -97,10 +118,12 @@ void PlanningFlags::declare(Flags& flags) {
 }
 
 Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View>& view,
-                                    const PlanningFlags& flags, Workspace& workspace) {
+                                    const PlanningFlags& flags, Workspace& workspace,
+                                    PlanPurpose purpose) {
   auto options = flags.options.for_workspace(workspace);
   if (!options) return fail(options.error());
-  Desired desired = load_desired(workspace);
+  const bool has_manifests = !only_moves_replicas(flags.options, workspace);
+  Desired desired = has_manifests ? load_desired(workspace) : load_no_manifests(workspace);
   if (auto valid = report_diagnostics(*view, workspace.diagnostics); !valid)
     return fail(valid.error());
 
@@ -112,8 +135,12 @@ Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View
     return fail(Error{fmt::format("the snapshot is of cluster '{}', not '{}'", saved, chosen),
                       "give the snapshot that was taken with --cluster " + chosen});
   }
+  if (purpose == PlanPurpose::apply) {
+    if (auto waited = session->wait_for_runners(); !waited) return fail(waited.error());
+  }
   auto plan = session->plan(desired);
   if (!plan) return fail(plan.error());
+  plan->from_manifests = has_manifests;
   return ManifestPlan{std::move(*session), std::move(desired), std::move(*plan)};
 }
 

@@ -20,6 +20,10 @@ struct Session {
   // Reads the facts that the planner needs, and plans. Writes nothing.
   Result<Plan> plan(const Desired& desired);
 
+  // Waits until it is clear whether the runners of the moves that it would resume are alive. It may
+  // read `state` again.
+  Result<void> wait_for_runners();
+
   // Shows the plan and executes it. After a prompt, it first checks that the plan is still current.
   Result<Exit> approve_and_execute(Plan plan, const ExecutionFlags& flags, Approval approval);
 
@@ -55,8 +59,14 @@ struct ManifestPlan {
   Plan plan{};
 };
 
+enum class PlanPurpose {
+  review,
+  apply,  // it is worth waiting to see whether a move can be resumed
+};
+
 // Loads the manifests, reads the cluster, and plans. Manifests with errors never reach the cluster.
 Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View>& view,
-                                    const PlanningFlags& flags, Workspace& workspace);
+                                    const PlanningFlags& flags, Workspace& workspace,
+                                    PlanPurpose purpose);
 
 }  // namespace topickeeper

@@ -134,6 +134,7 @@ struct Plan {
   std::vector<StoreUpdate> store_updates{};
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
+  bool from_manifests = true;
   // These three are set only if replicas move.
   Throttle throttle{};
   std::vector<BrokerLoad> loads{};

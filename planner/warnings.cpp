@@ -18,6 +18,15 @@ std::set<BrokerId> unknown_drained(const State& state, const PlanOptions& option
   return unknown;
 }
 
+bool selects_any_topic(const Desired& desired, const State& state, const PlanOptions& options) {
+  const auto selected = [&](const std::string& name) { return options.scope.selects(name); };
+  // A drain or a rebalance needs no manifests.
+  if (desired.topics.empty() && (options.rebalance || !options.drained().empty()))
+    return std::ranges::any_of(state.topics,
+                               [&](const auto& topic) { return selected(topic.first); });
+  return std::ranges::any_of(desired.topics, selected, &TopicSpec::name);
+}
+
 // Precondition: `state` is made from an earlier revision, so it holds exactly what that declared.
 std::vector<Warning> no_longer_declared(const Desired& desired, const State& state,
                                         const PlanOptions& options) {
@@ -53,8 +62,7 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
     warn("pauses and moves that were recorded through the Admin API are unknown: " +
          state.store_topic_entries.error().message);
   }
-  const auto selected = [&](const TopicSpec& spec) { return scope.selects(spec.name); };
-  if (!scope.only.empty() && std::ranges::none_of(desired.topics, selected))
+  if (!scope.only.empty() && !selects_any_topic(desired, state, options))
     warn("--only matches no declared topic");
   if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)
     warn("nothing is pruned, since " + *why);

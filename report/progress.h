@@ -23,7 +23,14 @@ struct Progress {
   bool operator==(const Progress&) const = default;
 };
 
+// How long the rest of the copying takes at the recent rate, if anything is being copied.
+std::optional<int64_t> seconds_left(const Progress& progress);
+
+// "1.2 GiB/4.0 GiB, 48.0 MiB/s, 59s left", or as much of that as is known.
+std::optional<std::string> copy_progress_text(const Progress& progress);
+
 // Shows nothing for a short run. After that it redraws one line, or prints a line now and then.
+// A notice is printed at once, on a line of its own, whenever it changes.
 class ProgressMeter {
  public:
   enum class Mode { lines, redraw };
@@ -36,9 +43,12 @@ class ProgressMeter {
   void show(const Progress& progress);
 
  private:
+  void erase_line();
+
   const Printer& printer_;
   bool redraws_;
   bool drawn_ = false;
+  std::optional<std::string> notice_;
   Instant next_;
 };
 

@@ -10,6 +10,19 @@
 #include "spec/source/search.h"
 
 namespace topickeeper {
+namespace {
+
+Result<void> check_cluster_name(const LoadRequest& request) {
+  const auto& clusters = request.settings.clusters;
+  if (!request.cluster || clusters.contains(*request.cluster)) return {};
+  std::vector<std::string> names;
+  names.reserve(clusters.size());
+  for (const auto& [name, settings] : clusters) names.push_back(name);
+  return fail(Error{fmt::format("unknown cluster '{}'", *request.cluster),
+                    "the settings name " + (names.empty() ? "none" : join(names, ", "))});
+}
+
+}  // namespace
 
 bool Workspace::is_partial() const {
   return !request.selectors.empty() ||
@@ -43,16 +56,20 @@ Desired load_desired(Workspace& workspace) {
   return std::move(loaded.desired);
 }
 
+Desired load_no_manifests(Workspace& workspace) {
+  const LoadRequest& request = workspace.request;
+  if (!request.cluster) warn_if_clusters_are_unused(request.settings, workspace.diagnostics);
+  if (const auto known = check_cluster_name(request); !known)
+    workspace.diagnostics.push_back({.message = known.error().message, .hint = known.error().hint});
+  return {.incomplete = "this run reads no manifests"};
+}
+
 Result<Settings> load_cluster_settings(const WorkspaceRequest& request, Diagnostics& diagnostics) {
   Workspace workspace = open_workspace(request);
   std::ranges::move(workspace.diagnostics, std::back_inserter(diagnostics));
   if (request.cluster.empty()) warn_if_clusters_are_unused(workspace.request.settings, diagnostics);
   if (has_errors(diagnostics)) return fail("the settings have errors");
-  const auto& clusters = workspace.request.settings.clusters;
-  if (request.cluster.empty() || clusters.contains(request.cluster)) return workspace.settings;
-  const std::vector<std::string> names = keys_of(clusters);
-  return fail(Error{fmt::format("unknown cluster '{}'", request.cluster),
-                    "the settings name " + (names.empty() ? "none" : join(names, ", "))});
+  return check_cluster_name(workspace.request).map([&] { return workspace.settings; });
 }
 
 }  // namespace topickeeper

@@ -35,6 +35,10 @@ Workspace open_workspace(const WorkspaceRequest& request);
 // Reads the manifests, and adds their problems to the workspace's diagnostics.
 Desired load_desired(Workspace& workspace);
 
+// Stands in for `load_desired` in a run that only moves replicas. Nothing is declared, and nothing
+// counts as no longer declared.
+Desired load_no_manifests(Workspace& workspace);
+
 // For a command that reads no manifests. Fails if the settings have errors or lack the cluster.
 Result<Settings> load_cluster_settings(const WorkspaceRequest& request, Diagnostics& diagnostics);
 

@@ -40,7 +40,7 @@ Result<Exit> apply_manifests(Context& context, const ApplyFlags& flags, Approval
   const auto view = flags.planning.cluster.output.open(context);
   if (!view) return fail(view.error());
   Workspace workspace = open_workspace(flags.planning.cluster.workspace);
-  auto planned = plan_manifests(context, *view, flags.planning, workspace);
+  auto planned = plan_manifests(context, *view, flags.planning, workspace, PlanPurpose::apply);
   if (!planned) return fail(planned.error());
   return planned->session.approve_and_execute(std::move(planned->plan), flags.execution, approval);
 }
@@ -69,6 +69,9 @@ Command apply_command() {
   Flags flags;
   given->planning.declare(flags);
   given->execution.declare(flags);
+  flags.push_back({"--rollback-out", "FILE",
+                   "First save the assignment before the moves, as Kafka's reassignment JSON",
+                   &given->execution.rollback_file});
   flags.insert(flags.end(), {saved, {"--yes", "", "Do not ask for approval", &given->yes}});
   return {"apply", "Show the plan, ask, carry it out and wait for Kafka", flags,
           [given](Context& context) { return run_apply(context, *given); }};

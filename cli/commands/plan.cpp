@@ -39,7 +39,7 @@ Result<Plan> compare_with_base(const PlanFlags& flags, const Workspace& workspac
 
 Result<Plan> plan_and_save(Context& context, const std::shared_ptr<View>& view,
                            const PlanFlags& flags, Workspace& workspace) {
-  auto planned = plan_manifests(context, view, flags.planning, workspace);
+  auto planned = plan_manifests(context, view, flags.planning, workspace, PlanPurpose::review);
   if (!planned) return fail(planned.error());
   Result<Plan> plan = flags.base.empty() ? Result<Plan>(std::move(planned->plan))
                                          : compare_with_base(flags, workspace, *planned);

@@ -9,6 +9,36 @@
 #include "planner/placement/relocate.h"
 
 namespace topickeeper {
+namespace {
+
+bool includes_targets(const ReassignmentTargets& all, const ReassignmentTargets& some) {
+  for (const auto& [name, partitions] : some) {
+    const auto* listed = find_in(all, name);
+    for (const auto& [partition, replicas] : partitions) {
+      const auto* found = listed ? find_in(*listed, partition) : nullptr;
+      if (!found || found->value != replicas.value) return false;
+    }
+  }
+  return true;
+}
+
+// Adds where the action's partitions were at first to `originals`, and to `resumed` too if an
+// earlier run recorded that.
+void add_originals(const Reassign& reassign, ReassignmentTargets& originals,
+                   ReassignmentTargets& resumed) {
+  const std::string& topic = reassign.topic;
+  for (const auto* moves : {&reassign.moves, &reassign.moved, &reassign.postponed}) {
+    for (const Move& move : *moves) originals[topic][move.partition] = {move.from};
+  }
+  if (!reassign.previous || !originals.contains(topic)) return;
+  const MoveEntry recorded = decode_move_entry(*reassign.previous).value_or(MoveEntry());
+  for (const Move& move : recorded.moves) {
+    if (auto* original = find_in(originals[topic], move.partition))
+      *original = resumed[topic][move.partition] = {move.from};
+  }
+}
+
+}  // namespace
 
 ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& topics,
                                      const std::set<BrokerId>& brokers, const State& state,
@@ -80,10 +110,11 @@ ReassignmentTargets with_queued_targets(ReassignmentTargets targets, const State
   for (auto& [name, partitions] : targets) {
     const TopicState* live = find_in(state.topics, name);
     const Location where = partitions.begin()->second.where;
-    for (const Move& move :
-         find_move_entry(state.store_entries, name).value_or(MoveEntry()).moves) {
-      if (live && stage_of(move, *live) == MoveStage::waiting)
-        partitions.emplace(move.partition, Located<Replicas>{move.to, where});
+    for (const MoveEntry& entry : move_entries_of(state, name)) {
+      for (const Move& move : entry.moves) {
+        if (live && stage_of(move, *live) == MoveStage::waiting)
+          partitions.emplace(move.partition, Located<Replicas>{move.to, where});
+      }
     }
   }
   return targets;
@@ -97,6 +128,23 @@ ReassignmentTargets planned_targets(const Plan& plan) {
     for (const Move& move : reassign->moves) targets[reassign->topic][move.partition] = {move.to};
   }
   return targets;
+}
+
+ReassignmentTargets rollback_targets(const Plan& plan, const ReassignmentTargets& earlier) {
+  ReassignmentTargets originals;
+  ReassignmentTargets resumed;
+  for (const ResourceChange& change : plan.changes) {
+    if (change.kind == ChangeKind::remove) continue;
+    for (const Action& action : change.actions) {
+      if (const auto* reassign = std::get_if<Reassign>(&action))
+        add_originals(*reassign, originals, resumed);
+    }
+  }
+  if (resumed.empty() || !includes_targets(earlier, resumed)) return originals;
+  for (const auto& [name, partitions] : earlier) {
+    for (const auto& [partition, replicas] : partitions) originals[name][partition] = replicas;
+  }
+  return originals;
 }
 
 }  // namespace topickeeper

@@ -26,4 +26,9 @@ ReassignmentTargets with_queued_targets(ReassignmentTargets targets, const State
 
 ReassignmentTargets planned_targets(const Plan& plan);
 
+// Where the partitions that the plan moves are now, or were before the moves that it resumes.
+// `earlier` is a rollback that was saved before. If it is the one for those moves, all of it is
+// kept, because the cluster no longer records the topics that have finished.
+ReassignmentTargets rollback_targets(const Plan& plan, const ReassignmentTargets& earlier);
+
 }  // namespace topickeeper

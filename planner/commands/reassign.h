@@ -2,14 +2,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "cluster/state.h"
+#include "cluster/store/recorded_moves.h"
 #include "planner/plan.h"
 #include "spec/reassignment_file.h"
 
-// How far the moves in a reassignment file have got.
+// What the `reassign` command has to know about recorded moves, and about those in a file.
 namespace topickeeper {
 
 struct VerifiedMove {
@@ -27,10 +29,30 @@ struct VerifiedMove {
 // Every partition in `targets` must exist.
 std::vector<VerifiedMove> verify_targets(const ReassignmentTargets& targets, const State& state);
 
-// The throttle that we started these topics' moves with. Nothing if none of them has a move entry.
-std::optional<int64_t> stored_throttle(const ReassignmentTargets& targets, const State& state);
+bool has_recorded_moves(const ReassignmentTargets& targets, const State& state);
 
-// Whether the plan has any partition left to move.
-bool moves_partitions(const Plan& plan);
+// The move entries of one topic, or of all. Fails if the store cannot be read, or if `topic` has no
+// entry or a damaged one. `now` is in milliseconds since 1970.
+Result<std::vector<RecordedMoves>> select_recorded_moves(const std::optional<std::string>& topic,
+                                                         const State& state, int64_t now);
+
+// Adds a refusal for each damaged entry, so that the command does not report a success for it.
+void refuse_damaged_entries(std::span<const RecordedMoves> selected, Plan& plan);
+
+// The same for each readable entry that the plan neither resumes nor refuses.
+void refuse_unresumed_entries(std::span<const RecordedMoves> selected, Plan& plan);
+
+// What a write to a move entry means to an operator.
+struct MoveEntryEdit {
+  std::string topic{};
+  int64_t old_throttle = 0;
+  int64_t new_throttle = 0;
+  std::vector<Move> cancelled{};  // by this write
+};
+
+// Nothing unless the write changes the rate of recorded moves, or cancels some.
+std::optional<MoveEntryEdit> as_move_entry_edit(const PutStoreEntry& put);
+
+int count_cancelled_partitions(const Plan& plan);
 
 }  // namespace topickeeper

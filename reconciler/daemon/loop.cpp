@@ -21,6 +21,7 @@ void DaemonLoop::run(Daemon& daemon, const std::function<bool()>& interrupted) {
   using namespace std::chrono_literals;
   auto steps = std::async(std::launch::async, [&] {
     while (!interrupted()) sleep_until(daemon.step(Clock::now(), std::chrono::system_clock::now()));
+    daemon.shut_down();
   });
   while (!interrupted() && steps.wait_for(100ms) != std::future_status::ready) {
   }

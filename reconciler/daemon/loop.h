@@ -14,8 +14,8 @@ class DaemonLoop {
   // Starts the next step without waiting. Any thread may call it.
   void wake();
 
-  // Runs until `interrupted` is true. If a step is still waiting for the cluster three seconds
-  // later, it ends the process with status 0.
+  // Runs until `interrupted` is true, and then shuts the daemon down. If that is still waiting for
+  // the cluster three seconds later, it ends the process with status 0.
   void run(Daemon& daemon, const std::function<bool()>& interrupted);
 
  private:

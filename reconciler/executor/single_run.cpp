@@ -5,9 +5,11 @@
 #include <thread>
 
 #include "base/backoff.h"
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/store/entries.h"
 #include "planner/pauses.h"
+#include "planner/reassignment/resume.h"
 
 namespace topickeeper {
 namespace {
@@ -45,6 +47,35 @@ Result<void> check_plan_is_current(const Backend& backend, const SavedPlan& revi
   if (reasons.empty()) return {};
   return fail(
       Error{"the plan is stale, so nothing was written: " + join_some(reasons, 20), "plan again"});
+}
+
+Result<void> wait_for_heartbeats(const Backend& backend, State& state, PlanOptions options,
+                                 const std::function<void(Duration)>& on_wait) {
+  options.now = epoch_ms(std::chrono::system_clock::now());
+  const auto lapses_at = resumable_at(state, options);
+  if (!lapses_at) return {};
+  const Duration longest = std::min(Duration(*lapses_at - options.now), heartbeat_lifetime);
+  on_wait(longest);
+
+  constexpr Duration poll_interval(250);
+  // The limit matters only if the runner's clock is ahead of ours.
+  const Instant limit = Clock::now() + longest + poll_interval;
+  State undecided = state;
+  while (resumable_at(undecided, options) && Clock::now() < limit) {
+    std::this_thread::sleep_for(poll_interval);
+    const auto fresh =
+        backend.reader->read_resources(std::array{store_entry_key(std::string(heartbeat_entries))});
+    if (!fresh) return fail(fresh.error());
+    std::erase_if(undecided.store_entries, [&](const auto& entry) {
+      return entry.first.starts_with(heartbeat_entries) &&
+             value_in(fresh->store_entries, entry.first) != entry.second;
+    });
+    options.now = epoch_ms(std::chrono::system_clock::now());
+  }
+  auto cluster = backend.reader->read_cluster();
+  if (!cluster) return fail(cluster.error());
+  state = std::move(*cluster);
+  return {};
 }
 
 void run_to_completion(Executor& executor, const Backend& backend, const PlanOptions& options,

@@ -17,6 +17,12 @@ Result<Plan> read_facts_and_plan(const Backend& backend, const Desired& desired,
 Result<void> check_plan_is_current(const Backend& backend, const SavedPlan& reviewed, State& state,
                                    PlanOptions options);
 
+// A run that was killed looks alive until its heartbeat lapses. If heartbeats keep this run from
+// resuming moves, it waits until each has been renewed or has lapsed, and then reads the cluster
+// into `state` again. `on_wait` is told the longest that this can take.
+Result<void> wait_for_heartbeats(const Backend& backend, State& state, PlanOptions options,
+                                 const std::function<void(Duration)>& on_wait);
+
 struct RunCallbacks {
   std::function<bool()> interrupted{};
   std::function<void(const Progress&)> on_progress{};

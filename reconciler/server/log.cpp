@@ -142,6 +142,8 @@ void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus
   log_problem(log, "source", before.source_problem, now.source_problem);
   log_problem(log, "cluster", before.cluster_problem, now.cluster_problem);
   log_problem(log, "election", before.election_problem, now.election_problem);
+  if (now.moves.notice && now.moves.notice != before.moves.notice)
+    log.write(Log::Level::warning, "moves", *now.moves.notice);
 
   const auto all = [](const auto&) { return true; };
   log_new_items(log, "refusal", before.refusals, now.refusals, all);

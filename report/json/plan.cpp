@@ -1,5 +1,7 @@
 #include "report/json/plan.h"
 
+#include <array>
+
 #include "cluster/resources/entities.h"
 #include "report/json/document.h"
 
@@ -105,6 +107,22 @@ OutputJson fields_of(const Outcome& outcome) {
   return {{"result", "skipped"}, {"error", outcome.detail}};
 }
 
+OutputJson partition_results(std::span<const PartitionOutcome> partitions) {
+  constexpr auto names = std::to_array<const char*>({"moved", "moving", "not-started", "failed"});
+  OutputJson list = OutputJson::array();
+  for (const auto& [partition, kind, problem] : partitions) {
+    OutputJson entry = {{"partition", partition}, {"result", names.at(static_cast<size_t>(kind))}};
+    if (problem) entry[kind == PartitionOutcome::Kind::failed ? "error" : "note"] = *problem;
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+void add_outcome(OutputJson& action, const Outcome& outcome) {
+  action.update(fields_of(outcome));
+  if (!outcome.partitions.empty()) action["partitions"] = partition_results(outcome.partitions);
+}
+
 OutputJson diagnostic_list(const Diagnostics& diagnostics) {
   OutputJson list = OutputJson::array();
   for (const auto& [severity, where, message, hint] : diagnostics) {
@@ -191,7 +209,7 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
     OutputJson entry = {{"type", type_name(action)}};
     entry.update(resource_fields(resource_of(action)));
     entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
-    if (!outcomes.empty()) entry.update(fields_of(outcomes[actions.size()]));
+    if (!outcomes.empty()) add_outcome(entry, outcomes[actions.size()]);
     add_origin(entry, plan, &Origins::actions, actions.size());
     actions.push_back(std::move(entry));
   }

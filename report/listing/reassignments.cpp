@@ -1,10 +1,47 @@
 #include "report/listing/reassignments.h"
 
+#include <map>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/moves.h"
+#include "report/text/plan.h"
 
 namespace topickeeper {
+namespace {
+
+std::string owner_text(const MoveEntry& entry) {
+  if (!entry.owner) return "(unknown)";
+  return entry.owner->empty() ? "(none)" : printable(*entry.owner);
+}
+
+std::string recorded_entry_text(const RecordedMoves& recorded, const State& state) {
+  const std::string topic = printable(recorded.topic);
+  if (!recorded.entry) {
+    return fmt::format("{}: its record is damaged or from a newer release: {}\n", topic,
+                       printable(recorded.entry.error().message));
+  }
+  const MoveEntry& entry = *recorded.entry;
+  const TopicState* live = find_in(state.topics, recorded.topic);
+  const bool exists = live && same_topic(live->identity, entry.identity) != false;
+  std::map<MoveStage, int> counts;
+  std::string waiting;
+  for (const Move& move : entry.moves) {
+    const MoveStage stage = exists ? stage_of(move, *live) : MoveStage::diverged;
+    ++counts[stage];
+    if (stage != MoveStage::waiting) continue;
+    waiting += fmt::format("  {}-{}: not started. from: {}. to: {}.\n", topic, move.partition,
+                           join(move.from, ","), join(move.to, ","));
+  }
+  return fmt::format(
+      "{}: owner: {}. throttle: {}. runner: {}. partitions: {} moved, {} moving, {} not "
+      "started.\n{}",
+      topic, owner_text(entry), throttle_text(entry.throttle),
+      recorded.runner_alive ? "alive" : "stopped", counts[MoveStage::moved],
+      counts[MoveStage::running], counts[MoveStage::waiting], waiting);
+}
+
+}  // namespace
 
 std::string reassignment_list_text(const State& state) {
   std::string text;
@@ -23,6 +60,12 @@ std::string reassignment_list_text(const State& state) {
   }
   return text.empty() ? "No partition reassignments found.\n"
                       : "Current partition reassignments:\n" + text;
+}
+
+std::string recorded_moves_text(std::span<const RecordedMoves> recorded, const State& state) {
+  std::string text = recorded.empty() ? "" : "\nMoves recorded by topickeeper:\n";
+  for (const RecordedMoves& one : recorded) text += recorded_entry_text(one, state);
+  return text;
 }
 
 std::string verification_text(std::span<const VerifiedMove> moves) {

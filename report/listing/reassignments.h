@@ -7,10 +7,14 @@
 #include "planner/commands/reassign.h"
 #include "spec/reassignment_file.h"
 
-// These use the exact wording of kafka-reassign-partitions, because scripts search for it.
+// Where kafka-reassign-partitions prints the same, these use its exact wording, because scripts
+// search for it.
 namespace topickeeper {
 
 std::string reassignment_list_text(const State& state);
+
+// What --list adds to Kafka's output. Empty if no move is recorded.
+std::string recorded_moves_text(std::span<const RecordedMoves> recorded, const State& state);
 
 std::string verification_text(std::span<const VerifiedMove> moves);
 

@@ -1,6 +1,7 @@
 #include "report/status/json.h"
 
 #include "base/lookup.h"
+#include <nlohmann/json.hpp>
 #include "report/json/document.h"
 #include "report/json/plan.h"
 
@@ -38,6 +39,16 @@ OutputJson status_item(const BrokerLoad& load) {
           {"leaders", {{"from", load.before.leaders}, {"to", load.after.leaders}}}};
 }
 
+OutputJson status_item(const Progress& moves) {
+  return {{"partitions", moves.partitions},
+          {"done", moves.partitions_done},
+          {"bytes", value_or_null(moves.bytes)},
+          {"bytesDone", moves.bytes ? OutputJson(moves.bytes_done) : OutputJson()},
+          {"bytesPerSecond", value_or_null(moves.bytes_per_second)},
+          {"secondsLeft", value_or_null(seconds_left(moves))},
+          {"notice", value_or_null(moves.notice)}};
+}
+
 OutputJson status_items(const auto& items) {
   return transformed(items, [](const auto& item) { return status_item(item); });
 }
@@ -48,28 +59,27 @@ std::string status_json(const DaemonStatus& status, std::span<const RecentChange
   // Refusals and warnings come from the JSON of a plan, so that their format is always the same.
   OutputJson plan =
       OutputJson::parse(plan_json({.refusals = status.refusals, .warnings = status.warnings}));
-  const OutputJson whole = {
-      {"sync", to_string(status.sync)},
-      {"ready", status.ready},
-      {"leader", status.leader},
-      {"dryRun", status.dry_run},
-      {"owner", string_or_null(status.owner)},
-      {"cluster",
-       {{"id", string_or_null(status.cluster_id)},
-        {"error", value_or_null(status.cluster_problem)}}},
-      {"revision",
-       {{"id", string_or_null(status.revision)},
-        {"title", string_or_null(status.revision_title)},
-        {"error", value_or_null(status.source_problem)}}},
-      {"election", {{"error", value_or_null(status.election_problem)}}},
-      {"lastSuccess", time_or_null(status.last_success)},
-      {"declaredTopics", status.declared_topics},
-      {"drift", status_items(status.drift)},
-      {"refusals", std::move(plan["refusals"])},
-      {"warnings", std::move(plan["warnings"])},
-      {"changes", status_items(changes)},
-      {"moves", {{"partitions", status.moves.partitions}, {"done", status.moves.partitions_done}}},
-      {"brokers", status_items(status.brokers)}};
+  const OutputJson whole = {{"sync", to_string(status.sync)},
+                            {"ready", status.ready},
+                            {"leader", status.leader},
+                            {"dryRun", status.dry_run},
+                            {"owner", string_or_null(status.owner)},
+                            {"cluster",
+                             {{"id", string_or_null(status.cluster_id)},
+                              {"error", value_or_null(status.cluster_problem)}}},
+                            {"revision",
+                             {{"id", string_or_null(status.revision)},
+                              {"title", string_or_null(status.revision_title)},
+                              {"error", value_or_null(status.source_problem)}}},
+                            {"election", {{"error", value_or_null(status.election_problem)}}},
+                            {"lastSuccess", time_or_null(status.last_success)},
+                            {"declaredTopics", status.declared_topics},
+                            {"drift", status_items(status.drift)},
+                            {"refusals", std::move(plan["refusals"])},
+                            {"warnings", std::move(plan["warnings"])},
+                            {"changes", status_items(changes)},
+                            {"moves", status_item(status.moves)},
+                            {"brokers", status_items(status.brokers)}};
   return json_document(whole);
 }
 

@@ -169,9 +169,13 @@ Html page_drift(const std::vector<Drift>& drifts) {
 
 Html page_moves(const Progress& moves) {
   if (moves.partitions == 0) return {};
-  return html("<section><h2>Moves</h2>{}{} of {} moved</section>\n",
-              page_bar(moves.partitions_done, moves.partitions), moves.partitions_done,
-              counted(moves.partitions, "partition"));
+  const auto copying = copy_progress_text(moves);
+  return html("<section><h2>Moves</h2>{}{} of {} moved{}{}</section>\n",
+              moves.bytes ? page_bar(moves.bytes_done, *moves.bytes)
+                          : page_bar(moves.partitions_done, moves.partitions),
+              moves.partitions_done, counted(moves.partitions, "partition"),
+              copying ? html(", {}", *copying) : Html(),
+              moves.notice ? html("<p>{}</p>", *moves.notice) : Html());
 }
 
 Html page_brokers(const std::vector<BrokerLoad>& brokers) {

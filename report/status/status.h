@@ -58,7 +58,7 @@ struct DaemonStatus {
   std::vector<Drift> drift{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
-  Progress moves{};                   // only its partition counts are used
+  Progress moves{};                   // its counts of actions are not used
   std::vector<BrokerLoad> brokers{};  // the current load, and the load after the plan
 };
 

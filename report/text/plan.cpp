@@ -1,11 +1,16 @@
 #include "report/text/plan.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <map>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
+#include "planner/commands/reassign.h"
 #include "planner/resources/resource_type.h"
 #include "report/text/diagnostics.h"
 
@@ -68,15 +73,12 @@ class DetailLines {
   }
 
   void operator()(const Reassign& reassign) {
-    constexpr size_t most_listed = 12;
+    if (reassign.follow_up) return comment("updates the throttles to match");
     if (reassign.resumed) comment("finishes a move that an earlier run began");
-    for (const Move& move :
-         std::span(reassign.moves).first(std::min(reassign.moves.size(), most_listed))) {
+    list_moves(reassign.moves, [&](const Move& move) {
       changed(fmt::format("partition {}", move.partition), to_string(move.from),
               to_string(move.to));
-    }
-    if (reassign.moves.size() > most_listed)
-      comment(fmt::format("and {} more partitions", reassign.moves.size() - most_listed));
+    });
   }
 
   void operator()(const RestoreThrottles& restore) {
@@ -88,7 +90,16 @@ class DetailLines {
     comment(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
   }
 
-  void operator()(const PutStoreEntry& put) { comment(printable(put.to.value_or("removed"))); }
+  void operator()(const PutStoreEntry& put) {
+    const auto edit = as_move_entry_edit(put);
+    if (!edit) return comment(printable(put.to.value_or("removed")));
+    if (edit->old_throttle != edit->new_throttle)
+      changed("throttle", throttle_text(edit->old_throttle), throttle_text(edit->new_throttle));
+    list_moves(edit->cancelled, [&](const Move& move) {
+      removed(fmt::format("move of partition {}", move.partition),
+              fmt::format("{} -> {}", to_string(move.from), to_string(move.to)));
+    });
+  }
 
   void operator()(const Claim& claim) {
     if (claim.kind != Claim::Kind::intent) added("owner", claim.owner);
@@ -119,6 +130,13 @@ class DetailLines {
 
   void changed(std::string_view key, std::string_view from, std::string_view to) {
     line(style_.yellow("~"), key, fmt::format("{} -> {}", from, to));
+  }
+
+  void list_moves(std::span<const Move> moves, const std::function<void(const Move&)>& add_line) {
+    constexpr size_t most_listed = 12;
+    for (const Move& move : moves.first(std::min(moves.size(), most_listed))) add_line(move);
+    if (moves.size() > most_listed)
+      comment(fmt::format("and {} more partitions", moves.size() - most_listed));
   }
 
   void replicas(const Assignment& assignment) {
@@ -154,6 +172,41 @@ bool applied_everything(const Plan& plan, std::span<const Outcome> outcomes) {
   return plan.refusals.empty() && std::ranges::none_of(outcomes, &Outcome::is_error);
 }
 
+std::string action_label(const Action& action) {
+  const auto* put = std::get_if<PutStoreEntry>(&action);
+  const auto edit = put ? as_move_entry_edit(*put) : std::nullopt;
+  if (!edit) return summarise(action);
+  return fmt::format("{} the recorded move of topic {}",
+                     edit->cancelled.empty() ? "change the throttle of" : "cancel", edit->topic);
+}
+
+// A reassignment that failed or was not waited for may still have moved partitions.
+bool had_effect(const Action& action, const Outcome& outcome) {
+  const auto* reassign = std::get_if<Reassign>(&action);
+  if (reassign && reassign->follow_up) return false;
+  using enum PartitionOutcome::Kind;
+  return outcome.succeeded() ||
+         std::ranges::any_of(outcome.partitions, [](const PartitionOutcome& partition) {
+           return partition.kind == moved || partition.kind == moving;
+         });
+}
+
+// " Partitions: 3 moved, 1 failed.", unless all of them have moved.
+std::string partitions_clause(std::span<const Outcome> outcomes) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"moved", "still moving", "not started", "failed"});
+  std::map<PartitionOutcome::Kind, int> counts;
+  for (const Outcome& outcome : outcomes) {
+    for (const PartitionOutcome& partition : outcome.partitions) ++counts[partition.kind];
+  }
+  if (counts.size() == counts.count(PartitionOutcome::Kind::moved)) return "";
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [kind, count] : counts)
+    parts.push_back(fmt::format("{} {}", count, names.at(static_cast<size_t>(kind))));
+  return fmt::format(" Partitions: {}.", join(parts, ", "));
+}
+
 // Recording or removing the owner alone does not count as adding or destroying a resource.
 ChangeCounts count_applied_changes(const Plan& plan, std::span<const Outcome> outcomes) {
   ChangeCounts counts;
@@ -162,7 +215,7 @@ ChangeCounts count_applied_changes(const Plan& plan, std::span<const Outcome> ou
     bool happened = false;
     for (const Action& action : change.actions) {
       const bool matters = change.kind == ChangeKind::update || !concerns_ownership(action);
-      happened = ((outcome++)->succeeded() && matters) || happened;
+      happened = (had_effect(action, *outcome++) && matters) || happened;
     }
     if (happened) counts.count(change.kind);
   }
@@ -201,6 +254,10 @@ std::string load_bars(const std::vector<BrokerLoad>& loads, Style style) {
   return text;
 }
 
+std::string throttle_text(int64_t bytes_per_second) {
+  return bytes_per_second == 0 ? "unlimited" : exact_size(bytes_per_second) + "/s";
+}
+
 std::string move_summary(const Plan& plan) {
   int partitions = 0;
   int copies = 0;
@@ -225,7 +282,7 @@ std::string move_summary(const Plan& plan) {
 
 std::string plan_summary(const Plan& plan) {
   if (plan.changes.empty() && plan.refusals.empty()) {
-    const bool matches = plan.warnings.empty() && !undeclared_summary(plan);
+    const bool matches = plan.from_manifests && plan.warnings.empty() && !undeclared_summary(plan);
     return matches ? "No changes. The cluster matches the manifests." : "No changes.";
   }
   ChangeCounts counts;
@@ -324,7 +381,8 @@ std::string outcomes_summary(const Plan& plan, std::span<const Outcome> outcomes
   if (count(skipped) > 0) text += fmt::format(" {} skipped.", counted(count(skipped), "action"));
   text += refused_clause(plan);
   if (count(unconfirmed) > 0) text += " Unconfirmed by the brokers.";
-  return waited ? text : text + " Did not wait for Kafka to act.";
+  if (!waited) text += " Did not wait for Kafka to act.";
+  return text + partitions_clause(outcomes);
 }
 
 std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, Style style) {
@@ -334,7 +392,7 @@ std::string outcomes_text(const Plan& plan, std::span<const Outcome> outcomes, S
     const Outcome& outcome = outcomes[index++];
     if (outcome.succeeded()) continue;
     text += fmt::format("{} {}: {}\n", unfinished_label(outcome.kind, style),
-                        printable(summarise(action)), printable(outcome.detail));
+                        printable(action_label(action)), printable(outcome.detail));
   }
   if (const auto unconfirmed = unconfirmed_summary(outcomes))
     text += fmt::format("{} {}\n", style.yellow("warning:"), *unconfirmed);

@@ -34,6 +34,9 @@ std::string load_bars(const std::vector<BrokerLoad>& loads, Style style);
 // "Moves: 12 partitions, 24 replicas to copy at up to 50MiB/s a broker."
 std::string move_summary(const Plan& plan);
 
+// "50MiB/s", or "unlimited" for 0.
+std::string throttle_text(int64_t bytes_per_second);
+
 // "Apply complete: 1 added, 2 changed, 0 destroyed." It agrees with the exit code.
 std::string outcomes_summary(const Plan& plan, std::span<const Outcome> outcomes);
 

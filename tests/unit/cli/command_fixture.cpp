@@ -58,6 +58,11 @@ void CommandTest::write(const std::string& name, const std::string& content) con
   ASSERT_TRUE(write_file(folder_ / name, content));
 }
 
+std::optional<std::string> CommandTest::read(const std::string& name) const {
+  const auto content = read_file(folder_ / name, 1'000'000);
+  return content ? std::optional(*content) : std::nullopt;
+}
+
 void CommandTest::declare(const std::string& topics) const {
   write("t.yaml", "topics: [" + topics + "]\n");
 }

@@ -47,6 +47,8 @@ class CommandTest : public ::testing::Test {
 
   // Writes a file in the test's own folder.
   void write(const std::string& name, const std::string& content) const;
+  // The content of such a file, or nothing if it cannot be read.
+  std::optional<std::string> read(const std::string& name) const;
   // Writes the file t.yaml. `topics` is the inside of a YAML list.
   void declare(const std::string& topics) const;
 

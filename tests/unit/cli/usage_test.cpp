@@ -22,6 +22,12 @@ TEST_F(Usage, ABadCommandLineIsExplainedBeforeAnyConnection) {
       {"topics --list --describe", "topics needs exactly one of"},
       {"configs --describe --topic a --user b", "only a user and a client may be given together"},
       {"reassign --execute", "--reassignment-json-file goes with"},
+      {"reassign", "reassign needs exactly one of"},
+      {"reassign --resume --cancel", "reassign needs exactly one of"},
+      {"reassign --throttle 1MiB --reassignment-json-file f", "--reassignment-json-file goes with"},
+      {"reassign --cancel --throttle 1MiB", "--throttle goes with"},
+      {"reassign --cancel --topic a --reassignment-json-file f", "--topic goes with"},
+      {"reassign --list --topic a", "--topic goes with"},
       {"groups --reset-offsets --group g --topic t", "--reset-offsets needs exactly one of"},
       {"groups --export --output json", "--export has a format of its own"},
   };
