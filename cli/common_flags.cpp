@@ -118,14 +118,15 @@ Result<ClusterConnection> ConnectionFlags::open(const Context& context,
   const bool address_given = !zookeeper.empty() || !bootstrap_server.empty();
   const bool auth_given =
       !zookeeper_auth_file.empty() || !context.environment(zookeeper_auth_variable).empty();
-  const ConnectRequest request{
+  ConnectRequest request{
       .zookeeper = address_given ? zookeeper : settings.zookeeper,
       .zookeeper_auth_file = auth_given ? zookeeper_auth_file : settings.zookeeper_auth_file,
       .bootstrap_server = address_given ? bootstrap_server : settings.bootstrap_server,
       .command_config = command_config.empty() ? settings.command_config : command_config,
       .timeout = *duration,
       .store_topic = settings.store_topic,
-      .drained = settings.drain};
+      .drained = settings.declared_drain.brokers};
+  request.drained.insert(settings.drain.begin(), settings.drain.end());
   if (request.zookeeper.empty() != request.bootstrap_server.empty())
     return context.connect(request, context.environment);
   return fail(Error{request.zookeeper.empty() ? "no cluster given"

@@ -6,6 +6,27 @@
 #include "base/text.h"
 
 namespace topickeeper {
+namespace {
+
+// The replicas that the controller may want in sync before it ends the move.
+Replicas awaited_replicas(const Move& move, const Capabilities& capabilities) {
+  if (capabilities.moves_need_all_replicas_live || !capabilities.is_kraft()) return move.to;
+  // KRaft changes the order of replicas at once.
+  if (std::ranges::is_permutation(move.from, move.to)) return {};
+  const bool shrinks = move.to.size() < move.from.size();
+  return capabilities.moves_wait_only_for_new_replicas && !shrinks ? move.added() : move.to;
+}
+
+// KRaft rejects a target that names a cordoned broker, even one that has the replica already.
+std::optional<BrokerId> cordoned_in_target(const std::string& topic, const Move& move,
+                                           const State& state) {
+  const TopicState* live = find_in(state.topics, topic);
+  if (live && live->moving.contains(move.partition)) return std::nullopt;
+  const auto found = std::ranges::find_first_of(move.to, state.cordoned);
+  return found == move.to.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
 
 MoveStage stage_of(const Move& move, const TopicState& live) {
   if (move.partition < 0 || move.partition >= count_of(live.assignment)) return MoveStage::diverged;
@@ -20,11 +41,14 @@ MoveStage stage_of(const Move& move, const TopicState& live) {
 
 std::optional<std::string> why_not_movable(const std::string& topic, const Move& move,
                                            const State& state) {
-  const auto down = state.down_brokers(
-      {state.capabilities.moves_need_all_replicas_live ? move.to : move.added()});
+  const auto down = state.down_brokers({awaited_replicas(move, state.capabilities)});
   if (!down.empty())
     return fmt::format("partition {} cannot move while {}", move.partition,
                        describe_down_brokers(down));
+  if (const auto cordoned = cordoned_in_target(topic, move, state)) {
+    return fmt::format("partition {} cannot move to {} while broker {} is cordoned", move.partition,
+                       to_string(move.to), *cordoned);
+  }
   if (state.brokers.contains(state.health_of(topic, move.partition).leader)) return std::nullopt;
   const auto sources = state.down_brokers({move.from});
   return fmt::format("partition {} has no leader to copy from{}", move.partition,

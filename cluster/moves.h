@@ -19,7 +19,8 @@ enum class MoveStage {
 MoveStage stage_of(const Move& move, const TopicState& live);
 
 // Explains why Kafka could not complete the move now. A move needs a live leader and live
-// destination brokers. Precondition: `state` holds the topic's health.
+// destination brokers, and often the replicas that stay must be live too. Precondition: `state`
+// holds the topic's health.
 std::optional<std::string> why_not_movable(const std::string& topic, const Move& move,
                                            const State& state);
 

@@ -17,7 +17,8 @@ Result<void> read_required_facts(Reader& reader, Inspector& inspector,
     state.topics.merge(some->topics);
   }
   if (!required.usage.empty()) inspector.read_usage(required.usage, state);
-  if (!required.sizes.empty()) inspector.read_sizes(required.sizes, state);
+  if (!required.sizes.empty() || required.cordoned) inspector.read_sizes(required.sizes, state);
+  if (required.down_racks) inspector.read_down_racks(state);
   if (required.defaults) inspector.read_defaults(state);
   if (required.store_topic_entries) inspector.read_store_topic(state);
   if (required.health.empty()) return {};

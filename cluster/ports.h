@@ -106,6 +106,9 @@ class Inspector : public virtual Port {
     return {};
   }
 
+  // Sets `down_racks`. ZooKeeper forgets a broker's rack when the broker stops.
+  virtual void read_down_racks(State& /*state*/) {}
+
   // Sets `store_topic_entries`. A back end whose own store is that topic does nothing.
   virtual void read_store_topic(State& /*state*/) {}
 

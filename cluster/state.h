@@ -50,6 +50,12 @@ struct Capabilities {
 
   bool cancels_moves = false;   // and takes new moves while others run
   bool uses_zookeeper = false;  // the brokers use ZooKeeper, whichever back end we use
+  // The controller is known to wait only for a move's new replicas, unless the move lowers the
+  // replica count. That holds for KRaft from Kafka 4.3.
+  bool moves_wait_only_for_new_replicas = false;
+
+  // Old snapshots lack `uses_zookeeper`, but only ZooKeeper stores configs unvalidated.
+  bool is_kraft() const { return !uses_zookeeper && validates_configs; }
 };
 
 // How far behind a read is assumed to be at most, where reads lag.
@@ -79,6 +85,8 @@ struct State {
   ByName<TopicUsage> usage{};
   ByName<std::vector<ReplicaSizes>> sizes{};             // indexed by partition
   std::map<BrokerId, std::set<std::string>> log_dirs{};  // read together with `sizes`
+  std::set<BrokerId> cordoned{};  // in every log directory; read together with `sizes`
+  std::map<BrokerId, std::string> down_racks{};  // of the down brokers that Kafka still describes
   BrokerDefaults defaults{};
   ReleaseBounds release{};  // ZooKeeper only; reading `defaults` narrows it
   // ZooKeeper only: the entries that runs over the Admin API keep in the store topic.
@@ -110,6 +118,8 @@ struct RequiredFacts {
   std::vector<BrokerId> drained{};       // to find topics on them that `read_cluster` hides
   bool defaults = false;
   bool store_topic_entries = false;
+  bool cordoned = false;
+  bool down_racks = false;
 };
 
 // Fails if any of `expected` differs from the cluster's id.

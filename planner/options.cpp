@@ -1,6 +1,8 @@
 #include "planner/options.h"
 
 #include "base/text.h"
+#include "cluster/resources/topic_name.h"
+#include "cluster/store/entries.h"
 
 namespace topickeeper {
 
@@ -15,7 +17,9 @@ bool Scope::selects(const ResourceKey& resource) const {
 }
 
 PlanOptions PlanOptions::for_command(Settings settings) {
+  // A command avoids the declared brokers, but neither empties them nor records their drain.
   settings.drain.clear();
+  settings.declared_drain = {.brokers = settings.declared_drain.brokers};
   settings.owner.clear();
   settings.prune = false;
   PlanOptions options{.settings = std::move(settings), .consent = {.during_pause = true}};
@@ -40,7 +44,8 @@ std::set<BrokerId> PlanOptions::drained() const {
 
 bool PlanOptions::lets_broker_place(const TopicSpec& spec, const State& state) const {
   return state.capabilities.places_replicas && !spec.assignment && !spec.brokers &&
-         drained().empty();
+         drained().empty() && settings.declared_drain.brokers.empty() &&
+         entries_in(state.store_entries, drain_entries).empty();
 }
 
 Scope scope_of(const Desired& desired) {

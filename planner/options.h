@@ -62,6 +62,7 @@ struct PlanOptions {
   bool allows(Rule rule) const;
 
   // Managed services forbid explicit assignments, so the broker places a topic whenever it can.
+  // It avoids cordoned brokers by itself, but knows nothing of drains.
   bool lets_broker_place(const TopicSpec& spec, const State& state) const;
   bool is_internal(std::string_view topic) const;
   std::set<BrokerId> drained() const;  // includes the brokers that are being replaced

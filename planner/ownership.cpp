@@ -66,4 +66,25 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
   }
 }
 
+bool owner_declares_placement(const ResourceKey& resource, const State& state) {
+  return resource.kind == ResourceKind::topic &&
+         state.store_entries.contains(placement_entry_key(resource.name).name);
+}
+
+std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state,
+                                            const PlanOptions& options) {
+  const TopicSpec* spec = diff.topic.spec;
+  if (!spec || (options.settings.owner.empty() && !diff.deletes())) return std::nullopt;
+  if (diff.presence != Presence::present || (!spec->assignment && !spec->brokers))
+    return forget_placement(diff.resource, state);
+  if (state.store_denied || owner_declares_placement(diff.resource, state)) return std::nullopt;
+  return StoreUpdate{{placement_entry_key(spec->name), std::nullopt, marker_entry()}};
+}
+
+std::optional<StoreUpdate> forget_placement(const ResourceKey& resource, const State& state) {
+  if (!owner_declares_placement(resource, state)) return std::nullopt;
+  const ResourceKey key = placement_entry_key(resource.name);
+  return StoreUpdate{{key, state.store_entries.at(key.name)}};
+}
+
 }  // namespace topickeeper

@@ -47,4 +47,13 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
 std::optional<Disown> disown(const ResourceKey& resource, const State& state,
                              const PlanOptions& options);
 
+// Whether the topic's owner declares `replicaAssignment` or `brokers` for it. A store entry says
+// so, because the commands that move replicas by hand read no manifests.
+bool owner_declares_placement(const ResourceKey& resource, const State& state);
+
+// Keeps that store entry equal to the manifest. Precondition: the rules have approved `diff`.
+std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state,
+                                            const PlanOptions& options);
+std::optional<StoreUpdate> forget_placement(const ResourceKey& resource, const State& state);
+
 }  // namespace topickeeper

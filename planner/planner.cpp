@@ -7,6 +7,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "planner/destinations.h"
 #include "planner/pauses.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/broker_load.h"
@@ -41,7 +42,7 @@ class Planner {
         options_(options),
         resumption_(resume_moves(desired_, state, options)),
         projected_state_(resumption_.projected_state ? *resumption_.projected_state : state),
-        placer_(projected_state_, options.drained()),
+        placer_(projected_state_, options.drained(), excluded_brokers(desired, state, options)),
         plan_{.cluster_id = state.cluster_id,
               .warnings = run_warnings(desired, state, options),
               .snapshot_age = state.snapshot_age} {}
@@ -54,6 +55,8 @@ class Planner {
     changed_defaults_ = std::move(changed_defaults);
     if (options_.scope.basis == PlanBasis::live) {
       add_changes(evaluated, context);
+      if (auto update = drain_update(desired_, live_, options_))
+        plan_.store_updates.push_back(std::move(*update));
     } else {
       for (EvaluatedDiff& item : evaluated) {
         if (item.is_approved()) evaluate_declared_moves(item, context);
@@ -172,6 +175,8 @@ class Planner {
       moves.actions.erase(name);
     }
     add_ownership(diff, live_, options_, *actions);
+    if (auto update = placement_update(diff, live_, options_))
+      plan_.store_updates.push_back(std::move(*update));
     if (!actions->empty()) {
       plan_.changes.push_back(
           {diff.resource, diff.kind.value_or(ChangeKind::update), std::move(*actions)});
@@ -205,7 +210,11 @@ class Planner {
         to_disown.push_back(key_of(spec));
     });
     for (const ResourceKey& resource : to_disown) {
-      if (auto action = disown(resource, live_, options_)) plan_.add(std::move(*action));
+      auto action = disown(resource, live_, options_);
+      if (!action) continue;
+      plan_.add(std::move(*action));
+      if (auto update = forget_placement(resource, live_))
+        plan_.store_updates.push_back(std::move(*update));
     }
   }
 

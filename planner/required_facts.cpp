@@ -41,6 +41,12 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
   return unlisted;
 }
 
+bool has_down_replicas(const std::vector<std::string>& topics, const State& state) {
+  return std::ranges::any_of(topics, [&](const std::string& name) {
+    return !state.down_brokers(state.topics.at(name).assignment).empty();
+  });
+}
+
 }  // namespace
 
 RequiredFacts required_facts(const Desired& desired, const State& state,
@@ -57,11 +63,19 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
       wanted.usage.push_back(resource.name);
   }
   bool may_change = !wanted.resources.empty() || !wanted.health.empty() || !wanted.usage.empty();
+  bool may_place = !wanted.health.empty();
   for (const TopicSpec& spec : desired.topics) {
     if (spec.presence == Presence::unmanaged || !options.scope.selects(spec.name)) continue;
     if (spec.presence == Presence::absent && state.topics.contains(spec.name))
       wanted.usage.push_back(spec.name);
-    may_change = may_change || diff_of(spec, state, options.settings).kind;
+    if (may_place) continue;
+    const ResourceDiff diff = diff_of(spec, state, options.settings);
+    may_place = diff.creates() || diff.topic.grows;
+    may_change = may_change || diff.kind;
+  }
+  if (state.capabilities.is_kraft()) {
+    wanted.cordoned = may_place;
+    wanted.down_racks = has_down_replicas(wanted.health, state);
   }
   wanted.defaults = may_change;
   wanted.store_topic_entries = state.topics.contains(options.settings.store_topic);

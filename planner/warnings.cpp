@@ -1,6 +1,7 @@
 #include "planner/warnings.h"
 
 #include "base/text.h"
+#include "planner/destinations.h"
 #include "planner/pruning.h"
 #include "planner/resources/resource_type.h"
 
@@ -62,6 +63,7 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
     warn("pauses and moves that were recorded through the Admin API are unknown: " +
          state.store_topic_entries.error().message);
   }
+  for (std::string& message : unreadable_drains(state)) warn(std::move(message));
   if (!scope.only.empty() && !selects_any_topic(desired, state, options))
     warn("--only matches no declared topic");
   if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)

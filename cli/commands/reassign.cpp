@@ -76,8 +76,13 @@ Result<Exit> generate_reassignment(const Session& session, const ReassignFlags& 
   if (!brokers) return fail(brokers.error());
   Diagnostics diagnostics;
   const auto topics = load_topics_to_move(flags.topics_file, diagnostics);
-  const State state = flags.disable_rack_aware ? without_racks(session.state) : session.state;
-  const ReassignmentTargets proposed = generate_targets(topics, *brokers, state, diagnostics);
+  State state = flags.disable_rack_aware ? without_racks(session.state) : session.state;
+  const Backend& backend = session.connection.backend;
+  const auto read = read_required_facts(*backend.reader, *backend.inspector,
+                                        facts_to_generate(state, session.options), state);
+  if (!read) return fail(read.error());
+  const ReassignmentTargets proposed =
+      generate_targets(topics, *brokers, state, session.options, diagnostics);
   if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
     return fail(valid.error());
   session.context.printer.result(proposal_text(current_targets(proposed, state), proposed));

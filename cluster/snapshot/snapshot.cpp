@@ -46,7 +46,9 @@ class SnapshotPorts : public Reader, public Inspector {
   }
   void read_sizes(std::span<const std::string> names, State& state) override {
     copy_named(names, all_.sizes, state.sizes);
+    state.cordoned = all_.cordoned;
   }
+  void read_down_racks(State& state) override { state.down_racks = all_.down_racks; }
   void read_defaults(State& state) override { state.defaults = all_.defaults; }
   void read_store_topic(State& state) override {
     state.store_topic_entries = all_.store_topic_entries;
@@ -72,8 +74,11 @@ class SnapshotPorts : public Reader, public Inspector {
 }  // namespace
 
 Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now) {
-  RequiredFacts all{
-      .resources = throttled_resources(state), .defaults = true, .store_topic_entries = true};
+  RequiredFacts all{.resources = throttled_resources(state),
+                    .defaults = true,
+                    .store_topic_entries = true,
+                    .cordoned = true,
+                    .down_racks = true};
   for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
     all.resources.push_back(all_of_kind(kind));
   // `read_cluster` hides topics that we may not describe. Only their owner entries name them.

@@ -31,6 +31,7 @@ void fields(auto& io, stored::Is<Capabilities> auto& capabilities) {
   io("hides_topics", capabilities.hides_topics);
   io("cancels_moves", capabilities.cancels_moves);
   io("uses_zookeeper", capabilities.uses_zookeeper);
+  io("moves_wait_only_for_new_replicas", capabilities.moves_wait_only_for_new_replicas);
 }
 
 void fields(auto& io, stored::Is<Broker> auto& broker) { io("rack", broker.rack); }
@@ -82,6 +83,8 @@ void fields(auto& io, stored::Is<State> auto& state) {
   io("health", state.health);
   io("usage", state.usage);
   io("sizes", state.sizes);
+  io("cordoned", state.cordoned);
+  io("down_racks", state.down_racks);
   io("defaults", state.defaults);
   io("release", state.release);
 }

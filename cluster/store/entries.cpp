@@ -15,6 +15,11 @@ void fields(auto& io, stored::Is<PauseEntry> auto& entry) {
   io.required("until", entry.until);
 }
 
+void fields(auto& io, stored::Is<DrainEntry> auto& entry) {
+  io.required("owner", entry.owner);
+  io.required("brokers", entry.brokers);
+}
+
 void fields(auto& io, stored::Is<MoveEntry> auto& entry) {
   io("identity", entry.identity);
   io.required("moves", entry.moves);
@@ -81,6 +86,15 @@ ResourceKey pause_entry_key(std::string_view glob) {
   return store_entry_key(name);
 }
 
+// The prefix keeps an owner such as ".." from being an invalid znode name.
+ResourceKey drain_entry_key(std::string_view owner) {
+  return store_entry_key(fmt::format("{}owner.{}", drain_entries, sanitise(owner)));
+}
+
+ResourceKey placement_entry_key(std::string_view topic) {
+  return store_entry_key(std::string(placement_entries).append(topic));
+}
+
 ResourceKey move_entry_key(std::string_view topic, int slot) {
   const std::string suffix = slot == 0 ? "" : fmt::format("{}{}", move_slot_separator, slot);
   return store_entry_key(fmt::format("{}{}{}", move_entries, topic, suffix));
@@ -101,6 +115,10 @@ std::string encode(const OwnerEntry& entry) {
 
 std::string encode(const PauseEntry& entry) {
   return stored::dump(stored::version::pause_entry, entry);
+}
+
+std::string encode(const DrainEntry& entry) {
+  return stored::dump(stored::version::drain_entry, entry);
 }
 
 std::string encode(const MoveEntry& entry) {
@@ -133,6 +151,10 @@ Result<OwnerEntry> decode_owner_entry(std::string_view data) {
 
 Result<PauseEntry> decode_pause_entry(std::string_view data) {
   return decode_entry<PauseEntry>(stored::version::pause_entry, data);
+}
+
+Result<DrainEntry> decode_drain_entry(std::string_view data) {
+  return decode_entry<DrainEntry>(stored::version::drain_entry, data);
 }
 
 Result<MoveEntry> decode_move_entry(std::string_view data) {

@@ -15,6 +15,8 @@ namespace topickeeper {
 
 inline constexpr std::string_view owner_entries = "owners/";
 inline constexpr std::string_view pause_entries = "pauses/";
+inline constexpr std::string_view drain_entries = "drains/";
+inline constexpr std::string_view placement_entries = "placements/";
 inline constexpr std::string_view entity_owner_entries = "entity-owners/";
 inline constexpr std::string_view move_entries = "moves/";
 inline constexpr std::string_view heartbeat_entries = "heartbeats/";
@@ -32,6 +34,12 @@ struct PauseEntry {
   int64_t until = 0;  // milliseconds since 1970
 
   bool operator==(const PauseEntry&) const = default;
+};
+
+// The brokers that an owner's settings drain.
+struct DrainEntry {
+  std::string owner{};
+  std::set<BrokerId> brokers{};
 };
 
 // A topic's planned moves, some of which may have finished. Each `from` is the original assignment.
@@ -85,12 +93,16 @@ std::optional<ResourceKey> owned_entity(std::string_view item);
 std::string consent_entries_of(const ResourceKey& resource);
 
 ResourceKey pause_entry_key(std::string_view glob);
+ResourceKey drain_entry_key(std::string_view owner);
+// The marker which says that the topic's owner declares its brokers.
+ResourceKey placement_entry_key(std::string_view topic);
 ResourceKey move_entry_key(std::string_view topic, int slot = 0);
 ResourceKey heartbeat_entry_key(std::string_view runner_id);
 ResourceKey throttle_entry_key(const ResourceKey& throttled);
 
 std::string encode(const OwnerEntry& entry);
 std::string encode(const PauseEntry& entry);
+std::string encode(const DrainEntry& entry);
 std::string encode(const MoveEntry& entry);
 std::string encode(const HeartbeatEntry& entry);
 std::string encode(const ThrottleEntry& entry);
@@ -100,6 +112,7 @@ std::string marker_entry();
 
 Result<OwnerEntry> decode_owner_entry(std::string_view data);
 Result<PauseEntry> decode_pause_entry(std::string_view data);
+Result<DrainEntry> decode_drain_entry(std::string_view data);
 Result<MoveEntry> decode_move_entry(std::string_view data);
 Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data);
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data);

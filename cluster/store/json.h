@@ -37,6 +37,7 @@ inline constexpr int snapshot = 1;
 inline constexpr int saved_plan = 1;
 inline constexpr int owner_entry = 1;
 inline constexpr int pause_entry = 1;
+inline constexpr int drain_entry = 1;
 inline constexpr int move_entry = 1;
 inline constexpr int heartbeat_entry = 1;
 inline constexpr int throttle_entry = 1;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/lookup.h"
+#include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
 namespace {
@@ -54,5 +55,10 @@ KafkaVersion infer_release(const ApiVersionRanges& apis) {
 }
 
 bool uses_zookeeper(const ApiVersionRanges& apis) { return apis.contains(leader_and_isr_key); }
+
+bool is_at_least_4_3(const ApiVersionRanges& apis) {
+  const auto* range = find_in(apis, wire::DescribeLogDirs::api.key);
+  return range && range->second >= wire::DescribeLogDirs::first_with_cordons;
+}
 
 }  // namespace topickeeper::kafka

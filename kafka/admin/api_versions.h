@@ -18,4 +18,7 @@ KafkaVersion infer_release(const ApiVersionRanges& apis);
 
 bool uses_zookeeper(const ApiVersionRanges& apis);
 
+// Whether the broker runs Kafka 4.3 or later, whose log directories can be cordoned.
+bool is_at_least_4_3(const ApiVersionRanges& apis);
+
 }  // namespace topickeeper::kafka

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "kafka/wire/messages/configs.h"
 #include "kafka/wire/messages/records.h"
+#include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
 namespace {
@@ -29,13 +30,26 @@ auto single_partition(Result<Response> reply)
   return std::move(reply->results.front().partitions.front());
 }
 
-// The brokers that are not drained. The list starts with one broker from each rack.
+std::set<BrokerId> cordoned_brokers(Client& client) {
+  std::vector<BrokerId> brokers = client.broker_ids();
+  std::erase_if(brokers, [&](BrokerId id) {
+    return !client.api_versions_of(id).map(is_at_least_4_3).value_or(false);
+  });
+  const auto replies = client.send_to_all(brokers, wire::DescribeLogDirs());
+  std::set<BrokerId> cordoned;
+  for (size_t i = 0; i < replies.size(); ++i) {
+    if (replies[i] && replies[i]->is_cordoned()) cordoned.insert(brokers[i]);
+  }
+  return cordoned;
+}
+
+// The brokers that are not excluded. The list starts with one broker from each rack.
 std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& brokers,
-                                        const std::set<BrokerId>& drained) {
+                                        const std::set<BrokerId>& excluded) {
   std::vector<BrokerId> ids;
   std::set<std::string_view> racks;
   for (const auto& [id, broker] : brokers) {
-    if (!drained.contains(id))
+    if (!excluded.contains(id))
       ids.insert(racks.insert(broker.rack).second ? ids.begin() : ids.end(), id);
   }
   return ids;
@@ -127,7 +141,9 @@ Result<void> StoreTopic::fetch_next(int64_t end) {
 }
 
 Result<void> StoreTopic::create() {
-  std::vector<BrokerId> brokers = spread_over_racks(client_.brokers(), drained_);
+  std::set<BrokerId> excluded = cordoned_brokers(client_);
+  excluded.insert(drained_.begin(), drained_.end());
+  std::vector<BrokerId> brokers = spread_over_racks(client_.brokers(), excluded);
   const int replicas = std::min(max_store_replicas, count_of(brokers));
   wire::CreateTopics::Topic topic{topic_, 1, static_cast<int16_t>(replicas)};
   // Kafka could place a replica on a drained broker, so in that case we assign them ourselves.

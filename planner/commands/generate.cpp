@@ -6,6 +6,7 @@
 #include "cluster/moves.h"
 #include "cluster/store/entries.h"
 #include "cluster/store/recorded_moves.h"
+#include "planner/destinations.h"
 #include "planner/placement/relocate.h"
 
 namespace topickeeper {
@@ -40,10 +41,22 @@ void add_originals(const Reassign& reassign, ReassignmentTargets& originals,
 
 }  // namespace
 
+RequiredFacts facts_to_generate(const State& state, const PlanOptions& options) {
+  return {.store_topic_entries = state.topics.contains(options.settings.store_topic),
+          .cordoned = state.capabilities.is_kraft()};
+}
+
 ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& topics,
                                      const std::set<BrokerId>& brokers, const State& state,
-                                     Diagnostics& diagnostics) {
+                                     const PlanOptions& options, Diagnostics& diagnostics) {
+  const ExcludedBrokers excluded = excluded_brokers(state, options, {});
   for (const BrokerId id : brokers) {
+    if (const Exclusion* why = find_in(excluded, id)) {
+      diagnostics.push_back({Severity::warning,
+                             {},
+                             fmt::format("--broker-list: {}, so it gets no new replica",
+                                         describe_exclusion(id, *why))});
+    }
     if (!state.brokers.contains(id))
       diagnostics.push_back({.message = fmt::format("--broker-list: broker {} is not live", id)});
   }
@@ -61,7 +74,8 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
     }
   }
   if (has_errors(diagnostics)) return {};
-  RelocationRequest request{.live = state.brokers, .rebalance = true};
+  RelocationRequest request{
+      .live = state.brokers, .rebalance = true, .excluded = excluded, .cordoned = state.cordoned};
   for (const auto& [name, assignment] : current) {
     request.topics.push_back({.current = &assignment.value, .allowed = &allowed});
   }

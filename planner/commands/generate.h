@@ -4,16 +4,21 @@
 #include <vector>
 
 #include "cluster/state.h"
+#include "planner/options.h"
 #include "planner/plan.h"
 #include "spec/reassignment_file.h"
 
 // Produces the contents of Kafka's reassignment files.
 namespace topickeeper {
 
-// Balances every partition of `topics` over `brokers`, copying as few replicas as possible.
+// What `generate_targets` needs to have been read.
+RequiredFacts facts_to_generate(const State& state, const PlanOptions& options);
+
+// Balances every partition of `topics` over `brokers`, copying as few replicas as possible. A
+// broker that is cordoned or being drained gets no new replica.
 ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& topics,
                                      const std::set<BrokerId>& brokers, const State& state,
-                                     Diagnostics& diagnostics);
+                                     const PlanOptions& options, Diagnostics& diagnostics);
 
 // For --disable-rack-aware.
 State without_racks(State state);

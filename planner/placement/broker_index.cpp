@@ -7,7 +7,7 @@
 namespace topickeeper::placement {
 
 BrokerIndex::BrokerIndex(const RelocationRequest& request)
-    : eligibility_(BrokerEligibility::of(request.live, request.drained)) {
+    : eligibility_(BrokerEligibility::of(request.live, request.drained, request.excluded)) {
   for (const ExistingTopic& topic : request.topics) {
     for (const Replicas& replicas : *topic.current) {
       eligibility_.known.insert(replicas.begin(), replicas.end());
@@ -16,12 +16,13 @@ BrokerIndex::BrokerIndex(const RelocationRequest& request)
   std::map<std::string_view, int> named_racks;
   for (const BrokerId id : eligibility_.known) {
     const Broker* broker = find_in(request.live, id);
-    // A broker that has no rack, or is down, counts as a rack of its own.
-    const bool has_rack = broker && !broker->rack.empty();
-    racks_.push_back(has_rack ? named_racks.try_emplace(broker->rack, size()).first->second
-                              : size());
+    const std::string* rack = broker ? &broker->rack : find_in(request.down_racks, id);
+    // A broker that has no rack, or whose rack is unknown, counts as a rack of its own.
+    const bool has_rack = rack && !rack->empty();
+    racks_.push_back(has_rack ? named_racks.try_emplace(*rack, size()).first->second : size());
     live_.push_back(broker != nullptr);
     drained_.push_back(request.drained.contains(id));
+    excluded_.push_back(request.excluded.contains(id));
     ids_.push_back(id);
   }
 }
@@ -45,7 +46,7 @@ bool BrokerIndex::may_hold(int broker, const ExistingTopic& topic) const {
 Brokers BrokerIndex::eligible_for(const ExistingTopic& topic) const {
   Brokers brokers;
   for (int broker = 0; broker < size(); ++broker) {
-    if (is_live(broker) && may_hold(broker, topic)) brokers.push_back(broker);
+    if (takes_replicas(broker) && may_hold(broker, topic)) brokers.push_back(broker);
   }
   return brokers;
 }

@@ -24,6 +24,8 @@ class BrokerIndex {
   Brokers numbers(const Replicas& replicas) const;
 
   bool is_live(int broker) const { return live_[broker]; }
+  // The replicas of a broker that takes no new ones stay where they are, even in a rebalance.
+  bool takes_replicas(int broker) const { return live_[broker] && !excluded_[broker]; }
   bool may_hold(int broker, const ExistingTopic& topic) const;
 
   // The brokers that may take a new replica of `topic`, sorted.
@@ -35,6 +37,7 @@ class BrokerIndex {
   std::vector<int> racks_;
   std::vector<bool> live_;
   std::vector<bool> drained_;
+  std::vector<bool> excluded_;
 };
 
 }  // namespace topickeeper::placement

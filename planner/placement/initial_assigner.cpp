@@ -81,8 +81,8 @@ PartitionPlacement InitialAssigner::assign(int topic, int partition) {
   }
   const Brokers replacements = replacement_brokers(current, existing);
   if (request_.rebalance) {
-    // A rebalance may move every replica that is on a live broker.
-    std::erase_if(placement.fixed, [&](int broker) { return index_.is_live(broker); });
+    // A rebalance may move every replica that could also be put back.
+    std::erase_if(placement.fixed, [&](int broker) { return index_.takes_replicas(broker); });
     placement.movable.clear();
     placement.eligible = eligible_for(existing);
   } else {
@@ -150,7 +150,7 @@ void InitialAssigner::choose_replicas_to_keep(PartitionPlacement& placement) {
   std::erase_if(placement.original, [&](int broker) { return health_of(broker) > worst_kept; });
   Brokers& eligible = eligible_after_decrease_.emplace_back();
   for (const int broker : placement.original) {
-    if (health_of(broker) < worst_kept || !index_.is_live(broker)) continue;
+    if (health_of(broker) < worst_kept || !index_.takes_replicas(broker)) continue;
     if (leads(broker) || index_.id(broker) == preferred) continue;
     eligible.push_back(broker);
     if (std::erase(placement.fixed, broker) > 0) placement.movable.push_back(broker);
@@ -171,7 +171,7 @@ void InitialAssigner::add_missing_replicas(PartitionPlacement& placement,
   while (lacks_replicas(placement)) {
     // No broker ranks better than a live original one in an unused rack, so try those first.
     std::optional<int> best = best_unused(placement, placement.original, rank);
-    if (!best || replicas_in_rack_of(*best, placement) > 0 || !index_.is_live(*best))
+    if (!best || replicas_in_rack_of(*best, placement) > 0 || !index_.takes_replicas(*best))
       best = best_unused(placement, placement.eligible, rank);
     placement.movable.push_back(best.value());
   }

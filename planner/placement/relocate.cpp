@@ -12,8 +12,9 @@ namespace placement {
 namespace {
 
 // The partitions of `topic` that must change, and in a rebalance those that may.
-PlacementResult<std::vector<int>> partitions_to_place(const BrokerIndex& index,
-                                                      const ExistingTopic& topic, bool rebalance) {
+PlacementResult<std::vector<int>> partitions_to_place(const RelocationRequest& request,
+                                                      const BrokerIndex& index,
+                                                      const ExistingTopic& topic) {
   std::vector<int> to_place;
   if (topic.pinned) return to_place;
   const auto may_hold = [&](BrokerId id) { return index.may_hold(index.number(id), topic); };
@@ -27,7 +28,10 @@ PlacementResult<std::vector<int>> partitions_to_place(const BrokerIndex& index,
       if (may_hold(*id) && std::find(replicas.begin(), id, *id) == id) ++staying;
     }
     const bool forced = factor != count_of(replicas) || !std::ranges::all_of(replicas, may_hold);
-    if (factor < 1 || (!forced && (!rebalance || staying < factor))) continue;
+    const bool may_rebalance =
+        request.rebalance && staying >= factor &&
+        std::ranges::find_first_of(replicas, request.cordoned) == replicas.end();
+    if (factor < 1 || (!forced && !may_rebalance)) continue;
     to_place.push_back(partition);
 
     if (staying >= factor || factor <= live_brokers_suffice_for) continue;
@@ -164,8 +168,7 @@ std::vector<PlacementResult<Assignment>> relocate(const RelocationRequest& reque
   std::vector<PlacementResult<Assignment>> results(request.topics.size());
   std::vector<std::vector<int>> to_place(request.topics.size());
   for (size_t topic = 0; topic < to_place.size(); ++topic) {
-    auto partitions =
-        placement::partitions_to_place(index, request.topics[topic], request.rebalance);
+    auto partitions = placement::partitions_to_place(request, index, request.topics[topic]);
     if (partitions) {
       to_place[topic] = std::move(*partitions);
     } else {

@@ -27,6 +27,9 @@ struct RelocationRequest {
   std::map<BrokerId, BrokerId> replacements{};  // old to new; each new one is live
   bool rebalance = false;
   std::vector<ExistingTopic> topics{};  // every topic in the cluster
+  ExcludedBrokers excluded{};
+  std::set<BrokerId> cordoned{};  // a rebalance leaves their partitions alone
+  std::map<BrokerId, std::string> down_racks{};
 };
 
 // Decides where the replicas of existing topics should be. There is one result for each topic, in

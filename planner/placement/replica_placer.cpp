@@ -126,8 +126,10 @@ class TopicPlacer {
 
 }  // namespace
 
-ReplicaPlacer::ReplicaPlacer(const State& state, std::set<BrokerId> drained)
-    : state_(state), eligibility_(BrokerEligibility::of(state.brokers, std::move(drained))) {
+ReplicaPlacer::ReplicaPlacer(const State& state, std::set<BrokerId> drained,
+                             ExcludedBrokers excluded)
+    : state_(state),
+      eligibility_(BrokerEligibility::of(state.brokers, std::move(drained), std::move(excluded))) {
   for (const auto& [id, broker] : state.brokers) load_[id];
   for (const auto& [name, topic] : state.topics) {
     for (const Replicas& replicas : topic.assignment)
@@ -148,9 +150,14 @@ PlacementResult<void> ReplicaPlacer::check_explicit(const Assignment& assignment
   for (const Replicas& replicas : assignment) {
     if (auto known = eligibility_.check_known(replicas); !known) return known;
     for (const BrokerId id : replicas) {
-      if (!eligibility_.drained.contains(id)) continue;
-      return tl::unexpected(PlacementError{Rule::placement, fmt::format("broker {} is drained", id),
-                                           "name another broker in replicaAssignment"});
+      if (eligibility_.drained.contains(id)) {
+        return tl::unexpected(PlacementError{Rule::placement,
+                                             fmt::format("broker {} is drained", id),
+                                             "name another broker in replicaAssignment"});
+      }
+      if (const Exclusion* why = find_in(eligibility_.excluded, id))
+        return tl::unexpected(
+            PlacementError{Rule::placement, describe_exclusion(id, *why), why->hint});
     }
   }
   if (const auto down = state_.down_brokers(assignment); !down.empty()) {

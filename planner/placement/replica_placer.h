@@ -14,15 +14,17 @@ namespace topickeeper {
 // afterwards. Ties go to the lowest broker id, so that the same input gives the same plan.
 class ReplicaPlacer {
  public:
-  ReplicaPlacer(const State& state, std::set<BrokerId> drained);
+  ReplicaPlacer(const State& state, std::set<BrokerId> drained, ExcludedBrokers excluded = {});
+
+  const ExcludedBrokers& excluded() const { return eligibility_.excluded; }
 
   // Whether new replicas may go on exactly these brokers.
   PlacementResult<void> check_explicit(const Assignment& assignment) const;
 
   // The brokers that may take a new replica. See BrokerEligibility::eligible.
-  PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed,
-                                                  int needed) const {
-    return eligibility_.eligible(allowed, needed);
+  PlacementResult<std::vector<BrokerId>> eligible(const std::vector<BrokerId>* allowed, int needed,
+                                                  const Replicas& holding = {}) const {
+    return eligibility_.eligible(allowed, needed, holding);
   }
 
   // Places `count` partitions, which follow the topic's `existing` ones, on the brokers in `pool`.

@@ -40,6 +40,7 @@ std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan) {
   };
   for (const Action& action : plan.actions()) std::visit(visitor, action);
 
+  for (auto& [id, load] : loads) load.rack = value_in(state.down_racks, id).value_or("");
   for (const auto& [id, broker] : state.brokers) {
     loads[id].rack = broker.rack;
     loads[id].live = true;

@@ -81,10 +81,32 @@ class MovePlanner {
                        "fewer records",
                        join_some(unknown_defaults_))});
     }
+    for (const auto& [id, topics] : unknown_racks_) {
+      result_.warnings.push_back(
+          {{},
+           fmt::format("the rack of broker {} is unknown while it is down, so a new replica of {} "
+                       "may share that rack",
+                       id, join_some(std::vector(topics.begin(), topics.end())))});
+    }
     return std::move(result_);
   }
 
  private:
+  // Notes the replicas that stay on a broker whose rack placement could not take into account.
+  void note_unknown_racks(const Candidate& candidate, const std::vector<Move>& moves) {
+    const auto has_rack = [](const auto& broker) { return !broker.second.rack.empty(); };
+    const bool is_explicit = candidate.spec && candidate.spec->assignment;
+    if (is_explicit || std::ranges::none_of(in_.live.brokers, has_rack)) return;
+    const TopicState& live = in_.live.topics.at(candidate.name);
+    for (const Move& move : moves) {
+      if (move.added().empty() || live.moving.contains(move.partition)) continue;
+      for (const BrokerId id : in_.live.down_brokers({move.to})) {
+        if (!in_.live.down_racks.contains(id))
+          unknown_racks_[id].insert("'" + candidate.name + "'");
+      }
+    }
+  }
+
   void refuse_cluster_wide(std::string_view what, std::string key, const PlacementError& why) {
     result_.refusals.push_back({.rule = why.rule,
                                 .message = fmt::format("cannot {}: {}", what, why.message),
@@ -103,7 +125,10 @@ class MovePlanner {
     RelocationRequest request{.live = in_.live.brokers,
                               .drained = drained_,
                               .replacements = in_.options.replacements,
-                              .rebalance = in_.options.rebalance};
+                              .rebalance = in_.options.rebalance,
+                              .excluded = placer_.excluded(),
+                              .cordoned = in_.live.cordoned,
+                              .down_racks = in_.live.down_racks};
     std::erase_if(request.replacements,
                   [&](const auto& pair) { return !drained_.contains(pair.first); });
 
@@ -196,7 +221,7 @@ class MovePlanner {
     if (is_store) {
       int factor = count_of(candidate.topic.assignment.front());
       for (; factor > 1; --factor) {
-        const auto pool = placer_.eligible(nullptr, factor);
+        const auto pool = placer_.eligible(nullptr, factor, candidate.topic.assignment.front());
         if (pool || pool.error().rule == Rule::busy) break;
       }
       existing.replication_factor = factor;
@@ -304,6 +329,7 @@ class MovePlanner {
     // If moves are blocked and none is running, the store entry is kept for a later run.
     const UnfinishedMoves* unfinished = candidate.unfinished;
     if (moves.empty() && (!unfinished || (blocked && !unfinished->waiting.empty()))) return;
+    note_unknown_racks(candidate, moves);
     placer_.remove_load(expected);
     placer_.add_load(after);
     Reassign& action = result_.actions[candidate.name];
@@ -377,6 +403,7 @@ class MovePlanner {
   std::set<BrokerId> drained_;
   std::deque<std::vector<int64_t>> bytes_;     // what `ExistingTopic::bytes` points to
   std::vector<std::string> unknown_defaults_;  // topics that move to brokers with unknown defaults
+  std::map<BrokerId, std::set<std::string>> unknown_racks_;  // with the topics concerned
   PlannedMoves result_;
 };
 

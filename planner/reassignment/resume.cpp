@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cluster/moves.h"
 #include "cluster/store/recorded_moves.h"
+#include "planner/destinations.h"
 #include "planner/diff.h"
 #include "planner/pauses.h"
 
@@ -41,14 +42,14 @@ void assume_moved(const std::vector<Move>& moves, TopicState& topic) {
   }
 }
 
-// The manifest or the list of drained brokers may have changed since the move was planned.
+// The manifest, or which brokers take new replicas, may have changed since the move was planned.
 bool still_wanted(const std::vector<Move>& waiting, TopicState topic, const TopicSpec* spec,
-                  const std::set<BrokerId>& drained) {
+                  const std::set<BrokerId>& closed) {
   assume_moved(waiting, topic);
   if (spec && spec->presence == Presence::absent) return false;
   if (spec && replicas_differ(*spec, topic.assignment)) return false;
   return std::ranges::none_of(waiting, [&](const Move& move) {
-    return std::ranges::any_of(move.added(), [&](BrokerId id) { return drained.contains(id); });
+    return std::ranges::any_of(move.added(), [&](BrokerId id) { return closed.contains(id); });
   });
 }
 
@@ -81,7 +82,11 @@ void inherit_terms(const MoveEntry& entry, const PlanOptions& options,
 class Resumer {
  public:
   Resumer(const Desired& desired, const State& state, const PlanOptions& options)
-      : desired_(desired), state_(state), options_(options), pauses_(state, options) {}
+      : desired_(desired),
+        state_(state),
+        options_(options),
+        pauses_(state, options),
+        closed_(closed_brokers(excluded_brokers(desired, state, options), options)) {}
 
   Resumption resume() && {
     for (const RecordedMoves& recorded : recorded_moves(state_, options_.now)) add(recorded);
@@ -146,8 +151,7 @@ class Resumer {
     if (!unfinished.running.empty() || !unfinished.waiting.empty()) {
       TopicState& topic = projected(recorded.topic);
       assume_moved(unfinished.running, topic);
-      if (!still_wanted(unfinished.waiting, topic, desired_.find(recorded.topic),
-                        options_.drained()))
+      if (!still_wanted(unfinished.waiting, topic, desired_.find(recorded.topic), closed_))
         unfinished.waiting.clear();
       assume_moved(unfinished.waiting, topic);
     }
@@ -160,6 +164,7 @@ class Resumer {
   const State& state_;
   const PlanOptions& options_;
   const Pauses pauses_;
+  const std::set<BrokerId> closed_;
   Resumption result_;
 };
 

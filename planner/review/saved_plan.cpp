@@ -5,6 +5,7 @@
 #include "cluster/data_loss.h"
 #include "cluster/expectation.h"
 #include "cluster/resources/entities.h"
+#include "planner/destinations.h"
 #include "planner/pauses.h"
 
 namespace topickeeper {
@@ -41,7 +42,8 @@ std::optional<std::string> topic_difference(const TopicState* then, const TopicS
 
 // Checks the rest of what an action relies on: brokers, usage, and the configs of other kinds.
 std::optional<std::string> dependency_difference(const Action& action, const State& state,
-                                                 const PlanOptions& options) {
+                                                 const PlanOptions& options,
+                                                 const ExcludedBrokers& excluded) {
   const std::set<BrokerId> drained = options.drained();
   const auto placement = [&](const Assignment& assignment) -> std::optional<std::string> {
     if (assignment.empty() && !state.capabilities.places_replicas)
@@ -50,6 +52,11 @@ std::optional<std::string> dependency_difference(const Action& action, const Sta
     if (assignment.empty() ? !drained.empty()
                            : std::ranges::any_of(brokers_in(assignment), is_drained))
       return "it may get replicas on a broker that is being drained";
+    for (const auto& [id, why] : excluded) {
+      // A broker that places replicas avoids the cordoned ones by itself.
+      if (assignment.empty() ? !state.cordoned.contains(id) : contains(brokers_in(assignment), id))
+        return describe_exclusion(id, why);
+    }
     const auto down = state.down_brokers(assignment);
     return down.empty() ? std::nullopt : std::optional(describe_down_brokers(down));
   };
@@ -230,6 +237,7 @@ std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& stat
   }
   std::map<ResourceKey, std::string> found;
   const Pauses pauses(state, options);
+  const ExcludedBrokers excluded = excluded_brokers(state, options, saved.plan.store_updates);
   for (const ResourceChange& change : saved.plan.changes) {
     const ByName<std::string> then = entries_about(change.resource, saved.store_entries);
     for (const ConfigChange& entry :
@@ -244,7 +252,7 @@ std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& stat
     if (auto other = resource_difference(change, saved, state, pauses))
       found.emplace(change.resource, *other);
     for (const Action& action : change.actions) {
-      if (auto other = dependency_difference(action, state, options))
+      if (auto other = dependency_difference(action, state, options, excluded))
         found.emplace(change.resource, *other);
     }
   }

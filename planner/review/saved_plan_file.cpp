@@ -268,12 +268,16 @@ SavedPlan saved_plan_from(const Json& json) {
   const auto out_of_order = [](const ResourceChange& a, const ResourceChange& b) {
     return !(a.resource < b.resource);
   };
-  const auto is_not_a_waiver_mark = [](const StoreUpdate& update) {
-    return update.put.resource.kind != ResourceKind::store_entry ||
-           !update.put.resource.name.starts_with(consent_entries);
+  const auto is_never_updated = [](const StoreUpdate& update) {
+    const ResourceKey& entry = update.put.resource;
+    const auto is_in = [&](std::string_view group) { return entry.name.starts_with(group); };
+    return entry.kind != ResourceKind::store_entry ||
+           std::ranges::none_of(
+               std::array{consent_entries, drain_entries, heartbeat_entries, placement_entries},
+               is_in);
   };
   if (std::ranges::adjacent_find(plan.changes, out_of_order) != plan.changes.end() ||
-      std::ranges::any_of(plan.store_updates, is_not_a_waiver_mark))
+      std::ranges::any_of(plan.store_updates, is_never_updated))
     throw std::invalid_argument("it holds what is never planned");
   return saved;
 }

@@ -1,8 +1,24 @@
 
+#include <algorithm>
+
+#include "base/lookup.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
+namespace {
+
+// An owner that declares only a replication factor accepts any brokers.
+bool owner_accepts_move(const ResourceDiff& diff, const State& state) {
+  const TopicDiff& topic = diff.topic;
+  if (!topic.moves || topic.grows || !diff.config_changes.empty() ||
+      owner_declares_placement(diff.resource, state))
+    return false;
+  return std::ranges::equal(topic.live->target_assignment(), topic.replica_counts(), {},
+                            count_of<Replicas>);
+}
+
+}  // namespace
 
 RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context) {
   const std::string& us = context.options.settings.owner;
@@ -30,6 +46,7 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
                         : "they can let go of it with state: unmanaged",
              diff.where}};
   }
+  if (owner_accepts_move(diff, context.state)) return {};
   return {{.message = fmt::format("{}, whose next apply or daemon will undo this; to hold that "
                                   "off, run: topickeeper pause {} --for 4h",
                                   belongs, diff.topic.spec ? diff.resource.name : "'*'"),

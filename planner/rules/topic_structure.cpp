@@ -61,7 +61,8 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
     return {{fmt::format("an earlier move of '{}' has to finish first", name),
              "run again once it has", diff.where}};
   }
-  if (!down.empty()) {
+  // A ZooKeeper controller waits for every replica to be deleted. KRaft does not.
+  if (!down.empty() && !context.state.capabilities.is_kraft()) {
     return {{fmt::format("'{}' cannot be deleted while {}", name, describe_down_brokers(down)),
              "run again once every broker that holds it is back", diff.where}};
   }

@@ -47,6 +47,8 @@ SettingsFile merge_repository_settings(SettingsFile own, SourceFile repository,
                     key.trust == Trust::may_tighten ? "is stricter" : "a repository cannot change"),
         diagnostics);
   }
+  bool& is_complete = settings.declared_drain.is_complete;
+  is_complete = (own.path.empty() || is_complete) && from_repository.declared_drain.is_complete;
   own.path = file.path;
   // Only the names of the other clusters are needed.
   for (const auto& named : file.clusters) own.clusters.try_emplace(named.first);

@@ -119,6 +119,7 @@ bool keep_longer_delete_wait(const Settings& repository, Settings& settings) {
 
 bool add_drain(const Settings& repository, Settings& settings) {
   settings.drain.insert(repository.drain.begin(), repository.drain.end());
+  settings.declared_drain.brokers.insert(repository.drain.begin(), repository.drain.end());
   return true;
 }
 
@@ -219,6 +220,7 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
              read_number(item, "a broker id", 0, std::numeric_limits<int>::max(), context);
          if (id) settings.drain.insert(*id);
        }
+       settings.declared_drain.brokers = settings.drain;
      }},
     {"throttle", ValueType::string, "The rate limit for moving replicas.",
      may_not_set<&Settings::throttle>(),
@@ -281,6 +283,12 @@ SettingsFile parse_settings(SourceFile raw, const Settings& inherited, Diagnosti
                       [&](const spec::Node& document, spec::ReadContext& context) {
                         spec::read_settings_document(document, file, context);
                       });
+  file.common.declared_drain.owner = file.common.owner;
+  file.common.declared_drain.is_complete = file.clusters.empty();
+  for (auto& [name, settings] : file.clusters) {
+    settings.declared_drain.owner = settings.owner;
+    settings.declared_drain.is_complete = true;
+  }
   return file;
 }
 

@@ -39,6 +39,14 @@ struct CreationDefaults {
   std::optional<int> replication_factor{};
 };
 
+// What the settings files say about draining, before any flag is applied.
+struct DeclaredDrain {
+  std::set<BrokerId> brokers{};
+  std::string owner{};  // empty if the file names none
+  // Whether every key for this cluster was read. Only then does a missing broker end its drain.
+  bool is_complete = false;
+};
+
 // The settings in force for one cluster. Paths are already resolved against the file's folder.
 struct Settings {
   std::vector<std::string> manifests{};
@@ -53,7 +61,8 @@ struct Settings {
   std::vector<std::string> ignore_configs{};  // globs
   std::vector<std::string> extra_configs{};   // globs
 
-  std::set<BrokerId> drain{};
+  std::set<BrokerId> drain{};  // includes those of --drain and --replace
+  DeclaredDrain declared_drain{};
   int64_t throttle = int64_t{50} << 20;  // bytes a second; 0 is unlimited
   std::string store_topic{default_store_topic};
 

@@ -254,6 +254,7 @@ void commit(Simulation& sim) {
   if (rng.one_in(2)) edit_one_entity(sim, next.desired);
   if (rng.one_in(8)) next.settings.drain = {rng.between(1, broker_count)};
   if (rng.one_in(8)) next.settings.drain.clear();
+  next.settings.declared_drain = {.brokers = next.settings.drain, .is_complete = true};
   if (rng.one_in(4)) next.settings.throttle = int64_t{1000000} * rng.between(0, 3);
   sim.head = std::make_shared<const Revision>(std::move(next));
 

@@ -98,6 +98,20 @@ std::set<std::string> AdminInspector::list_hosted_topics(std::span<const BrokerI
   return client ? find_hosted_topics(**client, brokers, state) : std::set<std::string>();
 }
 
+void AdminInspector::read_down_racks(State& state) {
+  const auto client = connect_(state);
+  if (!client) return;
+  const wire::DescribeCluster request{.include_operations = false, .include_fenced_brokers = true};
+  for (const BrokerId id : (*client)->broker_ids()) {
+    const auto reply = (*client)->send(id, request);
+    if (!reply || !reply->status.ok()) continue;
+    for (const auto& broker : reply->brokers) {
+      if (!state.brokers.contains(broker.id)) state.down_racks[broker.id] = broker.rack;
+    }
+    return;
+  }
+}
+
 void AdminInspector::read_defaults(State& state) {
   if (const auto client = connect_(state)) state.defaults = find_defaults(**client, state);
 }

@@ -103,8 +103,10 @@ void add_sizes(Client& client, std::span<const std::string> names, State& state)
   }
   BrokerRequests<wire::DescribeLogDirs> requests(by_broker.begin(), by_broker.end());
   const auto replies = client.send_each(requests);
+  state.cordoned.clear();
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!replies[i]) continue;
+    if (replies[i]->is_cordoned()) state.cordoned.insert(requests[i].first);
     for (const auto& dir : replies[i]->dirs) {
       state.log_dirs[requests[i].first].insert(dir.path);
       for (const auto& topic : dir.topics) add_replica_sizes(requests[i].first, topic, state);

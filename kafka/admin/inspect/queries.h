@@ -33,7 +33,8 @@ ActiveGroups find_active_groups(Client& client);
 ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
                                                     Instant deadline);
 
-// Adds to `state` the replica sizes of the named topics, and each broker's log directories.
+// Adds to `state` the replica sizes of the named topics, each broker's log directories, and which
+// brokers are cordoned.
 void add_sizes(Client& client, std::span<const std::string> names, State& state);
 
 // The topics that have a log on any of `brokers`. Brokers that are down or do not answer are

@@ -17,13 +17,13 @@ TopicHealth health_of(const TopicDescription& topic, size_t partitions) {
   return health;
 }
 
-bool brokers_use_zookeeper(Client& client) {
+ApiVersionRanges apis_of_any_broker(Client& client) {
   // Try the controller first, because a connection to it is usually open already.
-  if (const auto apis = client.api_versions_of(client.controller())) return uses_zookeeper(*apis);
+  if (auto apis = client.api_versions_of(client.controller())) return std::move(*apis);
   for (const BrokerId id : client.broker_ids()) {
-    if (const auto apis = client.api_versions_of(id)) return uses_zookeeper(*apis);
+    if (auto apis = client.api_versions_of(id)) return std::move(*apis);
   }
-  return false;
+  return {};
 }
 
 }  // namespace
@@ -75,13 +75,15 @@ Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& lis
 State AdminReader::to_state(TopicDescriptions topics) {
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
   state.principal = client_->principal();
+  const ApiVersionRanges apis = apis_of_any_broker(*client_);
   state.capabilities = {.validates_configs = true,
                         .reads_lag = true,
                         .places_replicas = true,
                         .hides_topics = true,
                         .cancels_moves = client_->supports(client_->controller(),
                                                            wire::AlterPartitionReassignments::api),
-                        .uses_zookeeper = brokers_use_zookeeper(*client_)};
+                        .uses_zookeeper = uses_zookeeper(apis),
+                        .moves_wait_only_for_new_replicas = is_at_least_4_3(apis)};
   for (auto& [name, description] : topics) {
     TopicState topic{.identity = {to_string(description.id)},
                      .assignment = std::move(description.assignment),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kafka/wire/messages/common.h"
 
 // The messages about reassignments, leader elections and log directories.
@@ -56,7 +58,8 @@ struct ElectLeaders {
 };
 
 struct DescribeLogDirs {
-  static constexpr Api api{"DescribeLogDirs", 35, 1, 4, 2};
+  static constexpr Api api{"DescribeLogDirs", 35, 1, 5, 2};
+  static constexpr int16_t first_with_cordons = 5;
 
   struct Partition {
     int32_t index = 0;
@@ -71,9 +74,11 @@ struct DescribeLogDirs {
     Status status{};
     std::string path{};
     std::vector<Topic> topics{};
+    bool cordoned = false;
     void fields(Codec& c) {
       c(status.code, path, topics);
       c.since(4, unused<int64_t, int64_t>);
+      c.since(first_with_cordons, cordoned);
     }
   };
 
@@ -84,6 +89,12 @@ struct DescribeLogDirs {
       c(c.throttle_ms);
       c.since(3, status.code);
       c(dirs);
+    }
+
+    // A directory that has failed takes no new replica either.
+    bool is_cordoned() const {
+      const auto is_usable = [](const LogDir& dir) { return dir.status.ok() && !dir.cordoned; };
+      return std::ranges::any_of(dirs, &LogDir::cordoned) && std::ranges::none_of(dirs, is_usable);
     }
   };
 

@@ -85,20 +85,36 @@ struct Metadata {
 };
 
 struct DescribeCluster {
-  static constexpr Api api{"DescribeCluster", 60, 0, 0, 0};
+  static constexpr Api api{"DescribeCluster", 60, 0, 2, 0};
+
+  struct Broker {
+    int32_t id = 0;
+    std::string rack{};
+    void fields(Codec& c) {
+      c(id, unused<std::string, int32_t>, rack);
+      c.since(2, unused<bool>);
+    }
+  };
 
   struct Response {
     Status status{};
+    std::vector<Broker> brokers{};
     int32_t operations = 0;
     void fields(Codec& c) {
       c(c.throttle_ms, status.code, status.message);
-      c(unused<std::string, int32_t, std::vector<Metadata::Broker>>);
-      c(operations);
+      c.since(1, unused<int8_t>);
+      c(unused<std::string, int32_t>, brokers, operations);
     }
   };
 
   bool include_operations = true;
-  void fields(Codec& c) { c(include_operations); }
+  bool include_fenced_brokers = false;  // has no effect before Kafka 4.0
+  void fields(Codec& c) {
+    int8_t broker_endpoints = 1;
+    c(include_operations);
+    c.since(1, broker_endpoints);
+    c.since(2, include_fenced_brokers);
+  }
 };
 
 // A count of -1 asks for the broker's default. Both counts must be -1 if there is an assignment.

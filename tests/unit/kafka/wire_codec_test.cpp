@@ -3,12 +3,26 @@
 #include "kafka/wire/frame.h"
 #include "kafka/wire/messages/configs.h"
 #include "kafka/wire/messages/handshake.h"
+#include "kafka/wire/messages/replicas.h"
 #include "kafka/wire/messages/topics.h"
 
 namespace topickeeper::kafka::wire {
 namespace {
 
 using namespace std::string_literals;
+
+TEST(LogDirs, ABrokerIsCordonedOnlyIfNoDirectoryTakesReplicas) {
+  const auto is_cordoned = [](std::vector<DescribeLogDirs::LogDir> dirs) {
+    return DescribeLogDirs::Response{.dirs = std::move(dirs)}.is_cordoned();
+  };
+  const DescribeLogDirs::LogDir open;
+  const DescribeLogDirs::LogDir cordoned{.cordoned = true};
+  const DescribeLogDirs::LogDir failed{.status = {56}};  // KAFKA_STORAGE_ERROR
+  EXPECT_TRUE(is_cordoned({cordoned, cordoned}));
+  EXPECT_TRUE(is_cordoned({cordoned, failed}));
+  EXPECT_FALSE(is_cordoned({cordoned, open}));
+  EXPECT_FALSE(is_cordoned({}));  // as when we may not describe the cluster
+}
 
 struct Sample {
   std::optional<std::string> name{};

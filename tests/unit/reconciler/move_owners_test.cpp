@@ -161,6 +161,7 @@ TEST_F(MoveOwnersTest, ADrainMovesOtherPartitionsOfATopicThatIsBeingMoved) {
   finish({slow.get(), urgent.get()});
   EXPECT_EQ(urgent->outcomes().at(0).kind, Outcome::Kind::done) << urgent->outcomes()[0].detail;
   cluster.state.store_entries.erase("owners/a");
+  cluster.state.store_entries.erase("placements/a");
   expect_nothing_left();
 }
 

@@ -20,6 +20,19 @@ Merged merged(const std::string& own, const std::string& repository,
   return {settings_for(file, cluster), listed(found)};
 }
 
+TEST(RepositorySettings, DeclareADrainTogetherWithTheDaemons) {
+  const DeclaredDrain both =
+      merged("{owner: a, drain: [1]}", "{owner: b, drain: [2]}").settings.declared_drain;
+  EXPECT_EQ(both.brokers, (std::set{1, 2}));
+  EXPECT_EQ(both.owner, "a");
+  EXPECT_TRUE(both.is_complete);
+
+  const std::string by_cluster = "{clusters: {prod: {drain: [2]}}}";
+  EXPECT_TRUE(merged("{}", by_cluster, "prod").settings.declared_drain.is_complete);
+  EXPECT_FALSE(merged("{}", by_cluster).settings.declared_drain.is_complete);
+  EXPECT_FALSE(merged(by_cluster, "{}").settings.declared_drain.is_complete);
+}
+
 TEST(RepositorySettings, OnlyTighten) {
   const std::string strict =
       "{protect: [a], policy: {maxPartitions: 1}, clusterId: one, deleteAfter: 2h, kafkaVersion: "

@@ -10,7 +10,8 @@ Capabilities FakeCluster::capabilities() const {
           .reads_lag = true,
           .places_replicas = true,
           .hides_topics = true,
-          .cancels_moves = true};
+          .cancels_moves = true,
+          .moves_wait_only_for_new_replicas = true};
 }
 
 Result<State> FakeCluster::read_cluster() {
