@@ -185,9 +185,10 @@ def test_a_daemon_shows_its_progress_and_lets_go_when_it_stops(keeper, kafka, na
     fill(kafka, name)
     keeper.declare(assigned(name, [[2]]))
     with daemon(keeper, *SLOW, "topics") as running:
-        moves = running.wait_for(lambda seen: seen["moves"]["notice"])["moves"]
-        assert 0 < moves["bytesDone"] < moves["bytes"]
-        assert moves["notice"] in running.log
+        notice = eventually(lambda: running.status()["moves"]["notice"])
+        assert notice in running.log
+        moves = running.wait_for(lambda seen: seen["moves"]["bytesDone"])["moves"]
+        assert moves["bytesDone"] < moves["bytes"]
         assert re.search(r"0 of 1 partition moved, [\d.]+ .?i?B/", running.request("/")[1])
     assert "throttle: 20KiB/s. runner: stopped." in listed(keeper)
     with daemon(keeper, "topics", env={"TOPICKEEPER_THROTTLE": "40KiB"}):
