@@ -1,6 +1,7 @@
 #include "tests/simulation/processes.h"
 
 #include "planner/commands/cancel.h"
+#include "planner/reassignment/resume.h"
 #include "reconciler/daemon/daemon.h"
 #include "tests/simulation/invariants.h"
 #include "tests/simulation/scenario.h"
@@ -42,7 +43,17 @@ class CommandProcess : public Process {
         .map([&] { return make_plan(desired, *state, options); });
   }
 
+  // A runner of the same owner may just have been killed, which only waiting can tell.
+  bool waits_for_heartbeat() {
+    const int64_t now = epoch_ms(WallTime(sim_.now.time_since_epoch()));
+    if (!plans_at_ && command_ != Command::cancel_moves)
+      plans_at_ =
+          resumable_at(sim_.cluster.state, {.settings = info_.revision->settings, .now = now});
+    return plans_at_ && now < *plans_at_;
+  }
+
   bool begin() {
+    if (waits_for_heartbeat()) return false;
     Result<Plan> planned = plan();
     exited_ = !planned;
     if (exited_) return false;
@@ -85,6 +96,7 @@ class CommandProcess : public Process {
   }
 
   Command command_;
+  std::optional<int64_t> plans_at_;
   std::optional<Executor> executor_;
   bool exited_ = false;
   bool succeeded_ = false;
