@@ -8,6 +8,16 @@
 namespace topickeeper {
 namespace {
 
+bool is_out_of_order(const Move& cancelled, const TopicState& live) {
+  const int partition = cancelled.partition;
+  return stage_of(cancelled, live) == MoveStage::diverged && !live.moving.contains(partition) &&
+         partition >= 0 && partition < count_of(live.assignment) &&
+         std::ranges::is_permutation(live.assignment[partition], cancelled.from);
+}
+
+}  // namespace
+namespace {
+
 // The replicas that the controller may want in sync before it ends the move.
 Replicas awaited_replicas(const Move& move, const Capabilities& capabilities) {
   if (capabilities.moves_need_all_replicas_live || !capabilities.is_kraft()) return move.to;
@@ -71,12 +81,8 @@ std::optional<std::string> why_below_min_isr(const std::string& topic, const Mov
 std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,
                                          const State& state) {
   const TopicState& live = state.topics.at(topic);
-  const int partition = cancelled.partition;
-  if (stage_of(cancelled, live) != MoveStage::diverged || live.moving.contains(partition) ||
-      partition >= count_of(live.assignment) ||
-      !std::ranges::is_permutation(live.assignment[partition], cancelled.from))
-    return std::nullopt;
-  const Move back{partition, live.assignment[partition], cancelled.from};
+  if (!is_out_of_order(cancelled, live)) return std::nullopt;
+  const Move back{cancelled.partition, live.assignment[cancelled.partition], cancelled.from};
   return why_not_movable(topic, back, state) ? std::nullopt : std::optional(back);
 }
 
@@ -85,7 +91,7 @@ bool is_fully_cancelled(const std::string& topic, const Move& cancelled, const S
   if (stage_of(cancelled, live) == MoveStage::running) return !state.capabilities.cancels_moves;
   const Replicas* target = find_in(live.moving, cancelled.partition);
   const bool is_being_reordered = target && std::ranges::is_permutation(*target, cancelled.from);
-  return !is_being_reordered && !reorder_after_cancel(topic, cancelled, state);
+  return !is_being_reordered && !is_out_of_order(cancelled, live);
 }
 
 }  // namespace topickeeper

@@ -34,7 +34,7 @@ std::optional<std::string> why_below_min_isr(const std::string& topic, const Mov
 std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,
                                          const State& state);
 
-// Whether nothing more can be done to take a cancelled move back.
+// Whether nothing is left to do, now or later, to take a cancelled move back.
 bool is_fully_cancelled(const std::string& topic, const Move& cancelled, const State& state);
 
 }  // namespace topickeeper

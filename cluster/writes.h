@@ -129,6 +129,8 @@ struct Reassign {
 struct CancelMoves {
   std::string topic{};
   std::vector<int> partitions{};
+  // The move entry that lists them as cancelled. Once it has changed, they may be moving anew.
+  std::optional<StoreEntryValue> only_while{};
 };
 
 // Runs a preferred leader election.

@@ -9,7 +9,8 @@ namespace topickeeper {
 
 bool OthersMoves::includes(int partition) const {
   const auto moves_it = [&](const Move& move) { return move.partition == partition; };
-  return std::ranges::any_of(running, moves_it) || std::ranges::any_of(waiting, moves_it);
+  return std::ranges::any_of(running, moves_it) || std::ranges::any_of(waiting, moves_it) ||
+         std::ranges::any_of(cancelled, moves_it);
 }
 
 std::string OthersMoves::describe() const {

@@ -18,7 +18,8 @@ struct UnfinishedMoves {
   std::vector<Move> cancelled{};
 
   int slot = 0;
-  std::string stored{};  // the move entry
+  std::string stored{};           // the move entry
+  bool of_another_owner = false;  // if so they have finished, and this run only clears up
 
   // The terms that the moves began under. They lapse once none is running or waiting.
   std::optional<int64_t> throttle{};
@@ -31,12 +32,14 @@ struct UnfinishedMoves {
 struct OthersMoves {
   std::vector<Move> running{};
   std::vector<Move> waiting{};
+  std::vector<Move> cancelled{};  // and not yet taken back
   std::set<int> slots{};
   // Of the first entry.
   std::optional<std::string> owner{};
   bool runner_alive = false;
 
   bool includes(int partition) const;
+  bool have_ended() const { return running.empty() && waiting.empty() && cancelled.empty(); }
 
   // For example "being moved by a run of the owner 'ops'".
   std::string describe() const;

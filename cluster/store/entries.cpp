@@ -30,6 +30,7 @@ void fields(auto& io, stored::Is<MoveEntry> auto& entry) {
   io("allowed", entry.allowed);
   io("drained", entry.drained);
   io("cancelled", entry.cancelled);
+  io("claimed_at", entry.claimed_at);
 }
 
 void fields(auto& io, stored::Is<HeartbeatEntry> auto& entry) { io.required("until", entry.until); }
@@ -44,6 +45,7 @@ void fields(auto& io, stored::Is<ThrottleEntry> auto& entry) {
   io.required("keys", entry.keys);
   io.empty_if_unset("restoring", entry.restore_token);
   io("setting", entry.set_token);
+  io("listed", entry.listed);
 }
 
 namespace {
@@ -124,7 +126,7 @@ std::string encode(const DrainEntry& entry) {
 std::string encode(const MoveEntry& entry) {
   stored::Json json = entry;
   for (const char* key :
-       {"accepted_losses", "owner", "runner", "allowed", "drained", "cancelled"}) {
+       {"accepted_losses", "owner", "runner", "allowed", "drained", "cancelled", "claimed_at"}) {
     if (json.at(key).empty()) json.erase(key);
   }
   return stored::dump(stored::version::move_entry, std::move(json));
@@ -138,6 +140,7 @@ std::string encode(const ThrottleEntry& entry) {
   stored::Json json = entry;
   if (!entry.restore_token) json.erase("restoring");
   if (!entry.set_token) json.erase("setting");
+  if (entry.listed.empty()) json.erase("listed");
   return stored::dump(stored::version::throttle_entry, std::move(json));
 }
 

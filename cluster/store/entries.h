@@ -54,6 +54,9 @@ struct MoveEntry {
   std::set<std::string> allowed{};      // the rules that were waived for these moves
   std::set<BrokerId> drained{};         // moves off these brokers go first
   std::vector<Move> cancelled{};        // until Kafka has taken them back
+  // When the runner took the entry, or came back to it after its heartbeat had lapsed. It changes
+  // the entry, so another run that planned to take over in the meantime finds its plan stale.
+  std::optional<int64_t> claimed_at{};
 };
 
 // A topic's moves are in slot 0. A drain that cannot wait for them takes the next free slot, whose
@@ -80,9 +83,11 @@ struct ThrottleEntry {
   ByName<ThrottleValues> keys{};
   // Identifies the one attempt that is restoring these throttles. Only it may remove the entry.
   std::optional<std::string> restore_token{};
-  // Changes whenever a run begins to rely on a broker's rate, which stops a restore that was
-  // planned before.
+  // Changes whenever a run begins to rely on the throttle, which stops any other write to it that
+  // was planned before.
   std::optional<std::string> set_token{};
+  // The partitions that a topic's lists name. A read of the lists may lag, and this does not.
+  std::set<int> listed{};
 };
 
 ResourceKey owner_entry_key(std::string_view topic);

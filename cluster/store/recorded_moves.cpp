@@ -83,7 +83,7 @@ ThrottlesInUse throttles_in_use(std::span<const RecordedMoves> recorded, const S
       }
     }
     for (const Move& move : entry.cancelled) {
-      if (stage(move) == MoveStage::running)
+      if (stage(move) == MoveStage::running || (!live && one.runner_alive))
         in_use.add(in_use.running, one.topic, move, entry.throttle);
     }
   }

@@ -6,6 +6,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/units.h"
 
 namespace topickeeper {
 namespace {
@@ -99,6 +100,7 @@ struct ThrottleState {
   ThrottleWrites write(std::vector<ConfigChange> changes) {
     if (entry.keys.empty()) return {};
     entry.restore_token.reset();
+    if (!changes.empty()) entry.set_token = random_id();
     const StoreEntryValue updated{throttle_entry_key(entry.resource), encode(entry)};
     ThrottleWrites writes;
     if (updated.value != stored)
@@ -155,26 +157,41 @@ size_t throttle_list_size(const Move& move) {
 }
 
 Result<ThrottleWrites> throttle_topic(const std::string& topic, std::vector<Move> listed,
-                                      const std::vector<Move>& planned, const State& state) {
+                                      const std::vector<Move>& planned, const State& state,
+                                      ListWrite when) {
   auto current = throttle_state_of(topic_key(topic), state);
   if (!current) return fail(current.error());
   // Without a topic id, the write could hit a re-created topic of the same name.
   if (!current->exists) return {};
   std::ranges::stable_sort(listed, {}, &Move::partition);
-  ConfigMap wanted = current->config;
-  for (const char* key : {leader_list, follower_list}) {
+  std::set<int> partitions;
+  for (const Move& move : listed) partitions.insert(move.partition);
+  ThrottleEntry& entry = current->entry;
+  if (current->stored && (entry.restore_token || entry.listed != partitions))
+    when = ListWrite::always;
+  entry.listed = std::move(partitions);
+  std::vector<ConfigChange> changes;
+  for (const char* key : {follower_list, leader_list}) {
     const auto others = current->list_of_others(key);
     if (others && trim(*others) == "*") continue;
-    const std::string& list = wanted[key] = with_replicas(others, replicas_for(key, listed));
+    const std::string list = with_replicas(others, replicas_for(key, listed));
     if (list.size() > max_throttle_list_size) {
       return fail(ErrorCode::rejected, "{} would be longer than the {} characters that Kafka takes",
                   key, max_throttle_list_size);
     }
-    if (list == value_in(current->config, key)) continue;
+    const auto live = value_in(current->config, key);
+    const bool is_set = live && items_of(live) == items_of(list);
+    if (is_set && when == ListWrite::if_changed) continue;
+    changes.push_back({key, live, is_set ? *live : list});
     current->remember(key, others, replicas_for(key, planned));
     current->remember(key, others, replicas_for(key, listed));
   }
-  return current->write(diff_configs(current->config, wanted));
+  return current->write(std::move(changes));
+}
+
+std::set<int> listed_partitions(const std::string& topic, const State& state) {
+  const auto current = throttle_state_of(topic_key(topic), state);
+  return current ? current->entry.listed : std::set<int>();
 }
 
 bool is_listed_as_throttled(const std::string& topic, const Move& move, const State& state) {
@@ -195,7 +212,6 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
       current.remember(key, std::move(original), {rate});
       changes.push_back({key, value_in(current.config, key), rate});
     }
-    current.entry.set_token = random_id();
     return current.write(std::move(changes));
   });
 }
@@ -209,6 +225,15 @@ bool was_rate_undone(BrokerId broker, int64_t bytes_per_second, ExistingRate exi
     const auto live = value_in(current->config, key);
     if (!current->entry.keys.contains(key)) return !live || existing == ExistingRate::replace;
     return current->is_ours(key) && live != std::to_string(bytes_per_second);
+  });
+}
+
+bool has_our_rate_within(BrokerId broker, int64_t bytes_per_second, const State& state) {
+  const auto current = throttle_state_of(broker_key(broker), state);
+  if (!current || current->entry.restore_token) return false;
+  return std::ranges::all_of(rate_keys, [&](const char* key) {
+    return current->is_ours(key) &&
+           parse_integer(current->config.at(key)).value_or(INT64_MAX) <= bytes_per_second;
   });
 }
 

@@ -43,13 +43,21 @@ inline constexpr size_t max_throttle_list_size = 32767;
 // The most characters that the move adds to either of its topic's throttle lists.
 size_t throttle_list_size(const Move& move);
 
-// Precondition for the next five functions: `state` holds the resource and its throttle entry.
+// Moves may start only on lists that were written for them, because a read may be out of date.
+enum class ListWrite { if_changed, always };
+
+// Precondition for the functions up to `restore_throttles`: `state` holds the resource and its
+// throttle entry.
 
 // Makes the topic's throttle lists name the replicas of `listed`, besides what others have put
 // there. `planned` has the moves that may be listed later, so that one write of the entry serves
 // all.
 Result<ThrottleWrites> throttle_topic(const std::string& topic, std::vector<Move> listed,
-                                      const std::vector<Move>& planned, const State& state);
+                                      const std::vector<Move>& planned, const State& state,
+                                      ListWrite when = ListWrite::if_changed);
+
+// The partitions that any run has put in the topic's lists, or is about to.
+std::set<int> listed_partitions(const std::string& topic, const State& state);
 
 bool is_listed_as_throttled(const std::string& topic, const Move& move, const State& state);
 
@@ -64,6 +72,9 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
 // changed by other means, as by an operator in an emergency, does not count.
 bool was_rate_undone(BrokerId broker, int64_t bytes_per_second, ExistingRate existing,
                      const State& state);
+
+// Whether some run has set both of the broker's rates to at most this.
+bool has_our_rate_within(BrokerId broker, int64_t bytes_per_second, const State& state);
 
 // Restores the original values. A value that someone else has changed in the meantime is left
 // alone.

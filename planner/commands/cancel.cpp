@@ -36,29 +36,37 @@ Reassign follow_up(const RecordedMoves& recorded) {
           .follow_up = true};
 }
 
-// `running` has the partitions that Kafka is to cancel; the recorded ones are added to it.
+// `running` has the partitions that Kafka is to cancel, whether or not their moves are recorded.
 void cancel_topic(const std::string& topic, const std::vector<RecordedMoves>& entries,
                   const std::function<bool(int)>& is_selected, std::set<int> running,
                   const State& state, Plan& plan) {
   const TopicState* live = find_in(state.topics, topic);
   std::vector<Action> actions;
+  std::vector<CancelMoves> cancellations;
   std::vector<std::string> uncancellable;
   for (const RecordedMoves& recorded : entries) {
     MoveEntry edited = *recorded.entry;
     const bool exists = live && same_topic(live->identity, edited.identity) != false;
+    CancelMoves cancellation{topic};
     for (const Move& move : std::exchange(edited.moves, {})) {
       const MoveStage stage = exists ? stage_of(move, *live) : MoveStage::diverged;
       bool cancels = is_selected(move.partition) && stage <= MoveStage::running;
       if (cancels && stage == MoveStage::running) {
         cancels = state.capabilities.cancels_moves;
-        if (cancels) running.insert(move.partition);
+        if (cancels) cancellation.partitions.push_back(move.partition);
         if (!cancels) uncancellable.push_back(std::to_string(move.partition));
       }
-      (cancels ? edited.cancelled : edited.moves).push_back(move);
+      std::vector<Move>& moves = cancels ? edited.cancelled : edited.moves;
+      if (!cancels || !contains(moves, move)) moves.push_back(move);
     }
     add_edit(recorded, edited, actions);
+    for (const Move& move : edited.cancelled) running.erase(move.partition);
+    cancellation.only_while = StoreEntryValue{recorded.key(), encode(edited)};
+    cancellations.push_back(std::move(cancellation));
   }
-  if (!running.empty()) actions.emplace_back(CancelMoves{topic, {running.begin(), running.end()}});
+  cancellations.push_back({topic, {running.begin(), running.end()}});
+  std::ranges::copy_if(cancellations, std::back_inserter(actions),
+                       [](const CancelMoves& one) { return !one.partitions.empty(); });
   for (const RecordedMoves& recorded : entries) actions.emplace_back(follow_up(recorded));
   if (!actions.empty())
     plan.changes.push_back({topic_key(topic), ChangeKind::update, std::move(actions)});

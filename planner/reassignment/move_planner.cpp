@@ -40,7 +40,7 @@ struct Candidate {
 
   // Why some of its partitions cannot be given a new move yet, if so.
   std::optional<PlacementError> why_busy() const {
-    if (others && !(others->running.empty() && others->waiting.empty()))
+    if (others && !others->have_ended())
       return {{Rule::busy, "it is " + others->describe(), others->advice()}};
     if (unfinished && !unfinished->running.empty()) {
       return {{Rule::busy, "an earlier move of it is being finished",
@@ -228,7 +228,9 @@ class MovePlanner {
     }
     if (!candidate.approved) return existing;
     const TopicSpec& spec = *candidate.spec;
-    if (spec.replication_factor) existing.replication_factor = spec.replication_factor->value;
+    // A change that waits for a running move has not passed the rules, so a drain must not make it.
+    if (spec.replication_factor && candidate.declared_move())
+      existing.replication_factor = spec.replication_factor->value;
     if (spec.brokers) existing.allowed = &spec.brokers->value;
     return existing;
   }
@@ -355,6 +357,9 @@ class MovePlanner {
       while (candidate.others && candidate.others->slots.contains(action.slot)) ++action.slot;
     }
     action.moves = std::move(moves);
+    // The new entry is ours, and a later run could start any move that it holds.
+    if (candidate.unfinished && candidate.unfinished->of_another_owner && !action.moves.empty())
+      action.moved.clear();
     std::erase_if(action.moved, [&](const Move& move) {
       return std::ranges::count(action.moves, move.partition, &Move::partition) > 0;
     });

@@ -15,8 +15,13 @@ namespace topickeeper {
 namespace {
 
 // Leaves out any partition that someone else has moved elsewhere, since it is no longer ours.
-UnfinishedMoves group_by_stage(const MoveEntry& entry, const TopicState& live) {
-  UnfinishedMoves unfinished{.cancelled = entry.cancelled};
+UnfinishedMoves group_by_stage(const MoveEntry& entry, const TopicState& live,
+                               const Capabilities& capabilities) {
+  UnfinishedMoves unfinished;
+  for (const Move& move : entry.cancelled) {
+    const bool goes_on = !capabilities.cancels_moves && stage_of(move, live) == MoveStage::running;
+    (goes_on ? unfinished.running : unfinished.cancelled).push_back(move);
+  }
   for (const Move& move : entry.moves) {
     switch (stage_of(move, live)) {
       case MoveStage::moved:
@@ -107,8 +112,10 @@ class Resumer {
     const MoveEntry entry = recorded.entry.value_or(MoveEntry());
     const bool exists =
         live && !live->deleting && same_topic(live->identity, entry.identity) != false;
-    UnfinishedMoves unfinished = exists ? group_by_stage(entry, *live) : UnfinishedMoves();
-    const bool is_finished = unfinished.running.empty() && unfinished.waiting.empty();
+    UnfinishedMoves unfinished =
+        exists ? group_by_stage(entry, *live, state_.capabilities) : UnfinishedMoves();
+    const bool is_finished =
+        unfinished.running.empty() && unfinished.waiting.empty() && unfinished.cancelled.empty();
     const bool may_resume =
         is_our_runner(entry, options_) ||
         (!recorded.runner_alive && (is_finished || belongs_to_us(entry, options_)));
@@ -140,6 +147,7 @@ class Resumer {
     others.slots.insert(recorded.slot);
     std::ranges::copy(unfinished.running, std::back_inserter(others.running));
     std::ranges::copy(unfinished.waiting, std::back_inserter(others.waiting));
+    std::ranges::copy(unfinished.cancelled, std::back_inserter(others.cancelled));
     for (const auto* moves : {&unfinished.running, &unfinished.waiting}) {
       if (!moves->empty()) assume_moved(*moves, projected(recorded.topic));
     }
@@ -148,6 +156,7 @@ class Resumer {
   void take_over(const RecordedMoves& recorded, UnfinishedMoves unfinished) {
     unfinished.slot = recorded.slot;
     unfinished.stored = recorded.stored;
+    unfinished.of_another_owner = recorded.entry && !belongs_to_us(*recorded.entry, options_);
     if (!unfinished.running.empty() || !unfinished.waiting.empty()) {
       TopicState& topic = projected(recorded.topic);
       assume_moved(unfinished.running, topic);
@@ -155,7 +164,7 @@ class Resumer {
         unfinished.waiting.clear();
       assume_moved(unfinished.waiting, topic);
     }
-    if (!unfinished.running.empty() || !unfinished.waiting.empty())
+    if (!unfinished.running.empty() || !unfinished.waiting.empty() || !unfinished.cancelled.empty())
       inherit_terms(*recorded.entry, options_, unfinished);
     result_.topics[recorded.topic] = std::move(unfinished);
   }
@@ -190,7 +199,7 @@ std::vector<Warning> others_moves_warnings(const Resumption& resumption,
   // A rebalance can move thousands of topics, so there is one warning for each owner.
   std::map<std::pair<std::string, std::string>, std::vector<std::string>> topics;
   for (const auto& [name, others] : resumption.others) {
-    if (options.scope.selects(name) && !(others.running.empty() && others.waiting.empty()))
+    if (options.scope.selects(name) && !others.have_ended())
       topics[{others.describe(), others.advice()}].push_back("'" + name + "'");
   }
   std::vector<Warning> warnings;

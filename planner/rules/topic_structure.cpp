@@ -7,7 +7,7 @@ namespace {
 
 // The diff assumes that those moves have finished. One that has not started may never do so.
 bool waits_for(const OthersMoves& others, const ResourceDiff& diff) {
-  if (others.running.empty() && others.waiting.empty()) return false;
+  if (others.have_ended()) return false;
   Assignment without_waiting = diff.topic.live->target_assignment();
   for (const Move& move : others.waiting) without_waiting[move.partition] = move.from;
   return diff.topic.moves || diff.topic.grows || diff.deletes() ||

@@ -55,6 +55,7 @@ ClusterCache::RefreshResult ClusterCache::refresh(Instant now) {
   next_try_ = now + retries_.delay_after(changed.has_value());
   error_ = changed ? std::nullopt : std::optional(changed.error());
   if (!changed) return RefreshResult::failed;
+  all_read_at_ = resync || poll ? std::optional(now) : std::nullopt;
   if (resync) next_resync_ = now + interval_;
   if (*changed || all_stale) return RefreshResult::changed;
   return resync ? RefreshResult::resync_unchanged : RefreshResult::none;

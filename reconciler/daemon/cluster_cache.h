@@ -51,6 +51,8 @@ class ClusterCache {
 
   // Null until the first read, and while the last read has failed.
   const State* state() const { return state_ && !error_ ? &*state_ : nullptr; }
+  // Whether all of the state was read at this time. If not, some parts are older than others.
+  bool was_all_read_at(Instant now) const { return all_read_at_ == now; }
   const std::optional<Error>& error() const { return error_; }
 
   // Reads the `required` facts, and calls `use` on the state with them. They are not cached.
@@ -79,6 +81,7 @@ class ClusterCache {
   std::vector<ResourceKey> entities_;
   ByName<std::string> store_topic_entries_;  // as last read
   std::map<ResourceKey, ConfigMap> polled_entities_;
+  std::optional<Instant> all_read_at_;
   Instant next_resync_{};
   Instant next_poll_{};
   Instant next_try_{};

@@ -50,6 +50,11 @@ WriteStage earliest_stage(const Plan& plan) {
   return earliest;
 }
 
+bool follows_earlier_moves(const Action& action) {
+  const auto* reassign = std::get_if<Reassign>(&action);
+  return reassign ? reassign->resumed : std::holds_alternative<RestoreThrottles>(action);
+}
+
 bool has_failing_drift(const DaemonStatus& status) {
   return std::ranges::count(status.drift, Drift::State::failing, &Drift::state) > 0;
 }
@@ -288,6 +293,13 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   delete_delay_.reset_all_but(differing);
   flaps_.reset_expired(now_);
 
+  // Whether an earlier run's moves have ended can only be told from entries, heartbeats and topics
+  // that were read together.
+  if (std::ranges::any_of(admitted.actions(), follows_earlier_moves) &&
+      !cache_.was_all_read_at(now_)) {
+    cache_.invalidate_all();
+    return found;
+  }
   // The next pass gives one executor all of the moves, and it puts the drain first.
   if (any_drain_waits) withdraw("a drain comes first");
   if (!admitted.changes.empty() || !admitted.store_updates.empty()) start_run(std::move(admitted));

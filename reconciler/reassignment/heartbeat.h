@@ -12,9 +12,12 @@ class Heartbeat {
  public:
   Heartbeat(Backend backend, const std::string& runner_id);
 
-  // Writes the entry if that is due. `now` is in milliseconds since 1970. Fails only if this
-  // heartbeat has never been written.
+  // Writes the entry if that is due. `now` is in milliseconds since 1970. Fails only if no earlier
+  // write is still valid.
   Result<void> renew(int64_t now);
+
+  // Whether other runs may have seen it lapse. It says so once for each lapse.
+  bool take_lapse(int64_t now);
 
   // Removes the entry, so that the runner's moves can be resumed at once. If that fails, the
   // heartbeat lapses by itself.
@@ -26,6 +29,7 @@ class Heartbeat {
   Backend backend_;
   ResourceKey key_;
   std::optional<int64_t> renewed_at_;
+  bool may_exist_ = false;
 };
 
 }  // namespace topickeeper

@@ -50,6 +50,19 @@ bool follow_entry(ReassignmentJob& job, const State& fresh) {
   return true;
 }
 
+std::optional<std::string> why_not_cancelled(const std::vector<Move>& cancelled,
+                                             const TopicState& live,
+                                             const Capabilities& capabilities) {
+  for (const Move& move : cancelled) {
+    const MoveStage stage = stage_of(move, live);
+    if (stage == MoveStage::moved || (stage == MoveStage::running && !capabilities.cancels_moves)) {
+      return fmt::format("it was too late to cancel the move of partition {} to {}", move.partition,
+                         to_string(move.to));
+    }
+  }
+  return std::nullopt;
+}
+
 void read_sizes(PartitionMove& partition, const std::string& topic, const State& fresh) {
   const Move& move = partition.move;
   const auto bytes = fresh.bytes_of(topic, move.partition);
@@ -172,6 +185,7 @@ std::optional<std::string> ReassignmentJob::problem_of(MovePhase wanted) const {
 bool ReassignmentJob::refresh(const State& fresh, Instant now, Duration timeout) {
   const bool is_first = !std::exchange(refreshed, true);
   const auto stored_before = stored;
+  const std::vector<Move> cancelled_before = entry.cancelled;
   if (!follow_entry(*this, fresh)) return true;
 
   const TopicState* live = find_in(fresh.topics, action.topic);
@@ -186,6 +200,9 @@ bool ReassignmentJob::refresh(const State& fresh, Instant now, Duration timeout)
     if (is_gone) entry.cancelled.clear();
     return is_gone;
   }
+
+  if (action.follow_up && !failure && entry.cancelled.empty())
+    failure = why_not_cancelled(cancelled_before, *live, fresh.capabilities);
 
   std::set<int> recorded;
   for (const Move& move : entry.moves) recorded.insert(move.partition);

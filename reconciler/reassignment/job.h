@@ -54,6 +54,8 @@ struct ReassignmentJob {
   // Other runs may change the rate or cancel moves, so once it is stored this follows the store.
   MoveEntry entry{};
   std::optional<std::string> stored{};
+  // When the heartbeat was found to have lapsed, until that is in the entry as `claimed_at`.
+  std::optional<int64_t> lapsed_at{};
 
   bool writing = false;     // some of its writes have not finished, so it must not be looked at
   bool refreshed = false;   // at least once

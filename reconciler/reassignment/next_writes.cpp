@@ -44,7 +44,9 @@ class WritePlanner {
         }
       }
       if (job.action.follow_up) continue;
-      for (const Move& move : running_among(job, job.entry.cancelled))
+      // The topic of a job that is writing has not been read.
+      for (const Move& move :
+           job.writing ? job.entry.cancelled : running_among(job, job.entry.cancelled))
         in_use_.add(in_use_.running, job.action.topic, move, job.entry.throttle);
     }
   }
@@ -79,6 +81,7 @@ class WritePlanner {
       case JobPhase::recording:
         return record(job);
       case JobPhase::moving:
+        if (job.lapsed_at && job.stored) return claim_again(job);
         return job.entry.cancelled.empty() ? move(job, std::move(starts)) : cancel(job);
       case JobPhase::unthrottling:
         return unthrottle(job);
@@ -105,6 +108,12 @@ class WritePlanner {
     return moves;
   }
 
+  bool has_other_live_runner(const ReassignmentJob& job) const {
+    return std::ranges::any_of(state_.others, [&](const RecordedMoves& other) {
+      return other.runner_alive && other.key() == job.key();
+    });
+  }
+
   BrokerThrottle throttle_of(BrokerId id) const {
     return value_in(state_.brokers, id).value_or(BrokerThrottle());
   }
@@ -117,8 +126,11 @@ class WritePlanner {
       if (!rate || !cluster_.brokers.contains(id)) continue;
       const BrokerThrottle known = throttle_of(id);
       const auto existing = state_.shared.contains(id) ? ExistingRate::keep : ExistingRate::replace;
-      if (!known.writing && known.rate == rate && !was_rate_undone(id, *rate, existing, cluster_))
-        continue;
+      // Another run may have a lower rate for a move that it has yet to see finish.
+      const bool is_in_force =
+          !was_rate_undone(id, *rate, existing, cluster_) ||
+          (by_others_.rates.contains(id) && has_our_rate_within(id, *rate, cluster_));
+      if (!known.writing && !known.must_rewrite && known.rate == rate && is_in_force) continue;
       unthrottled_.insert(id);
       if (known.writing) continue;
       next_.brokers.push_back(
@@ -170,9 +182,10 @@ class WritePlanner {
     const auto found = value_in(cluster_.store_entries, job.key().name);
     const std::string wanted = encode(job.entry);
     // Older saved plans do not say which entry they resume.
-    const bool as_planned = action.resumed && !action.previous
-                                ? found.has_value()
-                                : found == action.previous || found == wanted;
+    const bool is_unchanged = action.resumed && !action.previous
+                                  ? found.has_value()
+                                  : found == action.previous || found == wanted;
+    const bool as_planned = is_unchanged && !has_other_live_runner(job);
     // With nothing to move there is only clearing up to do, and any run may do that.
     if (job.partitions.empty() && action.cancelled.empty())
       return {{}, as_planned || !found ? JobPhase::unthrottling : JobPhase::ended};
@@ -185,24 +198,34 @@ class WritePlanner {
     return {Writes{PutStoreEntry{job.key(), found, wanted}}, JobPhase::moving};
   }
 
+  static Step claim_again(const ReassignmentJob& job) {
+    MoveEntry entry = job.entry;
+    entry.claimed_at = job.lapsed_at;
+    return {Writes{PutStoreEntry{job.key(), job.stored, encode(entry)}}, job.phase};
+  }
+
   // Makes the topic's throttle lists name its running moves and those about to start.
   Result<Writes> list_throttled(const ReassignmentJob& job, const std::vector<Move>& starts) const {
     const std::string& topic = job.action.topic;
     std::vector<Move> listed = value_in(in_use_.running, topic).value_or(std::vector<Move>());
+    const size_t running = listed.size();
     if (job.entry.throttle != 0) {
       std::ranges::copy_if(starts, std::back_inserter(listed),
                            [](const Move& move) { return !move.added().empty(); });
     }
+    const ListWrite when = listed.size() > running ? ListWrite::always : ListWrite::if_changed;
     // Another runner may have listed a move that it is just about to start.
     if (const auto* queued = find_in(by_others_.queued, topic)) {
+      const std::set<int> partitions = listed_partitions(topic, cluster_);
       std::ranges::copy_if(*queued, std::back_inserter(listed), [&](const Move& move) {
-        return is_listed_as_throttled(topic, move, cluster_);
+        return partitions.contains(move.partition) && !contains(starts, move);
       });
     }
     if (listed.empty())
       return state_.being_restored.contains(topic_key(topic)) ? Writes()
                                                               : restoring(topic_key(topic));
-    return throttle_topic(topic, listed, job.entry.moves, cluster_).map(&ThrottleWrites::in_order);
+    return throttle_topic(topic, listed, job.entry.moves, cluster_, when)
+        .map(&ThrottleWrites::in_order);
   }
 
   Step move(const ReassignmentJob& job, std::vector<Move> starts) const {
@@ -230,7 +253,7 @@ class WritePlanner {
     const std::string& topic = job.action.topic;
     const std::vector<Move> running = running_among(job, job.entry.cancelled);
     if (!running.empty() && cluster_.capabilities.cancels_moves) {
-      CancelMoves cancellation{topic};
+      CancelMoves cancellation{topic, {}, StoreEntryValue{job.key(), *job.stored}};
       std::ranges::transform(running, std::back_inserter(cancellation.partitions),
                              &Move::partition);
       return {Writes{std::move(cancellation)}, job.phase};
@@ -263,8 +286,11 @@ class WritePlanner {
     const auto is_unfinished = [&](const Move& move) {
       return live && (live->unreadable || stage_of(move, *live) <= MoveStage::running);
     };
-    return job.keeps_entry() ||
-           (job.action.follow_up && std::ranges::any_of(job.entry.moves, is_unfinished));
+    if (job.keeps_entry()) return true;
+    if (!job.action.follow_up) return job.action.resumed && live && live->unreadable;
+    // A live runner may start a move that a lagging read shows in another place.
+    return (has_other_live_runner(job) && !job.entry.moves.empty()) ||
+           std::ranges::any_of(job.entry.moves, is_unfinished);
   }
 
   Step elect(const ReassignmentJob& job) {

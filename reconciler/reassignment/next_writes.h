@@ -17,6 +17,9 @@ struct BrokerThrottle {
   std::optional<int64_t> rate{};  // that it has set and not yet restored
   bool writing = false;
   bool unrestorable = false;  // it has tried, failed and said so
+  // A job has come to rely on the rate since it was set. Another run that had not seen that job may
+  // be about to raise or restore it, and only a new write stops that.
+  bool must_rewrite = false;
 };
 
 // Everything besides the jobs that a decision rests on.

@@ -45,6 +45,7 @@ ReassignmentRunner::ReassignmentRunner(const Backend& backend, ReassignmentOptio
 void ReassignmentRunner::add(Reassign action, WriteQueue::Callback on_finish) {
   callbacks_[action.topic] = std::move(on_finish);
   jobs_.emplace_back(std::move(action), options_.throttle.bytes_per_second, options_.runner_id);
+  jobs_.back().entry.claimed_at = options_.wall_clock();
   must_decide_ = true;
 }
 
@@ -58,11 +59,7 @@ void ReassignmentRunner::abandon(const std::string& why) {
   for (ReassignmentJob& job : jobs_) {
     if (job.phase != JobPhase::ended && !job.failure) job.failure = why;
   }
-  for (Sequence& sequence : sequences_) {
-    if (!sequence.sent) sequence.on_end(sequence.writes.front(), {Outcome::Kind::skipped, why});
-  }
-  writes_.abandon(why);
-  sequences_.clear();
+  drop_writes(why);
   for (const ReassignmentJob& job : std::exchange(jobs_, {})) {
     const bool untouched = !job.refreshed && !job.stored && !job.action.resumed;
     callbacks_.extract(job.action.topic)
@@ -73,6 +70,7 @@ void ReassignmentRunner::abandon(const std::string& why) {
 bool ReassignmentRunner::step(Instant now) {
   if (jobs_.empty()) return false;
   state_.now = now;
+  if (heartbeat_.take_lapse(options_.wall_clock())) start_over_after_lapse();
   bool progressed = writes_.step(now);
   send_due_writes();
   progressed = report_ended() || progressed;
@@ -83,6 +81,17 @@ bool ReassignmentRunner::step(Instant now) {
   progressed = report_ended() || progressed;
   if (jobs_.empty()) heartbeat_.release();
   return progressed;
+}
+
+// Other runs may have restored the throttles, or may be about to take the moves over.
+void ReassignmentRunner::start_over_after_lapse() {
+  starting_over_ = true;
+  drop_writes("its heartbeat has lapsed");
+  starting_over_ = false;
+  for (ReassignmentJob& job : jobs_) {
+    if (job.has_unfinished_moves()) job.lapsed_at = options_.wall_clock();
+  }
+  must_decide_ = true;
 }
 
 bool ReassignmentRunner::run_round(Instant now) {
@@ -179,8 +188,11 @@ std::set<ResourceKey> ReassignmentRunner::resources_to_decide() const {
       resources.insert(topic_key(job.action.topic));
     for (const BrokerId id : brokers_to_throttle(job)) resources.insert(broker_key(id));
   }
+  // Two runs that end together must not each leave the throttles to the other.
+  const bool is_ending = std::ranges::all_of(
+      jobs_, [](const ReassignmentJob& job) { return job.phase > JobPhase::moving; });
   for (const RecordedMoves& other : state_.others) {
-    if (!other.runner_alive) resources.insert(topic_key(other.topic));
+    if (!other.runner_alive || is_ending) resources.insert(topic_key(other.topic));
   }
   for (const ResourceKey& resource : throttled_resources(state_.cluster)) {
     if (resource.kind == ResourceKind::broker) resources.insert(resource);
@@ -220,7 +232,10 @@ Result<bool> ReassignmentRunner::read(const std::set<ResourceKey>& resources, In
   bool changed = false;
   for (ReassignmentJob& job : jobs_) job.is_current = false;
   for (ReassignmentJob* job : jobs) {
+    const bool is_new =
+        !job->refreshed || value_in(fresh->store_entries, job->key().name) != job->stored;
     changed = job->refresh(*fresh, now, options_.timeout) || changed;
+    if (is_new) rely_on_rates(*job);
     job->is_current = true;
   }
   if (resources.contains(store_entry_key(std::string(move_entries)))) keep_state(std::move(*fresh));

@@ -61,6 +61,7 @@ class ReassignmentRunner {
     bool starts_moves() const;
   };
 
+  void start_over_after_lapse();
   bool run_round(Instant now);
   Result<bool> read_and_decide(Instant now);
   Result<bool> read(const std::set<ResourceKey>& resources, Instant now);
@@ -78,7 +79,9 @@ class ReassignmentRunner {
                            const Write& last, const Outcome& outcome);
   void on_broker_failed(BrokerId id, std::optional<int64_t> rate, const std::string& why);
   bool may_retry(const ResourceKey& resource, const Outcome& outcome);
+  void rely_on_rates(const ReassignmentJob& job);
   void send_due_writes();
+  void drop_writes(const std::string& why);
   bool report_ended();
 
   Backend backend_;
@@ -96,6 +99,7 @@ class ReassignmentRunner {
 
   bool must_decide_ = false;  // something has changed since the last decision
   bool has_started_moves_ = false;
+  bool starting_over_ = false;  // inside `start_over_after_lapse`
   Instant next_decision_{};
   Instant next_size_read_{};
   Instant next_isr_check_{};

@@ -85,6 +85,7 @@ void ReassignmentRunner::on_job_writes_ended(const std::string& topic, JobPhase 
       jobs_, topic, [](const ReassignmentJob& one) -> const auto& { return one.action.topic; });
   job.writing = false;
   settle_starts(job, last, outcome);
+  if (starting_over_) return;
   const auto* put = std::get_if<PutStoreEntry>(&last);
   const bool wrote_entry = put && put->resource == job.key();
   if (wrote_entry && from == JobPhase::unrecording && outcome.conflict) {
@@ -93,6 +94,7 @@ void ReassignmentRunner::on_job_writes_ended(const std::string& topic, JobPhase 
     job.phase = JobPhase::ended;
   } else if (outcome.succeeded()) {
     if (wrote_entry && from != JobPhase::moving) job.stored = put->to;
+    if (wrote_entry && from == JobPhase::moving) job.lapsed_at.reset();
     if (job.phase == from) job.phase = then;
     has_started_moves_ = has_started_moves_ || as_start(last);
   } else if (as_start(last) && outcome.known_not_applied && !outcome.conflict) {
@@ -116,13 +118,15 @@ void ReassignmentRunner::begin(BrokerWrites planned) {
     return;
   }
   state_.brokers[id].writing = true;
+  state_.brokers[id].must_rewrite = false;
   sequences_.push_back({{planned.writes->begin(), planned.writes->end()},
                         [this, id, rate](const Write& last, const Outcome& outcome) {
-                          state_.brokers[id].writing = false;
+                          BrokerThrottle& known = state_.brokers[id];
+                          known.writing = false;
                           if (outcome.succeeded()) {
-                            state_.brokers[id] = {.rate = rate};
-                          } else if (may_retry(broker_key(id), outcome)) {
-                            state_.brokers[id].rate.reset();
+                            known = {.rate = rate, .must_rewrite = known.must_rewrite};
+                          } else if (starting_over_ || may_retry(broker_key(id), outcome)) {
+                            known.rate.reset();
                             return;
                           } else {
                             on_broker_failed(id, rate, describe_failure(last, outcome));
@@ -136,8 +140,10 @@ void ReassignmentRunner::on_broker_failed(BrokerId id, std::optional<int64_t> ra
                                           const std::string& why) {
   must_decide_ = true;
   state_.brokers[id].unrestorable = !rate;
+  state_.brokers[id].must_rewrite = true;
   for (ReassignmentJob& job : jobs_) {
-    if (rate && brokers_to_throttle(job).contains(id)) job.stop(why);
+    // A job that has not read its topic does not know which of its moves are running.
+    if (rate && job.refreshed && brokers_to_throttle(job).contains(id)) job.stop(why);
     // The broker's entry stays for a later run, and the job clears up all else.
     if (!rate && job.phase == JobPhase::unthrottling && !job.failure) {
       job.failure = why;
@@ -152,6 +158,18 @@ bool ReassignmentRunner::may_retry(const ResourceKey& resource, const Outcome& o
   if (!outcome.conflict) return false;
   const Instant since = conflicts_since_.try_emplace(resource, state_.now).first->second;
   return state_.now - since < options_.timeout;
+}
+
+void ReassignmentRunner::rely_on_rates(const ReassignmentJob& job) {
+  for (const BrokerId id : brokers_to_throttle(job)) state_.brokers[id].must_rewrite = true;
+}
+
+void ReassignmentRunner::drop_writes(const std::string& why) {
+  for (Sequence& sequence : sequences_) {
+    if (!sequence.sent) sequence.on_end(sequence.writes.front(), {Outcome::Kind::skipped, why});
+  }
+  writes_.abandon(why);
+  sequences_.clear();
 }
 
 void ReassignmentRunner::send_due_writes() {

@@ -165,6 +165,20 @@ TEST_F(MoveOwnersTest, ADrainMovesOtherPartitionsOfATopicThatIsBeingMoved) {
   expect_nothing_left();
 }
 
+TEST_F(MoveOwnersTest, ADrainDoesNotMakeAPostponedChangeOfReplicationFactor) {
+  const auto operators = start_drain();
+  PlanOptions options = as("team");
+  options.settings.drain = {3};
+  const Plan plan = cluster.plan(
+      declared("{name: a, replicationFactor: 1, config: {segment.ms: 600000}}"), options);
+  std::vector<Move> moves;
+  for (const Action& action : plan.actions()) {
+    if (const auto* reassign = std::get_if<Reassign>(&action)) moves = reassign->moves;
+  }
+  ASSERT_EQ(moves.size(), 1U) << outline(plan);
+  EXPECT_EQ(moves.front().to.size(), 2U);
+}
+
 TEST_F(MoveOwnersTest, AMoveThatNeverStartedIsDropped) {
   topic().config["min.insync.replicas"] = "2";
   topic().assignment[0] = {1, 2, 3};
@@ -267,12 +281,14 @@ TEST_F(MoveOwnersTest, ADaemonsMoveSurvivesACommitAndADrainOvertakesIt) {
   const Desired wider = declared("{name: a, replicaAssignment: [[1, 2, 3], [2, 1, 3], [3, 4, 1]]}");
   ports.commit(wider);
   run_for(std::chrono::seconds(20));
-  const std::string entry = cluster.state.store_entries.at("moves/a");
+  const MoveEntry entry = *find_move_entry(cluster.state.store_entries, "a");
   const TopicState before = topic();
 
   ports.commit(wider, {.drain = {5}, .throttle = 1 << 30});
   run_for(std::chrono::seconds(20));
-  EXPECT_EQ(cluster.state.store_entries.at("moves/a"), entry);
+  MoveEntry after = *find_move_entry(cluster.state.store_entries, "a");
+  after.claimed_at = entry.claimed_at;
+  EXPECT_EQ(encode(after), encode(entry));
   EXPECT_EQ(topic(), before);
   EXPECT_EQ(cluster.state.topics["b"].moving.size(), 1U);
 

@@ -118,6 +118,28 @@ TEST(NextWrites, EachPhaseByTable) {
          s.state.cluster.store_entries["moves/t"] = "{}";
        },
        "another run has begun to move it since the plan"},
+      {"an entry whose runner has come back since the plan is not taken over",
+       [](RunnerScene& s) {
+         s.job().phase = recording;
+         s.job().action.resumed = true;
+         s.job().action.previous = s.job().stored;
+         s.state.others.push_back({.topic = "t", .entry = MoveEntry(), .runner_alive = true});
+       },
+       "another run has resumed, changed or cancelled its move since the plan"},
+      {"after a lapse the entry is written again before any move starts",
+       [](RunnerScene& s) { s.job().lapsed_at = 1; }, "put moves/t"},
+      {"a rate is written again for a job that has come to rely on it",
+       [](RunnerScene& s) { s.state.brokers[3].must_rewrite = true; }, "broker 3 to 1000"},
+      {"a list keeps another run's move that a lagging read does not show",
+       [](RunnerScene& s) {
+         const Move theirs{2, {1}, {4}};
+         s.topic().assignment.push_back({1});
+         s.store(*throttle_topic("t", {theirs}, {theirs}, s.state.cluster));
+         s.topic().config.clear();
+         const MoveEntry entry{.moves = {theirs}, .throttle = recorded_rate};
+         s.state.others.push_back({.topic = "t", .slot = 1, .entry = entry, .runner_alive = true});
+       },
+       "put throttles/topic.t; list 0:2,1:3,2:4; move 0:[2] 1:[3]"},
       {"moves are listed as throttled before they start", [](RunnerScene&) {},
        "put throttles/topic.t; list 0:2,1:3; move 0:[2] 1:[3]"},
       {"no move starts before its brokers have their rate",
@@ -140,7 +162,7 @@ TEST(NextWrites, EachPhaseByTable) {
       {"a job that is being written is left alone", [](RunnerScene& s) { s.job().writing = true; },
        ""},
       {"a move joins those that are running", [](RunnerScene& s) { s.start_first(); },
-       "list 0:2,1:3; move 1:[3]"},
+       "put throttles/topic.t; list 0:2,1:3; move 1:[3]"},
       {"over ZooKeeper it waits for them",
        [](RunnerScene& s) {
          s.start_first();
@@ -164,7 +186,7 @@ TEST(NextWrites, EachPhaseByTable) {
          s.start_first();
          s.job().partitions[0].phase = MovePhase::moved;
        },
-       "list 1:3; move 1:[3]"},
+       "put throttles/topic.t; list 1:3; move 1:[3]"},
       {"a cancelled move is cancelled in Kafka",
        [](RunnerScene& s) {
          s.start_first();
@@ -224,7 +246,7 @@ TEST(ReassignmentJob, AMoveThatAnotherToolCancelledIsNotStartedAgain) {
   scene.topic().moving.clear();
   scene.job().refresh(scene.state.cluster, {}, Duration(1));
   EXPECT_EQ(scene.job().partitions[0].phase, MovePhase::failed);
-  EXPECT_EQ(outline_of(scene), "list 1:3; move 1:[3]");
+  EXPECT_EQ(outline_of(scene), "put throttles/topic.t; list 1:3; move 1:[3]");
 }
 
 // A job for each move, named by its letter.
