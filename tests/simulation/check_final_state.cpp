@@ -195,7 +195,8 @@ void check_final_state(Simulation& sim) {
   for (const auto& [name, config] : sim.cluster.broker_configs)
     check_throttles(sim, {ResourceKind::broker, name}, config);
   for (const auto& [name, data] : state.store_entries) {
-    if (name.starts_with("moves/") || name.starts_with("throttles/"))
+    if (name.starts_with("moves/") || name.starts_with("throttles/") ||
+        name.starts_with("heartbeats/"))
       fail_invariant(invariant::converges, "the record {} stays", name);
   }
   if (const Difference found = difference(sim, *sim.head, Overlook::refusals))

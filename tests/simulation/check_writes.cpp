@@ -63,9 +63,9 @@ class WriteChecker {
     for (const auto& [glob, span] : sim_.pauses) {
       const bool covers =
           glob == "*" || (resource_.kind == ResourceKind::topic && glob == resource_.name);
-      // `reassign --cancel` ignores pauses, and continues the topic's other moves.
+      // `reassign --cancel` and `--throttle` ignore pauses.
       if (covers && span.first < process_.started && sim_.now < span.second &&
-          !process_.ignores_pauses)
+          !process_.edits_entries())
         fail_because(invariant::pause_holds, "it is paused");
     }
   }
@@ -130,6 +130,15 @@ class WriteChecker {
     }
   }
 
+  const WrittenEntry* entry_of(const Move& move) const {
+    for (const auto& [name, written] : sim_.moves.entries) {
+      if (written.topic == resource_.name && written.entry.runner == process_.runner_id() &&
+          contains(written.entry.moves, move))
+        return &written;
+    }
+    return nullptr;
+  }
+
   void check_destinations(const Move& move) {
     const auto keeps_as_long = [&](const TopicState& topic) {
       const auto shortest = [&](const Replicas& replicas) {
@@ -142,8 +151,8 @@ class WriteChecker {
     };
     if (keeps_as_long(sim_.cluster.state.topics.at(resource_.name))) return;
     // A move's store entry keeps the losses that the run which began it accepted.
-    const auto entry = value_in(sim_.cluster.state.store_entries, "moves/" + resource_.name);
-    const bool recorded = entry && entry->find("accepted_losses") != std::string::npos;
+    const WrittenEntry* written = entry_of(move);
+    const bool recorded = written && !written->entry.accepted_losses.empty();
     if (waives_data_loss() || (recorded && sim_.waived_moves.contains(resource_.name)) ||
         lost_race())
       return;
@@ -229,7 +238,8 @@ class WriteChecker {
                 return is_idle(topic) && topic.assignment[move.partition] == move.from;
               });
       check_destinations(move);
-      if (allows(Rule::reduce_replication)) continue;
+      const WrittenEntry* written = entry_of(move);
+      if (written && written->may_reduce) continue;
       require(invariant::no_loss, "that leaves fewer replicas", [&](const TopicState& topic) {
         return is_idle(topic) && topic.assignment[move.partition].size() <= move.to.size();
       });
@@ -241,9 +251,10 @@ class WriteChecker {
     if (value_in(sim_.cluster.state.store_entries, name) != put.from)
       fail_because(invariant::no_blind_overwrite, "another process has changed that record");
     if (name.starts_with(move_entries)) {
-      const std::string topic = name.substr(move_entries.size());
+      const std::string topic = name.substr(0, name.find('+')).substr(move_entries.size());
       const TopicSpec* spec = process_.revision->desired.find(topic);
-      if (spec && !spec->allow.empty()) sim_.waived_moves.insert(topic);
+      if (allows(Rule::data_loss) || (spec && !spec->allow.empty()))
+        sim_.waived_moves.insert(topic);
     }
     for (const auto& [resource, versions] : sim_.history.versions()) {
       if (name.starts_with(throttle_entries) && throttle_entry_key(resource) == resource_)
@@ -260,19 +271,10 @@ class WriteChecker {
     }
   }
 
-  // If the process died now, the next one would restart any move that is still stored.
-  void check(const CancelMoves& cancel) {
-    const auto entry = find_move_entry(sim_.cluster.state.store_entries, cancel.topic);
-    if (!entry || sim_.last_foreign_change >= process_.started) return;
-    for (const Move& move : entry->moves) {
-      if (contains(cancel.partitions, move.partition))
-        fail_because(invariant::cancel_holds, "that move is still recorded");
-    }
-  }
-
   // These lose nothing, and Kafka itself refuses to create a topic twice.
   void check(const CreateTopic& /*create*/) {}
   void check(const ElectLeaders& /*elect*/) {}
+  void check(const CancelMoves& /*cancel*/) {}
 
   Simulation& sim_;
   const ProcessInfo& process_;
@@ -284,6 +286,7 @@ class WriteChecker {
 
 void check_write(Simulation& sim, const ProcessInfo& process, const Write& write) {
   WriteChecker(sim, process, write).check();
+  check_move_write(sim, process, write);
 }
 
 }  // namespace topickeeper::testing

@@ -39,7 +39,9 @@ void move_concurrently(Simulation& sim, const std::string& name, const TopicStat
     return;
   }
   const Replicas target = any_assignment(rng, 1, rng.between(1, 3)).front();
-  try_as(sim, "rival", Reassign{name, {}, {{partition, topic.assignment[partition], target}}});
+  const Move move{partition, topic.assignment[partition], target};
+  if (try_as(sim, "rival", Reassign{name, {}, {move}}))
+    sim.moves.started[{name, partition}] = {move, topic.identity, sim.now};
 }
 
 void change_entity_concurrently(Simulation& sim, const ResourceKey& resource) {

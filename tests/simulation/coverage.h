@@ -24,13 +24,16 @@ enum class Fault {
   changed_default,
   pause,
   second_owner,
+  operator_command,
+  slow_copies,
+  lapsed_heartbeat,
 };
 
 inline constexpr auto fault_names = std::to_array<std::string_view>(
     {"crash before a write", "crash after a write", "interrupt", "lost request", "lost reply",
      "failed read", "expired session", "stale read", "broker down", "controller failover",
      "rival admin", "producer or consumer", "two leaders", "changed broker default", "pause",
-     "second owner"});
+     "second owner", "operator's command", "slow copies", "lapsed heartbeat"});
 
 inline std::string_view name_of(Fault fault) { return fault_names.at(static_cast<size_t>(fault)); }
 
@@ -39,7 +42,8 @@ inline constexpr auto situation_names = std::to_array<std::string_view>(
     {"auto-created topic", "commit in mid-move", "crash in a sweep", "fenced write",
      "frozen at a throttle", "write by a deposed leader", "rival between check and write",
      "namesake", "election", "consent on an entry", "emergency increase",
-     "override before a lower default"});
+     "override before a lower default", "second entry of a topic", "resumed by another owner",
+     "runner back after a lapse", "new rate for a running move", "order restored after a cancel"});
 
 inline constexpr auto action_names = std::to_array<std::string_view>(
     {"create-topic", "add-partitions", "alter-config", "reassign", "cancel-moves", "delete-topic",

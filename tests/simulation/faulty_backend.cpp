@@ -134,7 +134,7 @@ void FaultyBackend::pass_crash_point(Fault fault) {
 WriteOutcome FaultyBackend::send(const Write& write, bool reassignment_requested) {
   FakeCluster& cluster = sim_.cluster;
   const ResourceKey resource = resource_of(write);
-  const bool deposed = elected && sim_.leader != process_.id;
+  const bool deposed = elected && sim_.leaders[process_.revision->settings.owner] != process_.id;
   if (deposed && !sim_.is_admin()) {
     ++sim_.coverage.situations["fenced write"];
     return try_again("this replica no longer leads");
@@ -154,6 +154,12 @@ WriteOutcome FaultyBackend::send(const Write& write, bool reassignment_requested
   pass_crash_point(Fault::crash_before_write);
   check_write(sim_, process_, write);
   sim_.store(write, sim_.schedule.traced ? fmt::format("process {}", process_.id) : "");
+  // To the first owner, what the others do to replicas is a concurrent change.
+  const bool is_first_owners =
+      process_.command <= Command::run && process_.revision->settings.owner == our_owner;
+  if (!is_first_owners &&
+      (resource.kind == ResourceKind::topic || resource.name.starts_with(move_entries)))
+    sim_.last_foreign_change = sim_.now;
   if (deposed) ++sim_.coverage.situations["write by a deposed leader"];
   if (std::holds_alternative<ElectLeaders>(write)) ++sim_.coverage.situations["election"];
   pass_crash_point(Fault::crash_after_write);

@@ -12,6 +12,8 @@ inline constexpr std::string_view internal_untouched = "internal-untouched";
 inline constexpr std::string_view no_blind_overwrite = "no-blind-overwrite";
 inline constexpr std::string_view no_throttle_left = "no-throttle-left";
 inline constexpr std::string_view no_false_success = "no-false-success";
+inline constexpr std::string_view rate_holds = "rate-holds";
+inline constexpr std::string_view owner_holds = "owner-holds";
 inline constexpr std::string_view cancel_holds = "cancel-holds";
 inline constexpr std::string_view pause_holds = "pause-holds";
 inline constexpr std::string_view delete_waits = "delete-waits";
@@ -31,6 +33,12 @@ template <typename... Args>
 
 // Call this just before Kafka stores the write.
 void check_write(Simulation& sim, const ProcessInfo& process, const Write& write);
+
+// The part of `check_write` that is about moves, their entries and their throttles.
+void check_move_write(Simulation& sim, const ProcessInfo& process, const Write& write);
+
+// Call this when an operator's command reports that an entry's moves have their new rate.
+void check_new_rate(Simulation& sim, const ProcessInfo& process, const Reassign& follow_up);
 
 // Call this when a process reports the outcome of an action that it planned at `planned` or later.
 void check_outcome(Simulation& sim, const Action& action, const Outcome& outcome, Instant planned);

@@ -7,8 +7,8 @@ namespace topickeeper::testing {
 // A running topickeeper: the real planner, executor and daemon, using a `FaultyBackend`.
 class Process {
  public:
-  Process(Simulation& sim, int id)
-      : sim_(sim), info_{id, sim.head, sim.now}, backend_(sim, info_) {}
+  Process(Simulation& sim, ProcessInfo info)
+      : sim_(sim), info_(std::move(info)), backend_(sim, info_) {}
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   virtual ~Process() = default;
@@ -19,6 +19,8 @@ class Process {
     info_.lacked_defaults = false;
     return work();
   }
+
+  Instant frozen_until{};  // it gets no turn before then
 
   virtual bool has_exited() const = 0;
   // Whether it last said that the cluster matches the manifests.
@@ -36,8 +38,6 @@ class Process {
   FaultyBackend backend_;
 };
 
-enum class Command { apply, apply_without_waiting, cancel_moves, run, apply_as_second_owner };
-
-std::unique_ptr<Process> launch(Simulation& sim, int id, Command command);
+std::unique_ptr<Process> launch(Simulation& sim, int id, Command command, const std::string& owner);
 
 }  // namespace topickeeper::testing

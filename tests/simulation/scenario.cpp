@@ -13,7 +13,7 @@ AclBinding acl_of(const std::string& user) {
 
 void add_first_topic(Simulation& sim, const std::string& name) {
   SeededRandom& rng = sim.rng;
-  const int partitions = rng.between(1, 2);
+  const int partitions = rng.between(1, 3);
   CreateTopic create{.topic = name,
                      .assignment = any_assignment(rng, partitions, rng.between(1, 2))};
   if (rng.one_in(2)) create.config["retention.ms"] = "2000000";
@@ -229,21 +229,40 @@ void set_up(Simulation& sim) {
   sim.trace("prune {}", sim.head->settings.prune);
   for (const Rule rule : sim.head->settings.allow) sim.trace("allow {}", to_string(rule));
   commit(sim);
+  commit_as_second_owner(sim);
 }
 
-std::shared_ptr<const Revision> second_owners_revision(Simulation& sim) {
+void commit_as_second_owner(Simulation& sim) {
+  SeededRandom& rng = sim.rng;
   Revision revision{
       .id = "theirs",
       .settings = {.owner = second_owner, .prune = true, .allow = {Rule::mass_delete}}};
-  const std::string value = std::to_string(sim.rng.between(5, 9));
+  Settings& settings = revision.settings;
+  // None of its rates is one of the first owner's.
+  settings.throttle = rng.pick<int64_t>({0, 500000, 1500000, 4500000});
+  if (!rng.one_in(4)) settings.drain = {rng.between(1, broker_count)};
+  if (rng.one_in(2)) settings.allow.insert(Rule::data_loss);
+  const std::string value = std::to_string(rng.between(5, 9));
   revision.desired.entities.push_back(
       {.resource = foreign_quota, .config = {.values = {{"producer_byte_rate", {value}}}}});
   if (is_recorded_for(sim, topic_key(foreign_topic), second_owner)) {
     revision.desired.topics.push_back(
         {.name = foreign_topic,
+         .replication_factor = {{rng.between(2, 3)}},
          .config = {.values = {{"segment.ms", {value}}}, .ignored = {"retention.ms"}}});
   }
-  return std::make_shared<const Revision>(std::move(revision));
+  sim.trace("the second owner commits: drain {}, throttle {}, replication factor {}",
+            to_string(Replicas(settings.drain.begin(), settings.drain.end())), settings.throttle,
+            revision.desired.topics.empty()
+                ? 0
+                : revision.desired.topics.front().replication_factor->value);
+  sim.second_head = std::make_shared<const Revision>(std::move(revision));
+}
+
+void end_second_owners_drain(Simulation& sim) {
+  Revision revision = *sim.second_head;
+  revision.settings.drain.clear();
+  sim.second_head = std::make_shared<const Revision>(std::move(revision));
 }
 
 void commit(Simulation& sim) {

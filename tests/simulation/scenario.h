@@ -23,8 +23,10 @@ void set_up(Simulation& sim);
 // Makes a random edit to the manifests, which may be unsafe.
 void commit(Simulation& sim);
 
-// What the second owner applies: its own topic and quota, with pruning on.
-std::shared_ptr<const Revision> second_owners_revision(Simulation& sim);
+// The second owner declares its own topic and quota, with pruning on, and may drain a broker.
+void commit_as_second_owner(Simulation& sim);
+// Two owners' drains could undo each other for ever.
+void end_second_owners_drain(Simulation& sim);
 
 // A concurrent writer changes one thing with Kafka's own tools, preferably `about`.
 void write_concurrently(Simulation& sim, const ResourceKey& about = {});

@@ -5,6 +5,7 @@
 #include "reconciler/source/source.h"
 #include "tests/simulation/coverage.h"
 #include "tests/simulation/history.h"
+#include "tests/simulation/move_history.h"
 #include "tests/unit/support/seeded_random.h"
 
 namespace topickeeper::testing {
@@ -21,18 +22,33 @@ struct Schedule {
   bool traced = false;
 };
 
+// The first three are an owner's, and the rest are an operator's.
+enum class Command {
+  apply,
+  apply_without_waiting,
+  run,
+  cancel_by_file,
+  cancel_recorded,
+  change_rate,
+  resume
+};
+
 // What the invariant checks need to know about one topickeeper process.
 struct ProcessInfo {
   int id = 0;
+  Command command{};
   std::shared_ptr<const Revision> revision{};  // the newest that it knows
   Instant started{};
 
   // For a daemon: the last time that its revision declared each resource.
   std::optional<std::map<ResourceKey, Instant>> unwanted_since{};
   std::set<std::string> awaiting_override{};  // topics that it saw awaiting their own retention
-  bool ignores_pauses = false;                // a command that a pause does not stop
+  bool gives_rate = false;                    // with --throttle
   bool lacked_defaults = false;               // in the current step
   int64_t step_sequence = 0;  // the value of `Simulation::sequence` when the step began
+
+  std::string runner_id() const { return fmt::format("process{}", id); }
+  bool edits_entries() const { return command > Command::run && command != Command::resume; }
 };
 
 // What concurrent writers have done to a resource's throttles.
@@ -52,14 +68,16 @@ struct Simulation {
   SeededRandom rng;
   FakeCluster cluster;
   History history;
-  std::shared_ptr<const Revision> head;  // in git
+  MoveHistory moves;
+  std::shared_ptr<const Revision> head;         // in git
+  std::shared_ptr<const Revision> second_head;  // in the second owner's repository
 
   Instant now = Instant() + std::chrono::hours(1);
   Instant propagated_until = now;  // every broker has seen all changes up to this time
   int64_t sequence = 0;            // orders events within one instant
   int crash_points_passed = 0;
   bool freezing = false;  // the running process is to freeze after this step
-  int leader = 0;         // the daemon that the election has chosen, if any
+  ByName<int> leaders;    // by owner: the daemon that the election has chosen, if any
   // How many times rarer than usual each fault is in this run; 0 for never.
   std::array<int, fault_names.size()> rarity{};
 
@@ -77,6 +95,9 @@ struct Simulation {
   ByName<ThrottleHistory> throttles;   // by topic id or broker id
 
   bool is_admin() const { return schedule.backend_kind == BackendKind::admin; }
+  int64_t wall_clock() const {
+    return std::chrono::duration_cast<Duration>(now.time_since_epoch()).count();
+  }
   Duration lag() const { return is_admin() ? longest_read_lag : Duration(0); }
 
   // Decides whether to inject a fault whose usual chance is 1 in `odds`.
