@@ -124,7 +124,7 @@ class Planner {
     if (std::ranges::any_of(plan_.actions(), is_move)) {
       add_move_summary();
     } else if (options_.scope.finishes_moves) {
-      restore_leftover_throttles(live_, options_, plan_);
+      restore_leftover_throttles(desired_, live_, options_, plan_);
     }
     if (!options_.scope.finishes_moves) return;
     append(plan_.warnings, others_moves_warnings(resumption_, options_));

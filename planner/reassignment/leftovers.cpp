@@ -20,7 +20,8 @@ bool lists_throttled_replicas(const ConfigMap& config) {
 
 }  // namespace
 
-void restore_leftover_throttles(const State& state, const PlanOptions& options, Plan& plan) {
+void restore_leftover_throttles(const Desired& desired, const State& state,
+                                const PlanOptions& options, Plan& plan) {
   // A runner that is alive restores throttles itself, and a damaged entry may need any of them.
   const std::vector<RecordedMoves> recorded = recorded_moves(state, options.now);
   if (std::ranges::any_of(recorded,
@@ -29,7 +30,9 @@ void restore_leftover_throttles(const State& state, const PlanOptions& options, 
   const ThrottlesInUse in_use = throttles_in_use(recorded, state);
   const Pauses pauses(state, options);
   for (const ResourceKey& resource : throttled_resources(state)) {
-    if (in_use.includes(resource) || pauses.is_paused(resource)) continue;
+    const TopicSpec* spec =
+        resource.kind == ResourceKind::topic ? desired.find(resource.name) : nullptr;
+    if (in_use.includes(resource) || pauses.is_paused(resource, spec)) continue;
     if (auto writes = restore_throttles(resource, state)) {
       plan.add(RestoreThrottles{resource, std::move(*writes)});
     } else {

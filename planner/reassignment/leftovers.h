@@ -8,7 +8,8 @@ namespace topickeeper {
 
 // Adds actions that restore the throttles of moves that have ended. Precondition: the plan moves
 // nothing.
-void restore_leftover_throttles(const State& state, const PlanOptions& options, Plan& plan);
+void restore_leftover_throttles(const Desired& desired, const State& state,
+                                const PlanOptions& options, Plan& plan);
 
 // Adds store updates that remove the heartbeats of runners that have died.
 void remove_lapsed_heartbeats(const State& state, const PlanOptions& options, Plan& plan);
