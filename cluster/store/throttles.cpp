@@ -57,11 +57,24 @@ struct ThrottleState {
     return items;
   }
 
+  bool is_hidden(const std::string& key) const { return value_in(config, key) == hidden_rate; }
+
+  // We record no key that has a hidden rate already. So a recorded one has the rate we set last.
+  std::optional<std::string> presumed_value(const std::string& key) const {
+    const ThrottleValues* values = find_in(entry.keys, key);
+    if (is_hidden(key) && values && !values->ours.empty()) return values->ours.back();
+    return value_in(config, key);
+  }
+
+  bool is_hidden_and_of_others(const std::string& key) const {
+    return presumed_value(key) == hidden_rate;
+  }
+
   // A list changes with every move that starts or ends, and a lagging read may show any earlier
   // version. So it is ours if it consists of our replicas and those that it had before.
   bool is_ours(const std::string& key) const {
     const ThrottleValues* values = find_in(entry.keys, key);
-    const ReplicaList live = items_of(value_in(config, key));
+    const ReplicaList live = items_of(presumed_value(key));
     if (!values || live.empty()) return false;
     const std::set<std::string> ours = our_items(key);
     const ReplicaList original = items_of(values->original);
@@ -201,6 +214,13 @@ bool is_listed_as_throttled(const std::string& topic, const Move& move, const St
          contains(items_of(value_in(live->config, follower_list)), wanted.front());
 }
 
+bool has_hidden_rate_of_others(BrokerId broker, const State& state) {
+  const auto current = throttle_state_of(broker_key(broker), state);
+  return current && std::ranges::any_of(rate_keys, [&](const char* key) {
+           return current->is_hidden_and_of_others(key);
+         });
+}
+
 Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,
                                        ExistingRate existing, const State& state) {
   return throttle_state_of(broker_key(broker), state).map([&](ThrottleState current) {
@@ -208,7 +228,9 @@ Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second
     std::vector<ConfigChange> changes;
     for (const char* key : rate_keys) {
       auto original = current.original_value(key);
+      if (current.is_hidden_and_of_others(key)) continue;
       if (existing == ExistingRate::keep && original && !current.is_ours(key)) continue;
+      std::erase(current.entry.keys[key].ours, rate);  // so that it comes last
       current.remember(key, std::move(original), {rate});
       changes.push_back({key, value_in(current.config, key), rate});
     }
@@ -222,7 +244,8 @@ bool was_rate_undone(BrokerId broker, int64_t bytes_per_second, ExistingRate exi
   if (!current) return false;
   if (current->entry.restore_token) return true;
   return std::ranges::any_of(rate_keys, [&](const char* key) {
-    const auto live = value_in(current->config, key);
+    if (current->is_hidden_and_of_others(key)) return false;
+    const auto live = current->presumed_value(key);
     if (!current->entry.keys.contains(key)) return !live || existing == ExistingRate::replace;
     return current->is_ours(key) && live != std::to_string(bytes_per_second);
   });

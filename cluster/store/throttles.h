@@ -40,6 +40,9 @@ struct ThrottleRestore {
 // Kafka's protocol cannot carry a longer string. Brokers fail on a config that holds one.
 inline constexpr size_t max_throttle_list_size = 32767;
 
+// Kafka 2.4 describes a throttle rate as set, but hides its value. It is then read as this.
+inline constexpr const char* hidden_rate = "(hidden)";
+
 // The most characters that the move adds to either of its topic's throttle lists.
 size_t throttle_list_size(const Move& move);
 
@@ -61,8 +64,11 @@ std::set<int> listed_partitions(const std::string& topic, const State& state);
 
 bool is_listed_as_throttled(const std::string& topic, const Move& move, const State& state);
 
-// What to do with a throttle rate that someone else has set on the broker.
+// What to do with a throttle rate that someone else has set on the broker. A hidden one is always
+// kept, since it could not be restored.
 enum class ExistingRate { replace, keep };
+
+bool has_hidden_rate_of_others(BrokerId broker, const State& state);
 
 // It writes even a rate that seems to be set, since another run may be about to restore it.
 Result<ThrottleWrites> throttle_broker(BrokerId broker, int64_t bytes_per_second,

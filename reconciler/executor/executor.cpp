@@ -41,12 +41,14 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
     : plan_(std::move(plan)),
       options_(std::move(options)),
       writes_(backend, options_.timeout),
-      reassignments_(backend, {.throttle = plan_.throttle,
-                               .limits = options_.moves,
-                               .timeout = options_.timeout,
-                               .wait = options_.wait,
-                               .runner_id = options_.runner_id,
-                               .wall_clock = options_.wall_clock}) {
+      reassignments_(backend,
+                     {.throttle = plan_.throttle,
+                      .limits = options_.moves,
+                      .timeout = options_.timeout,
+                      .wait = options_.wait,
+                      .runner_id = options_.runner_id,
+                      .wall_clock = options_.wall_clock,
+                      .warn = [this](std::string text) { warnings_.push_back(std::move(text)); }}) {
   for (ResourceChange& change : plan_.changes) {
     for (Action& action : change.actions) {
       steps_.push_back({&action, &change});

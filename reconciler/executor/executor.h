@@ -67,7 +67,7 @@ class Executor {
   // One per action; final once `finished`.
   const std::vector<Outcome>& outcomes() const { return outcomes_; }
 
-  // One message for each of the plan's store updates that failed.
+  // What went wrong without failing an action, such as a store update.
   const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

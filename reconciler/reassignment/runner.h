@@ -24,6 +24,7 @@ struct ReassignmentOptions {
   bool wait = true;  // if not, fills the window once and leaves the rest to the next run
   std::string runner_id{};
   std::function<int64_t()> wall_clock{};  // milliseconds since 1970
+  std::function<void(std::string)> warn{};
 };
 
 // Carries out reassignments. In each round it reads the cluster, refreshes its jobs, and makes the
@@ -106,6 +107,7 @@ class ReassignmentRunner {
   std::optional<Instant> unreadable_since_;
   std::map<ResourceKey, Instant> conflicts_since_;
   ByName<Instant> restores_seen_;  // when each restore token was first read
+  std::set<BrokerId> warned_of_;
 };
 
 }  // namespace topickeeper

@@ -3,6 +3,7 @@
 
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
+#include "cluster/store/throttles.h"
 #include "reconciler/reassignment/runner.h"
 
 // The part of the runner that makes the writes, and tells the jobs what became of them.
@@ -112,6 +113,12 @@ void ReassignmentRunner::begin(BrokerWrites planned) {
   const BrokerId id = planned.broker;
   const auto rate = planned.rate;
   if (!planned.writes) return on_broker_failed(id, rate, planned.writes.error().message);
+  if (rate && options_.warn && has_hidden_rate_of_others(id, state_.cluster) &&
+      warned_of_.insert(id).second) {
+    options_.warn(fmt::format(
+        "broker {} had a throttle rate already and hides its value, so the moves used that rate",
+        id));
+  }
   if (planned.writes->empty()) {
     state_.brokers[id] = {.rate = rate};
     must_decide_ = true;

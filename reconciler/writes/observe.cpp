@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cluster/expectation.h"
 #include "cluster/moves.h"
+#include "cluster/store/throttles.h"
 
 namespace topickeeper {
 namespace {
@@ -147,6 +148,17 @@ bool needs_health(const Write& write) {
 Observation observe(const Write& write, const State& fresh) {
   return std::visit([&](const auto& alternative) { return observe_one(alternative, fresh); },
                     write);
+}
+
+Observation observe_accepted(const Write& write, const State& fresh) {
+  const auto* alter = std::get_if<AlterConfig>(&write);
+  if (!alter || alter->resource.kind != ResourceKind::broker) return observe(write, fresh);
+  const ConfigMap config = fresh.config_of(alter->resource).value_or(ConfigMap());
+  AlterConfig as_shown = *alter;
+  for (ConfigChange& change : as_shown.changes) {
+    if (change.to && value_in(config, change.key) == hidden_rate) change.to = hidden_rate;
+  }
+  return observe_one(as_shown, fresh);
 }
 
 }  // namespace topickeeper

@@ -24,4 +24,7 @@ bool needs_health(const Write& write);
 
 Observation observe(const Write& write, const State& fresh);
 
+// For a write that Kafka has accepted. Only then does a hidden rate count as the one that it set.
+Observation observe_accepted(const Write& write, const State& fresh);
+
 }  // namespace topickeeper

@@ -265,7 +265,8 @@ bool WriteQueue::needs_another_read(QueuedWrite& queued, Instant now) {
 // brokers' confirmation goes to `stored`.
 void WriteQueue::handle_read(QueuedWrite queued, const State& fresh, Instant now,
                              std::list<QueuedWrite>& stored) {
-  Observation observed = observe(queued.write, fresh);
+  Observation observed =
+      queued.accepted ? observe_accepted(queued.write, fresh) : observe(queued.write, fresh);
   if (observed.kind != Observation::Kind::missing && fresh.capabilities.reads_lag &&
       needs_another_read(queued, now)) {
     return sent_.push_back(std::move(queued));

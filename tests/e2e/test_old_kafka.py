@@ -6,13 +6,16 @@ from contextlib import closing
 import pytest
 
 from harness.cluster import Cluster
-from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, topic
+from harness.kafka import Kafka
+from harness.moves import FAST, SLOW, fill
+from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, assigned, topic
 from harness.znodes import Znodes
 
 pytestmark = pytest.mark.extended
 
 OLDEST = "0.10.2.2"
 NEWER = "1.1.1"
+HIDES_RATES = "2.4.1"
 FORGETFUL = "2.8.2"  # has KAFKA-17584
 AUTHORIZER = {
     "authorizer.class.name": "kafka.security.auth.SimpleAclAuthorizer",
@@ -110,3 +113,38 @@ def test_a_broker_is_not_made_to_forget_its_retention_in_hours(tmp_path):
         config = {"message.max.bytes": "2MiB", "log.retention.ms": "365d"}
         declare(keeper, broker_config("<default>", config))
         keeper.apply().expect(0)
+
+
+def test_a_move_clears_up_hidden_rates_and_keeps_those_of_others(tmp_path):
+    leader, follower = (f"{side}.replication.throttled.rate" for side in ("leader", "follower"))
+    with (
+        Cluster("zookeeper", tmp_path / "cluster", 2, release=HIDES_RATES) as cluster,
+        closing(Znodes(cluster.zookeeper)) as znodes,
+        closing(Kafka(cluster)) as kafka,
+    ):
+
+        def configs():
+            paths = ("brokers/1", "brokers/2", "topics/t")
+            return [znodes.read(f"/config/{path}")["config"] for path in paths]
+
+        keeper = Topickeeper(tmp_path, ["--bootstrap-server", cluster.bootstrap])
+        keeper.declare(assigned("t", [[1]]))
+        keeper.apply().expect(0)
+        fill(kafka, "t")
+        theirs = ("--entity-type", "brokers", "--entity-name", "1", "--add-config", f"{follower}=7")
+        cluster.script("tool", "configs", *cluster.flags, "--alter", *theirs)
+
+        keeper.declare(assigned("t", [[2]]))
+        said = keeper.apply("--no-wait", *SLOW).expect(0).stderr
+        assert "broker 1 had a throttle rate already" in said
+        assert configs()[:2] == [
+            {leader: "20480", follower: "7"},
+            {leader: "20480", follower: "20480"},
+        ]
+        keeper.apply("--no-wait", "--throttle", "30KiB").expect(0)
+        assert configs()[0] == {leader: "30720", follower: "7"}
+
+        keeper.apply(*FAST).expect(0)
+        assert znodes.read("/brokers/topics/t")["partitions"] == {"0": [2]}
+        assert configs() == [{follower: "7"}, {}, {}]
+        keeper.assert_nothing_to_do()

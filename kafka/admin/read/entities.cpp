@@ -5,6 +5,7 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entity_format.h"
+#include "cluster/store/throttles.h"
 #include "kafka/admin/entity_conversion.h"
 
 namespace topickeeper::kafka {
@@ -22,8 +23,7 @@ Result<ConfigMap> to_dynamic_configs(const wire::DescribeConfigs::Response& repl
     const auto setting = setting_from(entry, source);
     if (!setting) continue;
     // Leaving out a hidden throttle would make it look as if none were set.
-    if (!setting->value && is_throttle_config(entry.key))
-      return fail(ErrorCode::unsupported, "the broker hides the value of {}", entry.key);
+    if (!setting->value && is_throttle_config(entry.key)) config[entry.key] = hidden_rate;
     if (setting->value && !is_secret(entry)) config[entry.key] = *setting->value;
   }
   return config;

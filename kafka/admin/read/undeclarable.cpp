@@ -3,6 +3,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/config/catalogue.h"
 #include "cluster/resources/entity_format.h"
 #include "kafka/admin/entity_conversion.h"
 #include "kafka/admin/read/entities.h"
@@ -78,7 +79,7 @@ void add_secret_configs(Client& client, BrokerId broker, const ResourceKey& reso
       "secret configs of " + to_string(resource), "DescribeConfigs on the cluster", found);
   if (!result) return;
   for (const auto& entry : result->entries) {
-    if (setting_from(entry, source) && is_secret(entry))
+    if (setting_from(entry, source) && is_secret(entry) && !is_throttle_config(entry.key))
       found.insert(undeclarable::hidden_config(resource, entry.key));
   }
 }

@@ -8,6 +8,7 @@ from harness.kafka import Kafka
 from harness.waiting import eventually
 
 SLOW = ("--throttle", "20KiB")
+FAST = ("--throttle", "50MiB")
 
 
 def fill(kafka: Kafka, topic: str, partitions: int = 1) -> None:
