@@ -1,1 +1,1 @@
-"""Runs the daemon on real Kafka through commits and crashes. Start it with scripts/soak."""
+"""Runs daemons on real Kafka through commits and crashes. Start it with scripts/soak."""

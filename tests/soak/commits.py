@@ -1,4 +1,4 @@
-"""A seeded stream of commits to the repository that the daemon follows."""
+"""A seeded stream of commits to the repository that one owner's daemon follows."""
 
 import random
 import threading
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from harness.daemon import Repository
 from harness.topickeeper import Json, Topickeeper, topic
 
-BUSY_TOPICS = ("busy-0", "busy-1", "busy-2")
+BUSY_TOPICS = 3
 FIRST_PARTITIONS = 2
 MAX_PARTITIONS = 4
 MAX_FACTOR = 3
@@ -41,11 +41,13 @@ class DeclaredTopic:
 class Commits:
     """Busy topics receive records and are never deleted. Empty ones are created and pruned."""
 
-    def __init__(self, keeper: Topickeeper, brokers: Sequence[int], seed: int) -> None:
+    def __init__(self, keeper: Topickeeper, owner: str, brokers: Sequence[int], seed: int) -> None:
+        self._owner = owner
         self._keeper = keeper
         self._brokers = brokers
-        self._random = random.Random(seed)
-        self._busy = [DeclaredTopic(name) for name in BUSY_TOPICS]
+        self._random = random.Random(f"{seed} {owner}")
+        self.busy_topics = [f"{owner}.busy-{number}" for number in range(BUSY_TOPICS)]
+        self._busy = [DeclaredTopic(name) for name in self.busy_topics]
         self._empty: list[DeclaredTopic] = []
         self.counts: Counter[str] = Counter()
         self.repository = Repository(keeper)
@@ -97,7 +99,7 @@ class Commits:
     def _create(self) -> DeclaredTopic | None:
         if len(self._empty) == MAX_EMPTY_TOPICS:
             return None
-        self._empty.append(DeclaredTopic(f"empty-{self.counts['create']}"))
+        self._empty.append(DeclaredTopic(f"{self._owner}.empty-{self.counts['create']}"))
         return self._empty[-1]
 
     def _grow(self) -> DeclaredTopic | None:

@@ -1,25 +1,43 @@
 """Compares the cluster with the manifests, through Kafka's own tools."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 
+from harness.cluster import Cluster
 from harness.kafka import Kafka
 from harness.moves import broker_throttles
+from harness.znodes import Znodes
 from soak.commits import DeclaredTopic
 
+ENTRIES_OF_MOVES = ("moves/", "throttles/", "heartbeats/")
 
-def differences(
-    kafka: Kafka, brokers: Sequence[int], declared: Sequence[DeclaredTopic]
-) -> Iterator[str]:
+
+def differences(cluster: Cluster, kafka: Kafka, declared: Sequence[DeclaredTopic]) -> Iterator[str]:
     live = {name for name in kafka.topics() if not name.startswith("_")}
     for name in sorted(live - {each.name for each in declared}):
         yield f"{name} was not pruned"
     for each in declared:
         yield from _topic_differences(kafka, each)
-    if throttles := broker_throttles(kafka, brokers):
+    if throttles := broker_throttles(kafka, cluster.brokers):
         yield f"brokers are throttled: {throttles}"
     moves = kafka.tool("reassign-partitions", "--list")
     if "No partition reassignments found" not in moves:
         yield moves
+    for entry in sorted(_store_entries(cluster, kafka)):
+        if entry.startswith(ENTRIES_OF_MOVES):
+            yield f"the store entry {entry} is left"
+
+
+def _store_entries(cluster: Cluster, kafka: Kafka) -> set[str]:
+    if cluster.backend != "zookeeper":
+        return kafka.live_keys("_topickeeper")
+    with closing(Znodes(f"{cluster.zookeeper}/topickeeper")) as znodes:
+        return {
+            group + item
+            for group in ENTRIES_OF_MOVES
+            if znodes.exists(f"/{group}")
+            for item in znodes.children(f"/{group}")
+        }
 
 
 def _topic_differences(kafka: Kafka, declared: DeclaredTopic) -> Iterator[str]:

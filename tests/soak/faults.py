@@ -1,16 +1,15 @@
-"""Kills the daemon, a broker, and ZooKeeper or the KRaft controller, one at a time."""
+"""Kills each owner's daemon, a broker, and ZooKeeper or the KRaft controller, one at a time."""
 
 import random
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from harness.cluster import Cluster
 from harness.daemon import Daemon
 from harness.kafka import Kafka
-from soak.commits import BUSY_TOPICS
 from soak.moves import MoveMonitor
 
 PAUSE_SECONDS = 3
@@ -41,7 +40,7 @@ class Faults:
         self,
         cluster: Cluster,
         kafka: Kafka,
-        daemon: RestartingDaemon,
+        daemons: Mapping[str, RestartingDaemon],
         moves: MoveMonitor,
         seed: int,
     ) -> None:
@@ -51,7 +50,7 @@ class Faults:
         self._random = random.Random(seed)
         metadata = "zookeeper" if cluster.backend == "zookeeper" else "controller"
         self._crashes: dict[str, Callable[[], None]] = {
-            "daemon": daemon.crash,
+            **{f"daemon of {owner}": daemon.crash for owner, daemon in daemons.items()},
             "broker": lambda: self._crash_node(self._random.choice(cluster.brokers)),
             metadata: lambda: self._crash_node(metadata),
         }
@@ -99,7 +98,7 @@ class Faults:
         """Replicas that a move is still filling do not count."""
         return [
             f"{topic}-{number}: {partition}"
-            for topic in BUSY_TOPICS
+            for topic in self._moves.topics
             for number, partition in enumerate(self._kafka.describe(topic).partitions)
             if set(partition.replicas) - set(partition.adding) - set(partition.isr)
         ]

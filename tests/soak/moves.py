@@ -1,9 +1,10 @@
 """Follows the moves of the busy topics through Kafka's own tools."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 
 from harness.kafka import Kafka
-from soak.commits import BUSY_TOPICS
 
 LISTED_MOVE = re.compile(
     r"^(\S+)-(\d+): replicas: ([\d,]+)\. adding: [\d,]+\.(?: removing: ([\d,]+)\.)?", re.MULTILINE
@@ -11,12 +12,15 @@ LISTED_MOVE = re.compile(
 
 
 class MoveMonitor:
-    """`completed` leaves out the moves that begin and end between two polls."""
+    """`completed` counts by owner. It leaves out the moves that begin and end between two polls."""
 
-    def __init__(self, kafka: Kafka) -> None:
+    def __init__(self, kafka: Kafka, owners: Mapping[str, str]) -> None:
+        """`owners` has the owner of each topic to follow."""
+        self._owners = owners
+        self.topics = list(owners)
         self._kafka = kafka
         self._targets: dict[tuple[str, int], set[int]] = {}
-        self.completed = 0
+        self.completed = Counter(dict.fromkeys(owners.values(), 0))
 
     def poll(self) -> bool:
         """Update `completed`, and return whether a partition is being copied now."""
@@ -26,7 +30,7 @@ class MoveMonitor:
                 continue
             known = self._kafka.describe(topic).partitions
             if partition < len(known) and target <= set(known[partition].isr):
-                self.completed += 1
+                self.completed[self._owners[topic]] += 1
                 del self._targets[topic, partition]
         self._targets |= listed
         return bool(listed)
@@ -36,7 +40,7 @@ class MoveMonitor:
         return {
             (topic, int(partition)): _brokers(replicas) - _brokers(removing)
             for topic, partition, replicas, removing in LISTED_MOVE.findall(printed)
-            if topic in BUSY_TOPICS
+            if topic in self._owners
         }
 
 

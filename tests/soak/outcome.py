@@ -10,7 +10,7 @@ class Outcome:
     commits: Counter[str]
     kills: Counter[str]
     kills_in_mid_move: Counter[str]
-    moves_completed: int
+    moves_completed: Counter[str]
     acknowledged: int
     lost: int
     differences: list[str]
@@ -20,7 +20,7 @@ class Outcome:
             "commits": _itemised(self.commits),
             "kills": _itemised(self.kills),
             "kills in mid-move": _itemised(self.kills_in_mid_move),
-            "partition moves completed": self.moves_completed,
+            "partition moves completed": _itemised(self.moves_completed),
             "converged": "no" if self.differences else "yes",
             "records acknowledged": self.acknowledged,
             "records lost": self.lost,
@@ -33,7 +33,7 @@ class Outcome:
             yield f"not converged: {difference}"
         needed = {
             "record was acknowledged": self.acknowledged,
-            "move was completed": self.moves_completed,
+            **{f"move of {owner} was completed": n for owner, n in self.moves_completed.items()},
             "kill fell in mid-move": self.kills_in_mid_move.total(),
             **{f"{target} was killed": count for target, count in self.kills.items()},
         }

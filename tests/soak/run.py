@@ -2,14 +2,17 @@
 
 import sys
 import time
-from contextlib import ExitStack, closing
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness.cluster import Cluster
-from harness.daemon import Daemon, daemon
+from harness.daemon import daemon
 from harness.kafka import Kafka
 from harness.topickeeper import Topickeeper
-from soak.commits import BUSY_TOPICS, FIRST_PARTITIONS, Commits
+from soak.commits import FIRST_PARTITIONS, Commits
 from soak.convergence import differences
 from soak.faults import Faults, RestartingDaemon
 from soak.moves import MoveMonitor
@@ -22,8 +25,15 @@ BROKER_PROPERTIES = {
     # A throttle applies between fetches, so a fetch must be much smaller than a partition.
     "replica.fetch.max.bytes": "65536",
 }
-DAEMON_FLAGS = ("--settings", "topickeeper.yaml", "--interval", "1s", "--throttle", "100KiB")
+DAEMON_FLAGS = ("--settings", "topickeeper.yaml", "--interval", "1s")
+THROTTLES = {"shop": "200KiB", "billing": "300KiB"}  # by owner
 CONVERGENCE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Owner:
+    commits: Commits
+    daemon: RestartingDaemon
 
 
 def soak(backend: str, seconds: float, seed: int, folder: Path) -> Outcome:
@@ -32,33 +42,44 @@ def soak(backend: str, seconds: float, seed: int, folder: Path) -> Outcome:
             Cluster(backend, folder / "cluster", BROKERS, BROKER_PROPERTIES)
         )
         kafka = stack.enter_context(closing(Kafka(cluster)))
-        keeper = Topickeeper(folder, cluster.flags)
-        keeper.settings(owner="soak", prune=True, deleteAfter="1s")
-        commits = Commits(keeper, cluster.brokers, seed)
-        daemons = stack.enter_context(
-            RestartingDaemon(lambda: daemon(keeper, *commits.repository.flags, *DAEMON_FLAGS))
-        )
-        daemons.current.wait_in_sync(commits.head)
-        preloaded = {topic: _preload(kafka, topic) for topic in BUSY_TOPICS}
-        moves = MoveMonitor(kafka)
+        owners = {
+            name: stack.enter_context(_running(name, cluster, seed, folder)) for name in THROTTLES
+        }
+        busy = {t: name for name, owner in owners.items() for t in owner.commits.busy_topics}
+        preloaded = {topic: _preload(kafka, topic) for topic in busy}
+        moves = MoveMonitor(kafka, busy)
+        daemons = {name: owner.daemon for name, owner in owners.items()}
         faults = Faults(cluster, kafka, daemons, moves, seed)
 
         with ExitStack() as producers:
-            streamed = {t: producers.enter_context(kafka.producing(t)) for t in BUSY_TOPICS}
-            with commits.committing():
+            streamed = {t: producers.enter_context(kafka.producing(t)) for t in busy}
+            with ExitStack() as committers:
+                for owner in owners.values():
+                    committers.enter_context(owner.commits.committing())
                 faults.inject_for(seconds)
             print(time.strftime("%T"), "waiting for convergence", file=sys.stderr)
-            remaining = _await_convergence(cluster, kafka, daemons.current, commits, moves)
+            remaining = _await_convergence(cluster, kafka, owners, moves)
 
         return Outcome(
-            commits=commits.counts,
+            commits=sum((owner.commits.counts for owner in owners.values()), Counter()),
             kills=faults.kills,
             kills_in_mid_move=faults.kills_in_mid_move,
             moves_completed=moves.completed,
-            acknowledged=sum(len(preloaded[t] + streamed[t]) for t in BUSY_TOPICS),
-            lost=sum(len(kafka.lost(t, preloaded[t] + streamed[t])) for t in BUSY_TOPICS),
+            acknowledged=sum(len(preloaded[t] + streamed[t]) for t in busy),
+            lost=sum(len(kafka.lost(t, preloaded[t] + streamed[t])) for t in busy),
             differences=remaining,
         )
+
+
+@contextmanager
+def _running(name: str, cluster: Cluster, seed: int, folder: Path) -> Iterator[Owner]:
+    keeper = Topickeeper(folder / name, cluster.flags)
+    keeper.settings(owner=name, prune=True, deleteAfter="1s", throttle=THROTTLES[name])
+    commits = Commits(keeper, name, cluster.brokers, seed)
+    flags = (*commits.repository.flags, *DAEMON_FLAGS)
+    with RestartingDaemon(lambda: daemon(keeper, *flags)) as restarting:
+        restarting.current.wait_in_sync(commits.head)
+        yield Owner(commits, restarting)
 
 
 def _preload(kafka: Kafka, topic: str) -> list[str]:
@@ -73,19 +94,24 @@ def _preload(kafka: Kafka, topic: str) -> list[str]:
 
 
 def _await_convergence(
-    cluster: Cluster, kafka: Kafka, running: Daemon, commits: Commits, moves: MoveMonitor
+    cluster: Cluster, kafka: Kafka, owners: Mapping[str, Owner], moves: MoveMonitor
 ) -> list[str]:
     """Return what still differs when the time is up."""
     deadline = time.monotonic() + CONVERGENCE_SECONDS
+    declared = [topic for owner in owners.values() for topic in owner.commits.declared]
     while True:
         moves.poll()
-        status = running.status()
-        in_sync = (status["sync"], status["revision"]["id"]) == ("in-sync", commits.head)
+        remaining = list(_daemons_out_of_sync(owners))
         timed_out = time.monotonic() > deadline
-        if in_sync or timed_out:
-            remaining = list(differences(kafka, cluster.brokers, commits.declared))
-            if not in_sync:
-                remaining.append(f"the daemon is {status['sync']}: {status['drift']}")
+        if not remaining or timed_out:
+            remaining += differences(cluster, kafka, declared)
             if timed_out or not remaining:
                 return remaining
         time.sleep(1)
+
+
+def _daemons_out_of_sync(owners: Mapping[str, Owner]) -> Iterator[str]:
+    for name, owner in owners.items():
+        status = owner.daemon.current.status()
+        if status["sync"] != "in-sync" or status["revision"]["id"] != owner.commits.head:
+            yield f"the daemon of {name} is {status['sync']}: {status['drift']}"

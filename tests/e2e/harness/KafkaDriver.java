@@ -18,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -66,7 +67,9 @@ public class KafkaDriver {
             request.hasNonNull("timestamp") ? request.get("timestamp").asLong() : null,
             strings(request.get("values")));
       case "consume":
-        return Clients.consumeAll(servers, topic);
+        return Clients.consumeAll(servers, topic).stream().map(ConsumerRecord::value).toList();
+      case "live-keys":
+        return Clients.liveKeys(servers, topic);
       case "start-producer":
         return new Job().start(job -> Clients.keepProducing(servers, topic, job));
       case "start-consumer":
@@ -216,8 +219,15 @@ public class KafkaDriver {
       return errors;
     }
 
-    /** Returns every value that the topic holds now. */
-    static List<String> consumeAll(String servers, String topic) {
+    /** Returns the keys whose last record is not a tombstone. */
+    static List<String> liveKeys(String servers, String topic) {
+      Map<String, String> last = new HashMap<>();
+      consumeAll(servers, topic).forEach(record -> last.put(record.key(), record.value()));
+      return last.keySet().stream().filter(key -> last.get(key) != null).toList();
+    }
+
+    /** Returns every record that the topic holds now. */
+    static List<ConsumerRecord<String, String>> consumeAll(String servers, String topic) {
       try (var consumer = consumer(servers, Map.of())) {
         List<TopicPartition> partitions = new ArrayList<>();
         for (var info : consumer.partitionsFor(topic)) {
@@ -229,14 +239,14 @@ public class KafkaDriver {
         consumer.assign(partitions);
         Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
-        List<String> values = new ArrayList<>();
+        List<ConsumerRecord<String, String>> records = new ArrayList<>();
         while (partitions.stream().anyMatch(each -> consumer.position(each) < ends.get(each))) {
           if (System.nanoTime() > deadline) {
             throw new IllegalStateException("did not reach the end of " + topic);
           }
-          consumer.poll(POLL).forEach(record -> values.add(record.value()));
+          consumer.poll(POLL).forEach(records::add);
         }
-        return values;
+        return records;
       }
     }
 

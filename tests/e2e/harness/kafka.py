@@ -151,6 +151,10 @@ class Kafka:
         self.describe(topic)
         return self._client("consume", topic=topic)
 
+    def live_keys(self, topic: str) -> set[str]:
+        """The keys that compaction would keep."""
+        return set(self._client("live-keys", topic=topic))
+
     def lost(self, topic: str, acknowledged: Sequence[str]) -> set[str]:
         """The acknowledged values that the topic does not hold."""
         return set(acknowledged) - set(self.consume(topic))
