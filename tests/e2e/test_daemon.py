@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import pytest
 
 from harness.daemon import Repository, daemon
-from harness.moves import SLOW, assert_no_throttles, external_move, fill, is_moving
+from harness.moves import FAST, SLOW, assert_no_throttles, external_move, fill, is_moving
 from harness.topickeeper import absent, assigned, topic
 from harness.waiting import eventually
 from harness.znodes import topic_node
@@ -121,7 +121,7 @@ def test_a_long_move_does_not_hold_up_other_topics(keeper, kafka, name):
         keeper.declare(topic(f"{name}-new"), file="more.yaml")
         kafka.assert_partitions(f"{name}-new", 1)
         assert is_moving(kafka, name)
-    with daemon(keeper, "topics") as running:
+    with daemon(keeper, "topics", *FAST) as running:
         running.wait_in_sync()
     kafka.assert_assignment(name, [[2]])
     assert_no_throttles(kafka, name)
@@ -134,7 +134,7 @@ def test_a_move_to_a_stopped_broker_does_not_hold_up_other_topics(keeper, kafka,
     keeper.apply("--no-wait", *SLOW).expect(0)
     with ExitStack() as outage:
         outage.enter_context(cluster.stopped(3))
-        with daemon(keeper, "topics", "--timeout", "3s", *QUICK) as running:
+        with daemon(keeper, "topics", "--timeout", "3s", *QUICK, *FAST) as running:
             running.wait_for(lambda seen: "broker 3 is down" in str(seen["drift"]))
             keeper.declare(assigned(f"{name}-new", [[2]]), file="more.yaml")
             kafka.assert_assignment(f"{name}-new", [[2]])

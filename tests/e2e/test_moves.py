@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from harness.moves import (
+    FAST,
     SLOW,
     assert_no_throttles,
     broker_throttles,
@@ -34,7 +35,7 @@ def test_raising_replication_survives_a_kill_and_loses_nothing(keeper, kafka, na
             eventually(lambda: is_moving(kafka, name))
             process.kill()
         assert broker_throttles(kafka)
-        resumed = keeper.apply().expect(0)
+        resumed = keeper.apply(*FAST).expect(0)
 
     assert [action.get("resumed") for action in resumed.actions] == [True]
     assert_becomes(lambda: factors(kafka, name), {3})
@@ -54,8 +55,7 @@ def test_raising_replication_keeps_the_topic_and_ends_only_with_the_copy(keeper,
         eventually(lambda: is_moving(kafka, name))
         with pytest.raises(subprocess.TimeoutExpired):
             process.wait(1)
-        lists = "leader.replication.throttled.replicas,follower.replication.throttled.replicas"
-        kafka.tool("configs", "--alter", "--topic", name, "--delete-config", lists)
+        keeper.run("reassign", *keeper.connection, *FAST).expect(0)
         process.communicate(timeout=RUN_SECONDS)
     assert process.returncode == 0
     assert not is_moving(kafka, name)
@@ -73,7 +73,7 @@ def test_a_drain_survives_a_kill_and_loses_nothing(keeper, kafka, name):
         with keeper.applying("--drain", "3", *only, *SLOW, "--max-moves", "1") as process:
             eventually(lambda: is_moving(kafka, name))
             process.kill()
-        keeper.apply(*only).expect(0)
+        keeper.apply(*only, *FAST).expect(0)
 
     assert_becomes(lambda: [set(r) for r in kafka.describe(name).assignment], [{1, 2}] * 4)
     assert acknowledged
@@ -156,7 +156,7 @@ def test_an_interrupt_says_what_is_moving_and_how_to_resume(keeper, kafka, name)
     assert process.returncode == 1
     assert "still moving: partition 0 to [2]" in printed
     assert "run apply again" in printed
-    keeper.apply().expect(0)
+    keeper.apply(*FAST).expect(0)
     kafka.assert_assignment(name, [[2]])
     assert_no_throttles(kafka, name)
 
@@ -170,11 +170,11 @@ def test_a_pause_stops_a_running_apply(keeper, kafka, name):
         keeper.run("pause", name, "--for", "1h", *keeper.connection).expect(0)
         assert "stopped by a pause" in process.communicate(timeout=30)[0]
     keeper.run("resume", name, *keeper.connection).expect(0)
-    keeper.apply().expect(0)
+    keeper.apply(*FAST).expect(0)
     assert_no_throttles(kafka, name)
 
 
-def test_no_wait_starts_one_wave_and_the_next_run_carries_on(keeper, kafka, name):
+def test_no_wait_starts_what_fits_and_the_next_run_carries_on(keeper, kafka, name):
     kafka.create(name, assignment="1,1,1")
     keeper.declare(assigned(name, [[2], [2], [2]]))
     [action] = keeper.apply("--no-wait", "--max-moves", "1").expect(0).actions
@@ -197,7 +197,7 @@ def test_a_broker_that_stops_stalls_a_move_and_can_be_replaced(keeper, kafka, cl
         assert "partition 0" in action["error"]
         assert "broker 3 is down" in action["error"]
         assert 1 in kafka.describe(name).assignment[0]
-    keeper.apply().expect(0)
+    keeper.apply(*FAST).expect(0)
     kafka.assert_assignment(name, [[1, 3]])
     assert_no_throttles(kafka, name)
 

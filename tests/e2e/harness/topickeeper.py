@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import ROOT
+from harness.waiting import eventually
 
 BINARY = Path(os.environ.get("TOPICKEEPER_BINARY", ROOT / "build/topickeeper")).resolve()
 RUN_SECONDS = 180
@@ -84,6 +85,7 @@ class Topickeeper:
     def __init__(self, folder: Path, connection: Sequence[str] = ()) -> None:
         self.folder = folder
         self.connection = list(connection)
+        self._messages = folder / "apply.stderr"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "xterm"}
         if "TSAN_OPTIONS" in os.environ:
             self.env["TSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"]
@@ -113,13 +115,26 @@ class Topickeeper:
     def applying(self, *flags: str) -> Iterator["subprocess.Popen[str]"]:
         """Run `apply` in the background inside a `with` block."""
         command = [str(BINARY), "apply", *self.connection, "--yes", *flags, "topics"]
-        with subprocess.Popen(
-            command, cwd=self.folder, env=self.env, stdout=subprocess.PIPE, text=True
-        ) as process:
+        with (
+            self._messages.open("w") as messages,
+            subprocess.Popen(
+                command,
+                cwd=self.folder,
+                env=self.env,
+                stdout=subprocess.PIPE,
+                stderr=messages,
+                text=True,
+            ) as process,
+        ):
             try:
                 yield process
             finally:
                 process.kill()
+                print(self._messages.read_text())
+
+    def await_message(self, words: str) -> str:
+        """Wait until the background `apply` has written `words` to stderr. Return all of that."""
+        return eventually(self._messages.read_text, lambda said: words in said)
 
     def import_topics(self) -> Run:
         return self.run("import", *self.connection, "--out", "topics")
