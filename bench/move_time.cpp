@@ -23,7 +23,7 @@ constexpr double throttle = 50 << 20;
 
 constexpr double seconds_per_step = 0.05;  // for its requests
 constexpr double poll_seconds = 0.5;
-constexpr double max_idle_seconds = 20;  // below the timeout
+constexpr double max_idle_seconds = 5;  // so that the heartbeat does not lapse
 
 struct Scenario {
   std::string_view name;

@@ -25,8 +25,10 @@ std::vector<RecordedMoves> recorded_moves(const State& state, int64_t now) {
   const ByName<int64_t> alive_until = heartbeats(state);
   std::vector<RecordedMoves> all;
   for (const auto& [item, data] : entries_in(state.store_entries, move_entries)) {
-    RecordedMoves& recorded = all.emplace_back(RecordedMoves{
-        .topic{topic_of_move_item(item)}, .stored{data}, .entry = decode_move_entry(data)});
+    RecordedMoves& recorded =
+        all.emplace_back(RecordedMoves{.topic = std::string(topic_of_move_item(item)),
+                                       .stored = data,
+                                       .entry = decode_move_entry(data)});
     if (recorded.topic != item)
       recorded.slot =
           static_cast<int>(parse_integer(item.substr(recorded.topic.size() + 1)).value_or(0));

@@ -121,7 +121,7 @@ std::string describe_rest(const ReassignmentJob& job) {
   if (!moving.empty()) parts.push_back("still moving: " + join_some(moving, 10));
   if (const int waiting = job.count(MovePhase::waiting); waiting > 0)
     parts.push_back(counted(waiting, "partition") + " not started");
-  parts.emplace_back("run apply again to resume, which also restores the throttles");
+  parts.emplace_back("run apply again, or reassign --resume, to finish and restore the throttles");
   return join(parts, "; ");
 }
 
