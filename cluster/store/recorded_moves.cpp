@@ -27,7 +27,7 @@ std::vector<RecordedMoves> recorded_moves(const State& state, int64_t now) {
   for (const auto& [item, data] : entries_in(state.store_entries, move_entries)) {
     RecordedMoves& recorded =
         all.emplace_back(RecordedMoves{.topic = std::string(topic_of_move_item(item)),
-                                       .stored = data,
+                                       .stored = std::string(data),
                                        .entry = decode_move_entry(data)});
     if (recorded.topic != item)
       recorded.slot =
