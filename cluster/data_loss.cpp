@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/lookup.h"
+#include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entities.h"
 

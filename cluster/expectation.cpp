@@ -74,6 +74,10 @@ Mismatch mismatch_of(const CancelMoves& cancel, const State& fresh) {
   if (auto problem = identity_mismatch(live, {})) return problem;
   const auto is_moving = [&](int partition) { return live->moving.contains(partition); };
   if (std::ranges::none_of(cancel.partitions, is_moving)) return "nothing is moving";
+  for (const Move& move : cancel.recorded) {
+    if (is_moving(move.partition) && stage_of(move, *live) != MoveStage::running)
+      return fmt::format("partition {} has begun another move", move.partition);
+  }
   return std::nullopt;
 }
 

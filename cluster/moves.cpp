@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "cluster/data_loss.h"
 
 namespace topickeeper {
 namespace {
@@ -15,8 +16,9 @@ bool is_out_of_order(const Move& cancelled, const TopicState& live) {
          std::ranges::is_permutation(live.assignment[partition], cancelled.from);
 }
 
-}  // namespace
-namespace {
+Move reorder_of(const Move& cancelled, const TopicState& live) {
+  return {cancelled.partition, live.assignment[cancelled.partition], cancelled.from};
+}
 
 // The replicas that the controller may want in sync before it ends the move.
 Replicas awaited_replicas(const Move& move, const Capabilities& capabilities) {
@@ -78,11 +80,20 @@ std::optional<std::string> why_below_min_isr(const std::string& topic, const Mov
                      move.partition, after, required);
 }
 
+bool reorder_would_lose_records(const std::string& topic, const Move& cancelled,
+                                const State& state) {
+  const TopicState& live = state.topics.at(topic);
+  if (!is_out_of_order(cancelled, live)) return false;
+  const Move back = reorder_of(cancelled, live);
+  return !losses_of_moves({&back, 1}, {live.config, state.defaults}).found.empty();
+}
+
 std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,
                                          const State& state) {
   const TopicState& live = state.topics.at(topic);
-  if (!is_out_of_order(cancelled, live)) return std::nullopt;
-  const Move back{cancelled.partition, live.assignment[cancelled.partition], cancelled.from};
+  if (!is_out_of_order(cancelled, live) || reorder_would_lose_records(topic, cancelled, state))
+    return std::nullopt;
+  const Move back = reorder_of(cancelled, live);
   return why_not_movable(topic, back, state) ? std::nullopt : std::optional(back);
 }
 
@@ -91,7 +102,8 @@ bool is_fully_cancelled(const std::string& topic, const Move& cancelled, const S
   if (stage_of(cancelled, live) == MoveStage::running) return !state.capabilities.cancels_moves;
   const Replicas* target = find_in(live.moving, cancelled.partition);
   const bool is_being_reordered = target && std::ranges::is_permutation(*target, cancelled.from);
-  return !is_being_reordered && !is_out_of_order(cancelled, live);
+  return !is_being_reordered &&
+         (!is_out_of_order(cancelled, live) || reorder_would_lose_records(topic, cancelled, state));
 }
 
 }  // namespace topickeeper

@@ -29,6 +29,11 @@ std::optional<std::string> why_not_movable(const std::string& topic, const Move&
 std::optional<std::string> why_below_min_isr(const std::string& topic, const Move& move,
                                              const State& state);
 
+// Whether a cancelled move's replicas are in another order than at first, and the original leader
+// keeps fewer records than the present one. The order then stays.
+bool reorder_would_lose_records(const std::string& topic, const Move& cancelled,
+                                const State& state);
+
 // The move that puts a cancelled move's replicas back in their original order, if they are in
 // another and can be reordered now. Precondition: `state` holds the topic's health.
 std::optional<Move> reorder_after_cancel(const std::string& topic, const Move& cancelled,

@@ -131,6 +131,8 @@ struct CancelMoves {
   std::vector<int> partitions{};
   // The move entry that lists them as cancelled. Once it has changed, they may be moving anew.
   std::optional<StoreEntryValue> only_while{};
+  // The recorded moves that are meant. The write is stale if another move has followed one of them.
+  std::vector<Move> recorded{};
 };
 
 // Runs a preferred leader election.

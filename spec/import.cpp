@@ -74,7 +74,7 @@ Result<std::string> write_imported_manifest(const std::string& folder, const Des
   }
   std::filesystem::create_directories(folder, problem);
   if (problem) return fail("cannot create {}: {}", folder, problem.message());
-  return write_file(file, manifest).map([&] { return file; });
+  return write_file(file, manifest).map([&] { return std::string(file); });
 }
 
 std::string cutover_advice(const Desired& desired) {

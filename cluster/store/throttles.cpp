@@ -91,7 +91,7 @@ struct ThrottleState {
 
   // What the list should hold besides our replicas. Someone may have added to our value.
   std::optional<std::string> list_of_others(const std::string& key) const {
-    const auto original = original_value(key);
+    auto original = original_value(key);
     const ThrottleValues* values = find_in(entry.keys, key);
     if (!values || original == values->original) return original;
     ReplicaList items = items_of(original);

@@ -36,33 +36,48 @@ Reassign follow_up(const RecordedMoves& recorded) {
           .follow_up = true};
 }
 
+// What cancelling does to one move entry.
+struct EntryCancellation {
+  MoveEntry edited{};
+  std::vector<Move> running{};  // those that Kafka has to cancel, if it can
+};
+
+EntryCancellation cancel_in_entry(const RecordedMoves& recorded,
+                                  const std::function<bool(int)>& is_selected, const State& state) {
+  const TopicState* live = find_in(state.topics, recorded.topic);
+  EntryCancellation result{*recorded.entry};
+  MoveEntry& edited = result.edited;
+  const bool exists = live && same_topic(live->identity, edited.identity) != false;
+  for (const Move& move : std::exchange(edited.moves, {})) {
+    const MoveStage stage = exists ? stage_of(move, *live) : MoveStage::diverged;
+    bool cancels = is_selected(move.partition) && stage <= MoveStage::running;
+    if (cancels && stage == MoveStage::running) {
+      result.running.push_back(move);
+      cancels = state.capabilities.cancels_moves;
+    }
+    std::vector<Move>& moves = cancels ? edited.cancelled : edited.moves;
+    if (!cancels || !contains(moves, move)) moves.push_back(move);
+  }
+  return result;
+}
+
 // `running` has the partitions that Kafka is to cancel, whether or not their moves are recorded.
 void cancel_topic(const std::string& topic, const std::vector<RecordedMoves>& entries,
                   const std::function<bool(int)>& is_selected, std::set<int> running,
                   const State& state, Plan& plan) {
-  const TopicState* live = find_in(state.topics, topic);
   std::vector<Action> actions;
   std::vector<CancelMoves> cancellations;
   std::vector<std::string> uncancellable;
   for (const RecordedMoves& recorded : entries) {
-    MoveEntry edited = *recorded.entry;
-    const bool exists = live && same_topic(live->identity, edited.identity) != false;
-    CancelMoves cancellation{topic};
-    for (const Move& move : std::exchange(edited.moves, {})) {
-      const MoveStage stage = exists ? stage_of(move, *live) : MoveStage::diverged;
-      bool cancels = is_selected(move.partition) && stage <= MoveStage::running;
-      if (cancels && stage == MoveStage::running) {
-        cancels = state.capabilities.cancels_moves;
-        if (cancels) cancellation.partitions.push_back(move.partition);
-        if (!cancels) uncancellable.push_back(std::to_string(move.partition));
-      }
-      std::vector<Move>& moves = cancels ? edited.cancelled : edited.moves;
-      if (!cancels || !contains(moves, move)) moves.push_back(move);
-    }
+    const auto [edited, moves] = cancel_in_entry(recorded, is_selected, state);
     add_edit(recorded, edited, actions);
     for (const Move& move : edited.cancelled) running.erase(move.partition);
-    cancellation.only_while = StoreEntryValue{recorded.key(), encode(edited)};
-    cancellations.push_back(std::move(cancellation));
+    if (state.capabilities.cancels_moves) {
+      cancellations.push_back({topic, transformed(moves, &Move::partition),
+                               StoreEntryValue{recorded.key(), encode(edited)}, moves});
+    } else {
+      for (const Move& move : moves) uncancellable.push_back(std::to_string(move.partition));
+    }
   }
   cancellations.push_back({topic, {running.begin(), running.end()}});
   std::ranges::copy_if(cancellations, std::back_inserter(actions),

@@ -43,6 +43,7 @@ bool follow_entry(ReassignmentJob& job, const State& fresh) {
   }
   auto entry = decode_move_entry(*stored);
   if (!entry || (!job.action.follow_up && entry->runner != job.entry.runner)) {
+    job.stored.reset();  // so that the entry counts as that run's, with its rate
     job.abort("another run has taken the move over");
     return false;
   }
@@ -50,17 +51,38 @@ bool follow_entry(ReassignmentJob& job, const State& fresh) {
   return true;
 }
 
-std::optional<std::string> why_not_cancelled(const std::vector<Move>& cancelled,
-                                             const TopicState& live,
-                                             const Capabilities& capabilities) {
+std::optional<std::string> why_not_cancelled(const std::string& topic,
+                                             const std::vector<Move>& cancelled,
+                                             const State& fresh) {
+  const TopicState& live = fresh.topics.at(topic);
   for (const Move& move : cancelled) {
     const MoveStage stage = stage_of(move, live);
-    if (stage == MoveStage::moved || (stage == MoveStage::running && !capabilities.cancels_moves)) {
+    if (stage == MoveStage::moved ||
+        (stage == MoveStage::running && !fresh.capabilities.cancels_moves)) {
       return fmt::format("it was too late to cancel the move of partition {} to {}", move.partition,
                          to_string(move.to));
     }
+    if (reorder_would_lose_records(topic, move, fresh)) {
+      return fmt::format(
+          "partition {} is back on its brokers, but stays in the order {}, as broker {} keeps "
+          "fewer records than its leader",
+          move.partition, to_string(live.assignment[move.partition]), move.from.front());
+    }
   }
   return std::nullopt;
+}
+
+// Returns whether the topic is gone. One that cannot be read may be readable again before the job
+// counts as stalled.
+bool note_missing_topic(ReassignmentJob& job, const TopicState* live, const std::string& why) {
+  const bool is_gone = !live || !live->unreadable;
+  for (PartitionMove& partition : job.partitions) {
+    if (!partition.is_unfinished()) continue;
+    partition.problem = why;
+    if (is_gone) partition.phase = MovePhase::failed;
+  }
+  if (is_gone) job.entry.cancelled.clear();
+  return is_gone;
 }
 
 void read_sizes(PartitionMove& partition, const std::string& topic, const State& fresh) {
@@ -189,20 +211,11 @@ bool ReassignmentJob::refresh(const State& fresh, Instant now, Duration timeout)
   if (!follow_entry(*this, fresh)) return true;
 
   const TopicState* live = find_in(fresh.topics, action.topic);
-  if (const auto other = identity_mismatch(live, action.identity)) {
-    // A topic that cannot be read may be readable again before the job counts as stalled.
-    const bool is_gone = !live || !live->unreadable;
-    for (PartitionMove& partition : partitions) {
-      if (!partition.is_unfinished()) continue;
-      partition.problem = other;
-      if (is_gone) partition.phase = MovePhase::failed;
-    }
-    if (is_gone) entry.cancelled.clear();
-    return is_gone;
-  }
+  if (const auto other = identity_mismatch(live, action.identity))
+    return note_missing_topic(*this, live, *other);
 
   if (action.follow_up && !failure && entry.cancelled.empty())
-    failure = why_not_cancelled(cancelled_before, *live, fresh.capabilities);
+    failure = why_not_cancelled(action.topic, cancelled_before, fresh);
 
   std::set<int> recorded;
   for (const Move& move : entry.moves) recorded.insert(move.partition);

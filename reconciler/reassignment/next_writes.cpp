@@ -253,10 +253,9 @@ class WritePlanner {
     const std::string& topic = job.action.topic;
     const std::vector<Move> running = running_among(job, job.entry.cancelled);
     if (!running.empty() && cluster_.capabilities.cancels_moves) {
-      CancelMoves cancellation{topic, {}, StoreEntryValue{job.key(), *job.stored}};
-      std::ranges::transform(running, std::back_inserter(cancellation.partitions),
-                             &Move::partition);
-      return {Writes{std::move(cancellation)}, job.phase};
+      return {Writes{CancelMoves{topic, transformed(running, &Move::partition),
+                                 StoreEntryValue{job.key(), *job.stored}, running}},
+              job.phase};
     }
     Reassign reorder{.topic = topic, .identity = job.action.identity};
     for (const Move& move : job.entry.cancelled) {

@@ -123,7 +123,7 @@ Result<bool> ReassignmentRunner::read_and_decide(Instant now) {
   if (!must_decide_ && now < next_decision_) {
     const std::set<ResourceKey> polled = resources_to_poll();
     if (polled.empty()) return false;
-    const Result<bool> changed = read(polled, now);
+    Result<bool> changed = read(polled, now);
     if (!changed || !*changed) return changed;
   }
   monitor_isr(now);
@@ -138,7 +138,7 @@ Result<bool> ReassignmentRunner::read_and_decide(Instant now) {
   std::set<ResourceKey> resources = resources_to_decide();
   for (size_t read_count = 0; read_count != resources.size();) {
     read_count = resources.size();
-    const Result<bool> refreshed = read(resources, now);
+    Result<bool> refreshed = read(resources, now);
     if (!refreshed) return refreshed;
     changed = changed || *refreshed;
     resources.merge(resources_to_decide());
@@ -192,7 +192,9 @@ std::set<ResourceKey> ReassignmentRunner::resources_to_decide() const {
   const bool is_ending = std::ranges::all_of(
       jobs_, [](const ReassignmentJob& job) { return job.phase > JobPhase::moving; });
   for (const RecordedMoves& other : state_.others) {
-    if (!other.runner_alive || is_ending) resources.insert(topic_key(other.topic));
+    // A topic that was read only now and then would make a shared broker's rate go up and down.
+    const bool is_shared = callbacks_.contains(other.topic);
+    if (!other.runner_alive || is_ending || is_shared) resources.insert(topic_key(other.topic));
   }
   for (const ResourceKey& resource : throttled_resources(state_.cluster)) {
     if (resource.kind == ResourceKind::broker) resources.insert(resource);

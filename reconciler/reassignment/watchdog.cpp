@@ -61,7 +61,7 @@ std::optional<Watchdog::Hold> Watchdog::watch_copies(std::span<const Reassignmen
 
 bool Watchdog::check(std::span<ReassignmentJob> jobs, const std::optional<Hold>& hold,
                      Instant now) {
-  const std::optional<Hold> copies = watch_copies(jobs);
+  std::optional<Hold> copies = watch_copies(jobs);
   const bool any_in_flight = std::ranges::any_of(jobs, [](const ReassignmentJob& job) {
     return job.phase == JobPhase::moving && job.has_moves_in_flight();
   });

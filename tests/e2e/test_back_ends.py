@@ -147,7 +147,9 @@ def test_a_stopped_group_is_mentioned_and_keeps_nothing(keeper, kafka, name):
 
 
 @pytest.mark.kraft
-@pytest.mark.parametrize("joining", [Kafka.sharing, Kafka.streaming], ids=["share", "streams"])
+@pytest.mark.parametrize(
+    "joining", [Kafka.share_consuming, Kafka.streaming], ids=["share", "streams"]
+)
 def test_a_newer_kind_of_group_keeps_only_what_it_reads(keeper, kafka, name, joining):
     other = f"{name}-other"
     kafka.create(name)

@@ -98,9 +98,9 @@ class MoveChecker {
       if (topic != cancel.topic || !contains(cancel.partitions, started.move.partition) ||
           contains(sim_.moves.entries.at(*started.entry).entry.cancelled, started.move))
         return;
-      if (cancel.only_while || started.at < process_.started)
+      if (started.at < (cancel.only_while ? sim_.now - sim_.lag() : process_.started))
         fail_because(invariant::cancel_holds, "that move is still recorded");
-      ++sim_.coverage.limits["a cancel of another tool's move hit the move that followed it"];
+      ++sim_.coverage.limits["a cancel hit the move that followed the one it was meant for"];
     });
   }
 
@@ -296,6 +296,12 @@ class MoveChecker {
     });
   }
 
+  // The runner may have seen the defaults as they were at any time `since`.
+  bool may_keep_less(const TopicState& topic, BrokerId broker, BrokerId than, Instant since) const {
+    return sim_.retention(topic.config, broker) < sim_.retention(topic.config, than) ||
+           sim_.last_foreign_change >= since - sim_.lag();
+  }
+
   void check_ended_cancels(const WrittenEntry& before, const MoveEntry& after) {
     const TopicState* topic = find_topic(sim_, before.topic, before.entry.identity);
     for (const Move& move : before.entry.cancelled) {
@@ -307,6 +313,11 @@ class MoveChecker {
       const Replicas& replicas = topic->assignment[move.partition];
       const bool is_moving = topic->moving.contains(move.partition);
       if (!is_moving && replicas == move.from) continue;
+      if (!is_moving && std::ranges::is_permutation(replicas, move.from) &&
+          may_keep_less(*topic, move.from.front(), replicas.front(), before.claimed)) {
+        ++sim_.coverage.limits["a cancel left the leader that keeps more records"];
+        continue;
+      }
       if (is_moving ? sim_.is_admin() : replicas != move.to && sim_.is_admin())
         fail_because(invariant::cancel_holds,
                      fmt::format("partition {} is on {}, not {}", move.partition,

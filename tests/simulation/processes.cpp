@@ -200,7 +200,8 @@ std::unique_ptr<Process> launch(Simulation& sim, int id, Command command,
   ProcessInfo info{id, command, head_of(sim, owner), sim.now};
   if (command > Command::run) {
     // An operator has no manifests, and rates that no owner has.
-    Revision revision{.settings = {.owner = owner}};
+    Revision revision{.desired = {.incomplete = "it reads no manifests"},
+                      .settings = {.owner = owner}};
     revision.settings.throttle = sim.rng.pick<int64_t>({0, 200000, 1200000, 9000000});
     info.revision = std::make_shared<const Revision>(std::move(revision));
     info.gives_rate =

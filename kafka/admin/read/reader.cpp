@@ -72,7 +72,7 @@ Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& lis
   return topics;
 }
 
-State AdminReader::to_state(TopicDescriptions topics) {
+State AdminReader::to_state(TopicDescriptions&& topics) {
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
   state.principal = client_->principal();
   const ApiVersionRanges apis = apis_of_any_broker(*client_);

@@ -46,7 +46,7 @@ class AdminReader final : public Reader {
   Result<TopicDescriptions> read_all_topics(const ListingRequest& listing);
   Result<void> read_named_topics(std::vector<std::string> names, TopicDescriptions& topics);
   Result<void> read_store_entries(const std::vector<std::string>& names, State& state);
-  State to_state(TopicDescriptions topics);
+  State to_state(TopicDescriptions&& topics);
 
   std::shared_ptr<Client> client_;
   StoreTopic store_;

@@ -225,6 +225,28 @@ TEST_F(MoveOwnersTest, EachPartitionHasItsOwnResult) {
   expect_nothing_left();
 }
 
+TEST_F(MoveOwnersTest, ACancelDoesNotHandLeadershipBackToABrokerThatKeepsFewerRecords) {
+  for (BrokerId id = 1; id <= 5; ++id) {
+    cluster.static_configs[id] = {{"log.cleanup.policy", "delete"},
+                                  {"log.retention.ms", id == 1 ? "1000" : "2000"}};
+  }
+  const auto operators = start_drain();
+  const auto cancel = cluster.start(plan_recorded_cancellation({}, *cluster.read_cluster()));
+  while (!topic().moving.empty()) cluster.step({cancel.get()});
+  finish({cancel.get(), operators.get()});
+  EXPECT_EQ(topic().assignment[0], (Replicas{2, 1}));
+  EXPECT_THAT(cancel->outcomes().back().detail, HasSubstr("broker 1 keeps fewer records"));
+  expect_nothing_left();
+}
+
+TEST_F(MoveOwnersTest, ACancelSparesTheMoveThatFollowedTheOneItWasMeantFor) {
+  const auto operators = start_drain();
+  const Plan stale = plan_recorded_cancellation({}, *cluster.read_cluster());
+  topic().moving[0] = {4, 5};
+  EXPECT_THAT(cluster.run(stale).at(1).detail, HasSubstr("partition 0 has begun another move"));
+  EXPECT_TRUE(topic().moving.contains(0));
+}
+
 TEST_F(MoveOwnersTest, ThrottleListsStayWithinKafkasLimit) {
   add_topic(cluster.state, "wide", Assignment(1750, {1, 1001, 1002, 1003, 1004}));
   for (BrokerId id = 1001; id <= 1004; ++id) cluster.state.brokers[id];
