@@ -79,7 +79,8 @@ target_include_directories(cli PRIVATE ${PROJECT_BINARY_DIR}/generated)
 add_executable(topickeeper cli/main.cpp)
 target_link_libraries(topickeeper PRIVATE cli)
 # Planning is mostly small allocations. The sanitizers bring allocators of their own.
-target_link_libraries(topickeeper PRIVATE $<$<CONFIG:Release>:mimalloc>)
+set(allocator $<$<CONFIG:Release>:mimalloc>)
+target_link_libraries(topickeeper PRIVATE ${allocator})
 
 if(TOPICKEEPER_TESTS)
   include(cmake/tests.cmake)

@@ -39,6 +39,7 @@ Result<Exit> Session::approve_and_execute(Plan plan, const ExecutionFlags& flags
                                           Approval approval) {
   // This applies to an empty plan too, because what was read may not be the live cluster.
   if (state.write_block) return fail(*state.write_block);
+  if (const auto valid = flags.options(connection.timeout); !valid) return fail(valid.error());
   if (plan.changes.empty()) approval = Approval::given;
   view->show_plan_to_apply(plan, approval);
   if (approval == Approval::ask) {

@@ -9,7 +9,7 @@ target_link_libraries(fake_cluster PUBLIC cluster)
 
 file(GLOB simulation_sources CONFIGURE_DEPENDS tests/simulation/*.cpp)
 add_executable(simulate ${simulation_sources})
-target_link_libraries(simulate PRIVATE fake_cluster reconciler_daemon)
+target_link_libraries(simulate PRIVATE fake_cluster reconciler_daemon ${allocator})
 
 file(GLOB contract_sources CONFIGURE_DEPENDS tests/contract/*.cpp)
 add_executable(contract_tests ${contract_sources})

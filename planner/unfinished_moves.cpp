@@ -14,8 +14,10 @@ bool OthersMoves::includes(int partition) const {
 }
 
 std::string OthersMoves::describe() const {
-  const std::string run =
-      owner ? fmt::format("a run of the owner '{}'", printable(*owner)) : "an earlier run";
+  std::string run = "an earlier run";
+  if (owner)
+    run = owner->empty() ? "a run with no owner"
+                         : fmt::format("a run of the owner '{}'", printable(*owner));
   return runner_alive ? "being moved by " + run : "left partly moved by " + run;
 }
 

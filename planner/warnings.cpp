@@ -1,5 +1,7 @@
 #include "planner/warnings.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "planner/destinations.h"
 #include "planner/pruning.h"
@@ -17,6 +19,19 @@ std::set<BrokerId> unknown_drained(const State& state, const PlanOptions& option
     for (const BrokerId id : state.down_brokers(topic.assignment)) unknown.erase(id);
   }
   return unknown;
+}
+
+std::vector<std::string> left_by_only(const State& state, const PlanOptions& options) {
+  std::vector<std::string> left;
+  const std::set<BrokerId> drained = options.drained();
+  if (options.scope.only.empty() || drained.empty()) return left;
+  for (const auto& [name, topic] : state.topics) {
+    const std::vector<BrokerId> brokers = brokers_in(topic.assignment);
+    if (!options.scope.selects(name) &&
+        std::ranges::find_first_of(brokers, drained) != brokers.end())
+      left.push_back("'" + name + "'");
+  }
+  return left;
 }
 
 bool selects_any_topic(const Desired& desired, const State& state, const PlanOptions& options) {
@@ -65,7 +80,9 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
   }
   for (std::string& message : unreadable_drains(state)) warn(std::move(message));
   if (!scope.only.empty() && !selects_any_topic(desired, state, options))
-    warn("--only matches no declared topic");
+    warn(desired.topics.empty() ? "--only matches no topic" : "--only matches no declared topic");
+  if (const auto left = left_by_only(state, options); !left.empty())
+    warn("--only leaves out " + join_some(left) + ", so a drained broker keeps replicas");
   if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)
     warn("nothing is pruned, since " + *why);
   for (const BrokerId id : unknown_drained(state, options))

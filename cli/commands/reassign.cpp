@@ -152,6 +152,11 @@ Result<Exit> use_reassignment_file(Session& session, const ReassignFlags& flags)
 
   if (flags.cancel) return cancel_reassignment(session, flags, file.targets);
   if (flags.verify) return verify_reassignment(session, flags, file.targets);
+  if (auto opposed = refuse_opposed_moves(file.targets, state); !opposed.empty()) {
+    const Plan refused{.cluster_id = state.cluster_id, .refusals = std::move(opposed)};
+    session.view->show_review({.plan = &refused});
+    return Exit::refused;
+  }
   auto plan = session.plan(desired);
   if (!plan) return fail(plan.error());
   session.view->show_rollback(rollback_text(current_targets(file.targets, state)));
@@ -192,7 +197,8 @@ Result<Exit> resume_recorded_moves(Session& session, const ReassignFlags& flags,
                                    std::span<const RecordedMoves> selected) {
   auto plan = session.plan({});
   if (!plan) return fail(plan.error());
-  refuse_unresumed_entries(selected, *plan);
+  session.options.now = epoch_ms(std::chrono::system_clock::now());
+  refuse_unresumed_entries(selected, Pauses(session.state, session.options), *plan);
   refuse_damaged_entries(selected, *plan);
   return session.approve_and_execute(std::move(*plan), flags.execution, Approval::given);
 }
@@ -202,8 +208,9 @@ Result<Exit> control_recorded_moves(Session& session, const ReassignFlags& flags
   PlanOptions& options = session.options;
   if (flags.resume) {
     options.resume.any_owner = true;
-    // The user has not named these moves, so only their recorded waivers and --allow count.
-    options.consent.implied.clear();
+    // The user has not named these moves, so only their recorded waivers and --allow count, and a
+    // pause holds unless the user names its topic.
+    options.consent = {.during_pause = topic.has_value()};
     if (topic) options.scope.resources = std::set{topic_key(*topic)};
     if (auto waited = session.wait_for_runners(); !waited) return fail(waited.error());
   }

@@ -72,6 +72,13 @@ void cancel_topic(const std::string& topic, const std::vector<RecordedMoves>& en
     const auto [edited, moves] = cancel_in_entry(recorded, is_selected, state);
     add_edit(recorded, edited, actions);
     for (const Move& move : edited.cancelled) running.erase(move.partition);
+    if (!edited.cancelled.empty() && !edited.owner.value_or("").empty()) {
+      plan.warnings.push_back(
+          {topic_key(topic),
+           fmt::format("the owner '{0}' moves '{1}' again if its manifests or settings still ask "
+                       "for that; to hold it off, run: topickeeper pause {1} --for 4h",
+                       *edited.owner, topic)});
+    }
     if (state.capabilities.cancels_moves) {
       cancellations.push_back({topic, transformed(moves, &Move::partition),
                                StoreEntryValue{recorded.key(), encode(edited)}, moves});
@@ -90,7 +97,7 @@ void cancel_topic(const std::string& topic, const std::vector<RecordedMoves>& en
         {topic_key(topic), Rule::busy,
          fmt::format("partition {} of '{}' is moving, which cannot be cancelled through ZooKeeper",
                      join_some(uncancellable), topic),
-         "let it finish, and then run apply, which restores the throttles"});
+         "let it finish; if its runner has stopped, reassign --resume restores the throttles"});
   }
 }
 

@@ -80,7 +80,8 @@ void refuse_damaged_entries(std::span<const RecordedMoves> selected, Plan& plan)
   }
 }
 
-void refuse_unresumed_entries(std::span<const RecordedMoves> selected, Plan& plan) {
+void refuse_unresumed_entries(std::span<const RecordedMoves> selected, const Pauses& pauses,
+                              Plan& plan) {
   std::set<ResourceKey> handled;  // entries that are resumed, and topics that are refused
   for (const Refusal& refusal : plan.refusals) handled.insert(refusal.resource);
   for (const Action& action : plan.actions()) {
@@ -95,6 +96,10 @@ void refuse_unresumed_entries(std::span<const RecordedMoves> selected, Plan& pla
       refusal.message =
           fmt::format("the move of '{}' is not resumed, since its runner is alive", recorded.topic);
       refusal.hint = "stop that run first; reassign --throttle and --cancel work while it runs";
+    } else if (const auto paused = pauses.describe(refusal.resource)) {
+      refusal.message =
+          fmt::format("the move of '{}' is not resumed, since it is {}", recorded.topic, *paused);
+      refusal.hint = "lift the pause, or name it with --topic";
     } else {
       refusal.message =
           fmt::format("'{}' has a recorded move that this run cannot resume", recorded.topic);
@@ -102,6 +107,27 @@ void refuse_unresumed_entries(std::span<const RecordedMoves> selected, Plan& pla
     }
     insert_refusal(std::move(refusal), plan);
   }
+}
+
+std::vector<Refusal> refuse_opposed_moves(const ReassignmentTargets& targets, const State& state) {
+  std::vector<Refusal> refusals;
+  for (const auto& [name, partitions] : targets) {
+    for (const MoveEntry& entry : move_entries_of(state, name)) {
+      const auto opposed = std::ranges::find_if(
+          entry.moves, [&, &name = name, &partitions = partitions](const Move& move) {
+            const auto* target = find_in(partitions, move.partition);
+            return target && target->value != move.to &&
+                   stage_of(move, state.topics.at(name)) == MoveStage::running;
+          });
+      if (opposed == entry.moves.end()) continue;
+      refusals.push_back({topic_key(name), Rule::busy,
+                          fmt::format("partition {} of '{}' is still moving to {}",
+                                      opposed->partition, name, to_string(opposed->to)),
+                          "first run reassign --cancel, or reassign --resume to let it finish",
+                          partitions.at(opposed->partition).where});
+    }
+  }
+  return refusals;
 }
 
 std::optional<MoveEntryEdit> as_move_entry_edit(const PutStoreEntry& put) {

@@ -8,6 +8,7 @@
 
 #include "cluster/state.h"
 #include "cluster/store/recorded_moves.h"
+#include "planner/pauses.h"
 #include "planner/plan.h"
 #include "spec/reassignment_file.h"
 
@@ -40,7 +41,12 @@ Result<std::vector<RecordedMoves>> select_recorded_moves(const std::optional<std
 void refuse_damaged_entries(std::span<const RecordedMoves> selected, Plan& plan);
 
 // The same for each readable entry that the plan neither resumes nor refuses.
-void refuse_unresumed_entries(std::span<const RecordedMoves> selected, Plan& plan);
+void refuse_unresumed_entries(std::span<const RecordedMoves> selected, const Pauses& pauses,
+                              Plan& plan);
+
+// Refuses each topic in which a recorded move is taking a partition elsewhere than `targets` says.
+// Planning such a file would finish those moves first, which is the opposite of a rollback.
+std::vector<Refusal> refuse_opposed_moves(const ReassignmentTargets& targets, const State& state);
 
 // What a write to a move entry means to an operator.
 struct MoveEntryEdit {

@@ -59,7 +59,7 @@ RuleViolations busy(const ResourceDiff& diff, const RuleContext& context) {
   const UnfinishedMoves* ours = find_in(context.resumption.topics, name);
   if (ours && !ours->running.empty() && (diff.topic.moves || diff.deletes())) {
     return {{fmt::format("an earlier move of '{}' has to finish first", name),
-             "run again once it has", diff.where}};
+             "run again once it has, or cancel it with reassign --cancel", diff.where}};
   }
   // A ZooKeeper controller waits for every replica to be deleted. KRaft does not.
   if (!down.empty() && !context.state.capabilities.is_kraft()) {

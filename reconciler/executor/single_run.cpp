@@ -14,16 +14,19 @@
 namespace topickeeper {
 namespace {
 
-bool has_been_paused(const Executor& executor, const Backend& backend, PlanOptions options) {
+// A resource that the executor is still working on, and that someone has paused.
+std::optional<ResourceKey> find_paused(const Executor& executor, const Backend& backend,
+                                       PlanOptions options) {
   auto fresh = backend.reader->read_resources(std::array{
       store_entry_key(std::string(pause_entries)), topic_key(options.settings.store_topic)});
-  if (!fresh) return false;
+  if (!fresh) return std::nullopt;
   backend.inspector->read_store_topic(*fresh);
   options.now = epoch_ms(std::chrono::system_clock::now());
   const Pauses pauses(*fresh, options);
-  return std::ranges::any_of(executor.unfinished_resources(), [&](const ResourceKey& resource) {
-    return pauses.is_paused(resource);
-  });
+  for (const ResourceKey& resource : executor.unfinished_resources()) {
+    if (pauses.is_paused(resource)) return resource;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -86,7 +89,8 @@ void run_to_completion(Executor& executor, const Backend& backend, const PlanOpt
   while (!executor.finished()) {
     if (callbacks.interrupted()) return executor.stop("interrupted");
     if (Clock::now() >= next_pause_check) {
-      if (has_been_paused(executor, backend, options)) return executor.stop("stopped by a pause");
+      if (const auto paused = find_paused(executor, backend, options))
+        return executor.stop("stopped by a pause of " + to_string(*paused));
       next_pause_check = Clock::now() + pause_check_interval;
     }
     std::this_thread::sleep_for(backoff.delay_after(executor.step(Clock::now())));

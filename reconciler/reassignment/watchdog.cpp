@@ -8,6 +8,12 @@
 #include "base/units.h"
 
 namespace topickeeper {
+namespace {
+
+// Kafka enforces a throttle over eleven seconds, so a healthy copy can stand still for that long.
+constexpr Duration notice_delay = std::chrono::seconds(15);
+
+}  // namespace
 
 CopyProgress copy_progress(std::span<const ReassignmentJob> jobs) {
   CopyProgress progress{.bytes_left = 0};
@@ -90,9 +96,8 @@ bool Watchdog::check(std::span<ReassignmentJob> jobs, const std::optional<Hold>&
     if (now - *job.stalled_since >= limit_of(*stall)) {
       job.stop(fmt::format("stalled for {}: {}", limit, stall->reason));
       stopped = true;
-    } else if (!notice_ && now - *job.stalled_since >=
-                               std::min<Duration>(timeout_ / 2, std::chrono::seconds(5))) {
-      notice_ = fmt::format("{}; giving up after {} without progress", stall->reason, limit);
+    } else if (!notice_ && now - *job.stalled_since >= std::min(timeout_ / 2, notice_delay)) {
+      notice_ = fmt::format("{}; will give up after {} without progress", stall->reason, limit);
     }
   }
   return stopped;

@@ -225,5 +225,5 @@ def test_a_move_of_unknown_size_says_what_it_waits_for(own_cluster, closed_port,
         keeper = Topickeeper(tmp_path, ["--zookeeper", planted.address])
         keeper.declare(assigned("stuck", [[2]]))
         with keeper.applying("--timeout", "2s"):
-            said = keeper.await_message("giving up after 4m without progress")
+            said = keeper.await_message("will give up after 4m without progress")
     assert "waiting for the replicas of stuck-0 on [2] to be in sync" in said

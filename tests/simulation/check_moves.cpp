@@ -11,7 +11,9 @@ const std::string follower_list = "follower.replication.throttled.replicas";
 const std::array<std::string, 2> rate_keys = {"leader.replication.throttled.rate",
                                               "follower.replication.throttled.rate"};
 
-bool is_faster(int64_t rate, int64_t than) { return than != 0 && (rate == 0 || rate > than); }
+bool is_faster(int64_t first, int64_t second) {
+  return second != 0 && (first == 0 || first > second);
+}
 
 int64_t rate_in(const ConfigMap& config, const std::string& key) {
   return std::stoll(value_in(config, key).value_or("0"));

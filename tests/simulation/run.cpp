@@ -66,7 +66,7 @@ class Run {
 
   void start_operator() {
     using enum Command;
-    const Command command = rng_.pick<Command>(
+    const auto command = rng_.pick<Command>(
         {sim_.is_admin() ? cancel_by_file : resume, cancel_recorded, change_rate, resume});
     Owner& owner = rng_.one_in(2) ? us_ : them_;
     owner.has_run = owner.has_run || command == resume;

@@ -205,6 +205,33 @@ TEST_F(MoveControls, ARunWithoutManifestsNeverPrunesOrDisowns) {
   EXPECT_THAT(run("plan --drain 2 --only orders").out, Not(HasSubstr("warning")));
 }
 
+TEST_F(MoveControls, ADrainSaysWhatOnlyLeavesOnTheBroker) {
+  const std::string out = run("plan --drain 2 --only typo").out;
+  EXPECT_THAT(out, HasSubstr("--only matches no topic"));
+  EXPECT_THAT(out, HasSubstr("--only leaves out 'orders', so a drained broker keeps replicas"));
+}
+
+TEST_F(MoveControls, ARollbackFileNeverFinishesTheMoveThatItIsToUndo) {
+  abandon_drain(" --rollback-out @back.json");
+  const int writes = cluster.writes_made;
+  const CommandOutput output = run("reassign --execute --reassignment-json-file @back.json");
+  EXPECT_EQ(output.exit, 3);
+  EXPECT_THAT(output.out, HasSubstr("first run reassign --cancel"));
+  EXPECT_EQ(cluster.writes_made, writes);
+}
+
+TEST_F(MoveControls, APausedTopicIsResumedOnlyByName) {
+  abandon_drain();
+  ASSERT_EQ(run("pause orders --for 1h").exit, 0);
+  cluster.copying_works = true;
+  const CommandOutput all = run("reassign --resume");
+  EXPECT_EQ(all.exit, 3);
+  EXPECT_THAT(all.out, HasSubstr("is not resumed, since it is paused"));
+  EXPECT_FALSE(is_drained());
+  EXPECT_EQ(run("reassign --resume --topic orders").exit, 0);
+  EXPECT_TRUE(is_drained());
+}
+
 TEST_F(MoveControls, OtherRunsStillNeedManifests) {
   for (const std::string flags :
        {"--owner ops", "--drain 2 --owner ops --prune", "--drain 2 --selector team=a"})

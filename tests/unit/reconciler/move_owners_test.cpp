@@ -242,6 +242,7 @@ TEST_F(MoveOwnersTest, ACancelDoesNotHandLeadershipBackToABrokerThatKeepsFewerRe
 TEST_F(MoveOwnersTest, ACancelSparesTheMoveThatFollowedTheOneItWasMeantFor) {
   const auto operators = start_drain();
   const Plan stale = plan_recorded_cancellation({}, *cluster.read_cluster());
+  EXPECT_THAT(stale.warnings.at(0).message, HasSubstr("the owner 'ops' moves 'a' again"));
   topic().moving[0] = {4, 5};
   EXPECT_THAT(cluster.run(stale).at(1).detail, HasSubstr("partition 0 has begun another move"));
   EXPECT_TRUE(topic().moving.contains(0));
@@ -260,7 +261,7 @@ TEST_F(MoveOwnersTest, ThrottleListsStayWithinKafkasLimit) {
 TEST_F(MoveOwnersTest, AMoveOfUnknownSizeSaysWhatItWaitsForAndEndsAtALimit) {
   const auto executor = cluster.start(drain(1, as("ops")), {.timeout = std::chrono::seconds(4)});
   cluster.step({executor.get()}, 60);
-  EXPECT_THAT(executor->progress().notice, ::testing::Optional(HasSubstr("giving up after 8m")));
+  EXPECT_THAT(executor->progress().notice, ::testing::Optional(HasSubstr("will give up after 8m")));
   cluster.step({executor.get()}, 480);
   EXPECT_THAT(executor->outcomes().at(0).detail,
               HasSubstr("stalled for 8m: waiting for the replicas of a-0"));
