@@ -29,11 +29,19 @@ std::string roff_text(std::string_view text) {
   return escaped;
 }
 
+// Breaks a long line at spaces, which roff joins again.
+std::string roff_lines(std::string_view text) {
+  constexpr size_t width = 60;  // leaves room for the escapes
+  const size_t space = text.size() > width ? text.rfind(' ', width) : std::string_view::npos;
+  if (space == std::string_view::npos) return roff_text(text);
+  return roff_text(text.substr(0, space)) + "\n" + roff_lines(text.substr(space + 1));
+}
+
 std::string manual_entry(const Flag& flag) {
   std::vector<std::string> heading;
   if (!flag.is_positional()) heading.push_back(R"(\fB)" + roff_text(flag.name) + R"(\fR)");
   if (!flag.value_name.empty()) heading.push_back(R"(\fI)" + roff_text(flag.value_name) + R"(\fR)");
-  std::string entry = fmt::format(".TP\n{}\n{}.\n", join(heading, " "), roff_text(flag.help));
+  std::string entry = fmt::format(".TP\n{}\n{}.\n", join(heading, " "), roff_lines(flag.help));
   const auto is_in_help = [&](std::string_view choice) {
     return flag.help.find(choice) != std::string::npos || flag.value_name == choice;
   };
@@ -43,7 +51,7 @@ std::string manual_entry(const Flag& flag) {
 }
 
 std::string manual_section(const Command& command) {
-  std::string section = fmt::format(".SS {}\n{}.\n", command.name, roff_text(command.summary));
+  std::string section = fmt::format(".SS {}\n{}.\n", command.name, roff_lines(command.summary));
   Flags flags = command.flags;
   std::ranges::stable_partition(flags, &Flag::is_positional);
   for (const Flag& flag : flags) section += manual_entry(flag);

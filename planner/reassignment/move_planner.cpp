@@ -377,12 +377,12 @@ class MovePlanner {
   void report(const Candidate& candidate, Assignment after,
               const std::optional<PlacementError>& blocked) {
     // Someone else's move may stall or be cancelled, so count the replicas where they are now.
+    if (!candidate.topic.moving.empty()) after = candidate.topic.assignment;
     for (int partition = 0; candidate.others && partition < count_of(after); ++partition) {
       if (candidate.others->includes(partition))
         after[partition] = in_.live.topics.at(candidate.name).assignment[partition];
     }
-    auto on_drained = partitions_on(
-        candidate.topic.moving.empty() ? after : candidate.topic.assignment, drained_);
+    auto on_drained = partitions_on(after, drained_);
     if (after.empty() && !drained_.empty()) on_drained = {"(unknown)"};
     const bool is_deleted =
         candidate.topic.deleting || (candidate.approved && candidate.approved->deletes());

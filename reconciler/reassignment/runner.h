@@ -58,6 +58,7 @@ class ReassignmentRunner {
     std::deque<Write> writes;
     std::function<void(const Write&, const Outcome&)> on_end;  // the last write, or one that failed
     bool sent = false;
+    Instant not_before{};  // for the next write
 
     bool starts_moves() const;
   };

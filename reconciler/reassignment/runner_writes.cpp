@@ -10,6 +10,10 @@
 namespace topickeeper {
 namespace {
 
+// Brokers that use ZooKeeper learn of a throttle list and of a move by different routes, and cannot
+// be asked whether they have applied the list. Without this wait, a move can begin unthrottled.
+constexpr Duration throttle_list_delay(500);
+
 // A start needs the job's entry to be unchanged. Other reassignments only restore an order.
 const Reassign* as_start(const Write& write) {
   const auto* reassign = std::get_if<Reassign>(&write);
@@ -182,16 +186,23 @@ void ReassignmentRunner::drop_writes(const std::string& why) {
 void ReassignmentRunner::send_due_writes() {
   // ZooKeeper takes one request at a time, so the starts wait for each other and go in one batch.
   const bool holds_starts = !state_.cluster.capabilities.cancels_moves &&
-                            std::ranges::any_of(sequences_, [](const Sequence& sequence) {
-                              return sequence.starts_moves() && sequence.writes.size() > 1;
+                            std::ranges::any_of(sequences_, [&](const Sequence& sequence) {
+                              return sequence.starts_moves() && (sequence.writes.size() > 1 ||
+                                                                 state_.now < sequence.not_before);
                             });
   for (auto sequence = sequences_.begin(); sequence != sequences_.end(); ++sequence) {
     const Write& write = sequence->writes.front();
-    if (sequence->sent || (holds_starts && as_start(write))) continue;
+    if (sequence->sent || state_.now < sequence->not_before || (holds_starts && as_start(write)))
+      continue;
     sequence->sent = true;
     writes_.push(write, how_long_to_follow(write), [this, sequence](const Outcome& outcome) {
       sequence->sent = false;
-      if (outcome.succeeded() && sequence->writes.size() > 1) return sequence->writes.pop_front();
+      if (outcome.succeeded() && sequence->writes.size() > 1) {
+        sequence->writes.pop_front();
+        if (as_start(sequence->writes.front()) && state_.cluster.capabilities.uses_zookeeper)
+          sequence->not_before = state_.now + throttle_list_delay;
+        return;
+      }
       const Sequence ended = std::move(*sequence);
       sequences_.erase(sequence);
       ended.on_end(ended.writes.front(), outcome);

@@ -55,7 +55,7 @@ TEST_P(Contract, InMidMoveAPartitionListsItsTargetThenTheRestAndHoldsOtherChange
   EXPECT_EQ(state.reassignment_requested, !cancels);
   const std::vector<Write> second = {Reassign{topic, idle.identity, {{0, {1}, {3}}}}};
   EXPECT_EQ(tested().backend.writer->write(second).at(0).kind,
-            cancels ? Kind::accepted : Kind::retry);
+            cancels ? Kind::accepted : Kind::stale);
   EXPECT_EQ(write(CancelMoves{held, {0}}), cancels ? Kind::accepted : Kind::rejected);
 
   tested().set_copying(held, Copying::allowed);

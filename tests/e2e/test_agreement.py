@@ -42,6 +42,7 @@ class Case:
     offline: list | None = None  # the verdict of `validate --base`, if it lacks some facts
     snapshot_knows: bool = True
     stops_saved_plan: bool = False  # that was made before the key was set
+    is_recorded: bool = False  # in the cluster, even if no resource changes
 
 
 NEW = {"topics": [A, B, topic("c")]}
@@ -88,6 +89,7 @@ SETTINGS = {
         ["placement"],
         offline=[],
         stops_saved_plan=True,
+        is_recorded=True,
     ),
     "throttle": Case({"throttle": "1MiB"}, NEW, changes=1),
     "storeTopic": Case({"storeTopic": "c"}, NEW, ["internal-topic"], stops_saved_plan=True),
@@ -199,4 +201,4 @@ def test_every_command_agrees(planted, tmp_path, name_of_case):
     # A saved plan reads no manifests.
     if name_of_case != "manifests":
         assert verdict(run("apply", "--yes", "--no-wait", "--plan", "../saved.json")) == expected
-        assert (planted.last_writes() != untouched) == (case.changes > 0)
+        assert (planted.last_writes() != untouched) == (case.changes > 0 or case.is_recorded)

@@ -13,9 +13,7 @@ from harness.pod import Pod
 from harness.topickeeper import topic
 from harness.waiting import assert_becomes, eventually
 
-pytestmark = pytest.mark.extended
-
-pytestmark = pytest.mark.zookeeper
+pytestmark = [pytest.mark.extended, pytest.mark.zookeeper]
 
 LEASE_SECONDS = 15
 

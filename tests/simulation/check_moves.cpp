@@ -100,7 +100,12 @@ class MoveChecker {
       if (topic != cancel.topic || !contains(cancel.partitions, started.move.partition) ||
           contains(sim_.moves.entries.at(*started.entry).entry.cancelled, started.move))
         return;
-      if (started.at < (cancel.only_while ? sim_.now - sim_.lag() : process_.started))
+      const bool looks_alike = std::ranges::any_of(cancel.recorded, [&](const Move& meant) {
+        return meant.partition == started.move.partition && meant.from != started.move.from &&
+               std::ranges::is_permutation(meant.to, started.move.to);
+      });
+      if (!looks_alike &&
+          started.at < (cancel.only_while ? sim_.now - sim_.lag() : process_.started))
         fail_because(invariant::cancel_holds, "that move is still recorded");
       ++sim_.coverage.limits["a cancel hit the move that followed the one it was meant for"];
     });

@@ -248,6 +248,13 @@ TEST_F(MoveOwnersTest, ACancelSparesTheMoveThatFollowedTheOneItWasMeantFor) {
   EXPECT_TRUE(topic().moving.contains(0));
 }
 
+TEST_F(MoveOwnersTest, ADrainDoesNotCountOnAMoveThatAnotherRunHasYetToStart) {
+  const auto operators = start_drain();
+  topic().assignment = {{2, 5}, {2, 1}, {3, 4, 5}};
+  topic().moving = {{2, {3, 5}}};
+  EXPECT_EQ(outline(drain(1, as("team"))), "refuse a busy");
+}
+
 TEST_F(MoveOwnersTest, ThrottleListsStayWithinKafkasLimit) {
   add_topic(cluster.state, "wide", Assignment(1750, {1, 1001, 1002, 1003, 1004}));
   for (BrokerId id = 1001; id <= 1004; ++id) cluster.state.brokers[id];

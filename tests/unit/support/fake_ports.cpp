@@ -93,8 +93,6 @@ std::optional<WriteOutcome> FakeCluster::check_in_backend(const Write& write,
   }
   if (auto difference = mismatch(write, fresh)) return WriteOutcome{stale, *difference};
   if (backend_kind == BackendKind::admin) return std::nullopt;
-  if (std::holds_alternative<Reassign>(write) && fresh.reassignment_requested)
-    return WriteOutcome{retry, "another reassignment is running"};
   if (const auto* create = std::get_if<CreateTopic>(&write); create && create->assignment.empty())
     return WriteOutcome{rejected, "it has no assignment"};
   if (std::holds_alternative<CancelMoves>(write))
