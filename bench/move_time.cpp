@@ -97,7 +97,8 @@ class CopyingCluster : public FakeCluster {
 
   void copy_for(double seconds) {
     for (const auto& [copy, rate] : rates()) {
-      if ((copied_.at(copy) += rate * seconds) >= size_of(copy)) copied_.erase(copy);
+      copied_.at(copy) += rate * seconds;
+      if (copied_.at(copy) >= size_of(copy)) copied_.erase(copy);
     }
     std::erase_if(running_, [&](const auto& move) { return finish(move.first, move.second); });
   }

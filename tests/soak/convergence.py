@@ -12,9 +12,11 @@ from soak.commits import DeclaredTopic
 ENTRIES_OF_MOVES = ("moves/", "throttles/", "heartbeats/")
 
 
-def differences(cluster: Cluster, kafka: Kafka, declared: Sequence[DeclaredTopic]) -> Iterator[str]:
+def differences(
+    cluster: Cluster, kafka: Kafka, declared: Sequence[DeclaredTopic], orphans: set[str]
+) -> Iterator[str]:
     live = {name for name in kafka.topics() if not name.startswith("_")}
-    for name in sorted(live - {each.name for each in declared}):
+    for name in sorted(live - {each.name for each in declared} - orphans):
         yield f"{name} was not pruned"
     for each in declared:
         yield from _topic_differences(kafka, each)

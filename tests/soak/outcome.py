@@ -13,6 +13,7 @@ class Outcome:
     moves_completed: Counter[str]
     acknowledged: int
     lost: int
+    unverified_orphans: int
     differences: list[str]
 
     def figures(self) -> dict[str, object]:
@@ -22,6 +23,7 @@ class Outcome:
             "kills in mid-move": _itemised(self.kills_in_mid_move),
             "partition moves completed": _itemised(self.moves_completed),
             "converged": "no" if self.differences else "yes",
+            "orphans left for safety": self.unverified_orphans,
             "records acknowledged": self.acknowledged,
             "records lost": self.lost,
         }

@@ -67,6 +67,7 @@ def soak(backend: str, seconds: float, seed: int, folder: Path) -> Outcome:
             moves_completed=moves.completed,
             acknowledged=sum(len(preloaded[t] + streamed[t]) for t in busy),
             lost=sum(len(kafka.lost(t, preloaded[t] + streamed[t])) for t in busy),
+            unverified_orphans=len(_unverified_orphans(owners)),
             differences=remaining,
         )
 
@@ -104,10 +105,20 @@ def _await_convergence(
         remaining = list(_daemons_out_of_sync(owners))
         timed_out = time.monotonic() > deadline
         if not remaining or timed_out:
-            remaining += differences(cluster, kafka, declared)
+            remaining += differences(cluster, kafka, declared, _unverified_orphans(owners))
             if timed_out or not remaining:
                 return remaining
         time.sleep(1)
+
+
+def _unverified_orphans(owners: Mapping[str, Owner]) -> set[str]:
+    """Topics that were undeclared before their identity was recorded. They are never pruned."""
+    return {
+        warning["topic"]
+        for owner in owners.values()
+        for warning in owner.daemon.current.status()["warnings"]
+        if "cannot be told from a namesake" in warning["message"]
+    }
 
 
 def _daemons_out_of_sync(owners: Mapping[str, Owner]) -> Iterator[str]:
