@@ -6,6 +6,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "zk/client/client.h"
 #include "zk/client/session.h"
 #include "zk/coordination/coordination.h"
 #include "zk/format/znodes.h"
