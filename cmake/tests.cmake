@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-include(GoogleTest)
 enable_testing()
 
 # The cluster in memory, which the unit tests, the simulation and the contract suite share.
@@ -20,7 +19,15 @@ add_library(unit_main STATIC tests/unit/main.cpp)
 target_link_libraries(unit_main PUBLIC GTest::gmock)
 add_executable(unit_tests)
 target_link_libraries(unit_tests PRIVATE unit_main)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+# Starting a process for each test would take as long as the tests do, so ctest runs them in shards.
+set(shards 16)
+foreach(shard RANGE 1 ${shards})
+  math(EXPR index "${shard} - 1")
+  add_test(NAME unit_tests_${shard} COMMAND unit_tests --gtest_brief=1)
+  set_tests_properties(unit_tests_${shard} PROPERTIES
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
+endforeach()
 
 # Links the tests in tests/unit/FOLDER into unit_tests, with the libraries that they test. They can
 # also be built alone, as FOLDER_tests.

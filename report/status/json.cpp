@@ -1,7 +1,6 @@
 #include "report/status/json.h"
 
 #include "base/lookup.h"
-#include <nlohmann/json.hpp>
 #include "report/json/document.h"
 #include "report/json/plan.h"
 
