@@ -17,7 +17,7 @@ namespace topickeeper::testing {
 namespace {
 
 constexpr int racks = 3;
-constexpr int topics = 1000;
+constexpr int topics = 400;
 constexpr int partitions = 20;
 constexpr double throttle = 50 << 20;
 

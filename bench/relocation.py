@@ -30,7 +30,7 @@ def time_planning(_scratch: Path) -> Iterator[Figure]:
 
 
 def time_moving(_scratch: Path) -> Iterator[Figure]:
-    """60,000 replicas of heavy-tailed sizes, on the cluster in memory and in simulated time."""
+    """24,000 replicas of heavy-tailed sizes, on the cluster in memory and in simulated time."""
     for line in subprocess.check_output([ROOT / "build/bench/move_time"], text=True).splitlines():
         scenario, moves, hours, least = line.split("\t")
         yield Figure(f"{scenario}: {int(moves):,} moves", float(hours), "h")
