@@ -28,14 +28,23 @@ ReplicaList items_of(const std::optional<std::string>& list) {
   return items;
 }
 
+ReplicaList sorted_items_of(const std::optional<std::string>& list) {
+  ReplicaList items = items_of(list);
+  std::ranges::sort(items);
+  return items;
+}
+
 // The replicas that a list has to name for these moves: the old ones send, and the new ones fetch.
 ReplicaList replicas_for(std::string_view key, const std::vector<Move>& moves) {
   ReplicaList items;
+  std::set<std::pair<int, BrokerId>> seen;  // two entries may name one partition
   for (const Move& move : moves) {
     const Replicas added = move.added();
     if (added.empty()) continue;
-    for (const BrokerId id : key == leader_list ? move.from : added)
-      items.push_back(fmt::format("{}:{}", move.partition, id));
+    for (const BrokerId id : key == leader_list ? move.from : added) {
+      if (seen.emplace(move.partition, id).second)
+        items.push_back(fmt::format("{}:{}", move.partition, id));
+    }
   }
   return items;
 }
@@ -193,7 +202,7 @@ Result<ThrottleWrites> throttle_topic(const std::string& topic, std::vector<Move
                   key, max_throttle_list_size);
     }
     const auto live = value_in(current->config, key);
-    const bool is_set = live && items_of(live) == items_of(list);
+    const bool is_set = live && sorted_items_of(live) == sorted_items_of(list);
     if (is_set && when == ListWrite::if_changed) continue;
     changes.push_back({key, live, is_set ? *live : list});
     current->remember(key, others, replicas_for(key, planned));

@@ -1,6 +1,7 @@
 #include "reconciler/reassignment/job.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/lookup.h"
@@ -157,6 +158,16 @@ PartitionOutcome outcome_of(const PartitionMove& partition) {
 
 }  // namespace
 
+std::vector<Move> with_first_orders(std::vector<Move> cancelled) {
+  std::map<int, Replicas> first_orders;
+  for (Move& move : cancelled) {
+    Replicas& first = first_orders[move.partition];
+    if (!std::ranges::is_permutation(first, move.from)) first = move.from;
+    move.from = first;
+  }
+  return cancelled;
+}
+
 ReassignmentJob::ReassignmentJob(Reassign planned, int64_t throttle, const std::string& runner_id)
     : action(std::move(planned)),
       entry{.identity = action.identity,
@@ -207,7 +218,7 @@ std::optional<std::string> ReassignmentJob::problem_of(MovePhase wanted) const {
 bool ReassignmentJob::refresh(const State& fresh, Instant now, Duration timeout) {
   const bool is_first = !std::exchange(refreshed, true);
   const auto stored_before = stored;
-  const std::vector<Move> cancelled_before = entry.cancelled;
+  const std::vector<Move> cancelled_before = with_first_orders(entry.cancelled);
   if (!follow_entry(*this, fresh)) return true;
 
   const TopicState* live = find_in(fresh.topics, action.topic);
@@ -240,7 +251,8 @@ bool ReassignmentJob::refresh(const State& fresh, Instant now, Duration timeout)
   const auto is_undone = [&](const Move& move) {
     return is_fully_cancelled(action.topic, move, fresh);
   };
-  const bool undone = !entry.cancelled.empty() && std::ranges::all_of(entry.cancelled, is_undone);
+  const bool undone = !entry.cancelled.empty() &&
+                      std::ranges::all_of(with_first_orders(entry.cancelled), is_undone);
   if (!undone || stored != stored_before) cancelled_since.reset();
   if (undone && !cancelled_since) cancelled_since = now;
   return changed;

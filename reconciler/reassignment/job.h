@@ -42,6 +42,10 @@ struct PartitionMove {
   bool is_unfinished() const { return phase == MovePhase::waiting || is_in_flight(); }
 };
 
+// A partition may be moved and cancelled again before its order is restored. Each of its cancelled
+// moves then leads back to the order that it had at first.
+std::vector<Move> with_first_orders(std::vector<Move> cancelled);
+
 // One topic's reassignment.
 struct ReassignmentJob {
   // `throttle` is the rate to use if the action has none of its own.

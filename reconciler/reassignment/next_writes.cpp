@@ -258,8 +258,9 @@ class WritePlanner {
               job.phase};
     }
     Reassign reorder{.topic = topic, .identity = job.action.identity};
-    for (const Move& move : job.entry.cancelled) {
-      if (auto back = reorder_after_cancel(topic, move, cluster_)) reorder.moves.push_back(*back);
+    for (const Move& move : with_first_orders(job.entry.cancelled)) {
+      const auto back = reorder_after_cancel(topic, move, cluster_);
+      if (back && !contains(reorder.moves, *back)) reorder.moves.push_back(*back);
     }
     if (!reorder.moves.empty()) return {Writes{std::move(reorder)}, job.phase};
 

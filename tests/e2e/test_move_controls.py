@@ -17,6 +17,8 @@ from harness.topickeeper import BINARY, RUN_SECONDS, Topickeeper, assigned, topi
 from harness.waiting import assert_becomes, eventually
 
 FAST = ("--throttle", "50MiB")
+# A slow copy stands still for about eleven seconds at a time, and half of this is less than that.
+NOTICES_SOON = ("--timeout", "16s")
 WAITING = "to see whether the runner of a recorded move is alive"
 
 
@@ -184,7 +186,7 @@ def test_a_daemon_shows_its_progress_and_lets_go_when_it_stops(keeper, kafka, na
     kafka.create(name, assignment="1")
     fill(kafka, name)
     keeper.declare(assigned(name, [[2]]))
-    with daemon(keeper, *SLOW, "topics") as running:
+    with daemon(keeper, *SLOW, *NOTICES_SOON, "topics") as running:
         notice = eventually(lambda: running.status()["moves"]["notice"])
         assert notice in running.log
         moves = running.wait_for(lambda seen: seen["moves"]["bytesDone"])["moves"]
@@ -211,7 +213,9 @@ def test_a_terminal_shows_bytes_rate_time_left_and_notices(keeper, kafka, name):
         return screen.decode()
 
     try:
-        with in_background(keeper, "apply", "--yes", *SLOW, "topics", stderr=theirs) as process:
+        with in_background(
+            keeper, "apply", "--yes", *SLOW, *NOTICES_SOON, "topics", stderr=theirs
+        ) as process:
             line = r"0/1 partitions, [\d.]+ MiB/4\.8 MiB, [\d.]+ .iB/s, \w+ left"
             eventually(read_screen, lambda seen: re.search(line, seen) and "note: " in seen)
             process.send_signal(signal.SIGINT)

@@ -319,7 +319,10 @@ class MoveChecker {
         continue;
       const Replicas& replicas = topic->assignment[move.partition];
       const bool is_moving = topic->moving.contains(move.partition);
-      if (!is_moving && replicas == move.from) continue;
+      const auto began_there = [&](const Move& one) {
+        return one.partition == move.partition && one.from == replicas;
+      };
+      if (!is_moving && std::ranges::any_of(before.entry.cancelled, began_there)) continue;
       if (!is_moving && std::ranges::is_permutation(replicas, move.from) &&
           may_keep_less(*topic, move.from.front(), replicas.front(), before.claimed)) {
         ++sim_.coverage.limits["a cancel left the leader that keeps more records"];

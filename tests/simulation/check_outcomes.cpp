@@ -40,10 +40,12 @@ class OutcomeChecker {
 
   bool operator()(const Reassign& reassign) const {
     return std::ranges::all_of(reassign.moves, [&](const Move& move) {
+      // A new order holds as soon as Kafka has accepted it.
+      const bool only_reorders = std::ranges::is_permutation(move.from, move.to);
       return ever([&](const TopicState& topic) {
         return move.partition < count_of(topic.assignment) &&
                topic.assignment[move.partition] == move.to &&
-               !topic.moving.contains(move.partition);
+               (only_reorders || !topic.moving.contains(move.partition));
       });
     });
   }
