@@ -77,10 +77,14 @@ ThrottlesInUse throttles_in_use(std::span<const RecordedMoves> recorded, const S
       if (!live) return MoveStage::waiting;
       return live->unreadable ? MoveStage::running : stage_of(move, *live);
     };
+    // Someone else's move may leave the partition where it was, and the runner then starts its own.
+    const auto may_yet_start = [&](const Move& move) {
+      return stage(move) == MoveStage::waiting || live->moving.contains(move.partition);
+    };
     for (const Move& move : entry.moves) {
       if (stage(move) == MoveStage::running) {
         in_use.add(in_use.running, one.topic, move, entry.throttle);
-      } else if (stage(move) == MoveStage::waiting && one.runner_alive) {
+      } else if (one.runner_alive && may_yet_start(move)) {
         in_use.add(in_use.queued, one.topic, move, entry.throttle);
       }
     }
