@@ -148,7 +148,10 @@ class MoveChecker {
         return is_listed(move, before, key) && !is_listed(move, after, key);
       });
     }
-    const auto is_altered = [&](BrokerId id) { return alter.resource == broker_key(id); };
+    // A broker that is down copies nothing, and gets its rate when it comes back.
+    const auto is_altered = [&](BrokerId id) {
+      return alter.resource == broker_key(id) && sim_.cluster.state.brokers.contains(id);
+    };
     if (std::ranges::none_of(brokers_of(move), is_altered)) return false;
     const ConfigMap& before = sim_.cluster.broker_configs.at(alter.resource.name);
     const ConfigMap after = with_changes(before, alter.changes);
