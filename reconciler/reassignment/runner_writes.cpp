@@ -20,13 +20,18 @@ const Reassign* as_start(const Write& write) {
   return reassign && reassign->only_while ? reassign : nullptr;
 }
 
-WriteQueue::Until how_long_to_follow(const Write& write) {
+WriteQueue::Until how_long_to_follow(const std::deque<Write>& sequence) {
+  const Write& write = sequence.front();
   const auto* alter = std::get_if<AlterConfig>(&write);
+  const auto* last = std::get_if<PutStoreEntry>(&sequence.back());
+  // A restore looks unchanged to a lagging read too, and must be seen before its entry is removed.
+  const bool is_restore = last && !last->to;
+  const auto is_kept = [](const ConfigChange& change) {
+    return change.to && change.is_unchanged();
+  };
   // Store entries never lag, and the job follows its moves itself.
   if (std::holds_alternative<PutStoreEntry>(write) || as_start(write) ||
-      (alter && std::ranges::all_of(alter->changes, [](const ConfigChange& change) {
-         return change.to && change.is_unchanged();
-       })))
+      (alter && !is_restore && std::ranges::all_of(alter->changes, is_kept)))
     return WriteQueue::Until::accepted;
   return WriteQueue::Until::confirmed;
 }
@@ -195,18 +200,19 @@ void ReassignmentRunner::send_due_writes() {
     if (sequence->sent || state_.now < sequence->not_before || (holds_starts && as_start(write)))
       continue;
     sequence->sent = true;
-    writes_.push(write, how_long_to_follow(write), [this, sequence](const Outcome& outcome) {
-      sequence->sent = false;
-      if (outcome.succeeded() && sequence->writes.size() > 1) {
-        sequence->writes.pop_front();
-        if (as_start(sequence->writes.front()) && state_.cluster.capabilities.uses_zookeeper)
-          sequence->not_before = state_.now + throttle_list_delay;
-        return;
-      }
-      const Sequence ended = std::move(*sequence);
-      sequences_.erase(sequence);
-      ended.on_end(ended.writes.front(), outcome);
-    });
+    writes_.push(
+        write, how_long_to_follow(sequence->writes), [this, sequence](const Outcome& outcome) {
+          sequence->sent = false;
+          if (outcome.succeeded() && sequence->writes.size() > 1) {
+            sequence->writes.pop_front();
+            if (as_start(sequence->writes.front()) && state_.cluster.capabilities.uses_zookeeper)
+              sequence->not_before = state_.now + throttle_list_delay;
+            return;
+          }
+          const Sequence ended = std::move(*sequence);
+          sequences_.erase(sequence);
+          ended.on_end(ended.writes.front(), outcome);
+        });
   }
 }
 
