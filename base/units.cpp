@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <optional>
 
@@ -212,6 +214,15 @@ Result<int64_t> parse_size(std::string_view text) {
   return scale_exactly(*number, unit->size, text, "number of bytes");
 }
 
+Result<double> parse_percentage(std::string_view text) {
+  text = trim(text);
+  double number = 0;
+  const auto [rest, problem] = std::from_chars(text.begin(), text.end(), number);
+  if (problem == std::errc() && trim({rest, text.end()}) == "%" && number > 0 && number <= 100)
+    return number / 100;
+  return fail("expected a percentage above 0% and up to 100%, such as 5%; found '{}'", text);
+}
+
 Result<int64_t> parse_datetime(std::string_view text) {
   namespace chrono = std::chrono;
   const auto malformed =
@@ -251,6 +262,10 @@ std::string exact_size(int64_t bytes) {
       return fmt::format("{}{}", bytes / unit.size, unit.name);
   }
   return std::to_string(bytes);
+}
+
+std::string rough_percentage(double fraction) {
+  return fmt::format("{:g}%", std::round(fraction * 1000) / 10);
 }
 
 std::string rough_duration(int64_t ms) {

@@ -22,6 +22,10 @@ Result<Duration> parse_wait(std::string_view text);
 // Bytes from "10GiB" (powers of 1024), "10GB" (powers of 1000) or a bare whole number.
 Result<int64_t> parse_size(std::string_view text);
 
+// A fraction above 0 and at most 1, from "85%" or "2.5%". The sign is required, because a bare 1
+// could mean 1% or 100%.
+Result<double> parse_percentage(std::string_view text);
+
 // Parses YYYY-MM-DDTHH:mm:SS[.sss][Z|+HH[:MM]] into milliseconds since 1970. A time without a zone
 // is in UTC. A time before 1970 is an error.
 Result<int64_t> parse_datetime(std::string_view text);
@@ -34,5 +38,6 @@ std::string exact_size(int64_t bytes);
 std::string rough_duration(int64_t ms);
 std::string rough_size(int64_t bytes);
 std::string rough_count(int64_t count);
+std::string rough_percentage(double fraction);
 
 }  // namespace topickeeper

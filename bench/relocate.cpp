@@ -77,7 +77,7 @@ void measure(const Scenario& scenario, int rounds) {
   int copied = 0;
   for (int round = 0; round < rounds; ++round) {
     const auto started = std::chrono::steady_clock::now();
-    const auto after = relocate(request);
+    const auto after = relocate(request).targets;
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - started;
     seconds.push_back(took.count());
     copied = copies(before, after);

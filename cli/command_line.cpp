@@ -141,10 +141,11 @@ Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) 
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {validate_command(),   plan_command(),    apply_command(),    import_command(),
-          snapshot_command(),   run_command(),     pause_command(),    resume_command(),
-          topics_command(),     configs_command(), reassign_command(), groups_command(),
-          produce_command(),    consume_command(), store_command(),    schema_command(),
+  return {validate_command(),   plan_command(),     apply_command(),           import_command(),
+          snapshot_command(),   run_command(),      pause_command(),           resume_command(),
+          brokers_command(),    check_command(),    inventory_command(),       topics_command(),
+          configs_command(),    reassign_command(), leader_election_command(), groups_command(),
+          produce_command(),    consume_command(),  store_command(),           schema_command(),
           completion_command(), manual_command()};
 }
 

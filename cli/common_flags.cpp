@@ -38,6 +38,55 @@ Result<void> add_replacement(std::string_view pair, PlanOptions& options) {
   return {};
 }
 
+Result<void> add_broker_ids(std::string_view flag, const std::vector<std::string>& lists,
+                            std::set<BrokerId>& ids) {
+  for (const std::string_view text : comma_separated(lists)) {
+    const auto id = parse_broker_id(flag, text);
+    if (!id) return fail(id.error());
+    ids.insert(*id);
+  }
+  return {};
+}
+
+// Leaves `target` as it is if the flag was not given.
+Result<void> parse_into(auto& target, std::string_view flag, const std::string& value, auto parse) {
+  if (value.empty()) return {};
+  const auto parsed = parse(value);
+  if (!parsed) return fail("{}: {}", flag, parsed.error().message);
+  target = *parsed;
+  return {};
+}
+
+Result<void> apply_balance_flags(const PlanOptionFlags& flags, PlanOptions& options) {
+  RebalanceSettings& rebalance = options.settings.rebalance;
+  options.rebalance = flags.rebalance || !flags.rebalance_by.empty();
+  for (const Result<void>& parsed :
+       {parse_into(rebalance.by, "--rebalance-by", flags.rebalance_by, parse_objective),
+        parse_into(rebalance.tolerance, "--tolerance", flags.tolerance, parse_percentage),
+        parse_into(options.max_bytes, "--max-bytes", flags.max_bytes, parse_size),
+        add_broker_ids("--demote", flags.demote, options.demoted)}) {
+    if (!parsed) return parsed;
+  }
+  return {};
+}
+
+// Those that the daemon has too.
+void declare_lasting_options(PlanOptionFlags& given, Flags& flags) {
+  flags.push_back(allow_flag(given.allow));
+  const Flags own = {
+      {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &given.only},
+      {"--owner", "NAME", "Record this owner for each declared topic", &given.owner},
+      {"--prune", "", "Delete the owner's topics that are no longer declared", &given.prune},
+      {"--drain", "ID[,ID]", "Move every replica off these brokers", &given.drain},
+      {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &given.replace},
+      {"--throttle", "RATE",
+       "Bytes a second for each broker in a move, or unlimited (default: 50MiB)", &given.throttle},
+      {"--tolerance", "PERCENT",
+       "How near its disk target a rebalance leaves a broker (default: 5%)", &given.tolerance},
+  };
+  for (const Flag& flag : own) flags.push_back(with_variable(flag));
+}
+
 Result<void> parse_move_limit(std::string_view flag, const std::string& value, int& limit) {
   if (value.empty()) return {};
   const int64_t number = parse_integer(value).value_or(0);
@@ -105,8 +154,7 @@ void ConnectionFlags::declare(Flags& flags) {
 }
 
 void ConnectionFlags::declare_snapshot(Flags& flags) {
-  const Flag flag{"--snapshot", "FILE", "Plan against a saved snapshot, with no cluster",
-                  &snapshot};
+  const Flag flag{"--snapshot", "FILE", "Read a saved snapshot instead of a cluster", &snapshot};
   flags.push_back(excluding(with_variable(flag, "cluster"), {"--zookeeper", "--bootstrap-server"}));
 }
 
@@ -159,32 +207,39 @@ void ClusterFlags::declare(Flags& flags) {
 }
 
 void PlanOptionFlags::declare(Flags& flags) {
-  flags.push_back(allow_flag(allow));
+  declare_lasting_options(*this, flags);
   const Flags own = {
-      {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &only},
-      {"--owner", "NAME", "Record this owner for each declared topic", &owner},
-      {"--prune", "", "Delete the owner's topics that are no longer declared", &prune},
-      {"--drain", "ID[,ID]", "Move every replica off these brokers", &drain},
-      {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &replace},
-      {"--rebalance", "", "Even out replicas and leaders", &rebalance},
-      {"--throttle", "RATE",
-       "Bytes a second for each broker in a move, or unlimited (default: 50MiB)", &throttle},
+      {"--rebalance", "", "Even out the brokers, as the setting rebalance.by says", &rebalance},
+      with_choices({"--rebalance-by", "WHAT", "Rebalance by count, disk or load (disk and traffic)",
+                    &rebalance_by},
+                   {objective_names.begin(), objective_names.end()}),
+      {"--max-bytes", "SIZE", "The most that the plan may copy", &max_bytes},
+      {"--demote", "ID[,ID]", "Take leadership off these brokers; copies nothing", &demote},
   };
   for (const Flag& flag : own) flags.push_back(with_variable(flag));
+  load.declare(flags, "10s, to rebalance by load");
+}
+
+void PlanOptionFlags::declare_for_daemon(Flags& flags) {
+  declare_lasting_options(*this, flags);
+  load.declare(flags, "10 intervals, to rebalance by load");
+}
+
+bool PlanOptionFlags::asks_for_moves() const {
+  return !drain.empty() || !replace.empty() || !demote.empty() || rebalance ||
+         !rebalance_by.empty();
 }
 
 Result<PlanOptions> PlanOptionFlags::with_settings(Settings settings) const {
   if (auto allowed = apply_allow_flag(allow, settings); !allowed) return fail(allowed.error());
   // --drain adds to the settings' list. Replacing it could refill a broker that is being retired.
-  for (const std::string_view text : comma_separated(drain)) {
-    const auto id = parse_broker_id("--drain", text);
-    if (!id) return fail(id.error());
-    settings.drain.insert(*id);
-  }
+  if (auto added = add_broker_ids("--drain", drain, settings.drain); !added)
+    return fail(added.error());
   if (!owner.empty()) settings.owner = owner;
   settings.prune = prune.value_or(settings.prune);
   PlanOptions result{
-      .settings = std::move(settings), .scope = {.only = only}, .rebalance = rebalance};
+      .settings = std::move(settings), .scope = {.only = only}, .reports_health = true};
+  if (auto set = apply_balance_flags(*this, result); !set) return fail(set.error());
   if (auto set = apply_throttle_flag(throttle, result); !set) return fail(set.error());
   for (const std::string_view pair : comma_separated(replace)) {
     if (auto added = add_replacement(pair, result); !added) return fail(added.error());
@@ -253,12 +308,7 @@ Result<void> apply_throttle_flag(const std::string& value, PlanOptions& options)
 
 Result<std::set<BrokerId>> parse_broker_ids(std::string_view flag, std::string_view list) {
   std::set<BrokerId> ids;
-  for (const std::string_view text : split(list, ',')) {
-    const auto id = parse_broker_id(flag, text);
-    if (!id) return fail(id.error());
-    ids.insert(*id);
-  }
-  return ids;
+  return add_broker_ids(flag, {std::string(list)}, ids).map([&] { return ids; });
 }
 
 Result<Duration> parse_duration_flag(std::string_view flag, std::string_view value) {

@@ -9,6 +9,7 @@
 
 #include "cli/context.h"
 #include "cli/flag.h"
+#include "cli/load_flags.h"
 #include "planner/options.h"
 #include "reconciler/executor/executor.h"
 #include "report/view.h"
@@ -66,12 +67,20 @@ struct PlanOptionFlags {
   std::vector<std::string> only;
   std::vector<std::string> drain;
   std::vector<std::string> replace;
+  std::vector<std::string> demote;
   bool rebalance = false;
+  std::string rebalance_by;
+  std::string tolerance;
+  std::string max_bytes;
+  LoadFlags load;
   std::optional<bool> prune;  // false overrides the settings
   std::string owner;
   std::string throttle;
 
   void declare(Flags& flags);
+  // Without those that make sense only for a single run.
+  void declare_for_daemon(Flags& flags);
+  bool asks_for_moves() const;
   // The flags take precedence over `settings`.
   Result<PlanOptions> with_settings(Settings settings) const;
   // The same for the workspace's settings. Also fails if pruning could delete the wrong topics.

@@ -1,7 +1,11 @@
 #include "cli/session.h"
 
+#include <thread>
+
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/rollback_file.h"
+#include "cluster/traffic.h"
 #include "reconciler/executor/single_run.h"
 
 namespace topickeeper {
@@ -15,13 +19,64 @@ bool user_approves(const Context& context) {
 
 // --prune and --selector mean nothing without manifests, so with them it is an error to name none.
 bool only_moves_replicas(const PlanOptionFlags& flags, const Workspace& workspace) {
-  const bool asks_for_moves = !flags.drain.empty() || !flags.replace.empty() || flags.rebalance;
-  return asks_for_moves && workspace.request.paths.empty() &&
+  return flags.asks_for_moves() && workspace.request.paths.empty() &&
          workspace.settings.manifests.empty() && workspace.request.selectors.empty() &&
          flags.prune != true;
 }
 
+Result<void> check_snapshot_is_of(const std::string& chosen, const ClusterConnection& connection) {
+  const std::string& saved = connection.snapshot_of;
+  if (saved.empty() || chosen.empty() || saved == chosen) return {};
+  return fail(Error{fmt::format("the snapshot is of cluster '{}', not '{}'", saved, chosen),
+                    "give the snapshot that was taken with --cluster " + chosen});
+}
+
+void warn_of_unknown_names(const LoadFigures& figures, const State& state, const Printer& printer) {
+  std::vector<std::string> unknown;
+  for (const auto& [id, capacity] : figures.capacities) {
+    if (!state.brokers.contains(id)) unknown.push_back(fmt::format("broker {}", id));
+  }
+  for (const auto& [name, traffic] : figures.traffic) {
+    if (!state.topics.contains(name)) unknown.push_back(fmt::format("topic '{}'", name));
+  }
+  if (!unknown.empty())
+    printer.warning("the load file names what is not in the cluster now: " + join_some(unknown));
+}
+
+// A rebalance by load measures traffic, unless a file or a snapshot has to supply it.
+LoadSources with_default_sample(LoadSources sources, const Session& session) {
+  const PlanOptions& options = session.options;
+  if (options.rebalance && options.settings.rebalance.by == Objective::load && !sources.sample &&
+      sources.from_file.traffic.empty() && !session.state.snapshot_age)
+    sources.sample = std::chrono::seconds(10);
+  return sources;
+}
+
 }  // namespace
+
+Result<void> Session::read_facts(const RequiredFacts& facts) {
+  return read_required_facts(*connection.backend.reader, *connection.backend.inspector, facts,
+                             state);
+}
+
+Result<void> Session::add_figures(const LoadSources& sources) {
+  if (sources.sample && state.snapshot_age) {
+    context.printer.warning("--sample has no effect on a snapshot",
+                            "give it to topickeeper snapshot instead");
+  } else if (sources.sample) {
+    context.printer.message(
+        fmt::format("Measuring traffic for {}.\n", exact_duration(sources.sample->count())));
+    const Backend& backend = connection.backend;
+    TrafficMeter meter;
+    meter.sample(*backend.inspector, state, Clock::now());
+    std::this_thread::sleep_for(*sources.sample);
+    if (auto read = read_cluster_again(*backend.reader, state); !read) return read;
+    state.figures.traffic = *meter.sample(*backend.inspector, state, Clock::now());
+  }
+  warn_of_unknown_names(sources.from_file, state, context.printer);
+  state.figures.override_with(sources.from_file);
+  return {};
+}
 
 Result<Plan> Session::plan(const Desired& desired) {
   return read_facts_and_plan(connection.backend, desired, state, options);
@@ -46,9 +101,8 @@ Result<Exit> Session::approve_and_execute(Plan plan, const ExecutionFlags& flags
     if (!user_approves(context)) return fail("not approved; nothing was changed");
     // The prompt may have been waiting for hours.
     const SavedPlan reviewed = save_plan(plan, state);
-    auto fresh = connection.backend.reader->read_cluster();
-    if (!fresh) return fail(fresh.error());
-    state = std::move(*fresh);
+    if (auto read = read_cluster_again(*connection.backend.reader, state); !read)
+      return fail(read.error());
     const auto current = check_plan_is_current(connection.backend, reviewed, state, options);
     if (!current) return fail(current.error());
   }
@@ -100,8 +154,12 @@ Result<Session> open_command_session(Context& context, const ClusterFlags& flags
   if (!view) return fail(view.error());
   auto settings = flags.workspace.read_settings(context.printer);
   if (!settings) return fail(settings.error());
-  return open_session(context, *view, flags.connection,
-                      PlanOptions::for_command(std::move(*settings)), listing);
+  auto session = open_session(context, *view, flags.connection,
+                              PlanOptions::for_command(std::move(*settings)), listing);
+  if (!session) return session;
+  if (auto same = check_snapshot_is_of(flags.workspace.cluster, session->connection); !same)
+    return fail(same.error());
+  return session;
 }
 
 Result<void> report_diagnostics(View& view, const Diagnostics& diagnostics) {
@@ -127,15 +185,15 @@ Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View
   Desired desired = has_manifests ? load_desired(workspace) : load_no_manifests(workspace);
   if (auto valid = report_diagnostics(*view, workspace.diagnostics); !valid)
     return fail(valid.error());
+  auto sources = flags.options.load.read(context.printer);
+  if (!sources) return fail(sources.error());
 
   auto session = open_session(context, view, flags.cluster.connection, std::move(*options));
   if (!session) return fail(session.error());
-  const std::string& chosen = flags.cluster.workspace.cluster;
-  const std::string& saved = session->connection.snapshot_of;
-  if (!saved.empty() && !chosen.empty() && saved != chosen) {
-    return fail(Error{fmt::format("the snapshot is of cluster '{}', not '{}'", saved, chosen),
-                      "give the snapshot that was taken with --cluster " + chosen});
-  }
+  if (auto same = check_snapshot_is_of(flags.cluster.workspace.cluster, session->connection); !same)
+    return fail(same.error());
+  if (auto added = session->add_figures(with_default_sample(std::move(*sources), *session)); !added)
+    return fail(added.error());
   if (purpose == PlanPurpose::apply) {
     if (auto waited = session->wait_for_runners(); !waited) return fail(waited.error());
   }

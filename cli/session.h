@@ -17,6 +17,11 @@ struct Session {
   ClusterConnection connection{};
   State state{};
 
+  Result<void> read_facts(const RequiredFacts& facts);
+
+  // Adds the figures to `state`. To measure traffic, it waits and then reads `state` again.
+  Result<void> add_figures(const LoadSources& sources);
+
   // Reads the facts that the planner needs, and plans. Writes nothing.
   Result<Plan> plan(const Desired& desired);
 

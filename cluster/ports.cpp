@@ -1,6 +1,29 @@
 #include "cluster/ports.h"
 
+#include "base/lookup.h"
+
 namespace topickeeper {
+namespace {
+
+bool has_replica_out_of_sync(std::span<const std::string> names, const State& state) {
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(state.topics, name);
+    for (int partition = 0; topic && partition < count_of(topic->assignment); ++partition) {
+      if (state.health_of(name, partition).in_sync.size() < topic->assignment[partition].size())
+        return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<void> read_cluster_again(Reader& reader, State& state) {
+  return reader.read_cluster().map([&](State fresh) {
+    fresh.figures = std::move(state.figures);
+    state = std::move(fresh);
+  });
+}
 
 Result<void> read_required_facts(Reader& reader, Inspector& inspector,
                                  const RequiredFacts& required, State& state) {
@@ -19,7 +42,12 @@ Result<void> read_required_facts(Reader& reader, Inspector& inspector,
   if (!required.usage.empty()) inspector.read_usage(required.usage, state);
   if (!required.sizes.empty() || required.cordoned) inspector.read_sizes(required.sizes, state);
   if (required.down_racks) inspector.read_down_racks(state);
-  if (required.defaults) inspector.read_defaults(state);
+  if (required.disks) inspector.read_disks(state);
+  if (!required.reported_health.empty()) {
+    if (auto read = reader.read_recent_health(required.reported_health, state); !read) return read;
+  }
+  if (required.defaults || has_replica_out_of_sync(required.reported_health, state))
+    inspector.read_defaults(state);
   if (required.store_topic_entries) inspector.read_store_topic(state);
   if (required.health.empty()) return {};
   return reader.read_health(required.health, state);

@@ -47,6 +47,11 @@ class Reader : public virtual Port {
   // `state` holds.
   virtual Result<void> read_health(std::span<const std::string> names, State& state) = 0;
 
+  // The same, for a report. It may give one broker's view, without waiting for the others to agree.
+  virtual Result<void> read_recent_health(std::span<const std::string> names, State& state) {
+    return read_health(names, state);
+  }
+
   // Lists the topics that have a stored config. Only ZooKeeper implements this, because there a
   // config can outlive its topic.
   virtual std::vector<std::string> list_configured_topics() { return {}; }
@@ -100,6 +105,12 @@ class Inspector : public virtual Port {
   virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
   virtual void read_defaults(State& state) = 0;
 
+  // Sets `disks`, for the live brokers that answer.
+  virtual void read_disks(State& /*state*/) {}
+
+  // Covers every topic in `state`, apart from the partitions whose leader does not answer.
+  virtual OffsetSample read_offsets(const State& /*state*/) { return {}; }
+
   // Lists the topics that have logs on these brokers, including topics that we may not describe.
   virtual std::set<std::string> list_hosted_topics(std::span<const BrokerId> /*brokers*/,
                                                    const State& /*state*/) {
@@ -127,6 +138,9 @@ struct Backend {
   std::shared_ptr<Inspector> inspector{};
   std::shared_ptr<Writer> writer{};
 };
+
+// Replaces `state` with a fresh read, but keeps its `figures`.
+Result<void> read_cluster_again(Reader& reader, State& state);
 
 Result<void> read_required_facts(Reader& reader, Inspector& inspector,
                                  const RequiredFacts& required, State& state);

@@ -61,6 +61,18 @@ std::optional<int64_t> State::bytes_of(std::string_view topic, int partition) co
   return largest;
 }
 
+std::optional<Disk> State::disk_of(BrokerId broker) const {
+  std::optional<Disk> disk = value_in(disks, broker);
+  if (disk && figures.capacities.contains(broker)) disk->capacity = figures.capacities.at(broker);
+  return disk;
+}
+
+bool knows_default_min_isr(const State& state) {
+  return std::ranges::all_of(state.brokers, [&](const auto& broker) {
+    return state.defaults.value_on(broker.first, "min.insync.replicas").has_value();
+  });
+}
+
 Result<void> check_cluster_id(const State& state, std::span<const std::string> expected) {
   for (const std::string& id : expected) {
     if (id == state.cluster_id) continue;

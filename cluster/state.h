@@ -11,6 +11,7 @@
 #include "base/result.h"
 #include "cluster/config/effective.h"
 #include "cluster/config/version.h"
+#include "cluster/load.h"
 #include "cluster/model.h"
 
 namespace topickeeper {
@@ -53,6 +54,7 @@ struct Capabilities {
   // The controller is known to wait only for a move's new replicas, unless the move lowers the
   // replica count. That holds for KRaft from Kafka 4.3.
   bool moves_wait_only_for_new_replicas = false;
+  bool lists_health = false;  // one request gives the health of every partition
 
   // Old snapshots lack `uses_zookeeper`, but only ZooKeeper stores configs unvalidated.
   bool is_kraft() const { return !uses_zookeeper && validates_configs; }
@@ -78,6 +80,7 @@ struct State {
   std::optional<std::string> store_denied{};  // why we may not read the store
   // Whether ZooKeeper holds a reassignment request. Kafka accepts only one at a time.
   bool reassignment_requested = false;
+  LoadFigures figures{};  // no reader of a live cluster sets these
 
   // The facts below are expensive to read, so they are present only if `RequiredFacts` asked for
   // them.
@@ -85,7 +88,8 @@ struct State {
   ByName<TopicUsage> usage{};
   ByName<std::vector<ReplicaSizes>> sizes{};             // indexed by partition
   std::map<BrokerId, std::set<std::string>> log_dirs{};  // read together with `sizes`
-  std::set<BrokerId> cordoned{};  // in every log directory; read together with `sizes`
+  std::set<BrokerId> cordoned{};     // in every log directory; read together with `sizes`
+  std::map<BrokerId, Disk> disks{};  // as the brokers report them; see `disk_of`
   std::map<BrokerId, std::string> down_racks{};  // of the down brokers that Kafka still describes
   BrokerDefaults defaults{};
   ReleaseBounds release{};  // ZooKeeper only; reading `defaults` narrows it
@@ -105,6 +109,9 @@ struct State {
   // The size of the partition's largest replica, if known.
   std::optional<int64_t> bytes_of(std::string_view topic, int partition) const;
 
+  // A capacity in `figures` takes the place of the broker's own.
+  std::optional<Disk> disk_of(BrokerId broker) const;
+
   // The brokers in `assignment` that are not live, sorted by id.
   std::vector<BrokerId> down_brokers(const Assignment& assignment) const;
 };
@@ -120,7 +127,14 @@ struct RequiredFacts {
   bool store_topic_entries = false;
   bool cordoned = false;
   bool down_racks = false;
+  bool disks = false;
+  // Health that is only reported, and so may be a moment out of date. If any of these topics has a
+  // replica out of sync, the defaults are read too.
+  std::vector<std::string> reported_health{};
 };
+
+// Whether every broker's default min.insync.replicas is known.
+bool knows_default_min_isr(const State& state);
 
 // Fails if any of `expected` differs from the cluster's id.
 Result<void> check_cluster_id(const State& state, std::span<const std::string> expected);

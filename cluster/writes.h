@@ -135,6 +135,9 @@ struct CancelMoves {
   std::vector<Move> recorded{};
 };
 
+// Keeps a request for elections well below ZooKeeper's limit on the size of a node.
+inline constexpr int max_elections_at_once = 1000;
+
 // Runs a preferred leader election.
 struct ElectLeaders {
   std::string topic{};

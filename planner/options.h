@@ -51,8 +51,12 @@ struct PlanOptions {
   Consent consent{};
   std::map<BrokerId, BrokerId> replacements{};  // old to new
   int64_t now = 0;  // milliseconds since 1970, to tell which pauses and heartbeats have expired
-  bool rebalance = false;
+  bool rebalance = false;  // as `settings.rebalance` says
   ResumeOptions resume{};
+  std::optional<double> rebalance_trigger{};  // see RebalanceGoal
+  std::optional<int64_t> max_bytes{};         // to copy
+  std::set<BrokerId> demoted{};
+  bool reports_health = false;  // warn of declared topics that are offline or below min ISR
 
   // Options for the Kafka-style commands, which do only what their flags say. Typing such a command
   // counts as consent. Pauses do not stop it, because a pause exists so that people can work by
@@ -65,6 +69,8 @@ struct PlanOptions {
   // It avoids cordoned brokers by itself, but knows nothing of drains.
   bool lets_broker_place(const TopicSpec& spec, const State& state) const;
   bool is_internal(std::string_view topic) const;
+  // Whether it asks for moves of topics that no manifest declares.
+  bool moves_any_topic() const { return rebalance || !demoted.empty() || !drained().empty(); }
   std::set<BrokerId> drained() const;  // includes the brokers that are being replaced
 };
 

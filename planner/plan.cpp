@@ -41,6 +41,7 @@ std::string_view type_name(const Action& action) {
                         },
                         [](const RestoreThrottles&) { return "restore-throttles"; },
                         [](const PutStoreEntry&) { return "put-record"; },
+                        [](const ElectLeaders&) { return "elect-leaders"; },
                     },
                     action);
 }

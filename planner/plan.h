@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <ranges>
 #include <set>
@@ -46,8 +47,9 @@ struct Disown {
   std::string previous{};
 };
 
-using Action = std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves,
-                            DeleteTopic, Claim, Disown, RestoreThrottles, PutStoreEntry>;
+using Action =
+    std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves, DeleteTopic, Claim,
+                 Disown, RestoreThrottles, PutStoreEntry, ElectLeaders>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);
@@ -94,6 +96,10 @@ struct Warning {
 struct Load {
   int replicas = 0;
   int leaders = 0;  // preferred leaders
+  std::optional<int64_t> bytes{};
+  // A second. Both include replication, and what goes out counts for the preferred leader.
+  std::optional<int64_t> bytes_in{};
+  std::optional<int64_t> bytes_out{};
 };
 
 struct BrokerLoad {
@@ -102,6 +108,7 @@ struct BrokerLoad {
   bool live = false;
   Load before{};
   Load after{};
+  std::optional<int64_t> capacity{};
 };
 
 struct Throttle {
@@ -135,8 +142,9 @@ struct Plan {
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   bool from_manifests = true;
-  // These three are set only if replicas move.
+  // These four are set only if replicas move.
   Throttle throttle{};
+  std::map<BrokerId, int64_t> disk_limits{};  // the most bytes that each broker may hold
   std::vector<BrokerLoad> loads{};
   std::optional<int64_t> busiest_broker_bytes{};  // the most that one broker sends or receives
 

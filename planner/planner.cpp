@@ -11,6 +11,7 @@
 #include "planner/pauses.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/broker_load.h"
+#include "planner/reassignment/demotion.h"
 #include "planner/reassignment/leftovers.h"
 #include "planner/reassignment/move_planner.h"
 #include "planner/reassignment/resume.h"
@@ -42,7 +43,8 @@ class Planner {
         options_(options),
         resumption_(resume_moves(desired_, state, options)),
         projected_state_(resumption_.projected_state ? *resumption_.projected_state : state),
-        placer_(projected_state_, options.drained(), excluded_brokers(desired, state, options)),
+        placer_(projected_state_, options.drained(), excluded_brokers(desired, state, options),
+                disk_room(state, options.settings.max_disk_use)),
         plan_{.cluster_id = state.cluster_id,
               .warnings = run_warnings(desired, state, options),
               .snapshot_age = state.snapshot_age} {}
@@ -115,6 +117,7 @@ class Planner {
         track_waivers(item.diff, item.verdict.used_waivers, approval, live_, plan_);
     }
     for (auto& [name, reassign] : moves.actions) plan_.add(std::move(reassign));
+    finish_demotion(live_, options_, moves.pinned, plan_);
     disown_unmanaged();
     report_orphans();
 
@@ -231,9 +234,21 @@ class Planner {
       list(resource, "it cannot be told from a namesake, so only state: absent deletes it");
   }
 
+  void lift_waived_disk_limits() {
+    for (const Action& action : plan_.actions()) {
+      const auto* reassign = std::get_if<Reassign>(&action);
+      if (!reassign || !contains(reassign->allowed, to_string(Rule::disk_full))) continue;
+      for (const Move& move : reassign->moves) {
+        for (const BrokerId id : move.added()) plan_.disk_limits.erase(id);
+      }
+    }
+  }
+
   void add_move_summary() {
     plan_.loads = broker_loads(live_, plan_);
     add_move_sizes(live_, plan_);
+    plan_.disk_limits = disk_limits(live_, options_.settings.max_disk_use);
+    lift_waived_disk_limits();
     // A resumed move keeps its own rate, so the plan shows the lowest.
     std::optional<int64_t> lowest;
     for (const Action& action : plan_.actions()) {

@@ -6,6 +6,7 @@
 #include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"
 #include "planner/resources/resource_type.h"
+#include "planner/warnings.h"
 
 namespace topickeeper {
 namespace {
@@ -77,6 +78,8 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
     wanted.cordoned = may_place;
     wanted.down_racks = has_down_replicas(wanted.health, state);
   }
+  wanted.disks = may_place;
+  wanted.reported_health = topics_to_warn_of(desired, state, options);
   wanted.defaults = may_change;
   wanted.store_topic_entries = state.topics.contains(options.settings.store_topic);
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cluster/store/entries.h"
 #include "planner/destinations.h"
+#include "planner/health/partitions.h"
 #include "planner/pruning.h"
 #include "planner/resources/resource_type.h"
 
@@ -37,7 +39,7 @@ std::vector<std::string> left_by_only(const State& state, const PlanOptions& opt
 bool selects_any_topic(const Desired& desired, const State& state, const PlanOptions& options) {
   const auto selected = [&](const std::string& name) { return options.scope.selects(name); };
   // A drain or a rebalance needs no manifests.
-  if (desired.topics.empty() && (options.rebalance || !options.drained().empty()))
+  if (desired.topics.empty() && options.moves_any_topic())
     return std::ranges::any_of(state.topics,
                                [&](const auto& topic) { return selected(topic.first); });
   return std::ranges::any_of(desired.topics, selected, &TopicSpec::name);
@@ -61,7 +63,31 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
   return warnings;
 }
 
+// The daemon knows only of the drains that settings declare.
+bool daemon_may_undo(const State& state, const PlanOptions& options) {
+  const auto lease = rebalancer_lease(state.store_entries);
+  return lease && lease->until > options.now && lease->runner != options.resume.runner_id &&
+         (!options.demoted.empty() ||
+          !std::ranges::includes(options.settings.declared_drain.brokers, options.drained()));
+}
+
 }  // namespace
+
+std::vector<std::string> topics_to_warn_of(const Desired& desired, const State& state,
+                                           const PlanOptions& options) {
+  std::vector<std::string> names;
+  if (!options.reports_health) return names;
+  for (const TopicSpec& spec : desired.topics) {
+    if (spec.presence == Presence::present && options.scope.selects(spec.name) &&
+        state.topics.contains(spec.name))
+      names.push_back(spec.name);
+  }
+  if (!is_health_cheap(names, state))
+    std::erase_if(names, [&](const std::string& name) {
+      return !has_down_replica(state.topics.at(name), state);
+    });
+  return names;
+}
 
 std::vector<Warning> run_warnings(const Desired& desired, const State& state,
                                   const PlanOptions& options) {
@@ -87,6 +113,17 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
     warn("nothing is pruned, since " + *why);
   for (const BrokerId id : unknown_drained(state, options))
     warn(fmt::format("broker {} is not live and holds nothing to move", id));
+  if (daemon_may_undo(state, options)) {
+    warn(
+        "a daemon rebalances this cluster and may undo this; put a drain in its settings, or turn "
+        "rebalance.auto off");
+  }
+  for (const std::string& name : topics_to_warn_of(desired, state, options)) {
+    for (Finding& finding : check_partitions(name, state)) {
+      if (finding.severity == Severity::error)
+        warnings.push_back({topic_key(name), std::move(finding.message)});
+    }
+  }
   return warnings;
 }
 

@@ -67,4 +67,16 @@ void View::show_offset_reset(std::span<const ConsumerGroup> groups, ResetMode /*
   if (!groups.empty()) printer_.result(new_offsets_text(groups));
 }
 
+void View::list_brokers(std::span<const BrokerSummary> brokers) {
+  printer_.result(brokers_text(brokers));
+}
+
+void View::show_findings(std::span<const Finding> findings, const std::set<BrokerId>& stopping) {
+  printer_.result(findings_text(findings, stopping, printer_.result_style()));
+}
+
+void View::show_inventory(const Inventory& inventory) {
+  printer_.result(inventory_text(inventory));
+}
+
 }  // namespace topickeeper

@@ -9,6 +9,7 @@
 
 #include "planner/commands/configs.h"
 #include "report/listing/groups.h"
+#include "report/listing/health.h"
 #include "report/listing/topics.h"
 #include "report/printer.h"
 #include "report/review/review.h"
@@ -57,6 +58,10 @@ class View {
   // Each group holds its new offsets.
   virtual void show_offset_reset(std::span<const ConsumerGroup> groups, ResetMode mode);
 
+  virtual void list_brokers(std::span<const BrokerSummary> brokers);
+  virtual void show_findings(std::span<const Finding> findings, const std::set<BrokerId>& stopping);
+  virtual void show_inventory(const Inventory& inventory);
+
  protected:
   Printer& printer_;
 };
@@ -74,7 +79,7 @@ std::unique_ptr<View> make_github_view(const ViewOptions& options);
 struct OutputFormat {
   std::string_view name;
   std::unique_ptr<View> (*make_view)(const ViewOptions&);
-  bool has_listings = false;  // whether `topics`, `configs` and `groups` offer it
+  bool has_listings = false;  // whether commands such as `topics` and `brokers` offer it
 };
 
 // The values of --output. The first is the default.

@@ -5,8 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/lookup.h"
-#include "base/os/files.h"
-#include "spec/limits.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 
@@ -59,29 +57,20 @@ constexpr auto partition_entry_keys = std::to_array<KeyDefinition<FileEntry>>({
 // Each of these files has a single list, under `key`. Passes each of its items to `read_entry`.
 void read_list_file(const std::string& path, std::string_view key, Diagnostics& diagnostics,
                     const auto& read_entry) {
-  auto bytes = read_file(path, max_file_bytes);
-  if (!bytes) {
-    DiagnosticCollector collector;
-    collector.error({}, bytes.error());
-    return diagnostics.push_back(std::move(collector).sorted().front());
-  }
-  read_document(
-      {path, std::move(*bytes)}, diagnostics, [&](const Node& document, ReadContext& context) {
-        if (!expect(document, Kind::map, "a JSON object", context)) return;
-        if (const Node* version = document.find("version")) read_format_version(*version, context);
-        const Node* list = document.find(key);
-        const auto entries = list ? read_list(*list, "a list", context) : std::span<const Node>();
-        if (entries.empty()) context.error(document, {fmt::format("the file lists no {}", key)});
-        for (const Node& entry : entries) read_entry(entry, context);
-      });
+  read_document_file(path, diagnostics, [&](const Node& document, ReadContext& context) {
+    if (!expect(document, Kind::map, "a JSON object", context)) return;
+    if (const Node* version = document.find("version")) read_format_version(*version, context);
+    const Node* list = document.find(key);
+    const auto entries = list ? read_list(*list, "a list", context) : std::span<const Node>();
+    if (entries.empty()) context.error(document, {fmt::format("the file lists no {}", key)});
+    for (const Node& entry : entries) read_entry(entry, context);
+  });
 }
 
 void read_target(const Node& node, ReassignmentFile& file, ReadContext& context) {
   FileEntry entry;
   if (!read_keys(node, partition_entry_keys, "a partition", entry, context)) return;
-  for (const char* key : {"topic", "partition", "replicas"}) {
-    if (!node.find(key)) context.error(node, {fmt::format("this entry lacks '{}'", key)});
-  }
+  require_keys(node, {"topic", "partition", "replicas"}, context);
   if (!entry.topic || !entry.partition || !entry.replicas) return;
   if (!entry.log_dirs.empty() && entry.log_dirs.size() != entry.replicas->size())
     return context.error(node, {"log_dirs must be as long as replicas"});
@@ -107,8 +96,6 @@ ReassignmentFile load_reassignment_file(const std::string& path, Diagnostics& di
     spec::read_target(node, file, context);
   };
   spec::read_list_file(path, "partitions", diagnostics, read_entry);
-  if (file.targets.empty() && !has_errors(diagnostics))
-    diagnostics.push_back({.message = path + " is empty"});
   return file;
 }
 
@@ -129,13 +116,23 @@ std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
   const auto read_entry = [&](const spec::Node& node, spec::ReadContext& context) {
     spec::FileEntry entry;
     if (!spec::read_keys(node, spec::topic_entry_keys, "a topic", entry, context)) return;
-    if (!node.find("topic")) context.error(node, {"this entry lacks 'topic'"});
+    require_keys(node, {"topic"}, context);
     if (entry.topic) topics.push_back(*entry.topic);
   };
   spec::read_list_file(path, "topics", diagnostics, read_entry);
-  if (topics.empty() && !has_errors(diagnostics))
-    diagnostics.push_back({.message = path + " is empty"});
   return topics;
+}
+
+ByName<std::set<int>> load_election_file(const std::string& path, Diagnostics& diagnostics) {
+  ByName<std::set<int>> partitions;
+  const auto read_entry = [&](const spec::Node& node, spec::ReadContext& context) {
+    spec::FileEntry entry;
+    if (!spec::read_keys(node, spec::partition_entry_keys, "a partition", entry, context)) return;
+    require_keys(node, {"topic", "partition"}, context);
+    if (entry.topic && entry.partition) partitions[entry.topic->value].insert(*entry.partition);
+  };
+  spec::read_list_file(path, "partitions", diagnostics, read_entry);
+  return partitions;
 }
 
 std::string to_reassignment_file(const ReassignmentTargets& targets) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ void check_log_dirs(const ReassignmentFile& file,
 
 std::vector<Located<std::string>> load_topics_to_move(const std::string& path,
                                                       Diagnostics& diagnostics);
+
+// The file of kafka-leader-election's --path-to-json-file.
+ByName<std::set<int>> load_election_file(const std::string& path, Diagnostics& diagnostics);
 
 // On one line, as Kafka's tool prints it.
 std::string to_reassignment_file(const ReassignmentTargets& targets);

@@ -36,6 +36,7 @@ constexpr auto rule_names = std::to_array<RuleName>({
     {Rule::other_owner, "other-owner", Waivable::yes},
     {Rule::internal_moves, "internal-moves", Waivable::yes},
     {Rule::lockout, "lockout", Waivable::yes},
+    {Rule::disk_full, "disk-full", Waivable::yes},
 });
 
 const RuleName& entry_for(Rule rule) {

@@ -30,6 +30,7 @@ enum class Rule {
   other_owner,
   internal_moves,
   lockout,
+  disk_full,
 };
 
 // For example, "partition-shrink".

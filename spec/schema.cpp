@@ -221,6 +221,7 @@ std::string settings_schema() {
   auto refined = spec::count_schemas();
   refined["defaults"] =
       spec::keys_schema(spec::creation_defaults_key_list(), spec::count_schemas());
+  refined["rebalance"] = spec::keys_schema(spec::rebalance_key_list());
   refined["allow"] = spec::one_or_list_schema(spec::rule_schema());
   const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_key_list()));
   refined["policy"] = spec::keys_schema(spec::policy_key_list(), {{"config", bounds}});

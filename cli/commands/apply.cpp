@@ -30,6 +30,7 @@ Result<Exit> apply_saved_plan(Context& context, const ApplyFlags& flags, Approva
   if (!settings) return fail(settings.error());
   auto session = open_session(context, *view, cluster.connection, {.settings = *settings});
   if (!session) return fail(session.error());
+  session->state.figures.capacities = saved->capacities;
   const auto current =
       check_plan_is_current(session->connection.backend, *saved, session->state, session->options);
   if (!current) return fail(current.error());

@@ -1,10 +1,12 @@
 #include <memory>
 
+#include "base/lookup.h"
 #include "cli/session.h"
 #include "integrations/kubernetes/lease.h"
 #include "reconciler/daemon/daemon.h"
 #include "reconciler/daemon/loop.h"
 #include "reconciler/server/server.h"
+#include "spec/load_file.h"
 
 namespace topickeeper {
 namespace {
@@ -39,7 +41,35 @@ Result<DaemonOptions> daemon_options(const RunFlags& flags, const Workspace& wor
   if (!interval) return fail(interval.error());
   auto plan = flags.options.for_workspace(workspace);
   if (!plan) return fail(plan.error());
-  return DaemonOptions{.plan = std::move(*plan), .interval = *interval, .dry_run = flags.dry_run};
+  plan->reports_health = false;  // the monitor does that, without slowing each pass
+  return DaemonOptions{.plan = std::move(*plan),
+                       .cluster_name = flags.workspace.cluster,
+                       .interval = *interval,
+                       .dry_run = flags.dry_run};
+}
+
+Result<LoadFigures> read_load_file_again(const std::string& path) {
+  Diagnostics diagnostics;
+  LoadFigures figures = read_load_file(path, diagnostics);
+  const Diagnostic* error = find_by(diagnostics, Severity::error, &Diagnostic::severity);
+  if (!error) return figures;
+  return fail("{}: {}", error->where.file ? to_string(error->where) : path, error->message);
+}
+
+// The monitor has a connection of its own, because it has a thread of its own.
+Result<std::unique_ptr<ClusterMonitor>> open_monitor(const Context& context, const RunFlags& flags,
+                                                     const DaemonOptions& options) {
+  auto sources = flags.options.load.read(context.printer);
+  if (!sources) return fail(sources.error());
+  const auto connection = flags.connection.open(context, options.plan.settings);
+  if (!connection) return fail(connection.error());
+  MonitorOptions monitor{.settings = options.plan.settings,
+                         .interval = options.interval,
+                         .sample = sources->sample,
+                         .from_file = std::move(sources->from_file)};
+  if (const std::string& path = flags.options.load.file; !path.empty())
+    monitor.read_file = [path] { return read_load_file_again(path); };
+  return std::make_unique<ClusterMonitor>(connection->backend, std::move(monitor));
 }
 
 void apply_run_flags(const RunFlags& flags, Settings& settings) {
@@ -98,6 +128,9 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
   options->executor = *executor;
   auto server = server_options(flags, context.environment);
   if (!server) return fail(server.error());
+  const auto monitor = open_monitor(context, flags, *options);
+  if (!monitor) return fail(monitor.error());
+  std::optional<MonitorThread> checks;  // ends last, so that it cannot delay a handover
 
   context.catch_interrupts();
   DaemonLoop loop;
@@ -124,8 +157,10 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
         "there is no election without --lease or --zookeeper, so run only one replica");
   }
 
-  Daemon daemon({connection->backend, **source, **observer, watcher.get(), election.get()},
-                std::move(*options));
+  Daemon daemon(
+      {connection->backend, **source, **observer, watcher.get(), election.get(), monitor->get()},
+      std::move(*options));
+  checks.emplace(**monitor);
   loop.run(daemon, context.interrupted);
   (*observer)->note("stopping");
   return Exit::ok;
@@ -156,13 +191,9 @@ Command run_command() {
   given->workspace.declare_paths(flags);
   given->workspace.declare_settings(flags);
   given->connection.declare(flags);
-  given->options.declare(flags);
+  given->options.declare_for_daemon(flags);
   given->execution.declare(flags);
-  // These two make sense only for a single run. A daemon that always rebalanced would move data
-  // whenever a topic was created or deleted.
-  std::erase_if(flags, [](const Flag& flag) {
-    return flag.name == "--no-wait" || flag.name == "--rebalance";
-  });
+  std::erase_if(flags, [](const Flag& flag) { return flag.name == "--no-wait"; });
   return {"run", "Keep the cluster equal to git or a folder, as a daemon", flags,
           [given](Context& context) { return run_daemon(context, *given); }};
 }

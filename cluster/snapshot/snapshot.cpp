@@ -15,6 +15,24 @@ void copy_named(std::span<const std::string> names, const ByName<T>& from, ByNam
   }
 }
 
+// Older snapshots have only the sizes of the replicas.
+std::map<BrokerId, Disk> disks_from_sizes(const State& state) {
+  std::map<BrokerId, Disk> disks;
+  for (const auto& [name, partitions] : state.sizes) {
+    for (const ReplicaSizes& replicas : partitions) {
+      for (const auto& [id, bytes] : replicas) disks[id].bytes += bytes;
+    }
+  }
+  if (disks.empty()) return disks;
+  // A broker that has replicas but no sizes did not answer. One that has neither is empty.
+  std::map<BrokerId, Broker> empty = state.brokers;
+  for (const auto& [name, topic] : state.topics) {
+    for (const BrokerId id : brokers_in(topic.assignment)) empty.erase(id);
+  }
+  for (const auto& [id, broker] : empty) disks[id];
+  return disks;
+}
+
 // Returns each fact only when it is requested, so the planner sees the same state as on the live
 // cluster.
 class SnapshotPorts : public Reader, public Inspector {
@@ -24,6 +42,7 @@ class SnapshotPorts : public Reader, public Inspector {
   Result<State> read_cluster() override {
     State base = overview();
     base.topics = all_.topics;
+    base.figures = all_.figures;
     return base;
   }
 
@@ -47,6 +66,9 @@ class SnapshotPorts : public Reader, public Inspector {
   void read_sizes(std::span<const std::string> names, State& state) override {
     copy_named(names, all_.sizes, state.sizes);
     state.cordoned = all_.cordoned;
+  }
+  void read_disks(State& state) override {
+    state.disks = all_.disks.empty() ? disks_from_sizes(all_) : all_.disks;
   }
   void read_down_racks(State& state) override { state.down_racks = all_.down_racks; }
   void read_defaults(State& state) override { state.defaults = all_.defaults; }
@@ -78,7 +100,8 @@ Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now)
                     .defaults = true,
                     .store_topic_entries = true,
                     .cordoned = true,
-                    .down_racks = true};
+                    .down_racks = true,
+                    .disks = true};
   for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
     all.resources.push_back(all_of_kind(kind));
   // `read_cluster` hides topics that we may not describe. Only their owner entries name them.

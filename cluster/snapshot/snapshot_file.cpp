@@ -65,6 +65,17 @@ void fields(auto& io, stored::Is<BrokerDefaults> auto& defaults) {
   io("readable_keys", defaults.readable_keys);
 }
 
+void fields(auto& io, stored::Is<Disk> auto& disk) {
+  io.required("bytes", disk.bytes);
+  io("capacity", disk.capacity);
+  io("free", disk.free);
+}
+
+void fields(auto& io, stored::Is<PartitionTraffic> auto& traffic) {
+  io("in", traffic.in);
+  io("out", traffic.out);
+}
+
 void fields(auto& io, stored::Is<Error> auto& error) {
   io.required("message", error.message);
   io("hint", error.hint);
@@ -84,6 +95,9 @@ void fields(auto& io, stored::Is<State> auto& state) {
   io("usage", state.usage);
   io("sizes", state.sizes);
   io("cordoned", state.cordoned);
+  io("disks", state.disks);
+  io("capacities", state.figures.capacities);
+  io("traffic", state.figures.traffic);
   io("down_racks", state.down_racks);
   io("defaults", state.defaults);
   io("release", state.release);

@@ -35,6 +35,11 @@ void fields(auto& io, stored::Is<MoveEntry> auto& entry) {
 
 void fields(auto& io, stored::Is<HeartbeatEntry> auto& entry) { io.required("until", entry.until); }
 
+void fields(auto& io, stored::Is<RebalancerEntry> auto& entry) {
+  io.required("runner", entry.runner);
+  io.required("until", entry.until);
+}
+
 void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
   io("found", values.original);
   io.required("ours", values.ours);
@@ -106,6 +111,10 @@ ResourceKey heartbeat_entry_key(std::string_view runner_id) {
   return store_entry_key(fmt::format("{}{}", heartbeat_entries, runner_id));
 }
 
+ResourceKey rebalancer_entry_key() {
+  return store_entry_key(std::string(daemon_entries) + "rebalancer");
+}
+
 ResourceKey throttle_entry_key(const ResourceKey& throttled) {
   return store_entry_key(
       fmt::format("{}{}.{}", throttle_entries, to_string(throttled.kind), throttled.name));
@@ -134,6 +143,10 @@ std::string encode(const MoveEntry& entry) {
 
 std::string encode(const HeartbeatEntry& entry) {
   return stored::dump(stored::version::heartbeat_entry, entry);
+}
+
+std::string encode(const RebalancerEntry& entry) {
+  return stored::dump(stored::version::rebalancer_entry, entry);
 }
 
 std::string encode(const ThrottleEntry& entry) {
@@ -166,6 +179,13 @@ Result<MoveEntry> decode_move_entry(std::string_view data) {
 
 Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data) {
   return decode_entry<HeartbeatEntry>(stored::version::heartbeat_entry, data);
+}
+
+std::optional<RebalancerEntry> rebalancer_lease(const ByName<std::string>& entries) {
+  const auto data = entries.find(rebalancer_entry_key().name);
+  if (data == entries.end()) return std::nullopt;
+  const auto entry = decode_entry<RebalancerEntry>(stored::version::rebalancer_entry, data->second);
+  return entry ? std::optional(*entry) : std::nullopt;
 }
 
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data) {

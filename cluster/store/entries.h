@@ -71,6 +71,12 @@ struct HeartbeatEntry {
 inline constexpr Duration heartbeat_interval = std::chrono::seconds(3);
 inline constexpr Duration heartbeat_lifetime = std::chrono::seconds(12);
 
+// The lease of the one daemon that rebalances the cluster.
+struct RebalancerEntry {
+  std::string runner{};
+  int64_t until = 0;  // milliseconds since 1970
+};
+
 struct ThrottleValues {
   std::optional<std::string> original{};  // the value before ours
   // Every rate that we have set, or were about to. For a list, the replicas that we may put in it.
@@ -103,6 +109,7 @@ ResourceKey drain_entry_key(std::string_view owner);
 ResourceKey placement_entry_key(std::string_view topic);
 ResourceKey move_entry_key(std::string_view topic, int slot = 0);
 ResourceKey heartbeat_entry_key(std::string_view runner_id);
+ResourceKey rebalancer_entry_key();
 ResourceKey throttle_entry_key(const ResourceKey& throttled);
 
 std::string encode(const OwnerEntry& entry);
@@ -110,6 +117,7 @@ std::string encode(const PauseEntry& entry);
 std::string encode(const DrainEntry& entry);
 std::string encode(const MoveEntry& entry);
 std::string encode(const HeartbeatEntry& entry);
+std::string encode(const RebalancerEntry& entry);
 std::string encode(const ThrottleEntry& entry);
 
 // The value for an entry that carries no data beyond its name.
@@ -122,7 +130,8 @@ Result<MoveEntry> decode_move_entry(std::string_view data);
 Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data);
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data);
 
-// Returns nothing if the entry is missing or cannot be decoded.
+// These return nothing if the entry is missing or cannot be decoded.
+std::optional<RebalancerEntry> rebalancer_lease(const ByName<std::string>& entries);
 std::optional<MoveEntry> find_move_entry(const ByName<std::string>& entries,
                                          std::string_view topic);
 

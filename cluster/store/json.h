@@ -40,6 +40,7 @@ inline constexpr int pause_entry = 1;
 inline constexpr int drain_entry = 1;
 inline constexpr int move_entry = 1;
 inline constexpr int heartbeat_entry = 1;
+inline constexpr int rebalancer_entry = 1;
 inline constexpr int throttle_entry = 1;
 inline constexpr int marker_entry = 1;
 }  // namespace version

@@ -81,7 +81,7 @@ ReassignmentTargets generate_targets(const std::vector<Located<std::string>>& to
   }
 
   ReassignmentTargets targets;
-  const std::vector<PlacementResult<Assignment>> placed = relocate(request);
+  const std::vector<PlacementResult<Assignment>> placed = relocate(request).targets;
   auto result = placed.begin();
   for (const auto& [name, assignment] : current) {
     const PlacementResult<Assignment>& target = *result++;

@@ -68,6 +68,8 @@ PartitionPlacement InitialAssigner::assign(int topic, int partition) {
                                .replication_factor = factor,
                                .eligible = eligible_for(existing)};
   if (const int64_t* bytes = entry_for(existing.bytes, partition)) placement.bytes = *bytes;
+  if (existing.traffic)
+    placement.traffic = value_in(*existing.traffic, partition).value_or(PartitionTraffic());
   for (const int broker : index_.numbers(current)) {
     counts_.remove(topic, broker, count_of(current));
     if (index_.may_hold(broker, existing) && !contains(placement.original, broker))

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "planner/placement/broker_index.h"
-#include "planner/placement/layout.h"
+#include "planner/placement/partition_placement.h"
 
 namespace topickeeper::placement {
 

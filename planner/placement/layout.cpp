@@ -2,16 +2,14 @@
 
 #include <utility>
 
+#include "planner/placement/constraints.h"
+
 namespace topickeeper::placement {
 namespace {
 
 // A broker's replicas are listed topic by topic. Stepping by a prime that is larger than the list
 // visits each of them once, in an order that mixes the topics.
 constexpr int sampling_stride = 1'000'000'007;
-
-int cost_of_transfer(const PartitionPlacement& placement, int from, int to) {
-  return (contains(placement.original, from) ? 1 : 0) - (contains(placement.original, to) ? 1 : 0);
-}
 
 }  // namespace
 
@@ -47,7 +45,9 @@ Transfer Layout::best_transfer(int from, int to, int cost, int sample) {
   for (int seen = 0; remaining > 0 && (!best || seen < sample); ++seen) {
     position = (position + step) % count_of(movable);
     const PartitionPlacement& placement = placements_[movable[position]];
-    if (cost_of_transfer(placement, from, to) != cost || !allows(placement, from, to)) continue;
+    if (placement.added_copies(from, to) != cost ||
+        broken_constraint({racks_, placement, from, to}))
+      continue;
     --remaining;
     const TieBreak tie_break = tie_break_of(placement, from, to, cost);
     if (!best || tie_break < best->tie_break) best = Transfer{from, to, position, tie_break};
@@ -72,20 +72,6 @@ void Layout::apply(const Transfer& transfer) {
 
 void Layout::undo(const Transfer& last) { apply({last.to, last.from, movable_on(last.to) - 1}); }
 
-bool Layout::allows(const PartitionPlacement& placement, int from, int to) const {
-  int in_source_rack = 0;
-  int in_destination_rack = 0;
-  for (const auto* brokers : {&placement.fixed, &placement.movable}) {
-    for (const int broker : *brokers) {
-      if (broker == to) return false;
-      if (racks_[broker] == racks_[from]) ++in_source_rack;
-      if (racks_[broker] == racks_[to]) ++in_destination_rack;
-    }
-  }
-  const bool keeps_rack_spread = racks_[from] == racks_[to] || in_destination_rack < in_source_rack;
-  return keeps_rack_spread && std::ranges::binary_search(placement.eligible, to);
-}
-
 // Imbalance is half the sum of the squared counts, so a transfer adds `to - from + 1` to it.
 TieBreak Layout::tie_break_of(const PartitionPlacement& placement, int from, int to,
                               int cost) const {
@@ -98,8 +84,8 @@ TieBreak Layout::tie_break_of(const PartitionPlacement& placement, int from, int
   return added;
 }
 
-// Adds `delta` to the count of each transfer that `allows` accepts. It uses tables instead of
-// calling that function, because a large plan spends most of its time here.
+// Adds `delta` to the count of each transfer that breaks no constraint. It uses tables instead of
+// asking `broken_constraint`, because a large plan spends most of its time here.
 void Layout::count_transfers(const PartitionPlacement& placement, int delta) {
   const auto mark = [&](int by) {
     for (const auto* brokers : {&placement.fixed, &placement.movable}) {
@@ -116,9 +102,8 @@ void Layout::count_transfers(const PartitionPlacement& placement, int delta) {
     const int in_source_rack = replicas_in_rack_[rack];
     const int cost_of_leaving = is_original_[from];
     for (const int to : placement.eligible) {
-      const bool keeps_rack_spread =
-          racks_[to] == rack || replicas_in_rack_[racks_[to]] < in_source_rack;
-      if (keeps_rack_spread && has_replica_[to] == 0)
+      if (keeps_rack_spread(racks_[to] == rack, in_source_rack, replicas_in_rack_[racks_[to]]) &&
+          has_replica_[to] == 0)
         transfers_[transfer_index(from, to, cost_of_leaving - is_original_[to])] += delta;
     }
   }

@@ -4,10 +4,14 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "cluster/state.h"
 #include "planner/placement/broker_eligibility.h"
+#include "planner/placement/disk_room.h"
+#include "spec/settings/rebalance.h"
 
 namespace topickeeper {
 
@@ -19,6 +23,15 @@ struct ExistingTopic {
   const std::vector<BrokerId>* allowed = nullptr;  // sorted; null allows any broker
   const TopicHealth* health = nullptr;             // null if not known
   const std::vector<int64_t>* bytes = nullptr;     // per partition; null if not known
+  const TopicTraffic* traffic = nullptr;           // null if not known
+  std::string_view name{};
+};
+
+struct RebalanceGoal {
+  Objective objective = Objective::count;
+  double tolerance = 0.05;
+  // If set, nothing is rebalanced unless a broker is empty, or this many tolerances off its target.
+  std::optional<double> trigger{};
 };
 
 struct RelocationRequest {
@@ -30,11 +43,21 @@ struct RelocationRequest {
   ExcludedBrokers excluded{};
   std::set<BrokerId> cordoned{};  // a rebalance leaves their partitions alone
   std::map<BrokerId, std::string> down_racks{};
+  RebalanceGoal goal{};
+  std::map<BrokerId, int64_t> capacities{};  // of every live broker, or of none
+  DiskRoom disk_room{};
+  std::optional<int64_t> max_bytes{};  // to copy; only a rebalance holds back for it
+  std::set<BrokerId> demoted{};
 };
 
-// Decides where the replicas of existing topics should be. There is one result for each topic, in
-// order. An empty assignment or an error means that the topic stays where it is. The same request
-// always gives the same results, and ties go to the lowest broker id.
-std::vector<PlacementResult<Assignment>> relocate(const RelocationRequest& request);
+struct Relocation {
+  // One for each topic, in order. An empty assignment or an error means that it stays where it is.
+  std::vector<PlacementResult<Assignment>> targets{};
+  std::vector<std::string> limits{};  // what keeps a rebalance from being even
+};
+
+// Decides where the replicas of existing topics should be. The same request always gives the same
+// result, and ties go to the lowest broker id.
+Relocation relocate(const RelocationRequest& request);
 
 }  // namespace topickeeper

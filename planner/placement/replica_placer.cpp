@@ -11,6 +11,7 @@ namespace {
 struct BrokerCandidate {
   BrokerId id = 0;
   int rack = 0;
+  bool is_full = false;
   Load total{};
   Load of_topic{};
   std::vector<int> follows{};  // by leader: how many of the topic's partitions it follows there
@@ -20,6 +21,7 @@ struct BrokerCandidate {
 // the lowest rank wins. The topic's counts come before the totals, or one new broker would take all
 // of a new topic's traffic.
 struct LeaderRank {
+  bool is_full = false;
   int topic_leaders = 0;
   int leaders = 0;
   int topic_replicas = 0;
@@ -30,6 +32,7 @@ struct LeaderRank {
 
 struct FollowerRank {
   int replicas_in_rack = 0;
+  bool is_full = false;
   int topic_replicas = 0;
   int replicas = 0;
   int follows_same_leader = 0;
@@ -38,7 +41,8 @@ struct FollowerRank {
 };
 
 LeaderRank leader_rank(const BrokerCandidate& broker) {
-  return {.topic_leaders = broker.of_topic.leaders,
+  return {.is_full = broker.is_full,
+          .topic_leaders = broker.of_topic.leaders,
           .leaders = broker.total.leaders,
           .topic_replicas = broker.of_topic.replicas,
           .replicas = broker.total.replicas};
@@ -91,6 +95,7 @@ class TopicPlacer {
       };
       return FollowerRank{
           .replicas_in_rack = static_cast<int>(std::ranges::count_if(chosen, shares_rack)),
+          .is_full = candidate.is_full,
           .topic_replicas = candidate.of_topic.replicas,
           .replicas = candidate.total.replicas,
           .follows_same_leader = candidate.follows[chosen.front()]};
@@ -127,10 +132,13 @@ class TopicPlacer {
 }  // namespace
 
 ReplicaPlacer::ReplicaPlacer(const State& state, std::set<BrokerId> drained,
-                             ExcludedBrokers excluded)
+                             ExcludedBrokers excluded, const DiskRoom& room)
     : state_(state),
       eligibility_(BrokerEligibility::of(state.brokers, std::move(drained), std::move(excluded))) {
   for (const auto& [id, broker] : state.brokers) load_[id];
+  for (const auto& [id, left] : room) {
+    if (left < 0) full_.insert(id);
+  }
   for (const auto& [name, topic] : state.topics) {
     for (const Replicas& replicas : topic.assignment)
       eligibility_.known.insert(replicas.begin(), replicas.end());
@@ -178,6 +186,7 @@ Assignment ReplicaPlacer::place(const Assignment& existing, int count, int repli
     candidates.push_back(
         {.id = id,
          .rack = rack.empty() ? index : racks.try_emplace(rack, index).first->second,
+         .is_full = full_.contains(id),
          .total = load_.at(id),
          .follows = std::vector<int>(pool.size())});
   }

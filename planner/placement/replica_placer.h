@@ -6,6 +6,7 @@
 
 #include "cluster/state.h"
 #include "planner/placement/broker_eligibility.h"
+#include "planner/placement/disk_room.h"
 #include "planner/plan.h"
 
 namespace topickeeper {
@@ -14,9 +15,14 @@ namespace topickeeper {
 // afterwards. Ties go to the lowest broker id, so that the same input gives the same plan.
 class ReplicaPlacer {
  public:
-  ReplicaPlacer(const State& state, std::set<BrokerId> drained, ExcludedBrokers excluded = {});
+  ReplicaPlacer(const State& state, std::set<BrokerId> drained, ExcludedBrokers excluded = {},
+                const DiskRoom& room = {});
 
   const ExcludedBrokers& excluded() const { return eligibility_.excluded; }
+
+  // Those that are past their disk's limit. They get a new partition only if it needs them, in
+  // order to have enough replicas or racks.
+  const std::set<BrokerId>& full_brokers() const { return full_; }
 
   // Whether new replicas may go on exactly these brokers.
   PlacementResult<void> check_explicit(const Assignment& assignment) const;
@@ -39,6 +45,7 @@ class ReplicaPlacer {
 
   const State& state_;
   BrokerEligibility eligibility_;
+  std::set<BrokerId> full_;
   std::map<BrokerId, Load> load_;  // includes every live broker
 };
 

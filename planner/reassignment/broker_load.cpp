@@ -3,54 +3,103 @@
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "base/overloaded.h"
 
 namespace topickeeper {
+namespace {
+
+class LoadCounter {
+ public:
+  explicit LoadCounter(const State& state) : state_(state) {
+    for (const auto& [id, broker] : state.brokers) {
+      BrokerLoad& load = loads_[id] = {.rack = broker.rack, .live = true};
+      if (const auto disk = state.disk_of(id)) {
+        load.after.bytes = disk->bytes;
+        load.capacity = disk->capacity;
+      }
+      if (!state.figures.traffic.empty()) load.after.bytes_in = load.after.bytes_out = 0;
+    }
+    for (const auto& [name, topic] : state.topics) add(name, topic.assignment, 1);
+    for (auto& [id, load] : loads_) load.before = load.after;
+    for (const auto& [name, topic] : state.topics) {
+      for (const auto& [partition, target] : topic.moving) {
+        if (partition >= 0 && partition < count_of(topic.assignment))
+          move(name, {partition, topic.assignment[partition], target});
+      }
+    }
+  }
+
+  void operator()(const CreateTopic& create) { add("", create.assignment, 1); }
+  void operator()(const AddPartitions& grow) { add("", grow.added, 1); }
+
+  void operator()(const DeleteTopic& deletion) {
+    add(deletion.topic, state_.topics.at(deletion.topic).assignment, -1);
+  }
+
+  void operator()(const Reassign& reassign) {
+    for (const Move& one : reassign.moves) {
+      if (!state_.topics.at(reassign.topic).moving.contains(one.partition))
+        move(reassign.topic, one);
+    }
+  }
+
+  void operator()(const auto& /*other*/) {}
+
+  std::vector<BrokerLoad> loads() && {
+    std::vector<BrokerLoad> listed;
+    for (auto& [id, load] : loads_) {
+      load.broker = id;
+      if (!load.live) load.rack = value_in(state_.down_racks, id).value_or("");
+      listed.push_back(std::move(load));
+    }
+    return listed;
+  }
+
+ private:
+  static void change(std::optional<int64_t>& figure, int64_t by) {
+    if (figure) figure = std::max<int64_t>(*figure + by, 0);
+  }
+
+  void add(std::string_view topic, const Assignment& assignment, int sign) {
+    const TopicTraffic* traffic = find_in(state_.figures.traffic, topic);
+    for (int partition = 0; partition < count_of(assignment); ++partition)
+      add(assignment[partition], traffic ? find_in(*traffic, partition) : nullptr, sign);
+  }
+
+  void add(const Replicas& replicas, const PartitionTraffic* traffic, int sign) {
+    for (const BrokerId id : replicas) {
+      Load& load = loads_[id].after;
+      load.replicas += sign;
+      if (traffic) change(load.bytes_in, sign * traffic->in.value_or(0));
+    }
+    if (replicas.empty()) return;
+    Load& leader = loads_[replicas.front()].after;
+    leader.leaders += sign;
+    if (traffic) change(leader.bytes_out, sign * traffic->sent_by_leader(count_of(replicas)));
+  }
+
+  void move(const std::string& topic, const Move& move) {
+    const TopicTraffic* known = find_in(state_.figures.traffic, topic);
+    const PartitionTraffic* traffic = known ? find_in(*known, move.partition) : nullptr;
+    add(move.from, traffic, -1);
+    add(move.to, traffic, 1);
+
+    const auto bytes = state_.bytes_of(topic, move.partition);
+    if (!bytes) return;
+    const ReplicaSizes& now = state_.sizes.at(topic)[move.partition];
+    for (const auto& [id, size] : now) change(loads_[id].after.bytes, -size);
+    for (const BrokerId id : move.to) change(loads_[id].after.bytes, *bytes);
+  }
+
+  const State& state_;
+  std::map<BrokerId, BrokerLoad> loads_;
+};
+
+}  // namespace
 
 std::vector<BrokerLoad> broker_loads(const State& state, const Plan& plan) {
-  std::map<BrokerId, BrokerLoad> loads;
-  const auto count = [&](const Assignment& assignment, Load BrokerLoad::*when, int sign) {
-    for (const Replicas& replicas : assignment) {
-      for (const BrokerId id : replicas) (loads[id].*when).replicas += sign;
-      if (!replicas.empty()) (loads[replicas.front()].*when).leaders += sign;
-    }
-  };
-  for (const auto& [name, topic] : state.topics) count(topic.assignment, &BrokerLoad::before, 1);
-  for (auto& [id, load] : loads) load.after = load.before;
-  const auto change = [&](const Assignment& assignment, int sign) {
-    count(assignment, &BrokerLoad::after, sign);
-  };
-  for (const auto& [name, topic] : state.topics) {
-    if (topic.moving.empty()) continue;
-    change(topic.assignment, -1);
-    change(topic.target_assignment(), 1);
-  }
-  const auto visitor = Overloaded{
-      [&](const CreateTopic& create) { change(create.assignment, 1); },
-      [&](const AddPartitions& add) { change(add.added, 1); },
-      [&](const DeleteTopic& deletion) { change(state.topics.at(deletion.topic).assignment, -1); },
-      [&](const Reassign& reassign) {
-        for (const Move& move : reassign.moves) {
-          if (state.topics.at(reassign.topic).moving.contains(move.partition)) continue;
-          change({move.from}, -1);
-          change({move.to}, 1);
-        }
-      },
-      [](const auto&) {},
-  };
-  for (const Action& action : plan.actions()) std::visit(visitor, action);
-
-  for (auto& [id, load] : loads) load.rack = value_in(state.down_racks, id).value_or("");
-  for (const auto& [id, broker] : state.brokers) {
-    loads[id].rack = broker.rack;
-    loads[id].live = true;
-  }
-  std::vector<BrokerLoad> listed;
-  for (auto& [id, load] : loads) {
-    load.broker = id;
-    listed.push_back(std::move(load));
-  }
-  return listed;
+  LoadCounter counter(state);
+  for (const Action& action : plan.actions()) std::visit(counter, action);
+  return std::move(counter).loads();
 }
 
 void add_move_sizes(const State& state, Plan& plan) {

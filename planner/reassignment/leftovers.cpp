@@ -9,30 +9,32 @@
 #include "planner/pauses.h"
 
 namespace topickeeper {
-namespace {
 
-// A move sets a list of replicas. The value "*" is somebody's permanent setting.
 bool lists_throttled_replicas(const ConfigMap& config) {
   return std::ranges::any_of(config, [](const auto& entry) {
     return entry.first.ends_with(".throttled.replicas") && contains(entry.second, ':');
   });
 }
 
-}  // namespace
+std::vector<ResourceKey> leftover_throttles(const State& state, int64_t now) {
+  // A runner that is alive restores throttles itself, and a damaged entry may need any of them.
+  const std::vector<RecordedMoves> recorded = recorded_moves(state, now);
+  if (std::ranges::any_of(recorded,
+                          [](const RecordedMoves& one) { return one.runner_alive || !one.entry; }))
+    return {};
+  const ThrottlesInUse in_use = throttles_in_use(recorded, state);
+  std::vector<ResourceKey> leftover = throttled_resources(state);
+  std::erase_if(leftover, [&](const ResourceKey& resource) { return in_use.includes(resource); });
+  return leftover;
+}
 
 void restore_leftover_throttles(const Desired& desired, const State& state,
                                 const PlanOptions& options, Plan& plan) {
-  // A runner that is alive restores throttles itself, and a damaged entry may need any of them.
-  const std::vector<RecordedMoves> recorded = recorded_moves(state, options.now);
-  if (std::ranges::any_of(recorded,
-                          [](const RecordedMoves& one) { return one.runner_alive || !one.entry; }))
-    return;
-  const ThrottlesInUse in_use = throttles_in_use(recorded, state);
   const Pauses pauses(state, options);
-  for (const ResourceKey& resource : throttled_resources(state)) {
+  for (const ResourceKey& resource : leftover_throttles(state, options.now)) {
     const TopicSpec* spec =
         resource.kind == ResourceKind::topic ? desired.find(resource.name) : nullptr;
-    if (in_use.includes(resource) || pauses.is_paused(resource, spec)) continue;
+    if (pauses.is_paused(resource, spec)) continue;
     if (auto writes = restore_throttles(resource, state)) {
       plan.add(RestoreThrottles{resource, std::move(*writes)});
     } else {
@@ -62,7 +64,7 @@ std::vector<Warning> unexplained_moves(const Desired& desired, const State& stat
                                                      "API; finish it with apply --bootstrap-server",
                                                      name)});
   }
-  const bool may_move_any = options.rebalance || !options.drained().empty();
+  const bool may_move_any = options.moves_any_topic();
   for (const auto& [name, topic] : state.topics) {
     if (!lists_throttled_replicas(topic.config) || !topic.moving.empty() ||
         !(may_move_any || desired.find(name)) || !options.scope.selects(name))

@@ -5,10 +5,12 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cluster/moves.h"
 #include "cluster/store/recorded_moves.h"
 #include "planner/pauses.h"
 #include "planner/placement/relocate.h"
+#include "planner/reassignment/rebalance_inputs.h"
 
 namespace topickeeper {
 namespace {
@@ -56,19 +58,30 @@ class MovePlanner {
       : in_(inputs),
         placer_(placer),
         pauses_(inputs.live, inputs.options),
-        drained_(inputs.options.drained()) {}
+        drained_(inputs.options.drained()),
+        room_(disk_room(inputs.live, inputs.options.settings.max_disk_use)),
+        bytes_left_(inputs.options.max_bytes) {
+    for (const auto& [name, others] : inputs.resumption.others) {
+      for (const Move& move : others.waiting) reserve_room(name, move, inputs.live, room_);
+    }
+  }
 
   PlannedMoves plan() && {
-    const bool wanted =
-        !drained_.empty() || in_.options.rebalance || !in_.resumption.topics.empty() ||
-        std::ranges::any_of(in_.approved,
-                            [](const ResourceDiff* diff) { return diff->topic.moves; });
+    const bool wanted = in_.options.moves_any_topic() || !in_.resumption.topics.empty() ||
+                        std::ranges::any_of(in_.approved, [](const ResourceDiff* diff) {
+                          return diff->topic.moves;
+                        });
     if (!wanted) return {};
     RelocationRequest request = cluster_wide_request();
     const std::vector<Candidate> candidates = all_candidates();
-    for (const Candidate& candidate : candidates)
+    for (const Candidate& candidate : candidates) {
       request.topics.push_back(to_existing_topic(candidate));
-    std::vector<PlacementResult<Assignment>> targets = relocate(request);
+      if (candidate.pinned_because && !in_.options.demoted.empty())
+        result_.pinned[candidate.name] = *candidate.pinned_because;
+    }
+    if (request.rebalance) add_rebalance_inputs(request);
+    auto [targets, limits] = relocate(request);
+    for (std::string& limit : limits) result_.warnings.push_back({{}, std::move(limit)});
     for (size_t i = 0; i < candidates.size(); ++i) plan_topic(candidates[i], std::move(targets[i]));
     for (const auto& [name, unfinished] : in_.resumption.topics) {
       if (!in_.projected_state.topics.contains(name))
@@ -128,7 +141,10 @@ class MovePlanner {
                               .rebalance = in_.options.rebalance,
                               .excluded = placer_.excluded(),
                               .cordoned = in_.live.cordoned,
-                              .down_racks = in_.live.down_racks};
+                              .down_racks = in_.live.down_racks,
+                              .disk_room = room_,
+                              .max_bytes = bytes_left_,
+                              .demoted = in_.options.demoted};
     std::erase_if(request.replacements,
                   [&](const auto& pair) { return !drained_.contains(pair.first); });
 
@@ -146,6 +162,15 @@ class MovePlanner {
                            "run again once it is back, or drain it"});
     }
     return request;
+  }
+
+  void add_rebalance_inputs(RelocationRequest& request) {
+    auto warnings = set_rebalance_goal(in_.live, in_.options, request);
+    if (!warnings) {
+      request.rebalance = false;
+      return refuse_cluster_wide("rebalance", "", warnings.error());
+    }
+    for (std::string& warning : *warnings) result_.warnings.push_back({{}, std::move(warning)});
   }
 
   std::vector<Candidate> all_candidates() const {
@@ -191,6 +216,10 @@ class MovePlanner {
     if (spec && spec->assignment) {
       return {{Rule::placement, "its replicaAssignment says so", "name other brokers there"}};
     }
+    // Its owner would move it back. A drain cannot leave it, though.
+    if (!spec && owner_declares_placement(topic_key(candidate.name), in_.live) &&
+        !candidate.unfinished && partitions_on(topic.assignment, drained_).empty())
+      return {{Rule::placement, "its owner's manifest places it", "change it there"}};
     // Placement would move it onto its `brokers`, and that change is being held back.
     if (spec && spec->brokers && !candidate.approved) {
       return {{Rule::placement, "its manifest is refused", "settle that refusal first"}};
@@ -208,7 +237,9 @@ class MovePlanner {
 
     ExistingTopic existing{.current = &candidate.topic.assignment,
                            .pinned = candidate.pinned_because.has_value(),
-                           .health = find_in(in_.live.health, candidate.name)};
+                           .health = find_in(in_.live.health, candidate.name),
+                           .traffic = find_in(in_.live.figures.traffic, candidate.name),
+                           .name = candidate.name};
     if (const auto* sizes = find_in(in_.live.sizes, candidate.name)) {
       std::vector<int64_t>& bytes = bytes_.emplace_back();
       for (int partition = 0; partition < count_of(*sizes); ++partition) {
@@ -256,6 +287,24 @@ class MovePlanner {
     return PlacementError{Rule::busy, *reason, "run again once that has changed"};
   }
 
+  // Takes the move's copies from `left`, or says why --max-bytes does not allow them.
+  std::optional<PlacementError> spend_bytes(const std::string& topic, const Move& move,
+                                            std::optional<int64_t>& left) const {
+    if (!left || move.added().empty()) return std::nullopt;
+    const auto bytes = in_.live.bytes_of(topic, move.partition);
+    if (!bytes) {
+      return {{Rule::placement, fmt::format("the size of partition {} is unknown", move.partition),
+               "leave out --max-bytes"}};
+    }
+    if (*bytes * count_of(move.added()) > *left) {
+      return {{Rule::placement,
+               fmt::format("the plan would copy more than {}", rough_size(*in_.options.max_bytes)),
+               "run again after this plan, or raise --max-bytes"}};
+    }
+    *left -= *bytes * count_of(move.added());
+    return std::nullopt;
+  }
+
   // If so, the runner waits for its turn.
   bool recorded_request_is_running() const {
     const auto runs = [](const auto& entry) { return !entry.second.running.empty(); };
@@ -270,12 +319,15 @@ class MovePlanner {
     const TopicState& live = in_.live.topics.at(candidate.name);
     std::vector<Move> moves =
         candidate.unfinished ? candidate.unfinished->running : std::vector<Move>();
+    std::optional<int64_t> bytes_left = bytes_left_;
     for (int partition = 0; partition < count_of(target); ++partition) {
       Move move{partition, live.assignment[partition], target[partition]};
       if (move.from == move.to || live.moving.contains(partition) ||
           (candidate.others && candidate.others->includes(partition)))
         continue;
-      if (auto reason = why_blocked(candidate, move)) {
+      auto reason = why_blocked(candidate, move);
+      if (!reason) reason = spend_bytes(candidate.name, move, bytes_left);
+      if (reason) {
         if (!blocked) blocked = std::move(reason);
       } else {
         moves.push_back(std::move(move));
@@ -298,7 +350,7 @@ class MovePlanner {
     diff.config_before = live.config;
     diff.config_after = with_changes(live.config, diff.config_changes);
 
-    Verdict verdict = evaluate_moves(diff, moves, in_.rules);
+    Verdict verdict = evaluate_moves(diff, moves, in_.rules, room_);
     if (verdict.refusals.empty() && verdict.destination_defaults_unknown)
       unknown_defaults_.push_back(diff.subject());
     return verdict;
@@ -332,6 +384,7 @@ class MovePlanner {
     const UnfinishedMoves* unfinished = candidate.unfinished;
     if (moves.empty() && (!unfinished || (blocked && !unfinished->waiting.empty()))) return;
     note_unknown_racks(candidate, moves);
+    reserve_copies(candidate.name, moves);
     placer_.remove_load(expected);
     placer_.add_load(after);
     Reassign& action = result_.actions[candidate.name];
@@ -345,6 +398,14 @@ class MovePlanner {
     }
     std::ranges::move(verdict.warnings, std::back_inserter(result_.warnings));
     result_.used_waivers[candidate.name] = std::move(verdict.used_waivers);
+  }
+
+  void reserve_copies(const std::string& topic, const std::vector<Move>& moves) {
+    for (const Move& move : moves) {
+      if (in_.live.topics.at(topic).moving.contains(move.partition)) continue;
+      reserve_room(topic, move, in_.live, room_);
+      spend_bytes(topic, move, bytes_left_);
+    }
   }
 
   Reassign new_action(const Candidate& candidate, std::vector<Move> moves) const {
@@ -406,6 +467,8 @@ class MovePlanner {
   ReplicaPlacer& placer_;
   Pauses pauses_;
   std::set<BrokerId> drained_;
+  DiskRoom room_;
+  std::optional<int64_t> bytes_left_;
   std::deque<std::vector<int64_t>> bytes_;     // what `ExistingTopic::bytes` points to
   std::vector<std::string> unknown_defaults_;  // topics that move to brokers with unknown defaults
   std::map<BrokerId, std::set<std::string>> unknown_racks_;  // with the topics concerned
@@ -452,6 +515,7 @@ std::vector<std::string> movable_topics(const Desired& desired, const State& sta
     const TopicSpec* spec = desired.find(name);
     if (options.rebalance || recorded.contains(name) ||
         !partitions_on(topic.assignment, drained).empty() ||
+        !partitions_on(topic.assignment, options.demoted).empty() ||
         (spec && replicas_differ(*spec, topic.assignment))) {
       names.push_back(name);
     }

@@ -19,6 +19,7 @@ struct PlannedMoves {
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
   ByName<std::vector<const RuleWaiver*>> used_waivers{};
+  ByName<PlacementError> pinned{};  // why placement may not move these; only for a demotion
 };
 
 struct MoveInputs {

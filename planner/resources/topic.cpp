@@ -67,7 +67,10 @@ PlacementResult<Assignment> place_new_partitions(const ResourceDiff& diff,
   return context.placer
       .eligible(spec.brokers ? &spec.brokers->value : nullptr, topic.replication_factor.value_or(1))
       .map([&](const std::vector<BrokerId>& pool) {
-        if (context.options.lets_broker_place(spec, context.state)) return Assignment();
+        // Kafka knows nothing of full disks.
+        if (context.options.lets_broker_place(spec, context.state) &&
+            context.placer.full_brokers().empty())
+          return Assignment();
         return context.placer.place(existing, *topic.partitions - count_of(existing),
                                     *topic.replication_factor, pool);
       });

@@ -1,5 +1,7 @@
 #include "planner/review/saved_plan.h"
 
+#include <array>
+
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "cluster/data_loss.h"
@@ -10,6 +12,9 @@
 
 namespace topickeeper {
 namespace {
+
+// The rules that hold a saved plan back, unless they were waived at the review.
+constexpr std::array rules_checked_again = {Rule::min_isr, Rule::lockout, Rule::disk_full};
 
 // The store entries that decide what may be done to a resource.
 ByName<std::string> entries_about(const ResourceKey& resource, const ByName<std::string>& entries) {
@@ -119,14 +124,15 @@ void declare_action(const Action& action, const TopicState* live, TopicSpec& spe
 Desired declare_plan(const Plan& plan, const State& state) {
   std::map<ResourceKey, std::vector<RuleWaiver>> allowed;
   for (const Warning& warning : plan.warnings) {
-    if (warning.allowed == Rule::min_isr || warning.allowed == Rule::lockout)
+    if (warning.allowed && contains(rules_checked_again, *warning.allowed))
       allowed[warning.resource].push_back({*warning.allowed});
   }
   Desired desired;
   for (const auto& [resource, kind, actions] : plan.changes) {
     const auto changes_nothing = [](const Action& action) {
       return concerns_ownership(action) || std::holds_alternative<RestoreThrottles>(action) ||
-             std::holds_alternative<PutStoreEntry>(action);
+             std::holds_alternative<PutStoreEntry>(action) ||
+             std::holds_alternative<ElectLeaders>(action);
     };
     if (std::ranges::all_of(actions, changes_nothing)) continue;
     TopicSpec spec{.name = resource.name,
@@ -151,8 +157,7 @@ PlanOptions options_to_check(const Desired& declared, const PlanOptions& options
   again.scope = scope_of(declared);
   again.now = options.now;
   again.settings.allow = std::exchange(again.consent.implied, {Rule::internal_moves});
-  again.settings.allow.erase(Rule::min_isr);
-  again.settings.allow.erase(Rule::lockout);
+  for (const Rule rule : rules_checked_again) again.settings.allow.erase(rule);
   // A drain may remove a replica of the store topic, and policies do not apply to that topic.
   for (Policy& policy : again.settings.policies)
     policy.exempt.push_back(again.settings.store_topic);
@@ -211,7 +216,7 @@ std::optional<std::string> resource_difference(const ResourceChange& change, con
 }  // namespace
 
 SavedPlan save_plan(const Plan& plan, const State& state) {
-  SavedPlan saved{plan};
+  SavedPlan saved{.plan = plan, .capacities = state.figures.capacities};
   for (const ResourceChange& change : plan.changes) {
     const auto& [kind, name] = change.resource;
     if (kind == ResourceKind::topic && state.topics.contains(name))
@@ -224,9 +229,7 @@ SavedPlan save_plan(const Plan& plan, const State& state) {
 RequiredFacts required_facts(const SavedPlan& saved, const State& state,
                              const PlanOptions& options) {
   const Desired declared = declare_plan(saved.plan, state);
-  RequiredFacts wanted = required_facts(declared, state, options_to_check(declared, options));
-  wanted.sizes.clear();
-  return wanted;
+  return required_facts(declared, state, options_to_check(declared, options));
 }
 
 std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& state,

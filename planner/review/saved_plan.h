@@ -14,6 +14,7 @@ struct SavedPlan {
   Plan plan{};
   ByName<TopicState> topics{};
   ByName<std::string> store_entries{};
+  std::map<BrokerId, int64_t> capacities{};  // from a load file
 };
 
 SavedPlan save_plan(const Plan& plan, const State& state);

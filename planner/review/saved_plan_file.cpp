@@ -96,6 +96,12 @@ void fields(auto& io, stored::Is<CancelMoves> auto& cancel) {
   io.required("partitions", cancel.partitions);
 }
 
+void fields(auto& io, stored::Is<ElectLeaders> auto& elect) {
+  io.required("topic", elect.topic);
+  io.required("partitions", elect.partitions);
+  io.required("identity", elect.identity);
+}
+
 void fields(auto& io, stored::Is<DeleteTopic> auto& deletion) {
   io.required("topic", deletion.topic);
   io.required("identity", deletion.identity);
@@ -148,6 +154,9 @@ void fields(auto& io, stored::Is<Throttle> auto& throttle) {
 void fields(auto& io, stored::Is<Load> auto& load) {
   io("replicas", load.replicas);
   io("leaders", load.leaders);
+  io("bytes", load.bytes);
+  io("bytes_in", load.bytes_in);
+  io("bytes_out", load.bytes_out);
 }
 
 void fields(auto& io, stored::Is<BrokerLoad> auto& load) {
@@ -156,6 +165,7 @@ void fields(auto& io, stored::Is<BrokerLoad> auto& load) {
   io("live", load.live);
   io("before", load.before);
   io("after", load.after);
+  io("capacity", load.capacity);
 }
 
 // The actions, refusals and warnings are read and written by the functions below.
@@ -163,6 +173,8 @@ void fields(auto& io, stored::Is<SavedPlan> auto& saved) {
   io.required("cluster", saved.plan.cluster_id);
   io.required("throttle", saved.plan.throttle);
   io("loads", saved.plan.loads);
+  io("disk_limits", saved.plan.disk_limits);
+  io("capacities", saved.capacities);
   io("busiest_broker_bytes", saved.plan.busiest_broker_bytes);
   io("record_updates", saved.plan.store_updates);
   io.required("topics", saved.topics);
@@ -202,15 +214,19 @@ void check_could_be_planned(const Action& action, const Action* previous) {
   const auto [kind, name] = resource_of(action);
   const auto* reassign = std::get_if<Reassign>(&action);
   const auto* claim = std::get_if<Claim>(&action);
+  const auto* election = std::get_if<ElectLeaders>(&action);
   const bool internal = kind == ResourceKind::topic &&
                         is_internal_topic(name, default_store_topic) && !reassign &&
-                        !std::holds_alternative<RestoreThrottles>(action);
+                        !std::holds_alternative<RestoreThrottles>(action) && !election;
   const auto empties = [](const Move& move) { return move.to.empty(); };
-  const bool plannable = (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
-                         (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
-                                        std::ranges::none_of(reassign->moved, empties))) &&
-                         (!claim || claim->kind != Claim::Kind::new_topic ||
-                          (previous && resource_of(*previous).name == name));
+  const bool plannable =
+      (kind != ResourceKind::topic || (check_topic_name(name) && !internal)) &&
+      (!reassign || (std::ranges::none_of(reassign->moves, empties) &&
+                     std::ranges::none_of(reassign->moved, empties))) &&
+      (!election ||
+       std::ranges::all_of(election->partitions, [](int partition) { return partition >= 0; })) &&
+      (!claim || claim->kind != Claim::Kind::new_topic ||
+       (previous && resource_of(*previous).name == name));
   if (!plannable)
     throw std::invalid_argument("it holds an action that is never planned: " + summarise(action));
 }

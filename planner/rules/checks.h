@@ -12,6 +12,7 @@ namespace topickeeper::checks {
 struct ProposedMoves {
   std::span<const Move> moves;
   MoveLosses losses;
+  const DiskRoom& room;  // that the plan's earlier moves have left
 };
 
 using Check = RuleViolations(const ResourceDiff& diff, const RuleContext& context);
@@ -38,6 +39,9 @@ MoveCheck min_isr_on_destination;
 // data_loss.cpp
 Check data_loss, data_loss_by_default;
 MoveCheck data_loss_on_destination;
+
+// disk_full.cpp
+MoveCheck disk_full;
 
 // policy.cpp
 Check policy;

@@ -54,6 +54,7 @@ constexpr auto move_rules = std::to_array<std::pair<Rule, checks::MoveCheck*>>({
     {Rule::reduce_replication, checks::reduce_replication_on_resume},
     {Rule::min_isr, checks::min_isr_on_destination},
     {Rule::data_loss, checks::data_loss_on_destination},
+    {Rule::disk_full, checks::disk_full},
 });
 
 const RuleWaiver* matching_waiver(Rule rule, const RuleViolation& violation,
@@ -158,11 +159,11 @@ Verdict evaluate(const ResourceDiff& diff, const RuleContext& context) {
 }
 
 Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
-                       const RuleContext& context) {
+                       const RuleContext& context, const DiskRoom& room) {
   Verdict verdict;
   if (moves.empty()) return verdict;
   const checks::ProposedMoves proposed{
-      moves, losses_of_moves(moves, {diff.config_after, context.defaults_after})};
+      moves, losses_of_moves(moves, {diff.config_after, context.defaults_after}), room};
   verdict.destination_defaults_unknown = proposed.losses.unknown;
   const UnfinishedMoves* resumed = find_in(context.resumption.topics, diff.resource.name);
   for (const auto& [rule, check] : move_rules) {

@@ -10,6 +10,7 @@
 #include "planner/diff.h"
 #include "planner/options.h"
 #include "planner/ownership.h"
+#include "planner/placement/disk_room.h"
 #include "planner/unfinished_moves.h"
 
 namespace topickeeper {
@@ -68,6 +69,6 @@ Verdict evaluate(const ResourceDiff& diff, const RuleContext& context);
 // Runs the rules that depend on where a topic's replicas go. `diff` holds the topic's other
 // changes, if there are any.
 Verdict evaluate_moves(const ResourceDiff& diff, std::span<const Move> moves,
-                       const RuleContext& context);
+                       const RuleContext& context, const DiskRoom& room = {});
 
 }  // namespace topickeeper

@@ -61,7 +61,8 @@ ClusterCache::RefreshResult ClusterCache::refresh(Instant now) {
   return resync ? RefreshResult::resync_unchanged : RefreshResult::none;
 }
 
-Result<void> ClusterCache::with_facts(const RequiredFacts& required, Inspector& inspector,
+Result<void> ClusterCache::with_facts(const RequiredFacts& required, LoadFigures figures,
+                                      Inspector& inspector,
                                       const std::function<void(const State&)>& use) {
   std::vector<std::string> uncached;
   for (const auto& [kind, name] : required.resources) {
@@ -71,6 +72,7 @@ Result<void> ClusterCache::with_facts(const RequiredFacts& required, Inspector& 
   ByName<TopicState> topics = std::exchange(state_->topics, {});
   State whole = *state_;
   whole.topics = std::move(topics);
+  whole.figures = std::move(figures);
   Result<void> used = read_required_facts(reader_, inspector, required, whole).map([&] {
     // Keep the last entries read, so that a pause still holds while the brokers are unreachable.
     if (whole.store_topic_entries) store_topic_entries_ = *whole.store_topic_entries;

@@ -55,9 +55,9 @@ class ClusterCache {
   bool was_all_read_at(Instant now) const { return all_read_at_ == now; }
   const std::optional<Error>& error() const { return error_; }
 
-  // Reads the `required` facts, and calls `use` on the state with them. They are not cached.
-  // Precondition: there is a state.
-  Result<void> with_facts(const RequiredFacts& required, Inspector& inspector,
+  // Reads the `required` facts, and calls `use` on the state with them and the `figures`. They
+  // are not cached. Precondition: there is a state.
+  Result<void> with_facts(const RequiredFacts& required, LoadFigures figures, Inspector& inspector,
                           const std::function<void(const State&)>& use);
 
   Instant next_due() const;

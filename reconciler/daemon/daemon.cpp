@@ -1,6 +1,7 @@
 #include "reconciler/daemon/daemon.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <iterator>
 #include <span>
@@ -73,7 +74,10 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       cache_(*ports_.backend.reader, ports_.watcher, options_.interval,
              options_.plan.settings.cluster_ids, options_.stopwatch),
-      status_{.dry_run = options_.dry_run, .owner = options_.plan.settings.owner} {
+      rebalancer_(options_.executor.runner_id, options_.interval),
+      status_{.dry_run = options_.dry_run,
+              .cluster_name = options_.cluster_name,
+              .owner = options_.plan.settings.owner} {
   options_.plan.resume.runner_id = options_.executor.runner_id;
   options_.executor.wall_clock = [this] { return epoch_ms(wall_); };
 }
@@ -81,6 +85,8 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
 void Daemon::shut_down() {
   withdraw("the daemon is stopping");
   for (Run& run : runs_) run.executor->stop("the daemon is stopping");
+  if (const auto release = cache_.state() ? rebalancer_.release(*cache_.state()) : std::nullopt)
+    ports_.backend.writer->write(std::array<Write, 1>{*release});
 }
 
 Instant Daemon::step(Instant now, WallTime wall) {
@@ -92,6 +98,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
   std::optional<PassOutcome> outcome = pass_if_due();
   const Progress moves = step_runs();
   update_status(std::move(outcome), moves);
+  rebalance_if_due();
 
   Instant next = std::min({next_pass_, cache_.next_due(), now + 1s});
   for (const Run& run : runs_) next = std::min(next, run.next_step);
@@ -113,6 +120,8 @@ void Daemon::check_source() {
   options_.plan.settings = revision_->settings;
   cache_.expect_cluster_ids(revision_->settings.cluster_ids);
   store_topic_warning_.reset();
+  if (ports_.monitor) ports_.monitor->use_settings(revision_->settings);
+  rebalancer_.look_soon();
   withdraw("there is a newer revision");
 }
 
@@ -178,6 +187,7 @@ PassOutcome Daemon::pass() {
     return {.error = same.error()};
   options_.plan.now = epoch_ms(wall_);
   check_store_topic(cached);
+  check_brokers(cached);
   schedule_pass_for_heartbeats(cached);
   const size_t cached_topics = cached.topics.size();
   const RequiredFacts required = required_facts(revision_->desired, cached, options_.plan);
@@ -185,11 +195,15 @@ PassOutcome Daemon::pass() {
   std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
   cache_.watch_entities(std::move(entities));
 
+  LoadFigures figures;
+  if (ports_.monitor) figures.capacities = ports_.monitor->figures()->load.capacities;
   PassOutcome outcome;
-  const auto read = cache_.with_facts(required, *ports_.backend.inspector, [&](const State& state) {
-    saw_uncached_topics_ = state.topics.size() != cached_topics;
-    if (!pauses_changed(state)) outcome = plan_and_dispatch(state);
-  });
+  const auto read = cache_.with_facts(required, std::move(figures), *ports_.backend.inspector,
+                                      [&](const State& state) {
+                                        saw_uncached_topics_ = state.topics.size() != cached_topics;
+                                        if (!pauses_changed(state))
+                                          outcome = plan_and_dispatch(state);
+                                      });
   if (!read) outcome.error = read.error();
   return outcome;
 }
@@ -215,6 +229,13 @@ void Daemon::schedule_pass_for_heartbeats(const State& state) {
     if (left <= 0ms) left += heartbeat_lifetime;
     if (left > 0ms) next_pass_ = std::min(next_pass_, now_ + std::min(left, options_.interval));
   }
+}
+
+void Daemon::check_brokers(const State& state) {
+  const std::vector<BrokerId> before = std::exchange(live_brokers_, keys_of(state.brokers));
+  if (before == live_brokers_ || before.empty()) return;
+  if (ports_.monitor) ports_.monitor->check_soon();
+  rebalancer_.look_soon();
 }
 
 // Warns if the store topic has been deleted or re-created since the last pass.
@@ -264,7 +285,7 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   for (const auto& [resource, detail] : plan.paused)
     found.drift.push_back({resource, Drift::State::paused, detail});
 
-  Plan admitted{.throttle = plan.throttle};
+  Plan admitted{.throttle = plan.throttle, .disk_limits = plan.disk_limits};
   std::set<ResourceKey> fully_admitted;
   const WriteStage stage = earliest_stage(plan);
   bool any_drain_waits = false;
@@ -289,6 +310,15 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   for (const Refusal& refusal : found.refusals) differing.insert(refusal.resource);
   for (const Drift& drift : found.drift) differing.insert(drift.resource);
   std::erase_if(changed_in_git_, [&](const ResourceKey& key) { return !differing.contains(key); });
+  std::erase_if(rebalanced_, [&](const ResourceKey& key) { return !differing.contains(key); });
+  std::erase_if(found.drift, [&](const Drift& drift) {
+    const ResourceChange* change =
+        rebalanced_.contains(drift.resource)
+            ? find_by(plan.changes, drift.resource, &ResourceChange::resource)
+            : nullptr;
+    return change && drift.state == Drift::State::applying &&
+           std::ranges::all_of(change->actions, follows_earlier_moves);
+  });
   retries_.reset_all_but(differing);
   delete_delay_.reset_all_but(differing);
   flaps_.reset_expired(now_);
@@ -356,6 +386,23 @@ Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& ru
   return {std::move(drift), std::vector(change.actions.begin(), waiting), drain_waits};
 }
 
+void Daemon::rebalance_if_due() {
+  if (!ports_.monitor || !revision_ || !cache_.state() || !status_.ready) return;
+  options_.plan.now = epoch_ms(wall_);
+  const auto figures = ports_.monitor->figures();
+  std::optional<Plan> plan = rebalancer_.step({.desired = revision_->desired,
+                                               .options = options_.plan,
+                                               .status = status_,
+                                               .figures = *figures,
+                                               .cache = cache_,
+                                               .inspector = *ports_.backend.inspector,
+                                               .now = now_,
+                                               .is_idle = runs_.empty() && next_pass_ > now_});
+  if (!plan) return;
+  for (const ResourceChange& change : plan->changes) rebalanced_.insert(change.resource);
+  start_run(std::move(*plan));
+}
+
 void Daemon::start_run(Plan plan) {
   Backend backend = ports_.backend;
   backend.writer = std::make_shared<LeaderOnlyWriter>(
@@ -366,6 +413,14 @@ void Daemon::start_run(Plan plan) {
   };
   options.on_store_update = [this](const ResourceKey& entry) { cache_.invalidate(entry); };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
+}
+
+ChangeCause Daemon::cause_of(const Action& action) const {
+  const ResourceKey resource = resource_of(action);
+  if (concerns_moves(action) && rebalanced_.contains(resource)) return ChangeCause::rebalance;
+  // Any other change to an undeclared topic is a prune or a drain, and git asked for those.
+  const bool declared = revision_->desired.presence_of(resource).has_value();
+  return declared && !changed_in_git_.contains(resource) ? ChangeCause::drift : ChangeCause::git;
 }
 
 void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
@@ -382,16 +437,12 @@ void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
   }
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;
-  // An undeclared topic is changed only by a prune or a drain, and git asked for those.
-  const bool declared = revision_->desired.presence_of(resource).has_value();
-  ports_.observer.changed({.at = wall_,
-                           .action = action,
-                           .outcome = outcome,
-                           .revision = revision,
-                           .from_drift = declared && !changed_in_git_.contains(resource)});
+  const ChangeCause cause = cause_of(action);
+  ports_.observer.changed(
+      {.at = wall_, .action = action, .outcome = outcome, .revision = revision, .cause = cause});
   if (outcome.kind == Outcome::Kind::failed) retries_.failed(action, outcome, now_);
   // A change from git counts too, or a value that the cluster never keeps would be written forever.
-  if (outcome.succeeded()) flaps_.corrected(action, now_);
+  if (outcome.succeeded() && cause != ChangeCause::rebalance) flaps_.corrected(action, now_);
 }
 
 Progress Daemon::step_runs() {
@@ -418,6 +469,8 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
   update(status_.source_problem, source_problem_);
   if (ports_.election) update(status_.election_problem, ports_.election->problem());
   update(status_.moves, moves);
+  update(status_.rebalance_note, rebalancer_.note());
+  if (ports_.monitor) update(status_.health, ports_.monitor->report());
 
   if (outcome) {
     if (auto& inputs = outcome->inputs) {

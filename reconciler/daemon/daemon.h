@@ -10,8 +10,10 @@
 #include "planner/planner.h"
 #include "reconciler/daemon/cluster_cache.h"
 #include "reconciler/daemon/holds.h"
+#include "reconciler/daemon/monitor.h"
 #include "reconciler/daemon/observer.h"
 #include "reconciler/daemon/pass_outcome.h"
+#include "reconciler/daemon/rebalancer.h"
 #include "reconciler/executor/executor.h"
 #include "reconciler/source/source.h"
 
@@ -21,12 +23,14 @@ struct DaemonPorts {
   Backend backend;
   RevisionSource& source;
   Observer& observer;
-  Watcher* watcher = nullptr;    // without one, the cluster is polled
-  Election* election = nullptr;  // without one, this is the only replica
+  Watcher* watcher = nullptr;         // without one, the cluster is polled
+  Election* election = nullptr;       // without one, this is the only replica
+  ClusterMonitor* monitor = nullptr;  // without one, the health is unknown
 };
 
 struct DaemonOptions {
   PlanOptions plan{};  // each revision brings its own settings
+  std::string cluster_name{};
   ExecutorOptions executor{};
   Duration interval = std::chrono::seconds(30);
   bool dry_run = false;
@@ -79,6 +83,7 @@ class Daemon {
   PassOutcome pass();
   bool pauses_changed(const State& state);
   void schedule_pass_for_heartbeats(const State& state);
+  void check_brokers(const State& state);
   void check_store_topic(const State& state);
   PassOutcome plan_and_dispatch(const State& state);
   void ensure_store_topic(const State& state);
@@ -86,7 +91,10 @@ class Daemon {
   InFlight in_flight() const;
   Admission admit(const ResourceChange& change, const InFlight& running, WriteStage current_stage);
 
+  void rebalance_if_due();
+
   void start_run(Plan plan);
+  ChangeCause cause_of(const Action& action) const;
   void on_action_ended(const Action& action, const Outcome& outcome, const std::string& revision);
   // Returns the progress of the reassignments.
   Progress step_runs();
@@ -108,9 +116,13 @@ class Daemon {
   // Resources that have not yet matched their new declaration. A change to any other is drift.
   std::set<ResourceKey> changed_in_git_;
 
+  AutoRebalancer rebalancer_;
+  std::set<ResourceKey> rebalanced_;  // topics that it is still moving, which is not drift
+
   // As of the last pass.
   std::vector<PauseEntry> pauses_;
   std::vector<BrokerId> brokers_;
+  std::vector<BrokerId> live_brokers_;
   std::optional<TopicIdentity> store_topic_;
   bool saw_uncached_topics_ = false;  // if so, the cache cannot notice when they are deleted
 

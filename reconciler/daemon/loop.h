@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <future>
 #include <mutex>
 
 #include "reconciler/daemon/daemon.h"
@@ -24,6 +26,22 @@ class DaemonLoop {
   std::mutex mutex_;
   std::condition_variable changed_;
   bool woken_ = false;
+};
+
+// Steps a monitor in a thread of its own, for as long as it exists.
+class MonitorThread {
+ public:
+  explicit MonitorThread(ClusterMonitor& monitor);
+  MonitorThread(const MonitorThread&) = delete;
+  MonitorThread& operator=(const MonitorThread&) = delete;
+
+  // If the monitor is still waiting for the cluster a second later, it ends the process with
+  // status 0.
+  ~MonitorThread();
+
+ private:
+  std::atomic<bool> stopping_ = false;
+  std::future<void> checks_;
 };
 
 }  // namespace topickeeper

@@ -44,6 +44,7 @@ Executor::Executor(Plan plan, const Backend& backend, ExecutorOptions options)
       reassignments_(backend,
                      {.throttle = plan_.throttle,
                       .limits = options_.moves,
+                      .disk_limits = plan_.disk_limits,
                       .timeout = options_.timeout,
                       .wait = options_.wait,
                       .runner_id = options_.runner_id,

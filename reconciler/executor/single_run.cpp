@@ -75,10 +75,7 @@ Result<void> wait_for_heartbeats(const Backend& backend, State& state, PlanOptio
     });
     options.now = epoch_ms(std::chrono::system_clock::now());
   }
-  auto cluster = backend.reader->read_cluster();
-  if (!cluster) return fail(cluster.error());
-  state = std::move(*cluster);
-  return {};
+  return read_cluster_again(*backend.reader, state);
 }
 
 void run_to_completion(Executor& executor, const Backend& backend, const PlanOptions& options,

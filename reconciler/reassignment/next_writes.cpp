@@ -12,8 +12,6 @@ namespace {
 
 using Writes = std::vector<Write>;
 
-constexpr int max_elections_at_once = 1000;
-
 std::vector<int> partitions_to_elect(const ReassignmentJob& job, const State& fresh) {
   const std::string& topic = job.action.topic;
   const TopicState* live = find_in(fresh.topics, topic);

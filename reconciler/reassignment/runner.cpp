@@ -13,7 +13,7 @@ namespace {
 
 // How soon it notices what other runs have done, and how often it reads sizes.
 constexpr Duration decision_interval = std::chrono::seconds(1);
-constexpr Duration isr_check_interval = std::chrono::seconds(2);
+constexpr Duration cluster_check_interval = std::chrono::seconds(2);
 constexpr int partitions_checked_per_ms = 4;
 
 bool is_being_moved(const ReassignmentJob& job) {
@@ -39,6 +39,7 @@ ReassignmentRunner::ReassignmentRunner(const Backend& backend, ReassignmentOptio
       options_(std::move(options)),
       writes_(backend, options_.timeout),
       heartbeat_(backend, options_.runner_id),
+      disk_monitor_(options_.disk_limits),
       watchdog_(options_.timeout),
       state_{.shared = options_.throttle.shared} {}
 
@@ -120,13 +121,13 @@ bool ReassignmentRunner::fail_to_read(const Error& error, Instant now) {
 
 Result<bool> ReassignmentRunner::read_and_decide(Instant now) {
   // Most rounds only have to see that the running moves are still running.
+  std::set<ResourceKey> polled = resources_to_poll();
   if (!must_decide_ && now < next_decision_) {
-    const std::set<ResourceKey> polled = resources_to_poll();
     if (polled.empty()) return false;
     Result<bool> changed = read(polled, now);
     if (!changed || !*changed) return changed;
   }
-  monitor_isr(now);
+  monitor_cluster(now);
   const bool may_start = options_.wait || !has_started_moves_;
   const auto limits =
       may_start ? std::optional(isr_monitor_.narrow(options_.limits)) : std::nullopt;
@@ -136,6 +137,8 @@ Result<bool> ReassignmentRunner::read_and_decide(Instant now) {
   NextWrites next;
   bool changed = false;
   std::set<ResourceKey> resources = resources_to_decide();
+  // A job whose last running move has just ended still has its throttle lists to empty.
+  resources.merge(polled);
   for (size_t read_count = 0; read_count != resources.size();) {
     read_count = resources.size();
     Result<bool> refreshed = read(resources, now);
@@ -237,6 +240,7 @@ Result<bool> ReassignmentRunner::read(const std::set<ResourceKey>& resources, In
     const bool is_new =
         !job->refreshed || value_in(fresh->store_entries, job->key().name) != job->stored;
     changed = job->refresh(*fresh, now, options_.timeout) || changed;
+    disk_monitor_.hold_back(*job);
     if (is_new) rely_on_rates(*job);
     job->is_current = true;
   }
@@ -274,18 +278,22 @@ void ReassignmentRunner::watch_restores() {
   }
 }
 
-void ReassignmentRunner::monitor_isr(Instant now) {
-  if (!options_.wait || !defaults_ || now < next_isr_check_ ||
+void ReassignmentRunner::monitor_cluster(Instant now) {
+  if (!options_.wait || !defaults_ || now < next_cluster_check_ ||
       std::ranges::none_of(jobs_, has_waiting_moves))
     return;
-  next_isr_check_ = now + isr_check_interval;
+  next_cluster_check_ = now + cluster_check_interval;
   Result<State> cluster = backend_.reader->read_cluster();
   if (!cluster) return;
   std::vector<std::string> topics;
   for (const auto& [name, topic] : cluster->topics) {
     topics.push_back(name);
-    next_isr_check_ +=
+    next_cluster_check_ +=
         Clock::duration(Duration(topic.assignment.size())) / partitions_checked_per_ms;
+  }
+  if (disk_monitor_.has_limits()) {
+    backend_.inspector->read_disks(*cluster);
+    disk_monitor_.observe(cluster->disks, jobs_);
   }
   if (!backend_.reader->read_health(topics, *cluster)) return;
   cluster->defaults = *defaults_;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "reconciler/reassignment/disk_monitor.h"
 #include "reconciler/reassignment/heartbeat.h"
 #include "reconciler/reassignment/isr_monitor.h"
 #include "reconciler/reassignment/next_writes.h"
@@ -20,6 +21,7 @@ namespace topickeeper {
 struct ReassignmentOptions {
   Throttle throttle{};
   MoveLimits limits{};
+  std::map<BrokerId, int64_t> disk_limits{};  // as in Plan
   Duration timeout{};
   bool wait = true;  // if not, fills the window once and leaves the rest to the next run
   std::string runner_id{};
@@ -71,7 +73,7 @@ class ReassignmentRunner {
   void watch_restores();
   std::set<ResourceKey> resources_to_poll() const;
   std::set<ResourceKey> resources_to_decide() const;
-  void monitor_isr(Instant now);
+  void monitor_cluster(Instant now);
   std::optional<Watchdog::Hold> hold() const;
   bool fail_to_read(const Error& error, Instant now);
 
@@ -91,6 +93,7 @@ class ReassignmentRunner {
   WriteQueue writes_;
   Heartbeat heartbeat_;
   IsrMonitor isr_monitor_;
+  DiskMonitor disk_monitor_;
   Watchdog watchdog_;
 
   std::vector<ReassignmentJob> jobs_;
@@ -104,7 +107,7 @@ class ReassignmentRunner {
   bool starting_over_ = false;  // inside `start_over_after_lapse`
   Instant next_decision_{};
   Instant next_size_read_{};
-  Instant next_isr_check_{};
+  Instant next_cluster_check_{};
   std::optional<Instant> unreadable_since_;
   std::map<ResourceKey, Instant> conflicts_since_;
   ByName<Instant> restores_seen_;  // when each restore token was first read

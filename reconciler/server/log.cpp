@@ -60,6 +60,9 @@ void log_problem(Log& log, std::string_view event, const std::optional<std::stri
 auto log_key(const Refusal& refusal) { return std::tie(refusal.resource, refusal.rule); }
 auto log_key(const Warning& warning) { return std::tie(warning.resource, warning.message); }
 auto log_key(const Drift& drift) { return std::tie(drift.resource, drift.state); }
+auto log_key(const Finding& finding) {
+  return std::tie(finding.resource, finding.check, finding.severity);
+}
 
 void log_item(Log& log, const Refusal& refusal) {
   log.write(Log::Level::warning, "refusal", refusal.message,
@@ -80,6 +83,14 @@ void log_item(Log& log, const Drift& drift) {
   log.write(Log::Level::warning, "drift", drift.detail, fields);
 }
 
+void log_item(Log& log, const Finding& finding) {
+  log.write(finding.severity == Severity::error ? Log::Level::error : Log::Level::warning, "health",
+            finding.message,
+            {{to_string(finding.resource.kind), finding.resource.name},
+             {"check", std::string(to_string(finding.check))},
+             {"next", finding.next}});
+}
+
 template <typename Item>
 void log_new_items(Log& log, std::string_view event, const std::vector<Item>& before,
                    const std::vector<Item>& now, const auto& should_log) {
@@ -98,6 +109,18 @@ void log_new_items(Log& log, std::string_view event, const std::vector<Item>& be
     log.write(Log::Level::warning, event,
               fmt::format("and {} more in /status", new_items - max_new_items_logged));
   }
+}
+
+void log_health(Log& log, const DaemonStatus& before, const DaemonStatus& now) {
+  if (now.health == before.health) return;
+  const HealthReport unchecked;
+  log_new_items(log, "health", (before.health ? *before.health : unchecked).findings,
+                now.health->findings, [](const Finding&) { return true; });
+  const auto error_before = before.health ? before.health->error : std::nullopt;
+  if (now.health->error && now.health->error != error_before && !now.cluster_problem)
+    log.write(Log::Level::warning, "health", "cannot be checked: " + *now.health->error);
+  if (before.health && is_healthy(before) != true && is_healthy(now) == true)
+    log.write(Log::Level::info, "health", "healthy again");
 }
 
 }  // namespace
@@ -124,7 +147,7 @@ void Log::audit(const AppliedChange& change) {
   Fields fields = {{"type", std::string(type_name(change.action))},
                    {to_string(resource.kind), resource.name},
                    {"result", std::string(to_string(result_of(change.outcome)))},
-                   {"cause", change.from_drift ? "drift" : "git"},
+                   {"cause", std::string(to_string(change.cause))},
                    {"revision", change.revision}};
   if (!change.outcome.detail.empty()) fields.emplace_back("detail", change.outcome.detail);
   write(change.outcome.is_error() ? Level::error : Level::info, "change", summarise(change.action),
@@ -144,6 +167,9 @@ void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus
   log_problem(log, "election", before.election_problem, now.election_problem);
   if (now.moves.notice && now.moves.notice != before.moves.notice)
     log.write(Log::Level::warning, "moves", *now.moves.notice);
+  if (now.rebalance_note && now.rebalance_note != before.rebalance_note)
+    log.write(Log::Level::info, "rebalance", *now.rebalance_note);
+  log_health(log, before, now);
 
   const auto all = [](const auto&) { return true; };
   log_new_items(log, "refusal", before.refusals, now.refusals, all);

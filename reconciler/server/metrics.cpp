@@ -1,6 +1,7 @@
 #include "reconciler/server/metrics.h"
 
 #include <algorithm>
+#include <functional>
 
 #include <prometheus/text_serializer.h>
 
@@ -29,12 +30,65 @@ prometheus::Histogram& add_durations(prometheus::Registry& registry) {
       .Add({}, buckets);
 }
 
-prometheus::MetricFamily gauge_family(const std::string& name, auto value, const char* help,
-                                      std::vector<prometheus::ClientMetric::Label> labels = {}) {
-  prometheus::ClientMetric series;
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+prometheus::MetricFamily empty_gauge_family(const std::string& name, const char* help) {
+  return {"topickeeper_" + name, help, prometheus::MetricType::Gauge, {}};
+}
+
+void add_series(prometheus::MetricFamily& family, auto value, Labels labels) {
+  prometheus::ClientMetric& series = family.metric.emplace_back();
   series.label = std::move(labels);
   series.gauge.value = static_cast<double>(value);
-  return {"topickeeper_" + name, help, prometheus::MetricType::Gauge, {series}};
+}
+
+prometheus::MetricFamily gauge_family(const std::string& name, auto value, const char* help,
+                                      Labels labels = {}) {
+  prometheus::MetricFamily family = empty_gauge_family(name, help);
+  add_series(family, value, std::move(labels));
+  return family;
+}
+
+prometheus::MetricFamily finding_gauges(const HealthReport& health) {
+  auto family = empty_gauge_family("health_findings", "What topickeeper check would find.");
+  for (const std::string_view check : health_check_names) {
+    for (const Severity severity : {Severity::error, Severity::warning}) {
+      const auto count = std::ranges::count_if(health.findings, [&](const Finding& finding) {
+        return to_string(finding.check) == check && finding.severity == severity;
+      });
+      add_series(family, count,
+                 {{"check", std::string(check)}, {"severity", std::string(to_string(severity))}});
+    }
+  }
+  return family;
+}
+
+// A figure that is unknown has no series.
+std::vector<prometheus::MetricFamily> health_gauges(const HealthReport& health) {
+  const auto by_broker = [&](const std::string& name, const char* help, auto figure_of) {
+    prometheus::MetricFamily family = empty_gauge_family("broker_" + name, help);
+    for (const BrokerSummary& broker : health.brokers) {
+      if (const std::optional<int64_t> figure = std::invoke(figure_of, broker))
+        add_series(family, *figure, {{"broker", std::to_string(broker.id)}, {"rack", broker.rack}});
+    }
+    return family;
+  };
+  const auto is_up = [](const BrokerSummary& broker) {
+    return broker.state == BrokerState::down ? 0 : 1;
+  };
+  return {
+      gauge_family("kafka_healthy", is_healthy(health.findings),
+                   "0 while topickeeper check would find an error."),
+      finding_gauges(health),
+      gauge_family("max_disk_use", health.max_disk_use, "The setting maxDiskUse, from 0 to 1."),
+      by_broker("up", "0 for a broker that is known and down.", is_up),
+      by_broker("replicas", "Replicas assigned to the broker.", &BrokerSummary::replicas),
+      by_broker("leaders", "Partitions that the broker leads now.", &BrokerSummary::leaders),
+      by_broker("preferred_leaders", "Partitions whose first replica it is.",
+                &BrokerSummary::preferred_leaders),
+      by_broker("bytes", "Bytes in the broker's replicas.", &BrokerSummary::bytes),
+      by_broker("capacity_bytes", "The size of the broker's disks.", &BrokerSummary::capacity),
+  };
 }
 
 std::vector<prometheus::MetricFamily> status_gauges(const DaemonStatus& status) {
@@ -63,6 +117,8 @@ std::vector<prometheus::MetricFamily> status_gauges(const DaemonStatus& status) 
                    std::chrono::duration<double>(last_success).count(),
                    "When a pass last ended with no error; 0 before the first."),
       gauge_family("revision_info", 1, "The revision in force.", {{"revision", status.revision}}),
+      gauge_family("cluster_info", 1, "The cluster that the daemon keeps.",
+                   {{"name", status.cluster_name}, {"id", status.cluster_id}}),
       gauge_family("source_healthy", !status.source_problem,
                    "0 while the newest manifests cannot be fetched or are invalid."),
       gauge_family("cluster_healthy", !status.cluster_problem,
@@ -107,6 +163,8 @@ void Metrics::count_webhook(bool accepted) {
 std::string Metrics::render(const DaemonStatus& status) const {
   std::vector<prometheus::MetricFamily> families = registry_.Collect();
   std::ranges::move(status_gauges(status), std::back_inserter(families));
+  if (is_healthy(status).has_value())
+    std::ranges::move(health_gauges(*status.health), std::back_inserter(families));
   families.push_back(
       gauge_family("build_info", 1, "The version of topickeeper.", {{"version", version_}}));
   return prometheus::TextSerializer().Serialize(families);

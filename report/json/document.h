@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-// Include this from .cpp files only, so that nlohmann/json stays out of other headers.
+// nlohmann/json must stay out of the headers that other folders include.
 namespace topickeeper {
 
 using OutputJson = nlohmann::ordered_json;

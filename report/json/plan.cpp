@@ -3,6 +3,7 @@
 #include <array>
 
 #include "cluster/resources/entities.h"
+#include "report/json/brokers.h"
 #include "report/json/document.h"
 
 namespace topickeeper {
@@ -75,6 +76,8 @@ OutputJson fields_of(const Reassign& reassign) {
 OutputJson fields_of(const RestoreThrottles& restore) { return fields_of(restore.changes()); }
 
 OutputJson fields_of(const CancelMoves& cancel) { return {{"partitions", cancel.partitions}}; }
+
+OutputJson fields_of(const ElectLeaders& elect) { return {{"partitions", elect.partitions}}; }
 
 OutputJson fields_of(const DeleteTopic& deletion) { return {{"reason", deletion.note}}; }
 
@@ -225,12 +228,7 @@ std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
   if (plan.snapshot_age) fields["snapshot"] = {{"ageSeconds", plan.snapshot_age->count() / 1000}};
   if (!plan.orphans.empty()) fields["orphans"] = plan.orphans;
   if (const auto seconds = plan.copy_seconds()) fields["copySeconds"] = *seconds;
-  for (const BrokerLoad& load : plan.loads) {
-    fields["brokers"].push_back(
-        {{"id", load.broker},
-         {"replicas", {{"from", load.before.replicas}, {"to", load.after.replicas}}},
-         {"leaders", {{"from", load.before.leaders}, {"to", load.after.leaders}}}});
-  }
+  for (const BrokerLoad& load : plan.loads) fields["brokers"].push_back(load_fields(load));
   return json_document(fields);
 }
 

@@ -1,31 +1,15 @@
 #include "report/listing/groups.h"
 
-#include <algorithm>
-
 #include "base/lookup.h"
-#include "base/text.h"
 #include "report/json/document.h"
+#include "report/text/table.h"
 
 namespace topickeeper {
 namespace {
 
-using GroupTable = std::vector<std::vector<std::string>>;
-
-// As in Kafka's tool: a blank line first, columns at least 15 wide, and "-" for nothing.
-std::string group_table_text(GroupTable table) {
-  std::vector<size_t> widths(table.front().size(), 15);
-  for (auto& row : table) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = row[i].empty() ? "-" : printable(row[i]);
-      widths[i] = std::max(widths[i], row[i].size());
-    }
-  }
-  std::string text = "\n";
-  for (const auto& row : table) {
-    for (size_t i = 0; i + 1 < row.size(); ++i) text += fmt::format("{:{}} ", row[i], widths[i]);
-    text += row.back() + "\n";
-  }
-  return text;
+// As in Kafka's tool.
+std::string group_table_text(Table table) {
+  return "\n" + table_text(std::move(table), {.least_width = 15, .gap = 1});
 }
 
 struct ConsumerPosition {
@@ -82,8 +66,8 @@ std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& end
   const auto cell = [](std::optional<int64_t> known) {
     return known ? std::to_string(*known) : "";
   };
-  GroupTable table = {{"GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG",
-                       "CONSUMER-ID", "HOST", "CLIENT-ID"}};
+  Table table = {{"GROUP", "TOPIC", "PARTITION", "CURRENT-OFFSET", "LOG-END-OFFSET", "LAG",
+                  "CONSUMER-ID", "HOST", "CLIENT-ID"}};
   for (const auto& [partition, position] : consumer_positions(group, ends)) {
     table.push_back({group.name, partition.topic, cell(partition.partition), cell(position.offset),
                      cell(position.log_end), cell(position.lag), position.owner.id,
@@ -93,7 +77,7 @@ std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& end
 }
 
 std::string group_members_text(const ConsumerGroup& group) {
-  GroupTable table = {{"GROUP", "CONSUMER-ID", "HOST", "CLIENT-ID", "#PARTITIONS"}};
+  Table table = {{"GROUP", "CONSUMER-ID", "HOST", "CLIENT-ID", "#PARTITIONS"}};
   for (const GroupMember& member : group.members) {
     table.push_back({group.name, member.id, member.host, member.client_id,
                      std::to_string(member.assigned.size())});
@@ -122,7 +106,7 @@ std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets&
 }
 
 std::string new_offsets_text(std::span<const ConsumerGroup> groups) {
-  GroupTable table = {{"GROUP", "TOPIC", "PARTITION", "NEW-OFFSET"}};
+  Table table = {{"GROUP", "TOPIC", "PARTITION", "NEW-OFFSET"}};
   for (const ConsumerGroup& group : groups) {
     for (const auto& [partition, offset] : group.offsets) {
       table.push_back({group.name, partition.topic, std::to_string(partition.partition),

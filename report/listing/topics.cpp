@@ -129,12 +129,6 @@ RequiredFacts facts_to_describe(std::span<const std::string> names, const State&
   return facts;
 }
 
-bool knows_default_min_isr(const State& state) {
-  return std::ranges::all_of(state.brokers, [&](const auto& broker) {
-    return state.defaults.value_on(broker.first, "min.insync.replicas").has_value();
-  });
-}
-
 std::string topic_description_text(std::span<const std::string> names, const State& state,
                                    const TopicFilters& filters) {
   std::string text;

@@ -27,9 +27,6 @@ std::string topic_list_json(std::span<const std::string> names, const State& sta
 RequiredFacts facts_to_describe(std::span<const std::string> names, const State& state,
                                 const TopicFilters& filters);
 
-// Whether the default min.insync.replicas of every broker is known. If not, the filters assume 1.
-bool knows_default_min_isr(const State& state);
-
 // Each topic must be readable.
 std::string topic_description_text(std::span<const std::string> names, const State& state,
                                    const TopicFilters& filters);

@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "report/review/escape.h"
 #include "report/review/review.h"
+#include "report/text/load_bars.h"
 #include "report/text/plan.h"
 
 namespace topickeeper::review {
@@ -102,6 +103,13 @@ Entries move_lines(const Plan& plan) {
         bullet(fmt::format("{}: the replicas of {} will change{}", code_span(reassign->topic),
                            counted(std::ssize(reassign->moves), "partition"),
                            reassign->bytes ? ", copying " + rough_size(*reassign->bytes) : "")));
+  }
+  // A rebalance moves every topic, which would leave no room for the warnings and the load.
+  constexpr size_t most_listed = 30;
+  if (entries.size() > most_listed) {
+    entries[most_listed] =
+        bullet(fmt::format("and {}", counted(count_of(entries) - int{most_listed}, "more topic")));
+    entries.resize(most_listed + 1);
   }
   return entries;
 }
@@ -288,13 +296,13 @@ std::string review_markdown(const Review& review, size_t limit) {
       {"Existing drift that destroys data", loss_entries(existing)},
       {"Existing drift that moves data", move_lines(existing)},
       {"Warnings", warning_entries(from_branch)},
+      {"Load on the brokers", load_entries(plan), folded_diff},
       {plan.origins ? "Changes from this branch" : "Changes", change_entries(from_branch),
        folded_diff},
       {"Refused without this branch too", refusal_entries(existing), folded_list},
       {"Existing drift", change_entries(existing), folded_diff},
       {"Warnings about existing drift", warning_entries(existing), folded_list},
       {"Manifest warnings", diagnostic_entries(review.diagnostics, Severity::warning), folded_list},
-      {"Load on the brokers", load_entries(plan), folded_diff},
       {"Left alone", left_alone_entries(plan), folded_list},
       {"Notes", diagnostic_entries(review.diagnostics, Severity::note), folded_list},
   };

@@ -1,6 +1,7 @@
 #include "report/status/json.h"
 
 #include "base/lookup.h"
+#include "report/json/brokers.h"
 #include "report/json/document.h"
 #include "report/json/plan.h"
 
@@ -30,12 +31,23 @@ OutputJson status_item(const RecentChange& change) {
           {"revision", change.revision}};
 }
 
-OutputJson status_item(const BrokerLoad& load) {
-  return {{"id", load.broker},
-          {"rack", string_or_null(load.rack)},
-          {"live", load.live},
-          {"replicas", {{"from", load.before.replicas}, {"to", load.after.replicas}}},
-          {"leaders", {{"from", load.before.leaders}, {"to", load.after.leaders}}}};
+OutputJson status_item(const BrokerStatus& broker) {
+  OutputJson fields = load_fields(broker.load);
+  fields.update({{"rack", string_or_null(broker.load.rack)},
+                 {"live", broker.load.live},
+                 {"state", to_string(broker.state)},
+                 {"currentLeaders", value_or_null(broker.current_leaders)}});
+  return fields;
+}
+
+OutputJson status_item(const HealthReport* health) {
+  const HealthReport unchecked{.error = "not yet checked"};
+  const HealthReport& report = health ? *health : unchecked;
+  OutputJson fields = health_fields(report.findings);
+  if (report.error) fields["healthy"] = nullptr;
+  fields.update({{"checkedAt", health ? time_or_null(report.at) : OutputJson()},
+                 {"error", value_or_null(report.error)}});
+  return fields;
 }
 
 OutputJson status_item(const Progress& moves) {
@@ -65,6 +77,7 @@ std::string status_json(const DaemonStatus& status, std::span<const RecentChange
                             {"owner", string_or_null(status.owner)},
                             {"cluster",
                              {{"id", string_or_null(status.cluster_id)},
+                              {"name", string_or_null(status.cluster_name)},
                               {"error", value_or_null(status.cluster_problem)}}},
                             {"revision",
                              {{"id", string_or_null(status.revision)},
@@ -78,7 +91,9 @@ std::string status_json(const DaemonStatus& status, std::span<const RecentChange
                             {"warnings", std::move(plan["warnings"])},
                             {"changes", status_items(changes)},
                             {"moves", status_item(status.moves)},
-                            {"brokers", status_items(status.brokers)}};
+                            {"brokers", status_items(broker_statuses(status))},
+                            {"health", status_item(status.health.get())},
+                            {"rebalance", {{"note", value_or_null(status.rebalance_note)}}}};
   return json_document(whole);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "report/status/style_sheet.h"
 
 namespace topickeeper {
@@ -59,6 +60,15 @@ std::string_view badge_class(ChangeResult result) {
   return result == skipped ? "warn" : "bad";
 }
 
+std::string_view badge_class(Severity severity) {
+  return severity == Severity::error ? "bad" : "warn";
+}
+
+std::string_view badge_class(BrokerState state) {
+  if (state == BrokerState::up) return "good";
+  return state == BrokerState::down ? "bad" : "warn";
+}
+
 Html page_badge(std::string_view text, std::string_view css_class) {
   return html(R"(<span class="badge {}">{}</span>)", css_class, text);
 }
@@ -105,10 +115,23 @@ Html page_table(std::string_view title, std::initializer_list<std::string_view> 
   return html("{}</section>\n", table);
 }
 
+Html health_badge(const DaemonStatus& status) {
+  const auto healthy = is_healthy(status);
+  if (!healthy) return page_badge("health unknown", "");
+  if (!*healthy) return page_badge("unhealthy", "bad");
+  return status.health->findings.empty() ? page_badge("healthy", "good")
+                                         : page_badge("healthy, with warnings", "warn");
+}
+
+// "topickeeper: prod".
+std::string page_title(const DaemonStatus& status) {
+  return status.cluster_name.empty() ? "topickeeper" : "topickeeper: " + status.cluster_name;
+}
+
 Html page_header(const DaemonStatus& status) {
-  return html(R"(<header><h1>topickeeper</h1>{}{}{}<nav><a href="status">JSON</a>)"
+  return html(R"(<header><h1>{}</h1>{}{}{}{}<nav><a href="status">JSON</a>)"
               R"(<a href="metrics">Metrics</a></nav></header>)",
-              page_badge(status.sync),
+              page_title(status), health_badge(status), page_badge(status.sync),
               status.leader ? page_badge("leader", "info") : page_badge("standby", ""),
               status.dry_run ? page_badge("dry run", "warn") : Html());
 }
@@ -133,6 +156,19 @@ Html page_facts(const DaemonStatus& status) {
 Html page_problem(std::string_view title, const std::optional<std::string>& problem) {
   if (!problem) return {};
   return html(R"(<section class="problem"><h2>{}</h2><pre>{}</pre></section>)", title, *problem);
+}
+
+Html finding_cells(const Finding& finding) {
+  return html("<td>{}</td><td>{}<small>Next: {}</small></td>",
+              page_badge(to_string(finding.check), badge_class(finding.severity)), finding.message,
+              finding.next);
+}
+
+Html page_health(const DaemonStatus& status) {
+  if (!status.health) return {};
+  if (status.health->error && !status.cluster_problem)
+    return page_problem("The cluster's health cannot be checked", status.health->error);
+  return page_table("Health", {"Check", "Finding"}, status.health->findings, finding_cells);
 }
 
 Html refusal_cells(const Refusal& refusal) {
@@ -178,23 +214,47 @@ Html page_moves(const Progress& moves) {
               moves.notice ? html("<p>{}</p>", *moves.notice) : Html());
 }
 
-Html page_brokers(const std::vector<BrokerLoad>& brokers) {
-  Load highest;
-  for (const BrokerLoad& load : brokers) {
-    highest.replicas = std::max(highest.replicas, load.before.replicas);
-    highest.leaders = std::max(highest.leaders, load.before.leaders);
+Html page_rebalance(const std::optional<std::string>& note) {
+  return note ? html("<section><h2>Automatic rebalance</h2>{}</section>\n", *note) : Html();
+}
+
+Html page_gauge(const Html& bar, const std::string& before, const std::string& after) {
+  return html("{}{}{}", bar, before, before == after ? Html() : html(" → {}", after));
+}
+
+// The bar is the disk's use, or else the share of what the fullest broker holds.
+Html disk_gauge(const BrokerLoad& load, int64_t most_bytes) {
+  if (!load.before.bytes) return html("unknown");
+  const int64_t bytes = *load.before.bytes;
+  const auto use = Disk{bytes, load.capacity}.use();
+  return html(
+      "{}<small>{}</small>",
+      page_gauge(page_bar(bytes, load.capacity.value_or(most_bytes)), rough_size(bytes),
+                 rough_size(load.after.bytes.value_or(bytes))),
+      use ? fmt::format("{} of {}", rough_percentage(*use), rough_size(*load.capacity)) : "");
+}
+
+Html page_brokers(const std::vector<BrokerStatus>& brokers) {
+  Load highest{.bytes = 0};
+  for (const BrokerStatus& broker : brokers) {
+    const Load& load = broker.load.before;
+    highest = {std::max(highest.replicas, load.replicas), std::max(highest.leaders, load.leaders),
+               std::max(highest.bytes, load.bytes)};
   }
-  const auto gauge = [](int before, int after, int largest) {
-    return html("{}{}{}", page_bar(before, largest), before,
-                before == after ? Html() : html(" → {}", after));
+  const auto cells = [&](const BrokerStatus& broker) {
+    const BrokerLoad& load = broker.load;
+    const auto gauge = [&](int Load::*count) {
+      return page_gauge(page_bar(load.before.*count, highest.*count),
+                        std::to_string(load.before.*count), std::to_string(load.after.*count));
+    };
+    return html("<td>{} {}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td><td>{}</td>",
+                load.broker, page_badge(broker.state), load.rack, disk_gauge(load, *highest.bytes),
+                gauge(&Load::replicas), gauge(&Load::leaders),
+                broker.current_leaders ? std::to_string(*broker.current_leaders) : "unknown");
   };
-  const auto cells = [&](const BrokerLoad& load) {
-    return html("<td>{} {}</td><td>{}</td><td>{}</td><td>{}</td>", load.broker,
-                load.live ? Html() : page_badge("down", "bad"), load.rack,
-                gauge(load.before.replicas, load.after.replicas, highest.replicas),
-                gauge(load.before.leaders, load.after.leaders, highest.leaders));
-  };
-  return page_table("Brokers", {"Broker", "Rack", "Replicas", "Preferred leaders"}, brokers, cells);
+  return page_table("Brokers",
+                    {"Broker", "Rack", "Disk", "Replicas", "Preferred leaders", "Leaders now"},
+                    brokers, cells);
 }
 
 }  // namespace
@@ -205,22 +265,26 @@ std::string status_page(const DaemonStatus& status, std::span<const RecentChange
   body += page_problem("The newest manifests cannot be used", status.source_problem);
   body += page_problem("The cluster cannot be read", status.cluster_problem);
   body += page_problem("The leader election is failing", status.election_problem);
+  body += page_health(status);
   body += page_table("Refused", {"Topic", "Rule", "Reason", "Manifest"}, status.refusals,
                      refusal_cells);
   body += page_drift(status.drift);
   body += page_moves(status.moves);
+  body += page_rebalance(status.rebalance_note);
   body += page_table("Warnings", {"Topic", "Warning"}, status.warnings, warning_cells);
   body += page_table("Recent changes", {"Time", "Change", "Cause", "Revision", "Result"}, changes,
                      change_cells);
-  body += page_brokers(status.brokers);
+  body += page_brokers(broker_statuses(status));
   return html(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="refresh" content="10">
-<title>topickeeper: {}</title><style>{}</style></head>
+<title>{}: {}{}</title><style>{}</style></head>
 <body>{}</body></html>
 )",
-              to_string(status.sync), Html{std::string(status_style)}, body)
+              page_title(status), to_string(status.sync),
+              is_healthy(status) == false ? ", unhealthy" : "", Html{std::string(status_style)},
+              body)
       .markup;
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "planner/health/brokers.h"
+#include "planner/health/finding.h"
 #include "planner/plan.h"
 #include "report/progress.h"
 
@@ -13,13 +16,15 @@ namespace topickeeper {
 
 using WallTime = std::chrono::system_clock::time_point;
 
+enum class ChangeCause { git, drift, rebalance };
+
 // An action that has ended. It is one line of the audit log.
 struct AppliedChange {
   WallTime at{};
   Action action{};
   Outcome outcome{};
   std::string revision{};
-  bool from_drift = false;  // otherwise the manifests changed
+  ChangeCause cause = ChangeCause::git;
 };
 
 // A resource that differs from its manifest, and why it has not been corrected yet.
@@ -39,6 +44,15 @@ struct Drift {
   std::optional<WallTime> until{};
 };
 
+// One check of the cluster's health, as by `check` and `brokers`.
+struct HealthReport {
+  WallTime at{};
+  std::optional<std::string> error{};  // if set, the health is unknown
+  std::vector<Finding> findings{};
+  std::vector<BrokerSummary> brokers{};
+  double max_disk_use = 0;
+};
+
 struct DaemonStatus {
   enum class Sync { starting, in_sync, out_of_sync, error };
 
@@ -47,6 +61,7 @@ struct DaemonStatus {
   bool leader = false;
   bool dry_run = false;
   std::string cluster_id{};
+  std::string cluster_name{};
   std::string owner{};
   std::string revision{};
   std::string revision_title{};
@@ -58,8 +73,10 @@ struct DaemonStatus {
   std::vector<Drift> drift{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
-  Progress moves{};                   // its counts of actions are not used
-  std::vector<BrokerLoad> brokers{};  // the current load, and the load after the plan
+  Progress moves{};                              // its counts of actions are not used
+  std::vector<BrokerLoad> brokers{};             // the current load, and the load after the plan
+  std::shared_ptr<const HealthReport> health{};  // null before the first check
+  std::optional<std::string> rebalance_note{};   // only with rebalance.auto
 };
 
 }  // namespace topickeeper

@@ -42,6 +42,7 @@ time, .badge { white-space: nowrap }
 .bad { color: var(--bad) } .info { color: var(--info) }
 svg { width: 200px; height: 8px; margin-right: 10px; border-radius: 4px;
   background: var(--line); fill: var(--info) }
+td svg { width: 100px }
 )css";
 
 }  // namespace topickeeper

@@ -60,6 +60,11 @@ std::string_view to_string(Drift::State state) {
   return names.at(static_cast<size_t>(state));
 }
 
+std::string_view to_string(ChangeCause cause) {
+  constexpr auto names = std::to_array<std::string_view>({"git", "drift", "rebalance"});
+  return names.at(static_cast<size_t>(cause));
+}
+
 std::string utc_timestamp(WallTime time) {
   return fmt::format("{:%FT%TZ}", fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
@@ -105,8 +110,27 @@ RecentChange to_recent_change(const AppliedChange& change) {
           .values = truncated(values_text(changed_values(change.action)), max_recent_change_text),
           .result = result_of(change.outcome),
           .detail = truncated(change.outcome.detail, max_recent_change_text),
-          .cause = change.from_drift ? "drift" : "git",
+          .cause = std::string(to_string(change.cause)),
           .revision = change.revision};
+}
+
+std::optional<bool> is_healthy(const DaemonStatus& status) {
+  if (!status.health || status.health->error) return std::nullopt;
+  return is_healthy(status.health->findings);
+}
+
+std::vector<BrokerStatus> broker_statuses(const DaemonStatus& status) {
+  return transformed(status.brokers, [&](BrokerLoad load) -> BrokerStatus {
+    const BrokerSummary* checked =
+        status.health ? find_by(status.health->brokers, load.broker, &BrokerSummary::id) : nullptr;
+    if (!checked || (checked->state != BrokerState::down) != load.live)
+      return {load, load.live ? BrokerState::up : BrokerState::down};
+    if (load.after.bytes == load.before.bytes) load.after.bytes = checked->bytes;
+    load.before.bytes = checked->bytes;
+    load.capacity = checked->capacity;
+    load.rack = checked->rack;
+    return {load, checked->state, checked->leaders};
+  });
 }
 
 std::string truncated(std::string_view text, size_t max_bytes) {

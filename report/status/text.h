@@ -13,6 +13,7 @@ namespace topickeeper {
 // "in-sync", "delete-pending".
 std::string_view to_string(DaemonStatus::Sync sync);
 std::string_view to_string(Drift::State state);
+std::string_view to_string(ChangeCause cause);
 
 // "2025-03-01T09:30:00Z".
 std::string utc_timestamp(WallTime time);
@@ -45,11 +46,23 @@ struct RecentChange {
   std::string values{};
   ChangeResult result{};
   std::string detail{};
-  std::string cause{};  // "git" or "drift"
+  std::string cause{};
   std::string revision{};
 };
 
 RecentChange to_recent_change(const AppliedChange& change);
+
+// Nothing while the health is unknown.
+std::optional<bool> is_healthy(const DaemonStatus& status);
+
+// A broker's load as of the last pass, with what the last check of the health adds to it.
+struct BrokerStatus {
+  BrokerLoad load{};
+  BrokerState state = BrokerState::up;
+  std::optional<int> current_leaders{};
+};
+
+std::vector<BrokerStatus> broker_statuses(const DaemonStatus& status);
 
 // Cuts a longer text to `max_bytes`, between two UTF-8 characters, and adds an ellipsis.
 std::string truncated(std::string_view text, size_t max_bytes);

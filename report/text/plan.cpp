@@ -13,6 +13,7 @@
 #include "planner/commands/reassign.h"
 #include "planner/resources/resource_type.h"
 #include "report/text/diagnostics.h"
+#include "report/text/load_bars.h"
 
 namespace topickeeper {
 namespace {
@@ -88,6 +89,11 @@ class DetailLines {
 
   void operator()(const CancelMoves& cancel) {
     comment(fmt::format("cancels the move of partition {}", join(cancel.partitions, ", ")));
+  }
+
+  void operator()(const ElectLeaders& elect) {
+    const auto numbers = transformed(elect.partitions, [](int one) { return std::to_string(one); });
+    comment(fmt::format("elects the preferred leader of partition {}", join_some(numbers, 20)));
   }
 
   void operator()(const PutStoreEntry& put) {
@@ -222,37 +228,7 @@ ChangeCounts count_applied_changes(const Plan& plan, std::span<const Outcome> ou
   return counts;
 }
 
-std::string load_bar(int before, int after, int largest, Style style) {
-  constexpr int width = 20;
-  const auto cells = [&](int count) { return (count * width + largest - 1) / largest; };
-  const int kept = cells(std::min(before, after));
-  const int whole = cells(std::max(before, after));
-  const std::string change(whole - kept, after > before ? '+' : '-');
-  return fmt::format("{:>5} -> {:<5} {}{}{}", before, after, std::string(kept, '#'),
-                     after > before ? style.green(change) : style.red(change),
-                     std::string(width - whole, ' '));
-}
-
 }  // namespace
-
-std::string load_bars(const std::vector<BrokerLoad>& loads, Style style) {
-  Load largest{1, 1};
-  for (const BrokerLoad& load : loads) {
-    largest.replicas = std::max({largest.replicas, load.before.replicas, load.after.replicas});
-    largest.leaders = std::max({largest.leaders, load.before.leaders, load.after.leaders});
-  }
-  std::string text = style.dim(fmt::format("  {:>6}  {:<12} {:<36} {}", "broker", "rack",
-                                           "   replicas", "   leaders")) +
-                     "\n";
-  for (const auto& [broker, rack, live, before, after] : loads) {
-    text += fmt::format("  {:>6}  {:<12} {}  {}", broker, live ? printable(rack) : "(down)",
-                        load_bar(before.replicas, after.replicas, largest.replicas, style),
-                        load_bar(before.leaders, after.leaders, largest.leaders, style));
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += "\n";
-  }
-  return text;
-}
 
 std::string throttle_text(int64_t bytes_per_second) {
   return bytes_per_second == 0 ? "unlimited" : exact_size(bytes_per_second) + "/s";

@@ -28,9 +28,6 @@ std::optional<std::string> undeclared_summary(const Plan& plan);
 // "2 actions stored in ZooKeeper, but unconfirmed: ...", if there are any.
 std::optional<std::string> unconfirmed_summary(std::span<const Outcome> outcomes);
 
-// Replicas and leaders per broker: '#' stays, '+' arrives and '-' leaves.
-std::string load_bars(const std::vector<BrokerLoad>& loads, Style style);
-
 // "Moves: 12 partitions, 24 replicas to copy at up to 50MiB/s a broker."
 std::string move_summary(const Plan& plan);
 

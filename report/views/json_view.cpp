@@ -47,6 +47,19 @@ class JsonView : public View {
   void show_offset_reset(std::span<const ConsumerGroup> groups, ResetMode mode) override {
     printer_.result(new_offsets_json(groups, mode));
   }
+
+  void list_brokers(std::span<const BrokerSummary> brokers) override {
+    printer_.result(brokers_json(brokers));
+  }
+
+  void show_findings(std::span<const Finding> findings,
+                     const std::set<BrokerId>& /*stopping*/) override {
+    printer_.result(findings_json(findings));
+  }
+
+  void show_inventory(const Inventory& inventory) override {
+    printer_.result(inventory_json(inventory));
+  }
 };
 
 }  // namespace

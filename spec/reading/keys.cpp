@@ -22,6 +22,13 @@ void report_unknown_key(const Node& key, const KeyList& key_list, ReadContext& c
   context.error(key, {fmt::format("unknown key '{}'", name), hint});
 }
 
+void require_keys(const Node& map, std::initializer_list<std::string_view> keys,
+                  ReadContext& context) {
+  for (const std::string_view key : keys) {
+    if (!map.find(key)) context.error(map, {fmt::format("this entry lacks '{}'", key)});
+  }
+}
+
 void read_format_version(const Node& value, ReadContext& context) {
   const auto text = read_text(value, "a version", context);
   if (text && parse_whole_number(*text).value_or(0) != 1) {

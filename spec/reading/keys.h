@@ -52,6 +52,9 @@ KeyList list_keys(const std::array<Row, Count>& keys, MapKinds map_kind = in_any
 
 void report_unknown_key(const Node& key, const KeyList& key_list, ReadContext& context);
 
+void require_keys(const Node& map, std::initializer_list<std::string_view> keys,
+                  ReadContext& context);
+
 // Checks that the value is 1.
 void read_format_version(const Node& value, ReadContext& context);
 
@@ -88,6 +91,7 @@ KeyList entity_key_list(ResourceKind kind);
 KeyList waiver_key_list();
 KeyList settings_key_list(KeyLevel level);
 KeyList creation_defaults_key_list();
+KeyList rebalance_key_list();
 KeyList policy_key_list();
 KeyList config_bounds_key_list();
 

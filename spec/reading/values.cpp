@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "spec/limits.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
@@ -107,6 +109,23 @@ void read_document(SourceFile raw, Diagnostics& diagnostics,
   if (tree.documents.size() > 1)
     context.error(tree.documents[1], {"this file must be a single document"});
   for (Diagnostic& found : std::move(collector).sorted()) diagnostics.push_back(std::move(found));
+}
+
+void read_document_file(const std::string& path, Diagnostics& diagnostics,
+                        const std::function<void(const Node&, ReadContext&)>& read) {
+  auto bytes = read_file(path, max_file_bytes);
+  if (!bytes) {
+    DiagnosticCollector collector;
+    collector.error({}, bytes.error());
+    return diagnostics.push_back(std::move(collector).sorted().front());
+  }
+  bool is_empty = true;
+  read_document({path, std::move(*bytes)}, diagnostics,
+                [&](const Node& document, ReadContext& context) {
+                  is_empty = false;
+                  read(document, context);
+                });
+  if (is_empty && !has_errors(diagnostics)) diagnostics.push_back({.message = path + " is empty"});
 }
 
 }  // namespace topickeeper::spec

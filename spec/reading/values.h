@@ -80,4 +80,8 @@ std::optional<std::string> read_config_text(const Node& node, ReadContext& conte
 void read_document(SourceFile raw, Diagnostics& diagnostics,
                    const std::function<void(const Node&, ReadContext&)>& read);
 
+// The same for the file at `path`, which must exist and not be empty.
+void read_document_file(const std::string& path, Diagnostics& diagnostics,
+                        const std::function<void(const Node&, ReadContext&)>& read);
+
 }  // namespace topickeeper::spec

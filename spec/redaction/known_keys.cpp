@@ -16,12 +16,12 @@
 namespace topickeeper::spec {
 namespace {
 
-// The keys of kafka-reassign-partitions' files, and the quota configs. All others come from the
-// tables that read them. If a key is missing, diagnostics only omit the excerpt of its line.
+// The keys of Kafka's tools' files and of load files, and the quota configs. All others come from
+// the tables that read them. If a key is missing, diagnostics only omit the excerpt of its line.
 constexpr std::string_view other_top_level_keys = "partitions";
 constexpr std::string_view other_nested_keys =
     "partition replicas log_dirs producer_byte_rate consumer_byte_rate request_percentage "
-    "controller_mutation_rate";
+    "controller_mutation_rate id capacityBytes bytesInPerSecond bytesOutPerSecond";
 
 constexpr auto special_keys = std::to_array<std::pair<ValueClass, std::string_view>>({
     {ValueClass::names, "clusters topics plans services users"},
@@ -55,7 +55,7 @@ KnownKeys collect_known_keys() {
   for (const KeyList& key_list :
        {topic_key_list(KeyLevel::common), entity_key_list(ResourceKind::quota),
         entity_key_list(ResourceKind::acl), entity_key_list(ResourceKind::broker),
-        waiver_key_list(), policy_key_list(), config_bounds_key_list()}) {
+        waiver_key_list(), policy_key_list(), config_bounds_key_list(), rebalance_key_list()}) {
     for (const KeyInfo& key : key_list) known.all.push_back(key.name);
   }
   for (const std::string_view key : known.all) known.classes[key] = ValueClass::fields;

@@ -68,6 +68,32 @@ constexpr auto creation_default_keys = std::to_array<KeyDefinition<CreationDefau
      }},
 });
 
+void read_percentage(const Node& value, double& fraction, ReadContext& context) {
+  if (const auto text = read_text(value, "a percentage", context))
+    fraction = context.accept(value, parse_percentage(*text)).value_or(fraction);
+}
+
+constexpr auto rebalance_keys = std::to_array<KeyDefinition<RebalanceSettings>>({
+    {"by", ValueType::string, "What to even out: count, disk or load.",
+     [](const Node& value, RebalanceSettings& rebalance, ReadContext& context) {
+       if (const auto text = read_text(value, "count, disk or load", context))
+         rebalance.by = context.accept(value, parse_objective(*text)).value_or(rebalance.by);
+     }},
+    {"tolerance", ValueType::string, "How near its disk target each broker must end.",
+     [](const Node& value, RebalanceSettings& rebalance, ReadContext& context) {
+       read_percentage(value, rebalance.tolerance, context);
+     }},
+    {"auto", ValueType::boolean, "Let the daemon rebalance by itself.",
+     [](const Node& value, RebalanceSettings& rebalance, ReadContext& context) {
+       rebalance.automatic = read_boolean(value, context).value_or(false);
+     }},
+    {"window", ValueType::string, "The hours in UTC in which it may, such as 22:00-06:00.",
+     [](const Node& value, RebalanceSettings& rebalance, ReadContext& context) {
+       if (const auto text = read_text(value, "two times, such as 22:00-06:00", context))
+         rebalance.window = context.accept(value, parse_daily_window(*text));
+     }},
+});
+
 using Merge = bool (*)(const Settings& repository, Settings& settings);
 
 template <auto Member>
@@ -115,6 +141,11 @@ bool add_kafka_version(const Settings& repository, Settings& settings) {
 bool keep_longer_delete_wait(const Settings& repository, Settings& settings) {
   settings.delete_after = std::max(settings.delete_after, repository.delete_after);
   return settings.delete_after == repository.delete_after;
+}
+
+bool keep_lower_disk_use(const Settings& repository, Settings& settings) {
+  settings.max_disk_use = std::min(settings.max_disk_use, repository.max_disk_use);
+  return settings.max_disk_use == repository.max_disk_use;
 }
 
 bool add_drain(const Settings& repository, Settings& settings) {
@@ -228,6 +259,16 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
        if (const auto text = read_text(value, "a rate", context))
          settings.throttle = context.accept(value, parse_throttle(*text)).value_or(0);
      }},
+    {"maxDiskUse", ValueType::string, "The share of a broker's disk that moves may fill.",
+     may_tighten(keep_lower_disk_use),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       read_percentage(value, settings.max_disk_use, context);
+     }},
+    {"rebalance", ValueType::object, "What a rebalance evens out, and whether the daemon does it.",
+     may_set<&Settings::rebalance>(),
+     [](const Node& value, Settings& settings, ReadContext& context) {
+       read_keys(value, rebalance_keys, "a map of rebalance settings", settings.rebalance, context);
+     }},
 });
 
 void read_settings_map(const Node& map, std::string_view what, MapKinds map_kind,
@@ -261,6 +302,8 @@ void read_settings_document(const Node& document, SettingsFile& file, ReadContex
 KeyList settings_key_list(KeyLevel level) {
   return list_keys(setting_keys, level == KeyLevel::per_cluster ? in_cluster_entry : at_top);
 }
+
+KeyList rebalance_key_list() { return list_keys(rebalance_keys); }
 
 KeyList creation_defaults_key_list() { return list_keys(creation_default_keys); }
 

@@ -12,6 +12,7 @@
 #include "cluster/model.h"
 #include "cluster/resources/topic_name.h"
 #include "spec/rule.h"
+#include "spec/settings/rebalance.h"
 
 namespace topickeeper {
 
@@ -64,6 +65,8 @@ struct Settings {
   std::set<BrokerId> drain{};  // includes those of --drain and --replace
   DeclaredDrain declared_drain{};
   int64_t throttle = int64_t{50} << 20;  // bytes a second; 0 is unlimited
+  double max_disk_use = 0.85;
+  RebalanceSettings rebalance{};
   std::string store_topic{default_store_topic};
 
   std::string zookeeper{};

@@ -92,6 +92,8 @@ SETTINGS = {
         is_recorded=True,
     ),
     "throttle": Case({"throttle": "1MiB"}, NEW, changes=1),
+    "maxDiskUse": Case({"maxDiskUse": "50%"}, NEW, changes=1),
+    "rebalance": Case({"rebalance": {"by": "disk", "tolerance": "1%"}}, NEW, changes=1),
     "storeTopic": Case({"storeTopic": "c"}, NEW, ["internal-topic"], stops_saved_plan=True),
     "kafkaVersion": Case(
         {"kafkaVersion": "2.0"},

@@ -148,6 +148,7 @@ def test_metrics_are_well_formed_and_bounded(running: Daemon, name: str) -> None
 
 @pytest.mark.parametrize("file", [ALERTS, DASHBOARD], ids=lambda file: file.name)
 def test_every_metric_named_exists(running: Daemon, file: Path) -> None:
+    running.wait_for(lambda seen: seen["health"]["healthy"] is not None)
     named = set(re.findall(r"topickeeper_\w+", file.read_text()))
     assert named
     assert named <= {series.partition("{")[0] for series in metrics(running)}

@@ -58,6 +58,9 @@ class OutcomeChecker {
            });
   }
 
+  // No simulated command plans an election.
+  bool operator()(const ElectLeaders& /*election*/) const { return false; }
+
   bool operator()(const DeleteTopic& deletion) const {
     const std::optional<TopicState>& live = versions_.back().state;
     return !live || live->identity != deletion.identity || (live->deleting && !confirmed_);

@@ -59,6 +59,10 @@ class ZooKeeperInspector final : public Inspector {
     brokers_->read_sizes(names, state);
   }
 
+  void read_disks(State& state) override { brokers_->read_disks(state); }
+
+  OffsetSample read_offsets(const State& state) override { return brokers_->read_offsets(state); }
+
   void read_defaults(State& state) override {
     brokers_->read_defaults(state);
     std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker), default_broker_key()};

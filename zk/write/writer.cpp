@@ -147,6 +147,9 @@ class Batch {
 
   PreparedWrite ops_for(const ElectLeaders& elect) {
     if (cluster_.election_requested) return not_sent(retry, "another election is pending");
+    size_t requested = 0;
+    for (const auto& [topic, partitions] : elections_) requested += partitions.size();
+    if (requested >= max_elections_at_once) return not_sent(retry, "other elections go first");
     elections_[elect.topic] = elect.partitions;
     // A request that names a partition without a state node stops every broker from becoming
     // controller.

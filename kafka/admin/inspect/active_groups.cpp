@@ -57,6 +57,17 @@ Result<void> check_coordinators(Client& client) {
   return {};
 }
 
+void add_commits(const std::string& group, const wire::OffsetFetch::Response& reply,
+                 CommittedOffsets& committed) {
+  for (const auto& [topic, partitions] : reply.topics) {
+    for (const auto& partition : partitions) {
+      if (partition.offset < 0) continue;
+      int64_t& sum = committed.sums[topic][group];
+      sum += std::min(partition.offset, INT64_MAX - sum);
+    }
+  }
+}
+
 class ActiveGroupFinder {
  public:
   explicit ActiveGroupFinder(Client& client) : client_(client) {}
@@ -204,25 +215,23 @@ class ActiveGroupFinder {
 
 ActiveGroups find_active_groups(Client& client) { return ActiveGroupFinder(client).run(); }
 
-ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
-                                                    Instant deadline) {
+CommittedOffsets find_committed_offsets(Client& client, const ListedGroups& groups,
+                                        Instant deadline) {
   constexpr size_t groups_per_round = 50;
-  ByName<std::set<std::string>> by_topic;
-  for (size_t next = 0; next < groups.size() && Clock::now() < deadline;) {
+  CommittedOffsets committed;
+  size_t next = 0;
+  while (next < groups.size() && Clock::now() < deadline) {
     BrokerRequests<wire::OffsetFetch> requests;
     for (; next < groups.size() && requests.size() < groups_per_round; ++next)
       requests.emplace_back(groups[next].first, wire::OffsetFetch{groups[next].second});
     const auto replies = client.send_each(requests);
     for (size_t i = 0; i < replies.size(); ++i) {
-      if (!replies[i]) continue;
-      for (const auto& [topic, partitions] : replies[i]->topics) {
-        if (std::ranges::any_of(partitions,
-                                [](const auto& partition) { return partition.offset >= 0; }))
-          by_topic[topic].insert(printable(requests[i].second.group));
-      }
+      if (!replies[i] || !replies[i]->status.ok()) committed.is_complete = false;
+      if (replies[i]) add_commits(printable(requests[i].second.group), *replies[i], committed);
     }
   }
-  return by_topic;
+  if (next < groups.size()) committed.is_complete = false;
+  return committed;
 }
 
 }  // namespace topickeeper::kafka

@@ -59,12 +59,12 @@ bool try_read_usage(Client& client, const std::vector<std::string>& names, State
 
 void add_stopped_groups(Client& client, const ListedGroups& listed,
                         const std::vector<std::string>& names, State& state) {
-  const auto committed = find_committed_groups(client, listed, Clock::now() + usage_timeout);
+  const auto committed = find_committed_offsets(client, listed, Clock::now() + usage_timeout);
   for (const std::string& name : names) {
     TopicUsage& usage = state.usage[name];
-    const auto* groups = find_in(committed, name);
+    const auto* groups = find_in(committed.sums, name);
     if (!groups || !usage.active_groups) continue;
-    std::ranges::set_difference(*groups, *usage.active_groups,
+    std::ranges::set_difference(keys_of(*groups), *usage.active_groups,
                                 std::back_inserter(usage.stopped_groups));
   }
 }
@@ -90,6 +90,25 @@ void AdminInspector::read_usage(std::span<const std::string> names, State& state
 
 void AdminInspector::read_sizes(std::span<const std::string> names, State& state) {
   if (const auto client = connect_(state)) add_sizes(**client, names, state);
+}
+
+void AdminInspector::read_disks(State& state) {
+  if (const auto client = connect_(state)) state.disks = find_disks(**client, state);
+}
+
+OffsetSample AdminInspector::read_offsets(const State& state) {
+  const auto client = connect_(state);
+  if (!client) return {};
+  const auto descriptions = describe_all_topics(**client, {}, WithConfigs::no);
+  if (!descriptions) return {};
+  OffsetSample sample{find_offset_ranges(**client, *descriptions)};
+  const ActiveGroups groups = find_active_groups(**client);
+  // A group that is only rebalancing is still listed.
+  if (groups.incomplete && !groups.incomplete->is_retriable()) return sample;
+  CommittedOffsets committed =
+      find_committed_offsets(**client, groups.listed, Clock::now() + (*client)->timeouts().request);
+  if (committed.is_complete) sample.commits = std::move(committed.sums);
+  return sample;
 }
 
 std::set<std::string> AdminInspector::list_hosted_topics(std::span<const BrokerId> brokers,

@@ -17,6 +17,8 @@ class AdminInspector : public Inspector {
   void read_usage(std::span<const std::string> names, State& state) override;
   void read_sizes(std::span<const std::string> names, State& state) override;
   void read_defaults(State& state) override;
+  void read_disks(State& state) override;
+  OffsetSample read_offsets(const State& state) override;
   void read_down_racks(State& state) override;
   std::set<std::string> list_hosted_topics(std::span<const BrokerId> brokers,
                                            const State& state) override;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "base/lookup.h"
 #include "kafka/admin/inspect/queries.h"
@@ -11,6 +12,8 @@ namespace {
 // Larger offsets and sizes are ignored, so that adding them up cannot overflow.
 constexpr int64_t max_plausible_value = int64_t{1} << 60;
 
+bool is_plausible(int64_t value) { return value >= 0 && value < max_plausible_value; }
+
 using OffsetsByPartition = std::map<std::pair<std::string, int>, Result<int64_t>>;
 
 void add_listed_offsets(const wire::ListOffsets::Response& reply, OffsetsByPartition& offsets) {
@@ -18,7 +21,7 @@ void add_listed_offsets(const wire::ListOffsets::Response& reply, OffsetsByParti
     for (const auto& [index, status, offset] : partitions) {
       if (!status.ok()) {
         offsets[{name, index}] = fail(status.error("Describe on topic " + name));
-      } else if (offset >= 0 && offset < max_plausible_value) {
+      } else if (is_plausible(offset)) {
         offsets[{name, index}] = offset;
       }
     }
@@ -72,14 +75,73 @@ void add_replica_sizes(BrokerId broker, const wire::DescribeLogDirs::Topic& topi
   if (!known) return;
   for (const auto& [index, bytes, future] : topic.partitions) {
     if (future || index < 0 || index >= count_of(known->assignment)) continue;
-    if (bytes < 0 || bytes >= max_plausible_value) continue;
+    if (!is_plausible(bytes)) continue;
     std::vector<ReplicaSizes>& sizes = state.sizes[topic.name];
     sizes.resize(known->assignment.size());
     sizes[index][broker] = bytes;
   }
 }
 
+// Kafka does not say which directories share a volume. Those that do report the same size, and the
+// same free space but for what was written between the two readings.
+bool share_volume(const wire::DescribeLogDirs::LogDir& a, const wire::DescribeLogDirs::LogDir& b) {
+  constexpr int64_t written_meanwhile = 1 << 20;
+  return a.total_bytes == b.total_bytes &&
+         std::abs(a.usable_bytes - b.usable_bytes) <= written_meanwhile;
+}
+
+std::optional<Disk> to_disk(std::vector<wire::DescribeLogDirs::LogDir> dirs) {
+  std::erase_if(dirs, [](const auto& dir) { return !dir.status.ok(); });
+  if (dirs.empty()) return std::nullopt;
+  const auto add = [](int64_t& sum, int64_t more) {
+    sum = std::min(sum + more, max_plausible_value);
+  };
+  Disk disk;
+  for (const auto& dir : dirs) {
+    for (const auto& topic : dir.topics) {
+      for (const auto& partition : topic.partitions) {
+        if (is_plausible(partition.bytes)) add(disk.bytes, partition.bytes);
+      }
+    }
+  }
+  const auto has_volume = [](const auto& dir) {
+    return is_plausible(dir.total_bytes) && is_plausible(dir.usable_bytes) && dir.total_bytes > 0;
+  };
+  if (!std::ranges::all_of(dirs, has_volume)) return disk;
+  disk.capacity = disk.free = 0;
+  for (auto dir = dirs.begin(); dir != dirs.end(); ++dir) {
+    if (std::any_of(dirs.begin(), dir,
+                    [&](const auto& other) { return share_volume(*dir, other); }))
+      continue;
+    add(*disk.capacity, dir->total_bytes);
+    add(*disk.free, dir->usable_bytes);
+  }
+  return disk;
+}
+
 }  // namespace
+
+std::map<BrokerId, Disk> find_disks(Client& client, const State& state) {
+  const std::vector<BrokerId> brokers = keys_of(state.brokers);
+  auto replies = client.send_to_all(brokers, wire::DescribeLogDirs{std::nullopt});
+  std::map<BrokerId, Disk> disks;
+  for (size_t i = 0; i < replies.size(); ++i) {
+    if (const auto disk = replies[i] ? to_disk(std::move(replies[i]->dirs)) : std::nullopt)
+      disks[brokers[i]] = *disk;
+  }
+  return disks;
+}
+
+ByName<std::map<int, OffsetRange>> find_offset_ranges(Client& client,
+                                                      const TopicDescriptions& descriptions) {
+  const OffsetsByPartition starts = list_offsets(client, descriptions, wire::ListOffsets::earliest);
+  ByName<std::map<int, OffsetRange>> ranges;
+  for (const auto& [key, end] : list_offsets(client, descriptions, wire::ListOffsets::latest)) {
+    const Result<int64_t>* start = find_in(starts, key);
+    if (end && start && *start) ranges[key.first][key.second] = {**start, *end};
+  }
+  return ranges;
+}
 
 ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& descriptions) {
   // Read the start offsets first, so that records produced in between are counted.

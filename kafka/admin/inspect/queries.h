@@ -17,6 +17,10 @@ namespace topickeeper::kafka {
 // Counts each topic's records as the sum of its partitions' end offsets minus their start offsets.
 ByName<Result<int64_t>> count_records(Client& client, const TopicDescriptions& descriptions);
 
+// Leaves out the partitions whose leader gave no offsets.
+ByName<std::map<int, OffsetRange>> find_offset_ranges(Client& client,
+                                                      const TopicDescriptions& descriptions);
+
 using ListedGroups = std::vector<std::pair<BrokerId, std::string>>;  // coordinator and group id
 
 struct ActiveGroups {
@@ -29,9 +33,17 @@ struct ActiveGroups {
 // create __consumer_offsets.
 ActiveGroups find_active_groups(Client& client);
 
-// For each topic, the groups that have committed offsets on it. Returns what it has at `deadline`.
-ByName<std::set<std::string>> find_committed_groups(Client& client, const ListedGroups& groups,
-                                                    Instant deadline);
+struct CommittedOffsets {
+  ByName<ByName<int64_t>> sums{};  // by topic and group
+  bool is_complete = true;
+};
+
+// Returns what it has at `deadline`.
+CommittedOffsets find_committed_offsets(Client& client, const ListedGroups& groups,
+                                        Instant deadline);
+
+// Of the live brokers that answer. It counts the topics that we may not describe too.
+std::map<BrokerId, Disk> find_disks(Client& client, const State& state);
 
 // Adds to `state` the replica sizes of the named topics, each broker's log directories, and which
 // brokers are cordoned.

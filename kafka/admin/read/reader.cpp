@@ -26,6 +26,18 @@ ApiVersionRanges apis_of_any_broker(Client& client) {
   return {};
 }
 
+void add_health(std::span<const std::string> names, const TopicDescriptions& described,
+                State& state) {
+  for (const std::string& name : names) {
+    const TopicState* topic = find_in(state.topics, name);
+    if (!topic) continue;
+    const size_t partitions = topic->assignment.size();
+    const TopicDescription* description = find_in(described, name);
+    state.health[name] =
+        description ? health_of(*description, partitions) : TopicHealth(partitions);
+  }
+}
+
 }  // namespace
 
 Result<void> AdminReader::refresh_reassignments() {
@@ -83,7 +95,8 @@ State AdminReader::to_state(TopicDescriptions&& topics) {
                         .cancels_moves = client_->supports(client_->controller(),
                                                            wire::AlterPartitionReassignments::api),
                         .uses_zookeeper = uses_zookeeper(apis),
-                        .moves_wait_only_for_new_replicas = is_at_least_4_3(apis)};
+                        .moves_wait_only_for_new_replicas = is_at_least_4_3(apis),
+                        .lists_health = true};
   for (auto& [name, description] : topics) {
     TopicState topic{.identity = {to_string(description.id)},
                      .assignment = std::move(description.assignment),
@@ -163,17 +176,15 @@ Result<void> AdminReader::read_store_entries(const std::vector<std::string>& nam
 }
 
 Result<void> AdminReader::read_health(std::span<const std::string> names, State& state) {
-  const auto described = describe_topics(*client_, names, WithConfigs::no);
-  if (!described) return fail(described.error());
-  for (const std::string& name : names) {
-    const TopicState* topic = find_in(state.topics, name);
-    if (!topic) continue;
-    const size_t partitions = topic->assignment.size();
-    const TopicDescription* description = find_in(*described, name);
-    state.health[name] =
-        description ? health_of(*description, partitions) : TopicHealth(partitions);
-  }
-  return {};
+  return describe_topics(*client_, names, WithConfigs::no).map([&](const auto& described) {
+    add_health(names, described, state);
+  });
+}
+
+Result<void> AdminReader::read_recent_health(std::span<const std::string> names, State& state) {
+  return describe_all_topics(*client_, {}, WithConfigs::no).map([&](const auto& described) {
+    add_health(names, described, state);
+  });
 }
 
 }  // namespace topickeeper::kafka

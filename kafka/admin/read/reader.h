@@ -33,6 +33,7 @@ class AdminReader final : public Reader {
   Result<State> read_listing(const ListingRequest& listing) override;
   Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
+  Result<void> read_recent_health(std::span<const std::string> names, State& state) override;
   std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
   // The rest is for the writer. `read_for_write` reads the same as `read_resources`.

@@ -74,10 +74,12 @@ struct DescribeLogDirs {
     Status status{};
     std::string path{};
     std::vector<Topic> topics{};
+    int64_t total_bytes = -1;  // this and the next describe the directory's volume
+    int64_t usable_bytes = -1;
     bool cordoned = false;
     void fields(Codec& c) {
       c(status.code, path, topics);
-      c.since(4, unused<int64_t, int64_t>);
+      c.since(4, total_bytes, usable_bytes);
       c.since(first_with_cordons, cordoned);
     }
   };

@@ -71,7 +71,8 @@ public class KafkaDriver {
       case "live-keys":
         return Clients.liveKeys(servers, topic);
       case "start-producer":
-        return new Job().start(job -> Clients.keepProducing(servers, topic, job));
+        String padding = "x".repeat(request.path("padding").asInt());
+        return new Job().start(job -> Clients.keepProducing(servers, topic, padding, job));
       case "start-consumer":
         String group = request.get("group").asText();
         Map<String, Object> member =
@@ -251,11 +252,12 @@ public class KafkaDriver {
     }
 
     /** Returns the values that every in-sync replica acknowledged. */
-    static List<String> keepProducing(String servers, String topic, Job job) throws Exception {
+    static List<String> keepProducing(String servers, String topic, String padding, Job job)
+        throws Exception {
       List<String> acknowledged = Collections.synchronizedList(new ArrayList<>());
       try (var producer = producer(servers)) {
         for (int count = 0; !job.stopping; count++) {
-          String value = "record-" + count;
+          String value = "record-" + count + padding;
           producer.send(new ProducerRecord<>(topic, value, value), (metadata, failure) -> {
             if (failure == null) {
               acknowledged.add(value);

@@ -70,6 +70,11 @@ class Daemon:
     def status(self) -> Json:
         return dict(json.loads(self.request("/status")[1]))
 
+    def metrics(self) -> dict[str, float]:
+        """The value of each series, named as in `topickeeper_broker_up{broker="1",rack="a"}`."""
+        lines = (line for line in self.request("/metrics")[1].splitlines() if line[0] != "#")
+        return {series: float(value) for series, value in (line.rsplit(" ", 1) for line in lines)}
+
     def wait_for(self, condition: Callable[[Json], object]) -> Json:
         return eventually(self.status, condition)
 

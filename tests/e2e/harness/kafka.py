@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from harness import ROOT
 from harness.cluster import Cluster
 from harness.driver import Driver
-from harness.tool_output import Topic, parse_overrides, parse_topic
+from harness.tool_output import Topic, parse_log_dirs, parse_overrides, parse_topic
 from harness.waiting import assert_becomes, eventually
 
 
@@ -22,7 +22,8 @@ class ToolRun:
 def _tool_classes(backend: str) -> dict[str, str]:
     table = (ROOT / "scripts/lib/kafka-tools.txt").read_text().splitlines()
     rows = (line.split() for line in table if not line.startswith("#"))
-    return {name: old if backend == "zookeeper" else new for name, old, new, _ in rows}
+    listed = {name: old if backend == "zookeeper" else new for name, old, new, _ in rows}
+    return {"log-dirs": "org.apache.kafka.tools.LogDirsCommand"} | listed
 
 
 class Kafka:
@@ -72,6 +73,10 @@ class Kafka:
             lambda run: run.status == 0 and "configs for topic" in run.stdout,
         )
         return parse_overrides(run.stdout)
+
+    def replica_sizes(self) -> dict[int, dict[tuple[str, int], int]]:
+        """The bytes of each (topic, partition) on each live broker, from `kafka-log-dirs`."""
+        return parse_log_dirs(self.tool("log-dirs", "--describe"))
 
     # Asserting, with time for brokers to catch up
 
@@ -159,9 +164,12 @@ class Kafka:
         """The acknowledged values that the topic does not hold."""
         return set(acknowledged) - set(self.consume(topic))
 
-    def producing(self, topic: str) -> AbstractContextManager[list[str]]:
-        """Keep producing during a `with` block. Afterwards the list holds what was acknowledged."""
-        return self._in_background("start-producer", topic=topic)
+    def producing(self, topic: str, padding: int = 0) -> AbstractContextManager[list[str]]:
+        """Keep producing during a `with` block. Afterwards the list holds what was acknowledged.
+
+        `padding` is how many bytes to add to each key and each value.
+        """
+        return self._in_background("start-producer", topic=topic, padding=padding)
 
     def consuming(
         self, topic: str, group: str, protocol: str = "classic"

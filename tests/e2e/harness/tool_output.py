@@ -1,5 +1,6 @@
 """Reads what Kafka's tools print."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -39,6 +40,18 @@ def parse_topic(printed: str) -> Topic:
 def parse_overrides(printed: str) -> dict[str, str]:
     """Read `configs --describe`."""
     return dict(re.findall(r"^  (\S+?)=(.*?) sensitive=", printed, re.MULTILINE))
+
+
+def parse_log_dirs(printed: str) -> dict[int, dict[tuple[str, int], int]]:
+    """Read `log-dirs --describe`, whose last line is JSON."""
+    sizes: dict[int, dict[tuple[str, int], int]] = {}
+    for broker in json.loads(printed.splitlines()[-1])["brokers"]:
+        held = sizes[broker["broker"]] = {}
+        for folder in broker["logDirs"]:
+            for replica in folder["partitions"]:
+                topic, _, partition = replica["partition"].rpartition("-")
+                held[topic, int(partition)] = replica["size"]
+    return sizes
 
 
 def _columns_by_label(line: str) -> dict[str, str]:

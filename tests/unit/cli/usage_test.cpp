@@ -63,7 +63,7 @@ TEST_F(Usage, TheManualHasEveryPlaceholderFilledIn) {
   const std::string page = run("manual").out;
   EXPECT_THAT(page, HasSubstr(".SH COMMANDS\n.SS validate\n"));
   EXPECT_THAT(page, HasSubstr(".B TOPICKEEPER_OUTPUT\n"));
-  EXPECT_THAT(page, Not(HasSubstr("%")));
+  EXPECT_THAT(page, Not(::testing::ContainsRegex("%[A-Z]")));
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ struct Scenario {
       request.topics.push_back({&topic.current, topic.pinned, topic.factor, if_any(topic.allowed),
                                 if_any(topic.health), if_any(topic.bytes)});
     }
-    return relocate(request);
+    return relocate(request).targets;
   }
 
   // The scenario after its moves. Topics that cannot be placed stay as they are.

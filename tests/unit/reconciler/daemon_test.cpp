@@ -48,8 +48,8 @@ TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
   EXPECT_EQ(segment_ms(), "6000");
   EXPECT_EQ(cluster.writes_made, 2);
   ASSERT_EQ(ports.changes.size(), 2U);
-  EXPECT_FALSE(ports.changes[0].from_drift);
-  EXPECT_TRUE(ports.changes[1].from_drift);
+  EXPECT_EQ(ports.changes[0].cause, ChangeCause::git);
+  EXPECT_EQ(ports.changes[1].cause, ChangeCause::drift);
   EXPECT_EQ(ports.status.sync, DaemonStatus::Sync::in_sync);
 }
 
@@ -116,7 +116,7 @@ TEST_F(DaemonTest, AMoveAndWhatFollowsItAreEachReportedOnceAndAsFromGit) {
   std::vector<std::string_view> types;
   for (const AppliedChange& change : ports.changes) {
     types.push_back(type_name(change.action));
-    EXPECT_FALSE(change.from_drift) << types.back();
+    EXPECT_EQ(change.cause, ChangeCause::git) << types.back();
   }
   EXPECT_THAT(types, ::testing::ElementsAre("reassign", "add-partitions"));
 }

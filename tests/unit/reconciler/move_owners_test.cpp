@@ -298,6 +298,25 @@ TEST_F(MoveOwnersTest, ItBacksOffWhileOtherPartitionsAreOutOfSyncAndRecovers) {
   EXPECT_EQ(next_copies({3, 4, 5}), 4U);
 }
 
+TEST_F(MoveOwnersTest, WhileItHoldsBackTheListsNameNoFinishedMove) {
+  cluster.state.topics.erase("a");
+  add_topic(cluster.state, "busy", {{3, 4, 5}}, {{"min.insync.replicas", "2"}});
+  const TopicState& wide = add_topic(cluster.state, "wide", Assignment(8, {1}));
+  cluster.tick();
+  const auto executor = cluster.start(drain(1, as("ops")), {.moves = {.partitions = 4}});
+  cluster.step({executor.get()}, 25);
+  cluster.health("busy", 0).in_sync = {3};
+  cluster.step({executor.get()}, 25);
+  ASSERT_FALSE(wide.config.empty());
+
+  // The copies are seen to end between two of the runner's regular decisions.
+  cluster.copying_works = true;
+  cluster.tick();
+  executor->step(Instant(Duration(cluster.wall_clock() + 100)));
+  cluster.step({executor.get()}, 25);
+  EXPECT_EQ(wide.config, ConfigMap());
+}
+
 TEST_F(MoveOwnersTest, ADaemonsMoveSurvivesACommitAndADrainOvertakesIt) {
   FakeDaemonPorts ports;
   Daemon daemon({cluster.backend(), ports, ports, nullptr, &ports}, {.executor = one_at_a_time()});

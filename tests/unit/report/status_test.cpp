@@ -23,7 +23,7 @@ AppliedChange corrected_retention() {
                                 .changes = {{"retention.ms", "1", "2"}, {"segment.ms", "3", {}}}},
           .outcome = {.kind = Outcome::Kind::done},
           .revision = "abc",
-          .from_drift = true};
+          .cause = ChangeCause::drift};
 }
 
 TEST(StatusJson, StartsWithNullsAndEmptyLists) {

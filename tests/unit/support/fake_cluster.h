@@ -29,6 +29,9 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   std::map<BrokerId, ConfigMap> static_configs;     // empty for a broker that is not listed
   std::map<ResourceKey, ConfigMap> entity_configs;  // quotas and ACLs
   ByName<TopicUsage> usage;
+  ByName<std::vector<int64_t>> partition_bytes;  // while it is empty, all sizes are unknown
+  std::map<BrokerId, int64_t> capacities;
+  OffsetSample offsets;
   bool controller_works = true;
   bool copying_works = true;
   bool deletion_enabled = true;
@@ -46,7 +49,9 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& into) override;
   void read_usage(std::span<const std::string> names, State& into) override;
-  void read_sizes(std::span<const std::string> /*names*/, State& /*into*/) override {}
+  void read_sizes(std::span<const std::string> names, State& into) override;
+  void read_disks(State& into) override;
+  OffsetSample read_offsets(const State& /*state*/) override { return offsets; }
   void read_defaults(State& into) override;
   std::vector<Confirmation> confirm(std::span<const Write* const> writes,
                                     const State& /*stored*/) override {

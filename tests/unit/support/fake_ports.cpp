@@ -70,6 +70,34 @@ void FakeCluster::read_usage(std::span<const std::string> names, State& into) {
   }
 }
 
+// A replica is empty until it is in sync.
+void FakeCluster::read_sizes(std::span<const std::string> names, State& into) {
+  if (partition_bytes.empty()) return;
+  for (const std::string& name : names) {
+    if (!into.topics.contains(name) || !health_.contains(name)) continue;
+    std::vector<int64_t> bytes = value_in(partition_bytes, name).value_or(std::vector<int64_t>());
+    bytes.resize(health_.at(name).size());
+    std::vector<ReplicaSizes>& sizes = into.sizes[name] = std::vector<ReplicaSizes>(bytes.size());
+    for (size_t partition = 0; partition < bytes.size(); ++partition) {
+      for (const BrokerId id : live_among(health_.at(name)[partition].in_sync))
+        sizes[partition][id] = bytes[partition];
+    }
+  }
+}
+
+void FakeCluster::read_disks(State& into) {
+  if (partition_bytes.empty()) return;
+  State sized = state;
+  read_sizes(keys_of(state.topics), sized);
+  for (const auto& [id, broker] : state.brokers)
+    into.disks[id] = {.capacity = value_in(capacities, id)};
+  for (const auto& [name, partitions] : sized.sizes) {
+    for (const ReplicaSizes& replicas : partitions) {
+      for (const auto& [id, bytes] : replicas) into.disks[id].bytes += bytes;
+    }
+  }
+}
+
 // ZooKeeper has every broker's dynamic config. Anything else needs the broker to be up.
 void FakeCluster::read_defaults(State& into) {
   BrokerDefaults& defaults = into.defaults = state.defaults;
