@@ -151,3 +151,179 @@ tests:
       - {alertname: TopickeeperNoLeader, eval_time: 3h, exp_alerts: []}
       - {alertname: TopickeeperLastingDrift, eval_time: 3h, exp_alerts: []}
       - {alertname: TopickeeperMoveStalled, eval_time: 3h, exp_alerts: []}
+
+  - name: TopickeeperBrokerDown
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - {series: 'topickeeper_broker_up{job="a", instance="1", broker="3"}', values: 1x5 0x60}
+      - {series: 'topickeeper_broker_up{job="a", instance="2", broker="3"}', values: 1x5 0x60}
+      - {series: 'topickeeper_broker_replicas{job="a", instance="1", broker="3"}', values: 40x66}
+      - {series: 'topickeeper_broker_replicas{job="a", instance="2", broker="3"}', values: 40x66}
+      # A retired broker holds nothing.
+      - {series: 'topickeeper_broker_up{job="a", instance="1", broker="4"}', values: 0x66}
+      - {series: 'topickeeper_broker_replicas{job="a", instance="1", broker="4"}', values: 0x66}
+    alert_rule_test:
+      - {alertname: TopickeeperBrokerDown, eval_time: 10m, exp_alerts: []}
+      - alertname: TopickeeperBrokerDown
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, broker: "3", severity: critical}
+            exp_annotations:
+              summary: Broker 3 of Kafka cluster prod is down.
+              description: >-
+                Start it. Run `topickeeper check` to see what is affected. If it is lost, run
+                `topickeeper apply --drain 3 --allow internal-moves`.
+
+  - name: TopickeeperPartitionsOffline, seen by one replica
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="offline", severity="error"}'
+        values: 0x5 2x60
+      - series: 'topickeeper_health_findings{job="a", instance="2", check="offline", severity="error"}'
+        values: 0x66
+    alert_rule_test:
+      - {alertname: TopickeeperPartitionsOffline, eval_time: 6m, exp_alerts: []}
+      - alertname: TopickeeperPartitionsOffline
+        eval_time: 8m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, severity: critical}
+            exp_annotations:
+              summary: Kafka cluster prod has partitions with no leader.
+              description: Run `topickeeper check` to see the topics, and which brokers to start.
+
+  - name: TopickeeperBelowMinIsr, with no cluster name and a replica that is starting
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_cluster_info{job="a", instance="1", name="", id="x1"}', values: 1x66}
+      - {series: 'topickeeper_cluster_info{job="a", instance="2", name="", id=""}', values: 1x66}
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="under-min-isr", severity="error"}'
+        values: 0x5 2x60
+    alert_rule_test:
+      - {alertname: TopickeeperBelowMinIsr, eval_time: 7m, exp_alerts: []}
+      - alertname: TopickeeperBelowMinIsr
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: {job: a, id: x1, severity: critical}
+            exp_annotations:
+              summary: Kafka cluster x1 has partitions below min ISR.
+              description: Writes with acks=all fail. Run `topickeeper check` to see the topics.
+
+  - name: TopickeeperUnderReplicated
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="under-replicated", severity="warning"}'
+        values: 0x5 2x60
+      - series: 'topickeeper_health_findings{job="a", instance="2", check="under-replicated", severity="warning"}'
+        values: 0x5 2x60
+    alert_rule_test:
+      - {alertname: TopickeeperUnderReplicated, eval_time: 35m, exp_alerts: []}
+      - alertname: TopickeeperUnderReplicated
+        eval_time: 37m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, severity: warning}
+            exp_annotations:
+              summary: Kafka cluster prod has had under-replicated partitions for 30 minutes.
+              description: Run `topickeeper check`, and look for a broker that is down or slow.
+
+  - name: TopickeeperDiskFilling
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - {series: 'topickeeper_max_disk_use{job="a", instance="1"}', values: 0.85x66}
+      - {series: 'topickeeper_max_disk_use{job="a", instance="2"}', values: 0.85x66}
+      - series: 'topickeeper_broker_bytes{job="a", instance="1", broker="1"}'
+        values: 850x5 900x60
+      - series: 'topickeeper_broker_bytes{job="a", instance="2", broker="1"}'
+        values: 850x5 900x60
+      - series: 'topickeeper_broker_capacity_bytes{job="a", instance="1", broker="1"}'
+        values: 1000x66
+      - series: 'topickeeper_broker_capacity_bytes{job="a", instance="2", broker="1"}'
+        values: 1000x66
+      # A broker whose capacity is unknown.
+      - {series: 'topickeeper_broker_bytes{job="a", instance="1", broker="2"}', values: 5000x66}
+    alert_rule_test:
+      - {alertname: TopickeeperDiskFilling, eval_time: 10m, exp_alerts: []}
+      - alertname: TopickeeperDiskFilling
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, broker: "1", severity: critical}
+            exp_annotations:
+              summary: Broker 1 of Kafka cluster prod is past maxDiskUse.
+              description: >-
+                Its replicas fill 90% of its disk. Run `topickeeper brokers --largest 10` and
+                `topickeeper plan --rebalance-by disk`.
+
+  - name: TopickeeperMoveLeftovers
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="abandoned-move", severity="warning"}'
+        values: 0x5 2x60
+      - series: 'topickeeper_health_findings{job="a", instance="2", check="abandoned-move", severity="warning"}'
+        values: 0x5 2x60
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="stale-throttle", severity="warning"}'
+        values: 0x5 2x60
+      - series: 'topickeeper_health_findings{job="a", instance="1", check="leader-skew", severity="warning"}'
+        values: 0x5 2x60
+    alert_rule_test:
+      - {alertname: TopickeeperMoveLeftovers, eval_time: 35m, exp_alerts: []}
+      - alertname: TopickeeperMoveLeftovers
+        eval_time: 37m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, check: abandoned-move, severity: warning}
+            exp_annotations:
+              summary: Kafka cluster prod has had the finding abandoned-move for 30 minutes.
+              description: >-
+                Run `topickeeper check` for the command that finishes the move or removes the
+                throttle.
+          - exp_labels: {job: a, name: prod, id: x1, check: stale-throttle, severity: warning}
+            exp_annotations:
+              summary: Kafka cluster prod has had the finding stale-throttle for 30 minutes.
+              description: >-
+                Run `topickeeper check` for the command that finishes the move or removes the
+                throttle.
+
+  - name: TopickeeperHealthUnknown
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_cluster_info{job="a", instance="1", name="prod", id="x1"}'
+        values: 1x66
+      - series: 'topickeeper_cluster_info{job="a", instance="2", name="prod", id="x1"}'
+        values: 1x66
+      - {series: 'topickeeper_cluster_healthy{job="a", instance="1"}', values: 1x66}
+      - {series: 'topickeeper_cluster_healthy{job="a", instance="2"}', values: 1x66}
+      # It is known for as long as one replica knows it.
+      - {series: 'topickeeper_kafka_healthy{job="a", instance="1"}', values: 1x5 stale}
+      # TopickeeperClusterUnreachable covers this daemon.
+      - series: 'topickeeper_cluster_info{job="b", instance="1", name="test", id=""}'
+        values: 1x66
+      - {series: 'topickeeper_cluster_healthy{job="b", instance="1"}', values: 0x66}
+    alert_rule_test:
+      - {alertname: TopickeeperHealthUnknown, eval_time: 20m, exp_alerts: []}
+      - alertname: TopickeeperHealthUnknown
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {job: a, name: prod, id: x1, severity: warning}
+            exp_annotations:
+              summary: The health of Kafka cluster prod is unknown.
+              description: >-
+                No alert about its brokers or partitions can fire. See health.error in /status, and
+                run `topickeeper check`.

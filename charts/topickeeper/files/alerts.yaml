@@ -75,3 +75,103 @@ groups:
         annotations:
           summary: No moving partition has finished for two hours.
           description: Check the brokers, and that the throttle is above the rate of writes.
+
+  # Each replica checks the cluster by itself, and one that sees a problem is enough. The join is by
+  # instance because a replica that has not read the cluster yet has no id.
+  - name: topickeeper-kafka-health
+    rules:
+      - alert: TopickeeperBrokerDown
+        expr: >-
+          max by (namespace, job, name, id, broker) (
+            (topickeeper_broker_up == 0 and topickeeper_broker_replicas > 0)
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          )
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            Broker {{ $labels.broker }} of Kafka cluster {{ or $labels.name $labels.id }} is down.
+          description: >-
+            Start it. Run `topickeeper check` to see what is affected. If it is lost, run
+            `topickeeper apply --drain {{ $labels.broker }} --allow internal-moves`.
+      - alert: TopickeeperPartitionsOffline
+        expr: >-
+          max by (namespace, job, name, id) (
+            topickeeper_health_findings{check="offline"}
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          ) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka cluster {{ or $labels.name $labels.id }} has partitions with no leader.
+          description: Run `topickeeper check` to see the topics, and which brokers to start.
+      - alert: TopickeeperBelowMinIsr
+        expr: >-
+          max by (namespace, job, name, id) (
+            topickeeper_health_findings{check="under-min-isr"}
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          ) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Kafka cluster {{ or $labels.name $labels.id }} has partitions below min ISR.
+          description: Writes with acks=all fail. Run `topickeeper check` to see the topics.
+      - alert: TopickeeperUnderReplicated
+        expr: >-
+          max by (namespace, job, name, id) (
+            topickeeper_health_findings{check="under-replicated"}
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          ) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Kafka cluster {{ or $labels.name $labels.id }} has had under-replicated partitions for
+            30 minutes.
+          description: Run `topickeeper check`, and look for a broker that is down or slow.
+      - alert: TopickeeperDiskFilling
+        expr: >-
+          max by (namespace, job, name, id, broker) (
+            (
+              topickeeper_broker_bytes / (topickeeper_broker_capacity_bytes > 0)
+              > on (namespace, job, instance) group_left topickeeper_max_disk_use
+            )
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          )
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: >-
+            Broker {{ $labels.broker }} of Kafka cluster {{ or $labels.name $labels.id }} is past
+            maxDiskUse.
+          description: >-
+            Its replicas fill {{ $value | humanizePercentage }} of its disk. Run
+            `topickeeper brokers --largest 10` and `topickeeper plan --rebalance-by disk`.
+      - alert: TopickeeperMoveLeftovers
+        expr: >-
+          max by (namespace, job, name, id, check) (
+            topickeeper_health_findings{check=~"abandoned-move|stale-throttle"}
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          ) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: >-
+            Kafka cluster {{ or $labels.name $labels.id }} has had the finding {{ $labels.check }}
+            for 30 minutes.
+          description: >-
+            Run `topickeeper check` for the command that finishes the move or removes the throttle.
+      - alert: TopickeeperHealthUnknown
+        expr: >-
+          max by (namespace, job, name, id) (
+            (topickeeper_cluster_healthy == 1)
+            * on (namespace, job, instance) group_left (name, id) topickeeper_cluster_info
+          )
+          unless on (namespace, job) topickeeper_kafka_healthy
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The health of Kafka cluster {{ or $labels.name $labels.id }} is unknown.
+          description: >-
+            No alert about its brokers or partitions can fire. See health.error in /status, and run
+            `topickeeper check`.
