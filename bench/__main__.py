@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import daemon, kafka_tools, relocation, zookeeper
+from bench import balance, daemon, kafka_tools, relocation, zookeeper
 from bench.measure import Figure
 
 # Each takes an empty scratch folder.
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "relocation-time": relocation.time_planning,
     "move-time": relocation.time_moving,
     "relocation-copies": relocation.count_copies,
+    "balance": balance.run,
 }
 
 

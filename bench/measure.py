@@ -1,5 +1,6 @@
 """Times commands against each other."""
 
+import os
 import statistics
 import subprocess
 import time
@@ -41,6 +42,7 @@ class Figure:
 @dataclass(frozen=True)
 class Cost:
     seconds: float
+    cpu_seconds: float
     peak_mib: float
 
 
@@ -58,29 +60,34 @@ def compare(
     costs: dict[Label, list[Cost]] = {label: [] for label in commands}
     for _ in range(1 + rounds):
         for label, command in commands.items():
-            costs[label].append(_run(command, folder))
+            costs[label].append(run_once(command, folder))
             if after:
                 after(label)
     return {
         label: Cost(
             statistics.median(cost.seconds for cost in runs[1:]),
+            statistics.median(cost.cpu_seconds for cost in runs[1:]),
             max(cost.peak_mib for cost in runs[1:]),
         )
         for label, runs in costs.items()
     }
 
 
-def _run(command: Work, folder: Path) -> Cost:
+def run_once(command: Work, folder: Path, output: Path = Path(os.devnull)) -> Cost:
+    """A function is only timed: its CPU time and memory are given as 0."""
     started = time.perf_counter()
     if callable(command):
         command()
-        return Cost(time.perf_counter() - started, 0)
+        return Cost(time.perf_counter() - started, 0, 0)
     # GNU time is the parent because a child's peak starts from its parent's, and Python's is high.
-    report = folder / "peak-kib"
-    subprocess.run(
-        ["/usr/bin/time", "--format=%M", f"--output={report}", *command],
-        cwd=folder,
-        stdout=subprocess.DEVNULL,
-        check=True,
-    )
-    return Cost(time.perf_counter() - started, int(report.read_text()) / 1024)
+    report = folder / "resource-use"
+    with output.open("wb") as stdout:
+        subprocess.run(
+            ["/usr/bin/time", "--format=%U %S %M", f"--output={report}", *command],
+            cwd=folder,
+            stdout=stdout,
+            check=True,
+        )
+    seconds = time.perf_counter() - started
+    user, system, peak_kib = map(float, report.read_text().split())
+    return Cost(seconds, user + system, peak_kib / 1024)
