@@ -19,10 +19,11 @@ struct Balancing {
 
 // How one objective is reached. Each function returns what limits the result, in sentences.
 struct Balancer {
-  std::vector<std::string> (*move_replicas)(Balancing balancing);
+  std::vector<std::string> (*move_replicas)(const Balancing& balancing);
   // Each placement holds only its partition's leader. `sent` has the bytes a second that each
   // broker sends for all other partitions.
-  std::vector<std::string> (*choose_leaders)(Balancing balancing, std::span<const int64_t> sent);
+  std::vector<std::string> (*choose_leaders)(const Balancing& balancing,
+                                             std::span<const int64_t> sent);
 };
 
 extern const Balancer count_balancer;

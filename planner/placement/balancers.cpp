@@ -8,15 +8,15 @@
 namespace topickeeper::placement {
 namespace {
 
-std::vector<std::string> even_out_counts(Balancing balancing) {
-  Layout layout(balancing.index.racks(), std::move(balancing.counts), balancing.placements);
+std::vector<std::string> even_out_counts(const Balancing& balancing) {
+  Layout layout(balancing.index.racks(), balancing.counts, balancing.placements);
   balance(layout);
   return {};
 }
 
-std::vector<std::string> even_out_leader_counts(Balancing balancing,
+std::vector<std::string> even_out_leader_counts(const Balancing& balancing,
                                                 std::span<const int64_t> /*sent*/) {
-  return even_out_counts(std::move(balancing));
+  return even_out_counts(balancing);
 }
 
 }  // namespace

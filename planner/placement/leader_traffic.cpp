@@ -174,7 +174,7 @@ class LeaderSearch {
 
 }  // namespace
 
-std::vector<std::string> even_out_leader_traffic(Balancing balancing,
+std::vector<std::string> even_out_leader_traffic(const Balancing& balancing,
                                                  std::span<const int64_t> sent) {
   if (balancing.placements.empty()) return {};
   const std::vector<LedPartition> partitions = hottest_first(balancing.placements);

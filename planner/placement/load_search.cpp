@@ -30,7 +30,7 @@ constexpr int max_rounds = 6;
 
 class LoadSearch {
  public:
-  explicit LoadSearch(Balancing& balancing)
+  explicit LoadSearch(const Balancing& balancing)
       : index_(balancing.index),
         placements_(balancing.placements),
         counts_(balancing.counts),
@@ -238,7 +238,7 @@ class LoadSearch {
 
   const BrokerIndex& index_;
   std::span<PartitionPlacement> placements_;
-  ReplicaCounts& counts_;
+  ReplicaCounts counts_;
   LoadModel model_;
   CopyBudget budget_;
   std::vector<std::vector<Replica>> movable_;  // by broker
@@ -249,7 +249,7 @@ class LoadSearch {
 
 }  // namespace
 
-std::vector<std::string> even_out_load(Balancing balancing) {
+std::vector<std::string> even_out_load(const Balancing& balancing) {
   LoadSearch search(balancing);
   if (balancing.request.max_bytes) search.help_worst_brokers_first();
   search.run();

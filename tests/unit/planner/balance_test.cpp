@@ -313,7 +313,7 @@ TEST(Balance, ASecondRunCopiesNothing) {
     SizedCluster cluster(random.pick<std::string>({"abcabc", "aabbc", "aaab", "     ", "abcd"}));
     add_random_topics(cluster, random);
     for (auto& [id, capacity] : cluster.fake.capacities)
-      capacity = random.between(2, 3) * 10'000 * megabyte;
+      capacity = megabyte * 10'000 * random.between(2, 3);
     cluster.options.settings.rebalance.by =
         random.pick<Objective>({Objective::disk, Objective::load});
     cluster.move(cluster.plan());
