@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from harness.moves import external_move
 from harness.topickeeper import ALLOW_DELETE, Topickeeper, absent, assigned, topic
 from harness.waiting import eventually
 
@@ -97,9 +98,7 @@ def test_two_racing_applies_leave_a_valid_cluster(cluster, kafka, name, tmp_path
 def test_someone_elses_move_is_neither_drift_nor_disturbed(keeper, kafka, name):
     kafka.create(name, assignment="1")
     kafka.produce(name, ["x" * 200_000] * 20)
-    kafka.reassign(name, [[2]], "--execute", "--throttle", "1024")
-    try:
-        eventually(lambda: kafka.describe(name).partitions[0].adding)
+    with external_move(kafka, name, [[2]]):
         keeper.declare(topic(name))
         keeper.assert_nothing_to_do()
 
@@ -109,8 +108,6 @@ def test_someone_elses_move_is_neither_drift_nor_disturbed(keeper, kafka, name):
         keeper.declare(topic(name, 2, config={"segment.ms": "1h"}))
         assert keeper.apply().expect(3).refused == {name: "busy"}
         assert kafka.describe(name).partitions[0].adding == [2]
-    finally:
-        kafka.reassign(name, [[2]], "--cancel")
 
 
 def test_a_second_apply_writes_nothing(zookeeper, keeper, name):
