@@ -287,6 +287,7 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
 
   Plan admitted{.throttle = plan.throttle, .disk_limits = plan.disk_limits};
   std::set<ResourceKey> fully_admitted;
+  std::set<ResourceKey> only_rebalanced;
   const WriteStage stage = earliest_stage(plan);
   bool any_drain_waits = false;
   for (const ResourceChange& change : plan.changes) {
@@ -294,6 +295,9 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
     any_drain_waits = any_drain_waits || drain_waits;
     running.writing.erase(change.resource);
     found.drift.push_back(std::move(drift));
+    if (rebalanced_.contains(change.resource) &&
+        std::ranges::all_of(change.actions, follows_earlier_moves))
+      only_rebalanced.insert(change.resource);
     if (actions.size() == change.actions.size()) fully_admitted.insert(change.resource);
     if (!actions.empty())
       admitted.changes.push_back({change.resource, change.kind, std::move(actions)});
@@ -312,12 +316,7 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   std::erase_if(changed_in_git_, [&](const ResourceKey& key) { return !differing.contains(key); });
   std::erase_if(rebalanced_, [&](const ResourceKey& key) { return !differing.contains(key); });
   std::erase_if(found.drift, [&](const Drift& drift) {
-    const ResourceChange* change =
-        rebalanced_.contains(drift.resource)
-            ? find_by(plan.changes, drift.resource, &ResourceChange::resource)
-            : nullptr;
-    return change && drift.state == Drift::State::applying &&
-           std::ranges::all_of(change->actions, follows_earlier_moves);
+    return drift.state == Drift::State::applying && only_rebalanced.contains(drift.resource);
   });
   retries_.reset_all_but(differing);
   delete_delay_.reset_all_but(differing);

@@ -20,6 +20,11 @@ constexpr Duration shortest_lease = std::chrono::seconds(30);
 
 constexpr const char* leased_to_other = "another daemon rebalances this cluster";
 
+bool holds_lease(const State& state, const std::string& runner_id) {
+  const auto lease = rebalancer_lease(state.store_entries);
+  return lease && lease->runner == runner_id;
+}
+
 // A full disk does not count, because a rebalance is what relieves it.
 std::optional<std::string> why_unhealthy(std::span<const Finding> findings) {
   for (const Finding& finding : findings) {
@@ -101,12 +106,12 @@ std::optional<Plan> AutoRebalancer::step(const Inputs& inputs) {
     note_ = leased_to_other;
     look_soon();
   } else if (auto renewal = renew_lease(inputs)) {
-    if (!release(state)) note_ = "taking the lease";
+    if (!holds_lease(state, runner_id_)) note_ = "taking the lease";
     return renewal;
   } else if (auto why = why_not_now(inputs)) {
     note_ = std::move(why);
     look_soon();
-  } else if (release(state) && inputs.is_idle && inputs.now >= next_look_) {
+  } else if (holds_lease(state, runner_id_) && inputs.is_idle && inputs.now >= next_look_) {
     return look(inputs);
   }
   return std::nullopt;
@@ -122,8 +127,7 @@ bool AutoRebalancer::is_leased_to_other(const State& state, int64_t now) const {
 }
 
 std::optional<PutStoreEntry> AutoRebalancer::release(const State& state) const {
-  const auto lease = rebalancer_lease(state.store_entries);
-  if (!lease || lease->runner != runner_id_) return std::nullopt;
+  if (!holds_lease(state, runner_id_)) return std::nullopt;
   const ResourceKey key = rebalancer_entry_key();
   return PutStoreEntry{key, state.store_entries.at(key.name)};
 }
