@@ -2,6 +2,7 @@
 #include "cluster/resources/entities.h"
 #include "cluster/store/recorded_moves.h"
 #include "cluster/store/throttles.h"
+#include "planner/health/partitions.h"
 #include "planner/planner.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"
@@ -44,7 +45,7 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
 
 bool has_down_replicas(const std::vector<std::string>& topics, const State& state) {
   return std::ranges::any_of(topics, [&](const std::string& name) {
-    return !state.down_brokers(state.topics.at(name).assignment).empty();
+    return has_down_replica(state.topics.at(name), state);
   });
 }
 

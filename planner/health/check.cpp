@@ -33,7 +33,7 @@ struct LeaderTally {
 class ClusterChecker {
  public:
   ClusterChecker(const State& state, const PlanOptions& options)
-      : state_(state), options_(options), recorded_(recorded_moves(state, options.now)) {}
+      : state_(state), options_(options) {}
 
   std::vector<Finding> check() && {
     check_brokers_are_up();
@@ -181,16 +181,14 @@ class ClusterChecker {
   std::map<BrokerId, LeaderTally> tally_leaders() const {
     std::map<BrokerId, LeaderTally> tallies;
     for (const auto& [name, topic] : state_.topics) {
-      const TopicHealth* health = find_in(state_.health, name);
       for (int partition = 0; partition < count_of(topic.assignment); ++partition) {
         const Replicas& replicas = topic.assignment[partition];
         if (replicas.empty() || topic.moving.contains(partition)) continue;
         for (const BrokerId id : replicas) tallies[id].fair += 1.0 / count_of(replicas);
         LeaderTally& first = tallies[replicas.front()];
         ++first.preferred;
-        if (health && partition < count_of(*health) &&
-            (*health)[partition].leader != replicas.front() &&
-            contains((*health)[partition].in_sync, replicas.front()))
+        const PartitionHealth& health = state_.health_of(name, partition);
+        if (health.leader != replicas.front() && contains(health.in_sync, replicas.front()))
           ++first.displaced;
       }
     }
@@ -215,7 +213,7 @@ class ClusterChecker {
   }
 
   void check_recorded_moves() {
-    for (const RecordedMoves& recorded : recorded_) {
+    for (const RecordedMoves& recorded : recorded_moves(state_, options_.now)) {
       if (recorded.runner_alive) continue;
       warn(HealthCheck::abandoned_move, topic_key(recorded.topic),
            fmt::format("a move of '{}' is recorded, and has no runner", recorded.topic),
@@ -275,7 +273,6 @@ class ClusterChecker {
 
   const State& state_;
   const PlanOptions& options_;
-  const std::vector<RecordedMoves> recorded_;
   std::map<BrokerId, int> racks_;  // of the live brokers that have one
   std::vector<Finding> findings_;
 };

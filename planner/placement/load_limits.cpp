@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iterator>
 #include <map>
 
 #include <fmt/format.h>
@@ -55,8 +54,7 @@ class LimitFinder {
           is_one ? "broker" : "brokers", join_some(brokers, 10), is_one ? "stays" : "stay",
           rough_percentage(request_.goal.tolerance), is_one ? "its" : "their", cause));
     }
-    if (limits.empty()) std::ranges::move(describe_deficits(), std::back_inserter(limits));
-    return limits;
+    return limits.empty() ? describe_deficits() : limits;
   }
 
  private:

@@ -35,7 +35,6 @@ class LoadModel {
   const LoadVector& of_broker(int broker) const { return loads_[broker]; }
   const LoadVector& before(int broker) const { return loads_before_[broker]; }
   int64_t immovable_bytes(int broker) const { return immovable_[broker][disk_measure]; }
-  int64_t mean_replica_bytes() const { return mean_replica_bytes_; }
 
   void transfer(int placement, int from, int to);
 

@@ -201,7 +201,7 @@ std::vector<Assignment> order_replicas(const RelocationRequest& request, const B
 
 // The first assignment repairs rack spread. With few bytes to copy, full disks matter more, so
 // those repairs get only a tenth. Returns whether it left any out.
-bool limit_rack_repairs(RelocationRequest request, const BrokerIndex& index,
+bool limit_rack_repairs(const RelocationRequest& request, const BrokerIndex& index,
                         std::span<PartitionPlacement> placements, ReplicaCounts& counts) {
   if (!request.rebalance || request.goal.objective == Objective::count || !request.max_bytes)
     return false;
@@ -211,9 +211,10 @@ bool limit_rack_repairs(RelocationRequest request, const BrokerIndex& index,
         (counts.*change)(placement.topic, broker, placement.replication_factor);
     }
   };
-  *request.max_bytes /= 10;
+  RelocationRequest for_repairs = request;
+  for_repairs.max_bytes = *request.max_bytes / 10;
   recount(&ReplicaCounts::remove);
-  const bool dropped = fit_copies(request, index, placements);
+  const bool dropped = fit_copies(for_repairs, index, placements);
   recount(&ReplicaCounts::add);
   return dropped;
 }
