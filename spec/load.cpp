@@ -34,7 +34,8 @@ LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
                               std::span<const std::string> extra_configs) {
   LoadedFile loaded;
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
-  ReadContext context{tree.file, loaded.collector, extra_configs};
+  ReadContext context{tree.file, loaded.collector, extra_configs,
+                      settings_for(request.settings, request.cluster).access_formats};
   for (const Node& document : tree.documents)
     read_any_document(document, request.cluster, context, loaded.declarations);
   return loaded;

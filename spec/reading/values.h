@@ -25,6 +25,7 @@ struct ReadContext {
   std::shared_ptr<const SourceFile> file;
   DiagnosticCollector& collector;
   std::span<const std::string> extra_configs{};             // globs
+  std::span<const std::string> access_formats{};            // see `Settings`
   std::set<std::string, std::less<>> vendor_config_keys{};  // already warned about
 
   Location at(const Node& node) const {

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 #include "spec/settings/policy.h"
@@ -48,6 +49,15 @@ void read_allow_setting(const Node& value, Settings& settings, ReadContext& cont
     if (!name) continue;
     if (const auto rule = context.accept(item, parse_waivable_rule(*name)))
       settings.allow.insert(*rule);
+  }
+}
+
+void read_access_formats_setting(const Node& value, Settings& settings, ReadContext& context) {
+  constexpr auto formats = std::to_array<std::string_view>({"jikkou", "kafka-gitops", "julieops"});
+  settings.access_formats.clear();
+  for (const Node& item : read_list(value, "a list of formats", context)) {
+    if (const auto format = read_choice(item, "format", formats, context))
+      settings.access_formats.emplace_back(*format);
   }
 }
 
@@ -189,6 +199,8 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
      may_set<&Settings::ignore_configs>(), read_into<&Settings::ignore_configs, read_globs>},
     {"extraConfigs", ValueType::array, "Globs of config keys that a vendor adds to Kafka's.",
      may_set<&Settings::extra_configs>(), read_into<&Settings::extra_configs, read_globs>},
+    {"accessFormats", ValueType::array, "Other tools whose ACLs and quotas are applied too.",
+     may_set<&Settings::access_formats>(), read_access_formats_setting},
     {"zookeeper", ValueType::string, "HOST:PORT[,...][/CHROOT].",
      may_not_set<&Settings::zookeeper>(),
      [](const Node& value, Settings& settings, ReadContext& context) {

@@ -61,6 +61,7 @@ struct Settings {
   std::vector<Policy> policies{};             // each must hold
   std::vector<std::string> ignore_configs{};  // globs
   std::vector<std::string> extra_configs{};   // globs
+  std::vector<std::string> access_formats{};  // the other tools whose ACLs and quotas are applied
 
   std::set<BrokerId> drain{};  // includes those of --drain and --replace
   DeclaredDrain declared_drain{};
