@@ -1,9 +1,11 @@
 #pragma once
 
 #include <list>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cluster/resources/entities.h"
 #include "spec/desired.h"
 #include "spec/diagnostic_collector.h"
 
@@ -21,13 +23,24 @@ struct EntityDeclaration {
   ByName<std::string> labels{};        // for --selector
 };
 
-// Values that topics in any file may refer to: a Jikkou ConfigMap or a JulieOps plan.
+// Bindings that are not declared yet. A principal may still be empty.
+using AclList = std::vector<Located<AclBinding>>;
+
+// Values that any file may refer to: a Jikkou ConfigMap or role, or a JulieOps plan.
 struct SharedValues {
   std::string title;  // "plan 'gold'"
   Location where;
   bool overrides_topic = false;
   TopicSpec values{};
   DiagnosticCollector collector{};  // reported only if a topic uses it; it may have another purpose
+  AclList acls{};
+};
+
+// A role that a Jikkou principal has.
+struct RoleAssignment {
+  Located<std::string> role;  // the title of its SharedValues
+  Located<std::string> principal;
+  EntityDeclaration common;  // the presence and the labels that its ACLs get
 };
 
 // The topics file that a kafka-gitops state file names.
@@ -37,18 +50,47 @@ struct IncludedFile {
   TopicSpec defaults;
 };
 
+// The ACLs that kafka-gitops lists under the name of a service or a user.
+struct GitopsAcls {
+  Location where{};
+  Located<std::string> principal{};
+  AclList acls{};
+  AclList describe_acls{};  // count only if the state file sets describeTopicEnabled
+};
+
+// The services or the users of a kafka-gitops document.
+struct GitopsSection {
+  ByName<GitopsAcls> entries{};
+  ByName<GitopsAcls> custom{};
+  std::optional<Located<std::string>> file{};  // the path of a file with more entries
+};
+
+// Which of a kafka-gitops document's ACLs count is known only once every file has been read.
+struct GitopsAccess {
+  std::string path;
+  bool describes_topics = false;
+  bool uses_ccloud = false;
+  GitopsSection services{};
+  GitopsSection users{};
+};
+
 // Everything that the manifests declare, before a cluster or a selector is applied.
 struct Declarations {
   std::list<TopicDeclaration> topics{};  // a list, because each is expensive to move
   std::vector<EntityDeclaration> entities{};
   ByName<Location> clusters{};  // each cluster name, and its first mention
   std::vector<SharedValues> shared{};
+  std::vector<RoleAssignment> role_assignments{};
   std::vector<IncludedFile> included{};
   std::vector<std::string> gitops_files{};
+  std::vector<GitopsAccess> gitops_access{};
   std::vector<std::string> never_pruned{};  // globs
   bool lists_topics = false;                // even if the list is empty
   bool lists_entities = false;              // likewise
   bool has_supporting_document = false;     // such as a JulieOps plans file
+
+  // Appends what another file declares.
+  void add(Declarations more);
 };
 
 }  // namespace topickeeper::spec
