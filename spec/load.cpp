@@ -46,19 +46,6 @@ void append_moved(std::vector<T>& all, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(all));
 }
 
-void add_declarations(Declarations& all, Declarations more) {
-  all.topics.splice(all.topics.end(), more.topics);
-  append_moved(all.entities, std::move(more.entities));
-  append_moved(all.shared, std::move(more.shared));
-  append_moved(all.included, std::move(more.included));
-  append_moved(all.gitops_files, std::move(more.gitops_files));
-  append_moved(all.never_pruned, std::move(more.never_pruned));
-  all.clusters.merge(more.clusters);
-  all.lists_topics = all.lists_topics || more.lists_topics;
-  all.lists_entities = all.lists_entities || more.lists_entities;
-  all.has_supporting_document = all.has_supporting_document || more.has_supporting_document;
-}
-
 // `searched` is used only in the error for finding no manifests.
 Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                    const PathList& searched, DiagnosticCollector& collector) {
@@ -73,7 +60,7 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
 
   Declarations all;
   for (LoadedFile& loaded : loaded_files) {
-    add_declarations(all, std::move(loaded.declarations));
+    all.add(std::move(loaded.declarations));
     collector.merge(std::move(loaded.collector));
   }
   resolve_references(all, collector);
