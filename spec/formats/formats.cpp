@@ -13,8 +13,17 @@ bool is_clearly_native(const Node& document) {
   return (topics && topics->kind() == Kind::list) || document.find("defaults");
 }
 
-// A definition in the same file takes precedence, since files that are applied separately may reuse
-// a name.
+void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {
+  if (!topic.partitions) topic.partitions = shared.values.partitions;
+  if (!topic.replication_factor) topic.replication_factor = shared.values.replication_factor;
+  for (const auto& [key, value] : shared.values.config.values) {
+    if (shared.overrides_topic || !topic.config.values.contains(key))
+      topic.config.values[key] = value;
+  }
+}
+
+}  // namespace
+
 const SharedValues* find_shared(const Located<std::string>& reference,
                                 const std::vector<SharedValues>& all,
                                 DiagnosticCollector& collector) {
@@ -36,17 +45,6 @@ const SharedValues* find_shared(const Located<std::string>& reference,
                                           topickeeper::to_string(found[1]->where))});
   return nullptr;
 }
-
-void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {
-  if (!topic.partitions) topic.partitions = shared.values.partitions;
-  if (!topic.replication_factor) topic.replication_factor = shared.values.replication_factor;
-  for (const auto& [key, value] : shared.values.config.values) {
-    if (shared.overrides_topic || !topic.config.values.contains(key))
-      topic.config.values[key] = value;
-  }
-}
-
-}  // namespace
 
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
                        ReadContext& context, Declarations& declarations) {

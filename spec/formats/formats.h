@@ -22,7 +22,8 @@ struct KubernetesKind {
   std::string_view group;
   std::string_view kind;
   DocumentReader read = nullptr;
-  std::string_view unsupported{};  // with no reader: what it declares, such as "ACLs"
+  std::string_view unsupported{};    // if it is not read: what it declares, such as "ACLs"
+  std::string_view access_format{};  // if set, it is read only if `accessFormats` lists this name
 };
 
 struct ManifestFormat {
@@ -56,6 +57,12 @@ inline constexpr std::array foreign_formats = {
 // since that reader is the strictest.
 void read_any_document(const Node& document, const std::optional<std::string>& cluster,
                        ReadContext& context, Declarations& declarations);
+
+// Reports an error and returns null unless the reference has exactly one definition. One in the
+// same file takes precedence, since files that are applied separately may reuse a name.
+const SharedValues* find_shared(const Located<std::string>& reference,
+                                const std::vector<SharedValues>& all,
+                                DiagnosticCollector& collector);
 
 // Completes other tools' topics with the values that they take from other documents, and checks the
 // result. Call it after every file has been read.

@@ -3,6 +3,7 @@
 #include "base/lookup.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
+#include "spec/formats/jikkou_access.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -97,15 +98,26 @@ constexpr auto jikkou_kinds = std::to_array<KubernetesKind>({
     {.group = "kafka.jikkou.io", .kind = "KafkaTopic", .read = read_jikkou_topic},
     {.group = "kafka.jikkou.io", .kind = "KafkaTopicList", .read = read_jikkou_topic_list},
     {.group = "*.jikkou.io", .kind = "ConfigMap", .read = read_jikkou_config_map},
-    {.group = "kafka.jikkou.io", .kind = "KafkaPrincipal*", .unsupported = "ACLs"},
-    {.group = "kafka.jikkou.io", .kind = "KafkaClientQuota*", .unsupported = "quotas"},
+    {.group = "kafka.jikkou.io",
+     .kind = "KafkaPrincipal*",
+     .read = read_jikkou_access,
+     .unsupported = "ACLs",
+     .access_format = jikkou_name},
+    {.group = "kafka.jikkou.io",
+     .kind = "KafkaClientQuota*",
+     .read = read_jikkou_access,
+     .unsupported = "quotas",
+     .access_format = jikkou_name},
 });
 
 }  // namespace
 
 constexpr ManifestFormat jikkou_format{
     .kinds = jikkou_kinds,
-    .nested_keys = "replicas configs configMapRefs",
+    .finish = assign_jikkou_roles,
+    .nested_keys =
+        "replicas configs configMapRefs roles resource type pattern patternType entity "
+        "producerByteRate consumerByteRate requestPercentage",
 };
 
 }  // namespace topickeeper::spec

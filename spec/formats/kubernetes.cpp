@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "base/text.h"
+#include "spec/formats/access.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
 #include "spec/yaml/syntax_errors.h"
@@ -32,6 +33,11 @@ const KubernetesKind* find_kind(GroupKind type) {
   return nullptr;
 }
 
+bool is_readable_kind(const KubernetesKind* known, const ReadContext& context) {
+  return known && known->read &&
+         (known->access_format.empty() || reads_access(known->access_format, context));
+}
+
 void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
                    Declarations& declarations) {
   const Node& kind = resource.find("kind") ? *resource.find("kind") : resource;
@@ -41,13 +47,17 @@ void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
   }
   if (const KubernetesKind* known = find_kind(type)) {
     declarations.has_supporting_document = true;
-    return warn_not_applied(
-        &kind, fmt::format("the {} of this {} are", known->unsupported, type.kind), context);
+    const std::string what = fmt::format("the {} of this {} are", known->unsupported, type.kind);
+    if (known->access_format.empty()) return warn_not_applied(&kind, what, context);
+    return warn_access_not_read(&kind, what, known->access_format, context);
   }
   if (yaml::contains_template(type.kind)) return context.error(kind, yaml::unrendered_template());
   // Skipping a misspelt kind would make its topic or ACLs look undeclared.
-  for (const std::string_view meant : {"KafkaTopic", "KafkaUser"}) {
-    if (!find_kind({type.group, meant}) || !closest_match(type.kind, {&meant, 1})) continue;
+  for (const std::string_view meant : {"KafkaTopic", "KafkaUser", "KafkaPrincipalAuthorization",
+                                       "KafkaPrincipalRole", "KafkaClientQuota"}) {
+    if (!is_readable_kind(find_kind({type.group, meant}), context) ||
+        !closest_match(type.kind, {&meant, 1}))
+      continue;
     return context.error(kind, {fmt::format("unknown kind '{}'", type.kind),
                                 fmt::format("did you mean '{}'?", meant)});
   }
@@ -59,7 +69,7 @@ void read_resource(const Node& resource, GroupKind type, ReadContext& context,
                    Declarations& declarations) {
   if (type.kind.empty() || type.group.empty()) {
     context.error(resource, {"expected a resource with 'apiVersion' and 'kind'"});
-  } else if (const KubernetesKind* known = find_kind(type); known && known->read) {
+  } else if (const KubernetesKind* known = find_kind(type); is_readable_kind(known, context)) {
     known->read(resource, context, declarations);
   } else if (type.kind.ends_with("List") && resource.find("items")) {
     const GroupKind implied{type.group, type.kind.substr(0, type.kind.rfind("List"))};
