@@ -1,9 +1,10 @@
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
+#include "spec/formats/kafka_gitops_access.h"
+#include "spec/formats/kafka_gitops_files.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -43,19 +44,13 @@ void read_gitops_prune_exclusions(const Node& document, ReadContext& context,
   }
 }
 
-std::filesystem::path normal_path(std::string_view path) {
-  return std::filesystem::path(path).lexically_normal();
-}
-
 void join_gitops_file(const IncludedFile& included, Declarations& declarations,
                       DiagnosticCollector& collector) {
-  const auto path = normal_path(included.path);
-  const auto is_included = [&](std::string_view other) { return normal_path(other) == path; };
-  if (std::ranges::none_of(declarations.gitops_files, is_included)) {
-    return collector.error(included.where,
-                           {fmt::format("{} is not among the manifests", path.string()),
-                            "name it too, or name the folder that holds both"});
-  }
+  const auto is_included = [&](std::string_view other) {
+    return is_same_gitops_file(other, included.path);
+  };
+  if (std::ranges::none_of(declarations.gitops_files, is_included))
+    return report_missing_gitops_file({included.path, included.where}, collector);
   std::set<std::string> names;
   for (TopicDeclaration& declared : declarations.topics) {
     TopicSpec& topic = declared.topic;
@@ -70,8 +65,17 @@ void join_gitops_file(const IncludedFile& included, Declarations& declarations,
   });
 }
 
+// A file for settings.files that is only `services: {}` or `users: {}`.
+bool is_empty_gitops_section(const Node& document) {
+  if (document.entries().size() != 1 || !has_any_key(&document, {"services", "users"}))
+    return false;
+  const Node& section = document.entries().front().value;
+  return section.kind() == Kind::map && section.entries().empty();
+}
+
 bool is_gitops_document(const Node& document) {
-  if (has_any_key(field(&document, "settings"), {"topics", "files", "ccloud", "services"}) ||
+  if (is_empty_gitops_section(document) ||
+      has_any_key(field(&document, "settings"), {"topics", "files", "ccloud", "services"}) ||
       any_entry_has(field(&document, "services"), {"type"}) ||
       any_entry_has(field(&document, "users"), {"principal", "roles"}) ||
       has_any_key(&document, {"customServiceAcls", "customUserAcls"})) {
@@ -85,13 +89,11 @@ bool is_gitops_document(const Node& document) {
 }
 
 void read_gitops_document(const Node& document, ReadContext& context, Declarations& declarations) {
-  const NameList access = {"services", "users", "customServiceAcls", "customUserAcls"};
   check_keys(
       &document,
       {"settings", "topics", "services", "users", "customServiceAcls", "customUserAcls", "schemas"},
       Severity::error, context);
-  for (const std::string_view key : access)
-    warn_not_applied(field(&document, key), fmt::format("the ACLs of '{}' are", key), context);
+  read_gitops_access(document, context, declarations);
   warn_not_applied(field(&document, "schemas"), "schemas are", context);
   read_gitops_prune_exclusions(document, context, declarations);
 
@@ -103,13 +105,9 @@ void read_gitops_document(const Node& document, ReadContext& context, Declaratio
   check_keys(counts, {"partitions", "replication"}, Severity::error, context);
   TopicSpec defaults;
   read_counts(field(counts, "partitions"), field(counts, "replication"), defaults, context);
-  for (const char* key : {"services", "users"}) {
-    warn_not_applied(field_at(settings, {"files", key}),
-                     fmt::format("the ACLs of settings.files.{} are", key), context);
-  }
   if (const Node* file = field_at(settings, {"files", "topics"})) {
-    const auto folder = normal_path(context.file->path).parent_path();
-    declarations.included.push_back({folder / file->text(), context.at(*file), defaults});
+    const auto path = gitops_file_path(*file, context);
+    declarations.included.push_back({path.value, path.where, defaults});
   }
 
   const Node* topics = as_map(field(&document, "topics"), context);
@@ -120,10 +118,11 @@ void read_gitops_document(const Node& document, ReadContext& context, Declaratio
     read_gitops_topic(entry, defaults, context, declarations);
 }
 
-// Joins each state file with the topics file that it names, and then checks the required counts.
+// Joins each state file with the files that it names, and then checks the required counts.
 void join_gitops_files(Declarations& declarations, DiagnosticCollector& collector) {
   for (const IncludedFile& included : declarations.included)
     join_gitops_file(included, declarations, collector);
+  declare_gitops_access(declarations, collector);
   for (const TopicDeclaration& declared : declarations.topics) {
     const TopicSpec& topic = declared.topic;
     if (topic.foreign_format != &kafka_gitops_format) continue;
@@ -143,7 +142,9 @@ constexpr ManifestFormat kafka_gitops_format{
     .finish = join_gitops_files,
     .top_level_keys = "settings services users customServiceAcls customUserAcls schemas",
     .nested_keys =
-        "replication configs blacklist whitelist include exclude prefixed files roles type",
+        "replication configs blacklist whitelist include exclude prefixed files roles type "
+        "produces consumes group-id application-id storage-topics offset connectors pattern "
+        "operation ccloud enabled describeTopicEnabled",
 };
 
 }  // namespace topickeeper::spec
