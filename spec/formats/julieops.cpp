@@ -1,6 +1,7 @@
 #include "base/lookup.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
+#include "spec/formats/julieops_access.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -20,43 +21,48 @@ std::string read_name_part(const Node& node, ReadContext& context) {
   return std::string(read_text(node, "a part of the topics' names", context).value_or(""));
 }
 
-// With no prefix, the name is used as written.
-void read_julieops_topic(const Node& node, const std::string& prefix, ReadContext& context,
-                         Declarations& declarations) {
+// Returns the topic's full name. With no prefix, that is the name as written.
+std::optional<std::string> read_julieops_topic(const Node& node, const std::string& prefix,
+                                               ReadContext& context, Declarations& declarations) {
   const Node* own = field(&node, "name");
-  if (!own) return context.error(node, {"this topic has no 'name'"});
+  if (!own) return context.reject(node, {"this topic has no 'name'"});
   std::string name = prefix + read_name_part(*own, context);
   if (const Node* type = field(&node, "dataType"); type && !prefix.empty())
     name += "." + read_name_part(*type, context);
   const Node composed(Kind::scalar, own->position(), name.data(), name.size());
   auto topic = named_topic(&composed, node, julieops_format, context);
-  if (!topic) return;
+  if (!topic) return std::nullopt;
   check_keys(&node,
              {"name", "dataType", "config", "plan", "metadata", "schemas", "subject.name.strategy",
               "consumers", "producers"},
              Severity::warning, context);
   warn_not_applied(field(&node, "schemas"), "schemas are", context);
-  for (const char* key : {"consumers", "producers"})
-    warn_not_applied(field(&node, key), fmt::format("the ACLs of '{}' are", key), context);
   read_julieops_config(field(&node, "config"), *topic, context);
   TopicDeclaration declared{std::move(*topic)};
   if (const Node* plan = field(&node, "plan"))
     declared.references.push_back({plan_title(plan->text()), context.at(*plan)});
   declarations.topics.push_back(std::move(declared));
+  return declarations.topics.back().topic.name;
+}
+
+std::vector<JulieopsTopic> read_julieops_topics(const Node* list, const std::string& prefix,
+                                                ReadContext& context, Declarations& declarations) {
+  std::vector<JulieopsTopic> topics;
+  for (const Node& node : as_items(list, context)) {
+    if (auto name = read_julieops_topic(node, prefix, context, declarations))
+      topics.push_back({&node, std::move(*name)});
+  }
+  return topics;
 }
 
 void read_julieops_project(const Node& project, const std::string& prefix, ReadContext& context,
                            Declarations& declarations) {
   const Node* name = field(&project, "name");
   if (!name) return context.error(project, {"this project has no 'name'"});
-  for (const yaml::Entry& entry : project.entries()) {
-    const std::string_view key = entry.key.text();
-    if (key != "name" && key != "topics")
-      warn_not_applied(&entry.key, fmt::format("a project's '{}' is", key), context);
-  }
   const std::string own_prefix = prefix + read_name_part(*name, context) + ".";
-  for (const Node& topic : as_items(field(&project, "topics"), context))
-    read_julieops_topic(topic, own_prefix, context, declarations);
+  const auto topics =
+      read_julieops_topics(field(&project, "topics"), own_prefix, context, declarations);
+  read_julieops_project_access(project, own_prefix, topics, context, declarations);
 }
 
 void read_julieops_plans(const Node& plans, ReadContext& context, Declarations& declarations) {
@@ -91,11 +97,12 @@ void read_julieops_document(const Node& document, ReadContext& context,
   for (const yaml::Entry& entry : document.entries()) {
     if (!contains(sections, entry.key.text())) prefix += read_name_part(entry.value, context) + ".";
   }
-  warn_not_applied(field(&document, "platform"), "the ACLs and quotas of 'platform' are", context);
+  read_julieops_platform(field(&document, "platform"), context, declarations);
   for (const Node& project : as_items(field(&document, "projects"), context))
     read_julieops_project(project, prefix, context, declarations);
-  for (const Node& topic : as_items(field(&document, "special_topics"), context))
-    read_julieops_topic(topic, "", context, declarations);
+  const auto special =
+      read_julieops_topics(field(&document, "special_topics"), "", context, declarations);
+  read_julieops_special_access(special, context, declarations);
 }
 
 }  // namespace
@@ -104,7 +111,11 @@ constexpr ManifestFormat julieops_format{
     .matches = is_julieops_document,
     .read = read_julieops_document,
     .top_level_keys = "context team projects platform special_topics plans",
-    .nested_keys = "consumers producers plan dataType num.partitions replication.factor",
+    .nested_keys =
+        "consumers producers plan dataType num.partitions replication.factor streams connectors "
+        "ksql access_control read write transactionId idempotence applicationId exactlyOnce "
+        "status_topic offset_topic configs_topic cluster_id kafka schema_registry control_center "
+        "instances consumer_offsets_topic appId ksqlDbId",
 };
 
 }  // namespace topickeeper::spec
