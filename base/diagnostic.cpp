@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "base/text.h"
+
 namespace topickeeper {
 
 Location whole_file(std::string path) {
@@ -34,6 +36,20 @@ std::string_view to_string(Severity severity) {
 bool has_errors(const Diagnostics& diagnostics) {
   return std::ranges::any_of(
       diagnostics, [](const Diagnostic& found) { return found.severity == Severity::error; });
+}
+
+std::string one_line(const Diagnostic& diagnostic) {
+  std::string line = diagnostic.where.path().empty() ? "" : to_string(diagnostic.where) + ": ";
+  line += diagnostic.message;
+  return diagnostic.hint.empty() ? line : line + "; " + diagnostic.hint;
+}
+
+Error first_error(const Diagnostics& diagnostics) {
+  std::string line =
+      one_line(*std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity));
+  const auto others = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) - 1;
+  if (others > 0) line += fmt::format(" (and {})", counted(others, "more error"));
+  return {line};
 }
 
 }  // namespace topickeeper

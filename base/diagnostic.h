@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/result.h"
+
 namespace topickeeper {
 
 // How much of a line a message may quote. A line that we do not recognise may hold a secret.
@@ -56,5 +58,11 @@ struct Diagnostic {
 using Diagnostics = std::vector<Diagnostic>;
 
 bool has_errors(const Diagnostics& diagnostics);
+
+// The place, the message and the hint, for a log.
+std::string one_line(const Diagnostic& diagnostic);
+
+// The same for the first error, with the number of others. Precondition: there is one.
+Error first_error(const Diagnostics& diagnostics);
 
 }  // namespace topickeeper

@@ -19,6 +19,8 @@ struct Command {
   Flags flags;
   std::function<Result<Exit>(Context&)> run;
   std::vector<std::string>* order = nullptr;  // if set, receives the flag names in the order given
+  // A flag that means the second one when it is given without a value.
+  std::pair<std::string, std::string> when_bare{};
 };
 
 Command validate_command();
@@ -34,6 +36,7 @@ Command check_command();
 Command inventory_command();
 Command topics_command();
 Command configs_command();
+Command acls_command();
 Command reassign_command();
 Command leader_election_command();
 Command groups_command();

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/lookup.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "cli/command.h"
@@ -80,7 +81,8 @@ Result<void> read_environment(const CLI::App& parser, const Flags& flags,
     } else if (auto* const* text = std::get_if<std::string*>(&flag.target)) {
       **text = value;
     } else {
-      for (const std::string_view item : split(value, ','))
+      for (const std::string_view item :
+           flag.splits_variable ? split(value, ',') : std::vector<std::string_view>{value})
         std::get<std::vector<std::string>*>(flag.target)->emplace_back(trim(item));
     }
   }
@@ -107,6 +109,18 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
           guess ? fmt::format("did you mean '{}'?", *guess) : help};
 }
 
+std::vector<const char*> with_bare_flags_renamed(std::vector<const char*> words,
+                                                 const std::vector<Command>& commands) {
+  const Command* command =
+      words.size() > 1 ? find_by(commands, std::string(words[1]), &Command::name) : nullptr;
+  for (size_t i = 2; command && !command->when_bare.first.empty() && i < words.size(); ++i) {
+    if (words[i] == command->when_bare.first &&
+        (i + 1 == words.size() || std::string_view(words[i + 1]).starts_with("--")))
+      words[i] = command->when_bare.second.c_str();
+  }
+  return words;
+}
+
 Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) {
   const std::vector<Command> commands = all_commands();
   CLI::App app("Keeps a Kafka cluster's topics equal to YAML in git.", "topickeeper");
@@ -119,7 +133,7 @@ Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) 
     for (const Flag& flag : command.flags) add_to_parser(*parser, flag);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(argc, with_bare_flags_renamed({argv, argv + argc}, commands).data());
   } catch (const CLI::Success& request) {  // --help or --version
     std::ostringstream text;
     app.exit(request, text, text);
@@ -141,12 +155,12 @@ Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) 
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {validate_command(),   plan_command(),     apply_command(),           import_command(),
-          snapshot_command(),   run_command(),      pause_command(),           resume_command(),
-          brokers_command(),    check_command(),    inventory_command(),       topics_command(),
-          configs_command(),    reassign_command(), leader_election_command(), groups_command(),
-          produce_command(),    consume_command(),  store_command(),           schema_command(),
-          completion_command(), manual_command()};
+  return {validate_command(), plan_command(),       apply_command(),     import_command(),
+          snapshot_command(), run_command(),        pause_command(),     resume_command(),
+          brokers_command(),  check_command(),      inventory_command(), topics_command(),
+          configs_command(),  acls_command(),       reassign_command(),  leader_election_command(),
+          groups_command(),   produce_command(),    consume_command(),   store_command(),
+          schema_command(),   completion_command(), manual_command()};
 }
 
 Exit run_command_line(int argc, const char* const* argv, Context& context) {

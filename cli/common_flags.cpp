@@ -1,11 +1,14 @@
 #include "cli/common_flags.h"
 
+#include <filesystem>
 #include <iterator>
 
 #include <fmt/ranges.h>
 
+#include "base/os/files.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "cluster/resources/scram_user.h"
 #include "integrations/pull_request/post.h"
 
 namespace topickeeper {
@@ -75,7 +78,7 @@ void declare_lasting_options(PlanOptionFlags& given, Flags& flags) {
   flags.push_back(allow_flag(given.allow));
   const Flags own = {
       {"--only", "GLOB", "Leave alone the topics that do not match (repeatable)", &given.only},
-      {"--owner", "NAME", "Record this owner for each declared topic", &given.owner},
+      owner_flag(given.owners),
       {"--prune", "", "Delete the owner's topics that are no longer declared", &given.prune},
       {"--drain", "ID[,ID]", "Move every replica off these brokers", &given.drain},
       {"--replace", "OLD=NEW", "Move a broker's replicas to another (repeatable)", &given.replace},
@@ -230,12 +233,26 @@ bool PlanOptionFlags::asks_for_moves() const {
          !rebalance_by.empty();
 }
 
+std::set<std::string> PlanOptionFlags::owner_names() const {
+  const std::vector<std::string_view> names = comma_separated(owners);
+  return {names.begin(), names.end()};
+}
+
+Result<void> PlanOptionFlags::select_owners(Workspace& workspace) const {
+  // Settings with errors may lack owners that they have, and those errors are reported later.
+  if (has_errors(workspace.diagnostics)) return {};
+  if (needs_owners() && workspace.settings.owners.empty())
+    return fail("--owner may repeat only if the settings have 'owners'");
+  return workspace.select_owners(owner_names());
+}
+
 Result<PlanOptions> PlanOptionFlags::with_settings(Settings settings) const {
   if (auto allowed = apply_allow_flag(allow, settings); !allowed) return fail(allowed.error());
   // --drain adds to the settings' list. Replacing it could refill a broker that is being retired.
   if (auto added = add_broker_ids("--drain", drain, settings.drain); !added)
     return fail(added.error());
-  if (!owner.empty()) settings.owner = owner;
+  if (owners.size() == 1) settings.owner = owners.front();
+  if (!owners.empty()) settings.selected_owners = owner_names();
   settings.prune = prune.value_or(settings.prune);
   PlanOptions result{
       .settings = std::move(settings), .scope = {.only = only}, .reports_health = true};
@@ -250,7 +267,7 @@ Result<PlanOptions> PlanOptionFlags::with_settings(Settings settings) const {
 Result<PlanOptions> PlanOptionFlags::for_workspace(const Workspace& workspace) const {
   auto result = with_settings(workspace.settings);
   if (!result) return result;
-  if (result->settings.prune && result->settings.owner.empty()) {
+  if (result->settings.prune && result->settings.run_owner().empty() && !needs_owners()) {
     return fail(Error{"pruning needs an owner, and deletes only what that owner has recorded",
                       "pass --owner, or set owner in topickeeper.yaml"});
   }
@@ -265,6 +282,11 @@ void ExecutionFlags::declare_no_wait(Flags& flags) {
       with_variable({"--no-wait", "", "Return once the writes are accepted", &no_wait}));
 }
 
+void ExecutionFlags::declare_secrets_dir(Flags& flags) {
+  flags.push_back(with_variable(
+      {"--secrets-dir", "DIR", "The folder with the passwords of scramUsers", &secrets_dir}));
+}
+
 void ExecutionFlags::declare(Flags& flags) {
   declare_no_wait(flags);
   flags.push_back(with_variable(
@@ -276,6 +298,14 @@ void ExecutionFlags::declare(Flags& flags) {
 
 Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
   ExecutorOptions result{.timeout = timeout, .wait = !no_wait};
+  if (!secrets_dir.empty()) {
+    result.read_secret = [folder = std::filesystem::path(secrets_dir)](
+                             const std::string& name) -> Result<std::string> {
+      // A saved plan may have been edited.
+      if (!is_secret_name(name)) return fail("passwordSecret is not the name of a file");
+      return read_secret_file(folder / name);
+    };
+  }
   auto parsed = parse_move_limit("--max-moves", max_moves, result.moves.partitions);
   if (parsed)
     parsed =
@@ -286,6 +316,14 @@ Result<ExecutorOptions> ExecutionFlags::options(Duration timeout) const {
 Flag allow_flag(std::vector<std::string>& rules) {
   const Flag flag{"--allow", "RULE", "Consent to what a safety rule refuses (repeatable)", &rules};
   return with_choices(with_variable(flag), waivable_rule_names());
+}
+
+Flag owner_flag(std::vector<std::string>& owners) {
+  return with_variable({.name = "--owner",
+                        .value_name = "NAME",
+                        .help = "Record this owner; or with owners, act only for it (repeatable)",
+                        .target = &owners,
+                        .splits_variable = false});
 }
 
 Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings) {

@@ -74,13 +74,20 @@ struct PlanOptionFlags {
   std::string max_bytes;
   LoadFlags load;
   std::optional<bool> prune;  // false overrides the settings
-  std::string owner;
+  std::vector<std::string> owners;
+  bool all_owners = false;  // only the daemon has it
   std::string throttle;
 
   void declare(Flags& flags);
   // Without those that make sense only for a single run.
   void declare_for_daemon(Flags& flags);
   bool asks_for_moves() const;
+  // The flags mean nothing unless the settings have `owners`.
+  bool needs_owners() const { return all_owners || owners.size() > 1; }
+  // What --owner selects among `owners`. There, a value may be a list with commas.
+  std::set<std::string> owner_names() const;
+  // Makes the workspace select those.
+  Result<void> select_owners(Workspace& workspace) const;
   // The flags take precedence over `settings`.
   Result<PlanOptions> with_settings(Settings settings) const;
   // The same for the workspace's settings. Also fails if pruning could delete the wrong topics.
@@ -92,13 +99,16 @@ struct ExecutionFlags {
   std::string max_moves;
   std::string max_moves_per_broker;
   std::string rollback_file;  // only `apply` declares it
+  std::string secrets_dir;
 
   void declare(Flags& flags);
   void declare_no_wait(Flags& flags);
+  void declare_secrets_dir(Flags& flags);
   Result<ExecutorOptions> options(Duration timeout) const;
 };
 
 Flag allow_flag(std::vector<std::string>& rules);
+Flag owner_flag(std::vector<std::string>& owners);
 Result<void> apply_allow_flag(const std::vector<std::string>& names, Settings& settings);
 // Unlike the settings' throttle, this one also applies to the moves that the run resumes.
 Result<void> apply_throttle_flag(const std::string& value, PlanOptions& options);

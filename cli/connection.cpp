@@ -81,12 +81,7 @@ Result<ClusterConnection> connect_to_snapshot(const std::string& path) {
 Result<std::string> read_secret(const std::string& file, const std::string& variable,
                                 const Environment& environment) {
   if (file.empty()) return std::string(trim(environment(variable)));
-  const auto content = read_file(file, 65536);
-  if (!content) return fail(content.error());
-  const std::string_view secret =
-      trim(std::string_view(*content).substr(content->starts_with("\xef\xbb\xbf") ? 3 : 0));
-  if (secret.empty()) return fail("{} is empty", file);
-  return std::string(secret);
+  return read_secret_file(file);
 }
 
 }  // namespace topickeeper

@@ -25,6 +25,7 @@ struct Flag {
   // The values that a shell completes. Without them, a `value_name` of FILE or PATH completes
   // files, and DIR completes folders.
   std::vector<std::string_view> choices{};
+  bool splits_variable = true;  // at its commas, if the flag is repeatable
 
   bool is_positional() const { return !name.starts_with("--"); }
   bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }

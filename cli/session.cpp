@@ -20,7 +20,7 @@ bool user_approves(const Context& context) {
 // --prune and --selector mean nothing without manifests, so with them it is an error to name none.
 bool only_moves_replicas(const PlanOptionFlags& flags, const Workspace& workspace) {
   return flags.asks_for_moves() && workspace.request.paths.empty() &&
-         workspace.settings.manifests.empty() && workspace.request.selectors.empty() &&
+         workspace.settings.manifest_paths().empty() && workspace.request.selectors.empty() &&
          flags.prune != true;
 }
 
@@ -130,7 +130,9 @@ Result<Exit> Session::execute(Plan plan, const ExecutionFlags& flags,
 
   for (const std::string& warning : executor.warnings()) context.printer.warning(warning);
   view->show_outcomes(executor.plan(), executor.outcomes(), success);
-  if (std::ranges::any_of(executor.outcomes(), &Outcome::is_error)) return Exit::error;
+  if (std::ranges::any_of(executor.outcomes(), &Outcome::is_error) ||
+      !executor.plan().stopped_owners.empty())
+    return Exit::error;
   return executor.plan().refusals.empty() ? Exit::ok : Exit::refused;
 }
 
@@ -179,12 +181,15 @@ void PlanningFlags::declare(Flags& flags) {
 Result<ManifestPlan> plan_manifests(Context& context, const std::shared_ptr<View>& view,
                                     const PlanningFlags& flags, Workspace& workspace,
                                     PlanPurpose purpose) {
+  if (auto selected = flags.options.select_owners(workspace); !selected)
+    return fail(selected.error());
   auto options = flags.options.for_workspace(workspace);
   if (!options) return fail(options.error());
   const bool has_manifests = !only_moves_replicas(flags.options, workspace);
   Desired desired = has_manifests ? load_desired(workspace) : load_no_manifests(workspace);
   if (auto valid = report_diagnostics(*view, workspace.diagnostics); !valid)
     return fail(valid.error());
+  view->show_diagnostics(owners_errors(desired));
   auto sources = flags.options.load.read(context.printer);
   if (!sources) return fail(sources.error());
 

@@ -44,6 +44,7 @@ Mismatch store_entry_mismatch(const ResourceKey& entry, const std::optional<std:
 Mismatch mismatch_of(const AlterConfig& alter, const State& fresh) {
   const auto config = config_to_alter(alter, fresh);
   if (!config) return config.error().message;
+  if (alter.password) return std::nullopt;
   std::vector<ConfigChange> expected_values = alter.changes;
   for (ConfigChange& change : expected_values) change.to = change.from;
   auto differences = diff_configs(*config, with_changes(*config, expected_values));

@@ -15,7 +15,7 @@ namespace topickeeper {
 namespace {
 
 constexpr auto kind_names =
-    std::to_array<std::string_view>({"topic", "broker", "record", "quota", "acl"});
+    std::to_array<std::string_view>({"topic", "broker", "record", "quota", "acl", "scramUser"});
 
 }  // namespace
 
@@ -28,15 +28,9 @@ std::optional<ResourceKind> parse_resource_kind(std::string_view name) {
 }
 
 std::string to_string(const ResourceKey& resource) {
-  if (const auto acl = acl_binding(resource)) {
-    return fmt::format("acl {} {} {} on {} {}{}{}", acl->allow ? "allow" : "deny", acl->principal,
-                       acl->operation, acl->type, acl->name, acl->prefixed ? " (prefixed)" : "",
-                       acl->host == "*" ? "" : " from " + acl->host);
-  }
-  if (const auto quota = quota_entity(resource)) {
-    return fmt::format("quota of{}{}", quota->user ? " user " + *quota->user : "",
-                       quota->client ? " client " + *quota->client : "");
-  }
+  const EntityKind* kind = find_entity_kind(resource.kind);
+  if (const auto name = kind && kind->describe ? kind->describe(resource) : std::nullopt)
+    return *name;
   return std::string(to_string(resource.kind)) + " " + resource.name;
 }
 

@@ -22,7 +22,7 @@ using ByName = std::map<std::string, T, std::less<>>;
 // Selects topics by name. An empty function selects all topics.
 using TopicFilter = std::function<bool(std::string_view)>;
 
-enum class ResourceKind { topic, broker, store_entry, quota, acl };
+enum class ResourceKind { topic, broker, store_entry, quota, acl, scram_user };
 
 std::string_view to_string(ResourceKind kind);
 std::optional<ResourceKind> parse_resource_kind(std::string_view name);

@@ -95,7 +95,7 @@ struct State {
   ReleaseBounds release{};  // ZooKeeper only; reading `defaults` narrows it
   // ZooKeeper only: the entries that runs over the Admin API keep in the store topic.
   Result<ByName<std::string>> store_topic_entries{};
-  // The configs of brokers, quotas and ACLs, without sensitive keys. After a whole kind has been
+  // The configs of entities, such as quotas, without sensitive keys. After a whole kind has been
   // read, the key `all_of_kind` maps to the error or to an empty config. In the second case, a
   // resource of that kind that is missing here has no config.
   std::map<ResourceKey, Result<ConfigMap>> configs{};

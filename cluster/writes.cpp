@@ -6,6 +6,7 @@
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 
@@ -22,7 +23,7 @@ std::string describe(const Write& write) {
         return fmt::format("add {} to", counted(add.count, "partition"));
       },
       [](const AlterConfig& alter) -> std::string {
-        if (alter.resource.kind == ResourceKind::acl && !alter.changes.empty())
+        if (!has_config_keys(alter.resource.kind) && !alter.changes.empty())
           return alter.changes.front().to ? "add" : "remove";
         std::vector<std::string> keys;
         std::ranges::transform(alter.changes, std::back_inserter(keys), &ConfigChange::key);

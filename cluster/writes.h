@@ -80,6 +80,9 @@ struct AlterConfig {
   // defaults again and checks for others.
   std::vector<DataLoss> accepted_losses{};
   WriteStage stage = WriteStage::unordered;
+  // The new password of a SCRAM user. The executor sets it, so it never appears in a plan. No read
+  // can show a password, so such a write expects nothing, and is sent until it is accepted.
+  std::optional<std::string> password{};
 };
 
 struct Move {

@@ -18,26 +18,39 @@ void exclude_recorded_drain(std::string_view data, ExcludedBrokers& excluded) {
   }
 }
 
-}  // namespace
-
-std::optional<StoreUpdate> drain_update(const Desired& desired, const State& state,
-                                        const PlanOptions& options) {
-  const DeclaredDrain& declared = options.settings.declared_drain;
-  // The drain belongs to the settings file, so --owner counts only if the file names no owner.
-  const std::string& owner = declared.owner.empty() ? options.settings.owner : declared.owner;
-  if (owner.empty() || state.store_denied) return std::nullopt;
-  const ResourceKey key = drain_entry_key(owner);
+std::optional<StoreUpdate> drain_update(DrainEntry wanted, bool only_adds, const State& state) {
+  const ResourceKey key = drain_entry_key(wanted.owner);
   const auto stored = value_in(state.store_entries, key.name);
 
   const Result<DrainEntry> recorded = stored ? decode_drain_entry(*stored) : DrainEntry();
-  DrainEntry wanted{owner, declared.brokers};
-  if (!declared.is_complete || why_not_pruned(desired, options)) {
+  if (only_adds) {
     if (!recorded) return std::nullopt;
     wanted.brokers.insert(recorded->brokers.begin(), recorded->brokers.end());
   }
   if (recorded && recorded->brokers == wanted.brokers) return std::nullopt;
   if (wanted.brokers.empty()) return StoreUpdate{{key, stored}};
   return StoreUpdate{{key, stored, encode(wanted)}};
+}
+
+}  // namespace
+
+std::vector<StoreUpdate> drain_updates(const Desired& desired, const State& state,
+                                       const PlanOptions& options) {
+  const Settings& settings = options.settings;
+  const DeclaredDrain& declared = settings.declared_drain;
+  // The drain belongs to the settings file, so --owner counts only if the file names no owner.
+  std::vector<std::string> owners = {declared.owner.empty() ? settings.owner : declared.owner};
+  if (!desired.owners.empty()) owners = keys_of(settings.owners);
+  std::vector<StoreUpdate> updates;
+  if (owners.front().empty() || state.store_denied) return updates;
+  const bool only_adds = !declared.is_complete || why_not_pruned(desired, options);
+  for (const std::string& owner : owners) {
+    if (auto update =
+            drain_update({owner, owner == owners.front() ? declared.brokers : std::set<BrokerId>()},
+                         only_adds, state))
+      updates.push_back(std::move(*update));
+  }
+  return updates;
 }
 
 ExcludedBrokers excluded_brokers(const State& state, const PlanOptions& options,
@@ -67,9 +80,7 @@ ExcludedBrokers excluded_brokers(const State& state, const PlanOptions& options,
 
 ExcludedBrokers excluded_brokers(const Desired& desired, const State& state,
                                  const PlanOptions& options) {
-  std::vector<StoreUpdate> updates;
-  if (auto update = drain_update(desired, state, options)) updates.push_back(std::move(*update));
-  return excluded_brokers(state, options, updates);
+  return excluded_brokers(state, options, drain_updates(desired, state, options));
 }
 
 std::set<BrokerId> closed_brokers(const ExcludedBrokers& excluded, const PlanOptions& options) {

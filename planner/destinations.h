@@ -16,15 +16,17 @@ namespace topickeeper {
 
 // Makes the owner's drain entry agree with the settings. A run that may have missed a part of the
 // repository only adds brokers to it. Without an owner, nothing is recorded.
-std::optional<StoreUpdate> drain_update(const Desired& desired, const State& state,
-                                        const PlanOptions& options);
+//
+// With `owners`, one of them has the entry, and those of the others are removed.
+std::vector<StoreUpdate> drain_updates(const Desired& desired, const State& state,
+                                       const PlanOptions& options);
 
 // The brokers that are cordoned, or that some settings drain, once `updates` have been written.
 // Leaves out those that this run drains itself.
 ExcludedBrokers excluded_brokers(const State& state, const PlanOptions& options,
                                  std::span<const StoreUpdate> updates);
 
-// The same, for a run that writes its own `drain_update`.
+// The same, for a run that writes its own `drain_updates`.
 ExcludedBrokers excluded_brokers(const Desired& desired, const State& state,
                                  const PlanOptions& options);
 

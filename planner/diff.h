@@ -51,6 +51,8 @@ struct ResourceDiff {
   std::vector<ConfigChange> config_changes{};
   ConfigMap config_before{};  // both are left empty if nothing changes
   ConfigMap config_after{};
+  std::string_view owner{};  // that declares it; may be empty
+  const EntitySpec* entity = nullptr;
 
   bool creates() const { return kind == ChangeKind::create; }
   bool deletes() const { return kind == ChangeKind::remove; }

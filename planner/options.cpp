@@ -21,6 +21,7 @@ PlanOptions PlanOptions::for_command(Settings settings) {
   settings.drain.clear();
   settings.declared_drain = {.brokers = settings.declared_drain.brokers};
   settings.owner.clear();
+  settings.selected_owners.emplace();
   settings.prune = false;
   PlanOptions options{.settings = std::move(settings), .consent = {.during_pause = true}};
   for (const std::string_view name : waivable_rule_names())

@@ -33,18 +33,22 @@ std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, con
   return owner_in(*state.store_topic_entries, resource, state).value_or(std::nullopt);
 }
 
-std::optional<Disown> disown(const ResourceKey& resource, const State& state,
-                             const PlanOptions& options) {
+std::optional<Disown> disown(const ResourceKey& resource, const std::string& owner,
+                             const State& state) {
   const auto stored = value_in(state.store_entries, owner_entry_key(resource).name);
-  const std::string owner = owner_entry(stored).value_or(OwnerEntry()).owner;
-  if (owner.empty() || owner != options.settings.owner) return std::nullopt;
+  if (owner.empty() || owner != owner_entry(stored).value_or(OwnerEntry()).owner)
+    return std::nullopt;
   return Disown{resource, owner, *stored};
 }
 
-void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
-                   std::vector<Action>& actions) {
+bool leaves_owner_as_is(const ResourceDiff& diff, const std::string& recorded) {
+  return diff.entity &&
+         (diff.entity->shared_with.contains(recorded) || (diff.entity->is_grantees && !diff.kind));
+}
+
+void add_ownership(const ResourceDiff& diff, const State& state, std::vector<Action>& actions) {
   const ResourceKey& resource = diff.resource;
-  const std::string& owner = options.settings.owner;
+  const std::string owner(diff.owner);
   if (diff.presence == Presence::present && owner.empty()) return;
   const auto stored = value_in(state.store_entries, owner_entry_key(resource).name);
   const OwnerEntry entry = owner_entry(stored).value_or(OwnerEntry());
@@ -59,7 +63,7 @@ void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptio
     if (stored != intent)
       actions.emplace(actions.begin(), Claim{resource, owner, {}, stored, Claim::Kind::intent});
     actions.emplace_back(Claim{resource, owner, {}, intent, Claim::Kind::new_topic});
-  } else {
+  } else if (!leaves_owner_as_is(diff, entry.owner)) {
     const TopicIdentity live = diff.topic.live ? diff.topic.live->identity : TopicIdentity();
     if (entry.owner != owner || !same_topic(entry.identity, live).value_or(live == TopicIdentity()))
       actions.emplace(actions.begin(), Claim{resource, owner, live, stored});
@@ -71,10 +75,9 @@ bool owner_declares_placement(const ResourceKey& resource, const State& state) {
          state.store_entries.contains(placement_entry_key(resource.name).name);
 }
 
-std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state,
-                                            const PlanOptions& options) {
+std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state) {
   const TopicSpec* spec = diff.topic.spec;
-  if (!spec || (options.settings.owner.empty() && !diff.deletes())) return std::nullopt;
+  if (!spec || (diff.owner.empty() && !diff.deletes())) return std::nullopt;
   if (diff.presence != Presence::present || (!spec->assignment && !spec->brokers))
     return forget_placement(diff.resource, state);
   if (state.store_denied || owner_declares_placement(diff.resource, state)) return std::nullopt;

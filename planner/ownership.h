@@ -20,7 +20,7 @@ std::optional<std::string> owner_in_store_topic(const ResourceKey& resource, con
 // Null if the resource is not a topic, or does not exist.
 const TopicState* live_topic(const ResourceKey& resource, const State& state);
 
-// The resources that have an entry with this owner's name, but are no longer declared.
+// The resources whose entry names an owner that the run acts for, but that are no longer declared.
 struct Orphans {
   struct Count {
     static constexpr int mass_prune_threshold = 10;
@@ -32,28 +32,33 @@ struct Orphans {
     bool is_mass_prune() const { return pruned > mass_prune_threshold || pruned >= owned; }
   };
 
-  std::set<ResourceKey> verified{};       // known to be the resource that was claimed
-  std::vector<ResourceKey> unverified{};  // possibly re-created under the same name; never pruned
-  std::vector<ResourceKey> to_disown{};   // only the owner entry is removed
-  Count topics{};
-  Count others{};
+  // Each maps a resource to its owner.
+  std::map<ResourceKey, std::string> verified{};    // known to be the resource that was claimed
+  std::map<ResourceKey, std::string> unverified{};  // possibly re-created; never pruned
+  std::map<ResourceKey, std::string> to_disown{};   // only the owner entry is removed
+  // By owner.
+  ByName<Count> topics{};
+  ByName<Count> others{};
 };
 
+// Whether the declaration makes no claim on the resource. That is so for an ACL that its `recorded`
+// owner declares too, and for a grantee's ACL that exists already, which a claim would let the
+// grantor prune.
+bool leaves_owner_as_is(const ResourceDiff& diff, const std::string& recorded);
+
 // Adds the Claim or Disown actions that belong before and after an approved resource's `actions`.
-void add_ownership(const ResourceDiff& diff, const State& state, const PlanOptions& options,
-                   std::vector<Action>& actions);
+void add_ownership(const ResourceDiff& diff, const State& state, std::vector<Action>& actions);
 
 // The action that removes the resource's owner entry, if the entry names this owner.
-std::optional<Disown> disown(const ResourceKey& resource, const State& state,
-                             const PlanOptions& options);
+std::optional<Disown> disown(const ResourceKey& resource, const std::string& owner,
+                             const State& state);
 
 // Whether the topic's owner declares `replicaAssignment` or `brokers` for it. A store entry says
 // so, because the commands that move replicas by hand read no manifests.
 bool owner_declares_placement(const ResourceKey& resource, const State& state);
 
 // Keeps that store entry equal to the manifest. Precondition: the rules have approved `diff`.
-std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state,
-                                            const PlanOptions& options);
+std::optional<StoreUpdate> placement_update(const ResourceDiff& diff, const State& state);
 std::optional<StoreUpdate> forget_placement(const ResourceKey& resource, const State& state);
 
 }  // namespace topickeeper

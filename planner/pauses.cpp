@@ -9,10 +9,9 @@
 namespace topickeeper {
 namespace {
 
-constexpr int64_t undecodable_pause_end = std::numeric_limits<int64_t>::max();
-
 PauseEntry pause_in(std::string_view data) {
-  return decode_pause_entry(data).value_or(PauseEntry{"*", undecodable_pause_end});
+  return decode_pause_entry(data).value_or(
+      PauseEntry{"*", undecodable_pause_end, "its record is damaged or from a newer release"});
 }
 
 }  // namespace
@@ -39,11 +38,12 @@ std::optional<std::string> Pauses::describe(const ResourceKey& resource,
   const std::string_view topic =
       resource.kind == ResourceKind::topic ? std::string_view(resource.name) : "";
   if (options_.settings.paused || (spec && spec->paused)) return "paused";
-  for (const auto& [glob, until] : stored_) {
+  for (const auto& [glob, until, reason] : stored_) {
     if (!matches_glob(glob, topic)) continue;
     if (until == undecodable_pause_end)
       return "paused by a record that is damaged or from a newer release (resume '*' removes it)";
-    return "paused for another " + rough_duration(until - options_.now);
+    return fmt::format("paused for another {}{}", rough_duration(until - options_.now),
+                       reason.empty() ? "" : " (" + reason + ")");
   }
   return std::nullopt;
 }

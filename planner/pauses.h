@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 
 // A pause stops topickeeper from changing resources. Times are milliseconds since 1970.
 namespace topickeeper {
+
+inline constexpr int64_t undecodable_pause_end = std::numeric_limits<int64_t>::max();
 
 // The unexpired pauses in both stores. An entry that cannot be decoded pauses everything, because
 // we cannot tell what it covers.

@@ -8,10 +8,10 @@ namespace topickeeper {
 namespace {
 
 // By ResourceKind.
-constexpr std::array claim_names = {"claim-topic", "claim-broker", "claim-record", "claim-quota",
-                                    "claim-acl"};
+constexpr std::array claim_names = {"claim-topic", "claim-broker", "claim-record",
+                                    "claim-quota", "claim-acl",    "claim-scram-user"};
 constexpr std::array disown_names = {"release-topic", "release-broker", "release-record",
-                                     "release-quota", "release-acl"};
+                                     "release-quota", "release-acl",    "release-scram-user"};
 
 }  // namespace
 
@@ -26,6 +26,8 @@ std::string_view type_name(const Action& action) {
                         [](const CreateTopic&) { return "create-topic"; },
                         [](const AddPartitions&) { return "add-partitions"; },
                         [](const AlterConfig& alter) {
+                          if (alter.resource.kind == ResourceKind::scram_user)
+                            return "delete-scram-user";
                           if (alter.resource.kind != ResourceKind::acl || alter.changes.empty())
                             return "alter-config";
                           return alter.changes.front().to ? "create-acl" : "delete-acl";
@@ -42,6 +44,7 @@ std::string_view type_name(const Action& action) {
                         [](const RestoreThrottles&) { return "restore-throttles"; },
                         [](const PutStoreEntry&) { return "put-record"; },
                         [](const ElectLeaders&) { return "elect-leaders"; },
+                        [](const WritePassword&) { return "write-password"; },
                     },
                     action);
 }
@@ -70,6 +73,9 @@ std::string summarise(const Action& action) {
           },
           [](const Claim& claim) { return "record the owner of " + to_string(claim.resource); },
           [](const Disown& disown) { return "give up " + to_string(disown.resource); },
+          [](const WritePassword& write) {
+            return "write the password of " + to_string(write.resource);
+          },
           [](const auto& write) { return describe(write); },
       },
       action);

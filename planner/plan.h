@@ -47,9 +47,18 @@ struct Disown {
   std::string previous{};
 };
 
+// Gives a SCRAM user the password that is in a file, and then stores its version. The executor
+// reads the file, so the plan holds only its name.
+struct WritePassword {
+  ResourceKey resource{};
+  std::string secret{};
+  ConfigChange version{};
+  std::optional<std::string> previous{};  // the password entry that the write expects to find
+};
+
 using Action =
     std::variant<CreateTopic, AddPartitions, AlterConfig, Reassign, CancelMoves, DeleteTopic, Claim,
-                 Disown, RestoreThrottles, PutStoreEntry, ElectLeaders>;
+                 Disown, RestoreThrottles, PutStoreEntry, ElectLeaders, WritePassword>;
 
 // "create-topic".
 std::string_view type_name(const Action& action);
@@ -68,6 +77,7 @@ struct ResourceChange {
   ResourceKey resource{};
   ChangeKind kind = ChangeKind::update;
   std::vector<Action> actions{};  // in the order in which they must happen; never empty
+  std::string owner{};            // empty unless the settings have `owners`, here and below
 };
 
 // A store entry that the plan keeps up to date. It changes nothing that was declared, so it does
@@ -85,12 +95,20 @@ struct Refusal {
   std::string hint{};
   Location where{};
   std::string key{};  // tells apart one rule's refusals of one resource; usually a config key
+  std::string owner{};
 };
 
 struct Warning {
   ResourceKey resource{};  // has no name if the warning is about the whole cluster
   std::string message{};
   std::optional<Rule> allowed{};  // the rule that was waived, if that is the reason
+  std::string owner{};
+};
+
+// A topic or ACL inside an owner's boundary that no manifest declares. It is never removed.
+struct Unmanaged {
+  ResourceKey resource{};
+  std::string owner{};
 };
 
 struct Load {
@@ -128,6 +146,7 @@ struct Origins {
   // the plan does not delete them.
   std::vector<std::string> undeclared_topics{};
   std::vector<ResourceKey> undeclared_others{};
+  std::set<std::string> stopped_owners{};  // whose manifests have the same errors in the base
 };
 
 // Each list is sorted by resource.
@@ -142,6 +161,12 @@ struct Plan {
   std::optional<Origins> origins{};
   std::optional<Duration> snapshot_age{};  // if it was planned against a snapshot
   bool from_manifests = true;
+  std::vector<ConfigChange> settings_changes{};  // since `--base`, by path
+
+  // These three are set only if the settings have `owners`.
+  bool has_owners = false;
+  ByName<Diagnostics> stopped_owners{};  // the errors in their manifests
+  std::vector<Unmanaged> unmanaged{};
   // These four are set only if replicas move.
   Throttle throttle{};
   std::map<BrokerId, int64_t> disk_limits{};  // the most bytes that each broker may hold

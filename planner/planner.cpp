@@ -8,6 +8,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "planner/destinations.h"
+#include "planner/owners.h"
 #include "planner/pauses.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/broker_load.h"
@@ -51,20 +52,21 @@ class Planner {
 
   Plan plan() && {
     std::vector<ResourceDiff> diffs = unpaused_diffs();
-    RuleContext context = rule_context(projected_state_, resumption_, orphans_, options_, diffs);
+    RuleContext context =
+        rule_context(desired_, projected_state_, resumption_, orphans_, options_, diffs);
     auto [evaluated, postponed, changed_defaults] = evaluate_all(diffs, withheld_, context);
     plan_.refusals = std::move(postponed);
     changed_defaults_ = std::move(changed_defaults);
     if (options_.scope.basis == PlanBasis::live) {
       add_changes(evaluated, context);
-      if (auto update = drain_update(desired_, live_, options_))
-        plan_.store_updates.push_back(std::move(*update));
+      append(plan_.store_updates, drain_updates(desired_, live_, options_));
     } else {
       for (EvaluatedDiff& item : evaluated) {
         if (item.is_approved()) evaluate_declared_moves(item, context);
         report(item);
       }
     }
+    add_owners(desired_, orphans_, live_, options_, plan_);
     sort_by_resource();
     return std::move(plan_);
   }
@@ -74,10 +76,15 @@ class Planner {
     const Pauses pauses(live_, options_);
     std::vector<ResourceDiff> diffs;
     diffs.reserve(desired_.topics.size() + desired_.entities.size());
+    std::set<std::pair<ResourceKey, std::string_view>> rejected;
+    for (const RejectedDeclaration& one : desired_.rejected)
+      rejected.emplace(one.resource, one.owner);
     desired_.for_each([&](const auto& spec) {
       if (spec.presence == Presence::unmanaged) return;
       ResourceDiff diff = diff_of(spec, projected_state_, options_.settings);
       if (!options_.scope.selects(diff.resource)) return;
+      if (!rejected.empty() && rejected.contains({diff.resource, diff.owner}))
+        return withheld_.add(diff);
       const auto paused = pauses.describe(diff.resource, diff.topic.spec);
       if (!paused) return diffs.push_back(std::move(diff));
       withheld_.add(diff);
@@ -139,7 +146,7 @@ class Planner {
   bool tracks_waivers(const ResourceDiff& diff) const {
     const auto owner = recorded_owner(diff.resource, live_);
     return !options_.scope.resources && !diff.unreadable && !live_.store_denied && owner &&
-           (!*owner || *owner == options_.settings.owner);
+           (!*owner || *owner == diff.owner);
   }
 
   Approval add_change(EvaluatedDiff& item, PlannedMoves& moves, const RuleContext& context) {
@@ -177,9 +184,11 @@ class Planner {
       append(item.verdict.used_waivers, std::move(moves.used_waivers[name]));
       moves.actions.erase(name);
     }
-    add_ownership(diff, live_, options_, *actions);
-    if (auto update = placement_update(diff, live_, options_))
-      plan_.store_updates.push_back(std::move(*update));
+    add_ownership(diff, live_, *actions);
+    for (const auto store_update : {placement_update, type_of(diff.resource.kind).store_update}) {
+      if (auto update = store_update ? store_update(diff, live_) : std::nullopt)
+        plan_.store_updates.push_back(std::move(*update));
+    }
     if (!actions->empty()) {
       plan_.changes.push_back(
           {diff.resource, diff.kind.value_or(ChangeKind::update), std::move(*actions)});
@@ -207,13 +216,13 @@ class Planner {
   // This happens even during a pause. It changes nothing in Kafka, and a stale owner entry could
   // get a resource pruned later.
   void disown_unmanaged() {
-    std::vector<ResourceKey> to_disown = orphans_.to_disown;
+    std::map<ResourceKey, std::string> to_disown = orphans_.to_disown;
     desired_.for_each([&](const auto& spec) {
       if (spec.presence == Presence::unmanaged && options_.scope.selects(key_of(spec)))
-        to_disown.push_back(key_of(spec));
+        to_disown[key_of(spec)] = spec.owner.empty() ? options_.settings.owner : spec.owner;
     });
-    for (const ResourceKey& resource : to_disown) {
-      auto action = disown(resource, live_, options_);
+    for (const auto& [resource, owner] : to_disown) {
+      auto action = disown(resource, owner, live_);
       if (!action) continue;
       plan_.add(std::move(*action));
       if (auto update = forget_placement(resource, live_))
@@ -228,9 +237,10 @@ class Planner {
           {resource, fmt::format("{} is an orphan: owned, but no longer declared; {}",
                                  subject_of(resource), advice)});
     };
-    for (const ResourceKey& resource : pruned_ ? std::set<ResourceKey>() : orphans_.verified)
-      list(resource, "--prune deletes it, and state: unmanaged lets go of it");
-    for (const ResourceKey& resource : orphans_.unverified)
+    for (const auto& [resource, owner] : orphans_.verified) {
+      if (!pruned_) list(resource, "--prune deletes it, and state: unmanaged lets go of it");
+    }
+    for (const auto& [resource, owner] : orphans_.unverified)
       list(resource, "it cannot be told from a namesake, so only state: absent deletes it");
   }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "planner/resources/resource_type.h"
+#include "spec/owners/boundary.h"
 
 namespace topickeeper {
 namespace {
@@ -25,22 +26,43 @@ std::optional<bool> still_exists(const ResourceKey& resource, const OwnerEntry& 
   return live ? same_topic(live->identity, entry.identity) : false;
 }
 
+// With `owners`, whether the owner may take the resource's absence from its manifests to mean that
+// it should go.
+bool may_be_pruned_by(const std::string& name, const ResourceKey& resource, const Desired& desired,
+                      const Settings& settings) {
+  const Authority authority = authority_over(resource, settings.owners.at(name), settings);
+  if (authority == Authority::none ||
+      find_by(desired.rejected, resource, &RejectedDeclaration::resource))
+    return false;
+  // The declaration may have moved to manifests that could not be read.
+  return std::ranges::none_of(desired.owners, [&](const auto& other) {
+    return other.second.incomplete &&
+           (authority == Authority::grantor ||
+            is_inside_boundary(resource, settings.owners.at(other.first), settings));
+  });
+}
+
 void classify_owned(const ResourceKey& resource, const OwnerEntry& entry, const Desired& desired,
-                    const State& state, Orphans& orphans) {
+                    const State& state, const Settings& settings, Orphans& orphans) {
   const bool is_topic = resource.kind == ResourceKind::topic;
   if (const TopicState* live = live_topic(resource, state); live && live->deleting) return;
   const std::optional<bool> exists = still_exists(resource, entry, state);
   const std::optional<Presence> declared = desired.presence_of(resource);
-  Orphans::Count& count = is_topic ? orphans.topics : orphans.others;
+  Orphans::Count& count = (is_topic ? orphans.topics : orphans.others)[entry.owner];
   if (!is_topic || (exists != false && declared.value_or(Presence::present) == Presence::present))
     ++count.owned;
-  if (declared || (is_topic && matches_any_glob(desired.never_pruned, resource.name))) return;
+  const OwnerLoad* load = find_in(desired.owners, entry.owner);
+  if (desired.mentions(resource) ||
+      (is_topic &&
+       matches_any_glob(load ? load->never_pruned : desired.never_pruned, resource.name)) ||
+      (load && !may_be_pruned_by(entry.owner, resource, desired, settings)))
+    return;
   if (exists == false || !type_of(resource.kind).is_pruned) {
-    orphans.to_disown.push_back(resource);
+    orphans.to_disown[resource] = entry.owner;
   } else if (!exists) {
-    orphans.unverified.push_back(resource);
+    orphans.unverified[resource] = entry.owner;
   } else {
-    orphans.verified.insert(resource);
+    orphans.verified[resource] = entry.owner;
     ++count.pruned;
   }
 }
@@ -52,18 +74,23 @@ std::optional<std::string> why_not_pruned(const Desired& desired, const PlanOpti
   return desired.incomplete;
 }
 
+bool is_read_whole(const std::string& owner, const Desired& desired) {
+  const OwnerLoad* load = find_in(desired.owners, owner);
+  return load && load->is_selected && !load->incomplete;
+}
+
 Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options) {
   Orphans orphans;
-  if (options.settings.owner.empty() || why_not_pruned(desired, options)) return orphans;
+  const Settings& settings = options.settings;
+  if (settings.run_owner().empty() || why_not_pruned(desired, options)) return orphans;
   const auto owned = owned_resources(state);
-  const auto declared = [&](const auto& entry) {
-    return desired.presence_of(entry.first).has_value();
-  };
+  const auto declared = [&](const auto& entry) { return desired.mentions(entry.first); };
   if (std::ranges::all_of(owned, declared)) return orphans;
   for (const auto& [resource, data] : owned) {
     const auto entry = decode_owner_entry(data);
-    if (entry && entry->owner == options.settings.owner)
-      classify_owned(resource, *entry, desired, state, orphans);
+    if (entry && (settings.owners.empty() ? entry->owner == settings.owner
+                                          : is_read_whole(entry->owner, desired)))
+      classify_owned(resource, *entry, desired, state, settings, orphans);
   }
   return orphans;
 }
@@ -72,11 +99,14 @@ std::optional<Desired> with_pruned(const Desired& desired, const Orphans& orphan
                                    const PlanOptions& options) {
   if (!options.settings.prune || orphans.verified.empty()) return std::nullopt;
   Desired pruned = desired;
-  for (const ResourceKey& resource : orphans.verified) {
+  for (const auto& [resource, name] : orphans.verified) {
+    const std::string owner = desired.owners.empty() ? "" : name;
     if (resource.kind == ResourceKind::topic) {
-      pruned.topics.push_back({.name = resource.name, .presence = Presence::absent});
+      pruned.topics.push_back(
+          {.name = resource.name, .presence = Presence::absent, .owner = owner});
     } else {
-      pruned.entities.push_back({.resource = resource, .presence = Presence::absent});
+      pruned.entities.push_back(
+          {.resource = resource, .presence = Presence::absent, .owner = owner});
     }
   }
   std::ranges::sort(pruned.topics, {}, &TopicSpec::name);

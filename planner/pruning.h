@@ -12,6 +12,9 @@ namespace topickeeper {
 // if this run may not have them all.
 std::optional<std::string> why_not_pruned(const Desired& desired, const PlanOptions& options);
 
+// Whether it is one of `owners`, the run acts for it, and has all of its manifests.
+bool is_read_whole(const std::string& owner, const Desired& desired);
+
 // Finds nothing if `why_not_pruned` gives a reason. A resource that has not been read yet is
 // assumed to exist.
 Orphans find_orphans(const Desired& desired, const State& state, const PlanOptions& options);

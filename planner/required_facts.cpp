@@ -3,6 +3,7 @@
 #include "cluster/store/recorded_moves.h"
 #include "cluster/store/throttles.h"
 #include "planner/health/partitions.h"
+#include "planner/owners.h"
 #include "planner/planner.h"
 #include "planner/pruning.h"
 #include "planner/reassignment/move_planner.h"
@@ -20,7 +21,7 @@ std::vector<ResourceKey> entities_to_read(const Desired& desired, const Orphans&
     wanted.insert(type_of(resource.kind).is_read_by_name ? resource : all_of_kind(resource.kind));
   };
   for (const EntitySpec& spec : desired.entities) add(spec.resource);
-  std::ranges::for_each(orphans.verified, add);
+  for (const auto& [resource, owner] : orphans.verified) add(resource);
   return {wanted.begin(), wanted.end()};
 }
 
@@ -29,7 +30,7 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
                                          const Orphans& orphans, const PlanOptions& options) {
   std::vector<ResourceKey> unlisted;
   if (!state.capabilities.hides_topics) return unlisted;
-  std::ranges::copy_if(orphans.to_disown, std::back_inserter(unlisted),
+  std::ranges::copy_if(keys_of(orphans.to_disown), std::back_inserter(unlisted),
                        [](const ResourceKey& key) { return key.kind == ResourceKind::topic; });
   for (const TopicSpec& spec : desired.topics) {
     if (spec.presence != Presence::unmanaged && !state.topics.contains(spec.name) &&
@@ -60,7 +61,7 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   if (state.capabilities.hides_topics)
     std::ranges::copy(options.drained(), std::back_inserter(wanted.drained));
 
-  for (const ResourceKey& resource : orphans.verified) {
+  for (const auto& [resource, owner] : orphans.verified) {
     if (options.settings.prune && resource.kind == ResourceKind::topic)
       wanted.usage.push_back(resource.name);
   }
@@ -82,6 +83,9 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   wanted.disks = may_place;
   wanted.reported_health = topics_to_warn_of(desired, state, options);
   wanted.defaults = may_change;
+  if (const ResourceKey acls = all_of_kind(ResourceKind::acl);
+      lists_unmanaged(desired, options) && !contains(wanted.resources, acls))
+    wanted.resources.push_back(acls);
   wanted.store_topic_entries = state.topics.contains(options.settings.store_topic);
 
   std::ranges::move(unlisted_topics(desired, state, orphans, options),

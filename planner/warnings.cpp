@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "cluster/resources/entities.h"
 #include "cluster/store/entries.h"
 #include "planner/destinations.h"
 #include "planner/health/partitions.h"
@@ -51,7 +52,7 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
   std::vector<Warning> warnings;
   const Orphans orphans = find_orphans(desired, state, options);
   const auto check = [&](const ResourceKey& resource) {
-    if (resource.name.empty() || desired.presence_of(resource)) return;
+    if (resource.name.empty() || desired.mentions(resource)) return;
     const bool pruned = options.settings.prune && orphans.verified.contains(resource);
     warnings.push_back({resource, fmt::format("{} is no longer declared", subject_of(resource))});
     if (!pruned && resource.kind != ResourceKind::topic)
@@ -61,6 +62,28 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
   for (const auto& [name, topic] : state.topics) check(topic_key(name));
   for (const auto& [resource, config] : state.configs) check(resource);
   return warnings;
+}
+
+// Kafka accepts an ACL on any name, so a misspelt one would go unnoticed. Each topic gets one
+// warning for each owner.
+void warn_of_acls_without_topic(const Desired& desired, const State& state,
+                                const PlanOptions& options, std::vector<Warning>& warnings) {
+  std::set<std::pair<std::string, std::string>> seen;
+  for (const EntitySpec& spec : desired.entities) {
+    const auto acl = spec.presence == Presence::present ? acl_binding(spec.resource) : std::nullopt;
+    if (!acl || acl->type != "topic" || acl->prefixed || !check_topic_name(acl->name) ||
+        options.is_internal(acl->name) || !options.scope.selects(spec.resource) ||
+        state.topics.contains(acl->name))
+      continue;
+    const ResourceKey topic = topic_key(acl->name);
+    if (desired.presence_of(topic).value_or(Presence::absent) != Presence::absent ||
+        desired.declared_by_others.contains(topic) || !seen.emplace(acl->name, spec.owner).second)
+      continue;
+    warnings.push_back(
+        {spec.resource,
+         fmt::format("an ACL is about the topic '{}', which is neither declared nor live",
+                     acl->name)});
+  }
 }
 
 // The daemon knows only of the drains that settings declare.
@@ -113,6 +136,7 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
     warn("nothing is pruned, since " + *why);
   for (const BrokerId id : unknown_drained(state, options))
     warn(fmt::format("broker {} is not live and holds nothing to move", id));
+  warn_of_acls_without_topic(desired, state, options, warnings);
   if (daemon_may_undo(state, options)) {
     warn(
         "a daemon rebalances this cluster and may undo this; put a drain in its settings, or turn "

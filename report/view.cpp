@@ -1,7 +1,9 @@
 #include "report/view.h"
 
 #include "base/text.h"
+#include "report/listing/acls.h"
 #include "report/listing/configs.h"
+#include "report/listing/pauses.h"
 #include "report/text/plan.h"
 
 namespace topickeeper {
@@ -45,6 +47,10 @@ void View::describe_topics(std::span<const std::string> names, const State& stat
 void View::describe_configs(const ConfigListing& listing) {
   printer_.result(config_listing_text(listing));
 }
+
+void View::list_acls(std::span<const AclBinding> acls) { printer_.result(acl_listing_text(acls)); }
+
+void View::list_pauses(std::span<const PauseEntry> pauses) { printer_.result(pauses_text(pauses)); }
 
 void View::list_groups(const std::set<std::string>& names) {
   for (const std::string& name : names) printer_.result(printable(name) + "\n");

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "planner/commands/configs.h"
 #include "report/listing/groups.h"
 #include "report/listing/health.h"
@@ -49,6 +51,8 @@ class View {
   virtual void describe_topics(std::span<const std::string> names, const State& state,
                                const TopicFilters& filters);
   virtual void describe_configs(const ConfigListing& listing);
+  virtual void list_acls(std::span<const AclBinding> acls);
+  virtual void list_pauses(std::span<const PauseEntry> pauses);
 
   virtual void list_groups(const std::set<std::string>& names);
   // Whether `describe_groups` uses the log end offsets, which take extra requests to read.

@@ -113,7 +113,11 @@ SettingsFile load_base_settings(const BaseCommit& base, const Workspace& workspa
   if (has_unversioned_settings(base, workspace)) {
     file = request.settings;
     file.path.clear();
-    settings_for(file, request.cluster).manifests.clear();
+    Settings& settings = settings_for(file, request.cluster);
+    settings.manifests.clear();
+    for (auto& [name, owner] : settings.owners) {
+      for (std::string& path : owner.manifests) path = base.name_of(path).value_or(path);
+    }
   } else if (const std::string path = find_base_settings(base, workspace); !path.empty()) {
     file = load_settings(base.tree(), path, diagnostics);
   } else {
@@ -129,9 +133,10 @@ Result<std::vector<std::string>> base_paths(const BaseCommit& base, const Worksp
                                             const Settings& settings) {
   const std::vector<std::string>& given = workspace.request.paths;
   std::vector<std::string> names;
+  if (given.empty() && !settings.owners.empty()) return names;
   if (given.empty()) names = settings.manifests;
   if (names.empty()) {
-    for (const std::string& path : given.empty() ? workspace.settings.manifests : given) {
+    for (const std::string& path : given.empty() ? workspace.settings.manifest_paths() : given) {
       const auto name = base.name_of(path);
       if (!name) return fail("--base: {} is outside the repository", path);
       names.push_back(name->empty() ? "." : *name);
@@ -142,6 +147,20 @@ Result<std::vector<std::string>> base_paths(const BaseCommit& base, const Worksp
   }
   std::erase_if(names, [&](const std::string& name) { return !base.has(name); });
   return names;
+}
+
+// An address may hold a password by mistake, so its value is not shown.
+std::vector<ConfigChange> settings_changes(const SettingsFile& base, const SettingsFile& branch) {
+  std::vector<ConfigChange> changes = diff_configs(base.written, branch.written);
+  for (ConfigChange& change : changes) {
+    for (std::optional<std::string>* value : {&change.from, &change.to}) {
+      const bool is_address =
+          change.key.ends_with("zookeeper") || change.key.ends_with("bootstrapServer");
+      if (is_address && *value && (*value)->find_first_of("@=") != std::string::npos)
+        *value = "(hidden)";
+    }
+  }
+  return changes;
 }
 
 // Empty if the command fails.
@@ -169,8 +188,9 @@ bool may_hide_later_fork(const Git& git, const std::string& commit, const std::s
 }  // namespace
 
 Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace& workspace) {
-  const std::vector<std::string>& paths =
-      workspace.request.paths.empty() ? workspace.settings.manifests : workspace.request.paths;
+  const std::vector<std::string> paths = workspace.request.paths.empty()
+                                             ? workspace.settings.manifest_paths()
+                                             : workspace.request.paths;
   if (paths.empty() || contains(paths, "-")) return fail("--base needs manifests that are files");
   const auto base = open_base_commit(ref, paths.front());
   if (!base) return fail(base.error());
@@ -179,13 +199,16 @@ Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace&
   LoadRequest request = workspace.request;
   request.settings = load_base_settings(*base, workspace, diagnostics);
   Settings& settings = settings_for(request.settings, request.cluster);
-  BaseRevision revision{.settings = settings};
+  settings.selected_owners = workspace.settings.selected_owners;
+  BaseRevision revision{
+      .settings = settings,
+      .settings_changes = settings_changes(request.settings, workspace.request.settings)};
   auto names = base_paths(*base, workspace, settings);
   if (!names) return fail(names.error());
   request.paths = std::move(*names);
   settings.manifests.clear();
 
-  if (!request.paths.empty()) {
+  if (!request.paths.empty() || (!settings.owners.empty() && workspace.request.paths.empty())) {
     auto loaded = load_manifests(base->tree(), request);
     if (!loaded) return fail(loaded.error());
     std::ranges::move(loaded->diagnostics, std::back_inserter(diagnostics));

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/os/git.h"
+#include "cluster/writes.h"
 #include "spec/workspace.h"
 
 namespace topickeeper {
@@ -13,6 +14,7 @@ struct BaseRevision {
   Desired desired{};
   Settings settings{};                   // the workspace's, if its settings file is not in git
   std::optional<std::string> warning{};  // set if some or all of the manifests could not be read
+  std::vector<ConfigChange> settings_changes{};  // that the branch makes, by path
 };
 
 // Reads the workspace's files as they were at the merge base of `ref` and the current branch.

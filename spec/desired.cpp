@@ -1,6 +1,7 @@
 #include "spec/desired.h"
 
 #include "base/text.h"
+#include "cluster/resources/entities.h"
 
 namespace topickeeper {
 namespace {
@@ -31,6 +32,7 @@ bool same_desired_state(const Desired& a, const Desired& b, const ResourceKey& r
   const std::optional<Presence> presence = a.presence_of(resource);
   if (presence != b.presence_of(resource)) return false;
   if (!presence) return true;
+  if (a.owner_of(resource) != b.owner_of(resource)) return false;
   return resource.kind == ResourceKind::topic
              ? same_desired_state(*a.find(resource.name), *b.find(resource.name))
              : same_desired_state(a.find(resource)->config, b.find(resource)->config);
@@ -43,16 +45,26 @@ std::optional<Presence> Desired::presence_of(const ResourceKey& resource) const 
   return resource.kind == ResourceKind::topic ? of(find(resource.name)) : of(find(resource));
 }
 
+std::string Desired::owner_of(const ResourceKey& resource) const {
+  const auto of = [](const auto* spec) { return spec ? spec->owner : std::string(); };
+  return resource.kind == ResourceKind::topic ? of(find(resource.name)) : of(find(resource));
+}
+
+Diagnostics owners_errors(const Desired& desired) {
+  Diagnostics errors;
+  for (const auto& [name, load] : desired.owners) {
+    if (load.is_selected) errors.insert(errors.end(), load.errors.begin(), load.errors.end());
+  }
+  return errors;
+}
+
 std::string describe_contents(const Desired& desired) {
   std::string text = counted(std::ssize(desired.topics), "topic");
-  const auto add = [&](ResourceKind kind, std::string_view noun) {
-    const auto count = std::ranges::count_if(
-        desired.entities, [&](const EntitySpec& entity) { return entity.resource.kind == kind; });
-    if (count > 0) text += ", " + counted(count, noun);
-  };
-  add(ResourceKind::quota, "quota");
-  add(ResourceKind::broker, "broker config");
-  add(ResourceKind::acl, "ACL");
+  for (const EntityKind& entity : entity_kinds()) {
+    const auto count = std::ranges::count(
+        desired.entities, entity.kind, [](const EntitySpec& spec) { return spec.resource.kind; });
+    if (count > 0) text += ", " + counted(count, entity.noun);
+  }
   return text;
 }
 

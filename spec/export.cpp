@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
+#include "cluster/resources/scram_user.h"
 #include "cluster/resources/topic_name.h"
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
@@ -87,6 +88,7 @@ Result<void> check_entity_name(const ResourceKey& resource) {
     if (auto valid = check_acl(*acl); !valid) return valid;
     names = {acl->name, acl->principal, acl->host};
   } else if (const auto quota = quota_entity(resource)) {
+    if (auto valid = check_quota(*quota, {}); !valid) return valid;
     names = {quota->user.value_or("-"), quota->client.value_or("-")};
   } else if (resource.kind != ResourceKind::broker ||
              (resource.name != default_entity && parse_integer(resource.name).value_or(-1) < 0)) {
@@ -105,11 +107,6 @@ DesiredConfig declare_entity_config(ResourceKind kind, ConfigMap live) {
   DesiredConfig config;
   for (const auto& [key, value] : live) config.values[key] = {value};
   return config;
-}
-
-std::string_view list_key(ResourceKind kind) {
-  if (kind == ResourceKind::acl) return "acls";
-  return kind == ResourceKind::quota ? "quotas" : "brokerConfigs";
 }
 
 bool is_ascii_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -198,15 +195,27 @@ std::string entity_name_lines(const ResourceKey& resource) {
   std::vector<std::string> names;
   if (quota->user) names.push_back("user: " + yaml_string(*quota->user));
   if (quota->client) names.push_back("clientId: " + yaml_string(*quota->client));
+  if (quota->ip) names.push_back("ip: " + yaml_string(*quota->ip));
   return fmt::format("  - {}\n", join(names, "\n    "));
+}
+
+std::string scram_user_lines(const ScramUser& user, const EntitySpec& entity) {
+  std::string out =
+      fmt::format("  - name: {}\n    mechanism: {}\n", yaml_string(user.name), user.mechanism);
+  if (entity.password_secret.empty()) return out;
+  return out + fmt::format("    passwordSecret: {}\n    passwordVersion: {}\n",
+                           yaml_string(entity.password_secret),
+                           entity.config.values.find(password_version_key)->second.value);
 }
 
 std::string config_entries(ResourceKind kind, const std::vector<EntitySpec>& entities) {
   std::string out;
   for (const EntitySpec& entity : entities) {
     if (entity.resource.kind != kind) continue;
-    out += entity_name_lines(entity.resource) + config_lines(kind, entity.config) +
-           state_and_allow_lines(entity);
+    const auto user = scram_user(entity.resource);
+    out += user ? scram_user_lines(*user, entity)
+                : entity_name_lines(entity.resource) + config_lines(kind, entity.config);
+    out += state_and_allow_lines(entity);
   }
   return out;
 }
@@ -279,9 +288,10 @@ Desired declare_live_topics(const ByName<TopicState>& topics, std::string_view s
 std::vector<EntitySpec> declare_live_entities(
     const std::map<ResourceKey, Result<ConfigMap>>& configs, Diagnostics& warnings) {
   const auto warn = [&](const ResourceKey& resource, const Error& why) {
-    const std::string subject = resource == all_of_kind(resource.kind)
-                                    ? fmt::format("{} are", spec::list_key(resource.kind))
-                                    : to_string(resource) + " is";
+    const std::string subject =
+        resource == all_of_kind(resource.kind)
+            ? fmt::format("{} are", find_entity_kind(resource.kind)->list_key)
+            : to_string(resource) + " is";
     warnings.push_back(
         {Severity::warning, {}, printable(fmt::format("{} left out: {}", subject, why.message))});
   };
@@ -310,11 +320,11 @@ std::string to_manifest(const Desired& desired) {
     out = "topics: []\n";
   }
   for (const TopicSpec& topic : desired.topics) spec::append_topic(out, topic);
-  for (const ResourceKind kind : {ResourceKind::quota, ResourceKind::broker, ResourceKind::acl}) {
+  for (const auto& [kind, noun, list_key, describe] : entity_kinds()) {
     const std::string entries = kind == ResourceKind::acl
                                     ? spec::acl_entries(desired.entities)
                                     : spec::config_entries(kind, desired.entities);
-    if (!entries.empty()) out += fmt::format("{}:\n{}", spec::list_key(kind), entries);
+    if (!entries.empty()) out += fmt::format("{}:\n{}", list_key, entries);
   }
   return out.empty() ? "acls: []\n" : out;
 }

@@ -8,8 +8,11 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
+#include "cluster/store/entries.h"
 #include "spec/export.h"
 #include "spec/formats/formats.h"
+#include "spec/owners/boundary.h"
+#include "spec/source/file_names.h"
 
 namespace topickeeper {
 namespace {
@@ -26,6 +29,20 @@ Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& war
   for (const std::string& what : reader.list_undeclarable())
     warnings.push_back({Severity::warning, {}, printable("left out: " + what)});
   return declare_live_entities(state->configs, warnings);
+}
+
+// Empty if no owner may declare the resource.
+std::string importing_owner(const ResourceKey& resource, const Settings& settings,
+                            const ByName<std::string>& store_entries) {
+  const auto stored = value_in(store_entries, owner_entry_key(resource).name);
+  std::string recorded = decode_owner_entry(stored.value_or("")).value_or(OwnerEntry()).owner;
+  const Owner* holder = find_in(settings.owners, recorded);
+  if (holder && authority_over(resource, *holder, settings) >= Authority::owner) return recorded;
+  if (std::string name = boundary_owner(resource, settings); !name.empty()) return name;
+  for (const auto& [name, owner] : settings.owners) {
+    if (owner.is_admin) return name;
+  }
+  return "";
 }
 
 }  // namespace
@@ -63,18 +80,59 @@ Desired import_manifests(Desired desired, std::span<const std::string> only,
   return desired;
 }
 
-Result<std::string> write_imported_manifest(const std::string& folder, const Desired& desired) {
-  const std::string file = std::filesystem::path(folder) / "topics.yaml";
-  const std::string manifest = to_manifest(desired);
-  std::error_code problem;
-  if (std::filesystem::exists(file, problem) &&
-      read_file(file, manifest.size()).value_or("") != manifest) {
-    return fail(Error{fmt::format("{} already exists, and was left as it is", file),
-                      "remove it, or choose another folder"});
+ByName<Desired> split_by_owner(const Desired& desired, const Settings& settings,
+                               const ByName<std::string>& store_entries, Diagnostics& warnings) {
+  ByName<Desired> parts;
+  for (const auto& [name, owner] : settings.owners) parts[name];
+  std::vector<std::string> left_out;
+  const auto split = [&](auto list) {
+    for (const auto& spec : desired.*list) {
+      if (Desired* part = find_in(parts, importing_owner(key_of(spec), settings, store_entries))) {
+        (part->*list).push_back(spec);
+      } else {
+        left_out.push_back(to_string(key_of(spec)));
+      }
+    }
+  };
+  split(&Desired::topics);
+  split(&Desired::entities);
+  for (const std::string& what : left_out) {
+    warnings.push_back({Severity::warning,
+                        {},
+                        printable(what + " is left out: it is inside no owner's boundary"),
+                        "widen a boundary, or add an owner with admin: true"});
   }
-  std::filesystem::create_directories(folder, problem);
-  if (problem) return fail("cannot create {}: {}", folder, problem.message());
-  return write_file(file, manifest).map([&] { return std::string(file); });
+  return parts;
+}
+
+std::string imported_manifest_path(const std::string& name, const Owner& owner,
+                                   const std::string& folder) {
+  const std::string& own = owner.manifests.front();
+  if (!folder.empty() && !is_within(own, folder))
+    return std::filesystem::path(folder) / name / "topics.yaml";
+  return spec::has_manifest_extension(own) ? own
+                                           : (std::filesystem::path(own) / "topics.yaml").string();
+}
+
+Result<void> write_imported_manifests(const ByName<Desired>& files) {
+  ByName<std::string> manifests;
+  for (const auto& [file, desired] : files) {
+    const std::string& manifest = manifests[file] = to_manifest(desired);
+    std::error_code ignored;
+    if (std::filesystem::exists(file, ignored) &&
+        read_file(file, manifest.size()).value_or("") != manifest) {
+      return fail(Error{fmt::format("{} already exists, and was left as it is", file),
+                        "remove it, or choose another folder"});
+    }
+  }
+  for (const auto& [file, manifest] : manifests) {
+    const std::filesystem::path folder = std::filesystem::path(file).parent_path();
+    std::error_code problem;
+    if (!folder.empty()) std::filesystem::create_directories(folder, problem);
+    if (problem) return fail("cannot create {}: {}", folder.string(), problem.message());
+    if (auto written = write_file(file, manifest); !written) return written;
+  }
+  return {};
 }
 
 std::string cutover_advice(const Desired& desired) {

@@ -13,6 +13,8 @@ inline constexpr size_t bytes_per_value = 64;
 inline constexpr int max_partitions = 100'000;
 inline constexpr int max_replication_factor = 32'767;  // Kafka holds it in 16 bits
 inline constexpr size_t max_config_key_bytes = 255;
+// An ACL entry's principals times its resources times its hosts.
+inline constexpr size_t max_acl_combinations = 10'000;
 inline constexpr size_t max_diagnostics = 200;  // of each severity
 
 }  // namespace topickeeper::spec

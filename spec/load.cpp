@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "spec/formats/formats.h"
+#include "spec/owners/combine.h"
 #include "spec/selection.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
@@ -34,8 +35,9 @@ LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
                               std::span<const std::string> extra_configs) {
   LoadedFile loaded;
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
-  ReadContext context{tree.file, loaded.collector, extra_configs,
-                      settings_for(request.settings, request.cluster).access_formats};
+  const Settings& settings = settings_for(request.settings, request.cluster);
+  ReadContext context{tree.file, loaded.collector, extra_configs, settings.access_formats,
+                      &settings.profiles};
   for (const Node& document : tree.documents)
     read_any_document(document, request.cluster, context, loaded.declarations);
   return loaded;
@@ -46,9 +48,8 @@ void append_moved(std::vector<T>& all, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(all));
 }
 
-// `searched` is used only in the error for finding no manifests.
-Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
-                   const PathList& searched, DiagnosticCollector& collector) {
+std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
+                                            const LoadRequest& request) {
   std::vector<std::string> extra_configs;
   for (const Settings* settings : settings_in_force(request))
     std::ranges::copy(settings->extra_configs, std::back_inserter(extra_configs));
@@ -58,6 +59,12 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
     loaded_files[index] = read_manifest_file(std::move(files[index]), request, extra_configs);
   });
 
+  return loaded_files;
+}
+
+// Returns nothing if the files hold no manifest. `searched` is used only in that error.
+std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const LoadRequest& request,
+                                   const PathList& searched, DiagnosticCollector& collector) {
   Declarations all;
   for (LoadedFile& loaded : loaded_files) {
     all.add(std::move(loaded.declarations));
@@ -81,7 +88,27 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                           : fmt::format("no manifests found in {}", join_some(searched)),
          "a manifest is a .yaml, .yml or .json file; to declare no topics, write 'topics: []'"});
   }
-  return {};
+  return std::nullopt;
+}
+
+Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
+                   const PathList& searched, DiagnosticCollector& collector) {
+  std::vector<LoadedFile> loaded = read_manifest_files(std::move(files), request);
+  std::optional<Desired> desired = merge_files(loaded, request, searched, collector);
+  if (desired) check_selection(*desired, request, collector);
+  return std::move(desired).value_or(Desired());
+}
+
+Result<LoadResult> load_owners(const FileTree& tree, const LoadRequest& request,
+                               const Settings& settings) {
+  auto owners = find_owner_files(tree, request, settings);
+  if (!owners)
+    return LoadResult{
+        {}, {{.message = printable(owners.error().message), .hint = owners.error().hint}}};
+  return tree.read(paths_of(*owners)).map([&](std::vector<SourceFile> files) {
+    return combine_owners(load_owner_files(std::move(*owners), std::move(files), request), request,
+                          settings);
+  });
 }
 
 Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const LoadRequest& request,
@@ -133,12 +160,15 @@ void add_missing_declarations(Desired& desired, Desired more) {
 namespace topickeeper {
 
 Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& request) {
+  for (const Settings* settings : spec::settings_in_force(request)) {
+    if (!settings->owners.empty()) return spec::load_owners(tree, request, *settings);
+  }
   spec::DiagnosticCollector collector;
   Desired desired;
   const auto sets = spec::manifest_sets(request);
   if (sets.empty()) {
     if (!request.settings.clusters.empty())
-      spec::select_declarations({}, request, collector);  // reports a misspelt cluster name
+      spec::check_selection({}, request, collector);  // reports a misspelt cluster name
     collector.error({}, {"no manifests were given",
                          "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }
@@ -160,6 +190,20 @@ LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& requ
   spec::DiagnosticCollector collector;
   Desired desired = spec::load_files(std::move(files), request, {}, collector);
   return {std::move(desired), std::move(collector).sorted()};
+}
+
+std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::vector<FileSet> sets,
+                                       const LoadRequest& request) {
+  std::vector<spec::LoadedFile> loaded = spec::read_manifest_files(std::move(files), request);
+  std::span<spec::LoadedFile> rest = loaded;
+  std::vector<LoadResult> results;
+  results.reserve(sets.size());
+  for (auto& [count, searched, collector] : sets) {
+    auto desired = spec::merge_files(rest.first(count), request, searched, collector);
+    results.push_back({std::move(desired).value_or(Desired()), std::move(collector).sorted()});
+    rest = rest.subspan(count);
+  }
+  return results;
 }
 
 }  // namespace topickeeper

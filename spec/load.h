@@ -6,6 +6,7 @@
 
 #include "base/diagnostic.h"
 #include "spec/desired.h"
+#include "spec/diagnostic_collector.h"
 #include "spec/load_request.h"
 #include "spec/source/file_tree.h"
 
@@ -25,5 +26,16 @@ LoadResult load_manifests(const LoadRequest& request);
 
 // The same for files that are already in memory, as raw bytes. It ignores `request.paths`.
 LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request);
+
+// Consecutive files that are read apart from the others.
+struct FileSet {
+  size_t count = 0;
+  std::vector<std::string> searched{};  // where they were found
+  spec::DiagnosticCollector collector{};
+};
+
+// Returns one result for each set. The caller has to call `check_selection`.
+std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::vector<FileSet> sets,
+                                       const LoadRequest& request);
 
 }  // namespace topickeeper

@@ -37,6 +37,7 @@ constexpr auto rule_names = std::to_array<RuleName>({
     {Rule::internal_moves, "internal-moves", Waivable::yes},
     {Rule::lockout, "lockout", Waivable::yes},
     {Rule::disk_full, "disk-full", Waivable::yes},
+    {Rule::boundary, "boundary", Waivable::no},
 });
 
 const RuleName& entry_for(Rule rule) {

@@ -31,6 +31,7 @@ enum class Rule {
   internal_moves,
   lockout,
   disk_full,
+  boundary,
 };
 
 // For example, "partition-shrink".

@@ -5,6 +5,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/definitions.h"
+#include "cluster/resources/acl_roles.h"
+#include "cluster/resources/scram_user.h"
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
@@ -159,16 +161,25 @@ Schema entity_list_schema(ResourceKind kind) {
   refined["state"] = state_schema();
   refined["allow"] = allow_schema();
   refined["broker"] = schema_matching("integer", "^( *[+]?[0-9][-+0-9_.eE]* *|<default>)$");
-  refined["principal"] = {{"type", "string"}, {"pattern", "^[^:]+:."}};
+  refined["principal"] = one_or_list_schema({{"type", "string"}, {"pattern", "^[^:]+:."}});
+  refined["role"] = choice_schema(acl_roles);
+  refined["mechanism"] = {{"enum", scram_mechanisms}};
+  if (kind == ResourceKind::acl) refined["user"] = schema_for(ValueType::array);
   refined["operations"] = one_or_list_schema(choice_schema(entity_format::acl_operations));
   refined["pattern"] = choice_schema(acl_pattern_choices);
   refined["permission"] = choice_schema(acl_permission_choices);
+  refined["clusters"] =
+      map_schema(keys_schema(entity_key_list(kind, KeyLevel::per_cluster), refined));
   Schema entry = keys_schema(entity_key_list(kind), refined);
   if (kind == ResourceKind::acl) {
-    entry["required"] = Schema::array({"principal", "operations"});
-    entry["oneOf"] = any_required_schema(entity_format::acl_types);
+    entry["required"] = Schema::array({"principal"});
+    entry["oneOf"] = any_required_schema(std::to_array<std::string_view>({"role", "operations"}));
+    entry["dependencies"]["operations"]["oneOf"] = any_required_schema(entity_format::acl_types);
   } else if (kind == ResourceKind::quota) {
-    entry["anyOf"] = any_required_schema(std::to_array<std::string_view>({"user", "clientId"}));
+    entry["anyOf"] =
+        any_required_schema(std::to_array<std::string_view>({"user", "clientId", "ip"}));
+  } else if (kind == ResourceKind::scram_user) {
+    entry["required"] = Schema::array({"name", "mechanism"});
   } else {
     entry["required"] = Schema::array({"broker"});
   }
@@ -209,9 +220,8 @@ std::string manifest_schema() {
   auto refined = spec::count_schemas();
   refined["defaults"] = spec::entry_schema(spec::defaults_key_list);
   refined["topics"] = spec::list_schema(std::move(topic));
-  refined["quotas"] = spec::entity_list_schema(ResourceKind::quota);
-  refined["brokerConfigs"] = spec::entity_list_schema(ResourceKind::broker);
-  refined["acls"] = spec::entity_list_schema(ResourceKind::acl);
+  for (const EntityKind& entity : entity_kinds())
+    refined[std::string(entity.list_key)] = spec::entity_list_schema(entity.kind);
   spec::Schema schema = spec::keys_schema(spec::document_key_list(), refined);
   schema["definitions"]["config"] = spec::config_schema();
   return spec::schema_document(std::move(schema), "topickeeper manifest");
@@ -225,12 +235,17 @@ std::string settings_schema() {
   refined["allow"] = spec::one_or_list_schema(spec::rule_schema());
   const spec::Schema bounds = spec::map_schema(spec::keys_schema(spec::config_bounds_key_list()));
   refined["policy"] = spec::keys_schema(spec::policy_key_list(), {{"config", bounds}});
+  refined["profiles"] = spec::map_schema(spec::entry_schema(spec::profile_key_list));
+  refined["owners"] = spec::map_schema(spec::keys_schema(
+      spec::owner_key_list(), {{"budget", spec::keys_schema(spec::budget_key_list())},
+                               {"mayAllow", refined["allow"]},
+                               {"policy", refined["policy"]}}));
   spec::Schema cluster =
       spec::keys_schema(spec::settings_key_list(spec::KeyLevel::per_cluster), refined);
   refined["clusters"] = spec::map_schema(std::move(cluster));
-  return spec::schema_document(
-      spec::keys_schema(spec::settings_key_list(spec::KeyLevel::common), refined),
-      "topickeeper.yaml");
+  spec::Schema schema = spec::keys_schema(spec::settings_key_list(spec::KeyLevel::common), refined);
+  schema["definitions"]["config"] = spec::config_schema();
+  return spec::schema_document(std::move(schema), "topickeeper.yaml");
 }
 
 }  // namespace topickeeper

@@ -25,11 +25,6 @@ void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& r
     collector.error(where,
                     {fmt::format("the settings have no cluster '{}'", name), suggest(name, known)});
   }
-  if (request.cluster && !contains(known, *request.cluster)) {
-    collector.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
-                         known.empty() ? "neither the settings nor the manifests name any cluster"
-                                       : suggest(*request.cluster, known)});
-  }
   if (!request.cluster && !request.check_every_cluster && !mentioned.empty()) {
     collector.error(mentioned.begin()->second,
                     {"the manifests differ by cluster, so --cluster is required",
@@ -134,8 +129,6 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
       return true;
     });
   }
-  if (!selectors.empty() && declarations.topics.empty() && declarations.entities.empty())
-    collector.error({}, {fmt::format("no topic has the labels {}", fmt::join(selectors, " and "))});
 }
 
 }  // namespace
@@ -160,6 +153,26 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
     if (chosen != same_name.end()) desired.topics.push_back(std::move((*chosen)->topic));
   }
   return desired;
+}
+
+void check_selection(const Desired& desired, const LoadRequest& request,
+                     DiagnosticCollector& collector) {
+  const ByName<Settings>& listed = request.settings.clusters;
+  const auto known = listed.empty() ? std::vector<std::string_view>(desired.clusters.begin(),
+                                                                    desired.clusters.end())
+                                    : names_in(listed);
+  if (request.cluster && !contains(known, *request.cluster)) {
+    collector.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
+                         known.empty() ? "neither the settings nor the manifests name any cluster"
+                                       : suggest(*request.cluster, known)});
+  }
+  const auto is_valid = [](const std::string& selector) {
+    return selector.find('=', 1) != std::string::npos;
+  };
+  if (!request.selectors.empty() && std::ranges::all_of(request.selectors, is_valid) &&
+      desired.topics.empty() && desired.entities.empty() && desired.rejected.empty())
+    collector.error(
+        {}, {fmt::format("no topic has the labels {}", fmt::join(request.selectors, " and "))});
 }
 
 }  // namespace topickeeper::spec

@@ -12,4 +12,9 @@ namespace topickeeper::spec {
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
                             DiagnosticCollector& collector);
 
+// Reports a cluster or a selector of the request that matches nothing. Call it on all the manifests
+// together.
+void check_selection(const Desired& desired, const LoadRequest& request,
+                     DiagnosticCollector& collector);
+
 }  // namespace topickeeper::spec

@@ -29,6 +29,19 @@ bool Workspace::is_partial() const {
          why_paths_are_partial(DiskTree(), request.paths, settings.manifests);
 }
 
+Result<void> Workspace::select_owners(const std::set<std::string>& names) {
+  if (names.empty() || settings.owners.empty()) return {};
+  for (const std::string& name : names) {
+    if (settings.owners.contains(name)) continue;
+    const auto known = keys_of(settings.owners);
+    return fail(Error{fmt::format("unknown owner '{}'", name),
+                      suggest(name, std::vector<std::string_view>(known.begin(), known.end()))});
+  }
+  settings.selected_owners = settings_for(request.settings, request.cluster).selected_owners =
+      names;
+  return {};
+}
+
 Workspace open_workspace(const WorkspaceRequest& request) {
   Workspace workspace;
   LoadRequest& load = workspace.request;

@@ -26,6 +26,10 @@ struct Workspace {
 
   // True if there is a selector, or if the paths differ from the manifests that the settings list.
   bool is_partial() const;
+
+  // Makes the run act only for these of `owners`. Fails if one is unknown. Without `owners` in the
+  // settings, or without names, it does nothing.
+  Result<void> select_owners(const std::set<std::string>& names);
 };
 
 // Reads the settings file that the request names. Without one, it looks in the current folder, and

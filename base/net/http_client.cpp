@@ -41,6 +41,11 @@ size_t receive_header(char* bytes, size_t /*always_one*/, size_t size, void* con
   return size;
 }
 
+int check_stop(void* context, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+               curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+  return static_cast<const std::stop_token*>(context)->stop_requested() ? 1 : 0;
+}
+
 Result<CurlHeaders> curl_headers(const HttpHeaders& headers) {
   // Without this, curl waits for "100 Continue" before it sends a large body.
   CurlHeaders list(curl_slist_append(nullptr, "Expect:"), curl_slist_free_all);
@@ -59,6 +64,9 @@ void set_request_options(CURL* curl, const HttpRequest& request) {
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method.c_str());
   curl_easy_setopt(curl, CURLOPT_USERAGENT, "topickeeper");
   curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, check_stop);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &request.stop);
   // To curl, zero means no limit.
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, std::max<long>(request.timeout.count(), 1));
   if (request.method == "HEAD") {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <stop_token>
 #include <string>
 
 #include "base/clock.h"
@@ -19,6 +20,7 @@ struct HttpRequest {
   Duration timeout = std::chrono::seconds(30);  // for the whole exchange
   std::string ca_file{};                        // PEM; replaces the system's roots
   size_t response_limit = size_t{16} << 20;     // bytes of body
+  std::stop_token stop{};                       // ends the exchange within a second
 };
 
 struct HttpResponse {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <system_error>
 
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/os/file_descriptor.h"
+#include "base/text.h"
 #include "base/units.h"
 
 namespace topickeeper {
@@ -56,6 +58,15 @@ Result<std::string> read_file(const std::string& path, size_t limit) {
   return read_all(file.get(), path, limit);
 }
 
+Result<std::string> read_secret_file(const std::string& path) {
+  const auto content = read_file(path, 65536);
+  if (!content) return fail(content.error());
+  const std::string_view secret =
+      trim(std::string_view(*content).substr(content->starts_with("\xef\xbb\xbf") ? 3 : 0));
+  if (secret.empty()) return fail("{} is empty", path);
+  return std::string(secret);
+}
+
 Result<void> write_file(const std::string& path, std::string_view content) {
   // Renaming over a link, a pipe or a device such as /dev/stdout would replace it.
   struct stat info {};
@@ -71,6 +82,16 @@ Result<void> write_file(const std::string& path, std::string_view content) {
   if (written) return {};
   if (!in_place) ::unlink(target.c_str());
   return fail("cannot write {}: {}", path, cause);
+}
+
+bool is_within(const std::string& path, const std::string& folder) {
+  const auto whole = [](const std::string& name) {
+    std::error_code ignored;
+    return std::filesystem::absolute(std::filesystem::path(".") / name / "", ignored)
+        .lexically_normal()
+        .string();
+  };
+  return whole(path).starts_with(whole(folder));
 }
 
 }  // namespace topickeeper

@@ -65,15 +65,17 @@ std::optional<std::string> path_within_tree(std::string_view path) {
 }
 
 Result<GitTree> GitTree::read(Git git, const std::string& revision) {
-  const auto found = git.run({"rev-list", "--max-count=1", "--format=%s", "--encoding=UTF-8",
-                              "--end-of-options", revision + "^{commit}", "--"});
+  const auto found =
+      git.run({"rev-list", "--max-count=1", "--format=%an <%ae>%n%s", "--encoding=UTF-8",
+               "--end-of-options", revision + "^{commit}", "--"});
   if (!found) return fail("cannot read '{}': {}", printable(revision), found.error().message);
-  const auto lines = split(*found, '\n');  // "commit ID", then the subject if there is one
+  const auto lines = split(*found, '\n');  // "commit ID", the author, then any subject
   if (!lines[0].starts_with("commit ")) return fail("'{}' is not a commit", printable(revision));
   GitTree tree;
   tree.git_ = std::move(git);
   tree.commit_ = lines[0].substr(lines[0].find(' ') + 1);
-  tree.subject_ = lines.size() > 1 ? lines[1] : "";
+  tree.author_ = lines.size() > 1 ? lines[1] : "";
+  tree.subject_ = lines.size() > 2 ? lines[2] : "";
   if (auto listed = tree.list_entries(); !listed) return fail(listed.error());
   if (auto linked = tree.read_link_targets(); !linked) return fail(linked.error());
   return tree;

@@ -42,6 +42,7 @@ class GitTree {
 
   const std::string& commit() const { return commit_; }
   const std::string& subject() const { return subject_; }
+  const std::string& author() const { return author_; }  // "Name <address>"
 
   const Entry* find(const std::string& path) const;
 
@@ -66,6 +67,7 @@ class GitTree {
   Git git_;
   std::string commit_;
   std::string subject_;
+  std::string author_;
   std::map<std::string, Entry> entries_;
 };
 

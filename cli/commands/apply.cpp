@@ -70,6 +70,7 @@ Command apply_command() {
   Flags flags;
   given->planning.declare(flags);
   given->execution.declare(flags);
+  given->execution.declare_secrets_dir(flags);
   flags.push_back({"--rollback-out", "FILE",
                    "First save the assignment before the moves, as Kafka's reassignment JSON",
                    &given->execution.rollback_file});

@@ -27,8 +27,11 @@ struct ConfigsFlags {
   std::vector<std::string> types;
   std::vector<std::string> names;
   bool entity_default = false;
-  std::array<EntityShorthand, 4> shorthands = {
-      {{EntityType::topics}, {EntityType::clients}, {EntityType::users}, {EntityType::brokers}}};
+  std::array<EntityShorthand, 5> shorthands = {{{EntityType::topics},
+                                                {EntityType::clients},
+                                                {EntityType::users},
+                                                {EntityType::brokers},
+                                                {EntityType::ips}}};
   std::vector<std::string> added;
   std::vector<std::string> removed;
   std::vector<std::string> order;
@@ -40,7 +43,7 @@ Result<EntitySelection> parse_entity_flags(const ConfigsFlags& flags) {
   for (const std::string& type : flags.types) {
     const auto* known = std::ranges::find(entity_type_names, type);
     if (known == entity_type_names.end())
-      return fail("--entity-type must be topics, clients, users or brokers, not '{}'", type);
+      return fail("--entity-type must be topics, clients, users, brokers or ips, not '{}'", type);
     selection.push_back({static_cast<EntityType>(known - entity_type_names.begin())});
   }
   auto selector = selection.begin();
@@ -129,22 +132,25 @@ Result<Exit> run_configs(Context& context, const ConfigsFlags& flags) {
 
 Command configs_command() {
   const auto given = std::make_shared<ConfigsFlags>();
-  auto& [topic, client, user, broker] = given->shorthands;
+  auto& [topic, client, user, broker, ip] = given->shorthands;
   Flags flags = {
       {"--describe", "", "Show the configs that are set", &given->describe},
       {"--alter", "", "Change configs", &given->alter},
-      with_choices({"--entity-type", "TYPE",
-                    "topics, clients, users or brokers; users and clients combine", &given->types},
-                   {entity_type_names.begin(), entity_type_names.end()}),
+      with_choices(
+          {"--entity-type", "TYPE",
+           "topics, clients, users, brokers or ips; users and clients combine", &given->types},
+          {entity_type_names.begin(), entity_type_names.end()}),
       {"--entity-name", "NAME", "The topic, client id, user or broker id", &given->names},
       {"--entity-default", "", "The default client, user or broker", &given->entity_default},
       {"--topic", "NAME", "Short for that entity type and name", &topic.name},
       {"--client", "ID", "Short for that entity type and name", &client.name},
       {"--user", "NAME", "Short for that entity type and name", &user.name},
       {"--broker", "ID", "Short for that entity type and name", &broker.name},
+      {"--ip", "ADDRESS", "Short for that entity type and name", &ip.name},
       {"--client-defaults", "", "The default for all clients", &client.defaults},
       {"--user-defaults", "", "The default for all users", &user.defaults},
       {"--broker-defaults", "", "The default for all brokers", &broker.defaults},
+      {"--ip-defaults", "", "The default for all IP addresses", &ip.defaults},
       {"--add-config", "K=V,K=[A,B]", "Configs to set", &given->added},
       {"--delete-config", "KEY,KEY", "Configs to remove", &given->removed},
   };

@@ -11,10 +11,14 @@
 namespace topickeeper {
 namespace {
 
+constexpr size_t max_reason_bytes = 500;
+
 struct PauseFlags {
   ClusterFlags cluster;
   std::string glob;
   std::string duration;
+  std::string reason;
+  bool list = false;
 };
 
 // Runs over the Admin API look for pauses only in the store topic. So if `session` uses ZooKeeper
@@ -69,6 +73,8 @@ Result<Exit> set_pause(Context& context, const PauseFlags& flags,
                        std::optional<Duration> duration) {
   if (flags.glob.empty()) return fail("name the topics, as in: orders, 'billing.*' or '*'");
   if (flags.glob.size() > 255) return fail("the glob is longer than any topic name");
+  if (flags.reason.size() > max_reason_bytes)
+    return fail("--reason is longer than the limit of {} bytes", max_reason_bytes);
   const auto session = open_command_session(context, flags.cluster);
   if (!session) return fail(session.error());
   const auto via_brokers = open_store_topic_session(*session, flags.cluster);
@@ -87,12 +93,29 @@ Result<Exit> set_pause(Context& context, const PauseFlags& flags,
     return status.other_globs.empty() ? Exit::ok : Exit::error;
   }
 
-  const PauseEntry pause{flags.glob, duration ? now + duration->count() : 0};
+  const PauseEntry pause{flags.glob, duration ? now + duration->count() : 0, flags.reason};
   const std::string success =
       fmt::format("{} '{}' ({} today){}.\n{}", duration ? "Paused" : "Resumed",
                   printable(flags.glob), counted(status.matching_topics, "topic"),
                   duration ? " for " + exact_duration(duration->count()) : "", notes);
   return write_pause_everywhere(*session, via_brokers, pause, now, success);
+}
+
+Result<Exit> list_pauses(Context& context, const PauseFlags& flags) {
+  auto session = open_command_session(context, flags.cluster);
+  if (!session) return fail(session.error());
+  const State& state = session->state;
+  if (auto read = session->read_facts(
+          {.store_topic_entries = state.topics.contains(session->options.settings.store_topic)});
+      !read)
+    return fail(read.error());
+  if (state.store_denied) return fail("the pauses cannot be read: {}", *state.store_denied);
+  if (!state.store_topic_entries)
+    context.printer.warning("pauses made through the Admin API are unknown: " +
+                            state.store_topic_entries.error().message);
+  if (session->options.settings.paused) context.printer.warning("the settings pause everything");
+  session->view->list_pauses(active_pauses(state, epoch_ms(std::chrono::system_clock::now())));
+  return Exit::ok;
 }
 
 Flags pause_flags(PauseFlags& given) {
@@ -108,8 +131,12 @@ Command pause_command() {
   Flags flags = pause_flags(*given);
   flags.push_back(
       {"--for", "DURATION", "How long, such as 4h; it then expires by itself", &given->duration});
+  flags.push_back({"--reason", "TEXT", "Why, for whoever meets the pause", &given->reason});
+  flags.push_back(excluding({"--list", "", "Show the pauses that are in force", &given->list},
+                            {"glob", "--for", "--reason"}));
   return {"pause", "Keep apply and the daemon from changing some topics for a while", flags,
           [given](Context& context) {
+            if (given->list) return list_pauses(context, *given);
             return parse_duration_flag("--for", given->duration).and_then([&](Duration duration) {
               return set_pause(context, *given, duration);
             });

@@ -9,6 +9,7 @@
 #include "planner/review/saved_plan.h"
 #include "reconciler/executor/single_run.h"
 #include "spec/base_revision.h"
+#include "spec/owners/load.h"
 
 namespace topickeeper {
 namespace {
@@ -33,8 +34,10 @@ Result<Plan> compare_with_base(const PlanFlags& flags, const Workspace& workspac
   const auto base_plan =
       read_facts_and_plan(branch.session.connection.backend, base->desired, state, *options);
   if (!base_plan) return fail(base_plan.error());
-  return with_origins({branch.desired, branch.session.options, branch.plan},
-                      {base->desired, *options, *base_plan}, base->warning);
+  Plan plan = with_origins({branch.desired, branch.session.options, branch.plan},
+                           {base->desired, *options, *base_plan}, base->warning);
+  plan.settings_changes = base->settings_changes;
+  return plan;
 }
 
 Result<Plan> plan_and_save(Context& context, const std::shared_ptr<View>& view,
@@ -51,6 +54,23 @@ Result<Plan> plan_and_save(Context& context, const std::shared_ptr<View>& view,
     saved = write_file(flags.reassignment_out, to_reassignment_file(planned_targets(*plan)));
   if (!saved) return fail(saved.error());
   return plan;
+}
+
+// Runs that act for different owners have comments of their own.
+void name_owners(const PlanOptionFlags& flags, const Workspace& workspace, Review& review) {
+  const Settings& settings = workspace.settings;
+  std::set<std::string> names = flags.owner_names();
+  if (names.empty() && !settings.owner.empty()) names = {settings.owner};
+  if (!workspace.request.paths.empty() && !settings.owners.empty()) {
+    names.clear();
+    for (const auto& [name, files] :
+         select_owner_paths(workspace.request, settings).value_or(ByName<OwnerFiles>())) {
+      if (files.is_selected) names.insert(name);
+    }
+  }
+  review.owners = join(std::vector(names.begin(), names.end()), ",");
+  review.has_all_owners = !settings.owners.empty() && flags.owners.empty() &&
+                          (names.empty() || names.size() == settings.owners.size());
 }
 
 // Returns whether it worked.
@@ -71,6 +91,7 @@ Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
   Workspace workspace = open_workspace(cluster.workspace);
   const auto plan = plan_and_save(context, *view, flags, workspace);
   Review review{.cluster = cluster.workspace.cluster, .diagnostics = workspace.diagnostics};
+  name_owners(flags.planning.options, workspace, review);
   if (plan) {
     review.plan = &*plan;
     (*view)->show_review(review);
@@ -81,7 +102,7 @@ Result<Exit> run_plan(Context& context, const PlanFlags& flags) {
   const bool comment_failed = flags.comment && !post_comment(context, review);
 
   if (!plan) return fail(plan.error());
-  if (comment_failed) return Exit::error;
+  if (comment_failed || has_own_errors(*plan)) return Exit::error;
   if (has_own_refusals(*plan)) return Exit::refused;
   return flags.detailed_exitcode && has_own_actions(*plan) ? Exit::changes : Exit::ok;
 }

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "cli/session.h"
 #include "integrations/kubernetes/lease.h"
 #include "reconciler/daemon/daemon.h"
@@ -24,6 +25,7 @@ struct RunFlags {
   std::string lease;
   std::string service_account_dir;
   bool dry_run = false;
+  bool commit_status = false;
 };
 
 // The daemon never looks for its own settings among the manifests, because others may write those.
@@ -37,8 +39,13 @@ Result<Workspace> daemon_workspace(Context& context, const RunFlags& flags) {
 }
 
 Result<DaemonOptions> daemon_options(const RunFlags& flags, const Workspace& workspace) {
+  if (flags.options.all_owners && !flags.options.owners.empty())
+    return fail("give --owner or --all-owners, not both");
   const auto interval = parse_duration_flag("--interval", flags.interval);
   if (!interval) return fail(interval.error());
+  const Settings& settings = workspace.settings;
+  if (!settings.owners.empty() && flags.options.owners.empty() && !flags.options.all_owners)
+    return fail(needs_owner_flag());
   auto plan = flags.options.for_workspace(workspace);
   if (!plan) return fail(plan.error());
   plan->reports_health = false;  // the monitor does that, without slowing each pass
@@ -75,6 +82,12 @@ Result<std::unique_ptr<ClusterMonitor>> open_monitor(const Context& context, con
 void apply_run_flags(const RunFlags& flags, Settings& settings) {
   // The flags were checked at start, and no setting can make them invalid.
   if (auto plan = flags.options.with_settings(settings)) settings = std::move(plan->settings);
+  // The daemon's own `owner` is the operator's choice, just as --owner is.
+  if (flags.options.all_owners) {
+    settings.selected_owners.reset();
+  } else if (!settings.selected_owners && !settings.owner.empty()) {
+    settings.selected_owners = {settings.owner};
+  }
   // These are set only so that a repository whose settings agree with the flags gets no warning.
   const ConnectionFlags& given = flags.connection;
   if (!given.zookeeper.empty() || !given.bootstrap_server.empty()) {
@@ -97,10 +110,38 @@ Result<SourceOptions> source_options(const RunFlags& flags, const Workspace& wor
   source.settings = workspace.request.settings;
   source.cluster = workspace.request.cluster;
   source.selectors = workspace.request.selectors;
+  source.needs_owners = flags.options.needs_owners();
+  source.all_owners = flags.options.all_owners;
   source.apply_flags = [&flags](Settings& settings) { apply_run_flags(flags, settings); };
   source.interval = options.interval;
   source.timeout = options.executor.timeout;
   return source;
+}
+
+// The same for all the replicas of one daemon. Empty for a daemon without an owner.
+std::string owners_label(const RunFlags& flags, const Settings& settings) {
+  if (!flags.options.needs_owners()) return settings.owner;
+  const std::set<std::string> names = flags.options.owner_names();
+  return flags.options.all_owners ? "*" : join(std::vector(names.begin(), names.end()), ",");
+}
+
+Result<void> add_feedback(const RunFlags& flags, const Settings& settings,
+                          const Environment& environment, ServerOptions& server) {
+  if (!server.notify_url_file.empty()) {
+    const auto url = read_secret_file(server.notify_url_file);
+    if (!url) return fail(url.error());
+    if (!url->starts_with("https://") && !url->starts_with("http://"))
+      return fail("{} must hold an http or https URL", server.notify_url_file);
+  }
+  if (!flags.commit_status) return {};
+  if (flags.source.git_url.empty()) return fail("--commit-status goes with --git");
+  // Daemons for different clusters or owners must not overwrite each other's status.
+  std::string name = "topickeeper";
+  for (const std::string& part : {flags.workspace.cluster, owners_label(flags, settings)}) {
+    if (!part.empty() && part != "*") name += "/" + part;
+  }
+  return CommitStatusApi::find(flags.source.git_url, environment, name)
+      .map([&](CommitStatusApi api) { server.commit_status = std::move(api); });
 }
 
 Result<ServerOptions> server_options(const RunFlags& flags, const Environment& environment) {
@@ -128,6 +169,9 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
   options->executor = *executor;
   auto server = server_options(flags, context.environment);
   if (!server) return fail(server.error());
+  if (auto added = add_feedback(flags, options->plan.settings, context.environment, *server);
+      !added)
+    return fail(added.error());
   const auto monitor = open_monitor(context, flags, *options);
   if (!monitor) return fail(monitor.error());
   std::optional<MonitorThread> checks;  // ends last, so that it cannot delay a handover
@@ -151,8 +195,8 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
     if (!lease) return fail(lease.error());
     election = std::move(*lease);
   } else if (!flags.dry_run && connection->elect) {
-    election = connection->elect(options->plan.settings.owner, wake);
-  } else if (!flags.dry_run) {
+    election = connection->elect(owners_label(flags, options->plan.settings), wake);
+  } else if (!flags.dry_run && !flags.options.needs_owners()) {
     (*observer)->note(
         "there is no election without --lease or --zookeeper, so run only one replica");
   }
@@ -182,6 +226,10 @@ Command run_command() {
       with_choices({"--log-format", "FORMAT", "text (default) or json", &given->log_format},
                    {"text", "json"}),
       {"--webhook-secret-file", "FILE", "Turns on /webhook", &given->webhook_secret_file},
+      {"--commit-status", "", "Report each commit's result to GitHub or GitLab",
+       &given->commit_status},
+      {"--notify-url-file", "FILE", "File holding the URL of a chat's incoming webhook",
+       &given->server.notify_url_file},
       {"--lease", "[NAMESPACE/]NAME", "Elect a leader through this Kubernetes Lease",
        &given->lease},
       {"--service-account-dir", "DIR", "The token and CA for --lease (default: the pod's)",
@@ -192,6 +240,13 @@ Command run_command() {
   given->workspace.declare_settings(flags);
   given->connection.declare(flags);
   given->options.declare_for_daemon(flags);
+  std::ranges::find(flags, "--owner", &Flag::name)->group = "owners";
+  flags.push_back(excluding(
+      with_variable(
+          {"--all-owners", "", "Act for every owner in the settings", &given->options.all_owners},
+          "owners"),
+      {"--owner"}));
+  given->execution.declare_secrets_dir(flags);
   given->execution.declare(flags);
   std::erase_if(flags, [](const Flag& flag) { return flag.name == "--no-wait"; });
   return {"run", "Keep the cluster equal to git or a folder, as a daemon", flags,

@@ -13,7 +13,17 @@ struct ValidateFlags {
   OutputFlags output;
   PlanOptionFlags options;
   std::string base;
+  PlanOptionFlags selection;  // --owner only selects here, and records no owner
 };
+
+// An error in an owner's manifests is added to the workspace's diagnostics like any other.
+Result<Desired> load_selected(const ValidateFlags& flags, Workspace& workspace) {
+  return flags.selection.select_owners(workspace).map([&] {
+    Desired desired = load_desired(workspace);
+    std::ranges::move(owners_errors(desired), std::back_inserter(workspace.diagnostics));
+    return desired;
+  });
+}
 
 Result<void> validate_cluster(const ValidateFlags& flags, const Workspace& workspace,
                               const Desired& desired, const std::string& label,
@@ -42,8 +52,11 @@ Result<void> validate_every_cluster(const ValidateFlags& flags, const Workspace&
     WorkspaceFlags request = flags.workspace;
     request.cluster = cluster;
     Workspace own = open_workspace(request);
-    const Desired declared = load_desired(own);
-    if (auto done = validate_cluster(flags, own, declared, cluster, validator); !done) return done;
+    const auto declared = load_selected(flags, own);
+    if (!declared) return fail(declared.error());
+    if (has_errors(own.diagnostics))
+      return fail("on cluster {}: {}", cluster, first_error(own.diagnostics).message);
+    if (auto done = validate_cluster(flags, own, *declared, cluster, validator); !done) return done;
   }
   return {};
 }
@@ -53,7 +66,9 @@ Result<Exit> run_validate(Context& context, const ValidateFlags& flags) {
   if (!view) return fail(view.error());
   Workspace workspace = open_workspace(flags.workspace);
   workspace.request.check_every_cluster = true;
-  const Desired desired = load_desired(workspace);
+  const auto loaded = load_selected(flags, workspace);
+  if (!loaded) return fail(loaded.error());
+  const Desired& desired = *loaded;
   Review review{.cluster = flags.workspace.cluster,
                 .diagnostics = workspace.diagnostics,
                 .validation_only = true};
@@ -76,7 +91,8 @@ Command validate_command() {
   const auto given = std::make_shared<ValidateFlags>();
   Flags flags = {
       {"--base", "REF", "Also catch a shrink or data loss since this git revision", &given->base},
-      allow_flag(given->options.allow)};
+      allow_flag(given->options.allow),
+      owner_flag(given->selection.owners)};
   given->workspace.declare_paths(flags);
   given->workspace.declare_settings(flags);
   given->output.declare(flags);

@@ -16,6 +16,7 @@ constexpr Range non_negative_int{0, positive_int.max};
 constexpr Range quota_bytes{1, int64_t{1} << 53};  // the Admin API carries them as doubles
 
 constexpr auto quota_configs = std::to_array<Definition>({
+    {.key = "connection_creation_rate", .type = Type::number, .range = non_negative_int},
     {.key = "consumer_byte_rate", .type = Type::size, .range = quota_bytes},
     {.key = "controller_mutation_rate", .type = Type::rate},
     {.key = "producer_byte_rate", .type = Type::size, .range = quota_bytes},

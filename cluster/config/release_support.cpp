@@ -15,6 +15,7 @@ namespace {
 constexpr KafkaVersion oldest_supported{0, 10, 1};
 constexpr KafkaVersion dynamic_broker_configs_since{1, 1};
 constexpr KafkaVersion escaped_client_ids_since{1, 0};
+constexpr KafkaVersion scram_since{0, 10, 2};
 
 struct ConfigSupport {
   ResourceKind kind;
@@ -38,6 +39,7 @@ constexpr auto later_configs = std::to_array<ConfigSupport>({
 
     {ResourceKind::quota, "request_percentage", {0, 11}},
     {ResourceKind::quota, "controller_mutation_rate", {2, 7}},
+    {ResourceKind::quota, "connection_creation_rate", {2, 8}},
 });
 
 struct AclSupport {
@@ -83,6 +85,7 @@ Result<void> check_acl(const AclBinding& acl, const ReleaseRange& releases) {
 Result<void> check_resource(const ResourceKey& resource, const ReleaseRange& releases) {
   if (resource.kind == ResourceKind::broker)
     return check_since("a dynamic broker config", dynamic_broker_configs_since, releases);
+  if (resource.kind == ResourceKind::scram_user) return check_since("SCRAM", scram_since, releases);
   if (const auto acl = acl_binding(resource)) return check_acl(*acl, releases);
   const auto client = quota_entity(resource).value_or(QuotaEntity()).client;
   if (client && *client != default_entity && sanitise(*client) != *client)
@@ -168,7 +171,7 @@ Result<void> check_entity_change(const ResourceKey& resource, const ConfigChange
   // which an older broker cannot process.
   if (!change.to && resource.kind != ResourceKind::broker) return {};
   if (auto supported = check_resource(resource, releases); !supported) return supported;
-  if (!change.to || resource.kind == ResourceKind::acl) return {};
+  if (!change.to || catalogue::entity_definitions(resource.kind).empty()) return {};
   if (auto valid = check_unvalidated_entity_value(resource.kind, change.key, *change.to); !valid)
     return valid;
   const auto* definition = catalogue::find_entity_definition(resource.kind, change.key);

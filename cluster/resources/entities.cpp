@@ -1,12 +1,15 @@
 #include "cluster/resources/entities.h"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
 #include "base/encoding.h"
+#include "base/lookup.h"
 #include "base/pattern.h"
 #include "base/text.h"
+#include "cluster/resources/scram_user.h"
 
 namespace topickeeper {
 namespace {
@@ -18,13 +21,44 @@ bool is_znode_name(std::string_view name) {
   return name != "." && name != ".." && allowed.matches_whole(name);
 }
 
+std::optional<std::string> describe_acl(const ResourceKey& key) {
+  const auto acl = acl_binding(key);
+  if (!acl) return std::nullopt;
+  return fmt::format("acl {} {} {} on {} {}{}{}", acl->allow ? "allow" : "deny", acl->principal,
+                     acl->operation, acl->type, acl->name, acl->prefixed ? " (prefixed)" : "",
+                     acl->host == "*" ? "" : " from " + acl->host);
+}
+
+std::optional<std::string> describe_quota(const ResourceKey& key) {
+  const auto quota = quota_entity(key);
+  if (!quota) return std::nullopt;
+  return fmt::format("quota of{}{}{}", quota->user ? " user " + *quota->user : "",
+                     quota->client ? " client " + *quota->client : "",
+                     quota->ip ? " IP " + *quota->ip : "");
+}
+
+constexpr auto all_entity_kinds = std::to_array<EntityKind>({
+    {ResourceKind::quota, "quota", "quotas", describe_quota},
+    {ResourceKind::broker, "broker config", "brokerConfigs"},
+    {ResourceKind::acl, "ACL", "acls", describe_acl},
+    {ResourceKind::scram_user, "SCRAM user", "scramUsers", describe_scram_user},
+});
+
 }  // namespace
+
+std::span<const EntityKind> entity_kinds() { return all_entity_kinds; }
+
+const EntityKind* find_entity_kind(ResourceKind kind) {
+  return find_by(all_entity_kinds, kind, &EntityKind::kind);
+}
 
 std::string sanitise(std::string_view name) { return url_encoded(name, "~"); }
 
 std::string desanitise(std::string_view name) { return url_decoded(name); }
 
 ResourceKey key_of(const QuotaEntity& entity) {
+  // Brokers resolve the name of an address as it is, so it is not escaped.
+  if (entity.ip) return {ResourceKind::quota, "ips/" + *entity.ip};
   std::vector<std::string> parts;
   const auto add = [&](const char* type, const std::optional<std::string>& name) {
     if (name) parts.insert(parts.end(), {type, *name == default_entity ? *name : sanitise(*name)});
@@ -42,6 +76,7 @@ std::optional<BrokerId> broker_id_of(const ResourceKey& key) {
 std::optional<QuotaEntity> quota_entity(const ResourceKey& key) {
   const auto parts = split(key.name, '/');
   if (key.kind != ResourceKind::quota) return std::nullopt;
+  if (parts.size() == 2 && parts[0] == "ips") return QuotaEntity{.ip = std::string(parts[1])};
   if (parts.size() == 2 && parts[0] == "users") return QuotaEntity{.user = desanitise(parts[1])};
   if (parts.size() == 2 && parts[0] == "clients")
     return QuotaEntity{.client = desanitise(parts[1])};
@@ -76,6 +111,8 @@ Result<void> check_znode_names(const ResourceKey& resource) {
   };
   if (const auto acl = acl_binding(resource); acl && !is_znode_name(acl->name))
     return refuse("ACLs", acl->name);
+  if (const auto user = scram_user(resource); user && !is_znode_name(sanitise(user->name)))
+    return refuse("a SCRAM user", user->name);
   if (resource.kind != ResourceKind::quota || resource == all_of_kind(resource.kind)) return {};
   // A quota's key is its path. It is already escaped, but "." and ".." survive the escaping.
   const auto parts = split(resource.name, '/');

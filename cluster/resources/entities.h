@@ -1,23 +1,25 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "base/result.h"
 #include "cluster/model.h"
 
-// Entities are quotas, broker configs and ACLs. Each is modelled as a resource with a config map,
-// so they share one diff, one write and one expectation. The map of an ACL is `acl_granted` if the
-// ACL exists, and empty if it does not.
+// Entities are quotas, broker configs, ACLs and SCRAM users. Each is modelled as a resource with a
+// config map, so they share one diff, one write and one expectation. The map of an ACL is
+// `acl_granted` if the ACL exists, and empty if it does not.
 namespace topickeeper {
 
 inline constexpr std::string_view default_entity = "<default>";
 
-// At least one field is set. Either may be `default_entity`.
+// Either `ip` is set, or at least one of the others. Each may be `default_entity`.
 struct QuotaEntity {
   std::optional<std::string> user{};
   std::optional<std::string> client{};
+  std::optional<std::string> ip{};
 };
 
 // The type and the operation are spelled as in manifests.
@@ -50,8 +52,24 @@ inline ResourceKey default_broker_key() {
   return {ResourceKind::broker, std::string(default_entity)};
 }
 
-inline bool is_entity(ResourceKind kind) {
-  return kind == ResourceKind::broker || kind == ResourceKind::quota || kind == ResourceKind::acl;
+// How one kind of entity is named. planner/resources says how it is planned, and each back end has
+// a handler that reads and writes it.
+struct EntityKind {
+  ResourceKind kind;
+  std::string_view noun;      // "broker config"
+  std::string_view list_key;  // in a manifest
+  // The name for messages. If it is null or returns nothing, the key is shown as it is.
+  std::optional<std::string> (*describe)(const ResourceKey& key) = nullptr;
+};
+
+// In the order in which a manifest lists them.
+std::span<const EntityKind> entity_kinds();
+const EntityKind* find_entity_kind(ResourceKind kind);
+inline bool is_entity(ResourceKind kind) { return find_entity_kind(kind) != nullptr; }
+
+// Whether users see the keys of its config. The other kinds only exist or do not.
+inline bool has_config_keys(ResourceKind kind) {
+  return kind != ResourceKind::acl && kind != ResourceKind::scram_user;
 }
 
 // The same escaping as Kafka's Sanitizer: "CN=a b" becomes "CN%3Da%20b".

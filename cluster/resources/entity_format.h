@@ -16,7 +16,10 @@ inline constexpr auto acl_operations = std::to_array<std::string_view>(
      "describeConfigs", "alterConfigs", "idempotentWrite", "createTokens", "describeTokens"});
 
 inline constexpr auto quota_keys = std::to_array<std::string_view>(
-    {"consumer_byte_rate", "controller_mutation_rate", "producer_byte_rate", "request_percentage"});
+    {"connection_creation_rate", "consumer_byte_rate", "controller_mutation_rate",
+     "producer_byte_rate", "request_percentage"});
+// The only quota that an IP address can have. Users and clients cannot have it.
+inline constexpr std::string_view ip_quota_key = "connection_creation_rate";
 
 std::optional<double> quota_number(std::string_view text);
 

@@ -11,10 +11,6 @@
 // function escapes unprintable characters in its arguments.
 namespace topickeeper::undeclarable {
 
-inline std::string ip_quota(std::string_view address) {
-  return "the quota of IP " + printable(address);
-}
-
 inline std::string scram_credentials(std::string_view user) {
   return "the SCRAM credentials of user " + printable(user);
 }

@@ -102,8 +102,7 @@ Result<Snapshot> take_snapshot(const Backend& backend, State state, int64_t now)
                     .cordoned = true,
                     .down_racks = true,
                     .disks = true};
-  for (const ResourceKind kind : {ResourceKind::broker, ResourceKind::quota, ResourceKind::acl})
-    all.resources.push_back(all_of_kind(kind));
+  for (const EntityKind& entity : entity_kinds()) all.resources.push_back(all_of_kind(entity.kind));
   // `read_cluster` hides topics that we may not describe. Only their owner entries name them.
   for (const auto& [name, entry] : entries_in(state.store_entries, owner_entries)) {
     if (!state.topics.contains(name)) all.resources.push_back(topic_key(name));

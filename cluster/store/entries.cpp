@@ -13,6 +13,7 @@ void fields(auto& io, stored::Is<OwnerEntry> auto& entry) {
 void fields(auto& io, stored::Is<PauseEntry> auto& entry) {
   io.required("glob", entry.glob);
   io.required("until", entry.until);
+  io("reason", entry.reason);
 }
 
 void fields(auto& io, stored::Is<DrainEntry> auto& entry) {
@@ -40,6 +41,13 @@ void fields(auto& io, stored::Is<RebalancerEntry> auto& entry) {
   io.required("until", entry.until);
 }
 
+void fields(auto& io, stored::Is<LeaseEntry> auto& entry) {
+  io.required("owners", entry.owners);
+  io.required("until", entry.until);
+}
+void fields(auto& io, stored::Is<PasswordEntry> auto& entry) {
+  io.required("password_version", entry.password_version);
+}
 void fields(auto& io, stored::Is<ThrottleValues> auto& values) {
   io("found", values.original);
   io.required("ours", values.ours);
@@ -115,6 +123,14 @@ ResourceKey rebalancer_entry_key() {
   return store_entry_key(std::string(daemon_entries) + "rebalancer");
 }
 
+ResourceKey lease_entry_key(std::string_view runner_id) {
+  return store_entry_key(std::string(lease_entries).append(runner_id));
+}
+
+ResourceKey password_entry_key(const ResourceKey& user) {
+  return store_entry_key(std::string(password_entries) + entry_item(user));
+}
+
 ResourceKey throttle_entry_key(const ResourceKey& throttled) {
   return store_entry_key(
       fmt::format("{}{}.{}", throttle_entries, to_string(throttled.kind), throttled.name));
@@ -125,7 +141,9 @@ std::string encode(const OwnerEntry& entry) {
 }
 
 std::string encode(const PauseEntry& entry) {
-  return stored::dump(stored::version::pause_entry, entry);
+  stored::Json json = entry;
+  if (entry.reason.empty()) json.erase("reason");
+  return stored::dump(stored::version::pause_entry, std::move(json));
 }
 
 std::string encode(const DrainEntry& entry) {
@@ -147,6 +165,14 @@ std::string encode(const HeartbeatEntry& entry) {
 
 std::string encode(const RebalancerEntry& entry) {
   return stored::dump(stored::version::rebalancer_entry, entry);
+}
+
+std::string encode(const LeaseEntry& entry) {
+  return stored::dump(stored::version::lease_entry, entry);
+}
+
+std::string encode(const PasswordEntry& entry) {
+  return stored::dump(stored::version::password_entry, entry);
 }
 
 std::string encode(const ThrottleEntry& entry) {
@@ -179,6 +205,14 @@ Result<MoveEntry> decode_move_entry(std::string_view data) {
 
 Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data) {
   return decode_entry<HeartbeatEntry>(stored::version::heartbeat_entry, data);
+}
+
+Result<LeaseEntry> decode_lease_entry(std::string_view data) {
+  return decode_entry<LeaseEntry>(stored::version::lease_entry, data);
+}
+
+Result<PasswordEntry> decode_password_entry(std::string_view data) {
+  return decode_entry<PasswordEntry>(stored::version::password_entry, data);
 }
 
 std::optional<RebalancerEntry> rebalancer_lease(const ByName<std::string>& entries) {

@@ -23,6 +23,8 @@ inline constexpr std::string_view heartbeat_entries = "heartbeats/";
 inline constexpr std::string_view throttle_entries = "throttles/";
 inline constexpr std::string_view consent_entries = "consents/";
 inline constexpr std::string_view daemon_entries = "daemons/";
+inline constexpr std::string_view lease_entries = "leases/";
+inline constexpr std::string_view password_entries = "passwords/";
 
 struct OwnerEntry {
   std::string owner{};
@@ -32,6 +34,7 @@ struct OwnerEntry {
 struct PauseEntry {
   std::string glob{};
   int64_t until = 0;  // milliseconds since 1970
+  std::string reason{};
 
   bool operator==(const PauseEntry&) const = default;
 };
@@ -77,6 +80,17 @@ struct RebalancerEntry {
   int64_t until = 0;  // milliseconds since 1970
 };
 
+// The owners that one daemon acts for, or is about to.
+struct LeaseEntry {
+  std::set<std::string> owners{};
+  int64_t until = 0;  // milliseconds since 1970
+};
+
+// Which `passwordVersion` a SCRAM user has. It holds nothing that is derived from the password.
+struct PasswordEntry {
+  std::string password_version{};
+};
+
 struct ThrottleValues {
   std::optional<std::string> original{};  // the value before ours
   // Every rate that we have set, or were about to. For a list, the replicas that we may put in it.
@@ -110,6 +124,8 @@ ResourceKey placement_entry_key(std::string_view topic);
 ResourceKey move_entry_key(std::string_view topic, int slot = 0);
 ResourceKey heartbeat_entry_key(std::string_view runner_id);
 ResourceKey rebalancer_entry_key();
+ResourceKey lease_entry_key(std::string_view runner_id);
+ResourceKey password_entry_key(const ResourceKey& user);
 ResourceKey throttle_entry_key(const ResourceKey& throttled);
 
 std::string encode(const OwnerEntry& entry);
@@ -118,6 +134,8 @@ std::string encode(const DrainEntry& entry);
 std::string encode(const MoveEntry& entry);
 std::string encode(const HeartbeatEntry& entry);
 std::string encode(const RebalancerEntry& entry);
+std::string encode(const LeaseEntry& entry);
+std::string encode(const PasswordEntry& entry);
 std::string encode(const ThrottleEntry& entry);
 
 // The value for an entry that carries no data beyond its name.
@@ -128,6 +146,8 @@ Result<PauseEntry> decode_pause_entry(std::string_view data);
 Result<DrainEntry> decode_drain_entry(std::string_view data);
 Result<MoveEntry> decode_move_entry(std::string_view data);
 Result<HeartbeatEntry> decode_heartbeat_entry(std::string_view data);
+Result<LeaseEntry> decode_lease_entry(std::string_view data);
+Result<PasswordEntry> decode_password_entry(std::string_view data);
 Result<ThrottleEntry> decode_throttle_entry(std::string_view data);
 
 // These return nothing if the entry is missing or cannot be decoded.

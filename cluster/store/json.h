@@ -41,6 +41,8 @@ inline constexpr int drain_entry = 1;
 inline constexpr int move_entry = 1;
 inline constexpr int heartbeat_entry = 1;
 inline constexpr int rebalancer_entry = 1;
+inline constexpr int lease_entry = 1;
+inline constexpr int password_entry = 1;
 inline constexpr int throttle_entry = 1;
 inline constexpr int marker_entry = 1;
 }  // namespace version

@@ -7,13 +7,16 @@
 #include <nlohmann/json.hpp>
 
 #include "base/backoff.h"
+#include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/text.h"
+#include "integrations/http_api.h"
 #include "report/review/escape.h"
 
 namespace topickeeper::review {
 namespace {
 
+using namespace http_api;
 using Reply = nlohmann::json;
 
 constexpr int max_comment_attempts = 3;
@@ -37,23 +40,6 @@ std::string text_member(const Reply& object, const std::string& key) {
 
 Reply parsed(const HttpResponse& response) { return Reply::parse(response.body, nullptr, false); }
 
-std::string header(const HttpResponse& response, const std::string& name) {
-  return value_in(response.headers, name).value_or("");
-}
-
-// How long the server asks us to wait, if the response is about a rate limit.
-std::optional<int64_t> rate_limit_seconds(const HttpResponse& response) {
-  if (response.status != 403 && response.status != 429) return std::nullopt;
-  if (const auto after = parse_integer(header(response, "retry-after"))) return after;
-  const int64_t now = epoch_ms(std::chrono::system_clock::now()) / 1000;
-  for (const std::string prefix : {"x-ratelimit-", "ratelimit-"}) {
-    const auto reset = parse_integer(header(response, prefix + "reset"));
-    if (reset && header(response, prefix + "remaining") == "0") return std::max(*reset, now) - now;
-  }
-  const bool mentions_limit = lower_case(response.body).find("rate limit") != std::string::npos;
-  return response.status == 429 || mentions_limit ? std::optional<int64_t>(60) : std::nullopt;
-}
-
 // Reads `Link: <url>; rel="next"`, or else GitLab's X-Next-Page. The last page has neither.
 std::optional<std::string> next_page(const HttpResponse& response, const std::string& first_page) {
   const std::string links = header(response, "link");
@@ -72,16 +58,9 @@ std::string origin_of(const std::string& url) {
   return lower_case(url.substr(0, url.find('/', url.find("://") + 3))) + "/";
 }
 
-ErrorCode code_for_status(int64_t status) {
-  if (status == 401) return ErrorCode::unauthenticated;
-  if (status == 403) return ErrorCode::unauthorized;
-  if (status == 404) return ErrorCode::not_found;
-  return status < 500 ? ErrorCode::rejected : ErrorCode::unavailable;
-}
-
 class CommentClient {
  public:
-  CommentClient(const CommentThread& thread, const std::string& marker, const std::string& body)
+  CommentClient(const CommentThread& thread, const CommentMarker& marker, const std::string& body)
       : thread_(thread), marker_(marker), body_(body) {}
 
   Result<PostResult> list_then_write() {
@@ -148,14 +127,13 @@ class CommentClient {
     const Reply& author = member(comment, thread_.author_field);
     const bool by_us =
         own_id.is_null() ? text_member(author, "type") == "Bot" : member(author, "id") == own_id;
-    return by_us && member(comment, "system") != true &&
-           member(comment, "id").is_number_integer() &&
-           text_member(comment, "body").starts_with(marker_);
+    return by_us && member(comment, "system") != true && member(comment, "id").is_number_integer();
   }
 
   Result<std::optional<Comment>> find_comment(const Reply& own_id) {
     const std::string first_page = thread_.comments_url + "?per_page=100";
     std::string url = first_page;
+    std::optional<Comment> fallback;
     for (int page = 0; page < max_comment_pages; ++page) {
       const auto response = call("GET", url);
       if (!response) return fail(response.error());
@@ -164,10 +142,13 @@ class CommentClient {
       if (!comments.is_array()) return fail("the server's answer is not a list of comments");
       for (const Reply& comment : comments) {
         if (!is_ours(comment, own_id)) continue;
-        return Comment{comment["id"].get<int64_t>(), text_member(comment, "body")};
+        Comment found{comment["id"].get<int64_t>(), text_member(comment, "body")};
+        const CommentMarker::Match match = marker_.match(found.body);
+        if (match == CommentMarker::Match::own) return found;
+        if (match == CommentMarker::Match::unclaimed && !fallback) fallback = std::move(found);
       }
       const auto next = next_page(*response, first_page);
-      if (!next || next->empty()) return std::nullopt;
+      if (!next || next->empty()) return fallback;
       url = *next;
       if (origin_of(url) != origin_of(thread_.api_url)) {
         return fail(Error{.message = "the next page of comments is on another server, which must "
@@ -179,14 +160,31 @@ class CommentClient {
   }
 
   const CommentThread& thread_;
-  const std::string& marker_;
+  const CommentMarker& marker_;
   const std::string& body_;
   int64_t seconds_left_ = max_rate_limit_seconds;
 };
 
 }  // namespace
 
-Result<PostResult> upsert_comment(const CommentThread& thread, const std::string& marker,
+std::string CommentMarker::text() const {
+  const std::string line = fmt::format("<!-- topickeeper:{} -->\n", url_encoded(cluster));
+  return owners.empty() ? line : line + fmt::format("<!-- owner:{} -->\n", url_encoded(owners));
+}
+
+CommentMarker::Match CommentMarker::match(std::string body) const {
+  std::erase(body, '\r');  // which editing a comment in a browser adds
+  const std::string unowned = CommentMarker{cluster}.text();
+  if (!body.starts_with(trim(unowned))) return Match::none;
+  if (!body.starts_with(unowned + "<!-- owner:"))
+    return owners.empty() ? Match::own : Match::unclaimed;
+  // A run whose settings do not load cannot tell that they have owners.
+  return body.starts_with(CommentMarker{cluster, owners.empty() ? "*" : owners}.text())
+             ? Match::own
+             : Match::none;
+}
+
+Result<PostResult> upsert_comment(const CommentThread& thread, const CommentMarker& marker,
                                   const std::string& body) {
   CommentClient client(thread, marker, body);
   Backoff backoff(std::chrono::seconds(1), std::chrono::seconds(2));

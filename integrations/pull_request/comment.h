@@ -21,9 +21,24 @@ struct CommentThread {
 
 enum class PostResult { created, updated, unchanged, forbidden };
 
-// Sets the text of the comment that starts with `marker` and was written with this token's
-// identity. Creates a comment if there is none.
-Result<PostResult> upsert_comment(const CommentThread& thread, const std::string& marker,
+// The hidden lines at the start of a comment, by which a later run finds it.
+struct CommentMarker {
+  enum class Match {
+    none,
+    unclaimed,  // it names no owner, as those of the first release never do
+    own,
+  };
+
+  std::string cluster{};
+  std::string owners{};  // "*" for all of `owners`; empty for a run without an owner
+
+  std::string text() const;
+  Match match(std::string body) const;
+};
+
+// Sets the text of the comment that has `marker` and was written with this token's identity. If
+// there is none, it takes over an unclaimed one, or else creates one.
+Result<PostResult> upsert_comment(const CommentThread& thread, const CommentMarker& marker,
                                   const std::string& body);
 
 }  // namespace topickeeper::review

@@ -9,23 +9,23 @@
 #include "base/encoding.h"
 #include "base/os/files.h"
 #include "base/text.h"
+#include "integrations/http_api.h"
 #include "integrations/pull_request/comment.h"
 
 namespace topickeeper::review {
 namespace {
 
+using namespace http_api;
+
 constexpr size_t gitlab_note_limit = 1'000'000;
 constexpr size_t job_summary_limit = size_t{1} << 20;
 constexpr size_t event_file_limit = size_t{32} << 20;
 
-std::string without_trailing_slash(const std::string& url) {
-  return url.substr(0, url.find_last_not_of('/') + 1);
-}
-
 Result<PostResult> comment_on(const CommentThread& thread, const Review& review, size_t limit) {
-  const std::string marker = fmt::format("<!-- topickeeper:{} -->", url_encoded(review.cluster));
-  auto posted = upsert_comment(thread, marker,
-                               marker + "\n" + review_markdown(review, limit - marker.size() - 1));
+  const CommentMarker marker{review.cluster, review.has_all_owners ? "*" : review.owners};
+  const std::string hidden = marker.text();
+  auto posted =
+      upsert_comment(thread, marker, hidden + review_markdown(review, limit - hidden.size()));
   if (!posted) posted.error().message.insert(0, "cannot comment on " + thread.name + ": ");
   return posted;
 }
@@ -83,10 +83,7 @@ Result<std::string> post_to_github(const Review& review, const Environment& envi
                              .edit_url = issues + "/comments/",
                              .author_field = "user",
                              .token = token,
-                             .headers = {{"Authorization", "Bearer " + token},
-                                         {"Accept", "application/vnd.github+json"},
-                                         {"Content-Type", "application/json"},
-                                         {"X-GitHub-Api-Version", "2022-11-28"}}};
+                             .headers = github_headers(token)};
   const auto posted = comment_on(thread, review, github_comment_limit);
   if (!posted) return fail(posted.error());
   if (*posted != PostResult::forbidden) return posted_message(*posted, thread);
@@ -111,15 +108,14 @@ Result<std::string> post_to_gitlab(const Review& review, const Environment& envi
   const std::string api = without_trailing_slash(environment("CI_API_V4_URL"));
   const std::string notes =
       fmt::format("{}/projects/{}/merge_requests/{}/notes", api, url_encoded(project), *number);
-  const CommentThread thread{
-      .name = fmt::format("merge request {}", *number),
-      .api_url = api,
-      .comments_url = notes,
-      .edit_method = "PUT",
-      .edit_url = notes + "/",
-      .author_field = "author",
-      .token = token,
-      .headers = {{"PRIVATE-TOKEN", token}, {"Content-Type", "application/json"}}};
+  const CommentThread thread{.name = fmt::format("merge request {}", *number),
+                             .api_url = api,
+                             .comments_url = notes,
+                             .edit_method = "PUT",
+                             .edit_url = notes + "/",
+                             .author_field = "author",
+                             .token = token,
+                             .headers = gitlab_headers(token)};
   const auto posted = comment_on(thread, review, gitlab_note_limit);
   if (!posted) return fail(posted.error());
   if (*posted != PostResult::forbidden) return posted_message(*posted, thread);

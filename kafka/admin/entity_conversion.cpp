@@ -28,9 +28,11 @@ std::optional<ResourceKey> quota_key(const std::vector<wire::QuotaEntityPart>& p
   if (parts.empty()) return std::nullopt;
   QuotaEntity entity;
   for (const auto& [type, name] : parts) {
+    auto* field = type == "user" ? &entity.user : type == "ip" ? &entity.ip : &entity.client;
     // An entity whose name really is "<default>" must not be mistaken for the default entity.
-    if ((type != "user" && type != "client-id") || name == default_entity) return std::nullopt;
-    (type == "user" ? entity.user : entity.client) = name.value_or(std::string(default_entity));
+    if ((field == &entity.client && type != "client-id") || name == default_entity)
+      return std::nullopt;
+    *field = name.value_or(std::string(default_entity));
   }
   return key_of(entity);
 }
@@ -40,6 +42,7 @@ std::vector<wire::QuotaEntityPart> to_wire_entity(const ResourceKey& key) {
   std::vector<wire::QuotaEntityPart> parts;
   if (entity.user) parts.push_back({"user", entity.user});
   if (entity.client) parts.push_back({"client-id", entity.client});
+  if (entity.ip) parts.push_back({"ip", entity.ip});
   for (wire::QuotaEntityPart& part : parts) {
     if (part.name == default_entity) part.name.reset();
   }

@@ -9,7 +9,7 @@
 
 namespace topickeeper::kafka {
 
-// These return nullopt for what a manifest cannot express, such as the quota of an IP address.
+// These return nullopt for what a manifest cannot express, such as an unknown type of entity.
 std::optional<ResourceKey> quota_key(const std::vector<wire::QuotaEntityPart>& parts);
 std::optional<ResourceKey> acl_key(const wire::Acl& acl);
 

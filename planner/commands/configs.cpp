@@ -2,6 +2,7 @@
 
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
+#include "spec/reading/entity_values.h"
 
 namespace topickeeper {
 namespace {
@@ -13,8 +14,11 @@ ResourceKind selected_kind(const EntitySelector& selector) {
 
 QuotaEntity selected_quota(const EntitySelection& selection) {
   QuotaEntity entity;
-  for (const auto& [type, name] : selection)
-    (type == EntityType::users ? entity.user : entity.client) = name;
+  for (const auto& [type, name] : selection) {
+    if (type == EntityType::users) entity.user = name;
+    if (type == EntityType::clients) entity.client = name;
+    if (type == EntityType::ips) entity.ip = name;
+  }
   return entity;
 }
 
@@ -29,7 +33,7 @@ Result<ConfigListing> list_quotas(const QuotaEntity& selected, const State& stat
   for (const auto& [resource, config] : state.configs) {
     const auto entity = quota_entity(resource);
     if (!entity || !matches(selected.user, entity->user) ||
-        !matches(selected.client, entity->client))
+        !matches(selected.client, entity->client) || !matches(selected.ip, entity->ip))
       continue;
     if (!config) return fail("{} cannot be read: {}", to_string(resource), config.error().message);
     if (!config->empty()) listing[resource] = *config;
@@ -52,7 +56,8 @@ std::vector<ResourceKey> selected_topics_or_brokers(const EntitySelector& select
 Result<void> check_entity_selection(const EntitySelection& selection) {
   const EntitySelector& first = selection.front();
   const bool user_and_client = selection.size() == 2 && first.type != selection.back().type &&
-                               selected_kind(first) == selected_kind(selection.back());
+                               selected_kind(first) == selected_kind(selection.back()) &&
+                               !selected_quota(selection).ip;
   if (selection.size() > 1 && !user_and_client)
     return fail("only a user and a client may be given together");
   if (first.type != EntityType::topics || first.name != default_entity) return {};
@@ -94,6 +99,10 @@ Result<Desired> declare_config_change(const EntitySelection& selection,
         kind == ResourceKind::quota ? key_of(selected_quota(selection)) : ResourceKey{kind, name};
     desired.entities.push_back(
         {.resource = resource, .config = read_entity_arguments(kind, arguments, diagnostics)});
+    if (const auto quota = quota_entity(resource)) {
+      if (auto valid = spec::check_quota(*quota, desired.entities.front().config); !valid)
+        return fail(valid.error());
+    }
   }
   return desired;
 }

@@ -13,11 +13,11 @@
 
 namespace topickeeper {
 
-enum class EntityType { topics, clients, users, brokers };
+enum class EntityType { topics, clients, users, brokers, ips };
 
 // The values of --entity-type, in the order of `EntityType`.
-inline constexpr std::array<std::string_view, 4> entity_type_names = {"topics", "clients", "users",
-                                                                      "brokers"};
+inline constexpr std::array<std::string_view, 5> entity_type_names = {"topics", "clients", "users",
+                                                                      "brokers", "ips"};
 
 struct EntitySelector {
   EntityType type{};

@@ -45,10 +45,10 @@ Plan plan_store_copy(const State& source, const State& target, const PlanOptions
     if (claim.previous != encode(OwnerEntry{claim.owner, claim.identity})) plan.add(claim);
   }
   for (const auto& [name, data] : source.store_entries) {
-    const bool same_in_both = name.starts_with(pause_entries) || name.starts_with(drain_entries) ||
-                              name.starts_with(placement_entries) ||
-                              name.starts_with(entity_owner_entries) ||
-                              name.starts_with(consent_entries);
+    const bool same_in_both =
+        name.starts_with(pause_entries) || name.starts_with(drain_entries) ||
+        name.starts_with(placement_entries) || name.starts_with(password_entries) ||
+        name.starts_with(entity_owner_entries) || name.starts_with(consent_entries);
     const auto there = value_in(target.store_entries, name);
     if (!same_in_both || there == data || (there && !name.starts_with(entity_owner_entries)))
       continue;

@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "cluster/moves.h"
 #include "cluster/store/recorded_moves.h"
+#include "planner/owners.h"
 #include "planner/pauses.h"
 #include "planner/placement/relocate.h"
 #include "planner/reassignment/rebalance_inputs.h"
@@ -201,8 +202,9 @@ class MovePlanner {
     if (!in_.options.scope.selects(candidate.name))
       return {{Rule::placement, "--only leaves it out", ""}};
     if (!spec && in_.desired.excluded_by_selector.contains(candidate.name))
-      return {
-          {Rule::placement, "--selector leaves out its manifest, which pauses or places it", ""}};
+      return {{Rule::placement, "this run leaves out its manifest, which pauses or places it", ""}};
+    if (!spec && has_stopped_owner(candidate.name, in_.desired, in_.live))
+      return {{Rule::placement, "its owner's manifests have errors", "correct them"}};
     if (pauses_.is_paused(topic_key(candidate.name), spec))
       return {{Rule::busy, "it is paused", "resume it"}};
     if (!topic.moving.empty()) return {{Rule::busy, "someone else is moving it", later}};
@@ -417,6 +419,7 @@ class MovePlanner {
       action.previous.reset();
       while (candidate.others && candidate.others->slots.contains(action.slot)) ++action.slot;
     }
+    if (candidate.spec && !candidate.spec->owner.empty()) action.owner = candidate.spec->owner;
     action.moves = std::move(moves);
     // The new entry is ours, and a later run could start any move that it holds.
     if (candidate.unfinished && candidate.unfinished->of_another_owner && !action.moves.empty())
@@ -492,7 +495,7 @@ Reassign resumed_action(const std::string& topic, const TopicIdentity& identity,
           .accepted_losses = unfinished.accepted_losses,
           .slot = unfinished.slot,
           .previous = unfinished.stored,
-          .owner = options.settings.owner,
+          .owner = options.settings.run_owner(),
           .throttle = unfinished.throttle.value_or(options.settings.throttle),
           .allowed = unfinished.allowed,
           .drained = unfinished.drained};

@@ -63,7 +63,8 @@ bool grows(const TopicSpec* spec, const TopicState* live) {
 }
 
 bool belongs_to_us(const MoveEntry& entry, const PlanOptions& options) {
-  return !entry.owner || entry.owner == options.settings.owner || options.resume.any_owner;
+  return !entry.owner || options.resume.any_owner || options.settings.acts_for(*entry.owner) ||
+         entry.owner == options.settings.run_owner();
 }
 
 bool is_our_runner(const MoveEntry& entry, const PlanOptions& options) {

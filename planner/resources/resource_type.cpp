@@ -5,7 +5,8 @@
 namespace topickeeper {
 
 std::span<const ResourceType* const> resource_types() {
-  static constexpr std::array types = {&topic_type, &broker_type, &quota_type, &acl_type};
+  static constexpr std::array types = {&topic_type, &broker_type, &quota_type, &acl_type,
+                                       &scram_user_type};
   return types;
 }
 
@@ -16,12 +17,15 @@ const ResourceType& type_of(ResourceKind kind) {
 ResourceDiff diff_of(const TopicSpec& spec, const State& state, const Settings& settings) {
   ResourceDiff diff{topic_key(spec.name), spec.where, spec.presence,
                     spec.config,          spec.allow, {&spec}};
+  diff.owner = spec.owner.empty() ? settings.owner : spec.owner;
   type_of(ResourceKind::topic).compare(diff, state, settings);
   return diff;
 }
 
 ResourceDiff diff_of(const EntitySpec& spec, const State& state, const Settings& settings) {
   ResourceDiff diff{spec.resource, spec.where, spec.presence, spec.config, spec.allow};
+  diff.owner = spec.owner.empty() ? settings.owner : spec.owner;
+  diff.entity = &spec;
   type_of(spec.resource.kind).compare(diff, state, settings);
   return diff;
 }

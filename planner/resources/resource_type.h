@@ -49,6 +49,11 @@ struct ResourceType {
 
   // Warnings about a declaration that is not refused. May be null.
   std::vector<std::string> (*warnings)(const ResourceDiff& diff, const State& state) = nullptr;
+
+  // A store entry of its own to keep up to date, for a declaration that is not refused. May be
+  // null.
+  std::optional<StoreUpdate> (*store_update)(const ResourceDiff& diff,
+                                             const State& state) = nullptr;
 };
 
 std::span<const ResourceType* const> resource_types();
@@ -64,6 +69,7 @@ extern const ResourceType topic_type;
 extern const ResourceType broker_type;
 extern const ResourceType quota_type;
 extern const ResourceType acl_type;
+extern const ResourceType scram_user_type;
 
 // `compare` and `actions` for a resource that is only a config map. Keys that match a glob in
 // `kept` are not removed when the manifest omits them.

@@ -53,6 +53,7 @@ std::vector<std::string> effects_of(const Action& action, const PlannedRevision&
                  [&](const AlterConfig& alter) { add_changes(alter.changes); },
                  [&](const Reassign& reassign) { add(placement_inputs(reassign.topic, revision)); },
                  [&](const Claim& claim) { add(claim.owner); },
+                 [&](const WritePassword& write) { add_changes({write.version}); },
                  [&](const auto&) { add(""); },
              },
              action);
@@ -80,7 +81,10 @@ std::string_view warning_identity(const Warning& warning) { return warning.messa
 void find_undeclared(const PlannedRevision& branch, const Desired& base, Origins& origins) {
   base.for_each([&](const auto& spec) {
     const ResourceKey resource = key_of(spec);
-    if (spec.presence != Presence::present || branch.desired.presence_of(resource)) return;
+    if (spec.presence != Presence::present || branch.desired.mentions(resource) ||
+        branch.plan.stopped_owners.contains(spec.owner) ||
+        find_by(branch.desired.rejected, resource, &RejectedDeclaration::resource))
+      return;
     if (resource.kind == ResourceKind::topic)
       return origins.undeclared_topics.push_back(resource.name);
     const auto& changes = branch.plan.changes;
@@ -134,16 +138,16 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
   State state{.capabilities = {.validates_configs = !checks_release,
                                .uses_zookeeper = !settings.zookeeper.empty()},
               .brokers = {{first_assumed_broker, {}}}};
-  const auto store_owner = [&](const ResourceKey& resource, const TopicIdentity& identity) {
-    if (base_settings.owner.empty()) return;
-    state.store_entries[owner_entry_key(resource).name] =
-        encode(OwnerEntry{base_settings.owner, identity});
+  const auto store_owner = [&](const auto& spec, const TopicIdentity& identity) {
+    const std::string& owner = spec.owner.empty() ? base_settings.owner : spec.owner;
+    if (!owner.empty())
+      state.store_entries[owner_entry_key(key_of(spec)).name] = encode(OwnerEntry{owner, identity});
   };
   for (const TopicSpec& spec : base.topics) {
     if (spec.presence != Presence::present) continue;
     const TopicState& topic = state.topics[spec.name] = assumed_state(spec, branch.find(spec.name));
     for (const BrokerId id : brokers_in(topic.assignment)) state.brokers[id];
-    store_owner(key_of(spec), topic.identity);
+    store_owner(spec, topic.identity);
   }
   for (const ResourceType* type : resource_types()) {
     if (is_entity(type->kind)) state.configs[all_of_kind(type->kind)] = ConfigMap();
@@ -151,7 +155,10 @@ State assumed_state(const Desired& base, const Settings& base_settings, const De
   for (const EntitySpec& spec : base.entities) {
     if (spec.presence != Presence::present) continue;
     state.configs[spec.resource] = wanted_config(spec.config, {}, {});
-    store_owner(spec.resource, {});
+    store_owner(spec, {});
+    if (const auto* version = find_in(spec.config.values, password_version_key))
+      state.store_entries[password_entry_key(spec.resource).name] =
+          encode(PasswordEntry{version->value});
   }
   for (const TopicSpec& spec : branch.topics) {
     if (!spec.assignment) continue;
@@ -176,6 +183,12 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
       .refusals = origins_of(branch.plan.refusals, base.plan.refusals, refusal_identity),
       .warnings = origins_of(plan.warnings, base.plan.warnings, warning_identity)};
   find_undeclared(branch, base.desired, origins);
+  for (const auto& [owner, errors] : plan.stopped_owners) {
+    const Diagnostics* before = find_in(base.plan.stopped_owners, owner);
+    if (before &&
+        std::ranges::equal(errors, *before, {}, &Diagnostic::message, &Diagnostic::message))
+      origins.stopped_owners.insert(owner);
+  }
   for (const Action& action : branch.plan.actions()) {
     const auto is_known = [&](const std::string& effect) { return known.contains(effect); };
     origins.actions.push_back(std::ranges::all_of(effects_of(action, branch), is_known)
@@ -186,6 +199,7 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
   for (size_t i = 0; i < origins.refusals.size(); ++i) {
     const ResourceKey& resource = branch.plan.refusals[i].resource;
     if (branch.desired.presence_of(resource) &&
+        branch.desired.owner_of(resource) == branch.plan.refusals[i].owner &&
         !same_desired_state(base.desired, branch.desired, resource))
       origins.refusals[i] = Origin::branch;
   }
@@ -199,6 +213,10 @@ bool has_own_actions(const Plan& plan) {
 
 bool has_own_refusals(const Plan& plan) {
   return plan.origins ? contains(plan.origins->refusals, Origin::branch) : !plan.refusals.empty();
+}
+
+bool has_own_errors(const Plan& plan) {
+  return plan.stopped_owners.size() > (plan.origins ? plan.origins->stopped_owners.size() : 0);
 }
 
 }  // namespace topickeeper

@@ -24,8 +24,10 @@ Plan with_origins(const PlannedRevision& branch, const PlannedRevision& base,
 State assumed_state(const Desired& base, const Settings& base_settings, const Desired& branch,
                     const Settings& settings);
 
-// Whether the branch causes any action or refusal. Without origins, it causes all of them.
+// Whether the branch causes any action, any refusal, or any error in an owner's manifests. Without
+// origins, it causes all of them.
 bool has_own_actions(const Plan& plan);
 bool has_own_refusals(const Plan& plan);
+bool has_own_errors(const Plan& plan);
 
 }  // namespace topickeeper

@@ -9,6 +9,7 @@
 #include "cluster/resources/entities.h"
 #include "planner/destinations.h"
 #include "planner/pauses.h"
+#include "spec/owners/boundary.h"
 
 namespace topickeeper {
 namespace {
@@ -21,6 +22,7 @@ ByName<std::string> entries_about(const ResourceKey& resource, const ByName<std:
   std::vector<std::string> names = {resource.name};
   if (resource.kind != ResourceKind::store_entry) names = {owner_entry_key(resource).name};
   if (resource.kind == ResourceKind::topic) names.push_back(move_entry_key(resource.name).name);
+  if (resource.kind == ResourceKind::scram_user) names.push_back(password_entry_key(resource).name);
   const std::string consents = consent_entries_of(resource);
   for (const auto& [item, data] : entries_in(entries, consents)) names.push_back(consents + item);
   ByName<std::string> about;
@@ -128,22 +130,25 @@ Desired declare_plan(const Plan& plan, const State& state) {
       allowed[warning.resource].push_back({*warning.allowed});
   }
   Desired desired;
-  for (const auto& [resource, kind, actions] : plan.changes) {
+  for (const auto& [resource, kind, actions, owner] : plan.changes) {
     const auto changes_nothing = [](const Action& action) {
       return concerns_ownership(action) || std::holds_alternative<RestoreThrottles>(action) ||
              std::holds_alternative<PutStoreEntry>(action) ||
-             std::holds_alternative<ElectLeaders>(action);
+             std::holds_alternative<ElectLeaders>(action) ||
+             std::holds_alternative<WritePassword>(action);
     };
     if (std::ranges::all_of(actions, changes_nothing)) continue;
     TopicSpec spec{.name = resource.name,
                    .config = {.mode = DesiredConfig::Mode::merge},
-                   .allow = allowed[resource]};
+                   .allow = allowed[resource],
+                   .owner = owner};
     for (const Action& action : actions)
       declare_action(action, find_in(state.topics, resource.name), spec);
     if (resource.kind == ResourceKind::topic) {
       desired.topics.push_back(std::move(spec));
     } else {
-      desired.entities.push_back({resource, {}, Presence::present, spec.config, spec.allow});
+      desired.entities.push_back(
+          {.resource = resource, .config = spec.config, .allow = spec.allow, .owner = owner});
     }
   }
   return desired;
@@ -213,10 +218,25 @@ std::optional<std::string> resource_difference(const ResourceChange& change, con
   return "it is " + *paused;
 }
 
+std::optional<std::string> boundary_difference(const ResourceChange& change,
+                                               const Settings& settings) {
+  if (change.owner.empty() || settings.owners.empty()) return std::nullopt;
+  const Owner* owner = find_in(settings.owners, change.owner);
+  if (owner && authority_over(change.resource, *owner, settings) != Authority::none)
+    return std::nullopt;
+  return fmt::format("it is now outside the boundary of '{}'", change.owner);
+}
+
 }  // namespace
 
 SavedPlan save_plan(const Plan& plan, const State& state) {
   SavedPlan saved{.plan = plan, .capacities = state.figures.capacities};
+  // A saved plan keeps no diagnostics, but whoever applies it should know what it lacks.
+  for (const auto& [owner, errors] : plan.stopped_owners)
+    saved.plan.warnings.push_back(
+        {.message =
+             fmt::format("nothing of '{}' is planned, since its manifests have errors", owner),
+         .owner = owner});
   for (const ResourceChange& change : plan.changes) {
     const auto& [kind, name] = change.resource;
     if (kind == ResourceKind::topic && state.topics.contains(name))
@@ -252,6 +272,8 @@ std::vector<std::string> stale_reasons(const SavedPlan& saved, const State& stat
         found.emplace(store_entry_key(entry.key), "it has changed");
       }
     }
+    if (auto other = boundary_difference(change, options.settings))
+      found.emplace(change.resource, *other);
     if (auto other = resource_difference(change, saved, state, pauses))
       found.emplace(change.resource, *other);
     for (const Action& action : change.actions) {

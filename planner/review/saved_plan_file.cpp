@@ -131,6 +131,12 @@ void fields(auto& io, stored::Is<Disown> auto& disown) {
   io.required("previous", disown.previous);
 }
 
+void fields(auto& io, stored::Is<WritePassword> auto& write) {
+  io.required("resource", write.resource);
+  io.required("secret", write.secret);
+  io.required("password_version", write.version);
+  io.required("previous", write.previous);
+}
 void fields(auto& io, stored::Is<ThrottleRestore> auto& restoration) {
   io("config", restoration.config);
   io("record", restoration.store_entry);
@@ -177,6 +183,7 @@ void fields(auto& io, stored::Is<SavedPlan> auto& saved) {
   io("capacities", saved.capacities);
   io("busiest_broker_bytes", saved.plan.busiest_broker_bytes);
   io("record_updates", saved.plan.store_updates);
+  io("has_owners", saved.plan.has_owners);
   io.required("topics", saved.topics);
   io.required("records", saved.store_entries);
 }
@@ -205,8 +212,13 @@ Refusal refusal_from(const Json& json) {
   Location where{nullptr, json.value("line", 0), json.value("column", 0)};
   if (const std::string file = json.value("file", ""); !file.empty())
     where.file = std::make_shared<SourceFile>(SourceFile{file, ""});
-  return {json.at("resource"), rule_from(json.at("rule")), json.at("message"),
-          json.value("hint", ""), where};
+  return {json.at("resource"),
+          rule_from(json.at("rule")),
+          json.at("message"),
+          json.value("hint", ""),
+          where,
+          "",
+          json.value("owner", "")};
 }
 
 // Rejects actions that the planner never produces, in case the file was edited by hand.
@@ -265,6 +277,7 @@ void add_action(const Json& entry, Plan& plan) {
                                : change_implied_by(action);
   plan.add(std::move(action));
   if (kind) plan.changes.back().kind = *kind;
+  plan.changes.back().owner = entry.value("change_owner", "");
 }
 
 SavedPlan saved_plan_from(const Json& json) {
@@ -278,6 +291,7 @@ SavedPlan saved_plan_from(const Json& json) {
     Warning& warning =
         plan.warnings.emplace_back(Warning{entry.at("resource"), entry.at("message")});
     if (entry.contains("allowed")) warning.allowed = rule_from(entry.at("allowed"));
+    warning.owner = entry.value("owner", "");
   }
   for (const Json& entry : json.at("actions")) add_action(entry, plan);
 
@@ -289,7 +303,8 @@ SavedPlan saved_plan_from(const Json& json) {
     const auto is_in = [&](std::string_view group) { return entry.name.starts_with(group); };
     return entry.kind != ResourceKind::store_entry ||
            std::ranges::none_of(
-               std::array{consent_entries, drain_entries, heartbeat_entries, placement_entries},
+               std::array{consent_entries, drain_entries, heartbeat_entries, placement_entries,
+                          password_entries, owner_entries, entity_owner_entries},
                is_in);
   };
   if (std::ranges::adjacent_find(plan.changes, out_of_order) != plan.changes.end() ||
@@ -311,6 +326,7 @@ std::string encode(const SavedPlan& saved) {
       actions.back()["type"] = std::visit(
           [](const auto& held) { return type_name(std::decay_t<decltype(held)>()); }, action);
       actions.back()["change"] = change_names.at(static_cast<size_t>(change.kind));
+      if (plan.has_owners) actions.back()["change_owner"] = change.owner;
     }
   }
   Json& refusals = json["refusals"] = Json::array();
@@ -322,11 +338,13 @@ std::string encode(const SavedPlan& saved) {
                         {"file", refusal.where.path()},
                         {"line", refusal.where.line},
                         {"column", refusal.where.column}});
+    if (plan.has_owners) refusals.back()["owner"] = refusal.owner;
   }
   Json& warnings = json["warnings"] = Json::array();
   for (const Warning& warning : plan.warnings) {
     warnings.push_back({{"resource", warning.resource}, {"message", warning.message}});
     if (warning.allowed) warnings.back()["allowed"] = to_string(*warning.allowed);
+    if (plan.has_owners) warnings.back()["owner"] = warning.owner;
   }
   return stored::dump(stored::version::saved_plan, std::move(json)) + "\n";
 }

@@ -45,12 +45,21 @@ MoveCheck disk_full;
 
 // policy.cpp
 Check policy;
+// The owner whose own policy and budget apply: the one that declares the topic, or for a command
+// the one whose boundary has it. Null if there is none.
+const std::pair<const std::string, Owner>* accountable_owner(const ResourceDiff& diff,
+                                                             const Settings& settings);
+
+// budget.cpp
+Check budget;
+ByName<std::string> find_over_budget(std::span<const ResourceDiff> diffs, const Desired& desired,
+                                     const State& state, const Settings& settings);
 
 // lockout.cpp
-Check lockout;
+Check lockout, own_login;
 
 // ownership.cpp
-Check other_owner, mass_delete;
+Check grantees_acl, other_owner, mass_delete;
 
 // deletion.cpp
 Check protected_topic, delete_nonempty, delete_in_use;

@@ -33,12 +33,25 @@ constexpr auto system_topics = std::to_array<std::string_view>({
     "*.heartbeats",
 });
 
+// The top-level `protect`, and that of each owner that has the topic. To a command, which has no
+// owner, those of admins apply too.
+std::vector<std::string> protected_globs(const ResourceDiff& diff, const Settings& settings) {
+  std::vector<std::string> globs = settings.protect;
+  for (const auto& [name, owner] : settings.owners) {
+    if (name == diff.owner || (owner.is_admin && diff.owner.empty()) ||
+        matches_any_glob(owner.topics.globs, diff.resource.name))
+      std::ranges::copy(owner.protect, std::back_inserter(globs));
+  }
+  return globs;
+}
+
 // The first pattern, built in or from `protect`, that keeps the topic from being deleted.
-std::optional<std::string> protecting_pattern(std::string_view topic, const Settings& settings) {
+std::optional<std::string> protecting_pattern(std::string_view topic,
+                                              std::span<const std::string> protect) {
   for (const std::string_view glob : system_topics) {
     if (matches_glob(glob, topic)) return std::string(glob);
   }
-  for (const std::string& glob : settings.protect) {
+  for (const std::string& glob : protect) {
     if (matches_glob(glob, topic)) return glob;
   }
   return std::nullopt;
@@ -54,12 +67,12 @@ const TopicUsage& usage_of(const ResourceDiff& diff, const RuleContext& context)
 
 RuleViolations protected_topic(const ResourceDiff& diff, const RuleContext& context) {
   if (!diff.deletes()) return {};
-  const Settings& settings = context.options.settings;
-  const auto glob = protecting_pattern(diff.resource.name, settings);
+  const std::vector<std::string> protect = protected_globs(diff, context.options.settings);
+  const auto glob = protecting_pattern(diff.resource.name, protect);
   if (!glob) return {};
   return {{fmt::format("'{}' matches the protected pattern '{}', and is never deleted",
                        diff.resource.name, *glob),
-           contains(settings.protect, *glob)
+           contains(protect, *glob)
                ? "if it must go, first take it out of protect in topickeeper.yaml"
                : "if it must go, use the tool of the application that made it",
            diff.where}};

@@ -1,5 +1,6 @@
 
 #include "cluster/resources/entities.h"
+#include "cluster/resources/scram_user.h"
 #include "planner/rules/checks.h"
 
 namespace topickeeper::checks {
@@ -40,6 +41,14 @@ RuleViolations lockout(const ResourceDiff& diff, const RuleContext& context) {
   return {{diff.subject() + " is the first on its resource, which may be open to everyone today "
                             "and would then be closed to the rest",
            "declare the ACLs of all its clients", diff.where}};
+}
+
+RuleViolations own_login(const ResourceDiff& diff, const RuleContext& context) {
+  const auto user = scram_user(diff.resource);
+  if (!diff.kind || diff.creates() || !user || context.state.principal != "User:" + user->name)
+    return {};
+  return {{fmt::format("{} is the user that we log in as, so this may lock us out", diff.subject()),
+           "", diff.where}};
 }
 
 }  // namespace topickeeper::checks

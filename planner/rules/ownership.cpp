@@ -4,6 +4,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
+#include "spec/owners/boundary.h"
 
 namespace topickeeper::checks {
 namespace {
@@ -18,10 +19,31 @@ bool owner_accepts_move(const ResourceDiff& diff, const State& state) {
                             count_of<Replicas>);
 }
 
+// Whether the settings and manifests show that the `recorded` owner has given the resource up. That
+// can be known only of one of `owners`.
+bool has_given_up(const std::string& recorded, const ResourceKey& resource,
+                  const RuleContext& context) {
+  const Settings& settings = context.options.settings;
+  const OwnerLoad* load = find_in(context.desired.owners, recorded);
+  // If it still declared the resource, one of the two declarations would have been rejected.
+  return load && (!load->incomplete || authority_over(resource, settings.owners.at(recorded),
+                                                      settings) < Authority::owner);
+}
+
 }  // namespace
 
+RuleViolations grantees_acl(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.deletes() || !diff.entity->is_grantees) return {};
+  const auto recorded = recorded_owner(diff.resource, context.state).value_or(std::nullopt);
+  if (recorded && (recorded == diff.owner || diff.entity->shared_with.contains(*recorded)))
+    return {};
+  return {{fmt::format("{} is outside the boundary of '{}', which did not create it",
+                       diff.subject(), diff.owner),
+           "remove only the ACLs on the topic", diff.where}};
+}
+
 RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context) {
-  const std::string& us = context.options.settings.owner;
+  const std::string us(diff.owner);
   const bool claims = !us.empty() && diff.presence == Presence::present;
   if (!claims && !diff.kind) return {};
 
@@ -38,7 +60,9 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
   }
   if (diff.deletes() && owner->value_or(us) == us)
     owner = owner_in_store_topic(diff.resource, context.state);
-  if (!*owner || *owner == us) return {};
+  if (!*owner || *owner == us || leaves_owner_as_is(diff, **owner) ||
+      has_given_up(**owner, diff.resource, context))
+    return {};
   const std::string belongs = fmt::format("{} belongs to the owner '{}'", diff.subject(), **owner);
   if (!context.options.consent.implied.contains(Rule::other_owner)) {
     return {{belongs,
@@ -56,10 +80,10 @@ RuleViolations other_owner(const ResourceDiff& diff, const RuleContext& context)
 RuleViolations mass_delete(const ResourceDiff& diff, const RuleContext& context) {
   const Orphans& orphans = context.orphans;
   if (!diff.deletes() || !orphans.verified.contains(diff.resource)) return {};
-  const Orphans::Count& count = diff.topic.spec ? orphans.topics : orphans.others;
+  const std::string& owner = orphans.verified.at(diff.resource);
+  const Orphans::Count& count = (diff.topic.spec ? orphans.topics : orphans.others).at(owner);
   if (!count.is_mass_prune()) return {};
-  const std::string all =
-      fmt::format(", which is all that '{}' owns", context.options.settings.owner);
+  const std::string all = fmt::format(", which is all that '{}' owns", owner);
   return {{fmt::format("{} is among {} being pruned{}", diff.subject(),
                        counted(count.pruned, diff.topic.spec ? "topic" : "resource"),
                        count.pruned < count.owned ? "" : all),

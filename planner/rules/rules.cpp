@@ -28,6 +28,7 @@ constexpr auto safety_rules = [] {
       {Rule::internal_topic, checks::internal_topic, topic, declared, OnRefusal::stop},
       {Rule::invalid_config, checks::unstorable_name, any, declared, OnRefusal::stop},
       {Rule::unreadable, checks::unreadable, any, live, OnRefusal::stop},
+      {Rule::boundary, checks::grantees_acl, acl, declared, OnRefusal::stop},
       {Rule::protected_topic, checks::protected_topic, topic, declared, OnRefusal::stop},
       {Rule::busy, checks::busy, topic, live, OnRefusal::stop},
       {Rule::other_owner, checks::other_owner, any, declared},
@@ -37,12 +38,14 @@ constexpr auto safety_rules = [] {
       {Rule::invalid_config, checks::invalid_config, any, declared},
       {Rule::invalid_config, checks::rejected_config, broker, live},
       {Rule::policy, checks::policy, topic, none},
+      {Rule::policy, checks::budget, topic, none},
       {Rule::reduce_replication, checks::reduce_replication, topic, declared},
       {Rule::min_isr, checks::min_isr, topic, declared},
       {Rule::min_isr, checks::min_isr_default, broker, declared},
       {Rule::data_loss, checks::data_loss, topic, declared},
       {Rule::data_loss, checks::data_loss_by_default, broker, declared},
       {Rule::lockout, checks::lockout, acl, live},
+      {Rule::lockout, checks::own_login, scram_user, live},
       {Rule::mass_delete, checks::mass_delete, any, declared},
       {Rule::delete_nonempty, checks::delete_nonempty, topic, live},
       {Rule::delete_in_use, checks::delete_in_use, topic, live},
@@ -70,13 +73,14 @@ const RuleWaiver* matching_waiver(Rule rule, const RuleViolation& violation,
   return found == diff.allow.end() ? nullptr : &*found;
 }
 
-std::string how_to_allow(Rule rule, const RuleViolation& violation, const RuleWaiver* spent) {
+std::string how_to_allow(Rule rule, const RuleViolation& violation, const RuleWaiver* spent,
+                         bool in_manifest) {
   std::string flag = fmt::format("to go ahead, pass --allow {}", to_string(rule));
   if (spent) {
     return fmt::format("its consent {} is spent; {}, or remove that line, apply, and add it again",
                        to_string(*spent), flag);
   }
-  if (!violation.where.file) return flag;
+  if (!in_manifest) return flag;
   RuleWaiver waiver{rule, violation.key};
   if (!violation.key.empty()) waiver.from = violation.live_values.front();
   return fmt::format("{} or add to its entry: allow: [{}]", flag, to_string(waiver));
@@ -97,7 +101,11 @@ void add_violation(Rule rule, RuleViolation violation, const ResourceDiff& diff,
       if (by_manifest) verdict.used_waivers.push_back(waiver);
       return;
     }
-    violation.hint += (violation.hint.empty() ? "" : "; ") + how_to_allow(rule, violation, waiver);
+    // Do not suggest a waiver that the boundary would refuse.
+    const Owner* owner = find_in(options.settings.owners, diff.owner);
+    const bool in_manifest = violation.where.file && (!owner || owner->may_allow.contains(rule));
+    violation.hint +=
+        (violation.hint.empty() ? "" : "; ") + how_to_allow(rule, violation, waiver, in_manifest);
   }
   verdict.refusals.push_back({diff.resource, rule, std::move(violation.message),
                               std::move(violation.hint), std::move(violation.where),
@@ -125,16 +133,19 @@ ByName<std::string> find_collisions(std::span<const ResourceDiff> diffs, const S
 
 }  // namespace
 
-RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
-                         const PlanOptions& options, std::span<const ResourceDiff> diffs) {
+RuleContext rule_context(const Desired& desired, const State& state, const Resumption& resumption,
+                         const Orphans& orphans, const PlanOptions& options,
+                         std::span<const ResourceDiff> diffs) {
   const Settings& settings = options.settings;
   return {
+      desired,
       state,
       resumption,
       orphans,
       options,
       release_range_for(state.release, settings.kafka_version, settings.repository_kafka_version),
       find_collisions(diffs, state),
+      checks::find_over_budget(diffs, desired, state, settings),
       state.defaults};
 }
 

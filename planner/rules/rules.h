@@ -16,6 +16,7 @@
 namespace topickeeper {
 
 struct RuleContext {
+  const Desired& desired;
   const State& state;
   const Resumption& resumption;
   const Orphans& orphans;
@@ -24,14 +25,17 @@ struct RuleContext {
 
   // Maps each new topic whose name collides to the first other name, preferring a new one.
   ByName<std::string> collisions{};
+  // The topics whose new partitions would exceed a budget, with the reason.
+  ByName<std::string> over_budget{};
 
   // The effect of the parts of the plan that are not refused.
   BrokerDefaults defaults_after{};
   std::vector<const ResourceDiff*> approved_topics{};  // those that change, sorted by name
 };
 
-RuleContext rule_context(const State& state, const Resumption& resumption, const Orphans& orphans,
-                         const PlanOptions& options, std::span<const ResourceDiff> diffs);
+RuleContext rule_context(const Desired& desired, const State& state, const Resumption& resumption,
+                         const Orphans& orphans, const PlanOptions& options,
+                         std::span<const ResourceDiff> diffs);
 
 struct RuleViolation {
   std::string message{};

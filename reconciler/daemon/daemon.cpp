@@ -13,6 +13,7 @@
 #include "cluster/store/recorded_moves.h"
 #include "planner/pauses.h"
 #include "planner/reassignment/broker_load.h"
+#include "reconciler/daemon/owner_status.h"
 
 namespace topickeeper {
 namespace {
@@ -62,7 +63,9 @@ bool has_failing_drift(const DaemonStatus& status) {
 
 DaemonStatus::Sync sync_state(const DaemonStatus& status) {
   using enum DaemonStatus::Sync;
-  if (has_failing_drift(status) || status.cluster_problem || status.source_problem) return error;
+  if (has_failing_drift(status) || status.cluster_problem || status.source_problem ||
+      find_by(status.owners, error, &OwnerStatus::sync))
+    return error;
   if (!status.ready) return starting;
   return status.drift.empty() && status.refusals.empty() ? in_sync : out_of_sync;
 }
@@ -74,6 +77,8 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
       options_(std::move(options)),
       cache_(*ports_.backend.reader, ports_.watcher, options_.interval,
              options_.plan.settings.cluster_ids, options_.stopwatch),
+      leases_(ports_.backend, options_.executor.runner_id),
+      acting_for_{options_.plan.settings.owner},
       rebalancer_(options_.executor.runner_id, options_.interval),
       status_{.dry_run = options_.dry_run,
               .cluster_name = options_.cluster_name,
@@ -87,15 +92,18 @@ void Daemon::shut_down() {
   for (Run& run : runs_) run.executor->stop("the daemon is stopping");
   if (const auto release = cache_.state() ? rebalancer_.release(*cache_.state()) : std::nullopt)
     ports_.backend.writer->write(std::array<Write, 1>{*release});
+  if (cache_.state()) leases_.release();
 }
 
 Instant Daemon::step(Instant now, WallTime wall) {
   now_ = now;
   wall_ = wall;
+  step_began_ = options_.stopwatch();
   ports_.observer.heartbeat();
   check_source();
   check_election();
   std::optional<PassOutcome> outcome = pass_if_due();
+  check_leases();
   const Progress moves = step_runs();
   update_status(std::move(outcome), moves);
   rebalance_if_due();
@@ -114,10 +122,12 @@ void Daemon::check_source() {
   SourceState source = ports_.source.current();
   if (source.problem != source_problem_) next_pass_ = now_;
   source_problem_ = std::move(source.problem);
+  rejected_commit_ = std::move(source.rejected_commit);
   if (source.last_good == revision_) return;
   reset_holds(*source.last_good);
   revision_ = std::move(source.last_good);
   options_.plan.settings = revision_->settings;
+  if (!revision_->settings.owners.empty()) acting_for_ = leases_.held(now_);
   cache_.expect_cluster_ids(revision_->settings.cluster_ids);
   store_topic_warning_.reset();
   if (ports_.monitor) ports_.monitor->use_settings(revision_->settings);
@@ -147,6 +157,34 @@ void Daemon::check_election() {
   if (term == std::exchange(term_, term)) return;
   withdraw("this replica no longer leads");
   cache_.invalidate_all();
+}
+
+// Without `owners` a daemon takes no lease, but it stands by while another has one for its owner.
+void Daemon::check_leases() {
+  // A state shows that this is the expected cluster.
+  if (!revision_ || !cache_.state()) return;
+  const Settings& settings = options_.plan.settings;
+  std::set<std::string> wanted;
+  for (const auto& [name, load] : revision_->desired.owners) {
+    if (load.is_selected && term_ != 0) wanted.insert(name);
+  }
+  leases_.step(wanted, now_, epoch_ms(wall_));
+  std::set<std::string> acting_for = leases_.held(now_);
+  if (settings.owners.empty() &&
+      !leased_to_others(cache_.state()->store_entries, options_.executor.runner_id, epoch_ms(wall_))
+           .contains(settings.owner))
+    acting_for.insert(settings.owner);
+  if (!std::ranges::includes(acting_for, acting_for_))
+    withdraw("this replica has lost an owner's lease");
+  if (acting_for != std::exchange(acting_for_, acting_for)) next_pass_ = now_;
+}
+
+bool Daemon::acts_for(const std::string& owner) const {
+  const Settings& settings = options_.plan.settings;
+  // A drain also moves the topics of owners that are not selected.
+  return term_ != 0 &&
+         acting_for_.contains(!owner.empty() && settings.acts_for(owner) ? owner
+                                                                         : settings.run_owner());
 }
 
 // Nothing is lost: the next plan has whatever is still wanted, and resumes unfinished moves.
@@ -269,7 +307,7 @@ PassOutcome Daemon::plan_and_dispatch(const State& state) {
 // A daemon that uses the Admin API on a ZooKeeper cluster sees `pause --zookeeper` only through the
 // store topic, and that command writes there only if the topic exists. Any entry creates it.
 void Daemon::ensure_store_topic(const State& state) {
-  if (!state.capabilities.uses_zookeeper || !state.capabilities.validates_configs || term_ == 0 ||
+  if (!state.capabilities.uses_zookeeper || !state.capabilities.validates_configs || !leads() ||
       store_topic_ || std::exchange(store_topic_requested_, true))
     return;
   const ResourceKey marker = store_entry_key(std::string(daemon_entries) + "admin-api");
@@ -279,11 +317,13 @@ void Daemon::ensure_store_topic(const State& state) {
 // Starts the part of the plan that may run now.
 PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   InFlight running = in_flight();
-  PassOutcome::Differences found{.refusals = plan.refusals, .warnings = plan.warnings};
+  PassOutcome::Differences found{
+      .refusals = plan.refusals, .warnings = plan.warnings, .unmanaged = plan.unmanaged};
   for (const std::string& warning : revision_->warnings) found.warnings.push_back({{}, warning});
   if (store_topic_warning_) found.warnings.push_back({{}, *store_topic_warning_});
   for (const auto& [resource, detail] : plan.paused)
-    found.drift.push_back({resource, Drift::State::paused, detail});
+    found.drift.push_back(
+        {resource, Drift::State::paused, detail, {}, revision_->desired.owner_of(resource)});
 
   Plan admitted{.throttle = plan.throttle, .disk_limits = plan.disk_limits};
   std::set<ResourceKey> fully_admitted;
@@ -294,20 +334,25 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
     auto [drift, actions, drain_waits] = admit(change, running, stage);
     any_drain_waits = any_drain_waits || drain_waits;
     running.writing.erase(change.resource);
+    drift.owner = change.owner;
     found.drift.push_back(std::move(drift));
     if (rebalanced_.contains(change.resource) &&
         std::ranges::all_of(change.actions, follows_earlier_moves))
       only_rebalanced.insert(change.resource);
     if (actions.size() == change.actions.size()) fully_admitted.insert(change.resource);
     if (!actions.empty())
-      admitted.changes.push_back({change.resource, change.kind, std::move(actions)});
+      admitted.changes.push_back({change.resource, change.kind, std::move(actions), change.owner});
   }
   std::ranges::copy_if(plan.store_updates, std::back_inserter(admitted.store_updates),
                        [&](const StoreUpdate& update) {
-                         return update.after ? fully_admitted.contains(*update.after) : term_ != 0;
+                         return update.after ? fully_admitted.contains(*update.after) : leads();
                        });
   for (const ResourceKey& resource : running.writing)
-    found.drift.push_back({resource, Drift::State::applying, "waiting for Kafka to confirm"});
+    found.drift.push_back({resource,
+                           Drift::State::applying,
+                           "waiting for Kafka to confirm",
+                           {},
+                           revision_->desired.owner_of(resource)});
 
   // Forget the resources that now match their manifests.
   std::set<ResourceKey> differing = std::move(running.unfinished);
@@ -363,12 +408,14 @@ Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& ru
     return {{resource, hold->state, std::move(hold->reason), until}};
   }
   // The newest revision cannot be read, and it may be the one that reverts this delete.
-  if (source_problem_ && change.kind == ChangeKind::remove)
+  if ((source_problem_ || revision_->earlier.contains(change.owner)) &&
+      change.kind == ChangeKind::remove)
     return {{resource, Drift::State::delete_pending, "waiting for the source to be readable"}};
 
+  const bool may_act = acts_for(change.owner);
   const auto must_wait = [&](const Action& action) {
     // A later stage is planned again once the current one is done.
-    if (term_ == 0 || stage_of(action) > current_stage) return true;
+    if (!may_act || stage_of(action) > current_stage) return true;
     // Only one executor moves replicas at a time, which keeps the limits on moves.
     if (running.has_moves && concerns_moves(action)) return true;
     // The executor that moves a topic also runs the actions that follow the move. A config change
@@ -376,7 +423,7 @@ Daemon::Admission Daemon::admit(const ResourceChange& change, const InFlight& ru
     return running.unfinished.contains(resource) && !std::holds_alternative<AlterConfig>(action);
   };
   const auto waiting = std::ranges::find_if(change.actions, must_wait);
-  if (term_ == 0 || stage_of(change.actions.front()) > current_stage)
+  if (!may_act || stage_of(change.actions.front()) > current_stage)
     drift.state = Drift::State::waiting;
   const auto* move = waiting == change.actions.end() ? nullptr : std::get_if<Reassign>(&*waiting);
   const bool drain_waits = move && !move->drained.empty() && running.has_moves &&
@@ -405,10 +452,19 @@ void Daemon::rebalance_if_due() {
 void Daemon::start_run(Plan plan) {
   Backend backend = ports_.backend;
   backend.writer = std::make_shared<LeaderOnlyWriter>(
-      backend.writer, [this, term = term_] { return current_term() == term; });
+      backend.writer, [this, term = term_, is_leased = !revision_->desired.owners.empty()] {
+        return current_term() == term &&
+               !(is_leased && leases_.have_lapsed(now_ + (options_.stopwatch() - step_began_)));
+      });
+  std::map<ResourceKey, std::string> owners;
+  for (const ResourceChange& change : plan.changes) {
+    if (!change.owner.empty()) owners[change.resource] = change.owner;
+  }
   ExecutorOptions options = options_.executor;
-  options.on_end = [this, revision = revision_->id](const Action& action, const Outcome& outcome) {
-    on_action_ended(action, outcome, revision);
+  options.on_end = [this, revision = revision_, owners = std::move(owners)](
+                       const Action& action, const Outcome& outcome) {
+    on_action_ended(action, outcome, *revision,
+                    value_in(owners, resource_of(action)).value_or(revision->settings.run_owner()));
   };
   options.on_store_update = [this](const ResourceKey& entry) { cache_.invalidate(entry); };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
@@ -422,11 +478,13 @@ ChangeCause Daemon::cause_of(const Action& action) const {
   return declared && !changed_in_git_.contains(resource) ? ChangeCause::drift : ChangeCause::git;
 }
 
-void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
-                             const std::string& revision) {
+void Daemon::on_action_ended(const Action& action, const Outcome& outcome, const Revision& revision,
+                             const std::string& owner) {
   const ResourceKey resource = resource_of(action);
   cache_.invalidate(resource);
   cache_.invalidate(owner_entry_key(resource));
+  if (std::holds_alternative<WritePassword>(action))
+    cache_.invalidate(password_entry_key(resource));
   if (concerns_moves(action)) {
     const auto* reassign = std::get_if<Reassign>(&action);
     cache_.invalidate(move_entry_key(resource.name, reassign ? reassign->slot : 0));
@@ -437,8 +495,8 @@ void Daemon::on_action_ended(const Action& action, const Outcome& outcome,
   next_pass_ = now_;
   if (outcome.kind == Outcome::Kind::deferred) return;
   const ChangeCause cause = cause_of(action);
-  ports_.observer.changed(
-      {.at = wall_, .action = action, .outcome = outcome, .revision = revision, .cause = cause});
+  auto [id, author] = revision.name_for(owner);
+  ports_.observer.changed({wall_, action, outcome, std::move(id), cause, owner, std::move(author)});
   if (outcome.kind == Outcome::Kind::failed) retries_.failed(action, outcome, now_);
   // A change from git counts too, or a value that the cluster never keeps would be written forever.
   if (outcome.succeeded() && cause != ChangeCause::rebalance) flaps_.corrected(action, now_);
@@ -464,9 +522,12 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
     changed = changed || field != value;
     field = value;
   };
-  update(status_.leader, term_ != 0);
+  update(status_.leader, leads());
+  update(status_.rejected_revision, rejected_commit_);
+  update(status_.pauses, pauses_);
   update(status_.source_problem, source_problem_);
-  if (ports_.election) update(status_.election_problem, ports_.election->problem());
+  const auto election_problem = ports_.election ? ports_.election->problem() : std::nullopt;
+  update(status_.election_problem, election_problem ? election_problem : leases_.problem());
   update(status_.moves, moves);
   update(status_.rebalance_note, rebalancer_.note());
   if (ports_.monitor) update(status_.health, ports_.monitor->report());
@@ -479,17 +540,22 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
       status_.revision_title = inputs->revision->title;
       status_.declared_topics = count_of(inputs->revision->desired.topics);
       status_.brokers = std::move(inputs->brokers);
+      planned_revision_ = inputs->revision;
     }
     if (auto& differences = outcome->differences) {
       status_.drift = std::move(differences->drift);
       status_.refusals = std::move(differences->refusals);
       status_.warnings = std::move(differences->warnings);
+      status_.unmanaged = std::move(differences->unmanaged);
     }
     status_.cluster_problem =
         outcome->error ? std::optional(outcome->error->message) : std::nullopt;
   }
   if (!changed) return;
+  if (planned_revision_) status_.owners = owner_statuses(*planned_revision_, status_);
+  for (OwnerStatus& owner : status_.owners) owner.is_leased = acts_for(owner.name);
   status_.sync = sync_state(status_);
+  if (status_.sync == SyncState::in_sync) status_.applied_revision = status_.revision;
   if (outcome) {
     const bool succeeded = status_.sync != DaemonStatus::Sync::error;
     if (succeeded) status_.last_success = wall_;

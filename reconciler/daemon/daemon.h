@@ -12,6 +12,7 @@
 #include "reconciler/daemon/holds.h"
 #include "reconciler/daemon/monitor.h"
 #include "reconciler/daemon/observer.h"
+#include "reconciler/daemon/owner_leases.h"
 #include "reconciler/daemon/pass_outcome.h"
 #include "reconciler/daemon/rebalancer.h"
 #include "reconciler/executor/executor.h"
@@ -77,6 +78,10 @@ class Daemon {
   void check_source();
   void reset_holds(const Revision& next);
   void check_election();
+  void check_leases();
+  // An empty owner stands for what no manifest asks for.
+  bool acts_for(const std::string& owner) const;
+  bool leads() const { return term_ != 0 && !acting_for_.empty(); }
   void withdraw(const std::string& why);
 
   std::optional<PassOutcome> pass_if_due();
@@ -95,7 +100,8 @@ class Daemon {
 
   void start_run(Plan plan);
   ChangeCause cause_of(const Action& action) const;
-  void on_action_ended(const Action& action, const Outcome& outcome, const std::string& revision);
+  void on_action_ended(const Action& action, const Outcome& outcome, const Revision& revision,
+                       const std::string& owner);
   // Returns the progress of the reassignments.
   Progress step_runs();
 
@@ -107,7 +113,11 @@ class Daemon {
   ClusterCache cache_;
   std::shared_ptr<const Revision> revision_;
   std::optional<std::string> source_problem_;
-  uint64_t term_ = 0;  // 0 unless this replica leads
+  std::string rejected_commit_;
+  std::shared_ptr<const Revision> planned_revision_;  // the one that `status_` describes
+  uint64_t term_ = 0;                                 // 0 unless this replica leads
+  OwnerLeases leases_;
+  std::set<std::string> acting_for_;  // the owners that no other daemon acts for
   std::list<Run> runs_;
 
   RetryBackoff retries_;
@@ -130,6 +140,7 @@ class Daemon {
   bool store_topic_requested_ = false;
 
   Instant now_{};
+  Instant step_began_{};  // by the stopwatch
   WallTime wall_{};
   Instant next_pass_ = Instant::max();
   DaemonStatus status_;

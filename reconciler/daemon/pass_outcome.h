@@ -24,6 +24,7 @@ struct PassOutcome {
     std::vector<Drift> drift{};
     std::vector<Refusal> refusals{};
     std::vector<Warning> warnings{};
+    std::vector<Unmanaged> unmanaged{};
   };
 
   std::optional<Error> error{};

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/lookup.h"
+#include "base/overloaded.h"
+#include "cluster/resources/scram_user.h"
 
 namespace topickeeper {
 namespace {
@@ -28,6 +30,15 @@ std::vector<Write> writes_for(const Disown& disown) {
 
 std::vector<Write> writes_for(const RestoreThrottles& restore) {
   return writes_to_restore(restore.writes).in_order();
+}
+
+// The version is stored last, so that a run that is cut short writes the password again.
+std::vector<Write> writes_for(const WritePassword& write, std::string password) {
+  return {AlterConfig{.resource = write.resource,
+                      .changes = diff_configs({}, scram_credential_set),
+                      .password = std::move(password)},
+          PutStoreEntry{password_entry_key(write.resource), write.previous,
+                        encode(PasswordEntry{write.version.to.value_or("")})}};
 }
 
 }  // namespace
@@ -182,11 +193,28 @@ void Executor::start(size_t step) {
     steps_[step].phase = Phase::moving;
     handed_over_.add(*reassign);
     reassignments_.add(*reassign, [this, step](Outcome outcome) { end(step, std::move(outcome)); });
-  } else {
+  } else if (auto writes = writes_of(action)) {
     steps_[step].phase = Phase::writing;
-    write(step,
-          std::visit([](const auto& alternative) { return writes_for(alternative); }, action));
+    write(step, std::move(*writes));
+  } else {
+    end(step, {.kind = Outcome::Kind::failed,
+               .detail = writes.error().message,
+               .known_not_applied = true});
   }
+}
+
+Result<std::vector<Write>> Executor::writes_of(const Action& action) const {
+  using Writes = Result<std::vector<Write>>;
+  const auto with_password = [&](const WritePassword& write) -> Writes {
+    if (!options_.read_secret)
+      return fail("its password is in the file '{}', so --secrets-dir is needed", write.secret);
+    return options_.read_secret(write.secret).map([&](std::string password) {
+      return writes_for(write, std::move(password));
+    });
+  };
+  return std::visit(
+      Overloaded{with_password, [](const auto& other) { return Writes(writes_for(other)); }},
+      action);
 }
 
 void Executor::write(size_t step, std::vector<Write> writes) {

@@ -27,6 +27,8 @@ struct ExecutorOptions {
   std::function<int64_t()> wall_clock = [] { return epoch_ms(std::chrono::system_clock::now()); };
   std::function<void(const Action&, const Outcome&)> on_end{};
   std::function<void(const ResourceKey& store_entry)> on_store_update{};
+  // The password in the file with this name. Without it, writing a password fails.
+  std::function<Result<std::string>(const std::string& name)> read_secret{};
 };
 
 // Whether it moves replicas or restores throttles.
@@ -91,6 +93,7 @@ class Executor {
   void start_due_stages();
   void start(size_t step);
   void write(size_t step, std::vector<Write> writes);
+  Result<std::vector<Write>> writes_of(const Action& action) const;
   void end(size_t step, Outcome outcome);
   void sample_copy_rate(Instant now);
   void queue_store_updates(const std::optional<ResourceKey>& after);

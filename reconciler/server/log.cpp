@@ -8,6 +8,7 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "report/status/text.h"
 
@@ -50,10 +51,16 @@ std::string text_log_line(std::string_view event, std::string_view message,
 
 constexpr int max_new_items_logged = 50;
 
+Log::Fields with_owner_field(Log::Fields fields, const std::string& owner) {
+  if (!owner.empty()) fields.emplace_back("owner", owner);
+  return fields;
+}
+
 void log_problem(Log& log, std::string_view event, const std::optional<std::string>& before,
-                 const std::optional<std::string>& now) {
+                 const std::optional<std::string>& now, const std::string& owner = "") {
   if (now == before) return;
-  log.write(now ? Log::Level::error : Log::Level::info, event, now.value_or("working again"));
+  log.write(now ? Log::Level::error : Log::Level::info, event, now.value_or("working again"),
+            with_owner_field({}, owner));
 }
 
 // Two items with the same key are logged only once.
@@ -66,21 +73,24 @@ auto log_key(const Finding& finding) {
 
 void log_item(Log& log, const Refusal& refusal) {
   log.write(Log::Level::warning, "refusal", refusal.message,
-            {{to_string(refusal.resource.kind), refusal.resource.name},
-             {"rule", std::string(to_string(refusal.rule))},
-             {"manifest", to_string(refusal.where)}});
+            with_owner_field({{to_string(refusal.resource.kind), refusal.resource.name},
+                              {"rule", std::string(to_string(refusal.rule))},
+                              {"manifest", to_string(refusal.where)}},
+                             refusal.owner));
 }
 
 void log_item(Log& log, const Warning& warning) {
-  log.write(Log::Level::warning, "warning", warning.message,
-            {{to_string(warning.resource.kind), warning.resource.name}});
+  log.write(
+      Log::Level::warning, "warning", warning.message,
+      with_owner_field({{to_string(warning.resource.kind), warning.resource.name}}, warning.owner));
 }
 
 void log_item(Log& log, const Drift& drift) {
   Log::Fields fields = {{to_string(drift.resource.kind), drift.resource.name},
                         {"state", std::string(to_string(drift.state))}};
   if (drift.until) fields.emplace_back("until", utc_timestamp(*drift.until));
-  log.write(Log::Level::warning, "drift", drift.detail, fields);
+  log.write(Log::Level::warning, "drift", drift.detail,
+            with_owner_field(std::move(fields), drift.owner));
 }
 
 void log_item(Log& log, const Finding& finding) {
@@ -149,6 +159,8 @@ void Log::audit(const AppliedChange& change) {
                    {"result", std::string(to_string(result_of(change.outcome)))},
                    {"cause", std::string(to_string(change.cause))},
                    {"revision", change.revision}};
+  if (!change.owner.empty()) fields.emplace_back("owner", change.owner);
+  if (!change.author.empty()) fields.emplace_back("author", change.author);
   if (!change.outcome.detail.empty()) fields.emplace_back("detail", change.outcome.detail);
   write(change.outcome.is_error() ? Level::error : Level::info, "change", summarise(change.action),
         fields, changed_values(change.action));
@@ -163,6 +175,11 @@ void log_status_changes(Log& log, const DaemonStatus& before, const DaemonStatus
     log.write(Log::Level::info, "election", now.leader ? "now the leader" : "no longer the leader");
   }
   log_problem(log, "source", before.source_problem, now.source_problem);
+  for (const OwnerStatus& owner : now.owners) {
+    const OwnerStatus* earlier = find_by(before.owners, owner.name, &OwnerStatus::name);
+    log_problem(log, "source", earlier ? earlier->problem : std::nullopt, owner.problem,
+                owner.name);
+  }
   log_problem(log, "cluster", before.cluster_problem, now.cluster_problem);
   log_problem(log, "election", before.election_problem, now.election_problem);
   if (now.moves.notice && now.moves.notice != before.moves.notice)

@@ -91,6 +91,30 @@ std::vector<prometheus::MetricFamily> health_gauges(const HealthReport& health) 
   };
 }
 
+std::vector<prometheus::MetricFamily> owner_gauges(const DaemonStatus& status) {
+  const auto by_owner = [&](const std::string& name, const char* help, auto figure_of) {
+    prometheus::MetricFamily family = empty_gauge_family("owner_" + name, help);
+    for (const OwnerStatus& owner : status.owners)
+      add_series(family, std::invoke(figure_of, owner), {{"owner", owner.name}});
+    return family;
+  };
+  return {
+      by_owner("in_sync", "1 while the cluster matches the owner's newest manifests.",
+               [](const OwnerStatus& owner) { return owner.sync == SyncState::in_sync; }),
+      by_owner("source_healthy", "0 while the owner's newest manifests have errors.",
+               [](const OwnerStatus& owner) { return !owner.problem; }),
+      by_owner("leader", "1 on the replica that acts for the owner.", &OwnerStatus::is_leased),
+      by_owner("declared_topics", "Topics in the owner's manifests.",
+               &OwnerStatus::declared_topics),
+      by_owner("drifted_resources", "Resources that differ from the owner's manifests.",
+               &OwnerStatus::drifted),
+      by_owner("refused_resources", "The owner's resources held back by a safety rule.",
+               &OwnerStatus::refused),
+      by_owner("unmanaged_resources", "Undeclared topics and ACLs inside the owner's boundary.",
+               &OwnerStatus::unmanaged),
+  };
+}
+
 std::vector<prometheus::MetricFamily> status_gauges(const DaemonStatus& status) {
   const auto drifted = [&](Drift::State state) {
     return std::ranges::count(status.drift, state, &Drift::state);
@@ -135,6 +159,9 @@ Metrics::Metrics(std::string version)
       reconciles_(add_counters(registry_, "reconciles_total", "Passes of the loop.")),
       actions_(add_counters(registry_, "actions_total", "Actions that have ended.")),
       webhooks_(add_counters(registry_, "webhooks_total", "Calls of the webhook.")),
+      owner_changes_(
+          add_counters(registry_, "owner_changes_total",
+                       "Actions that have ended, except those that only record an owner.")),
       durations_(add_durations(registry_)) {
   // Prometheus's increase() misses a series' first value, so every series starts at 0.
   for (const char* result : {"success", "error"}) reconciles_.Add({{"result", result}});
@@ -156,13 +183,22 @@ void Metrics::count_action(const Action& action, const Outcome& outcome) {
       .Increment();
 }
 
+void Metrics::count_owner_change(const std::string& owner, ChangeResult result) {
+  owner_changes_.Add({{"owner", owner}, {"result", std::string(to_string(result))}}).Increment();
+}
+
 void Metrics::count_webhook(bool accepted) {
   webhooks_.Add({{"result", accepted ? "accepted" : "rejected"}}).Increment();
 }
 
 std::string Metrics::render(const DaemonStatus& status) const {
+  for (const OwnerStatus& owner : status.owners) {
+    for (const std::string_view result : result_names)
+      owner_changes_.Add({{"owner", owner.name}, {"result", std::string(result)}});
+  }
   std::vector<prometheus::MetricFamily> families = registry_.Collect();
   std::ranges::move(status_gauges(status), std::back_inserter(families));
+  if (!status.owners.empty()) std::ranges::move(owner_gauges(status), std::back_inserter(families));
   if (is_healthy(status).has_value())
     std::ranges::move(health_gauges(*status.health), std::back_inserter(families));
   families.push_back(

@@ -7,6 +7,7 @@
 #include <prometheus/registry.h>
 
 #include "report/status/status.h"
+#include "report/status/text.h"
 
 namespace topickeeper {
 
@@ -19,6 +20,7 @@ class Metrics {
   void count_reconcile(double seconds, bool succeeded);
   void count_action(const Action& action, const Outcome& outcome);
   void count_webhook(bool accepted);
+  void count_owner_change(const std::string& owner, ChangeResult result);
 
   // In Prometheus's text format.
   std::string render(const DaemonStatus& status) const;
@@ -31,6 +33,7 @@ class Metrics {
   Counters& reconciles_;
   Counters& actions_;
   Counters& webhooks_;
+  Counters& owner_changes_;
   prometheus::Histogram& durations_;
 };
 

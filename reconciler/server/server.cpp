@@ -1,11 +1,13 @@
 #include "reconciler/server/server.h"
 
 #include <deque>
+#include <list>
 #include <mutex>
 
 #include "base/encoding.h"
 #include "integrations/systemd.h"
 #include "reconciler/server/digest.h"
+#include "reconciler/server/feedback.h"
 #include "reconciler/server/http_server.h"
 #include "reconciler/server/log.h"
 #include "reconciler/server/metrics.h"
@@ -88,6 +90,11 @@ class ServerObserver : public Observer {
   Result<void> start() {
     const auto address = http_.start(options_.listen);
     if (!address) return fail(address.error());
+    if (options_.commit_status)
+      senders_.emplace_back(commit_statuses_.emplace(*options_.commit_status), log_,
+                            "commit-status");
+    if (!options_.notify_url_file.empty())
+      senders_.emplace_back(notifications_.emplace(options_.notify_url_file), log_, "notification");
     log_.write(Log::Level::info, "start", "listening on " + *address,
                {{"version", options_.version},
                 {"webhook", options_.webhook_secret.empty() ? "off" : "on"}});
@@ -101,6 +108,7 @@ class ServerObserver : public Observer {
     log_status_changes(log_, *before, status);
     if (status.sync != before->sync)
       systemd_.notify(fmt::format("STATUS={}", to_string(status.sync)));
+    if (status.leader) send_feedback(*before, status);
     store_.set_status(std::move(status));
   }
 
@@ -110,8 +118,15 @@ class ServerObserver : public Observer {
 
   void changed(const AppliedChange& change) override {
     log_.audit(change);
+    const auto status = store_.status();
+    RecentChange recent = to_recent_change(change);
     metrics_.count_action(change.action, change.outcome);
-    store_.add_change(to_recent_change(change));
+    if (auto event = notifications_ ? event_of(change) : std::nullopt)
+      notifications_->add({std::move(*event)}, *status, Clock::now());
+    if (status->owners.empty()) return store_.add_change(std::move(recent));
+    if (recent.is_bookkeeping) return;
+    metrics_.count_owner_change(change.owner, recent.result);
+    store_.add_change(std::move(recent));
   }
 
   void note(std::string_view message) override { log_.write(Log::Level::info, "note", message); }
@@ -119,6 +134,16 @@ class ServerObserver : public Observer {
   void heartbeat() override { systemd_.ping_watchdog(); }
 
  private:
+  // Only the leader does this. A new leader repeats what is wrong, since it cannot know what the
+  // last one had sent.
+  void send_feedback(const DaemonStatus& before, const DaemonStatus& now) {
+    if (const auto status = commit_statuses_ ? commit_status_of(now) : std::nullopt)
+      commit_statuses_->update(*status);
+    if (notifications_)
+      notifications_->add(before.leader ? new_events(before, now) : new_events({}, now), now,
+                          Clock::now());
+  }
+
   // Answers each path from memory. Several HTTP threads call this at once.
   RouteResult route(const IncomingRequest& request) {
     if (request.path == "/webhook") return webhook(request);
@@ -159,6 +184,9 @@ class ServerObserver : public Observer {
   Systemd systemd_;
   StatusStore store_;
   Metrics metrics_;
+  std::optional<CommitStatusQueue> commit_statuses_;
+  std::optional<NotificationQueue> notifications_;
+  std::list<RequestSender> senders_;
   std::timed_mutex rendering_;  // a large status takes megabytes to render, so requests take turns
   HttpServer http_;             // last, so that its threads stop before the members that they use
 };

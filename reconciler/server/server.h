@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/result.h"
+#include "integrations/commit_status.h"
 #include "reconciler/daemon/observer.h"
 
 namespace topickeeper {
@@ -15,10 +16,12 @@ struct ServerOptions {
   std::string webhook_secret{};     // without one, /webhook is off
   std::function<void()> on_push{};  // called on a server thread for each accepted webhook
   std::string version{};
+  std::optional<CommitStatusApi> commit_status{};
+  std::string notify_url_file{};  // without one, there are no notifications
 };
 
-// Starts the observer that logs to standard error, keeps the metrics, serves HTTP and notifies
-// systemd.
+// Starts the observer that logs to standard error, keeps the metrics, serves HTTP, and reports to
+// systemd, the git server and a chat server.
 Result<std::unique_ptr<Observer>> start_server(ServerOptions options);
 
 }  // namespace topickeeper

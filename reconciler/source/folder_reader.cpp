@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/os/folder_watch.h"
 #include "reconciler/source/revision_files.h"
 #include "spec/settings/resolve.h"
@@ -64,6 +65,11 @@ Digest digest_without_manifests(const RevisionFiles& listing) {
   digest.add(listing.settings_text);
   digest.add(listing.incomplete.value_or(""));
   for (const Diagnostic& found : listing.diagnostics) digest.add(one_line(found));
+  for (const auto& [name, files] : listing.owners) {
+    digest.add(files.found.incomplete.value_or(""));
+    for (const Diagnostic& found : spec::DiagnosticCollector(files.found.collector).sorted())
+      digest.add(one_line(found));
+  }
   return digest;
 }
 
@@ -129,7 +135,7 @@ class FolderReader final : public RevisionReader {
     }
     cached_fingerprint_ = before->fingerprint;
     if (cached_ && *cached_ && (*cached_)->id == content.text()) return {};
-    cached_ = make_revision(content.text(), "", std::move(*files), before->listing);
+    cached_ = maker_.make({content.text()}, "", std::move(*files), before->listing);
     return {};
   }
 
@@ -147,12 +153,13 @@ class FolderReader final : public RevisionReader {
   Result<FolderState> list(const DiskTree& tree) {
     auto listing = list_own_settings(tree);
     if (!listing) return fail(listing.error());
-    const std::vector<std::string> manifests = std::exchange(listing->settings().manifests, {});
+    const std::vector<std::string> manifests = listing->settings().manifest_paths();
+    listing->settings().manifests.clear();
     if (std::exchange(own_manifests_, manifests) != manifests) watch();
     if (auto chosen = choose_paths(tree, *listing); !chosen) return fail(chosen.error());
-    if (!has_errors(listing->diagnostics)) list_manifests(tree, *listing);
+    if (!has_errors(listing->diagnostics)) list_manifests(tree, options_, *listing);
     if (has_errors(listing->diagnostics)) return fail(first_error(listing->diagnostics));
-    if (!listing->incomplete)
+    if (!listing->incomplete && listing->owners.empty())
       listing->incomplete = why_paths_are_partial(tree, options_.paths, manifests);
     for (const std::string& path : listing->files) {
       if (auto regular = check_regular_file(tree, path); !regular) return fail(regular.error());
@@ -187,6 +194,11 @@ class FolderReader final : public RevisionReader {
     const std::vector<std::string>& roots =
         options_.paths.empty() ? own_manifests_ : options_.paths;
     if (roots.empty()) return fail(no_manifests_given());
+    // The followed folder may be a team's, and a file there must not replace the team's boundary.
+    if (!listing.settings().owners.empty()) {
+      listing.request.paths = options_.paths;
+      return {};
+    }
     const std::string own = listing.request.own_settings_path;
     const bool own_is_enough = options_.paths.empty() && is_beside_manifests(own, roots);
     const std::string path =
@@ -198,7 +210,7 @@ class FolderReader final : public RevisionReader {
         return add_repository_settings(tree, path, listing);
       });
       if (!added) return added;
-      for (const std::string& each : listing.settings().manifests) {
+      for (const std::string& each : listing.settings().manifest_paths()) {
         if (!is_within(each, roots.front()))
           return fail("cannot read {}: it is outside {}", each, roots.front());
       }
@@ -213,6 +225,7 @@ class FolderReader final : public RevisionReader {
   FolderWatch watch_{spec::has_manifest_extension};
   std::string cached_fingerprint_;
   RevisionResult cached_;
+  RevisionMaker maker_;
 };
 
 }  // namespace
@@ -220,8 +233,8 @@ class FolderReader final : public RevisionReader {
 Result<std::unique_ptr<RevisionReader>> folder_reader(SourceOptions options) {
   if (!options.branch.empty() || !options.path.empty())
     return fail("--branch and --path need --git");
-  const std::vector<std::string>& paths =
-      options.paths.empty() ? settings_for(options.settings, options.cluster).manifests
+  const std::vector<std::string> paths =
+      options.paths.empty() ? settings_for(options.settings, options.cluster).manifest_paths()
                             : options.paths;
   if (paths.empty()) return fail(no_manifests_given());
   if (contains(paths, "-")) return fail("the daemon cannot follow standard input");

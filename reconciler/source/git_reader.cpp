@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/os/files.h"
 #include "base/os/git.h"
 #include "base/text.h"
 #include "reconciler/source/remote.h"
@@ -26,11 +27,21 @@ bool is_ref_name(std::string_view name) {
          std::ranges::none_of(name, [](unsigned char c) { return c <= ' '; });
 }
 
-std::string title_of(const GitTree& tree) {
-  const std::string& subject = tree.subject();
-  size_t end = std::min(subject.size(), max_title_bytes);
-  while (end > 0 && (subject[end] & 0xc0) == 0x80) --end;  // not within a character
-  return printable(subject.substr(0, end));
+std::string shortened_line(const std::string& text) {
+  size_t end = std::min(text.size(), max_title_bytes);
+  while (end > 0 && (text[end] & 0xc0) == 0x80) --end;  // not within a character
+  return printable(text.substr(0, end));
+}
+
+// The file in --path is used, unless the root's has `owners`. Then that folder may be a team's, and
+// a file there must not replace the team's boundary.
+std::string find_path_settings(const FileTree& tree, const SourceOptions& options) {
+  std::string own = find_settings_file(tree, {options.path});
+  const std::string root = find_settings_file(tree, {""});
+  if (own.empty() || root.empty() || own == root) return own;
+  Diagnostics ignored;
+  const SettingsFile file = load_settings(tree, root, ignored);
+  return settings_for(file, options.cluster).keys_set.contains("owners") ? "" : own;
 }
 
 // The `manifests` in the root's settings cover the whole repository, while --path selects one
@@ -38,6 +49,7 @@ std::string title_of(const GitTree& tree) {
 void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionFiles& listing) {
   std::vector<std::string>& manifests = listing.settings().manifests;
   listing.request.paths = {folder};
+  if (!listing.settings().owners.empty()) return;
   const auto inside = [&](const std::string& path) { return is_within(path, folder); };
   if (!std::ranges::all_of(manifests, inside)) return;
   if (why_paths_are_partial(tree, listing.request.paths, manifests))
@@ -164,24 +176,30 @@ class GitReader final : public RevisionReader {
 
   RevisionResult read_latest(const std::stop_token& stop) override {
     const auto tip = mirror_.find_tip(stop);
+    is_reachable_ = tip.has_value();
     if (!tip) return fail(tip.error());
     if (cached_ && mirror_.has_fetched(tip->object)) return *cached_;
     cached_.reset();
     const auto tree = mirror_.fetch(*tip, stop);
     if (!tree) return fail(tree.error());
     auto result = read(*tree);
+    commit_ = tree->commit();
     if (!result) return fail_in_revision(tree->commit(), result.error());
     return *(cached_ = std::move(*result));
   }
 
+  std::string rejected_commit() const override {
+    return cached_ && !*cached_ && is_reachable_ ? commit_ : "";
+  }
+
  private:
   // The outer error may be temporary. The inner one is a fault in the commit, so it can be cached.
-  Result<RevisionResult> read(const GitTree& commit) const {
+  Result<RevisionResult> read(const GitTree& commit) {
     const CommitTree tree(commit);
     const std::string folder = options_.path.empty() ? "." : options_.path;
     RevisionFiles listing = start_listing(options_.settings, options_);
     const bool has_own_manifests = !std::exchange(listing.settings().manifests, {}).empty();
-    const std::string path_settings = find_settings_file(tree, {options_.path});
+    const std::string path_settings = find_path_settings(tree, options_);
     const std::string path = path_settings.empty() ? find_settings_file(tree, {""}) : path_settings;
     if (path.empty()) {
       listing.request.settings.path.clear();  // it names a file on this machine
@@ -191,19 +209,23 @@ class GitReader final : public RevisionReader {
     }
 
     std::vector<std::string>& manifests = listing.settings().manifests;
-    if (manifests.empty() && has_own_manifests)
+    if (manifests.empty() && has_own_manifests && listing.settings().owners.empty())
       listing.warn("the daemon's own 'manifests' is not used with --git; --path picks a folder");
     if (path_settings.empty()) narrow_to_folder(tree, folder, listing);
     if (manifests.empty()) manifests = {folder};
-    if (!has_errors(listing.diagnostics)) list_manifests(tree, listing);
+    if (!has_errors(listing.diagnostics)) list_manifests(tree, options_, listing);
     return tree.read(listing.files).map([&](std::vector<SourceFile> files) {
-      return make_revision(commit.commit(), title_of(commit), std::move(files), listing);
+      return maker_.make({commit.commit(), shortened_line(commit.author())},
+                         shortened_line(commit.subject()), std::move(files), listing);
     });
   }
 
   SourceOptions options_;
   Mirror mirror_;
   std::optional<RevisionResult> cached_;  // for the mirror's commit
+  std::string commit_;
+  bool is_reachable_ = false;
+  RevisionMaker maker_;
 };
 
 }  // namespace

@@ -4,9 +4,30 @@
 
 #include "base/os/git.h"
 #include "base/text.h"
+#include "spec/owners/combine.h"
 #include "spec/source/search.h"
 
 namespace topickeeper::source {
+
+namespace {
+
+// It is the operator who decides for whom a repository may act.
+std::optional<Error> check_owner_choice(const SourceOptions& options, RevisionFiles& listing) {
+  const Settings& settings = listing.settings();
+  if (settings.owners.empty() && options.needs_owners)
+    return {{"the settings have no 'owners'", "--all-owners and a repeated --owner need them"}};
+  if (settings.owners.empty() || options.all_owners) return std::nullopt;
+  if (!settings.selected_owners) return needs_owner_flag();
+  for (const std::string& name : *settings.selected_owners) {
+    if (settings.owners.contains(name)) continue;
+    const std::string problem = fmt::format("the settings have no owner '{}'", name);
+    if (settings.run_owner().empty()) return {{problem}};
+    listing.warn(problem);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 RevisionFiles start_listing(SettingsFile own, const SourceOptions& options) {
   RevisionFiles listing{
@@ -25,8 +46,19 @@ Result<void> add_repository_settings(const FileTree& tree, const std::string& pa
   });
 }
 
-void list_manifests(const FileTree& tree, RevisionFiles& listing) {
+void list_manifests(const FileTree& tree, const SourceOptions& options, RevisionFiles& listing) {
   const LoadRequest& request = listing.request;
+  const auto report = [&](const Error& error) {
+    listing.diagnostics.push_back({.message = error.message, .hint = error.hint});
+  };
+  if (const auto problem = check_owner_choice(options, listing)) return report(*problem);
+  if (!listing.settings().owners.empty()) {
+    auto owners = find_owner_files(tree, request, listing.settings());
+    if (!owners) return report(owners.error());
+    listing.owners = std::move(*owners);
+    listing.files = paths_of(listing.owners);
+    return;
+  }
   ManifestFiles found = find_manifests(
       tree, request.paths.empty() ? listing.settings().manifests : request.paths, request);
   std::ranges::move(std::move(found.collector).sorted(), std::back_inserter(listing.diagnostics));
@@ -34,41 +66,43 @@ void list_manifests(const FileTree& tree, RevisionFiles& listing) {
   listing.incomplete = std::move(found.incomplete);
 }
 
-RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
-                             const RevisionFiles& listing) {
+void RevisionMaker::keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision) {
+  std::erase_if(last_good_, [&](const auto& kept) { return !manifests.contains(kept.first); });
+  for (auto& [owner, loaded] : manifests) {
+    GoodManifests& good = last_good_[owner];
+    if (has_errors(loaded.diagnostics)) {
+      loaded.desired = good.desired;
+      revision.earlier[owner] = good.revision;
+    } else {
+      good = {{revision.id, revision.author}, loaded.desired};
+    }
+  }
+}
+
+RevisionResult RevisionMaker::make(RevisionName name, std::string title,
+                                   std::vector<SourceFile> files, const RevisionFiles& listing) {
   if (has_errors(listing.diagnostics))
-    return fail_in_revision(id, first_error(listing.diagnostics));
+    return fail_in_revision(name.id, first_error(listing.diagnostics));
   const LoadRequest& request = listing.request;
-  LoadResult loaded = load_manifests(std::move(files), request);
-  if (has_errors(loaded.diagnostics)) return fail_in_revision(id, first_error(loaded.diagnostics));
-  Revision revision{std::move(id), std::move(title), std::move(loaded.desired),
-                    settings_for(request.settings, request.cluster)};
+  Revision revision{.id = std::move(name.id),
+                    .title = std::move(title),
+                    .settings = settings_for(request.settings, request.cluster),
+                    .author = std::move(name.author)};
+  LoadResult loaded;
+  if (listing.owners.empty()) {
+    loaded = load_manifests(std::move(files), request);
+  } else {
+    ByName<OwnerManifests> manifests = load_owner_files(listing.owners, std::move(files), request);
+    keep_last_good(manifests, revision);
+    loaded = combine_owners(std::move(manifests), request, revision.settings);
+  }
+  if (has_errors(loaded.diagnostics))
+    return fail_in_revision(revision.id, first_error(loaded.diagnostics));
+  revision.desired = std::move(loaded.desired);
   if (listing.incomplete) revision.desired.incomplete = listing.incomplete;
   for (const Diagnostic& found : listing.diagnostics)
     revision.warnings.push_back(printable(one_line(found)));
   return std::make_shared<const Revision>(std::move(revision));
-}
-
-bool is_within(const std::string& path, const std::string& folder) {
-  const auto normal = [](const std::string& name) {
-    return (std::filesystem::path(".") / name / "").lexically_normal();
-  };
-  const std::string relative = normal(path).lexically_relative(normal(folder));
-  return !relative.empty() && path_within_tree(relative);
-}
-
-std::string one_line(const Diagnostic& diagnostic) {
-  std::string line = diagnostic.where.path().empty() ? "" : to_string(diagnostic.where) + ": ";
-  line += diagnostic.message;
-  return diagnostic.hint.empty() ? line : line + "; " + diagnostic.hint;
-}
-
-Error first_error(const Diagnostics& diagnostics) {
-  std::string line =
-      one_line(*std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity));
-  const auto others = std::ranges::count(diagnostics, Severity::error, &Diagnostic::severity) - 1;
-  if (others > 0) line += fmt::format(" (and {})", counted(others, "more error"));
-  return {line};
 }
 
 tl::unexpected<Error> fail_in_revision(const std::string& id, const Error& problem) {

@@ -5,6 +5,7 @@
 
 #include "reconciler/source/revision_reader.h"
 #include "spec/load.h"
+#include "spec/owners/load.h"
 #include "spec/settings/resolve.h"
 
 namespace topickeeper::source {
@@ -16,6 +17,7 @@ struct RevisionFiles {
   std::string settings_text{};  // of each settings file that was read
   std::vector<std::string> files{};
   std::optional<std::string> incomplete{};  // as in `Desired`
+  ByName<OwnerFiles> owners{};              // whose files are in `files`
 
   Settings& settings() { return settings_for(request.settings, request.cluster); }
   void warn(std::string text) { diagnostics.push_back({Severity::warning, {}, std::move(text)}); }
@@ -27,18 +29,25 @@ RevisionFiles start_listing(SettingsFile own, const SourceOptions& options);
 Result<void> add_repository_settings(const FileTree& tree, const std::string& path,
                                      RevisionFiles& listing);
 
-// Searches the request's paths, or else the settings' `manifests`.
-void list_manifests(const FileTree& tree, RevisionFiles& listing);
+// Searches the owners' manifests, or else the request's paths, or else the settings' `manifests`.
+void list_manifests(const FileTree& tree, const SourceOptions& options, RevisionFiles& listing);
 
-RevisionResult make_revision(std::string id, std::string title, std::vector<SourceFile> files,
-                             const RevisionFiles& listing);
+// Makes revisions, and remembers each owner's last good manifests.
+class RevisionMaker {
+ public:
+  RevisionResult make(RevisionName name, std::string title, std::vector<SourceFile> files,
+                      const RevisionFiles& listing);
 
-// Whether `path` is `folder` or lies in it, going by their names alone.
-bool is_within(const std::string& path, const std::string& folder);
+ private:
+  struct GoodManifests {
+    RevisionName revision{};
+    Desired desired{};
+  };
 
-std::string one_line(const Diagnostic& diagnostic);
+  void keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision);
 
-Error first_error(const Diagnostics& diagnostics);
+  ByName<GoodManifests> last_good_;
+};
 
 tl::unexpected<Error> fail_in_revision(const std::string& id, const Error& problem);
 

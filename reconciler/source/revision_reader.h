@@ -15,6 +15,9 @@ class RevisionReader : public Port {
   // The newest revision, or why it cannot be used. Cheap when nothing has changed.
   virtual RevisionResult read_latest(const std::stop_token& stop) = 0;
 
+  // The commit that `read_latest` has just found a fault in. Empty if there is none.
+  virtual std::string rejected_commit() const { return ""; }
+
   // Becomes readable when something may have changed. It is -1 if the reader can only be polled.
   virtual int descriptor() const { return -1; }
 

@@ -66,7 +66,7 @@ class SourceThread final : public RevisionSource {
 
   void publish(const RevisionResult& result) {
     const SourceState before = current();
-    SourceState after{before.last_good};
+    SourceState after{.last_good = before.last_good, .rejected_commit = reader_->rejected_commit()};
     if (!result) after.problem = printable(result.error().message);
     if (result && (!before.last_good || before.last_good->id != (*result)->id))
       after.last_good = *result;

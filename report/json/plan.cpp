@@ -3,6 +3,8 @@
 #include <array>
 
 #include "cluster/resources/entities.h"
+#include "cluster/resources/scram_user.h"
+#include "report/json/acl.h"
 #include "report/json/brokers.h"
 #include "report/json/document.h"
 
@@ -21,19 +23,15 @@ OutputJson location_fields(const Location& where) {
 
 // For example {"topic": "orders"}. The name is null for the cluster as a whole.
 OutputJson resource_fields(const ResourceKey& resource) {
-  if (const auto acl = acl_binding(resource)) {
-    return {{"acl",
-             {{"principal", acl->principal},
-              {"type", acl->type},
-              {"name", acl->name},
-              {"pattern", acl->prefixed ? "prefixed" : "literal"},
-              {"operation", acl->operation},
-              {"permission", acl->allow ? "allow" : "deny"},
-              {"host", acl->host}}}};
+  if (const auto acl = acl_binding(resource)) return {{"acl", acl_fields(*acl)}};
+  if (const auto quota = quota_entity(resource)) {
+    OutputJson entity = {{"user", value_or_null(quota->user)},
+                         {"clientId", value_or_null(quota->client)}};
+    if (quota->ip) entity["ip"] = *quota->ip;
+    return {{"quota", entity}};
   }
-  if (const auto quota = quota_entity(resource))
-    return {{"quota",
-             {{"user", value_or_null(quota->user)}, {"clientId", value_or_null(quota->client)}}}};
+  if (const auto user = scram_user(resource))
+    return {{"scramUser", {{"name", user->name}, {"mechanism", user->mechanism}}}};
   OutputJson named = OutputJson::object();
   named[to_string(resource.kind)] = string_or_null(resource.name);
   return named;
@@ -53,13 +51,20 @@ OutputJson fields_of(const AddPartitions& add) {
           {"assignment", add.added.empty() ? OutputJson() : OutputJson(add.added)}};
 }
 
+OutputJson change_list(const std::vector<ConfigChange>& changes) {
+  OutputJson list = OutputJson::array();
+  for (const auto& [key, from, to] : changes)
+    list.push_back({{"key", key}, {"from", value_or_null(from)}, {"to", value_or_null(to)}});
+  return list;
+}
+
 OutputJson fields_of(const AlterConfig& alter) {
-  if (alter.resource.kind == ResourceKind::acl) return OutputJson::object();
-  OutputJson changes = OutputJson::array();
-  for (const auto& [key, from, to] : alter.changes) {
-    changes.push_back({{"key", key}, {"from", value_or_null(from)}, {"to", value_or_null(to)}});
-  }
-  return {{"changes", changes}};
+  if (!has_config_keys(alter.resource.kind)) return OutputJson::object();
+  return {{"changes", change_list(alter.changes)}};
+}
+
+OutputJson fields_of(const WritePassword& write) {
+  return {{"passwordSecret", write.secret}, {"changes", change_list({write.version})}};
 }
 
 OutputJson fields_of(const Reassign& reassign) {
@@ -143,6 +148,10 @@ void add_origin(OutputJson& item, const Plan& plan, std::vector<Origin> Origins:
     item["origin"] = ((*plan.origins).*list)[index] == Origin::branch ? "branch" : "existing";
 }
 
+void add_owner(OutputJson& item, const Plan& plan, const std::string& owner) {
+  if (plan.has_owners) item.emplace("owner", string_or_null(owner));
+}
+
 OutputJson refusal_list(const Plan& plan) {
   OutputJson refusals = OutputJson::array();
   for (const Refusal& refusal : plan.refusals) {
@@ -150,6 +159,7 @@ OutputJson refusal_list(const Plan& plan) {
     entry.update(
         {{"rule", to_string(refusal.rule)}, {"message", refusal.message}, {"hint", refusal.hint}});
     entry.update(location_fields(refusal.where));
+    add_owner(entry, plan, refusal.owner);
     add_origin(entry, plan, &Origins::refusals, refusals.size());
     refusals.push_back(std::move(entry));
   }
@@ -162,10 +172,42 @@ OutputJson warning_list(const Plan& plan) {
     OutputJson entry = resource_fields(warning.resource);
     entry["message"] = warning.message;
     if (warning.allowed) entry["allowed"] = to_string(*warning.allowed);
+    add_owner(entry, plan, warning.owner);
     add_origin(entry, plan, &Origins::warnings, warnings.size());
     warnings.push_back(std::move(entry));
   }
   return warnings;
+}
+
+OutputJson action_list(const Plan& plan, std::span<const Outcome> outcomes) {
+  OutputJson actions = OutputJson::array();
+  for (const ResourceChange& change : plan.changes) {
+    for (const Action& action : change.actions) {
+      OutputJson entry = {{"type", type_name(action)}};
+      entry.update(resource_fields(change.resource));
+      entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
+      if (!outcomes.empty()) add_outcome(entry, outcomes[actions.size()]);
+      add_owner(entry, plan, change.owner);
+      add_origin(entry, plan, &Origins::actions, actions.size());
+      actions.push_back(std::move(entry));
+    }
+  }
+  return actions;
+}
+
+OutputJson owner_fields(const Plan& plan) {
+  OutputJson fields = {{"unmanaged", OutputJson::array()}, {"diagnostics", OutputJson::array()}};
+  for (const auto& [resource, owner] : plan.unmanaged) {
+    fields["unmanaged"].push_back(resource_fields(resource));
+    fields["unmanaged"].back()["owner"] = owner;
+  }
+  for (const auto& [owner, errors] : plan.stopped_owners) {
+    for (OutputJson& error : diagnostic_list(errors)) {
+      error["owner"] = owner;
+      fields["diagnostics"].push_back(std::move(error));
+    }
+  }
+  return fields;
 }
 
 template <typename Spec>
@@ -173,6 +215,7 @@ OutputJson with_declaration(OutputJson entry, const Spec& spec) {
   OutputJson config = OutputJson::object();
   for (const auto& [key, declared] : spec.config.values) config[key] = declared.value;
   entry.update({{"config", config}, {"file", spec.where.path()}, {"line", spec.where.line}});
+  if (!spec.owner.empty()) entry["owner"] = spec.owner;
   if (spec.presence != Presence::present) {
     entry["state"] = spec.presence == Presence::absent ? "absent" : "unmanaged";
   }
@@ -207,20 +250,13 @@ std::string diagnostics_json(const Diagnostics& diagnostics) {
 }
 
 std::string plan_json(const Plan& plan, std::span<const Outcome> outcomes) {
-  OutputJson actions = OutputJson::array();
-  for (const Action& action : plan.actions()) {
-    OutputJson entry = {{"type", type_name(action)}};
-    entry.update(resource_fields(resource_of(action)));
-    entry.update(std::visit([](const auto& held) { return fields_of(held); }, action));
-    if (!outcomes.empty()) add_outcome(entry, outcomes[actions.size()]);
-    add_origin(entry, plan, &Origins::actions, actions.size());
-    actions.push_back(std::move(entry));
-  }
-
   OutputJson fields = {{"cluster", {{"id", string_or_null(plan.cluster_id)}}},
-                       {"actions", actions},
+                       {"actions", action_list(plan, outcomes)},
                        {"refusals", refusal_list(plan)},
                        {"warnings", warning_list(plan)}};
+  if (plan.has_owners) fields.update(owner_fields(plan));
+  if (!plan.settings_changes.empty())
+    fields["settingsChanges"] = change_list(plan.settings_changes);
   if (plan.origins) fields["removed"] = plan.origins->undeclared_topics;
   for (const ResourceKey& resource :
        plan.origins ? plan.origins->undeclared_others : std::vector<ResourceKey>())

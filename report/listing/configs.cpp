@@ -35,6 +35,7 @@ std::string quota_listing_line(const QuotaEntity& entity, const ConfigMap& confi
   };
   add("user-principal", entity.user);
   add("client-id", entity.client);
+  add("ip", entity.ip);
   std::vector<std::string> values;
   for (const auto& [key, value] : config)
     values.push_back(fmt::format("{}={}", key, as_java_double(value)));
@@ -76,6 +77,7 @@ std::string config_listing_json(const ConfigListing& listing) {
     if (const auto quota = quota_entity(resource)) {
       if (quota->user) entity["user"] = *quota->user;
       if (quota->client) entity["clientId"] = *quota->client;
+      if (quota->ip) entity["ip"] = *quota->ip;
     } else {
       entity[std::string(to_string(resource.kind))] = resource.name;
     }

@@ -36,6 +36,13 @@ std::string annotation(const Diagnostic& diagnostic, std::string_view title,
 
 std::string plan_annotations(const Plan& plan, const PathMapper& map_path) {
   std::string text;
+  for (const auto& [owner, errors] : plan.stopped_owners) {
+    const bool existing = plan.origins && plan.origins->stopped_owners.contains(owner);
+    for (Diagnostic error : errors) {
+      if (existing) error.severity = Severity::warning;
+      text += annotation(error, "Stops the owner " + owner, map_path);
+    }
+  }
   for (size_t i = 0; i < plan.refusals.size(); ++i) {
     const Refusal& refusal = plan.refusals[i];
     const bool existing = plan.origins && plan.origins->refusals.at(i) == Origin::existing;
@@ -58,6 +65,7 @@ std::string plain_text(const Review& review) {
   std::string text = diagnostics_text(review.diagnostics, {});
   if (!review.plan) return text;
   const Plan& plan = *review.plan;
+  for (const auto& [owner, errors] : plan.stopped_owners) text += diagnostics_text(errors, {});
   if (review.validation_only) {
     for (const Warning& warning : plan.warnings)
       text += fmt::format("warning: {}\n", printable(warning.message));

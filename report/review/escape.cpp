@@ -86,4 +86,17 @@ std::string escape_sentence(std::string_view text) {
   return join(words, " ");
 }
 
+std::string escape_html(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    const bool is_plain = std::string_view("&<>\"'").find(c) == std::string_view::npos;
+    escaped += is_plain ? std::string(1, c) : fmt::format("&#{};", static_cast<int>(c));
+  }
+  return escaped;
+}
+
+std::string html_code(std::string_view text) {
+  return "<code>" + escape_html(escape_line(text)) + "</code>";
+}
+
 }  // namespace topickeeper::review

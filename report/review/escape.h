@@ -18,4 +18,10 @@ std::string code_span(std::string_view text);
 // placed at the start of a line.
 std::string escape_sentence(std::string_view text);
 
+// Text that is safe within HTML elements and attributes.
+std::string escape_html(std::string_view text);
+
+// The same as `code_span`, for a place where only HTML works.
+std::string html_code(std::string_view text);
+
 }  // namespace topickeeper::review

@@ -4,8 +4,11 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "planner/owners.h"
+#include "report/review/access.h"
 #include "report/review/escape.h"
 #include "report/review/review.h"
+#include "report/review/sections.h"
 #include "report/text/load_bars.h"
 #include "report/text/plan.h"
 
@@ -29,11 +32,16 @@ Plan filter_by_origin(Origin wanted, const Plan& plan) {
   const Origins origins = plan.origins.value_or(Origins());
   Plan part{.refusals = items_with_origin(wanted, plan.refusals, origins.refusals),
             .warnings = items_with_origin(wanted, plan.warnings, origins.warnings)};
+  if (wanted == Origin::branch) {
+    part.stopped_owners = plan.stopped_owners;
+    part.unmanaged = plan.unmanaged;
+  }
   size_t index = 0;
   for (const ResourceChange& change : plan.changes) {
     for (const Action& action : change.actions) {
       if ((plan.origins ? origins.actions[index++] : Origin::branch) != wanted) continue;
       part.add(action);
+      part.changes.back().owner = change.owner;
       if (!concerns_ownership(action)) part.changes.back().kind = change.kind;
     }
   }
@@ -76,6 +84,39 @@ std::string warning_bullet(const Warning& warning) {
   return bullet(
       escape_sentence(warning.message) +
       (warning.allowed ? fmt::format(" (**{}**, allowed)", to_string(*warning.allowed)) : ""));
+}
+
+Entries error_entries(const Diagnostics& diagnostics) {
+  return diagnostic_entries(diagnostics, Severity::error);
+}
+
+Entries settings_entries(const Plan& plan) {
+  return transformed(plan.settings_changes, [](const ConfigChange& change) {
+    const auto shown = [](const std::optional<std::string>& value) {
+      return value ? code_span(*value) : "unset";
+    };
+    return bullet(fmt::format("{} changes from {} to {}", code_span(change.key), shown(change.from),
+                              shown(change.to)));
+  });
+}
+
+Entries waiver_entries(const Plan& plan) {
+  Entries entries;
+  std::set<std::pair<ResourceKey, Rule>> seen;
+  for (const Warning& warning : plan.warnings) {
+    if (warning.allowed && seen.emplace(warning.resource, *warning.allowed).second)
+      entries.push_back(bullet(fmt::format("**{}** is lifted for {}", to_string(*warning.allowed),
+                                           code_span(to_string(warning.resource)))));
+  }
+  return entries;
+}
+
+Entries access_entries(const Plan& plan) { return transformed(access_sentences(plan), bullet); }
+
+Entries unmanaged_entries(const Plan& plan) {
+  return transformed(plan.unmanaged, [](const Unmanaged& one) {
+    return bullet(code_span(to_string(one.resource)));
+  });
 }
 
 Entries loss_entries(const Plan& plan) {
@@ -192,7 +233,7 @@ std::string headline(const Review& review, const Plan& from_branch) {
   if (!review.plan) return "No plan.";
   if (!review.outcomes.empty()) return outcomes_summary(*review.plan, review.outcomes);
   const auto undeclared = undeclared_summary(*review.plan);
-  if (!review.plan->origins || has_work(from_branch))
+  if (!review.plan->origins || has_work(from_branch) || !from_branch.stopped_owners.empty())
     return plan_summary(from_branch) + (undeclared ? " " + *undeclared : "");
   return undeclared.value_or("This branch changes nothing in the cluster.");
 }
@@ -203,6 +244,8 @@ std::string context_bullets(const Review& review, const Plan& plan, const Plan& 
     text +=
         bullet("Cluster: " + code_span(review.cluster.empty() ? plan.cluster_id : review.cluster));
   }
+  if (!review.owners.empty() && !review.has_all_owners)
+    text += bullet("Owner: " + code_span(review.owners));
   if (review.validation_only) text += bullet("No cluster was read.");
   if (plan.snapshot_age) {
     text += bullet(fmt::format("Planned against a snapshot taken {} ago.",
@@ -216,63 +259,44 @@ std::string context_bullets(const Review& review, const Plan& plan, const Plan& 
   return text.empty() ? "" : "\n" + text;
 }
 
-struct Section {
-  enum class Form { list, folded_list, folded_diff };
-
-  std::string title{};
-  std::vector<std::string> entries{};  // each ends in a newline, and is kept or dropped whole
-  Form form = Form::list;
-};
-
-std::string section_start(const Section& section) {
-  if (section.form == Section::Form::list) return fmt::format("\n#### {}\n\n", section.title);
-  return fmt::format("\n<details><summary>{} ({})</summary>\n\n{}", section.title,
-                     section.entries.size(),
-                     section.form == Section::Form::folded_diff ? "```diff\n" : "");
-}
-
-std::string section_end(const Section& section) {
-  if (section.form == Section::Form::list) return "";
-  return section.form == Section::Form::folded_diff ? "```\n\n</details>\n" : "\n</details>\n";
-}
-
-std::string omission_note(size_t entries) {
-  return fmt::format("\n**{} left out to fit.** `topickeeper plan` shows everything.\n",
-                     counted(static_cast<int64_t>(entries), "item"));
-}
-
-// Returns how many entries did not fit.
-size_t append_within(std::string& text, const std::vector<Section>& sections, size_t limit) {
-  size_t dropped = 0;
-  for (const Section& section : sections) {
-    const std::string before = section_start(section);
-    const std::string after = section_end(section);
-    std::string kept;
-    for (const std::string& entry : section.entries) {
-      const size_t size = text.size() + before.size() + kept.size() + entry.size() + after.size();
-      if (dropped > 0 || size > limit) {
-        ++dropped;
-      } else {
-        kept += entry;
-      }
-    }
-    if (!kept.empty()) text.append(before).append(kept).append(after);
+std::string owner_bullets(const Plan& plan, const ByName<Plan>& from_branch) {
+  ByName<std::string> summaries;
+  for (const auto& [owner, part] : from_branch) {
+    if (!owner.empty() && has_work(part)) summaries[owner] = plan_summary(part);
   }
-  return dropped;
+  for (const auto& [owner, errors] : plan.stopped_owners)
+    summaries[owner] = fmt::format("No plan: {}.", counted(count_of(errors), "error"));
+  std::string text;
+  for (const auto& [owner, summary] : summaries)
+    text += bullet(fmt::format("Owner {}: {}", code_span(owner), summary));
+  return text.empty() ? "" : "\n" + text;
 }
 
-// `head`, then as much of `sections` as fits in `limit` bytes. The last entries are dropped first.
-std::string fit_sections(std::string head, const std::vector<Section>& sections, size_t limit) {
-  std::string whole = head;
-  const size_t dropped = append_within(whole, sections, limit);
-  if (dropped == 0 && whole.size() <= limit) return whole;
+// Each section has a part for each owner. An owner's parts are not kept together, or one owner's
+// long list of changes could push another's delete past the limit.
+class SectionList {
+ public:
+  using Form = Section::Form;
 
-  const size_t reserved = omission_note(SIZE_MAX / 2).size();
-  const size_t room = limit > reserved ? limit - reserved : 0;
-  if (head.size() > room) head.resize(head.rfind('\n', room) + 1);
-  const std::string note = omission_note(append_within(head, sections, room));
-  return (head + note).substr(0, limit);
-}
+  void add(std::string title, Entries entries, Form form = Form::list) {
+    sections_.push_back({std::move(title), std::move(entries), form});
+  }
+
+  template <typename Part>
+  void add(const std::string& title, const ByName<Part>& parts, Entries (*entries_of)(const Part&),
+           Form form = Form::list) {
+    for (const auto& [owner, part] : parts) {
+      // Markdown has no effect within a summary tag.
+      const std::string name = form == Form::list ? code_span(owner) : html_code(owner);
+      add(owner.empty() ? title : title + ": " + name, entries_of(part), form);
+    }
+  }
+
+  const std::vector<Section>& all() const { return sections_; }
+
+ private:
+  std::vector<Section> sections_;
+};
 
 }  // namespace
 }  // namespace topickeeper::review
@@ -286,29 +310,41 @@ std::string review_markdown(const Review& review, size_t limit) {
   const Plan& plan = review.plan ? *review.plan : empty_plan;
   const Plan from_branch = filter_by_origin(Origin::branch, plan);
   const Plan existing = filter_by_origin(Origin::existing, plan);
-  const std::vector<Section> most_important_first{
-      {"Errors", diagnostic_entries(review.diagnostics, Severity::error)},
-      {"Not done", unfinished_entries(plan, review.outcomes)},
-      {"Refused", refusal_entries(from_branch)},
-      {"Destroys data", loss_entries(from_branch)},
-      {"Moves data", move_lines(from_branch)},
-      {"No longer declared on this branch", removal_entries(plan)},
-      {"Existing drift that destroys data", loss_entries(existing)},
-      {"Existing drift that moves data", move_lines(existing)},
-      {"Warnings", warning_entries(from_branch)},
-      {"Load on the brokers", load_entries(plan), folded_diff},
-      {plan.origins ? "Changes from this branch" : "Changes", change_entries(from_branch),
-       folded_diff},
-      {"Refused without this branch too", refusal_entries(existing), folded_list},
-      {"Existing drift", change_entries(existing), folded_diff},
-      {"Warnings about existing drift", warning_entries(existing), folded_list},
-      {"Manifest warnings", diagnostic_entries(review.diagnostics, Severity::warning), folded_list},
-      {"Left alone", left_alone_entries(plan), folded_list},
-      {"Notes", diagnostic_entries(review.diagnostics, Severity::note), folded_list},
-  };
-  return fit_sections(fmt::format("### {}\n{}", headline(review, from_branch),
-                                  context_bullets(review, plan, existing)),
-                      most_important_first, limit);
+  const ByName<Plan> branch_parts = split_by_owner(from_branch);
+  const ByName<Plan> existing_parts = split_by_owner(existing);
+
+  SectionList sections;  // the most important first
+  sections.add("Changes to the settings", settings_entries(plan));
+  sections.add("Allowed", branch_parts, waiver_entries);
+  sections.add("Errors", error_entries(review.diagnostics));
+  sections.add("Not done", unfinished_entries(plan, review.outcomes));
+  sections.add("Refused", branch_parts, refusal_entries);
+  sections.add("Destroys data", branch_parts, loss_entries);
+  sections.add("Errors", plan.stopped_owners, error_entries);
+  sections.add("Access", branch_parts, access_entries);
+  sections.add("Moves data", branch_parts, move_lines);
+  sections.add("No longer declared on this branch", removal_entries(plan));
+  sections.add("Existing drift that destroys data", existing_parts, loss_entries);
+  sections.add("Allowed in existing drift", existing_parts, waiver_entries);
+  sections.add("Existing drift in access", existing_parts, access_entries);
+  sections.add("Existing drift that moves data", existing_parts, move_lines);
+  sections.add("Warnings", branch_parts, warning_entries);
+  sections.add("Load on the brokers", load_entries(plan), folded_diff);
+  sections.add(plan.origins ? "Changes from this branch" : "Changes", branch_parts, change_entries,
+               folded_diff);
+  sections.add("Refused without this branch too", existing_parts, refusal_entries, folded_list);
+  sections.add("Existing drift", existing_parts, change_entries, folded_diff);
+  sections.add("Warnings about existing drift", existing_parts, warning_entries, folded_list);
+  sections.add("Manifest warnings", diagnostic_entries(review.diagnostics, Severity::warning),
+               folded_list);
+  sections.add("Left alone", left_alone_entries(plan), folded_list);
+  sections.add("Unmanaged", branch_parts, unmanaged_entries, folded_list);
+  sections.add("Notes", diagnostic_entries(review.diagnostics, Severity::note), folded_list);
+  const std::string owners =
+      review.outcomes.empty() && !review.validation_only ? owner_bullets(plan, branch_parts) : "";
+  return fit_sections(fmt::format("### {}\n{}{}", headline(review, from_branch),
+                                  context_bullets(review, plan, existing), owners),
+                      sections.all(), limit);
 }
 
 }  // namespace topickeeper

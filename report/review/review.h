@@ -18,6 +18,8 @@ struct Review {
   Diagnostics diagnostics{};
   // No cluster was read, so the plan has only refusals and warnings.
   bool validation_only = false;
+  std::string owners{};  // that the run acts for, with commas between; empty if it names none
+  bool has_all_owners = false;  // the settings have `owners`, and the run acts for them all
 };
 
 inline constexpr size_t github_comment_limit = 65536;

@@ -4,6 +4,7 @@
 #include "report/json/brokers.h"
 #include "report/json/document.h"
 #include "report/json/plan.h"
+#include "report/listing/pauses.h"
 
 namespace topickeeper {
 namespace {
@@ -16,7 +17,8 @@ OutputJson status_item(const Drift& drift) {
   return {{to_string(drift.resource.kind), drift.resource.name},
           {"state", to_string(drift.state)},
           {"detail", drift.detail},
-          {"until", time_or_null(drift.until)}};
+          {"until", time_or_null(drift.until)},
+          {"owner", string_or_null(drift.owner)}};
 }
 
 OutputJson status_item(const RecentChange& change) {
@@ -28,7 +30,22 @@ OutputJson status_item(const RecentChange& change) {
           {"result", to_string(change.result)},
           {"detail", string_or_null(change.detail)},
           {"cause", change.cause},
-          {"revision", change.revision}};
+          {"revision", change.revision},
+          {"owner", string_or_null(change.owner)},
+          {"author", string_or_null(change.author)}};
+}
+
+OutputJson status_item(const OwnerStatus& owner) {
+  return {{"name", owner.name},
+          {"sync", to_string(owner.sync)},
+          {"leader", owner.is_leased},
+          {"revision", string_or_null(owner.revision)},
+          {"appliedRevision", string_or_null(owner.applied_revision)},
+          {"error", value_or_null(owner.problem)},
+          {"declaredTopics", owner.declared_topics},
+          {"drifted", owner.drifted},
+          {"refused", owner.refused},
+          {"unmanaged", owner.unmanaged}};
 }
 
 OutputJson status_item(const BrokerStatus& broker) {
@@ -68,8 +85,10 @@ OutputJson status_items(const auto& items) {
 
 std::string status_json(const DaemonStatus& status, std::span<const RecentChange> changes) {
   // Refusals and warnings come from the JSON of a plan, so that their format is always the same.
-  OutputJson plan =
-      OutputJson::parse(plan_json({.refusals = status.refusals, .warnings = status.warnings}));
+  OutputJson plan = OutputJson::parse(plan_json({.refusals = status.refusals,
+                                                 .warnings = status.warnings,
+                                                 .has_owners = !status.owners.empty(),
+                                                 .unmanaged = status.unmanaged}));
   const OutputJson whole = {{"sync", to_string(status.sync)},
                             {"ready", status.ready},
                             {"leader", status.leader},
@@ -83,12 +102,16 @@ std::string status_json(const DaemonStatus& status, std::span<const RecentChange
                              {{"id", string_or_null(status.revision)},
                               {"title", string_or_null(status.revision_title)},
                               {"error", value_or_null(status.source_problem)}}},
+                            {"appliedRevision", string_or_null(status.applied_revision)},
                             {"election", {{"error", value_or_null(status.election_problem)}}},
                             {"lastSuccess", time_or_null(status.last_success)},
                             {"declaredTopics", status.declared_topics},
                             {"drift", status_items(status.drift)},
                             {"refusals", std::move(plan["refusals"])},
                             {"warnings", std::move(plan["warnings"])},
+                            {"owners", status_items(status.owners)},
+                            {"unmanaged", plan.value("unmanaged", OutputJson::array())},
+                            {"pauses", OutputJson::parse(pauses_json(status.pauses))["pauses"]},
                             {"changes", status_items(changes)},
                             {"moves", status_item(status.moves)},
                             {"brokers", status_items(broker_statuses(status))},

@@ -5,6 +5,8 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "report/listing/pauses.h"
+#include "report/review/escape.h"
 #include "report/status/style_sheet.h"
 
 namespace topickeeper {
@@ -24,15 +26,7 @@ std::string as_markup(const Html& fragment) { return fragment.markup; }
 std::string as_markup(int64_t number) { return std::to_string(number); }
 
 std::string as_markup(std::string_view text) {
-  std::string escaped;
-  for (const char c : truncated(text, max_page_text)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
-      escaped += c;
-    } else {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    }
-  }
-  return escaped;
+  return review::escape_html(truncated(text, max_page_text));
 }
 
 Html html(const char* pattern, const auto&... values) {
@@ -82,10 +76,11 @@ Html page_time(const std::optional<WallTime>& time) {
               stamp.substr(11, 8));
 }
 
-Html page_name(const ResourceKey& resource) {
+Html page_name(const ResourceKey& resource, const std::string& owner) {
   if (resource.name.empty()) return html("the cluster");
   const bool is_topic = resource.kind == ResourceKind::topic;
-  return html("<code>{}</code>", is_topic ? resource.name : to_string(resource));
+  return html("<code>{}</code><small>{}</small>", is_topic ? resource.name : to_string(resource),
+              owner);
 }
 
 Html page_bar(int64_t part, int64_t whole) {
@@ -173,25 +168,62 @@ Html page_health(const DaemonStatus& status) {
 
 Html refusal_cells(const Refusal& refusal) {
   return html("<td>{}</td><td>{}</td><td>{}<small>{}</small></td><td><code>{}</code></td>",
-              page_name(refusal.resource), page_badge(to_string(refusal.rule), "bad"),
-              refusal.message, refusal.hint, to_string(refusal.where));
+              page_name(refusal.resource, refusal.owner),
+              page_badge(to_string(refusal.rule), "bad"), refusal.message, refusal.hint,
+              to_string(refusal.where));
 }
 
 Html drift_cells(const Drift* drift) {
-  return html("<td>{}</td><td>{}</td><td>{}</td><td>{}</td>", page_name(drift->resource),
-              page_badge(drift->state), drift->detail, page_time(drift->until));
+  return html("<td>{}</td><td>{}</td><td>{}</td><td>{}</td>",
+              page_name(drift->resource, drift->owner), page_badge(drift->state), drift->detail,
+              page_time(drift->until));
 }
 
 Html warning_cells(const Warning& warning) {
-  return html("<td>{}</td><td>{}</td>", page_name(warning.resource), warning.message);
+  return html("<td>{}</td><td>{}</td>", page_name(warning.resource, warning.owner),
+              warning.message);
 }
 
 Html change_cells(const RecentChange& change) {
   return html(
-      "<td>{}</td><td>{}<small>{}</small><small>{}</small></td><td>{}</td>"
-      "<td><code>{}</code></td><td>{}</td>",
-      page_time(change.at), change.summary, change.values, change.detail, change.cause,
-      short_revision(change.revision), page_badge(change.result));
+      "<td>{}</td><td>{}<small>{}</small><small>{}</small></td><td>{}</td><td>{}</td>"
+      "<td><code>{}</code><small>{}</small></td><td>{}</td>",
+      page_time(change.at), change.summary, change.values, change.detail, change.owner,
+      change.cause, short_revision(change.revision), change.author, page_badge(change.result));
+}
+
+Html page_changes(std::span<const RecentChange> changes) {
+  std::vector<RecentChange> shown(changes.begin(), changes.end());
+  std::erase_if(shown, std::mem_fn(&RecentChange::is_bookkeeping));
+  return page_table("Recent changes", {"Time", "Change", "Owner", "Cause", "Revision", "Result"},
+                    shown, change_cells);
+}
+
+Html owner_cells(const OwnerStatus& owner) {
+  return html(
+      "<td>{}<small>{}</small></td><td>{}{}</td><td><code>{}</code></td><td>{}</td><td>{}</"
+      "td><td>{}</td><td>{}</td>",
+      owner.name, owner.problem.value_or(""), page_badge(owner.sync),
+      owner.is_leased ? Html() : html(" {}", page_badge("standby", "")),
+      short_revision(owner.revision), owner.declared_topics, owner.drifted, owner.refused,
+      owner.unmanaged);
+}
+
+// Owners that need attention come first, so that the row limit does not hide them.
+Html page_owners(std::vector<OwnerStatus> owners) {
+  std::ranges::stable_sort(owners, std::greater(), &OwnerStatus::sync);
+  return page_table("Owners",
+                    {"Owner", "Sync", "Revision", "Topics", "Drifted", "Refused", "Unmanaged"},
+                    owners, owner_cells);
+}
+
+Html unmanaged_cells(const Unmanaged& unmanaged) {
+  return html("<td>{}</td><td>{}</td>", page_name(unmanaged.resource, ""), unmanaged.owner);
+}
+
+Html pause_cells(const PauseEntry& pause) {
+  return html("<td><code>{}</code></td><td>{}</td><td>{}</td>", pause.glob,
+              pause_end(pause).value_or(""), pause.reason);
 }
 
 // Drift that needs attention comes first, so that the row limit does not hide it.
@@ -266,14 +298,16 @@ std::string status_page(const DaemonStatus& status, std::span<const RecentChange
   body += page_problem("The cluster cannot be read", status.cluster_problem);
   body += page_problem("The leader election is failing", status.election_problem);
   body += page_health(status);
+  body += page_owners(status.owners);
   body += page_table("Refused", {"Topic", "Rule", "Reason", "Manifest"}, status.refusals,
                      refusal_cells);
   body += page_drift(status.drift);
+  body += page_table("Pauses", {"Topics", "Until", "Reason"}, status.pauses, pause_cells);
   body += page_moves(status.moves);
   body += page_rebalance(status.rebalance_note);
   body += page_table("Warnings", {"Topic", "Warning"}, status.warnings, warning_cells);
-  body += page_table("Recent changes", {"Time", "Change", "Cause", "Revision", "Result"}, changes,
-                     change_cells);
+  body += page_changes(changes);
+  body += page_table("Unmanaged", {"Resource", "Owner"}, status.unmanaged, unmanaged_cells);
   body += page_brokers(broker_statuses(status));
   return html(R"(<!doctype html>
 <html lang="en"><head><meta charset="utf-8">

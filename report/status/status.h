@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/store/entries.h"
 #include "planner/health/brokers.h"
 #include "planner/health/finding.h"
 #include "planner/plan.h"
@@ -25,6 +26,8 @@ struct AppliedChange {
   Outcome outcome{};
   std::string revision{};
   ChangeCause cause = ChangeCause::git;
+  std::string owner{};
+  std::string author{};  // of the revision, if that is a commit
 };
 
 // A resource that differs from its manifest, and why it has not been corrected yet.
@@ -42,6 +45,7 @@ struct Drift {
   State state = State::waiting;
   std::string detail{};
   std::optional<WallTime> until{};
+  std::string owner{};  // empty unless the settings have `owners`
 };
 
 // One check of the cluster's health, as by `check` and `brokers`.
@@ -53,8 +57,26 @@ struct HealthReport {
   double max_disk_use = 0;
 };
 
+// From the best to the worst, after the first.
+enum class SyncState { starting, in_sync, out_of_sync, error };
+
+// One of `owners` that the daemon was asked to act for.
+struct OwnerStatus {
+  std::string name{};
+  SyncState sync = SyncState::starting;
+  bool is_leased = false;  // to this replica, which therefore acts for it
+  std::string revision{};  // the last in which its manifests had no errors; empty if there is none
+  std::string applied_revision{};
+  std::optional<std::string> problem{};  // in its newest manifests
+  int declared_topics = 0;
+  // These count resources.
+  int drifted = 0;
+  int refused = 0;
+  int unmanaged = 0;
+};
+
 struct DaemonStatus {
-  enum class Sync { starting, in_sync, out_of_sync, error };
+  using Sync = SyncState;
 
   Sync sync = Sync::starting;
   bool ready = false;  // it has had a valid revision and has read the cluster, even as a standby
@@ -65,6 +87,8 @@ struct DaemonStatus {
   std::string owner{};
   std::string revision{};
   std::string revision_title{};
+  std::string applied_revision{};   // the last that the cluster was seen to match
+  std::string rejected_revision{};  // the commit that `source_problem` is about, if any
   std::optional<std::string> source_problem{};
   std::optional<std::string> cluster_problem{};
   std::optional<std::string> election_problem{};
@@ -73,6 +97,9 @@ struct DaemonStatus {
   std::vector<Drift> drift{};
   std::vector<Refusal> refusals{};
   std::vector<Warning> warnings{};
+  std::vector<OwnerStatus> owners{};
+  std::vector<Unmanaged> unmanaged{};
+  std::vector<PauseEntry> pauses{};
   Progress moves{};                              // its counts of actions are not used
   std::vector<BrokerLoad> brokers{};             // the current load, and the load after the plan
   std::shared_ptr<const HealthReport> health{};  // null before the first check

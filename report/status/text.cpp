@@ -40,6 +40,8 @@ ChangedValues values_set_by(const Reassign& reassign) {
   return values;
 }
 
+ChangedValues values_set_by(const WritePassword& write) { return {write.version}; }
+
 ChangedValues values_set_by(const DeleteTopic& deletion) {
   return {{"partitions", std::to_string(deletion.partitions), {}}};
 }
@@ -111,7 +113,10 @@ RecentChange to_recent_change(const AppliedChange& change) {
           .result = result_of(change.outcome),
           .detail = truncated(change.outcome.detail, max_recent_change_text),
           .cause = std::string(to_string(change.cause)),
-          .revision = change.revision};
+          .revision = change.revision,
+          .owner = change.owner,
+          .author = change.author,
+          .is_bookkeeping = concerns_ownership(change.action) && !change.outcome.is_error()};
 }
 
 std::optional<bool> is_healthy(const DaemonStatus& status) {

@@ -48,6 +48,9 @@ struct RecentChange {
   std::string detail{};
   std::string cause{};
   std::string revision{};
+  std::string owner{};
+  std::string author{};
+  bool is_bookkeeping = false;  // it only recorded who owns something
 };
 
 RecentChange to_recent_change(const AppliedChange& change);

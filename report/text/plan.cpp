@@ -10,8 +10,10 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/catalogue.h"
+#include "cluster/resources/entities.h"
 #include "planner/commands/reassign.h"
 #include "planner/resources/resource_type.h"
+#include "report/status/text.h"
 #include "report/text/diagnostics.h"
 #include "report/text/load_bars.h"
 
@@ -61,7 +63,7 @@ class DetailLines {
   }
 
   void operator()(const AlterConfig& alter) {
-    if (alter.resource.kind == ResourceKind::acl) return;
+    if (!has_config_keys(alter.resource.kind)) return;
     for (const auto& [key, from, to] : alter.changes) {
       if (from && to) {
         changed(key, with_human_form(key, *from), with_human_form(key, *to));
@@ -105,6 +107,11 @@ class DetailLines {
       removed(fmt::format("move of partition {}", move.partition),
               fmt::format("{} -> {}", to_string(move.from), to_string(move.to)));
     });
+  }
+
+  void operator()(const WritePassword& write) {
+    (*this)(AlterConfig{.changes = {write.version}});
+    comment(fmt::format("writes the password that is in the secret {}", printable(write.secret)));
   }
 
   void operator()(const Claim& claim) {
@@ -160,12 +167,35 @@ class DetailLines {
 
 std::string change_heading(const ResourceChange& change, Style style) {
   const std::string title = style.bold(printable(to_string(change.resource)));
+  const std::string owner =
+      change.owner.empty() ? "" : style.dim(fmt::format(" (owner {})", printable(change.owner)));
   if (change.kind == ChangeKind::create)
-    return fmt::format("  {} {} will be created\n", style.green("+"), title);
+    return fmt::format("  {} {} will be created{}\n", style.green("+"), title, owner);
   if (change.kind == ChangeKind::update)
-    return fmt::format("  {} {} will be updated in place\n", style.yellow("~"), title);
-  return fmt::format("  {} {} will be {}\n", style.red("-"), title,
-                     style.red(type_of(change.resource.kind).effect_of_removal));
+    return fmt::format("  {} {} will be updated in place{}\n", style.yellow("~"), title, owner);
+  return fmt::format("  {} {} will be {}{}\n", style.red("-"), title,
+                     style.red(type_of(change.resource.kind).effect_of_removal), owner);
+}
+
+// Owners are counted, not named, because a summary is also used as Markdown.
+std::string stopped_clause(const Plan& plan) {
+  if (plan.stopped_owners.empty()) return "";
+  return fmt::format(" {} stopped by errors.", counted(count_of(plan.stopped_owners), "owner"));
+}
+
+std::string owner_paragraphs(const Plan& plan) {
+  ByName<std::vector<std::string>> unmanaged;
+  for (const auto& [resource, owner] : plan.unmanaged)
+    unmanaged[owner].push_back(to_string(resource));
+  std::string text;
+  for (const auto& [owner, names] : unmanaged)
+    text += printable(fmt::format("Unmanaged inside the boundary of '{}', and left as it is: {}",
+                                  owner, join_some(names, 10))) +
+            "\n\n";
+  for (const auto& [owner, errors] : plan.stopped_owners)
+    text += fmt::format("Nothing of '{}' is planned, since its manifests have errors.\n\n",
+                        printable(owner));
+  return text;
 }
 
 std::string unfinished_label(Outcome::Kind kind, Style style) {
@@ -175,7 +205,8 @@ std::string unfinished_label(Outcome::Kind kind, Style style) {
 }
 
 bool applied_everything(const Plan& plan, std::span<const Outcome> outcomes) {
-  return plan.refusals.empty() && std::ranges::none_of(outcomes, &Outcome::is_error);
+  return plan.refusals.empty() && plan.stopped_owners.empty() &&
+         std::ranges::none_of(outcomes, &Outcome::is_error);
 }
 
 std::string action_label(const Action& action) {
@@ -258,13 +289,15 @@ std::string move_summary(const Plan& plan) {
 
 std::string plan_summary(const Plan& plan) {
   if (plan.changes.empty() && plan.refusals.empty()) {
-    const bool matches = plan.from_manifests && plan.warnings.empty() && !undeclared_summary(plan);
-    return matches ? "No changes. The cluster matches the manifests." : "No changes.";
+    const bool matches = plan.from_manifests && plan.warnings.empty() &&
+                         plan.stopped_owners.empty() && !undeclared_summary(plan);
+    return matches ? "No changes. The cluster matches the manifests."
+                   : "No changes." + stopped_clause(plan);
   }
   ChangeCounts counts;
   for (const ResourceChange& change : plan.changes) counts.count(change.kind);
   return fmt::format("Plan: {} to add, {} to change, {} to destroy.{}", counts.added,
-                     counts.changed, counts.destroyed, refused_clause(plan));
+                     counts.changed, counts.destroyed, refused_clause(plan) + stopped_clause(plan));
 }
 
 std::vector<std::string> undeclared_by_branch(const Plan& plan) {
@@ -308,6 +341,9 @@ std::string plan_text(const Plan& plan, Style style) {
   if (plan.snapshot_age)
     text += fmt::format("Planned against a snapshot taken {} ago.\n\n",
                         rough_duration(plan.snapshot_age->count()));
+  if (!plan.settings_changes.empty())
+    text += fmt::format("This branch changes the settings: {}\n\n",
+                        printable(values_text(plan.settings_changes)));
   const auto drift_note = [&](std::vector<Origin> Origins::*list, size_t index,
                               std::string_view indent) {
     const bool was_there = plan.origins && ((*plan.origins).*list)[index] == Origin::existing;
@@ -337,6 +373,7 @@ std::string plan_text(const Plan& plan, Style style) {
   if (const std::vector<std::string> names = undeclared_by_branch(plan); !names.empty()) {
     text += fmt::format("This branch no longer declares: {}\n\n", printable(join(names, ", ")));
   }
+  text += owner_paragraphs(plan);
   const auto undeclared = undeclared_summary(plan);
   return text + style.bold(plan_summary(plan) + (undeclared ? " " + *undeclared : "")) + "\n";
 }
@@ -355,7 +392,7 @@ std::string outcomes_summary(const Plan& plan, std::span<const Outcome> outcomes
                       counts.destroyed);
   if (count(failed) > 0) text += fmt::format(" {} failed.", counted(count(failed), "action"));
   if (count(skipped) > 0) text += fmt::format(" {} skipped.", counted(count(skipped), "action"));
-  text += refused_clause(plan);
+  text += refused_clause(plan) + stopped_clause(plan);
   if (count(unconfirmed) > 0) text += " Unconfirmed by the brokers.";
   if (!waited) text += " Did not wait for Kafka to act.";
   return text + partitions_clause(outcomes);

@@ -1,6 +1,8 @@
 #include "report/json/document.h"
 #include "report/json/plan.h"
+#include "report/listing/acls.h"
 #include "report/listing/configs.h"
+#include "report/listing/pauses.h"
 #include "report/view.h"
 
 namespace topickeeper {
@@ -31,6 +33,14 @@ class JsonView : public View {
 
   void describe_configs(const ConfigListing& listing) override {
     printer_.result(config_listing_json(listing));
+  }
+
+  void list_acls(std::span<const AclBinding> acls) override {
+    printer_.result(acl_listing_json(acls));
+  }
+
+  void list_pauses(std::span<const PauseEntry> pauses) override {
+    printer_.result(pauses_json(pauses));
   }
 
   void list_groups(const std::set<std::string>& names) override {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/lookup.h"
+#include "cluster/resources/entities.h"
 #include "spec/native/entries.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
@@ -18,6 +19,13 @@ struct NativeDocument {
   std::map<ResourceKind, std::span<const Node>> entities{};
 };
 
+template <ResourceKind Listed>
+void read_entity_list(const Node& value, NativeDocument& document, ReadContext& context) {
+  if (expect(value, Kind::list, fmt::format("a list of {}s", find_entity_kind(Listed)->noun),
+             context))
+    document.entities[Listed] = value.items();
+}
+
 constexpr auto document_keys = std::to_array<KeyDefinition<NativeDocument>>({
     {"version", ValueType::integer, "The format's version: 1.",
      [](const Node& value, NativeDocument&, ReadContext& context) {
@@ -29,21 +37,12 @@ constexpr auto document_keys = std::to_array<KeyDefinition<NativeDocument>>({
      [](const Node& value, NativeDocument& document, ReadContext& context) {
        if (expect(value, Kind::list, "a list of topics", context)) document.topics = value.items();
      }},
-    {"quotas", ValueType::array, "Client quotas.",
-     [](const Node& value, NativeDocument& document, ReadContext& context) {
-       if (expect(value, Kind::list, "a list of quotas", context))
-         document.entities[ResourceKind::quota] = value.items();
-     }},
+    {"quotas", ValueType::array, "Client quotas.", read_entity_list<ResourceKind::quota>},
     {"brokerConfigs", ValueType::array, "Dynamic broker configs.",
-     [](const Node& value, NativeDocument& document, ReadContext& context) {
-       if (expect(value, Kind::list, "a list of brokers", context))
-         document.entities[ResourceKind::broker] = value.items();
-     }},
-    {"acls", ValueType::array, "Access rules.",
-     [](const Node& value, NativeDocument& document, ReadContext& context) {
-       if (expect(value, Kind::list, "a list of ACLs", context))
-         document.entities[ResourceKind::acl] = value.items();
-     }},
+     read_entity_list<ResourceKind::broker>},
+    {"acls", ValueType::array, "Access rules.", read_entity_list<ResourceKind::acl>},
+    {"scramUsers", ValueType::array, "Users who log in with SCRAM.",
+     read_entity_list<ResourceKind::scram_user>},
 });
 
 bool sets_config(const TopicEntry& entry, const std::string& key) {
@@ -54,9 +53,10 @@ bool sets_config(const TopicEntry& entry, const std::string& key) {
 }
 
 // A null removes an inherited config. If there is none to remove, the value was probably forgotten.
-void check_nulls(const Layer& layer, const TopicEntry& inherited, DiagnosticCollector& collector) {
+void check_nulls(const Layer& layer, const TopicEntry& defaults, const TopicEntry& profile,
+                 DiagnosticCollector& collector) {
   for (const auto& [key, declared] : layer.config) {
-    if (declared.value || sets_config(inherited, key)) continue;
+    if (declared.value || sets_config(defaults, key) || sets_config(profile, key)) continue;
     collector.error(declared.where,
                     {fmt::format("{} has no value", key),
                      "give it one, or remove the line to use the brokers' default"});
@@ -69,14 +69,22 @@ void add_cluster_names(const TopicEntry& entry, Declarations& declarations) {
     declarations.clusters.emplace(name.value, name.where);
 }
 
+const TopicEntry& profile_of(const TopicEntry& entry, const TopicEntry& defaults) {
+  static const Profile none;
+  const Profile* named = entry.common.profile ? entry.common.profile : defaults.common.profile;
+  return named ? *named : none;
+}
+
 TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& defaults,
                    const TopicEntry& entry, DiagnosticCollector& collector) {
   const auto cluster_values = [&](const TopicEntry& of) {
     const auto* found = cluster ? find_in(of.clusters, *cluster) : nullptr;
     return found ? &found->value : nullptr;
   };
-  const std::array layers = {&defaults.common, cluster_values(defaults), &entry.common,
-                             cluster_values(entry)};
+  const TopicEntry& profile = profile_of(entry, defaults);
+  const std::array layers = {&defaults.common, cluster_values(defaults),
+                             &profile.common,  cluster_values(profile),
+                             &entry.common,    cluster_values(entry)};
   TopicSpec topic = merge_layers(layers, collector);
   check_topic(topic, collector);
   return topic;
@@ -87,7 +95,9 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
                  Declarations& declarations) {
   for (const Node& node : nodes) {
     const TopicEntry entry = read_topic_entry(node, context);
-    check_nulls(entry.common, defaults, context.collector);
+    const TopicEntry& profile = profile_of(entry, defaults);
+    check_nulls(entry.common, defaults, profile, context.collector);
+    add_cluster_names(profile, declarations);
     add_cluster_names(entry, declarations);
     if (!entry.common.name) continue;
 
@@ -96,8 +106,9 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
       declared.only_on.push_back(name.value);
     // Check the topic on the other clusters too, and discard the results.
     std::set<std::string> differing;
-    for (const auto& named : defaults.clusters) differing.insert(named.first);
-    for (const auto& named : entry.clusters) differing.insert(named.first);
+    for (const TopicEntry* layer : {&defaults, &profile, &entry}) {
+      for (const auto& named : layer->clusters) differing.insert(named.first);
+    }
     for (const std::string& other : differing) {
       if (other != cluster) topic_on(other, defaults, entry, context.collector);
     }
@@ -112,13 +123,13 @@ void read_native_document(const Node& document, const std::optional<std::string>
   NativeDocument read;
   read_keys(document, document_keys, "a manifest with 'topics'", read, context);
   const TopicEntry& defaults = read.defaults;
-  check_nulls(defaults.common, {}, context.collector);
+  check_nulls(defaults.common, {}, {}, context.collector);
   add_cluster_names(defaults, declarations);
   if (document.find("topics") || read.entities.empty()) declarations.lists_topics = true;
   for (const auto& [kind, entries] : read.entities) {
     declarations.lists_entities = true;
     for (const Node& node : entries)
-      read_entity_entry(kind, node, defaults.common.only_on, context, declarations);
+      read_entity_entry(kind, node, defaults.common.only_on, cluster, context, declarations);
   }
   read_topics(read.topics, defaults, cluster, context, declarations);
 }

@@ -1,10 +1,11 @@
-
 #include <limits>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cluster/config/entity_catalogue.h"
+#include "cluster/resources/scram_user.h"
+#include "spec/native/acl_entry.h"
 #include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
@@ -13,14 +14,15 @@
 namespace topickeeper::spec {
 namespace {
 
-constexpr MapKinds in_quota = 1;
-constexpr MapKinds in_broker = 2;
-constexpr MapKinds in_acl = 4;
+constexpr MapKinds map_kind_of(ResourceKind kind) { return 1U << static_cast<unsigned>(kind); }
 
-MapKinds map_kind_of(ResourceKind kind) {
-  if (kind == ResourceKind::acl) return in_acl;
-  return kind == ResourceKind::quota ? in_quota : in_broker;
-}
+// An entry under `clusters` has this bit as well as that of its kind.
+constexpr MapKinds in_entity_cluster = 1U << 16;
+constexpr MapKinds in_quota = map_kind_of(ResourceKind::quota) | in_entity_cluster;
+constexpr MapKinds in_broker = map_kind_of(ResourceKind::broker) | in_entity_cluster;
+constexpr MapKinds in_acl = map_kind_of(ResourceKind::acl) | in_entity_cluster;
+constexpr MapKinds in_scram_user = map_kind_of(ResourceKind::scram_user) | in_entity_cluster;
+constexpr MapKinds outside_clusters = ~in_entity_cluster;
 
 struct EntityEntry {
   ResourceKind kind;
@@ -28,7 +30,8 @@ struct EntityEntry {
   std::vector<Located<std::string>> only_on{};
   QuotaEntity quota{};
   std::optional<std::string> broker{};
-  AclRule acl{};
+  AclEntry acl{};
+  ScramUser user{};
 };
 
 void read_broker_key(const Node& value, EntityEntry& entry, ReadContext& context) {
@@ -45,21 +48,30 @@ void read_broker_key(const Node& value, EntityEntry& entry, ReadContext& context
   }
 }
 
-void read_acl_resource(std::string_view type, const Node& value, EntityEntry& entry,
-                       ReadContext& context) {
-  if (entry.acl.type) {
-    return context.error(value,
-                         {fmt::format("this ACL has both '{}' and '{}'", *entry.acl.type, type),
-                          "write one ACL for each resource"});
+// One name, or a list of them.
+std::vector<std::string> read_entity_names(const Node& value, std::string_view expected,
+                                           ReadContext& context) {
+  const bool is_list = value.kind() == Kind::list;
+  if (is_list && value.items().empty())
+    context.error(value, {fmt::format("expected {}, found an empty list", expected)});
+  std::vector<std::string> names;
+  for (const Node& item : is_list ? value.items() : std::span(&value, 1)) {
+    if (auto name = read_entity_name(item, expected, context)) names.push_back(std::move(*name));
   }
-  entry.acl.type = type;
-  entry.acl.name = read_entity_name(value, "a resource's name", context);
-  if (type == "cluster" && lower_case(value.text()) == "true")
-    entry.acl.name = std::string(cluster_resource_name);
+  return names;
+}
+
+void read_acl_resources(std::string_view key, const Node& value, EntityEntry& entry,
+                        ReadContext& context) {
+  std::vector<std::string> names = read_entity_names(value, "a resource's name", context);
+  if (key == "cluster" && lower_case(value.text()) == "true")
+    names = {std::string(cluster_resource_name)};
+  std::erase_if(entry.acl.resources, [&](const auto& inherited) { return inherited.key == key; });
+  entry.acl.resources.push_back({key, &value, std::move(names)});
 }
 
 void read_user_key(const Node& value, EntityEntry& entry, ReadContext& context) {
-  if (entry.kind == ResourceKind::acl) return read_acl_resource("user", value, entry, context);
+  if (entry.kind == ResourceKind::acl) return read_acl_resources("user", value, entry, context);
   entry.quota.user = read_entity_name(value, "a user's name", context);
 }
 
@@ -67,16 +79,35 @@ void read_entity_config_key(const Node& value, EntityEntry& entry, ReadContext& 
   // `expect` would quote the value, which may be "ssl.key.password=...".
   if (value.kind() != Kind::map)
     return context.error(value, {"expected a map of configs", "write each as 'key: value'"});
+  auto& values = entry.spec.config.values;
   for (const yaml::Entry& config : value.entries()) {
     const auto key = read_name(config.key, "a config key", context);
     if (!key) continue;
     if (!is_well_formed_config_key(*key) || contains(*key, ':'))
       return context.error(config.key, {"this is not a config key", "write each as 'key: value'"});
+    // Under `clusters`, a null drops an inherited value.
+    if (config.value.kind() == Kind::null && values.erase(std::string(*key)) > 0) continue;
     if (auto text = read_entity_value(entry.kind, *key, config.value, context))
-      entry.spec.config.values[std::string(*key)] = {std::move(*text), context.at(config.value)};
+      values[std::string(*key)] = {std::move(*text), context.at(config.value)};
     // Inside braces, the part of a secret after a comma is parsed as more keys, so stop here.
     if (is_sensitive_config(*key)) return;
   }
+}
+
+// Someone may write the password itself here, so no error quotes the value.
+void read_password_secret_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  if (!is_secret_name(value.text())) {
+    return context.error(value, {"passwordSecret must be the name of a file in --secrets-dir",
+                                 "use only letters, digits, '.', '_' and '-', and no path"});
+  }
+  entry.spec.password_secret = value.text();
+}
+
+void read_password_version_key(const Node& value, EntityEntry& entry, ReadContext& context) {
+  if (const auto version =
+          read_number(value, password_version_key, 0, std::numeric_limits<int>::max(), context))
+    entry.spec.config.values[std::string(password_version_key)] = {std::to_string(*version),
+                                                                   context.at(value)};
 }
 
 constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
@@ -86,6 +117,11 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
     {"clientId", ValueType::string, "The client id, or <default>.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
        entry.quota.client = read_entity_name(value, "a client id", context);
+     },
+     in_quota},
+    {"ip", ValueType::string, "The client's IP address, or <default>.",
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.quota.ip = read_entity_name(value, "an IP address", context);
      },
      in_quota},
     {"broker", ValueType::string, "The broker's id, or <default> for all of them.", read_broker_key,
@@ -98,34 +134,41 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
          entry.spec.config.ignored.push_back(glob.value);
      },
      in_quota | in_broker},
-    {"principal", ValueType::string, "Whom it is about, such as User:alice.",
+    {"principal", ValueType::array, "Whom it is about, such as User:alice.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       entry.acl.principal = read_entity_name(value, "a principal", context);
+       entry.acl.principals = read_entity_names(value, "a principal", context);
      },
      in_acl},
-    {"topic", ValueType::string, "The topic's name, or * for all.",
+    {"role", ValueType::string, "producer, consumer or streams, instead of operations.",
+     [](const Node& value, EntityEntry& entry, ReadContext&) { entry.acl.role = &value; }, in_acl},
+    {"topic", ValueType::array, "The topic's name, or * for all.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       read_acl_resource("topic", value, entry, context);
+       read_acl_resources("topic", value, entry, context);
      },
      in_acl},
-    {"group", ValueType::string, "The group's name, or * for all.",
+    {"group", ValueType::array, "The group's name, or * for all.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       read_acl_resource("group", value, entry, context);
+       read_acl_resources("group", value, entry, context);
      },
      in_acl},
-    {"transactionalId", ValueType::string, "The transactional id, or * for all.",
+    {"transactionalId", ValueType::array, "The transactional id, or * for all.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       read_acl_resource("transactionalId", value, entry, context);
+       read_acl_resources("transactionalId", value, entry, context);
      },
      in_acl},
-    {"delegationToken", ValueType::string, "The token's id, or * for all.",
+    {"applicationId", ValueType::array, "For the role streams, the application.id.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       read_acl_resource("delegationToken", value, entry, context);
+       read_acl_resources("applicationId", value, entry, context);
+     },
+     in_acl},
+    {"delegationToken", ValueType::array, "The token's id, or * for all.",
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       read_acl_resources("delegationToken", value, entry, context);
      },
      in_acl},
     {"cluster", ValueType::string, "true, for the cluster itself.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       read_acl_resource("cluster", value, entry, context);
+       read_acl_resources("cluster", value, entry, context);
      },
      in_acl},
     {"operations", ValueType::array, "What it allows or denies, such as read and describe.",
@@ -143,63 +186,147 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
            read_choice(value, "permission", acl_permission_choices, context) != "deny";
      },
      in_acl},
-    {"host", ValueType::string, "The client's address, or * (the default) for any.",
+    {"host", ValueType::array, "The client's address, or * (the default) for any.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       entry.acl.host = read_entity_name(value, "a host", context);
+       entry.acl.hosts = read_entity_names(value, "a host", context);
      },
      in_acl},
+    {"name", ValueType::string, "The user's name, without User: in front.",
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.user.name = read_entity_name(value, "a user's name", context).value_or("");
+       if (entry.user.name == default_entity || entry.user.name.starts_with("User:"))
+         context.error(value, {fmt::format("'{}' is not a user's name", entry.user.name),
+                               "write the name that the client logs in with"});
+     },
+     in_scram_user},
+    {"mechanism", ValueType::string, "SCRAM-SHA-256 or SCRAM-SHA-512.",
+     [](const Node& value, EntityEntry& entry, ReadContext& context) {
+       entry.user.mechanism =
+           read_choice(value, "mechanism", scram_mechanisms, context).value_or("");
+     },
+     in_scram_user},
+    {"passwordSecret", ValueType::string,
+     "The name of the file in --secrets-dir that has the password.", read_password_secret_key,
+     in_scram_user},
+    {"passwordVersion", ValueType::integer,
+     "Change it to write the password again. The default is 1.", read_password_version_key,
+     in_scram_user},
     {"state", ValueType::string, "present, absent (remove it) or unmanaged (leave it be).",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
        entry.spec.presence = read_presence(value, context).value_or(Presence::present);
      }},
     {"allow", ValueType::array, "Safety rules lifted for this entry.",
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
-       entry.spec.allow = read_waivers(entry.kind, value, context);
+       std::ranges::move(read_waivers(entry.kind, value, context),
+                         std::back_inserter(entry.spec.allow));
      }},
+    {"description", ValueType::string, "Free text for people.",
+     [](const Node& value, EntityEntry&, ReadContext& context) {
+       read_description(value, context);
+     },
+     outside_clusters},
     {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
-     read_into<&EntityEntry::only_on, read_only_on>},
+     read_into<&EntityEntry::only_on, read_only_on>, outside_clusters},
+    {"clusters", ValueType::object, "Differences for each named cluster.",
+     [](const Node& value, EntityEntry&, ReadContext& context) {
+       expect(value, Kind::map, "a map of clusters", context);
+     },
+     outside_clusters},
 });
 
-void check_entity_is_named(ResourceKind kind, const Node& node, ReadContext& context) {
-  const auto has = [&](std::string_view key) { return node.find(key) != nullptr; };
-  if (kind == ResourceKind::quota && !has("user") && !has("clientId"))
-    context.error(node, {"this quota has no 'user' or 'clientId'"});
-  if (kind == ResourceKind::broker && !has("broker"))
-    context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
-  if (kind != ResourceKind::acl) return;
-  if (!has("principal")) context.error(node, {"this ACL has no 'principal'"});
-  if (std::ranges::none_of(entity_format::acl_types, has)) {
-    context.error(node, {"this ACL names no resource",
-                         "add topic, group, transactionalId or 'cluster: true'"});
-  }
+void declare_quota(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+                   ReadContext& context, Declarations& declarations) {
+  if (!node.find("user") && !node.find("clientId") && !node.find("ip"))
+    context.error(node, {"this quota has no 'user' or 'clientId' or 'ip'"});
+  if (!entry.quota.user && !entry.quota.client && !entry.quota.ip) return;
+  if (const auto valid = check_quota(entry.quota, entry.spec.config); !valid)
+    return context.error(node, valid.error());
+  declared.entity.resource = key_of(entry.quota);
+  declarations.entities.push_back(std::move(declared));
 }
+
+void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+                    ReadContext& context, Declarations& declarations) {
+  if (!node.find("broker"))
+    context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
+  if (!entry.broker) return;
+  declared.entity.resource = {ResourceKind::broker, *entry.broker};
+  declarations.entities.push_back(std::move(declared));
+}
+
+void declare_acl(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+                 ReadContext& context, Declarations& declarations) {
+  if (!node.find("principal")) context.error(node, {"this ACL has no 'principal'"});
+  declare_acl_entry(node, entry.acl, declared, context, declarations);
+}
+
+void declare_scram_user(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+                        ReadContext& context, Declarations& declarations) {
+  require_keys(node, {"name", "mechanism"}, context);
+  if (entry.spec.presence == Presence::present && entry.spec.password_secret.empty())
+    require_keys(node, {"passwordSecret"}, context);
+  if (entry.user.name.empty() || entry.user.mechanism.empty()) return;
+  declared.entity.config.values.emplace(password_version_key,
+                                        Located<std::string>{"1", context.at(node)});
+  declared.entity.resource = key_of(entry.user);
+  declarations.entities.push_back(std::move(declared));
+}
+
+struct EntryType {
+  ResourceKind kind;
+  std::string_view what;
+  void (*declare)(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+                  ReadContext& context, Declarations& declarations);
+};
+
+constexpr auto entry_types = std::to_array<EntryType>({
+    {ResourceKind::quota, "a quota", declare_quota},
+    {ResourceKind::broker, "a broker's entry", declare_broker},
+    {ResourceKind::acl, "an ACL", declare_acl},
+    {ResourceKind::scram_user, "a SCRAM user", declare_scram_user},
+});
 
 }  // namespace
 
 void read_entity_entry(ResourceKind kind, const Node& node,
-                       std::span<const Located<std::string>> only_on, ReadContext& context,
+                       std::span<const Located<std::string>> only_on,
+                       const std::optional<std::string>& cluster, ReadContext& context,
                        Declarations& declarations) {
-  EntityEntry entry{.kind = kind, .only_on = {only_on.begin(), only_on.end()}};
-  const std::string what = kind == ResourceKind::acl     ? "an ACL"
-                           : kind == ResourceKind::quota ? "a quota"
-                                                         : "a broker's entry";
-  if (!read_keys(node, entity_keys, what, entry, context, map_kind_of(kind))) return;
-  check_entity_is_named(kind, node, context);
-  check_ignored_configs(entry.spec.config, context.collector);
+  const EntryType& type = *find_by(entry_types, kind, &EntryType::kind);
+  EntityEntry common{.kind = kind,
+                     .spec = {.where = context.at(node)},
+                     .only_on = {only_on.begin(), only_on.end()}};
+  if (!read_keys(node, entity_keys, type.what, common, context, map_kind_of(kind))) return;
+  for (const auto& name : common.only_on) declarations.clusters.emplace(name.value, name.where);
+  const auto declare = [&](const EntityEntry& entry, Declarations& into) {
+    check_ignored_configs(entry.spec.config, context.collector);
+    type.declare(node, entry,
+                 {entry.spec, transformed(entry.only_on, &Located<std::string>::value)}, context,
+                 into);
+  };
 
-  EntityDeclaration declared{std::move(entry.spec)};
-  declared.entity.where = context.at(node);
-  for (const auto& name : entry.only_on) {
-    declared.only_on.push_back(name.value);
-    declarations.clusters.emplace(name.value, name.where);
+  std::optional<EntityEntry> chosen;
+  const Node* clusters = node.find("clusters");
+  for (const yaml::Entry& differences :
+       clusters ? clusters->entries() : std::span<const yaml::Entry>()) {
+    EntityEntry entry = common;
+    read_keys(differences.value, entity_keys, "a cluster's differences", entry, context,
+              map_kind_of(kind) | in_entity_cluster);
+    const auto name = read_name(differences.key, "a cluster's name", context);
+    if (name) declarations.clusters.emplace(*name, context.at(differences.key));
+    if (name && name == cluster) {
+      chosen = std::move(entry);
+    } else {
+      Declarations discarded;
+      declare(entry, discarded);
+    }
   }
-  if (kind == ResourceKind::acl)
-    return declare_acls(node, entry.acl, declared, context, declarations);
-  if (!entry.broker && !entry.quota.user && !entry.quota.client) return;
-  declared.entity.resource = entry.broker ? ResourceKey{kind, *entry.broker} : key_of(entry.quota);
-  declarations.entities.push_back(std::move(declared));
+  declare(chosen ? *chosen : common, declarations);
 }
 
-KeyList entity_key_list(ResourceKind kind) { return list_keys(entity_keys, map_kind_of(kind)); }
+KeyList entity_key_list(ResourceKind kind, KeyLevel level) {
+  return list_keys(entity_keys,
+                   map_kind_of(kind) | (level == KeyLevel::per_cluster ? in_entity_cluster : 0));
+}
 
 }  // namespace topickeeper::spec

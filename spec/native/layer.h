@@ -10,10 +10,13 @@
 
 namespace topickeeper::spec {
 
-// The values that one map gives for a topic: the defaults, the topic's own entry, or an entry under
-// `clusters` in either.
+struct Profile;
+
+// The values that one map gives for a topic: the defaults, a profile, the topic's own entry, or an
+// entry under `clusters` in one of those.
 struct Layer {
   std::optional<Located<std::string>> name{};
+  const Profile* profile = nullptr;
   std::optional<Presence> presence{};
   std::optional<Located<int>> partitions{};
   std::optional<Located<int>> replication_factor{};

@@ -1,3 +1,4 @@
+#include "base/lookup.h"
 #include "base/text.h"
 #include "spec/native/entries.h"
 #include "spec/reading/keys.h"
@@ -8,7 +9,8 @@ namespace {
 
 constexpr MapKinds in_topic = 1;
 constexpr MapKinds in_defaults = 2;
-constexpr MapKinds in_cluster_values = 4;  // together with one of the others
+constexpr MapKinds in_profile = 4;
+constexpr MapKinds in_cluster_values = 8;  // together with one of the others
 
 void read_name_key(const Node& value, Layer& layer, ReadContext& context) {
   if (auto name = read_topic_name(value, context))
@@ -29,10 +31,19 @@ void read_config_key(const Node& value, Layer& layer, ReadContext& context) {
   }
 }
 
-void read_description_key(const Node& value, Layer& layer, ReadContext& context) {
-  // Prose may mention {{ templates }}.
-  if (value.kind() != Kind::scalar) expect(value, Kind::scalar, "a description", context);
-  layer.description = value.text();
+void read_profile_key(const Node& value, Layer& layer, ReadContext& context) {
+  const auto name = read_name(value, "a profile's name", context);
+  if (!name) return;
+  const auto* profile = context.profiles ? find_in(*context.profiles, *name) : nullptr;
+  if (profile) {
+    layer.profile = profile->get();
+  } else if (!context.collector.full()) {
+    const auto names = context.profiles ? keys_of(*context.profiles) : std::vector<std::string>();
+    context.error(value, {fmt::format("unknown profile '{}'", *name),
+                          names.empty() ? "define it under profiles in topickeeper.yaml"
+                                        : suggest(*name, std::vector<std::string_view>(
+                                                             names.begin(), names.end()))});
+  }
 }
 
 void read_labels_key(const Node& value, Layer& layer, ReadContext& context) {
@@ -69,14 +80,17 @@ constexpr auto topic_keys = std::to_array<KeyDefinition<Layer>>({
      in_topic | in_cluster_values},
     {"paused", ValueType::boolean, "Report its drift, but change nothing.",
      read_into<&Layer::paused, read_boolean>},
-    {"description", ValueType::string, "Free text for people.", read_description_key, in_topic},
+    {"description", ValueType::string, "Free text for people.",
+     read_into<&Layer::description, read_description>, in_topic},
+    {"profile", ValueType::string, "The profile in the settings whose values it inherits.",
+     read_profile_key, in_topic | in_defaults},
     {"labels", ValueType::object, "Free names and values.", read_labels_key,
-     in_topic | in_defaults},
+     in_topic | in_defaults | in_profile},
     {"onlyOn", ValueType::array, "The only clusters on which it is declared.",
      read_into<&Layer::only_on, read_only_on>, in_topic | in_defaults},
     {"clusters", ValueType::object, "Differences for each named cluster.",
      [](const Node&, Layer&, ReadContext&) { /* read_entry reads it last */ },
-     in_topic | in_defaults},
+     in_topic | in_defaults | in_profile},
 });
 
 TopicEntry read_entry(const Node& node, std::string_view what, MapKinds map_kind,
@@ -96,6 +110,12 @@ TopicEntry read_entry(const Node& node, std::string_view what, MapKinds map_kind
 }
 
 }  // namespace
+
+std::string read_description(const Node& value, ReadContext& context) {
+  // Prose may mention {{ templates }}.
+  if (value.kind() != Kind::scalar) expect(value, Kind::scalar, "a description", context);
+  return std::string(value.text());
+}
 
 std::optional<Presence> read_presence(const Node& value, ReadContext& context) {
   constexpr auto states = std::to_array<std::string_view>({"present", "absent", "unmanaged"});
@@ -122,6 +142,15 @@ TopicEntry read_topic_entry(const Node& node, ReadContext& context) {
   if (node.kind() == Kind::map && !node.find("name"))
     context.error(node, {"this topic has no 'name'"});
   return read_entry(node, "a topic with a 'name'", in_topic, context);
+}
+
+Profile read_profile(const Node& node, ReadContext& context) {
+  return {read_entry(node, "a profile", in_profile, context)};
+}
+
+KeyList profile_key_list(KeyLevel level) {
+  return list_keys(topic_keys,
+                   level == KeyLevel::per_cluster ? in_profile | in_cluster_values : in_profile);
 }
 
 KeyList topic_key_list(KeyLevel level) {

@@ -1,5 +1,7 @@
 #include "spec/reading/entity_values.h"
 
+#include <arpa/inet.h>
+
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/config/entity_catalogue.h"
@@ -15,16 +17,19 @@ std::string normalise_choice(std::string_view word) {
 
 }  // namespace
 
+Result<std::string_view> parse_choice(std::string_view text, std::string_view what,
+                                      std::span<const std::string_view> choices) {
+  for (const std::string_view word : choices) {
+    if (normalise_choice(word) == normalise_choice(text)) return word;
+  }
+  return fail(Error{fmt::format("unknown {} '{}'", what, text), suggest(text, choices)});
+}
+
 std::optional<std::string_view> read_choice(const Node& node, std::string_view what,
                                             std::span<const std::string_view> choices,
                                             ReadContext& context) {
   const auto text = read_text(node, "a word", context);
-  if (!text) return std::nullopt;
-  for (const std::string_view word : choices) {
-    if (normalise_choice(word) == normalise_choice(*text)) return word;
-  }
-  return context.reject(node,
-                        {fmt::format("unknown {} '{}'", what, *text), suggest(*text, choices)});
+  return text ? context.accept(node, parse_choice(*text, what, choices)) : std::nullopt;
 }
 
 std::optional<std::string> read_entity_name(const Node& node, std::string_view expected,
@@ -73,12 +78,41 @@ void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration
                          .operation = std::string(*operation),
                          .allow = rule.allow,
                          .host = *rule.host};
-    if (const auto valid = check_acl(acl); !valid) return context.error(node, valid.error());
-    EntitySpec& entity = declarations.entities.emplace_back(common).entity;
-    entity.resource = key_of(acl);
-    entity.where = context.at(item);
-    for (const auto& [key, value] : acl_granted) entity.config.values[key] = {value, entity.where};
+    if (!declare_binding(node, acl, context.at(item), common, context, declarations)) return;
   }
+}
+
+bool declare_binding(const Node& node, const AclBinding& acl, Location where,
+                     const EntityDeclaration& common, ReadContext& context,
+                     Declarations& declarations) {
+  if (const auto valid = check_acl(acl); !valid) {
+    context.error(node, valid.error());
+    return false;
+  }
+  EntitySpec& entity = declarations.entities.emplace_back(common).entity;
+  entity.resource = key_of(acl);
+  entity.where = std::move(where);
+  for (const auto& [key, value] : acl_granted) entity.config.values[key] = {value, entity.where};
+  return true;
+}
+
+Result<void> check_quota(const QuotaEntity& quota, const DesiredConfig& config) {
+  if (quota.ip && (quota.user || quota.client))
+    return fail("a quota is for an IP address, or for a user or client id, but not both");
+  std::array<uint8_t, 16> address{};
+  if (quota.ip && quota.ip != default_entity &&
+      ::inet_pton(AF_INET, quota.ip->c_str(), address.data()) != 1 &&
+      ::inet_pton(AF_INET6, quota.ip->c_str(), address.data()) != 1) {
+    return fail(Error{fmt::format("'{}' is not an IP address", *quota.ip),
+                      "give one address, or \"<default>\" for all"});
+  }
+  for (const auto& [key, value] : config.values) {
+    if (quota.ip && key != entity_format::ip_quota_key)
+      return fail("an IP address can have only the quota {}", entity_format::ip_quota_key);
+    if (!quota.ip && key == entity_format::ip_quota_key)
+      return fail("only an IP address can have the quota {}", key);
+  }
+  return {};
 }
 
 }  // namespace topickeeper::spec

@@ -19,6 +19,8 @@ inline constexpr auto acl_pattern_choices =
 inline constexpr auto acl_permission_choices = std::to_array<std::string_view>({"allow", "deny"});
 
 // Returns the matching item of `choices`, ignoring letter case, '_' and '-'.
+Result<std::string_view> parse_choice(std::string_view text, std::string_view what,
+                                      std::span<const std::string_view> choices);
 std::optional<std::string_view> read_choice(const Node& node, std::string_view what,
                                             std::span<const std::string_view> choices,
                                             ReadContext& context);
@@ -49,5 +51,13 @@ struct AclRule {
 // Declares a copy of `common` for each operation of the rule written at `node`.
 void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration& common,
                   ReadContext& context, Declarations& declarations);
+
+// Declares a copy of `common` for one binding. Returns false if it reports an error at `node`.
+bool declare_binding(const Node& node, const AclBinding& acl, Location where,
+                     const EntityDeclaration& common, ReadContext& context,
+                     Declarations& declarations);
+
+// Whether Kafka has such an entity, and such quotas for it.
+Result<void> check_quota(const QuotaEntity& quota, const DesiredConfig& config);
 
 }  // namespace topickeeper::spec

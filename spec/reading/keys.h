@@ -87,12 +87,15 @@ enum class KeyLevel { common, per_cluster };
 KeyList document_key_list();
 KeyList topic_key_list(KeyLevel level);
 KeyList defaults_key_list(KeyLevel level);
-KeyList entity_key_list(ResourceKind kind);
+KeyList profile_key_list(KeyLevel level);
+KeyList entity_key_list(ResourceKind kind, KeyLevel level = KeyLevel::common);
 KeyList waiver_key_list();
 KeyList settings_key_list(KeyLevel level);
 KeyList creation_defaults_key_list();
 KeyList rebalance_key_list();
 KeyList policy_key_list();
+KeyList owner_key_list();
+KeyList budget_key_list();
 KeyList config_bounds_key_list();
 
 }  // namespace topickeeper::spec

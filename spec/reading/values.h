@@ -21,11 +21,14 @@ namespace topickeeper::spec {
 using yaml::Kind;
 using yaml::Node;
 
+struct Profile;
+
 struct ReadContext {
   std::shared_ptr<const SourceFile> file;
   DiagnosticCollector& collector;
-  std::span<const std::string> extra_configs{};             // globs
-  std::span<const std::string> access_formats{};            // see `Settings`
+  std::span<const std::string> extra_configs{};   // globs
+  std::span<const std::string> access_formats{};  // see `Settings`
+  const ByName<std::shared_ptr<const Profile>>* profiles = nullptr;
   std::set<std::string, std::less<>> vendor_config_keys{};  // already warned about
 
   Location at(const Node& node) const {

@@ -21,13 +21,16 @@ namespace {
 constexpr std::string_view other_top_level_keys = "partitions";
 constexpr std::string_view other_nested_keys =
     "partition replicas log_dirs producer_byte_rate consumer_byte_rate request_percentage "
-    "controller_mutation_rate id capacityBytes bytesInPerSecond bytesOutPerSecond";
+    "controller_mutation_rate connection_creation_rate id capacityBytes bytesInPerSecond "
+    "bytesOutPerSecond";
 
 constexpr auto special_keys = std::to_array<std::pair<ValueClass, std::string_view>>({
-    {ValueClass::names, "clusters topics plans services users"},
+    {ValueClass::names, "clusters topics plans services users owners profiles"},
+    {ValueClass::unknown, "passwordSecret"},  // someone may write the password itself there
     {ValueClass::labels, "labels"},
     {ValueClass::text,
-     "description principal user clientId group transactionalId host namePattern owner"},
+     "description principal principals user clientId ip group transactionalId host namePattern "
+     "owner"},
     {ValueClass::address, "bootstrapServer zookeeper"},
     {ValueClass::brokers, "brokerConfigs"},
 });
@@ -55,7 +58,8 @@ KnownKeys collect_known_keys() {
   for (const KeyList& key_list :
        {topic_key_list(KeyLevel::common), entity_key_list(ResourceKind::quota),
         entity_key_list(ResourceKind::acl), entity_key_list(ResourceKind::broker),
-        waiver_key_list(), policy_key_list(), config_bounds_key_list(), rebalance_key_list()}) {
+        entity_key_list(ResourceKind::scram_user), owner_key_list(), waiver_key_list(),
+        policy_key_list(), config_bounds_key_list(), rebalance_key_list()}) {
     for (const KeyInfo& key : key_list) known.all.push_back(key.name);
   }
   for (const std::string_view key : known.all) known.classes[key] = ValueClass::fields;

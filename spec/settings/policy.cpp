@@ -46,6 +46,19 @@ constexpr auto bound_keys = std::to_array<KeyDefinition<KeyBounds>>({
      [](const Node& value, KeyBounds& parsed, ReadContext& context) {
        parsed.bounds.max = read_bound(parsed.key, value, context);
      }},
+    {"oneOf", ValueType::array, "The only values.",
+     [](const Node& value, KeyBounds& parsed, ReadContext& context) {
+       if (value.kind() == Kind::list && value.items().empty())
+         context.error(value, {"oneOf names no value"});
+       for (const Node& item : read_list(value, "a list of values", context)) {
+         if (auto text = read_config_value(parsed.key, item, context))
+           parsed.bounds.one_of.push_back(std::move(*text));
+       }
+     }},
+    {"required", ValueType::boolean, "Each topic must set it.",
+     [](const Node& value, KeyBounds& parsed, ReadContext& context) {
+       parsed.bounds.required = read_boolean(value, context).value_or(false);
+     }},
 });
 
 void read_config_bounds(const Node& node, Policy& policy, ReadContext& context) {
@@ -76,7 +89,9 @@ constexpr auto policy_keys = std::to_array<KeyDefinition<Policy>>({
        if (const auto count = read_replication_factor(value, context))
          policy.min_replication_factor = count->value;
      }},
-    {"config", ValueType::object, "A min and a max for each config.", read_config_bounds},
+    {"config", ValueType::object, "The limits on each config.", read_config_bounds},
+    {"requiredLabels", ValueType::array, "The labels that a new topic must have.",
+     read_into<&Policy::required_labels, read_globs>},
 });
 
 }  // namespace

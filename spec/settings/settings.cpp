@@ -5,13 +5,18 @@
 #include <limits>
 #include <utility>
 
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "base/units.h"
+#include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
+#include "spec/settings/owners.h"
 #include "spec/settings/policy.h"
 #include "spec/settings/resolve.h"
+#include "spec/settings/values.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -19,37 +24,20 @@ namespace {
 constexpr MapKinds at_top = 1;
 constexpr MapKinds in_cluster_entry = 2;
 
-std::string read_setting_text(const Node& value, std::string_view expected, ReadContext& context) {
-  const auto text = read_text(value, expected, context);
-  if (text && trim(*text).empty())
-    context.error(value, {fmt::format("expected {}, found empty text", expected)});
-  return std::string(trim(text.value_or("")));
-}
-
-std::string read_path(const Node& value, ReadContext& context) {
-  const std::filesystem::path folder = std::filesystem::path(context.file->path).parent_path();
-  return folder / read_setting_text(value, "a path", context);
-}
-
 template <auto Member>
 void read_boolean_setting(const Node& value, Settings& settings, ReadContext& context) {
   settings.*Member = read_boolean(value, context).value_or(false);
 }
 
-void read_manifests_setting(const Node& value, Settings& settings, ReadContext& context) {
-  settings.manifests.clear();
-  for (const Node& item : read_list(value, "a list of paths", context))
-    settings.manifests.push_back(read_path(item, context));
-}
-
-void read_allow_setting(const Node& value, Settings& settings, ReadContext& context) {
-  settings.allow.clear();
-  for (const Node& item : read_list(value, "a list of rules", context)) {
-    const auto name = read_text(item, "a rule's name", context);
-    if (!name) continue;
-    if (const auto rule = context.accept(item, parse_waivable_rule(*name)))
-      settings.allow.insert(*rule);
+void read_profiles_setting(const Node& value, Settings& settings, ReadContext& context) {
+  if (!expect(value, Kind::map, "a map of profiles", context)) return;
+  context.extra_configs = settings.extra_configs;
+  for (const yaml::Entry& entry : value.entries()) {
+    if (const auto name = read_name(entry.key, "a profile's name", context))
+      settings.profiles[std::string(*name)] =
+          std::make_shared<Profile>(read_profile(entry.value, context));
   }
+  context.extra_configs = {};
 }
 
 void read_access_formats_setting(const Node& value, Settings& settings, ReadContext& context) {
@@ -185,11 +173,11 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
      },
      at_top},
     {"manifests", ValueType::array, "Files and folders to read when no path is given.",
-     may_set<&Settings::manifests>(), read_manifests_setting},
+     may_set<&Settings::manifests>(), read_into<&Settings::manifests, read_paths>},
     {"protect", ValueType::array, "Globs of topics that are never deleted.",
      may_tighten(add_new_names<&Settings::protect>), read_into<&Settings::protect, read_globs>},
     {"allow", ValueType::array, "Safety rules lifted for every topic.",
-     may_not_set<&Settings::allow>(), read_allow_setting},
+     may_not_set<&Settings::allow>(), read_into<&Settings::allow, read_rules>},
     {"defaults", ValueType::object, "Used only to create a topic that omits them.",
      may_set<&Settings::defaults>(),
      [](const Node& value, Settings& settings, ReadContext& context) {
@@ -228,6 +216,12 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
      [](const Node& value, Settings& settings, ReadContext& context) {
        settings.owner = read_setting_text(value, "an owner's name", context);
      }},
+    {"owners", ValueType::object,
+     "Each team's manifests and boundary, instead of owner and manifests.",
+     may_set<&Settings::owners>(), read_into<&Settings::owners, read_owners>},
+    // Its entries are read once `extraConfigs` is known.
+    {"profiles", ValueType::object, "Named sets of values that a topic can inherit.",
+     may_set<&Settings::profiles>(), [](const Node&, Settings&, ReadContext&) {}, at_top},
     {"prune", ValueType::boolean, "Delete the owner's topics that are no longer declared.",
      may_not_set<&Settings::prune>(), read_boolean_setting<&Settings::prune>},
     {"deleteAfter", ValueType::string, "The daemon's wait before a delete.",
@@ -289,10 +283,39 @@ void read_settings_map(const Node& map, std::string_view what, MapKinds map_kind
   for (const SettingRow& key : setting_keys) {
     if (map.find(key.name)) settings.keys_set.insert(key.name);
   }
+  for (const char* key : {"owner", "manifests"}) {
+    if (settings.keys_set.contains("owners") && settings.keys_set.contains(key) &&
+        (map.find("owners") || map.find(key))) {
+      context.error(*map.find(map.find(key) ? key : "owners"),
+                    {fmt::format("'{}' cannot be used together with 'owners'", key),
+                     "give each owner its own manifests under 'owners'"});
+    }
+  }
+}
+
+std::string flow_text(const Node& node) {
+  if (node.kind() == Kind::list)
+    return fmt::format("[{}]", fmt::join(transformed(node.items(), flow_text), ", "));
+  return node.kind() == Kind::map ? "{}" : std::string(node.text());
+}
+
+// Precondition: the file has no errors, so that it has no unknown key, which might hold a secret.
+void note_written_values(const Node& map, const std::string& prefix, ByName<std::string>& written) {
+  for (const yaml::Entry& entry : map.entries()) {
+    const std::string path = prefix + std::string(entry.key.text());
+    if (entry.key.text().starts_with("x-")) continue;
+    if (entry.value.entries().empty()) {
+      written[path] = flow_text(entry.value);
+    } else {
+      note_written_values(entry.value, path + ".", written);
+    }
+  }
 }
 
 void read_settings_document(const Node& document, SettingsFile& file, ReadContext& context) {
   read_settings_map(document, "a map of settings", at_top, file.common, context);
+  if (const Node* profiles = document.find("profiles"))
+    read_profiles_setting(*profiles, file.common, context);
   const Node* clusters = document.find("clusters");
   if (!clusters) return;
   for (const yaml::Entry& entry : clusters->entries()) {
@@ -323,6 +346,30 @@ KeyList creation_defaults_key_list() { return list_keys(creation_default_keys); 
 
 namespace topickeeper {
 
+bool Settings::acts_for(const std::string& name) const {
+  if (owners.empty()) return name == owner;
+  return owners.contains(name) && (!selected_owners || selected_owners->contains(name));
+}
+
+std::string Settings::run_owner() const {
+  if (owners.empty()) return owner;
+  std::string first;
+  for (const auto& [name, one] : owners) {
+    if (!acts_for(name)) continue;
+    if (one.is_admin) return name;
+    if (first.empty()) first = name;
+  }
+  return first;
+}
+
+std::vector<std::string> Settings::manifest_paths() const {
+  if (owners.empty()) return manifests;
+  std::vector<std::string> paths;
+  for (const auto& [name, one] : owners)
+    std::ranges::copy(one.manifests, std::back_inserter(paths));
+  return paths;
+}
+
 std::vector<SettingsKey> settings_keys() {
   std::vector<SettingsKey> keys;
   for (const spec::SettingRow& row : spec::setting_keys) {
@@ -337,6 +384,8 @@ SettingsFile parse_settings(SourceFile raw, const Settings& inherited, Diagnosti
   spec::read_document(std::move(raw), diagnostics,
                       [&](const spec::Node& document, spec::ReadContext& context) {
                         spec::read_settings_document(document, file, context);
+                        if (!context.collector.has_errors())
+                          spec::note_written_values(document, "", file.written);
                       });
   file.common.declared_drain.owner = file.common.owner;
   file.common.declared_drain.is_complete = file.clusters.empty();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -11,6 +12,7 @@
 #include "cluster/config/catalogue.h"
 #include "cluster/model.h"
 #include "cluster/resources/topic_name.h"
+#include "spec/owners/owned_names.h"
 #include "spec/rule.h"
 #include "spec/settings/rebalance.h"
 
@@ -20,6 +22,8 @@ namespace topickeeper {
 struct ConfigBounds {
   std::optional<std::string> min{};
   std::optional<std::string> max{};
+  std::vector<std::string> one_of{};
+  bool required = false;
 };
 
 // An organisation's limits on new topics and changed values.
@@ -29,10 +33,34 @@ struct Policy {
   std::optional<int> max_partitions{};
   std::optional<int> min_replication_factor{};
   ByName<ConfigBounds> config{};
+  std::vector<std::string> required_labels{};
 };
 
 // A config value as a number to compare, with "unlimited" above all others.
 std::optional<double> config_magnitude(std::string_view key, std::string_view value);
+
+struct Budget {
+  std::optional<int> topics{};
+  std::optional<int> partitions{};
+};
+
+// An entry of `owners`: one team's manifests, and what they may touch.
+struct Owner {
+  std::vector<std::string> manifests{};
+  bool is_admin = false;  // it has no boundary
+  OwnedNames topics{};
+  OwnedNames groups{};
+  OwnedNames transactional_ids{};
+  OwnedNames principals{};
+  Budget budget{};
+  std::set<Rule> may_allow{};
+  std::vector<std::string> protect{};
+  std::optional<Policy> policy{};
+};
+
+namespace spec {
+struct Profile;
+}
 
 // Used only to create a topic whose manifest omits them.
 struct CreationDefaults {
@@ -52,6 +80,9 @@ struct DeclaredDrain {
 struct Settings {
   std::vector<std::string> manifests{};
   std::string owner{};
+  ByName<Owner> owners{};  // if there are any, the two fields above are not used
+  std::optional<std::set<std::string>> selected_owners{};  // by --owner; unset selects all
+  ByName<std::shared_ptr<const spec::Profile>> profiles{};
   bool prune = false;
   bool paused = false;
   Duration delete_after = std::chrono::hours(1);
@@ -81,6 +112,13 @@ struct Settings {
   std::optional<KafkaVersion> repository_kafka_version{};
 
   std::set<std::string_view> keys_set{};  // the keys that the file sets; static strings
+
+  // Whether a run may change what this owner has.
+  bool acts_for(const std::string& name) const;
+  // The owner of what no manifest asks for, such as the moves of a drain. It may be empty.
+  std::string run_owner() const;
+  // `manifests`, or those of all owners.
+  std::vector<std::string> manifest_paths() const;
 };
 
 // "50MiB", "50MiB/s" or a number of bytes; 0 for "unlimited" and Kafka's -1.
@@ -91,6 +129,8 @@ struct SettingsFile {
   std::string path{};  // empty if there is no file
   Settings common{};
   ByName<Settings> clusters{};  // each is `common`, overridden by the cluster's entry
+  // Each value as it is written, by a path such as "owners.payments.topics". For reviews.
+  ByName<std::string> written{};
 };
 
 // Adds the file's mistakes to `diagnostics`, and returns what could be read. Keys that the file

@@ -186,13 +186,18 @@ SettingsFile load_settings(const FileTree& tree, const std::string& path,
   return {path};
 }
 
-ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string>& paths,
-                             const LoadRequest& request) {
+ManifestFiles search_manifests(const FileTree& tree, const std::vector<std::string>& paths,
+                               const LoadRequest& request) {
   spec::ManifestSearch search(tree);
   search.skip_settings_in_use(request.settings.path);
   search.skip_settings_in_use(request.own_settings_path);
   for (const std::string& path : paths) search.add_given(path);
-  ManifestFiles found = std::move(search).result();
+  return std::move(search).result();
+}
+
+ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string>& paths,
+                             const LoadRequest& request) {
+  ManifestFiles found = search_manifests(tree, paths, request);
   if (!found.incomplete) {
     found.incomplete = why_paths_are_partial(
         tree, request.paths, settings_for(request.settings, request.cluster).manifests);

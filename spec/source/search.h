@@ -33,6 +33,10 @@ struct ManifestFiles {
 ManifestFiles find_manifests(const FileTree& tree, const std::vector<std::string>& paths,
                              const LoadRequest& request);
 
+// The same, without comparing the paths of the request with `manifests` in the settings.
+ManifestFiles search_manifests(const FileTree& tree, const std::vector<std::string>& paths,
+                               const LoadRequest& request);
+
 // The value for `Desired::incomplete` if a run reads `paths` instead of `manifests`. Nothing if
 // they are the same, or if either is empty.
 std::optional<std::string> why_paths_are_partial(const FileTree& tree,

@@ -81,6 +81,11 @@ class OutcomeChecker {
            (!restore.writes.config || ever_gone() || (*this)(*restore.writes.config));
   }
 
+  bool operator()(const WritePassword& write) const {
+    return store_entry(password_entry_key(write.resource).name) ==
+           encode(PasswordEntry{*write.version.to});
+  }
+
   bool operator()(const PutStoreEntry& put) const {
     return store_entry(put.resource.name) == put.to;
   }

@@ -37,7 +37,8 @@ void add_changed_path(const std::string& path, ClusterChanges& changes) {
   }
   if (path.starts_with(paths::broker_configs))
     changes.resources.insert(all_of_kind(ResourceKind::broker));
-  if (path.starts_with(paths::user_configs) || path.starts_with(paths::client_configs))
+  if (path.starts_with(paths::user_configs) || path.starts_with(paths::client_configs) ||
+      path.starts_with(paths::ip_configs))
     changes.resources.insert(all_of_kind(ResourceKind::quota));
   // This prefix also matches the prefixed ACLs and both kinds of ACL notification.
   if (path.starts_with(paths::literal_acls))
@@ -65,8 +66,9 @@ class ChangeFeed {
   Result<bool> watch_recursively() {
     for (const std::string& path :
          {paths::topics, paths::topic_configs, paths::broker_configs, paths::user_configs,
-          paths::client_configs, paths::literal_acls, paths::prefixed_acls, paths::deletions,
-          paths::reassignment, paths::brokers, paths::controller, paths::migration, paths::store}) {
+          paths::client_configs, paths::ip_configs, paths::literal_acls, paths::prefixed_acls,
+          paths::deletions, paths::reassignment, paths::brokers, paths::controller,
+          paths::migration, paths::store}) {
       const auto reply = connection_.call(
           wire::Opcode::add_watch,
           wire::Encoder().text(connection_.absolute(path)).int32(persistent_recursive));

@@ -8,6 +8,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "zk/entities/handler.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -78,9 +79,8 @@ std::string paths::child(std::string_view parent, std::string_view name) {
 }
 
 std::string paths::config(const ResourceKey& resource) {
-  if (resource.kind == ResourceKind::quota) return child("/config", resource.name);
-  return child(resource.kind == ResourceKind::topic ? topic_configs : broker_configs,
-               resource.name);
+  if (resource.kind == ResourceKind::topic) return child(topic_configs, resource.name);
+  return handler_for(resource.kind).path_of(resource);
 }
 
 std::string paths::partition_state(std::string_view topic, int partition) {

@@ -3,9 +3,10 @@
 #include <set>
 
 #include "base/lookup.h"
-#include "cluster/config/entity_catalogue.h"
+#include "base/text.h"
 #include "cluster/resources/entities.h"
 #include "cluster/resources/entity_format.h"
+#include "zk/entities/handler.h"
 #include "zk/read/cluster_read.h"
 
 namespace topickeeper::zk {
@@ -33,27 +34,19 @@ Result<PathList> paths_below(Client& client, const PathList& parents,
   return children;
 }
 
-Result<PathList> quota_paths(Client& client, Result<ConfigMap>& kind_status) {
-  const auto users = paths_below(client, {paths::user_configs}, kind_status);
-  if (!users) return fail(users.error());
-  PathList parents = {paths::client_configs};
-  for (const std::string& user : *users) parents.push_back(paths::child(user, "clients"));
-  auto found = paths_below(client, parents, kind_status);
-  if (found) found->insert(found->end(), users->begin(), users->end());
-  return found;
-}
-
-ConfigMap without_secrets(ResourceKind kind, const ConfigMap& stored) {
-  ConfigMap safe;
-  for (const auto& [key, value] : stored) {
-    if (kind == ResourceKind::broker) {
-      if (is_harmless_broker_config(key)) safe[key] = value;
-    } else if (contains(entity_format::quota_keys, key)) {
-      const auto number = entity_format::quota_number(value);
-      safe[key] = number ? entity_format::quota_text(*number) : value;
+// The paths that a handler's pattern stands for.
+Result<PathList> expand_pattern(Client& client, std::string_view pattern,
+                                Result<ConfigMap>& kind_status) {
+  Result<PathList> found = PathList{""};
+  for (const std::string_view name : split(pattern.substr(1), '/')) {
+    if (name == "*") {
+      found = paths_below(client, *found, kind_status);
+      if (!found) break;
+    } else {
+      for (std::string& path : *found) path = paths::child(path, name);
     }
   }
-  return safe;
+  return found;
 }
 
 enum class KeepEmpty { no, yes };
@@ -69,7 +62,7 @@ Result<void> read_config_nodes(ClusterRead& cluster, Client& client,
     if (node.found == Found::denied) {
       config = fail(denied(client, wanted[i]));
     } else if (config) {
-      config = without_secrets(resources[i].kind, *config);
+      config = handler_for(resources[i].kind).decode(resources[i], *config);
     } else {
       config = fail(damaged_znode(wanted[i], config.error()));
     }
@@ -82,14 +75,15 @@ Result<void> read_config_nodes(ClusterRead& cluster, Client& client,
 
 Result<void> read_all_config_nodes(ClusterRead& cluster, Client& client, ResourceKind kind) {
   Result<ConfigMap>& kind_status = cluster.state.configs[all_of_kind(kind)];
-  const auto found = kind == ResourceKind::broker
-                         ? paths_below(client, {paths::broker_configs}, kind_status)
-                         : quota_paths(client, kind_status);
-  if (!found) return fail(found.error());
-  if (!kind_status) return {};
-  const size_t prefix = paths::config(all_of_kind(kind)).size();
+  const ConfigNodeHandler& handler = handler_for(kind);
   std::vector<ResourceKey> resources;
-  for (const std::string& path : *found) resources.push_back({kind, path.substr(prefix)});
+  for (const std::string& pattern : handler.patterns) {
+    const auto found = expand_pattern(client, pattern, kind_status);
+    if (!found) return fail(found.error());
+    if (!kind_status) return {};
+    for (const std::string& path : *found)
+      std::ranges::move(handler.entities_at(path), std::back_inserter(resources));
+  }
   return read_config_nodes(cluster, client, resources, KeepEmpty::no);
 }
 

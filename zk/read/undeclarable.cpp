@@ -19,9 +19,6 @@ class UndeclarableSearch {
   explicit UndeclarableSearch(Client& client) : client_(client) {}
 
   std::vector<std::string> run() {
-    for (const auto& [path, config] : configs_at(children_of({paths::ip_configs}))) {
-      if (!config.empty()) found_.insert(undeclarable::ip_quota(desanitise(last_part_of(path))));
-    }
     add_hidden_configs();
     add_unknown_quota_keys();
     add_unknown_acls();
@@ -43,7 +40,7 @@ class UndeclarableSearch {
 
   void add_unknown_quota_keys() {
     Paths entities = children_of({paths::user_configs});
-    Paths parents = {paths::client_configs};
+    Paths parents = {paths::client_configs, paths::ip_configs};
     for (const std::string& user : entities) parents.push_back(paths::child(user, "clients"));
     std::ranges::move(children_of(parents), std::back_inserter(entities));
     const size_t prefix = paths::config(all_of_kind(ResourceKind::quota)).size();

@@ -1,33 +1,20 @@
 #include "zk/write/entity_edits.h"
 
 #include "base/lookup.h"
-#include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/entity_format.h"
+#include "zk/entities/handler.h"
 
 namespace topickeeper::zk {
-namespace {
-
-// No broker validates what is written here, and an invalid value stops the brokers at their next
-// start.
-Result<void> check_entity_change(ResourceKind kind, const ConfigChange& change) {
-  const bool unknown_quota =
-      kind == ResourceKind::quota && !contains(entity_format::quota_keys, change.key);
-  if (unknown_quota || is_sensitive_config(change.key))
-    return fail("{} cannot be changed through ZooKeeper", change.key);
-  if (!change.to) return {};
-  return check_unvalidated_entity_value(kind, change.key, *change.to);
-}
-
-}  // namespace
 
 PreparedWrite EntityEdits::ops_for(const AlterConfig& alter) {
   if (alter.resource.kind == ResourceKind::acl) return collect_acl_edit(alter);
-  for (const ConfigChange& change : alter.changes) {
-    if (const auto valid = check_entity_change(alter.resource.kind, change); !valid)
-      return not_sent(WriteOutcome::Kind::rejected, valid.error().message);
-  }
+  const auto changes = handler_for(alter.resource.kind).encode(alter);
+  if (!changes) return not_sent(WriteOutcome::Kind::rejected, changes.error().message);
   const Node& node = cluster_.other_nodes.at(alter.resource);
   const std::string path = paths::config(alter.resource);
+  // A user's quota and credentials share a node.
+  if (!edited_.insert(path).second)
+    return not_sent(WriteOutcome::Kind::retry, "another change to its znode goes first");
   PreparedWrite ops = node.found == Found::no
                           ? create_missing_parents(path, with_config_changed("", {}))
                           : PreparedWrite();
@@ -36,7 +23,7 @@ PreparedWrite EntityEdits::ops_for(const AlterConfig& alter) {
   // is also the version that we hold for a missing node.
   const bool is_new = node.found == Found::no && created_.insert(path).second;
   ops->push_back({is_new ? Op::Kind::create : Op::Kind::set, path,
-                  with_config_changed(node.data, alter.changes), node.version});
+                  with_config_changed(node.data, *changes), node.version});
   ops->push_back({Op::Kind::create_sequential,
                   paths::child(paths::config_changes, "config_change_"),
                   encode_config_notification(alter.resource)});

@@ -29,6 +29,7 @@ class EntityEdits {
   Client& client_;
   const ClusterRead& cluster_;
   std::set<std::string> created_;           // by the ops made so far
+  std::set<std::string> edited_;            // likewise
   std::set<std::string> existing_;          // parent nodes that are known to exist
   ByName<std::vector<AclEdit>> acl_edits_;  // by path
 };

@@ -16,7 +16,7 @@ namespace {
 // Requests are kept small, because a broker reads each topic's configs from ZooKeeper to answer.
 constexpr size_t max_topics_per_confirmation = 500;
 
-enum class ConfirmationQuery { partitions, topic_config, broker_config, quota, acl };
+enum class ConfirmationQuery { partitions, topic_config, broker_config, entity };
 
 std::optional<ConfirmationQuery> query_for(const Write& write) {
   if (std::holds_alternative<CreateTopic>(write) || std::holds_alternative<AddPartitions>(write) ||
@@ -28,8 +28,7 @@ std::optional<ConfirmationQuery> query_for(const Write& write) {
     return std::nullopt;
   if (alter->resource.kind == ResourceKind::topic) return ConfirmationQuery::topic_config;
   if (alter->resource.kind == ResourceKind::broker) return ConfirmationQuery::broker_config;
-  return alter->resource.kind == ResourceKind::quota ? ConfirmationQuery::quota
-                                                     : ConfirmationQuery::acl;
+  return ConfirmationQuery::entity;
 }
 
 // The reason completes a sentence that starts with "broker 1 ".
@@ -56,15 +55,14 @@ Confirmation confirm_partitions(const Write& write, const TopicState* stored,
 
 class WriteConfirmer {
  public:
-  using Indexes = std::span<const size_t>;  // into `writes_`, all needing the same query
+  using Indexes = std::span<const size_t>;  // into `writes_`, all with the same query and kind
 
   WriteConfirmer(Client& client, std::span<const Write* const> writes, const State& stored,
                  std::vector<Confirmation>& confirmations)
       : client_(client), writes_(writes), stored_(stored), confirmations_(confirmations) {}
 
   void confirm(ConfirmationQuery query, Indexes indexes) {
-    if (query == ConfirmationQuery::quota) return check_entities(ResourceKind::quota, indexes);
-    if (query == ConfirmationQuery::acl) return check_entities(ResourceKind::acl, indexes);
+    if (query == ConfirmationQuery::entity) return check_entities(indexes);
     if (query == ConfirmationQuery::broker_config) return check_broker_configs(indexes);
     while (!indexes.empty()) {
       const Indexes part = indexes.first(std::min(indexes.size(), max_topics_per_confirmation));
@@ -154,8 +152,9 @@ class WriteConfirmer {
     }
   }
 
-  void check_entities(ResourceKind kind, Indexes indexes) {
-    const auto descriptions = describe_entities(client_, brokers_, kind);
+  void check_entities(Indexes indexes) {
+    const ResourceKind kind = resource_of(*writes_[indexes.front()]).kind;
+    const auto descriptions = find_handler(kind)->describe(client_, brokers_);
     for (size_t b = 0; b < descriptions.size(); ++b) {
       if (!check_reply(descriptions[b], indexes)) continue;
       for (const size_t i : indexes) {
@@ -233,15 +232,16 @@ std::vector<Confirmation> confirm_writes(const std::function<Result<Client*>()>&
                                          std::span<const Write* const> writes,
                                          const State& stored) {
   std::vector<Confirmation> confirmations(writes.size());
-  std::map<ConfirmationQuery, std::vector<size_t>> by_query;
+  std::map<std::pair<ConfirmationQuery, ResourceKind>, std::vector<size_t>> by_query;
   for (size_t i = 0; i < writes.size(); ++i) {
-    if (const auto query = query_for(*writes[i])) by_query[*query].push_back(i);
+    if (const auto query = query_for(*writes[i]))
+      by_query[{*query, resource_of(*writes[i]).kind}].push_back(i);
   }
   if (by_query.empty()) return confirmations;
   const auto client = connect();
   for (const auto& [query, indexes] : by_query) {
     if (client) {
-      WriteConfirmer(**client, writes, stored, confirmations).confirm(query, indexes);
+      WriteConfirmer(**client, writes, stored, confirmations).confirm(query.first, indexes);
       continue;
     }
     for (const size_t i : indexes)

@@ -4,9 +4,7 @@
 #include "base/lookup.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
-#include "cluster/resources/entity_format.h"
 #include "cluster/store/throttles.h"
-#include "kafka/admin/entity_conversion.h"
 
 namespace topickeeper::kafka {
 namespace {
@@ -29,50 +27,29 @@ Result<ConfigMap> to_dynamic_configs(const wire::DescribeConfigs::Response& repl
   return config;
 }
 
-Result<EntityConfigs> to_entity_configs(const wire::DescribeConfigs::Response& reply) {
+Result<EntityConfigs> to_cluster_default(const wire::DescribeConfigs::Response& reply) {
   return to_dynamic_configs(reply, wire::ConfigSource::dynamic_default_broker)
       .map([](const ConfigMap& config) {
         return config.empty() ? EntityConfigs() : EntityConfigs{{default_broker_key(), config}};
       });
 }
 
-Result<EntityConfigs> to_entity_configs(const wire::DescribeClientQuotas::Response& reply) {
-  if (!reply.status.ok()) return fail(reply.status.error("DescribeConfigs on the cluster"));
-  EntityConfigs quotas;
-  for (const auto& entry : reply.results) {
-    const auto resource = quota_key(entry.entity);
-    for (const auto& [key, number] : entry.values) {
-      if (resource && contains(entity_format::quota_keys, key))
-        quotas[*resource][key] = entity_format::quota_text(number);
-    }
-  }
-  return quotas;
+// Precondition: `kind` has a handler, or is `broker`, which here means the cluster-wide default.
+EntityDescriptions describe_cluster_wide(Client& client, std::span<const BrokerId> brokers,
+                                         ResourceKind kind) {
+  if (const EntityHandler* handler = find_handler(kind)) return handler->describe(client, brokers);
+  return transformed(client.send_to_all(brokers, broker_config_request(default_broker_key())),
+                     [](const auto& reply) { return reply.and_then(to_cluster_default); });
 }
 
-Result<EntityConfigs> to_entity_configs(const wire::DescribeAcls::Response& reply) {
-  if (reply.status.code == wire::code::security_disabled) {
-    return fail({"the cluster has no authorizer (SECURITY_DISABLED)",
-                 "set authorizer.class.name on the brokers", ErrorCode::disabled});
-  }
-  if (!reply.status.ok()) return fail(reply.status.error("Describe on the cluster"));
-  EntityConfigs acls;
-  for (const wire::Acl& acl : reply.acls()) {
-    if (const auto key = acl_key(acl)) acls[*key] = acl_granted;
-  }
-  return acls;
-}
-
-// Sends `request` to every reachable broker. Fails if they disagree about any resource in `wanted`.
-template <typename Request>
-Result<EntityConfigs> read_if_brokers_agree(Client& client, const Request& request,
-                                            const EntityKeys& wanted) {
+// Asks every reachable broker. Fails if they disagree about any resource in `wanted`.
+Result<EntityConfigs> read_if_brokers_agree(Client& client, const EntityKeys& wanted) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  const auto replies = client.send_to_all(*brokers, request);
+  EntityDescriptions replies = describe_cluster_wide(client, *brokers, wanted.begin()->kind);
   EntityConfigs agreed;
   for (size_t i = 0; i < replies.size(); ++i) {
-    if (!replies[i]) return fail(replies[i].error());
-    auto configs = to_entity_configs(*replies[i]);
+    Result<EntityConfigs>& configs = replies[i];
     if (!configs) return configs;
     std::erase_if(*configs, [&](const auto& entry) {
       return !wanted.contains(entry.first) && !wanted.contains(all_of_kind(entry.first.kind));
@@ -85,12 +62,10 @@ Result<EntityConfigs> read_if_brokers_agree(Client& client, const Request& reque
   return agreed;
 }
 
-template <typename Request>
-void read_cluster_wide(Client& client, const Request& request, const EntityKeys& wanted,
-                       State& state) {
-  if (wanted.empty()) return;
-  const auto agreed = retrying(client.timeouts().retry,
-                               [&] { return read_if_brokers_agree(client, request, wanted); });
+// Precondition: `wanted` is not empty, and is all of one kind.
+void read_cluster_wide(Client& client, const EntityKeys& wanted, State& state) {
+  const auto agreed =
+      retrying(client.timeouts().retry, [&] { return read_if_brokers_agree(client, wanted); });
   for (const ResourceKey& key : wanted)
     state.configs[key] = agreed ? Result<ConfigMap>() : fail(agreed.error());
   if (!agreed) return;
@@ -153,29 +128,13 @@ bool is_secret(const wire::DescribeConfigs::Entry& entry) {
   return entry.sensitive || is_sensitive_config(entry.key);
 }
 
-std::vector<Result<EntityConfigs>> describe_entities(Client& client,
-                                                     std::span<const BrokerId> brokers,
-                                                     ResourceKind kind) {
-  std::vector<Result<EntityConfigs>> results;
-  const auto describe = [&](const auto& request) {
-    for (const auto& reply : client.send_to_all(brokers, request))
-      results.push_back(reply ? to_entity_configs(*reply) : fail(reply.error()));
-  };
-  kind == ResourceKind::quota ? describe(wire::DescribeClientQuotas())
-                              : describe(wire::DescribeAcls());
-  return results;
-}
-
 void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
   std::map<ResourceKind, EntityKeys> cluster_wide;
   for (const ResourceKey& key : resources) {
     if (!is_single_broker(key)) cluster_wide[key.kind].insert(key);
   }
   read_broker_configs(client, resources, state);
-  read_cluster_wide(client, broker_config_request(default_broker_key()),
-                    cluster_wide[ResourceKind::broker], state);
-  read_cluster_wide(client, wire::DescribeClientQuotas(), cluster_wide[ResourceKind::quota], state);
-  read_cluster_wide(client, wire::DescribeAcls(), cluster_wide[ResourceKind::acl], state);
+  for (const auto& [kind, wanted] : cluster_wide) read_cluster_wide(client, wanted, state);
 }
 
 }  // namespace topickeeper::kafka

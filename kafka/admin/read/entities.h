@@ -10,11 +10,10 @@
 #include "cluster/resources/entities.h"
 #include "cluster/state.h"
 #include "kafka/admin/client.h"
+#include "kafka/admin/entities/handler.h"
 #include "kafka/wire/messages/configs.h"
 
 namespace topickeeper::kafka {
-
-using EntityConfigs = std::map<ResourceKey, ConfigMap>;  // leaves out empty configs
 
 // The name of a broker in a config request. Kafka's name for the cluster-wide default is empty.
 std::string broker_resource_name(const ResourceKey& broker);
@@ -28,11 +27,6 @@ std::optional<wire::DescribeConfigs::Synonym> setting_from(
 
 // Whether the value may be a secret. Such values never leave this back end.
 bool is_secret(const wire::DescribeConfigs::Entry& entry);
-
-// Asks each of `brokers` for all quotas or all ACLs. It does not retry.
-std::vector<Result<EntityConfigs>> describe_entities(Client& client,
-                                                     std::span<const BrokerId> brokers,
-                                                     ResourceKind kind);
 
 // Adds each of `resources` to `state.configs`, as a config or as an error. For cluster-wide
 // resources it retries until all reachable brokers agree.

@@ -27,15 +27,16 @@ std::string describe_unsupported_quota(const std::vector<wire::QuotaEntityPart>&
   std::vector<std::string> parts;
   for (const auto& [type, name] : entity) {
     const std::string entity_name = name.value_or(std::string(default_entity));
-    if (type == "ip") return undeclarable::ip_quota(entity_name);
+
     parts.push_back(fmt::format("{} '{}'", type, entity_name));
   }
   return "the quota of " + printable(join(parts, " "));
 }
 
 void add_unsupported_quotas(Client& client, BrokerId broker, Undeclarable& found) {
-  const auto reply = response_or_report(client.send(broker, wire::DescribeClientQuotas()),
-                                        "IP quotas", "DescribeConfigs on the cluster", found);
+  const auto reply =
+      response_or_report(client.send(broker, wire::DescribeClientQuotas()),
+                         "quotas of unknown kinds", "DescribeConfigs on the cluster", found);
   if (!reply) return;
   for (const auto& [entity, values] : reply->results) {
     const auto quota = quota_key(entity);
@@ -88,7 +89,7 @@ void add_secret_configs(Client& client, BrokerId broker, const ResourceKey& reso
 
 std::vector<std::string> find_undeclarable(Client& client) {
   const auto brokers = client.reachable_brokers();
-  if (!brokers) return {undeclarable::unlisted("IP quotas or secrets", brokers.error())};
+  if (!brokers) return {undeclarable::unlisted("secrets", brokers.error())};
   Undeclarable found;
   add_unsupported_quotas(client, brokers->front(), found);
   add_scram_users(client, brokers->front(), found);

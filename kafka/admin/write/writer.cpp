@@ -9,6 +9,7 @@
 #include "base/overloaded.h"
 #include "cluster/expectation.h"
 #include "cluster/resources/entities.h"
+#include "kafka/admin/entities/handler.h"
 #include "kafka/admin/write/requests.h"
 
 namespace topickeeper::kafka {
@@ -22,16 +23,11 @@ constexpr size_t request_budget = 2000;
 // With this, a full request of store entries is about half of the default message.max.bytes.
 constexpr size_t entry_bytes_per_unit = 256;
 
-// The controller matches each delete against all its ACLs, and is blocked while it does.
-constexpr size_t max_acl_deletes_per_request = 50;
-constexpr size_t max_acl_creates_per_request = 250;
-
 size_t units_for(const AlterConfig& alter) {
   // A broker's config change is sent to that broker, so it needs a request of its own.
   if (alter.resource.kind == ResourceKind::broker) return request_budget;
-  if (alter.resource.kind != ResourceKind::acl) return alter.changes.size();
-  const bool deletes = with_changes(acl_granted, alter.changes).empty();
-  return request_budget / (deletes ? max_acl_deletes_per_request : max_acl_creates_per_request) - 1;
+  const EntityHandler* handler = find_handler(alter.resource.kind);
+  return handler ? request_budget / handler->batch_size(alter) - 1 : alter.changes.size();
 }
 
 size_t cost_of(const Write& write) {
@@ -56,7 +52,8 @@ size_t cost_of(const Write& write) {
 std::string required_acl(const Write& write) {
   const ResourceKey resource = resource_of(write);
   const std::string on = resource.kind == ResourceKind::topic ? to_string(resource) : "the cluster";
-  if (resource.kind == ResourceKind::acl) return "Alter on the cluster";
+  if (const EntityHandler* handler = find_handler(resource.kind))
+    return std::string(handler->required_acl);
   if (std::holds_alternative<CreateTopic>(write)) return "Create on " + on;
   if (std::holds_alternative<AddPartitions>(write)) return "Alter on " + on;
   if (std::holds_alternative<AlterConfig>(write)) return "AlterConfigs on " + on;

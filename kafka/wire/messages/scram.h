@@ -8,16 +8,47 @@ namespace topickeeper::kafka::wire {
 struct DescribeUserScramCredentials {
   static constexpr Api api{"DescribeUserScramCredentials", 50, 0, 0, 0};
 
-  using Credential = UnusedStruct<int8_t, int32_t>;
-
+  struct Credential {
+    int8_t mechanism = 0;
+    void fields(Codec& c) { c(mechanism, unused<int32_t>); }
+  };
   struct User {
     std::string name{};
-    void fields(Codec& c) { c(name, unused<int16_t, std::string, std::vector<Credential>>); }
+    Status status{};
+    std::vector<Credential> credentials{};
+    void fields(Codec& c) { c(name, status.code, status.message, credentials); }
   };
-
   using Response = StatusResponseOf<User>;
 
   static void fields(Codec& c) { c(unused<std::optional<std::vector<int8_t>>>); }
+};
+
+// From Kafka 2.7, and from 3.5 with KRaft. One request may name a user only once.
+struct AlterUserScramCredentials {
+  static constexpr Api api{"AlterUserScramCredentials", 51, 0, 0, 0};
+
+  struct Deletion {
+    std::string name{};
+    int8_t mechanism = 0;
+    void fields(Codec& c) { c(name, mechanism); }
+  };
+  struct Upsertion {
+    std::string name{};
+    int8_t mechanism = 0;
+    int32_t iterations = 0;
+    Bytes salt{};
+    Bytes salted_password{};
+    void fields(Codec& c) { c(name, mechanism, iterations, salt, salted_password); }
+  };
+  struct UserResult {
+    Status status{};
+    void fields(Codec& c) { c(unused<std::string>, status.code, status.message); }
+  };
+  using Response = ResponseOf<UserResult>;
+
+  std::vector<Deletion> deletions{};
+  std::vector<Upsertion> upsertions{};
+  void fields(Codec& c) { c(deletions, upsertions); }
 };
 
 }  // namespace topickeeper::kafka::wire

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "reconciler/source/source.h"
+#include "report/status/status.h"
+
+namespace topickeeper {
+
+// The revision's selected owners, with their parts of `status`. That still has the owners of the
+// pass before.
+std::vector<OwnerStatus> owner_statuses(const Revision& revision, const DaemonStatus& status);
+
+}  // namespace topickeeper

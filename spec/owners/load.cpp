@@ -1,0 +1,68 @@
+#include "spec/owners/load.h"
+
+#include "base/lookup.h"
+#include "base/os/files.h"
+
+namespace topickeeper {
+
+Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
+                                              const Settings& settings) {
+  ByName<OwnerFiles> owners;
+  std::set<std::string> unused(request.paths.begin(), request.paths.end());
+  for (const auto& [name, owner] : settings.owners) {
+    std::vector<std::string> named;
+    for (const std::string& path : request.paths) {
+      for (const std::string& own : owner.manifests) {
+        const bool is_whole = is_within(own, path);
+        if (!is_whole && !is_within(path, own)) continue;
+        named.push_back(is_whole ? own : path);
+        unused.erase(path);
+      }
+    }
+    const bool is_selected = settings.acts_for(name) && (request.paths.empty() || !named.empty());
+    owners[name] = {is_selected, is_selected && !named.empty() ? named : owner.manifests};
+  }
+  if (unused.empty()) return owners;
+  return fail(Error{fmt::format("{} is not among the manifests of any owner", *unused.begin()),
+                    "list it under an owner's manifests in topickeeper.yaml"});
+}
+
+Result<ByName<OwnerFiles>> find_owner_files(const FileTree& tree, const LoadRequest& request,
+                                            const Settings& settings) {
+  auto owners = select_owner_paths(request, settings);
+  if (!owners) return owners;
+  for (auto& [name, files] : *owners) {
+    files.found = search_manifests(tree, files.searched, request);
+    const std::vector<std::string>& all = settings.owners.at(name).manifests;
+    if (!files.found.incomplete && files.searched != all)
+      files.found.incomplete = why_paths_are_partial(tree, files.searched, all);
+  }
+  return owners;
+}
+
+std::vector<std::string> paths_of(const ByName<OwnerFiles>& owners) {
+  std::vector<std::string> paths;
+  for (const auto& [name, files] : owners)
+    std::ranges::copy(files.found.paths, std::back_inserter(paths));
+  return paths;
+}
+
+ByName<OwnerManifests> load_owner_files(ByName<OwnerFiles> owners, std::vector<SourceFile> files,
+                                        const LoadRequest& request) {
+  std::vector<FileSet> sets;
+  for (auto& [name, own] : owners)
+    sets.push_back(
+        {own.found.paths.size(), std::move(own.searched), std::move(own.found.collector)});
+  std::vector<LoadResult> results = load_file_sets(std::move(files), std::move(sets), request);
+
+  ByName<OwnerManifests> loaded;
+  for (auto& [name, own] : owners) {
+    LoadResult& result = results[loaded.size()];
+    if (own.found.incomplete) result.desired.incomplete = std::move(own.found.incomplete);
+    if (has_errors(result.diagnostics)) result.desired = {};
+    loaded[name] = {std::move(result), own.is_selected};
+  }
+  return loaded;
+}
+
+}  // namespace topickeeper
