@@ -49,7 +49,7 @@ endfunction()
 foreach(folder base cluster zk kafka spec planner report integrations)
   add_unit_tests(${folder} ${folder})
 endforeach()
-add_unit_tests(reconciler reconciler_daemon fake_cluster)
+add_unit_tests(reconciler reconciler_server fake_cluster)
 add_unit_tests(cli cli fake_cluster)
 
 add_custom_target(benchmarks)

@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include "base/os/files.h"
+#include "integrations/pull_request/comment.h"
 #include "integrations/pull_request/post.h"
 
 namespace topickeeper::pull_request_tests {
 namespace {
 
+using review::CommentMarker;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
@@ -33,6 +35,23 @@ TEST(PostReview, AddsToTheJobSummaryWhenThereIsNoPullRequest) {
   EXPECT_THAT(posted.value_or(""), HasSubstr("job summary"));
   EXPECT_THAT(read_file(path, 1000).value_or(""), StartsWith("earlier\n### No changes."));
   std::filesystem::remove(path);
+}
+
+TEST(CommentMarker, NoRunTakesAnotherOwnersComment) {
+  using enum CommentMarker::Match;
+  const std::string released = "<!-- topickeeper:prod -->\n### No changes.";
+  const CommentMarker nobody{"prod"};
+  const CommentMarker pay{"prod", "pay"};
+  const CommentMarker all{"prod", "*"};
+  EXPECT_EQ(nobody.match(released), own);
+  EXPECT_EQ(pay.match(released), unclaimed);
+  EXPECT_EQ(all.match(released), unclaimed);
+  EXPECT_EQ(pay.match(pay.text() + "### x"), own);
+  EXPECT_EQ(nobody.match(all.text() + "### x"), own);
+  for (const CommentMarker& other :
+       {nobody, all, CommentMarker{"prod", "pay,shop"}, CommentMarker{"dev", "pay"}})
+    EXPECT_EQ(other.match(pay.text() + "### x"), none);
+  EXPECT_EQ(pay.match(all.text() + "### x"), none);
 }
 
 TEST(GitHubCheckout, OnlyAPathInsideItBecomesRelative) {

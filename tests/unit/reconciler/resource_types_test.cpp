@@ -34,6 +34,8 @@ const std::map<ResourceKind, std::string> entries = {
     {ResourceKind::broker, "brokerConfigs: [{{broker: 1, config: {{max.connections: 5}}{}}}]"},
     {ResourceKind::quota, "quotas: [{{user: a, config: {{producer_byte_rate: 5}}{}}}]"},
     {ResourceKind::acl, "acls: [{{principal: 'User:a', topic: t, operations: [read]{}}}]"},
+    {ResourceKind::scram_user,
+     "scramUsers: [{{name: a, mechanism: SCRAM-SHA-512, passwordSecret: a{}}}]"},
 };
 
 TEST_F(ResourceTypes, EveryTypeIsOwnedPausedAndRemovedAlike) {

@@ -45,7 +45,11 @@ class PlanningTest : public ::testing::Test {
     return cluster.plan(desired_from_files({{"t.yaml", manifest}}), options);
   }
   std::string planned(const std::string& manifest) { return outline(plan(manifest)); }
-  void apply(const std::string& manifest) { cluster.run(plan(manifest)); }
+  void apply(const std::string& manifest) {
+    cluster.run(plan(manifest), {.read_secret = [](const std::string& name) -> Result<std::string> {
+                  return name;
+                }});
+  }
 
   std::string warnings(const std::string& manifest) {
     std::string text;
