@@ -107,6 +107,7 @@ struct Desired {
   // Topics that --selector or --owner left out and that are paused or pinned to brokers, so no
   // drain may move them.
   std::set<std::string> excluded_by_selector{};
+  bool matches_selectors = true;  // something does, on some cluster
   // Why some of the repository's manifests may not have been loaded. If set, nothing is pruned.
   // The text completes the sentence "nothing is pruned, since ...".
   std::optional<std::string> incomplete{};

@@ -32,11 +32,10 @@ std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
 }
 
 LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
-                              std::span<const std::string> extra_configs) {
+                              const Settings& settings) {
   LoadedFile loaded;
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
-  const Settings& settings = settings_for(request.settings, request.cluster);
-  ReadContext context{tree.file, loaded.collector, extra_configs, settings.access_formats,
+  ReadContext context{tree.file, loaded.collector, settings.extra_configs, settings.access_formats,
                       &settings.profiles};
   for (const Node& document : tree.documents)
     read_any_document(document, request.cluster, context, loaded.declarations);
@@ -50,13 +49,15 @@ void append_moved(std::vector<T>& all, std::vector<T> more) {
 
 std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
                                             const LoadRequest& request) {
-  std::vector<std::string> extra_configs;
-  for (const Settings* settings : settings_in_force(request))
-    std::ranges::copy(settings->extra_configs, std::back_inserter(extra_configs));
+  Settings merged{.profiles = settings_for(request.settings, request.cluster).profiles};
+  for (const Settings* settings : settings_in_force(request)) {
+    append_moved(merged.extra_configs, settings->extra_configs);
+    append_moved(merged.access_formats, settings->access_formats);
+  }
   std::vector<LoadedFile> loaded_files(files.size());
   constexpr size_t min_files_per_thread = 4;
   for_each_index_in_parallel(files.size(), min_files_per_thread, [&](size_t index) {
-    loaded_files[index] = read_manifest_file(std::move(files[index]), request, extra_configs);
+    loaded_files[index] = read_manifest_file(std::move(files[index]), request, merged);
   });
 
   return loaded_files;

@@ -139,6 +139,8 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
   Desired desired{.never_pruned = std::move(declarations.never_pruned)};
   for (const auto& [name, where] : declarations.clusters) desired.clusters.insert(name);
   keep_selected(declarations, request.selectors, desired.excluded_by_selector, collector);
+  desired.matches_selectors =
+      request.selectors.empty() || !declarations.topics.empty() || !declarations.entities.empty();
   desired.entities = select_entities(declarations.entities, request, collector);
 
   ByName<std::vector<TopicDeclaration*>> by_name;
@@ -166,11 +168,7 @@ void check_selection(const Desired& desired, const LoadRequest& request,
                          known.empty() ? "neither the settings nor the manifests name any cluster"
                                        : suggest(*request.cluster, known)});
   }
-  const auto is_valid = [](const std::string& selector) {
-    return selector.find('=', 1) != std::string::npos;
-  };
-  if (!request.selectors.empty() && std::ranges::all_of(request.selectors, is_valid) &&
-      desired.topics.empty() && desired.entities.empty() && desired.rejected.empty())
+  if (!desired.matches_selectors)
     collector.error(
         {}, {fmt::format("no topic has the labels {}", fmt::join(request.selectors, " and "))});
 }

@@ -54,7 +54,8 @@ Result<void> validate_every_cluster(const ValidateFlags& flags, const Workspace&
     Workspace own = open_workspace(request);
     const auto declared = load_selected(flags, own);
     if (!declared) return fail(declared.error());
-    if (has_errors(own.diagnostics))
+    // With `owners`, the first load has covered only one cluster's.
+    if (!desired.owners.empty() && has_errors(own.diagnostics))
       return fail("on cluster {}: {}", cluster, first_error(own.diagnostics).message);
     if (auto done = validate_cluster(flags, own, *declared, cluster, validator); !done) return done;
   }

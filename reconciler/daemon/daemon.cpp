@@ -345,7 +345,8 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   }
   std::ranges::copy_if(plan.store_updates, std::back_inserter(admitted.store_updates),
                        [&](const StoreUpdate& update) {
-                         return update.after ? fully_admitted.contains(*update.after) : leads();
+                         if (update.after) return fully_admitted.contains(*update.after);
+                         return leads() && !updating_.contains(update.put.resource);
                        });
   for (const ResourceKey& resource : running.writing)
     found.drift.push_back({resource,
@@ -466,7 +467,13 @@ void Daemon::start_run(Plan plan) {
     on_action_ended(action, outcome, *revision,
                     value_in(owners, resource_of(action)).value_or(revision->settings.run_owner()));
   };
-  options.on_store_update = [this](const ResourceKey& entry) { cache_.invalidate(entry); };
+  for (const StoreUpdate& update : plan.store_updates) {
+    if (!update.after) updating_.insert(update.put.resource);
+  }
+  options.on_store_update = [this](const ResourceKey& entry) {
+    updating_.erase(entry);
+    cache_.invalidate(entry);
+  };
   runs_.push_back({std::make_unique<Executor>(std::move(plan), backend, options)});
 }
 

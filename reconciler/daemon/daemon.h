@@ -119,6 +119,7 @@ class Daemon {
   OwnerLeases leases_;
   std::set<std::string> acting_for_;  // the owners that no other daemon acts for
   std::list<Run> runs_;
+  std::set<ResourceKey> updating_;  // the store entries that those runs have queued
 
   RetryBackoff retries_;
   DeleteDelay delete_delay_;

@@ -28,7 +28,7 @@ void CommitStatusQueue::update(CommitStatus status) {
       unsent_.push_back(
           {latest_.commit, superseded, "superseded by " + status.commit.substr(0, 10)});
     updates_ = 0;
-  } else if (status == latest_ || latest_.state == applied ||
+  } else if (status == latest_ ||
              (status.state == latest_.state && updates_ >= max_updates_of_commit)) {
     return;
   }

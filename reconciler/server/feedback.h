@@ -32,7 +32,7 @@ class CommitStatusQueue : public RequestQueue {
  public:
   explicit CommitStatusQueue(CommitStatusApi api) : api_(std::move(api)) {}
 
-  // Queues it if it is news. A commit that has been applied stays so, whatever drifts later.
+  // Queues it unless it has been sent already.
   void update(CommitStatus status);
 
   std::optional<Result<HttpRequest>> next(Instant now) override;

@@ -99,7 +99,9 @@ std::optional<CommitStatus> commit_status_of(const DaemonStatus& status) {
       problem.remove_prefix(status.rejected_revision.size() + 2);
     return CommitStatus{status.rejected_revision, failed, line(problem)};
   }
-  if (status.revision.empty()) return std::nullopt;
+  if (status.revision.empty() || status.source_problem) return std::nullopt;
+  if (status.revision == status.applied_revision)
+    return CommitStatus{status.revision, applied, "applied"};
   std::vector<Event> reasons;
   for (auto& [event, key] : conditions_of(status)) {
     const bool is_about_revision = !event.resource.name.empty() ||
@@ -113,8 +115,7 @@ std::optional<CommitStatus> commit_status_of(const DaemonStatus& status) {
         reasons.size() > 1 ? fmt::format("{} problems, first ", reasons.size()) : "";
     return CommitStatus{status.revision, failed, line(count + with_owner(reasons.front()))};
   }
-  if (status.drift.empty() && !status.cluster_problem)
-    return CommitStatus{status.revision, applied, "applied"};
+
   return CommitStatus{status.revision, pending, std::string(why_pending(status))};
 }
 

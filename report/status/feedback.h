@@ -18,7 +18,8 @@ struct CommitStatus {
   bool operator==(const CommitStatus&) const = default;
 };
 
-// The result so far of the newest revision. Nothing before the first.
+// The result so far of the newest revision. Nothing while that is not known. A revision that has
+// been applied stays so, whatever drifts later.
 std::optional<CommitStatus> commit_status_of(const DaemonStatus& status);
 
 struct Event {

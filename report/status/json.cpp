@@ -13,26 +13,30 @@ OutputJson time_or_null(const std::optional<WallTime>& time) {
   return time ? OutputJson(utc_timestamp(*time)) : OutputJson();
 }
 
+OutputJson with_field_if_set(OutputJson item, const char* name, const std::string& value) {
+  if (!value.empty()) item[name] = value;
+  return item;
+}
+
 OutputJson status_item(const Drift& drift) {
-  return {{to_string(drift.resource.kind), drift.resource.name},
-          {"state", to_string(drift.state)},
-          {"detail", drift.detail},
-          {"until", time_or_null(drift.until)},
-          {"owner", string_or_null(drift.owner)}};
+  return with_field_if_set({{to_string(drift.resource.kind), drift.resource.name},
+                            {"state", to_string(drift.state)},
+                            {"detail", drift.detail},
+                            {"until", time_or_null(drift.until)}},
+                           "owner", drift.owner);
 }
 
 OutputJson status_item(const RecentChange& change) {
-  return {{"at", utc_timestamp(change.at)},
-          {"type", change.type},
-          {to_string(change.resource.kind), change.resource.name},
-          {"summary", change.summary},
-          {"values", change.values},
-          {"result", to_string(change.result)},
-          {"detail", string_or_null(change.detail)},
-          {"cause", change.cause},
-          {"revision", change.revision},
-          {"owner", string_or_null(change.owner)},
-          {"author", string_or_null(change.author)}};
+  const OutputJson item = {{"at", utc_timestamp(change.at)},
+                           {"type", change.type},
+                           {to_string(change.resource.kind), change.resource.name},
+                           {"summary", change.summary},
+                           {"values", change.values},
+                           {"result", to_string(change.result)},
+                           {"detail", string_or_null(change.detail)},
+                           {"cause", change.cause},
+                           {"revision", change.revision}};
+  return with_field_if_set(with_field_if_set(item, "owner", change.owner), "author", change.author);
 }
 
 OutputJson status_item(const OwnerStatus& owner) {

@@ -35,7 +35,9 @@ std::set<std::string> grantees_of(const Desired& declared, const Owner& owner,
 
 class OwnerCombiner {
  public:
-  explicit OwnerCombiner(const Settings& settings) : settings_(settings) {}
+  explicit OwnerCombiner(const Settings& settings) : settings_(settings) {
+    result_.desired.matches_selectors = false;
+  }
 
   // `manifests` must outlive this object.
   void add(const std::string& name, OwnerManifests& manifests) {
@@ -92,6 +94,7 @@ class OwnerCombiner {
     }
     if (!load.errors.empty()) load.incomplete = "its manifests have errors";
     result_.desired.clusters.merge(declared.clusters);
+    if (load.is_selected && declared.matches_selectors) result_.desired.matches_selectors = true;
   }
 
   // Each owner's search finds the same unused settings files above it.
@@ -182,6 +185,10 @@ LoadResult combine_owners(ByName<OwnerManifests> manifests, const LoadRequest& r
   OwnerCombiner combiner(settings);
   for (auto& [name, own] : manifests) combiner.add(name, own);
   LoadResult result = std::move(combiner).result();
+  // Without `clusters` in the settings, only manifests that did not load may name the cluster.
+  const auto is_stopped = [](const auto& owner) { return !owner.second.errors.empty(); };
+  if (request.settings.clusters.empty() && std::ranges::any_of(result.desired.owners, is_stopped))
+    return result;
   spec::DiagnosticCollector collector;
   spec::check_selection(result.desired, request, collector);
   std::ranges::move(std::move(collector).sorted(), std::back_inserter(result.diagnostics));
