@@ -23,6 +23,12 @@ B = topic("b")
 SHORTER = topic("a", config={"retention.ms": "1h"})
 QUOTA = {"user": "u", "config": {"producer_byte_rate": 5}}
 ACL = {"principal": "User:u", "topic": "a", "operations": ["read"]}
+USER = {"name": "u", "mechanism": "SCRAM-SHA-512", "passwordSecret": "u"}
+JIKKOU_QUOTA = {
+    "apiVersion": "kafka.jikkou.io/v1",
+    "kind": "KafkaClientQuota",
+    "spec": {"type": "USER", "entity": {"user": "u"}, "configs": {"producerByteRate": 5}},
+}
 UNSEEN_USAGE = ["delete-in-use", "delete-nonempty"]
 
 
@@ -76,6 +82,17 @@ SETTINGS = {
         changes=1,
     ),
     "owner": Case({"owner": "them"}, {"topics": [A]}, ["other-owner"]),
+    "owners": Case(
+        {"owners": {"us": {"manifests": ["m.yaml"], "topics": ["a", "b"]}}},
+        NEW,
+        ["boundary"],
+    ),
+    "profiles": Case(
+        {"profiles": {"short": {"config": {"retention.ms": "1h"}}}},
+        {"topics": [topic("a") | {"profile": "short"}, B]},
+        ["data-loss"],
+    ),
+    "accessFormats": Case({"accessFormats": ["jikkou"]}, JIKKOU_QUOTA, changes=1),
     "prune": Case(
         {"prune": True}, {"topics": []}, [*UNSEEN_USAGE, "mass-delete"], offline=["mass-delete"]
     ),
@@ -118,6 +135,9 @@ RESOURCES = {
     ),
     "quotas": Case({"prune": True}, {"quotas": []}, ["mass-delete"], base={"quotas": [QUOTA]}),
     "acls": Case({"prune": True}, {"acls": []}, ["mass-delete"], base={"acls": [ACL]}),
+    "scramUsers": Case(
+        {"prune": True}, {"scramUsers": []}, ["mass-delete"], base={"scramUsers": [USER]}
+    ),
 }
 
 
@@ -130,7 +150,7 @@ def verdict(run):
     if run.status == 1:
         return ERROR
     assert run.status == (3 if rules_in(run.json) else 0), run.output
-    kinds = ("topic", "broker", "quota", "acl")
+    kinds = ("topic", "broker", "quota", "acl", "scramUser")
     subjects = {json.dumps([a.get(kind) for kind in kinds]) for a in run.json.get("actions", [])}
     return rules_in(run.json), len(subjects)
 
@@ -171,6 +191,8 @@ def test_every_command_agrees(planted, tmp_path, name_of_case):
     if "clusters" in case.settings:
         plain["clusters"] = {"prod": {}}
     settings = plain | case.settings
+    if "owners" in settings:
+        del settings["manifests"], settings["owner"]
     chosen = ["--cluster", "prod"] if "clusters" in settings else []
 
     def run(*args):
@@ -178,7 +200,8 @@ def test_every_command_agrees(planted, tmp_path, name_of_case):
 
     user.settings(**plain)
     user.write("m.yaml", json.dumps(case.base))
-    user.run("apply", "--yes", "--no-wait", *LIFTED).expect(0)
+    (tmp_path / "u").write_text("a password")
+    user.run("apply", "--yes", "--no-wait", "--secrets-dir", str(tmp_path), *LIFTED).expect(0)
     base = repository.commit()
     user.run("snapshot", "--out", "../snapshot.json").expect(0)
     user.write("m.yaml", json.dumps(case.branch))
@@ -192,7 +215,8 @@ def test_every_command_agrees(planted, tmp_path, name_of_case):
     assert verdict(run("plan", "--out", "../saved.json")) == expected
     if case.snapshot_knows:
         assert verdict(run("plan", "--snapshot", "../snapshot.json")) == expected
-    assert daemon_verdict(tmp_path, repository, settings, *chosen) == expected
+    acting = ["--all-owners"] if "owners" in settings else []
+    assert daemon_verdict(tmp_path, repository, settings, *chosen, *acting) == expected
 
     untouched = planted.last_writes()
     if case.stops_saved_plan:
