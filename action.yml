@@ -11,6 +11,12 @@ inputs:
   cluster:
     description: The cluster's name in topickeeper.yaml
     default: ""
+  owner:
+    description: The owners to act for, one a line. By default, all that topickeeper.yaml names.
+    default: ""
+  secrets-dir:
+    description: For apply, the folder with the passwords of scramUsers
+    default: ""
   snapshot:
     description: The file that plan reads in place of the cluster, or that snapshot writes
     default: ""
@@ -55,6 +61,8 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_CLUSTER: ${{ inputs.cluster }}
+        INPUT_OWNER: ${{ inputs.owner }}
+        INPUT_SECRETS_DIR: ${{ inputs.secrets-dir }}
         INPUT_SNAPSHOT: ${{ inputs.snapshot }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_COMMENT: ${{ inputs.comment }}
@@ -63,10 +71,11 @@ runs:
       run: |
         words=("$INPUT_COMMAND")
         add_flag() { [[ -z $2 ]] || words+=("$1" "$2"); }
-        add_lines() { while read -r line; do [[ -z $line ]] || words+=("$line"); done <<<"$1"; }
+        add_lines() { while read -r line; do [[ -z $line ]] || words+=("${2-}$line"); done <<<"$1"; }
 
         add_lines "$INPUT_PATHS"
         add_flag --cluster "$INPUT_CLUSTER"
+        [[ $INPUT_COMMAND == snapshot ]] || add_lines "$INPUT_OWNER" --owner=
         case $INPUT_COMMAND in
           validate)
             words+=(--output github)
@@ -78,7 +87,10 @@ runs:
             add_flag --snapshot "$INPUT_SNAPSHOT"
             [[ $INPUT_COMMENT != true ]] || words+=(--comment)
             ;;
-          apply) words+=(--output github --yes) ;;
+          apply)
+            words+=(--output github --yes)
+            add_flag --secrets-dir "$INPUT_SECRETS_DIR"
+            ;;
           snapshot) words+=(--out "${INPUT_SNAPSHOT:?the snapshot input must name a file}") ;;
           *)
             echo "::error::the command input must be validate, plan, apply or snapshot"

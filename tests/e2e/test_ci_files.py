@@ -1,5 +1,6 @@
 """The GitHub Action, the pre-commit hook and the example repository."""
 
+import json
 import re
 import shlex
 import shutil
@@ -40,7 +41,7 @@ def run_action(keeper, **inputs):
     """Hand over the inputs as a runner does, by the action's own defaults and `env`."""
     defaults = dict(re.findall(r'^  ([\w-]+):\n.*\n    default: "?(.*?)"?$', ACTION, re.MULTILINE))
     values = defaults | {"token": keeper.env.get("GITHUB_TOKEN", "")} | inputs
-    passed = re.findall(r"([A-Z_]+): \$\{\{ inputs\.(\w+) \}\}", ACTION)
+    passed = re.findall(r"([A-Z_]+): \$\{\{ inputs\.([\w-]+) \}\}", ACTION)
     variables = {variable: values[name] for variable, name in passed}
     keeper.write(".output", "")
     return run_step(keeper, RUN_TOPICKEEPER, GITHUB_OUTPUT=".output", **variables)
@@ -108,6 +109,25 @@ def test_the_action_takes_a_snapshot_comments_and_applies(planted_keeper, plante
 
 
 @pytest.mark.zookeeper
+def test_the_action_applies_a_password_from_the_secrets_folder(planted_keeper, planted):
+    keeper = planted_keeper
+    keeper.settings(manifests=["users.yaml"], zookeeper=planted.address)
+    user = {"name": "billing", "mechanism": "SCRAM-SHA-512", "passwordSecret": "billing"}
+    keeper.write("users.yaml", json.dumps({"scramUsers": [user]}))
+    (keeper.folder / "my secrets").mkdir()
+    keeper.write("my secrets/billing", "hunter2")
+    run_action(keeper, command="apply", args="--no-wait", **{"secrets-dir": "my secrets"}).expect(0)
+    assert "SCRAM-SHA-512" in planted.read("/config/users/billing")["config"]
+
+
+def test_the_action_acts_only_for_the_owners_that_it_is_given(example):
+    example.write("teams/fraud/broken.yaml", "topics: [")
+    run_action(example, command="validate").expect(1)
+    run_action(example, command="validate", owner="shop\npayments\n").expect(0)
+    run_action(example, command="validate", owner="shop\nfraud").expect(1)
+
+
+@pytest.mark.zookeeper
 def test_a_refusal_fails_the_action_and_is_annotated(planted_keeper, planted):
     planted.put_topic("orders", [[1], [2]])
     planted_keeper.declare(topic("orders", partitions=1))
@@ -122,12 +142,30 @@ def test_a_refusal_fails_the_action_and_is_annotated(planted_keeper, planted):
 def test_the_hook_passes_the_example_and_stops_a_name_declared_twice(example, hooks):
     [entry] = re.findall(r"entry: (.*)", hooks.read_text())
     run_in(example, *shlex.split(entry)).expect(0)
-    example.declare(topic("shop.orders"))
+    example.write("teams/shop/more.yaml", json.dumps({"topics": [topic("shop.orders")]}))
     assert "shop.orders" in run_in(example, *shlex.split(entry)).expect(1).output
 
 
-@pytest.mark.parametrize(("cluster_name", "partitions"), [("dev", [1, 1, 1]), ("prod", [6, 12])])
+@pytest.mark.parametrize(
+    ("cluster_name", "partitions"), [("dev", [1, 1, 1, 1, 3]), ("prod", [3, 6, 6, 12])]
+)
 def test_the_example_is_valid_for_each_cluster(example, cluster_name, partitions):
-    found = example.validate("--cluster", cluster_name).expect(0).json
+    found = example.run("validate", "--cluster", cluster_name, "--output", "json").expect(0).json
     assert found["diagnostics"] == []
     assert sorted(each["partitions"] for each in found["topics"]) == partitions
+
+
+def test_a_team_of_the_example_cannot_grant_itself_another_teams_topic(example):
+    grant = {"principal": "User:fraud-scorer", "role": "producer", "topic": "payments.settled"}
+    example.write("teams/fraud/more.yaml", json.dumps({"acls": [grant]}))
+    refusals = example.run("validate", "--output", "json").expect(3).json["refusals"]
+    assert {each["rule"] for each in refusals} == {"boundary"}
+
+
+def test_each_team_of_the_example_reviews_its_folder_and_not_the_settings():
+    lines = (EXAMPLE / "CODEOWNERS").read_text().splitlines()
+    reviewers = dict(line.split() for line in lines if line and not line.startswith("#"))
+    for team in (EXAMPLE / "teams").iterdir():
+        assert reviewers.pop(f"/teams/{team.name}/") == f"@example-org/{team.name}"
+    assert {"*", "topickeeper.yaml"} <= reviewers.keys()
+    assert set(reviewers.values()) == {"@example-org/platform"}

@@ -1,4 +1,5 @@
-# Has no Kafka credentials: it plans against the latest snapshot.
+# One job for each cluster plans every team. It has no Kafka credentials, and plans against the
+# latest snapshot.
 name: plan
 on: pull_request
 
