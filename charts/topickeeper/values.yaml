@@ -25,8 +25,26 @@ webhook:
   existingSecret: ""  # without it, /webhook is off
   secretKey: secret
 
+passwords:
+  existingSecret: ""  # each key is the passwordSecret of one of scramUsers
+
+commitStatus:
+  enabled: false  # needs source.git.url
+  existingSecret: ""  # without it, git's token is used
+  tokenKey: token
+  provider: github  # or gitlab; it says how to read the other values here
+  apiUrl: ""  # needed unless source.git.url is on github.com or gitlab.com
+  repository: ""  # such as example-org/topics; empty takes it from source.git.url
+
+notifications:
+  existingSecret: ""  # holds the URL of a chat's incoming webhook
+  urlKey: url
+
 cluster: ""  # picks the manifests' differences for one cluster
+# Set at most one of these three. If the repository's settings have `owners`, one is required.
 owner: ""
+owners: []
+allOwners: false
 prune: false
 allow: []
 dryRun: false

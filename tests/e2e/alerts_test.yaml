@@ -59,6 +59,40 @@ tests:
               summary: topickeeper cannot use the newest manifests.
               description: The last good revision stays in force. See revision.error in /status.
 
+  - name: TopickeeperOwnerSourceFailing
+    interval: 1m
+    input_series:
+      - series: 'topickeeper_owner_source_healthy{job="a", instance="1", owner="shop"}'
+        values: 1x5 0x60
+      - series: 'topickeeper_owner_source_healthy{job="a", instance="2", owner="shop"}'
+        values: 1x5 0x60
+      - series: 'topickeeper_owner_source_healthy{job="a", instance="1", owner="fraud"}'
+        values: 1x66
+    alert_rule_test:
+      - {alertname: TopickeeperOwnerSourceFailing, eval_time: 14m, exp_alerts: []}
+      - alertname: TopickeeperOwnerSourceFailing
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {job: a, owner: shop, severity: warning}
+            exp_annotations:
+              summary: The manifests of the owner shop have errors.
+              description: Its newest changes are not applied. See the owner's error in /status.
+
+  - name: TopickeeperOwnerRefusing
+    interval: 1m
+    input_series:
+      - {series: 'topickeeper_owner_refused_resources{job="a", owner="shop"}', values: 0x5 2x60}
+      - {series: 'topickeeper_owner_refused_resources{job="a", owner="fraud"}', values: 0x66}
+    alert_rule_test:
+      - {alertname: TopickeeperOwnerRefusing, eval_time: 19m, exp_alerts: []}
+      - alertname: TopickeeperOwnerRefusing
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {job: a, owner: shop, severity: warning}
+            exp_annotations:
+              summary: A safety rule is holding back a change of the owner shop.
+              description: The status page names the rule and the manifest line.
+
   - name: TopickeeperNotSucceeding
     interval: 1m
     input_series:

@@ -34,8 +34,24 @@ OVER_ZOOKEEPER = {
     "source": {"git": GIT | {"url": "git@git.example.com:t.git", "auth": "ssh"}},
     "kafka": {"zookeeper": "zk:2181/kafka", "existingSecret": "kafka"},
 }
+FOR_TEAMS = {
+    "source": {"git": GIT},
+    "kafka": {"bootstrapServer": "kafka:9092"},
+    "allOwners": True,
+    "prune": True,
+    "passwords": {"existingSecret": "passwords"},
+    "commitStatus": {
+        "enabled": True,
+        "existingSecret": "forge",
+        "apiUrl": "https://git.example.com/api",
+        "repository": "example-org/topics",
+    },
+    "notifications": {"existingSecret": "chat"},
+}
 each_setup = pytest.mark.parametrize(
-    "values", [PLAIN, WITH_SECRETS, OVER_ZOOKEEPER], ids=["plain", "secrets", "ssh"]
+    "values",
+    [PLAIN, WITH_SECRETS, OVER_ZOOKEEPER, FOR_TEAMS],
+    ids=["plain", "secrets", "ssh", "teams"],
 )
 
 
@@ -71,10 +87,45 @@ def test_the_chart_passes_lint(tmp_path, values):
         ({"source": {"git": GIT, "existingConfigMap": "topics"}}, "exactly one of source"),
         ({"kafka": {}}, "exactly one of kafka"),
         ({"prune": True}, "needs an owner"),
+        ({"owner": "shop", "allOwners": True}, "at most one of owner"),
+        ({"owners": ["shop"], "allOwners": True}, "at most one of owner"),
+        ({"commitStatus": {"enabled": True}}, "needs source.git.url"),
+        (OVER_ZOOKEEPER | {"commitStatus": {"enabled": True}}, "needs a token"),
     ],
 )
 def test_wrong_values_are_rejected(tmp_path, mistake, complaint):
     assert complaint in helm(tmp_path, "template", values=PLAIN | mistake).expect(1).stderr
+
+
+def test_an_upgrade_may_reuse_values_that_lack_the_newer_ones(tmp_path):
+    missing = dict.fromkeys(["owners", "allOwners", "passwords", "commitStatus", "notifications"])
+    whole = helm(tmp_path, "template", values=WITH_SECRETS).expect(0).stdout
+    assert helm(tmp_path, "template", values=WITH_SECRETS | missing).expect(0).stdout == whole
+
+
+def test_each_of_the_owners_becomes_a_flag(tmp_path):
+    values = PLAIN | {"owners": ["shop", "fraud"], "prune": True}
+    rendered = helm(tmp_path, "template", values=values).expect(0).stdout
+    assert re.findall(r"--owner=(\w+)", rendered) == ["shop", "fraud"]
+
+
+@pytest.mark.parametrize(
+    ("provider", "token", "api", "repository"),
+    [
+        ("github", "GITHUB_TOKEN", "GITHUB_API_URL", "GITHUB_REPOSITORY"),
+        ("gitlab", "GITLAB_TOKEN", "CI_API_V4_URL", "CI_PROJECT_PATH"),
+    ],
+)
+def test_commit_statuses_get_their_variables(
+    kubernetes, namespace, provider, token, api, repository
+):
+    values = FOR_TEAMS | {"commitStatus": FOR_TEAMS["commitStatus"] | {"provider": provider}}
+    container = kubernetes.install(namespace, values)["spec"]["containers"][0]
+    assert {"--commit-status", "--all-owners"} <= set(container["args"])
+    variables = {entry["name"]: entry for entry in container["env"]}
+    assert variables[token]["valueFrom"] == {"secretKeyRef": {"name": "forge", "key": "token"}}
+    assert variables[api]["value"] == "https://git.example.com/api"
+    assert variables[repository]["value"] == "example-org/topics"
 
 
 def test_monitoring_is_optional_and_carries_every_alert(tmp_path):
@@ -106,11 +157,13 @@ def test_the_restricted_profile_refuses_a_privileged_pod(kubernetes, namespace):
     assert "violates PodSecurity" in answer
 
 
-@pytest.mark.parametrize(("values", "count"), [(WITH_SECRETS, 4), (OVER_ZOOKEEPER, 3)])
+@pytest.mark.parametrize(
+    ("values", "count"), [(WITH_SECRETS, 4), (OVER_ZOOKEEPER, 3), (FOR_TEAMS, 3)]
+)
 def test_every_file_that_the_daemon_is_told_of_is_mounted(kubernetes, namespace, values, count):
     container = kubernetes.install(namespace, values)["spec"]["containers"][0]
-    told = " ".join(container["args"] + [entry["value"] for entry in container["env"]])
-    folders = re.findall(r"(/etc/topickeeper/\w+)/", told)
+    told = " ".join(container["args"] + [entry.get("value", "") for entry in container["env"]])
+    folders = re.findall(r"/etc/topickeeper/\w+", told)
     assert len(folders) == count
     assert set(folders) <= {mount["mountPath"] for mount in container["volumeMounts"]}
 

@@ -32,6 +32,20 @@ groups:
         annotations:
           summary: topickeeper cannot use the newest manifests.
           description: The last good revision stays in force. See revision.error in /status.
+      - alert: TopickeeperOwnerSourceFailing
+        expr: min by (namespace, job, owner) (topickeeper_owner_source_healthy) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: The manifests of the owner {{ $labels.owner }} have errors.
+          description: Its newest changes are not applied. See the owner's error in /status.
+      - alert: TopickeeperOwnerRefusing
+        expr: max by (namespace, job, owner) (topickeeper_owner_refused_resources) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A safety rule is holding back a change of the owner {{ $labels.owner }}.
+          description: The status page names the rule and the manifest line.
       - alert: TopickeeperNotSucceeding
         expr: time() - max by (namespace, job) (topickeeper_last_success_timestamp_seconds) > 900
         for: 5m

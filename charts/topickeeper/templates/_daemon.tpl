@@ -1,4 +1,7 @@
-{{/* How the values become the daemon's arguments, environment and files. */}}
+{{/*
+How the values become the daemon's arguments, environment and files. `helm upgrade --reuse-values`
+leaves out the values that the installed chart did not have, so those may be missing here.
+*/}}
 
 {{- define "topickeeper.check" -}}
 {{- if eq (empty .Values.source.git.url) (empty .Values.source.existingConfigMap) -}}
@@ -7,8 +10,20 @@
 {{- if eq (empty .Values.kafka.bootstrapServer) (empty .Values.kafka.zookeeper) -}}
 {{- fail "set exactly one of kafka.bootstrapServer and kafka.zookeeper" -}}
 {{- end -}}
-{{- if and .Values.prune (not (or .Values.owner .Values.settings.owner .Values.settings.clusters)) -}}
+{{- $owners := compact (list .Values.owner .Values.owners .Values.allOwners) -}}
+{{- if gt (len $owners) 1 -}}
+{{- fail "set at most one of owner, owners and allOwners" -}}
+{{- end -}}
+{{- if and .Values.prune (not (or $owners .Values.settings.owner .Values.settings.clusters)) -}}
 {{- fail "prune needs an owner" -}}
+{{- end -}}
+{{- $git := .Values.source.git -}}
+{{- $status := default dict .Values.commitStatus -}}
+{{- if and $status.enabled (not $git.url) -}}
+{{- fail "commitStatus needs source.git.url" -}}
+{{- end -}}
+{{- if and $status.enabled (not (or $status.existingSecret (and $git.existingSecret (eq $git.auth "token")))) -}}
+{{- fail "commitStatus needs a token, in commitStatus.existingSecret or source.git.existingSecret" -}}
 {{- end -}}
 {{- end }}
 
@@ -48,11 +63,26 @@
 {{- if .Values.webhook.existingSecret }}
 - --webhook-secret-file=/etc/topickeeper/webhook/{{ .Values.webhook.secretKey }}
 {{- end }}
+{{- if (.Values.passwords).existingSecret }}
+- --secrets-dir=/etc/topickeeper/passwords
+{{- end }}
+{{- if (.Values.commitStatus).enabled }}
+- --commit-status
+{{- end }}
+{{- if (.Values.notifications).existingSecret }}
+- --notify-url-file=/etc/topickeeper/notifications/{{ default "url" .Values.notifications.urlKey }}
+{{- end }}
 {{- with .Values.cluster }}
 - {{ print "--cluster=" . | quote }}
 {{- end }}
 {{- with .Values.owner }}
 - {{ print "--owner=" . | quote }}
+{{- end }}
+{{- range .Values.owners }}
+- {{ print "--owner=" . | quote }}
+{{- end }}
+{{- if .Values.allOwners }}
+- --all-owners
 {{- end }}
 {{- range .Values.allow }}
 - {{ print "--allow=" . | quote }}
@@ -82,8 +112,26 @@
 - {name: TOPICKEEPER_GIT_USERNAME, value: {{ quote . }}}
 {{- end }}
 {{- end }}
+{{- if (.Values.commitStatus).enabled }}
+{{- include "topickeeper.commitStatusEnv" .Values.commitStatus }}
+{{- end }}
 {{- with .Values.extraEnv }}
 {{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "topickeeper.commitStatusEnv" -}}
+{{- $gitlab := eq (default "github" .provider) "gitlab" -}}
+{{- if .existingSecret }}
+- name: {{ ternary "GITLAB_TOKEN" "GITHUB_TOKEN" $gitlab }}
+  valueFrom:
+    secretKeyRef: {name: {{ quote .existingSecret }}, key: {{ default "token" .tokenKey | quote }}}
+{{- end }}
+{{- with .apiUrl }}
+- {name: {{ ternary "CI_API_V4_URL" "GITHUB_API_URL" $gitlab }}, value: {{ quote . }}}
+{{- end }}
+{{- with .repository }}
+- {name: {{ ternary "CI_PROJECT_PATH" "GITHUB_REPOSITORY" $gitlab }}, value: {{ quote . }}}
 {{- end }}
 {{- end }}
 
@@ -95,8 +143,8 @@ manifests: {configMap: {name: {{ quote . }}}}
 {{- if .Values.settings }}
 settings: {configMap: {name: {{ include "topickeeper.fullname" . }}-settings}}
 {{- end }}
-{{- range $name, $part := dict "git" .Values.source.git "kafka" .Values.kafka "webhook" .Values.webhook }}
-{{- with $part.existingSecret }}
+{{- range $name, $part := dict "git" .Values.source.git "kafka" .Values.kafka "webhook" .Values.webhook "passwords" .Values.passwords "notifications" .Values.notifications }}
+{{- with ($part).existingSecret }}
 {{ $name }}: {secret: {secretName: {{ quote . }}, defaultMode: 0440}}
 {{- end }}
 {{- end }}
