@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import balance, daemon, kafka_tools, relocation, zookeeper
+from bench import balance, daemon, kafka_tools, owners, relocation, zookeeper
 from bench.measure import Figure
 
 # Each takes an empty scratch folder.
@@ -16,6 +16,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-plan": zookeeper.plan,
     "zookeeper-apply": zookeeper.apply,
     "zookeeper-scale": zookeeper.scale,
+    "owners": owners.plan,
     "admin-api": kafka_tools.over_admin_api,
     "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
