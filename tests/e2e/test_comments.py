@@ -5,6 +5,7 @@ import time
 import pytest
 
 from harness.forge import CONTRIBUTOR, TOKEN, TOKEN_HOLDER, Forge, Reply
+from harness.monorepo import Monorepo
 from harness.topickeeper import topic
 
 pytestmark = pytest.mark.zookeeper
@@ -46,6 +47,16 @@ def job(planted_keeper, forge):
     return planted_keeper
 
 
+@pytest.fixture
+def teams(job):
+    (job.folder / "topics/topics.yaml").unlink()
+    repo = Monorepo(job, "bank", "shop")
+    repo.commit()
+    for owner in repo.owners:
+        repo.declare(owner, topic(f"{owner}.log"))
+    return repo
+
+
 def comment(job, *flags, status=0):
     run = job.plan("--comment", *flags, output="text").expect(status)
     assert TOKEN not in run.output
@@ -80,6 +91,75 @@ def test_each_cluster_has_its_own_comment(job, forge):
         comment(job, "--cluster", cluster)
     markers = [body.splitlines()[0] for body in forge.own_bodies]
     assert markers == ["<!-- topickeeper:prod-eu -->", "<!-- topickeeper:prod -->"]
+
+
+def test_one_comment_is_grouped_by_owner(job, forge, teams):
+    comment(job)
+    teams.break_manifest("bank")
+    comment(job, status=1)
+    [body] = forge.own_bodies
+    assert "Owner `bank`: No plan: 1 error" in body
+    assert "Owner `shop`: Plan: 1 to add" in body
+    assert "shop.log will be created" in body.partition("Changes: <code>shop</code>")[2]
+
+
+def test_runs_for_different_owners_keep_their_own_comments(job, forge, teams):
+    for flags in 2 * [("--owner", "shop"), ("--owner", "bank"), ()]:
+        comment(job, *flags)
+    shown = [("shop.log" in body, "bank.log" in body) for body in forge.own_bodies]
+    assert shown == [(True, False), (False, True), (True, True)]
+    assert forge.writes == 3 * ["POST"]
+
+
+def test_settings_with_different_owners_keep_their_own_comments(job, forge):
+    for owner in 2 * ["shop-eu", "shop"]:
+        job.settings(owner=owner)
+        job.declare(topic(f"{owner}.log"))
+        comment(job)
+    assert ["shop.log" in body for body in forge.own_bodies] == [False, True]
+    assert forge.writes == 2 * ["POST"]
+
+
+@on_github
+def test_a_settings_error_replaces_the_plan_of_its_owner(job, forge, teams):
+    comment(job, "--owner", "shop")
+    teams.owners["shop"]["topicz"] = []
+    teams.save_settings()
+    comment(job, "--owner", "shop", status=1)
+    [body] = forge.own_bodies
+    assert "topicz" in body
+
+
+@pytest.mark.parametrize("flags", [(), ("--owner", "shop")], ids=["all", "one"])
+def test_a_comment_without_an_owners_marker_is_updated(job, forge, teams, flags):
+    forge.add(forge.identity, "<!-- topickeeper: -->\n### No changes.")
+    comment(job, *flags)
+    [body] = forge.own_bodies
+    assert "shop.log will be created" in body
+
+
+@on_github
+def test_settings_allows_and_access_are_not_folded(job, forge, planted, teams):
+    for kind in ("Topic", "Group"):
+        planted.put(f"/kafka-acl/{kind}")
+    planted.put("/kafka-acl-changes")
+    planted.put_topic("bank.log", config={"retention.ms": "-1"})
+    teams.declare("bank", topic("bank.log", config={"retention.ms": "-1"}))
+    base = teams.commit()
+    teams.owners["shop"]["budget"] = {"topics": 50}
+    teams.save_settings()
+    consent = {"rule": "data-loss", "key": "retention.ms", "from": "infinite"}
+    teams.declare("bank", topic("bank.log", config={"retention.ms": "1h"}, allow=[consent]))
+    grant = {"principal": "User:billing", "role": "consumer", "topic": "shop.log"}
+    teams.write("shop/access.yaml", {"acls": [grant | {"group": "billing"}]})
+    comment(job, "--base", base, "--allow", "lockout")
+    [body] = forge.own_bodies
+    settings, allowed, *others = body.partition("<details>")[0].split("\n#### ")[1:]
+    [access] = (section for section in others if section.startswith("Access: `shop`"))
+    assert "`owners.shop.budget.topics` changes from unset to `50`" in settings
+    assert allowed.startswith("Allowed: `bank`")
+    assert "**data-loss** is lifted" in allowed
+    assert "billing may now read `shop.log`" in access
 
 
 def test_the_comment_is_found_on_a_later_page_among_copies_of_it(job, forge):

@@ -1,4 +1,4 @@
-"""A fake GitHub or GitLab on loopback, with the routes for pull request comments."""
+"""A fake GitHub or GitLab on loopback, with pull request comments and commit statuses."""
 
 import json
 import re
@@ -34,6 +34,14 @@ class Comment:
     body: str
 
 
+@dataclass(frozen=True)
+class Status:
+    commit: str
+    name: str
+    state: str
+    description: str
+
+
 class Forge:
     """Serves pull request 7 of one project inside a `with` block. `kind` is github or gitlab."""
 
@@ -41,6 +49,7 @@ class Forge:
         self.github = kind == "github"
         self.identity = ACTIONS if self.github else TOKEN_HOLDER
         self.comments: list[Comment] = []
+        self.statuses: list[Status] = []  # those that were accepted, oldest first
         self.writes: list[str] = []  # the HTTP method of each attempted write
         self.next_replies: list[Reply] = []  # sent instead of the normal replies
         self.read_only = False
@@ -76,6 +85,18 @@ class Forge:
             "GITHUB_TOKEN": TOKEN,
         }
 
+    def daemon_variables(self) -> dict[str, str]:
+        """The environment for `run --commit-status`."""
+        if self.github:
+            names = ("GITHUB_API_URL", "GITHUB_REPOSITORY", "GITHUB_TOKEN")
+        else:
+            names = ("CI_API_V4_URL", "CI_PROJECT_PATH", "GITLAB_TOKEN")
+        return dict(zip(names, (self.origin + self._api, "shop/topics", TOKEN), strict=True))
+
+    def status_of(self, commit: str, name: str = "topickeeper") -> Status | None:
+        matching = (s for s in self.statuses[::-1] if (s.commit, s.name) == (commit, name))
+        return next(matching, None)
+
     def add(self, author: Json, body: str) -> Comment:
         self.comments.append(Comment(1000 + len(self.comments), author, body))
         return self.comments[-1]
@@ -93,6 +114,9 @@ class Forge:
         path = url.path.removeprefix(self._api)
         if (method, path) == ("GET", "/user"):
             return NOT_ACCESSIBLE if self.identity == ACTIONS else Reply(200, self.identity)
+        project = "/repos/shop/topics" if self.github else "/projects/shop%2Ftopics"
+        if route := re.fullmatch(f"POST {project}/statuses/([0-9a-f]{{40}})", f"{method} {path}"):
+            return self._set_status(route[1], json.loads(body))
         if self.github:
             issues = "(?:/repos/shop/topics|/repositories/42)/issues"
             thread, edit = f"{issues}/7/comments", rf"PATCH {issues}/comments/(\d+)"
@@ -105,6 +129,34 @@ class Forge:
             self.writes.append(method)
             return self._write(route[1], json.loads(body)["body"])
         return Reply(404, {"message": "Not Found"})
+
+    def _set_status(self, commit: str, fields: Json) -> Reply:
+        name = fields.get("context" if self.github else "name", "default")
+        status = Status(commit, name, fields["state"], fields.get("description", ""))
+        refusal = self._github_refusal(status) if self.github else self._gitlab_refusal(status)
+        if refusal:
+            return Reply(422 if self.github else 400, {"message": refusal})
+        self.statuses.append(status)
+        return Reply(201, fields)
+
+    def _github_refusal(self, status: Status) -> str | None:
+        if status.state not in ("pending", "success", "failure", "error"):
+            return "State is not included in the list"
+        if len(status.description) > 140:
+            return "Description is too long (maximum is 140 characters)"
+        if any(ord(character) > 0xFFFF for character in status.description):
+            return "Description doesn't accept 4-byte Unicode"
+        return None
+
+    def _gitlab_refusal(self, status: Status) -> str | None:
+        if status.state not in ("pending", "running", "success", "failed", "canceled", "skipped"):
+            return "state does not have a valid value"
+        if len(status.description) > 255:
+            return "description is too long (maximum is 255 characters)"
+        before = self.status_of(status.commit, status.name)
+        if status.state == "pending" and before and before.state in ("pending", "running"):
+            return f"Cannot transition status via :enqueue from :{before.state}"
+        return None
 
     def _page(self, query: dict[str, int]) -> Reply:
         size, page = min(query.get("per_page", 20), 100), query.get("page", 1)
