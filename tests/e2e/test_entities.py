@@ -6,57 +6,14 @@ from contextlib import closing
 
 import pytest
 
-from harness.cluster import Cluster, properties_text
 from harness.daemon import daemon
+from harness.guarded import GuardedCluster
 from harness.kafka import Kafka
-from harness.ports import dead_port
-from harness.security import PASSWORD, PLAIN_MODULE, SECRET
+from harness.security import PASSWORD, SECRET
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import assert_becomes, eventually
 
-AUTHORIZERS = {
-    "zookeeper": "kafka.security.authorizer.AclAuthorizer",
-    "kraft": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
-}
 RATE = "producer_byte_rate"
-
-
-class GuardedCluster(Cluster):
-    """In plain text everyone is a super user. With SASL only admin is."""
-
-    def __init__(self, backend, folder):
-        with dead_port() as plain, dead_port() as sasl:
-            self.plain, self.sasl = f"127.0.0.1:{plain}", f"127.0.0.1:{sasl}"
-        self.tools_use_sasl = False
-        authorizer = {
-            "authorizer.class.name": AUTHORIZERS[backend],
-            "super.users": "User:ANONYMOUS;User:admin",
-        }
-        accounts = " ".join(f'user_{user}="{PASSWORD}"' for user in ("admin", "alice", "bob"))
-        login = f"{PLAIN_MODULE} required {accounts};"
-        protocols = "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT"
-        listeners = {
-            "listeners": f"PLAINTEXT://{self.plain},SASL_PLAINTEXT://{self.sasl}",
-            "listener.security.protocol.map": protocols,
-            "sasl.enabled.mechanisms": "PLAIN",
-            "listener.name.sasl_plaintext.plain.sasl.jaas.config": login,
-        }
-        super().__init__(backend, folder, 1, authorizer, listeners)
-
-    @property
-    def bootstrap(self) -> str:
-        return self.sasl if self.tools_use_sasl else self.plain
-
-    def login(self, user: str) -> list[str]:
-        file = self.folder / f"{user}.properties"
-        jaas = f'{PLAIN_MODULE} required username="{user}" password="{PASSWORD}";'
-        properties = {
-            "security.protocol": "SASL_PLAINTEXT",
-            "sasl.mechanism": "PLAIN",
-            "sasl.jaas.config": jaas,
-        }
-        file.write_text(properties_text(properties))
-        return ["--command-config", str(file)]
 
 
 @pytest.fixture(scope="module")
@@ -177,12 +134,9 @@ def test_acls_let_one_client_in_and_keep_another_out(guarded, keeper, tools, nam
         listed = tools.tool("topics", "--list", *guarded.login(user)).split()
         return {seen for seen in listed if seen.startswith(name)}
 
-    guarded.tools_use_sasl = True
-    try:
+    with guarded.over_sasl():
         assert_becomes(lambda: visible_to("alice"), {name, f"{name}-open"})
         assert_becomes(lambda: visible_to("bob"), {f"{name}-open"})
-    finally:
-        guarded.tools_use_sasl = False
 
 
 def test_a_credential_beside_a_quota_survives_and_is_never_shown(keeper, tools, name):

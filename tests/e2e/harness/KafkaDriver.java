@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -24,11 +25,15 @@ import org.apache.kafka.clients.consumer.KafkaShareConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.state.Stores;
 
 /**
  * Runs Kafka's own tools and Java clients inside one JVM, which saves seconds on each call. Reads
@@ -83,6 +88,8 @@ public class KafkaDriver {
             job -> Clients.keepSharing(servers, topic, request.get("group").asText(), job));
       case "start-streams":
         return new Job().start(job -> Clients.keepStreaming(servers, topic, request, job));
+      case "count":
+        return Clients.count(servers, topic, request.get("sink").asText(), request.get("settings"));
       case "stop":
         return Job.ALL.get(request.get("job").asInt()).stop();
       default:
@@ -317,6 +324,36 @@ public class KafkaDriver {
         }
       }
       return List.of();
+    }
+
+    /** Grouping by value needs a repartition topic, and counting needs a changelog topic. */
+    static List<String> count(String servers, String source, String sink, JsonNode extra)
+        throws Exception {
+      var outcome = new CompletableFuture<List<String>>();
+      var topology = new StreamsBuilder();
+      topology.<String, String>stream(source)
+          .groupBy((key, value) -> value)
+          .count(Materialized.as(Stores.inMemoryKeyValueStore("counts")))
+          .toStream()
+          .mapValues((value, count) -> value + "=" + count)
+          .peek((key, value) -> outcome.complete(List.of()))
+          .to(sink);
+      Map<String, Object> settings = new HashMap<>(
+          Map.of("bootstrap.servers", servers, "default.key.serde", Serdes.StringSerde.class,
+              "default.value.serde", Serdes.StringSerde.class, "statestore.cache.max.bytes", 0));
+      extra.properties().forEach(entry -> settings.put(entry.getKey(), entry.getValue().asText()));
+      try (var streams = new KafkaStreams(topology.build(), new StreamsConfig(settings))) {
+        streams.setUncaughtExceptionHandler(failure -> {
+          List<String> causes = new ArrayList<>();
+          for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            causes.add(cause.toString());
+          }
+          outcome.complete(causes);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+        streams.start();
+        return outcome.get(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+      }
     }
   }
 }

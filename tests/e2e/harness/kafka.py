@@ -186,6 +186,17 @@ class Kafka:
         folder = str(self._cluster.folder / "streams")
         return self._in_background("start-streams", topic=topic, group=group, folder=folder)
 
+    def count_with_streams(
+        self, source: str, sink: str, application: str, settings: Mapping[str, str]
+    ) -> list[str]:
+        """Count the values of `source` into `sink`, as "VALUE=COUNT", in a stateful application.
+
+        It stops after its first count. Returns the chain of exceptions if it fails before.
+        """
+        folder = str(self._cluster.folder / "streams")
+        settings = {"application.id": application, "state.dir": folder, **settings}
+        return self._client("count", topic=source, sink=sink, settings=settings)
+
     def _client(self, op: str, **fields: object) -> list[str]:
         return list(self._driver.call(op, servers=self._cluster.bootstrap, **fields))
 
