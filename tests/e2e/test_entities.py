@@ -154,7 +154,8 @@ def test_a_credential_beside_a_quota_survives_and_is_never_shown(keeper, tools, 
 
     for run in runs:
         assert name in run.expect(0).output
-        assert not re.search(f"SCRAM-SHA|salt=|stored_key|server_key|{SECRET}", run.output)
+        # A snapshot says that the credential exists, as "USER/MECHANISM".
+        assert not re.search(f"(?<!/)SCRAM-SHA|salt=|stored_key|server_key|{SECRET}", run.output)
     assert_rate(tools, name, None)
     assert has_credential()
 
