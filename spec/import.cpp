@@ -33,11 +33,17 @@ Result<std::vector<EntitySpec>> import_entities(Reader& reader, Diagnostics& war
 
 // Empty if no owner may declare the resource.
 std::string importing_owner(const ResourceKey& resource, const Settings& settings,
-                            const ByName<std::string>& store_entries) {
+                            const ByName<std::string>& store_entries,
+                            const ByName<std::set<std::string>>& grantees) {
   const auto stored = value_in(store_entries, owner_entry_key(resource).name);
   std::string recorded = decode_owner_entry(stored.value_or("")).value_or(OwnerEntry()).owner;
   const Owner* holder = find_in(settings.owners, recorded);
-  if (holder && authority_over(resource, *holder, settings) >= Authority::owner) return recorded;
+  const Authority authority =
+      holder ? authority_over(resource, *holder, settings) : Authority::none;
+  if (authority >= Authority::owner ||
+      (authority == Authority::grantor &&
+       grantees.at(recorded).contains(acl_binding(resource)->principal)))
+    return recorded;
   if (std::string name = boundary_owner(resource, settings); !name.empty()) return name;
   for (const auto& [name, owner] : settings.owners) {
     if (owner.is_admin) return name;
@@ -83,11 +89,23 @@ Desired import_manifests(Desired desired, std::span<const std::string> only,
 ByName<Desired> split_by_owner(const Desired& desired, const Settings& settings,
                                const ByName<std::string>& store_entries, Diagnostics& warnings) {
   ByName<Desired> parts;
-  for (const auto& [name, owner] : settings.owners) parts[name];
+  ByName<std::set<std::string>> grantees;
+  for (const auto& [name, owner] : settings.owners) {
+    parts[name];
+    grantees[name];
+  }
+  // An owner keeps the group ACLs that it gave out only if it also gets those of the topics.
+  for (const EntitySpec& spec : desired.entities) {
+    const std::string name = importing_owner(spec.resource, settings, store_entries, grantees);
+    const Owner* owner = find_in(settings.owners, name);
+    if (auto principal = owner ? grantee_of(spec.resource, *owner, settings) : std::nullopt)
+      grantees[name].insert(std::move(*principal));
+  }
   std::vector<std::string> left_out;
   const auto split = [&](auto list) {
     for (const auto& spec : desired.*list) {
-      if (Desired* part = find_in(parts, importing_owner(key_of(spec), settings, store_entries))) {
+      if (Desired* part =
+              find_in(parts, importing_owner(key_of(spec), settings, store_entries, grantees))) {
         (part->*list).push_back(spec);
       } else {
         left_out.push_back(to_string(key_of(spec)));

@@ -1,4 +1,5 @@
 #include <memory>
+#include <utility>
 
 #include "base/os/files.h"
 #include "base/text.h"
@@ -62,11 +63,13 @@ void name_owners(const PlanOptionFlags& flags, const Workspace& workspace, Revie
   std::set<std::string> names = flags.owner_names();
   if (names.empty() && !settings.owner.empty()) names = {settings.owner};
   if (!workspace.request.paths.empty() && !settings.owners.empty()) {
-    names.clear();
+    // The flags are applied here too, because settings with errors have not had them applied.
+    const std::set<std::string> flagged = std::exchange(names, {});
     for (const auto& [name, files] :
          select_owner_paths(workspace.request, settings).value_or(ByName<OwnerFiles>())) {
-      if (files.is_selected) names.insert(name);
+      if (files.is_selected && (flags.owners.empty() || flagged.contains(name))) names.insert(name);
     }
+    if (names.empty()) names = flagged;
   }
   review.owners = join(std::vector(names.begin(), names.end()), ",");
   review.has_all_owners = !settings.owners.empty() && flags.owners.empty() &&

@@ -24,7 +24,8 @@ void compare(ResourceDiff& diff, const State& state, const Settings& /*settings*
   const auto live = state.config_of(diff.resource);
   if (!version || !live) return compare_config(diff, state, {}, {});
   const auto stored = stored_entry(diff, state);
-  const auto entry = stored ? decode_password_entry(*stored) : PasswordEntry{*version};
+  // Assuming the declared version would lose a rotation, if the entry is in another store.
+  const auto entry = stored ? decode_password_entry(*stored) : PasswordEntry{"1"};
   if (state.store_denied || !entry) {
     diff.unreadable = {"the version of its password is unknown: " +
                        (entry ? *state.store_denied : entry.error().message)};
@@ -46,7 +47,7 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
                                            stored_entry(diff, context.state)}};
 }
 
-// The user was made by other means, so its password is taken to be the declared version.
+// The user was made by other means, so its password is taken to be the first version.
 bool is_adopted(const ResourceDiff& diff, const State& state) {
   return declared_version(diff) && !diff.kind && !stored_entry(diff, state);
 }

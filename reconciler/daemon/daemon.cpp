@@ -57,15 +57,15 @@ bool follows_earlier_moves(const Action& action) {
   return reassign ? reassign->resumed : std::holds_alternative<RestoreThrottles>(action);
 }
 
-bool has_failing_drift(const DaemonStatus& status) {
-  return std::ranges::count(status.drift, Drift::State::failing, &Drift::state) > 0;
+// An error in one owner's manifests does not count: the daemon still serves the others.
+bool is_failing(const DaemonStatus& status) {
+  return status.cluster_problem || status.source_problem ||
+         find_by(status.drift, Drift::State::failing, &Drift::state) != nullptr;
 }
 
 DaemonStatus::Sync sync_state(const DaemonStatus& status) {
   using enum DaemonStatus::Sync;
-  if (has_failing_drift(status) || status.cluster_problem || status.source_problem ||
-      find_by(status.owners, error, &OwnerStatus::sync))
-    return error;
+  if (is_failing(status) || find_by(status.owners, error, &OwnerStatus::sync)) return error;
   if (!status.ready) return starting;
   return status.drift.empty() && status.refusals.empty() ? in_sync : out_of_sync;
 }
@@ -319,6 +319,11 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
   InFlight running = in_flight();
   PassOutcome::Differences found{
       .refusals = plan.refusals, .warnings = plan.warnings, .unmanaged = plan.unmanaged};
+  // Until its entry is stored, a user that is being created looks as if it were someone else's.
+  std::erase_if(found.warnings, [&](const Warning& warning) {
+    return warning.resource.kind == ResourceKind::scram_user &&
+           running.writing.contains(warning.resource);
+  });
   for (const std::string& warning : revision_->warnings) found.warnings.push_back({{}, warning});
   if (store_topic_warning_) found.warnings.push_back({{}, *store_topic_warning_});
   for (const auto& [resource, detail] : plan.paused)
@@ -564,7 +569,7 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
   status_.sync = sync_state(status_);
   if (status_.sync == SyncState::in_sync) status_.applied_revision = status_.revision;
   if (outcome) {
-    const bool succeeded = status_.sync != DaemonStatus::Sync::error;
+    const bool succeeded = !is_failing(status_);
     if (succeeded) status_.last_success = wall_;
     ports_.observer.reconciled(outcome->took, succeeded);
   }

@@ -15,7 +15,7 @@ constexpr size_t max_events_in_text = 20;
 
 std::string_view kind_name(Event::Kind kind) {
   constexpr auto names =
-      std::to_array<std::string_view>({"failure", "refusal", "pending-delete", "corrected-drift"});
+      std::to_array<std::string_view>({"pending-delete", "failure", "refusal", "corrected-drift"});
   return names.at(static_cast<size_t>(kind));
 }
 
@@ -140,7 +140,7 @@ std::optional<Event> event_of(const AppliedChange& change) {
 
 std::string notification_json(const Notification& notification) {
   constexpr auto labels =
-      std::to_array<std::string_view>({"Failed", "Refused", "Pending delete", "Corrected drift"});
+      std::to_array<std::string_view>({"Pending delete", "Failed", "Refused", "Corrected drift"});
   std::vector<Event> events = notification.events;
   std::ranges::stable_sort(events, {},
                            [](const Event& event) { return std::tie(event.kind, event.owner); });

@@ -23,7 +23,8 @@ struct CommitStatus {
 std::optional<CommitStatus> commit_status_of(const DaemonStatus& status);
 
 struct Event {
-  enum class Kind { failure, refusal, pending_delete, corrected_drift };
+  // The most urgent first, because a long message is cut short.
+  enum class Kind { pending_delete, failure, refusal, corrected_drift };
   Kind kind = Kind::failure;
   std::string owner{};
   ResourceKey resource{};  // has no name if the event is not about one

@@ -33,6 +33,8 @@ bool check_role_keys(const Node& node, std::string_view role, const AclEntry& en
   }
   if (entry.operations)
     problem = {entry.operations, {"this ACL has both 'role' and 'operations'", "keep one"}};
+  // Denying a producer's Describe would stop the same principal's consumers too.
+  if (!entry.allow) problem = {&node, {"a role cannot be denied", "list the operations to deny"}};
   if (problem) context.error(*problem->first, problem->second);
   return !problem;
 }

@@ -195,7 +195,7 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
      [](const Node& value, EntityEntry& entry, ReadContext& context) {
        entry.user.name = read_entity_name(value, "a user's name", context).value_or("");
        if (entry.user.name == default_entity || entry.user.name.starts_with("User:"))
-         context.error(value, {fmt::format("'{}' is not a user's name", entry.user.name),
+         context.error(value, {fmt::format("'{}' is not a user name", entry.user.name),
                                "write the name that the client logs in with"});
      },
      in_scram_user},

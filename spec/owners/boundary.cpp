@@ -124,4 +124,12 @@ Error describe_outside(const ResourceKey& resource, const std::string& name,
           "change it, or change " + setting};
 }
 
+std::optional<std::string> grantee_of(const ResourceKey& resource, const Owner& owner,
+                                      const Settings& settings) {
+  const auto acl = acl_binding(resource);
+  if (!acl || !acl->allow || acl->type != "topic" || !is_inside_boundary(resource, owner, settings))
+    return std::nullopt;
+  return acl->principal;
+}
+
 }  // namespace topickeeper

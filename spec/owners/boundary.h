@@ -25,6 +25,10 @@ bool is_inside_boundary(const ResourceKey& resource, const Owner& owner, const S
 // The first owner that has the resource inside its boundary. Empty if none has.
 std::string boundary_owner(const ResourceKey& resource, const Settings& settings);
 
+// The principal, if the resource is an ACL that allows it a topic inside the owner's boundary.
+std::optional<std::string> grantee_of(const ResourceKey& resource, const Owner& owner,
+                                      const Settings& settings);
+
 // Precondition: the resource is outside the boundary of the owner with this name.
 Error describe_outside(const ResourceKey& resource, const std::string& name,
                        const Settings& settings);

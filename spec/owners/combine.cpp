@@ -5,6 +5,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
+#include "cluster/resources/scram_user.h"
 #include "spec/owners/boundary.h"
 #include "spec/selection.h"
 
@@ -20,23 +21,27 @@ struct Declaration {
 template <typename Spec>
 using DeclarationsByResource = std::map<ResourceKey, std::vector<Declaration<Spec>>>;
 
-// The principals that these manifests give access to a topic inside the boundary.
-std::set<std::string> grantees_of(const Desired& declared, const Owner& owner,
-                                  const Settings& settings) {
-  std::set<std::string> principals;
-  for (const EntitySpec& spec : declared.entities) {
-    const auto acl = acl_binding(spec.resource);
-    if (acl && acl->allow && acl->type == "topic" &&
-        is_inside_boundary(spec.resource, owner, settings))
-      principals.insert(acl->principal);
-  }
-  return principals;
+// All owners share --secrets-dir. A file that is named after another owner's user is that owner's.
+std::optional<Error> check_secret(const TopicSpec& /*spec*/, const Settings& /*settings*/) {
+  return std::nullopt;
+}
+std::optional<Error> check_secret(const EntitySpec& spec, const Settings& settings) {
+  if (spec.password_secret.empty()) return std::nullopt;
+  const ResourceKey user =
+      key_of(ScramUser{spec.password_secret, scram_user(spec.resource)->mechanism});
+  const std::string holder = boundary_owner(user, settings);
+  if (holder.empty() ||
+      authority_over(user, settings.owners.at(spec.owner), settings) != Authority::none)
+    return std::nullopt;
+  return {{fmt::format("the secret '{}' has the name of a user of the owner '{}'",
+                       spec.password_secret, holder),
+           "name the file after one of your own users"}};
 }
 
 class OwnerCombiner {
  public:
-  explicit OwnerCombiner(const Settings& settings) : settings_(settings) {
-    result_.desired.matches_selectors = false;
+  OwnerCombiner(const Settings& settings, bool has_selectors) : settings_(settings) {
+    result_.desired.matches_selectors = !has_selectors;
   }
 
   // `manifests` must outlive this object.
@@ -44,7 +49,11 @@ class OwnerCombiner {
     Desired& declared = manifests.desired;
     add_load(name, manifests);
     const Owner& owner = settings_.owners.at(name);
-    const std::set<std::string> grantees = grantees_of(declared, owner, settings_);
+    std::set<std::string> grantees;
+    for (const EntitySpec& spec : declared.entities) {
+      if (auto principal = grantee_of(spec.resource, owner, settings_))
+        grantees.insert(std::move(*principal));
+    }
     const auto add_all = [&](auto& specs, auto& by_resource) {
       for (auto& spec : specs) {
         spec.owner = name;
@@ -56,6 +65,8 @@ class OwnerCombiner {
           reject(spec, Rule::boundary, describe_outside(resource, name, settings_));
           continue;
         }
+        if (auto problem = check_secret(spec, settings_))
+          reject(spec, Rule::boundary, std::move(*problem));
         reject_waivers(spec, owner);
         by_resource[std::move(resource)].push_back({&spec, authority});
       }
@@ -182,7 +193,7 @@ class OwnerCombiner {
 
 LoadResult combine_owners(ByName<OwnerManifests> manifests, const LoadRequest& request,
                           const Settings& settings) {
-  OwnerCombiner combiner(settings);
+  OwnerCombiner combiner(settings, !request.selectors.empty());
   for (auto& [name, own] : manifests) combiner.add(name, own);
   LoadResult result = std::move(combiner).result();
   // Without `clusters` in the settings, only manifests that did not load may name the cluster.

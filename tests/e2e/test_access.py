@@ -329,12 +329,6 @@ def test_configs_changes_an_ip_quota_that_kafka_configs_set(keeper, tools):
     assert_becomes(lambda: ip_quotas(tools).get(which[1]), None)
 
 
-def test_two_spellings_of_an_address_cannot_both_have_a_quota(offline):
-    rates = {"2001:db8::7": 1, "2001:DB8:0:0:0:0:0:7": 2}
-    declare(offline, quotas=[{"ip": ip, "config": {RATE: rate}} for ip, rate in rates.items()])
-    assert "already declared" in offline.validate().expect(1).output
-
-
 @pytest.mark.zookeeper
 def test_users_and_ip_quotas_through_the_brokers_of_a_zookeeper_cluster(
     guarded, keeper, tools, logs_in, name

@@ -252,7 +252,6 @@ def test_import_names_what_it_leaves_out(authorizing, tmp_path):
             which = ["--entity-type", kind, "--entity-name", entity]
             tools.tool("configs", "--alter", *which, "--add-config", setting)
     expected = (
-        "the quota of IP 192.0.2.7",
         "the SCRAM credentials of user CN=a b",
         "ssl.key.password of broker 1",
     )

@@ -147,11 +147,16 @@ def test_metrics_are_well_formed_and_bounded(running: Daemon, name: str) -> None
 
 
 @pytest.mark.parametrize("file", [ALERTS, DASHBOARD], ids=lambda file: file.name)
-def test_every_metric_named_exists(running: Daemon, file: Path) -> None:
-    running.wait_for(lambda seen: seen["health"]["healthy"] is not None)
+def test_every_metric_named_exists(keeper: Topickeeper, name: str, file: Path) -> None:
+    keeper.declare(topic(name))
+    keeper.settings(owners={name: {"manifests": ["topics/"], "admin": True}})
+    with daemon(keeper, "--all-owners") as running:
+        running.wait_in_sync()
+        running.wait_for(lambda seen: seen["health"]["healthy"] is not None)
+        exported = {series.partition("{")[0] for series in metrics(running)}
     named = set(re.findall(r"topickeeper_\w+", file.read_text()))
     assert named
-    assert named <= {series.partition("{")[0] for series in metrics(running)}
+    assert named <= exported
 
 
 def test_alert_rules() -> None:

@@ -20,7 +20,8 @@ struct DescribeUserScramCredentials {
   };
   using Response = StatusResponseOf<User>;
 
-  static void fields(Codec& c) { c(unused<std::optional<std::vector<int8_t>>>); }
+  // An empty list means every user. So does null, but a broker that denies that never answers.
+  static void fields(Codec& c) { c(unused<std::vector<int8_t>>); }
 };
 
 // From Kafka 2.7, and from 3.5 with KRaft. One request may name a user only once.

@@ -39,6 +39,8 @@ TEST_F(OwnerCommands, AFlagOrAPathPicksOwners) {
   EXPECT_THAT(with_owners("plan --owner pai").err, HasSubstr("did you mean 'pay'?"));
   EXPECT_THAT(with_owners("plan @other.yaml").err,
               HasSubstr("not among the manifests of any owner"));
+  EXPECT_THAT(with_owners("plan --owner shop @pay.yaml").err,
+              HasSubstr("not among the manifests of shop"));
   EXPECT_THAT(run("plan @pay.yaml --owner a --owner b").err, HasSubstr("may repeat only"));
   EXPECT_THAT(with_owners("run").err, HasSubstr("needs --owner or --all-owners"));
 }
@@ -68,6 +70,47 @@ TEST_F(OwnerCommands, ASplitImportPlansNoChanges) {
   EXPECT_THAT(*read("platform.yaml"), HasSubstr("other"));
   EXPECT_EQ(with_owners("plan --detailed-exitcode").out,
             "No changes. The cluster matches the manifests.\n");
+}
+
+TEST_F(OwnerCommands, ASplitImportLeavesAGroupAclWithTheOwnerThatGaveIt) {
+  const auto write_settings = [&](const std::string& suffix) {
+    write("settings.yaml", fmt::format(R"(
+owners:
+  pay: {{manifests: pay{0}, groups: pay-*, principals: "User:pay-*"}}
+  shop: {{manifests: shop{0}, topics: sales}}
+)",
+                                       suffix));
+  };
+  write_settings(".yaml");
+  write_teams("topics: []");
+  write("shop.yaml",
+        "topics: [{name: sales, partitions: 1, replicationFactor: 1}]\n"
+        "acls: [{principal: 'User:pay-app', role: consumer, topic: sales, group: pay-app}]");
+  const CommandOutput applied = with_owners("apply --yes");
+  ASSERT_EQ(applied.exit, 0) << applied.out;
+  write_settings("-imported.yaml");
+  ASSERT_EQ(with_owners("import --split-by-owner").exit, 0);
+  EXPECT_THAT(*read("shop-imported.yaml"), HasSubstr("group: pay-app"));
+  EXPECT_EQ(with_owners("plan --detailed-exitcode").exit, 0);
+}
+
+TEST_F(OwnerCommands, TheSecretOfAnotherOwnersUserIsRefused) {
+  write("settings.yaml", R"(
+owners:
+  pay: {manifests: pay.yaml, principals: "User:pay-*"}
+  shop: {manifests: shop.yaml, principals: "User:shop-*"}
+)");
+  const auto plan_with = [&](const std::string& secret) {
+    write_teams("scramUsers: [{name: pay-a, mechanism: SCRAM-SHA-512, passwordSecret: " + secret +
+                "}]");
+    return with_owners("plan --owner pay");
+  };
+  EXPECT_EQ(plan_with("pay-a").exit, 0);
+  EXPECT_EQ(plan_with("other").exit, 0);
+  const CommandOutput refused = plan_with("shop-a");
+  EXPECT_EQ(refused.exit, 3);
+  EXPECT_THAT(refused.out, ::testing::AllOf(HasSubstr("a user of the owner 'shop'"),
+                                            Not(HasSubstr("will be created"))));
 }
 
 TEST_F(OwnerCommands, APauseKeepsItsReasonAndIsListed) {

@@ -57,6 +57,12 @@ TEST_F(ScramUsers, OneThatExistsKeepsItsPasswordUntilTheVersionChanges) {
   EXPECT_THAT(written, ElementsAre("new"));
 }
 
+TEST_F(ScramUsers, ARotationIsNotLostWithTheStoredVersion) {
+  cluster.entity_configs[key] = scram_credential_set;
+  apply_with("new", plan(user(", passwordVersion: 2")));
+  EXPECT_THAT(written, ElementsAre("new"));
+}
+
 TEST_F(ScramUsers, ARotationThatFailsIsPlannedAgain) {
   apply_with("first", plan(user()));
   const std::string rotated = user(", passwordVersion: 2");

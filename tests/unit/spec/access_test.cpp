@@ -51,6 +51,8 @@ TEST(Access, MistakesSayWhatIsWrong) {
        "the role producer takes no 'group'"},
       {"acls: [{principal: 'User:a', role: streams, applicationId: a, topic: t}]",
        "the role streams takes no 'topic'"},
+      {"acls: [{principal: 'User:a', role: producer, topic: t, permission: deny}]",
+       "a role cannot be denied"},
       {"acls: [{principal: 'User:a', role: producer, topic: t, operations: read}]",
        "both 'role' and 'operations'"},
       {"acls: [{principal: 'User:a', role: produser, topic: t}]", "did you mean 'producer'?"},
