@@ -44,7 +44,8 @@ add_folder(base LIBRARIES PkgConfig::RE2 Threads::Threads CURL::libcurl OpenSSL:
 add_folder(cluster USES base LIBRARIES ${json})
 add_folder(zk USES base cluster LIBRARIES zookeeper ${json})
 add_folder(kafka USES base cluster
-  LIBRARIES OpenSSL::SSL sasl2 PkgConfig::rdkafka PkgConfig::compression ${json})
+  LIBRARIES OpenSSL::SSL sasl2 PkgConfig::gssapi PkgConfig::rdkafka PkgConfig::compression utfcpp
+            ${json})
 add_folder(spec USES base cluster LIBRARIES yaml-cpp utfcpp ${json})
 add_folder(planner USES base cluster spec LIBRARIES ${json})
 add_folder(report USES base cluster spec planner LIBRARIES utfcpp ${json})

@@ -48,7 +48,7 @@ Result<void> add_zookeeper_ports(const ConnectRequest& request, const Environmen
 
 Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
                                              const Environment& environment) {
-  const auto security = kafka::load_security(request.command_config);
+  const auto security = kafka::load_security(request.command_config, environment);
   if (!security) return fail(security.error());
   const kafka::BackendOptions brokers{request.bootstrap_server, *security, request.timeout,
                                       request.store_topic, request.drained};

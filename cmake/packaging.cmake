@@ -51,7 +51,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Plans and applies topic manifests, or runs as a daemon that follows git\nand corrects drift.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The mechanisms of Cyrus SASL are loaded at run time, where shlibdeps cannot see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libsasl2-modules")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libsasl2-modules, libsasl2-modules-gssapi-mit")
 # ssh needs a passwd entry, which libnss-systemd gives the service's dynamic user.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libnss-systemd, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/conffiles)

@@ -6,6 +6,7 @@
 
 #include <curl/curl.h>
 
+#include "base/environment.h"
 #include "base/text.h"
 #include "base/units.h"
 
@@ -75,10 +76,22 @@ void set_request_options(CURL* curl, const HttpRequest& request) {
     curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE, static_cast<long>(request.body.size()));
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request.body.data());
   }
-  if (!request.ca_file.empty()) {
-    curl_easy_setopt(curl, CURLOPT_CAINFO, request.ca_file.c_str());
-    curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  if (!request.uses_proxy) curl_easy_setopt(curl, CURLOPT_PROXY, "");
+}
+
+void set_trusted_roots(CURL* curl, const HttpRequest& request) {
+  for (const auto& [option, variable] :
+       {std::pair(CURLOPT_CAINFO, "SSL_CERT_FILE"), std::pair(CURLOPT_CAPATH, "SSL_CERT_DIR")}) {
+    if (const std::string path = process_variable(variable); !path.empty())
+      curl_easy_setopt(curl, option, path.c_str());
   }
+  if (request.ca_file.empty() && request.ca_pem.empty()) return;
+  curl_easy_setopt(curl, CURLOPT_CAPATH, nullptr);
+  curl_easy_setopt(curl, CURLOPT_CAINFO,
+                   request.ca_file.empty() ? nullptr : request.ca_file.c_str());
+  std::string pem = request.ca_pem;
+  curl_blob blob{pem.data(), pem.size(), CURL_BLOB_COPY};
+  if (!pem.empty()) curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB, &blob);
 }
 
 Error transfer_error(CURLcode code, const char* detail) {
@@ -103,6 +116,7 @@ Result<HttpResponse> send_http(const HttpRequest& request) {
   if (!curl) return fail("cannot start libcurl");
 
   set_request_options(curl.get(), request);
+  set_trusted_roots(curl.get(), request);
   curl_easy_setopt(curl.get(), CURLOPT_HTTPHEADER, headers->get());
   curl_easy_setopt(curl.get(), CURLOPT_ERRORBUFFER, detail.data());
   curl_easy_setopt(curl.get(), CURLOPT_WRITEFUNCTION, receive_body);

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <memory>
 
 #include "base/lookup.h"
@@ -150,11 +151,15 @@ Result<ServerOptions> server_options(const RunFlags& flags, const Environment& e
   ServerOptions server = flags.server;
   server.json_logs = flags.log_format == "json";
   server.version = TOPICKEEPER_VERSION;
-  return read_secret(flags.webhook_secret_file, "TOPICKEEPER_WEBHOOK_SECRET", environment)
-      .map([&](std::string secret) {
-        server.webhook_secret = std::move(secret);
-        return server;
-      });
+  const std::string& file = flags.webhook_secret_file;
+  const auto secret = read_secret(file, "TOPICKEEPER_WEBHOOK_SECRET", environment);
+  if (!secret) return fail(secret.error());
+  // A pipe can be read only once.
+  std::error_code ignored;
+  const bool may_change = std::filesystem::is_regular_file(file, ignored);
+  if (!secret->empty())
+    server.webhook_secret = [=] { return may_change ? read_secret_file(file) : secret; };
+  return server;
 }
 
 Result<Exit> run_daemon(Context& context, const RunFlags& flags) {

@@ -86,8 +86,11 @@ class CommentClient {
   Result<HttpResponse> call(const std::string& method, const std::string& url,
                             const std::string& body = "") {
     for (int tries = 1;; ++tries) {
-      auto response =
-          send_http({.method = method, .url = url, .headers = thread_.headers, .body = body});
+      auto response = send_http({.method = method,
+                                 .url = url,
+                                 .headers = thread_.headers,
+                                 .body = body,
+                                 .ca_file = thread_.ca_file});
       const auto asked = response ? rate_limit_seconds(*response) : std::nullopt;
       if (!asked) return response;
       const int64_t wait = std::max<int64_t>(*asked, 1);

@@ -17,6 +17,7 @@ struct CommentThread {
   std::string author_field{};
   std::string token{};
   HttpHeaders headers{};
+  std::string ca_file{};
 };
 
 enum class PostResult { created, updated, unchanged, forbidden };

@@ -115,7 +115,8 @@ Result<std::string> post_to_gitlab(const Review& review, const Environment& envi
                              .edit_url = notes + "/",
                              .author_field = "author",
                              .token = token,
-                             .headers = gitlab_headers(token)};
+                             .headers = gitlab_headers(token),
+                             .ca_file = environment("CI_SERVER_TLS_CA_FILE")};
   const auto posted = comment_on(thread, review, gitlab_note_limit);
   if (!posted) return fail(posted.error());
   if (*posted != PostResult::forbidden) return posted_message(*posted, thread);

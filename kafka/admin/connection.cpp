@@ -50,7 +50,7 @@ Result<Connection> Connection::open(const Security& security, const HostPort& ad
   auto connection = open_without_login(security, address, deadline);
   if (!connection) return connection;
   if (security.uses_sasl()) {
-    if (auto ready = connection->authenticate(security, deadline); !ready)
+    if (auto ready = connection->authenticate(security.sasl(), address.host, deadline); !ready)
       return fail(ready.error());
   }
   connection->has_answered_ = false;
@@ -90,13 +90,14 @@ Result<Connection> Connection::open_without_login(const Security& security, cons
   return connection;
 }
 
-Result<void> Connection::authenticate(const Security& security, Instant deadline) {
-  const std::string mechanism = security.sasl_mechanism();
+Result<void> Connection::authenticate(const auth::SaslLogin& login, const std::string& host,
+                                      Instant deadline) {
+  const std::string& mechanism = login.mechanism;
   const auto handshake = call(wire::SaslHandshake{mechanism}, deadline);
   if (!handshake) return fail(handshake.error());
   if (!handshake->status.ok()) return fail(handshake_error(*handshake, mechanism));
 
-  const auto exchange = security.begin_sasl(deadline);
+  const auto exchange = login.begin({host, deadline});
   if (!exchange) return fail(exchange.error());
   for (std::string challenge;;) {
     const auto token = (*exchange)->respond(challenge);

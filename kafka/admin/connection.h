@@ -54,7 +54,8 @@ class Connection {
  private:
   explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
-  Result<void> authenticate(const Security& security, Instant deadline);
+  Result<void> authenticate(const auth::SaslLogin& login, const std::string& host,
+                            Instant deadline);
   Result<std::string> read_frame(Instant deadline);
 
   TcpSocket socket_;

@@ -7,6 +7,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
+#include "kafka/auth/jks.h"
 #include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka::auth {
@@ -40,6 +41,15 @@ void allow_legacy_ciphers() {
 
 OpensslPtr<BIO, BIO_free> memory_bio(std::string_view bytes) {
   return OpensslPtr<BIO, BIO_free>(BIO_new_mem_buf(bytes.data(), static_cast<int>(bytes.size())));
+}
+
+template <typename Write>
+std::string write_to_string(const Write& write) {
+  const OpensslPtr<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
+  write(memory.get());
+  std::string text(BIO_ctrl_pending(memory.get()), '\0');
+  BIO_read(memory.get(), text.data(), static_cast<int>(text.size()));
+  return text;
 }
 
 // Inline PEM arrives with its line breaks lost or turned to spaces, and OpenSSL needs them.
@@ -96,7 +106,7 @@ class Pkcs12Reader {
 
   Result<StoreContents> read(std::string_view bytes) {
     const OpensslPtr<PKCS12, PKCS12_free> store(d2i_PKCS12_bio(memory_bio(bytes).get(), nullptr));
-    if (!store) return fail("is neither PEM nor PKCS12");
+    if (!store) return fail("is neither PEM nor PKCS12 nor JKS");
     if (!password_.empty() && PKCS12_mac_present(store.get()) &&
         !PKCS12_verify_mac(store.get(), password_.c_str(), -1)) {
       return password_error();
@@ -147,16 +157,19 @@ class Pkcs12Reader {
 
 Result<StoreContents> parse_store_file(std::string_view bytes, const std::string& path,
                                        const Properties& properties, const StoreProperties& keys) {
-  const bool jks = bytes.starts_with("\xFE\xED\xFE\xED");
-  if (jks || bytes.starts_with("\xCE\xCE\xCE\xCE")) {
-    const std::string_view type = jks ? "JKS" : "JCEKS";
+  if (is_jks(bytes)) {
+    return read_jks(bytes, {keys.password, properties.get(keys.password),
+                            properties.get("ssl.key.password"), keys.kind == StoreKind::key_store});
+  }
+  if (bytes.starts_with("\xCE\xCE\xCE\xCE")) {
     std::string converted = std::filesystem::path(path).replace_extension("p12");
     if (converted == path) converted += ".p12";
-    return fail(Error{fmt::format("is a {} store, which only Java can read", type),
-                      fmt::format("convert it, and name the new file in {}: keytool "
-                                  "-importkeystore -srckeystore '{}' -srcstoretype {} "
-                                  "-destkeystore '{}' -deststoretype PKCS12",
-                                  keys.location, path, type, converted)});
+    return fail(
+        Error{"is a JCEKS store, which only Java can read",
+              fmt::format(
+                  "convert it, and name the new file in {}: keytool -importkeystore "
+                  "-srckeystore '{}' -srcstoretype JCEKS -destkeystore '{}' -deststoretype PKCS12",
+                  keys.location, path, converted)});
   }
   if (bytes.find(pem_begin) == std::string_view::npos)
     return Pkcs12Reader(properties, keys).read(bytes);
@@ -216,6 +229,18 @@ Result<StoreContents> load_trust_store(const Properties& properties) {
 
 Result<StoreContents> load_key_store(const Properties& properties) {
   return load_store(properties, key_store_keys);
+}
+
+std::string certificates_as_pem(const StoreContents& store) {
+  return write_to_string([&](BIO* out) {
+    for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());
+  });
+}
+
+std::string key_as_pem(const StoreContents& store) {
+  return write_to_string([&](BIO* out) {
+    PEM_write_bio_PrivateKey(out, store.key.get(), nullptr, nullptr, 0, nullptr, nullptr);
+  });
 }
 
 }  // namespace topickeeper::kafka::auth

@@ -10,7 +10,9 @@ namespace {
 
 constexpr auto supported_properties = std::to_array<std::string_view>({
     "security.protocol",
+    "sasl.client.callback.handler.class",
     "sasl.jaas.config",
+    "sasl.kerberos.service.name",
     "sasl.login.callback.handler.class",
     "sasl.mechanism",
     "sasl.oauthbearer.client.credentials.client.id",
@@ -35,7 +37,7 @@ constexpr auto supported_properties = std::to_array<std::string_view>({
     "ssl.truststore.type",
 });
 
-// These tune timing, or concern only brokers or Kerberos. None changes whom a client trusts.
+// These tune timing, or concern only brokers or Java. None changes whom a client trusts.
 constexpr auto ignored_properties = std::to_array<std::string_view>({
     "sasl.kerberos.*",
     "sasl.login.*.ms",
@@ -46,10 +48,6 @@ constexpr auto ignored_properties = std::to_array<std::string_view>({
     "ssl.secure.random.implementation",
     "ssl.trustmanager.algorithm",
 });
-
-bool is_security_property(std::string_view key) {
-  return key.starts_with("ssl.") || key.starts_with("sasl.") || key.starts_with("security.");
-}
 
 Result<void> check_property(const Properties& properties, const std::string& key) {
   const std::string value = properties.get(key);
@@ -67,20 +65,19 @@ Result<void> check_property(const Properties& properties, const std::string& key
     return properties.reject(key, fmt::format("{} runs on into another property", key),
                              "a backslash at the end of a line joins the next to it");
   }
-  if (properties.has("config.providers") && matches_glob("*${*:*}*", value)) {
-    return properties.reject(key,
-                             fmt::format("{} uses a config provider, which is not supported", key),
-                             "write the value in the file");
-  }
   constexpr std::array<std::string_view, 3> store_types{"jks", "pkcs12", "pem"};
   if (key.ends_with("store.type") && !contains(store_types, lower_case(value))) {
     return properties.reject(key, fmt::format("this {} is not supported", key),
-                             "use PEM or PKCS12");
+                             "use PEM, PKCS12 or JKS");
   }
   return {};
 }
 
 }  // namespace
+
+bool is_security_property(std::string_view key) {
+  return key.starts_with("ssl.") || key.starts_with("sasl.") || key.starts_with("security.");
+}
 
 Result<void> check_known_properties(const Properties& properties) {
   for (const auto& [key, entry] : properties.entries()) {

@@ -130,6 +130,18 @@ Result<Properties> Properties::read(const std::string& path) {
   });
 }
 
+Properties Properties::nested(std::string_view key,
+                              const std::map<std::string, std::string>& options,
+                              std::string_view prefix) const {
+  Properties inner;
+  inner.path_ = path_;
+  const int line = value_in(entries_, key).value_or(Entry()).line;
+  for (const auto& [name, value] : options) {
+    if (name.starts_with(prefix)) inner.entries_[name.substr(prefix.size())] = {value, line};
+  }
+  return inner;
+}
+
 std::string Properties::get(std::string_view key) const {
   const Entry* entry = find_in(entries_, key);
   return entry ? std::string(trim(entry->value)) : "";

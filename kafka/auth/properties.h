@@ -4,7 +4,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/environment.h"
 #include "base/result.h"
 
 namespace topickeeper::kafka::auth {
@@ -22,6 +24,16 @@ class Properties {
   static Result<Properties> parse(std::string path, std::string_view text);
   static Result<Properties> read(const std::string& path);
 
+  // Replaces each "${PROVIDER:...}" in the values, for the providers that config.providers names.
+  Result<void> resolve_providers(const Environment& environment);
+
+  // The `options` that start with `prefix`, without it, as if each stood on the line of `key`.
+  Properties nested(std::string_view key, const std::map<std::string, std::string>& options,
+                    std::string_view prefix) const;
+
+  // The files that providers have read.
+  const std::vector<std::string>& provider_files() const { return provider_files_; }
+
   const Entries& entries() const { return entries_; }
 
   // The value, trimmed as Kafka's clients trim it. Empty if the key is not set.
@@ -35,10 +47,16 @@ class Properties {
  private:
   std::string path_;
   Entries entries_;
+  std::vector<std::string> provider_files_;
 };
+
+bool is_security_property(std::string_view key);
 
 // Fails on a security setting that would otherwise be ignored. Other settings, such as a
 // producer's, are left alone, since one file often serves many programs.
 Result<void> check_known_properties(const Properties& properties);
+
+// Reads a client.properties file, and resolves its config providers.
+Result<Properties> read_client_properties(const std::string& path, const Environment& environment);
 
 }  // namespace topickeeper::kafka::auth

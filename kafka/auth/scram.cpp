@@ -95,10 +95,10 @@ Result<SaslLogin> load_scram(const SaslConfig& config) {
   const auto credentials = password_credentials(config);
   if (!credentials) return fail(credentials.error());
   const auto begin = [mechanism = config.mechanism,
-                      credentials = *credentials](Instant /*deadline*/) {
+                      credentials = *credentials](const LoginRequest& /*request*/) {
     return std::make_unique<ScramExchange>(mechanism, credentials);
   };
-  return SaslLogin{.mechanism = config.mechanism, .begin = begin, .user = credentials->user};
+  return credentials->login(config.mechanism, begin);
 }
 
 }  // namespace topickeeper::kafka::auth

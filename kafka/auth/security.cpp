@@ -1,5 +1,9 @@
 #include "kafka/auth/security.h"
 
+#include <mutex>
+
+#include <sys/stat.h>
+
 #include "base/text.h"
 #include "kafka/auth/properties.h"
 #include "kafka/auth/tls.h"
@@ -8,47 +12,25 @@ namespace topickeeper::kafka {
 namespace auth {
 namespace {
 
-class LoadedSecurity final : public Security {
- public:
-  LoadedSecurity(std::string protocol, TlsContext tls, SaslLogin sasl)
-      : protocol_(std::move(protocol)), tls_(std::move(tls)), sasl_(std::move(sasl)) {}
-
-  std::string protocol() const override { return protocol_; }
-
-  Result<TcpSocket> connect(const HostPort& address, Instant deadline) const override {
-    auto socket = TcpSocket::connect(address, deadline);
-    if (!socket) return fail(explain_socket_error(socket.error()));
-    if (uses_tls()) {
-      const auto started = socket->start_tls(tls_, address.host, deadline);
-      if (!started) return fail(explain_socket_error(started.error()));
-    }
-    return std::move(*socket);
-  }
-
-  // The brokers derive the principal from a certificate or a token by rules that we cannot see.
-  std::string principal() const override {
-    if (uses_sasl()) return "User:" + (sasl_.user.empty() ? "*" : sasl_.user);
-    const bool has_certificate = tls_.openssl && SSL_CTX_get0_certificate(tls_.openssl.get());
-    return has_certificate ? "User:*" : "User:ANONYMOUS";
-  }
-
-  std::string sasl_mechanism() const override { return sasl_.mechanism; }
-
-  Result<std::unique_ptr<SaslExchange>> begin_sasl(Instant deadline) const override {
-    if (!sasl_.begin) return fail("{} does not use SASL", protocol_);
-    return sasl_.begin(deadline);
-  }
-
-  Result<BearerToken> bearer(Instant deadline) const override {
-    if (!sasl_.bearer) return fail("the login does not use a token");
-    return sasl_.bearer(deadline);
-  }
-
- private:
-  std::string protocol_;
-  TlsContext tls_;
-  SaslLogin sasl_;
+struct LoadedSecurity {
+  std::string protocol{};
+  TlsContext tls{};
+  SaslLogin sasl{};
+  std::vector<std::string> files{};  // that it was read from
+  std::string fingerprint{};         // of those, from before their content was used
 };
+
+// Changes when a file is written or replaced. A pipe cannot be read twice, so it never counts.
+std::string fingerprint_of(const std::vector<std::string>& files) {
+  std::string fingerprint;
+  for (const std::string& path : files) {
+    struct stat info {};
+    if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode)) continue;
+    fingerprint += fmt::format("{} {} {}.{} ", info.st_ino, info.st_size, info.st_ctim.tv_sec,
+                               info.st_ctim.tv_nsec);
+  }
+  return fingerprint;
+}
 
 Result<std::string> chosen_protocol(const Properties& properties) {
   constexpr std::string_view key = "security.protocol";
@@ -68,24 +50,88 @@ Result<std::string> chosen_protocol(const Properties& properties) {
   return "PLAINTEXT";
 }
 
-Result<std::shared_ptr<const Security>> security_from(const Properties& properties) {
-  const auto protocol = chosen_protocol(properties);
+Result<std::shared_ptr<const LoadedSecurity>> read_security(const std::string& path,
+                                                            const Environment& environment) {
+  const std::string own_fingerprint = fingerprint_of({path});
+  const auto properties = path.empty() ? Properties() : read_client_properties(path, environment);
+  if (!properties) return fail(properties.error());
+  std::vector<std::string> files = properties->provider_files();
+  for (const char* key : {"ssl.truststore.location", "ssl.keystore.location"})
+    files.push_back(properties->get(key));
+  const std::string fingerprint = own_fingerprint + fingerprint_of(files);
+  files.insert(files.begin(), path);
+
+  const auto protocol = chosen_protocol(*properties);
   if (!protocol) return fail(protocol.error());
-  // SASL comes first, so that the error names MSK IAM and not one of its unknown properties.
-  auto sasl = protocol->starts_with("SASL") ? load_sasl(properties) : SaslLogin{};
+  // SASL comes first, so that the error names an unknown mechanism and not one of its properties.
+  auto sasl = protocol->starts_with("SASL") ? load_sasl(*properties, environment) : SaslLogin{};
   if (!sasl) return fail(sasl.error());
-  if (const auto known = check_known_properties(properties); !known) return fail(known.error());
-  auto tls = protocol->ends_with("SSL") ? load_tls_context(properties) : TlsContext{};
+  if (const auto known = check_known_properties(*properties); !known) return fail(known.error());
+  auto tls = protocol->ends_with("SSL") ? load_tls_context(*properties) : TlsContext{};
   if (!tls) return fail(tls.error());
-  return std::make_shared<LoadedSecurity>(*protocol, std::move(*tls), std::move(*sasl));
+  return std::make_shared<const LoadedSecurity>(
+      LoadedSecurity{*protocol, std::move(*tls), std::move(*sasl), std::move(files), fingerprint});
 }
+
+class SecurityFiles final : public Security {
+ public:
+  SecurityFiles(std::shared_ptr<const LoadedSecurity> loaded, Environment environment)
+      : environment_(std::move(environment)), loaded_(std::move(loaded)) {}
+
+  std::string protocol() const override { return current()->protocol; }
+  SaslLogin sasl() const override { return current()->sasl; }
+
+  Result<TcpSocket> connect(const HostPort& address, Instant deadline) const override {
+    const auto loaded = reload_if_changed();
+    auto socket = TcpSocket::connect(address, deadline);
+    if (!socket) return fail(explain_socket_error(socket.error()));
+    if (uses_tls()) {
+      const auto started = socket->start_tls(loaded->tls, address.host, deadline);
+      if (!started) return fail(explain_socket_error(started.error()));
+    }
+    return std::move(*socket);
+  }
+
+  // The brokers derive the principal from a certificate or a token by rules that we cannot see.
+  std::string principal() const override {
+    const auto loaded = current();
+    if (uses_sasl()) return "User:" + (loaded->sasl.user.empty() ? "*" : loaded->sasl.user);
+    const bool has_certificate =
+        loaded->tls.openssl && SSL_CTX_get0_certificate(loaded->tls.openssl.get());
+    return has_certificate ? "User:*" : "User:ANONYMOUS";
+  }
+
+ private:
+  std::shared_ptr<const LoadedSecurity> current() const {
+    const std::scoped_lock lock(mutex_);
+    return loaded_;
+  }
+
+  // Files that are half written, or that do not agree yet, leave the old settings in force. So does
+  // another protocol, because an emptied file would otherwise turn security off.
+  std::shared_ptr<const LoadedSecurity> reload_if_changed() const {
+    const std::scoped_lock lock(mutex_);
+    if (fingerprint_of({loaded_->files.front()}).empty() ||
+        fingerprint_of(loaded_->files) == loaded_->fingerprint)
+      return loaded_;
+    const auto reloaded = read_security(loaded_->files.front(), environment_);
+    if (reloaded && (*reloaded)->protocol == loaded_->protocol) loaded_ = *reloaded;
+    return loaded_;
+  }
+
+  Environment environment_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const LoadedSecurity> loaded_;
+};
 
 }  // namespace
 }  // namespace auth
 
-Result<std::shared_ptr<const Security>> load_security(const std::string& path) {
-  if (path.empty()) return auth::security_from({});
-  return auth::Properties::read(path).and_then(auth::security_from);
+Result<std::shared_ptr<const Security>> load_security(const std::string& path,
+                                                      Environment environment) {
+  auto loaded = auth::read_security(path, environment);
+  if (!loaded) return fail(loaded.error());
+  return std::make_shared<auth::SecurityFiles>(std::move(*loaded), std::move(environment));
 }
 
 }  // namespace topickeeper::kafka

@@ -26,16 +26,14 @@ class Security {
   // Our principal, such as "User:alice". It is "User:*" if only the brokers can work it out.
   virtual std::string principal() const = 0;
 
-  // Empty without SASL.
-  virtual std::string sasl_mechanism() const = 0;
-  virtual Result<std::unique_ptr<auth::SaslExchange>> begin_sasl(Instant deadline) const = 0;
-
-  // The OAUTHBEARER token, for a client library that makes the exchange itself.
-  virtual Result<auth::BearerToken> bearer(Instant deadline) const = 0;
+  // Its fields are empty without SASL.
+  virtual auth::SaslLogin sasl() const = 0;
 };
 
-// Reads Kafka's client.properties and the stores that it names. An empty path means PLAINTEXT.
-Result<std::shared_ptr<const Security>> load_security(const std::string& path);
+// Reads Kafka's client.properties and the files that it names. An empty path means PLAINTEXT. Each
+// new connection first reads them again if one has changed, so that secrets can be rotated.
+Result<std::shared_ptr<const Security>> load_security(const std::string& path,
+                                                      Environment environment);
 
 Error explain_socket_error(const SocketError& error);
 

@@ -16,11 +16,14 @@ struct StoreContents {
   OpensslPtr<EVP_PKEY, EVP_PKEY_free> key{};
 };
 
-// A store's content decides whether it is PEM or PKCS12, because Java also opens a store whose
+// A store's content decides whether it is PEM, PKCS12 or JKS, because Java also opens a store whose
 // declared type is wrong. The result is empty if the properties name no such store.
 Result<StoreContents> load_trust_store(const Properties& properties);
 // The key's own certificate comes first.
 Result<StoreContents> load_key_store(const Properties& properties);
+
+std::string certificates_as_pem(const StoreContents& store);
+std::string key_as_pem(const StoreContents& store);
 
 Result<TlsContext> load_tls_context(const Properties& properties);
 

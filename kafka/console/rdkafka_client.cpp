@@ -30,7 +30,7 @@ Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& opt
   rd_kafka_conf_set_error_cb(conf.get(), on_error);
   if (type == RD_KAFKA_PRODUCER) rd_kafka_conf_set_dr_msg_cb(conf.get(), on_delivery);
 
-  const bool uses_tokens = options.security->sasl_mechanism() == "OAUTHBEARER";
+  const bool uses_tokens = options.security->sasl().bearer != nullptr;
   if (uses_tokens) {
     rd_kafka_conf_set_oauthbearer_token_refresh_cb(conf.get(), on_token_refresh);
     rd_kafka_conf_enable_sasl_queue(conf.get(), 1);
@@ -58,7 +58,7 @@ void RdkafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reaso
   auto& client = *static_cast<RdkafkaClient*>(self);
   if (client.failure) return;
   if (code == RD_KAFKA_RESP_ERR__AUTHENTICATION) {
-    const bool scram = client.options_.security->sasl_mechanism().starts_with("SCRAM");
+    const bool scram = client.options_.security->sasl().mechanism.starts_with("SCRAM");
     client.failure =
         Error{printable(reason), scram ? "SCRAM against Kafka 4 needs librdkafka 2.6.1" : ""};
   } else if (code == RD_KAFKA_RESP_ERR__SSL || code == RD_KAFKA_RESP_ERR__FATAL) {
@@ -71,7 +71,8 @@ void RdkafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reaso
 
 void RdkafkaClient::on_token_refresh(rd_kafka_t* handle, const char* /*config*/, void* self) {
   const ConsoleOptions& options = static_cast<RdkafkaClient*>(self)->options_;
-  const auto bearer = options.security->bearer(Clock::now() + options.timeout);
+  const auto bearer = options.security->sasl().bearer(
+      {options.brokers.substr(0, options.brokers.find(':')), Clock::now() + options.timeout});
   if (!bearer) {
     rd_kafka_oauthbearer_set_token_failure(handle, bearer.error().message.c_str());
     return;

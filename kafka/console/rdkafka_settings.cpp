@@ -1,4 +1,3 @@
-#include <openssl/pem.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -21,21 +20,6 @@ const RdkafkaSettings equivalent_settings = {
     {"max.request.size", "message.max.bytes"},
 };
 
-template <typename Write>
-std::string write_to_string(const Write& write) {
-  const OpensslPtr<BIO, BIO_free> memory(BIO_new(BIO_s_mem()));
-  write(memory.get());
-  std::string text(BIO_ctrl_pending(memory.get()), '\0');
-  BIO_read(memory.get(), text.data(), static_cast<int>(text.size()));
-  return text;
-}
-
-std::string certificates_as_pem(const auth::StoreContents& store) {
-  return write_to_string([&](BIO* out) {
-    for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());
-  });
-}
-
 // librdkafka supports fewer key store formats than we do, so we pass it their contents as PEM.
 Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& settings) {
   const std::string versions = properties.get("ssl.enabled.protocols");
@@ -53,24 +37,12 @@ Result<void> translate_tls(const auth::Properties& properties, RdkafkaSettings& 
   if (!key_store) return fail(key_store.error());
   if (key_store->key) {
     settings["ssl.certificate.pem"] = certificates_as_pem(*key_store);
-    settings["ssl.key.pem"] = write_to_string([&](BIO* out) {
-      PEM_write_bio_PrivateKey(out, key_store->key.get(), nullptr, nullptr, 0, nullptr, nullptr);
-    });
+    settings["ssl.key.pem"] = key_as_pem(*key_store);
   }
   const std::string host_check = "ssl.endpoint.identification.algorithm";
   const bool turned_off = properties.entries().contains(host_check) && !properties.has(host_check);
   settings[host_check] = turned_off ? "none" : "https";
   return {};
-}
-
-Result<void> translate_sasl(const auth::Properties& properties, RdkafkaSettings& settings) {
-  settings["sasl.mechanisms"] = properties.get("sasl.mechanism");
-  if (settings["sasl.mechanisms"] == "OAUTHBEARER") return {};  // RdkafkaClient supplies tokens.
-  return auth::parse_jaas(properties.get("sasl.jaas.config"))
-      .map([&](const auth::LoginModule& login) {
-        settings["sasl.username"] = value_in(login.options, "username").value_or("");
-        settings["sasl.password"] = value_in(login.options, "password").value_or("");
-      });
 }
 
 }  // namespace
@@ -80,14 +52,13 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
                               {"client.id", "topickeeper"},
                               {"allow.auto.create.topics", "false"}};
   if (options.properties_file.empty()) return settings;
-  const auto properties = auth::Properties::read(options.properties_file);
+  const auto properties = auth::read_client_properties(options.properties_file, process_variable);
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {
     if (const auto* name = find_in(equivalent_settings, key)) {
       settings[*name] = properties->get(key);
-    } else if (!key.starts_with("ssl.") && !key.starts_with("sasl.") &&
-               !key.starts_with("security.")) {
+    } else if (!auth::is_security_property(key) && !key.starts_with("config.providers")) {
       // The warning does not quote the key, because a stray line may be part of a secret.
       options.warn(properties->reject(key, "this setting has no effect here").value().message);
     }
@@ -95,7 +66,9 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   const std::string protocol = lower_case(properties->get("security.protocol"));
   if (!protocol.empty()) settings["security.protocol"] = protocol;
   Result<void> translated;
-  if (protocol.starts_with("sasl")) translated = translate_sasl(*properties, settings);
+  if (protocol.starts_with("sasl"))
+    translated = options.security->sasl().prepare_rdkafka().map(
+        [&](RdkafkaSettings sasl) { settings.merge(sasl); });
   if (translated && protocol.ends_with("ssl")) translated = translate_tls(*properties, settings);
   return translated.map([&] { return settings; });
 }

@@ -95,9 +95,9 @@ class ServerObserver : public Observer {
                             "commit-status");
     if (!options_.notify_url_file.empty())
       senders_.emplace_back(notifications_.emplace(options_.notify_url_file), log_, "notification");
-    log_.write(Log::Level::info, "start", "listening on " + *address,
-               {{"version", options_.version},
-                {"webhook", options_.webhook_secret.empty() ? "off" : "on"}});
+    log_.write(
+        Log::Level::info, "start", "listening on " + *address,
+        {{"version", options_.version}, {"webhook", options_.webhook_secret ? "on" : "off"}});
     // This does not wait for /readyz, because an outage of Kafka or git must not fail the unit.
     systemd_.notify("READY=1");
     return {};
@@ -170,10 +170,11 @@ class ServerObserver : public Observer {
   }
 
   RouteResult webhook(const IncomingRequest& request) {
-    if (options_.webhook_secret.empty())
-      return text_reply(404, "the webhook is off: it has no secret");
+    if (!options_.webhook_secret) return text_reply(404, "the webhook is off: it has no secret");
     if (request.method != "POST") return method_not_allowed("POST");
-    return check_webhook(options_.webhook_secret, request, [this](bool accepted) {
+    const auto secret = options_.webhook_secret();
+    if (!secret) return text_reply(503, "the webhook's secret cannot be read");
+    return check_webhook(*secret, request, [this](bool accepted) {
       metrics_.count_webhook(accepted);
       if (accepted && options_.on_push) options_.on_push();
     });

@@ -13,7 +13,8 @@ namespace topickeeper {
 struct ServerOptions {
   std::string listen = "127.0.0.1:8080";  // HOST:PORT; port 0 picks a free one, which is logged
   bool json_logs = false;
-  std::string webhook_secret{};     // without one, /webhook is off
+  // Called for each webhook, so that the secret can be rotated. Without it, /webhook is off.
+  std::function<Result<std::string>()> webhook_secret{};
   std::function<void()> on_push{};  // called on a server thread for each accepted webhook
   std::string version{};
   std::optional<CommitStatusApi> commit_status{};

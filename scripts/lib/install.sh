@@ -48,7 +48,8 @@ need_build_packages() {
   need_packages g++ cmake ninja-build ccache pkg-config libyaml-cpp-dev libzookeeper-mt-dev \
     nlohmann-json3-dev libfmt-dev libcli11-dev libexpected-dev libcurl4-openssl-dev libssl-dev \
     libmicrohttpd-dev prometheus-cpp-dev libspdlog-dev libre2-dev libmimalloc-dev libsasl2-dev libsasl2-modules \
-    libasio-dev librdkafka-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libutfcpp-dev git
+    libasio-dev librdkafka-dev zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev libutfcpp-dev git \
+    libkrb5-dev libsasl2-modules-gssapi-mit
 }
 
 need_test_packages() {
@@ -85,19 +86,34 @@ need_conda_tools() {
   PATH=$prefix/bin:$PATH
 }
 
-# Debian has promtool only in the package of the server, which would start if it were installed.
-need_promtool() {
-  local folder=$CACHE/promtool
-  PATH=$PATH:$folder/usr/bin
-  has_command promtool && return
-  has_apt || die "please install promtool"
-  step "Unpacking promtool"
+# unpack_packages FOLDER PACKAGE...: gives a server's programs without starting its service.
+unpack_packages() {
+  local folder=$1 file
+  shift
+  has_apt || die "please install your system's equivalent of these Debian packages: $*"
+  step "Unpacking $*"
   mkdir -p "$folder"
   (
     cd "$folder" || exit
     # Only stale package lists need root.
-    apt-get -qq download prometheus || { as_root apt-get -qq update && apt-get -qq download prometheus; }
-    dpkg -x prometheus_*.deb .
-    rm prometheus_*.deb
+    apt-get -qq download "$@" || { as_root apt-get -qq update && apt-get -qq download "$@"; }
+    for file in *.deb; do dpkg -x "$file" .; done
+    rm ./*.deb
   ) >&2
+}
+
+# Debian has promtool only in the package of the server, which would start if it were installed.
+need_promtool() {
+  local folder=$CACHE/promtool
+  PATH=$PATH:$folder/usr/bin
+  has_command promtool || unpack_packages "$folder" prometheus
+}
+
+# Installed, these would start a KDC and write /etc/krb5.conf. Only their libraries are installed.
+need_kerberos() {
+  local folder=$CACHE/kerberos
+  PATH=$PATH:$folder/usr/bin:$folder/usr/sbin
+  need_packages libkadm5srv-mit12 libss2 libverto1
+  { has_command krb5kdc && has_command kadmin.local && has_command kinit; } ||
+    unpack_packages "$folder" krb5-kdc krb5-admin-server krb5-user
 }

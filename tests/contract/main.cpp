@@ -52,7 +52,7 @@ TestBackend real(std::string name, const Backend& backend, std::string held_topi
 
 Result<TestBackend> connect(std::string_view flag, const std::string& address,
                             std::string held_topic) {
-  const auto security = kafka::load_security("");
+  const auto security = kafka::load_security("", {});
   if (!security) return fail(security.error());
   if (flag == "--bootstrap-server") {
     return kafka::open_backend({address, *security, timeout, "_topickeeper"})

@@ -17,6 +17,7 @@ from harness.security import (
     PLAIN_MODULE,
     SCRAM_MODULE,
     SECRET,
+    STRIMZI_HANDLER,
     TOKEN_START,
     WRONG_PASSWORD,
     SecureCluster,
@@ -54,6 +55,35 @@ def oauth(url, secret=PASSWORD, protocol="SASL_PLAINTEXT"):
         "sasl.oauthbearer.token.endpoint.url": url,
         "sasl.jaas.config": f"{OAUTH_MODULE} required {options};",
     }
+
+
+def strimzi(url, secret=PASSWORD):
+    options = (
+        f'oauth.token.endpoint.uri="{url}" oauth.client.id="keeper" '
+        f'oauth.client.secret="{secret}" oauth.scope="a b" oauth.audience="kafka"'
+    )
+    return TRUSTING | {
+        "security.protocol": "SASL_SSL",
+        "sasl.mechanism": "OAUTHBEARER",
+        "sasl.login.callback.handler.class": STRIMZI_HANDLER,
+        "sasl.jaas.config": f"{OAUTH_MODULE} required {options};",
+    }
+
+
+def provided(password):
+    """A login whose password is a reference to a config provider."""
+    package = "org.apache.kafka.common.config.provider"
+    return login(password=password) | {
+        "config.providers": "file,env",
+        "config.providers.file.class": f"{package}.FileConfigProvider",
+        "config.providers.env.class": f"{package}.EnvVarConfigProvider",
+    }
+
+
+JKS_TRUST = TLS | store("truststore", "trust.jks", PASSWORD)
+LOCKED_JKS = store("keystore", "locked.jks", PASSWORD) | {"ssl.key.password": KEY_PASSWORD}
+FROM_FILE = provided("${file:secrets.properties:password}")
+FROM_ENV = provided("${env:KAFKA_PASSWORD}")
 
 
 class Discreet(Topickeeper):
@@ -136,6 +166,9 @@ def failure(keeper):
         pytest.param(store("truststore", "trust.p12", PASSWORD), id="pkcs12"),
         pytest.param(store("truststore", "trust-legacy.p12", PASSWORD), id="legacy"),
         pytest.param(store("truststore", "open.p12"), id="no-password"),
+        pytest.param(JKS_TRUST, id="jks"),
+        pytest.param(store("truststore", "trust.jks"), id="jks-no-password"),
+        pytest.param(store("truststore", "locked.jks", PASSWORD), id="jks-with-a-key"),
         pytest.param(
             store("truststore", "trust.p12", PASSWORD) | {"ssl.truststore.type": "JKS"},
             id="mislabelled",
@@ -159,6 +192,8 @@ def test_trust_stores(client, assert_applies, properties):
         ),
         pytest.param(store("keystore", "client.p12", PASSWORD), id="pkcs12"),
         pytest.param(store("keystore", "client-legacy.p12", PASSWORD), id="legacy"),
+        pytest.param(store("keystore", "client.jks", PASSWORD), id="jks"),
+        pytest.param(LOCKED_JKS, id="jks-key-password"),
     ],
 )
 def test_key_stores(client, assert_applies, properties):
@@ -201,10 +236,10 @@ def test_host_names_are_checked_unless_turned_off(client, assert_applies, listen
     assert_applies(client(listener, TRUSTING | {"ssl.endpoint.identification.algorithm": ""}, host))
 
 
-def test_the_keytool_line_converts_a_jks_store(client, assert_applies, stores, tmp_path):
-    (tmp_path / "old.jks").write_bytes((stores / "trust.jks").read_bytes())
+def test_the_keytool_line_converts_a_jceks_store(client, assert_applies, stores, tmp_path):
+    (tmp_path / "old.jceks").write_bytes((stores / "trust.jceks").read_bytes())
     properties = TLS | {"ssl.truststore.password": PASSWORD}
-    printed = failure(client("TLS", properties | {"ssl.truststore.location": "old.jks"}))
+    printed = failure(client("TLS", properties | {"ssl.truststore.location": "old.jceks"}))
     (command,) = re.findall(r"keytool .*", printed)
     answers = f"{PASSWORD}\n".encode() * 3
     subprocess.run(command, shell=True, cwd=tmp_path, input=answers, check=True)
@@ -259,10 +294,62 @@ def test_an_unreachable_token_endpoint(client, closed_port):
     assert "cannot reach the token endpoint" in failure(keeper)
 
 
+def test_strimzis_client_credentials(client, assert_applies, endpoint):
+    keeper = client("SASL_SSL", strimzi(endpoint.url, WRONG_PASSWORD))
+    assert "HTTP 401 (invalid_client)" in failure(keeper)
+    keeper.env["OAUTH_CLIENT_SECRET"] = PASSWORD
+    assert_applies(keeper)
+    assert endpoint.forms == ["grant_type=client_credentials&scope=a%20b&audience=kafka"] * 2
+
+
+# Secrets kept elsewhere, and changed
+
+
+def test_a_password_from_a_file(client, assert_applies):
+    keeper = client("SASL_PLAINTEXT", FROM_FILE)
+    keeper.write("secrets.properties", f"passwd={PASSWORD}\n")
+    assert "secrets.properties has no key password" in failure(keeper)
+    keeper.write("secrets.properties", f"password={PASSWORD}\n")
+    assert_applies(keeper)
+
+
+def test_a_password_from_the_environment(client, assert_applies):
+    keeper = client("SASL_PLAINTEXT", FROM_ENV)
+    assert "the variable KAFKA_PASSWORD is not set" in failure(keeper)
+    keeper.env["KAFKA_PASSWORD"] = PASSWORD
+    assert_applies(keeper)
+
+
+@pytest.mark.parametrize("changed", ["client.properties", "secrets.properties", "roots"])
+def test_the_daemon_picks_up_a_changed_file(client, tools, stores, tmp_path, name, changed):
+    properties = FROM_FILE | {"security.protocol": "SASL_SSL", "ssl.truststore.location": "roots"}
+    keeper = client("SASL_SSL", properties)
+    keeper.write("secrets.properties", f"password={PASSWORD}\n")
+    keeper.write("roots", (stores / "ca.crt").read_text())
+    stale, cause = {
+        "client.properties": (
+            properties_text(login(password=WRONG_PASSWORD, protocol="SASL_SSL")),
+            "authentication failed",
+        ),
+        "secrets.properties": (f"password={WRONG_PASSWORD}\n", "authentication failed"),
+        "roots": ((stores / "other-ca.crt").read_text(), "certificate is not trusted"),
+    }[changed]
+    fresh = (tmp_path / changed).read_text()
+    keeper.write(changed, stale)
+    with daemon(keeper, "topics") as running:
+        assert cause in running.wait_for(lambda seen: seen["cluster"]["error"])["cluster"]["error"]
+        keeper.write(changed, fresh)
+        running.wait_in_sync()
+    tools.assert_partitions(name, 2)
+    assert SECRET not in running.log
+
+
 # produce and consume
 
 
-@pytest.mark.parametrize("way", ["tls", "mutual", "plain", "oauth"])
+@pytest.mark.parametrize(
+    "way", ["tls", "mutual", "jks", "plain", "file", "env", "oauth", "strimzi"]
+)
 def test_records_pass_over_each_kind_of_security(client, tools, endpoint, name, way):
     keeper = client(
         *{
@@ -270,8 +357,15 @@ def test_records_pass_over_each_kind_of_security(client, tools, endpoint, name, 
             "mutual": ("MUTUAL", TRUSTING | store("keystore", "by-name.pem")),
             "plain": ("SASL_SSL", login(protocol="SASL_SSL")),
             "oauth": ("SASL_SSL", oauth(endpoint.url, protocol="SASL_SSL")),
+            # librdkafka 2.0.2 sends no intermediates, so the root signed this certificate itself.
+            "jks": ("MUTUAL", JKS_TRUST | LOCKED_JKS | store("keystore", "by-name.jks", PASSWORD)),
+            "file": ("SASL_PLAINTEXT", FROM_FILE),
+            "env": ("SASL_PLAINTEXT", FROM_ENV),
+            "strimzi": ("SASL_SSL", strimzi(endpoint.url)),
         }[way]
     )
+    keeper.write("secrets.properties", f"password={PASSWORD}\n")
+    keeper.env["KAFKA_PASSWORD"] = PASSWORD
     tools.create(name)
     allow = ("--add", "--allow-principal", "User:CN=by-name", "--operation", "All")
     tools.tool("acls", *allow, "--topic", name)
@@ -298,8 +392,22 @@ CAUSES = [
     ("MUTUAL", TLS | store("keystore", "client.p12", WRONG_PASSWORD), "keystore.password is wrong"),
     ("TLS", TLS | store("truststore", "trust.p12", WRONG_PASSWORD), "truststore.password is wrong"),
     ("TLS", TLS | store("truststore", "trust.p12"), "truststore.password is not set"),
-    ("SASL_PLAINTEXT", login("GSSAPI"), "Kerberos (GSSAPI) is not supported"),
-    ("SASL_PLAINTEXT", login("AWS_MSK_IAM"), "MSK IAM is not supported"),
+    (
+        "TLS",
+        TLS | store("truststore", "trust.jks", WRONG_PASSWORD),
+        "trust.jks cannot be opened: ssl.truststore.password is wrong",
+    ),
+    (
+        "MUTUAL",
+        JKS_TRUST | store("keystore", "client.jks", WRONG_PASSWORD),
+        "client.jks cannot be opened: ssl.keystore.password is wrong",
+    ),
+    (
+        "MUTUAL",
+        JKS_TRUST | LOCKED_JKS | {"ssl.key.password": WRONG_PASSWORD},
+        "ssl.key.password is wrong",
+    ),
+    ("MUTUAL", JKS_TRUST | store("keystore", "trust.jks", PASSWORD), "holds no private key"),
 ]
 
 

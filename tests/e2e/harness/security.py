@@ -22,6 +22,7 @@ KEY_PASSWORD = f"key-{SECRET}"
 PLAIN_MODULE = "org.apache.kafka.common.security.plain.PlainLoginModule"
 SCRAM_MODULE = "org.apache.kafka.common.security.scram.ScramLoginModule"
 OAUTH_MODULE = "org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule"
+STRIMZI_HANDLER = "io.strimzi.kafka.oauth.client.JaasClientOauthLoginCallbackHandler"
 
 # Users of SASL PLAIN. All but admin start without any ACL.
 USERS = ["admin", "stranger", "planner", "applier", "deleter", "owner"]
@@ -74,8 +75,19 @@ def make_stores(folder: Path) -> None:
     option = "-J-Dkeystore.pkcs12"
     run(f"{keytool} trust.p12")
     run(f"{keytool} trust.jks -storetype JKS")
+    run(f"{keytool} trust.jceks -storetype JCEKS")
     run(f"{keytool} trust-legacy.p12 {option}.legacy")
     run(f"{keytool} open.p12 {option}.certProtectionAlgorithm=NONE {option}.macAlgorithm=NONE")
+    run(f"openssl pkcs12 -export -in by-name.pem -passout pass:{PASSWORD} -out by-name.p12")
+    to_jks = (
+        f"keytool -importkeystore -srcstorepass {PASSWORD} -srcalias 1 "
+        f"-deststoretype JKS -deststorepass {PASSWORD} -srckeystore"
+    )
+    run(f"{to_jks} client.p12 -destkeystore client.jks")
+    run(f"{to_jks} client.p12 -destkeystore locked.jks -destkeypass {KEY_PASSWORD}")
+    run(f"{to_jks} by-name.p12 -destkeystore by-name.jks -destkeypass {KEY_PASSWORD}")
+    # Many key stores also hold the CA, so that one file serves as both stores.
+    run(f"{keytool} locked.jks")
 
 
 class SecureCluster(Cluster):

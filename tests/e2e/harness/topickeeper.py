@@ -87,6 +87,8 @@ class Topickeeper:
         self.connection = list(connection)
         self._messages = folder / "apply.stderr"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "xterm"}
+        # No test may ask a cloud's metadata address for credentials.
+        self.env["AWS_EC2_METADATA_DISABLED"] = "true"
         if "TSAN_OPTIONS" in os.environ:
             self.env["TSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"]
         (folder / "topics").mkdir(parents=True, exist_ok=True)
