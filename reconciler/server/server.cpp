@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "base/encoding.h"
+#include "base/hash.h"
 #include "integrations/systemd.h"
-#include "reconciler/server/digest.h"
 #include "reconciler/server/feedback.h"
 #include "reconciler/server/http_server.h"
 #include "reconciler/server/log.h"
@@ -66,11 +66,10 @@ HttpReply method_not_allowed(const std::string& allowed) {
 }
 
 std::map<std::string, std::string> security_headers() {
-  const Sha256 style = sha256_of(status_style);
   const std::string policy = fmt::format(
       "default-src 'none'; style-src 'sha256-{}'; base-uri 'none'; form-action 'none'; "
       "frame-ancestors 'none'",
-      to_base64(std::string(style.begin(), style.end())));
+      to_base64(hash_of("SHA-256", status_style)));
   return {{"Content-Security-Policy", policy},
           {"X-Content-Type-Options", "nosniff"},
           {"Cache-Control", "no-store"}};

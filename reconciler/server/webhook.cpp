@@ -1,20 +1,22 @@
 #include "reconciler/server/webhook.h"
 
+#include <array>
 #include <stdexcept>
 
 #include <fmt/ranges.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
+#include <openssl/sha.h>
 
-#include "reconciler/server/digest.h"
+#include "base/hash.h"
 
 namespace topickeeper {
 namespace {
 
 // Compares digests, so that the time taken does not reveal even the secret's length.
 bool same_secret(std::string_view a, std::string_view b) {
-  const Sha256 first = sha256_of(a);
-  return CRYPTO_memcmp(first.data(), sha256_of(b).data(), first.size()) == 0;
+  const std::string first = hash_of("SHA-256", a);
+  return CRYPTO_memcmp(first.data(), hash_of("SHA-256", b).data(), first.size()) == 0;
 }
 
 HttpReply reject_call(const WebhookCallback& on_checked, int status, std::string_view why) {
@@ -52,7 +54,7 @@ class SignatureCheck final : public BodyReader {
   }
 
   HttpReply finish() override {
-    Sha256 digest{};
+    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
     size_t size = digest.size();
     require(EVP_DigestSignFinal(hmac_.get(), digest.data(), &size) == 1);
     return accept_if_same(signature_, fmt::format("sha256={:02x}", fmt::join(digest, "")),
