@@ -26,8 +26,8 @@ jobs:
       - uses: actions/cache/restore@v4
         with:
           path: .snapshot.json
-          key: snapshot-${{ matrix.cluster }}-latest
-          restore-keys: snapshot-${{ matrix.cluster }}-
+          key: snapshot/${{ matrix.cluster }}/latest
+          restore-keys: snapshot/${{ matrix.cluster }}/
           fail-on-cache-miss: true
       - uses: your-org/topickeeper@main
         with:

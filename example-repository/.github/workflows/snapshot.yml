@@ -35,4 +35,4 @@ jobs:
       - uses: actions/cache/save@v4
         with:
           path: .snapshot.json
-          key: snapshot-${{ matrix.cluster }}-${{ github.run_id }}-${{ github.run_attempt }}
+          key: snapshot/${{ matrix.cluster }}/${{ github.run_id }}-${{ github.run_attempt }}
