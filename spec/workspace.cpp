@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <iterator>
 
+#include <fmt/ranges.h>
+
 #include "base/lookup.h"
 #include "base/text.h"
+#include "spec/owners/load.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
 #include "spec/source/search.h"
@@ -39,7 +42,13 @@ Result<void> Workspace::select_owners(const std::set<std::string>& names) {
   }
   settings.selected_owners = settings_for(request.settings, request.cluster).selected_owners =
       names;
-  return {};
+  // A path that belongs to no owner at all is reported by the load.
+  const auto owners = select_owner_paths(request, settings);
+  if (!owners ||
+      std::ranges::any_of(*owners, [](const auto& owner) { return owner.second.is_selected; }))
+    return {};
+  return fail("{} is not among the manifests of {}", request.paths.front(),
+              fmt::join(names, " or "));
 }
 
 Workspace open_workspace(const WorkspaceRequest& request) {

@@ -1,7 +1,5 @@
 #include "spec/owners/load.h"
 
-#include <fmt/ranges.h>
-
 #include "base/lookup.h"
 #include "base/os/files.h"
 
@@ -18,16 +16,13 @@ Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
         const bool is_whole = is_within(own, path);
         if (!is_whole && !is_within(path, own)) continue;
         named.push_back(is_whole ? own : path);
-        if (settings.acts_for(name)) unused.erase(path);
+        unused.erase(path);
       }
     }
     const bool is_selected = settings.acts_for(name) && (request.paths.empty() || !named.empty());
     owners[name] = {is_selected, is_selected && !named.empty() ? named : owner.manifests};
   }
   if (unused.empty()) return owners;
-  if (settings.selected_owners)
-    return fail("{} is not among the manifests of {}", *unused.begin(),
-                fmt::join(*settings.selected_owners, " or "));
   return fail(Error{fmt::format("{} is not among the manifests of any owner", *unused.begin()),
                     "list it under an owner's manifests in topickeeper.yaml"});
 }

@@ -41,7 +41,8 @@ public class MskValidator implements AuthenticateCallbackHandler, SaslServerFact
       var call = (HttpURLConnection) url.openConnection(Proxy.NO_PROXY);
       call.setDoOutput(true);
       call.getOutputStream().write(proof);
-      if (call.getResponseCode() != 200) return null;
+      if (call.getResponseCode() != 200)
+        return null;
       return Long.valueOf(new String(call.getInputStream().readAllBytes(), StandardCharsets.UTF_8));
     } catch (IOException error) {
       throw new SaslAuthenticationException("the mock did not answer", error);
@@ -57,8 +58,10 @@ public class MskValidator implements AuthenticateCallbackHandler, SaslServerFact
       throw new UnsupportedCallbackException(callbacks[0]);
     }
     Long end = sessionEnd("OAUTHBEARER", login.tokenValue().getBytes(StandardCharsets.UTF_8));
-    if (end == null) login.error("invalid_token", null, null);
-    else login.token(new BasicOAuthBearerToken(login.tokenValue(), Set.of(), end, "iam", null));
+    if (end == null)
+      login.error("invalid_token", null, null);
+    else
+      login.token(new BasicOAuthBearerToken(login.tokenValue(), Set.of(), end, "iam", null));
   }
 
   public void close() {}
@@ -79,7 +82,8 @@ public class MskValidator implements AuthenticateCallbackHandler, SaslServerFact
 
     public byte[] evaluateResponse(byte[] payload) {
       end = sessionEnd(MECHANISM, payload);
-      if (end == null) throw new SaslAuthenticationException("Access denied");
+      if (end == null)
+        throw new SaslAuthenticationException("Access denied");
       return "{\"version\":\"2020_10_22\",\"request-id\":\"1\"}".getBytes(StandardCharsets.UTF_8);
     }
 
