@@ -193,7 +193,7 @@ LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& requ
   return {std::move(desired), std::move(collector).sorted()};
 }
 
-std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::vector<FileSet> sets,
+std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<FileSet> sets,
                                        const LoadRequest& request) {
   std::vector<spec::LoadedFile> loaded = spec::read_manifest_files(std::move(files), request);
   std::span<spec::LoadedFile> rest = loaded;

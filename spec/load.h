@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,7 +36,7 @@ struct FileSet {
 };
 
 // Returns one result for each set. The caller has to call `check_selection`.
-std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::vector<FileSet> sets,
+std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<FileSet> sets,
                                        const LoadRequest& request);
 
 }  // namespace topickeeper

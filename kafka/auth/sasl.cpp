@@ -122,11 +122,11 @@ std::unique_ptr<SaslExchange> single_message_exchange(std::string message,
 
 SaslLogin PasswordCredentials::login(const std::string& mechanism,
                                      decltype(SaslLogin::begin) begin) const {
-  const SaslLogin::Settings settings = {
+  SaslLogin::Settings settings = {
       {"sasl.mechanisms", mechanism}, {"sasl.username", user}, {"sasl.password", password}};
   return {.mechanism = mechanism,
           .begin = std::move(begin),
-          .prepare_rdkafka = [settings] { return settings; },
+          .prepare_rdkafka = [settings = std::move(settings)] { return settings; },
           .user = user};
 }
 

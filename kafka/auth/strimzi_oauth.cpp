@@ -22,8 +22,8 @@ Result<TokenSource> strimzi_token_source(const SaslConfig& config) {
   };
   if (const std::string path = option("access.token.location"); !path.empty())
     return token_file_source(path);
-  if (const std::string token = option("access.token"); !token.empty())
-    return [token](const LoginRequest& /*request*/) { return token; };
+  if (std::string token = option("access.token"); !token.empty())
+    return [token = std::move(token)](const LoginRequest& /*request*/) { return token; };
   for (const char* other : {"refresh.token", "refresh.token.location", "password.grant.username",
                             "client.assertion", "client.assertion.location"}) {
     if (option(other).empty()) continue;

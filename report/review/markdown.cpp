@@ -288,7 +288,7 @@ class SectionList {
     for (const auto& [owner, part] : parts) {
       // Markdown has no effect within a summary tag.
       const std::string name = form == Form::list ? code_span(owner) : html_code(owner);
-      add(owner.empty() ? title : title + ": " + name, entries_of(part), form);
+      add(owner.empty() ? title : fmt::format("{}: {}", title, name), entries_of(part), form);
     }
   }
 

@@ -234,7 +234,7 @@ constexpr auto entity_keys = std::to_array<KeyDefinition<EntityEntry>>({
      outside_clusters},
 });
 
-void declare_quota(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+void declare_quota(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
                    ReadContext& context, Declarations& declarations) {
   if (!node.find("user") && !node.find("clientId") && !node.find("ip"))
     context.error(node, {"this quota has no 'user' or 'clientId' or 'ip'"});
@@ -245,7 +245,7 @@ void declare_quota(const Node& node, const EntityEntry& entry, EntityDeclaration
   declarations.entities.push_back(std::move(declared));
 }
 
-void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
                     ReadContext& context, Declarations& declarations) {
   if (!node.find("broker"))
     context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
@@ -254,13 +254,13 @@ void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaratio
   declarations.entities.push_back(std::move(declared));
 }
 
-void declare_acl(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+void declare_acl(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
                  ReadContext& context, Declarations& declarations) {
   if (!node.find("principal")) context.error(node, {"this ACL has no 'principal'"});
   declare_acl_entry(node, entry.acl, declared, context, declarations);
 }
 
-void declare_scram_user(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+void declare_scram_user(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
                         ReadContext& context, Declarations& declarations) {
   require_keys(node, {"name", "mechanism"}, context);
   if (entry.spec.presence == Presence::present && entry.spec.password_secret.empty())
@@ -275,7 +275,7 @@ void declare_scram_user(const Node& node, const EntityEntry& entry, EntityDeclar
 struct EntryType {
   ResourceKind kind;
   std::string_view what;
-  void (*declare)(const Node& node, const EntityEntry& entry, EntityDeclaration declared,
+  void (*declare)(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
                   ReadContext& context, Declarations& declarations);
 };
 

@@ -191,7 +191,7 @@ class OwnerCombiner {
 
 }  // namespace
 
-LoadResult combine_owners(ByName<OwnerManifests> manifests, const LoadRequest& request,
+LoadResult combine_owners(ByName<OwnerManifests>&& manifests, const LoadRequest& request,
                           const Settings& settings) {
   OwnerCombiner combiner(settings, !request.selectors.empty());
   for (auto& [name, own] : manifests) combiner.add(name, own);

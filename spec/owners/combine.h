@@ -9,7 +9,7 @@ namespace topickeeper {
 //
 // The errors in an owner's manifests go to `Desired::owners`. Those in the result's diagnostics
 // concern the whole run.
-LoadResult combine_owners(ByName<OwnerManifests> manifests, const LoadRequest& request,
+LoadResult combine_owners(ByName<OwnerManifests>&& manifests, const LoadRequest& request,
                           const Settings& settings);
 
 }  // namespace topickeeper

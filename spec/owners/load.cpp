@@ -11,12 +11,12 @@ Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
   std::set<std::string> unused(request.paths.begin(), request.paths.end());
   for (const auto& [name, owner] : settings.owners) {
     std::vector<std::string> named;
-    for (const std::string& path : request.paths) {
+    for (const std::string& given : request.paths) {
       for (const std::string& own : owner.manifests) {
-        const bool is_whole = is_within(own, path);
-        if (!is_whole && !is_within(path, own)) continue;
-        named.push_back(is_whole ? own : path);
-        unused.erase(path);
+        const bool is_whole = is_within(own, given);
+        if (!is_whole && !is_within(given, own)) continue;
+        named.push_back(is_whole ? own : given);
+        unused.erase(given);
       }
     }
     const bool is_selected = settings.acts_for(name) && (request.paths.empty() || !named.empty());
@@ -47,18 +47,17 @@ std::vector<std::string> paths_of(const ByName<OwnerFiles>& owners) {
   return paths;
 }
 
-ByName<OwnerManifests> load_owner_files(ByName<OwnerFiles> owners, std::vector<SourceFile> files,
-                                        const LoadRequest& request) {
+ByName<OwnerManifests> load_owner_files(const ByName<OwnerFiles>& owners,
+                                        std::vector<SourceFile> files, const LoadRequest& request) {
   std::vector<FileSet> sets;
-  for (auto& [name, own] : owners)
-    sets.push_back(
-        {own.found.paths.size(), std::move(own.searched), std::move(own.found.collector)});
-  std::vector<LoadResult> results = load_file_sets(std::move(files), std::move(sets), request);
+  for (const auto& [name, own] : owners)
+    sets.push_back({own.found.paths.size(), own.searched, own.found.collector});
+  std::vector<LoadResult> results = load_file_sets(std::move(files), sets, request);
 
   ByName<OwnerManifests> loaded;
-  for (auto& [name, own] : owners) {
+  for (const auto& [name, own] : owners) {
     LoadResult& result = results[loaded.size()];
-    if (own.found.incomplete) result.desired.incomplete = std::move(own.found.incomplete);
+    if (own.found.incomplete) result.desired.incomplete = own.found.incomplete;
     if (has_errors(result.diagnostics)) result.desired = {};
     loaded[name] = {std::move(result), own.is_selected};
   }

@@ -33,7 +33,7 @@ struct OwnerManifests : LoadResult {
 };
 
 // The `desired` of an owner whose manifests have errors is empty.
-ByName<OwnerManifests> load_owner_files(ByName<OwnerFiles> owners, std::vector<SourceFile> files,
-                                        const LoadRequest& request);
+ByName<OwnerManifests> load_owner_files(const ByName<OwnerFiles>& owners,
+                                        std::vector<SourceFile> files, const LoadRequest& request);
 
 }  // namespace topickeeper

@@ -15,11 +15,11 @@ ptrdiff_t specificity(std::string_view glob) {
 
 // Whether a name could match both globs. It may wrongly say yes, but never no.
 bool may_overlap(std::string_view a, std::string_view b) {
-  const auto agree = [](auto first, auto first_end, auto second, auto second_end) {
-    const auto [x, y] = std::mismatch(first, first_end, second, second_end,
+  const auto agree = [](auto first1, auto last1, auto first2, auto last2) {
+    const auto [x, y] = std::mismatch(first1, last1, first2, last2,
                                       [](char p, char q) { return p == q && !is_wildcard(p); });
-    if (x == first_end && y == second_end) return true;
-    return (x != first_end && is_wildcard(*x)) || (y != second_end && is_wildcard(*y));
+    if (x == last1 && y == last2) return true;
+    return (x != last1 && is_wildcard(*x)) || (y != last2 && is_wildcard(*y));
   };
   return agree(a.begin(), a.end(), b.begin(), b.end()) &&
          agree(a.rbegin(), a.rend(), b.rbegin(), b.rend());

@@ -45,7 +45,7 @@ class MskSigner {
   }
 
   Result<std::string> token(const LoginRequest& request) {
-    const auto region = region_for(request.host);
+    auto region = region_for(request.host);
     if (!region) return region;
     const std::string host = fmt::format("kafka.{}.amazonaws.com", *region);
     return sign(host, *region, request.deadline).map([&](const aws::Query& query) {
