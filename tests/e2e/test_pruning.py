@@ -193,7 +193,10 @@ def test_records_and_consumers_hold_a_delete_back(keeper, kafka, name):
 @pytest.mark.zookeeper
 def test_store_copy_carries_owners_to_the_admin_back_end(keeper, cluster, kafka, owned):
     admin = ["--bootstrap-server", cluster.bootstrap]
-    keeper.run("store", "copy", *cluster.flags, *admin).expect(0)
+    copied = keeper.run("store", "copy", *cluster.flags, *admin)
+    # Another test may have stopped a daemon before it confirmed its record in the shared store.
+    assert copied.status in (0, 3)
+    assert not any(f"'{each}' is not copied" in copied.output for each in owned)
     keeper.connection = admin
     drop(keeper)
     keeper.apply("--prune").expect(0)
