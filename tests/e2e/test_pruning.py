@@ -195,7 +195,7 @@ def test_store_copy_carries_owners_to_the_admin_back_end(keeper, cluster, kafka,
     admin = ["--bootstrap-server", cluster.bootstrap]
     copied = keeper.run("store", "copy", *cluster.flags, *admin)
     # Another test may have stopped a daemon before it confirmed its record in the shared store.
-    assert copied.status in (0, 3)
+    copied.expect(3 if "its topic id cannot be matched" in copied.output else 0)
     assert not any(f"'{each}' is not copied" in copied.output for each in owned)
     keeper.connection = admin
     drop(keeper)

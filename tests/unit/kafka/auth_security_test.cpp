@@ -33,7 +33,7 @@ class ClientProperties : public testing::Test {
     return security ? "accepted" : security.error().message + "; " + security.error().hint;
   }
 
-  std::string first_message(const Security& security, const std::string& host = "broker") {
+  static std::string first_message(const Security& security, const std::string& host = "broker") {
     const auto exchange = security.sasl().begin({host, Clock::now() + std::chrono::seconds(30)});
     return exchange ? (*exchange)->respond("").value().value() : exchange.error().message;
   }

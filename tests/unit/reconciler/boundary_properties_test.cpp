@@ -29,8 +29,8 @@ quotas: [{user: b-app, config: {producer_byte_rate: 9}}]
 )";
 
 std::string random_document(SeededRandom& rng) {
-  const auto pick = [&](std::vector<std::string> words) {
-    return rng.pick<std::string>(std::move(words));
+  const auto pick = [&](const std::vector<std::string>& words) {
+    return rng.pick<std::string>(words);
   };
   const std::string topic = pick({"a.one", "a.two", "a_one", "b.one", "b_one", "b.new", "a.given",
                                   "free", "_topickeeper", "__x"});

@@ -27,6 +27,7 @@ TEST(OwnerLeases, NoOwnerIsHeldTwiceAndEachIsHeldInTheEnd) {
     for (const char* id : {"x", "y", "z"}) daemons.emplace_back(cluster.backend(), id);
     Duration elapsed{};
     bool has_faults = true;
+    const auto fault = [&](int odds) { return has_faults && rng.one_in(odds); };
     std::set<size_t> stepping;
     const auto step = [&](size_t index) {
       if (!stepping.insert(index).second) return;
@@ -35,12 +36,11 @@ TEST(OwnerLeases, NoOwnerIsHeldTwiceAndEachIsHeldInTheEnd) {
     };
     // Another daemon takes a whole step between this one's read and its write, or after its write.
     cluster.intercept = [&](const Write& /*write*/, const auto& make) -> WriteOutcome {
-      if (has_faults && rng.one_in(2)) step(rng.between(0, 2));
-      if (has_faults && rng.one_in(5)) return {WriteOutcome::Kind::retry, "lost"};
+      if (fault(2)) step(rng.between(0, 2));
+      if (fault(5)) return {WriteOutcome::Kind::retry, "lost"};
       const WriteOutcome outcome = make();
-      if (has_faults && rng.one_in(2)) step(rng.between(0, 2));
-      return has_faults && rng.one_in(5) ? WriteOutcome{WriteOutcome::Kind::retry, "no reply"}
-                                         : outcome;
+      if (fault(2)) step(rng.between(0, 2));
+      return fault(5) ? WriteOutcome{WriteOutcome::Kind::retry, "no reply"} : outcome;
     };
     std::multiset<std::string> held;
     for (int round = 0; round < 160; ++round) {
@@ -65,8 +65,8 @@ class OwnersDaemons : public ::testing::Test {
         : daemon({cluster.backend(), ports, ports, nullptr, nullptr}, {}) {}
   };
 
-  void commit(Replica& replica, const std::set<std::string>& selected,
-              const ByName<std::string>& files) {
+  static void commit(Replica& replica, const std::set<std::string>& selected,
+                     const ByName<std::string>& files) {
     SettingsFile settings = settings_from(
         "{kafkaVersion: '3.9', defaults: {partitions: 1, replicationFactor: 1}, "
         "owners: {a: {manifests: a, topics: a*}, b: {manifests: b, topics: b*}}}");

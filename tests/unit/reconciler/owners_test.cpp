@@ -82,8 +82,7 @@ TEST_F(Owners, TheBoundaryRefusesAndTheRightfulOwnerGoesOn) {
            "topics: [{name: pay.in, allow: [lockout]}]",
            "acls: [{principal: 'User:pay-a', topic: '*', operations: read}]",
            "acls: [{principal: 'User:pay-a', topic: pay, pattern: prefixed, operations: read}]",
-           "acls: [{principal: 'User:shop-a', topic: shop.cart, permission: deny, operations: "
-           "read}]",
+           "acls: [{principal: 'User:s', topic: shop.cart, permission: deny, operations: read}]",
            "acls: [{principal: 'User:pay-a', cluster: true, operations: alter}]",
            "acls: [{principal: 'User:pay-a', group: shop-a, operations: read}]",
            "acls: [{principal: 'User:shop-a', group: shop-a, operations: read}]",

@@ -25,7 +25,7 @@ inline Desired desired_of_owners(const SettingsFile& settings,
     own.found.paths = {name + ".yaml"};
     files.push_back({name + ".yaml", value_in(manifests, name).value_or("topics: []")});
   }
-  return combine_owners(load_owner_files(std::move(owners), std::move(files), request), request,
+  return combine_owners(load_owner_files(owners, std::move(files), request), request,
                         settings.common)
       .desired;
 }
