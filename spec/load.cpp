@@ -107,8 +107,7 @@ Result<LoadResult> load_owners(const FileTree& tree, const LoadRequest& request,
     return LoadResult{
         {}, {{.message = printable(owners.error().message), .hint = owners.error().hint}}};
   return tree.read(paths_of(*owners)).map([&](std::vector<SourceFile> files) {
-    return combine_owners(load_owner_files(std::move(*owners), std::move(files), request), request,
-                          settings);
+    return combine_owners(load_owner_files(*owners, std::move(files), request), request, settings);
   });
 }
 
