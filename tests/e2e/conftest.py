@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.cluster import Cluster
+from harness.guarded import GuardedCluster
 from harness.kafka import Kafka
 from harness.ports import dead_port
 from harness.topickeeper import Topickeeper
@@ -78,6 +79,24 @@ def own_kafka(own_cluster: Cluster) -> Iterator[Kafka]:
 @pytest.fixture
 def own_keeper(own_cluster: Cluster, tmp_path: Path) -> Topickeeper:
     return Topickeeper(tmp_path, own_cluster.flags)
+
+
+@pytest.fixture(scope="module")
+def guarded(backend: str, tmp_path_factory: pytest.TempPathFactory) -> Iterator[GuardedCluster]:
+    with GuardedCluster(backend, tmp_path_factory.mktemp(backend)) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def broker(guarded: GuardedCluster) -> Cluster:
+    """The secured broker of a module. One that tests another login overrides this."""
+    return guarded
+
+
+@pytest.fixture(scope="module")
+def tools(broker: Cluster) -> Iterator[Kafka]:
+    with closing(Kafka(broker)) as opened:
+        yield opened
 
 
 @pytest.fixture

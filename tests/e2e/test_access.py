@@ -8,8 +8,7 @@ from contextlib import closing
 import pytest
 
 from harness.daemon import daemon
-from harness.guarded import SCRAM_MECHANISMS, GuardedCluster, credentials
-from harness.kafka import Kafka
+from harness.guarded import SCRAM_MECHANISMS, credentials
 from harness.security import PASSWORD, SECRET
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import assert_becomes, eventually
@@ -19,18 +18,6 @@ SHA_256, SHA_512 = SCRAM_MECHANISMS
 NEW_PASSWORD = f"new-{SECRET}"
 SECRETS = ("--secrets-dir", "secrets")
 RATE = "connection_creation_rate"
-
-
-@pytest.fixture(scope="module")
-def guarded(backend, tmp_path_factory):
-    with GuardedCluster(backend, tmp_path_factory.mktemp(backend)) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def tools(guarded):
-    with closing(Kafka(guarded)) as opened:
-        yield opened
 
 
 @pytest.fixture

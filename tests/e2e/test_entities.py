@@ -2,30 +2,15 @@
 
 import json
 import re
-from contextlib import closing
 
 import pytest
 
 from harness.daemon import daemon
-from harness.guarded import GuardedCluster
-from harness.kafka import Kafka
 from harness.security import PASSWORD, SECRET
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import assert_becomes, eventually
 
 RATE = "producer_byte_rate"
-
-
-@pytest.fixture(scope="module")
-def guarded(backend, tmp_path_factory):
-    with GuardedCluster(backend, tmp_path_factory.mktemp(backend)) as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def tools(guarded):
-    with closing(Kafka(guarded)) as opened:
-        yield opened
 
 
 @pytest.fixture

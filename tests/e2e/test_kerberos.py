@@ -2,13 +2,11 @@
 
 import subprocess
 import time
-from contextlib import closing
 
 import pytest
 
 from harness.cluster import properties_text
 from harness.daemon import daemon
-from harness.kafka import Kafka
 from harness.kerberos import KERBEROS_MODULE, REALM, Kdc, kerberos_cluster, krb5_conf
 from harness.topickeeper import BINARY, Topickeeper, topic
 
@@ -26,12 +24,6 @@ def kdc(tmp_path_factory):
 def broker(tmp_path_factory, kdc):
     with kerberos_cluster(tmp_path_factory.mktemp("kerberos"), kdc) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def tools(broker):
-    with closing(Kafka(broker)) as kafka:
-        yield kafka
 
 
 @pytest.fixture

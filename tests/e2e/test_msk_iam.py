@@ -1,14 +1,12 @@
 """Amazon MSK IAM against a real broker, with a loopback mock in place of each AWS service."""
 
-from contextlib import closing
-
 import pytest
 
-from harness.aws import IDENTITY_TOKEN, REGION, IamCluster, mock_aws
+from harness.aws import IDENTITY_TOKEN, REGION, Aws, IamCluster
 from harness.cluster import properties_text
 from harness.daemon import daemon
-from harness.kafka import Kafka
 from harness.security import OAUTH_MODULE, SECRET
+from harness.serving import serving
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import eventually
 
@@ -44,7 +42,7 @@ class IamKeeper(Topickeeper):
 
 @pytest.fixture(scope="module")
 def aws():
-    with mock_aws() as server:
+    with serving(Aws()) as server:
         yield server
 
 
@@ -52,12 +50,6 @@ def aws():
 def broker(tmp_path_factory, aws):
     with IamCluster(tmp_path_factory.mktemp("iam"), aws) as running:
         yield running
-
-
-@pytest.fixture(scope="module")
-def tools(broker):
-    with closing(Kafka(broker)) as kafka:
-        yield kafka
 
 
 @pytest.fixture

@@ -21,10 +21,11 @@ from harness.security import (
     TOKEN_START,
     WRONG_PASSWORD,
     SecureCluster,
+    TokenEndpoint,
     make_stores,
     token,
-    token_endpoint,
 )
+from harness.serving import serving
 from harness.topickeeper import Topickeeper, absent, topic
 from harness.waiting import eventually
 
@@ -123,7 +124,7 @@ def tools(broker):
 
 @pytest.fixture
 def endpoint():
-    with token_endpoint() as server:
+    with serving(TokenEndpoint()) as server:
         yield server
 
 
