@@ -1,11 +1,16 @@
 # shellcheck shell=bash
-# Drives the CMake presets. Needs common.sh.
+# Drives the CMake presets. Needs common.sh and install.sh.
+
+# shellcheck source=zookeeper_client.sh
+source "$ROOT/scripts/lib/zookeeper_client.sh"
 
 # configure PRESET [CMAKE-OPTION...]
 configure() {
-  local werror=OFF
+  local werror=OFF zookeeper
   [[ ${CI:-} != true ]] || werror=ON
-  (cd "$ROOT" && cmake --preset "$1" --log-level=WARNING "-DTOPICKEEPER_WERROR=$werror" "${@:2}") >&2
+  zookeeper=$(zookeeper_client_prefix)
+  (cd "$ROOT" && cmake --preset "$1" --log-level=WARNING "-DTOPICKEEPER_WERROR=$werror" \
+    "-DZOOKEEPER_PREFIX=$zookeeper" "${@:2}") >&2
 }
 
 # build PRESET TARGET...
