@@ -17,6 +17,12 @@ using CurlString = std::unique_ptr<char, decltype(&curl_free)>;
 
 }  // namespace
 
+std::string to_hex(std::string_view bytes) {
+  std::string hex;
+  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
+  return hex;
+}
+
 std::string to_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
   EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),

@@ -5,6 +5,9 @@
 
 namespace topickeeper {
 
+// Two lower-case digits for each byte.
+std::string to_hex(std::string_view bytes);
+
 // The standard alphabet, with padding.
 std::string to_base64(std::string_view bytes);
 

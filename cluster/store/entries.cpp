@@ -1,5 +1,6 @@
 #include "cluster/store/entries.h"
 
+#include "base/encoding.h"
 #include "cluster/resources/entities.h"
 #include "cluster/store/json.h"
 
@@ -96,9 +97,7 @@ std::optional<ResourceKey> owned_entity(std::string_view item) {
 
 // The glob is hex-encoded, because it may contain characters that a znode name cannot.
 ResourceKey pause_entry_key(std::string_view glob) {
-  std::string name(pause_entries);
-  for (const char c : glob) name += fmt::format("{:02x}", static_cast<unsigned char>(c));
-  return store_entry_key(name);
+  return store_entry_key(std::string(pause_entries) + to_hex(glob));
 }
 
 // The prefix keeps an owner such as ".." from being an invalid znode name.

@@ -1,13 +1,12 @@
 #include "reconciler/server/webhook.h"
 
-#include <array>
 #include <stdexcept>
 
-#include <fmt/ranges.h>
 #include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/sha.h>
 
+#include "base/encoding.h"
 #include "base/hash.h"
 
 namespace topickeeper {
@@ -54,11 +53,11 @@ class SignatureCheck final : public BodyReader {
   }
 
   HttpReply finish() override {
-    std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+    std::string digest(SHA256_DIGEST_LENGTH, '\0');
     size_t size = digest.size();
-    require(EVP_DigestSignFinal(hmac_.get(), digest.data(), &size) == 1);
-    return accept_if_same(signature_, fmt::format("sha256={:02x}", fmt::join(digest, "")),
-                          on_checked_);
+    require(EVP_DigestSignFinal(hmac_.get(), reinterpret_cast<unsigned char*>(digest.data()),
+                                &size) == 1);
+    return accept_if_same(signature_, "sha256=" + to_hex(digest), on_checked_);
   }
 
   void abort() override { on_checked_(/*accepted=*/false); }

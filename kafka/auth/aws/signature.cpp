@@ -12,12 +12,6 @@ namespace {
 
 constexpr const char* sha256 = "SHA-256";
 
-std::string to_hex(std::string_view bytes) {
-  std::string hex;
-  for (const unsigned char byte : bytes) hex += fmt::format("{:02x}", byte);
-  return hex;
-}
-
 }  // namespace
 
 Query presign(const SignedRequest& request, const Credentials& credentials) {
