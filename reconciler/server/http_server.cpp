@@ -3,10 +3,11 @@
 #include <cerrno>
 #include <cstring>
 
+#include <fcntl.h>
 #include <microhttpd.h>
-#include <netdb.h>
 
 #include "base/net/address.h"
+#include "base/net/listen.h"
 #include "base/text.h"
 
 namespace topickeeper {
@@ -120,7 +121,7 @@ struct HttpServer::Callbacks {
 };
 
 HttpServer::~HttpServer() {
-  if (daemon_) MHD_stop_daemon(daemon_);
+  for (MHD_Daemon* daemon : daemons_) MHD_stop_daemon(daemon);
 }
 
 Result<std::string> HttpServer::start(const std::string& address) {
@@ -130,32 +131,31 @@ Result<std::string> HttpServer::start(const std::string& address) {
                       "for example, --listen 127.0.0.1:8080"});
   }
 
-  const auto cannot_listen = [&](const char* reason) {
+  const auto cannot_listen = [&](std::string_view reason) {
     return fail(Error{fmt::format("cannot listen on {}: {}", printable(address), reason),
                       "choose another address with --listen HOST:PORT"});
   };
-  const addrinfo hints{.ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  if (getaddrinfo(parsed->host.c_str(), std::to_string(parsed->port).c_str(), &hints, &found) != 0)
-    return cannot_listen("no such host");
-  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> candidates(found, freeaddrinfo);
-  for (const addrinfo* candidate = found; candidate; candidate = candidate->ai_next) {
-    unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC |
-                     MHD_USE_SUPPRESS_DATE_NO_CLOCK;
-    if (candidate->ai_family == AF_INET6) flags |= MHD_USE_DUAL_STACK;
-    daemon_ =
-        MHD_start_daemon(flags, parsed->port, nullptr, nullptr, &Callbacks::on_request, this,  //
-                         MHD_OPTION_SOCK_ADDR, candidate->ai_addr,                             //
-                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory_per_connection,            //
+  const auto listening = listen_addresses(parsed->host).and_then([&](const auto& addresses) {
+    return listen_on(addresses, parsed->port);
+  });
+  if (!listening) return cannot_listen(listening.error().message);
+  for (const FileDescriptor& socket : listening->sockets) {
+    const int owned = ::fcntl(socket.get(), F_DUPFD_CLOEXEC, 0);  // libmicrohttpd closes it
+    if (owned < 0) return cannot_listen(std::strerror(errno));
+    constexpr unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION |
+                               MHD_USE_ITC | MHD_USE_SUPPRESS_DATE_NO_CLOCK;
+    MHD_Daemon* daemon =
+        MHD_start_daemon(flags, 0, nullptr, nullptr, &Callbacks::on_request, this,   //
+                         MHD_OPTION_LISTEN_SOCKET, owned,                            //
+                         MHD_OPTION_CONNECTION_MEMORY_LIMIT, memory_per_connection,  //
                          MHD_OPTION_STRICT_FOR_CLIENT, -1,  // a probe may send no Host header
                          MHD_OPTION_NOTIFY_CONNECTION, &Callbacks::on_connection, this,    //
                          MHD_OPTION_NOTIFY_COMPLETED, &Callbacks::on_request_ended, this,  //
                          MHD_OPTION_END);
-    if (!daemon_) continue;
-    const int port = MHD_get_daemon_info(daemon_, MHD_DAEMON_INFO_BIND_PORT)->port;
-    return to_string(HostPort{parsed->host, port});
+    if (!daemon) return cannot_listen(std::strerror(errno));
+    daemons_.push_back(daemon);
   }
-  return cannot_listen(std::strerror(errno));
+  return to_string(HostPort{parsed->host, listening->port});
 }
 
 }  // namespace topickeeper

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "base/result.h"
 #include "reconciler/server/connection_limits.h"
@@ -70,7 +71,7 @@ class HttpServer {
   Router route_;
   std::map<std::string, std::string> headers_;
   ConnectionLimits limits_;
-  MHD_Daemon* daemon_ = nullptr;
+  std::vector<MHD_Daemon*> daemons_;  // one for each address
 };
 
 }  // namespace topickeeper

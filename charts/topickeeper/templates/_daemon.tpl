@@ -31,7 +31,7 @@ leaves out the values that the installed chart did not have, so those may be mis
 {{- $git := .Values.source.git -}}
 {{- $kafka := .Values.kafka -}}
 - run
-- --listen=0.0.0.0:8080
+- "--listen=[::]:8080"
 - --interval={{ .Values.interval }}
 - --log-format={{ .Values.logFormat }}
 {{- if $git.url }}

@@ -3,6 +3,7 @@ kind: Service
 metadata:
   {{- include "topickeeper.metadata" . | nindent 2 }}
 spec:
+  ipFamilyPolicy: PreferDualStack
   selector:
     {{- include "topickeeper.selector" . | nindent 4 }}
   ports:

@@ -27,7 +27,7 @@ class Pod(Daemon):
             for entry in self._container["env"]
         }
         args = [self._with_local_paths(arg) for arg in self._container["args"]]
-        args.remove(f"--listen=0.0.0.0:{self._container['ports'][0]['containerPort']}")
+        args.remove(f"--listen=[::]:{self._container['ports'][0]['containerPort']}")
         super().__init__(Topickeeper(folder), *args, env=env)
 
     def passes(self, probe: str) -> bool:
