@@ -1,25 +1,14 @@
 #include "integrations/systemd.h"
 
-#include <cstdlib>
-
 #include "base/environment.h"
 #include "base/os/unix_socket.h"
 #include "base/text.h"
 
 namespace topickeeper {
-namespace {
-
-std::string take_variable(const char* name) {
-  std::string value = process_variable(name);
-  unsetenv(name);
-  return value;
-}
-
-}  // namespace
 
 Systemd::Systemd()
-    : socket_path_(take_variable("NOTIFY_SOCKET")),
-      watchdog_(parse_integer(take_variable("WATCHDOG_USEC")).value_or(0)) {
+    : socket_path_(process_variable("NOTIFY_SOCKET")),
+      watchdog_(parse_integer(process_variable("WATCHDOG_USEC")).value_or(0)) {
   if (socket_path_.starts_with('@')) socket_path_.front() = '\0';
 }
 

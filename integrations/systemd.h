@@ -9,12 +9,11 @@ namespace topickeeper {
 // The sd_notify protocol. Does nothing outside a unit of Type=notify.
 class Systemd {
  public:
-  // Removes systemd's variables from the environment, so that git does not inherit them.
   Systemd();
 
   void notify(std::string_view assignments) const;
 
-  // Limits its own rate, so it can be called on every step.
+  // Limits its own rate, so it can be called often, but only from one thread.
   void ping_watchdog();
 
  private:

@@ -33,28 +33,47 @@ GitTree::Kind kind_of(std::string_view mode) {
   return GitTree::Kind::file;
 }
 
-}  // namespace
-
-Result<std::string> Git::run(std::vector<std::string> arguments, std::string input) const {
-  arguments.insert(arguments.begin(), {"git", bare ? "--git-dir" : "-C", folder});
-  ProcessRequest request{std::move(arguments), std::move(input), environment,
-                         max_output_bytes,     timeout,          stop};
+ProcessRequest git_request(const Git& git, std::vector<std::string> arguments, std::string input) {
+  arguments.insert(arguments.begin(), {"git", git.bare ? "--git-dir" : "-C", git.folder});
+  ProcessRequest request{std::move(arguments), std::move(input), git.environment,
+                         max_output_bytes,     git.timeout,      git.stop};
   // Inside a git hook the GIT_ variables name another repository. With NOTIFY_SOCKET, git could
   // notify systemd in our name.
   for (const char* name :
        {"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
         "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
-        "GIT_SHALLOW_FILE", "NOTIFY_SOCKET", "SSH_ASKPASS"}) {
+        "GIT_SHALLOW_FILE", "NOTIFY_SOCKET", "WATCHDOG_USEC", "SSH_ASKPASS"}) {
     request.environment[name] = std::nullopt;
   }
   request.environment["LC_ALL"] = "C";
   request.environment["GIT_TERMINAL_PROMPT"] = "0";
   request.environment["SSH_ASKPASS_REQUIRE"] = "never";
   request.environment["GCM_INTERACTIVE"] = "never";
-  auto result = run_process(request);
+  return request;
+}
+
+}  // namespace
+
+Result<std::string> Git::run(std::vector<std::string> arguments, std::string input) const {
+  auto result = run_process(git_request(*this, std::move(arguments), std::move(input)));
   if (!result) return fail(result.error());
   if (result->status != 0) return fail("{}", stderr_summary(*result));
   return std::move(result->output);
+}
+
+// git shows the header only in its trace. A request of our own would lack git's proxy, certificates
+// and credentials.
+std::optional<std::string> Git::redirect_of(std::vector<std::string> arguments) const {
+  ProcessRequest request = git_request(*this, std::move(arguments), "");
+  request.environment["GIT_TRACE_CURL"] = "1";
+  request.environment["GIT_TRACE_CURL_NO_DATA"] = "1";
+  const std::string trace = run_process(request).value_or(ProcessResult()).errors;
+  constexpr std::string_view header = "<= recv header: location:";
+  for (const std::string_view line : split(trace, '\n')) {
+    if (const size_t at = lower_case(line).find(header); at != std::string::npos)
+      return std::string(trim(line.substr(at + header.size())));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> path_within_tree(std::string_view path) {

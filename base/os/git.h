@@ -19,6 +19,10 @@ struct Git {
 
   // Returns the command's output. If it fails, the error is git's own message, on one line.
   Result<std::string> run(std::vector<std::string> arguments, std::string input = "") const;
+
+  // Where the HTTP server redirects the command to, as its Location header has it. Nothing if the
+  // command meets no redirect.
+  std::optional<std::string> redirect_of(std::vector<std::string> arguments) const;
 };
 
 // Normalises a path as git does: "./a/b/" becomes "a/b", and the root is "". Returns nothing if

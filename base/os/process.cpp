@@ -1,9 +1,11 @@
 #include "base/os/process.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -64,6 +66,82 @@ void read_some(FileDescriptor& from, std::string& into) {
   if (got == 0 || (got < 0 && errno != EINTR)) from.close();
 }
 
+// Starts a program in a session of its own, on these three descriptors and no others.
+Result<pid_t> spawn(const std::vector<std::string>& arguments,
+                    const std::vector<std::string>& environment, std::array<int, 3> streams) {
+  const auto cannot_run = [&](int failure) {
+    return fail("cannot run {}: {}", arguments.front(), std::generic_category().message(failure));
+  };
+  if (std::ranges::min(streams) < 0) return cannot_run(EMFILE);
+  posix_spawn_file_actions_t files;
+  ::posix_spawn_file_actions_init(&files);
+  ::posix_spawn_file_actions_adddup2(&files, streams[0], STDIN_FILENO);
+  ::posix_spawn_file_actions_adddup2(&files, streams[1], STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&files, streams[2], STDERR_FILENO);
+  // Libraries open sockets without close-on-exec, and the child would keep those connected.
+  ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
+
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  ::sigemptyset(&signals);
+  ::posix_spawnattr_setsigmask(&attributes, &signals);
+  ::sigfillset(&signals);
+  ::posix_spawnattr_setsigdefault(&attributes, &signals);
+  ::posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t id = 0;
+  const int failure =
+      ::posix_spawnp(&id, arguments.front().c_str(), &files, &attributes,
+                     null_terminated(arguments).data(), null_terminated(environment).data());
+  ::posix_spawnattr_destroy(&attributes);
+  ::posix_spawn_file_actions_destroy(&files);
+  if (failure != 0) return cannot_run(failure);
+  return id;
+}
+
+// Returns the exit code, or 128 plus the signal.
+int wait_for_exit(pid_t id) {
+  int status = -1;
+  while (::waitpid(id, &status, 0) < 0 && errno == EINTR) {
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+// A shell that kills a process group if this process dies, even of SIGKILL. PR_SET_PDEATHSIG would
+// end only git, and leave the ssh or git-remote-https that is the one that hangs.
+class OrphanKiller {
+ public:
+  OrphanKiller() = default;
+  OrphanKiller(const OrphanKiller&) = delete;
+  OrphanKiller& operator=(const OrphanKiller&) = delete;
+  ~OrphanKiller() { cancel(); }
+
+  Result<void> start() {
+    // The second read returns when the kernel closes our end of the channel.
+    const char* script = R"(read -r group || exit; read -r _; kill -s KILL -- "-$group")";
+    const FileDescriptor end = std::move(channel_.child);
+    return spawn({"/bin/sh", "-c", script}, {}, {end.get(), end.get(), end.get()})
+        .map([&](pid_t id) { id_ = id; });
+  }
+
+  void watch(pid_t group) const {
+    const std::string line = fmt::format("{}\n", group);
+    ::send(channel_.parent.get(), line.data(), line.size(), MSG_NOSIGNAL);
+  }
+
+  void cancel() {
+    if (id_ <= 0) return;
+    ::kill(id_, SIGKILL);
+    wait_for_exit(std::exchange(id_, 0));
+  }
+
+ private:
+  Channel channel_ = input_channel();
+  pid_t id_ = 0;
+};
+
 class Child {
  public:
   explicit Child(const ProcessRequest& request) : request_(request), unsent_(request.input) {}
@@ -77,38 +155,15 @@ class Child {
     wait();
   }
 
-  // Returns an error number, or 0.
-  int start() {
-    if (!input_.parent.is_open() || !output_.parent.is_open() || !errors_.parent.is_open())
-      return EMFILE;
-    posix_spawn_file_actions_t files;
-    ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_adddup2(&files, input_.child.get(), STDIN_FILENO);
-    ::posix_spawn_file_actions_adddup2(&files, output_.child.get(), STDOUT_FILENO);
-    ::posix_spawn_file_actions_adddup2(&files, errors_.child.get(), STDERR_FILENO);
-    // Libraries open sockets without close-on-exec, and the child would keep those connected.
-    ::posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-
-    posix_spawnattr_t attributes;
-    ::posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    ::sigemptyset(&signals);
-    ::posix_spawnattr_setsigmask(&attributes, &signals);
-    ::sigfillset(&signals);
-    ::posix_spawnattr_setsigdefault(&attributes, &signals);
-    ::posix_spawnattr_setflags(&attributes,
-                               POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-    const auto environment = environment_with(request_.environment);
-    pid_t id = 0;
-    const int failure = ::posix_spawnp(&id, program().c_str(), &files, &attributes,
-                                       null_terminated(request_.arguments).data(),
-                                       null_terminated(environment).data());
-    ::posix_spawnattr_destroy(&attributes);
-    ::posix_spawn_file_actions_destroy(&files);
+  Result<void> start() {
+    if (auto started = orphan_killer_.start(); !started) return started;
+    const auto id = spawn(request_.arguments, environment_with(request_.environment),
+                          {input_.child.get(), output_.child.get(), errors_.child.get()});
+    if (!id) return fail(id.error());
+    id_ = *id;
+    orphan_killer_.watch(id_);
     for (Channel* channel : {&input_, &output_, &errors_}) channel->child.close();
-    if (failure == 0) id_ = id;
-    return failure;
+    return {};
   }
 
   Result<ProcessResult> finish() {
@@ -144,11 +199,8 @@ class Child {
   }
 
   int wait() {
-    int status = -1;
-    while (::waitpid(id_, &status, 0) < 0 && errno == EINTR) {
-    }
-    id_ = 0;
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    orphan_killer_.cancel();
+    return wait_for_exit(std::exchange(id_, 0));
   }
 
   // Sends input and collects output. Returns false if no channel was ready in time.
@@ -180,6 +232,7 @@ class Child {
   Channel input_ = input_channel();
   Channel output_ = output_channel();
   Channel errors_ = output_channel();
+  OrphanKiller orphan_killer_;
   pid_t id_ = 0;
   ProcessResult result_;
 };
@@ -189,11 +242,7 @@ class Child {
 Result<ProcessResult> run_process(const ProcessRequest& request) {
   if (request.arguments.empty()) return fail("no program to run");
   Child child(request);
-  if (const int failure = child.start()) {
-    return fail("cannot run {}: {}", request.arguments.front(),
-                std::generic_category().message(failure));
-  }
-  return child.finish();
+  return child.start().and_then([&] { return child.finish(); });
 }
 
 }  // namespace topickeeper

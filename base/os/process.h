@@ -30,7 +30,8 @@ struct ProcessResult {
 };
 
 // Runs a program with no shell and no terminal. A timeout, a stop or too much output is an error,
-// and kills the program with its process group. Errors name the program but no argument.
+// and kills the program with its process group, as does the death of this process. Errors name the
+// program but no argument.
 Result<ProcessResult> run_process(const ProcessRequest& request);
 
 }  // namespace topickeeper

@@ -1,9 +1,6 @@
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
-
 #include "base/os/files.h"
 #include "base/os/git.h"
+#include "base/os/temporary_folder.h"
 #include "base/text.h"
 #include "reconciler/source/remote.h"
 #include "reconciler/source/revision_files.h"
@@ -18,6 +15,7 @@ constexpr size_t max_title_bytes = 200;
 constexpr int fetches_per_folder = 32;
 // A download gets a longer timeout, since the remote has just shown that it answers.
 constexpr int download_timeout_factor = 10;
+constexpr int max_redirects = 5;
 constexpr size_t sha256_digits = 64;
 const std::string local_ref = "refs/topickeeper/tip";
 
@@ -57,8 +55,7 @@ void narrow_to_folder(const FileTree& tree, const std::string& folder, RevisionF
   manifests.clear();
 }
 
-// A temporary bare repository with the newest commit of one branch or tag. The destructor deletes
-// it.
+// A temporary bare repository with the newest commit of one branch or tag.
 class Mirror {
  public:
   struct Tip {
@@ -68,15 +65,10 @@ class Mirror {
 
   // An empty `branch` is the remote's default.
   Mirror(Remote remote, std::string branch, Duration timeout)
-      : remote_(std::move(remote)), branch_(std::move(branch)), timeout_(timeout) {}
-  Mirror(const Mirror&) = delete;
-  Mirror& operator=(const Mirror&) = delete;
-  ~Mirror() { discard(); }
+      : given_(remote), remote_(std::move(remote)), branch_(std::move(branch)), timeout_(timeout) {}
 
   // Asks the remote, and fetches nothing.
   Result<Tip> find_tip(const std::stop_token& stop) {
-    const auto git = prepare(stop);
-    if (!git) return cannot_fetch(git.error());
     // Prefer the branch. Git prefers a tag, so anyone who may push tags could override a protected
     // branch.
     std::vector<std::string> refs = {"refs/heads/" + branch_, "refs/tags/" + branch_};
@@ -84,7 +76,7 @@ class Mirror {
     if (branch_.empty()) refs = {"HEAD"};
     std::vector<std::string> arguments = {"ls-remote", Remote::name};
     arguments.insert(arguments.end(), refs.begin(), refs.end());
-    const auto listing = git->run(std::move(arguments));
+    const auto listing = run_following_redirects(arguments, stop);
     if (!listing) return cannot_fetch(listing.error());
     for (const std::string& ref : refs) {
       for (const std::string_view line : split(*listing, '\n')) {
@@ -111,19 +103,35 @@ class Mirror {
   bool has_fetched(const std::string& object) const { return object == fetched_; }
 
  private:
+  // Starts from the given URL each time, since a redirect may be changed or removed.
+  Result<std::string> run_following_redirects(const std::vector<std::string>& arguments,
+                                              const std::stop_token& stop) {
+    remote_ = given_;
+    for (int redirects = 0; redirects <= max_redirects; ++redirects) {
+      const auto git = prepare(stop);
+      if (!git) return fail(git.error());
+      auto output = git->run(arguments);
+      // git's exit code is the same for every failure.
+      if (output || !matches_glob("*returned error: 30?*", output.error().message)) return output;
+      const auto location = git->redirect_of(arguments);
+      if (!location) return output;
+      auto moved = remote_.redirected_to(*location);
+      if (!moved) return fail(moved.error());
+      remote_ = std::move(*moved);
+    }
+    return fail("it redirects more than {} times", max_redirects);
+  }
+
   Result<Git> prepare(const std::stop_token& stop) {
-    std::error_code failure;
-    // A cleaner of temporary files may have deleted it.
-    if (folder_.empty() || !std::filesystem::exists(folder_, failure)) {
+    if (!folder_ || !folder_->exists()) {
       discard();
-      std::string folder = std::filesystem::temp_directory_path(failure) / "topickeeper-XXXXXX";
-      if (!failure && !::mkdtemp(folder.data())) failure.assign(errno, std::generic_category());
-      if (failure) return fail("cannot create a temporary folder: {}", failure.message());
-      folder_ = std::move(folder);
+      auto folder = TemporaryFolder::create("topickeeper-clone-");
+      if (!folder) return fail(folder.error());
+      folder_.emplace(std::move(*folder));
     }
     auto environment = remote_.environment();
     if (!environment) return fail(environment.error());
-    return Git{.folder = folder_,
+    return Git{.folder = folder_->path(),
                .bare = true,
                .environment = std::move(*environment),
                .timeout = timeout_,
@@ -148,22 +156,21 @@ class Mirror {
   }
 
   tl::unexpected<Error> cannot_fetch(const Error& cause) const {
-    return fail(ErrorCode::unavailable, "cannot fetch {}: {}", remote_.display_url(),
-                remote_.redact(cause.message));
+    return fail(ErrorCode::unavailable, "cannot fetch {}: {}", given_.display_url(),
+                given_.redact(remote_.redact(cause.message)));
   }
 
   void discard() {
-    std::error_code ignored;
-    if (!folder_.empty()) std::filesystem::remove_all(folder_, ignored);
-    folder_.clear();
+    folder_.reset();
     fetched_.clear();
     fetches_ = 0;
   }
 
-  Remote remote_;
+  Remote given_;
+  Remote remote_;  // where that last led to
   std::string branch_;
   Duration timeout_;
-  std::string folder_;
+  std::optional<TemporaryFolder> folder_;
   std::string fetched_;
   int fetches_ = 0;  // into this folder
 };

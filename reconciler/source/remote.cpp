@@ -5,22 +5,22 @@
 #include "base/encoding.h"
 #include "base/environment.h"
 #include "base/lookup.h"
+#include "base/net/url.h"
 #include "base/os/files.h"
+#include "base/replace.h"
 #include "base/text.h"
 
 namespace topickeeper::source {
 namespace {
 
-constexpr size_t max_token_bytes = 16384;
 constexpr std::string_view allowed_protocols = "https:http:ssh:git:file";
 
 Result<std::string> authorization_from(const std::string& token_file) {
-  const auto token = read_file(token_file, max_token_bytes);
+  const auto token = read_secret_file(token_file);
   if (!token) return fail(token.error());
-  if (trim(*token).empty()) return fail("the token file {} is empty", token_file);
   std::string user = process_variable("TOPICKEEPER_GIT_USERNAME");
   if (user.empty()) user = "x-access-token";
-  return "Authorization: Basic " + to_base64(fmt::format("{}:{}", user, trim(*token)));
+  return "Authorization: Basic " + to_base64(fmt::format("{}:{}", user, *token));
 }
 
 // Appends to the git settings that the user's environment already has.
@@ -31,12 +31,6 @@ void add_git_config(EnvironmentChanges& environment, const std::string& key, std
   environment[fmt::format("GIT_CONFIG_KEY_{}", index)] = key;
   environment[fmt::format("GIT_CONFIG_VALUE_{}", index)] = std::move(value);
   count = std::to_string(index + 1);
-}
-
-void replace_each(std::string& text, std::string_view part, std::string_view with) {
-  if (part.empty()) return;
-  for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + with.size()))
-    text.replace(at, part.size(), with);
 }
 
 void remove_query(std::string& text, std::string query) {
@@ -105,7 +99,8 @@ Result<EnvironmentChanges> Remote::environment() const {
   add_git_config(environment, "http.followRedirects", "false");
   if (http_origin_.empty()) return environment;
 
-  // Git uses the setting with the longest URL, so this overrides the user's setting for the host.
+  // Git would follow a redirect to any origin, and send the token there.
+  // It uses the setting with the longest URL, so this overrides the user's setting for the host.
   add_git_config(environment, fmt::format("http.{}.followRedirects", display_url_ + query_),
                  "false");
   const std::string token_file = process_variable("TOPICKEEPER_GIT_TOKEN_FILE");
@@ -114,6 +109,33 @@ Result<EnvironmentChanges> Remote::environment() const {
   if (!header) return fail(header.error());
   add_git_config(environment, fmt::format("http.{}.extraHeader", http_origin_), std::move(*header));
   return environment;
+}
+
+Result<Remote> Remote::redirected_to(const std::string& location) const {
+  const auto from = parse_url(display_url_);
+  const auto to = parse_url(location, display_url_ + "/info/refs");
+  if (!from || !to) return fail("it redirects to an address that is not valid");
+  // Git adds this to the repository's URL.
+  std::string target = to->path + to->query;
+  const size_t added = target.rfind("/info/refs");
+  if (added == std::string::npos) {
+    return fail("it redirects to {}, which is not a repository; check the URL and the token",
+                printable(to->origin() + to->path));
+  }
+  target.erase(added);
+  const size_t query = std::min(target.find('?'), target.size());
+  if (to->origin() != from->origin()) {
+    return fail(
+        "it redirects to another origin, which gets no credentials from us; if you trust it, use "
+        "--git {}",
+        printable(to->origin() + target.substr(0, query)));
+  }
+  Remote moved = *this;
+  moved.display_url_ = http_origin_ + target.substr(0, query).erase(0, 1);
+  moved.query_ = target.substr(query);
+  moved.url_ = moved.display_url_ + moved.query_;
+  if (!user_info_.empty()) moved.url_.insert(moved.url_.find("://") + 3, user_info_ + "@");
+  return moved;
 }
 
 std::string Remote::redact(std::string text) const {

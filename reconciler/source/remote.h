@@ -21,6 +21,10 @@ class Remote {
   // file is read each time, since the token may be rotated.
   Result<EnvironmentChanges> environment() const;
 
+  // The remote that an HTTP redirect of git's first request leads to. Fails if that is on another
+  // origin, which must not get our credentials, or is not a repository.
+  Result<Remote> redirected_to(const std::string& location) const;
+
   // Removes from git's output whatever `display_url` leaves out.
   std::string redact(std::string text) const;
 

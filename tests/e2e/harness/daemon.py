@@ -24,15 +24,21 @@ class Daemon:
     It listens where TOPICKEEPER_LISTEN says, so `args` must not have --listen.
     """
 
-    def __init__(self, keeper: Topickeeper, *args: str, env: Mapping[str, str] | None = None):
+    def __init__(
+        self,
+        keeper: Topickeeper,
+        *args: str,
+        env: Mapping[str, str] | None = None,
+        host: str = "127.0.0.1",
+    ):
         self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http://{host}:{self.port}"
         self._log = keeper.folder / f"daemon-{self.port}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 [BINARY, *args],
                 cwd=keeper.folder,
-                env={**keeper.env, **(env or {}), "TOPICKEEPER_LISTEN": f"127.0.0.1:{self.port}"},
+                env={**keeper.env, **(env or {}), "TOPICKEEPER_LISTEN": f"{host}:{self.port}"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -113,3 +119,10 @@ class Repository:
         identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
         command = ["git", "-C", str(self.folder), *identity, *args]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def replace_secret(file: Path, text: str) -> None:
+    """Replace the file in one step, as the kubelet does."""
+    new = file.with_suffix(".new")
+    new.write_text(text)
+    new.replace(file)

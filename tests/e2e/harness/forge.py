@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+from harness.private_ca import serve_over_tls
 from harness.topickeeper import Json
 
 TOKEN = "forge-token-5ecre7"
@@ -45,7 +46,7 @@ class Status:
 class Forge:
     """Serves pull request 7 of one project inside a `with` block. `kind` is github or gitlab."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, certificate: Path | None = None) -> None:
         self.github = kind == "github"
         self.identity = ACTIONS if self.github else TOKEN_HOLDER
         self.comments: list[Comment] = []
@@ -55,7 +56,10 @@ class Forge:
         self.read_only = False
         self.loses_next_write_reply = False
         self._server = HTTPServer(("127.0.0.1", 0), self._handler())
-        self.origin = f"http://127.0.0.1:{self._server.server_port}"
+        if certificate:
+            serve_over_tls(self._server, certificate)
+        self.origin = f"{'https' if certificate else 'http'}://127.0.0.1:{self._server.server_port}"
+        self.token = TOKEN
         self.links_to = self.origin
         self._api = "/api/v3" if self.github else "/api/v4"
 
@@ -108,7 +112,7 @@ class Forge:
     def _answer(self, method: str, target: str, token: str, body: bytes) -> Reply:
         if self.next_replies:
             return self.next_replies.pop(0)
-        if token != (f"Bearer {TOKEN}" if self.github else TOKEN):
+        if token != (f"Bearer {self.token}" if self.github else self.token):
             return Reply(401, {"message": f"Bad credentials: {token}"})
         url = urlsplit(target)
         path = url.path.removeprefix(self._api)

@@ -309,6 +309,23 @@ TEST(GitRemote, HidesTokensInTheAddress) {
   }
 }
 
+TEST(GitRemote, FollowsARedirectOnlyWithinItsOrigin) {
+  const auto remote = source::Remote::parse("https://me:hunter2@git.example/team/a").value();
+  const auto outcome = [&](const std::string& to) {
+    const auto moved = remote.redirected_to(to + "/info/refs?service=git-upload-pack");
+    return moved ? moved->display_url() : moved.error().message;
+  };
+  for (const char* to : {"https://git.example/team/a.git", "https://GIT.example:443/team/a.git",
+                         "/team/a.git", "../../a.git", "//git.example/team/a.git?t=hunter2"}) {
+    EXPECT_EQ(outcome(to), "https://git.example/team/a.git") << to;
+  }
+  for (const char* to :
+       {"http://git.example/a", "https://git.example:8443/a", "https://git.example.example/a",
+        "https://git.example:hunter2@other.example/a", "//other.example/a?t=hunter2"}) {
+    EXPECT_THAT(outcome(to), AllOf(HasSubstr("another origin"), Not(HasSubstr("hunter2")))) << to;
+  }
+}
+
 TEST_F(GitSource, RefusesOptionsThatCanNeverWork) {
   for (const char* url : {"ext::true", "--upload-pack=true", "helper://x", "a\nb"}) {
     SourceOptions options = options_;
