@@ -53,13 +53,18 @@ Result<Connection*> Client::connect(BrokerId broker) {
     return fail(ErrorCode::unavailable, "broker {} is down", broker);
   }
   auto connection = connect(*address);
-  if (connection) return connection;
+  if (connection || lacks_credentials_for(*address)) return connection;
   Error error = with_context(fmt::format("cannot reach broker {} at its advertised listener {}",
                                          broker, to_string(*address)),
                              connection.error());
   if (error.is_retriable())
     error.hint = "check advertised.listeners: it must be reachable from here";
   return fail(error);
+}
+
+bool Client::lacks_credentials_for(const HostPort& address) {
+  const ConnectionSlot& slot = slots_[to_string(address)];
+  return !slot.connection && slot.failure.lacks_credentials;
 }
 
 std::vector<BrokerId> Client::broker_ids() const { return keys_of(brokers_); }
@@ -87,8 +92,10 @@ Result<void> Client::refresh() {
   for (const HostPort& address : candidates) {
     const auto refreshed = refresh_from(address);
     if (refreshed) return {};
-    keep_first_permanent(
-        failure, with_context("cannot reach Kafka at " + to_string(address), refreshed.error()));
+    const std::string context = "cannot reach Kafka at " + to_string(address);
+    keep_first_permanent(failure, lacks_credentials_for(address)
+                                      ? refreshed.error()
+                                      : with_context(context, refreshed.error()));
     // Always try a second server, even if the first one hung until the deadline.
     if (Clock::now() >= deadline && &address != &candidates.front()) break;
   }

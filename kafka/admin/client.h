@@ -104,12 +104,13 @@ class Client {
   // that hangs does not delay every call.
   struct ConnectionSlot {
     std::optional<Connection> connection{};
-    Error failure{};
+    OpenError failure{};
     Instant failed_until{};
   };
 
   Result<Connection*> connect(const HostPort& address);
   Result<Connection*> connect(BrokerId broker);
+  bool lacks_credentials_for(const HostPort& address);
   Result<void> refresh_from(const HostPort& address);
   Result<void> update_brokers(const wire::Metadata::Response& metadata);
   void exchange(const wire::Api& api, std::span<Call> calls);

@@ -45,16 +45,16 @@ Result<HostPort> parse_address(std::string_view text) {
   return *address;
 }
 
-Result<Connection> Connection::open(const Security& security, const HostPort& address,
-                                    Instant deadline) {
+OpenResult<Connection> Connection::open(const Security& security, const HostPort& address,
+                                        Instant deadline) {
   auto connection = open_without_login(security, address, deadline);
-  if (!connection) return connection;
+  if (!connection) return fail(connection.error());
   if (security.uses_sasl()) {
     if (auto ready = connection->authenticate(security.sasl(), address.host, deadline); !ready)
-      return fail(ready.error());
+      return tl::unexpected(ready.error());
   }
   connection->has_answered_ = false;
-  return connection;
+  return std::move(*connection);
 }
 
 std::optional<Error> Connection::detect_sasl_required(const Security& security,
@@ -90,18 +90,18 @@ Result<Connection> Connection::open_without_login(const Security& security, cons
   return connection;
 }
 
-Result<void> Connection::authenticate(const auth::SaslLogin& login, const std::string& host,
-                                      Instant deadline) {
+OpenResult<void> Connection::authenticate(const auth::SaslLogin& login, const std::string& host,
+                                          Instant deadline) {
   const std::string& mechanism = login.mechanism;
   const auto handshake = call(wire::SaslHandshake{mechanism}, deadline);
   if (!handshake) return fail(handshake.error());
   if (!handshake->status.ok()) return fail(handshake_error(*handshake, mechanism));
 
   const auto exchange = login.begin({host, deadline});
-  if (!exchange) return fail(exchange.error());
+  if (!exchange) return tl::unexpected(OpenError(exchange.error(), true));
   for (std::string challenge;;) {
     const auto token = (*exchange)->respond(challenge);
-    if (!token) return fail(token.error());
+    if (!token) return tl::unexpected(OpenError(token.error(), challenge.empty()));
     if (!*token) return {};
     const auto reply = call(wire::SaslAuthenticate{{**token}}, deadline);
     if (!reply) return fail(reply.error());

@@ -13,10 +13,20 @@ namespace topickeeper::kafka {
 // Parses a broker's HOST:PORT or [IPV6]:PORT. Errors never show credentials.
 Result<HostPort> parse_address(std::string_view text);
 
+struct OpenError : Error {
+  OpenError(Error error = {}, bool lacks = false)  // NOLINT(*-explicit-*)
+      : Error(std::move(error)), lacks_credentials(lacks) {}
+
+  bool lacks_credentials;  // we had none to send, so the broker is not at fault
+};
+
+template <typename T>
+using OpenResult = tl::expected<T, OpenError>;
+
 class Connection {
  public:
-  static Result<Connection> open(const Security& security, const HostPort& address,
-                                 Instant deadline);
+  static OpenResult<Connection> open(const Security& security, const HostPort& address,
+                                     Instant deadline);
 
   // Enough for `apis`, because a listener answers ApiVersions before the SASL login.
   static Result<Connection> open_without_login(const Security& security, const HostPort& address,
@@ -54,8 +64,8 @@ class Connection {
  private:
   explicit Connection(TcpSocket socket) : socket_(std::move(socket)) {}
 
-  Result<void> authenticate(const auth::SaslLogin& login, const std::string& host,
-                            Instant deadline);
+  OpenResult<void> authenticate(const auth::SaslLogin& login, const std::string& host,
+                                Instant deadline);
   Result<std::string> read_frame(Instant deadline);
 
   TcpSocket socket_;

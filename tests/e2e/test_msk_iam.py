@@ -124,7 +124,7 @@ def test_a_wrong_signature_is_refused(aws, client, name, mechanism, wrong):
 
 
 def test_what_is_missing_is_named(client, name):
-    assert "no AWS credentials were found" in client.failure()
+    assert client.failure().startswith("error: no AWS credentials were found")
     for command in ("produce", "consume"):
         run = client.run(command, *client.connection, "--topic", name, stdin="one\n")
         assert "no AWS credentials were found" in run.expect(1).stderr
@@ -213,7 +213,7 @@ def test_a_source_that_fails_is_named(aws, client, closed_port):
     client.env |= container(aws)
     assert "the container's credentials endpoint answered HTTP 403" in client.failure()
     client.env |= web_identity()
-    assert "AWS STS answered HTTP 403" in client.failure()
+    assert "AWS STS answered HTTP 403 (AccessDenied: *** is not valid)" in client.failure()
     client.env["AWS_ENDPOINT_URL_STS"] = f"http://127.0.0.1:{closed_port}"
     assert "cannot reach AWS STS" in client.failure()
     client.env |= web_identity("no-such-file")

@@ -6,7 +6,7 @@
 #include "base/net/http_client.h"
 #include "base/os/files.h"
 #include "base/text.h"
-#include "base/units.h"
+#include "kafka/auth/aws/endpoints.h"
 #include "kafka/auth/aws/profiles.h"
 
 namespace topickeeper::kafka::auth::aws {
@@ -23,17 +23,21 @@ std::string or_else(std::string value, std::string otherwise) {
   return value.empty() ? std::move(otherwise) : std::move(value);
 }
 
-Result<std::string> call_endpoint(std::string_view name, HttpRequest request, Instant deadline) {
+// An error's body is shown only as far as `explain` does, because it may repeat a token.
+Result<std::string> call_endpoint(
+    std::string_view name, HttpRequest request, Instant deadline,
+    const std::function<std::string(std::string_view body)>& explain = {}) {
   request.timeout = std::min(request.timeout, std::chrono::ceil<Duration>(deadline - Clock::now()));
   request.response_limit = size_t{1} << 20;
   auto response = send_http(request);
   if (!response)
     return fail(response.error().code, "cannot reach {}: {}", name, response.error().message);
   if (response->status == 200) return std::move(response->body);
-  // The body is not shown, because it may repeat a token.
+  const std::string cause = explain ? explain(response->body) : "";
   return fail(response->status >= 500 || response->status == 429 ? ErrorCode::unavailable
                                                                  : ErrorCode::unauthenticated,
-              "{} answered HTTP {}", name, response->status);
+              "{} answered HTTP {}{}", name, response->status,
+              cause.empty() ? "" : " (" + cause + ")");
 }
 
 // `field` gives the text of a field of the reply. The session token's has two names.
@@ -42,9 +46,7 @@ Fetched temporary_credentials(std::string_view name, const auto& field) {
                           or_else(field("SessionToken"), field("Token"))};
   if (credentials.access_key_id.empty() || credentials.secret_access_key.empty())
     return fail(ErrorCode::invalid_response, "{} gave no credentials", name);
-  const std::string expiry = field("Expiration");
-  // The fraction of a second may have any number of digits.
-  const auto expires_at = parse_datetime(expiry.substr(0, expiry.find('.')));
+  const auto expires_at = parse_expiry(field("Expiration"));
   return Expiring<Credentials>{
       std::move(credentials),
       expires_at ? Duration(*expires_at - epoch_ms(std::chrono::system_clock::now()))
@@ -81,14 +83,14 @@ Fetched call_sts(Query query, const Role& role, const Credentials* signer,
                 url + "/?" +
                 to_string(presign(
                     {url.substr(url.rfind('/') + 1), request.sts_region, "sts", query}, *signer))};
-  return call_endpoint("AWS STS", http, request.deadline).and_then([](const std::string& xml) {
-    // None of these values can hold a character that XML escapes.
-    return temporary_credentials("AWS STS", [&](const char* element) {
-      const size_t open = xml.find(fmt::format("<{}>", element));
-      const size_t start = open == std::string::npos ? xml.size() : xml.find('>', open) + 1;
-      return std::string(trim(std::string_view(xml).substr(start, xml.find('<', start) - start)));
-    });
-  });
+  const auto explain = [&](std::string_view xml) {
+    return sts_error(xml, signer ? signer->session_token : query.at("WebIdentityToken"));
+  };
+  return call_endpoint("AWS STS", http, request.deadline, explain)
+      .and_then([](const std::string& xml) {
+        return temporary_credentials("AWS STS",
+                                     [&](const char* name) { return xml_element(xml, name); });
+      });
 }
 
 Fetched assume_role(const Fetched& source, const Role& role, const CredentialRequest& request) {
@@ -164,6 +166,7 @@ Source from_container(const CredentialRequest& request) {
                                            : "http://169.254.170.2" + relative,
                    .uses_proxy = false};
   if (http.url.empty()) return std::nullopt;
+  if (auto allowed = check_container_url(http.url); !allowed) return fail(allowed.error());
   const std::string file = variable("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE");
   const Result<std::string> token =
       file.empty() ? variable("AWS_CONTAINER_AUTHORIZATION_TOKEN") : read_secret_file(file);

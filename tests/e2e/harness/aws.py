@@ -34,7 +34,8 @@ ROLE_PATH = "/latest/meta-data/iam/security-credentials/"
 SIGNED_SECONDS = 900
 
 Reply = tuple[int, str]
-DENIED = (403, f"<Error><Code>AccessDenied</Code><Message>{IDENTITY_TOKEN}</Message></Error>")
+STS_ERROR = "<Error><Code>AccessDenied</Code><Message>{} is not valid</Message></Error>"
+DENIED = (403, STS_ERROR.format(IDENTITY_TOKEN))
 
 
 @dataclass(frozen=True)
@@ -151,7 +152,7 @@ class Aws(HTTPServer):
         else:
             caller = "web" if asked["WebIdentityToken"] == IDENTITY_TOKEN else None
         if not caller:
-            return DENIED
+            return 403, STS_ERROR.format(asked.get("WebIdentityToken", "The signature"))
         granted = self._grant(f"{caller}>{asked['RoleArn'].rpartition('/')[2]}", "SessionToken")
         elements = "".join(f"  <{key}>{value}</{key}>\n" for key, value in granted.items())
         return 200, f"<Response><Credentials>\n{elements}</Credentials></Response>"
