@@ -69,6 +69,7 @@ Result<CommitStatusApi> CommitStatusApi::find(const std::string& git_url,
   api.statuses_url_ =
       fmt::format("{}/{}/statuses/", http_api::without_trailing_slash(url),
                   api.is_gitlab_ ? "projects/" + url_encoded(repository) : "repos/" + repository);
+  if (api.is_gitlab_) api.ca_file_ = environment("CI_SERVER_TLS_CA_FILE");
   api.context_ = std::move(context);
   api.token_ = api.is_gitlab_ ? first_set(environment, {"GITLAB_TOKEN"})
                               : first_set(environment, {"GITHUB_TOKEN", "GH_TOKEN"});
@@ -94,7 +95,8 @@ Result<HttpRequest> CommitStatusApi::request_for(const CommitStatus& status) con
             .url = statuses_url_ + status.commit,
             .headers =
                 is_gitlab_ ? http_api::gitlab_headers(token) : http_api::github_headers(token),
-            .body = body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)};
+            .body = body.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
+            .ca_file = ca_file_};
       });
 }
 

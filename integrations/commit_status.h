@@ -25,6 +25,7 @@ class CommitStatusApi {
   std::string context_;
   std::string token_;
   std::string token_file_;
+  std::string ca_file_;
 };
 
 }  // namespace topickeeper

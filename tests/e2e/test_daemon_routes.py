@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT
-from harness.daemon import Daemon, Repository, daemon
+from harness.daemon import Daemon, Repository, daemon, replace_secret
 from harness.kafka import Kafka
 from harness.topickeeper import Topickeeper, topic
 from harness.waiting import eventually
@@ -128,6 +128,31 @@ def test_the_webhook_needs_the_secret(running: Daemon) -> None:
     assert seen['topickeeper_webhooks_total{result="accepted"}'] == 2
     assert seen['topickeeper_webhooks_total{result="rejected"}'] == len(wrong)
     assert SECRET not in running.log
+
+
+def test_the_webhooks_secret_can_be_rotated(keeper: Topickeeper, name: str) -> None:
+    keeper.declare(topic(name))
+    file = keeper.folder / "secret"
+    file.write_text("old\n")
+    with daemon(keeper, "topics", "--webhook-secret-file", "secret") as started:
+
+        def answers() -> list[int]:
+            secrets = ("old", "new", "")
+            return [started.request("/webhook", b"{}", signed(b"{}", s))[0] for s in secrets]
+
+        assert answers() == [202, 401, 401]
+        replace_secret(file, "")
+        assert answers() == [503, 503, 503]
+        replace_secret(file, "new\n")
+        assert answers() == [401, 202, 401]
+
+
+def test_it_listens_on_ipv6(offline: Topickeeper, closed_port: int) -> None:
+    offline.declare(topic("orders"))
+    flags = ("--zookeeper", f"127.0.0.1:{closed_port}", "--timeout", "1s", "topics")
+    with Daemon(offline, "run", *flags, host="[::1]") as started:
+        assert started.request("/healthz") == (200, "ok\n")
+        assert f"listening on [::1]:{started.port}" in started.log
 
 
 def test_the_webhook_is_off_without_a_secret(keeper: Topickeeper, name: str) -> None:

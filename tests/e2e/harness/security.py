@@ -11,6 +11,7 @@ from pathlib import Path
 
 from harness.cluster import Cluster
 from harness.ports import dead_port
+from harness.private_ca import serve_over_tls
 
 # Every password and client secret contains this, so one search finds any leak in an output.
 SECRET = "s3cret"
@@ -167,9 +168,11 @@ def token(lifetime_seconds: int = 600) -> str:
 class TokenEndpoint(HTTPServer):
     """Grants tokens to the client `keeper`, and records each request's form data."""
 
-    def __init__(self) -> None:
+    def __init__(self, certificate: Path | None = None) -> None:
         super().__init__(("127.0.0.1", 0), _TokenHandler)
-        self.url = f"http://127.0.0.1:{self.server_port}/token"
+        if certificate:
+            serve_over_tls(self, certificate)
+        self.url = f"{'https' if certificate else 'http'}://127.0.0.1:{self.server_port}/token"
         self.forms: list[str] = []
         self.expires_in = 600
 
