@@ -25,6 +25,9 @@ class Watcher : public virtual Port {
  public:
   // Returns what has changed since the last call.
   virtual ClusterChanges take_changes() = 0;
+
+  // Set while no server can be reached. Does no I/O.
+  virtual std::optional<std::string> outage() const { return std::nullopt; }
 };
 
 // A leader election among daemons. Destroying it gives up leadership at once.
@@ -36,6 +39,15 @@ class Election : public virtual Port {
 
   // Why this process cannot take part in the election now, if it cannot.
   virtual std::optional<std::string> problem() const = 0;
+
+  // While this is false, the process gives up leadership and does not seek it. Does no I/O.
+  virtual void set_eligible(bool eligible) = 0;
+
+  // Tells the other replicas, in the background, that this one has received a webhook.
+  virtual void announce_webhook() = 0;
+
+  // Whether any replica has announced a webhook since the last call.
+  virtual bool take_announced_webhook() = 0;
 };
 
 }  // namespace topickeeper

@@ -182,13 +182,17 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
   std::optional<MonitorThread> checks;  // ends last, so that it cannot delay a handover
 
   context.catch_interrupts();
-  DaemonLoop loop;
+  DaemonLoop loop(connection->timeout);
   const WakeCallback wake = [&] { loop.wake(); };
   const auto source = source_options(flags, *workspace, *options).and_then([&](SourceOptions from) {
     return follow_source(std::move(from), wake);
   });
   if (!source) return fail(source.error());
-  server->on_push = [&] { (*source)->check_soon(); };
+  server->on_push = [&] {
+    (*source)->check_soon();
+    loop.on_webhook();
+  };
+  server->live_status = [&] { return loop.live_status(); };
   const auto observer = start_server(std::move(*server));
   if (!observer) return fail(observer.error());
   const std::unique_ptr<Watcher> watcher = connection->watch ? connection->watch(wake) : nullptr;
@@ -206,11 +210,16 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
         "there is no election without --lease or --zookeeper, so run only one replica");
   }
 
-  Daemon daemon(
-      {connection->backend, **source, **observer, watcher.get(), election.get(), monitor->get()},
-      std::move(*options));
+  const DaemonPorts ports{
+      .backend = connection->backend,
+      .source = **source,
+      .observer = **observer,
+      .watcher = watcher.get(),
+      .election = election.get(),
+      .monitor = monitor->get(),
+      .reload_credentials = [&] { return connection->brokers.security->reload(); }};
   checks.emplace(**monitor);
-  loop.run(daemon, context.interrupted);
+  loop.run(ports, std::move(*options), context.interrupted);
   (*observer)->note("stopping");
   return Exit::ok;
 }

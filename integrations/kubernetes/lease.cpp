@@ -1,6 +1,7 @@
 #include "integrations/kubernetes/lease.h"
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -18,6 +19,8 @@ namespace {
 constexpr std::chrono::seconds lease_duration{15};
 constexpr std::chrono::seconds renew_deadline{10};
 constexpr std::chrono::seconds retry_period{2};
+// A standby's write can make a renewal fail, so a burst of webhooks must not lead to many.
+constexpr std::chrono::milliseconds shortest_period{500};
 
 // The host name is the pod's name. The random part tells a restarted container from its
 // predecessor.
@@ -47,13 +50,27 @@ class Candidate final : public Election {
     return problem_;
   }
 
+  void set_eligible(bool eligible) override { is_eligible_ = eligible; }
+
+  void announce_webhook() override {
+    const std::lock_guard lock(mutex_);
+    must_announce_ = true;
+    timer_.notify_all();
+  }
+
+  bool take_announced_webhook() override { return was_announced_.exchange(false); }
+
  private:
   void campaign(const std::stop_token& stop) {
     std::pair<uint64_t, std::optional<std::string>> reported;
     do {
+      if (!is_eligible_) {
+        release();
+        continue;
+      }
       const Result<void> outcome = acquire_or_renew();
       set_problem(outcome ? std::nullopt : std::optional(outcome.error().message));
-      if (auto current = std::pair(term(), problem()); current != reported) {
+      if (auto current = std::pair(term(), problem()); current != reported || was_announced_) {
         reported = std::move(current);
         wake_();
       }
@@ -63,7 +80,10 @@ class Candidate final : public Election {
   // Returns false once it is time to stop.
   bool wait_for_next_try(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
-    return !timer_.wait_for(lock, stop, retry_period, [&] { return stop.stop_requested(); });
+    timer_.wait_for(lock, stop, shortest_period, [] { return false; });
+    timer_.wait_for(lock, stop, retry_period - shortest_period,
+                    [&] { return must_announce_ && !problem_; });
+    return !stop.stop_requested();
   }
 
   Result<void> acquire_or_renew() {
@@ -72,7 +92,8 @@ class Candidate final : public Election {
     observe(*found);
     if (observed_.holder != identity_) {
       step_down();
-      if (!observed_.holder.empty() && uptime() < observed_at_ + observed_.duration) return {};
+      if (!observed_.holder.empty() && uptime() < observed_at_ + observed_.duration)
+        return send_announcement();
     }
 
     // Other replicas may time the Lease from the moment of the write, so time it from before that.
@@ -80,8 +101,19 @@ class Candidate final : public Election {
     may_hold_ = true;
     const auto won = api_.write(claim());
     if (!won) return fail(won.error());
-    if (*won) lead_until(sent_at + renew_deadline);
+    if (!*won) return {};
+    lead_until(sent_at + renew_deadline);
+    must_announce_ = false;  // a leader has nobody to tell
     return {};
+  }
+
+  Result<void> send_announcement() {
+    if (observed_.metadata.empty() || !must_announce_.exchange(false)) return {};
+    Lease lease = observed_;
+    lease.last_webhook = timestamp();
+    const auto written = api_.write(lease);
+    if (!written.value_or(false)) must_announce_ = true;
+    return written.map([](bool /*is_written*/) {});
   }
 
   // Clocks differ between machines, so a Lease's age counts from when this replica saw it change.
@@ -92,6 +124,7 @@ class Candidate final : public Election {
     }
     if (found->holder != observed_.holder || found->renewed != observed_.renewed)
       observed_at_ = uptime();
+    if (found->last_webhook != observed_.last_webhook) was_announced_ = true;
     observed_ = *found;
   }
 
@@ -108,8 +141,9 @@ class Candidate final : public Election {
   }
 
   // If this fails, the Lease expires by itself.
-  void release() const {
+  void release() {
     if (!may_hold_) return;
+    step_down();
     const auto found = api_.read();
     if (!found || !*found || (*found)->holder != identity_) return;
     Lease lease = **found;
@@ -139,6 +173,10 @@ class Candidate final : public Election {
   const Api api_;
   const WakeCallback wake_;
   const std::string identity_ = unique_identity();
+
+  std::atomic<bool> is_eligible_ = true;
+  std::atomic<bool> must_announce_ = false;
+  std::atomic<bool> was_announced_ = false;
 
   // Only the thread uses these, until it is joined.
   Lease observed_;

@@ -18,6 +18,7 @@ namespace {
 using Document = nlohmann::json;
 
 constexpr const char* mounted_account = "/var/run/secrets/kubernetes.io/serviceaccount";
+constexpr const char* webhook_annotation = "topickeeper/last-webhook";
 constexpr size_t account_file_limit = size_t{1} << 20;
 
 // If a request hangs, there must be time for another before the renew deadline.
@@ -69,11 +70,13 @@ Result<std::optional<Lease>> parse_lease(const std::string& text) {
   try {
     const Document document = Document::parse(text);
     const Document spec = document.value("spec", Document::object());
+    const Document annotations = document.at("metadata").value("annotations", Document::object());
     return Lease{.holder = spec.value("holderIdentity", ""),
                  .duration = std::chrono::seconds(spec.value("leaseDurationSeconds", 0)),
                  .acquired = spec.value("acquireTime", ""),
                  .renewed = spec.value("renewTime", ""),
                  .transitions = spec.value("leaseTransitions", 0),
+                 .last_webhook = annotations.value(webhook_annotation, ""),
                  .metadata = document.at("metadata").dump()};
   } catch (const Document::exception&) {
     return fail("Kubernetes answered with something that is not a Lease");
@@ -81,17 +84,18 @@ Result<std::optional<Lease>> parse_lease(const std::string& text) {
 }
 
 std::string lease_json(const Lease& lease, const std::string& name) {
-  const Document document = {
-      {"apiVersion", "coordination.k8s.io/v1"},
-      {"kind", "Lease"},
-      {"metadata",
-       lease.metadata.empty() ? Document{{"name", name}} : Document::parse(lease.metadata)},
-      {"spec",
-       {{"holderIdentity", lease.holder},
-        {"leaseDurationSeconds", lease.duration.count()},
-        {"acquireTime", lease.acquired.empty() ? lease.renewed : lease.acquired},
-        {"renewTime", lease.renewed},
-        {"leaseTransitions", lease.transitions}}}};
+  Document document = {{"apiVersion", "coordination.k8s.io/v1"},
+                       {"kind", "Lease"},
+                       {"metadata", lease.metadata.empty() ? Document{{"name", name}}
+                                                           : Document::parse(lease.metadata)},
+                       {"spec",
+                        {{"holderIdentity", lease.holder},
+                         {"leaseDurationSeconds", lease.duration.count()},
+                         {"acquireTime", lease.acquired.empty() ? lease.renewed : lease.acquired},
+                         {"renewTime", lease.renewed},
+                         {"leaseTransitions", lease.transitions}}}};
+  if (!lease.last_webhook.empty())
+    document["metadata"]["annotations"][webhook_annotation] = lease.last_webhook;
   return document.dump(-1, ' ', false, Document::error_handler_t::replace);
 }
 

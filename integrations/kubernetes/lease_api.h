@@ -15,7 +15,8 @@ struct Lease {
   std::string acquired{};
   std::string renewed{};
   int64_t transitions = 0;
-  std::string metadata{};  // as read, with the resourceVersion; empty if it does not exist yet
+  std::string last_webhook{};  // an annotation, by which a standby tells the leader of one
+  std::string metadata{};      // as read, with the resourceVersion; empty if it does not exist yet
 };
 
 // The current time, in the format of a Lease.

@@ -76,13 +76,16 @@ Result<std::shared_ptr<const LoadedSecurity>> read_security(const std::string& p
 class SecurityFiles final : public Security {
  public:
   SecurityFiles(std::shared_ptr<const LoadedSecurity> loaded, Environment environment)
-      : environment_(std::move(environment)), loaded_(std::move(loaded)) {}
+      : environment_(std::move(environment)),
+        can_reload_(!fingerprint_of({loaded->files.front()}).empty()),
+        loaded_(std::move(loaded)) {}
 
   std::string protocol() const override { return current()->protocol; }
   SaslLogin sasl() const override { return current()->sasl; }
 
   Result<TcpSocket> connect(const HostPort& address, Instant deadline) const override {
-    const auto loaded = reload_if_changed();
+    [[maybe_unused]] const auto reloaded = reload();  // the daemon asks for the outcome itself
+    const auto loaded = current();
     auto socket = TcpSocket::connect(address, deadline);
     if (!socket) return fail(explain_socket_error(socket.error()));
     if (uses_tls()) {
@@ -90,6 +93,22 @@ class SecurityFiles final : public Security {
       if (!started) return fail(explain_socket_error(started.error()));
     }
     return std::move(*socket);
+  }
+
+  // Files may be half written, or not agree yet. Another protocol is refused, because an emptied
+  // file would otherwise turn security off.
+  Result<void> reload() const override {
+    const std::scoped_lock lock(mutex_);
+    if (!can_reload_ || fingerprint_of(loaded_->files) == loaded_->fingerprint) return {};
+    const std::string& path = loaded_->files.front();
+    auto reloaded = read_security(path, environment_);
+    if (!reloaded) return fail(reloaded.error());
+    if ((*reloaded)->protocol != loaded_->protocol) {
+      return fail("{}: a change of security.protocol from {} to {} needs a restart", path,
+                  loaded_->protocol, (*reloaded)->protocol);
+    }
+    loaded_ = std::move(*reloaded);
+    return {};
   }
 
   // The brokers derive the principal from a certificate or a token by rules that we cannot see.
@@ -107,19 +126,8 @@ class SecurityFiles final : public Security {
     return loaded_;
   }
 
-  // Files that are half written, or that do not agree yet, leave the old settings in force. So does
-  // another protocol, because an emptied file would otherwise turn security off.
-  std::shared_ptr<const LoadedSecurity> reload_if_changed() const {
-    const std::scoped_lock lock(mutex_);
-    if (fingerprint_of({loaded_->files.front()}).empty() ||
-        fingerprint_of(loaded_->files) == loaded_->fingerprint)
-      return loaded_;
-    const auto reloaded = read_security(loaded_->files.front(), environment_);
-    if (reloaded && (*reloaded)->protocol == loaded_->protocol) loaded_ = *reloaded;
-    return loaded_;
-  }
-
   Environment environment_;
+  bool can_reload_;
   mutable std::mutex mutex_;
   mutable std::shared_ptr<const LoadedSecurity> loaded_;
 };

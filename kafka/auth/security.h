@@ -23,6 +23,9 @@ class Security {
   // Connects, and makes the TLS handshake if the protocol has one. It does not log in.
   virtual Result<TcpSocket> connect(const HostPort& address, Instant deadline) const = 0;
 
+  // Reads the files again if one has changed. After a failure the earlier settings stay in force.
+  virtual Result<void> reload() const = 0;
+
   // Our principal, such as "User:alice". It is "User:*" if only the brokers can work it out.
   virtual std::string principal() const = 0;
 
@@ -31,7 +34,7 @@ class Security {
 };
 
 // Reads Kafka's client.properties and the files that it names. An empty path means PLAINTEXT. Each
-// new connection first reads them again if one has changed, so that secrets can be rotated.
+// new connection first reloads them, so that secrets can be rotated.
 Result<std::shared_ptr<const Security>> load_security(const std::string& path,
                                                       Environment environment);
 

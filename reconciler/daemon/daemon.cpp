@@ -79,6 +79,7 @@ Daemon::Daemon(DaemonPorts ports, DaemonOptions options)
              options_.plan.settings.cluster_ids, options_.stopwatch),
       leases_(ports_.backend, options_.executor.runner_id),
       acting_for_{options_.plan.settings.owner},
+      webhooks_(ports_.election, *ports_.backend.writer),
       rebalancer_(options_.executor.runner_id, options_.interval),
       status_{.dry_run = options_.dry_run,
               .cluster_name = options_.cluster_name,
@@ -99,11 +100,12 @@ Instant Daemon::step(Instant now, WallTime wall) {
   now_ = now;
   wall_ = wall;
   step_began_ = options_.stopwatch();
-  ports_.observer.heartbeat();
+  check_credentials();
   check_source();
   check_election();
   std::optional<PassOutcome> outcome = pass_if_due();
   check_leases();
+  relay_webhooks();
   const Progress moves = step_runs();
   update_status(std::move(outcome), moves);
   rebalance_if_due();
@@ -116,6 +118,22 @@ Instant Daemon::step(Instant now, WallTime wall) {
 uint64_t Daemon::current_term() const {
   if (options_.dry_run) return 0;
   return ports_.election ? ports_.election->term() : 1;
+}
+
+void Daemon::check_credentials() {
+  if (!ports_.reload_credentials || now_ < next_credentials_check_) return;
+  next_credentials_check_ = now_ + std::min<Duration>(options_.interval, 5s);
+  const Result<void> reloaded = ports_.reload_credentials();
+  const auto problem = reloaded ? std::nullopt : std::optional(reloaded.error().message);
+  if (problem == std::exchange(credentials_problem_, problem)) return;
+  if (!problem) return ports_.observer.note("the credentials can be read again");
+  ports_.observer.warn("the earlier credentials stay in use: " + *problem);
+}
+
+void Daemon::relay_webhooks() {
+  const WebhookRelay::Role role{.is_standby = term_ == 0,
+                                .awaits_lease = term_ != 0 && awaits_lease_};
+  if (webhooks_.step(role, cache_.state(), epoch_ms(wall_))) ports_.source.check_soon();
 }
 
 void Daemon::check_source() {
@@ -174,6 +192,7 @@ void Daemon::check_leases() {
       !leased_to_others(cache_.state()->store_entries, options_.executor.runner_id, epoch_ms(wall_))
            .contains(settings.owner))
     acting_for.insert(settings.owner);
+  awaits_lease_ = acting_for.empty() || !std::ranges::includes(acting_for, wanted);
   if (!std::ranges::includes(acting_for, acting_for_))
     withdraw("this replica has lost an owner's lease");
   if (acting_for != std::exchange(acting_for_, acting_for)) next_pass_ = now_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <memory>
 #include <optional>
@@ -15,6 +16,7 @@
 #include "reconciler/daemon/owner_leases.h"
 #include "reconciler/daemon/pass_outcome.h"
 #include "reconciler/daemon/rebalancer.h"
+#include "reconciler/daemon/webhook_relay.h"
 #include "reconciler/executor/executor.h"
 #include "reconciler/source/source.h"
 
@@ -27,6 +29,8 @@ struct DaemonPorts {
   Watcher* watcher = nullptr;         // without one, the cluster is polled
   Election* election = nullptr;       // without one, this is the only replica
   ClusterMonitor* monitor = nullptr;  // without one, the health is unknown
+  // Reads the credentials again if their files have changed.
+  std::function<Result<void>()> reload_credentials{};
 };
 
 struct DaemonOptions {
@@ -49,6 +53,9 @@ class Daemon {
 
   // Does what is due. Returns when to call it again, unless a port wakes the caller first.
   Instant step(Instant now, WallTime wall);
+
+  // The next step passes it on, if another daemon has to act on it.
+  void on_webhook() { webhooks_.received(); }
 
   // Lets another replica resume the moves at once. Call it last, while this one still leads.
   void shut_down();
@@ -75,6 +82,8 @@ class Daemon {
   };
 
   uint64_t current_term() const;
+  void check_credentials();
+  void relay_webhooks();
   void check_source();
   void reset_holds(const Revision& next);
   void check_election();
@@ -118,6 +127,8 @@ class Daemon {
   uint64_t term_ = 0;                                 // 0 unless this replica leads
   OwnerLeases leases_;
   std::set<std::string> acting_for_;  // the owners that no other daemon acts for
+  bool awaits_lease_ = false;         // it would act for more owners, but for another daemon
+  WebhookRelay webhooks_;
   std::list<Run> runs_;
   std::set<ResourceKey> updating_;  // the store entries that those runs have queued
 
@@ -139,6 +150,9 @@ class Daemon {
 
   std::optional<std::string> store_topic_warning_;  // shown until the next revision
   bool store_topic_requested_ = false;
+
+  std::optional<std::string> credentials_problem_;
+  Instant next_credentials_check_{};
 
   Instant now_{};
   Instant step_began_{};  // by the stopwatch

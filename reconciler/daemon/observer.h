@@ -8,7 +8,8 @@
 
 namespace topickeeper {
 
-// What the daemon reports to. All calls come from the daemon's thread, and must return quickly.
+// What the daemon reports to. Calls must return quickly. They come from the daemon's thread, unless
+// said otherwise.
 class Observer : public virtual Port {
  public:
   // The whole status, whenever it may have changed.
@@ -16,7 +17,9 @@ class Observer : public virtual Port {
   virtual void reconciled(std::chrono::duration<double> took, bool succeeded) = 0;
   virtual void changed(const AppliedChange& change) = 0;
   virtual void note(std::string_view message) = 0;
-  // Called on every step, to show that the daemon is not stuck.
+  // Any thread may call it.
+  virtual void warn(std::string_view message) = 0;
+  // One other thread calls it often, for as long as the daemon is not stuck.
   virtual void heartbeat() = 0;
 };
 

@@ -130,6 +130,10 @@ class ServerObserver : public Observer {
 
   void note(std::string_view message) override { log_.write(Log::Level::info, "note", message); }
 
+  void warn(std::string_view message) override {
+    log_.write(Log::Level::warning, "warning", message);
+  }
+
   void heartbeat() override { systemd_.ping_watchdog(); }
 
  private:
@@ -150,20 +154,27 @@ class ServerObserver : public Observer {
     return get(request.path);
   }
 
+  std::shared_ptr<const DaemonStatus> current_status() const {
+    return up_to_date(store_.status(), options_.live_status());
+  }
+
   HttpReply get(std::string_view path) {
-    if (path == "/healthz") return text_reply(200, "ok");
+    if (path == "/healthz") {
+      const auto stuck = options_.live_status().stuck;
+      return stuck ? text_reply(503, *stuck) : text_reply(200, "ok");
+    }
     if (path == "/readyz")
       return store_.status()->ready ? text_reply(200, "ok")
                                     : text_reply(503, "not ready: see /status");
     if (path == "/metrics")
-      return content_reply(metrics_.render(*store_.status()), "text/plain; version=0.0.4");
+      return content_reply(metrics_.render(*current_status()), "text/plain; version=0.0.4");
     if (path == "/status") {
       const std::unique_lock turn(rendering_, std::chrono::seconds(1));
       if (!turn) return text_reply(503, "too many requests for /status");
-      return content_reply(status_json(*store_.status(), store_.changes()), "application/json");
+      return content_reply(status_json(*current_status(), store_.changes()), "application/json");
     }
     if (path == "/")
-      return content_reply(status_page(*store_.status(), store_.changes()),
+      return content_reply(status_page(*current_status(), store_.changes()),
                            "text/html; charset=utf-8");
     return text_reply(404, "not found");
   }

@@ -6,6 +6,7 @@
 
 #include "base/result.h"
 #include "integrations/commit_status.h"
+#include "reconciler/daemon/live_status.h"
 #include "reconciler/daemon/observer.h"
 
 namespace topickeeper {
@@ -16,6 +17,9 @@ struct ServerOptions {
   // Called for each webhook, so that the secret can be rotated. Without it, /webhook is off.
   std::function<Result<std::string>()> webhook_secret{};
   std::function<void()> on_push{};  // called on a server thread for each accepted webhook
+  std::function<LiveStatus()> live_status = [] {
+    return LiveStatus();
+  };  // called on a server thread
   std::string version{};
   std::optional<CommitStatusApi> commit_status{};
   std::string notify_url_file{};  // without one, there are no notifications

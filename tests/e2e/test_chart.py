@@ -8,8 +8,11 @@ from functools import partial
 
 import pytest
 
+from harness.daemon import Repository, daemon, replace_secret
 from harness.kubernetes import CHART, Kubernetes, helm
 from harness.pod import Pod
+from harness.security import PASSWORD
+from harness.stuck import blocked_on_a_password
 from harness.topickeeper import topic
 from harness.waiting import assert_becomes, eventually
 
@@ -149,6 +152,13 @@ def test_the_restricted_profile_admits_the_pod(kubernetes, namespace, values):
     assert template["spec"]["enableServiceLinks"] is False
 
 
+def test_the_pod_and_the_service_take_both_ip_families(kubernetes, namespace):
+    [container] = kubernetes.install(namespace, PLAIN)["spec"]["containers"]
+    assert "--listen=[::]:8080" in container["args"]
+    service = kubernetes.get(f"/api/v1/namespaces/{namespace}/services/topickeeper")
+    assert service["spec"]["ipFamilyPolicy"] == "PreferDualStack"
+
+
 def test_the_restricted_profile_refuses_a_privileged_pod(kubernetes, namespace):
     privileged = {"privileged": True, "allowPrivilegeEscalation": True}
     template = kubernetes.install(namespace, PLAIN | {"securityContext": privileged})
@@ -244,3 +254,65 @@ def test_replicas_fail_over_by_lease(kubernetes, namespace, cluster, kafka, name
         assert_drift_is_corrected()
         lease = f"/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases/topickeeper"
         assert kubernetes.get(lease)["spec"]["leaseTransitions"] == 2
+
+
+@pytest.fixture
+def lease_replica(kubernetes, namespace, keeper):
+    """Starts a daemon with the chart's service account, whose files are in the folder account/."""
+    account = kubernetes.install(namespace, PLAIN)["spec"]["serviceAccountName"]
+    (keeper.folder / "account").mkdir()
+    keeper.write("account/token", kubernetes.token(namespace, account))
+    keeper.write("account/ca.crt", kubernetes.certificate.read_text())
+    lease = ("--lease", f"{namespace}/topickeeper", "--service-account-dir", "account")
+    env = {
+        "KUBERNETES_SERVICE_HOST": "127.0.0.1",
+        "KUBERNETES_SERVICE_PORT": str(kubernetes.port),
+        "TOPICKEEPER_WEBHOOK_SECRET": "secret",
+    }
+    return lambda *flags: daemon(keeper, *lease, *flags, env=env)
+
+
+def test_a_rotated_token_is_used(lease_replica, keeper, name):
+    keeper.declare(topic(name))
+    file = keeper.folder / "account/token"
+    valid = file.read_text()
+    file.write_text("expired")
+    with lease_replica("topics") as running:
+        running.wait_for(lambda seen: "does not accept" in str(seen["election"]["error"]))
+        replace_secret(file, valid)
+        running.wait_for(lambda seen: seen["leader"])
+
+
+def test_a_webhook_to_the_standby_reaches_the_leases_holder(lease_replica, keeper, name):
+    repo = Repository(keeper)
+    keeper.declare(topic(name))
+    repo.commit()
+    flags = (*repo.flags, "--interval", "1h")
+    with lease_replica(*flags) as leader:
+        leader.wait_in_sync()
+        with lease_replica(*flags) as standby:
+            assert not standby.wait_in_sync()["leader"]
+            for partitions in (2, 3):
+                keeper.declare(topic(name, partitions))
+                commit = repo.commit()
+                assert standby.request("/webhook", b"{}", {"X-Gitlab-Token": "secret"})[0] == 202
+                assert leader.wait_in_sync(commit)["leader"]
+
+
+def test_a_stuck_leader_gives_up_the_lease(lease_replica, keeper, name):
+    keeper.declare(topic(name))
+    for folder in ("good", "hung"):
+        (keeper.folder / folder).mkdir()
+    keeper.write("good/password", PASSWORD)
+    flags = ("topics", "--timeout", "5s", "--secrets-dir")
+    with lease_replica(*flags, "hung") as first:
+        first.wait_in_sync()
+        with (
+            lease_replica(*flags, "good") as second,
+            blocked_on_a_password(
+                keeper.folder / "topics/users.yaml", keeper.folder / "hung", name
+            ),
+        ):
+            assert second.wait_for(lambda seen: seen["changes"])["leader"]
+            assert first.request("/healthz")[0] == 503
+        first.wait_for(lambda seen: seen["leader"])

@@ -8,7 +8,7 @@ import pytest
 
 from harness import ROOT
 from harness.cluster import properties_text
-from harness.daemon import daemon
+from harness.daemon import daemon, replace_secret
 from harness.kafka import Kafka
 from harness.security import (
     KEY_PASSWORD,
@@ -295,6 +295,29 @@ def test_an_unreachable_token_endpoint(client, closed_port):
     assert "cannot reach the token endpoint" in failure(keeper)
 
 
+@pytest.mark.parametrize("way", ["SSL_CERT_FILE", "SSL_CERT_DIR", "pem", "jks", "strimzi"])
+def test_a_token_endpoint_with_a_private_ca(client, assert_applies, stores, tmp_path, way):
+    pem = 'ssl.truststore.location="stores/ca.crt" ssl.truststore.type="PEM"'
+    options = {
+        "pem": pem,
+        "jks": f'ssl.truststore.location="stores/trust.jks" ssl.truststore.password="{PASSWORD}"',
+        "strimzi": pem.replace("ssl.", "oauth.ssl."),
+    }
+    (tmp_path / "roots").mkdir()
+    (tmp_path / "roots/ca.crt").symlink_to(stores / "ca.crt")
+    subprocess.run(["openssl", "rehash", tmp_path / "roots"], check=True)
+    with serving(TokenEndpoint(stores / "by-address.pem")) as endpoint:
+        properties = (strimzi if way == "strimzi" else oauth)(endpoint.url)
+        listener = properties["security.protocol"]
+        assert "cannot reach the token endpoint: SSL" in failure(client(listener, properties))
+        assert endpoint.forms == []
+        jaas = properties["sasl.jaas.config"].replace(";", f" {options.get(way, '')};")
+        keeper = client(listener, properties | {"sasl.jaas.config": jaas})
+        if way not in options:
+            keeper.env[way] = "roots" if way == "SSL_CERT_DIR" else "roots/ca.crt"
+        assert_applies(keeper)
+
+
 def test_strimzis_client_credentials(client, assert_applies, endpoint):
     keeper = client("SASL_SSL", strimzi(endpoint.url, WRONG_PASSWORD))
     assert "HTTP 401 (invalid_client)" in failure(keeper)
@@ -342,6 +365,21 @@ def test_the_daemon_picks_up_a_changed_file(client, tools, stores, tmp_path, nam
         keeper.write(changed, fresh)
         running.wait_in_sync()
     tools.assert_partitions(name, 2)
+    assert SECRET not in running.log
+
+
+def test_credentials_that_cannot_be_reloaded_are_one_warning(client, tools, tmp_path, name):
+    keeper = client("SASL_PLAINTEXT", FROM_FILE)
+    keeper.write("secrets.properties", f"password={PASSWORD}\n")
+    with daemon(keeper, "topics", "--interval", "200ms") as running:
+        running.wait_in_sync()
+        replace_secret(tmp_path / "secrets.properties", f"passwd={PASSWORD}\n")
+        eventually(lambda: "secrets.properties has no key password" in running.log)
+        keeper.declare(topic(name, 3))
+        tools.assert_partitions(name, 3)
+        replace_secret(tmp_path / "secrets.properties", f"password={PASSWORD}\n")
+        eventually(lambda: "the credentials can be read again" in running.log)
+    assert running.log.count("warning: the earlier credentials stay in use") == 1
     assert SECRET not in running.log
 
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -92,6 +93,21 @@ class Candidacy {
     }
   }
 
+  // Ends the session, and with it our place in the queue.
+  void leave() { handle_.reset(); }
+
+  // A webhook is announced by a write to the queue's own node, which every candidate watches. These
+  // two may be called only after a successful `check`.
+  bool announce_webhook() {
+    return zoo_set(handle_.get(), absolute(queue_path_).c_str(), nullptr, -1, -1) == ZOK;
+  }
+
+  bool has_new_announcement() {
+    Stat stat{};
+    return zoo_exists(handle_.get(), absolute(queue_path_).c_str(), 1, &stat) == ZOK &&
+           std::exchange(queue_version_, stat.version) != stat.version;
+  }
+
   // How long the session is sure to live, counted from the start of a successful `check`.
   Duration lease_duration() const { return Duration(zoo_recv_timeout(handle_.get())) * 2 / 3; }
 
@@ -152,6 +168,7 @@ class Candidacy {
   Listener listener_;
   SessionHandle handle_;
   Instant last_connected_{};
+  int32_t queue_version_ = 0;
 };
 
 class QueueElection final : public ZooKeeperElection {
@@ -175,6 +192,17 @@ class QueueElection final : public ZooKeeperElection {
     return problem_;
   }
 
+  void set_eligible(bool eligible) override { is_eligible_ = eligible; }
+
+  void announce_webhook() override {
+    const std::lock_guard lock(mutex_);
+    must_announce_ = true;
+    has_event_ = true;
+    event_.notify_all();
+  }
+
+  bool take_announced_webhook() override { return was_announced_.exchange(false); }
+
  private:
   // This checks the clock, because a process that was paused may not have heard yet that its
   // session has expired.
@@ -192,13 +220,35 @@ class QueueElection final : public ZooKeeperElection {
 
   void run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
-      if (check() && wake_) wake_();
+      if (!is_eligible_) {
+        leave();
+      } else if (check() && wake_) {
+        wake_();
+      }
       std::unique_lock lock(mutex_);
       event_.wait_for(lock, stop, check_interval, [this] { return has_event_; });
     }
   }
 
-  // Returns true if the term, the leadership or the problem has changed.
+  void leave() {
+    std::unique_lock lock(mutex_);
+    node_.reset();
+    has_event_ = false;
+    first_check_ = true;
+    lock.unlock();
+    candidacy_.leave();
+  }
+
+  // Returns true if there is a new announcement.
+  bool exchange_announcements() {
+    if (must_announce_.exchange(false) && !candidacy_.announce_webhook()) must_announce_ = true;
+    if (!candidacy_.has_new_announcement()) return false;
+    was_announced_ = true;
+    return true;
+  }
+
+  // Returns true if the term, the leadership or the problem has changed, or a webhook was
+  // announced.
   bool check() {
     std::unique_lock lock(mutex_);
     has_event_ = false;
@@ -206,6 +256,7 @@ class QueueElection final : public ZooKeeperElection {
     lock.unlock();
     const Instant start = Clock::now();
     const auto result = candidacy_.check();
+    const bool has_announcement = result && exchange_announcements();
     lock.lock();
 
     const bool is_current = result && disconnects_ == disconnects_before;
@@ -220,10 +271,13 @@ class QueueElection final : public ZooKeeperElection {
     if (node) lease_end_ = start + candidacy_.lease_duration();
     node_ = node;
     problem_ = problem;
-    return changed;
+    return changed || has_announcement;
   }
 
   WakeCallback wake_;
+  std::atomic<bool> is_eligible_ = true;
+  std::atomic<bool> must_announce_ = false;
+  std::atomic<bool> was_announced_ = false;
   mutable std::mutex mutex_;
   std::condition_variable_any event_;
   bool has_event_ = false;

@@ -200,6 +200,12 @@ class ZooKeeperWatcher final : public Watcher {
     return std::exchange(pending_, {});
   }
 
+  std::optional<std::string> outage() const override {
+    const std::lock_guard lock(mutex_);
+    if (failed_connects_ < options_.address.servers.size()) return std::nullopt;
+    return connect_error_;
+  }
+
  private:
   void run(const std::stop_token& stop) {
     const std::vector<HostPort>& servers = options_.address.servers;
@@ -220,17 +226,28 @@ class ZooKeeperWatcher final : public Watcher {
     // An old server may close the connection before its refusal arrives, so two failures in a row
     // also count as a refusal.
     for (int attempt = 0; attempt < 2; ++attempt) {
-      const auto connection = wire::Connection::open(server, options_, stop);
+      const auto connection = connect(server, stop);
       if (!connection) return;
       ChangeFeed feed(**connection);
       const auto supported = feed.watch_recursively();
       if (supported && *supported) return forward_changes(feed);
       if (supported) break;
     }
-    const auto connection = wire::Connection::open(server, options_, stop);
+    const auto connection = connect(server, stop);
     if (!connection) return;
     ChangeFeed feed(**connection);
     if (feed.watch_child_lists()) forward_changes(feed);
+  }
+
+  Result<std::unique_ptr<wire::Connection>> connect(const HostPort& server,
+                                                    const std::stop_token& stop) {
+    auto connection = wire::Connection::open(server, options_, stop);
+    const std::lock_guard lock(mutex_);
+    failed_connects_ = connection ? 0 : failed_connects_ + 1;
+    // The last of the first round, so that the message stays the same during an outage.
+    if (!connection && failed_connects_ == options_.address.servers.size())
+      connect_error_ = connection.error().message;
+    return connection;
   }
 
   void forward_changes(ChangeFeed& feed) {
@@ -253,8 +270,10 @@ class ZooKeeperWatcher final : public Watcher {
 
   ConnectOptions options_;
   WakeCallback wake_;
-  std::mutex mutex_;
+  mutable std::mutex mutex_;
   ClusterChanges pending_;
+  size_t failed_connects_ = 0;  // in a row
+  std::string connect_error_;
   std::jthread thread_{[this](const std::stop_token& stop) { run(stop); }};
 };
 

@@ -23,11 +23,15 @@ class FakeDaemonPorts : public RevisionSource, public Observer, public Election 
 
   uint64_t term() const override { return leader_term; }
   std::optional<std::string> problem() const override { return std::nullopt; }
+  void set_eligible(bool /*eligible*/) override {}
+  void announce_webhook() override {}
+  bool take_announced_webhook() override { return false; }
 
   void publish(DaemonStatus published) override { status = std::move(published); }
   void changed(const AppliedChange& change) override { changes.push_back(change); }
   void reconciled(std::chrono::duration<double> /*took*/, bool /*succeeded*/) override {}
   void note(std::string_view /*message*/) override {}
+  void warn(std::string_view /*message*/) override {}
   void heartbeat() override {}
 
  private:
