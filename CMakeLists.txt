@@ -42,7 +42,7 @@ set(json nlohmann_json::nlohmann_json)
 
 add_folder(base LIBRARIES PkgConfig::RE2 Threads::Threads CURL::libcurl OpenSSL::SSL)
 add_folder(cluster USES base LIBRARIES ${json})
-add_folder(zk USES base cluster LIBRARIES zookeeper ${json})
+add_folder(zk USES base cluster LIBRARIES zookeeper OpenSSL::SSL ${json})
 add_folder(kafka USES base cluster
   LIBRARIES OpenSSL::SSL sasl2 PkgConfig::gssapi PkgConfig::rdkafka PkgConfig::compression utfcpp
             ${json})

@@ -146,6 +146,12 @@ void ConnectionFlags::declare(Flags& flags) {
   flags.push_back(with_variable({"--zookeeper-auth-file", "FILE",
                                  "File holding user:password for digest authentication",
                                  &zookeeper_auth_file}));
+  flags.push_back(
+      with_variable({"--zookeeper-tls-config-file", "FILE",
+                     "Kafka's zookeeper.ssl.* properties, for TLS", &zookeeper_tls_config_file}));
+  flags.push_back(
+      with_variable({"--zookeeper-jaas-file", "FILE", "JAAS file with a Client section, for SASL",
+                     &zookeeper_jaas_file}));
   flags.push_back(with_variable({"--bootstrap-server", "HOST:PORT",
                                  "Reach the cluster through its brokers", &bootstrap_server},
                                 "cluster"));
@@ -169,11 +175,17 @@ Result<ClusterConnection> ConnectionFlags::open(const Context& context,
   const bool address_given = !zookeeper.empty() || !bootstrap_server.empty();
   const bool auth_given =
       !zookeeper_auth_file.empty() || !context.environment(zookeeper_auth_variable).empty();
+  const auto flag_or = [](const std::string& flag, const std::string& setting) {
+    return flag.empty() ? setting : flag;
+  };
   ConnectRequest request{
       .zookeeper = address_given ? zookeeper : settings.zookeeper,
-      .zookeeper_auth_file = auth_given ? zookeeper_auth_file : settings.zookeeper_auth_file,
+      .zookeeper_files = {.auth = auth_given ? zookeeper_auth_file : settings.zookeeper_auth_file,
+                          .tls_config = flag_or(zookeeper_tls_config_file,
+                                                settings.zookeeper_tls_config_file),
+                          .jaas = flag_or(zookeeper_jaas_file, settings.zookeeper_jaas_file)},
       .bootstrap_server = address_given ? bootstrap_server : settings.bootstrap_server,
-      .command_config = command_config.empty() ? settings.command_config : command_config,
+      .command_config = flag_or(command_config, settings.command_config),
       .timeout = *duration,
       .store_topic = settings.store_topic,
       .drained = settings.declared_drain.brokers};

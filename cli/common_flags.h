@@ -32,6 +32,8 @@ struct WorkspaceFlags : WorkspaceRequest {
 struct ConnectionFlags {
   std::string zookeeper;
   std::string zookeeper_auth_file;
+  std::string zookeeper_tls_config_file;
+  std::string zookeeper_jaas_file;
   std::string bootstrap_server;
   std::string command_config;
   std::string snapshot;

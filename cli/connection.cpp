@@ -4,6 +4,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
+#include "cli/zookeeper_credentials.h"
 #include "cluster/snapshot/snapshot.h"
 #include "zk/consumers/old_consumers.h"
 #include "zk/coordination/coordination.h"
@@ -13,19 +14,17 @@
 namespace topickeeper {
 namespace {
 
-Result<std::string> zookeeper_digest(const std::string& file, const Environment& environment) {
-  auto digest = read_secret(file, zookeeper_auth_variable, environment);
-  if (!digest || digest->empty() || digest->find(':') != std::string::npos) return digest;
-  return fail("{} must hold user:password", file.empty() ? zookeeper_auth_variable : file);
-}
-
 Result<void> add_zookeeper_ports(const ConnectRequest& request, const Environment& environment,
                                  ClusterConnection& connection) {
   const auto address = zk::parse_address(request.zookeeper);
   if (!address) return fail(address.error());
-  const auto digest = zookeeper_digest(request.zookeeper_auth_file, environment);
-  if (!digest) return fail(digest.error());
-  const zk::ConnectOptions options{*address, *digest, request.timeout};
+  const auto credentials = load_zookeeper_credentials(request.zookeeper_files, environment);
+  if (!credentials) return fail(credentials.error());
+  const auto current = [files = *credentials] {
+    [[maybe_unused]] const auto reloaded = files->reload();  // the daemon reports a failure
+    return files->current();
+  };
+  const zk::ConnectOptions options{*address, current, request.timeout};
   const auto client = std::make_shared<zk::Client>(options);
   const auto writer = std::make_shared<zk::ZooKeeperWriter>(client);
   const auto inspector =

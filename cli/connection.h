@@ -13,10 +13,17 @@
 
 namespace topickeeper {
 
+// Each may be empty.
+struct ZooKeeperFiles {
+  std::string auth{};
+  std::string tls_config{};
+  std::string jaas{};
+};
+
 // Exactly one of `zookeeper` and `bootstrap_server` is set.
 struct ConnectRequest {
   std::string zookeeper{};
-  std::string zookeeper_auth_file{};
+  ZooKeeperFiles zookeeper_files{};
   std::string bootstrap_server{};
   std::string command_config{};
   Duration timeout{};

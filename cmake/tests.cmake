@@ -52,6 +52,15 @@ endforeach()
 add_unit_tests(reconciler reconciler_server fake_cluster)
 add_unit_tests(cli cli fake_cluster)
 
+# What a build without ZOOKEEPER_PREFIX does when it is asked for TLS or SASL.
+find_library(ZOOKEEPER_LIBRARY zookeeper_mt REQUIRED)
+add_executable(plain_zookeeper_tests tests/unit/plain_zookeeper_test.cpp zk/client/handle.cpp)
+target_link_libraries(plain_zookeeper_tests
+  PRIVATE base OpenSSL::SSL ${ZOOKEEPER_LIBRARY} GTest::gtest_main)
+target_compile_options(plain_zookeeper_tests PRIVATE -O0 -DTHREADED)
+add_dependencies(unit_tests plain_zookeeper_tests)
+add_test(NAME plain_zookeeper_tests COMMAND plain_zookeeper_tests)
+
 add_custom_target(benchmarks)
 function(add_benchmark name)
   add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.cpp)

@@ -6,6 +6,8 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "base/result.h"
+
 namespace topickeeper {
 
 template <auto free_object>
@@ -22,6 +24,10 @@ struct TlsContext {
   OpensslPtr<SSL_CTX, SSL_CTX_free> openssl{};
   bool checks_host_name = true;
 };
+
+// A connection that accepts only `host` as its peer. The handshake is left to the caller.
+Result<OpensslPtr<SSL, SSL_free>> new_tls_connection(const TlsContext& context,
+                                                     const std::string& host);
 
 // Describes an OpenSSL error, by default this thread's oldest, and clears the thread's errors.
 inline std::string take_openssl_reason(unsigned long error = ERR_peek_error()) {

@@ -225,8 +225,9 @@ SocketResult<TcpSocket> TcpSocket::connect(const HostPort& address, Instant dead
 
 SocketResult<void> TcpSocket::start_tls(const TlsContext& context, const std::string& host,
                                         Instant deadline) {
-  SSL* ssl = SSL_new(context.openssl.get());
-  if (!ssl) return socket_failure({.detail = "cannot set up TLS: " + take_openssl_reason()});
+  auto connection = new_tls_connection(context, host);
+  if (!connection) return socket_failure({.detail = connection.error().message});
+  SSL* ssl = connection->release();
   impl_->tls.emplace(impl_->socket, ssl);  // takes ownership
   impl_->tls_host = host;
   const auto note_certificate_request = [](SSL* /*ssl*/, void* impl) {
@@ -234,16 +235,6 @@ SocketResult<void> TcpSocket::start_tls(const TlsContext& context, const std::st
     return 1;
   };
   SSL_set_cert_cb(ssl, note_certificate_request, impl_.get());
-
-  asio::error_code not_an_ip_address;
-  asio::ip::make_address(host, not_an_ip_address);
-  if (not_an_ip_address) SSL_set_tlsext_host_name(ssl, host.c_str());
-  // SSL_set1_host takes a DNS name or an IP address. An empty one would turn the check off.
-  if (context.checks_host_name && (host.empty() || SSL_set1_host(ssl, host.c_str()) != 1)) {
-    return socket_failure(
-        {.detail = fmt::format("cannot check a certificate against the host name '{}'",
-                               printable(host))});
-  }
 
   // A server that refuses us sends an alert and disconnects. Carry on to the read that finds it.
   impl_->socket.ignores_disconnect_on_write = true;

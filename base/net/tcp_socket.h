@@ -52,7 +52,7 @@ class TcpSocket {
 
   SocketResult<void> write(std::string_view bytes, Instant deadline);
 
-  // Returns exactly `size` bytes. Without TLS, a read that timed out may be repeated with the same
+  // Returns exactly `size` bytes. A read that timed out may be repeated with the same
   // size, and loses nothing. After any other error the socket must not be used again.
   SocketResult<std::string> read(size_t size, Instant deadline);
 

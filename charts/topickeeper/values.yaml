@@ -19,7 +19,9 @@ kafka:
   zookeeper: ""  # replicas elect a leader through ZooKeeper
   existingSecret: ""  # all its keys appear in /etc/topickeeper/kafka
   commandConfigKey: client.properties
-  zookeeperAuthKey: zookeeper-auth
+  zookeeperAuthKey: zookeeper-auth  # empty if there is no digest
+  zookeeperTlsConfigKey: ""
+  zookeeperJaasKey: ""
 
 webhook:
   existingSecret: ""  # without it, /webhook is off

@@ -96,6 +96,9 @@ void apply_run_flags(const RunFlags& flags, Settings& settings) {
     settings.bootstrap_server = given.bootstrap_server;
   }
   if (!given.zookeeper_auth_file.empty()) settings.zookeeper_auth_file = given.zookeeper_auth_file;
+  if (!given.zookeeper_tls_config_file.empty())
+    settings.zookeeper_tls_config_file = given.zookeeper_tls_config_file;
+  if (!given.zookeeper_jaas_file.empty()) settings.zookeeper_jaas_file = given.zookeeper_jaas_file;
   if (!given.command_config.empty()) settings.command_config = given.command_config;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -26,10 +27,10 @@ class JaasScanner {
   }
 
   // A bare or a quoted word.
-  std::optional<std::string> take_word() {
+  std::optional<std::string> take_word(std::string_view ends_at = " \t\r\n\f=;\"'/") {
     if (take('"')) return take_quoted('"');
     if (take('\'')) return take_quoted('\'');
-    const std::string word(rest_.substr(0, rest_.find_first_of(" \t\r\n\f=;\"'/")));
+    const std::string word(rest_.substr(0, rest_.find_first_of(ends_at)));
     rest_.remove_prefix(word.size());
     if (word.empty()) return std::nullopt;
     return word;
@@ -82,12 +83,9 @@ class JaasScanner {
   std::string_view rest_;
 };
 
-}  // namespace
-
-Result<LoginModule> parse_jaas(std::string_view text) {
+Result<LoginModule> take_login_module(JaasScanner& scanner) {
   constexpr std::array<std::string_view, 4> flags{"required", "requisite", "sufficient",
                                                   "optional"};
-  JaasScanner scanner(text);
   const auto class_name = scanner.take_word();
   const auto flag = scanner.take_word();
   if (!class_name || !flag || !contains(flags, lower_case(*flag)))
@@ -100,8 +98,35 @@ Result<LoginModule> parse_jaas(std::string_view text) {
     if (!value) return fail("has an option (number {}) that is not key=\"value\"", number);
     login.options[*key] = *value;
   }
-  if (!scanner.at_end()) return fail("must hold one login module, but goes on after the semicolon");
   return login;
+}
+
+}  // namespace
+
+Result<LoginModule> parse_jaas(std::string_view text) {
+  JaasScanner scanner(text);
+  auto login = take_login_module(scanner);
+  if (login && !scanner.at_end())
+    return fail("must hold one login module, but goes on after the semicolon");
+  return login;
+}
+
+Result<LoginModule> parse_jaas_section(std::string_view text, std::string_view name) {
+  JaasScanner scanner(text);
+  std::vector<LoginModule> found;
+  for (int number = 1; !scanner.at_end(); ++number) {
+    const auto section = scanner.take_word(" \t\r\n\f{/");
+    if (!section || !scanner.take('{')) return fail("section {} must start with NAME {{", number);
+    while (!scanner.take('}')) {
+      if (scanner.at_end()) return fail("section {} must end with }};", number);
+      auto login = take_login_module(scanner);
+      if (!login) return fail("a login module in section {} {}", number, login.error().message);
+      if (*section == name) found.push_back(std::move(*login));
+    }
+    if (!scanner.take(';')) return fail("section {} must end with }};", number);
+  }
+  if (found.size() == 1) return found.front();
+  return fail("there must be a section {} with one login module", name);
 }
 
 }  // namespace topickeeper::kafka::auth

@@ -16,4 +16,7 @@ struct LoginModule {
 // Parses sasl.jaas.config: `CLASS required key="value" ...;`. Errors quote none of the text.
 Result<LoginModule> parse_jaas(std::string_view text);
 
+// The one login module in a section of a JAAS file: `NAME { MODULE... }; ...`.
+Result<LoginModule> parse_jaas_section(std::string_view text, std::string_view name);
+
 }  // namespace topickeeper::kafka::auth

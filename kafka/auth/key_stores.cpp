@@ -231,6 +231,12 @@ Result<StoreContents> load_key_store(const Properties& properties) {
   return load_store(properties, key_store_keys);
 }
 
+void add_named_files(const Properties& properties, SourceFiles& files) {
+  for (const std::string& path : properties.provider_files()) files.add(path);
+  files.add(properties.get(trust_store_keys.location));
+  files.add(properties.get(key_store_keys.location));
+}
+
 std::string certificates_as_pem(const StoreContents& store) {
   return write_to_string([&](BIO* out) {
     for (const auto& certificate : store.certificates) PEM_write_bio_X509(out, certificate.get());

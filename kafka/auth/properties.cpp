@@ -142,6 +142,18 @@ Properties Properties::nested(std::string_view key,
   return inner;
 }
 
+Properties Properties::under_prefix(std::string_view prefix,
+                                    std::span<const std::string_view> except) const {
+  Properties inner;
+  inner.path_ = path_;
+  for (const auto& [key, entry] : entries_) {
+    if (key.starts_with("config.providers")) inner.entries_[key] = entry;
+    if (key.starts_with(prefix) && !contains(except, key))
+      inner.entries_[key.substr(prefix.size())] = entry;
+  }
+  return inner;
+}
+
 std::string Properties::get(std::string_view key) const {
   const Entry* entry = find_in(entries_, key);
   return entry ? std::string(trim(entry->value)) : "";

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,9 @@ class Properties {
   // The `options` that start with `prefix`, without it, as if each stood on the line of `key`.
   Properties nested(std::string_view key, const std::map<std::string, std::string>& options,
                     std::string_view prefix) const;
+
+  // The entries that start with `prefix`, without it, and the config providers.
+  Properties under_prefix(std::string_view prefix, std::span<const std::string_view> except) const;
 
   // The files that providers have read.
   const std::vector<std::string>& provider_files() const { return provider_files_; }

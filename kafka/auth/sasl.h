@@ -7,21 +7,13 @@
 #include <string>
 
 #include "base/clock.h"
+#include "base/net/sasl_exchange.h"
 #include "kafka/auth/jaas.h"
 #include "kafka/auth/properties.h"
 
 namespace topickeeper::kafka::auth {
 
-class SaslExchange {
- public:
-  virtual ~SaslExchange() = default;
-
-  // Returns the next message for the broker, or nothing once the login is complete. The first
-  // `challenge` is empty.
-  virtual Result<std::optional<std::string>> respond(std::string_view challenge) = 0;
-
-  virtual std::string failure_hint() const { return "check the user name and password"; }
-};
+using topickeeper::SaslExchange;
 
 struct BearerToken {
   std::string token{};
@@ -82,5 +74,7 @@ struct PasswordCredentials {
 
 // For the mechanisms that take a user name and a password from sasl.jaas.config.
 Result<PasswordCredentials> password_credentials(const SaslConfig& config);
+
+SaslLogin zookeeper_digest_md5_login(const PasswordCredentials& credentials);
 
 }  // namespace topickeeper::kafka::auth

@@ -5,6 +5,7 @@
 #include <openssl/x509.h>
 
 #include "base/net/openssl.h"
+#include "base/os/reloaded.h"
 #include "kafka/auth/properties.h"
 
 namespace topickeeper::kafka::auth {
@@ -21,6 +22,9 @@ struct StoreContents {
 Result<StoreContents> load_trust_store(const Properties& properties);
 // The key's own certificate comes first.
 Result<StoreContents> load_key_store(const Properties& properties);
+
+// Adds the stores that the properties name, and the files that their providers have read.
+void add_named_files(const Properties& properties, SourceFiles& files);
 
 std::string certificates_as_pem(const StoreContents& store);
 std::string key_as_pem(const StoreContents& store);

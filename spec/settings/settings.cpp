@@ -198,6 +198,13 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
      "A file with user:password for ZooKeeper's digest scheme.",
      may_not_set<&Settings::zookeeper_auth_file>(),
      read_into<&Settings::zookeeper_auth_file, read_path>},
+    {"zookeeperTlsConfigFile", ValueType::string, "A file with Kafka's zookeeper.ssl.* properties.",
+     may_not_set<&Settings::zookeeper_tls_config_file>(),
+     read_into<&Settings::zookeeper_tls_config_file, read_path>},
+    {"zookeeperJaasFile", ValueType::string,
+     "A JAAS file whose Client section logs in to ZooKeeper.",
+     may_not_set<&Settings::zookeeper_jaas_file>(),
+     read_into<&Settings::zookeeper_jaas_file, read_path>},
     {"clusterId", ValueType::string, "The cluster's id. Reaching any other is an error.",
      may_tighten(add_new_names<&Settings::cluster_ids>),
      [](const Node& value, Settings& settings, ReadContext& context) {

@@ -103,6 +103,8 @@ struct Settings {
 
   std::string zookeeper{};
   std::string zookeeper_auth_file{};
+  std::string zookeeper_tls_config_file{};
+  std::string zookeeper_jaas_file{};
   std::string bootstrap_server{};
   std::string command_config{};
   std::vector<std::string> cluster_ids{};  // each must be the cluster's

@@ -60,7 +60,8 @@ Result<TestBackend> connect(std::string_view flag, const std::string& address,
   }
   if (flag != "--zookeeper") return fail("unknown flag {}", flag);
   return zk::parse_address(address).map([&](const zk::Address& parsed) {
-    const auto client = std::make_shared<zk::Client>(zk::ConnectOptions{parsed, "", timeout});
+    const auto client =
+        std::make_shared<zk::Client>(zk::ConnectOptions{.address = parsed, .timeout = timeout});
     const auto writer = [&] { return std::make_shared<zk::ZooKeeperWriter>(client); };
     TestBackend tested =
         real("ZooKeeper",

@@ -11,6 +11,7 @@ from harness.cluster import Cluster
 from harness.guarded import GuardedCluster
 from harness.kafka import Kafka
 from harness.ports import dead_port
+from harness.security import make_stores
 from harness.topickeeper import Topickeeper
 from harness.znodes import PlantedCluster, Znodes
 
@@ -97,6 +98,14 @@ def broker(guarded: GuardedCluster) -> Cluster:
 def tools(broker: Cluster) -> Iterator[Kafka]:
     with closing(Kafka(broker)) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def stores(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The folder of `make_stores`. It is shared, so change nothing in it."""
+    folder = tmp_path_factory.mktemp("stores")
+    make_stores(folder)
+    return folder
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from harness.znodes import config_node
 
 ERROR = "error"
 OWN_ONLY = {"zookeeper", "zookeeperAuthFile", "bootstrapServer", "commandConfig"}
+OWN_ONLY |= {"zookeeperTlsConfigFile", "zookeeperJaasFile"}
 OWN_ONLY |= {"owner", "allow", "prune", "storeTopic", "throttle"}
 LIFTED = ("--allow=data-loss,lockout",)
 
@@ -123,6 +124,8 @@ SETTINGS = {
     "bootstrapServer": Case({"bootstrapServer": "127.0.0.1:1"}, **CANNOT_CONNECT),
     "commandConfig": Case({"commandConfig": "missing"}, **CANNOT_CONNECT),
     "zookeeperAuthFile": Case({"zookeeperAuthFile": "missing"}, **CANNOT_CONNECT),
+    "zookeeperTlsConfigFile": Case({"zookeeperTlsConfigFile": "missing"}, **CANNOT_CONNECT),
+    "zookeeperJaasFile": Case({"zookeeperJaasFile": "missing"}, **CANNOT_CONNECT),
 }
 
 RESOURCES = {

@@ -106,6 +106,14 @@ def test_an_upgrade_may_reuse_values_that_lack_the_newer_ones(tmp_path):
     assert helm(tmp_path, "template", values=WITH_SECRETS | missing).expect(0).stdout == whole
 
 
+def test_only_the_named_zookeeper_credentials_become_flags(tmp_path):
+    keys = {"zookeeperAuthKey": "", "zookeeperTlsConfigKey": "tls", "zookeeperJaasKey": "jaas"}
+    values = PLAIN | {"kafka": OVER_ZOOKEEPER["kafka"] | keys}
+    rendered = helm(tmp_path, "template", values=values).expect(0).stdout
+    flags = re.findall(r"--zookeeper-([a-z-]+)-file=/etc/topickeeper/kafka/(\w*)", rendered)
+    assert flags == [("tls-config", "tls"), ("jaas", "jaas")]
+
+
 def test_each_of_the_owners_becomes_a_flag(tmp_path):
     values = PLAIN | {"owners": ["shop", "fraud"], "prune": True}
     rendered = helm(tmp_path, "template", values=values).expect(0).stdout

@@ -22,7 +22,6 @@ from harness.security import (
     WRONG_PASSWORD,
     SecureCluster,
     TokenEndpoint,
-    make_stores,
     token,
 )
 from harness.serving import serving
@@ -95,13 +94,6 @@ class Discreet(Topickeeper):
         keys = [key.read_text().splitlines()[1] for key in self.folder.glob("stores/*.key")]
         assert [secret for secret in (SECRET, TOKEN_START, *keys) if secret in run.output] == []
         return run
-
-
-@pytest.fixture(scope="module")
-def stores(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("stores")
-    make_stores(folder)
-    return folder
 
 
 @pytest.fixture(scope="module")

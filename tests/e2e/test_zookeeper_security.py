@@ -3,7 +3,9 @@
 import pytest
 from kazoo.security import make_acl, make_digest_acl
 
+from harness.daemon import daemon
 from harness.topickeeper import ALLOW_DELETE, absent, topic
+from harness.waiting import eventually
 
 USER, PASSWORD = "kafka", "test-only-password"
 OWNER_ONLY = [make_digest_acl(USER, PASSWORD, all=True)]
@@ -63,3 +65,16 @@ def test_a_topic_list_we_may_not_read_is_not_an_empty_cluster(secured, planted_k
     secured.client.set_acls("/brokers/topics", OWNER_ONLY)
     planted_keeper.declare(topic("old"))
     assert "/brokers/topics" in planted_keeper.plan(output="text").expect(1).stderr
+
+
+def test_the_daemon_follows_a_rotated_digest(secured, planted_keeper):
+    planted_keeper.write("credentials", f"{USER}:{PASSWORD}")
+    planted_keeper.declare(topic("old"))
+    with daemon(planted_keeper, "topics", "--zookeeper-auth-file", "credentials") as running:
+        running.wait_in_sync()
+        secured.client.add_auth("digest", f"{USER}:rotated")
+        for path in secured.walk():
+            secured.client.set_acls(path, [make_digest_acl(USER, "rotated", all=True)])
+        planted_keeper.write("credentials", f"{USER}:rotated")
+        planted_keeper.declare(topic("old"), topic("new"))
+        eventually(lambda: secured.exists("/brokers/topics/new"))

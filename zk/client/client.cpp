@@ -1,11 +1,8 @@
 #include "zk/client/client.h"
 
 #include <algorithm>
-#include <array>
 #include <functional>
 #include <thread>
-
-#include <netdb.h>
 
 #include "zk/client/session.h"
 #include "zk/wire/connection.h"
@@ -64,18 +61,13 @@ void on_sync(int code, const char* /*path*/, const void* context) {
   complete<char>(context, code, [](char&) {});
 }
 
-std::optional<HostPort> connected_server(zhandle_t* handle) {
+std::optional<HostPort> connected_server(zhandle_t* handle, const ConnectOptions& options) {
   sockaddr_storage storage{};
   auto* address = reinterpret_cast<sockaddr*>(&storage);
   socklen_t size = sizeof(storage);
-  std::array<char, NI_MAXHOST> host{};
-  std::array<char, NI_MAXSERV> port{};
-  if (!zookeeper_get_connected_host(handle, address, &size) ||
-      ::getnameinfo(address, size, host.data(), host.size(), port.data(), port.size(),
-                    NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
-    return std::nullopt;
-  }
-  return HostPort{host.data(), std::stoi(port.data())};
+  if (!zookeeper_get_connected_host(handle, address, &size)) return std::nullopt;
+  return options.credentials()->has_tls_or_sasl() ? server_at(options.address, address)
+                                                  : numeric_address(address);
 }
 
 }  // namespace
@@ -113,7 +105,7 @@ Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send
       if (is_connection_error(pending.code)) break;
       if (pending.code == ZSESSIONCLOSEDREQUIRESASLAUTH) {
         return fail(Error{fmt::format("ZooKeeper at {} requires SASL", options_.address.text),
-                          "only digest authentication works here; use --bootstrap-server"});
+                          "pass --zookeeper-jaas-file", ErrorCode::unauthenticated});
       }
       if (pending.code != ZOK && pending.code != ZNONODE && pending.code != ZNOAUTH) {
         return fail("cannot read {} from ZooKeeper: {}", absolute(paths[next]),
@@ -148,7 +140,7 @@ Result<std::vector<Node>> Client::get(std::span<const std::string> paths) {
     // Use the server that this session is connected to, because it is known to be up.
     const auto handle = session_->connect(Clock::now() + options_.timeout);
     if (!handle) return fail(handle.error());
-    if (const auto server = connected_server(*handle)) {
+    if (const auto server = connected_server(*handle, options_)) {
       if (auto nodes = wire::multi_read(options_, *server, paths)) return std::move(*nodes);
     }
   }

@@ -42,6 +42,9 @@ struct MultiResult {
   std::string reason{};
 };
 
+// Fails for TLS or SASL, if the C client of this build lacks them.
+Result<void> check_build_supports(const Credentials& credentials);
+
 // A ZooKeeper session. Paths are relative to the chroot. A call with many paths pipelines its
 // requests, and returns the replies in the same order. Reads are retried after a lost connection or
 // an expired session, until the timeout passes without progress. Not thread-safe.

@@ -1,15 +1,21 @@
 #include "zk/client/session.h"
 
 #include <algorithm>
+#include <thread>
 
 #include <netdb.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "zk/wire/diagnosis.h"
 
 namespace topickeeper::zk {
 namespace {
+
+constexpr Duration first_diagnosis_after = std::chrono::seconds(1);
+constexpr Duration diagnosis_interval = std::chrono::seconds(3);
+constexpr Duration pause_after_failed_login = std::chrono::milliseconds(200);
 
 bool resolves(const std::string& host) {
   addrinfo* found = nullptr;
@@ -34,17 +40,10 @@ Result<SessionHandle> start_session(const ConnectOptions& options, Duration time
   }
   static std::once_flag quiet;
   std::call_once(quiet, [] { zoo_set_debug_level(static_cast<ZooLogLevel>(0)); });
-  zhandle_t* handle =
-      zookeeper_init2(join(servers, ",").c_str(), on_event, static_cast<int>(timeout.count()),
-                      nullptr, context, 0, [](const char*) {});
-  if (!handle) return fail("cannot start a ZooKeeper client for {}", options.address.text);
+  auto handle = open_handle(join(servers, ","), options, timeout, on_event, context);
   // By default the C client resolves every host name again for each request.
-  zoo_set_servers_resolution_delay(handle, 1000);
-  if (!options.digest.empty()) {
-    zoo_add_auth(handle, "digest", options.digest.data(), static_cast<int>(options.digest.size()),
-                 nullptr, nullptr);
-  }
-  return SessionHandle(handle);
+  if (handle) zoo_set_servers_resolution_delay(handle->get(), 1000);
+  return handle;
 }
 
 RawAcl::RawAcl(const Acl& acl) {
@@ -77,25 +76,45 @@ Result<zhandle_t*> Session::connect(Instant deadline) {
   // up all of our own timeout.
   const auto timeout =
       std::clamp<Duration>(options_.timeout, std::chrono::seconds(1), std::chrono::seconds(10));
+  Instant next_diagnosis = Clock::now() + std::min(first_diagnosis_after, options_.timeout / 2);
+  std::optional<Error> cause;
   while (true) {
-    if (handle_ && has_ended(handle_.get())) handle_.reset();
+    if (handle_ && (has_ended(handle_.get()) || (is_outdated(handle_, options_) && is_idle())))
+      handle_.reset();
     if (!handle_) {
       auto started = start_session(options_, timeout, on_event, this);
       if (!started) return fail(started.error());
       handle_ = std::move(*started);
     }
-    std::unique_lock lock(mutex_);
-    const auto connected = [&] { return zoo_state(handle_.get()) == ZOO_CONNECTED_STATE; };
-    changed_.wait_until(lock, deadline, [&] { return connected() || has_ended(handle_.get()); });
-    if (connected()) return handle_.get();
-    if (Clock::now() < deadline) continue;
-    return fail(Error{
-        fmt::format("cannot reach ZooKeeper at {} within {}", options_.address.text,
-                    exact_duration(options_.timeout.count())),
-        "check the address. TLS and SASL are not supported over ZooKeeper: on such an ensemble, "
-        "use --bootstrap-server",
-        ErrorCode::timed_out});
+    wait_for_state(std::min(next_diagnosis, deadline));
+    if (is_connected()) return handle_.get();
+    if (Clock::now() >= deadline) break;
+    const bool login_failed = zoo_state(handle_.get()) == ZOO_AUTH_FAILED_STATE;
+    if (login_failed || Clock::now() >= next_diagnosis) {
+      auto found =
+          wire::diagnose(options_, [&] { return !is_connected() && Clock::now() < deadline; });
+      if (found && !found->is_retriable()) return fail(*found);
+      // An error with no hint, such as a refused connection, adds nothing to the one below.
+      if (found && !found->hint.empty()) cause = std::move(found);
+      next_diagnosis = Clock::now() + diagnosis_interval;
+    }
+    if (login_failed) std::this_thread::sleep_for(pause_after_failed_login);
   }
+  if (cause) return fail(*cause);
+  return fail(Error{fmt::format("cannot reach ZooKeeper at {} within {}", options_.address.text,
+                                exact_duration(options_.timeout.count())),
+                    "check the address, and that most of the ensemble's servers are up",
+                    ErrorCode::timed_out});
+}
+
+bool Session::is_idle() {
+  const std::lock_guard lock(mutex_);
+  return in_flight_ == 0;
+}
+
+void Session::wait_for_state(Instant deadline) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_until(lock, deadline, [&] { return is_connected() || has_ended(handle_.get()); });
 }
 
 void Session::request_started() {

@@ -6,15 +6,10 @@
 
 #include <zookeeper/zookeeper.h>
 
+#include "zk/client/handle.h"
 #include "zk/types.h"
 
 namespace topickeeper::zk {
-
-struct CloseSession {
-  void operator()(zhandle_t* handle) const { zookeeper_close(handle); }
-};
-
-using SessionHandle = std::unique_ptr<zhandle_t, CloseSession>;
 
 // The C client connects in the background.
 Result<SessionHandle> start_session(const ConnectOptions& options, Duration timeout,
@@ -43,7 +38,8 @@ class Session {
  public:
   explicit Session(const ConnectOptions& options) : options_(options) {}
 
-  // Returns a connected handle, starting a new session if the last one has ended.
+  // Returns a connected handle, starting a new session if the last one has ended, or if the
+  // credentials were rotated and no request is in flight.
   Result<zhandle_t*> connect(Instant deadline);
 
   // Call `request_started` before sending a request. Its completion callback must call
@@ -57,6 +53,11 @@ class Session {
 
  private:
   static void on_event(zhandle_t* handle, int type, int state, const char* path, void* context);
+
+  bool is_connected() const { return zoo_state(handle_.get()) == ZOO_CONNECTED_STATE; }
+  bool is_idle();
+  // Waits until the handle is connected, or its session has ended.
+  void wait_for_state(Instant deadline);
 
   const ConnectOptions& options_;
   std::mutex mutex_;

@@ -88,6 +88,7 @@ class Candidacy {
       const std::string watched = paths::child(queue_path_, first ? *ours : *std::prev(ours));
       Stat stat{};
       const int code = zoo_exists(handle_.get(), absolute(watched).c_str(), 1, &stat);
+      is_in_queue_ = code == ZOK;
       if (code == ZOK) return first ? std::optional(watched) : std::nullopt;
       if (code != ZNONODE) return fail("cannot read {}: {}", absolute(watched), zerror(code));
     }
@@ -118,16 +119,20 @@ class Candidacy {
   }
 
   Result<void> connect() {
+    // Rotated credentials end a session only once it has lost its place, so a leader keeps its
+    // term.
+    if (!std::exchange(is_in_queue_, false) && is_outdated(handle_, options_)) handle_.reset();
     if (handle_ && zoo_state(handle_.get()) == ZOO_CONNECTED_STATE) {
       last_connected_ = Clock::now();
       return {};
     }
     // The C client learns that its session has expired only from a server, and never from a server
     // that was restored to an older state. So start a new session after a long disconnect.
+    // A refused login ends a session at once, and must not be repeated without a pause.
     if (handle_ &&
-        (has_ended(handle_.get()) || Clock::now() > last_connected_ + 2 * session_timeout)) {
+        Clock::now() >
+            last_connected_ + (has_ended(handle_.get()) ? check_interval : 2 * session_timeout))
       handle_.reset();
-    }
     if (!handle_) {
       auto handle = start_session(options_, session_timeout, on_event, this);
       if (!handle) return fail(handle.error());
@@ -166,6 +171,7 @@ class Candidacy {
   ConnectOptions options_;
   std::string queue_path_;
   Listener listener_;
+  bool is_in_queue_ = false;  // at the last check
   SessionHandle handle_;
   Instant last_connected_{};
   int32_t queue_version_ = 0;

@@ -124,10 +124,8 @@ void add_topic(ClusterRead& cluster, const std::string& name, TopicNodes nodes, 
 
 Error denied(const Client& client, const std::string& path) {
   return {fmt::format("ZooKeeper denied access to {}{}", client.options().address.chroot, path),
-          client.options().digest.empty()
-              ? "set TOPICKEEPER_ZOOKEEPER_AUTH to user:password; for SASL or TLS identities, use "
-                "--bootstrap-server"
-              : "check the digest user and password"};
+          "authenticate as the brokers do, with --zookeeper-jaas-file, --zookeeper-tls-config-file "
+          "or --zookeeper-auth-file"};
 }
 
 Result<std::vector<std::string>> list_required(Client& client, const std::string& path) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "zk/wire/diagnosis.h"
+
 namespace topickeeper::zk::wire {
 namespace {
 
@@ -14,23 +16,42 @@ constexpr Duration max_connect_timeout = std::chrono::seconds(5);
 // The server does not limit its replies.
 constexpr size_t max_message_size = size_t{256} << 20;
 
-Error from_socket_error(const SocketError& error) { return {error.detail, "", error.code}; }
+Result<void> run_sasl(Connection& connection, SaslExchange& exchange) {
+  constexpr const char* hint =
+      "check the JAAS file's Client section against the Server section of ZooKeeper's";
+  std::string challenge;
+  while (true) {
+    auto response = exchange.respond(challenge);
+    if (!response && response.error().hint.empty()) response.error().hint = hint;
+    if (!response) return fail(response.error());
+    if (!*response) return {};
+    const auto reply = connection.call(Opcode::sasl, Encoder().text(**response));
+    if (!reply) return fail(reply.error());
+    if (reply->status != Status::ok)
+      return fail(Error{"it refused our SASL credentials", hint, ErrorCode::unauthenticated});
+    challenge = Decoder(reply->body).text();
+  }
+}
 
 }  // namespace
 
 Result<std::unique_ptr<Connection>> Connection::open(const HostPort& server,
                                                      const ConnectOptions& options,
                                                      const std::stop_token& stop) {
-  const auto unreachable = [&](const std::string& why) {
-    return fail(ErrorCode::unavailable, "cannot reach ZooKeeper at {}:{}: {}", server.host,
-                server.port, why);
+  const auto failed = [&](std::string_view doing, Error error) {
+    error.message =
+        fmt::format("cannot {} ZooKeeper at {}: {}", doing, to_string(server), error.message);
+    if (error.code == ErrorCode::unknown) error.code = ErrorCode::unavailable;
+    return fail(std::move(error));
   };
   const Duration connect_timeout = std::min(options.timeout, max_connect_timeout);
   auto socket = TcpSocket::connect(server, Clock::now() + connect_timeout, stop);
-  if (!socket) return unreachable(socket.error().detail);
-  auto connection = std::make_unique<Connection>(options.address.chroot, std::move(*socket));
-  const auto opened = connection->handshake(options, connect_timeout);
-  if (!opened) return unreachable(opened.error().message);
+  if (!socket) return failed("reach", explain(socket.error()));
+  auto connection = std::make_unique<Connection>(options, std::move(*socket));
+  if (const auto opened = connection->handshake(server.host, connect_timeout); !opened)
+    return failed("reach", opened.error());
+  if (const auto logged_in = connection->log_in(server.host); !logged_in)
+    return failed("log in to", logged_in.error());
   return connection;
 }
 
@@ -41,12 +62,16 @@ Connection::~Connection() {
   write_frame(Encoder().int32(0).int32(opcode).bytes(), Clock::now());
 }
 
-Result<void> Connection::handshake(const ConnectOptions& options, Duration connect_timeout) {
+Result<void> Connection::handshake(const std::string& host, Duration connect_timeout) {
+  const Instant deadline = Clock::now() + connect_timeout;
+  if (credentials_->tls) {
+    if (const auto started = socket_.start_tls(*credentials_->tls, host, deadline); !started)
+      return fail(explain(started.error()));
+  }
   Encoder request;
   request.int32(0).int64(0).int32(wanted_session_ms);  // protocol, last transaction seen, timeout
   request.int64(0).text(std::string(16, '\0'));        // no earlier session, so no password
   request.boolean(false);                              // do not accept a read-only server
-  const Instant deadline = Clock::now() + connect_timeout;
   if (auto sent = write_frame(request.bytes(), deadline); !sent) return sent;
   const auto answer = read_frame(deadline);
   if (!answer) return fail(answer.error());
@@ -58,8 +83,18 @@ Result<void> Connection::handshake(const ConnectOptions& options, Duration conne
     return fail(ErrorCode::unavailable, "the server refused a session");
   session_timeout_ = timeout;
   last_sent_ = last_received_ = Clock::now();
-  if (options.digest.empty()) return {};
-  return send_as(auth_xid, Opcode::auth, Encoder().int32(0).text("digest").text(options.digest));
+  return {};
+}
+
+Result<void> Connection::log_in(const std::string& host) {
+  if (credentials_->begin_sasl) {
+    const auto exchange = credentials_->begin_sasl(host);
+    if (!exchange) return fail(exchange.error());
+    if (auto done = run_sasl(*this, **exchange); !done) return done;
+  }
+  const std::string& digest = credentials_->digest;
+  if (digest.empty()) return {};
+  return send_as(auth_xid, Opcode::auth, Encoder().int32(0).text("digest").text(digest));
 }
 
 Result<void> Connection::send_as(int32_t xid, Opcode opcode, const Encoder& body) {
@@ -88,6 +123,7 @@ Result<Reply> Connection::call(Opcode opcode, const Encoder& body) {
 
 Result<std::string> Connection::next_changed_path() {
   while (changed_paths_.empty()) {
+    if (current_credentials_() != credentials_) return fail("the credentials were rotated");
     if (auto received = receive_message(); !received) return fail(received.error());
   }
   std::string path = std::move(changed_paths_.front());
@@ -128,7 +164,7 @@ Result<void> Connection::receive_message() {
 }
 
 Result<void> Connection::write_frame(std::string_view message, Instant deadline) {
-  return socket_.write(Encoder().text(message).bytes(), deadline).map_error(from_socket_error);
+  return socket_.write(Encoder().text(message).bytes(), deadline).map_error(explain);
 }
 
 // Returns nothing if no whole message has arrived by the deadline. It may then be called again.
@@ -136,7 +172,7 @@ Result<std::optional<std::string>> Connection::read_frame(Instant deadline) {
   while (true) {
     auto bytes = socket_.read(frame_size_.value_or(sizeof(int32_t)), deadline);
     if (!bytes && bytes.error().code == ErrorCode::timed_out) return std::nullopt;
-    if (!bytes) return fail(from_socket_error(bytes.error()));
+    if (!bytes) return fail(explain(bytes.error()));
     if (std::exchange(frame_size_, std::nullopt)) return std::move(*bytes);
     frame_size_ = static_cast<uint32_t>(Decoder(*bytes).int32());
     if (*frame_size_ > max_message_size)

@@ -23,6 +23,7 @@ enum class Opcode : int32_t {
   ping = 11,
   multi_read = 22,
   auth = 100,
+  sasl = 102,
   add_watch = 106,
   close_session = -11,
 };
@@ -43,8 +44,10 @@ class Connection {
                                                   const ConnectOptions& options,
                                                   const std::stop_token& stop);
 
-  Connection(std::string chroot, TcpSocket socket)
-      : chroot_(std::move(chroot)), socket_(std::move(socket)) {}
+  Connection(const ConnectOptions& options, TcpSocket socket)
+      : chroot_(options.address.chroot),
+        current_credentials_(options.credentials),
+        socket_(std::move(socket)) {}
   ~Connection();
 
   // The path to put in a request.
@@ -56,17 +59,20 @@ class Connection {
   Result<Reply> call(Opcode opcode, const Encoder& body);
 
   // Waits for a watch to fire, and keeps the session alive meanwhile. The path is without the
-  // chroot.
+  // chroot. Fails once the credentials have been rotated, so that the caller connects again.
   Result<std::string> next_changed_path();
 
  private:
-  Result<void> handshake(const ConnectOptions& options, Duration connect_timeout);
+  Result<void> handshake(const std::string& host, Duration connect_timeout);
+  Result<void> log_in(const std::string& host);
   Result<void> send_as(int32_t xid, Opcode opcode, const Encoder& body);
   Result<void> receive_message();
   Result<void> write_frame(std::string_view message, Instant deadline);
   Result<std::optional<std::string>> read_frame(Instant deadline);
 
   std::string chroot_;
+  decltype(ConnectOptions::credentials) current_credentials_;
+  std::shared_ptr<const Credentials> credentials_ = current_credentials_();
   TcpSocket socket_;
   std::optional<size_t> frame_size_;  // set between reading a length and reading its message
   Duration session_timeout_{};        // 0 until there is a session

@@ -54,7 +54,15 @@ leaves out the values that the installed chart did not have, so those may be mis
 {{- else }}
 - {{ print "--zookeeper=" $kafka.zookeeper | quote }}
 {{- if $kafka.existingSecret }}
-- --zookeeper-auth-file=/etc/topickeeper/kafka/{{ $kafka.zookeeperAuthKey }}
+{{- with $kafka.zookeeperAuthKey }}
+- --zookeeper-auth-file=/etc/topickeeper/kafka/{{ . }}
+{{- end }}
+{{- with $kafka.zookeeperTlsConfigKey }}
+- --zookeeper-tls-config-file=/etc/topickeeper/kafka/{{ . }}
+{{- end }}
+{{- with $kafka.zookeeperJaasKey }}
+- --zookeeper-jaas-file=/etc/topickeeper/kafka/{{ . }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- if .Values.settings }}

@@ -1,6 +1,7 @@
 """A loopback proxy in front of every broker, so a test can record and disrupt requests."""
 
 import socket
+import ssl
 import struct
 import threading
 from collections.abc import Callable
@@ -46,13 +47,15 @@ class Proxy(ExitStack):
     `answer` gives the reply to each request, or None to close the connection instead.
     """
 
-    def __init__(self, bootstrap: str) -> None:
+    def __init__(self, bootstrap: str, tls: ssl.SSLContext | None = None) -> None:
         super().__init__()
         self.answer: Callable[[Request], bytes | None] = Request.forward
         self.requests: list[Request] = []
         self._ports: dict[int, int] = {}
         for address in bootstrap.split(","):
             server = self.enter_context(_Server(self, int(address.rpartition(":")[2])))
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, server_side=True)
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
             self.callback(server.shutdown)
             self._ports[server.broker_port] = server.server_address[1]
@@ -86,7 +89,7 @@ class _Connection(StreamRequestHandler):
     def handle(self) -> None:
         proxy = self.server.proxy
         with (
-            suppress(EOFError, ConnectionError),
+            suppress(EOFError, ConnectionError, ssl.SSLError),
             socket.create_connection((HOST, self.server.broker_port)) as broker,
             broker.makefile("rb") as replies,
         ):

@@ -60,10 +60,17 @@ TEST(RepositorySettings, AKeyThatTheyDoNotSetChangesNothing) {
 }
 
 TEST(RepositorySettings, EachKeyThatTheyMayNotSetGivesOneWarningWithoutItsValue) {
-  const ByName<std::string> values = {
-      {"allow", "[min-isr]"},       {"zookeeper", "hunter2:1"}, {"zookeeperAuthFile", "hunter2"},
-      {"owner", "hunter2"},         {"prune", "true"},          {"bootstrapServer", "hunter2:1"},
-      {"commandConfig", "hunter2"}, {"storeTopic", "hunter2"},  {"throttle", "1MiB"}};
+  const ByName<std::string> values = {{"allow", "[min-isr]"},
+                                      {"zookeeper", "hunter2:1"},
+                                      {"zookeeperAuthFile", "hunter2"},
+                                      {"owner", "hunter2"},
+                                      {"prune", "true"},
+                                      {"bootstrapServer", "hunter2:1"},
+                                      {"commandConfig", "hunter2"},
+                                      {"storeTopic", "hunter2"},
+                                      {"throttle", "1MiB"},
+                                      {"zookeeperTlsConfigFile", "hunter2"},
+                                      {"zookeeperJaasFile", "hunter2"}};
   for (const SettingsKey& key : settings_keys()) {
     ASSERT_EQ(key.trust == Trust::may_not_set, values.contains(key.name)) << key.name;
     if (key.trust != Trust::may_not_set) continue;

@@ -1,5 +1,5 @@
-// SASL SCRAM (RFC 5802), through Cyrus SASL. An exchange completes only once the broker has proved
-// that it also knows the password.
+// SCRAM (RFC 5802) and DIGEST-MD5 (RFC 2831), through Cyrus SASL. An exchange completes only once
+// the server has proved that it also knows the password.
 
 #include <array>
 #include <mutex>
@@ -27,14 +27,25 @@ int start_cyrus() {
   return status;
 }
 
-class ScramExchange final : public SaslExchange {
- public:
-  ScramExchange(std::string mechanism, PasswordCredentials credentials)
-      : mechanism_(std::move(mechanism)), credentials_(std::move(credentials)) {}
-  ScramExchange(const ScramExchange&) = delete;
-  ScramExchange& operator=(const ScramExchange&) = delete;
+struct CyrusService {
+  const char* name;
+  const char* host;
+  const char* subject;  // in messages
+  bool server_speaks_first;
+};
 
-  ~ScramExchange() override {
+// SCRAM does not use the name or the host. ZooKeeper's servers all expect the same host.
+constexpr CyrusService broker_service{"kafka", "broker", "the broker", false};
+constexpr CyrusService zookeeper_service{"zookeeper", "zk-sasl-md5", "the server", true};
+
+class CyrusExchange final : public SaslExchange {
+ public:
+  CyrusExchange(CyrusService service, std::string mechanism, PasswordCredentials credentials)
+      : service_(service), mechanism_(std::move(mechanism)), credentials_(std::move(credentials)) {}
+  CyrusExchange(const CyrusExchange&) = delete;
+  CyrusExchange& operator=(const CyrusExchange&) = delete;
+
+  ~CyrusExchange() override {
     const std::scoped_lock lock(cyrus_mutex);
     sasl_dispose(&connection_);
   }
@@ -43,10 +54,13 @@ class ScramExchange final : public SaslExchange {
     const std::scoped_lock lock(cyrus_mutex);
     const bool first = connection_ == nullptr;
     if (first &&
-        (start_cyrus() != SASL_OK || sasl_client_new("kafka", "broker", nullptr, nullptr, nullptr,
-                                                     0, &connection_) != SASL_OK)) {
+        (start_cyrus() != SASL_OK || sasl_client_new(service_.name, service_.host, nullptr, nullptr,
+                                                     nullptr, 0, &connection_) != SASL_OK)) {
       return fail(ErrorCode::unsupported, "cannot start Cyrus SASL");
     }
+    if (!first && challenge.empty())
+      return fail(ErrorCode::unauthenticated, "{} did not go on with the {} login",
+                  service_.subject, mechanism_);
     sasl_interact_t* prompts = nullptr;
     const char* message = nullptr;
     unsigned size = 0;
@@ -57,6 +71,8 @@ class ScramExchange final : public SaslExchange {
                                                   static_cast<unsigned>(challenge.size()), &prompts,
                                                   &message, &size);
       if (status == SASL_OK) return std::nullopt;
+      // Cyrus offers to resume its last DIGEST-MD5 login, which Java's servers cannot do.
+      if (status == SASL_CONTINUE && first && service_.server_speaks_first) return "";
       if (status == SASL_CONTINUE) return std::string(message, size);
       if (status != SASL_INTERACT) return fail(explain(status));
       answer(prompts);
@@ -77,28 +93,36 @@ class ScramExchange final : public SaslExchange {
   Error explain(int status) const {
     if (status == SASL_NOMECH) {
       return {fmt::format("Cyrus SASL has no module for {}", mechanism_),
-              "install its SCRAM module: libsasl2-modules on Debian", ErrorCode::unsupported};
+              "install its modules: libsasl2-modules on Debian", ErrorCode::unsupported};
     }
-    return {.message = fmt::format("the broker's {} reply cannot be trusted: {}", mechanism_,
-                                   printable(sasl_errdetail(connection_))),
+    return {.message = fmt::format("{}'s {} reply cannot be trusted: {}", service_.subject,
+                                   mechanism_, printable(sasl_errdetail(connection_))),
             .code = ErrorCode::unauthenticated};
   }
 
+  CyrusService service_;
   std::string mechanism_;
   PasswordCredentials credentials_;
   sasl_conn_t* connection_ = nullptr;
 };
 
+SaslLogin cyrus_login(CyrusService service, const std::string& mechanism,
+                      const PasswordCredentials& credentials) {
+  return credentials.login(mechanism, [=](const LoginRequest& /*request*/) {
+    return std::make_unique<CyrusExchange>(service, mechanism, credentials);
+  });
+}
+
 }  // namespace
 
 Result<SaslLogin> load_scram(const SaslConfig& config) {
-  const auto credentials = password_credentials(config);
-  if (!credentials) return fail(credentials.error());
-  const auto begin = [mechanism = config.mechanism,
-                      credentials = *credentials](const LoginRequest& /*request*/) {
-    return std::make_unique<ScramExchange>(mechanism, credentials);
-  };
-  return credentials->login(config.mechanism, begin);
+  return password_credentials(config).map([&](const PasswordCredentials& credentials) {
+    return cyrus_login(broker_service, config.mechanism, credentials);
+  });
+}
+
+SaslLogin zookeeper_digest_md5_login(const PasswordCredentials& credentials) {
+  return cyrus_login(zookeeper_service, "DIGEST-MD5", credentials);
 }
 
 }  // namespace topickeeper::kafka::auth
