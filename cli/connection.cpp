@@ -24,6 +24,10 @@ Result<void> add_zookeeper_ports(const ConnectRequest& request, const Environmen
     [[maybe_unused]] const auto reloaded = files->reload();  // the daemon reports a failure
     return files->current();
   };
+  connection.reload_credentials = [files = *credentials, brokers = connection.brokers.security] {
+    const Result<void> reloaded = brokers->reload();
+    return files->reload().and_then([&] { return reloaded; });
+  };
   const zk::ConnectOptions options{*address, current, request.timeout};
   const auto client = std::make_shared<zk::Client>(options);
   const auto writer = std::make_shared<zk::ZooKeeperWriter>(client);
@@ -52,6 +56,7 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
   const kafka::BackendOptions brokers{request.bootstrap_server, *security, request.timeout,
                                       request.store_topic, request.drained};
   ClusterConnection connection{.timeout = request.timeout, .brokers = brokers};
+  connection.reload_credentials = [security = *security] { return security->reload(); };
   connection.open_broker_ports = [brokers](const State& state) {
     return kafka::open_groups(brokers, state);
   };

@@ -36,6 +36,10 @@ struct ClusterConnection {
   Duration timeout{};
   std::string snapshot_of{};  // the cluster's name, if this is a snapshot that has one
 
+  // Reads the credentials' files again if they have changed. After a failure the earlier
+  // credentials stay in force.
+  std::function<Result<void>()> reload_credentials{};
+
   // For the daemon. Only ZooKeeper has these. An election also fences the writer.
   std::function<std::unique_ptr<Watcher>(WakeCallback)> watch{};
   std::function<std::shared_ptr<Election>(const std::string& owner, WakeCallback)> elect{};

@@ -213,14 +213,13 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
         "there is no election without --lease or --zookeeper, so run only one replica");
   }
 
-  const DaemonPorts ports{
-      .backend = connection->backend,
-      .source = **source,
-      .observer = **observer,
-      .watcher = watcher.get(),
-      .election = election.get(),
-      .monitor = monitor->get(),
-      .reload_credentials = [&] { return connection->brokers.security->reload(); }};
+  const DaemonPorts ports{.backend = connection->backend,
+                          .source = **source,
+                          .observer = **observer,
+                          .watcher = watcher.get(),
+                          .election = election.get(),
+                          .monitor = monitor->get(),
+                          .reload_credentials = connection->reload_credentials};
   checks.emplace(**monitor);
   loop.run(ports, std::move(*options), context.interrupted);
   (*observer)->note("stopping");

@@ -72,6 +72,8 @@ def test_the_daemon_follows_a_rotated_digest(secured, planted_keeper):
     planted_keeper.declare(topic("old"))
     with daemon(planted_keeper, "topics", "--zookeeper-auth-file", "credentials") as running:
         running.wait_in_sync()
+        planted_keeper.write("credentials", "half written")
+        eventually(lambda: running.log, lambda log: "credentials must hold user:password" in log)
         secured.client.add_auth("digest", f"{USER}:rotated")
         for path in secured.walk():
             secured.client.set_acls(path, [make_digest_acl(USER, "rotated", all=True)])
