@@ -19,8 +19,8 @@ using ResolvedAddresses = std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)>;
 ResolvedAddresses resolve_for_listening(const std::string& host, int port) {
   const addrinfo wanted{.ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
-  return {found, ::freeaddrinfo};
+  const int code = ::getaddrinfo(host.c_str(), std::to_string(port).c_str(), &wanted, &found);
+  return {code == 0 ? found : nullptr, ::freeaddrinfo};
 }
 
 int bound_port(const FileDescriptor& socket) {

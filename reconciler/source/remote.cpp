@@ -112,6 +112,8 @@ Result<EnvironmentChanges> Remote::environment() const {
 }
 
 Result<Remote> Remote::redirected_to(const std::string& location) const {
+  // git's url.insteadOf may have put an HTTP address in the place of ours.
+  if (http_origin_.empty()) return fail("it redirects, and --git is not an HTTP address");
   const auto from = parse_url(display_url_);
   const auto to = parse_url(location, display_url_ + "/info/refs");
   if (!from || !to) return fail("it redirects to an address that is not valid");

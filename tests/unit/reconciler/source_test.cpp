@@ -324,6 +324,7 @@ TEST(GitRemote, FollowsARedirectOnlyWithinItsOrigin) {
         "https://git.example:hunter2@other.example/a", "//other.example/a?t=hunter2"}) {
     EXPECT_THAT(outcome(to), AllOf(HasSubstr("another origin"), Not(HasSubstr("hunter2")))) << to;
   }
+  EXPECT_FALSE(source::Remote::parse("file:///a").value().redirected_to("/b/info/refs"));
 }
 
 TEST_F(GitSource, RefusesOptionsThatCanNeverWork) {
