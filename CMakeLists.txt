@@ -3,6 +3,7 @@ project(topickeeper VERSION 0.1.0 LANGUAGES CXX)
 
 option(TOPICKEEPER_TESTS "Build the unit tests and benchmarks" OFF)
 option(TOPICKEEPER_WERROR "Treat compiler warnings as errors" OFF)
+option(TOPICKEEPER_STATIC "Link the program statically, as scripts/release does" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -23,6 +24,9 @@ if(TOPICKEEPER_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(TOPICKEEPER_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+endif()
 include(cmake/libraries.cmake)
 
 # Makes a folder one library, named reconciler_daemon for reconciler/daemon. USES lists the folders
@@ -82,6 +86,10 @@ target_link_libraries(topickeeper PRIVATE cli)
 # Planning is mostly small allocations. The sanitizers bring allocators of their own.
 set(allocator $<$<CONFIG:Release>:mimalloc>)
 target_link_libraries(topickeeper PRIVATE ${allocator})
+
+if(TOPICKEEPER_STATIC)
+  include(cmake/static.cmake)
+endif()
 
 if(TOPICKEEPER_TESTS)
   include(cmake/tests.cmake)

@@ -49,9 +49,15 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION admin)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Plans and applies topic manifests, or runs as a daemon that follows git\nand corrects drift.")
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The mechanisms of Cyrus SASL are loaded at run time, where shlibdeps cannot see them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git, libsasl2-modules, libsasl2-modules-gssapi-mit")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ca-certificates, git")
+if(TOPICKEEPER_STATIC)
+  # scripts/release writes this from the linker's map.
+  install(FILES ${PROJECT_BINARY_DIR}/licenses.txt TYPE DOC COMPONENT program)
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The mechanisms of Cyrus SASL are loaded at run time, where shlibdeps cannot see them.
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libsasl2-modules, libsasl2-modules-gssapi-mit")
+endif()
 # ssh needs a passwd entry, which libnss-systemd gives the service's dynamic user.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libnss-systemd, openssh-client")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/conffiles)

@@ -1,5 +1,7 @@
 default:
-  image: $TOPICKEEPER_IMAGE # one with topickeeper, git, curl and a shell
+  image:
+    name: $TOPICKEEPER_IMAGE
+    entrypoint: [""] # The runner starts a shell, and the image's entrypoint is topickeeper.
 
 stages: [plan, apply, snapshot]
 
@@ -16,9 +18,14 @@ plan:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   variables:
     GIT_DEPTH: 0
+    # The checkout belongs to root and the job runs as another user, which git must be told to allow.
+    GIT_CONFIG_COUNT: 1
+    GIT_CONFIG_KEY_0: safe.directory
+    GIT_CONFIG_VALUE_0: $CI_PROJECT_DIR
   script:
     - >
       curl --fail --location --output .snapshot.json --get
+      ${CI_SERVER_TLS_CA_FILE:+--cacert "$CI_SERVER_TLS_CA_FILE"}
       --data-urlencode "job=snapshot: [$CLUSTER]" --data-urlencode "job_token=$CI_JOB_TOKEN"
       "$CI_API_V4_URL/projects/$CI_MERGE_REQUEST_PROJECT_ID/jobs/artifacts/$CI_DEFAULT_BRANCH/raw/.snapshot.json"
     - >

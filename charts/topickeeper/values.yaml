@@ -59,7 +59,7 @@ extraVolumes: []
 extraVolumeMounts: []
 
 image:
-  repository: topickeeper  # build it from packaging/Dockerfile
+  repository: topickeeper  # push the image of a release to your registry
   tag: ""  # empty is the chart's appVersion
   pullPolicy: IfNotPresent
 imagePullSecrets: []

@@ -19,3 +19,16 @@ die() {
 copy_working_tree() {
   (cd "$ROOT" && git ls-files -z --cached --others --exclude-standard | xargs -0 cp --parents -t "$1")
 }
+
+# logged FILE COMMAND...: shows the end of the command's output only if it fails.
+logged() {
+  local status
+  # Not `COMMAND || die`, which would turn `set -e` off inside a function.
+  set +e
+  (set -e && "${@:2}") >"$1" 2>&1
+  status=$?
+  set -e
+  ((status == 0)) || die "$2 failed:"$'\n'"$(tail -n 40 "$1")"
+}
+
+project_version() { sed -n 's/^project(topickeeper VERSION \([0-9.]*\) .*/\1/p' "$ROOT/CMakeLists.txt"; }

@@ -8,7 +8,7 @@ import urllib.request
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from harness.topickeeper import BINARY, Json, Topickeeper
+from harness.topickeeper import Json, Topickeeper
 from harness.waiting import eventually
 
 
@@ -36,7 +36,7 @@ class Daemon:
         self._log = keeper.folder / f"daemon-{self.port}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [BINARY, *args],
+                [*keeper.program, *args],
                 cwd=keeper.folder,
                 env={**keeper.env, **(env or {}), "TOPICKEEPER_LISTEN": f"{host}:{self.port}"},
                 stdin=subprocess.DEVNULL,

@@ -187,9 +187,11 @@ class _TokenHandler(BaseHTTPRequestHandler):
         granted = {"access_token": token(), "expires_in": self.server.expires_in}
         # Some servers echo the credentials in their error.
         refused = {"error": "invalid_client", "error_description": f"unknown client {client}"}
+        body = json.dumps(granted if known else refused).encode()
         self.send_response(200 if known else 401)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(json.dumps(granted if known else refused).encode())
+        self.wfile.write(body)
 
     def log_message(self, *_: object) -> None:
         pass

@@ -84,6 +84,7 @@ class Topickeeper:
 
     def __init__(self, folder: Path, connection: Sequence[str] = ()) -> None:
         self.folder = folder
+        self.program = [str(BINARY)]
         self.connection = list(connection)
         self._messages = folder / "apply.stderr"
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "TERM": "xterm"}
@@ -116,7 +117,7 @@ class Topickeeper:
     @contextmanager
     def applying(self, *flags: str) -> Iterator["subprocess.Popen[str]"]:
         """Run `apply` in the background inside a `with` block."""
-        command = [str(BINARY), "apply", *self.connection, "--yes", *flags, "topics"]
+        command = [*self.program, "apply", *self.connection, "--yes", *flags, "topics"]
         with (
             self._messages.open("w") as messages,
             subprocess.Popen(
@@ -146,7 +147,7 @@ class Topickeeper:
 
     def run(self, *args: str, stdin: str = "") -> Run:
         done = subprocess.run(
-            [BINARY, *args],
+            [*self.program, *args],
             cwd=self.folder,
             env=self.env,
             input=stdin,
@@ -160,7 +161,7 @@ class Topickeeper:
         """Run on a pseudo-terminal, and return everything that it shows as `stdout`."""
         ours, theirs = pty.openpty()
         process = subprocess.Popen(
-            [BINARY, *args],
+            [*self.program, *args],
             cwd=self.folder,
             env=self.env,
             stdin=theirs,
