@@ -35,6 +35,12 @@ inputs:
   working-directory:
     description: The folder that holds topickeeper.yaml
     default: .
+  download-url:
+    description: The folder with the release's files. By default, the release of the Action's repository.
+    default: ""
+  sha256:
+    description: The checksum that the downloaded program must have. By default, that in SHA256SUMS.
+    default: ""
 
 outputs:
   changed:
@@ -44,13 +50,36 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build topickeeper unless it is on PATH
+    - name: Download topickeeper unless it is on PATH
+      id: download
+      shell: bash
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_DOWNLOAD_URL: ${{ inputs.download-url }}
+        INPUT_SHA256: ${{ inputs.sha256 }}
+      run: |
+        "$GITHUB_ACTION_PATH/scripts/lib/action" download
+
+    - name: Restore an earlier build
+      id: restore
+      if: steps.download.outputs.cache-key != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/topickeeper
+        key: ${{ steps.download.outputs.cache-key }}
+
+    - name: Build topickeeper unless it was restored
+      if: steps.download.outputs.cache-key != ''
       shell: bash
       run: |
-        if ! command -v topickeeper >/dev/null; then
-          "$GITHUB_ACTION_PATH/scripts/build"
-          echo "$GITHUB_ACTION_PATH/build" >>"$GITHUB_PATH"
-        fi
+        "$GITHUB_ACTION_PATH/scripts/lib/action" build
+
+    - name: Save the build
+      if: steps.download.outputs.cache-key != '' && steps.restore.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/topickeeper
+        key: ${{ steps.download.outputs.cache-key }}
 
     - name: Run topickeeper
       id: run

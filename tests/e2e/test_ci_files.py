@@ -15,7 +15,7 @@ from harness.topickeeper import BINARY, Run, topic
 
 EXAMPLE = ROOT / "example-repository"
 ACTION = (ROOT / "action.yml").read_text()
-FIND_OR_BUILD, RUN_TOPICKEEPER = (
+*_, RUN_TOPICKEEPER = (
     textwrap.dedent(script) for script in re.findall(r"run: \|\n((?: {8}.*\n|\n)+)", ACTION)
 )
 
@@ -71,14 +71,19 @@ def test_actionlint_accepts_the_workflows_and_their_use_of_the_action(example):
     assert 'input "base" is not defined' in run_in(example, "actionlint").expect(1).output
 
 
-def test_the_action_builds_only_when_topickeeper_is_not_on_path(offline):
-    (offline.folder / "scripts").mkdir()
-    offline.write("scripts/build", "#!/bin/sh\necho building\n")
-    (offline.folder / "scripts/build").chmod(0o755)
-    runner = {"GITHUB_ACTION_PATH": str(offline.folder), "GITHUB_PATH": ".path"}
-    assert run_step(offline, FIND_OR_BUILD, **runner).expect(0).stdout == ""
-    assert run_step(offline, FIND_OR_BUILD, PATH="", **runner).expect(0).stdout == "building\n"
-    assert (offline.folder / ".path").read_text() == f"{offline.folder}/build\n"
+@pytest.mark.extended
+def test_actionlint_accepts_the_release_workflow(offline):
+    run_in(offline, "actionlint", ROOT / ".github/workflows/release.yml").expect(0)
+
+
+def test_the_plan_job_restores_only_its_own_clusters_snapshots():
+    text = {path.stem: path.read_text() for path in (EXAMPLE / ".github/workflows").iterdir()}
+    [prefix] = re.findall(r"restore-keys: (.*)", text["plan"])
+    for workflow in ("apply", "snapshot"):
+        [key] = re.findall(r"key: (.*)", text[workflow])
+        saved = {name: key.replace("${{ matrix.cluster }}", name) for name in ("prod", "prod-eu")}
+        wanted = prefix.replace("${{ matrix.cluster }}", "prod")
+        assert [name for name in saved if saved[name].startswith(wanted)] == ["prod"]
 
 
 def test_the_action_does_not_let_the_shell_parse_its_inputs(offline):

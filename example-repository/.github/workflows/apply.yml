@@ -27,3 +27,17 @@ jobs:
           command: apply
           cluster: ${{ matrix.cluster }}
           args: --command-config=${{ runner.temp }}/client.properties
+      # Even an apply that failed may have changed the cluster.
+      - id: snapshot
+        if: ${{ !cancelled() }}
+        uses: your-org/topickeeper@main
+        with:
+          command: snapshot
+          cluster: ${{ matrix.cluster }}
+          snapshot: .snapshot.json
+          args: --command-config=${{ runner.temp }}/client.properties
+      - if: ${{ !cancelled() && steps.snapshot.outcome == 'success' }}
+        uses: actions/cache/save@v4
+        with:
+          path: .snapshot.json
+          key: snapshot/${{ matrix.cluster }}/${{ github.run_id }}-${{ github.run_attempt }}

@@ -1,12 +1,9 @@
-# Pull requests can read the default branch's cache, but cannot write to it.
+# Catches changes made by hand; `apply` takes a snapshot of its own. Pull requests can read the
+# default branch's cache, but cannot write to it.
 name: snapshot
 on:
   schedule:
     - cron: 17 * * * *
-  workflow_run:
-    workflows: [apply]
-    branches: [main]
-    types: [completed]
   workflow_dispatch:
 
 permissions:
