@@ -65,7 +65,8 @@ build_zookeeper_client() (
   "${cc[@]}" -c -O2 -fPIC -w -fstack-protector-strong -D_GNU_SOURCE -DTHREADED -DHAVE_OPENSSL_H \
     -DHAVE_CYRUS_SASL_H '-DFIPS_mode()=0' "${flags[@]}" -Isrc -I"$prefix/include" \
     -I"$prefix/include/zookeeper" \
-    src/{zookeeper,mt_adaptor,addrvec,recordio,zk_hashtable,zk_log}.c src/hashtable/*.c
+    src/{zookeeper,mt_adaptor,addrvec,recordio,zk_hashtable,zk_log}.c src/hashtable/*.c ||
+    die "could not build ZooKeeper's C client"
   "$("${cc[@]}" -print-prog-name=ar)" rcs libzookeeper_mt.a ./*.o
   cp libzookeeper_mt.a "$prefix/lib"
 )
