@@ -258,7 +258,7 @@ def test_the_daemon_follows_a_rotated_certificate_and_password(
         assert SECRET not in running.log
 
 
-def test_kerberos_from_a_keytab(broker, connect, stores, tmp_path, closed_port):
+def test_kerberos(broker, connect, stores, tmp_path, closed_port):
     (tmp_path / "kdc").mkdir()
     keytab = {"useKeyTab": "true", "storeKey": "true", "keyTab": tmp_path / "keytab"}
     with Kdc(tmp_path / "kdc") as kdc:
@@ -292,5 +292,14 @@ def test_kerberos_from_a_keytab(broker, connect, stores, tmp_path, closed_port):
             assert tree.children("/brokers/topics") == sorted(old + new)
             assert tree.client.get_acls("/brokers/topics/new-0")[0] == acl
 
+            kdc.kinit("kafka", tmp_path / "keytab", kdc.folder / "default.cache")
+            keeper.declare(topic("by-ticket"))
+            keeper.write("jaas.conf", jaas("Client", KERBEROS_MODULE, useTicketCache="true"))
+            keeper.apply("--no-wait").expect(0)
+            assert tree.exists("/brokers/topics/by-ticket")
+
+            other_service = tls_properties(stores) | {"zookeeper.sasl.client.username": "zk"}
+            keeper.write("tls.properties", properties_text(other_service))
+            assert "cannot log in to zk/localhost" in refusal(keeper.plan())
             keeper.write("jaas.conf", login.replace("kafka@", "nobody@"))
             assert "Kerberos cannot get a ticket for nobody@" in refusal(keeper.plan())

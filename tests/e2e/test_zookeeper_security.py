@@ -4,6 +4,7 @@ import pytest
 from kazoo.security import make_acl, make_digest_acl
 
 from harness.daemon import daemon
+from harness.ensemble import DIGEST_MODULE, jaas
 from harness.topickeeper import ALLOW_DELETE, absent, topic
 from harness.waiting import eventually
 
@@ -80,3 +81,10 @@ def test_the_daemon_follows_a_rotated_digest(secured, planted_keeper):
         planted_keeper.write("credentials", f"{USER}:rotated")
         planted_keeper.declare(topic("old"), topic("new"))
         eventually(lambda: secured.exists("/brokers/topics/new"))
+
+
+def test_a_server_without_sasl_is_not_used_anonymously(planted_keeper):
+    planted_keeper.write("jaas", jaas("Client", DIGEST_MODULE, username=USER, password=PASSWORD))
+    planted_keeper.declare(topic("new"))
+    run = planted_keeper.plan("--zookeeper-jaas-file", "jaas", output="text").expect(1)
+    assert "did not go on with the DIGEST-MD5 login" in run.stderr
