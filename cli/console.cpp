@@ -67,6 +67,7 @@ Result<kafka::ConsoleOptions> ConsoleFlags::locate_topic(const Context& context,
       .timeout = opened->timeout,
       .topic = topic,
       .partitions = *partitions,
+      .allows_idempotence = ports->allows_idempotence,
       .warn = [&context](std::string_view text) { context.printer.plain_warning(text); }};
 }
 

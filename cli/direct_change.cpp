@@ -21,7 +21,7 @@ Result<Session> DirectChangeFlags::open(Context& context,
 }
 
 Result<Plan> plan_direct_change(Session& session, const Desired& desired) {
-  if (auto known = check_removed_keys(desired, session.state); !known) return fail(known.error());
+  if (auto known = check_config_keys(desired, session.state); !known) return fail(known.error());
   session.options.scope = scope_of(desired);
   return session.plan(desired);
 }

@@ -72,6 +72,8 @@ class OffsetReader : public virtual Port {
 struct BrokerPorts {
   std::shared_ptr<ConsumerGroups> groups{};
   std::shared_ptr<OffsetReader> offset_reader{};
+  // Before Kafka 2.8 it needs an ACL on the cluster, and before 0.11 it does not exist.
+  bool allows_idempotence = true;
 };
 
 }  // namespace topickeeper

@@ -11,6 +11,7 @@
 #include "base/result.h"
 #include "cluster/config/effective.h"
 #include "cluster/config/version.h"
+#include "cluster/features.h"
 #include "cluster/load.h"
 #include "cluster/model.h"
 
@@ -55,6 +56,7 @@ struct Capabilities {
   // replica count. That holds for KRaft from Kafka 4.3.
   bool moves_wait_only_for_new_replicas = false;
   bool lists_health = false;  // one request gives the health of every partition
+  Features features{};
 
   // Old snapshots lack `uses_zookeeper`, but only ZooKeeper stores configs unvalidated.
   bool is_kraft() const { return !uses_zookeeper && validates_configs; }

@@ -86,6 +86,44 @@ void warn_of_acls_without_topic(const Desired& desired, const State& state,
   }
 }
 
+// At most one warning for each way in which the cluster falls short of Apache Kafka.
+std::vector<std::string> feature_warnings(const Desired& desired, const Features& features,
+                                          const Scope& scope) {
+  std::vector<std::string> messages;
+  std::vector<std::string> lacking;
+  for (const auto& [feature, why] : features.missing) {
+    if (feature != Feature::replica_lists && feature != Feature::default_counts)
+      lacking.emplace_back(to_string(feature));
+  }
+  // A command is refused if it needs one, and has no use for the rest.
+  if (!lacking.empty() && !scope.resources) {
+    messages.push_back("the cluster lacks some of Kafka's requests, so topickeeper cannot " +
+                       join(lacking, ", "));
+  }
+  std::set<std::string> keys;
+  std::vector<std::string> topics;
+  bool declares_factor = false;
+  for (const TopicSpec& spec : desired.topics) {
+    if (spec.presence != Presence::present || !scope.selects(spec.name)) continue;
+    declares_factor = declares_factor || spec.replication_factor;
+    bool has_ignored = false;
+    for (const auto& [key, value] : spec.config.values) {
+      if (!features.may_ignore(key)) continue;
+      keys.insert(key);
+      has_ignored = true;
+    }
+    if (has_ignored) topics.push_back("'" + spec.name + "'");
+  }
+  if (!keys.empty()) {
+    messages.push_back(fmt::format(
+        "the cluster does not report {}, and may ignore it, so that is not compared for {}",
+        join(std::vector(keys.begin(), keys.end()), ", "), join_some(topics)));
+  }
+  if (declares_factor && !features.has(Feature::replica_lists))
+    messages.emplace_back("the cluster reports no replicas, so replicationFactor is not compared");
+  return messages;
+}
+
 // The daemon knows only of the drains that settings declare.
 bool daemon_may_undo(const State& state, const PlanOptions& options) {
   const auto lease = rebalancer_lease(state.store_entries);
@@ -121,6 +159,8 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
   std::vector<Warning> warnings;
   const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
   if (state.write_block) warn(state.write_block->message);
+  for (std::string& message : feature_warnings(desired, state.capabilities.features, scope))
+    warn(std::move(message));
   if (state.store_denied)
     warn("owners, pauses, spent consent and unfinished moves are unknown: " + *state.store_denied);
   if (!state.store_topic_entries) {

@@ -60,6 +60,9 @@ Result<Desired> import_cluster(State state, Reader& reader, std::string_view sto
   });
   if (state.write_block) warnings.push_back({Severity::warning, {}, state.write_block->message});
   Desired desired = declare_live_topics(state.topics, store_topic, warnings);
+  if (!state.capabilities.features.has(Feature::replica_lists)) {
+    for (TopicSpec& topic : desired.topics) topic.replication_factor.reset();
+  }
   if (!only.empty()) return desired;
   auto entities = import_entities(reader, warnings);
   if (!entities) return fail(entities.error());

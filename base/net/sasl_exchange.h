@@ -17,6 +17,9 @@ class SaslExchange {
   // `challenge` is empty.
   virtual Result<std::optional<std::string>> respond(std::string_view challenge) = 0;
 
+  // Whether the server has something to say to the message that `respond` returned last.
+  virtual bool expects_challenge() const { return true; }
+
   virtual std::string failure_hint() const { return "check the user name and password"; }
 };
 

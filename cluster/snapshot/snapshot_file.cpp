@@ -23,6 +23,22 @@ void fields(auto& io, stored::Is<ReleaseBounds> auto& release) {
   io("at_most", release.at_most);
 }
 
+void fields(auto& io, stored::Is<Error> auto& error) {
+  io.required("message", error.message);
+  io("hint", error.hint);
+}
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Feature, {{Feature::replica_sizes, "replica_sizes"},  // or unknown
+                                       {Feature::create_topics, "create_topics"},
+                                       {Feature::default_counts, "default_counts"},
+                                       {Feature::add_partitions, "add_partitions"},
+                                       {Feature::delete_topics, "delete_topics"},
+                                       {Feature::describe_configs, "describe_configs"},
+                                       {Feature::alter_configs, "alter_configs"},
+                                       {Feature::reassignments, "reassignments"},
+                                       {Feature::elections, "elections"},
+                                       {Feature::replica_lists, "replica_lists"}})
+
 void fields(auto& io, stored::Is<Capabilities> auto& capabilities) {
   io("validates_configs", capabilities.validates_configs);
   io("reads_lag", capabilities.reads_lag);
@@ -32,6 +48,8 @@ void fields(auto& io, stored::Is<Capabilities> auto& capabilities) {
   io("cancels_moves", capabilities.cancels_moves);
   io("uses_zookeeper", capabilities.uses_zookeeper);
   io("moves_wait_only_for_new_replicas", capabilities.moves_wait_only_for_new_replicas);
+  io("missing_features", capabilities.features.missing);
+  io("unlisted_configs", capabilities.features.unlisted_configs);
 }
 
 void fields(auto& io, stored::Is<Broker> auto& broker) { io("rack", broker.rack); }
@@ -74,11 +92,6 @@ void fields(auto& io, stored::Is<Disk> auto& disk) {
 void fields(auto& io, stored::Is<PartitionTraffic> auto& traffic) {
   io("in", traffic.in);
   io("out", traffic.out);
-}
-
-void fields(auto& io, stored::Is<Error> auto& error) {
-  io.required("message", error.message);
-  io("hint", error.hint);
 }
 
 void fields(auto& io, stored::Is<State> auto& state) {

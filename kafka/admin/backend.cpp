@@ -74,7 +74,8 @@ Result<BrokerPorts> open_groups(const BackendOptions& options, const State& stat
   const auto client = std::make_shared<Client>(*addresses, options.security,
                                                timeouts_for(options.timeout), state.cluster_id);
   return client->refresh().map([&] {
-    return BrokerPorts{make_consumer_groups(client), make_offset_reader(client)};
+    return BrokerPorts{make_consumer_groups(client), make_offset_reader(client),
+                       allows_idempotence(client->any_api_versions())};
   });
 }
 

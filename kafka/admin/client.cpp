@@ -78,6 +78,15 @@ Result<ApiVersionRanges> Client::api_versions_of(BrokerId broker) {
   return connect(broker).map([](const Connection* connection) { return connection->apis(); });
 }
 
+ApiVersionRanges Client::any_api_versions() {
+  // Try the controller first, because a connection to it is usually open already.
+  if (auto apis = api_versions_of(controller_)) return std::move(*apis);
+  for (const BrokerId id : broker_ids()) {
+    if (auto apis = api_versions_of(id)) return std::move(*apis);
+  }
+  return {};
+}
+
 Result<void> Client::refresh() {
   auto candidates = transformed(addresses_, [](const auto& entry) { return entry.second; });
   candidates.insert(candidates.end(), bootstrap_.begin(), bootstrap_.end());

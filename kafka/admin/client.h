@@ -59,6 +59,8 @@ class Client {
   // Also true if the broker cannot be reached, so that the request itself reports why.
   bool supports(BrokerId broker, const wire::Api& api);
   Result<ApiVersionRanges> api_versions_of(BrokerId broker);
+  // Empty if no broker answers.
+  ApiVersionRanges any_api_versions();
 
   // Different brokers handle their requests concurrently. Replies are in the order of the requests.
   template <typename Request>

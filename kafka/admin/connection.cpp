@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "kafka/wire/messages/handshake.h"
@@ -103,33 +102,50 @@ OpenResult<void> Connection::authenticate(const auth::SaslLogin& login, const st
     const auto token = (*exchange)->respond(challenge);
     if (!token) return tl::unexpected(OpenError(token.error(), challenge.empty()));
     if (!*token) return {};
-    const auto reply = call(wire::SaslAuthenticate{{**token}}, deadline);
+    auto reply = version_of(wire::SaslHandshake::api) == 0
+                     ? send_bare_token(**token, (*exchange)->expects_challenge(), deadline)
+                     : send_token(**token, deadline);
+    if (!reply && reply.error().code == ErrorCode::unauthenticated) {
+      return fail(
+          {fmt::format("SASL {} authentication failed ({})", mechanism, reply.error().message),
+           (*exchange)->failure_hint(), ErrorCode::unauthenticated});
+    }
     if (!reply) return fail(reply.error());
-    if (!reply->status.ok()) {
-      return fail({fmt::format("SASL {} authentication failed ({})", mechanism,
-                               reply->status.error().message),
-                   (*exchange)->failure_hint(), ErrorCode::unauthenticated});
-    }
-    if (reply->lifetime_ms > 0) {
-      reconnect_at_ =
-          Clock::now() + std::min(Duration(reply->lifetime_ms), max_session_lifetime) * 3 / 4;
-    }
-    challenge = reply->challenge.data;
+    challenge = std::move(*reply);
   }
 }
 
+Result<std::string> Connection::send_token(const std::string& token, Instant deadline) {
+  const auto reply = call(wire::SaslAuthenticate{{token}}, deadline);
+  if (!reply) return fail(reply.error());
+  if (!reply->status.ok())
+    return fail(ErrorCode::unauthenticated, "{}", reply->status.error().message);
+  if (reply->lifetime_ms > 0) {
+    reconnect_at_ =
+        Clock::now() + std::min(Duration(reply->lifetime_ms), max_session_lifetime) * 3 / 4;
+  }
+  return reply->challenge.data;
+}
+
+// Before Kafka 1.0, a broker refuses a login by closing the connection.
+Result<std::string> Connection::send_bare_token(const std::string& token, bool expects_challenge,
+                                                Instant deadline) {
+  if (auto sent = socket_.write(wire::with_size_prefix(token), deadline); !sent)
+    return fail(explain_socket_error(sent.error()));
+  if (!expects_challenge) return "";
+  return read_frame(deadline).map_error([](Error error) {
+    if (error.code != ErrorCode::timed_out) error.code = ErrorCode::unauthenticated;
+    return error;
+  });
+}
+
 std::optional<int16_t> Connection::version_of(const wire::Api& api) const {
-  const auto* offered = find_in(versions_, api.key);
-  if (!offered || offered->first > api.newest || offered->second < api.oldest) return std::nullopt;
-  return std::min(offered->second, api.newest);
+  return common_version(versions_, api);
 }
 
 Result<void> Connection::send(const wire::Api& api, const wire::Body& request, Instant deadline) {
   const auto version = version_of(api);
-  if (!version) {
-    return fail({fmt::format("it does not support {} v{} to v{}", api.name, api.oldest, api.newest),
-                 "the Admin API back end needs Kafka 2.4 or later", ErrorCode::unsupported});
-  }
+  if (!version) return fail(*why_unsupported(versions_, api));
   std::this_thread::sleep_until(std::min(throttled_until_, deadline));
   if (throttled_until_ >= deadline) {
     const auto left = std::chrono::duration_cast<Duration>(throttled_until_ - deadline);

@@ -67,6 +67,10 @@ class Connection {
   OpenResult<void> authenticate(const auth::SaslLogin& login, const std::string& host,
                                 Instant deadline);
   Result<std::string> read_frame(Instant deadline);
+  // Both return the broker's next challenge.
+  Result<std::string> send_token(const std::string& token, Instant deadline);
+  Result<std::string> send_bare_token(const std::string& token, bool expects_challenge,
+                                      Instant deadline);
 
   TcpSocket socket_;
   ApiVersionRanges versions_;

@@ -120,6 +120,8 @@ class KerberosExchange final : public SaslExchange {
     return sent.map([&](OM_uint32 /*status*/) { return std::optional(output.text()); });
   }
 
+  bool expects_challenge() const override { return phase_ != Phase::done; }
+
   std::string failure_hint() const override {
     return "check sasl.kerberos.service.name, and that the broker's principal is " + service_text_;
   }

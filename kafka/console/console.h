@@ -21,6 +21,7 @@ struct ConsoleOptions {
   Duration timeout{};
   std::string topic{};
   int partitions = 0;  // the topic's partition count
+  bool allows_idempotence = true;
   std::function<void(std::string_view)> warn{};
 };
 

@@ -10,8 +10,12 @@ class RdkafkaProducer final : public Producer {
  public:
   Result<void> open(const ConsoleOptions& options) {
     const int64_t timeout_ms = std::min<int64_t>(options.timeout.count(), INT32_MAX);
+    // Without idempotence, only one request at a time keeps a retry from reordering records.
+    const RdkafkaSettings ordering = options.allows_idempotence
+                                         ? RdkafkaSettings{{"enable.idempotence", "true"}}
+                                         : RdkafkaSettings{{"max.in.flight", "1"}};
     // With Java's partitioner, a key goes to the same partition whichever client sends it.
-    return client_.open(RD_KAFKA_PRODUCER, options, {{"enable.idempotence", "true"}},
+    return client_.open(RD_KAFKA_PRODUCER, options, ordering,
                         {{"acks", "all"},
                          {"partitioner", "murmur2_random"},
                          {"message.timeout.ms", std::to_string(timeout_ms)}});

@@ -48,6 +48,7 @@ struct Api {
   int16_t oldest;
   int16_t newest;
   int16_t first_flexible;
+  std::string_view since;  // the first release of Kafka that has version `oldest`
 
   Encoding encoding_at(int version) const {
     return version >= first_flexible ? Encoding::flexible : Encoding::classic;

@@ -4,6 +4,13 @@
 
 namespace topickeeper::kafka::wire {
 
+std::string with_size_prefix(std::string bytes) {
+  Bytes frame{std::move(bytes)};
+  Codec framed = Codec::writer();
+  framed(frame);
+  return framed.written();
+}
+
 Result<std::string> encode_request(Header header, const Body& request) {
   // The client id keeps its classic encoding in every version.
   std::string client_id = "topickeeper";
@@ -15,16 +22,13 @@ Result<std::string> encode_request(Header header, const Body& request) {
   request(body);
   if (!body.ok() || body.written().size() > max_frame_size)
     return fail(ErrorCode::invalid_input, "a value is too long for a {} request", header.api.name);
-  Bytes frame{head.written() + body.written()};
-  Codec framed = Codec::writer();
-  framed(frame);
-  return framed.written();
+  return with_size_prefix(head.written() + body.written());
 }
 
 Result<size_t> decode_size(std::string_view prefix) {
   uint32_t size = 0;
   Codec::reader(prefix)(size);
-  if (size < sizeof(Header::correlation) || size > max_frame_size)
+  if (size > max_frame_size)
     return fail("it announced a reply of {} bytes, so it may not be a Kafka broker", size);
   return size;
 }

@@ -28,6 +28,8 @@ struct Header {
   int32_t correlation = 0;
 };
 
+std::string with_size_prefix(std::string bytes);
+
 // The result includes the size prefix.
 Result<std::string> encode_request(Header header, const Body& request);
 

@@ -15,6 +15,12 @@ bool can_elect_preferred(const std::string& topic, int partition, const State& s
 
 void add_elections(const std::string& topic, std::span<const int> partitions, const State& state,
                    Plan& plan) {
+  if (const auto has = state.capabilities.features.check(Feature::elections);
+      !has && !partitions.empty()) {
+    return plan.refusals.push_back({topic_key(topic), Rule::invalid_config,
+                                    fmt::format("'{}': {}", topic, has.error().message),
+                                    has.error().hint});
+  }
   while (!partitions.empty()) {
     const auto some = partitions.first(std::min<size_t>(partitions.size(), max_elections_at_once));
     plan.add(ElectLeaders{topic, {some.begin(), some.end()}, state.topics.at(topic).identity});

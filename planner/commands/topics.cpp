@@ -144,9 +144,13 @@ Result<Desired> declare_topic_changes(const std::string& pattern,
   return desired;
 }
 
-Result<void> check_removed_keys(const Desired& desired, const State& state) {
+Result<void> check_config_keys(const Desired& desired, const State& state) {
   for (const TopicSpec& topic : desired.topics) {
     const auto live = state.config_of(key_of(topic));
+    for (const auto& [key, value] : topic.config.values) {
+      if (live && state.capabilities.features.may_ignore(key))
+        return fail("the cluster does not report {}, so a change of it cannot be confirmed", key);
+    }
     for (const std::string& key : topic.config.removals) {
       if (!live || live->contains(key)) continue;
       if (auto mistake = mistaken_config_key(key)) return fail(*mistake);

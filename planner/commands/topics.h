@@ -36,8 +36,8 @@ Result<Desired> declare_topic_changes(const std::string& pattern,
                                       std::span<const std::string> names, const TopicSpec& change,
                                       const State& state);
 
-// Fails if a config to remove is neither set nor a known key. Removing a misspelt key would
-// otherwise look like a success.
-Result<void> check_removed_keys(const Desired& desired, const State& state);
+// Fails if a config to remove is neither set nor a known key, or if the cluster may ignore one to
+// set. Either would otherwise look like a success.
+Result<void> check_config_keys(const Desired& desired, const State& state);
 
 }  // namespace topickeeper

@@ -41,6 +41,7 @@ std::optional<HealthCheck> problem_of(const std::string& name, const TopicState&
                                       int partition, const State& state) {
   const PartitionHealth& health = state.health_of(name, partition);
   if (!state.brokers.contains(health.leader)) return HealthCheck::offline;
+  if (!state.capabilities.features.has(Feature::replica_lists)) return std::nullopt;
   const int in_sync = count_in_sync(health, state);
   const bool is_whole = in_sync >= count_settled_replicas(topic, partition);
   // Looking up the defaults of every healthy partition would be slow.

@@ -43,9 +43,10 @@ Handovers find_handovers(const std::string& name, const std::map<int, Replicas>&
     const Replicas* target = find_in(moved, partition);
     const Replicas& replicas = target ? *target : assignment[partition];
     if (replicas.empty()) continue;
-    const bool leads = !target && demoted.contains(state.health_of(name, partition).leader);
+    const bool runner_elects = target && state.capabilities.features.has(Feature::elections);
+    const bool leads = !runner_elects && demoted.contains(state.health_of(name, partition).leader);
     if (demoted.contains(replicas.front()) ||
-        (leads && !can_elect_preferred(name, partition, state))) {
+        (leads && !target && !can_elect_preferred(name, partition, state))) {
       found.kept.push_back(std::to_string(partition));
     } else if (leads) {
       found.to_elect.push_back(partition);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -95,6 +96,7 @@ class MovePlanner {
                        "fewer records",
                        join_some(unknown_defaults_))});
     }
+    if (!in_.live.capabilities.features.has_throttles()) remove_throttles();
     for (const auto& [id, topics] : unknown_racks_) {
       result_.warnings.push_back(
           {{},
@@ -106,6 +108,14 @@ class MovePlanner {
   }
 
  private:
+  void remove_throttles() {
+    bool wanted = false;
+    for (auto& [name, action] : result_.actions) wanted |= std::exchange(action.throttle, 0) != 0;
+    if (!wanted) return;
+    result_.warnings.push_back(
+        {{}, "the cluster has no replication throttles, so it copies replicas at its own rate"});
+  }
+
   // Notes the replicas that stay on a broker whose rack placement could not take into account.
   void note_unknown_racks(const Candidate& candidate, const std::vector<Move>& moves) {
     const auto has_rack = [](const auto& broker) { return !broker.second.rack.empty(); };

@@ -41,12 +41,17 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   // A partition that is moving is compared by its target replicas.
   const Assignment assignment = live->target_assignment();
   topic.partitions = declared_or(spec.partitions, count_of(assignment));
-  topic.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
   topic.grows = *topic.partitions > count_of(assignment);
-  topic.moves = replicas_differ(spec, assignment);
+  const Features& features = state.capabilities.features;
+  if (features.has(Feature::replica_lists) || spec.assignment || spec.brokers) {
+    topic.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
+    topic.moves = replicas_differ(spec, assignment);
+  }
 
   diff.config_changes =
       diff_configs(live->config, wanted_config(spec.config, live->config, settings.ignore_configs));
+  std::erase_if(diff.config_changes,
+                [&](const ConfigChange& change) { return features.may_ignore(change.key); });
   if (!topic.grows && !topic.moves && !topic.shrinks() && diff.config_changes.empty()) return;
   diff.kind = ChangeKind::update;
   diff.config_before = live->config;
@@ -64,6 +69,8 @@ PlacementResult<Assignment> place_new_partitions(const ResourceDiff& diff,
                      spec.assignment->value.end());
     return context.placer.check_explicit(added).map([&] { return std::move(added); });
   }
+  // Such a service has more brokers than it shows.
+  if (!context.state.capabilities.features.has(Feature::replica_lists)) return {};
   return context.placer
       .eligible(spec.brokers ? &spec.brokers->value : nullptr, topic.replication_factor.value_or(1))
       .map([&](const std::vector<BrokerId>& pool) {

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "cluster/config/definitions.h"
 #include "cluster/resources/entities.h"
 #include "planner/resources/resource_type.h"
 #include "planner/rules/checks.h"
@@ -10,7 +11,48 @@ RuleViolation cannot_write(const ResourceDiff& diff, const Error& error, Locatio
   return {fmt::format("{}: {}", diff.subject(), error.message), error.hint, std::move(where)};
 }
 
+// Leaves out quotas, ACLs and users, which cannot even be read without their requests.
+std::vector<Feature> features_needed(const ResourceDiff& diff) {
+  const bool is_topic = diff.resource.kind == ResourceKind::topic;
+  if (is_topic && diff.creates()) return {Feature::create_topics};
+  if (is_topic && diff.deletes()) return {Feature::delete_topics};
+  std::vector<Feature> needed;
+  if (diff.topic.grows) needed.push_back(Feature::add_partitions);
+  if (diff.topic.moves) needed.push_back(Feature::reassignments);
+  if (!diff.config_changes.empty() && (is_topic || diff.resource.kind == ResourceKind::broker))
+    needed.push_back(Feature::alter_configs);
+  return needed;
+}
+
+// The keys that the change sets, and that this release of Apache Kafka would reject.
+std::vector<ConfigProblem> unlisted_configs(const ResourceDiff& diff,
+                                            const Capabilities& capabilities) {
+  std::vector<ConfigProblem> problems;
+  for (const auto& [key, value] : diff.config_after) {
+    const Features& features = capabilities.features;
+    const auto* definition = catalogue::find_definition(key);
+    if (!definition || !features.unlisted_configs.contains(key) || features.may_ignore(key) ||
+        diff.config_before.contains(key))
+      continue;
+    // Every release that removed a key is one without ZooKeeper.
+    const std::string why =
+        definition->removed && !capabilities.uses_zookeeper
+            ? fmt::format("{} was removed in Kafka {}", key, to_string(*definition->removed))
+            : fmt::format("{} needs Kafka {} or later", key, to_string(definition->since));
+    problems.push_back({key, {why, "the brokers do not list it among a topic's configs"}});
+  }
+  return problems;
+}
+
 }  // namespace
+
+RuleViolations missing_feature(const ResourceDiff& diff, const RuleContext& context) {
+  for (const Feature feature : features_needed(diff)) {
+    if (const auto has = context.state.capabilities.features.check(feature); !has)
+      return {cannot_write(diff, has.error(), diff.where)};
+  }
+  return {};
+}
 
 RuleViolations unstorable_name(const ResourceDiff& diff, const RuleContext& context) {
   const Capabilities& capabilities = context.state.capabilities;
@@ -32,6 +74,8 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
       problems = check_unvalidated_write(diff.resource, diff.config_before, diff.config_after,
                                          context.releases, context.options.settings.extra_configs);
     }
+  } else if (diff.topic.spec) {
+    problems = unlisted_configs(diff, state.capabilities);
   }
   if (const auto check = type_of(diff.resource.kind).check; check && problems.empty())
     problems = check(diff, state, context.defaults_after);
@@ -69,8 +113,11 @@ RuleViolations rejected_config(const ResourceDiff& diff, const RuleContext& cont
 
 RuleViolations unsupported_release(const ResourceDiff& diff, const ProposedMoves& /*proposed*/,
                                    const RuleContext& context) {
-  const auto supported = check_supported(context.releases);
-  if (context.state.capabilities.validates_configs || supported) return {};
+  const Capabilities& capabilities = context.state.capabilities;
+  const auto supported = capabilities.validates_configs
+                             ? capabilities.features.check(Feature::reassignments)
+                             : check_supported(context.releases);
+  if (supported) return {};
   return {cannot_write(diff, supported.error(), diff.where)};
 }
 

@@ -35,6 +35,7 @@ constexpr auto safety_rules = [] {
       {Rule::name_collision, checks::name_collision, topic, declared},
       {Rule::incomplete, checks::incomplete, topic, live},
       {Rule::partition_shrink, checks::partition_shrink, topic, declared},
+      {Rule::invalid_config, checks::missing_feature, any, live},
       {Rule::invalid_config, checks::invalid_config, any, declared},
       {Rule::invalid_config, checks::rejected_config, broker, live},
       {Rule::policy, checks::policy, topic, none},

@@ -78,7 +78,8 @@ RuleViolations name_collision(const ResourceDiff& diff, const RuleContext& conte
 }
 
 RuleViolations incomplete(const ResourceDiff& diff, const RuleContext& context) {
-  if (!diff.creates() || context.options.lets_broker_place(*diff.topic.spec, context.state))
+  if (!diff.creates() || (context.options.lets_broker_place(*diff.topic.spec, context.state) &&
+                          context.state.capabilities.features.has(Feature::default_counts)))
     return {};
   std::vector<std::string> missing;
   if (!diff.topic.partitions) missing.emplace_back("partitions");

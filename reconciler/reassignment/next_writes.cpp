@@ -15,6 +15,7 @@ using Writes = std::vector<Write>;
 std::vector<int> partitions_to_elect(const ReassignmentJob& job, const State& fresh) {
   const std::string& topic = job.action.topic;
   const TopicState* live = find_in(fresh.topics, topic);
+  if (!fresh.capabilities.features.has(Feature::elections)) return {};
   std::vector<int> partitions;
   for (const Move& move : job.entry.moves) {
     if (live && stage_of(move, *live) == MoveStage::moved &&

@@ -39,7 +39,10 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
   const TopicState* live = find_in(fresh.topics, create.topic);
   if (!live) return missing("it does not exist");
   if (auto reason = identity_mismatch(live, {})) return missing(*reason);
-  const auto factor = uniform_replication_factor(live->target_assignment());
+  const Features& features = fresh.capabilities.features;
+  const auto factor = features.has(Feature::replica_lists)
+                          ? uniform_replication_factor(live->target_assignment())
+                          : create.replication_factor;
   if ((create.partitions != 0 && count_of(live->assignment) != create.partitions) ||
       (create.replication_factor != 0 && factor != create.replication_factor)) {
     return missing(fmt::format("it exists with {} and a replication factor of {}, not {} and {}",
@@ -51,7 +54,9 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
   }
   // Some clusters add overrides of their own to a new topic.
   auto differences = diff_configs(live->config, create.config);
-  std::erase_if(differences, [](const ConfigChange& change) { return !change.to; });
+  std::erase_if(differences, [&](const ConfigChange& change) {
+    return !change.to || features.may_ignore(change.key);
+  });
   if (!differences.empty()) return missing("it exists, but " + describe_differences(differences));
   return observe_leaders(create.topic, 0, fresh);
 }
@@ -148,6 +153,18 @@ bool needs_health(const Write& write) {
 Observation observe(const Write& write, const State& fresh) {
   return std::visit([&](const auto& alternative) { return observe_one(alternative, fresh); },
                     write);
+}
+
+std::optional<std::string> unreported_part(const Write& write, const State& fresh) {
+  const auto* create = std::get_if<CreateTopic>(&write);
+  if (!create) return std::nullopt;
+  const Features& features = fresh.capabilities.features;
+  std::vector<std::string> parts = keys_of(create->config);
+  std::erase_if(parts, [&](const std::string& key) { return !features.may_ignore(key); });
+  if (create->replication_factor != 0 && !features.has(Feature::replica_lists))
+    parts.emplace_back("its replicas");
+  if (parts.empty()) return std::nullopt;
+  return "the cluster does not report " + join(parts, ", ");
 }
 
 Observation observe_accepted(const Write& write, const State& fresh) {

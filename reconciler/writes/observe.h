@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "cluster/state.h"
@@ -23,6 +24,9 @@ struct Observation {
 bool needs_health(const Write& write);
 
 Observation observe(const Write& write, const State& fresh);
+
+// What `observe` has to take on trust, because the cluster never shows it.
+std::optional<std::string> unreported_part(const Write& write, const State& fresh);
 
 // For a write that Kafka has accepted. Only then does a hidden rate count as the one that it set.
 Observation observe_accepted(const Write& write, const State& fresh);

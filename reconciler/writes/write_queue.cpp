@@ -242,9 +242,10 @@ void WriteQueue::confirm(std::list<QueuedWrite> stored, const State& fresh) {
       queued.detail = std::move(reason);
       sent_.push_back(std::move(queued));
     } else {
-      const bool confirmed = kind == Confirmation::Kind::confirmed;
+      const auto unreported = unreported_part(queued.write, fresh);
+      const bool confirmed = kind == Confirmation::Kind::confirmed && !unreported;
       finish(queued, {.kind = confirmed ? Outcome::Kind::done : Outcome::Kind::unconfirmed,
-                      .detail = std::move(reason),
+                      .detail = unreported.value_or(std::move(reason)),
                       .identity = identity_in(fresh, queued.write)});
     }
     stored.pop_front();

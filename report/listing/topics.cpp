@@ -24,6 +24,7 @@ struct PartitionRow {
 PartitionRow partition_row(const std::string& name, const TopicState& topic, int partition,
                            const State& state) {
   const PartitionHealth& health = state.health_of(name, partition);
+  if (!state.capabilities.features.has(Feature::replica_lists)) return {partition, health.leader};
   PartitionRow row{partition, health.leader, topic.assignment[partition]};
   const Replicas* target = find_in(topic.moving, partition);
   row.moving = target != nullptr;

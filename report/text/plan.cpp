@@ -326,7 +326,7 @@ std::optional<std::string> unconfirmed_summary(std::span<const Outcome> outcomes
   const auto first = std::ranges::find(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
   if (first == outcomes.end()) return std::nullopt;
   const auto count = std::ranges::count(outcomes, Outcome::Kind::unconfirmed, &Outcome::kind);
-  return fmt::format("{} stored in ZooKeeper, but unconfirmed: {}", counted(count, "action"),
+  return fmt::format("{} stored, but unconfirmed: {}", counted(count, "action"),
                      printable(first->detail));
 }
 

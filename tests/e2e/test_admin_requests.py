@@ -1,11 +1,30 @@
 """What the Admin API back end sends, and how it takes replies that are lost or out of date."""
 
+import json
+
 import pytest
 
 from harness.moves import assert_no_throttles
 from harness.proxy import Api, Proxy
 from harness.topickeeper import Topickeeper, absent, assigned, topic
 from harness.waiting import eventually
+
+UNLISTED = {
+    "zookeeper": [
+        "errors.deadletterqueue.group.enable",
+        "remote.copy.lag.bytes",
+        "remote.copy.lag.ms",
+    ],
+    "kraft": [
+        "message.downconversion.enable",
+        "message.format.version",
+        "message.timestamp.difference.max.ms",
+    ],
+}
+OF_ANOTHER_RELEASE = {
+    "zookeeper": ("errors.deadletterqueue.group.enable", "true", "needs Kafka 4."),
+    "kraft": ("message.downconversion.enable", "false", "was removed in Kafka 4.0"),
+}
 
 
 @pytest.fixture
@@ -152,3 +171,15 @@ def test_a_plan_does_not_ask_topic_by_topic(admin, proxy, kafka, name):
     few = names[:10]
     assert requests_to_plan(names) - requests_to_plan(few) < (len(names) - len(few)) / 2
     assert f"{name}-missing" not in kafka.topics()
+
+
+def test_only_the_configs_of_other_releases_count_as_missing(admin, backend, kafka, name):
+    kafka.create(name)
+    admin.run("snapshot", *admin.connection, "--out", "snapshot.json").expect(0)
+    abilities = json.loads((admin.folder / "snapshot.json").read_text())["state"]["abilities"]
+    assert abilities["missing_features"] == []
+    assert abilities["unlisted_configs"] == UNLISTED[backend]
+
+    key, value, words = OF_ANOTHER_RELEASE[backend]
+    admin.declare(topic(name, config={key: value}))
+    assert words in admin.plan().expect(3).refusal_text

@@ -20,29 +20,17 @@ bool reads_no_topics(std::string_view protocol_type) {
 
 // Without Describe on the cluster, a broker silently leaves groups out of ListGroups.
 Result<void> check_may_list_groups(Client& client, BrokerId broker) {
-  const auto apis = client.api_versions_of(broker);
-  if (!apis) return fail(apis.error());
-  // Before 2.1, ListGroups fails instead, so there is nothing to check.
-  if (infer_release(*apis) < KafkaVersion{2, 1}) return {};
-  int32_t operations = 0;
   if (client.supports(broker, wire::DescribeCluster::api)) {
     const auto reply = client.send(broker, wire::DescribeCluster());
     if (!reply) return fail(reply.error());
-    operations = reply->operations;
-  } else if (infer_release(*apis) < KafkaVersion{2, 3}) {
-    // These brokers do not report authorized operations, but DescribeAcls needs the same
-    // permission.
-    const auto reply = client.send(broker, wire::DescribeAcls());
+    if (reply->operations & describe_operation) return {};
+  } else if (client.supports(broker, wire::DescribeAcls::api)) {
+    const auto reply = client.send(broker, wire::DescribeAcls());  // needs the same ACL
     if (!reply) return fail(reply.error());
     if (reply->status.ok() || reply->status.code == wire::code::security_disabled) return {};
   } else {
-    auto request = wire::Metadata::for_topics({});
-    request.include_cluster_operations = true;
-    const auto reply = client.send(broker, request);
-    if (!reply) return fail(reply.error());
-    operations = reply->cluster_operations;
+    return {};  // Kafka before 2.0 fails ListGroups instead, and a service like this has no ACLs.
   }
-  if (operations & describe_operation) return {};
   return fail(ErrorCode::unauthorized,
               "not authorised: listing every group needs the ACL Describe on the cluster");
 }

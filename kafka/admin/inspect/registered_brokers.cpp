@@ -87,9 +87,8 @@ class RegisteredBrokersInspector final : public AdminInspector {
     return fail(failure_);
   }
 
-  // A broker before 1.0 may lack the Metadata or SASL version that `Client` needs, so this sends
-  // only ApiVersions. That cannot check the cluster id, so a later release, which would allow more
-  // writes, is not trusted.
+  // This sends only ApiVersions, for a broker that we cannot log in to or that has no cluster id.
+  // It may belong to another cluster, so a later release, which allows more writes, is not trusted.
   std::optional<KafkaVersion> release_before_1_0(const Broker& broker) const {
     for (const HostPort& address : addresses_of(broker)) {
       const auto connection =

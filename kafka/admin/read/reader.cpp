@@ -17,15 +17,6 @@ TopicHealth health_of(const TopicDescription& topic, size_t partitions) {
   return health;
 }
 
-ApiVersionRanges apis_of_any_broker(Client& client) {
-  // Try the controller first, because a connection to it is usually open already.
-  if (auto apis = client.api_versions_of(client.controller())) return std::move(*apis);
-  for (const BrokerId id : client.broker_ids()) {
-    if (auto apis = client.api_versions_of(id)) return std::move(*apis);
-  }
-  return {};
-}
-
 void add_health(std::span<const std::string> names, const TopicDescriptions& described,
                 State& state) {
   for (const std::string& name : names) {
@@ -84,10 +75,29 @@ Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& lis
   return topics;
 }
 
+Features AdminReader::features_of(const ApiVersionRanges& apis, const TopicDescriptions& topics) {
+  const auto readable =
+      std::ranges::find_if(topics, [](const auto& topic) { return !topic.second.error; });
+  // The list of configs changes only with an upgrade.
+  if (apis != unlisted_for_ && readable != topics.end()) {
+    if (auto unlisted = find_unlisted_configs(*client_, readable->first)) {
+      unlisted_configs_ = std::move(*unlisted);
+      unlisted_for_ = apis;
+    }
+  }
+  Features features{.unlisted_configs = unlisted_configs_};
+  if (!apis.empty()) features.missing = missing_features(apis);
+  if (std::ranges::any_of(topics, [](const auto& topic) { return topic.second.hides_replicas; })) {
+    for (const Feature feature : {Feature::replica_lists, Feature::reassignments})
+      features.missing.emplace(feature, Error{"the cluster reports no replicas"});
+  }
+  return features;
+}
+
 State AdminReader::to_state(TopicDescriptions&& topics) {
   State state{.cluster_id = client_->cluster_id(), .brokers = client_->brokers()};
   state.principal = client_->principal();
-  const ApiVersionRanges apis = apis_of_any_broker(*client_);
+  const ApiVersionRanges apis = client_->any_api_versions();
   state.capabilities = {.validates_configs = true,
                         .reads_lag = true,
                         .places_replicas = true,
@@ -96,7 +106,8 @@ State AdminReader::to_state(TopicDescriptions&& topics) {
                                                            wire::AlterPartitionReassignments::api),
                         .uses_zookeeper = uses_zookeeper(apis),
                         .moves_wait_only_for_new_replicas = is_at_least_4_3(apis),
-                        .lists_health = true};
+                        .lists_health = true,
+                        .features = features_of(apis, topics)};
   for (auto& [name, description] : topics) {
     TopicState topic{.identity = {to_string(description.id)},
                      .assignment = std::move(description.assignment),

@@ -47,11 +47,14 @@ class AdminReader final : public Reader {
   Result<TopicDescriptions> read_all_topics(const ListingRequest& listing);
   Result<void> read_named_topics(std::vector<std::string> names, TopicDescriptions& topics);
   Result<void> read_store_entries(const std::vector<std::string>& names, State& state);
+  Features features_of(const ApiVersionRanges& apis, const TopicDescriptions& topics);
   State to_state(TopicDescriptions&& topics);
 
   std::shared_ptr<Client> client_;
   StoreTopic store_;
   ReassignmentTracker reassignments_;
+  std::set<std::string> unlisted_configs_;
+  ApiVersionRanges unlisted_for_;  // of the brokers that gave that list
 };
 
 }  // namespace topickeeper::kafka

@@ -7,6 +7,7 @@
 
 #include "base/backoff.h"
 #include "base/lookup.h"
+#include "cluster/config/definitions.h"
 #include "kafka/wire/messages/configs.h"
 
 namespace topickeeper::kafka {
@@ -26,6 +27,11 @@ TopicDescription to_description(wire::Metadata::Topic topic) {
   }
   std::ranges::sort(topic.partitions, {}, &wire::Metadata::Partition::index);
   for (wire::Metadata::Partition& partition : topic.partitions) {
+    // Azure Event Hubs names a leader and no replicas.
+    if (partition.replicas.empty() && partition.status.ok() && partition.leader != no_leader) {
+      description.hides_replicas = true;
+      partition.replicas = partition.in_sync = {partition.leader};
+    }
     if (partition.index != count_of(description.assignment) || partition.replicas.empty()) break;
     std::ranges::sort(partition.in_sync);
     description.assignment.push_back(std::move(partition.replicas));
@@ -46,6 +52,14 @@ void set_overrides(const wire::DescribeConfigs::ResourceResult& result, TopicDes
   for (const wire::DescribeConfigs::Entry& entry : result.entries) {
     if (entry.value) topic.config[entry.key] = *entry.value;
   }
+}
+
+// A service without DescribeConfigs is still usable. Old Kafka has ZooKeeper instead, so there the
+// request is left to fail.
+bool should_describe_configs(Client& client, BrokerId broker, WithConfigs with_configs) {
+  return with_configs == WithConfigs::yes &&
+         (client.supports(broker, wire::DescribeConfigs::api) ||
+          client.api_versions_of(broker).map(uses_zookeeper).value_or(true));
 }
 
 // Collects DescribeConfigs requests so that they can be sent together, and copies the results into
@@ -103,7 +117,7 @@ Result<TopicsByBroker> describe_on_each_broker(Client& client, std::span<const s
     if (replies[i]->cluster_id != client.cluster_id())
       return fail("the address of broker {} leads to another cluster", broker);
     by_broker[broker] = to_descriptions(std::move(*replies[i]));
-    if (with_configs == WithConfigs::yes)
+    if (should_describe_configs(client, broker, with_configs))
       config_requests.add(by_broker[broker], std::array{broker});
   }
   if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
@@ -156,7 +170,8 @@ Result<TopicDescriptions> describe_all_topics(Client& client, const TopicFilter&
   TopicDescriptions topics = to_descriptions(std::move(*metadata));
   std::erase_if(topics, [&](const auto& topic) { return wanted && !wanted(topic.first); });
   TopicConfigRequests config_requests;
-  if (with_configs == WithConfigs::yes) config_requests.add(topics, *brokers);
+  if (should_describe_configs(client, brokers->front(), with_configs))
+    config_requests.add(topics, *brokers);
   if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
   return topics;
 }
@@ -190,6 +205,23 @@ Result<std::optional<TopicDescription>> describe_topic(Client& client, const std
   if (!topics) return fail(topics.error());
   if (topics->empty()) return std::nullopt;
   return std::move(topics->begin()->second);
+}
+
+Result<std::set<std::string>> find_unlisted_configs(Client& client, const std::string& topic) {
+  const auto brokers = client.reachable_brokers();
+  if (!brokers) return fail(brokers.error());
+  const auto reply =
+      client.send(brokers->front(), wire::DescribeConfigs{{{wire::ConfigResource::topic, topic}}});
+  if (!reply) return fail(reply.error());
+  if (reply->results.empty()) return fail("the broker did not return its configs");
+  const auto& result = reply->results.front();
+  if (!result.status.ok()) return fail(result.status.error());
+  std::set<std::string> unlisted;
+  for (const catalogue::Definition& definition : catalogue::definitions()) {
+    if (!definition.internal) unlisted.emplace(definition.key);
+  }
+  for (const auto& entry : result.entries) unlisted.erase(entry.key);
+  return unlisted;
 }
 
 }  // namespace topickeeper::kafka

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,7 @@ struct TopicDescription {
   Assignment in_sync{};             // each sorted
   ConfigMap config{};               // the topic's overrides, if they were asked for
   std::optional<Error> error{};     // if set, the fields above cannot be trusted
+  bool hides_replicas = false;      // then the leaders stand in for the replicas
 
   // Whether the topic is being changed, so that describing it again may succeed.
   bool is_changing() const { return error && error->is_retriable(); }
@@ -45,5 +47,8 @@ Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::s
 
 // The same for one topic, without its configs. Returns nullopt if it does not exist.
 Result<std::optional<TopicDescription>> describe_topic(Client& client, const std::string& name);
+
+// The topic configs of Apache Kafka that the cluster leaves out when it describes `topic`.
+Result<std::set<std::string>> find_unlisted_configs(Client& client, const std::string& topic);
 
 }  // namespace topickeeper::kafka

@@ -25,7 +25,7 @@ struct Acl {
 
 // Always describes all ACLs.
 struct DescribeAcls {
-  static constexpr Api api{"DescribeAcls", 29, 1, 3, 2};
+  static constexpr Api api{"DescribeAcls", 29, 1, 3, 2, "2.0"};
 
   struct Entry {
     std::string principal{};
@@ -65,7 +65,7 @@ struct DescribeAcls {
 
 // Results are in the order of the request.
 struct CreateAcls {
-  static constexpr Api api{"CreateAcls", 30, 1, 3, 2};
+  static constexpr Api api{"CreateAcls", 30, 1, 3, 2, "2.0"};
 
   struct CreationResult {
     Status status{};
@@ -80,7 +80,7 @@ struct CreateAcls {
 
 // Results are in the order of the request.
 struct DeleteAcls {
-  static constexpr Api api{"DeleteAcls", 31, 1, 3, 2};
+  static constexpr Api api{"DeleteAcls", 31, 1, 3, 2, "2.0"};
 
   struct MatchingAcl {
     Status status{};

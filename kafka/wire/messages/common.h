@@ -21,10 +21,13 @@ void add_partition(std::vector<TopicOf<Partition>>& topics, const std::string& t
 }
 
 // A response with one result for each item of the request, and no error code of its own.
-template <typename Item>
+template <typename Item, int FirstWithThrottle = 0>
 struct ResponseOf {
   std::vector<Item> results{};
-  void fields(Codec& c) { c(c.throttle_ms, results); }
+  void fields(Codec& c) {
+    c.since(FirstWithThrottle, c.throttle_ms);
+    c(results);
+  }
 };
 
 // The same, with an error code and message for the whole request.

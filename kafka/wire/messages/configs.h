@@ -19,7 +19,7 @@ enum class ConfigSource : int8_t {
 
 // Null `keys` asks for all keys. The value of a sensitive config is returned as null.
 struct DescribeConfigs {
-  static constexpr Api api{"DescribeConfigs", 32, 1, 4, 4};
+  static constexpr Api api{"DescribeConfigs", 32, 1, 4, 4, "1.1"};
 
   struct Resource {
     ConfigResource type{};
@@ -81,7 +81,7 @@ struct DescribeTopicOverrides : DescribeConfigs {
 };
 
 struct IncrementalAlterConfigs {
-  static constexpr Api api{"IncrementalAlterConfigs", 44, 0, 1, 1};
+  static constexpr Api api{"IncrementalAlterConfigs", 44, 0, 1, 1, "2.3"};
 
   static constexpr int8_t set = 0;
   static constexpr int8_t remove = 1;

@@ -5,23 +5,31 @@
 namespace topickeeper::kafka::wire {
 
 struct FindCoordinator {
-  static constexpr Api api{"FindCoordinator", 10, 1, 3, 3};
+  static constexpr Api api{"FindCoordinator", 10, 0, 3, 3, "0.9"};
 
   struct Response {
     Status status{};
     int32_t broker = -1;
     std::string host{};
     int32_t port = 0;
-    void fields(Codec& c) { c(c.throttle_ms, status.code, status.message, broker, host, port); }
+    void fields(Codec& c) {
+      c.since(1, c.throttle_ms);
+      c(status.code);
+      c.since(1, status.message);
+      c(broker, host, port);
+    }
   };
 
   std::string group{};
-  void fields(Codec& c) { c(group, unused<int8_t>); }
+  void fields(Codec& c) {
+    c(group);
+    c.since(1, unused<int8_t>);
+  }
 };
 
 // Always fetches the offsets of all topics.
 struct OffsetFetch {
-  static constexpr Api api{"OffsetFetch", 9, 3, 6, 6};
+  static constexpr Api api{"OffsetFetch", 9, 2, 6, 6, "0.10.2"};
 
   struct Partition {
     int32_t index = 0;
@@ -37,7 +45,10 @@ struct OffsetFetch {
   struct Response {
     std::vector<TopicOf<Partition>> topics{};
     Status status{};
-    void fields(Codec& c) { c(c.throttle_ms, topics, status.code); }
+    void fields(Codec& c) {
+      c.since(3, c.throttle_ms);
+      c(topics, status.code);
+    }
   };
 
   std::string group{};
@@ -46,7 +57,7 @@ struct OffsetFetch {
 
 // Commits without a member id. The coordinator accepts that only while the group is empty.
 struct OffsetCommit {
-  static constexpr Api api{"OffsetCommit", 8, 3, 8, 8};
+  static constexpr Api api{"OffsetCommit", 8, 2, 8, 8, "0.9"};
 
   struct Partition {
     int32_t index = 0;
@@ -65,7 +76,7 @@ struct OffsetCommit {
     void fields(Codec& c) { c(index, status.code); }
   };
 
-  using Response = ResponseOf<TopicOf<PartitionResult>>;
+  using Response = ResponseOf<TopicOf<PartitionResult>, 3>;
 
   std::string group{};
   int32_t generation = -1;

@@ -5,7 +5,7 @@
 namespace topickeeper::kafka::wire {
 
 struct ListGroups {
-  static constexpr Api api{"ListGroups", 16, 1, 5, 3};
+  static constexpr Api api{"ListGroups", 16, 0, 5, 3, "0.9"};
 
   struct Group {
     std::string name{};
@@ -22,7 +22,10 @@ struct ListGroups {
   struct Response {
     Status status{};
     std::vector<Group> groups{};
-    void fields(Codec& c) { c(c.throttle_ms, status.code, groups); }
+    void fields(Codec& c) {
+      c.since(1, c.throttle_ms);
+      c(status.code, groups);
+    }
   };
 
   static void fields(Codec& c) {
@@ -32,7 +35,7 @@ struct ListGroups {
 };
 
 struct DescribeGroups {
-  static constexpr Api api{"DescribeGroups", 15, 1, 5, 5};
+  static constexpr Api api{"DescribeGroups", 15, 0, 5, 5, "0.9"};
 
   struct Member {
     std::string id{};
@@ -60,7 +63,7 @@ struct DescribeGroups {
     }
   };
 
-  using Response = ResponseOf<Group>;
+  using Response = ResponseOf<Group, 1>;
 
   std::vector<std::string> groups{};
   void fields(Codec& c) {
@@ -90,7 +93,7 @@ struct GroupDescribeRequest {
 };
 
 struct ConsumerGroupDescribe : GroupDescribeRequest {
-  static constexpr Api api{"ConsumerGroupDescribe", 69, 0, 1, 0};
+  static constexpr Api api{"ConsumerGroupDescribe", 69, 0, 1, 0, "3.7"};
 
   struct Topic {
     std::string name{};
@@ -135,7 +138,7 @@ struct ConsumerGroupDescribe : GroupDescribeRequest {
 
 // From Kafka 4.1.
 struct ShareGroupDescribe : GroupDescribeRequest {
-  static constexpr Api api{"ShareGroupDescribe", 77, 1, 1, 0};
+  static constexpr Api api{"ShareGroupDescribe", 77, 1, 1, 0, "4.1"};
 
   struct Member {
     std::vector<std::string> subscribed{};

@@ -7,7 +7,7 @@ namespace topickeeper::kafka::wire {
 
 // Every broker accepts version 0, and later versions add nothing that we use.
 struct ApiVersions {
-  static constexpr Api api{"ApiVersions", 18, 0, 0, 3};
+  static constexpr Api api{"ApiVersions", 18, 0, 0, 3, "0.10"};
 
   struct Range {
     int16_t key = 0;
@@ -25,8 +25,9 @@ struct ApiVersions {
   void fields(Codec& /*c*/) {}
 };
 
+// After version 0, the tokens follow as bare frames and not in SaslAuthenticate requests.
 struct SaslHandshake {
-  static constexpr Api api{"SaslHandshake", 17, 1, 1, never};
+  static constexpr Api api{"SaslHandshake", 17, 0, 1, never, "0.10"};
 
   struct Response {
     Status status{};
@@ -39,7 +40,7 @@ struct SaslHandshake {
 };
 
 struct SaslAuthenticate {
-  static constexpr Api api{"SaslAuthenticate", 36, 0, 2, 2};
+  static constexpr Api api{"SaslAuthenticate", 36, 0, 2, 2, "1.0"};
 
   struct Response {
     Status status{};

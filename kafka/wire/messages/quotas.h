@@ -26,7 +26,7 @@ struct QuotaValue {
 
 // Always describes all quotas.
 struct DescribeClientQuotas {
-  static constexpr Api api{"DescribeClientQuotas", 48, 0, 1, 1};
+  static constexpr Api api{"DescribeClientQuotas", 48, 0, 1, 1, "2.6"};
 
   struct Entry {
     std::vector<QuotaEntityPart> entity{};
@@ -44,7 +44,7 @@ struct DescribeClientQuotas {
 };
 
 struct AlterClientQuotas {
-  static constexpr Api api{"AlterClientQuotas", 49, 0, 1, 1};
+  static constexpr Api api{"AlterClientQuotas", 49, 0, 1, 1, "2.6"};
 
   struct Change {
     QuotaValue value{};

@@ -5,7 +5,7 @@
 namespace topickeeper::kafka::wire {
 
 struct ListOffsets {
-  static constexpr Api api{"ListOffsets", 2, 2, 7, 6};
+  static constexpr Api api{"ListOffsets", 2, 1, 7, 6, "0.10.1"};
 
   static constexpr int64_t latest = -1;
   static constexpr int64_t earliest = -2;
@@ -31,15 +31,19 @@ struct ListOffsets {
     }
   };
 
-  using Response = ResponseOf<TopicOf<PartitionResult>>;
+  using Response = ResponseOf<TopicOf<PartitionResult>, 2>;
 
   int32_t replica_id = -1;
   std::vector<TopicOf<Partition>> topics{};
-  void fields(Codec& c) { c(replica_id, unused<int8_t>, topics); }
+  void fields(Codec& c) {
+    c(replica_id);
+    c.since(2, unused<int8_t>);
+    c(topics);
+  }
 };
 
 struct Produce {
-  static constexpr Api api{"Produce", 0, 3, 9, 9};
+  static constexpr Api api{"Produce", 0, 3, 9, 9, "0.11"};
 
   static constexpr int16_t all_replicas = -1;
 
@@ -75,7 +79,7 @@ struct Produce {
 
 // We do not use fetch sessions. Brokers return zstd batches only from version 10.
 struct Fetch {
-  static constexpr Api api{"Fetch", 1, 4, 10, 12};
+  static constexpr Api api{"Fetch", 1, 4, 10, 12, "0.11"};
 
   struct Partition {
     int32_t index = 0;

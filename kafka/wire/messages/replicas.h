@@ -9,7 +9,7 @@ namespace topickeeper::kafka::wire {
 
 // A null target cancels the move.
 struct AlterPartitionReassignments {
-  static constexpr Api api{"AlterPartitionReassignments", 45, 0, 0, 0};
+  static constexpr Api api{"AlterPartitionReassignments", 45, 0, 0, 0, "2.4"};
 
   struct Partition {
     int32_t index = 0;
@@ -25,7 +25,7 @@ struct AlterPartitionReassignments {
 };
 
 struct ListPartitionReassignments {
-  static constexpr Api api{"ListPartitionReassignments", 46, 0, 0, 0};
+  static constexpr Api api{"ListPartitionReassignments", 46, 0, 0, 0, "2.4"};
 
   struct Partition {
     int32_t index = 0;
@@ -44,7 +44,7 @@ struct ListPartitionReassignments {
 
 // The election type is always 0 (preferred), because an unclean election can lose data.
 struct ElectLeaders {
-  static constexpr Api api{"ElectLeaders", 43, 1, 2, 2};
+  static constexpr Api api{"ElectLeaders", 43, 1, 2, 2, "2.4"};
 
   struct Response {
     Status status{};
@@ -58,7 +58,7 @@ struct ElectLeaders {
 };
 
 struct DescribeLogDirs {
-  static constexpr Api api{"DescribeLogDirs", 35, 1, 5, 2};
+  static constexpr Api api{"DescribeLogDirs", 35, 0, 5, 2, "1.0"};
   static constexpr int16_t first_with_cordons = 5;
 
   struct Partition {

@@ -6,7 +6,7 @@ namespace topickeeper::kafka::wire {
 
 // From Kafka 2.7. Always describes all users. The response holds no secrets.
 struct DescribeUserScramCredentials {
-  static constexpr Api api{"DescribeUserScramCredentials", 50, 0, 0, 0};
+  static constexpr Api api{"DescribeUserScramCredentials", 50, 0, 0, 0, "2.7"};
 
   struct Credential {
     int8_t mechanism = 0;
@@ -26,7 +26,7 @@ struct DescribeUserScramCredentials {
 
 // From Kafka 2.7, and from 3.5 with KRaft. One request may name a user only once.
 struct AlterUserScramCredentials {
-  static constexpr Api api{"AlterUserScramCredentials", 51, 0, 0, 0};
+  static constexpr Api api{"AlterUserScramCredentials", 51, 0, 0, 0, "2.7"};
 
   struct Deletion {
     std::string name{};

@@ -6,7 +6,7 @@ namespace topickeeper::kafka::wire {
 
 // From Kafka 4.1. Describes groups that use the Kafka Streams rebalance protocol.
 struct StreamsGroupDescribe : GroupDescribeRequest {
-  static constexpr Api api{"StreamsGroupDescribe", 89, 0, 0, 0};
+  static constexpr Api api{"StreamsGroupDescribe", 89, 0, 0, 0, "4.1"};
 
   using KeyValue = UnusedStruct<std::string, std::string>;
 

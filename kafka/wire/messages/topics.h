@@ -6,10 +6,10 @@
 
 namespace topickeeper::kafka::wire {
 
-// Null `topics` asks for all topics. Versions before 4 are not supported, because they cannot turn
-// off automatic topic creation.
+// Null `topics` asks for all topics. Before version 4, naming a topic may create it, so such a
+// request asks for all topics instead, and its response has more than was asked for.
 struct Metadata {
-  static constexpr Api api{"Metadata", 3, 4, 12, 9};
+  static constexpr Api api{"Metadata", 3, 2, 12, 9, "0.10.1"};
 
   struct RequestedTopic {
     std::string name{};
@@ -59,10 +59,10 @@ struct Metadata {
     std::string cluster_id{};
     int32_t controller = -1;
     std::vector<Topic> topics{};
-    int32_t cluster_operations = 0;
     void fields(Codec& c) {
-      c(c.throttle_ms, brokers, cluster_id, controller, topics);
-      c.between(8, 10, cluster_operations);
+      c.since(3, c.throttle_ms);
+      c(brokers, cluster_id, controller, topics);
+      c.between(8, 10, unused<int32_t>);
     }
   };
 
@@ -75,17 +75,18 @@ struct Metadata {
   }
 
   std::optional<std::vector<RequestedTopic>> topics{};
-  bool include_cluster_operations = false;
   void fields(Codec& c) {
-    c(topics);
-    c(unused<bool>);  // allow_auto_topic_creation
-    c.between(8, 10, include_cluster_operations);
+    decltype(topics) all_or_none;
+    if (topics && topics->empty()) all_or_none.emplace();
+    c.between(0, 3, all_or_none);
+    c.since(4, topics, unused<bool>);  // allow_auto_topic_creation
+    c.between(8, 10, unused<bool>);
     c.since(8, unused<bool>);
   }
 };
 
 struct DescribeCluster {
-  static constexpr Api api{"DescribeCluster", 60, 0, 2, 0};
+  static constexpr Api api{"DescribeCluster", 60, 0, 2, 0, "2.8"};
 
   struct Broker {
     int32_t id = 0;
@@ -119,7 +120,8 @@ struct DescribeCluster {
 
 // A count of -1 asks for the broker's default. Both counts must be -1 if there is an assignment.
 struct CreateTopics {
-  static constexpr Api api{"CreateTopics", 19, 4, 7, 5};
+  static constexpr Api api{"CreateTopics", 19, 2, 7, 5, "0.11"};
+  static constexpr int16_t first_with_defaults = 4;
 
   struct Assignment {
     int32_t partition = 0;
@@ -164,7 +166,7 @@ struct CreateTopics {
 };
 
 struct CreatePartitions {
-  static constexpr Api api{"CreatePartitions", 37, 0, 3, 2};
+  static constexpr Api api{"CreatePartitions", 37, 0, 3, 2, "1.0"};
 
   struct Assignment {
     std::vector<int32_t> replicas{};
@@ -194,7 +196,7 @@ struct CreatePartitions {
 
 // A topic is given by its name or by its id, never both.
 struct DeleteTopics {
-  static constexpr Api api{"DeleteTopics", 20, 3, 6, 4};
+  static constexpr Api api{"DeleteTopics", 20, 1, 6, 4, "0.11"};
 
   struct Topic {
     std::optional<std::string> name{};

@@ -122,7 +122,6 @@ TEST(WireFrame, CapsTheSize) {
   EXPECT_EQ(decode_size("\0\0\1\0"s), 256U);
   EXPECT_FALSE(decode_size("HTTP"));
   EXPECT_FALSE(decode_size("\xff\xff\xff\xff"));
-  EXPECT_FALSE(decode_size("\0\0\0\0"s));
 }
 
 TEST(WireFrame, AcceptsOnlyTheWholeReplyToTheRequest) {

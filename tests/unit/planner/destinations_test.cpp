@@ -17,10 +17,10 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr Capabilities via_zookeeper{.moves_need_all_replicas_live = true, .uses_zookeeper = true};
-constexpr Capabilities admin_on_zookeeper{.validates_configs = true, .uses_zookeeper = true};
-constexpr Capabilities older_kraft{.validates_configs = true};
-constexpr Capabilities newer_kraft{
+const Capabilities via_zookeeper{.moves_need_all_replicas_live = true, .uses_zookeeper = true};
+const Capabilities admin_on_zookeeper{.validates_configs = true, .uses_zookeeper = true};
+const Capabilities older_kraft{.validates_configs = true};
+const Capabilities newer_kraft{
     .validates_configs = true, .places_replicas = true, .moves_wait_only_for_new_replicas = true};
 
 // Six brokers in the racks a, b, c, a, b, c.

@@ -1,0 +1,141 @@
+"""Imitations of managed services: a proxy makes Apache Kafka differ as their documents say.
+
+They have not been compared with the services themselves.
+"""
+
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from harness.proxy import Api, Request
+
+# The layout of a message before flexible versions. A tuple is a struct, a list is an array, "s" is
+# a nullable string, and any other text is a format of the struct module.
+Layout = Any
+
+HEADER = ("h", "h", "i", "s")
+API_VERSIONS_REPLY = ("i", "h", [("h", "h", "h")])
+PARTITION = ("h", "i", "i", ["i"], ["i"], ["i"])
+METADATA_REPLY = ("i", "i", [("i", "s", "i", "s")], "s", "i", [("h", "s", "?", [PARTITION])])
+CONFIG = ("s", "s", "?", "b", "?", [("s", "s", "b")])
+DESCRIBE_CONFIGS_REPLY = ("i", "i", [("h", "s", "b", "s", [CONFIG])])
+CREATE_TOPICS = (HEADER, [("s", "i", "h", [("i", ["i"])], [("s", "s")])], "i", "?")
+CREATE_TOPICS_REPLY = ("i", "i", [("s", "h", "s")])
+ALTER_CONFIGS = (HEADER, [("b", "s", [("s", "b", "s")])], "?")
+
+# The versions that those layouts describe. Metadata v5 has no topic ids.
+NEWEST = {
+    Api.METADATA: 5,
+    Api.DESCRIBE_CONFIGS: 2,
+    Api.CREATE_TOPICS: 4,
+    Api.INCREMENTAL_ALTER_CONFIGS: 0,
+}
+POLICY_VIOLATION = 44
+
+
+def _decode(layout: Layout, stream: BytesIO) -> Any:
+    if isinstance(layout, tuple):
+        return [_decode(field, stream) for field in layout]
+    if isinstance(layout, list):
+        return [_decode(layout[0], stream) for _ in range(_decode("i", stream))]
+    if layout == "s":
+        size = _decode("h", stream)
+        return None if size < 0 else stream.read(size).decode()
+    return struct.unpack(f">{layout}", stream.read(struct.calcsize(layout)))[0]
+
+
+def _encode(layout: Layout, value: Any) -> bytes:
+    if isinstance(layout, tuple):
+        return b"".join(map(_encode, layout, value))
+    if isinstance(layout, list):
+        return _encode("i", len(value)) + b"".join(_encode(layout[0], item) for item in value)
+    if layout == "s":
+        text = (value or "").encode()
+        return _encode("h", -1 if value is None else len(text)) + text
+    return struct.pack(f">{layout}", value)
+
+
+@contextmanager
+def _editing(layout: Layout, frame: bytearray) -> Iterator[Any]:
+    message = _decode(layout, BytesIO(frame))
+    yield message
+    frame[:] = _encode(layout, message)
+
+
+@dataclass(frozen=True)
+class Imitation:
+    """A proxy's `answer`. It closes the connection on a request that it said it lacks."""
+
+    lacks: tuple[Api, ...] = ()
+    drops: tuple[str, ...] = ()  # topic configs that it accepts, and neither keeps nor lists
+    forbids: tuple[str, ...] = ()  # topic configs that a new topic may not set
+    hides_replicas: bool = False
+
+    def __call__(self, request: Request) -> bytes | None:
+        if request.api in self.lacks:
+            return None
+        frame = bytearray(request.frame)
+        if request.api == Api.CREATE_TOPICS and (refusal := self._refusal(frame)):
+            return refusal
+        layouts = {Api.CREATE_TOPICS: CREATE_TOPICS, Api.INCREMENTAL_ALTER_CONFIGS: ALTER_CONFIGS}
+        if request.api in layouts:
+            with _editing(layouts[Api(request.api)], frame) as message:
+                self._drop_configs(message[1])
+        reply = bytearray(request.send(bytes(frame)))
+        self._edit_reply(request.api, int.from_bytes(frame[2:4]), reply)
+        return bytes(reply)
+
+    def _refusal(self, frame: bytearray) -> bytes | None:
+        header, topics, *_ = _decode(CREATE_TOPICS, BytesIO(frame))
+        keys = [key for *_, configs in topics for key, _ in configs if key in self.forbids]
+        results = [(name, POLICY_VIOLATION, f"{keys} cannot be set") for name, *_ in topics]
+        return _encode(CREATE_TOPICS_REPLY, (header[2], 0, results)) if keys else None
+
+    def _drop_configs(self, resources: list[Any]) -> None:
+        for *_, configs in resources:
+            configs[:] = [config for config in configs if config[0] not in self.drops]
+
+    def _edit_reply(self, api: int, version: int, reply: bytearray) -> None:
+        if api == Api.API_VERSIONS and version == 0:
+            with _editing(API_VERSIONS_REPLY, reply) as (_, _, apis):
+                apis[:] = [
+                    (key, oldest, NEWEST.get(key, newest))
+                    for key, oldest, newest in apis
+                    if key not in self.lacks
+                ]
+        elif api == Api.DESCRIBE_CONFIGS:
+            with _editing(DESCRIBE_CONFIGS_REPLY, reply) as (_, _, resources):
+                self._drop_configs(resources)
+        elif api == Api.METADATA and self.hides_replicas:
+            with _editing(METADATA_REPLY, reply) as (*_, topics):
+                for *_, partitions in topics:
+                    for partition in partitions:
+                        partition[3:] = [], [], []
+
+
+CONFLUENT_CLOUD = Imitation(forbids=("compression.type",))
+REDPANDA = Imitation(
+    lacks=(Api.ELECT_LEADERS, Api.DESCRIBE_CLUSTER),
+    drops=(
+        "min.insync.replicas",
+        "unclean.leader.election.enable",
+        "leader.replication.throttled.replicas",
+        "follower.replication.throttled.replicas",
+    ),
+)
+EVENT_HUBS = Imitation(
+    lacks=(
+        Api.DESCRIBE_ACLS,
+        Api.DESCRIBE_LOG_DIRS,
+        Api.ELECT_LEADERS,
+        Api.INCREMENTAL_ALTER_CONFIGS,
+        Api.ALTER_PARTITION_REASSIGNMENTS,
+        Api.LIST_PARTITION_REASSIGNMENTS,
+        Api.DESCRIBE_CLIENT_QUOTAS,
+        Api.DESCRIBE_CLUSTER,
+    ),
+    hides_replicas=True,
+)
