@@ -42,6 +42,17 @@ def test_new_nodes_get_their_parents_acl(secured, planted_keeper, source):
         assert secured.client.get_acls(path)[0] == KAFKA_ACL, path
 
 
+def test_the_folder_of_users_is_not_made_readable_to_all(secured, planted_keeper):
+    """Old brokers create it only on first use."""
+    secured.client.delete("/config/users", recursive=True)
+    planted_keeper.env["TOPICKEEPER_ZOOKEEPER_AUTH"] = f"{USER}:{PASSWORD}"
+    quotas = "quotas: [{user: alice, config: {producer_byte_rate: 1024}}]"
+    planted_keeper.write("topics/quotas.yaml", quotas)
+    planted_keeper.apply("--no-wait").expect(0)
+    for path in ("/config/users", "/config/users/alice"):
+        assert secured.client.get_acls(path)[0] == OWNER_ONLY
+
+
 @pytest.mark.parametrize("credentials", [None, f"{USER}:not-the-password"])
 def test_a_denied_write_fails_without_showing_the_password(secured, planted_keeper, credentials):
     if credentials:

@@ -230,6 +230,15 @@ class Batch {
     return problems.front().error.message;
   }
 
+  // Kafka lets anyone read a secured tree, except for the nodes that may hold passwords.
+  static std::shared_ptr<const Acl> without_public_read(Acl acl) {
+    constexpr int32_t read_only = 1;
+    std::erase_if(acl, [](const AclEntry& entry) {
+      return entry.scheme == "world" && entry.permissions == read_only;
+    });
+    return std::make_shared<const Acl>(std::move(acl));
+  }
+
   // Gives each node that the ops create the ZooKeeper ACL of its parent.
   PreparedWrite with_node_acls(std::vector<Op> ops) {
     for (Op& op : ops) {
@@ -240,6 +249,8 @@ class Batch {
         known = node_acls_.emplace(parent, client_.acl_for_children_of(std::string(parent))).first;
       if (!known->second) return not_sent(rejected, known->second.error().message);
       op.acl = *known->second;
+      if (op.path == paths::user_configs || op.path == paths::broker_configs)
+        op.acl = without_public_read(*op.acl);
       // A later op may create a child of this node before the node's own ACL can be read.
       if (entities_.creates(op.path)) node_acls_.emplace(op.path, op.acl);
     }
