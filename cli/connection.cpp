@@ -71,7 +71,7 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
 }
 
 Result<ClusterConnection> connect_to_snapshot(const std::string& path) {
-  const auto data = read_file(path, max_stored_file_size);
+  const auto data = read_json_file(path, max_stored_file_size);
   if (!data) return fail(data.error());
   auto snapshot = decode_snapshot(*data);
   if (!snapshot)

@@ -3,6 +3,7 @@
 #include <exception>
 #include <iostream>
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/os/interrupts.h"
@@ -26,6 +27,15 @@ Style style_for(int descriptor) {
   return {.colour = supports_escape_codes(descriptor) && process_variable("NO_COLOR").empty()};
 }
 
+// A closed standard descriptor would be reused for a socket, which would then get our output.
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // The wrong mode makes each use fail, as it would have.
+    if (::fcntl(descriptor, F_GETFD) < 0)
+      ::open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 Context process_context() {
   return {.printer =
               Printer({std::cout, style_for(STDOUT_FILENO)}, {std::cerr, style_for(STDERR_FILENO)}),
@@ -45,6 +55,7 @@ Context process_context() {
 int main(int argc, char** argv) {
   // A closed pipe or socket must be an error that we report, and must not kill us during an apply.
   std::signal(SIGPIPE, SIG_IGN);
+  topickeeper::reserve_standard_descriptors();
   try {
     topickeeper::Context context = topickeeper::process_context();
     return static_cast<int>(topickeeper::run_command_line(argc, argv, context));

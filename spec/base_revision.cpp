@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/commit_tree.h"
+#include "spec/source/globs.h"
 #include "spec/source/search.h"
 
 namespace topickeeper {
@@ -29,6 +30,10 @@ struct BaseCommit {
   CommitTree tree() const { return CommitTree(commit); }
 
   bool has(const std::string& name) const {
+    if (const auto matches =
+            spec::is_glob(name) ? spec::expand_glob(tree(), name) : std::vector<std::string>();
+        !matches || !matches->empty())
+      return true;
     return tree().look_up(name).kind != FileTree::Kind::missing || tree().why_incomplete(name);
   }
 
@@ -192,7 +197,7 @@ Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace&
                                              ? workspace.settings.manifest_paths()
                                              : workspace.request.paths;
   if (paths.empty() || contains(paths, "-")) return fail("--base needs manifests that are files");
-  const auto base = open_base_commit(ref, paths.front());
+  const auto base = open_base_commit(ref, spec::glob_root(paths.front()));
   if (!base) return fail(base.error());
 
   Diagnostics diagnostics;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "spec/formats/formats.h"
 #include "spec/owners/combine.h"
+#include "spec/reading/inheritance.h"
 #include "spec/selection.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
@@ -31,12 +32,13 @@ std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
   return in_force;
 }
 
-LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request,
-                              const Settings& settings) {
+LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request, const Settings& settings,
+                              InheritanceBudget& inheritance) {
   LoadedFile loaded;
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
-  ReadContext context{tree.file, loaded.collector, settings.extra_configs, settings.access_formats,
-                      &settings.profiles};
+  ReadContext context{
+      tree.file,          loaded.collector, settings.extra_configs, settings.access_formats,
+      &settings.profiles, &inheritance};
   for (const Node& document : tree.documents)
     read_any_document(document, request.cluster, context, loaded.declarations);
   return loaded;
@@ -47,7 +49,9 @@ void append_moved(std::vector<T>& all, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(all));
 }
 
+// `budgets` has one item for each file.
 std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
+                                            const std::vector<InheritanceBudget*>& budgets,
                                             const LoadRequest& request) {
   Settings merged{.profiles = settings_for(request.settings, request.cluster).profiles};
   for (const Settings* settings : settings_in_force(request)) {
@@ -57,7 +61,8 @@ std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
   std::vector<LoadedFile> loaded_files(files.size());
   constexpr size_t min_files_per_thread = 4;
   for_each_index_in_parallel(files.size(), min_files_per_thread, [&](size_t index) {
-    loaded_files[index] = read_manifest_file(std::move(files[index]), request, merged);
+    loaded_files[index] =
+        read_manifest_file(std::move(files[index]), request, merged, *budgets[index]);
   });
 
   return loaded_files;
@@ -65,13 +70,14 @@ std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
 
 // Returns nothing if the files hold no manifest. `searched` is used only in that error.
 std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const LoadRequest& request,
-                                   const PathList& searched, DiagnosticCollector& collector) {
+                                   const PathList& searched, InheritanceBudget& inheritance,
+                                   DiagnosticCollector& collector) {
   Declarations all;
   for (LoadedFile& loaded : loaded_files) {
     all.add(std::move(loaded.declarations));
     collector.merge(std::move(loaded.collector));
   }
-  resolve_references(all, collector);
+  resolve_references(all, inheritance, collector);
   // If there are only entities or skipped documents, that must not be taken for an empty list of
   // topics, which would prune them all.
   const bool has_topics = all.lists_topics || !all.topics.empty();
@@ -94,8 +100,10 @@ std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const Loa
 
 Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
                    const PathList& searched, DiagnosticCollector& collector) {
-  std::vector<LoadedFile> loaded = read_manifest_files(std::move(files), request);
-  std::optional<Desired> desired = merge_files(loaded, request, searched, collector);
+  InheritanceBudget inheritance;
+  const std::vector budgets(files.size(), &inheritance);
+  std::vector<LoadedFile> loaded = read_manifest_files(std::move(files), budgets, request);
+  std::optional<Desired> desired = merge_files(loaded, request, searched, inheritance, collector);
   if (desired) check_selection(*desired, request, collector);
   return std::move(desired).value_or(Desired());
 }
@@ -194,12 +202,19 @@ LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& requ
 
 std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<FileSet> sets,
                                        const LoadRequest& request) {
-  std::vector<spec::LoadedFile> loaded = spec::read_manifest_files(std::move(files), request);
+  // Each set has its own budget, so that one owner cannot use up another's.
+  std::vector<spec::InheritanceBudget> inheritance(sets.size());
+  std::vector<spec::InheritanceBudget*> budgets;
+  for (size_t i = 0; i < sets.size(); ++i)
+    budgets.insert(budgets.end(), sets[i].count, &inheritance[i]);
+  std::vector<spec::LoadedFile> loaded =
+      spec::read_manifest_files(std::move(files), budgets, request);
   std::span<spec::LoadedFile> rest = loaded;
   std::vector<LoadResult> results;
   results.reserve(sets.size());
   for (auto& [count, searched, collector] : sets) {
-    auto desired = spec::merge_files(rest.first(count), request, searched, collector);
+    auto desired = spec::merge_files(rest.first(count), request, searched,
+                                     inheritance[results.size()], collector);
     results.push_back({std::move(desired).value_or(Desired()), std::move(collector).sorted()});
     rest = rest.subspan(count);
   }

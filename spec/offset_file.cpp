@@ -5,29 +5,54 @@
 #include "base/os/files.h"
 #include "base/text.h"
 #include "cluster/resources/topic_name.h"
+#include "spec/limits.h"
+#include "spec/yaml/encoding.h"
 
 namespace topickeeper {
 namespace {
 
-std::string csv_field(std::string_view text) {
-  if (text.find_first_of(",\" ") == std::string_view::npos) return std::string(text);
+// A spreadsheet takes a cell that starts with one of these for a formula, unless an apostrophe
+// comes first. A name's own apostrophes are passed over, so that adding one can be undone.
+bool needs_apostrophe(std::string_view text) {
+  const size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos && text.find_first_of("=+-@\t\r", first) == first;
+}
+
+std::string csv_field(const std::string& name) {
+  std::string text = needs_apostrophe(name) ? "'" + name : name;
+  // With a leading slash, the line would look like a ZooKeeper path.
+  if (text.find_first_of(",;\" \t\r") == std::string::npos && !text.starts_with('/')) return text;
   std::string field = "\"";
   for (const char c : text) field.append(c == '"' ? 2 : 1, c);
   return field + '"';
 }
 
-std::vector<std::string> csv_fields(std::string_view line) {
-  std::vector<std::string> fields(1);
+std::string csv_value(std::string_view cell) {
+  cell = trim(cell);
+  std::string value;
   bool in_quotes = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (in_quotes && line.substr(i).starts_with("\"\"")) {
-      fields.back() += line[i++];
+  for (size_t i = 0; i < cell.size(); ++i) {
+    if (in_quotes && cell.substr(i).starts_with("\"\"")) {
+      value += cell[i++];
+    } else if (cell[i] == '"') {
+      in_quotes = !in_quotes;
+    } else {
+      value += cell[i];
+    }
+  }
+  return value.starts_with('\'') && needs_apostrophe(value) ? value.substr(1) : value;
+}
+
+std::vector<std::string> csv_fields(std::string_view line) {
+  std::vector<std::string> fields;
+  bool in_quotes = false;
+  size_t start = 0;
+  for (size_t i = 0; i <= line.size(); ++i) {
+    if (i == line.size() || (line[i] == ',' && !in_quotes)) {
+      fields.push_back(csv_value(line.substr(start, i - start)));
+      start = i + 1;
     } else if (line[i] == '"') {
       in_quotes = !in_quotes;
-    } else if (line[i] == ',' && !in_quotes) {
-      fields.emplace_back();
-    } else {
-      fields.back() += line[i];
     }
   }
   return fields;
@@ -62,12 +87,15 @@ std::optional<SavedOffset> parse_offset_line(std::string_view line) {
 
 }  // namespace
 
-Result<std::vector<SavedOffset>> parse_offset_file(std::string_view text) {
+Result<std::vector<SavedOffset>> parse_offset_file(std::string_view bytes) {
+  const auto decoded = spec::yaml::decode(bytes);
+  if (!decoded) return fail("1: {}", decoded.error().message);
   std::vector<SavedOffset> saved;
   int number = 0;
-  for (const std::string_view line : split(text, '\n')) {
+  for (const std::string_view line : split(decoded->text, '\n')) {
     ++number;
-    if (trim(line).empty()) continue;
+    // A spreadsheet saves an empty row as commas.
+    if (trim(line).find_first_not_of(", ") == std::string_view::npos) continue;
     auto parsed = parse_offset_line(trim(line));
     if (!parsed) {
       return fail(
@@ -75,13 +103,14 @@ Result<std::vector<SavedOffset>> parse_offset_file(std::string_view text) {
           "/consumers/GROUP/offsets/TOPIC/PARTITION:OFFSET",
           number);
     }
+    parsed->line = number;
     saved.push_back(std::move(*parsed));
   }
   return saved;
 }
 
 Result<std::vector<SavedOffset>> load_offset_file(const std::string& path) {
-  const auto text = read_file(path, size_t{1} << 30);
+  const auto text = read_file(path, spec::max_file_bytes);
   if (!text) return fail(text.error());
   auto saved = parse_offset_file(*text);
   if (!saved) return fail("{}:{}", path, saved.error().message);

@@ -16,10 +16,11 @@ struct SavedOffset {
   bool in_zookeeper = false;
   TopicPartition partition{};
   int64_t offset = 0;
+  int line = 0;
 };
 
 // An error message starts with the line number.
-Result<std::vector<SavedOffset>> parse_offset_file(std::string_view text);
+Result<std::vector<SavedOffset>> parse_offset_file(std::string_view bytes);
 
 // Fails if the file holds no offsets.
 Result<std::vector<SavedOffset>> load_offset_file(const std::string& path);

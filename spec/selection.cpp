@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/ranges.h>
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "spec/formats/formats.h"
+#include "spec/limits.h"
+#include "spec/settings/resolve.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -131,6 +135,44 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
   }
 }
 
+// An operator applies only the resources that are labelled for its cluster.
+void check_labelled_for_one_cluster(const Declarations& declarations, std::string_view label,
+                                    DiagnosticCollector& collector) {
+  ByName<Location> values;
+  const auto add = [&](const ByName<std::string>& labels, const Location& where) {
+    if (const std::string* value = find_in(labels, label)) values.try_emplace(*value, where);
+  };
+  for (const TopicDeclaration& declared : declarations.topics) {
+    if (declared.topic.foreign_format) add(declared.topic.labels, declared.topic.where);
+  }
+  for (const EntityDeclaration& declared : declarations.entities)
+    add(declared.labels, declared.entity.where);
+  if (values.size() < 2) return;
+  collector.error(values.rbegin()->second,
+                  {fmt::format("these manifests are for several clusters: {} is {}", label,
+                               join_some(keys_of(values))),
+                   fmt::format("pick one, as in --selector {}={}", label, values.begin()->first)});
+}
+
+// Counts that are left to the brokers count as 1.
+void check_total_replicas(const Desired& desired, const CreationDefaults& defaults,
+                          DiagnosticCollector& collector) {
+  const auto count = [](const std::optional<Located<int>>& declared, std::optional<int> otherwise) {
+    return int64_t{declared ? declared->value : otherwise.value_or(1)};
+  };
+  int64_t total = 0;
+  for (const TopicSpec& topic : desired.topics) {
+    if (topic.presence != Presence::present) continue;
+    total += count(topic.partitions, defaults.partitions) *
+             count(topic.replication_factor, defaults.replication_factor);
+    if (total <= max_total_replicas) continue;
+    return collector.error(
+        topic.where, {fmt::format("with '{}', the topics pass the limit of {} replicas in all",
+                                  topic.name, max_total_replicas),
+                      "check their partitions and replicationFactor"});
+  }
+}
+
 }  // namespace
 
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
@@ -139,6 +181,10 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
   Desired desired{.never_pruned = std::move(declarations.never_pruned)};
   for (const auto& [name, where] : declarations.clusters) desired.clusters.insert(name);
   keep_selected(declarations, request.selectors, desired.excluded_by_selector, collector);
+  for (const ManifestFormat* format : foreign_formats) {
+    if (!request.check_every_cluster && !format->cluster_label.empty())
+      check_labelled_for_one_cluster(declarations, format->cluster_label, collector);
+  }
   desired.matches_selectors =
       request.selectors.empty() || !declarations.topics.empty() || !declarations.entities.empty();
   desired.entities = select_entities(declarations.entities, request, collector);
@@ -154,6 +200,8 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
     });
     if (chosen != same_name.end()) desired.topics.push_back(std::move((*chosen)->topic));
   }
+  check_total_replicas(desired, settings_for(request.settings, request.cluster).defaults,
+                       collector);
   return desired;
 }
 

@@ -213,6 +213,11 @@ struct GroupsRun {
   }
 
   Exit reset(const OffsetResetRequest& request, const std::set<std::string>& names) const {
+    if (const auto unused = unused_lines(request, names); !unused.empty()) {
+      printer.plain_warning(
+          fmt::format("{}: line {} is for another group or topic, and is not used",
+                      flags.reset.from_file, join_some(unused, 20)));
+    }
     std::vector<ConsumerGroup> done;
     bool failed = false;
     for (const std::string& name : names) {

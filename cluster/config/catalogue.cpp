@@ -65,6 +65,7 @@ bool is_switched_on(const ConfigMap& overrides, std::string_view key) {
 void check_local_retention(const ConfigMap& overrides, std::string_view total_key,
                            std::vector<ConfigProblem>& problems) {
   constexpr int64_t same_as_total = -2;
+  if (!overrides.contains(total_key)) return;  // Only the planner knows the brokers' default.
   const std::string key = fmt::format("local.{}", total_key);
   const auto local = parse_integer(effective_value(overrides, key));
   const auto total = parse_integer(effective_value(overrides, total_key));

@@ -8,14 +8,19 @@
 namespace topickeeper {
 namespace {
 
+bool applies_to(const SavedOffset& saved, const OffsetResetRequest& request,
+                const std::string& group) {
+  const auto* only = find_in(request.topics, saved.partition.topic);
+  const bool chosen =
+      only ? only->empty() || only->contains(saved.partition.partition) : request.topics.empty();
+  return chosen && (saved.group.empty() || saved.group == group);
+}
+
 Result<OffsetTargets> targets_from_file(const OffsetResetRequest& request,
                                         const std::string& group) {
   OffsetTargets targets;
   for (const SavedOffset& saved : request.saved) {
-    const auto* only = find_in(request.topics, saved.partition.topic);
-    const bool chosen =
-        only ? only->empty() || only->contains(saved.partition.partition) : request.topics.empty();
-    if (!chosen || (!saved.group.empty() && saved.group != group)) continue;
+    if (!applies_to(saved, request, group)) continue;
     const OffsetTarget target{OffsetTarget::Kind::offset, saved.offset};
     if (targets.emplace(saved.partition, target).first->second.amount != saved.offset)
       return fail("the file gives {} two offsets", to_string(saved.partition));
@@ -65,6 +70,17 @@ std::optional<Error> offset_reset_refusal(const ConsumerGroup& group) {
   return Error{fmt::format("refused, since it is active: {} with {}", printable(group.state),
                            counted(std::ssize(group.members), "member")),
                "stop its consumers first"};
+}
+
+std::vector<std::string> unused_lines(const OffsetResetRequest& request,
+                                      const std::set<std::string>& groups) {
+  std::vector<std::string> lines;
+  for (const SavedOffset& saved : request.saved) {
+    const bool has_group = saved.group.empty() || groups.contains(saved.group);
+    if (!has_group || !applies_to(saved, request, saved.group))
+      lines.push_back(std::to_string(saved.line));
+  }
+  return lines;
 }
 
 Result<OffsetTargets> offset_reset_targets(const OffsetResetRequest& request,

@@ -57,4 +57,8 @@ Result<OffsetTargets> offset_reset_targets(const OffsetResetRequest& request,
 Result<GroupOffsets> plan_offset_reset(const OffsetTargets& targets, const GroupOffsets& committed,
                                        const LogRanges& logs, std::vector<std::string>& warnings);
 
+// The numbers of the file's lines that are for other groups or topics than those chosen.
+std::vector<std::string> unused_lines(const OffsetResetRequest& request,
+                                      const std::set<std::string>& groups);
+
 }  // namespace topickeeper

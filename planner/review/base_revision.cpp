@@ -14,6 +14,7 @@
 #include "cluster/store/entries.h"
 #include "planner/diff.h"
 #include "planner/resources/resource_type.h"
+#include "spec/limits.h"
 
 namespace topickeeper {
 namespace {
@@ -108,12 +109,15 @@ TopicState assumed_state(const TopicSpec& before, const TopicSpec* after) {
     if (before.*field) return (before.*field)->value;
     return after && after->*field ? (after->*field)->value : if_unstated;
   };
-  Replicas replicas(count(&TopicSpec::replication_factor, assumed_replicas));
+  const int partitions = count(&TopicSpec::partitions, 1);
+  // Each revision is within the limit, but one's partitions with the other's factor may not be.
+  Replicas replicas(std::min<int64_t>(count(&TopicSpec::replication_factor, assumed_replicas),
+                                      spec::max_total_replicas / partitions));
   std::iota(replicas.begin(), replicas.end(), first_assumed_broker);
-  return {.identity = {before.name},
-          .assignment = before.assignment ? before.assignment->value
-                                          : Assignment(count(&TopicSpec::partitions, 1), replicas),
-          .config = wanted_config(before.config, {}, {})};
+  return {
+      .identity = {before.name},
+      .assignment = before.assignment ? before.assignment->value : Assignment(partitions, replicas),
+      .config = wanted_config(before.config, {}, {})};
 }
 
 // Assumes that the brokers' static configs are Kafka's built-in defaults.

@@ -29,7 +29,7 @@ MoveCheck reduce_replication_on_resume;
 bool resumes_reduction(const Move& move, const ResourceDiff& diff, const RuleContext& context);
 
 // configs.cpp
-Check unstorable_name, missing_feature, invalid_config, rejected_config;
+Check unstorable_name, missing_feature, invalid_config, local_retention, rejected_config;
 MoveCheck unsupported_release;
 
 // min_isr.cpp

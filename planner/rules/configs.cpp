@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cluster/config/definitions.h"
+#include "cluster/config/effective.h"
 #include "cluster/resources/entities.h"
 #include "planner/resources/resource_type.h"
 #include "planner/rules/checks.h"
@@ -89,6 +90,26 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
       violations.push_back(std::move(violation));
   }
   return violations;
+}
+
+// Checks it against the total that the topic inherits. No broker checks a write to ZooKeeper, so
+// there an unknown default counts as Kafka's own.
+RuleViolations local_retention(const ResourceDiff& diff, const RuleContext& context) {
+  if (!diff.config_after.contains("remote.storage.enable") ||
+      (!diff.creates() && diff.config_changes.empty()) ||
+      !check_between_keys(diff.config_after).empty())
+    return {};
+  for (const auto& [id, broker] : context.state.brokers) {
+    ConfigMap config = diff.config_after;
+    for (const char* key : {"retention.ms", "retention.bytes"}) {
+      auto total = EffectiveConfig{diff.config_after, context.defaults_after}.on(id, key);
+      if (!total && !context.state.capabilities.validates_configs) total = builtin_default(key);
+      if (total) config.emplace(key, *total);
+    }
+    if (const auto problems = check_between_keys(config); !problems.empty())
+      return {cannot_write(diff, problems.front().error, diff.where_config(problems.front().key))};
+  }
+  return {};
 }
 
 // Finds a config that is stored as declared but that a broker does not use. If the plan changes the

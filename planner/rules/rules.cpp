@@ -37,6 +37,7 @@ constexpr auto safety_rules = [] {
       {Rule::partition_shrink, checks::partition_shrink, topic, declared},
       {Rule::invalid_config, checks::missing_feature, any, live},
       {Rule::invalid_config, checks::invalid_config, any, declared},
+      {Rule::invalid_config, checks::local_retention, topic, live},
       {Rule::invalid_config, checks::rejected_config, broker, live},
       {Rule::policy, checks::policy, topic, none},
       {Rule::policy, checks::budget, topic, none},

@@ -10,6 +10,7 @@
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
 #include "spec/source/file_names.h"
+#include "spec/source/globs.h"
 #include "spec/source/search.h"
 
 namespace topickeeper::source {
@@ -147,7 +148,7 @@ class FolderReader final : public RevisionReader {
       if (spec::has_settings_name(paths.back()))
         paths.push_back(spec::alternate_settings_path(paths.back()));
     }
-    watch_.watch(paths);
+    watch_.watch(transformed(paths, spec::glob_root));
   }
 
   Result<FolderState> list(const DiskTree& tree) {

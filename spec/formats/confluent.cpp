@@ -6,6 +6,8 @@
 namespace topickeeper::spec {
 namespace {
 
+constexpr std::string_view cluster_reference = "kafkaClusterRef";
+
 void read_confluent_topic(const Node& resource, ReadContext& context, Declarations& declarations) {
   const Node* metadata = as_map(field(&resource, "metadata"), context);
   const Node* spec = as_map(field(&resource, "spec"), context);
@@ -20,6 +22,8 @@ void read_confluent_topic(const Node& resource, ReadContext& context, Declaratio
               "kafkaClusterRef"},
              Severity::warning, context);
   read_labels(field(metadata, "labels"), *topic, context);
+  if (const Node* cluster = field_at(spec, {cluster_reference, "name"}))
+    topic->labels.emplace(cluster_reference, cluster->text());
   read_counts(field(spec, "partitionCount"), field(spec, "replicas"), *topic, context);
   read_overrides(field(spec, "configs"), *topic, context);
 
@@ -45,6 +49,7 @@ constexpr auto confluent_kinds = std::to_array<KubernetesKind>({
 constexpr ManifestFormat confluent_format{
     .kinds = confluent_kinds,
     .nested_keys = "partitionCount replicas configs kafkaClusterRef kafkaRest kafkaRestClassRef",
+    .cluster_label = cluster_reference,
     .cutover_step =
         "     Confluent: annotate each with platform.confluent.io/block-reconcile=\"true\", in\n"
         "     git too, and remove its finalizers.\n",

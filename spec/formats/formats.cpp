@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spec/native/document.h"
+#include "spec/reading/inheritance.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -57,7 +58,8 @@ void read_any_document(const Node& document, const std::optional<std::string>& c
   read_native_document(document, cluster, context, declarations);
 }
 
-void resolve_references(Declarations& declarations, DiagnosticCollector& collector) {
+void resolve_references(Declarations& declarations, InheritanceBudget& inheritance,
+                        DiagnosticCollector& collector) {
   for (const ManifestFormat* format : foreign_formats) {
     if (format->finish) format->finish(declarations, collector);
   }
@@ -66,6 +68,11 @@ void resolve_references(Declarations& declarations, DiagnosticCollector& collect
     for (const auto& reference : declared.references) {
       const SharedValues* shared = find_shared(reference, declarations.shared, collector);
       if (!shared) continue;
+      size_t values = 0;
+      for (const auto& [key, value] : shared->values.config.values)
+        values += count_as_values(key + value.value);
+      if (const auto spent = inheritance.spend(values); !spent)
+        return collector.error(reference.where, spent.error());
       collector.merge(shared->collector);
       apply_shared_values(*shared, declared.topic);
     }

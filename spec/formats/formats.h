@@ -40,18 +40,22 @@ struct ManifestFormat {
   std::string_view top_level_keys{};
   std::string_view nested_keys{};
 
+  // The label that says which cluster a resource is for.
+  std::string_view cluster_label{};
+
   // Lines that tell the user how to stop the format's operator from managing its topics.
   std::string_view cutover_step{};
 };
 
 extern const ManifestFormat kubernetes_format, strimzi_format, ibm_format, confluent_format,
-    jikkou_format, topicctl_format, julieops_format, kafka_gitops_format, kustomization_format;
+    jikkou_format, topicctl_format, julieops_format, kafka_gitops_format, kustomization_format,
+    asyncapi_format;
 
 // A document is read by the first format that matches it.
 inline constexpr std::array foreign_formats = {
-    &kubernetes_format, &strimzi_format,      &ibm_format,
-    &confluent_format,  &jikkou_format,       &topicctl_format,
-    &julieops_format,   &kafka_gitops_format, &kustomization_format};
+    &kubernetes_format, &strimzi_format,      &ibm_format,      &confluent_format,
+    &jikkou_format,     &topicctl_format,     &julieops_format, &kafka_gitops_format,
+    &asyncapi_format,   &kustomization_format};
 
 // Reads a document in whichever format matches it. If none does it is read as a native manifest,
 // since that reader is the strictest.
@@ -66,6 +70,7 @@ const SharedValues* find_shared(const Located<std::string>& reference,
 
 // Completes other tools' topics with the values that they take from other documents, and checks the
 // result. Call it after every file has been read.
-void resolve_references(Declarations& declarations, DiagnosticCollector& collector);
+void resolve_references(Declarations& declarations, InheritanceBudget& inheritance,
+                        DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

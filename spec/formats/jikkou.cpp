@@ -40,7 +40,13 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
   const Node* name = is_flat ? field(spec, "name") : field_at(&resource, {"metadata", "name"});
   auto topic = named_topic(name, resource, jikkou_format, context);
   if (!topic) return;
-  const NameList known = {"partitions", "replicas", "configs", "configMapRefs"};
+  // Jikkou 0.16 has its own names for two of the keys.
+  const auto spelling = [&](std::string_view key, std::string_view old_key) {
+    return !field(spec, key) && field(spec, old_key) ? old_key : key;
+  };
+  const std::string_view replicas = spelling("replicas", "replication_factor");
+  const std::string_view config_maps = spelling("configMapRefs", "config_map_refs");
+  const NameList known = {"partitions", replicas, "configs", config_maps};
   for (const yaml::Entry& entry : entries_of(spec)) {
     if (&entry.value != name && !contains(known, entry.key.text()))
       report_unknown_field(entry.key, known, Severity::warning, context);
@@ -49,7 +55,7 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
     check_keys(&resource, {"apiVersion", "kind", "metadata", "spec", "status", "template"},
                Severity::warning, context);
   }
-  read_counts(jikkou_count(spec, "partitions"), jikkou_count(spec, "replicas"), *topic, context);
+  read_counts(jikkou_count(spec, "partitions"), jikkou_count(spec, replicas), *topic, context);
   read_jikkou_configs(field(spec, "configs"), "", *topic, context);
   if (has_jikkou_annotation(&resource, "jikkou.io/delete")) topic->presence = Presence::absent;
   for (const Node* holder : {list, &resource}) {
@@ -57,7 +63,7 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
     if (has_jikkou_annotation(holder, "jikkou.io/ignore")) topic->presence = Presence::unmanaged;
   }
   TopicDeclaration declared{std::move(*topic)};
-  if (const Node* references = field(spec, "configMapRefs")) {
+  if (const Node* references = field(spec, config_maps)) {
     for (const auto& map : read_names(*references, "a ConfigMap's name", context))
       declared.references.push_back({config_map_title(map.value), map.where});
   }
@@ -116,6 +122,7 @@ constexpr ManifestFormat jikkou_format{
     .kinds = jikkou_kinds,
     .finish = assign_jikkou_roles,
     .nested_keys =
+        "replication_factor config_map_refs "
         "replicas configs configMapRefs roles resource type pattern patternType entity "
         "producerByteRate consumerByteRate requestPercentage",
 };

@@ -38,13 +38,18 @@ bool is_readable_kind(const KubernetesKind* known, const ReadContext& context) {
          (known->access_format.empty() || reads_access(known->access_format, context));
 }
 
+// Such as Redpanda's Topic and User, Jikkou's KafkaUser, or a Crossplane AccessControlList.
+bool is_about_kafka(GroupKind type) {
+  const std::string kind = lower_case(type.kind);
+  const std::string both = lower_case(type.group) + kind;
+  return kind.ends_with("topic") || kind.ends_with("acl") || kind == "accesscontrollist" ||
+         (kind.ends_with("user") &&
+          (matches_glob("*kafka*", both) || matches_glob("*redpanda*", both)));
+}
+
 void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
                    Declarations& declarations) {
   const Node& kind = resource.find("kind") ? *resource.find("kind") : resource;
-  if (type.kind == "KafkaTopic") {
-    return warn_not_applied(&resource, fmt::format("a KafkaTopic of the group '{}' is", type.group),
-                            context);
-  }
   if (const KubernetesKind* known = find_kind(type)) {
     declarations.has_supporting_document = true;
     const std::string what = fmt::format("the {} of this {} are", known->unsupported, type.kind);
@@ -60,6 +65,10 @@ void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
       continue;
     return context.error(kind, {fmt::format("unknown kind '{}'", type.kind),
                                 fmt::format("did you mean '{}'?", meant)});
+  }
+  if (is_about_kafka(type)) {
+    return warn_not_applied(
+        &resource, fmt::format("this {} of the group '{}' is", type.kind, type.group), context);
   }
   context.collector.note(context.at(kind),
                          {fmt::format("skipped a resource of kind {}", type.kind)});
@@ -89,17 +98,6 @@ void read_kubernetes_document(const Node& document, ReadContext& context,
   read_resource(document, group_kind_of(document, {}), context, declarations);
 }
 
-// A kustomization may omit its apiVersion and kind.
-bool is_kustomization(const Node& document) {
-  return !document.find("topics") && has_any_key(&document, {"resources", "bases", "components",
-                                                             "patches", "patchesStrategicMerge"});
-}
-
-void skip_kustomization(const Node& document, ReadContext& context, Declarations&) {
-  context.collector.note(context.at(document),
-                         {"skipped a kustomization", "to apply its patches, render it first"});
-}
-
 }  // namespace
 
 constexpr ManifestFormat kubernetes_format{
@@ -107,12 +105,6 @@ constexpr ManifestFormat kubernetes_format{
     .read = read_kubernetes_document,
     .top_level_keys = "apiVersion kind metadata spec items status template",
     .nested_keys = "namespace annotations",
-};
-
-constexpr ManifestFormat kustomization_format{
-    .matches = is_kustomization,
-    .read = skip_kustomization,
-    .top_level_keys = "resources bases components patches patchesStrategicMerge",
 };
 
 }  // namespace topickeeper::spec

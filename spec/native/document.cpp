@@ -1,14 +1,18 @@
 #include "spec/native/document.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "cluster/resources/entities.h"
 #include "spec/native/entries.h"
+#include "spec/reading/inheritance.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
+#include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -90,12 +94,26 @@ TopicSpec topic_on(const std::optional<std::string>& cluster, const TopicEntry& 
   return topic;
 }
 
+// A topic is merged once for each cluster that the entry names, and once for the rest.
+size_t inherited_values(const TopicEntry& entry) {
+  size_t count = count_values(entry.common) * (1 + entry.clusters.size());
+  for (const auto& [name, layer] : entry.clusters) count += 1 + count_values(layer.value);
+  return count;
+}
+
 void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
                  const std::optional<std::string>& cluster, ReadContext& context,
                  Declarations& declarations) {
+  const auto inherits = [&](size_t values, const Node& node) {
+    const auto spent = context.inheritance->spend(values);
+    if (!spent) context.error(node, spent.error());
+    return spent.has_value();
+  };
+  if (nodes.empty() || !inherits(inherited_values(defaults) * nodes.size(), nodes.front())) return;
   for (const Node& node : nodes) {
     const TopicEntry entry = read_topic_entry(node, context);
     const TopicEntry& profile = profile_of(entry, defaults);
+    if (!inherits(inherited_values(profile), node)) return;
     check_nulls(entry.common, defaults, profile, context.collector);
     add_cluster_names(profile, declarations);
     add_cluster_names(entry, declarations);
@@ -116,10 +134,29 @@ void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
   }
 }
 
+// Such as a Spring application.yml. A key that is close to one of ours is a mistake instead.
+bool is_another_programs_file(const Node& document) {
+  std::vector<std::string_view> ours;
+  for (const KeyList& keys : {document_key_list(), topic_key_list(KeyLevel::common)})
+    std::ranges::transform(keys, std::back_inserter(ours),
+                           [](const auto& key) { return key.name; });
+  const auto is_theirs = [&](const yaml::Entry& entry) {
+    const std::string_view key = entry.key.text();
+    return !key.starts_with("x-") && !yaml::contains_template(key) && !contains(ours, key) &&
+           !closest_match(key, ours);
+  };
+  return !document.entries().empty() && std::ranges::all_of(document.entries(), is_theirs);
+}
+
 }  // namespace
 
 void read_native_document(const Node& document, const std::optional<std::string>& cluster,
                           ReadContext& context, Declarations& declarations) {
+  if (!document.find("topics") && is_another_programs_file(document)) {
+    return context.error(document, {"this is not a manifest: it has no 'topics'",
+                                    "if it is another program's file, list it under 'exclude' in "
+                                    "topickeeper.yaml"});
+  }
   NativeDocument read;
   read_keys(document, document_keys, "a manifest with 'topics'", read, context);
   const TopicEntry& defaults = read.defaults;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "spec/reading/inheritance.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -49,6 +50,18 @@ void merge_config(const Layer& layer, DesiredConfig& config) {
 }
 
 }  // namespace
+
+size_t count_values(const Layer& layer) {
+  size_t count =
+      layer.brokers ? layer.brokers->value.size() * sizeof(BrokerId) / bytes_per_value : 0;
+  for (const auto& [key, declared] : layer.config)
+    count += count_as_values(key + declared.value.value_or(""));
+  for (const auto& [label, value] : layer.labels) count += count_as_values(label + value);
+  for (const auto* names : {&layer.ignore_configs, &layer.only_on}) {
+    for (const auto& name : *names) count += count_as_values(name.value);
+  }
+  return count;
+}
 
 TopicSpec merge_layers(std::span<const Layer* const> layers, DiagnosticCollector& collector) {
   TopicSpec topic;

@@ -31,6 +31,9 @@ struct Layer {
   std::vector<Located<std::string>> only_on{};
 };
 
+// What a topic that inherits the layer gets a copy of, as `max_values` counts it.
+size_t count_values(const Layer& layer);
+
 // Later layers take precedence over earlier ones. Null layers are skipped.
 TopicSpec merge_layers(std::span<const Layer* const> layers, DiagnosticCollector& collector);
 

@@ -2,6 +2,7 @@
 
 #include "base/lookup.h"
 #include "base/os/files.h"
+#include "spec/source/globs.h"
 
 namespace topickeeper {
 
@@ -14,7 +15,8 @@ Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
     for (const std::string& given : request.paths) {
       for (const std::string& own : owner.manifests) {
         const bool is_whole = is_within(own, given);
-        if (!is_whole && !is_within(given, own)) continue;
+        if (!is_whole && !is_within(given, own) && !spec::matches_path_glob(own + "/**", given))
+          continue;
         named.push_back(is_whole ? own : given);
         unused.erase(given);
       }

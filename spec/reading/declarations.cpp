@@ -16,6 +16,7 @@ void Declarations::add(Declarations more) {
   append(included, more.included);
   append(gitops_files, more.gitops_files);
   append(gitops_access, more.gitops_access);
+  append(kustomizations, more.kustomizations);
   append(never_pruned, more.never_pruned);
   clusters.merge(more.clusters);
   lists_topics = lists_topics || more.lists_topics;

@@ -74,6 +74,14 @@ struct GitopsAccess {
   GitopsSection users{};
 };
 
+// What a kustomization does to other files. Paths are resolved against its folder.
+struct Kustomization {
+  std::string path;
+  std::vector<std::string> resources{};
+  std::vector<Located<std::string>> patch_files{};
+  std::optional<Location> alters_resources{};  // a key that may change any topic or user in them
+};
+
 // Everything that the manifests declare, before a cluster or a selector is applied.
 struct Declarations {
   std::list<TopicDeclaration> topics{};  // a list, because each is expensive to move
@@ -84,6 +92,7 @@ struct Declarations {
   std::vector<IncludedFile> included{};
   std::vector<std::string> gitops_files{};
   std::vector<GitopsAccess> gitops_access{};
+  std::vector<Kustomization> kustomizations{};
   std::vector<std::string> never_pruned{};  // globs
   bool lists_topics = false;                // even if the list is empty
   bool lists_entities = false;              // likewise

@@ -22,6 +22,7 @@ using yaml::Kind;
 using yaml::Node;
 
 struct Profile;
+class InheritanceBudget;
 
 struct ReadContext {
   std::shared_ptr<const SourceFile> file;
@@ -29,6 +30,7 @@ struct ReadContext {
   std::span<const std::string> extra_configs{};   // globs
   std::span<const std::string> access_formats{};  // see `Settings`
   const ByName<std::shared_ptr<const Profile>>* profiles = nullptr;
+  InheritanceBudget* inheritance = nullptr;                 // set for manifests
   std::set<std::string, std::less<>> vendor_config_keys{};  // already warned about
 
   Location at(const Node& node) const {

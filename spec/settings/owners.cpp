@@ -7,6 +7,7 @@
 #include "spec/reading/keys.h"
 #include "spec/settings/policy.h"
 #include "spec/settings/values.h"
+#include "spec/source/globs.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -86,7 +87,8 @@ void check_manifests_are_separate(const ByName<Owner>& owners, const Node& node,
   for (const auto& [name, owner] : owners) {
     for (const std::string& path : owner.manifests) {
       std::error_code ignored;
-      const auto whole = std::filesystem::absolute(std::filesystem::path(".") / path / "", ignored);
+      const auto whole =
+          std::filesystem::absolute(std::filesystem::path(".") / glob_root(path) / "", ignored);
       by_folder.emplace(whole.lexically_normal(), name);
     }
   }

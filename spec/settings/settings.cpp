@@ -172,8 +172,10 @@ constexpr auto setting_keys = std::to_array<SettingRow>({
        read_format_version(value, context);
      },
      at_top},
-    {"manifests", ValueType::array, "Files and folders to read when no path is given.",
+    {"manifests", ValueType::array, "Files, folders or globs to read when no path is given.",
      may_set<&Settings::manifests>(), read_into<&Settings::manifests, read_paths>},
+    {"exclude", ValueType::array, "Globs of files and folders that are not manifests.",
+     may_set<&Settings::exclude>(), read_into<&Settings::exclude, read_paths>},
     {"protect", ValueType::array, "Globs of topics that are never deleted.",
      may_tighten(add_new_names<&Settings::protect>), read_into<&Settings::protect, read_globs>},
     {"allow", ValueType::array, "Safety rules lifted for every topic.",

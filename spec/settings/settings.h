@@ -82,6 +82,7 @@ struct Settings {
   std::string owner{};
   ByName<Owner> owners{};  // if there are any, the two fields above are not used
   std::optional<std::set<std::string>> selected_owners{};  // by --owner; unset selects all
+  std::vector<std::string> exclude{};  // globs of paths that a search passes over
   ByName<std::shared_ptr<const spec::Profile>> profiles{};
   bool prune = false;
   bool paused = false;

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/file_names.h"
+#include "spec/source/globs.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -15,7 +17,8 @@ using EntryKind = FileTree::Kind;
 
 class ManifestSearch {
  public:
-  explicit ManifestSearch(const FileTree& tree) : tree_(tree) {}
+  ManifestSearch(const FileTree& tree, std::span<const std::string> excluded)
+      : tree_(tree), excluded_(excluded) {}
 
   // Also skips the file with the other extension, which read_settings_file has warned about.
   void skip_settings_in_use(const std::string& path) {
@@ -28,6 +31,7 @@ class ManifestSearch {
   // A path that the user gave may have any name, and may be a pipe.
   void add_given(const std::string& path) {
     const FileTree::Entry entry = tree_.look_up(path);
+    if (entry.kind == EntryKind::missing && is_glob(path)) return add_matches(path);
     if (entry.kind == EntryKind::folder) {
       add_folder(path, entry);
     } else if (entry.kind == EntryKind::file || entry.kind == EntryKind::special) {
@@ -117,7 +121,25 @@ class ManifestSearch {
     }
   }
 
+  void add_matches(const std::string& glob) {
+    const bool may_lack_some = mark_if_incomplete(glob_root(glob));
+    const auto matches = expand_glob(tree_, glob);
+    if (!matches) return found_.collector.error({}, matches.error());
+    if (matches->empty() && !may_lack_some) cannot_read(glob, "nothing matches it");
+    for (const std::string& path : *matches) {
+      add_found(path);
+      check_parent_folders(path);
+    }
+  }
+
+  // An excluded folder takes with it what a glob finds inside.
+  bool is_excluded(const std::string& path) const {
+    return std::ranges::any_of(
+        excluded_, [&](const std::string& glob) { return matches_path_glob(glob + "/**", path); });
+  }
+
   void add_found(const std::string& path) {
+    if (is_excluded(path)) return;
     const FileTree::Entry entry = tree_.look_up(path);
     warn_if_outside(path, entry);
     if (entry.kind == EntryKind::folder) {
@@ -141,6 +163,7 @@ class ManifestSearch {
   }
 
   const FileTree& tree_;
+  std::span<const std::string> excluded_;  // globs
   ManifestFiles found_;
   std::set<std::string> visited_;
   std::set<std::string> unused_settings_;
@@ -188,7 +211,7 @@ SettingsFile load_settings(const FileTree& tree, const std::string& path,
 
 ManifestFiles search_manifests(const FileTree& tree, const std::vector<std::string>& paths,
                                const LoadRequest& request) {
-  spec::ManifestSearch search(tree);
+  spec::ManifestSearch search(tree, settings_for(request.settings, request.cluster).exclude);
   search.skip_settings_in_use(request.settings.path);
   search.skip_settings_in_use(request.own_settings_path);
   for (const std::string& path : paths) search.add_given(path);
@@ -210,7 +233,12 @@ std::optional<std::string> why_paths_are_partial(const FileTree& tree,
                                                  const std::vector<std::string>& manifests) {
   const auto identities = [&](const std::vector<std::string>& all) {
     std::set<std::string> found;
-    for (const std::string& path : all) found.insert(tree.look_up(path).identity);
+    for (const std::string& given : all) {
+      const std::vector<std::string> itself = {given};
+      for (const std::string& path :
+           spec::is_glob(given) ? spec::expand_glob(tree, given).value_or(itself) : itself)
+        found.insert(tree.look_up(path).identity);
+    }
     return found;
   };
   if (paths.empty() || manifests.empty() || identities(paths) == identities(manifests))

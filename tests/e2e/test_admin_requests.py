@@ -12,6 +12,7 @@ from harness.waiting import eventually
 UNLISTED = {
     "zookeeper": [
         "errors.deadletterqueue.group.enable",
+        "max.decompressed.message.bytes",
         "remote.copy.lag.bytes",
         "remote.copy.lag.ms",
     ],

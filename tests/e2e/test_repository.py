@@ -221,3 +221,27 @@ def test_a_password_in_a_brokers_address_is_not_printed(offline, closed_port, cr
     run = offline.run("topics", "--list", "--bootstrap-server", address, "--timeout", "1s")
     assert "--command-config" in run.expect(1).stderr
     assert PASSWORD not in run.output
+
+
+def test_globs_and_exclude_hold_on_disk_in_the_base_and_in_the_daemon(keeper, kafka, name):
+    repository = Repository(keeper)
+    keeper.write(
+        "topics/topickeeper.yaml", 'manifests: ["*/*.y*ml"]\nexclude: ["**/application.yml"]'
+    )
+    (repository.folder / "shop").mkdir()
+    keeper.write("topics/shop/application.yml", "spring: {}")
+    keeper.declare(topic(name, 2), file="shop/topics.yaml")
+    revision = repository.commit()
+    with daemon(keeper, *repository.flags) as running:
+        running.wait_in_sync(revision)
+    kafka.assert_partitions(name, 2)
+
+    with daemon(keeper, "topics") as running:
+        running.wait_in_sync()
+        keeper.declare(topic(name, 3), file="shop/topics.yaml")
+        kafka.assert_partitions(name, 3)
+
+    keeper.declare(topic(name, 1), file="shop/topics.yaml")
+    settings = ("--settings", "topics/topickeeper.yaml", "--output", "json")
+    refused = keeper.run("validate", *settings, "--base", "HEAD").expect(3).refused
+    assert refused == {name: "partition-shrink"}

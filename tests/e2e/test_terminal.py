@@ -1,8 +1,10 @@
 """What a person sees: the text plan, colour and the prompt."""
 
+import subprocess
+
 import pytest
 
-from harness.topickeeper import ALLOW_DELETE, absent, topic
+from harness.topickeeper import ALLOW_DELETE, BINARY, absent, topic
 
 ESCAPE = "\x1b["
 
@@ -40,3 +42,13 @@ def test_only_yes_approves(planted, planted_keeper, typed, approved):
     run = planted_keeper.run_on_terminal(*apply, typed=typed).expect(0 if approved else 1)
     assert "orders" in run.output
     assert planted.exists("/brokers/topics/orders") == approved
+
+
+def test_a_closed_standard_output_is_an_error(keeper, name):
+    keeper.declare(topic(name))
+    command = ["sh", "-c", '"$@" >&-', "sh", BINARY, "plan", *keeper.connection, "topics"]
+    done = subprocess.run(
+        command, cwd=keeper.folder, env=keeper.env, capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert "cannot write to standard output" in done.stderr

@@ -58,5 +58,11 @@ TEST_F(GroupsCommand, RestoresAnExport) {
   EXPECT_EQ(group.offsets, committed);
 }
 
+TEST_F(GroupsCommand, NamesTheLinesThatItDoesNotUse) {
+  write("offsets.csv", "billing,orders,0,12\nother,orders,0,13\n");
+  EXPECT_THAT(reset("--from-file @offsets.csv --execute").err, HasSubstr("line 2 is for another"));
+  EXPECT_EQ(group.offsets, (GroupOffsets{{{"orders", 0}, 12}}));
+}
+
 }  // namespace
 }  // namespace topickeeper::testing

@@ -113,7 +113,7 @@ TEST(Catalogue, ChecksWritesThatNoBrokerValidates) {
       {{}, remote, v3_9, "remote.storage.enable"},
       {remote, {}, v3_9, "remote.storage.enable"},
       {remote,
-       {{"remote.storage.enable", "true"}, {"local.retention.ms", "-1"}},
+       {{"remote.storage.enable", "true"}, {"local.retention.ms", "-1"}, {"retention.ms", "5"}},
        v3_9,
        "local.retention.ms"},
       {{}, {{"remote.log.copy.disable", "true"}}, v3_9, "remote.log.copy.disable"},

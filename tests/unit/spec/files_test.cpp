@@ -41,6 +41,32 @@ TEST_F(ManifestFolder, ReadsEachManifestOnce) {
       "topics:\n  - name: a\n  - name: b\n");
 }
 
+TEST_F(ManifestFolder, GlobsAndExcludeLeaveOutOtherProgramsFiles) {
+  write("services/a/topics.yaml", "topics: [{name: a}]");
+  write("services/a/application.yml", "spring: {}\nserver: {port: 1}");
+  write("services/b/deep/topics.yaml", "topics: [{name: b}]");
+  write("services/.c/topics.yaml", "wrong");
+  const auto load = [&](const std::string& settings) {
+    Diagnostics diagnostics;
+    const SettingsFile file = parse_settings({path("topickeeper.yaml"), settings}, {}, diagnostics);
+    EXPECT_EQ(listed(diagnostics), "");
+    const LoadResult loaded = load_manifests({.settings = file});
+    EXPECT_FALSE(loaded.desired.incomplete);
+    return outcome(loaded);
+  };
+  const std::string only_a = "topics:\n  - name: a\n";
+  const std::string both = only_a + "  - name: b\n";
+  EXPECT_EQ(load("manifests: [services]"),
+            "1:1 this is not a manifest: it has no 'topics' (if it is another program's file, list "
+            "it under 'exclude' in topickeeper.yaml)\n");
+  EXPECT_EQ(load("{manifests: [services], exclude: ['**/application.yml']}"), both);
+  EXPECT_EQ(load("manifests: ['services/*/topics.yaml']"), only_a);
+  EXPECT_EQ(load("manifests: ['**/topics.y*ml']"), both);
+  EXPECT_EQ(load("{manifests: ['**/topics.yaml'], exclude: [services/b/]}"), only_a);
+  EXPECT_THAT(load("manifests: ['services/*/none.yaml']"),
+              testing::HasSubstr("nothing matches it"));
+}
+
 TEST_F(ManifestFolder, FindingNothingOrFailingToLookIsAnError) {
   const LoadRequest request{.paths = {path("")}};
   write("empty.yaml", "# later\n");

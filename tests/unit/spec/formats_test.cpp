@@ -127,6 +127,86 @@ TEST(Formats, ASelectorAppliesBeforeTheCheckForDuplicates) {
   EXPECT_THAT(outcome(load_text(text, {.selectors = {"on"}})), HasSubstr("LABEL=VALUE"));
 }
 
+TEST(Formats, ResourcesForTwoClustersNeedASelector) {
+  const auto confluent = [](const std::string& cluster) {
+    return kafka_topic("platform.confluent.io", "name: " + cluster,
+                       "{kafkaClusterRef: {name: " + cluster + "}}");
+  };
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {strimzi_topic("name: dev, labels: {strimzi.io/cluster: dev}") +
+           strimzi_topic("name: prod, labels: {strimzi.io/cluster: prod}"),
+       "strimzi.io/cluster=dev"},
+      {confluent("dev") + confluent("prod"), "kafkaClusterRef=dev"},
+      {topicctl_topic("placement: {strategy: any}") +
+           "\n---\nmeta: {name: b, cluster: d, environment: e, region: r}\n"
+           "spec: {partitions: 1, replicationFactor: 1, placement: {strategy: any}}",
+       "cluster=c"},
+  };
+  for (const auto& [text, selector] : cases) {
+    EXPECT_THAT(listed(load_text(text, {}).diagnostics), HasSubstr("--selector " + selector));
+    EXPECT_EQ(listed(load_text(text).diagnostics), "") << "validate checks every cluster";
+    const LoadResult selected = load_text(text, {.selectors = {selector}});
+    EXPECT_EQ(listed(selected.diagnostics), "");
+    EXPECT_EQ(selected.desired.topics.size(), 1U);
+  }
+}
+
+TEST(Formats, AKustomizationThatAltersATopicMustBeRenderedFirst) {
+  const std::vector<std::pair<std::string, bool>> cases = {
+      {"resources: [../base]", false},
+      {"{resources: [../base], namespace: prod}", false},
+      {"{resources: [../base], patches: [{path: pod.yaml}]}", false},
+      {"{resources: [../base], patches: [{patch: x, target: {kind: Deployment}}]}", false},
+      {"{resources: [pod.yaml], namePrefix: a-}", false},
+      {"{resources: [../base], patches: [{path: patch.yaml}]}", true},
+      {"patchesStrategicMerge: [./patch.yaml]", true},
+      {"{resources: [../base], patches: [{patch: 'kind: KafkaTopic'}]}", true},
+      {"{resources: [../base], patchesJson6902: [{path: x, target: {kind: Kafka.*}}]}", true},
+      {"{resources: [../base], replacements: [{targets: [{select: {name: a}}]}]}", true},
+      {"{apiVersion: kustomize.config.k8s.io/v1, kind: Kustomization, bases: [../base], "
+       "namePrefix: a-}",
+       true},
+  };
+  for (const auto& [text, alters] : cases) {
+    const LoadResult loaded =
+        load_manifests({{"base/kustomization.yaml", "resources: [../topics/a.yaml]"},
+                        {"topics/a.yaml", strimzi_topic("name: a")},
+                        {"prod/kustomization.yaml", text},
+                        {"prod/patch.yaml", strimzi_topic("name: b", "{replicas: 3}")},
+                        {"prod/pod.yaml", "{apiVersion: v1, kind: Pod}"}},
+                       {});
+    EXPECT_EQ(has_errors(loaded.diagnostics), alters) << text;
+    EXPECT_EQ(testing::Value(listed(loaded.diagnostics), HasSubstr("render it first")), alters);
+  }
+}
+
+TEST(Formats, WhatDeclaresATopicOrUserAndIsNotReadDrawsAWarning) {
+  const std::vector<std::pair<std::string, Severity>> cases = {
+      {"{apiVersion: cluster.redpanda.com/v1alpha2, kind: Topic}", Severity::warning},
+      {"{apiVersion: cluster.redpanda.com/v1alpha2, kind: User}", Severity::warning},
+      {"{apiVersion: kafka.jikkou.io/v1, kind: KafkaUser}", Severity::warning},
+      {"{apiVersion: aiven.io/v1alpha1, kind: KafkaACL}", Severity::warning},
+      {"{asyncapi: 2.6.0, channels: {orders: {}}, components: {}}", Severity::warning},
+      {"{apiVersion: user.openshift.io/v1, kind: User}", Severity::note},
+      {"{openapi: 3.0.0, components: {schemas: {}}}", Severity::note},
+  };
+  for (const auto& [text, severity] : cases) {
+    const Diagnostics found = load_text("topics: []\n---\n" + text).diagnostics;
+    ASSERT_EQ(found.size(), 1U) << text;
+    EXPECT_EQ(found.front().severity, severity) << text;
+    EXPECT_THAT(found.front().message, testing::Not(HasSubstr("kustomization")));
+  }
+}
+
+TEST(Formats, JikkousOldestKeysAreRead) {
+  expect_same_as_native(
+      load_text("{apiVersion: kafka.jikkou.io/v1, kind: KafkaTopicList, spec: {topics: [{name: a, "
+                "replication_factor: 2, config_map_refs: [M]}]}}\n---\n"
+                "{apiVersion: core.jikkou.io/v1, kind: ConfigMap, metadata: {name: M}, data: "
+                "{segment.ms: 2}}"),
+      "{name: a, replicationFactor: 2, config: {segment.ms: 2}}");
+}
+
 TEST(Formats, OnlyOperatorsNeedACutover) {
   EXPECT_THAT(cutover_advice(load_text(strimzi_topic("name: a")).desired),
               HasSubstr("strimzi.io/managed"));
