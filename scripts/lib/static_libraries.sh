@@ -64,9 +64,10 @@ recipe_prometheus-cpp() {
   install_with_cmake -DENABLE_{PULL,PUSH,COMPRESSION,TESTING}=OFF -DUSE_THIRDPARTY_LIBRARIES=OFF
 }
 
+# By default it uses instructions that older processors lack.
 recipe_mimalloc() {
   install_with_cmake -DCMAKE_BUILD_TYPE=Release -DMI_BUILD_{SHARED,OBJECT,TESTS}=OFF \
-    -DMI_NO_OPT_ARCH=ON -DMI_INSTALL_TOPLEVEL=ON
+    -DMI_OPT_ARCH=OFF -DMI_INSTALL_TOPLEVEL=ON
 }
 
 source_version() { apt-cache showsrc --only-source "$1" | sed -n 's/^Version: //p' | sort -V | tail -n 1; }

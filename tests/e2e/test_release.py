@@ -158,6 +158,13 @@ def test_it_trusts_the_systems_bundle(in_empty_root, assert_works, stores, tmp_p
         assert_works(keeper)
 
 
+def test_it_runs_on_the_oldest_processors():
+    qemu, cpu = {"amd64": ("x86_64", "Opteron_G1"), "arm64": ("aarch64", "cortex-a53")}[
+        ARCHITECTURE
+    ]
+    run(f"qemu-{qemu}-static", "-cpu", cpu, BINARY, "validate", ROOT / "examples").expect(0)
+
+
 def test_the_licences_cover_what_is_linked_and_the_lgpl_parts_come_with_source():
     text = (DIST / f"topickeeper-{VERSION}-licenses-{ARCHITECTURE}.txt").read_text()
     covered = set(re.findall(r"^======== (\S+)", text, re.MULTILINE))
