@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import ssl
 import subprocess
 import tarfile
 from pathlib import Path
@@ -19,6 +18,7 @@ from harness.container import Image
 from harness.daemon import Repository, daemon
 from harness.forge import Forge, Reply
 from harness.git_server import GitServer
+from harness.private_ca import serve_over_tls
 from harness.security import (
     OAUTH_MODULE,
     PASSWORD,
@@ -141,9 +141,7 @@ def test_name_lookup_needs_no_module_of_the_system(in_empty_root, assert_works, 
 def test_it_trusts_the_systems_bundle(in_empty_root, assert_works, stores, tmp_path, bundle):
     """The token comes through libcurl, so each of the three TLS clients must find the bundle."""
     endpoint = TokenEndpoint()
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(stores / "by-address.pem")
-    endpoint.socket = tls.wrap_socket(endpoint.socket, server_side=True)
+    serve_over_tls(endpoint, stores / "by-address.pem")
     login = f'{OAUTH_MODULE} required clientId="keeper" clientSecret="{PASSWORD}";'
     properties = SCRAM | {
         "sasl.mechanism": "OAUTHBEARER",

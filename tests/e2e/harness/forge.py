@@ -202,8 +202,10 @@ class Forge:
                 self.send_response(reply.status)
                 for name, value in reply.headers.items():
                     self.send_header(name, value)
+                sent = json.dumps(reply.body).encode()
+                self.send_header("Content-Length", str(len(sent)))
                 self.end_headers()
-                self.wfile.write(json.dumps(reply.body).encode())
+                self.wfile.write(sent)
 
             do_GET = do_POST = do_PATCH = do_PUT = serve  # noqa: N815
 
