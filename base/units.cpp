@@ -229,20 +229,34 @@ Result<int64_t> parse_datetime(std::string_view text) {
       fail("'{}' is not a time such as 2024-03-01T09:30:00.000 or 2024-03-01T09:30:00.000+01:00",
            printable(text));
   if (!has_digit_shape(text.substr(0, 19), "0000-00-00T00:00:00")) return malformed;
-  const bool with_fraction = has_digit_shape(text.substr(19, 4), ".000");
-  const auto zone = minutes_east_of_utc(text.substr(with_fraction ? 23 : 19));
+  const bool with_fraction = has_digit_shape(text.substr(19, 2), ".0");
+  const size_t end =
+      with_fraction ? std::min(text.find_first_not_of("0123456789", 20), text.size()) : 19;
+  const std::string fraction = std::string(with_fraction ? text.substr(20, end - 20) : "") + "000";
+  const auto zone = minutes_east_of_utc(text.substr(end));
   const auto date =
       chrono::year(digits_at(text, 0, 4)) / digits_at(text, 5, 2) / digits_at(text, 8, 2);
   const int hour = digits_at(text, 11, 2);
   const int minute = digits_at(text, 14, 2);
   const int second = digits_at(text, 17, 2);
   if (!zone || !date.ok() || hour > 23 || minute > 59 || second > 59) return malformed;
-  const chrono::milliseconds since_1970 =
-      chrono::sys_days(date).time_since_epoch() + chrono::hours(hour) +
-      chrono::minutes(minute - *zone) + chrono::seconds(second) +
-      chrono::milliseconds(with_fraction ? digits_at(text, 20, 3) : 0);
+  const chrono::milliseconds since_1970 = chrono::sys_days(date).time_since_epoch() +
+                                          chrono::hours(hour) + chrono::minutes(minute - *zone) +
+                                          chrono::seconds(second) +
+                                          chrono::milliseconds(digits_at(fraction, 0, 3));
   if (since_1970.count() < 0) return fail("'{}' is before 1970", text);
   return since_1970.count();
+}
+
+Result<int64_t> parse_iso_duration(std::string_view text) {
+  std::string plain = lower_case(text);
+  const size_t time = std::min(plain.find('t'), plain.size());
+  // Before the T, an M would mean months, which have no fixed length.
+  const bool is_iso = plain.starts_with('p') && plain.find_first_of("hms") >= time;
+  plain.erase(time, 1).erase(0, 1);
+  const auto ms = parse_duration_ms(plain);
+  if (is_iso && ms && *ms >= 0 && !parse_whole_number(plain)) return ms;
+  return fail("'{}' is not a duration such as PT30M or P1DT12H", printable(text));
 }
 
 std::string exact_duration(int64_t ms) {

@@ -30,6 +30,9 @@ Result<double> parse_percentage(std::string_view text);
 // is in UTC. A time before 1970 is an error.
 Result<int64_t> parse_datetime(std::string_view text);
 
+// "P1DT2H30M", in milliseconds.
+Result<int64_t> parse_iso_duration(std::string_view text);
+
 // Exact forms that parse back to the same number: "7d", "1h30m", "10GiB", "1048588".
 std::string exact_duration(int64_t ms);
 std::string exact_size(int64_t bytes);

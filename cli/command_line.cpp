@@ -36,19 +36,20 @@ void add_to_parser(CLI::App& parser, const Flag& flag) {
   const auto not_empty = [](const std::string& value) {
     return value.empty() ? "it is empty" : "";
   };
+  const std::string names = flag.alias.empty() ? flag.name : flag.name + "," + flag.alias;
   std::visit(Overloaded{
-                 [&](bool* on) { parser.add_flag(flag.name, *on, flag.help); },
+                 [&](bool* on) { parser.add_flag(names, *on, flag.help); },
                  [&](std::optional<bool>* on) {
                    parser.add_flag_function(
-                       flag.name, [on](int64_t count) { *on = count > 0; }, flag.help);
+                       names, [on](int64_t count) { *on = count > 0; }, flag.help);
                  },
                  [&](std::string* value) {
-                   parser.add_option(flag.name, *value, flag.help)
+                   parser.add_option(names, *value, flag.help)
                        ->type_name(flag.value_name)
                        ->check(not_empty);
                  },
                  [&](std::vector<std::string>* values) {
-                   parser.add_option(flag.name, *values, flag.help)
+                   parser.add_option(names, *values, flag.help)
                        ->type_name(flag.value_name)
                        ->allow_extra_args(flag.is_positional())
                        ->check(not_empty);

@@ -190,8 +190,12 @@ Result<ClusterConnection> ConnectionFlags::open(const Context& context,
       .store_topic = settings.store_topic,
       .drained = settings.declared_drain.brokers};
   request.drained.insert(settings.drain.begin(), settings.drain.end());
-  if (request.zookeeper.empty() != request.bootstrap_server.empty())
-    return context.connect(request, context.environment);
+  if (request.zookeeper.empty() != request.bootstrap_server.empty()) {
+    return context.connect(request, context.environment).map([&](ClusterConnection connection) {
+      for (const std::string& warning : connection.warnings) context.printer.warning(warning);
+      return connection;
+    });
+  }
   return fail(Error{request.zookeeper.empty() ? "no cluster given"
                                               : "both ZooKeeper and a bootstrap server are given",
                     "pass one of --bootstrap-server and --zookeeper, or --cluster with a name from "

@@ -56,6 +56,7 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
   const kafka::BackendOptions brokers{request.bootstrap_server, *security, request.timeout,
                                       request.store_topic, request.drained};
   ClusterConnection connection{.timeout = request.timeout, .brokers = brokers};
+  connection.warnings = (*security)->warnings();
   connection.reload_credentials = [security = *security] { return security->reload(); };
   connection.open_broker_ports = [brokers](const State& state) {
     return kafka::open_groups(brokers, state);

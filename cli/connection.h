@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "base/clock.h"
 #include "base/environment.h"
@@ -36,6 +37,7 @@ struct ClusterConnection {
   Duration timeout{};
   std::string snapshot_of{};  // the cluster's name, if this is a snapshot that has one
 
+  std::vector<std::string> warnings{};  // about the credentials' files
   // Reads the credentials' files again if they have changed. After a failure the earlier
   // credentials stay in force.
   std::function<Result<void>()> reload_credentials{};

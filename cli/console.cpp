@@ -1,13 +1,35 @@
 #include "cli/console.h"
 
+#include <algorithm>
+#include <utility>
+
+#include <fmt/ranges.h>
+
+#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {
 
-void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::string& key_property) {
+namespace {
+
+std::pair<std::string, std::string> key_and_value(const std::string& property) {
+  const size_t equals = property.find('=');
+  return {property.substr(0, equals),
+          equals == std::string::npos ? "" : property.substr(equals + 1)};
+}
+
+}  // namespace
+
+void ConsoleFlags::declare(Flags& flags, const std::string& role,
+                           std::span<const std::string_view> switches) {
   flags.push_back({"--topic", "TOPIC", "The topic, which must exist", &topic});
   flags.push_back({"--property", "KEY=VALUE",
-                   key_property + "=true or key.separator=TEXT (repeatable)", &properties});
+                   fmt::format("{} or key.separator (repeatable)", fmt::join(switches, ", ")),
+                   &properties});
+  add_alias(flags, "--property", role == "producer" ? "--reader-property" : "--formatter-property");
+  flags.push_back({"--command-property", "KEY=VALUE", "A property of the client (repeatable)",
+                   &client_properties});
+  add_alias(flags, "--command-property", "--" + role + "-property");
   workspace.declare_settings(flags);
   connection.declare(flags);
   flags.push_back({.name = "--" + role + ".config",
@@ -17,22 +39,23 @@ void ConsoleFlags::declare(Flags& flags, const std::string& role, const std::str
                    .excludes = {"--command-config"}});
 }
 
-Result<KeyFormat> ConsoleFlags::key_format(const std::string& key_property) const {
-  KeyFormat format;
+Result<LineFormat> ConsoleFlags::line_format(std::span<const std::string_view> switches) const {
+  LineFormat format;
   for (const std::string& property : properties) {
-    const size_t equals = property.find('=');
-    const std::string key = property.substr(0, equals);
-    const std::string value = equals == std::string::npos ? "" : property.substr(equals + 1);
-    if (key == key_property) {
-      format.has_key = lower_case(value) == "true";
-      if (!format.has_key && lower_case(value) != "false")
+    const auto [key, value] = key_and_value(property);
+    if (const auto known = std::ranges::find(switches, key); known != switches.end()) {
+      format.switched_on.erase(*known);
+      if (lower_case(value) == "true") {
+        format.switched_on.insert(*known);
+      } else if (lower_case(value) != "false") {
         return fail("{} must be true or false", key);
+      }
     } else if (key == "key.separator") {
       if (value.empty()) return fail("key.separator is empty");
       format.separator = value;
     } else {
       return fail({fmt::format("the property {} is not supported", printable(key)),
-                   fmt::format("there are {} and key.separator", key_property)});
+                   fmt::format("there are {} and key.separator", fmt::join(switches, ", "))});
     }
   }
   return format;
@@ -63,6 +86,7 @@ Result<kafka::ConsoleOptions> ConsoleFlags::locate_topic(const Context& context,
   return kafka::ConsoleOptions{
       .brokers = kafka::bootstrap_servers_for(opened->brokers, *state),
       .properties_file = chosen.command_config,
+      .properties = transformed(client_properties, key_and_value),
       .security = opened->brokers.security,
       .timeout = opened->timeout,
       .topic = topic,

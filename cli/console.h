@@ -1,6 +1,9 @@
 #pragma once
 
+#include <set>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cli/common_flags.h"
@@ -8,8 +11,9 @@
 
 namespace topickeeper {
 
-struct KeyFormat {
-  bool has_key = false;
+// The values of --property.
+struct LineFormat {
+  std::set<std::string_view> switched_on{};  // such as "print.key"
   std::string separator = "\t";
 };
 
@@ -21,10 +25,11 @@ struct ConsoleFlags {
   std::string topic;
   std::string client_config;
   std::vector<std::string> properties;
+  std::vector<std::string> client_properties;
 
-  // `role` is "producer" or "consumer", and `key_property` the property that turns keys on.
-  void declare(Flags& flags, const std::string& role, const std::string& key_property);
-  Result<KeyFormat> key_format(const std::string& key_property) const;
+  // `role` is "producer" or "consumer". `switches` are the properties that take true or false.
+  void declare(Flags& flags, const std::string& role, std::span<const std::string_view> switches);
+  Result<LineFormat> line_format(std::span<const std::string_view> switches) const;
 
   // Finds the brokers, and fails unless the topic exists.
   Result<kafka::ConsoleOptions> locate_topic(const Context& context, TopicAccess access) const;

@@ -52,6 +52,13 @@ class ConsumerGroups : public virtual Port {
   // Creates the group if necessary, and fails if it has members. After a failure, some of the
   // offsets may still have been stored.
   virtual Result<void> commit(const std::string& name, const GroupOffsets& offsets) = 0;
+
+  // Removes the group and its offsets. Fails if it has members, or does not exist.
+  virtual Result<void> remove(const std::string& name) = 0;
+
+  // Fails if a member subscribes to one of the topics. Other offsets may be gone even then.
+  virtual Result<void> remove_offsets(const std::string& name,
+                                      const std::vector<TopicPartition>& partitions) = 0;
 };
 
 // Looks up offsets in partitions' logs. Never auto-creates a topic.

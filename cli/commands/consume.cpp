@@ -1,10 +1,16 @@
 
+#include <array>
+#include <utility>
+
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
 namespace topickeeper {
 namespace {
+
+constexpr auto consumer_switches = std::to_array<std::string_view>(
+    {"print.key", "print.offset", "print.partition", "print.timestamp"});
 
 struct ConsumeFlags {
   ConsoleFlags console;
@@ -14,11 +20,12 @@ struct ConsumeFlags {
   std::string group;
   std::string partition;
   std::string offset;
+  std::string isolation_level;
 };
 
 struct ConsumeRequest {
   kafka::ConsumeFrom from{};
-  KeyFormat keys{};
+  LineFormat keys{};
   std::optional<int64_t> max_records{};
   std::optional<int64_t> idle_timeout_ms{};
 };
@@ -31,8 +38,27 @@ Result<std::optional<int64_t>> parse_count_flag(std::string_view flag, const std
   return fail("{} needs a whole number from 0 to {}, not '{}'", flag, largest, printable(value));
 }
 
+// Two things can be said with either a flag or a property.
+Result<ConsumeFlags> with_properties_resolved(ConsumeFlags flags) {
+  constexpr std::string_view group_id = "group.id=";
+  std::vector<std::string>& properties = flags.console.client_properties;
+  for (const std::string& property : std::exchange(properties, {})) {
+    if (!property.starts_with(group_id)) {
+      properties.push_back(property);
+      continue;
+    }
+    const std::string group = property.substr(group_id.size());
+    if (!flags.partition.empty()) return fail("group.id cannot be used with --partition");
+    if (!flags.group.empty() && flags.group != group) return fail("two groups are named");
+    flags.group = group;
+  }
+  if (!flags.isolation_level.empty())
+    properties.push_back("isolation.level=" + flags.isolation_level);
+  return flags;
+}
+
 Result<ConsumeRequest> parse_consume_flags(const ConsumeFlags& flags) {
-  const auto keys = flags.console.key_format("print.key");
+  const auto keys = flags.console.line_format(consumer_switches);
   if (!keys) return fail(keys.error());
   if (!flags.offset.empty() && flags.partition.empty()) return fail("--offset needs --partition");
   const bool earliest = flags.offset == "earliest";
@@ -52,9 +78,19 @@ Result<ConsumeRequest> parse_consume_flags(const ConsumeFlags& flags) {
   return request;
 }
 
-std::string record_line(const kafka::ConsoleRecord& record, const KeyFormat& keys) {
+std::string record_line(const kafka::ConsoleRecord& record, const LineFormat& keys) {
   std::string line;
-  if (keys.has_key) line.append(record.key.value_or("null")).append(keys.separator);
+  const auto add = [&](std::string_view property, std::string_view text) {
+    if (keys.switched_on.contains(property)) line.append(text).append(keys.separator);
+  };
+  if (!keys.switched_on.empty()) {
+    const char* kind = record.is_append_time ? "LogAppendTime" : "CreateTime";
+    add("print.timestamp",
+        record.timestamp ? fmt::format("{}:{}", kind, *record.timestamp) : "NO_TIMESTAMP");
+    add("print.partition", fmt::format("Partition:{}", record.partition));
+    add("print.offset", fmt::format("Offset:{}", record.offset));
+    add("print.key", record.key.value_or("null"));
+  }
   line.append(record.value.value_or("null")).push_back('\n');
   return line;
 }
@@ -120,10 +156,16 @@ Command consume_command() {
        .target = &given->offset,
        .excludes = {"--from-beginning"},
        .choices = {"earliest", "latest"}},
+      with_choices({"--isolation-level", "LEVEL", "read_uncommitted (default) or read_committed",
+                    &given->isolation_level},
+                   {"read_uncommitted", "read_committed"}),
   };
-  given->console.declare(flags, "consumer", "print.key");
+  given->console.declare(flags, "consumer", consumer_switches);
   return {"consume", "Print a topic's records, like kafka-console-consumer", flags,
-          [given](Context& context) { return run_consume(context, *given); }};
+          [given](Context& context) {
+            return with_properties_resolved(*given).and_then(
+                [&](const ConsumeFlags& resolved) { return run_consume(context, resolved); });
+          }};
 }
 
 }  // namespace topickeeper

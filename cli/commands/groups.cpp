@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/common_flags.h"
 #include "cluster/resources/topic_name.h"
+#include "planner/commands/delete_offsets.h"
 #include "reconciler/executor/offset_reset.h"
 #include "spec/offset_file.h"
 
@@ -19,14 +20,15 @@ struct ResetFlags {
   bool to_latest = false;
   bool to_current = false;
   std::string to_datetime;
+  std::string by_duration;
   std::string to_offset;
   std::string shift_by;
   std::string from_file;
 
   int count_targets() const {
-    const std::array given{to_earliest,          to_latest,          to_current,
-                           !to_datetime.empty(), !to_offset.empty(), !shift_by.empty(),
-                           !from_file.empty()};
+    const std::array given{to_earliest,          to_latest,           to_current,
+                           !to_datetime.empty(), !to_offset.empty(),  !shift_by.empty(),
+                           !from_file.empty(),   !by_duration.empty()};
     return static_cast<int>(std::ranges::count(given, true));
   }
 };
@@ -39,6 +41,9 @@ struct GroupsFlags {
   bool list = false;
   bool describe = false;
   bool reset_offsets = false;
+  bool remove = false;
+  bool remove_offsets = false;
+  bool verbose = false;
   bool exports = false;
   bool offsets = false;
   bool members = false;
@@ -50,19 +55,28 @@ struct GroupsFlags {
 Result<void> check_groups_usage(const GroupsFlags& flags,
                                 const Result<std::shared_ptr<View>>& view) {
   const bool only_exports = flags.exports && !flags.reset_offsets;
-  if (std::ranges::count(std::array{flags.list, flags.describe, flags.reset_offsets, only_exports},
+  if (std::ranges::count(std::array{flags.list, flags.describe, flags.reset_offsets, flags.remove,
+                                    flags.remove_offsets, only_exports},
                          true) != 1) {
-    return fail("groups needs exactly one of --list, --describe, --reset-offsets and --export");
+    return fail(
+        "groups needs exactly one of --list, --describe, --reset-offsets, --delete, "
+        "--delete-offsets and --export");
   }
   if (!view) return fail("--output must be text or json");
   if (!flags.cluster.output.is_default() && flags.exports)
     return fail("--export has a format of its own, not JSON");
+  if (!flags.cluster.output.is_default() && (flags.remove || flags.remove_offsets))
+    return fail("--delete and --delete-offsets have no JSON output");
+  if (flags.remove_offsets && (flags.groups.size() != 1 || flags.reset.topics.empty()))
+    return fail("--delete-offsets needs one --group, and --topic");
+  if (flags.verbose && !flags.describe) return fail("--verbose goes with --describe");
   if (std::ranges::count(std::array{flags.offsets, flags.members, flags.state}, true) >
       (flags.describe ? 1 : 0)) {
     return fail("--offsets, --members and --state go with --describe, one at a time");
   }
-  if (!flags.reset_offsets && (flags.reset.count_targets() > 0 || flags.reset.all_topics ||
-                               !flags.reset.topics.empty() || flags.dry_run || flags.execute)) {
+  if (!flags.reset_offsets &&
+      (flags.reset.count_targets() > 0 || flags.reset.all_topics ||
+       (!flags.reset.topics.empty() && !flags.remove_offsets) || flags.dry_run || flags.execute)) {
     return fail("a topic, a new offset, --dry-run and --execute go with --reset-offsets");
   }
   if (flags.dry_run && flags.execute) return fail("give either --dry-run or --execute");
@@ -106,6 +120,12 @@ Result<OffsetTarget> parse_reset_target(const ResetFlags& flags) {
       return OffsetTarget{Kind::time, ms};
     });
   }
+  if (!flags.by_duration.empty()) {
+    const int64_t now = epoch_ms(std::chrono::system_clock::now());
+    return parse_iso_duration(flags.by_duration).map([&](int64_t ms) {
+      return OffsetTarget{Kind::time, std::max<int64_t>(now - ms, 0)};
+    });
+  }
   const bool shifts = !flags.shift_by.empty();
   const auto amount = parse_integer(shifts ? flags.shift_by : flags.to_offset);
   if (!amount) return fail("{} needs a whole number", shifts ? "--shift-by" : "--to-offset");
@@ -116,7 +136,7 @@ Result<OffsetResetRequest> parse_reset_flags(const ResetFlags& flags) {
   if (flags.count_targets() != 1) {
     return fail(
         "--reset-offsets needs exactly one of --to-earliest, --to-latest, --to-current, "
-        "--to-datetime, --to-offset, --shift-by and --from-file");
+        "--to-datetime, --by-duration, --to-offset, --shift-by and --from-file");
   }
   if (flags.all_topics ? !flags.topics.empty() : flags.topics.empty() && flags.from_file.empty())
     return fail("--reset-offsets needs either --topic or --all-topics");
@@ -134,7 +154,9 @@ Result<OffsetResetRequest> parse_reset_flags(const ResetFlags& flags) {
 Result<GroupDirectory> open_group_directory(const Context& context, const ClusterFlags& flags) {
   const auto settings = flags.workspace.read_settings(context.printer);
   if (!settings) return fail(settings.error());
-  const auto connection = flags.connection.open(context, *settings);
+  ConnectionFlags given = flags.connection;
+  if (parse_integer(given.timeout)) given.timeout += "ms";  // as in Kafka's tool
+  const auto connection = given.open(context, *settings);
   if (!connection) return fail(connection.error());
   GroupDirectory directory{
       .old_consumers = connection->old_consumers,
@@ -183,6 +205,7 @@ struct GroupsRun {
     }
     GroupDetail detail = flags.members ? GroupDetail::members : GroupDetail::offsets;
     if (flags.state) detail = GroupDetail::state;
+    if (flags.members && flags.verbose) detail = GroupDetail::assignments;
     if (flags.exports) {
       print_export(groups);
     } else {
@@ -191,6 +214,41 @@ struct GroupsRun {
           view.shows_lag(detail) ? directory.log_end_offsets(groups) : LogOffsets());
     }
     return groups.size() == names.size() ? Exit::ok : Exit::error;
+  }
+
+  // With no `topics`, this deletes the whole group.
+  Result<Exit> delete_group(const std::string& name, const ByName<std::set<int>>& topics) const {
+    const auto found = directory.find(name);
+    if (!found) return fail(found.error());
+    if (!*found) return fail("it does not exist");
+    if (const auto refusal = offset_deletion_refusal(**found, topics)) {
+      print_error(name, *refusal);
+      return Exit::refused;
+    }
+    const auto store = directory.offset_store_for(**found);
+    if (!store) return fail(store.error());
+    const auto partitions = offsets_to_delete(**found, topics);
+    if (!partitions) return fail(partitions.error());
+    const auto removed =
+        topics.empty() ? (*store)->remove(name) : (*store)->remove_offsets(name, *partitions);
+    if (!removed) return fail(removed.error());
+    printer.result(
+        fmt::format("Deleted {}group {}.\n",
+                    topics.empty() ? "" : counted(std::ssize(*partitions), "offset") + " of ",
+                    printable(name)));
+    return Exit::ok;
+  }
+
+  Result<Exit> delete_groups(const std::set<std::string>& names) const {
+    const auto topics = parse_reset_topics(flags.reset.topics);
+    if (!topics) return fail(topics.error());
+    Exit worst = Exit::ok;
+    for (const std::string& name : names) {
+      const Result<Exit> exit = delete_group(name, *topics);
+      if (!exit) print_error(name, exit.error());
+      if (exit != Exit::ok && worst != Exit::error) worst = exit.value_or(Exit::error);
+    }
+    return worst;
   }
 
   // Returns the group with its new offsets, or nothing if the reset is refused.
@@ -249,6 +307,7 @@ Result<Exit> run_groups(Context& context, const GroupsFlags& flags) {
   const auto names = run.chosen_groups(*request);
   if (!names) return fail(names.error());
   if (flags.reset_offsets) return run.reset(*request, *names);
+  if (flags.remove || flags.remove_offsets) return run.delete_groups(*names);
   if (!flags.list) return run.describe(*names);
   run.view.list_groups(*names);
   return Exit::ok;
@@ -263,6 +322,8 @@ Command groups_command() {
       {"--list", "", "List the consumer groups", &given->list},
       {"--describe", "", "Show a group's offsets, lag and owners", &given->describe},
       {"--reset-offsets", "", "Give an idle group new offsets", &given->reset_offsets},
+      {"--delete", "", "Delete idle groups, with their offsets", &given->remove},
+      {"--delete-offsets", "", "Delete a group's offsets for --topic", &given->remove_offsets},
       {"--export", "", "Print the offsets, or a reset's new ones, for --from-file",
        &given->exports},
       {"--group", "NAME", "The group (repeatable)", &given->groups},
@@ -270,16 +331,17 @@ Command groups_command() {
       {"--offsets", "", "Describe the offsets (default)", &given->offsets},
       {"--members", "", "Describe the members", &given->members},
       {"--state", "", "Describe the state", &given->state},
+      {"--verbose", "", "With --members, show their partitions too", &given->verbose},
       {"--dry-run", "", "Only show the new offsets (default)", &given->dry_run},
       {"--execute", "", "Store the new offsets", &given->execute},
-      {"--topic", "TOPIC[:0,1]", "Reset this topic or these partitions (repeatable)",
-       &reset.topics},
+      {"--topic", "TOPIC[:0,1]", "This topic or these partitions (repeatable)", &reset.topics},
       {"--all-topics", "", "Reset every partition that has an offset", &reset.all_topics},
       {"--to-earliest", "", "Reset to the start of the log", &reset.to_earliest},
       {"--to-latest", "", "Reset to the end of the log", &reset.to_latest},
       {"--to-current", "", "Reset to the committed offset", &reset.to_current},
       {"--to-datetime", "TIME", "Reset to YYYY-MM-DDTHH:mm:SS.sss, in UTC unless a zone follows",
        &reset.to_datetime},
+      {"--by-duration", "PnDTnHnMnS", "Reset to this long ago", &reset.by_duration},
       {"--to-offset", "OFFSET", "Reset to this offset", &reset.to_offset},
       {"--shift-by", "N", "Move by this many records; negative is back", &reset.shift_by},
       {"--from-file", "FILE", "Reset to the offsets that --export printed", &reset.from_file},

@@ -1,13 +1,22 @@
 
+#include <array>
+
 #include "cli/command.h"
 #include "cli/console.h"
 
 namespace topickeeper {
 namespace {
 
-Result<kafka::ConsoleRecord> record_from_line(std::string_view line, const KeyFormat& keys) {
+constexpr auto producer_switches = std::to_array<std::string_view>({"parse.key"});
+
+struct ProduceFlags {
+  ConsoleFlags console;
+  std::string batch_size;
+};
+
+Result<kafka::ConsoleRecord> record_from_line(std::string_view line, const LineFormat& keys) {
   if (line.ends_with('\r')) line.remove_suffix(1);
-  if (!keys.has_key) return kafka::ConsoleRecord{.value = line};
+  if (!keys.switched_on.contains("parse.key")) return kafka::ConsoleRecord{.value = line};
   const size_t separator = line.find(keys.separator);
   if (separator == std::string_view::npos) return fail("it has no key separator");
   return kafka::ConsoleRecord{line.substr(0, separator),
@@ -15,7 +24,7 @@ Result<kafka::ConsoleRecord> record_from_line(std::string_view line, const KeyFo
 }
 
 Result<void> send_input_lines(const Context& context, kafka::Producer& producer,
-                              const KeyFormat& keys) {
+                              const LineFormat& keys) {
   for (int64_t number = 1;; ++number) {
     const auto line = context.read_line();
     if (!line) return fail(line.error());
@@ -31,8 +40,11 @@ Result<void> send_input_lines(const Context& context, kafka::Producer& producer,
   }
 }
 
-Result<Exit> run_produce(const Context& context, const ConsoleFlags& flags) {
-  const auto keys = flags.key_format("parse.key");
+Result<Exit> run_produce(const Context& context, const ProduceFlags& given) {
+  ConsoleFlags flags = given.console;
+  if (!given.batch_size.empty())
+    flags.client_properties.push_back("batch.size=" + given.batch_size);
+  const auto keys = flags.line_format(producer_switches);
   if (!keys) return fail(keys.error());
   const auto producer =
       flags.locate_topic(context, TopicAccess::write).and_then(kafka::open_producer);
@@ -45,9 +57,11 @@ Result<Exit> run_produce(const Context& context, const ConsoleFlags& flags) {
 }  // namespace
 
 Command produce_command() {
-  const auto given = std::make_shared<ConsoleFlags>();
-  Flags flags;
-  given->declare(flags, "producer", "parse.key");
+  const auto given = std::make_shared<ProduceFlags>();
+  Flags flags = {
+      {"--batch-size", "BYTES", "The most to send to a partition at once", &given->batch_size}};
+  given->console.declare(flags, "producer", producer_switches);
+  add_alias(flags, "--bootstrap-server", "--broker-list");
   return {"produce", "Send lines of standard input as records, like kafka-console-producer", flags,
           [given](Context& context) { return run_produce(context, *given); }};
 }

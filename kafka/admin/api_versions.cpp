@@ -81,7 +81,8 @@ std::optional<Error> why_unsupported(const ApiVersionRanges& apis, const wire::A
   const std::string version = apis.contains(api.key) ? fmt::format(" v{}", api.oldest) : "";
   return Error{fmt::format("the cluster lacks the request {}{}, which needs Kafka {} or later",
                            api.name, version, api.since),
-               uses_zookeeper(apis) ? "connect with --zookeeper, or upgrade the brokers"
+               uses_zookeeper(apis) ? "upgrade the brokers; --zookeeper can change topics, "
+                                      "configs, quotas and ACLs without it"
                                     : "on a managed service, use that service's own tools",
                ErrorCode::unsupported};
 }

@@ -49,10 +49,20 @@ constexpr auto ignored_properties = std::to_array<std::string_view>({
     "ssl.trustmanager.algorithm",
 });
 
+// These belong to brokers and to librdkafka. Java's client connects without them.
+constexpr auto stray_properties = std::to_array<std::string_view>({
+    "sasl.enabled.mechanisms",
+    "sasl.mechanism.inter.broker.protocol",
+    "sasl.mechanisms",
+    "security.inter.broker.protocol",
+});
+
 Result<void> check_property(const Properties& properties, const std::string& key) {
   const std::string value = properties.get(key);
   const auto matches = [&](std::string_view glob) { return matches_glob(glob, key); };
-  if (value.empty() || std::ranges::any_of(ignored_properties, matches)) return {};
+  if (value.empty() || contains(stray_properties, key) ||
+      std::ranges::any_of(ignored_properties, matches))
+    return {};
   if (!contains(supported_properties, key)) {
     const auto suggestion = closest_match(key, supported_properties);
     return properties.reject(key, fmt::format("{} is not supported", printable(key)),
@@ -77,6 +87,18 @@ Result<void> check_property(const Properties& properties, const std::string& key
 
 bool is_security_property(std::string_view key) {
   return key.starts_with("ssl.") || key.starts_with("sasl.") || key.starts_with("security.");
+}
+
+std::vector<std::string> stray_property_warnings(const Properties& properties) {
+  std::vector<std::string> warnings;
+  for (const std::string_view key : stray_properties) {
+    if (properties.has(std::string(key)))
+      warnings.push_back(
+          properties.reject(std::string(key), fmt::format("{} has no effect on a client", key))
+              .value()
+              .message);
+  }
+  return warnings;
 }
 
 Result<void> check_known_properties(const Properties& properties) {

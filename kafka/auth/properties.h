@@ -59,6 +59,7 @@ bool is_security_property(std::string_view key);
 // Fails on a security setting that would otherwise be ignored. Other settings, such as a
 // producer's, are left alone, since one file often serves many programs.
 Result<void> check_known_properties(const Properties& properties);
+std::vector<std::string> stray_property_warnings(const Properties& properties);
 
 // Reads a client.properties file, and resolves its config providers.
 Result<Properties> read_client_properties(const std::string& path, const Environment& environment);

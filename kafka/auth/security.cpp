@@ -13,6 +13,7 @@ struct LoadedSecurity {
   std::string protocol{};
   TlsContext tls{};
   SaslLogin sasl{};
+  std::vector<std::string> warnings{};
 };
 
 Result<std::string> chosen_protocol(const Properties& properties) {
@@ -53,7 +54,8 @@ Result<LoadedSecurity> read_security(const std::string& path, const Environment&
   if (const auto known = check_known_properties(*properties); !known) return fail(known.error());
   auto tls = protocol->ends_with("SSL") ? load_tls_context(*properties) : TlsContext{};
   if (!tls) return fail(tls.error());
-  return LoadedSecurity{*protocol, std::move(*tls), std::move(*sasl)};
+  return LoadedSecurity{*protocol, std::move(*tls), std::move(*sasl),
+                        stray_property_warnings(*properties)};
 }
 
 class SecurityFiles final : public Security {
@@ -63,6 +65,7 @@ class SecurityFiles final : public Security {
 
   std::string protocol() const override { return loaded_->current()->protocol; }
   SaslLogin sasl() const override { return loaded_->current()->sasl; }
+  std::vector<std::string> warnings() const override { return loaded_->current()->warnings; }
 
   Result<TcpSocket> connect(const HostPort& address, Instant deadline) const override {
     [[maybe_unused]] const auto reloaded = reload();  // the daemon asks for the outcome itself

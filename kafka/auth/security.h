@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/net/tcp_socket.h"
 #include "base/result.h"
@@ -22,6 +23,9 @@ class Security {
 
   // Connects, and makes the TLS handshake if the protocol has one. It does not log in.
   virtual Result<TcpSocket> connect(const HostPort& address, Instant deadline) const = 0;
+
+  // About properties that are passed over.
+  virtual std::vector<std::string> warnings() const = 0;
 
   // Reads the files again if one has changed. After a failure the earlier settings stay in force.
   virtual Result<void> reload() const = 0;

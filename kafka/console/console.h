@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/clock.h"
 #include "cluster/ports.h"
@@ -15,9 +17,10 @@
 namespace topickeeper::kafka {
 
 struct ConsoleOptions {
-  std::string brokers{};                       // HOST:PORT[,...]
-  std::string properties_file{};               // client.properties, or empty
-  std::shared_ptr<const Security> security{};  // as loaded from that file
+  std::string brokers{};                                          // HOST:PORT[,...]
+  std::string properties_file{};                                  // client.properties, or empty
+  std::vector<std::pair<std::string, std::string>> properties{};  // these take precedence over it
+  std::shared_ptr<const Security> security{};                     // as loaded from the file
   Duration timeout{};
   std::string topic{};
   int partitions = 0;  // the topic's partition count
@@ -29,6 +32,11 @@ struct ConsoleOptions {
 struct ConsoleRecord {
   std::optional<std::string_view> key{};
   std::optional<std::string_view> value{};
+  // These are set only for a record that was read.
+  int partition = 0;
+  int64_t offset = 0;
+  std::optional<int64_t> timestamp{};
+  bool is_append_time = false;
 };
 
 class Producer : public virtual Port {

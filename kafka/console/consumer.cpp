@@ -38,8 +38,16 @@ class RdkafkaConsumer final : public Consumer {
     if (!last_message_) return std::nullopt;
     if (last_message_->err)
       return fail("{}", printable(rd_kafka_message_errstr(last_message_.get())));
-    return ConsoleRecord{bytes_or_null(last_message_->key, last_message_->key_len),
-                         bytes_or_null(last_message_->payload, last_message_->len)};
+    rd_kafka_timestamp_type_t type{};
+    const int64_t timestamp = rd_kafka_message_timestamp(last_message_.get(), &type);
+    return ConsoleRecord{.key = bytes_or_null(last_message_->key, last_message_->key_len),
+                         .value = bytes_or_null(last_message_->payload, last_message_->len),
+                         .partition = last_message_->partition,
+                         .offset = last_message_->offset,
+                         .timestamp = type == RD_KAFKA_TIMESTAMP_NOT_AVAILABLE
+                                          ? std::nullopt
+                                          : std::optional(timestamp),
+                         .is_append_time = type == RD_KAFKA_TIMESTAMP_LOG_APPEND_TIME};
   }
 
   void mark_done() override {

@@ -11,6 +11,7 @@ namespace {
 // Maps the Java client's property names to librdkafka's.
 const RdkafkaSettings equivalent_settings = {
     {"auto.offset.reset", "auto.offset.reset"},
+    {"batch.size", "batch.size"},
     {"client.id", "client.id"},
     {"client.rack", "client.rack"},
     {"compression.type", "compression.codec"},
@@ -51,13 +52,27 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   RdkafkaSettings settings = {{"bootstrap.servers", options.brokers},
                               {"client.id", "topickeeper"},
                               {"allow.auto.create.topics", "false"}};
+  RdkafkaSettings given;
+  for (const auto& [key, value] : options.properties) {
+    if (auth::is_security_property(key)) {
+      return fail(
+          {"a security property cannot be given on the command line, where others can see it",
+           "put it in a file, and pass that with --command-config"});
+    }
+    if (const auto* name = find_in(equivalent_settings, key)) {
+      given[*name] = value;
+    } else {
+      options.warn(fmt::format("the property {} has no effect here", printable(key)));
+    }
+  }
+  for (const auto& [name, value] : given) settings[name] = value;
   if (options.properties_file.empty()) return settings;
   const auto properties = auth::read_client_properties(options.properties_file, process_variable);
   if (!properties) return fail(properties.error());
 
   for (const auto& [key, entry] : properties->entries()) {
     if (const auto* name = find_in(equivalent_settings, key)) {
-      settings[*name] = properties->get(key);
+      if (!given.contains(*name)) settings[*name] = properties->get(key);
     } else if (!auth::is_security_property(key) && !key.starts_with("config.providers")) {
       // The warning does not quote the key, because a stray line may be part of a secret.
       options.warn(properties->reject(key, "this setting has no effect here").value().message);

@@ -1,6 +1,7 @@
 #include "report/listing/groups.h"
 
 #include "base/lookup.h"
+#include "base/text.h"
 #include "report/json/document.h"
 #include "report/text/table.h"
 
@@ -76,11 +77,22 @@ std::string group_offsets_text(const ConsumerGroup& group, const LogOffsets& end
   return group_table_text(std::move(table));
 }
 
-std::string group_members_text(const ConsumerGroup& group) {
+// "orders:0,1;refunds:2".
+std::string assignment_text(const GroupMember& member) {
+  ByName<std::vector<int>> by_topic;
+  for (const auto& [topic, partition] : member.assigned) by_topic[topic].push_back(partition);
+  const auto parts = transformed(
+      by_topic, [](const auto& topic) { return topic.first + ":" + join(topic.second, ","); });
+  return join(parts, ";");
+}
+
+std::string group_members_text(const ConsumerGroup& group, GroupDetail detail) {
   Table table = {{"GROUP", "CONSUMER-ID", "HOST", "CLIENT-ID", "#PARTITIONS"}};
+  if (detail == GroupDetail::assignments) table.back().emplace_back("CURRENT-ASSIGNMENT");
   for (const GroupMember& member : group.members) {
     table.push_back({group.name, member.id, member.host, member.client_id,
                      std::to_string(member.assigned.size())});
+    if (detail == GroupDetail::assignments) table.back().push_back(assignment_text(member));
   }
   return group_table_text(std::move(table));
 }
@@ -95,8 +107,8 @@ std::string group_state_text(const ConsumerGroup& group) {
 }  // namespace
 
 std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends) {
-  if (detail == GroupDetail::members) return group_members_text(group);
-  return detail == GroupDetail::state ? group_state_text(group) : group_offsets_text(group, ends);
+  if (detail == GroupDetail::offsets) return group_offsets_text(group, ends);
+  return detail == GroupDetail::state ? group_state_text(group) : group_members_text(group, detail);
 }
 
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends) {

@@ -8,7 +8,7 @@
 
 namespace topickeeper {
 
-enum class GroupDetail { offsets, members, state };
+enum class GroupDetail { offsets, members, assignments, state };
 
 std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends);
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends);

@@ -63,6 +63,8 @@ constexpr std::array decoders{
     &decode_response_to<CreateAcls>,
     &decode_response_to<CreatePartitions>,
     &decode_response_to<CreateTopics>,
+    &decode_response_to<DeleteGroups>,
+    &decode_response_to<OffsetDelete>,
     &decode_response_to<DeleteAcls>,
     &decode_response_to<DeleteTopics>,
     &decode_response_to<DescribeAcls>,

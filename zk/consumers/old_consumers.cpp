@@ -72,6 +72,18 @@ class OldConsumers final : public ConsumerGroups {
     return fail("ZooKeeper did not confirm the offsets: {}", outcome.reason);
   }
 
+  Result<void> remove(const std::string& name) override {
+    return fail({"a group under /consumers cannot be deleted by topickeeper",
+                 fmt::format("stop its consumers, and delete /consumers/{} with zookeeper-shell",
+                             printable(name)),
+                 ErrorCode::unsupported});
+  }
+
+  Result<void> remove_offsets(const std::string& name,
+                              const std::vector<TopicPartition>& /*partitions*/) override {
+    return remove(name);
+  }
+
  private:
   static auto denied(const std::string& path) {
     return fail("ZooKeeper denied access to {}", printable(path));

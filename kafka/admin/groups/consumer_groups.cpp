@@ -47,7 +47,49 @@ class AdminConsumerGroups final : public ConsumerGroups {
     return retrying(client_->timeouts().retry, [&] { return try_commit(request); });
   }
 
+  Result<void> remove(const std::string& name) override {
+    return retrying(client_->timeouts().retry, [&]() -> Result<void> {
+      const auto reply = send_to_coordinator(name, wire::DeleteGroups{{name}});
+      if (!reply) return fail(reply.error());
+      if (reply->results.empty()) return fail("the broker's reply left it out");
+      return check_deletion(reply->results.front().status, "Delete on group " + printable(name));
+    });
+  }
+
+  Result<void> remove_offsets(const std::string& name,
+                              const std::vector<TopicPartition>& partitions) override {
+    wire::OffsetDelete request{.group = name};
+    for (const auto& [topic, partition] : partitions)
+      wire::add_partition(request.topics, topic, partition);
+    const std::string acl =
+        fmt::format("Delete on group {} and Read on its topics", printable(name));
+    return retrying(client_->timeouts().retry, [&]() -> Result<void> {
+      const auto reply = send_to_coordinator(name, request);
+      if (!reply) return fail(reply.error());
+      Result<void> done = check_deletion(reply->status, acl);
+      for (const auto& topic : reply->results) {
+        for (const auto& partition : topic.partitions) {
+          if (done) done = check_deletion(partition.status, acl);
+        }
+      }
+      return done;
+    });
+  }
+
  private:
+  static Result<void> check_deletion(const wire::Status& status, const std::string& acl) {
+    if (status.ok()) return {};
+    const bool is_missing = status.code == wire::code::group_id_not_found ||
+                            status.code == wire::code::unknown_topic_or_partition;
+    return fail(is_missing ? as_permanent(status.error()) : status.error(acl));
+  }
+
+  template <typename Request>
+  Reply<Request> send_to_coordinator(const std::string& group, const Request& request) {
+    return find_coordinator(group).and_then(
+        [&](const auto& found) { return client_->send(found.broker, request); });
+  }
+
   static std::string describe_acl(const std::string& group) {
     return "Describe on group " + printable(group);
   }
@@ -147,9 +189,7 @@ class AdminConsumerGroups final : public ConsumerGroups {
   }
 
   Result<void> try_commit(const wire::OffsetCommit& request) {
-    const auto found = find_coordinator(request.group);
-    if (!found) return fail(found.error());
-    const auto reply = client_->send(found->broker, request);
+    const auto reply = send_to_coordinator(request.group, request);
     if (!reply) return fail(reply.error());
     for (const auto& [topic, partitions] : reply->results) {
       for (const auto& [index, status] : partitions) {

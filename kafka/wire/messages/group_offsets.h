@@ -90,4 +90,32 @@ struct OffsetCommit {
   }
 };
 
+struct DeleteGroups {
+  static constexpr Api api{"DeleteGroups", 42, 0, 2, 2, "1.1"};
+
+  struct GroupResult {
+    Status status{};
+    void fields(Codec& c) { c(unused<std::string>, status.code); }
+  };
+
+  using Response = ResponseOf<GroupResult>;
+
+  std::vector<std::string> groups{};
+  void fields(Codec& c) { c(groups); }
+};
+
+struct OffsetDelete {
+  static constexpr Api api{"OffsetDelete", 47, 0, 0, never, "2.4"};
+
+  struct Response {
+    Status status{};
+    std::vector<TopicOf<OffsetCommit::PartitionResult>> results{};
+    void fields(Codec& c) { c(status.code, c.throttle_ms, results); }
+  };
+
+  std::string group{};
+  std::vector<TopicPartitions> topics{};
+  void fields(Codec& c) { c(group, topics); }
+};
+
 }  // namespace topickeeper::kafka::wire

@@ -27,6 +27,17 @@ Result<void> FakeGroups::commit(const std::string& name, const GroupOffsets& off
   return {};
 }
 
+Result<void> FakeGroups::remove(const std::string& name) {
+  groups.erase(name);
+  return {};
+}
+
+Result<void> FakeGroups::remove_offsets(const std::string& name,
+                                        const std::vector<TopicPartition>& partitions) {
+  for (const TopicPartition& partition : partitions) groups.at(name).offsets.erase(partition);
+  return {};
+}
+
 Result<int> FakeGroups::count_partitions(const std::string& /*topic*/, Duration /*wait*/) {
   return 2;
 }

@@ -25,6 +25,9 @@ class FakeGroups : public ConsumerGroups, public OffsetReader {
   Result<std::vector<std::string>> list() override;
   Result<std::optional<ConsumerGroup>> describe(const std::string& name) override;
   Result<void> commit(const std::string& name, const GroupOffsets& offsets) override;
+  Result<void> remove(const std::string& name) override;
+  Result<void> remove_offsets(const std::string& name,
+                              const std::vector<TopicPartition>& partitions) override;
   Result<int> count_partitions(const std::string& topic, Duration wait) override;
   LogOffsets offsets_at(const std::vector<TopicPartition>& partitions, int64_t time_ms) override;
 };

@@ -64,5 +64,23 @@ TEST_F(GroupsCommand, NamesTheLinesThatItDoesNotUse) {
   EXPECT_EQ(group.offsets, (GroupOffsets{{{"orders", 0}, 12}}));
 }
 
+TEST_F(GroupsCommand, DeletesOnlyWhatNoMemberReads) {
+  group.offsets[{"refunds", 0}] = 11;
+  group.members = {{.id = "consumer-1", .assigned = {{"orders", 0}, {"orders", 1}}}};
+  EXPECT_THAT(run("groups --describe --group billing --members --verbose --timeout 100").out,
+              HasSubstr("orders:0,1"));
+  EXPECT_EQ(run("groups --delete --group billing").exit, 3);
+  EXPECT_EQ(run("groups --delete-offsets --group billing --topic orders").exit, 3);
+  EXPECT_EQ(run("groups --delete-offsets --group billing --topic refunds:0,1").exit, 1);
+  EXPECT_EQ(run("groups --delete-offsets --group billing --topic refunds").out,
+            "Deleted 1 offset of group billing.\n");
+  EXPECT_EQ(group.offsets, committed);
+
+  group.members.clear();
+  EXPECT_EQ(run("groups --delete --group billing --topic orders").exit, 1);
+  EXPECT_EQ(run("groups --delete --group billing --group other").exit, 1);
+  EXPECT_TRUE(consumers->groups.empty());
+}
+
 }  // namespace
 }  // namespace topickeeper::testing

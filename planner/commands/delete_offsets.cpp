@@ -1,0 +1,35 @@
+#include "planner/commands/delete_offsets.h"
+
+#include <algorithm>
+
+#include "planner/commands/reset_offsets.h"
+
+namespace topickeeper {
+
+Result<std::vector<TopicPartition>> offsets_to_delete(const ConsumerGroup& group,
+                                                      const ByName<std::set<int>>& topics) {
+  std::vector<TopicPartition> chosen;
+  for (const auto& [topic, partitions] : topics) {
+    const size_t before = chosen.size();
+    for (const auto& [key, offset] : group.offsets) {
+      if (key.topic == topic && (partitions.empty() || partitions.contains(key.partition)))
+        chosen.push_back(key);
+    }
+    if (chosen.size() - before < std::max<size_t>(partitions.size(), 1))
+      return fail("it has no offset for {} {}",
+                  partitions.empty() ? "topic" : "a named partition of", topic);
+  }
+  return chosen;
+}
+
+std::optional<Error> offset_deletion_refusal(const ConsumerGroup& group,
+                                             const ByName<std::set<int>>& topics) {
+  const auto is_chosen = [&](const TopicPartition& key) { return topics.contains(key.topic); };
+  const auto reads_them = [&](const GroupMember& member) {
+    return topics.empty() || std::ranges::any_of(member.assigned, is_chosen);
+  };
+  return std::ranges::any_of(group.members, reads_them) ? offset_reset_refusal(group)
+                                                        : std::nullopt;
+}
+
+}  // namespace topickeeper
