@@ -94,7 +94,7 @@ struct State {
   std::map<BrokerId, Disk> disks{};  // as the brokers report them; see `disk_of`
   std::map<BrokerId, std::string> down_racks{};  // of the down brokers that Kafka still describes
   BrokerDefaults defaults{};
-  ReleaseBounds release{};  // ZooKeeper only; reading `defaults` narrows it
+  ReleaseBounds release{};  // not for KRaft; reading `defaults` narrows it
   // ZooKeeper only: the entries that runs over the Admin API keep in the store topic.
   Result<ByName<std::string>> store_topic_entries{};
   // The configs of entities, such as quotas, without sensitive keys. After a whole kind has been

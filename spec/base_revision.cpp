@@ -30,10 +30,10 @@ struct BaseCommit {
   CommitTree tree() const { return CommitTree(commit); }
 
   bool has(const std::string& name) const {
-    if (const auto matches =
-            spec::is_glob(name) ? spec::expand_glob(tree(), name) : std::vector<std::string>();
-        !matches || !matches->empty())
-      return true;
+    if (spec::is_glob(name)) {
+      const auto expanded = spec::expand_glob(tree(), name);
+      if (!expanded || !expanded->matches.empty()) return true;
+    }
     return tree().look_up(name).kind != FileTree::Kind::missing || tree().why_incomplete(name);
   }
 

@@ -238,6 +238,8 @@ Result<Exit> run_reassign(Context& context, const ReassignFlags& flags) {
   if (!session) return fail(session.error());
   if (!flags.cluster.output.is_default() && (flags.generate || flags.verify || flags.list))
     return fail("--output goes with --execute, --cancel, --resume or --throttle");
+  if (auto has = session->state.capabilities.features.check(Feature::replica_lists); !has)
+    return fail(has.error());
   PlanOptions& options = session->options;
   if (auto set = apply_throttle_flag(flags.throttle, options); !set) return fail(set.error());
   if (auto allowed = apply_allow_flag(flags.allow, options.settings); !allowed)

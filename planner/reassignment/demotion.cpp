@@ -43,10 +43,9 @@ Handovers find_handovers(const std::string& name, const std::map<int, Replicas>&
     const Replicas* target = find_in(moved, partition);
     const Replicas& replicas = target ? *target : assignment[partition];
     if (replicas.empty()) continue;
-    const bool runner_elects = target && state.capabilities.features.has(Feature::elections);
-    const bool leads = !runner_elects && demoted.contains(state.health_of(name, partition).leader);
+    const bool leads = !target && demoted.contains(state.health_of(name, partition).leader);
     if (demoted.contains(replicas.front()) ||
-        (leads && !target && !can_elect_preferred(name, partition, state))) {
+        (leads && !can_elect_preferred(name, partition, state))) {
       found.kept.push_back(std::to_string(partition));
     } else if (leads) {
       found.to_elect.push_back(partition);
@@ -72,9 +71,16 @@ void refuse_unknown_brokers(const State& state, std::set<BrokerId> unknown, Plan
 
 }  // namespace
 
+Result<void> check_can_demote(const State& state) {
+  const Features& features = state.capabilities.features;
+  return features.check(Feature::elections).and_then([&] {
+    return features.check(Feature::reassignments);
+  });
+}
+
 void finish_demotion(const State& state, const PlanOptions& options,
                      const ByName<PlacementError>& pinned, Plan& plan) {
-  if (options.demoted.empty()) return;
+  if (options.demoted.empty() || !check_can_demote(state)) return;
   auto moved = moved_partitions(plan);
   const std::set<ResourceKey> settled = settled_resources(plan);
   refuse_unknown_brokers(state, options.demoted, plan);

@@ -6,6 +6,9 @@
 
 namespace topickeeper {
 
+// Fails if the cluster lacks a request that it takes.
+Result<void> check_can_demote(const State& state);
+
 // Placement has put other replicas in front of the demoted brokers. This adds an election where one
 // of them leads without being first, and refuses the topics that they go on leading.
 void finish_demotion(const State& state, const PlanOptions& options,

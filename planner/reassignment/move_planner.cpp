@@ -12,6 +12,7 @@
 #include "planner/owners.h"
 #include "planner/pauses.h"
 #include "planner/placement/relocate.h"
+#include "planner/reassignment/demotion.h"
 #include "planner/reassignment/rebalance_inputs.h"
 
 namespace topickeeper {
@@ -158,6 +159,12 @@ class MovePlanner {
                               .demoted = in_.options.demoted};
     std::erase_if(request.replacements,
                   [&](const auto& pair) { return !drained_.contains(pair.first); });
+
+    if (const auto can = check_can_demote(in_.live); !can && !request.demoted.empty()) {
+      request.demoted.clear();
+      refuse_cluster_wide("demote", "",
+                          {Rule::invalid_config, can.error().message, can.error().hint});
+    }
 
     // A rebalance without a broker that is down would have to be redone when it came back.
     std::set<BrokerId> down;

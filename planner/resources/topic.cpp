@@ -43,7 +43,7 @@ void compare(ResourceDiff& diff, const State& state, const Settings& settings) {
   topic.partitions = declared_or(spec.partitions, count_of(assignment));
   topic.grows = *topic.partitions > count_of(assignment);
   const Features& features = state.capabilities.features;
-  if (features.has(Feature::replica_lists) || spec.assignment || spec.brokers) {
+  if (features.has(Feature::replica_lists)) {
     topic.replication_factor = declared_or(spec.replication_factor, count_of(assignment.front()));
     topic.moves = replicas_differ(spec, assignment);
   }

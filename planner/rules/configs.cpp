@@ -15,9 +15,12 @@ RuleViolation cannot_write(const ResourceDiff& diff, const Error& error, Locatio
 // Leaves out quotas, ACLs and users, which cannot even be read without their requests.
 std::vector<Feature> features_needed(const ResourceDiff& diff) {
   const bool is_topic = diff.resource.kind == ResourceKind::topic;
-  if (is_topic && diff.creates()) return {Feature::create_topics};
   if (is_topic && diff.deletes()) return {Feature::delete_topics};
   std::vector<Feature> needed;
+  if (is_topic && diff.presence == Presence::present &&
+      (diff.topic.spec->assignment || diff.topic.spec->brokers))
+    needed.push_back(Feature::replica_lists);
+  if (is_topic && diff.creates()) needed.push_back(Feature::create_topics);
   if (diff.topic.grows) needed.push_back(Feature::add_partitions);
   if (diff.topic.moves) needed.push_back(Feature::reassignments);
   if (!diff.config_changes.empty() && (is_topic || diff.resource.kind == ResourceKind::broker))
@@ -77,6 +80,14 @@ RuleViolations invalid_config(const ResourceDiff& diff, const RuleContext& conte
     }
   } else if (diff.topic.spec) {
     problems = unlisted_configs(diff, state.capabilities);
+    // Brokers this old answer a value of a later release with UNKNOWN_SERVER_ERROR.
+    if (const auto release = state.release.at_most;
+        problems.empty() && release && *release < KafkaVersion{2, 4}) {
+      problems = check_unvalidated_write(
+          diff.resource, diff.config_before, diff.config_after,
+          {*release, *release, "the brokers run Kafka " + to_string(*release)},
+          context.options.settings.extra_configs);
+    }
   }
   if (const auto check = type_of(diff.resource.kind).check; check && problems.empty())
     problems = check(diff, state, context.defaults_after);

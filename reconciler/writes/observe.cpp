@@ -49,7 +49,8 @@ Observation observe_one(const CreateTopic& create, const State& fresh) {
                                counted(count_of(live->assignment), "partition"), factor.value_or(0),
                                create.partitions, create.replication_factor));
   }
-  if (!create.assignment.empty() && live->target_assignment() != create.assignment) {
+  if (!create.assignment.empty() && features.has(Feature::replica_lists) &&
+      live->target_assignment() != create.assignment) {
     return missing("it exists, but on other brokers");
   }
   // Some clusters add overrides of their own to a new topic.
@@ -161,7 +162,8 @@ std::optional<std::string> unreported_part(const Write& write, const State& fres
   const Features& features = fresh.capabilities.features;
   std::vector<std::string> parts = keys_of(create->config);
   std::erase_if(parts, [&](const std::string& key) { return !features.may_ignore(key); });
-  if (create->replication_factor != 0 && !features.has(Feature::replica_lists))
+  if ((create->replication_factor != 0 || !create->assignment.empty()) &&
+      !features.has(Feature::replica_lists))
     parts.emplace_back("its replicas");
   if (parts.empty()) return std::nullopt;
   return "the cluster does not report " + join(parts, ", ");

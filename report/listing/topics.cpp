@@ -39,6 +39,8 @@ PartitionRow partition_row(const std::string& name, const TopicState& topic, int
 bool passes_filters(const PartitionRow& row, const TopicState& topic, const State& state,
                     const TopicFilters& filters) {
   if (!filters.filters_partitions()) return true;
+  if (!state.capabilities.features.has(Feature::replica_lists))
+    return filters.unavailable && !state.brokers.contains(row.leader);
   const int in_sync = count_of(row.in_sync);
   const int64_t min_isr = EffectiveConfig{topic.config, state.defaults}.min_in_sync(row.replicas);
   return (filters.under_replicated && in_sync < row.replication_factor()) ||

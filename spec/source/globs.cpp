@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "base/text.h"
 #include "spec/source/file_names.h"
@@ -74,27 +75,31 @@ bool matches_path_glob(const std::string& glob, const std::string& path) {
   return matched.contains(names.size());
 }
 
-Result<std::vector<std::string>> expand_glob(const FileTree& tree, const std::string& glob) {
+Result<GlobExpansion> expand_glob(const FileTree& tree, const std::string& glob) {
+  GlobExpansion found;
   std::vector<std::string> paths = {""};
   for (const std::string& name : path_names(glob)) {
+    found.tried.insert(paths.begin(), paths.end());
     if (name == any_folders) {
       auto all = with_descendants(tree, std::move(paths));
-      if (!all) return all;
+      if (!all) return fail(all.error());
       paths = std::move(*all);
       continue;
     }
     for (const std::filesystem::path folder : std::exchange(paths, {})) {
       if (!is_glob(name)) {
-        if (tree.look_up(folder / name).kind != FileTree::Kind::missing)
+        if (tree.look_up(folder / name).kind != FileTree::Kind::missing ||
+            tree.why_incomplete(folder / name))
           paths.push_back(folder / name);
       } else if (auto added = add_children(tree, folder, name, paths); !added) {
         return fail(added.error());
       }
     }
   }
-  std::set<std::string> sorted(paths.begin(), paths.end());
-  sorted.erase("");
-  return std::vector(sorted.begin(), sorted.end());
+  found.matches.insert(paths.begin(), paths.end());
+  found.matches.erase("");
+  found.tried.erase("");
+  return found;
 }
 
 }  // namespace topickeeper::spec

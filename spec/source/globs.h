@@ -1,7 +1,7 @@
 #pragma once
 
+#include <set>
 #include <string>
-#include <vector>
 
 #include "spec/source/file_tree.h"
 
@@ -16,7 +16,13 @@ std::string glob_root(const std::string& glob);
 // Goes by the names alone.
 bool matches_path_glob(const std::string& glob, const std::string& path);
 
-// Sorted. A wildcard matches no hidden name, and `**` enters a linked folder only once.
-Result<std::vector<std::string>> expand_glob(const FileTree& tree, const std::string& glob);
+struct GlobExpansion {
+  std::set<std::string> matches{};
+  // What was tried as a folder on the way. One that could not be entered may hide more matches.
+  std::set<std::string> tried{};
+};
+
+// A wildcard matches no hidden name, and `**` enters a linked folder only once.
+Result<GlobExpansion> expand_glob(const FileTree& tree, const std::string& glob);
 
 }  // namespace topickeeper::spec

@@ -122,11 +122,19 @@ class ManifestSearch {
   }
 
   void add_matches(const std::string& glob) {
-    const bool may_lack_some = mark_if_incomplete(glob_root(glob));
-    const auto matches = expand_glob(tree_, glob);
-    if (!matches) return found_.collector.error({}, matches.error());
-    if (matches->empty() && !may_lack_some) cannot_read(glob, "nothing matches it");
-    for (const std::string& path : *matches) {
+    mark_if_incomplete(glob_root(glob));
+    const auto expanded = expand_glob(tree_, glob);
+    if (!expanded) return found_.collector.error({}, expanded.error());
+    for (const std::string& path : expanded->tried) {
+      if (is_excluded(path)) continue;
+      const FileTree::Entry entry = tree_.look_up(path);
+      if (entry.kind == EntryKind::file || entry.kind == EntryKind::special) continue;
+      warn_if_outside(path, entry);
+      if (entry.kind != EntryKind::folder && !mark_if_incomplete(path))
+        add_unreachable(path, entry);
+    }
+    if (expanded->matches.empty() && !found_.incomplete) cannot_read(glob, "nothing matches it");
+    for (const std::string& path : expanded->matches) {
       add_found(path);
       check_parent_folders(path);
     }
@@ -234,10 +242,9 @@ std::optional<std::string> why_paths_are_partial(const FileTree& tree,
   const auto identities = [&](const std::vector<std::string>& all) {
     std::set<std::string> found;
     for (const std::string& given : all) {
-      const std::vector<std::string> itself = {given};
-      for (const std::string& path :
-           spec::is_glob(given) ? spec::expand_glob(tree, given).value_or(itself) : itself)
-        found.insert(tree.look_up(path).identity);
+      spec::GlobExpansion expanded{{given}};
+      if (spec::is_glob(given)) expanded = spec::expand_glob(tree, given).value_or(expanded);
+      for (const std::string& path : expanded.matches) found.insert(tree.look_up(path).identity);
     }
     return found;
   };

@@ -47,8 +47,9 @@ def test_the_store_topic_needs_no_config_that_confluent_cloud_forbids(service, k
     assert kafka.live_keys(f"{name}-store")
     assert settled_warnings(keeper) == []
 
-    keeper.declare(topic(name, 2, 3), topic(f"{name}-2", 1, 3, {"compression.type": "zstd"}))
+    keeper.declare(topic(f"{name}-1", 1, 3, {"compression.type": "zstd"}), topic(f"{name}-2", 1, 3))
     assert "POLICY_VIOLATION" in keeper.apply().expect(1).output
+    kafka.assert_partitions(f"{name}-2", 1)
 
 
 def test_a_dropped_key_gets_one_warning_and_is_not_claimed(service, kafka, name):
@@ -121,8 +122,13 @@ def test_event_hubs_topics_are_managed_without_their_replicas(service, kafka, na
 
     keeper.declare(topic(name, 3, 3, {"retention.ms": "40d"}))
     assert "IncrementalAlterConfigs" in the_refusal(keeper.apply())
-    keeper.declare(assigned(name, [[1, 2]] * 3) | {"config": config})
-    assert "cannot move replicas" in keeper.apply().expect(3).refusal_text
+    keeper.declare(assigned(f"{name}-placed", [[1, 2]]))
+    assert "reports no replicas" in the_refusal(keeper.apply())
+    keeper.declare()
+    assert "cannot demote" in the_refusal(keeper.plan("--demote", "1"))
+    assert "no replicas" in keeper.run("reassign", *keeper.connection, "--list").expect(1).stderr
+    unhealthy = ("--describe", "--under-min-isr-partitions")
+    assert keeper.run("topics", *keeper.connection, *unhealthy).expect(0).stdout == ""
     keeper.declare(absent(name))
     keeper.apply().expect(0)
     kafka.assert_absent(name)

@@ -220,12 +220,15 @@ def test_the_admin_api_does_what_the_release_can_and_refuses_the_rest(old, admin
         said = admin.plan().expect(1).output
         assert "needs Kafka 1.1" in said
         assert "--zookeeper" in said
+        flags = ("--topic", "kept", "--from-beginning", "--max-messages", "3")
+        assert sorted(command(admin, "consume", *flags).split()) == ["a", "b", "c"]
         return
     change(assigned(name, [[1]]), (1, 1))
     change(assigned(name, [[1], [2]]), (1, 1))
     change(assigned(name, [[2], [2]]), (2, 4))
     change(topic(name, 2, config={"retention.ms": "30d"}), (2, 3))
     change(topic(f"{name}-new", config={"compression.zstd.level": 5}), (3, 8))
+    change(topic(f"{name}-new", config={"compression.type": "zstd"}), (2, 1))
     change(absent(name), (1, 1))
     eventually(lambda: not znodes.exists(f"/brokers/topics/{name}"))
 

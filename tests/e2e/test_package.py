@@ -73,7 +73,7 @@ def test_an_upgrade_keeps_the_environment_file(package):
 def test_it_depends_on_what_is_linked_loaded_and_run(package):
     depends = output_of("dpkg-deb", "--field", package, "Depends")
     names = {entry.split()[0] for entry in depends.split(",")}
-    assert names >= {"ca-certificates", "git", "libcurl4", "libsasl2-modules", "libzookeeper-mt2"}
+    assert names >= {"ca-certificates", "git", "libcurl4", "libsasl2-modules"}
 
 
 def test_the_program_the_package_and_the_chart_have_one_version(package, extracted):

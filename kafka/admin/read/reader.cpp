@@ -5,6 +5,7 @@
 
 #include "base/backoff.h"
 #include "base/lookup.h"
+#include "kafka/wire/messages/configs.h"
 #include "kafka/wire/messages/replicas.h"
 
 namespace topickeeper::kafka {
@@ -59,6 +60,10 @@ Result<void> AdminReader::read_named_topics(std::vector<std::string> names,
 // Lists reassignments both before and after the topics, to notice a move that ends in between.
 Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& listing) {
   if (auto refreshed = refresh_reassignments(); !refreshed) return fail(refreshed.error());
+  // A service without this request is still usable. Old Kafka has ZooKeeper instead.
+  const ApiVersionRanges apis = client_->any_api_versions();
+  const auto lacking = why_unsupported(apis, wire::DescribeConfigs::api);
+  if (lacking && listing.with_configs && uses_zookeeper(apis)) return fail(*lacking);
   auto topics = retrying(client_->timeouts().retry, [&] {
     return describe_all_topics(*client_, listing.wanted,
                                listing.with_configs ? WithConfigs::yes : WithConfigs::no);
@@ -108,6 +113,7 @@ State AdminReader::to_state(TopicDescriptions&& topics) {
                         .moves_wait_only_for_new_replicas = is_at_least_4_3(apis),
                         .lists_health = true,
                         .features = features_of(apis, topics)};
+  if (uses_zookeeper(apis)) state.release.at_most = infer_release(apis);
   for (auto& [name, description] : topics) {
     TopicState topic{.identity = {to_string(description.id)},
                      .assignment = std::move(description.assignment),

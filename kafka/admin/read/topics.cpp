@@ -54,12 +54,9 @@ void set_overrides(const wire::DescribeConfigs::ResourceResult& result, TopicDes
   }
 }
 
-// A service without DescribeConfigs is still usable. Old Kafka has ZooKeeper instead, so there the
-// request is left to fail.
+// `Features` tells the planner if the cluster has no such request.
 bool should_describe_configs(Client& client, BrokerId broker, WithConfigs with_configs) {
-  return with_configs == WithConfigs::yes &&
-         (client.supports(broker, wire::DescribeConfigs::api) ||
-          client.api_versions_of(broker).map(uses_zookeeper).value_or(true));
+  return with_configs == WithConfigs::yes && client.supports(broker, wire::DescribeConfigs::api);
 }
 
 // Collects DescribeConfigs requests so that they can be sent together, and copies the results into

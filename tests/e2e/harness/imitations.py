@@ -1,6 +1,7 @@
 """Imitations of managed services: a proxy makes Apache Kafka differ as their documents say.
 
-They have not been compared with the services themselves.
+They have not been compared with the services themselves. librdkafka asks for newer versions of the
+requests, so the records of `produce` and `consume` pass unchanged.
 """
 
 import struct
@@ -78,21 +79,26 @@ class Imitation:
         if request.api in self.lacks:
             return None
         frame = bytearray(request.frame)
-        if request.api == Api.CREATE_TOPICS and (refusal := self._refusal(frame)):
-            return refusal
+        refusals = self._take_forbidden(frame) if request.api == Api.CREATE_TOPICS else []
         layouts = {Api.CREATE_TOPICS: CREATE_TOPICS, Api.INCREMENTAL_ALTER_CONFIGS: ALTER_CONFIGS}
         if request.api in layouts:
             with _editing(layouts[Api(request.api)], frame) as message:
                 self._drop_configs(message[1])
         reply = bytearray(request.send(bytes(frame)))
+        if refusals:
+            with _editing(CREATE_TOPICS_REPLY, reply) as (_, _, results):
+                results += refusals
         self._edit_reply(request.api, int.from_bytes(frame[2:4]), reply)
         return bytes(reply)
 
-    def _refusal(self, frame: bytearray) -> bytes | None:
-        header, topics, *_ = _decode(CREATE_TOPICS, BytesIO(frame))
-        keys = [key for *_, configs in topics for key, _ in configs if key in self.forbids]
-        results = [(name, POLICY_VIOLATION, f"{keys} cannot be set") for name, *_ in topics]
-        return _encode(CREATE_TOPICS_REPLY, (header[2], 0, results)) if keys else None
+    def _take_forbidden(self, frame: bytearray) -> list[tuple[str, int, str]]:
+        """Remove from a request the topics that it refuses, and return their results."""
+        with _editing(CREATE_TOPICS, frame) as (_, topics, *_):
+            refused = {
+                topic[0]: key for topic in topics for key, _ in topic[-1] if key in self.forbids
+            }
+            topics[:] = [topic for topic in topics if topic[0] not in refused]
+        return [(name, POLICY_VIOLATION, f"{key} cannot be set") for name, key in refused.items()]
 
     def _drop_configs(self, resources: list[Any]) -> None:
         for *_, configs in resources:
@@ -109,7 +115,7 @@ class Imitation:
         elif api == Api.DESCRIBE_CONFIGS:
             with _editing(DESCRIBE_CONFIGS_REPLY, reply) as (_, _, resources):
                 self._drop_configs(resources)
-        elif api == Api.METADATA and self.hides_replicas:
+        elif api == Api.METADATA and version == NEWEST[Api.METADATA] and self.hides_replicas:
             with _editing(METADATA_REPLY, reply) as (*_, topics):
                 for *_, partitions in topics:
                     for partition in partitions:

@@ -74,6 +74,23 @@ class Repository : public ::testing::Test {
   std::string first_;
 };
 
+TEST_F(Repository, AGlobDoesNotPassOverWhatItCannotEnter) {
+  const auto expect_of_globs = [&](const std::string& expected) {
+    const GitTree tree = GitTree::read(program(), commit()).value();
+    for (const std::string glob : {"services/*/topics.yaml", "services/**/topics.yaml"}) {
+      EXPECT_EQ(verdict(load_manifests({.paths = {root_ / glob}})), expected) << glob;
+      EXPECT_EQ(verdict(load_manifests(CommitTree(tree), {.paths = {glob}}).value()), expected)
+          << glob;
+    }
+  };
+  declare("services/x/topics.yaml", "x");
+  expect_of_globs("x");
+  add_submodule("services/y");
+  expect_of_globs("x incomplete");
+  link("services/z", "../gone");
+  expect_of_globs("error");
+}
+
 TEST_F(Repository, LinksAreFollowedOnDiskAndInGit) {
   declare("deep/shared/b.yaml", "b");
   declare("deep/c.txt", "c");
