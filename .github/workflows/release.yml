@@ -13,7 +13,7 @@ jobs:
     timeout-minutes: 150
     container:
       image: debian:12
-      options: --privileged # for chroot, mounts and qemu
+      options: --init --privileged # for chroot, mounts and qemu
     defaults:
       run: {shell: bash}
     steps:

@@ -1,5 +1,6 @@
 """SASL GSSAPI against a real KDC and a real broker."""
 
+import os
 import subprocess
 import time
 
@@ -104,6 +105,15 @@ def test_the_named_principal_is_used_among_several(client, assert_works, kdc, tm
     assert_works(keeper)
     lines = kdc.log.read_text().splitlines()
     assert [line for line in lines if f"bystander@{REALM} for kafka/" in line] == []
+
+
+@pytest.mark.release
+def test_the_static_binary_opens_no_plug_in_of_the_system(client, assert_works, tmp_path):
+    keeper = client(KEYTAB)
+    os.mkfifo(tmp_path / "proxymech.so")  # Opening this would block.
+    keeper.write("mech", f"proxy 2.16.840.1.113730.3.8.15.1 {tmp_path}/proxymech.so <interposer>\n")
+    keeper.env["GSS_MECH_CONFIG"] = str(tmp_path / "mech")
+    assert_works(keeper)
 
 
 def test_no_ticket(client):
