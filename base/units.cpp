@@ -254,7 +254,7 @@ Result<int64_t> parse_iso_duration(std::string_view text) {
   // Before the T, an M would mean months, which have no fixed length.
   const bool is_iso = plain.starts_with('p') && plain.find_first_of("hms") >= time;
   plain.erase(time, 1).erase(0, 1);
-  const auto ms = parse_duration_ms(plain);
+  auto ms = parse_duration_ms(plain);
   if (is_iso && ms && *ms >= 0 && !parse_whole_number(plain)) return ms;
   return fail("'{}' is not a duration such as PT30M or P1DT12H", printable(text));
 }

@@ -25,7 +25,7 @@ Result<void> add_zookeeper_ports(const ConnectRequest& request, const Environmen
     return files->current();
   };
   connection.reload_credentials = [files = *credentials, brokers = connection.brokers.security] {
-    const Result<void> reloaded = brokers->reload();
+    Result<void> reloaded = brokers->reload();
     return files->reload().and_then([&] { return reloaded; });
   };
   const zk::ConnectOptions options{*address, current, request.timeout};

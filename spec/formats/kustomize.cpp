@@ -111,8 +111,9 @@ void refuse_altering_kustomizations(Declarations& declarations, DiagnosticCollec
   }
   for (const EntityDeclaration& declared : declarations.entities)
     declaring.emplace(declared.entity.where.path());
-  const auto declares = [&](const std::string& path) {
-    return std::ranges::any_of(declaring, [&](const auto& file) { return is_within(file, path); });
+  const auto declares = [&](const std::string& folder) {
+    return std::ranges::any_of(declaring,
+                               [&](const auto& path) { return is_within(path, folder); });
   };
   for (const Kustomization& one : declarations.kustomizations) {
     const auto patch =

@@ -17,7 +17,7 @@ class InheritanceBudget {
  public:
   // Call this before making the copies. Once it has failed, it always does.
   Result<void> spend(size_t values) {
-    if ((spent_ += values) <= max_inherited_values) return {};
+    if (spent_.fetch_add(values) + values <= max_inherited_values) return {};
     return fail(
         {fmt::format("the topics inherit more than the limit of {} values", max_inherited_values),
          "shorten what they take from defaults, profiles and other documents"});
