@@ -11,6 +11,7 @@ from harness.cluster import Cluster
 from harness.guarded import GuardedCluster
 from harness.kafka import Kafka
 from harness.ports import dead_port
+from harness.proxy import Proxy
 from harness.security import make_stores
 from harness.topickeeper import Topickeeper
 from harness.znodes import PlantedCluster, Znodes
@@ -64,6 +65,12 @@ def name() -> str:
 @pytest.fixture
 def keeper(cluster: Cluster, tmp_path: Path) -> Topickeeper:
     return Topickeeper(tmp_path, cluster.flags)
+
+
+@pytest.fixture
+def proxy(cluster: Cluster) -> Iterator[Proxy]:
+    with Proxy(cluster.bootstrap) as listening:
+        yield listening
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.moves import assert_no_throttles
-from harness.proxy import Api, Proxy
+from harness.proxy import Api
 from harness.topickeeper import Topickeeper, absent, assigned, topic
 from harness.waiting import eventually
 
@@ -26,12 +26,6 @@ OF_ANOTHER_RELEASE = {
     "zookeeper": ("errors.deadletterqueue.group.enable", "true", "needs Kafka 4."),
     "kraft": ("message.downconversion.enable", "false", "was removed in Kafka 4.0"),
 }
-
-
-@pytest.fixture
-def proxy(cluster):
-    with Proxy(cluster.bootstrap) as listening:
-        yield listening
 
 
 @pytest.fixture

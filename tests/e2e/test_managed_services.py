@@ -7,16 +7,10 @@ import pytest
 from harness.daemon import daemon
 from harness.imitations import CONFLUENT_CLOUD, EVENT_HUBS, REDPANDA, Imitation
 from harness.moves import broker_throttles
-from harness.proxy import Api, Proxy
+from harness.proxy import Api
 from harness.topickeeper import Topickeeper, absent, assigned, topic
 
 pytestmark = pytest.mark.kraft
-
-
-@pytest.fixture
-def proxy(cluster):
-    with Proxy(cluster.bootstrap) as listening:
-        yield listening
 
 
 @pytest.fixture
