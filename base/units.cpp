@@ -232,7 +232,9 @@ Result<int64_t> parse_datetime(std::string_view text) {
   const bool with_fraction = has_digit_shape(text.substr(19, 2), ".0");
   const size_t end =
       with_fraction ? std::min(text.find_first_not_of("0123456789", 20), text.size()) : 19;
-  const std::string fraction = std::string(with_fraction ? text.substr(20, end - 20) : "") + "000";
+  // Kafka reads .5 as 5 milliseconds, so only zeros mean the same to everyone at another length.
+  const bool has_millis = end == 23;
+  if (with_fraction && !has_millis && text.find_first_not_of('0', 20) < end) return malformed;
   const auto zone = minutes_east_of_utc(text.substr(end));
   const auto date =
       chrono::year(digits_at(text, 0, 4)) / digits_at(text, 5, 2) / digits_at(text, 8, 2);
@@ -240,10 +242,10 @@ Result<int64_t> parse_datetime(std::string_view text) {
   const int minute = digits_at(text, 14, 2);
   const int second = digits_at(text, 17, 2);
   if (!zone || !date.ok() || hour > 23 || minute > 59 || second > 59) return malformed;
-  const chrono::milliseconds since_1970 = chrono::sys_days(date).time_since_epoch() +
-                                          chrono::hours(hour) + chrono::minutes(minute - *zone) +
-                                          chrono::seconds(second) +
-                                          chrono::milliseconds(digits_at(fraction, 0, 3));
+  const chrono::milliseconds since_1970 =
+      chrono::sys_days(date).time_since_epoch() + chrono::hours(hour) +
+      chrono::minutes(minute - *zone) + chrono::seconds(second) +
+      chrono::milliseconds(has_millis ? digits_at(text, 20, 3) : 0);
   if (since_1970.count() < 0) return fail("'{}' is before 1970", text);
   return since_1970.count();
 }
