@@ -151,7 +151,7 @@ Result<void> StoreTopic::create() {
     brokers.resize(replicas);
     topic = {topic_, -1, -1, {{0, brokers}}};
   }
-  topic.configs = {{"cleanup.policy", "compact"}};
+  topic.configs = {{"cleanup.policy", "compact"}, {"compression.type", "producer"}};
   // The brokers' default may be higher than this replication factor.
   if (replicas < max_store_replicas) topic.configs.push_back({"min.insync.replicas", "1"});
   const auto reply =

@@ -5,9 +5,9 @@ requests, so the records of `produce` and `consume` pass unchanged.
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
 
@@ -39,7 +39,7 @@ POLICY_VIOLATION = 44
 
 def _decode(layout: Layout, stream: BytesIO) -> Any:
     if isinstance(layout, tuple):
-        return [_decode(field, stream) for field in layout]
+        return [_decode(part, stream) for part in layout]
     if isinstance(layout, list):
         return [_decode(layout[0], stream) for _ in range(_decode("i", stream))]
     if layout == "s":
@@ -72,7 +72,7 @@ class Imitation:
 
     lacks: tuple[Api, ...] = ()
     drops: tuple[str, ...] = ()  # topic configs that it accepts, and neither keeps nor lists
-    forbids: tuple[str, ...] = ()  # topic configs that a new topic may not set
+    fixes: Mapping[str, str] = field(default_factory=dict)  # configs that can have only one value
     hides_replicas: bool = False
 
     def __call__(self, request: Request) -> bytes | None:
@@ -95,10 +95,15 @@ class Imitation:
         """Remove from a request the topics that it refuses, and return their results."""
         with _editing(CREATE_TOPICS, frame) as (_, topics, *_):
             refused = {
-                topic[0]: key for topic in topics for key, _ in topic[-1] if key in self.forbids
+                topic[0]: key
+                for topic in topics
+                for key, value in topic[-1]
+                if self.fixes.get(key, value) != value
             }
             topics[:] = [topic for topic in topics if topic[0] not in refused]
-        return [(name, POLICY_VIOLATION, f"{key} cannot be set") for name, key in refused.items()]
+        return [
+            (name, POLICY_VIOLATION, f"{key} cannot be changed") for name, key in refused.items()
+        ]
 
     def _drop_configs(self, resources: list[Any]) -> None:
         for *_, configs in resources:
@@ -122,7 +127,7 @@ class Imitation:
                         partition[3:] = [], [], []
 
 
-CONFLUENT_CLOUD = Imitation(forbids=("compression.type",))
+CONFLUENT_CLOUD = Imitation(fixes={"compression.type": "producer"})
 REDPANDA = Imitation(
     lacks=(Api.ELECT_LEADERS, Api.DESCRIBE_CLUSTER),
     drops=(
