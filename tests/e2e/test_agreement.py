@@ -58,6 +58,7 @@ CANNOT_CONNECT = {"branch": NEW, "refused": ERROR, "offline": [], "snapshot_know
 SETTINGS = {
     "version": Case({"version": 2}, NEW, ERROR, stops_saved_plan=True),
     "manifests": Case({"manifests": ["m.yaml", "more.yaml"]}, NEW, ERROR),
+    "exclude": Case({"manifests": ["m.y*ml"], "exclude": ["m.*"]}, NEW, ERROR),
     "clusters": Case(
         {"clusters": {"prod": {"protect": ["b"]}}},
         {"topics": [A, absent("b")]},
@@ -228,6 +229,6 @@ def test_every_command_agrees(planted, tmp_path, name_of_case):
     if expected == ERROR:
         shutil.copy(tmp_path / "earlier.json", tmp_path / "saved.json")
     # A saved plan reads no manifests.
-    if name_of_case != "manifests":
+    if name_of_case not in ("manifests", "exclude"):
         assert verdict(run("apply", "--yes", "--no-wait", "--plan", "../saved.json")) == expected
         assert (planted.last_writes() != untouched) == (case.changes > 0 or case.is_recorded)

@@ -107,11 +107,18 @@ def test_a_drain_keeps_its_owner_and_rate_beside_another_owners_daemon(keeper, k
 
 
 def test_a_move_that_never_started_is_not_made_by_another_owner(keeper, kafka, cluster, name):
-    lagging = "follower.replication.throttled.replicas"
-    kafka.create(name, assignment="1:2:3", config={lagging: "0:3"})
-    broker, rate = ("configs", "--alter", "--broker", "3"), "follower.replication.throttled.rate"
+    # The leader throttles too, because a broker that starts may fetch before it has its throttle.
+    sides = {"leader": 1, "follower": 3}
+    lagging = {f"{side}.replication.throttled.replicas": f"0:{b}" for side, b in sides.items()}
+    kafka.create(name, assignment="1:2:3", config=lagging)
     execute = ("--execute", *write_targets(keeper, name, [[3]]))
-    kafka.tool(*broker, "--add-config", f"{rate}=1")
+
+    def alter_rates(action, value=""):
+        for side, broker in sides.items():
+            rate = f"{side}.replication.throttled.rate{value}"
+            kafka.tool("configs", "--alter", "--broker", str(broker), action, rate)
+
+    alter_rates("--add-config", "=1")
     try:
         with cluster.stopped(3):
             for _ in range(4):
@@ -121,7 +128,7 @@ def test_a_move_that_never_started_is_not_made_by_another_owner(keeper, kafka, c
         with in_background(keeper, "reassign", *execute):
             eventually(lambda: f"{name}-0: not started. from: 1,2,3. to: 3." in listed(keeper))
     finally:
-        kafka.tool(*broker, "--delete-config", rate)
+        alter_rates("--delete-config")
     kafka.assert_in_sync(name)
     eventually(lambda: re.search(f"{name}: .* runner: stopped", listed(keeper)))
 
