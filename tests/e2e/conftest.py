@@ -1,7 +1,7 @@
 """Fixtures. A test that uses `cluster`, directly or not, runs once on each back end."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -113,6 +113,23 @@ def stores(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("stores")
     make_stores(folder)
     return folder
+
+
+@pytest.fixture
+def assert_works(tools: Kafka, name: str) -> Callable[[Topickeeper], None]:
+    """Checks a login from end to end. The keeper must declare `name`, with two partitions."""
+
+    def check(keeper: Topickeeper) -> None:
+        assert keeper.plan().expect(0).action_types == [("create-topic", name)]
+        assert keeper.apply().expect(0).action_types == [("create-topic", name)]
+        tools.assert_partitions(name, 2)
+        keeper.assert_nothing_to_do()
+        flags = (*keeper.connection, "--topic", name)
+        keeper.run("produce", *flags, stdin="paid\n").expect(0)
+        read = keeper.run("consume", *flags, "--from-beginning", "--max-messages", "1")
+        assert read.expect(0).stdout == "paid\n"
+
+    return check
 
 
 @pytest.fixture

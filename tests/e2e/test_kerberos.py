@@ -52,19 +52,6 @@ def client(broker, kdc, tmp_path, name):
     return make
 
 
-@pytest.fixture
-def assert_works(tools, name):
-    def check(keeper):
-        assert keeper.apply().expect(0).action_types == [("create-topic", name)]
-        tools.assert_partitions(name, 2)
-        flags = (*keeper.connection, "--topic", name)
-        keeper.run("produce", *flags, stdin="paid\n").expect(0)
-        read = keeper.run("consume", *flags, "--from-beginning", "--max-messages", "1")
-        assert read.expect(0).stdout == "paid\n"
-
-    return check
-
-
 def assert_all_fail(keeper, *words):
     for command in ("plan", "produce", "consume"):
         target = ["topics"] if command == "plan" else ["--topic", "any"]

@@ -92,21 +92,6 @@ def client(broker, tools, stores, name):
     return make
 
 
-@pytest.fixture
-def assert_works(tools, name):
-    def check(keeper):
-        assert keeper.plan().expect(0).action_types == [("create-topic", name)]
-        keeper.apply().expect(0)
-        tools.assert_partitions(name, 2)
-        keeper.assert_nothing_to_do()
-        flags = (*keeper.connection, "--topic", name)
-        keeper.run("produce", *flags, stdin="paid\n").expect(0)
-        read = keeper.run("consume", *flags, "--from-beginning", "--max-messages", "1")
-        assert read.expect(0).stdout == "paid\n"
-
-    return check
-
-
 # The static binary
 
 
