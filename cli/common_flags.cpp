@@ -167,8 +167,8 @@ void ConnectionFlags::declare_snapshot(Flags& flags) {
   flags.push_back(excluding(with_variable(flag, "cluster"), {"--zookeeper", "--bootstrap-server"}));
 }
 
-Result<ClusterConnection> ConnectionFlags::open(const Context& context,
-                                                const Settings& settings) const {
+Result<ClusterConnection> ConnectionFlags::open(const Context& context, const Settings& settings,
+                                                std::optional<Duration> straggler_timeout) const {
   const auto duration = parse_duration_flag("--timeout", timeout);
   if (!duration) return fail(duration.error());
   if (!snapshot.empty()) return connect_to_snapshot(snapshot);
@@ -188,7 +188,8 @@ Result<ClusterConnection> ConnectionFlags::open(const Context& context,
       .command_config = flag_or(command_config, settings.command_config),
       .timeout = *duration,
       .store_topic = settings.store_topic,
-      .drained = settings.declared_drain.brokers};
+      .drained = settings.declared_drain.brokers,
+      .straggler_timeout = straggler_timeout};
   request.drained.insert(settings.drain.begin(), settings.drain.end());
   if (request.zookeeper.empty() != request.bootstrap_server.empty()) {
     return context.connect(request, context.environment).map([&](ClusterConnection connection) {

@@ -43,7 +43,8 @@ struct ConnectionFlags {
   void declare_snapshot(Flags& flags);
 
   // The settings supply whatever the flags leave out.
-  Result<ClusterConnection> open(const Context& context, const Settings& settings) const;
+  Result<ClusterConnection> open(const Context& context, const Settings& settings,
+                                 std::optional<Duration> straggler_timeout = {}) const;
 };
 
 struct OutputFlags {

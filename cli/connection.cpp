@@ -53,8 +53,9 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
                                              const Environment& environment) {
   const auto security = kafka::load_security(request.command_config, environment);
   if (!security) return fail(security.error());
-  const kafka::BackendOptions brokers{request.bootstrap_server, *security, request.timeout,
-                                      request.store_topic, request.drained};
+  const kafka::BackendOptions brokers{request.bootstrap_server, *security,
+                                      request.timeout,          request.store_topic,
+                                      request.drained,          request.straggler_timeout};
   ClusterConnection connection{.timeout = request.timeout, .brokers = brokers};
   connection.warnings = (*security)->warnings();
   connection.reload_credentials = [security = *security] { return security->reload(); };

@@ -30,6 +30,7 @@ struct ConnectRequest {
   Duration timeout{};
   std::string store_topic{};
   std::set<BrokerId> drained{};
+  std::optional<Duration> straggler_timeout{};  // how long one broker may hold up the caller
 };
 
 struct ClusterConnection {

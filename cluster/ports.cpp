@@ -1,6 +1,7 @@
 #include "cluster/ports.h"
 
 #include "base/lookup.h"
+#include "cluster/expectation.h"
 
 namespace topickeeper {
 namespace {
@@ -17,6 +18,21 @@ bool has_replica_out_of_sync(std::span<const std::string> names, const State& st
 }
 
 }  // namespace
+
+Result<WriteResults> Reader::read_results(std::span<const SentWrite> writes) {
+  std::vector<ResourceKey> resources;
+  std::vector<std::string> with_health;
+  for (const SentWrite& sent : writes) {
+    add_resources_to_check(*sent.write, resources);
+    if (sent.with_health) with_health.push_back(resource_of(*sent.write).name);
+  }
+  auto state = read_resources(resources);
+  if (!state) return fail(state.error());
+  if (!with_health.empty()) {
+    if (auto read = read_health(with_health, *state); !read) return fail(read.error());
+  }
+  return WriteResults{std::move(*state)};
+}
 
 Result<void> read_cluster_again(Reader& reader, State& state) {
   return reader.read_cluster().map([&](State fresh) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -28,6 +29,18 @@ struct ListingRequest {
   bool with_configs = true;
 };
 
+// A write whose result is awaited.
+struct SentWrite {
+  const Write* write = nullptr;
+  bool accepted = false;  // otherwise the read must also show whether its expectation holds
+  bool with_health = false;
+};
+
+struct WriteResults {
+  State state{};
+  std::optional<std::string> unreached{};  // why some live broker had no part in the read
+};
+
 // Never writes, and never auto-creates a topic. A topic that is missing from a result does not
 // exist. A topic that could not be read is included, with `unreadable` set.
 class Reader : public virtual Port {
@@ -52,6 +65,11 @@ class Reader : public virtual Port {
     return read_health(names, state);
   }
 
+  // Reads enough to tell whether each write has taken effect, and never waits for that. A back end
+  // may leave out the fields that a write does not concern. If its brokers differ in the others,
+  // the resource is unreadable.
+  virtual Result<WriteResults> read_results(std::span<const SentWrite> writes);
+
   // Lists the topics that have a stored config. Only ZooKeeper implements this, because there a
   // config can outlive its topic.
   virtual std::vector<std::string> list_configured_topics() { return {}; }
@@ -63,10 +81,11 @@ class Reader : public virtual Port {
 
 struct WriteOutcome {
   enum class Kind {
-    accepted,  // stored; Kafka may still have to act on it
-    stale,     // not made: the cluster is not as the write expects
-    rejected,  // not made, and trying again would not help
-    retry,     // not made yet, or not known to be; sending it again is safe
+    accepted,   // stored; Kafka may still have to act on it
+    stale,      // not made: the cluster is not as the write expects
+    rejected,   // not made, and trying again would not help
+    retry,      // not made yet, or not known to be; sending it again is safe
+    too_large,  // not made: one request cannot hold it
   };
 
   Kind kind = Kind::accepted;

@@ -170,7 +170,8 @@ Result<Exit> run_daemon(Context& context, const RunFlags& flags) {
   if (!workspace) return fail(workspace.error());
   auto options = daemon_options(flags, *workspace);
   if (!options) return fail(options.error());
-  auto connection = flags.connection.open(context, options->plan.settings);
+  // The loop has other work to do while one broker hangs or lags.
+  auto connection = flags.connection.open(context, options->plan.settings, std::chrono::seconds(1));
   if (!connection) return fail(connection.error());
   const auto executor = flags.execution.options(connection->timeout);
   if (!executor) return fail(executor.error());

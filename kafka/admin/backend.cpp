@@ -15,11 +15,13 @@ namespace {
 using namespace std::chrono_literals;
 
 // A broker that hangs must not use up the whole timeout, so that another can be tried.
-Timeouts timeouts_for(Duration timeout) {
+Timeouts timeouts_for(const BackendOptions& options) {
+  const Duration timeout = options.timeout;
   const Duration connect = std::min<Duration>(timeout, 5s);
   return {.connect = connect,
           .request = std::clamp<Duration>(timeout / 3, connect, 60s),
-          .retry = timeout};
+          .retry = timeout,
+          .straggler = options.straggler_timeout};
 }
 
 Result<std::vector<HostPort>> parse_servers(std::string_view servers) {
@@ -40,8 +42,7 @@ Result<std::vector<HostPort>> parse_servers(std::string_view servers) {
 Result<Backend> open_backend(const BackendOptions& options) {
   const auto bootstrap = parse_servers(options.bootstrap_servers);
   if (!bootstrap) return fail(bootstrap.error());
-  const auto client =
-      std::make_shared<Client>(*bootstrap, options.security, timeouts_for(options.timeout));
+  const auto client = std::make_shared<Client>(*bootstrap, options.security, timeouts_for(options));
   const auto connect = [client](const State& /*state*/) -> Result<Client*> {
     const auto refreshed = retrying(client->timeouts().retry, [&] { return client->refresh(); });
     if (!refreshed) return fail(refreshed.error());
@@ -71,8 +72,8 @@ Result<BrokerPorts> open_groups(const BackendOptions& options, const State& stat
                 options.security->protocol());
   const auto addresses = parse_servers(servers);
   if (!addresses) return fail(addresses.error());
-  const auto client = std::make_shared<Client>(*addresses, options.security,
-                                               timeouts_for(options.timeout), state.cluster_id);
+  const auto client = std::make_shared<Client>(*addresses, options.security, timeouts_for(options),
+                                               state.cluster_id);
   return client->refresh().map([&] {
     return BrokerPorts{make_consumer_groups(client), make_offset_reader(client),
                        allows_idempotence(client->any_api_versions())};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -16,7 +17,8 @@ struct BackendOptions {
   std::shared_ptr<const Security> security{};
   Duration timeout{};
   std::string store_topic{};
-  std::set<BrokerId> drained{};  // the store topic is not created on these
+  std::set<BrokerId> drained{};                 // the store topic is not created on these
+  std::optional<Duration> straggler_timeout{};  // see `Timeouts::straggler`
 };
 
 // Opens the Admin API back end. It connects on first use, so this fails only on a malformed

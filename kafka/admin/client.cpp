@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka {
 namespace {
+
+// After waiting in vain for a broker that lags, we do not wait again for this many times as long.
+constexpr int lag_cache_factor = 30;
 
 // Keeps the first permanent error, or the first error if all are retriable.
 void keep_first_permanent(std::optional<Error>& kept, const Error& error) {
@@ -37,13 +41,59 @@ Result<Connection*> Client::connect(const HostPort& address) {
   if (slot.connection && slot.connection->usable()) return &*slot.connection;
   slot.connection.reset();
   const Instant start = Clock::now();
-  if (start < slot.failed_until) return fail(slot.failure);
+  if (start < slot.failed_until || (slot.hangs && !answers_probe(address, {})))
+    return fail(slot.failure);
 
   auto opened = Connection::open(*security_, address, start + timeouts_.connect);
+  slot.time_to_open = Clock::now() - start;
+  slot.hangs = timeouts_.straggler && !opened && opened.error().code == ErrorCode::timed_out;
   if (opened) return &slot.connection.emplace(std::move(*opened));
   slot.failure = opened.error();
-  slot.failed_until = Clock::now() + (Clock::now() - start) * failure_cache_factor;
+  slot.failed_until = Clock::now() + slot.time_to_open * failure_cache_factor;
   return fail(slot.failure);
+}
+
+// The probe runs on a thread of its own, and goes on after `wait`. A refusal counts as an answer.
+bool Client::answers_probe(const HostPort& address, Clock::duration wait) {
+  std::future<bool>& probe = slots_[to_string(address)].probe;
+  if (!probe.valid()) {
+    probe =
+        std::async(std::launch::async, [security = security_, address, limit = timeouts_.connect] {
+          const auto opened =
+              Connection::open_without_login(*security, address, Clock::now() + limit);
+          return opened || opened.error().code != ErrorCode::timed_out;
+        });
+  }
+  return probe.wait_for(wait) == std::future_status::ready && probe.get();
+}
+
+// Waits for the start of a response. A broker that is only busy with the request still answers on
+// another connection, and gets until the deadline. One that does not is disconnected.
+Result<void> Client::check_not_hanging(const HostPort& address, Instant deadline) {
+  if (!timeouts_.straggler) return {};
+  ConnectionSlot& slot = slots_[to_string(address)];
+  const auto wait = std::max<Clock::duration>(*timeouts_.straggler, 4 * slot.time_to_open);
+  while (Clock::now() < deadline && slot.connection->is_silent_until(Clock::now() + wait / 2)) {
+    // An earlier probe that has ended says nothing of the present.
+    if (slot.probe.valid() && slot.probe.wait_for(Duration()) == std::future_status::ready)
+      slot.probe = {};
+    if (answers_probe(address, wait) || !slot.connection->is_silent_until(Clock::now())) continue;
+    slot.connection.reset();
+    slot.hangs = true;
+    slot.failure = Error{"it has stopped answering", "", ErrorCode::timed_out};
+    return fail(slot.failure);
+  }
+  return {};
+}
+
+void Client::await_agreement(const std::function<bool()>& agree) {
+  const bool waits = Clock::now() >= lagging_until_;
+  RetryTimer timer(waits ? timeouts_.straggler.value_or(timeouts_.retry) : Duration());
+  do {
+    if (agree()) return;
+  } while (timer.wait());
+  if (waits && timeouts_.straggler)
+    lagging_until_ = Clock::now() + *timeouts_.straggler * lag_cache_factor;
 }
 
 Result<Connection*> Client::connect(BrokerId broker) {
@@ -116,13 +166,19 @@ Result<void> Client::refresh_from(const HostPort& address) {
   if (!connected) return fail(connected.error());
   Connection& connection = **connected;
   const Instant deadline = Clock::now() + timeouts_.request;
-  const auto metadata = connection.call(wire::Metadata::for_topics({}), deadline);
-  if (metadata) return update_brokers(*metadata);
+  auto request = wire::Metadata::for_topics({});
+  wire::Metadata::Response metadata;
+  Result<void> done = connection.send(wire::Metadata::api, wire::body_of(request), deadline);
+  if (done) {
+    if (auto alive = check_not_hanging(address, deadline); !alive) return alive;
+    done = connection.receive(wire::body_of(metadata), deadline);
+  }
+  if (done) return update_brokers(metadata);
   if (connection.broken() && !connection.has_answered()) {
     if (auto sasl_required = Connection::detect_sasl_required(*security_, address, deadline))
       return fail(*sasl_required);
   }
-  return fail(metadata.error());
+  return done;
 }
 
 Result<void> Client::update_brokers(const wire::Metadata::Response& metadata) {
@@ -155,6 +211,7 @@ Result<std::vector<BrokerId>> Client::reachable_brokers() {
     }
   }
   if (reachable.empty()) return fail(*failure);
+  if (failure) unreached_ = std::move(failure);
   return reachable;
 }
 
@@ -185,6 +242,7 @@ void Client::exchange_round(const wire::Api& api, const std::vector<Call*>& call
     call->result = connection->send(api, call->request, Clock::now() + timeouts_.request);
   const Instant deadline = Clock::now() + timeouts_.request;
   for (const auto& [call, connection] : open) {
+    if (call->result) call->result = check_not_hanging(addresses_.at(call->broker), deadline);
     // If an earlier broker hung until the deadline, still allow a little time to read this reply.
     const Instant at_least = Clock::now() + timeouts_.request / 10;
     if (call->result)

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cluster/model.h"
@@ -17,6 +20,8 @@ struct Timeouts {
   Duration connect{};  // for opening and authenticating one connection
   Duration request{};  // for one response
   Duration retry{};    // for all the attempts at one operation
+  // For a caller that has other work to do: how long one broker that hangs or lags may hold it up.
+  std::optional<Duration> straggler{};
 };
 
 // A failure to connect is cached for this many times as long as the attempt took.
@@ -43,6 +48,12 @@ class Client {
   // Refreshes, and returns the live brokers that can be reached. Fails if there is none.
   Result<std::vector<BrokerId>> reachable_brokers();
 
+  // Why `reachable_brokers` has left a broker out since the last call of this, if it has.
+  std::optional<Error> take_unreached() { return std::exchange(unreached_, std::nullopt); }
+
+  // Calls `agree` until it returns true, or it is no longer worth waiting for a broker that lags.
+  void await_agreement(const std::function<bool()>& agree);
+
   // As of the last refresh.
   const std::string& cluster_id() const { return cluster_id_; }
   const std::map<BrokerId, Broker>& brokers() const { return brokers_; }
@@ -54,6 +65,11 @@ class Client {
   // For a request's own timeout field, so that the broker gives up before we do.
   int32_t broker_timeout_ms() const {
     return static_cast<int32_t>(timeouts_.request.count() * 3 / 4);
+  }
+  // The same, for a request that takes effect at once and then waits for every replica.
+  int32_t replica_timeout_ms() const {
+    return timeouts_.straggler ? static_cast<int32_t>(timeouts_.straggler->count())
+                               : broker_timeout_ms();
   }
 
   // Also true if the broker cannot be reached, so that the request itself reports why.
@@ -108,10 +124,15 @@ class Client {
     std::optional<Connection> connection{};
     OpenError failure{};
     Instant failed_until{};
+    Clock::duration time_to_open{};
+    bool hangs = false;         // it is left out until it answers a probe
+    std::future<bool> probe{};  // whether a new connection gets an answer in time
   };
 
   Result<Connection*> connect(const HostPort& address);
   Result<Connection*> connect(BrokerId broker);
+  bool answers_probe(const HostPort& address, Clock::duration wait);
+  Result<void> check_not_hanging(const HostPort& address, Instant deadline);
   bool lacks_credentials_for(const HostPort& address);
   Result<void> refresh_from(const HostPort& address);
   Result<void> update_brokers(const wire::Metadata::Response& metadata);
@@ -126,6 +147,8 @@ class Client {
   std::map<BrokerId, HostPort> addresses_;
   BrokerId controller_ = -1;
   std::map<std::string, ConnectionSlot> slots_;  // by address
+  std::optional<Error> unreached_;
+  Instant lagging_until_{};  // until then, nothing waits for the brokers to agree
 };
 
 Error with_context(std::string_view context, Error error);

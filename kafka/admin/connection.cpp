@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -160,8 +161,15 @@ Result<void> Connection::send(const wire::Api& api, const wire::Body& request, I
   return written;
 }
 
+bool Connection::is_silent_until(Instant deadline) {
+  if (!next_prefix_) next_prefix_ = socket_.read(wire::size_prefix, deadline);
+  if (!*next_prefix_ && next_prefix_->error().code == ErrorCode::timed_out) next_prefix_.reset();
+  return !next_prefix_;
+}
+
 Result<std::string> Connection::read_frame(Instant deadline) {
-  const auto prefix = socket_.read(wire::size_prefix, deadline);
+  const auto prefix = next_prefix_ ? *std::exchange(next_prefix_, std::nullopt)
+                                   : socket_.read(wire::size_prefix, deadline);
   if (!prefix) return fail(explain_socket_error(prefix.error()));
   if (starts_tls_alert(*prefix)) {
     return fail({"the listener expects TLS, but was spoken to in plain text",

@@ -45,6 +45,8 @@ class Connection {
   // First waits out any throttle time that the broker has imposed.
   Result<void> send(const wire::Api& api, const wire::Body& request, Instant deadline);
   Result<void> receive(const wire::Body& response, Instant deadline);
+  // Waits for the start of the response. `receive` may follow, whatever this returns.
+  bool is_silent_until(Instant deadline);
 
   template <typename Request>
   Result<typename Request::Response> call(Request request, Instant deadline) {
@@ -73,6 +75,7 @@ class Connection {
                                       Instant deadline);
 
   TcpSocket socket_;
+  std::optional<SocketResult<std::string>> next_prefix_;  // as `is_silent_until` read it
   ApiVersionRanges versions_;
   wire::Header last_request_;
   Instant throttled_until_{};

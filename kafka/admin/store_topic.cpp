@@ -202,7 +202,7 @@ Result<void> StoreTopic::append(std::span<const wire::Record> records) {
   if (auto compacted = check_compacted(); !compacted) return compacted;
 
   const wire::Bytes batch{wire::encode_batch(records, epoch_ms(std::chrono::system_clock::now()))};
-  const wire::Produce request{.timeout_ms = client_.broker_timeout_ms(),
+  const wire::Produce request{.timeout_ms = client_.replica_timeout_ms(),
                               .topics = {{topic_, {{0, batch}}}}};
   const auto stored = single_partition(client_.send(leader(), request));
   if (stored && stored->status.ok()) return {};

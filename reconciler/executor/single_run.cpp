@@ -4,7 +4,6 @@
 #include <array>
 #include <thread>
 
-#include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/store/entries.h"
@@ -27,6 +26,11 @@ std::optional<ResourceKey> find_paused(const Executor& executor, const Backend& 
     if (pauses.is_paused(resource)) return resource;
   }
   return std::nullopt;
+}
+
+// A run ends late by up to one delay, so that is kept to a small share of the wait.
+Clock::duration poll_delay(Clock::duration waited) {
+  return std::clamp<Clock::duration>(waited / 8, Duration(5), Duration(500));
 }
 
 }  // namespace
@@ -82,7 +86,7 @@ void run_to_completion(Executor& executor, const Backend& backend, const PlanOpt
                        const RunCallbacks& callbacks) {
   constexpr auto pause_check_interval = std::chrono::seconds(2);
   Instant next_pause_check = Clock::now() + pause_check_interval;
-  Backoff backoff;
+  Instant last_progress = Clock::now();
   while (!executor.finished()) {
     if (callbacks.interrupted()) return executor.stop("interrupted");
     if (Clock::now() >= next_pause_check) {
@@ -90,7 +94,11 @@ void run_to_completion(Executor& executor, const Backend& backend, const PlanOpt
         return executor.stop("stopped by a pause of " + to_string(*paused));
       next_pause_check = Clock::now() + pause_check_interval;
     }
-    std::this_thread::sleep_for(backoff.delay_after(executor.step(Clock::now())));
+    if (executor.step(Clock::now())) {
+      last_progress = Clock::now();
+    } else {
+      std::this_thread::sleep_for(poll_delay(Clock::now() - last_progress));
+    }
     callbacks.on_progress(executor.progress());
   }
 }

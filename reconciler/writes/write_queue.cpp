@@ -59,6 +59,23 @@ Outcome not_applied(std::string why) {
   return {.kind = Outcome::Kind::failed, .detail = std::move(why), .known_not_applied = true};
 }
 
+// Why `fresh` says nothing of the write's resource, as while brokers disagree about it.
+std::optional<std::string> why_unreadable(const Write& write, const State& fresh) {
+  const ResourceKey resource = resource_of(write);
+  if (resource.kind == ResourceKind::topic) {
+    const TopicState* topic = find_in(fresh.topics, resource.name);
+    return topic ? topic->unreadable : std::nullopt;
+  }
+  const Result<ConfigMap>* config = find_in(fresh.configs, resource);
+  if (!config || *config || !config->error().is_retriable()) return std::nullopt;
+  return config->error().message;
+}
+
+// A store entry is read from the one broker that decides it.
+std::optional<std::string> unreached_broker(const Write& write, const WriteResults& results) {
+  return std::holds_alternative<PutStoreEntry>(write) ? std::nullopt : results.unreached;
+}
+
 TopicIdentity identity_in(const State& fresh, const Write& write) {
   const TopicState* topic = find_in(fresh.topics, resource_of(write).name);
   return topic ? topic->identity : TopicIdentity();
@@ -135,7 +152,8 @@ void WriteQueue::send() {
       case WriteOutcome::Kind::accepted:
         progressed_ = progressed_ || !queued.accepted;
         queued.accepted = true;
-        if (queued.until == Until::accepted) {
+        if (queued.until == Until::accepted &&
+            (!queued.steps || queued.steps->is_last(queued.write))) {
           finish(queued, {Outcome::Kind::started});
         } else {
           sent_.push_back(std::move(queued));
@@ -150,8 +168,31 @@ void WriteQueue::send() {
       case WriteOutcome::Kind::retry:
         unsent_.push_back(std::move(queued));
         break;
+      case WriteOutcome::Kind::too_large:
+        split(std::move(queued));
+        break;
     }
   }
+}
+
+void WriteQueue::split(QueuedWrite queued) {
+  if (!PartitionSteps::can_split(queued.write)) return finish(queued, not_applied(queued.detail));
+  if (!queued.steps) queued.steps.emplace(queued.write);
+  queued.write = queued.steps->shrink(std::move(queued.write));
+  progressed_ = true;
+  unsent_.push_back(std::move(queued));
+}
+
+// After the last step, the whole write is checked like one that Kafka has accepted.
+void WriteQueue::take_next_step(QueuedWrite queued, const State& fresh) {
+  std::optional<Write> next = queued.steps->next(fresh.topics.at(resource_of(queued.write).name));
+  QueuedWrite renewed{next ? std::move(*next) : Write(queued.steps->whole()), queued.until,
+                      std::move(queued.on_finish)};
+  renewed.tried = true;
+  renewed.accepted = !next;
+  if (next) renewed.steps = std::move(queued.steps);
+  progressed_ = true;
+  (next ? unsent_ : sent_).push_back(std::move(renewed));
 }
 
 // Takes out of the batch the writes that have become unsafe since the plan: records may have been
@@ -208,30 +249,29 @@ Result<State> WriteQueue::read(std::span<const ResourceKey> resources,
 void WriteQueue::check(Instant now) {
   const size_t count = std::min(sent_.size(), max_checks_per_step);
   if (count == 0) return;
-  std::vector<ResourceKey> resources;
-  RequiredFacts wanted;
+  std::vector<SentWrite> writes;
   for (const QueuedWrite& queued : sent_ | std::views::take(count)) {
-    add_resources_to_check(queued.write, resources);
-    if (queued.until == Until::confirmed && needs_health(queued.write))
-      wanted.health.push_back(resource_of(queued.write).name);
+    writes.push_back({&queued.write, queued.accepted,
+                      queued.until == Until::confirmed && needs_health(queued.write)});
   }
-  const Result<State> fresh = read(resources, wanted);
+  const Result<WriteResults> results = backend_.reader->read_results(writes);
   std::list<QueuedWrite> stored;
   for (size_t i = 0; i < count; ++i) {
     QueuedWrite queued = std::move(sent_.front());
     sent_.pop_front();
-    if (fresh) {
-      handle_read(std::move(queued), *fresh, now, stored);
+    if (results) {
+      handle_read(std::move(queued), *results, now, stored);
     } else {
-      queued.detail = fresh.error().message;
+      queued.detail = results.error().message;
       sent_.push_back(std::move(queued));
     }
   }
-  if (!stored.empty()) confirm(std::move(stored), *fresh);
+  if (!stored.empty()) confirm(std::move(stored), *results);
 }
 
 // ZooKeeper stores a write even if the brokers cannot apply it, so the brokers are asked too.
-void WriteQueue::confirm(std::list<QueuedWrite> stored, const State& fresh) {
+void WriteQueue::confirm(std::list<QueuedWrite> stored, const WriteResults& results) {
+  const State& fresh = results.state;
   std::vector<const Write*> writes;
   writes.reserve(stored.size());
   for (const QueuedWrite& queued : stored) writes.push_back(&queued.write);
@@ -242,10 +282,11 @@ void WriteQueue::confirm(std::list<QueuedWrite> stored, const State& fresh) {
       queued.detail = std::move(reason);
       sent_.push_back(std::move(queued));
     } else {
-      const auto unreported = unreported_part(queued.write, fresh);
-      const bool confirmed = kind == Confirmation::Kind::confirmed && !unreported;
+      auto unseen = unreported_part(queued.write, fresh);
+      if (!unseen) unseen = unreached_broker(queued.write, results);
+      const bool confirmed = kind == Confirmation::Kind::confirmed && !unseen;
       finish(queued, {.kind = confirmed ? Outcome::Kind::done : Outcome::Kind::unconfirmed,
-                      .detail = unreported.value_or(std::move(reason)),
+                      .detail = unseen.value_or(std::move(reason)),
                       .identity = identity_in(fresh, queued.write)});
     }
     stored.pop_front();
@@ -262,22 +303,30 @@ bool WriteQueue::needs_another_read(QueuedWrite& queued, Instant now) {
   return now - *queued.visible_since < std::min(max_read_lag, timeout_ / 2);
 }
 
-// Finishes the write or queues it again, going by what `fresh` shows. A write that only needs the
+// Finishes the write or queues it again, going by what was read. A write that only needs the
 // brokers' confirmation goes to `stored`.
-void WriteQueue::handle_read(QueuedWrite queued, const State& fresh, Instant now,
+void WriteQueue::handle_read(QueuedWrite queued, const WriteResults& results, Instant now,
                              std::list<QueuedWrite>& stored) {
+  const State& fresh = results.state;
+  if (auto why = why_unreadable(queued.write, fresh); why && fresh.capabilities.reads_lag) {
+    queued.detail = std::move(*why);
+    return sent_.push_back(std::move(queued));
+  }
   Observation observed =
       queued.accepted ? observe_accepted(queued.write, fresh) : observe(queued.write, fresh);
   if (observed.kind != Observation::Kind::missing && fresh.capabilities.reads_lag &&
       needs_another_read(queued, now)) {
     return sent_.push_back(std::move(queued));
   }
+  if (observed.kind != Observation::Kind::missing && queued.steps)
+    return take_next_step(std::move(queued), fresh);
   if (observed.kind == Observation::Kind::done && queued.until == Until::confirmed)
     return stored.push_back(std::move(queued));
   if (observed.kind != Observation::Kind::missing) {
     // A read of ZooKeeper does not show that the brokers have acted. Store entries do not need
     // them to.
     const bool is_complete = observed.kind == Observation::Kind::done &&
+                             !unreached_broker(queued.write, results) &&
                              (fresh.capabilities.validates_configs ||
                               std::holds_alternative<PutStoreEntry>(queued.write));
     if (queued.until != Until::confirmed)
@@ -309,6 +358,12 @@ void WriteQueue::handle_read(QueuedWrite queued, const State& fresh, Instant now
 
 void WriteQueue::finish(const QueuedWrite& queued, Outcome outcome) {
   progressed_ = true;
+  if (queued.steps && outcome.is_error() &&
+      (queued.steps->has_made_some() || !outcome.known_not_applied)) {
+    outcome.detail =
+        fmt::format("stopped after {}: {}", queued.steps->describe_progress(), outcome.detail);
+    outcome.known_not_applied = false;
+  }
   queued.on_finish(std::move(outcome));
 }
 

@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "cluster/ports.h"
 #include "planner/plan.h"
+#include "reconciler/writes/partition_steps.h"
 
 namespace topickeeper {
 
@@ -52,17 +53,20 @@ class WriteQueue {
     std::string detail{};  // the latest reason why it is not done
     int remaining = std::numeric_limits<int>::max();
     std::optional<Instant> visible_since{};  // when a read that may lag first showed the result
+    std::optional<PartitionSteps> steps{};   // if set, `write` is the current one of these
   };
 
   std::list<QueuedWrite> take_batch();
   void send();
+  void split(QueuedWrite queued);
+  void take_next_step(QueuedWrite queued, const State& fresh);
   void hold_back_unsafe(std::list<QueuedWrite>& batch);
   Result<State> read(std::span<const ResourceKey> resources, const RequiredFacts& wanted) const;
   void check(Instant now);
   bool needs_another_read(QueuedWrite& queued, Instant now);
-  void handle_read(QueuedWrite queued, const State& fresh, Instant now,
+  void handle_read(QueuedWrite queued, const WriteResults& results, Instant now,
                    std::list<QueuedWrite>& stored);
-  void confirm(std::list<QueuedWrite> stored, const State& fresh);
+  void confirm(std::list<QueuedWrite> stored, const WriteResults& results);
   void finish(const QueuedWrite& queued, Outcome outcome);
 
   Backend backend_;

@@ -1,9 +1,19 @@
 """What the Admin API back end sends, and how it takes replies that are lost or out of date."""
 
 import json
+from io import BytesIO
 
 import pytest
 
+from harness.imitations import (
+    CREATE_TOPICS,
+    CREATE_TOPICS_REPLY,
+    POLICY_VIOLATION,
+    Imitation,
+    decode,
+    editing,
+    encode,
+)
 from harness.moves import assert_no_throttles
 from harness.proxy import Api
 from harness.topickeeper import Topickeeper, absent, assigned, topic
@@ -178,3 +188,76 @@ def test_only_the_configs_of_other_releases_count_as_missing(admin, backend, kaf
     key, value, words = OF_ANOTHER_RELEASE[backend]
     admin.declare(topic(name, config={key: value}))
     assert words in admin.plan().expect(3).refusal_text
+
+
+def limit_requests(proxy, name, steps_allowed):
+    """Refuse more than three new partitions as KRaft refuses 10,000, and fail the later steps."""
+    too_large = [[name, POLICY_VIOLATION, "Unable to perform excessively large batch operation."]]
+    steps = []
+
+    def answer(request):
+        if name.encode() not in request.frame:
+            return Imitation()(request)
+        correlation = int.from_bytes(request.frame[4:8])
+        if request.api == Api.CREATE_TOPICS:
+            [(_, partitions, _, assignment, _)] = decode(CREATE_TOPICS, BytesIO(request.frame))[1]
+            if max(partitions, len(assignment)) > 3:
+                return encode(CREATE_TOPICS_REPLY, (correlation, 0, too_large))
+        if request.api == Api.CREATE_PARTITIONS:
+            steps.append(request)
+            if len(steps) > steps_allowed:
+                # Version 1 has the same reply as CreateTopics.
+                refused = [[name, POLICY_VIOLATION, "no more partitions"]]
+                return encode(CREATE_TOPICS_REPLY, (correlation, 0, refused))
+        return Imitation()(request)
+
+    proxy.answer = answer
+
+
+@pytest.mark.kraft
+def test_a_topic_too_large_for_one_request_is_created_in_steps(admin, proxy, kafka, name):
+    assignment = [[1 + partition % 3] for partition in range(10)]
+    limit_requests(proxy, name, steps_allowed=3)
+    admin.declare(assigned(name, assignment) | {"config": {"segment.ms": "1h"}})
+    [action] = admin.apply().expect(0).actions
+    assert (action["type"], action["result"], action["confirmed"]) == ("create-topic", "done", True)
+    kafka.assert_assignment(name, assignment)
+    kafka.assert_overrides(name, {"segment.ms": "3600000"})
+
+
+@pytest.mark.kraft
+def test_a_failed_step_is_reported_and_the_next_apply_goes_on(admin, proxy, kafka, name):
+    limit_requests(proxy, name, steps_allowed=1)
+    admin.declare(topic(name, 10))
+    _, action, claim = admin.apply("--owner", name).expect(1).actions
+    assert (action["result"], claim["result"]) == ("failed", "skipped")
+    assert "stopped after 6 of 10 new partitions" in action["error"]
+    assert "no more partitions" in action["error"]
+    kafka.assert_partitions(name, 6)
+
+    proxy.answer = Imitation()
+    resumed = admin.apply("--owner", name).expect(0)
+    assert resumed.action_types == [("add-partitions", name)]
+    kafka.assert_partitions(name, 10)
+    assert admin.plan("--owner", "rival").expect(3).refused == {name: "other-owner"}
+
+
+@pytest.mark.kraft
+def test_the_controller_takes_the_first_request_for_10000_partitions(admin, proxy, name):
+    """The controller only validates the request, because so many logs would take minutes."""
+    results = []
+
+    def answer(request):
+        if request.api != Api.CREATE_TOPICS or name.encode() not in request.frame:
+            return Imitation()(request)
+        reply = request.send(request.frame[:-1] + b"\x01")
+        with editing(CREATE_TOPICS_REPLY, edited := bytearray(reply)) as (*_, [result]):
+            results.append(result[1])
+            result[1:] = POLICY_VIOLATION, "only validated"
+        return bytes(edited)
+
+    proxy.answer = answer
+    admin.declare(topic(name, 10_000))
+    [action] = admin.apply().expect(1).actions
+    assert "only validated" in action["error"]
+    assert results == [0]

@@ -37,9 +37,7 @@ class AdminOffsetReader final : public OffsetReader {
   explicit AdminOffsetReader(std::shared_ptr<Client> client) : client_(std::move(client)) {}
 
   Result<int> count_partitions(const std::string& topic, Duration timeout) override {
-    const auto describe = [&] {
-      return describe_topics(*client_, std::array{topic}, WithConfigs::no);
-    };
+    const auto describe = [&] { return describe_topics(*client_, std::array{topic}); };
     auto topics = describe();
     for (RetryTimer backoff(timeout); topics && topics->empty() && backoff.wait();)
       topics = describe();
@@ -65,7 +63,7 @@ class AdminOffsetReader final : public OffsetReader {
   void query_leaders(const std::set<TopicPartition>& pending, int64_t time_ms,
                      LogOffsets& offsets) {
     const auto names = transformed(pending, &TopicPartition::topic);
-    const auto topics = describe_topics(*client_, names, WithConfigs::no);
+    const auto topics = describe_topics(*client_, names);
     std::map<BrokerId, wire::ListOffsets> by_leader;
     for (const TopicPartition& key : pending) {
       const auto leader = find_leader(topics, key);

@@ -35,7 +35,7 @@ bool fill_usage(const Result<int64_t>& records, const std::set<std::string>* rea
 // Returns whether it is worth trying again.
 bool try_read_usage(Client& client, const std::vector<std::string>& names, State& state,
                     ListedGroups& listed) {
-  const auto descriptions = describe_topics(client, names, WithConfigs::no);
+  const auto descriptions = describe_topics(client, names);
   if (!descriptions) {
     for (const std::string& name : names)
       state.usage[name] = {.why_unknown = descriptions.error().message};

@@ -20,7 +20,8 @@ class RegisteredBrokersInspector final : public AdminInspector {
         store_topic_(options.store_topic),
         timeouts_{.connect = std::min(options.timeout, Duration(1500)),
                   .request = std::min(options.timeout, Duration(3000)),
-                  .retry = std::min(options.timeout, Duration(2000))} {}
+                  .retry = std::min(options.timeout, Duration(2000)),
+                  .straggler = options.straggler_timeout} {}
 
   void read_defaults(State& state) override {
     AdminInspector::read_defaults(state);

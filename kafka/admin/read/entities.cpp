@@ -42,34 +42,48 @@ EntityDescriptions describe_cluster_wide(Client& client, std::span<const BrokerI
                      [](const auto& reply) { return reply.and_then(to_cluster_default); });
 }
 
-// Asks every reachable broker. Fails if they disagree about any resource in `wanted`.
-Result<EntityConfigs> read_if_brokers_agree(Client& client, const EntityKeys& wanted) {
+using ConfigsByBroker = std::map<BrokerId, EntityConfigs>;
+
+Result<ConfigsByBroker> read_on_each_broker(Client& client, ResourceKind kind) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  EntityDescriptions replies = describe_cluster_wide(client, *brokers, wanted.begin()->kind);
-  EntityConfigs agreed;
+  EntityDescriptions replies = describe_cluster_wide(client, *brokers, kind);
+  ConfigsByBroker by_broker;
   for (size_t i = 0; i < replies.size(); ++i) {
-    Result<EntityConfigs>& configs = replies[i];
-    if (!configs) return configs;
-    std::erase_if(*configs, [&](const auto& entry) {
-      return !wanted.contains(entry.first) && !wanted.contains(all_of_kind(entry.first.kind));
-    });
-    if (i > 0 && *configs != agreed)
-      return fail(ErrorCode::unavailable, "brokers {} and {} disagree about it", brokers->front(),
-                  (*brokers)[i]);
-    agreed = std::move(*configs);
+    if (!replies[i]) return fail(replies[i].error());
+    by_broker[(*brokers)[i]] = std::move(*replies[i]);
   }
-  return agreed;
+  return by_broker;
 }
 
+// Fails if the brokers differ in the resource, which may stand for all of its kind.
+Result<ConfigMap> agreed_config(const ConfigsByBroker& by_broker, const ResourceKey& key) {
+  const auto& [first_broker, first] = *by_broker.begin();
+  for (const auto& [broker, configs] : by_broker) {
+    if (key == all_of_kind(key.kind) ? configs != first
+                                     : value_in(configs, key) != value_in(first, key))
+      return fail(ErrorCode::unavailable, "brokers {} and {} disagree about it", first_broker,
+                  broker);
+  }
+  return value_in(first, key).value_or(ConfigMap());
+}
+
+// Returns false if the brokers disagree about any resource.
 // Precondition: `wanted` is not empty, and is all of one kind.
-void read_cluster_wide(Client& client, const EntityKeys& wanted, State& state) {
-  const auto agreed =
-      retrying(client.timeouts().retry, [&] { return read_if_brokers_agree(client, wanted); });
-  for (const ResourceKey& key : wanted)
-    state.configs[key] = agreed ? Result<ConfigMap>() : fail(agreed.error());
-  if (!agreed) return;
-  for (const auto& [key, config] : *agreed) state.configs[key] = config;
+bool read_cluster_wide(Client& client, const EntityKeys& wanted, State& state) {
+  const ResourceKind kind = wanted.begin()->kind;
+  const auto by_broker =
+      retrying(client.timeouts().retry, [&] { return read_on_each_broker(client, kind); });
+  bool agreed = true;
+  for (const ResourceKey& key : wanted) {
+    const auto& config = state.configs[key] =
+        by_broker ? agreed_config(*by_broker, key) : fail(by_broker.error());
+    agreed = agreed && (config || !by_broker);
+  }
+  if (by_broker && agreed && wanted.contains(all_of_kind(kind))) {
+    for (const auto& [key, config] : by_broker->begin()->second) state.configs[key] = config;
+  }
+  return agreed;
 }
 
 bool is_single_broker(const ResourceKey& key) {
@@ -128,13 +142,16 @@ bool is_secret(const wire::DescribeConfigs::Entry& entry) {
   return entry.sensitive || is_sensitive_config(entry.key);
 }
 
-void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
+bool read_entities(Client& client, const std::set<ResourceKey>& resources, State& state) {
   std::map<ResourceKind, EntityKeys> cluster_wide;
   for (const ResourceKey& key : resources) {
     if (!is_single_broker(key)) cluster_wide[key.kind].insert(key);
   }
   read_broker_configs(client, resources, state);
-  for (const auto& [kind, wanted] : cluster_wide) read_cluster_wide(client, wanted, state);
+  bool agreed = true;
+  for (const auto& [kind, wanted] : cluster_wide)
+    agreed = read_cluster_wide(client, wanted, state) && agreed;
+  return agreed;
 }
 
 }  // namespace topickeeper::kafka

@@ -28,9 +28,9 @@ std::optional<wire::DescribeConfigs::Synonym> setting_from(
 // Whether the value may be a secret. Such values never leave this back end.
 bool is_secret(const wire::DescribeConfigs::Entry& entry);
 
-// Adds each of `resources` to `state.configs`, as a config or as an error. For cluster-wide
-// resources it retries until all reachable brokers agree.
-void read_entities(Client& client, const std::set<ResourceKey>& resources, State& state);
+// Adds each of `resources` to `state.configs`, as a config or as an error. A cluster-wide resource
+// on which the reachable brokers disagree gets a retriable error, and then this returns false.
+bool read_entities(Client& client, const std::set<ResourceKey>& resources, State& state);
 
 std::vector<std::string> find_undeclarable(Client& client);
 

@@ -5,6 +5,7 @@
 
 #include "base/backoff.h"
 #include "base/lookup.h"
+#include "cluster/expectation.h"
 #include "kafka/wire/messages/configs.h"
 #include "kafka/wire/messages/replicas.h"
 
@@ -30,6 +31,33 @@ void add_health(std::span<const std::string> names, const TopicDescriptions& des
   }
 }
 
+TopicFields replicas_and_configs() { return {.config_keys = std::nullopt}; }
+
+// The fields that show a write's result and, unless it was accepted, whether it may be made.
+TopicFields fields_for(const SentWrite& sent) {
+  if (const auto* create = std::get_if<CreateTopic>(sent.write))
+    return {.config_keys = keys_of(create->config)};
+  if (const auto* alter = std::get_if<AlterConfig>(sent.write)) {
+    if (!sent.accepted) return {.replicas = false, .config_keys = std::nullopt};
+    return {.replicas = false, .config_keys = transformed(alter->changes, &ConfigChange::key)};
+  }
+  return {.replicas = !sent.accepted || !std::holds_alternative<DeleteTopic>(*sent.write)};
+}
+
+struct ResourcesByType {
+  explicit ResourcesByType(std::span<const ResourceKey> resources) {
+    for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
+      if (resource.kind == ResourceKind::topic) topics.push_back(resource.name);
+      if (resource.kind == ResourceKind::store_entry) store_entries.push_back(resource.name);
+      if (is_entity(resource.kind)) entities.insert(resource);
+    }
+  }
+
+  std::vector<std::string> topics;
+  std::vector<std::string> store_entries;
+  std::set<ResourceKey> entities;
+};
+
 }  // namespace
 
 Result<void> AdminReader::refresh_reassignments() {
@@ -38,23 +66,33 @@ Result<void> AdminReader::refresh_reassignments() {
   });
 }
 
-// Replaces the named topics in `topics`. A topic that still shows a finished move is read again.
-Result<void> AdminReader::read_named_topics(std::vector<std::string> names,
-                                            TopicDescriptions& topics) {
-  for (RetryTimer backoff(client_->timeouts().retry); !names.empty();) {
-    auto described = describe_topics(*client_, names, WithConfigs::yes);
-    if (!described) return fail(described.error());
-    if (auto refreshed = refresh_reassignments(); !refreshed) return refreshed;
-    for (const std::string& name : std::exchange(names, {})) {
-      topics.erase(name);
-      TopicDescription* topic = find_in(*described, name);
-      if (!topic) continue;
-      if (reassignments_.shows_finished_move(name, topic->assignment)) names.push_back(name);
-      topics[name] = std::move(*topic);
-    }
-    if (!names.empty() && !backoff.wait()) break;
+// Replica lists need a list of reassignments both before and after them; see `read_all_topics`.
+Result<void> AdminReader::refresh_for(const TopicQueries& queries) {
+  if (std::ranges::any_of(queries, [](const auto& query) { return query.second.replicas; }))
+    return refresh_reassignments();
+  if (!queries.empty()) return {};  // describing them refreshes the brokers
+  return retrying(client_->timeouts().retry, [&] { return client_->refresh(); });
+}
+
+// A topic that still shows a finished move counts as changing.
+Result<TopicDescriptions> AdminReader::read_topics_once(const TopicQueries& queries) {
+  auto topics = compare_topics(*client_, queries);
+  const auto shows_replicas = [&](const auto& topic) {
+    return !topic.second.error && queries.at(topic.first).replicas;
+  };
+  if (!topics || std::ranges::none_of(*topics, shows_replicas)) return topics;
+  if (auto refreshed = refresh_reassignments(); !refreshed) return fail(refreshed.error());
+  for (auto& topic : *topics) {
+    if (shows_replicas(topic) &&
+        reassignments_.shows_finished_move(topic.first, topic.second.assignment))
+      topic.second = changing_topic("the brokers still show a move that has ended");
   }
-  return {};
+  return topics;
+}
+
+Result<TopicDescriptions> AdminReader::read_agreed_topics(TopicQueries queries) {
+  return describe_until_agreed(*client_, std::move(queries),
+                               [&](const TopicQueries& left) { return read_topics_once(left); });
 }
 
 // Lists reassignments both before and after the topics, to notice a move that ends in between.
@@ -76,20 +114,25 @@ Result<TopicDescriptions> AdminReader::read_all_topics(const ListingRequest& lis
     if (topic.is_changing() || reassignments_.shows_finished_move(name, topic.assignment))
       changing.push_back(name);
   }
-  if (auto read = read_named_topics(std::move(changing), *topics); !read) return fail(read.error());
+  auto agreed = read_agreed_topics(queries_for(changing, replicas_and_configs()));
+  if (!agreed) return agreed;
+  for (const std::string& name : changing) topics->erase(name);
+  topics->merge(*agreed);
   return topics;
 }
 
-Features AdminReader::features_of(const ApiVersionRanges& apis, const TopicDescriptions& topics) {
-  const auto readable =
-      std::ranges::find_if(topics, [](const auto& topic) { return !topic.second.error; });
-  // The list of configs changes only with an upgrade.
-  if (apis != unlisted_for_ && readable != topics.end()) {
-    if (auto unlisted = find_unlisted_configs(*client_, readable->first)) {
-      unlisted_configs_ = std::move(*unlisted);
-      unlisted_for_ = apis;
-    }
+// The list of configs changes only with an upgrade.
+void AdminReader::learn_unlisted_configs(const std::string& readable_topic) {
+  ApiVersionRanges apis = client_->any_api_versions();
+  if (apis == unlisted_for_ || why_unsupported(apis, wire::DescribeConfigs::api)) return;
+  if (auto unlisted = find_unlisted_configs(*client_, readable_topic)) {
+    unlisted_configs_ = std::move(*unlisted);
+    unlisted_for_ = std::move(apis);
   }
+}
+
+Features AdminReader::features_of(const ApiVersionRanges& apis,
+                                  const TopicDescriptions& topics) const {
   Features features{.unlisted_configs = unlisted_configs_};
   if (!apis.empty()) features.missing = missing_features(apis);
   if (std::ranges::any_of(topics, [](const auto& topic) { return topic.second.hides_replicas; })) {
@@ -129,6 +172,9 @@ Result<State> AdminReader::read_cluster() {
   auto topics = read_all_topics({});
   if (!topics) return fail(topics.error());
   if (auto read = store_.catch_up(); !read) return fail(read.error());
+  const auto readable =
+      std::ranges::find_if(*topics, [](const auto& topic) { return !topic.second.error; });
+  if (readable != topics->end()) learn_unlisted_configs(readable->first);
   State state = to_state(std::move(*topics));
   state.store_entries = store_.entries();
   if (store_.denied()) state.store_denied = store_.denied()->message;
@@ -147,33 +193,62 @@ Result<State> AdminReader::read_listing(const ListingRequest& listing) {
 }
 
 Result<State> AdminReader::read_resources(std::span<const ResourceKey> resources) {
-  return read_for_write(resources).map([](AdminState read) { return std::move(read.state); });
+  const ResourcesByType wanted(resources);
+  TopicQueries queries = queries_for(wanted.topics, replicas_and_configs());
+  auto topics =
+      refresh_for(queries).and_then([&] { return read_agreed_topics(std::move(queries)); });
+  if (!topics) return fail(topics.error());
+  State state = to_state(std::move(*topics));
+  client_->await_agreement([&] {
+    state.configs.clear();
+    return read_entities(*client_, wanted.entities, state);
+  });
+  if (auto read = read_store_entries(wanted.store_entries, state); !read) return fail(read.error());
+  return state;
 }
 
-Result<AdminState> AdminReader::read_for_write(std::span<const ResourceKey> resources) {
-  std::vector<std::string> topic_names;
-  std::vector<std::string> entry_names;
-  std::set<ResourceKey> entities;
-  for (const ResourceKey& resource : std::set(resources.begin(), resources.end())) {
-    if (resource.kind == ResourceKind::topic) topic_names.push_back(resource.name);
-    if (resource.kind == ResourceKind::store_entry) entry_names.push_back(resource.name);
-    if (is_entity(resource.kind)) entities.insert(resource);
+Result<WriteResults> AdminReader::read_results(std::span<const SentWrite> writes) {
+  client_->take_unreached();
+  return read_for_writes(writes).map([&](AdminState read) {
+    WriteResults results{std::move(read.state)};
+    if (const auto unreached = client_->take_unreached()) results.unreached = unreached->message;
+    return results;
+  });
+}
+
+Result<AdminState> AdminReader::read_for_writes(std::span<const SentWrite> writes) {
+  std::vector<ResourceKey> resources;
+  TopicQueries queries;
+  for (const SentWrite& sent : writes) {
+    add_resources_to_check(*sent.write, resources);
+    const ResourceKey resource = resource_of(*sent.write);
+    if (resource.kind != ResourceKind::topic) continue;
+    const auto [query, is_first] = queries.emplace(resource.name, fields_for(sent));
+    if (!is_first) query->second = replicas_and_configs();
   }
-  TopicDescriptions topics;
-  Result<void> read = topic_names.empty()
-                          ? retrying(client_->timeouts().retry, [&] { return client_->refresh(); })
-                          : refresh_reassignments();
-  if (read) read = read_named_topics(std::move(topic_names), topics);
-  if (!read) return fail(read.error());
+  auto topics = refresh_for(queries).and_then([&] { return read_topics_once(queries); });
+  if (!topics) return fail(topics.error());
 
   AdminState result;
-  for (const auto& [name, topic] : topics) {
+  const std::string* configured = nullptr;
+  for (const auto& [name, topic] : *topics) {
     result.topic_ids[name] = topic.id;
     if (topic.error) result.topic_errors[name] = *topic.error;
+    if (!topic.error && queries.at(name).has_configs()) configured = &name;
   }
-  result.state = to_state(std::move(topics));
-  read_entities(*client_, entities, result.state);
-  if (read = read_store_entries(entry_names, result.state); !read) return fail(read.error());
+  // A plan for an empty cluster had no topic to learn them from.
+  if (configured) learn_unlisted_configs(*configured);
+  ByName<TopicHealth> health;
+  for (const SentWrite& sent : writes) {
+    const std::string name = resource_of(*sent.write).name;
+    if (const TopicDescription* topic = sent.with_health ? find_in(*topics, name) : nullptr)
+      health[name] = health_of(*topic, topic->assignment.size());
+  }
+  State& state = result.state = to_state(std::move(*topics));
+  state.health = std::move(health);
+  const ResourcesByType wanted(resources);
+  read_entities(*client_, wanted.entities, state);
+  if (auto read = read_store_entries(wanted.store_entries, state); !read) return fail(read.error());
   return result;
 }
 
@@ -193,7 +268,7 @@ Result<void> AdminReader::read_store_entries(const std::vector<std::string>& nam
 }
 
 Result<void> AdminReader::read_health(std::span<const std::string> names, State& state) {
-  return describe_topics(*client_, names, WithConfigs::no).map([&](const auto& described) {
+  return describe_topics(*client_, names, {}).map([&](const auto& described) {
     add_health(names, described, state);
   });
 }

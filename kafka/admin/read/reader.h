@@ -22,8 +22,8 @@ struct AdminState {
   ByName<Error> topic_errors{};  // of the unreadable topics
 };
 
-// `read_resources` and `read_health` return only what all the brokers agree on. Once they show a
-// write, `read_cluster` sees it through any broker and in any process.
+// `read_resources` and `read_results` return only what all reachable brokers agree on. Once they
+// show a write, `read_cluster` sees it through any of those brokers and in any process.
 class AdminReader final : public Reader {
  public:
   AdminReader(std::shared_ptr<Client> client, std::string store_topic, std::set<BrokerId> drained)
@@ -34,10 +34,11 @@ class AdminReader final : public Reader {
   Result<State> read_resources(std::span<const ResourceKey> resources) override;
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   Result<void> read_recent_health(std::span<const std::string> names, State& state) override;
+  Result<WriteResults> read_results(std::span<const SentWrite> writes) override;
   std::vector<std::string> list_undeclarable() override { return find_undeclarable(*client_); }
 
-  // The rest is for the writer. `read_for_write` reads the same as `read_resources`.
-  Result<AdminState> read_for_write(std::span<const ResourceKey> resources);
+  // The rest is for the writer. `read_for_writes` reads the same as `read_results`.
+  Result<AdminState> read_for_writes(std::span<const SentWrite> writes);
   Client& client() { return *client_; }
   StoreTopic& store() { return store_; }
   ReassignmentTracker& reassignments() { return reassignments_; }
@@ -45,9 +46,12 @@ class AdminReader final : public Reader {
  private:
   Result<void> refresh_reassignments();
   Result<TopicDescriptions> read_all_topics(const ListingRequest& listing);
-  Result<void> read_named_topics(std::vector<std::string> names, TopicDescriptions& topics);
+  Result<void> refresh_for(const TopicQueries& queries);
+  Result<TopicDescriptions> read_topics_once(const TopicQueries& queries);
+  Result<TopicDescriptions> read_agreed_topics(TopicQueries queries);
   Result<void> read_store_entries(const std::vector<std::string>& names, State& state);
-  Features features_of(const ApiVersionRanges& apis, const TopicDescriptions& topics);
+  void learn_unlisted_configs(const std::string& readable_topic);
+  Features features_of(const ApiVersionRanges& apis, const TopicDescriptions& topics) const;
   State to_state(TopicDescriptions&& topics);
 
   std::shared_ptr<Client> client_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include "base/backoff.h"
@@ -14,10 +15,6 @@ namespace topickeeper::kafka {
 namespace {
 
 constexpr size_t max_topics_per_config_request = 1000;
-
-TopicDescription changing_topic(std::string reason) {
-  return {.error = Error{std::move(reason), "", ErrorCode::unavailable}};
-}
 
 TopicDescription to_description(wire::Metadata::Topic topic) {
   TopicDescription description{.id = topic.id};
@@ -55,8 +52,8 @@ void set_overrides(const wire::DescribeConfigs::ResourceResult& result, TopicDes
 }
 
 // `Features` tells the planner if the cluster has no such request.
-bool should_describe_configs(Client& client, BrokerId broker, WithConfigs with_configs) {
-  return with_configs == WithConfigs::yes && client.supports(broker, wire::DescribeConfigs::api);
+bool can_describe_configs(Client& client, BrokerId broker) {
+  return client.supports(broker, wire::DescribeConfigs::api);
 }
 
 // Collects DescribeConfigs requests so that they can be sent together, and copies the results into
@@ -64,18 +61,22 @@ bool should_describe_configs(Client& client, BrokerId broker, WithConfigs with_c
 class TopicConfigRequests {
  public:
   // Splits `topics` evenly among `brokers`. `topics` must stay valid until `send` returns.
-  void add(TopicDescriptions& topics, std::span<const BrokerId> brokers) {
+  // Without `queries`, every override of every topic is asked for.
+  void add(TopicDescriptions& topics, std::span<const BrokerId> brokers,
+           const TopicQueries* queries = nullptr) {
     const size_t per_request =
         std::min(topics.size() / brokers.size() + 1, max_topics_per_config_request);
     size_t count = 0;
     for (auto& [name, topic] : topics) {
-      if (topic.error) continue;
+      const TopicFields* fields = queries ? &queries->at(name) : nullptr;
+      if (topic.error || (fields && !fields->has_configs())) continue;
       if (count++ % per_request == 0) {
         requests_.emplace_back(brokers[requests_.size() % brokers.size()],
                                wire::DescribeTopicOverrides());
         destinations_.push_back(&topics);
       }
-      requests_.back().second.resources.push_back({wire::ConfigResource::topic, name});
+      requests_.back().second.resources.push_back(
+          {wire::ConfigResource::topic, name, fields ? fields->config_keys : std::nullopt});
       // This error stays only if the response leaves the topic out.
       topic.error = Error{"the broker did not return its configs", "", ErrorCode::invalid_response};
     }
@@ -100,11 +101,10 @@ class TopicConfigRequests {
 
 using TopicsByBroker = std::map<BrokerId, TopicDescriptions>;
 
-Result<TopicsByBroker> describe_on_each_broker(Client& client, std::span<const std::string> names,
-                                               WithConfigs with_configs) {
+Result<TopicsByBroker> describe_on_each_broker(Client& client, const TopicQueries& queries) {
   const auto brokers = client.reachable_brokers();
   if (!brokers) return fail(brokers.error());
-  auto replies = client.send_to_all(*brokers, wire::Metadata::for_topics(names));
+  auto replies = client.send_to_all(*brokers, wire::Metadata::for_topics(keys_of(queries)));
 
   TopicsByBroker by_broker;
   TopicConfigRequests config_requests;
@@ -113,38 +113,60 @@ Result<TopicsByBroker> describe_on_each_broker(Client& client, std::span<const s
     const BrokerId broker = (*brokers)[i];
     if (replies[i]->cluster_id != client.cluster_id())
       return fail("the address of broker {} leads to another cluster", broker);
-    by_broker[broker] = to_descriptions(std::move(*replies[i]));
-    if (should_describe_configs(client, broker, with_configs))
-      config_requests.add(by_broker[broker], std::array{broker});
+    TopicDescriptions& topics = by_broker[broker] = to_descriptions(std::move(*replies[i]));
+    // Old brokers describe every topic.
+    std::erase_if(topics, [&](const auto& topic) { return !queries.contains(topic.first); });
+    if (can_describe_configs(client, broker))
+      config_requests.add(topics, std::array{broker}, &queries);
   }
   if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
   return by_broker;
 }
 
-// Null stands for a topic that does not exist.
-bool same_description(const TopicDescription* a, const TopicDescription* b) {
+// Null stands for a topic that does not exist. Only the configs in `fields` have been read.
+bool same_fields(const TopicDescription* a, const TopicDescription* b, const TopicFields& fields) {
   if (!a || !b) return a == b;
   const auto reason = [](const TopicDescription* topic) {
     return topic->error ? std::optional(topic->error->message) : std::nullopt;
   };
-  return a->id == b->id && a->assignment == b->assignment && a->leaders == b->leaders &&
-         a->in_sync == b->in_sync && a->config == b->config && reason(a) == reason(b);
+  // Leaders that stand in for the replicas change as leaders do.
+  const bool same_replicas = a->hides_replicas ? a->assignment.size() == b->assignment.size()
+                                               : a->assignment == b->assignment;
+  return a->id == b->id && reason(a) == reason(b) && a->config == b->config &&
+         (!fields.replicas || same_replicas) && (!fields.leaders || a->leaders == b->leaders);
+}
+
+// Keeps the worse of the two views of each partition.
+void merge_health(TopicDescription& kept, const TopicDescription& other) {
+  for (size_t i = 0; i < std::min(kept.leaders.size(), other.leaders.size()); ++i) {
+    if (other.leaders[i] == no_leader || kept.leaders[i] == kept.assignment[i].front())
+      kept.leaders[i] = other.leaders[i];
+    std::erase_if(kept.in_sync[i], [&](BrokerId id) { return !contains(other.in_sync[i], id); });
+  }
 }
 
 // Moves out of `by_broker` the description that all brokers have. Returns nullopt if they agree
 // that the topic does not exist.
-std::optional<TopicDescription> extract_agreed(TopicsByBroker& by_broker, const std::string& name) {
+std::optional<TopicDescription> extract_agreed(TopicsByBroker& by_broker, const std::string& name,
+                                               const TopicFields& fields) {
   auto& [first_broker, first_topics] = *by_broker.begin();
   TopicDescription* first = find_in(first_topics, name);
-  for (const auto& [broker, topics] : by_broker) {
-    if (same_description(first, find_in(topics, name))) continue;
-    return changing_topic(fmt::format("brokers {} and {} disagree about it", first_broker, broker));
+  for (const auto& [broker, topics] : by_broker | std::views::drop(1)) {
+    const TopicDescription* other = find_in(topics, name);
+    if (!same_fields(first, other, fields))
+      return changing_topic(
+          fmt::format("brokers {} and {} disagree about it", first_broker, broker));
+    if (first) merge_health(*first, *other);
   }
   if (!first) return std::nullopt;
   return std::move(*first);
 }
 
 }  // namespace
+
+TopicDescription changing_topic(std::string reason) {
+  return {.error = Error{std::move(reason), "", ErrorCode::unavailable}};
+}
 
 TopicDescriptions to_descriptions(wire::Metadata::Response metadata) {
   TopicDescriptions topics;
@@ -167,38 +189,60 @@ Result<TopicDescriptions> describe_all_topics(Client& client, const TopicFilter&
   TopicDescriptions topics = to_descriptions(std::move(*metadata));
   std::erase_if(topics, [&](const auto& topic) { return wanted && !wanted(topic.first); });
   TopicConfigRequests config_requests;
-  if (should_describe_configs(client, brokers->front(), with_configs))
+  if (with_configs == WithConfigs::yes && can_describe_configs(client, brokers->front()))
     config_requests.add(topics, *brokers);
   if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
   return topics;
 }
 
-Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
-                                          WithConfigs with_configs) {
+TopicQueries queries_for(std::span<const std::string> names, const TopicFields& fields) {
+  TopicQueries queries;
+  for (const std::string& name : names) queries.emplace(name, fields);
+  return queries;
+}
+
+Result<TopicDescriptions> compare_topics(Client& client, const TopicQueries& queries) {
   TopicDescriptions topics;
-  std::vector<std::string> pending(names.begin(), names.end());
-  std::ranges::sort(pending);
-  pending.erase(std::unique(pending.begin(), pending.end()), pending.end());
-  for (RetryTimer backoff(client.timeouts().retry); !pending.empty();) {
-    auto by_broker = describe_on_each_broker(client, pending, with_configs);
-    if (!by_broker) {
-      if (!by_broker.error().is_retriable() || !backoff.wait()) return fail(by_broker.error());
-      continue;
-    }
-    for (const std::string& name : std::exchange(pending, {})) {
-      topics.erase(name);
-      auto topic = extract_agreed(*by_broker, name);
-      if (!topic) continue;
-      if (topic->is_changing()) pending.push_back(name);
-      topics[name] = std::move(*topic);
-    }
-    if (!pending.empty() && !backoff.wait()) break;
+  if (queries.empty()) return topics;
+  auto by_broker =
+      retrying(client.timeouts().retry, [&] { return describe_on_each_broker(client, queries); });
+  if (!by_broker) return fail(by_broker.error());
+  for (const auto& [name, fields] : queries) {
+    if (auto topic = extract_agreed(*by_broker, name, fields)) topics[name] = std::move(*topic);
   }
   return topics;
 }
 
+Result<TopicDescriptions> describe_until_agreed(
+    Client& client, TopicQueries queries,
+    const std::function<Result<TopicDescriptions>(const TopicQueries&)>& describe) {
+  Result<TopicDescriptions> topics;
+  client.await_agreement([&] {
+    auto described = describe(queries);
+    if (!described) {
+      topics = std::move(described);
+      return true;
+    }
+    for (const auto& [name, fields] : queries) topics->erase(name);
+    topics->merge(*described);
+    std::erase_if(queries, [&](const auto& query) {
+      const TopicDescription* topic = find_in(*topics, query.first);
+      return !topic || !topic->is_changing();
+    });
+    return queries.empty();
+  });
+  return topics;
+}
+
+Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
+                                          const TopicFields& fields) {
+  return describe_until_agreed(
+      client, queries_for(names, fields),
+      [&](const TopicQueries& queries) { return compare_topics(client, queries); });
+}
+
 Result<std::optional<TopicDescription>> describe_topic(Client& client, const std::string& name) {
-  auto topics = describe_topics(client, std::array{name}, WithConfigs::no);
+  auto topics = describe_topics(client, std::array{name});
   if (!topics) return fail(topics.error());
   if (topics->empty()) return std::nullopt;
   return std::move(topics->begin()->second);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -31,6 +32,8 @@ struct TopicDescription {
 // A topic that is left out does not exist.
 using TopicDescriptions = ByName<TopicDescription>;
 
+TopicDescription changing_topic(std::string reason);
+
 TopicDescriptions to_descriptions(wire::Metadata::Response metadata);
 
 enum class WithConfigs { no, yes };
@@ -39,13 +42,37 @@ enum class WithConfigs { no, yes };
 Result<TopicDescriptions> describe_all_topics(Client& client, const TopicFilter& wanted,
                                               WithConfigs with_configs);
 
-// Describes the named topics on every reachable broker, and retries until the brokers agree. A
-// change that shows here is therefore visible through any broker. A topic on which they still
-// disagree at the timeout gets a retriable error.
-Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
-                                          WithConfigs with_configs);
+// What the brokers must agree on, besides whether a topic exists and its id.
+struct TopicFields {
+  bool replicas = true;
+  bool leaders = false;
+  // The overrides to read and compare. Unset means all of them.
+  std::optional<std::vector<std::string>> config_keys = std::vector<std::string>();
 
-// The same for one topic, without its configs. Returns nullopt if it does not exist.
+  bool has_configs() const { return !config_keys || !config_keys->empty(); }
+};
+
+using TopicQueries = ByName<TopicFields>;
+
+TopicQueries queries_for(std::span<const std::string> names, const TopicFields& fields);
+
+// Describes the topics on every reachable broker, so a change that shows here is visible through
+// any of them. A topic on whose fields they disagree gets a retriable error.
+//
+// A replica counts as in sync only if every broker says so. A partition has a leader only if every
+// broker knows one, and its preferred leader only if every broker says so.
+Result<TopicDescriptions> compare_topics(Client& client, const TopicQueries& queries);
+
+// Calls `describe` again for the topics that are changing, while the client finds that worth it.
+Result<TopicDescriptions> describe_until_agreed(
+    Client& client, TopicQueries queries,
+    const std::function<Result<TopicDescriptions>(const TopicQueries&)>& describe);
+
+// `compare_topics` until the brokers agree. By default that is on the replicas and the leaders.
+Result<TopicDescriptions> describe_topics(Client& client, std::span<const std::string> names,
+                                          const TopicFields& fields = {.leaders = true});
+
+// The same for one topic. Returns nullopt if it does not exist.
 Result<std::optional<TopicDescription>> describe_topic(Client& client, const std::string& name);
 
 // The topic configs of Apache Kafka that the cluster leaves out when it describes `topic`.

@@ -88,7 +88,10 @@ Statuses send_writes(Client& client, WritesOf<ElectLeaders> writes) {
 
 Statuses send_writes(Client& client, WritesOf<DeleteTopic> writes,
                      const ByName<wire::Uuid>& topic_ids) {
-  wire::DeleteTopics request{.timeout_ms = client.broker_timeout_ms()};
+  // A KRaft controller does not wait for the replicas, and drops a request that times out.
+  wire::DeleteTopics request{.timeout_ms = uses_zookeeper(client.any_api_versions())
+                                               ? client.replica_timeout_ms()
+                                               : client.broker_timeout_ms()};
   ByName<std::string> names_by_id;
   for (const DeleteTopic* deletion : writes) {
     const wire::Uuid& id = topic_ids.at(deletion->topic);

@@ -17,8 +17,11 @@ namespace {
 
 using enum WriteOutcome::Kind;
 
-// Each write has a cost, which is roughly the number of metadata records that it causes. This
-// limits the total for one request, because KRaft refuses a request that causes more than 10,000.
+// A KRaft controller writes one metadata record for each new topic, new partition and config value,
+// and no more than this many for one request.
+constexpr size_t max_records_per_request = 10'000;
+// Each write has a cost, which is roughly its number of records. Writes share a request up to this
+// total.
 constexpr size_t request_budget = 2000;
 // With this, a full request of store entries is about half of the default message.max.bytes.
 constexpr size_t entry_bytes_per_unit = 256;
@@ -68,6 +71,7 @@ WriteOutcome outcome_of(const Error& error) {
 WriteOutcome outcome_of(const Write& write, const wire::Status& status) {
   if (status.ok()) return {};
   const Error error = status.error(required_acl(write));
+  if (status.is_request_too_large()) return {too_large, error.message};
   if (status.is_partition_count_already_reached()) return {stale, error.message};
   switch (status.code) {
     case wire::code::topic_already_exists:
@@ -120,6 +124,12 @@ class WriteBatch {
       return WriteOutcome{rejected, *fresh_.state.store_denied};
     }
     if (auto difference = mismatch(write, fresh_.state)) return WriteOutcome{stale, *difference};
+    // Kafka 3.9 would add as many of the partitions as fit, and then report an error.
+    const bool adds_partitions =
+        std::holds_alternative<CreateTopic>(write) || std::holds_alternative<AddPartitions>(write);
+    if (adds_partitions && fresh_.state.capabilities.is_kraft() &&
+        cost_of(write) > max_records_per_request)
+      return WriteOutcome{too_large, "it needs more metadata records than one request may make"};
     // Skip a write that changes nothing, so that it does not create the store topic.
     if (const auto* put = std::get_if<PutStoreEntry>(&write); put && put->from == put->to)
       return WriteOutcome();
@@ -214,7 +224,8 @@ class WriteBatch {
 }  // namespace
 
 std::vector<WriteOutcome> AdminWriter::write(std::span<const Write> writes) {
-  const auto fresh = reader_->read_for_write(resources_to_check(writes));
+  const auto fresh = reader_->read_for_writes(
+      transformed(writes, [](const Write& write) { return SentWrite{&write}; }));
   if (!fresh) return {writes.size(), outcome_of(fresh.error())};
   return WriteBatch(*reader_, writes, *fresh).run();
 }

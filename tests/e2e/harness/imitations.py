@@ -32,38 +32,39 @@ NEWEST = {
     Api.METADATA: 5,
     Api.DESCRIBE_CONFIGS: 2,
     Api.CREATE_TOPICS: 4,
+    Api.CREATE_PARTITIONS: 1,
     Api.INCREMENTAL_ALTER_CONFIGS: 0,
 }
 POLICY_VIOLATION = 44
 
 
-def _decode(layout: Layout, stream: BytesIO) -> Any:
+def decode(layout: Layout, stream: BytesIO) -> Any:
     if isinstance(layout, tuple):
-        return [_decode(part, stream) for part in layout]
+        return [decode(part, stream) for part in layout]
     if isinstance(layout, list):
-        return [_decode(layout[0], stream) for _ in range(_decode("i", stream))]
+        return [decode(layout[0], stream) for _ in range(decode("i", stream))]
     if layout == "s":
-        size = _decode("h", stream)
+        size = decode("h", stream)
         return None if size < 0 else stream.read(size).decode()
     return struct.unpack(f">{layout}", stream.read(struct.calcsize(layout)))[0]
 
 
-def _encode(layout: Layout, value: Any) -> bytes:
+def encode(layout: Layout, value: Any) -> bytes:
     if isinstance(layout, tuple):
-        return b"".join(map(_encode, layout, value))
+        return b"".join(map(encode, layout, value))
     if isinstance(layout, list):
-        return _encode("i", len(value)) + b"".join(_encode(layout[0], item) for item in value)
+        return encode("i", len(value)) + b"".join(encode(layout[0], item) for item in value)
     if layout == "s":
         text = (value or "").encode()
-        return _encode("h", -1 if value is None else len(text)) + text
+        return encode("h", -1 if value is None else len(text)) + text
     return struct.pack(f">{layout}", value)
 
 
 @contextmanager
-def _editing(layout: Layout, frame: bytearray) -> Iterator[Any]:
-    message = _decode(layout, BytesIO(frame))
+def editing(layout: Layout, frame: bytearray) -> Iterator[Any]:
+    message = decode(layout, BytesIO(frame))
     yield message
-    frame[:] = _encode(layout, message)
+    frame[:] = encode(layout, message)
 
 
 @dataclass(frozen=True)
@@ -82,18 +83,18 @@ class Imitation:
         refusals = self._take_forbidden(frame) if request.api == Api.CREATE_TOPICS else []
         layouts = {Api.CREATE_TOPICS: CREATE_TOPICS, Api.INCREMENTAL_ALTER_CONFIGS: ALTER_CONFIGS}
         if request.api in layouts:
-            with _editing(layouts[Api(request.api)], frame) as message:
+            with editing(layouts[Api(request.api)], frame) as message:
                 self._drop_configs(message[1])
         reply = bytearray(request.send(bytes(frame)))
         if refusals:
-            with _editing(CREATE_TOPICS_REPLY, reply) as (_, _, results):
+            with editing(CREATE_TOPICS_REPLY, reply) as (_, _, results):
                 results += refusals
         self._edit_reply(request.api, int.from_bytes(frame[2:4]), reply)
         return bytes(reply)
 
     def _take_forbidden(self, frame: bytearray) -> list[tuple[str, int, str]]:
         """Remove from a request the topics that it refuses, and return their results."""
-        with _editing(CREATE_TOPICS, frame) as (_, topics, *_):
+        with editing(CREATE_TOPICS, frame) as (_, topics, *_):
             refused = {
                 topic[0]: key
                 for topic in topics
@@ -111,17 +112,17 @@ class Imitation:
 
     def _edit_reply(self, api: int, version: int, reply: bytearray) -> None:
         if api == Api.API_VERSIONS and version == 0:
-            with _editing(API_VERSIONS_REPLY, reply) as (_, _, apis):
+            with editing(API_VERSIONS_REPLY, reply) as (_, _, apis):
                 apis[:] = [
                     (key, oldest, NEWEST.get(key, newest))
                     for key, oldest, newest in apis
                     if key not in self.lacks
                 ]
         elif api == Api.DESCRIBE_CONFIGS:
-            with _editing(DESCRIBE_CONFIGS_REPLY, reply) as (_, _, resources):
+            with editing(DESCRIBE_CONFIGS_REPLY, reply) as (_, _, resources):
                 self._drop_configs(resources)
         elif api == Api.METADATA and version == NEWEST[Api.METADATA] and self.hides_replicas:
-            with _editing(METADATA_REPLY, reply) as (*_, topics):
+            with editing(METADATA_REPLY, reply) as (*_, topics):
                 for *_, partitions in topics:
                     for partition in partitions:
                         partition[3:] = [], [], []

@@ -40,6 +40,7 @@ class Request:
     frame: bytes
     # Sends a frame to the broker and returns its reply.
     send: Callable[[bytes], bytes]
+    broker: int  # counting from 1, in the order of the bootstrap servers
 
     @property
     def api(self) -> int:
@@ -60,8 +61,8 @@ class Proxy(ExitStack):
         self.answer: Callable[[Request], bytes | None] = Request.forward
         self.requests: list[Request] = []
         self._ports: dict[int, int] = {}
-        for address in bootstrap.split(","):
-            server = self.enter_context(_Server(self, int(address.rpartition(":")[2])))
+        for broker, address in enumerate(bootstrap.split(","), 1):
+            server = self.enter_context(_Server(self, broker, int(address.rpartition(":")[2])))
             if tls:
                 server.socket = tls.wrap_socket(server.socket, server_side=True)
             threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -85,9 +86,10 @@ class Proxy(ExitStack):
 class _Server(ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, proxy: Proxy, broker_port: int) -> None:
+    def __init__(self, proxy: Proxy, broker: int, broker_port: int) -> None:
         super().__init__((HOST, 0), _Connection)
         self.proxy = proxy
+        self.broker = broker
         self.broker_port = broker_port
 
 
@@ -107,7 +109,7 @@ class _Connection(StreamRequestHandler):
                 return _read_frame(replies)
 
             while True:
-                request = Request(_read_frame(self.rfile), send)
+                request = Request(_read_frame(self.rfile), send, self.server.broker)
                 proxy.requests.append(request)
                 if (reply := proxy.answer(request)) is None:
                     return
