@@ -44,7 +44,7 @@ endfunction()
 
 set(json nlohmann_json::nlohmann_json)
 
-add_folder(base LIBRARIES PkgConfig::RE2 Threads::Threads CURL::libcurl OpenSSL::SSL)
+add_folder(base LIBRARIES PkgConfig::RE2 Threads::Threads CURL::libcurl OpenSSL::SSL utfcpp)
 add_folder(cluster USES base LIBRARIES ${json})
 add_folder(zk USES base cluster LIBRARIES zookeeper OpenSSL::SSL ${json})
 add_folder(kafka USES base cluster

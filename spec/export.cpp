@@ -6,6 +6,7 @@
 
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "cluster/config/catalogue.h"
 #include "cluster/config/entity_catalogue.h"
 #include "cluster/resources/scram_user.h"
@@ -13,7 +14,6 @@
 #include "spec/limits.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/topic_values.h"
-#include "spec/yaml/encoding.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
@@ -24,7 +24,7 @@ std::optional<std::string> declarable_value(ResourceKind kind, const std::string
                                             const std::string& live) {
   if (!is_well_formed_config_key(key) || yaml::contains_template(key) ||
       (kind == ResourceKind::topic ? mistaken_config_key(key).has_value() : contains(key, ':')) ||
-      yaml::contains_template(live) || !yaml::is_utf8(live)) {
+      yaml::contains_template(live) || !is_utf8(live)) {
     return std::nullopt;
   }
   auto value = kind == ResourceKind::topic ? normalise_config(key, live)
@@ -95,7 +95,7 @@ Result<void> check_entity_name(const ResourceKey& resource) {
     names = {std::string()};
   }
   const bool writable = std::ranges::all_of(names, [](const std::string& name) {
-    return !name.empty() && yaml::is_utf8(name) && !yaml::contains_template(name);
+    return !name.empty() && is_utf8(name) && !yaml::contains_template(name);
   });
   if (!writable) return fail("a manifest cannot spell its name");
   return {};

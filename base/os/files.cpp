@@ -11,6 +11,7 @@
 
 #include "base/os/file_descriptor.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "base/units.h"
 
 namespace topickeeper {
@@ -75,8 +76,10 @@ Result<std::string> read_json_file(const std::string& path, size_t limit) {
 Result<std::string> read_secret_file(const std::string& path) {
   const auto content = read_file(path, 65536);
   if (!content) return fail(content.error());
+  // A secret that is not Unicode may be random bytes, which must stay as they are.
+  const auto decoded = decode_text(*content);
   const std::string_view secret =
-      trim(std::string_view(*content).substr(content->starts_with("\xef\xbb\xbf") ? 3 : 0));
+      trim(decoded && !decoded->was_windows_1252 ? decoded->text : *content);
   if (secret.empty()) return fail("{} is empty", path);
   return std::string(secret);
 }

@@ -7,6 +7,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "kafka/auth/jks.h"
 #include "kafka/auth/tls.h"
 
@@ -171,9 +172,10 @@ Result<StoreContents> parse_store_file(std::string_view bytes, const std::string
                   "-srckeystore '{}' -srcstoretype JCEKS -destkeystore '{}' -deststoretype PKCS12",
                   keys.location, path, converted)});
   }
-  if (bytes.find(pem_begin) == std::string_view::npos)
+  const auto decoded = decode_text(bytes);
+  if (!decoded || decoded->text.find(pem_begin) == std::string::npos)
     return Pkcs12Reader(properties, keys).read(bytes);
-  return parse_pem(bytes, properties.get("ssl.key.password"), keys.kind);
+  return parse_pem(decoded->text, properties.get("ssl.key.password"), keys.kind);
 }
 
 // Puts the key's certificate first, and fails if a part is missing.

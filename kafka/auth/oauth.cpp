@@ -10,9 +10,9 @@
 #include "base/encoding.h"
 #include "base/lookup.h"
 #include "base/net/http_client.h"
-#include "base/os/files.h"
 #include "base/result.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "kafka/auth/renewed.h"
 #include "kafka/auth/tls.h"
 
@@ -50,7 +50,7 @@ Error token_refusal(int status, const std::string& code) {
 }
 
 Result<std::string> read_token_file(const std::string& path) {
-  const auto text = read_file(path, token_size_limit);
+  const auto text = read_text_file(path, token_size_limit);
   if (!text) return fail(ErrorCode::invalid_input, "{}", text.error().message);
   const std::string token(trim(*text));
   if (is_bearer_token(token)) return token;

@@ -10,30 +10,21 @@
 #include "base/lookup.h"
 #include "base/os/files.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 
 namespace topickeeper::kafka::auth {
 namespace {
 
 constexpr std::string_view property_blanks = " \t\f";
 
-std::string as_utf8(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  if (utf8::is_valid(text.begin(), text.end())) return std::string(text);
-  // ISO-8859-1, in which each byte is its own code point.
-  std::string converted;
-  for (const unsigned char byte : text) utf8::append(byte, std::back_inserter(converted));
-  return converted;
-}
-
 std::string_view without_indent(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(property_blanks), text.size()));
 }
 
-// Removes the first line from `text` and returns it. LF, CR and CRLF all end a line.
+// Removes the first line from `text` and returns it.
 std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
   return without_indent(line);
 }
 
@@ -92,15 +83,15 @@ std::pair<std::string_view, std::string_view> key_and_value(std::string_view lin
 }  // namespace
 
 Result<Properties> Properties::parse(std::string path, std::string_view text) {
-  // UTF-16 read as bytes would hold no known key, which would turn security off.
-  if (text.find('\0') != std::string_view::npos) {
-    return fail(Error{fmt::format("{} is UTF-16 or binary, not a properties file", path),
+  const auto decoded = decode_text(text);
+  // Read as text, such a file would hold no known key, which would turn security off.
+  if (!decoded || contains(decoded->text, '\0')) {
+    return fail(Error{fmt::format("{} is damaged or binary, not a properties file", path),
                       "save it as UTF-8", ErrorCode::invalid_input});
   }
   Properties properties;
   properties.path_ = std::move(path);
-  const std::string decoded = as_utf8(text);
-  std::string_view rest = decoded;
+  std::string_view rest = decoded->text;
   int lines_read = 0;
   while (!rest.empty()) {
     const int first_line = ++lines_read;

@@ -21,7 +21,7 @@ class Properties {
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 
-  // The text is UTF-8, or else ISO-8859-1. Values come out as UTF-8.
+  // The text is in any encoding that `decode_text` reads. Values come out as UTF-8.
   static Result<Properties> parse(std::string path, std::string_view text);
   static Result<Properties> read(const std::string& path);
 

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "base/os/files.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "kafka/auth/tls.h"
 
 namespace topickeeper::kafka::auth {
@@ -53,7 +53,7 @@ Result<std::shared_ptr<const TlsContext>> load_zookeeper_tls(const Properties& f
 
 Result<SaslLogin> load_zookeeper_sasl(const std::string& path, const std::string& service,
                                       const Environment& environment) {
-  const auto text = read_file(path, size_t{1} << 20);
+  const auto text = read_text_file(path, size_t{1} << 20);
   if (!text) return fail(text.error());
   // It has no entries, and only puts the file's name in errors.
   const Properties file = *Properties::parse(path, "");

@@ -57,7 +57,9 @@ class JsonReader {
     const bool number =
         !word.empty() && word.find_first_not_of("0123456789+-.eE") == std::string_view::npos;
     if (!number && word != "true" && word != "false" && word != "null") return false;
-    builder_.scalar(word == "null" ? Kind::null : Kind::scalar, at_, word);
+    // A null has no text here, because in JSON a name would have had quotes.
+    const bool is_null = word == "null";
+    builder_.scalar(is_null ? Kind::null : Kind::scalar, at_, is_null ? "" : word);
     at_ += word.size();
     return true;
   }

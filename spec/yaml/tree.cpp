@@ -1,10 +1,10 @@
 #include "spec/yaml/tree.h"
 
+#include "base/text_decoding.h"
 #include "base/units.h"
 #include "spec/limits.h"
 #include "spec/redaction/redact.h"
 #include "spec/yaml/builder.h"
-#include "spec/yaml/encoding.h"
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec::yaml {
@@ -52,7 +52,7 @@ Tree parse(SourceFile raw, DiagnosticCollector& collector) {
                                          exact_size(max_file_bytes))});
     return tree;
   }
-  auto decoded = decode(raw.text);
+  auto decoded = decode_text(raw.text);
   if (!decoded) {
     collector.error({file}, decoded.error());
     return tree;

@@ -1,14 +1,16 @@
 #include "kafka/auth/aws/profiles.h"
 
-#include "base/os/files.h"
+#include <algorithm>
+
 #include "base/text.h"
+#include "base/text_decoding.h"
 
 namespace topickeeper::kafka::auth::aws {
 namespace {
 
 void add_section(const std::string& path, std::string_view heading, ConfigMap& settings) {
-  std::string text = read_file(path, size_t{4} << 20).value_or("");
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  std::string text = read_text_file(path, size_t{4} << 20).value_or("");
+  std::ranges::replace(text, '\t', ' ');
   bool is_inside = false;
   for (std::string_view line : split(text, '\n')) {
     line = trim(line.substr(0, std::min(line.find(" #"), line.find(" ;"))));

@@ -46,8 +46,9 @@ TEST(Properties, ErrorsGiveTheLineAndNotItsText) {
   }
 }
 
-TEST(Properties, Utf16IsNotTakenForAnEmptyFile) {
-  EXPECT_FALSE(Properties::parse("f", std::string_view("\xFF\xFEk\0=\0v\0", 8)));
+TEST(Properties, ABinaryFileIsNotTakenForAnEmptyOne) {
+  EXPECT_FALSE(Properties::parse("f", std::string_view("\xFF\xFEk\0=\0v", 7)));
+  EXPECT_FALSE(Properties::parse("f", std::string_view("\xFE\xED\xFE\xED\0\0\0\2", 8)));
 }
 
 TEST(Jaas, TakesQuotesEscapesAndComments) {

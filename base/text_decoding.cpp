@@ -1,4 +1,4 @@
-#include "spec/yaml/encoding.h"
+#include "base/text_decoding.h"
 
 #include <algorithm>
 #include <bit>
@@ -11,7 +11,9 @@
 
 #include <utf8.h>
 
-namespace topickeeper::spec::yaml {
+#include "base/os/files.h"
+
+namespace topickeeper {
 namespace {
 
 // Returns nothing unless the bytes start with a byte order mark or an ASCII character in this
@@ -78,7 +80,7 @@ std::string normalise_lines(std::string_view text) {
 
 bool is_utf8(std::string_view text) { return utf8::is_valid(text.begin(), text.end()); }
 
-Result<DecodedText> decode(std::string_view bytes) {
+Result<DecodedText> decode_text(std::string_view bytes) {
   std::optional<Result<std::string>> wide;
   for (const std::endian order : {std::endian::little, std::endian::big}) {
     if (!wide) wide = from_utf16_or_32<char32_t>(bytes, order);
@@ -90,4 +92,12 @@ Result<DecodedText> decode(std::string_view bytes) {
   return DecodedText{.text = from_windows_1252(text), .was_windows_1252 = true};
 }
 
-}  // namespace topickeeper::spec::yaml
+Result<std::string> read_text_file(const std::string& path, size_t limit) {
+  auto bytes = read_file(path, limit);
+  if (!bytes) return bytes;
+  auto decoded = decode_text(*bytes);
+  if (decoded) return std::move(decoded->text);
+  return fail(Error{fmt::format("{}: {}", path, decoded.error().message), decoded.error().hint});
+}
+
+}  // namespace topickeeper
