@@ -49,7 +49,7 @@ build_zookeeper_client() (
 
   cd source/zookeeper-client/zookeeper-client-c || exit
   patch --quiet --strip=1 --fuzz=0 <"$ZOOKEEPER_CHANGES/hooks.patch"
-  cat "$ZOOKEEPER_CHANGES/security.c" >>src/zookeeper.c
+  cat "$ZOOKEEPER_CHANGES"/{security,reply_check}.c >>src/zookeeper.c
   # Java generates the message codecs, so they are taken from the binary package, of one version.
   ar x "$work"/package/usr/lib/*/libzookeeper_mt.a libzkmt_la-zookeeper.jute.o
   mkdir -p "$prefix"/{lib,include/zookeeper,share/doc/zookeeper}

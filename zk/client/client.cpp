@@ -70,6 +70,17 @@ std::optional<HostPort> connected_server(zhandle_t* handle, const ConnectOptions
                                                   : numeric_address(address);
 }
 
+Error unanswered_read(const Address& address, const std::string& path, int code) {
+  if (code != bad_reply_code) {
+    return {fmt::format("ZooKeeper at {} does not answer a read of {}", address.text, path), "",
+            ErrorCode::timed_out};
+  }
+  Error error = wire::bad_reply_error();
+  error.message =
+      fmt::format("cannot read {} from ZooKeeper at {}: {}", path, address.text, error.message);
+  return error;
+}
+
 }  // namespace
 
 Client::Client(ConnectOptions options)
@@ -117,8 +128,7 @@ Result<std::vector<Reply>> Client::read(std::span<const std::string> paths, Send
       deadline = Clock::now() + options_.timeout;
       drops = 0;
     } else if (++drops >= max_drops_in_a_row || Clock::now() >= deadline) {
-      return fail(ErrorCode::timed_out, "ZooKeeper at {} does not answer a read of {}",
-                  options_.address.text, absolute(paths[next]));
+      return fail(unanswered_read(options_.address, absolute(paths[next]), batch.front().code));
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }

@@ -53,6 +53,8 @@ struct Client::Pipeline::Sent {
 
   MultiResult result() const {
     if (code == ZOK) return {};
+    if (code == bad_reply_code)
+      return {MultiResult::Kind::unknown, 0, "ZooKeeper's reply was malformed"};
     if (is_connection_error(code))
       return {MultiResult::Kind::unknown, 0, "the connection to ZooKeeper was lost"};
     const auto failed = std::ranges::find(results, code, &zoo_op_result_t::err);

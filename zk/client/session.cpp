@@ -56,7 +56,8 @@ RawAcl::RawAcl(const Acl& acl) {
 
 bool is_connection_error(int code) {
   return code == ZCONNECTIONLOSS || code == ZOPERATIONTIMEOUT || code == ZSESSIONEXPIRED ||
-         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED || code == ZTHROTTLEDOP;
+         code == ZINVALIDSTATE || code == ZCLOSING || code == ZSESSIONMOVED ||
+         code == ZTHROTTLEDOP || code == bad_reply_code;
 }
 
 bool has_ended(zhandle_t* handle) {

@@ -15,6 +15,10 @@ namespace topickeeper::zk {
 Result<SessionHandle> start_session(const ConnectOptions& options, Duration timeout,
                                     watcher_fn on_event, void* context);
 
+// The C client hangs up on a reply that is malformed or too large, and fails the requests in flight
+// with this code. They may have taken effect.
+inline constexpr int bad_reply_code = ZMARSHALLINGERROR;
+
 bool is_connection_error(int code);
 
 bool has_ended(zhandle_t* handle);

@@ -8,13 +8,8 @@
 namespace topickeeper::zk::wire {
 namespace {
 
-constexpr int32_t event_xid = -1;
-constexpr int32_t ping_xid = -2;
-constexpr int32_t auth_xid = -4;
 constexpr int32_t wanted_session_ms = 10000;
 constexpr Duration max_connect_timeout = std::chrono::seconds(5);
-// The server does not limit its replies.
-constexpr size_t max_message_size = size_t{256} << 20;
 
 Result<void> run_sasl(Connection& connection, SaslExchange& exchange) {
   constexpr const char* hint =
@@ -145,21 +140,16 @@ Result<void> Connection::receive_message() {
                                            : fail(ErrorCode::timed_out, "ZooKeeper went silent");
   last_received_ = Clock::now();
 
-  Decoder fields(**message);
-  const int32_t xid = fields.int32();
-  fields.int64();  // the server's last transaction
-  const auto status = static_cast<Status>(fields.int32());
+  const auto decoded = decode_message(**message);
+  if (!decoded) return fail(bad_reply_error());
+  const auto [xid, status, body] = *decoded;
   if (xid == event_xid) {
-    fields.int32();  // the kind of change
-    fields.int32();  // the session's state
-    const std::string_view path = fields.text();
-    if (path.starts_with(chroot_ + "/")) changed_paths_.emplace_back(path.substr(chroot_.size()));
+    if (body.starts_with(chroot_ + "/")) changed_paths_.emplace_back(body.substr(chroot_.size()));
   } else if (xid >= 0) {
-    replies_.push_back({status, std::string(fields.rest())});
+    replies_.push_back({status, std::string(body)});
   } else if (xid == auth_xid && status != Status::ok) {
     return fail("ZooKeeper refused the credentials");
   }
-  if (!fields.ok()) return fail("ZooKeeper sent a message that is cut short");
   return {};
 }
 
@@ -175,8 +165,7 @@ Result<std::optional<std::string>> Connection::read_frame(Instant deadline) {
     if (!bytes) return fail(explain(bytes.error()));
     if (std::exchange(frame_size_, std::nullopt)) return std::move(*bytes);
     frame_size_ = static_cast<uint32_t>(Decoder(*bytes).int32());
-    if (*frame_size_ > max_message_size)
-      return fail("the reply is too large, or is not ZooKeeper's");
+    if (*frame_size_ > max_reply_size) return fail(bad_reply_error());
   }
 }
 

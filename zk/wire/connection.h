@@ -11,25 +11,10 @@
 #include "base/net/tcp_socket.h"
 #include "zk/types.h"
 #include "zk/wire/codec.h"
+#include "zk/wire/replies.h"
 
 // A read-only ZooKeeper client, for the requests that the C client lacks.
 namespace topickeeper::zk::wire {
-
-enum class Opcode : int32_t {
-  exists = 3,
-  get_data = 4,
-  get_children = 8,
-  sync = 9,
-  ping = 11,
-  multi_read = 22,
-  auth = 100,
-  sasl = 102,
-  add_watch = 106,
-  close_session = -11,
-};
-
-// The statuses that callers check for. A reply may hold any other value.
-enum class Status : int32_t { ok = 0, unimplemented = -6, no_node = -101, no_auth = -102 };
 
 struct Reply {
   Status status = Status::ok;

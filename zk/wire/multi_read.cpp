@@ -9,7 +9,6 @@ namespace {
 // The server builds each reply in memory, and drops a request that exceeds its packet limit.
 constexpr size_t nodes_per_request = 500;
 constexpr size_t requests_in_flight = 4;
-constexpr int32_t no_op = -1;
 
 Encoder multi_read_request(const Connection& connection, std::span<const std::string> paths) {
   Encoder body;
@@ -18,27 +17,6 @@ Encoder multi_read_request(const Connection& connection, std::span<const std::st
     body.text(connection.absolute(path)).boolean(false);
   }
   return body.int32(no_op).boolean(true).int32(-1);
-}
-
-bool decode_node(Decoder& in, Node& node) {
-  const int32_t type = in.int32();
-  const bool done = in.boolean();
-  const auto status = static_cast<Status>(in.int32());
-  if (done) return false;
-  if (type == no_op) {
-    in.skip(4);  // the status again
-    node.found = status == Status::no_auth ? Found::denied : Found::no;
-    return in.ok() && (status == Status::no_auth || status == Status::no_node);
-  }
-  node.found = Found::yes;
-  node.data = in.text();
-  node.creation = in.int64();
-  in.skip(24);  // mzxid, ctime, mtime
-  node.version = in.int32();
-  in.skip(8);  // cversion, aversion
-  node.ephemeral = in.int64() != 0;
-  in.skip(16);  // dataLength, numChildren, pzxid
-  return in.ok() && type == static_cast<int32_t>(Opcode::get_data);
 }
 
 }  // namespace
@@ -61,11 +39,9 @@ std::optional<std::vector<Node>> multi_read(const ConnectOptions& options, const
     }
     const auto reply = connection.receive();
     if (!reply || reply->status != Status::ok) return std::nullopt;
-    Decoder in(reply->body);
-    for (const size_t end = std::min(received + nodes_per_request, paths.size()); received < end;
-         ++received) {
-      if (!decode_node(in, nodes[received])) return std::nullopt;
-    }
+    const size_t count = std::min(nodes_per_request, paths.size() - received);
+    if (!decode_nodes(reply->body, std::span(nodes).subspan(received, count))) return std::nullopt;
+    received += count;
   }
   return nodes;
 }

@@ -2,6 +2,7 @@
 
 import select
 import socket
+from collections.abc import Callable
 from contextlib import suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
@@ -16,6 +17,7 @@ class Link(ThreadingTCPServer):
         self.target = ("127.0.0.1", port)
         self.address = f"127.0.0.1:{self.server_address[1]}"
         self.is_cut = False
+        self.alter_reply: Callable[[bytes], bytes] = lambda data: data
 
 
 class _Relay(BaseRequestHandler):
@@ -28,5 +30,7 @@ class _Relay(BaseRequestHandler):
                 sender = select.select(list(other), [], [])[0][0]
                 if not (data := sender.recv(65536)):
                     return
+                if sender is server:
+                    data = self.server.alter_reply(data)
                 if not self.server.is_cut:
                     other[sender].sendall(data)
