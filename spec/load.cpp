@@ -34,7 +34,7 @@ std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
 
 LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request, const Settings& settings,
                               InheritanceBudget& inheritance) {
-  LoadedFile loaded;
+  LoadedFile loaded{{.files = {raw.path}}};
   const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
   ReadContext context{
       tree.file,          loaded.collector, settings.extra_configs, settings.access_formats,
@@ -71,7 +71,7 @@ std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
 // Returns nothing if the files hold no manifest. `searched` is used only in that error.
 std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const LoadRequest& request,
                                    const PathList& searched, InheritanceBudget& inheritance,
-                                   DiagnosticCollector& collector) {
+                                   ClusterLabels& labels, DiagnosticCollector& collector) {
   Declarations all;
   for (LoadedFile& loaded : loaded_files) {
     all.add(std::move(loaded.declarations));
@@ -84,7 +84,8 @@ std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const Loa
   if (!has_topics && all.lists_entities) all.never_pruned = {std::string(all_topics_glob)};
   if (has_topics || all.lists_entities ||
       (all.has_supporting_document && request.check_every_cluster)) {
-    Desired desired = select_declarations(std::move(all), request, collector);
+    Desired desired = select_declarations(std::move(all), request, labels, collector);
+    check_one_cluster(labels, labels, collector);
     if (!request.selectors.empty()) desired.incomplete = "--selector picks only some of the topics";
     return desired;
   }
@@ -103,7 +104,8 @@ Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
   InheritanceBudget inheritance;
   const std::vector budgets(files.size(), &inheritance);
   std::vector<LoadedFile> loaded = read_manifest_files(std::move(files), budgets, request);
-  std::optional<Desired> desired = merge_files(loaded, request, searched, inheritance, collector);
+  ClusterLabels labels;
+  auto desired = merge_files(loaded, request, searched, inheritance, labels, collector);
   if (desired) check_selection(*desired, request, collector);
   return std::move(desired).value_or(Desired());
 }
@@ -128,6 +130,22 @@ Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const Lo
     if (found.incomplete) desired.incomplete = std::move(found.incomplete);
     return desired;
   });
+}
+
+// `labels` has one item for each set.
+void check_sets_are_for_one_cluster(std::span<FileSet> sets,
+                                    std::span<const ClusterLabels> labels) {
+  const auto is_applied = [](const FileSet& set) {
+    return set.is_selected && !set.collector.has_errors();
+  };
+  ClusterLabels all;
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (!is_applied(sets[i])) continue;
+    for (const auto& [label, values] : labels[i]) all[label].insert(values.begin(), values.end());
+  }
+  for (size_t i = 0; i < sets.size(); ++i) {
+    if (is_applied(sets[i])) check_one_cluster(labels[i], all, sets[i].collector);
+  }
 }
 
 // There are several sets only if every cluster is checked and the clusters set their own
@@ -210,14 +228,17 @@ std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<
   std::vector<spec::LoadedFile> loaded =
       spec::read_manifest_files(std::move(files), budgets, request);
   std::span<spec::LoadedFile> rest = loaded;
-  std::vector<LoadResult> results;
-  results.reserve(sets.size());
-  for (auto& [count, searched, collector] : sets) {
-    auto desired = spec::merge_files(rest.first(count), request, searched,
-                                     inheritance[results.size()], collector);
-    results.push_back({std::move(desired).value_or(Desired()), std::move(collector).sorted()});
-    rest = rest.subspan(count);
+  std::vector<LoadResult> results(sets.size());
+  std::vector<spec::ClusterLabels> labels(sets.size());
+  for (size_t i = 0; i < sets.size(); ++i) {
+    results[i].desired = spec::merge_files(rest.first(sets[i].count), request, sets[i].searched,
+                                           inheritance[i], labels[i], sets[i].collector)
+                             .value_or(Desired());
+    rest = rest.subspan(sets[i].count);
   }
+  spec::check_sets_are_for_one_cluster(sets, labels);
+  for (size_t i = 0; i < sets.size(); ++i)
+    results[i].diagnostics = std::move(sets[i].collector).sorted();
   return results;
 }
 

@@ -33,6 +33,7 @@ struct FileSet {
   size_t count = 0;
   std::vector<std::string> searched{};  // where they were found
   spec::DiagnosticCollector collector{};
+  bool is_selected = true;  // the selected sets must not be labelled for different clusters
 };
 
 // Returns one result for each set. The caller has to call `check_selection`.

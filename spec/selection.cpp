@@ -135,23 +135,20 @@ void keep_selected(Declarations& declarations, const std::vector<std::string>& s
   }
 }
 
-// An operator applies only the resources that are labelled for its cluster.
-void check_labelled_for_one_cluster(const Declarations& declarations, std::string_view label,
-                                    DiagnosticCollector& collector) {
-  ByName<Location> values;
+void add_cluster_labels(const Declarations& declarations, std::span<const std::string_view> names,
+                        ClusterLabels& found) {
   const auto add = [&](const ByName<std::string>& labels, const Location& where) {
-    if (const std::string* value = find_in(labels, label)) values.try_emplace(*value, where);
+    if (!labels.contains(names.front())) return;
+    for (const std::string_view name : names) {
+      if (const std::string* value = find_in(labels, name))
+        found[std::string(name)].try_emplace(*value, where);
+    }
   };
   for (const TopicDeclaration& declared : declarations.topics) {
     if (declared.topic.foreign_format) add(declared.topic.labels, declared.topic.where);
   }
   for (const EntityDeclaration& declared : declarations.entities)
     add(declared.labels, declared.entity.where);
-  if (values.size() < 2) return;
-  collector.error(values.rbegin()->second,
-                  {fmt::format("these manifests are for several clusters: {} is {}", label,
-                               join_some(keys_of(values))),
-                   fmt::format("pick one, as in --selector {}={}", label, values.begin()->first)});
 }
 
 // Counts that are left to the brokers count as 1.
@@ -176,14 +173,14 @@ void check_total_replicas(const Desired& desired, const CreationDefaults& defaul
 }  // namespace
 
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
-                            DiagnosticCollector& collector) {
+                            ClusterLabels& labels, DiagnosticCollector& collector) {
   check_cluster_names(declarations.clusters, request, collector);
   Desired desired{.never_pruned = std::move(declarations.never_pruned)};
   for (const auto& [name, where] : declarations.clusters) desired.clusters.insert(name);
   keep_selected(declarations, request.selectors, desired.excluded_by_selector, collector);
   for (const ManifestFormat* format : foreign_formats) {
-    if (!request.check_every_cluster && !format->cluster_label.empty())
-      check_labelled_for_one_cluster(declarations, format->cluster_label, collector);
+    if (!request.check_every_cluster && !format->cluster_labels.empty())
+      add_cluster_labels(declarations, split(format->cluster_labels, ' '), labels);
   }
   desired.matches_selectors =
       request.selectors.empty() || !declarations.topics.empty() || !declarations.entities.empty();
@@ -203,6 +200,19 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
   check_total_replicas(desired, settings_for(request.settings, request.cluster).defaults,
                        collector);
   return desired;
+}
+
+void check_one_cluster(const ClusterLabels& own, const ClusterLabels& all,
+                       DiagnosticCollector& collector) {
+  for (const auto& [label, own_values] : own) {
+    const ByName<Location>& values = all.at(label);
+    if (values.size() < 2) continue;
+    return collector.error(
+        own_values.rbegin()->second,
+        {fmt::format("these manifests are for several clusters: {} is {}", label,
+                     join_some(keys_of(values))),
+         fmt::format("pick one, as in --selector {}={}", label, values.begin()->first)});
+  }
 }
 
 void check_selection(const Desired& desired, const LoadRequest& request,

@@ -7,10 +7,19 @@
 
 namespace topickeeper::spec {
 
+// For each label that names a cluster: its values, and where each is first used.
+using ClusterLabels = ByName<ByName<Location>>;
+
 // The topics and entities that are declared on the request's cluster and match its selectors.
-// Reports unknown cluster names, and anything that is declared twice on any cluster.
+// Reports unknown cluster names, and anything that is declared twice on any cluster. Adds to
+// `labels` what `check_one_cluster` needs.
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
-                            DiagnosticCollector& collector);
+                            ClusterLabels& labels, DiagnosticCollector& collector);
+
+// An operator applies only the resources that are labelled for its cluster, so it is an error if a
+// label in `own` has several values in `all`, which includes `own`.
+void check_one_cluster(const ClusterLabels& own, const ClusterLabels& all,
+                       DiagnosticCollector& collector);
 
 // Reports a cluster or a selector of the request that matches nothing. Call it on all the manifests
 // together.

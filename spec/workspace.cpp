@@ -43,7 +43,7 @@ Result<void> Workspace::select_owners(const std::set<std::string>& names) {
   settings.selected_owners = settings_for(request.settings, request.cluster).selected_owners =
       names;
   // A path that belongs to no owner at all is reported by the load.
-  const auto owners = select_owner_paths(request, settings);
+  const auto owners = select_owner_paths(DiskTree(), request, settings);
   if (!owners ||
       std::ranges::any_of(*owners, [](const auto& owner) { return owner.second.is_selected; }))
     return {};

@@ -11,6 +11,7 @@
 #include "reconciler/executor/single_run.h"
 #include "spec/base_revision.h"
 #include "spec/owners/load.h"
+#include "spec/source/disk_tree.h"
 
 namespace topickeeper {
 namespace {
@@ -65,8 +66,8 @@ void name_owners(const PlanOptionFlags& flags, const Workspace& workspace, Revie
   if (!workspace.request.paths.empty() && !settings.owners.empty()) {
     // The flags are applied here too, because settings with errors have not had them applied.
     const std::set<std::string> flagged = std::exchange(names, {});
-    for (const auto& [name, files] :
-         select_owner_paths(workspace.request, settings).value_or(ByName<OwnerFiles>())) {
+    for (const auto& [name, files] : select_owner_paths(DiskTree(), workspace.request, settings)
+                                         .value_or(ByName<OwnerFiles>())) {
       if (files.is_selected && (flags.owners.empty() || flagged.contains(name))) names.insert(name);
     }
     if (names.empty()) names = flagged;

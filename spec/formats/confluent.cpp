@@ -49,7 +49,7 @@ constexpr auto confluent_kinds = std::to_array<KubernetesKind>({
 constexpr ManifestFormat confluent_format{
     .kinds = confluent_kinds,
     .nested_keys = "partitionCount replicas configs kafkaClusterRef kafkaRest kafkaRestClassRef",
-    .cluster_label = cluster_reference,
+    .cluster_labels = cluster_reference,
     .cutover_step =
         "     Confluent: annotate each with platform.confluent.io/block-reconcile=\"true\", in\n"
         "     git too, and remove its finalizers.\n",

@@ -9,6 +9,31 @@
 #include "spec/yaml/syntax_errors.h"
 
 namespace topickeeper::spec {
+namespace {
+
+bool looks_like_declaration(const Node& node) {
+  const std::string_view kind = text_of(field(&node, "kind"));
+  return kind == "KafkaTopic" || kind == "KafkaUser" ||
+         node.text().find("kind: KafkaTopic") != std::string_view::npos ||
+         node.text().find("kind: KafkaUser") != std::string_view::npos ||
+         (has_any_key(&node, {"partitions", "partitionCount"}) &&
+          has_any_key(&node, {"name", "replicas", "replicationFactor"}));
+}
+
+const Node* find_nested_declaration(const Node& node) {
+  if (looks_like_declaration(node)) return &node;
+  for (const Node& item : node.items()) {
+    if (const Node* found = find_nested_declaration(item)) return found;
+  }
+  for (const yaml::Entry& entry : node.entries()) {
+    // These only refer to a resource.
+    if (entry.key.text() == "metadata" || entry.key.text() == "healthChecks") continue;
+    if (const Node* found = find_nested_declaration(entry.value)) return found;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 const Node* field(const Node* map, std::string_view key) {
   const Node* value = map ? map->find(key) : nullptr;
@@ -62,6 +87,20 @@ void check_keys(const Node* map, NameList known, Severity severity, ReadContext&
 
 void warn_not_applied(const Node* node, std::string_view what, ReadContext& context) {
   if (node) context.collector.warning(context.at(*node), {fmt::format("{} not applied", what)});
+}
+
+void skip_document(const Node& document, const Node& noted, std::string_view what,
+                   ReadContext& context) {
+  const Node* declaration = find_nested_declaration(document);
+  if (!declaration)
+    return context.collector.note(context.at(noted), {fmt::format("skipped {}", what)});
+  context.collector.warning(
+      context.at(*declaration),
+      {fmt::format(
+           "this seems to declare or alter a topic or a user, but it is inside {}, which is "
+           "not applied",
+           what),
+       "render it first, or move it to a manifest"});
 }
 
 std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,

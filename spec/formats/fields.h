@@ -31,6 +31,11 @@ void check_keys(const Node* map, NameList known, Severity severity, ReadContext&
 // `what` is the subject of "... not applied", with its verb: "ACLs are".
 void warn_not_applied(const Node* node, std::string_view what, ReadContext& context);
 
+// For another program's document, such as Helm's values or an OpenShift Template. Warns if it has a
+// topic or a user inside, and otherwise leaves the note "skipped WHAT" at `noted`.
+void skip_document(const Node& document, const Node& noted, std::string_view what,
+                   ReadContext& context);
+
 // A topic that has only its name. `owner` is where a missing name is reported.
 std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,
                                      const ManifestFormat& format, ReadContext& context);

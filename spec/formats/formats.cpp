@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "spec/formats/fields.h"
 #include "spec/native/document.h"
 #include "spec/reading/inheritance.h"
 #include "spec/reading/topic_values.h"
@@ -10,8 +11,13 @@ namespace topickeeper::spec {
 namespace {
 
 bool is_clearly_native(const Node& document) {
-  const Node* topics = document.find("topics");
-  return (topics && topics->kind() == Kind::list) || document.find("defaults");
+  const auto is_list = [&](std::string_view key) {
+    const Node* value = document.find(key);
+    return value && value->kind() == Kind::list;
+  };
+  return std::ranges::any_of(NameList{"topics", "acls", "quotas", "scramUsers", "brokerConfigs"},
+                             is_list) ||
+         document.find("defaults");
 }
 
 void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {

@@ -40,8 +40,9 @@ struct ManifestFormat {
   std::string_view top_level_keys{};
   std::string_view nested_keys{};
 
-  // The label that says which cluster a resource is for.
-  std::string_view cluster_label{};
+  // The labels that say which cluster a resource is for, separated by spaces. The later ones count
+  // only together with the first.
+  std::string_view cluster_labels{};
 
   // Lines that tell the user how to stop the format's operator from managing its topics.
   std::string_view cutover_step{};

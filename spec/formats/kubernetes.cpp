@@ -70,8 +70,9 @@ void skip_resource(const Node& resource, GroupKind type, ReadContext& context,
     return warn_not_applied(
         &resource, fmt::format("this {} of the group '{}' is", type.kind, type.group), context);
   }
-  context.collector.note(context.at(kind),
-                         {fmt::format("skipped a resource of kind {}", type.kind)});
+  // The definition of KafkaTopic declares no topic.
+  const Node& searched = type.kind == "CustomResourceDefinition" ? kind : resource;
+  skip_document(searched, kind, fmt::format("a resource of kind {}", type.kind), context);
 }
 
 void read_resource(const Node& resource, GroupKind type, ReadContext& context,

@@ -5,13 +5,16 @@
 #include <filesystem>
 #include <set>
 
-#include "base/os/files.h"
+#include "base/lookup.h"
 #include "base/text.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
 
 namespace topickeeper::spec {
 namespace {
+
+constexpr std::string_view render_hint =
+    "render it first, as in: kustomize build FOLDER | topickeeper plan -";
 
 constexpr auto resource_keys =
     std::to_array<std::string_view>({"resources", "bases", "components"});
@@ -21,6 +24,20 @@ constexpr auto patch_keys =
 constexpr auto transformer_keys =
     std::to_array<std::string_view>({"namePrefix", "nameSuffix", "labels", "commonLabels",
                                      "commonAnnotations", "transformers", "components", "vars"});
+
+constexpr auto generator_keys = std::to_array<std::string_view>({"generators", "helmCharts"});
+
+// Absolute, and with a slash at the end, so that what lies in a folder starts with the folder's
+// key.
+std::string path_key(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::absolute("." / path / "", ignored).lexically_normal();
+}
+
+bool has_any_within(const std::set<std::string>& keys, const std::string& folder) {
+  const auto first = keys.lower_bound(folder);
+  return first != keys.end() && first->starts_with(folder);
+}
 
 std::span<const Node> items_under(const Node& map, std::string_view key) {
   const Node* list = field(&map, key);
@@ -40,12 +57,15 @@ bool mentions_kafka(std::string_view patch) {
 
 void read_kustomization(const Node& document, ReadContext& context, Declarations& declarations) {
   const auto resolved = [&](std::string_view path) {
-    return (std::filesystem::path(context.file->path).parent_path() / path).string();
+    return path_key(std::filesystem::path(context.file->path).parent_path() / path);
   };
-  Kustomization read{context.file->path};
+  Kustomization read{path_key(context.file->path)};
   for (const std::string_view key : resource_keys) {
     for (const Node& item : items_under(document, key))
-      read.resources.push_back(resolved(item.text()));
+      read.resources.push_back({resolved(item.text()), context.at(item)});
+  }
+  for (const std::string_view key : generator_keys) {
+    for (const Node& item : items_under(document, key)) read.generators.push_back(context.at(item));
   }
   for (const std::string_view key : transformer_keys) {
     if (const Node* value = field(&document, key)) read.alters_resources = context.at(*value);
@@ -67,8 +87,9 @@ void read_kustomization(const Node& document, ReadContext& context, Declarations
       const Node* target = field(&patch, "target");
       if (target ? may_select_kafka(target) : mentions_kafka(part("patch")))
         read.alters_resources = context.at(patch);
-      if (!part("path").empty())
-        read.patch_files.push_back({resolved(part("path")), context.at(patch)});
+      const std::string_view path = part("path");
+      if (path.empty() || contains(path, '\n') || contains(path, '{')) continue;
+      read.patch_files.push_back({resolved(path), context.at(patch), target != nullptr});
     }
   }
   context.collector.note(context.at(document), {"skipped a kustomization"});
@@ -86,50 +107,72 @@ void read_if_kustomization(const Node& document, ReadContext& context, Declarati
   const auto is_list = [&](std::string_view key) { return !items_under(document, key).empty(); };
   if (std::ranges::any_of(resource_keys, is_list) || std::ranges::any_of(patch_keys, is_list))
     return read_kustomization(document, context, declarations);
-  context.collector.note(context.at(document), {"skipped a file that declares no topics"});
+  skip_document(document, document, "another program's file", context);
 }
 
-// The paths that it includes, directly or through other kustomizations.
-std::vector<std::string> included_paths(const Kustomization& first,
-                                        const std::vector<Kustomization>& all) {
-  std::vector<std::string> paths = first.resources;
+// Whether it includes one of the files, directly or through other kustomizations.
+bool includes_any(const Kustomization& first, const ByName<const Kustomization*>& all,
+                  const std::set<std::string>& files) {
+  std::vector<const Kustomization*> pending = {&first};
   std::set<const Kustomization*> seen = {&first};
-  for (size_t i = 0; i < paths.size(); ++i) {
-    for (const Kustomization& other : all) {
-      if (is_within(other.path, paths[i]) && seen.insert(&other).second)
-        paths.insert(paths.end(), other.resources.begin(), other.resources.end());
+  for (size_t i = 0; i < pending.size(); ++i) {
+    for (const auto& [path, where] : pending[i]->resources) {
+      if (has_any_within(files, path)) return true;
+      for (auto at = all.lower_bound(path); at != all.end() && at->first.starts_with(path); ++at) {
+        if (seen.insert(at->second).second) pending.push_back(at->second);
+      }
     }
   }
-  return paths;
+  return false;
 }
 
-void refuse_altering_kustomizations(Declarations& declarations, DiagnosticCollector& collector) {
-  if (declarations.kustomizations.empty()) return;
-  std::set<std::string> declaring;
+std::set<std::string> path_keys(const auto& paths) {
+  std::set<std::string> keys;
+  for (const auto& path : paths) keys.insert(path_key(path));
+  return keys;
+}
+
+std::set<std::string> declaring_files(const Declarations& declarations) {
+  std::set<std::string_view> paths;
   for (const TopicDeclaration& declared : declarations.topics) {
-    if (declared.topic.foreign_format) declaring.emplace(declared.topic.where.path());
+    if (declared.topic.foreign_format) paths.insert(declared.topic.where.path());
   }
   for (const EntityDeclaration& declared : declarations.entities)
-    declaring.emplace(declared.entity.where.path());
-  const auto declares = [&](const std::string& folder) {
-    return std::ranges::any_of(declaring,
-                               [&](const auto& path) { return is_within(path, folder); });
-  };
+    paths.insert(declared.entity.where.path());
+  return path_keys(paths);
+}
+
+void warn_of_unread_resources(const Kustomization& one, const std::set<std::string>& read,
+                              DiagnosticCollector& collector) {
+  const Error unread{"this is not read, so any topic or user in it looks undeclared",
+                     std::string(render_hint)};
+  for (const auto& [path, where] : one.resources) {
+    if (!has_any_within(read, path)) collector.warning(where, unread);
+  }
+  for (const Location& where : one.generators) collector.warning(where, unread);
+}
+
+void check_kustomizations(Declarations& declarations, DiagnosticCollector& collector) {
+  if (declarations.kustomizations.empty()) return;
+  const std::set<std::string> declaring = declaring_files(declarations);
+  if (declaring.empty()) return;
+  const std::set<std::string> read = path_keys(declarations.files);
+  ByName<const Kustomization*> by_path;
+  for (const Kustomization& one : declarations.kustomizations) by_path[one.path] = &one;
   for (const Kustomization& one : declarations.kustomizations) {
-    const auto patch =
-        std::ranges::find_if(one.patch_files, declares, &Located<std::string>::value);
-    std::optional<Location> where;
-    if (patch != one.patch_files.end()) {
-      where = patch->where;
-    } else if (one.alters_resources &&
-               std::ranges::any_of(included_paths(one, declarations.kustomizations), declares)) {
-      where = one.alters_resources;
+    warn_of_unread_resources(one, read, collector);
+    std::optional<Location> may_alter = one.alters_resources;
+    std::optional<Location> alters;
+    for (const auto& [path, where, has_target] : one.patch_files) {
+      // Without a target, only the patch's file says what it applies to.
+      if (!has_target && !read.contains(path)) may_alter = where;
+      if (!alters && declaring.contains(path)) alters = where;
     }
-    if (!where) continue;
-    collector.error(*where,
-                    {"this kustomization alters a topic or a user, so the files alone do "
-                     "not say what is declared",
-                     "render it first, as in: kustomize build FOLDER | topickeeper plan -"});
+    if (!alters && may_alter && includes_any(one, by_path, declaring)) alters = may_alter;
+    if (!alters) continue;
+    collector.error(*alters, {"this kustomization alters a topic or a user, so the files alone do "
+                              "not say what is declared",
+                              std::string(render_hint)});
   }
 }
 
@@ -142,7 +185,7 @@ constexpr ManifestFormat kustomization_format{
     .matches = has_kustomization_key,
     .read = read_if_kustomization,
     .kinds = kustomize_kinds,
-    .finish = refuse_altering_kustomizations,
+    .finish = check_kustomizations,
     .top_level_keys = "resources bases components patches patchesStrategicMerge",
 };
 

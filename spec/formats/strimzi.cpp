@@ -161,7 +161,7 @@ constexpr ManifestFormat strimzi_format{
     .nested_keys =
         "topicName replicas managed authentication authorization type resource patternType "
         "operation producerByteRate consumerByteRate requestPercentage controllerMutationRate",
-    .cluster_label = "strimzi.io/cluster",
+    .cluster_labels = "strimzi.io/cluster",
     .cutover_step =
         "     Strimzi: annotate each with strimzi.io/managed=\"false\", in git too, and wait\n"
         "     until it is reconciled. Before unidirectional mode, stop the Topic Operator.\n",
@@ -169,7 +169,7 @@ constexpr ManifestFormat strimzi_format{
 
 constexpr ManifestFormat ibm_format{
     .kinds = strimzi_kinds<ibm_group>,
-    .cluster_label = "eventstreams.ibm.com/cluster",
+    .cluster_labels = "eventstreams.ibm.com/cluster",
     .cutover_step = "     IBM Event Streams: stop the Topic Operator, and remove the finalizers.\n",
 };
 

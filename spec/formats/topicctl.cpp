@@ -196,7 +196,7 @@ constexpr ManifestFormat topicctl_format{
     .nested_keys =
         "environment region consumers retentionMinutes placement strategy picker staticAssignments "
         "staticRackAssignments migration resource type patternType",
-    .cluster_label = "cluster",
+    .cluster_labels = "cluster environment region",
 };
 
 }  // namespace topickeeper::spec

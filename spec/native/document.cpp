@@ -152,11 +152,14 @@ bool is_another_programs_file(const Node& document) {
 
 void read_native_document(const Node& document, const std::optional<std::string>& cluster,
                           ReadContext& context, Declarations& declarations) {
-  if (!document.find("topics") && is_another_programs_file(document)) {
-    return context.error(document, {"this is not a manifest: it has no 'topics'",
-                                    "if it is another program's file, list it under 'exclude' in "
-                                    "topickeeper.yaml"});
+  const std::string exclude =
+      "if it is another program's file, list it under 'exclude' in topickeeper.yaml";
+  if (document.kind() == Kind::list) {
+    return context.error(document, {"expected a manifest with 'topics', found a list",
+                                    "a list of topics goes under 'topics:'; " + exclude});
   }
+  if (!document.find("topics") && is_another_programs_file(document))
+    return context.error(document, {"this is not a manifest: it has no 'topics'", exclude});
   NativeDocument read;
   read_keys(document, document_keys, "a manifest with 'topics'", read, context);
   const TopicEntry& defaults = read.defaults;

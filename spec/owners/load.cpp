@@ -2,11 +2,34 @@
 
 #include "base/lookup.h"
 #include "base/os/files.h"
+#include "spec/source/file_names.h"
 #include "spec/source/globs.h"
 
 namespace topickeeper {
+namespace {
 
-Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
+// The part of an owner's path or glob that lies at or below `given`.
+std::vector<std::string> owned_within(const FileTree& tree, const std::string& own,
+                                      const std::string& given, const Settings& settings) {
+  if (is_within(own, given)) return {own};
+  if (is_within(given, own) || spec::is_covered_by_any({&own, 1}, given)) return {given};
+  if (!spec::is_glob(own) || !spec::path_globs_overlap(own, given)) return {};
+  const auto expanded = spec::expand_glob(tree, own);
+  if (!expanded) return {own};  // The search reports why.
+  std::vector<std::string> paths;
+  for (const std::string& path : expanded->matches) {
+    const bool is_searched =
+        spec::has_manifest_extension(path) || tree.look_up(path).kind != FileTree::Kind::file;
+    if (is_searched && spec::is_covered_by_any({&given, 1}, path) &&
+        !spec::is_covered_by_any(settings.exclude, path))
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+}  // namespace
+
+Result<ByName<OwnerFiles>> select_owner_paths(const FileTree& tree, const LoadRequest& request,
                                               const Settings& settings) {
   ByName<OwnerFiles> owners;
   std::set<std::string> unused(request.paths.begin(), request.paths.end());
@@ -14,11 +37,9 @@ Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
     std::vector<std::string> named;
     for (const std::string& given : request.paths) {
       for (const std::string& own : owner.manifests) {
-        const bool is_whole = is_within(own, given);
-        if (!is_whole && !is_within(given, own) && !spec::matches_path_glob(own + "/**", given))
-          continue;
-        named.push_back(is_whole ? own : given);
-        unused.erase(given);
+        const std::vector<std::string> paths = owned_within(tree, own, given, settings);
+        named.insert(named.end(), paths.begin(), paths.end());
+        if (!paths.empty()) unused.erase(given);
       }
     }
     const bool is_selected = settings.acts_for(name) && (request.paths.empty() || !named.empty());
@@ -31,7 +52,7 @@ Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request,
 
 Result<ByName<OwnerFiles>> find_owner_files(const FileTree& tree, const LoadRequest& request,
                                             const Settings& settings) {
-  auto owners = select_owner_paths(request, settings);
+  auto owners = select_owner_paths(tree, request, settings);
   if (!owners) return owners;
   for (auto& [name, files] : *owners) {
     files.found = search_manifests(tree, files.searched, request);
@@ -53,7 +74,7 @@ ByName<OwnerManifests> load_owner_files(const ByName<OwnerFiles>& owners,
                                         std::vector<SourceFile> files, const LoadRequest& request) {
   std::vector<FileSet> sets;
   for (const auto& [name, own] : owners)
-    sets.push_back({own.found.paths.size(), own.searched, own.found.collector});
+    sets.push_back({own.found.paths.size(), own.searched, own.found.collector, own.is_selected});
   std::vector<LoadResult> results = load_file_sets(std::move(files), sets, request);
 
   ByName<OwnerManifests> loaded;

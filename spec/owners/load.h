@@ -6,9 +6,9 @@
 #include "spec/load.h"
 #include "spec/source/search.h"
 
-// With `owners`, each owner's manifests are found and read apart from the others', so that nothing
-// in them can affect another owner's. Owners that are not selected are read too, because a run has
-// to know what they declare.
+// With `owners`, each owner's manifests are found and read apart from the others', so that a
+// mistake in them cannot stop another owner's. Owners that are not selected are read too, because a
+// run has to know what they declare.
 namespace topickeeper {
 
 struct OwnerFiles {
@@ -19,7 +19,8 @@ struct OwnerFiles {
 
 // The owners that the flags and the paths of the request select, with the paths to read for each.
 // Fails if a path holds no owner's manifests.
-Result<ByName<OwnerFiles>> select_owner_paths(const LoadRequest& request, const Settings& settings);
+Result<ByName<OwnerFiles>> select_owner_paths(const FileTree& tree, const LoadRequest& request,
+                                              const Settings& settings);
 
 // The same, with the files that are at those paths.
 Result<ByName<OwnerFiles>> find_owner_files(const FileTree& tree, const LoadRequest& request,

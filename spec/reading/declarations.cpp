@@ -9,6 +9,7 @@ void Declarations::add(Declarations more) {
   const auto append = [](auto& all, auto& items) {
     std::ranges::move(items, std::back_inserter(all));
   };
+  append(files, more.files);
   topics.splice(topics.end(), more.topics);
   append(entities, more.entities);
   append(shared, more.shared);

@@ -74,16 +74,24 @@ struct GitopsAccess {
   GitopsSection users{};
 };
 
+struct PatchFile {
+  std::string path;
+  Location where;
+  bool has_target = false;
+};
+
 // What a kustomization does to other files. Paths are resolved against its folder.
 struct Kustomization {
   std::string path;
-  std::vector<std::string> resources{};
-  std::vector<Located<std::string>> patch_files{};
+  std::vector<Located<std::string>> resources{};
+  std::vector<Location> generators{};
+  std::vector<PatchFile> patch_files{};
   std::optional<Location> alters_resources{};  // a key that may change any topic or user in them
 };
 
 // Everything that the manifests declare, before a cluster or a selector is applied.
 struct Declarations {
+  std::vector<std::string> files{};      // the paths that were read
   std::list<TopicDeclaration> topics{};  // a list, because each is expensive to move
   std::vector<EntityDeclaration> entities{};
   ByName<Location> clusters{};  // each cluster name, and its first mention

@@ -1,5 +1,6 @@
 #include "spec/settings/owners.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <limits>
 
@@ -83,23 +84,37 @@ bool is_owner_name(std::string_view name) {
 // A file that two owners read would give the one who writes it the boundary of the other.
 void check_manifests_are_separate(const ByName<Owner>& owners, const Node& node,
                                   ReadContext& context) {
-  std::multimap<std::string, std::string_view> by_folder;
+  struct OwnedPath {
+    std::string fixed_start;  // absolute, up to the first wildcard
+    std::string_view owner;
+    const std::string* glob;
+  };
+  std::vector<OwnedPath> paths;
   for (const auto& [name, owner] : owners) {
     for (const std::string& path : owner.manifests) {
       std::error_code ignored;
-      const auto whole =
-          std::filesystem::absolute(std::filesystem::path(".") / glob_root(path) / "", ignored);
-      by_folder.emplace(whole.lexically_normal(), name);
+      const std::string whole =
+          std::filesystem::absolute(std::filesystem::path(".") / path / "", ignored)
+              .lexically_normal();
+      paths.push_back({whole.substr(0, whole.find_first_of("*?")), name, &path});
     }
   }
-  const std::pair<const std::string, std::string_view>* outer = nullptr;
-  for (const auto& inner : by_folder) {
-    if (!outer || !inner.first.starts_with(outer->first)) outer = &inner;
-    if (inner.second == outer->second) continue;
-    context.error(
-        *node.find(inner.second),
-        {fmt::format("the manifests of '{}' are among those of '{}'", inner.second, outer->second),
-         "give each owner files and folders of its own"});
+  // Two can overlap only if one's fixed start begins the other's.
+  std::ranges::stable_sort(paths, {}, &OwnedPath::fixed_start);
+  std::vector<const OwnedPath*> enclosing;
+  for (const OwnedPath& inner : paths) {
+    while (!enclosing.empty() && !inner.fixed_start.starts_with(enclosing.back()->fixed_start))
+      enclosing.pop_back();
+    const auto outer = std::ranges::find_if(enclosing, [&](const OwnedPath* other) {
+      return other->owner != inner.owner && path_globs_overlap(*other->glob, *inner.glob);
+    });
+    if (outer != enclosing.end()) {
+      context.error(*node.find(inner.owner),
+                    {fmt::format("the manifests of '{}' are among those of '{}'", inner.owner,
+                                 (*outer)->owner),
+                     "give each owner files and folders of its own"});
+    }
+    enclosing.push_back(&inner);
   }
 }
 

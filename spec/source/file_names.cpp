@@ -15,6 +15,7 @@ bool is_hidden(std::string_view path) { return file_name_of(path).starts_with('.
 bool has_extension(std::string_view path) { return contains(file_name_of(path), '.'); }
 
 bool has_manifest_extension(std::string_view path) {
+  if (file_name_of(path) == "Kustomization") return true;
   const std::string name = lower_case(file_name_of(path));
   return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
 }

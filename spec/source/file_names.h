@@ -12,6 +12,7 @@ inline constexpr std::array<std::string_view, 2> settings_names = {"topickeeper.
 
 bool is_hidden(std::string_view path);
 bool has_extension(std::string_view path);
+// Also true for "Kustomization", which kustomize reads as YAML.
 bool has_manifest_extension(std::string_view path);
 bool has_settings_name(std::string_view path);
 

@@ -1,5 +1,6 @@
 #include "spec/source/globs.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <utility>
@@ -19,6 +20,32 @@ std::vector<std::string> path_names(const std::filesystem::path& path) {
     if (!name.empty()) names.push_back(name);
   }
   return names;
+}
+
+std::vector<std::string> absolute_names(const std::string& path) {
+  std::error_code ignored;
+  return path_names(std::filesystem::absolute(std::filesystem::path(".") / path, ignored));
+}
+
+// Whether some name matches both.
+bool name_globs_overlap(std::string_view a, std::string_view b) {
+  // Whether the first i characters of `a` and the first j of `b` can match the same text.
+  std::vector<bool> row(b.size() + 1);
+  row[0] = true;
+  for (size_t i = 0;; ++i) {
+    const bool a_is_star = i < a.size() && a[i] == '*';
+    std::vector<bool> next(b.size() + 1);
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (!row[j]) continue;
+      const bool has_star = a_is_star || (j < b.size() && b[j] == '*');
+      if (has_star) next[j] = true;
+      if (j == b.size()) continue;
+      if (has_star) row[j + 1] = true;
+      if (i < a.size() && (a[i] == b[j] || a[i] == '?' || b[j] == '?')) next[j + 1] = true;
+    }
+    if (i == a.size()) return row.back();
+    row = std::move(next);
+  }
 }
 
 Result<void> add_children(const FileTree& tree, const std::string& folder,
@@ -57,13 +84,9 @@ std::string glob_root(const std::string& glob) {
 }
 
 bool matches_path_glob(const std::string& glob, const std::string& path) {
-  const auto whole = [](const std::string& name) {
-    std::error_code ignored;
-    return path_names(std::filesystem::absolute(name, ignored));
-  };
-  const std::vector<std::string> names = whole(path);
+  const std::vector<std::string> names = absolute_names(path);
   std::set<size_t> matched = {0};  // how many of the names the glob so far can match
-  for (const std::string& part : whole(glob)) {
+  for (const std::string& part : absolute_names(glob)) {
     for (const size_t count : std::exchange(matched, {})) {
       if (part == any_folders) {
         for (size_t more = count; more <= names.size(); ++more) matched.insert(more);
@@ -73,6 +96,21 @@ bool matches_path_glob(const std::string& glob, const std::string& path) {
     }
   }
   return matched.contains(names.size());
+}
+
+bool is_covered_by_any(std::span<const std::string> globs, const std::string& path) {
+  return std::ranges::any_of(
+      globs, [&](const std::string& glob) { return matches_path_glob(glob + "/**", path); });
+}
+
+bool path_globs_overlap(const std::string& a, const std::string& b) {
+  const std::vector<std::string> first = absolute_names(a);
+  const std::vector<std::string> second = absolute_names(b);
+  for (size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    if (first[i] == any_folders || second[i] == any_folders) break;
+    if (!name_globs_overlap(first[i], second[i])) return false;
+  }
+  return true;
 }
 
 Result<GlobExpansion> expand_glob(const FileTree& tree, const std::string& glob) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 
 #include "spec/source/file_tree.h"
@@ -15,6 +16,12 @@ std::string glob_root(const std::string& glob);
 
 // Goes by the names alone.
 bool matches_path_glob(const std::string& glob, const std::string& path);
+
+// Whether the path, or a folder that it lies in, matches one of the globs.
+bool is_covered_by_any(std::span<const std::string> globs, const std::string& path);
+
+// Whether some path could be covered by both. Either may be a plain path.
+bool path_globs_overlap(const std::string& a, const std::string& b);
 
 struct GlobExpansion {
   std::set<std::string> matches{};

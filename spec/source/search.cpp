@@ -141,10 +141,7 @@ class ManifestSearch {
   }
 
   // An excluded folder takes with it what a glob finds inside.
-  bool is_excluded(const std::string& path) const {
-    return std::ranges::any_of(
-        excluded_, [&](const std::string& glob) { return matches_path_glob(glob + "/**", path); });
-  }
+  bool is_excluded(const std::string& path) const { return is_covered_by_any(excluded_, path); }
 
   void add_found(const std::string& path) {
     if (is_excluded(path)) return;

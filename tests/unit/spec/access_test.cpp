@@ -143,6 +143,8 @@ TEST(OwnerSettings, MistakesSayWhatIsWrong) {
       {"owners: {a: {manifests: ./teams/a}, ab: {manifests: teams-b}, root: {manifests: teams/, "
        "admin: true}}",
        "the manifests of 'a' are among those of 'root'"},
+      {"owners: {a: {manifests: 's/*/t.yaml'}, b: {manifests: s/b/u.yaml}, c: {manifests: s/c}}",
+       "the manifests of 'c' are among those of 'a'"},
   };
   for (const auto& [text, expected] : cases) {
     Diagnostics diagnostics;

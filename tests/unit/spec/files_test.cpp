@@ -3,7 +3,9 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "base/lookup.h"
 #include "spec/source/disk_tree.h"
+#include "spec/source/globs.h"
 #include "spec/source/search.h"
 #include "tests/unit/spec/loading.h"
 
@@ -65,6 +67,94 @@ TEST_F(ManifestFolder, GlobsAndExcludeLeaveOutOtherProgramsFiles) {
   EXPECT_EQ(load("{manifests: ['**/topics.yaml'], exclude: [services/b/]}"), only_a);
   EXPECT_THAT(load("manifests: ['services/*/none.yaml']"),
               testing::HasSubstr("nothing matches it"));
+}
+
+std::string labelled_topic(std::string_view name, std::string_view cluster) {
+  return fmt::format(
+      "{{apiVersion: kafka.strimzi.io/v1, kind: KafkaTopic, metadata: {{name: {}, labels: "
+      "{{strimzi.io/cluster: {}}}}}, spec: {{}}}}",
+      name, cluster);
+}
+
+TEST_F(ManifestFolder, AKustomizationIsReadUnderEachOfItsNames) {
+  write("patch.yaml", labelled_topic("a", "prod"));
+  for (const char* name : {"Kustomization", "kustomization.yml", "kustomization.yaml"}) {
+    write(name, "patches: [{path: patch.yaml}]");
+    EXPECT_THAT(outcome(load_manifests({.paths = {path("")}})),
+                testing::HasSubstr("render it first"));
+    std::filesystem::remove(path(name));
+  }
+  EXPECT_THAT(outcome(load_text("[{op: replace, path: /spec/replicas, value: 3}]")),
+              testing::HasSubstr("list it under 'exclude'"));
+}
+
+TEST_F(ManifestFolder, OwnersMustNotBeLabelledForDifferentClusters) {
+  write("a.yaml", labelled_topic("a", "dev"));
+  write("b.yaml", labelled_topic("b", "prod"));
+  write("c.yaml", "topics: [{name: c}]");
+  Diagnostics diagnostics;
+  const SettingsFile file =
+      parse_settings({path("topickeeper.yaml"),
+                      "owners: {a: {manifests: a.yaml, topics: a}, b: {manifests: b.yaml, topics: "
+                      "b}, c: {manifests: c.yaml, topics: c}}"},
+                     {}, diagnostics);
+  const LoadResult mixed = load_manifests({.settings = file});
+  EXPECT_EQ(outcome(mixed), "topics:\n  - name: c\n");
+  for (const char* owner : {"a", "b"}) {
+    EXPECT_THAT(listed(mixed.desired.owners.at(owner).errors),
+                testing::HasSubstr("--selector strimzi.io/cluster=dev"));
+  }
+  for (const LoadRequest& request :
+       {LoadRequest{.settings = file, .selectors = {"strimzi.io/cluster=prod"}},
+        LoadRequest{.paths = {path("b.yaml")}, .settings = file}}) {
+    EXPECT_THAT(transformed(load_manifests(request).desired.topics,
+                            [](const TopicSpec& topic) { return topic.name; }),
+                testing::ElementsAre("b"));
+  }
+}
+
+TEST_F(ManifestFolder, AnOwnersGlobCountsForWhatItMatches) {
+  write("services/pay-a/topics.yaml", "topics: [{name: pay.a}]");
+  write("services/pay-a/application.yml", "spring: {}");
+  write("services/pay-b/topics.yaml", "topics: [{name: pay.b}]");
+  write("services/ship-a/deep/topics.yaml", "topics: [{name: ship.a}]");
+  write("services/other/topics.yaml", "topics: [{name: other}]");
+  Diagnostics diagnostics;
+  const SettingsFile file =
+      parse_settings({path("topickeeper.yaml"),
+                      "owners: {pay: {manifests: 'services/pay-*/topics.yaml', topics: 'pay.*'}, "
+                      "ship: {manifests: 'services/ship-*/**/topics.yaml', topics: 'ship.*'}}"},
+                     {}, diagnostics);
+  ASSERT_EQ(listed(diagnostics), "");
+  const auto load = [&](const std::string& given) {
+    return load_manifests({.paths = {path(given)}, .settings = file});
+  };
+  EXPECT_EQ(outcome(load("services/pay-a")), "topics:\n  - name: pay.a\n");
+  EXPECT_TRUE(load("services/pay-a").desired.owners.at("pay").incomplete);
+  EXPECT_EQ(outcome(load("services/ship-a/")), "topics:\n  - name: ship.a\n");
+  EXPECT_EQ(load("services").desired.topics.size(), 3U);
+  EXPECT_THAT(outcome(load("services/other")), testing::HasSubstr("not among the manifests"));
+}
+
+TEST(PathGlobs, OverlapIfSomePathIsCoveredByBoth) {
+  const std::vector<std::tuple<std::string, std::string, bool>> cases = {
+      {"s/a", "s/ab", false},
+      {"s/a", "./s/a/b", true},
+      {"s/a-*", "s/b-*", false},
+      {"s/a-*", "s/*-b", true},
+      {"s/*-a", "s/*-b", false},
+      {"s/a?", "s/?b", true},
+      {"s/a?", "s/a", false},
+      {"s/a*", "s/a/x.yaml", true},
+      {"s/*/a.yaml", "s/*/b.yaml", false},
+      {"s/*/a.yaml", "s/x", true},
+      {"s/**/a.yaml", "s/x/y", true},
+      {"s/**/a.yaml", "t/**/a.yaml", false},
+  };
+  for (const auto& [a, b, overlap] : cases) {
+    EXPECT_EQ(spec::path_globs_overlap(a, b), overlap) << a << " and " << b;
+    EXPECT_EQ(spec::path_globs_overlap(b, a), overlap) << b << " and " << a;
+  }
 }
 
 TEST_F(ManifestFolder, FindingNothingOrFailingToLookIsAnError) {

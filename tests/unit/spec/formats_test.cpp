@@ -141,6 +141,10 @@ TEST(Formats, ResourcesForTwoClustersNeedASelector) {
            "\n---\nmeta: {name: b, cluster: d, environment: e, region: r}\n"
            "spec: {partitions: 1, replicationFactor: 1, placement: {strategy: any}}",
        "cluster=c"},
+      {topicctl_topic("placement: {strategy: any}") +
+           "\n---\nmeta: {name: b, cluster: c, environment: prod, region: r}\n"
+           "spec: {partitions: 1, replicationFactor: 1, placement: {strategy: any}}",
+       "environment=e"},
   };
   for (const auto& [text, selector] : cases) {
     EXPECT_THAT(listed(load_text(text, {}).diagnostics), HasSubstr("--selector " + selector));
@@ -160,6 +164,9 @@ TEST(Formats, AKustomizationThatAltersATopicMustBeRenderedFirst) {
       {"{resources: [pod.yaml], namePrefix: a-}", false},
       {"{resources: [../base], patches: [{path: patch.yaml}]}", true},
       {"patchesStrategicMerge: [./patch.yaml]", true},
+      {"{resources: [../base], patches: [{path: unread.patch}]}", true},
+      {"{resources: [../base], patches: [{path: unread.patch, target: {kind: Pod}}]}", false},
+      {"{resources: [../base], patchesStrategicMerge: ['{kind: Pod}']}", false},
       {"{resources: [../base], patches: [{patch: 'kind: KafkaTopic'}]}", true},
       {"{resources: [../base], patchesJson6902: [{path: x, target: {kind: Kafka.*}}]}", true},
       {"{resources: [../base], replacements: [{targets: [{select: {name: a}}]}]}", true},
@@ -187,6 +194,17 @@ TEST(Formats, WhatDeclaresATopicOrUserAndIsNotReadDrawsAWarning) {
       {"{apiVersion: kafka.jikkou.io/v1, kind: KafkaUser}", Severity::warning},
       {"{apiVersion: aiven.io/v1alpha1, kind: KafkaACL}", Severity::warning},
       {"{asyncapi: 2.6.0, channels: {orders: {}}, components: {}}", Severity::warning},
+      {"{apiVersion: template.openshift.io/v1, kind: Template, objects: [{kind: KafkaTopic}]}",
+       Severity::warning},
+      {"{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, spec: {patches: [{patch: "
+       "'kind: KafkaUser'}]}}",
+       Severity::warning},
+      {"{resources: {}, provisioning: {topics: [{name: a, partitions: 1}]}}", Severity::warning},
+      {"{apiVersion: v1, kind: Secret, metadata: {ownerReferences: [{kind: KafkaUser}]}}",
+       Severity::note},
+      {"{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, spec: {names: {kind: "
+       "KafkaTopic}}}",
+       Severity::note},
       {"{apiVersion: user.openshift.io/v1, kind: User}", Severity::note},
       {"{openapi: 3.0.0, components: {schemas: {}}}", Severity::note},
   };
@@ -196,6 +214,30 @@ TEST(Formats, WhatDeclaresATopicOrUserAndIsNotReadDrawsAWarning) {
     EXPECT_EQ(found.front().severity, severity) << text;
     EXPECT_THAT(found.front().message, testing::Not(HasSubstr("kustomization")));
   }
+}
+
+TEST(Formats, WhatAKustomizationIncludesAndIsNotReadDrawsAWarning) {
+  const LoadResult loaded = load_manifests(
+      {{"prod/kustomization.yaml",
+        "resources:\n- a.yaml\n- ../base\n- https://example.com/more\nhelmCharts:\n- name: c"},
+       {"prod/a.yaml", strimzi_topic("name: a")}},
+      {});
+  std::vector<int> lines;
+  for (const Diagnostic& found : loaded.diagnostics) {
+    if (found.severity == Severity::warning) lines.push_back(found.where.line);
+  }
+  EXPECT_THAT(lines, testing::ElementsAre(3, 4, 6)) << listed(loaded.diagnostics);
+}
+
+TEST(Formats, AManifestWithAStrayKeyIsNotTakenForAnotherProgramsFile) {
+  expect_mistakes({{"{acls: [], resources: {}}", "1:12 unknown key 'resources'"},
+                   {"{quotas: [], components: [a]}", "1:14 unknown key 'components'"}});
+}
+
+TEST(Formats, ANullInJsonIsNotAName) {
+  expect_mistakes(
+      {{R"({"topics": [{"name": null}]})", "1:22 expected a topic name, found no value"}});
+  EXPECT_EQ(load_text("topics: [{name: null}]").desired.topics.at(0).name, "null");
 }
 
 TEST(Formats, JikkousOldestKeysAreRead) {

@@ -5,6 +5,7 @@
 #include "base/lookup.h"
 #include "spec/owners/combine.h"
 #include "spec/settings/resolve.h"
+#include "spec/source/disk_tree.h"
 
 namespace topickeeper::testing {
 
@@ -19,7 +20,7 @@ inline SettingsFile settings_from(const std::string& text) {
 inline Desired desired_of_owners(const SettingsFile& settings,
                                  const ByName<std::string>& manifests) {
   const LoadRequest request{.settings = settings};
-  ByName<OwnerFiles> owners = select_owner_paths(request, settings.common).value();
+  ByName<OwnerFiles> owners = select_owner_paths(DiskTree(), request, settings.common).value();
   std::vector<SourceFile> files;
   for (auto& [name, own] : owners) {
     own.found.paths = {name + ".yaml"};
