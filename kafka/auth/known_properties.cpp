@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -83,6 +84,17 @@ Result<void> check_property(const Properties& properties, const std::string& key
   return {};
 }
 
+// The supported key that `key` would be without its capitals, and without what surrounds it, such
+// as quotes or the no-break spaces of text copied from a web page.
+std::optional<std::string> disguised_property(std::string_view key) {
+  constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
+  std::string plain = lower_case(key);
+  plain.erase(plain.find_last_of(letters) + 1);
+  plain.erase(0, plain.find_first_of(letters));
+  if (is_security_property(key) || !contains(supported_properties, plain)) return std::nullopt;
+  return plain;
+}
+
 }  // namespace
 
 bool is_security_property(std::string_view key) {
@@ -97,6 +109,13 @@ std::vector<std::string> stray_property_warnings(const Properties& properties) {
           properties.reject(std::string(key), fmt::format("{} has no effect on a client", key))
               .value()
               .message);
+  }
+  for (const auto& [key, entry] : properties.entries()) {
+    const auto meant = disguised_property(key);
+    if (!meant) continue;
+    const std::string message =
+        fmt::format("{} has no effect here, as its key has capitals or stray characters", *meant);
+    warnings.push_back(properties.reject(key, message).value().message);
   }
   return warnings;
 }

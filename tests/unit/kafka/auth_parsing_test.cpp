@@ -51,6 +51,19 @@ TEST(Properties, ABinaryFileIsNotTakenForAnEmptyOne) {
   EXPECT_FALSE(Properties::parse("f", std::string_view("\xFE\xED\xFE\xED\0\0\0\2", 8)));
 }
 
+TEST(Properties, ASecurityKeyThatJavaWouldIgnoreDrawsAWarning) {
+  const auto warnings = [](const std::string& key) {
+    return stray_property_warnings(Properties::parse("f", "acks=1\n" + key + "=SSL").value());
+  };
+  for (const char* key :
+       {"\u00a0security.protocol", "\"security.protocol\"", "SECURITY.PROTOCOL"}) {
+    EXPECT_THAT(warnings(key),
+                testing::ElementsAre(testing::StartsWith("f:2: security.protocol has no effect")));
+  }
+  for (const char* key : {"security.protocol", "consumer.security.protocol", "1"})
+    EXPECT_THAT(warnings(key), testing::IsEmpty());
+}
+
 TEST(Jaas, TakesQuotesEscapesAndComments) {
   const auto login = parse_jaas(R"(a.Module /* x; */ REQUIRED // y;
       bare=word double = "a\"b\\c;//" single='\t\101"' empty="";  )");
