@@ -161,6 +161,24 @@ def test_dropping_one_key_never_touches_the_others(admin, proxy, kafka, name):
     assert proxy.frames(Api.ALTER_CONFIGS) == []
 
 
+def test_a_config_change_is_confirmed_by_the_changed_key_alone(admin, proxy, backend, kafka, name):
+    kafka.create(name, config={"retention.ms": "86400000"})
+    admin.declare(topic(name, config={"retention.ms": "1d", "segment.ms": "1h"}))
+    admin.apply().expect(0)
+    apis = [request.api for request in proxy.requests]
+    after = proxy.requests[apis.index(Api.INCREMENTAL_ALTER_CONFIGS) :]
+    checks = [request for request in after if request.api == Api.DESCRIBE_CONFIGS]
+    assert all(b"segment.ms" in check.frame for check in checks)
+    assert not any(b"retention.ms" in check.frame for check in checks)
+    assert len({check.broker for check in checks}) == (1 if backend == "zookeeper" else 3)
+
+
+def test_a_listing_does_not_ask_which_configs_the_cluster_has(admin, proxy, kafka, name):
+    kafka.create(name)
+    assert name in admin.run("topics", *admin.connection, "--list").expect(0).stdout
+    assert proxy.frames(Api.DESCRIBE_CONFIGS) == []
+
+
 def test_a_plan_does_not_ask_topic_by_topic(admin, proxy, kafka, name):
     names = [f"{name}-{number}" for number in range(40)]
     admin.declare(*map(topic, names))

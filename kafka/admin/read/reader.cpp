@@ -75,8 +75,9 @@ Result<void> AdminReader::refresh_for(const TopicQueries& queries) {
 }
 
 // A topic that still shows a finished move counts as changing.
-Result<TopicDescriptions> AdminReader::read_topics_once(const TopicQueries& queries) {
-  auto topics = compare_topics(*client_, queries);
+Result<TopicDescriptions> AdminReader::read_topics_once(const TopicQueries& queries,
+                                                        ZooKeeperConfigs source) {
+  auto topics = compare_topics(*client_, queries, source);
   const auto shows_replicas = [&](const auto& topic) {
     return !topic.second.error && queries.at(topic.first).replicas;
   };
@@ -91,8 +92,9 @@ Result<TopicDescriptions> AdminReader::read_topics_once(const TopicQueries& quer
 }
 
 Result<TopicDescriptions> AdminReader::read_agreed_topics(TopicQueries queries) {
-  return describe_until_agreed(*client_, std::move(queries),
-                               [&](const TopicQueries& left) { return read_topics_once(left); });
+  return describe_until_agreed(*client_, std::move(queries), [&](const TopicQueries& left) {
+    return read_topics_once(left, ZooKeeperConfigs::from_every_broker);
+  });
 }
 
 // Lists reassignments both before and after the topics, to notice a move that ends in between.
@@ -226,7 +228,8 @@ Result<AdminState> AdminReader::read_for_writes(std::span<const SentWrite> write
     const auto [query, is_first] = queries.emplace(resource.name, fields_for(sent));
     if (!is_first) query->second = replicas_and_configs();
   }
-  auto topics = refresh_for(queries).and_then([&] { return read_topics_once(queries); });
+  auto topics = refresh_for(queries).and_then(
+      [&] { return read_topics_once(queries, ZooKeeperConfigs::from_one_broker); });
   if (!topics) return fail(topics.error());
 
   AdminState result;

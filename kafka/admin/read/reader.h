@@ -47,7 +47,7 @@ class AdminReader final : public Reader {
   Result<void> refresh_reassignments();
   Result<TopicDescriptions> read_all_topics(const ListingRequest& listing);
   Result<void> refresh_for(const TopicQueries& queries);
-  Result<TopicDescriptions> read_topics_once(const TopicQueries& queries);
+  Result<TopicDescriptions> read_topics_once(const TopicQueries& queries, ZooKeeperConfigs source);
   Result<TopicDescriptions> read_agreed_topics(TopicQueries queries);
   Result<void> read_store_entries(const std::vector<std::string>& names, State& state);
   void learn_unlisted_configs(const std::string& readable_topic);

@@ -101,25 +101,18 @@ class TopicConfigRequests {
 
 using TopicsByBroker = std::map<BrokerId, TopicDescriptions>;
 
-Result<TopicsByBroker> describe_on_each_broker(Client& client, const TopicQueries& queries) {
-  const auto brokers = client.reachable_brokers();
-  if (!brokers) return fail(brokers.error());
-  auto replies = client.send_to_all(*brokers, wire::Metadata::for_topics(keys_of(queries)));
-
+Result<TopicsByBroker> describe_on_each_broker(Client& client, std::span<const BrokerId> brokers,
+                                               const TopicQueries& queries) {
+  auto replies = client.send_to_all(brokers, wire::Metadata::for_topics(keys_of(queries)));
   TopicsByBroker by_broker;
-  TopicConfigRequests config_requests;
   for (size_t i = 0; i < replies.size(); ++i) {
     if (!replies[i]) return fail(replies[i].error());
-    const BrokerId broker = (*brokers)[i];
     if (replies[i]->cluster_id != client.cluster_id())
-      return fail("the address of broker {} leads to another cluster", broker);
-    TopicDescriptions& topics = by_broker[broker] = to_descriptions(std::move(*replies[i]));
+      return fail("the address of broker {} leads to another cluster", brokers[i]);
+    TopicDescriptions& topics = by_broker[brokers[i]] = to_descriptions(std::move(*replies[i]));
     // Old brokers describe every topic.
     std::erase_if(topics, [&](const auto& topic) { return !queries.contains(topic.first); });
-    if (can_describe_configs(client, broker))
-      config_requests.add(topics, std::array{broker}, &queries);
   }
-  if (auto sent = config_requests.send(client); !sent) return fail(sent.error());
   return by_broker;
 }
 
@@ -162,6 +155,35 @@ std::optional<TopicDescription> extract_agreed(TopicsByBroker& by_broker, const 
   return std::move(*first);
 }
 
+Result<TopicDescriptions> try_compare_topics(Client& client, const TopicQueries& queries,
+                                             ZooKeeperConfigs source) {
+  const auto brokers = client.reachable_brokers();
+  if (!brokers) return fail(brokers.error());
+  auto by_broker = describe_on_each_broker(client, *brokers, queries);
+  if (!by_broker) return fail(by_broker.error());
+
+  const auto reads_zookeeper = [&](BrokerId id) {
+    return client.api_versions_of(id).map(uses_zookeeper).value_or(false) &&
+           can_describe_configs(client, id);
+  };
+  const bool asks_one_broker =
+      source == ZooKeeperConfigs::from_one_broker && std::ranges::all_of(*brokers, reads_zookeeper);
+  TopicConfigRequests to_compare;
+  for (auto& [broker, topics] : *by_broker) {
+    if (!asks_one_broker && can_describe_configs(client, broker))
+      to_compare.add(topics, std::array{broker}, &queries);
+  }
+  if (auto sent = to_compare.send(client); !sent) return fail(sent.error());
+
+  TopicDescriptions agreed;
+  for (const auto& [name, fields] : queries) {
+    if (auto topic = extract_agreed(*by_broker, name, fields)) agreed[name] = std::move(*topic);
+  }
+  TopicConfigRequests shared;
+  if (asks_one_broker) shared.add(agreed, *brokers, &queries);
+  return shared.send(client).map([&] { return std::move(agreed); });
+}
+
 }  // namespace
 
 TopicDescription changing_topic(std::string reason) {
@@ -201,16 +223,11 @@ TopicQueries queries_for(std::span<const std::string> names, const TopicFields& 
   return queries;
 }
 
-Result<TopicDescriptions> compare_topics(Client& client, const TopicQueries& queries) {
-  TopicDescriptions topics;
-  if (queries.empty()) return topics;
-  auto by_broker =
-      retrying(client.timeouts().retry, [&] { return describe_on_each_broker(client, queries); });
-  if (!by_broker) return fail(by_broker.error());
-  for (const auto& [name, fields] : queries) {
-    if (auto topic = extract_agreed(*by_broker, name, fields)) topics[name] = std::move(*topic);
-  }
-  return topics;
+Result<TopicDescriptions> compare_topics(Client& client, const TopicQueries& queries,
+                                         ZooKeeperConfigs source) {
+  if (queries.empty()) return TopicDescriptions();
+  return retrying(client.timeouts().retry,
+                  [&] { return try_compare_topics(client, queries, source); });
 }
 
 Result<TopicDescriptions> describe_until_agreed(

@@ -56,12 +56,18 @@ using TopicQueries = ByName<TopicFields>;
 
 TopicQueries queries_for(std::span<const std::string> names, const TopicFields& fields);
 
+// A broker in ZooKeeper mode keeps no topic configs of its own to describe. It reads each from
+// ZooKeeper, which is slow, and only a ZooKeeper server that lags could make two brokers differ.
+enum class ZooKeeperConfigs { from_every_broker, from_one_broker };
+
 // Describes the topics on every reachable broker, so a change that shows here is visible through
 // any of them. A topic on whose fields they disagree gets a retriable error.
 //
 // A replica counts as in sync only if every broker says so. A partition has a leader only if every
 // broker knows one, and its preferred leader only if every broker says so.
-Result<TopicDescriptions> compare_topics(Client& client, const TopicQueries& queries);
+Result<TopicDescriptions> compare_topics(
+    Client& client, const TopicQueries& queries,
+    ZooKeeperConfigs source = ZooKeeperConfigs::from_every_broker);
 
 // Calls `describe` again for the topics that are changing, while the client finds that worth it.
 Result<TopicDescriptions> describe_until_agreed(
