@@ -9,6 +9,7 @@
 #include "base/lookup.h"
 #include "base/text.h"
 #include "zk/entities/handler.h"
+#include "zk/format/nesting.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -18,6 +19,7 @@ using Json = nlohmann::json;
 // Parses the data and passes it to `read`. A missing field or a wrong type becomes an error.
 template <typename Read>
 auto decode(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
+  if (is_nested_too_deep(data)) return fail("it is nested too deeply");
   const Json json = Json::parse(data, nullptr, false);
   if (!json.is_object()) return fail("it is not a JSON object");
   try {

@@ -1,7 +1,8 @@
 #include "zk/format/znodes.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "zk/format/acl_znodes.h"
 #include "zk/types.h"
 
 namespace topickeeper::zk {
@@ -68,6 +69,16 @@ TEST(Address, HostsAndChroot) {
   EXPECT_EQ(address->chroot, "/kafka/prod");
   for (const char* bad : {"", "a:0", "a:x", "a:1/k,b:1/k", ":1"})
     EXPECT_FALSE(parse_address(bad)) << bad;
+}
+
+TEST(Znodes, ANodeThatIsTooDeepToWriteBackIsDamaged) {
+  const std::string deep = std::string(400'000, '[') + std::string(400'000, ']');
+  const std::string start = R"({"version":1,"config":{},"acls":[],"partitions":{"0":[1]},"x":)";
+  const std::string node = start + deep + "}";
+  EXPECT_EQ(decode_config(node).error().message, "it is nested too deeply");
+  EXPECT_FALSE(decode_topic(node));
+  EXPECT_FALSE(decode_acls(node, {}));
+  EXPECT_TRUE(decode_config(start + R"("\")" + deep + R"("})"));
 }
 
 }  // namespace
