@@ -10,10 +10,8 @@ namespace {
 
 bool applies_to(const SavedOffset& saved, const OffsetResetRequest& request,
                 const std::string& group) {
-  const auto* only = find_in(request.topics, saved.partition.topic);
-  const bool chosen =
-      only ? only->empty() || only->contains(saved.partition.partition) : request.topics.empty();
-  return chosen && (saved.group.empty() || saved.group == group);
+  return is_selected(saved.partition, request.topics) &&
+         (saved.group.empty() || saved.group == group);
 }
 
 Result<OffsetTargets> targets_from_file(const OffsetResetRequest& request,
@@ -63,6 +61,11 @@ Result<int64_t> requested_offset(const OffsetTarget& target, std::optional<int64
 
 std::string to_string(const TopicPartition& partition) {
   return fmt::format("{}-{}", printable(partition.topic), partition.partition);
+}
+
+bool is_selected(const TopicPartition& partition, const ByName<std::set<int>>& topics) {
+  const auto* only = find_in(topics, partition.topic);
+  return only ? only->empty() || only->contains(partition.partition) : topics.empty();
 }
 
 std::optional<Error> offset_reset_refusal(const ConsumerGroup& group) {

@@ -43,6 +43,9 @@ using LogRanges = std::map<TopicPartition, LogRange>;
 // "orders-3".
 std::string to_string(const TopicPartition& partition);
 
+// Whether `topics`, as in `OffsetResetRequest`, selects the partition.
+bool is_selected(const TopicPartition& partition, const ByName<std::set<int>>& topics);
+
 // A group that has members is never reset.
 std::optional<Error> offset_reset_refusal(const ConsumerGroup& group);
 
