@@ -62,29 +62,51 @@ class OldConsumers final : public ConsumerGroups {
     }
     auto ops = ops_for(wanted);
     if (!ops) return fail(ops.error());
+    return write_if_idle(root, std::move(*ops));
+  }
+
+  Result<void> remove(const std::string& name) override {
+    const auto names = list();
+    if (!names) return fail(names.error());
+    if (!contains(*names, name)) return fail(ErrorCode::not_found, "it does not exist");
+    const std::string root = "/consumers/" + name;
+    std::vector<std::string> paths = {root};
+    for (size_t i = 0; i < paths.size(); ++i) {
+      // A consumer that registers meanwhile is not listed here, so it makes the delete of `ids`
+      // fail, and with it the whole transaction.
+      if (paths[i] == root + "/ids") continue;
+      const auto children = children_of(paths[i]);
+      if (!children) return fail(children.error());
+      for (const std::string& child : *children) paths.push_back(paths[i] + "/" + child);
+    }
+    std::ranges::reverse(paths);
+    return write_if_idle(root, transformed(paths, removal_of));
+  }
+
+  Result<void> remove_offsets(const std::string& name,
+                              const std::vector<TopicPartition>& partitions) override {
+    const std::string root = "/consumers/" + name;
+    return write_if_idle(
+        root, transformed(partitions, [&](const TopicPartition& where) {
+          return removal_of(fmt::format("{}/offsets/{}/{}", root, where.topic, where.partition));
+        }));
+  }
+
+ private:
+  static Op removal_of(const std::string& path) { return {Op::Kind::remove, path}; }
+
+  // In one transaction. `root` is the group's node.
+  Result<void> write_if_idle(const std::string& root, std::vector<Op> ops) {
     const auto ids = children_of(root + "/ids");
     if (!ids) return fail(ids.error());
     if (!ids->empty()) return fail({"the group is active", "stop its consumers first"});
     Transactions transactions(*client_, {}, 1);
-    transactions.add(0, std::move(*ops));
+    transactions.add(0, std::move(ops));
     const WriteOutcome outcome = std::move(transactions).finish().front();
     if (outcome.kind == WriteOutcome::Kind::accepted) return {};
-    return fail("ZooKeeper did not confirm the offsets: {}", outcome.reason);
+    return fail("ZooKeeper did not confirm the change: {}", outcome.reason);
   }
 
-  Result<void> remove(const std::string& name) override {
-    return fail({"a group under /consumers cannot be deleted by topickeeper",
-                 fmt::format("stop its consumers, and delete /consumers/{} with zookeeper-shell",
-                             printable(name)),
-                 ErrorCode::unsupported});
-  }
-
-  Result<void> remove_offsets(const std::string& name,
-                              const std::vector<TopicPartition>& /*partitions*/) override {
-    return remove(name);
-  }
-
- private:
   static auto denied(const std::string& path) {
     return fail("ZooKeeper denied access to {}", printable(path));
   }
