@@ -23,6 +23,13 @@ std::optional<Response> response_or_report(Result<Response> reply, std::string_v
   return std::nullopt;
 }
 
+// Reading the quotas or ACLs themselves takes the same request, and reports such a failure.
+template <typename Response>
+bool always_fails(const Result<Response>& reply) {
+  if (reply && reply->status.ok()) return false;
+  return !(reply ? reply->status.error("") : reply.error()).is_retriable();
+}
+
 std::string describe_unsupported_quota(const std::vector<wire::QuotaEntityPart>& entity) {
   std::vector<std::string> parts;
   for (const auto& [type, name] : entity) {
@@ -34,9 +41,10 @@ std::string describe_unsupported_quota(const std::vector<wire::QuotaEntityPart>&
 }
 
 void add_unsupported_quotas(Client& client, BrokerId broker, Undeclarable& found) {
-  const auto reply =
-      response_or_report(client.send(broker, wire::DescribeClientQuotas()),
-                         "quotas of unknown kinds", "DescribeConfigs on the cluster", found);
+  auto quotas = client.send(broker, wire::DescribeClientQuotas());
+  if (always_fails(quotas)) return;
+  const auto reply = response_or_report(std::move(quotas), "quotas of unknown kinds",
+                                        "DescribeConfigs on the cluster", found);
   if (!reply) return;
   for (const auto& [entity, values] : reply->results) {
     const auto quota = quota_key(entity);
@@ -57,7 +65,7 @@ void add_scram_users(Client& client, BrokerId broker, Undeclarable& found) {
 
 void add_unknown_acls(Client& client, BrokerId broker, Undeclarable& found) {
   auto acls = client.send(broker, wire::DescribeAcls());
-  if (acls && acls->status.code == wire::code::security_disabled) return;
+  if (always_fails(acls)) return;
   const auto reply = response_or_report(std::move(acls), "ACLs of unknown kinds",
                                         "Describe on the cluster", found);
   if (!reply) return;
