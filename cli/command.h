@@ -19,8 +19,6 @@ struct Command {
   Flags flags;
   std::function<Result<Exit>(Context&)> run;
   std::vector<std::string>* order = nullptr;  // if set, receives the flag names in the order given
-  // A flag that means the second one when it is given without a value.
-  std::pair<std::string, std::string> when_bare{};
 };
 
 Command validate_command();

@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <iterator>
+#include <set>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
 
 #include "base/lookup.h"
 #include "base/overloaded.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/kafka_flags.h"
 
 namespace topickeeper {
 namespace {
@@ -36,20 +40,19 @@ void add_to_parser(CLI::App& parser, const Flag& flag) {
   const auto not_empty = [](const std::string& value) {
     return value.empty() ? "it is empty" : "";
   };
-  const std::string names = flag.alias.empty() ? flag.name : flag.name + "," + flag.alias;
   std::visit(Overloaded{
-                 [&](bool* on) { parser.add_flag(names, *on, flag.help); },
+                 [&](bool* on) { parser.add_flag(flag.name, *on, flag.help); },
                  [&](std::optional<bool>* on) {
                    parser.add_flag_function(
-                       names, [on](int64_t count) { *on = count > 0; }, flag.help);
+                       flag.name, [on](int64_t count) { *on = count > 0; }, flag.help);
                  },
                  [&](std::string* value) {
-                   parser.add_option(names, *value, flag.help)
+                   parser.add_option(flag.name, *value, flag.help)
                        ->type_name(flag.value_name)
                        ->check(not_empty);
                  },
                  [&](std::vector<std::string>* values) {
-                   parser.add_option(names, *values, flag.help)
+                   parser.add_option(flag.name, *values, flag.help)
                        ->type_name(flag.value_name)
                        ->allow_extra_args(flag.is_positional())
                        ->check(not_empty);
@@ -90,6 +93,19 @@ Result<void> read_environment(const CLI::App& parser, const Flags& flags,
   return {};
 }
 
+// Kafka 0.10 took any unique abbreviation. Here a new flag could change what one means, so the
+// error spells it out instead.
+std::optional<std::string> intended_word(std::string_view word,
+                                         const std::vector<std::string_view>& known) {
+  std::set<std::string_view> completions;
+  for (const std::string_view name : known) {
+    if (word.size() > 2 && name.starts_with(word)) completions.insert(name);
+  }
+  if (!completions.empty()) return fmt::format("{}", fmt::join(completions, "' or '"));
+  const auto closest = closest_match(word, known);
+  return closest ? std::optional(std::string(*closest)) : std::nullopt;
+}
+
 Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std::string message) {
   const auto chosen = app.get_subcommands();
   std::vector<std::string_view> known;
@@ -97,6 +113,7 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
     if (chosen.empty()) known.push_back(command.name);
     if (chosen.empty() || command.name != chosen.front()->get_name()) continue;
     for (const Flag& flag : command.flags) known.push_back(flag.name);
+    std::ranges::copy(kafka_flag_names(command), std::back_inserter(known));
   }
   const std::string help = fmt::format("see 'topickeeper {}--help'",
                                        chosen.empty() ? "" : chosen.front()->get_name() + " ");
@@ -104,22 +121,23 @@ Error usage_error(const CLI::App& app, const std::vector<Command>& commands, std
   if (unknown_words.empty()) return {std::move(message), help};
   // Print only the name, because the value of a misspelt flag may be a secret.
   const std::string word = unknown_words.front().substr(0, unknown_words.front().find('='));
-  const auto guess = closest_match(word, known);
+  const auto guess = intended_word(word, known);
   const char* kind = chosen.empty() ? "command" : "argument";
   return {fmt::format("unknown {} '{}'", word.starts_with('-') ? "flag" : kind, word),
           guess ? fmt::format("did you mean '{}'?", *guess) : help};
 }
 
-std::vector<const char*> with_bare_flags_renamed(std::vector<const char*> words,
-                                                 const std::vector<Command>& commands) {
-  const Command* command =
-      words.size() > 1 ? find_by(commands, std::string(words[1]), &Command::name) : nullptr;
-  for (size_t i = 2; command && !command->when_bare.first.empty() && i < words.size(); ++i) {
-    if (words[i] == command->when_bare.first &&
-        (i + 1 == words.size() || std::string_view(words[i + 1]).starts_with("--")))
-      words[i] = command->when_bare.second.c_str();
-  }
-  return words;
+// The words after the program's name, as the parser knows them.
+Result<std::vector<std::string>> words_to_parse(std::vector<std::string> words,
+                                                const std::vector<Command>& commands,
+                                                const Printer& printer) {
+  const Command* command = words.empty() ? nullptr : find_by(commands, words[0], &Command::name);
+  if (!command) return words;
+  auto translated = translate_arguments(*command, std::span(words).subspan(1));
+  if (!translated) return fail(translated.error());
+  for (const std::string& warning : translated->warnings) printer.warning(warning);
+  translated->words.insert(translated->words.begin(), command->name);
+  return std::move(translated->words);
 }
 
 Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) {
@@ -133,9 +151,11 @@ Result<Exit> parse_and_run(int argc, const char* const* argv, Context& context) 
     parser->formatter(std::make_shared<HelpFormatter>(*parser));
     for (const Flag& flag : command.flags) add_to_parser(*parser, flag);
   }
+  const auto words = words_to_parse({argv + 1, argv + argc}, commands, context.printer);
+  if (!words) return fail(words.error());
   try {
-    app.parse(argc, with_bare_flags_renamed({argv, argv + argc}, commands).data());
-  } catch (const CLI::Success& request) {  // --help or --version
+    app.parse(std::vector(words->rbegin(), words->rend()));  // CLI11 takes them last first
+  } catch (const CLI::Success& request) {                    // --help or --version
     std::ostringstream text;
     app.exit(request, text, text);
     context.printer.result(text.str());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cctype>
 #include <optional>
 #include <string>
@@ -27,7 +26,6 @@ struct Flag {
   // files, and DIR completes folders.
   std::vector<std::string_view> choices{};
   bool splits_variable = true;  // at its commas, if the flag is repeatable
-  std::string alias{};          // its name in other releases of Kafka
 
   bool is_positional() const { return !name.starts_with("--"); }
   bool is_repeatable() const { return std::holds_alternative<std::vector<std::string>*>(target); }
@@ -51,11 +49,6 @@ inline Flag with_variable(Flag flag, std::string group = {}) {
 inline Flag with_choices(Flag flag, std::vector<std::string_view> choices) {
   flag.choices = std::move(choices);
   return flag;
-}
-
-// Precondition: `flags` has a flag of that name.
-inline void add_alias(Flags& flags, std::string_view name, std::string alias) {
-  std::ranges::find(flags, name, &Flag::name)->alias = std::move(alias);
 }
 
 inline Flag excluding(Flag flag, std::vector<std::string> others) {

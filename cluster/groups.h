@@ -81,6 +81,7 @@ struct BrokerPorts {
   std::shared_ptr<OffsetReader> offset_reader{};
   // Before Kafka 2.8 it needs an ACL on the cluster, and before 0.11 it does not exist.
   bool allows_idempotence = true;
+  bool stores_headers = true;  // from Kafka 0.11
 };
 
 }  // namespace topickeeper

@@ -166,11 +166,8 @@ Command acls_command() {
       {"--force", "", "Do not ask before removing", &given->force},
   };
   given->common.declare(flags);
-  return {.name = "acls",
-          .summary = "List, add and remove ACLs, with the flags of kafka-acls",
-          .flags = flags,
-          .run = [given](Context& context) { return run_acls(context, *given); },
-          .when_bare = {"--cluster", "--cluster-resource"}};
+  return {"acls", "List, add and remove ACLs, with the flags of kafka-acls", flags,
+          [given](Context& context) { return run_acls(context, *given); }};
 }
 
 }  // namespace topickeeper

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/direct_change.h"
 #include "cluster/resources/entities.h"
+#include "kafka/auth/properties.h"
 #include "spec/arguments.h"
 
 namespace topickeeper {
@@ -33,6 +34,7 @@ struct ConfigsFlags {
                                                 {EntityType::brokers},
                                                 {EntityType::ips}}};
   std::vector<std::string> added;
+  std::string added_file;
   std::vector<std::string> removed;
   std::vector<std::string> order;
 };
@@ -96,13 +98,24 @@ std::string completed_update_line(const EntitySelector& selector) {
                      printable(selector.name));
 }
 
-Result<Exit> alter_selected_configs(Session& session, const ConfigsFlags& flags,
-                                    const EntitySelection& selection) {
+Result<ConfigArguments> config_arguments(const ConfigsFlags& flags) {
   ConfigArguments arguments{.removed = flags.removed};
   for (const std::string& list : flags.added)
     std::ranges::move(split_config_list(list), std::back_inserter(arguments.set));
+  if (flags.added_file.empty()) return arguments;
+  const auto file = kafka::auth::Properties::read(flags.added_file);
+  if (!file) return fail(file.error());
+  if (file->entries().empty()) return fail("{} sets no config", printable(flags.added_file));
+  for (const auto& [key, entry] : file->entries()) arguments.set.push_back(key + "=" + entry.value);
+  return arguments;
+}
+
+Result<Exit> alter_selected_configs(Session& session, const ConfigsFlags& flags,
+                                    const EntitySelection& selection) {
+  const auto arguments = config_arguments(flags);
+  if (!arguments) return fail(arguments.error());
   Diagnostics diagnostics;
-  const auto desired = declare_config_change(selection, arguments, session.state,
+  const auto desired = declare_config_change(selection, *arguments, session.state,
                                              session.options.settings.extra_configs, diagnostics);
   if (!desired) return fail(desired.error());
   if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
@@ -116,8 +129,10 @@ Result<Exit> alter_selected_configs(Session& session, const ConfigsFlags& flags,
 Result<Exit> run_configs(Context& context, const ConfigsFlags& flags) {
   if (flags.describe == flags.alter)
     return fail("configs needs exactly one of --describe and --alter");
-  if (flags.alter == (flags.added.empty() && flags.removed.empty()))
-    return fail("--add-config and --delete-config go with --alter, which needs one of them");
+  if (flags.alter == (flags.added.empty() && flags.added_file.empty() && flags.removed.empty()))
+    return fail(
+        "--add-config, --add-config-file and --delete-config go with --alter, which needs one of "
+        "them");
   const auto selection = selected_entities(flags);
   if (!selection) return fail(selection.error());
   if (flags.alter && std::ranges::count(*selection, "", &EntitySelector::name) > 0)
@@ -152,6 +167,9 @@ Command configs_command() {
       {"--broker-defaults", "", "The default for all brokers", &broker.defaults},
       {"--ip-defaults", "", "The default for all IP addresses", &ip.defaults},
       {"--add-config", "K=V,K=[A,B]", "Configs to set", &given->added},
+      excluding(
+          {"--add-config-file", "FILE", "Configs to set, as a properties file", &given->added_file},
+          {"--add-config"}),
       {"--delete-config", "KEY,KEY", "Configs to remove", &given->removed},
   };
   given->common.declare(flags);

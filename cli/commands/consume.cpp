@@ -1,20 +1,18 @@
-
-#include <array>
 #include <utility>
 
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/line_properties.h"
+#include "cli/record_formatter.h"
 
 namespace topickeeper {
 namespace {
 
-constexpr auto consumer_switches = std::to_array<std::string_view>(
-    {"print.key", "print.offset", "print.partition", "print.timestamp"});
-
 struct ConsumeFlags {
   ConsoleFlags console;
   bool from_beginning = false;
+  bool skips_errors = false;
   std::string max_messages;
   std::string timeout_ms;
   std::string group;
@@ -25,7 +23,8 @@ struct ConsumeFlags {
 
 struct ConsumeRequest {
   kafka::ConsumeFrom from{};
-  LineFormat keys{};
+  RecordFormatter formatter{};
+  bool skips_errors = false;
   std::optional<int64_t> max_records{};
   std::optional<int64_t> idle_timeout_ms{};
 };
@@ -40,14 +39,13 @@ Result<std::optional<int64_t>> parse_count_flag(std::string_view flag, const std
 
 // Two things can be said with either a flag or a property.
 Result<ConsumeFlags> with_properties_resolved(ConsumeFlags flags) {
-  constexpr std::string_view group_id = "group.id=";
   std::vector<std::string>& properties = flags.console.client_properties;
   for (const std::string& property : std::exchange(properties, {})) {
-    if (!property.starts_with(group_id)) {
+    const auto [key, group] = key_and_value(property);
+    if (key != "group.id") {
       properties.push_back(property);
       continue;
     }
-    const std::string group = property.substr(group_id.size());
     if (!flags.partition.empty()) return fail("group.id cannot be used with --partition");
     if (!flags.group.empty() && flags.group != group) return fail("two groups are named");
     flags.group = group;
@@ -58,11 +56,11 @@ Result<ConsumeFlags> with_properties_resolved(ConsumeFlags flags) {
 }
 
 Result<ConsumeRequest> parse_consume_flags(const ConsumeFlags& flags) {
-  const auto keys = flags.console.line_format(consumer_switches);
-  if (!keys) return fail(keys.error());
+  const auto formatter = RecordFormatter::from_properties(flags.console.properties);
+  if (!formatter) return fail(formatter.error());
   if (!flags.offset.empty() && flags.partition.empty()) return fail("--offset needs --partition");
-  const bool earliest = flags.offset == "earliest";
-  const bool is_named = earliest || flags.offset == "latest";
+  const bool earliest = lower_case(flags.offset) == "earliest";
+  const bool is_named = earliest || lower_case(flags.offset) == "latest";
   const auto offset = parse_count_flag("--offset", is_named ? "" : flags.offset, INT64_MAX);
   const auto partition = parse_count_flag("--partition", flags.partition);
   const auto max_records = parse_count_flag("--max-messages", flags.max_messages);
@@ -71,45 +69,46 @@ Result<ConsumeRequest> parse_consume_flags(const ConsumeFlags& flags) {
     if (!*count) return fail(count->error());
   }
   ConsumeRequest request{.from = {flags.group, flags.from_beginning || earliest, {}, *offset},
-                         .keys = *keys,
+                         .formatter = *formatter,
+                         .skips_errors = flags.skips_errors,
                          .max_records = *max_records,
                          .idle_timeout_ms = *idle_timeout};
   if (*partition) request.from.partition = static_cast<int>(**partition);
   return request;
 }
 
-std::string record_line(const kafka::ConsoleRecord& record, const LineFormat& keys) {
-  std::string line;
-  const auto add = [&](std::string_view property, std::string_view text) {
-    if (keys.switched_on.contains(property)) line.append(text).append(keys.separator);
-  };
-  if (!keys.switched_on.empty()) {
-    const char* kind = record.is_append_time ? "LogAppendTime" : "CreateTime";
-    add("print.timestamp",
-        record.timestamp ? fmt::format("{}:{}", kind, *record.timestamp) : "NO_TIMESTAMP");
-    add("print.partition", fmt::format("Partition:{}", record.partition));
-    add("print.offset", fmt::format("Offset:{}", record.offset));
-    add("print.key", record.key.value_or("null"));
-  }
-  line.append(record.value.value_or("null")).push_back('\n');
-  return line;
+// Whether --timeout-ms ends the run. Silence counts only once the brokers have shown that there is
+// nothing more to read, and they get `timeout` to do so.
+Result<bool> is_idle(kafka::Consumer& consumer, const ConsumeRequest& request, Duration silence,
+                     Duration timeout) {
+  if (!request.idle_timeout_ms || silence < Duration(*request.idle_timeout_ms)) return false;
+  const std::optional<Error> pending = consumer.pending_read();
+  if (!pending) return consumer.check_leaders().map([] { return true; });
+  if (silence < Duration(*request.idle_timeout_ms) + timeout) return false;
+  return fail(*pending);
 }
 
-// Returns how many were printed.
+// Returns how many were printed or skipped.
 Result<int64_t> print_records(Context& context, kafka::Consumer& consumer,
-                              const ConsumeRequest& request) {
+                              const ConsumeRequest& request, Duration timeout) {
   int64_t printed = 0;
   Instant last_record_time = Clock::now();
   while (!context.interrupted() && printed != request.max_records) {
     const auto record = consumer.next(Duration(100));
     if (!record) return fail(record.error());
     if (!*record) {
-      const auto& limit = request.idle_timeout_ms;
-      if (limit && Clock::now() - last_record_time >= Duration(*limit)) break;
+      const auto silence = std::chrono::duration_cast<Duration>(Clock::now() - last_record_time);
+      const auto idle = is_idle(consumer, request, silence, timeout);
+      if (!idle) return fail(idle.error());
+      if (*idle) break;
       continue;
     }
+    const auto line = request.formatter.format(**record);
+    if (!line && !request.skips_errors)
+      return fail({line.error().message, "pass --skip-message-on-error to skip such records"});
+    if (!line) context.printer.warning(line.error().message);
     // The group's offset must not pass a record that was not written.
-    context.printer.result(record_line(**record, request.keys));
+    if (line) context.printer.result(*line);
     const std::error_code unwritten = context.printer.result_error();
     if (unwritten == std::errc::broken_pipe) break;
     if (unwritten) return fail("cannot write to standard output: {}", unwritten.message());
@@ -128,7 +127,7 @@ Result<Exit> run_consume(Context& context, const ConsumeFlags& flags) {
   const auto consumer = kafka::open_consumer(*options, request->from);
   if (!consumer) return fail(consumer.error());
   context.catch_interrupts();
-  const auto printed = print_records(context, **consumer, *request);
+  const auto printed = print_records(context, **consumer, *request, options->timeout);
   const auto finished = (*consumer)->finish();
   if (!printed) return fail(printed.error());
   context.printer.message(fmt::format("Processed a total of {} messages\n", *printed));
@@ -159,8 +158,10 @@ Command consume_command() {
       with_choices({"--isolation-level", "LEVEL", "read_uncommitted (default) or read_committed",
                     &given->isolation_level},
                    {"read_uncommitted", "read_committed"}),
+      {"--skip-message-on-error", "", "Only warn of a record that its deserializer cannot read",
+       &given->skips_errors},
   };
-  given->console.declare(flags, "consumer", consumer_switches);
+  given->console.declare(flags, "print.key=true");
   return {"consume", "Print a topic's records, like kafka-console-consumer", flags,
           [given](Context& context) {
             return with_properties_resolved(*given).and_then(

@@ -1,6 +1,9 @@
+#include "report/listing/groups.h"
+
 #include <algorithm>
 #include <array>
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/command.h"
@@ -37,6 +40,7 @@ struct GroupsFlags {
   ClusterFlags cluster{.output = {.needs_listings = true}};
   ResetFlags reset;
   std::vector<std::string> groups;
+  std::string in_state;
   bool all_groups = false;
   bool list = false;
   bool describe = false;
@@ -69,9 +73,13 @@ Result<void> check_groups_usage(const GroupsFlags& flags,
     return fail("--delete and --delete-offsets have no JSON output");
   if (flags.remove_offsets && (flags.groups.size() != 1 || flags.reset.topics.empty()))
     return fail("--delete-offsets needs one --group, and --topic");
+  if (flags.remove && !flags.reset.topics.empty())
+    return fail(
+        {"--delete deletes whole groups", "for one topic, use --delete-offsets with --group"});
+  if (!flags.in_state.empty() && !flags.list) return fail("only --list selects groups by state");
   if (flags.verbose && !flags.describe) return fail("--verbose goes with --describe");
-  if (std::ranges::count(std::array{flags.offsets, flags.members, flags.state}, true) >
-      (flags.describe ? 1 : 0)) {
+  if (std::ranges::count(std::array{flags.offsets, flags.members, flags.state && !flags.list},
+                         true) > (flags.describe ? 1 : 0)) {
     return fail("--offsets, --members and --state go with --describe, one at a time");
   }
   if (!flags.reset_offsets &&
@@ -86,6 +94,23 @@ Result<void> check_groups_usage(const GroupsFlags& flags,
   if (choices > 1 || (needs_choice && choices == 0))
     return fail("give either --group or --all-groups");
   return {};
+}
+
+// In lower case. A misspelt state is an error, because it would look like "no such groups".
+Result<std::set<std::string>> parse_group_states(std::string_view list) {
+  constexpr auto known = std::to_array<std::string_view>({"stable", "empty", "preparingrebalance",
+                                                          "completingrebalance", "assigning",
+                                                          "reconciling", "dead", "unknown"});
+  std::set<std::string> states;
+  if (list.empty()) return states;
+  for (const std::string_view written : split(list, ',')) {
+    const std::string state = lower_case(trim(written));
+    if (!contains(known, state))
+      return fail({fmt::format("'{}' is not a state of a group", printable(written)),
+                   suggest(state, known)});
+    states.insert(state);
+  }
+  return states;
 }
 
 Result<ByName<std::set<int>>> parse_reset_topics(const std::vector<std::string>& values) {
@@ -189,6 +214,29 @@ struct GroupsRun {
   void print_export(const std::vector<ConsumerGroup>& groups) const {
     const auto column = flags.groups.size() == 1 ? GroupColumn::omit : GroupColumn::include;
     for (const ConsumerGroup& group : groups) printer.result(to_offset_file(group, column));
+  }
+
+  Result<Exit> list_by_state(const std::set<std::string>& names) const {
+    const auto states = parse_group_states(flags.in_state);
+    if (!states) return fail(states.error());
+    ByName<std::string> listed;
+    Exit exit = Exit::ok;
+    for (const std::string& name : names) {
+      const auto found = directory.find(name);
+      if (!found) {
+        print_error(name, found.error());
+        exit = Exit::error;
+      } else if (*found && (states->empty() || states->contains(lower_case((*found)->state)))) {
+        listed[name] = (*found)->state;
+      }
+    }
+    if (flags.state && flags.cluster.output.is_default()) {
+      printer.result(group_states_text(listed));
+    } else {
+      const std::vector<std::string> kept = keys_of(listed);
+      view.list_groups({kept.begin(), kept.end()});
+    }
+    return exit;
   }
 
   Exit describe(const std::set<std::string>& names) const {
@@ -309,6 +357,7 @@ Result<Exit> run_groups(Context& context, const GroupsFlags& flags) {
   if (flags.reset_offsets) return run.reset(*request, *names);
   if (flags.remove || flags.remove_offsets) return run.delete_groups(*names);
   if (!flags.list) return run.describe(*names);
+  if (flags.state || !flags.in_state.empty()) return run.list_by_state(*names);
   run.view.list_groups(*names);
   return Exit::ok;
 }
@@ -330,7 +379,9 @@ Command groups_command() {
       {"--all-groups", "", "Every group", &given->all_groups},
       {"--offsets", "", "Describe the offsets (default)", &given->offsets},
       {"--members", "", "Describe the members", &given->members},
-      {"--state", "", "Describe the state", &given->state},
+      {"--state", "", "Describe the state, or add it to --list", &given->state},
+      {"--in-state", "STATE,STATE", "With --list, only the groups in these states",
+       &given->in_state},
       {"--verbose", "", "With --members, show their partitions too", &given->verbose},
       {"--dry-run", "", "Only show the new offsets (default)", &given->dry_run},
       {"--execute", "", "Store the new offsets", &given->execute},

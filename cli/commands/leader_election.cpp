@@ -17,7 +17,6 @@ struct ElectionFlags {
   std::string topic;
   std::string partition;
   std::string file;
-  std::string admin_config;
   bool all = false;
 };
 
@@ -64,9 +63,7 @@ Result<Exit> run_leader_election(Context& context, const ElectionFlags& flags) {
     return named_partitions(context.printer, flags);
   });
   if (!named) return fail(named.error());
-  DirectChangeFlags change = flags.change;
-  if (!flags.admin_config.empty()) change.cluster.connection.command_config = flags.admin_config;
-  auto session = change.open(context);
+  auto session = flags.change.open(context);
   if (!session) return fail(session.error());
   if (*named) {
     // A topic that we may not describe is found only by its name.
@@ -98,9 +95,6 @@ Command leader_election_command() {
                 {"--topic", "--partition", "--path-to-json-file"}),
   };
   given->change.cluster.declare(flags);
-  const Flag older_name{"--admin.config", "FILE", "Kafka's older name for --command-config",
-                        &given->admin_config};
-  flags.push_back(excluding(older_name, {"--command-config"}));
   return {"leader-election", "Elect preferred leaders, like kafka-leader-election", flags,
           [given](Context& context) { return run_leader_election(context, *given); }};
 }

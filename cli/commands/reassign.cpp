@@ -28,6 +28,7 @@ struct ReassignFlags {
   bool disable_rack_aware = false;
   bool preserve_throttles = false;
   bool additional = false;
+  bool keeps_replication_factor = false;
   std::string topics_file;
   std::string broker_list;
   std::string reassignment_file;
@@ -130,6 +131,21 @@ Result<Exit> cancel_reassignment(Session& session, const ReassignFlags& flags,
                                      Approval::given);
 }
 
+Result<void> check_replication_factors_kept(const ReassignmentTargets& targets,
+                                            const State& state) {
+  for (const auto& [topic, partitions] : current_targets(targets, state)) {
+    for (const auto& [partition, current] : partitions) {
+      const size_t wanted = targets.at(topic).at(partition).value.size();
+      if (wanted == current.value.size()) continue;
+      return fail(
+          "the file changes the replication factor of {}-{} from {} to {}, which "
+          "--disallow-replication-factor-change forbids",
+          topic, partition, current.value.size(), wanted);
+    }
+  }
+  return {};
+}
+
 Result<Exit> use_reassignment_file(Session& session, const ReassignFlags& flags) {
   State& state = session.state;
   Diagnostics diagnostics;
@@ -150,6 +166,10 @@ Result<Exit> use_reassignment_file(Session& session, const ReassignFlags& flags)
   if (auto valid = report_diagnostics(*session.view, diagnostics); !valid)
     return fail(valid.error());
 
+  if (flags.execute && flags.keeps_replication_factor) {
+    if (auto kept = check_replication_factors_kept(file.targets, state); !kept)
+      return fail(kept.error());
+  }
   if (flags.cancel) return cancel_reassignment(session, flags, file.targets);
   if (flags.verify) return verify_reassignment(session, flags, file.targets);
   if (auto opposed = refuse_opposed_moves(file.targets, state); !opposed.empty()) {
@@ -278,6 +298,9 @@ Command reassign_command() {
       {"--preserve-throttles", "", "Make --verify only report", &given->preserve_throttles},
       {"--additional", "", "As in Kafka's tool; moves of other topics never need it here",
        &given->additional},
+      {"--disallow-replication-factor-change", "",
+       "Make --execute fail if the file changes a number of replicas",
+       &given->keeps_replication_factor},
       allow_flag(given->allow),
   };
   given->cluster.declare(flags);

@@ -191,7 +191,6 @@ Command topics_command() {
       {"--if-exists", "", "Do nothing if no topic matches", &given->if_exists},
       {"--if-not-exists", "", "Do nothing if the topic exists", &given->if_not_exists},
   };
-  add_alias(flags, "--delete-config", "--deleteConfig");
   given->common.declare(flags);
   return {"topics", "List, describe and change topics, with the flags of kafka-topics", flags,
           [given](Context& context) { return run_topics(context, *given); }};

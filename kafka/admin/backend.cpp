@@ -76,7 +76,8 @@ Result<BrokerPorts> open_groups(const BackendOptions& options, const State& stat
                                                state.cluster_id);
   return client->refresh().map([&] {
     return BrokerPorts{make_consumer_groups(client), make_offset_reader(client),
-                       allows_idempotence(client->any_api_versions())};
+                       allows_idempotence(client->any_api_versions()),
+                       infer_release(client->any_api_versions()) >= KafkaVersion{0, 11}};
   });
 }
 

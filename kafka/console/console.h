@@ -25,13 +25,20 @@ struct ConsoleOptions {
   std::string topic{};
   int partitions = 0;  // the topic's partition count
   bool allows_idempotence = true;
+  bool stores_headers = true;
   std::function<void(std::string_view)> warn{};
+};
+
+struct RecordHeader {
+  std::string key{};
+  std::optional<std::string_view> value{};
 };
 
 // A null key or value differs from an empty one.
 struct ConsoleRecord {
   std::optional<std::string_view> key{};
   std::optional<std::string_view> value{};
+  std::vector<RecordHeader> headers{};
   // These are set only for a record that was read.
   int partition = 0;
   int64_t offset = 0;
@@ -44,7 +51,8 @@ class Producer : public virtual Port {
   // Queues the record. Fails if it cannot be queued, or if an earlier record was not delivered.
   virtual Result<void> send(const ConsoleRecord& record) = 0;
 
-  // Succeeds only if all in-sync replicas have acknowledged every record that was queued.
+  // Succeeds only if all in-sync replicas have acknowledged every record that was queued. More may
+  // be sent afterwards.
   virtual Result<void> finish() = 0;
 };
 
@@ -61,6 +69,12 @@ class Consumer : public virtual Port {
  public:
   // Returns nullopt if no record arrives within `wait`. The record is valid until the next call.
   virtual Result<std::optional<ConsoleRecord>> next(Duration wait) = 0;
+
+  // Nothing if every partition has been read to its end. Otherwise, what has not happened yet.
+  virtual std::optional<Error> pending_read() const = 0;
+
+  // Fails unless the leader of each partition answers now.
+  virtual Result<void> check_leaders() = 0;
 
   // Marks the last record as processed, so that its offset can be committed.
   virtual void mark_done() = 0;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "base/text.h"
 #include "kafka/console/rdkafka_client.h"
@@ -24,11 +25,11 @@ class RdkafkaProducer final : public Producer {
   Result<void> send(const ConsoleRecord& record) override {
     rd_kafka_poll(client_.handle(), 0);
     while (!client_.failure) {
-      if (enqueue(record)) {
+      const rd_kafka_resp_err_t code = enqueue(record);
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) {
         ++queued_;
         return {};
       }
-      const rd_kafka_resp_err_t code = rd_kafka_last_error();
       if (code != RD_KAFKA_RESP_ERR__QUEUE_FULL) return fail("{}", rd_kafka_err2str(code));
       rd_kafka_poll(client_.handle(), 100);
     }
@@ -47,12 +48,24 @@ class RdkafkaProducer final : public Producer {
   }
 
  private:
-  bool enqueue(const ConsoleRecord& record) const {
-    const std::string_view key = record.key.value_or(std::string_view());
-    const std::string_view value = record.value.value_or(std::string_view());
-    return rd_kafka_produce(client_.topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
-                            const_cast<char*>(value.data()), value.size(), key.data(), key.size(),
-                            nullptr) == 0;
+  static rd_kafka_vu_t bytes_field(rd_kafka_vtype_t type, std::optional<std::string_view> bytes) {
+    const std::string_view text = bytes.value_or(std::string_view());
+    return {type, {.mem = {const_cast<char*>(text.data()), text.size()}}};
+  }
+
+  rd_kafka_resp_err_t enqueue(const ConsoleRecord& record) const {
+    std::vector<rd_kafka_vu_t> fields = {{RD_KAFKA_VTYPE_RKT, {.rkt = client_.topic()}},
+                                         {RD_KAFKA_VTYPE_MSGFLAGS, {.i = RD_KAFKA_MSG_F_COPY}},
+                                         bytes_field(RD_KAFKA_VTYPE_KEY, record.key),
+                                         bytes_field(RD_KAFKA_VTYPE_VALUE, record.value)};
+    for (const auto& [key, value] : record.headers) {
+      const std::string_view text = value.value_or(std::string_view());
+      fields.push_back(
+          {RD_KAFKA_VTYPE_HEADER, {.header = {key.c_str(), text.data(), std::ssize(text)}}});
+    }
+    const RdkafkaOwned<rd_kafka_error_t> error(
+        rd_kafka_produceva(client_.handle(), fields.data(), fields.size()), rd_kafka_error_destroy);
+    return rd_kafka_error_code(error.get());
   }
 
   RdkafkaClient client_;

@@ -1,9 +1,11 @@
 #include "kafka/console/rdkafka_client.h"
 
 #include <array>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper::kafka {
@@ -12,14 +14,14 @@ Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& opt
                                  RdkafkaSettings defaults, RdkafkaSettings overrides) {
   auto given = rdkafka_settings(options);
   if (!given) return fail(given.error());
-  RdkafkaSettings settings = std::move(overrides);
-  settings.merge(*given);
-  settings.merge(defaults);
+  settings_ = std::move(overrides);
+  settings_.merge(*given);
+  settings_.merge(defaults);
   options_ = options;
 
   std::array<char, 512> reason{};
   RdkafkaOwned<rd_kafka_conf_t> conf(rd_kafka_conf_new(), rd_kafka_conf_destroy);
-  for (const auto& [name, value] : settings) {
+  for (const auto& [name, value] : settings_) {
     const auto set =
         rd_kafka_conf_set(conf.get(), name.c_str(), value.c_str(), reason.data(), reason.size());
     // The reason quotes the value, which may be secret.
@@ -29,6 +31,7 @@ Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& opt
   rd_kafka_conf_set_log_cb(conf.get(), [](const rd_kafka_t*, int, const char*, const char*) {});
   rd_kafka_conf_set_error_cb(conf.get(), on_error);
   if (type == RD_KAFKA_PRODUCER) rd_kafka_conf_set_dr_msg_cb(conf.get(), on_delivery);
+  if (type == RD_KAFKA_CONSUMER) rd_kafka_conf_set_rebalance_cb(conf.get(), on_rebalance);
 
   const bool uses_tokens = options.security->sasl().bearer != nullptr;
   if (uses_tokens) {
@@ -52,6 +55,22 @@ Result<void> RdkafkaClient::open(rd_kafka_type_t type, const ConsoleOptions& opt
   topic_.reset(rd_kafka_topic_new(handle(), options.topic.c_str(), nullptr));
   if (!topic_) return fail("cannot use the topic: {}", rd_kafka_err2str(rd_kafka_last_error()));
   return {};
+}
+
+std::string RdkafkaClient::setting(const std::string& name) const {
+  return lower_case(value_in(settings_, name).value_or(""));
+}
+
+void RdkafkaClient::on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
+                                 rd_kafka_topic_partition_list_t* partitions, void* self) {
+  std::optional<std::set<int>>& assigned = static_cast<RdkafkaClient*>(self)->assignment;
+  assigned.reset();
+  if (event == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS) {
+    assigned.emplace();
+    for (const auto& entry : std::span(partitions->elems, static_cast<size_t>(partitions->cnt)))
+      assigned->insert(entry.partition);
+  }
+  rd_kafka_assign(handle, assigned ? partitions : nullptr);
 }
 
 void RdkafkaClient::on_error(rd_kafka_t* /*handle*/, int code, const char* reason, void* self) {

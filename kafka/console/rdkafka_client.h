@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 
 #include <librdkafka/rdkafka.h>
@@ -34,15 +36,22 @@ class RdkafkaClient {
   rd_kafka_t* handle() const { return handle_.get(); }
   rd_kafka_topic_t* topic() const { return topic_.get(); }
 
+  // The value that `open` chose for one of librdkafka's properties, in lower case, or "".
+  std::string setting(const std::string& name) const;
+
   int64_t acknowledged = 0;
-  std::optional<Error> failure;  // the first error that librdkafka will not recover from
+  std::optional<std::set<int>> assignment;  // a consumer's; not set while it joins its group
+  std::optional<Error> failure;             // the first error that librdkafka will not recover from
 
  private:
   static void on_error(rd_kafka_t* handle, int code, const char* reason, void* self);
   static void on_token_refresh(rd_kafka_t* handle, const char* config, void* self);
+  static void on_rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t event,
+                           rd_kafka_topic_partition_list_t* partitions, void* self);
   static void on_delivery(rd_kafka_t* handle, const rd_kafka_message_t* message, void* self);
 
   ConsoleOptions options_;
+  RdkafkaSettings settings_;
   bool warned_of_outage_ = false;
   RdkafkaOwned<rd_kafka_t> handle_{nullptr, rd_kafka_destroy};
   RdkafkaOwned<rd_kafka_topic_t> topic_{nullptr, rd_kafka_topic_destroy};

@@ -15,6 +15,7 @@ const RdkafkaSettings equivalent_settings = {
     {"client.id", "client.id"},
     {"client.rack", "client.rack"},
     {"compression.type", "compression.codec"},
+    {"enable.auto.commit", "enable.auto.commit"},
     {"enable.idempotence", "enable.idempotence"},
     {"isolation.level", "isolation.level"},
     {"linger.ms", "linger.ms"},
@@ -73,6 +74,13 @@ Result<RdkafkaSettings> rdkafka_settings(const ConsoleOptions& options) {
   for (const auto& [key, entry] : properties->entries()) {
     if (const auto* name = find_in(equivalent_settings, key)) {
       if (!given.contains(*name)) settings[*name] = properties->get(key);
+    } else if (key == "group.id") {
+      options.warn(
+          properties
+              ->reject(key,
+                       "group.id has no effect in a file; consume joins a group only with --group")
+              .value()
+              .message);
     } else if (!auth::is_security_property(key) && !key.starts_with("config.providers")) {
       // The warning does not quote the key, because a stray line may be part of a secret.
       options.warn(properties->reject(key, "this setting has no effect here").value().message);

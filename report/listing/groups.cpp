@@ -111,6 +111,12 @@ std::string group_text(const ConsumerGroup& group, GroupDetail detail, const Log
   return detail == GroupDetail::state ? group_state_text(group) : group_members_text(group, detail);
 }
 
+std::string group_states_text(const ByName<std::string>& states) {
+  Table table = {{"GROUP", "STATE"}};
+  for (const auto& [name, state] : states) table.push_back({name, state});
+  return table_text(std::move(table), {.least_width = 15, .gap = 1});
+}
+
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends) {
   auto described = OutputJson::array();
   for (const ConsumerGroup& group : groups) described.push_back(group_json(group, ends));

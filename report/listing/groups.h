@@ -11,6 +11,7 @@ namespace topickeeper {
 enum class GroupDetail { offsets, members, assignments, state };
 
 std::string group_text(const ConsumerGroup& group, GroupDetail detail, const LogOffsets& ends);
+std::string group_states_text(const ByName<std::string>& states);
 std::string groups_json(std::span<const ConsumerGroup> groups, const LogOffsets& ends);
 
 // Each group holds its new offsets.

@@ -125,8 +125,16 @@ def test_old_consumers_need_no_brokers(
         described = run(keeper, "groups", "--describe", "--group", "old").expect(0).stdout
         assert table(described, "old")[1][:7] == ["old", "orders", "0", "42", "-", "-", "old_host"]
         run(keeper, "groups", *shift).expect(3)
+        run(keeper, "groups", "--delete", "--group", "old").expect(3)
+        run(keeper, "groups", "--delete-offsets", "--group", "old", "--topic", "orders").expect(3)
     run(keeper, "groups", *shift).expect(0)
     assert [planted.read(f"/consumers/old/offsets/orders/{p}") for p in (0, 1)] == [32, 0]
+
+    run(keeper, "groups", "--delete-offsets", "--group", "old", "--topic", "orders:1").expect(0)
+    assert planted.children("/consumers/old/offsets/orders") == ["0"]
+    planted.put("/consumers/older/offsets/orders/0", b"1")
+    run(keeper, "groups", "--delete", "--group", "old").expect(0)
+    assert planted.children("/consumers") == ["older"]
 
     planted.client.delete("/consumers", recursive=True)
     keeper.write("saved", exported)
@@ -181,7 +189,7 @@ def test_produce_fails_unless_every_record_is_stored(
         ("groups --reset-offsets --group g --topic t --to-latest --to-earliest", "exactly one"),
         ("groups --reset-offsets --group g --topic t:x --to-latest", "TOPIC:0,1,2"),
         ("groups --reset-offsets --group g --topic t --to-datetime 2024-02-30T00:00:00", "time"),
-        ("produce --topic t --property parse.headers=true", "not supported"),
+        ("produce --topic t --property parse.value=true", "not supported"),
         ("consume --topic t --offset 3", "--partition"),
     ],
 )

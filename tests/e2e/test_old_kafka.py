@@ -233,6 +233,22 @@ def test_the_admin_api_does_what_the_release_can_and_refuses_the_rest(old, admin
     eventually(lambda: not znodes.exists(f"/brokers/topics/{name}"))
 
 
+def test_runbook_flags_work_or_name_the_release_that_they_need(old, keeper, admin, name):
+    authorizer = ("--authorizer-properties", f"zookeeper.connect={old.zookeeper}")
+    assert "User:a" in keeper.run("acls", *authorizer, "--list").expect(0).stdout
+    keeper.declare(topic(name))
+    keeper.apply().expect(0)
+    flags = ("--topic", name, "--property", "parse.headers=true")
+    sent = keeper.run("produce", *keeper.connection, *flags, stdin="h:1\tv\n")
+    assert ("need Kafka 0.11" in sent.stderr) == (old.release == OLDEST)
+    flags = ("--topic", name, "--from-beginning", "--property", "print.headers=true")
+    printed = command(keeper, "consume", *flags, "--timeout-ms", "1")
+    assert printed == ("" if old.release == OLDEST else "h:1\tv\n")
+    if old.release == NEWER:
+        said = admin.run("import", *admin.connection).expect(0).stderr
+        assert [said.count(f"{kind} ") for kind in ("DescribeAcls to", "Quotas to")] == [1, 1]
+
+
 def test_every_broker_starts_again_with_the_records(old, keeper, znodes):
     old.restart_brokers()
     assert znodes.children("/brokers/ids") == ["1", "2"]

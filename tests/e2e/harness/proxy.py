@@ -15,6 +15,8 @@ HOST = "127.0.0.1"
 
 
 class Api(IntEnum):
+    FETCH = 1
+    LIST_OFFSETS = 2
     METADATA = 3
     API_VERSIONS = 18
     CREATE_TOPICS = 19
