@@ -56,11 +56,21 @@ struct GroupsFlags {
   bool execute = false;
 };
 
+bool only_exports(const GroupsFlags& flags) { return flags.exports && !flags.reset_offsets; }
+
+Result<void> check_group_choice(const GroupsFlags& flags) {
+  const int choices = (flags.groups.empty() ? 0 : 1) + (flags.all_groups ? 1 : 0);
+  if (flags.list && choices > 0) return fail("--list takes neither --group nor --all-groups");
+  const bool needs_choice = !flags.list && !only_exports(flags) && flags.reset.from_file.empty();
+  if (choices > 1 || (needs_choice && choices == 0))
+    return fail("give either --group or --all-groups");
+  return {};
+}
+
 Result<void> check_groups_usage(const GroupsFlags& flags,
                                 const Result<std::shared_ptr<View>>& view) {
-  const bool only_exports = flags.exports && !flags.reset_offsets;
   if (std::ranges::count(std::array{flags.list, flags.describe, flags.reset_offsets, flags.remove,
-                                    flags.remove_offsets, only_exports},
+                                    flags.remove_offsets, only_exports(flags)},
                          true) != 1) {
     return fail(
         "groups needs exactly one of --list, --describe, --reset-offsets, --delete, "
@@ -88,12 +98,7 @@ Result<void> check_groups_usage(const GroupsFlags& flags,
     return fail("a topic, a new offset, --dry-run and --execute go with --reset-offsets");
   }
   if (flags.dry_run && flags.execute) return fail("give either --dry-run or --execute");
-  const int choices = (flags.groups.empty() ? 0 : 1) + (flags.all_groups ? 1 : 0);
-  if (flags.list && choices > 0) return fail("--list takes neither --group nor --all-groups");
-  const bool needs_choice = !flags.list && !only_exports && flags.reset.from_file.empty();
-  if (choices > 1 || (needs_choice && choices == 0))
-    return fail("give either --group or --all-groups");
-  return {};
+  return check_group_choice(flags);
 }
 
 // In lower case. A misspelt state is an error, because it would look like "no such groups".
