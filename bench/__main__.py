@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import balance, daemon, kafka_tools, owners, relocation, zookeeper
+from bench import admin_writes, balance, daemon, kafka_tools, owners, relocation, zookeeper
 from bench.measure import Figure
 
 # Each takes an empty scratch folder.
@@ -18,6 +18,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-scale": zookeeper.scale,
     "owners": owners.plan,
     "admin-api": kafka_tools.over_admin_api,
+    "admin-writes": admin_writes.run,
     "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
     "relocation-time": relocation.time_planning,
