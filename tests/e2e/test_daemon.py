@@ -153,6 +153,7 @@ def test_someone_elses_move_and_throttles_outlast_its_passes(keeper, kafka, name
         throttles = eventually(lambda: kafka.overrides(name), lambda seen: len(seen) == 2)
         with daemon(keeper, "topics", *QUICK) as running:
             kafka.assert_overrides(name, throttles | {"retention.ms": "-1"})
+            running.wait_for(lambda seen: seen["changes"])
             status = await_another_pass(running)
         assert status["drift"] == []
         assert "in progress" in str(status["warnings"])
