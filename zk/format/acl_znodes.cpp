@@ -73,7 +73,9 @@ std::optional<std::string> with_acls_edited(std::string_view data,
     const AclBinding& binding = edit.binding;
     const ResourceKey key = key_of(binding);
     std::erase_if(acls, [&](const nlohmann::json& acl_json) {
-      if (acl_json.at("principal") != binding.principal) return false;
+      // An entry that we do not know may have no principal.
+      const auto principal = acl_json.find("principal");
+      if (principal == acl_json.end() || *principal != binding.principal) return false;
       const auto existing = binding_in(acl_json, binding);
       return existing && key_of(*existing) == key;
     });

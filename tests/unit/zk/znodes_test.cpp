@@ -71,6 +71,16 @@ TEST(Address, HostsAndChroot) {
     EXPECT_FALSE(parse_address(bad)) << bad;
 }
 
+TEST(Znodes, AnEditKeepsAnUnknownAclThatHasNoPrincipal) {
+  const std::string node =
+      R"({"version":1,"acls":[{"operation":"Later","permissionType":"Deny"}]})";
+  const AclBinding binding{
+      .type = "topic", .name = "t", .principal = "User:a", .operation = "read"};
+  const std::string edited = with_acls_edited(node, {{binding, true}}).value();
+  EXPECT_EQ(decode_acls(edited, binding).value().size(), 1U);
+  EXPECT_TRUE(has_unknown_acls(edited));
+}
+
 TEST(Znodes, ANodeThatIsTooDeepToWriteBackIsDamaged) {
   const std::string deep = std::string(400'000, '[') + std::string(400'000, ']');
   const std::string start = R"({"version":1,"config":{},"acls":[],"partitions":{"0":[1]},"x":)";
