@@ -62,7 +62,7 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
 
 Result<ClusterConnection> connect_to_snapshot(const std::string& path);
 
-inline constexpr size_t max_stored_file_size = size_t{1} << 30;  // a snapshot or a saved plan
+inline constexpr size_t max_stored_file_size = size_t{512} << 20;  // a snapshot or a saved plan
 inline constexpr const char* zookeeper_auth_variable = "TOPICKEEPER_ZOOKEEPER_AUTH";
 
 // The trimmed content of `file`, or of the variable if no file is named. Empty if neither is set.

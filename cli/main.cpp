@@ -7,15 +7,24 @@
 #include <unistd.h>
 
 #include "base/os/interrupts.h"
+#include "base/units.h"
 #include "cli/command.h"
 
 namespace topickeeper {
 namespace {
 
 Result<std::optional<std::string>> read_input_line() {
-  if (std::string line; std::getline(std::cin, line)) return line;
+  constexpr int64_t max_line_bytes = int64_t{64} << 20;
+  std::string line;
+  for (int c = std::getchar(); c != EOF; c = std::getchar()) {
+    if (c == '\n') return line;
+    if (std::ssize(line) == max_line_bytes)
+      return fail("a line of standard input is longer than the limit of {}",
+                  exact_size(max_line_bytes));
+    line += static_cast<char>(c);
+  }
   if (std::ferror(stdin) != 0) return fail("cannot read standard input");
-  return std::nullopt;
+  return line.empty() ? std::nullopt : std::optional(line);
 }
 
 bool supports_escape_codes(int descriptor) {

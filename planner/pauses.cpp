@@ -1,6 +1,8 @@
 #include "planner/pauses.h"
 
 #include <limits>
+#include <set>
+#include <tuple>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -18,10 +20,12 @@ PauseEntry pause_in(std::string_view data) {
 
 std::vector<PauseEntry> active_pauses(const State& state, int64_t now) {
   std::vector<PauseEntry> pauses;
+  std::set<std::tuple<std::string, int64_t, std::string>> seen;
   const auto add = [&](const ByName<std::string>& entries) {
     for (const auto& [item, data] : entries_in(entries, pause_entries)) {
       PauseEntry pause = pause_in(data);
-      if (pause.until > now && !contains(pauses, pause)) pauses.push_back(std::move(pause));
+      if (pause.until > now && seen.emplace(pause.glob, pause.until, pause.reason).second)
+        pauses.push_back(std::move(pause));
     }
   };
   add(state.store_entries);
@@ -30,7 +34,9 @@ std::vector<PauseEntry> active_pauses(const State& state, int64_t now) {
 }
 
 Pauses::Pauses(const State& state, const PlanOptions& options)
-    : options_(options), stored_(active_pauses(state, options.now)) {}
+    : options_(options),
+      stored_(active_pauses(state, options.now)),
+      globs_(transformed(stored_, &PauseEntry::glob)) {}
 
 std::optional<std::string> Pauses::describe(const ResourceKey& resource,
                                             const TopicSpec* spec) const {
@@ -38,14 +44,13 @@ std::optional<std::string> Pauses::describe(const ResourceKey& resource,
   const std::string_view topic =
       resource.kind == ResourceKind::topic ? std::string_view(resource.name) : "";
   if (options_.settings.paused || (spec && spec->paused)) return "paused";
-  for (const auto& [glob, until, reason] : stored_) {
-    if (!matches_glob(glob, topic)) continue;
-    if (until == undecodable_pause_end)
-      return "paused by a record that is damaged or from a newer release (resume '*' removes it)";
-    return fmt::format("paused for another {}{}", rough_duration(until - options_.now),
-                       reason.empty() ? "" : " (" + reason + ")");
-  }
-  return std::nullopt;
+  const std::vector<size_t> matching = globs_.matching(topic);
+  if (matching.empty()) return std::nullopt;
+  const auto& [glob, until, reason] = stored_[matching.front()];
+  if (until == undecodable_pause_end)
+    return "paused by a record that is damaged or from a newer release (resume '*' removes it)";
+  return fmt::format("paused for another {}{}", rough_duration(until - options_.now),
+                     reason.empty() ? "" : " (" + reason + ")");
 }
 
 Plan plan_pause(const PauseEntry& pause, const State& state, int64_t now) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/glob_index.h"
 #include "cluster/state.h"
 #include "cluster/store/entries.h"
 #include "planner/options.h"
@@ -34,6 +35,7 @@ class Pauses {
  private:
   const PlanOptions& options_;
   std::vector<PauseEntry> stored_;
+  GlobIndex globs_;  // of `stored_`
 };
 
 // Stores `pause`, or lifts the pause of that glob if `until` is 0. Also removes expired pauses.

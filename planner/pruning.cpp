@@ -1,5 +1,7 @@
 #include "planner/pruning.h"
 
+#include <set>
+
 #include "base/text.h"
 #include "planner/resources/resource_type.h"
 #include "spec/owners/boundary.h"
@@ -26,24 +28,35 @@ std::optional<bool> still_exists(const ResourceKey& resource, const OwnerEntry& 
   return live ? same_topic(live->identity, entry.identity) : false;
 }
 
-// With `owners`, whether the owner may take the resource's absence from its manifests to mean that
-// it should go.
-bool may_be_pruned_by(const std::string& name, const ResourceKey& resource, const Desired& desired,
-                      const Settings& settings) {
-  const Authority authority = authority_over(resource, settings.owners.at(name), settings);
-  if (authority == Authority::none ||
-      find_by(desired.rejected, resource, &RejectedDeclaration::resource))
-    return false;
-  // The declaration may have moved to manifests that could not be read.
-  return std::ranges::none_of(desired.owners, [&](const auto& other) {
-    return other.second.incomplete &&
-           (authority == Authority::grantor ||
-            is_inside_boundary(resource, settings.owners.at(other.first), settings));
-  });
-}
+// With `owners`, whether an owner may take a resource's absence from its manifests to mean that it
+// should go.
+class PruneAuthority {
+ public:
+  PruneAuthority(const Desired& desired, const Settings& settings) : settings_(settings) {
+    for (const RejectedDeclaration& one : desired.rejected) rejected_.insert(one.resource);
+    for (const auto& [name, load] : desired.owners) {
+      if (load.incomplete) incomplete_.insert(name);
+    }
+  }
+
+  bool may_prune(const std::string& owner, const ResourceKey& resource) const {
+    const Authority authority = authority_over(resource, settings_.owners.at(owner), settings_);
+    if (authority == Authority::none || rejected_.contains(resource)) return false;
+    // The declaration may have moved to manifests that could not be read.
+    if (authority == Authority::grantor) return incomplete_.empty();
+    return std::ranges::none_of(boundary_owners(resource, settings_), [&](std::string_view other) {
+      return incomplete_.contains(other);
+    });
+  }
+
+ private:
+  const Settings& settings_;
+  std::set<ResourceKey> rejected_;
+  std::set<std::string_view> incomplete_;
+};
 
 void classify_owned(const ResourceKey& resource, const OwnerEntry& entry, const Desired& desired,
-                    const State& state, const Settings& settings, Orphans& orphans) {
+                    const State& state, const PruneAuthority& authority, Orphans& orphans) {
   const bool is_topic = resource.kind == ResourceKind::topic;
   if (const TopicState* live = live_topic(resource, state); live && live->deleting) return;
   const std::optional<bool> exists = still_exists(resource, entry, state);
@@ -55,7 +68,7 @@ void classify_owned(const ResourceKey& resource, const OwnerEntry& entry, const 
   if (desired.mentions(resource) ||
       (is_topic &&
        matches_any_glob(load ? load->never_pruned : desired.never_pruned, resource.name)) ||
-      (load && !may_be_pruned_by(entry.owner, resource, desired, settings)))
+      (load && !authority.may_prune(entry.owner, resource)))
     return;
   if (exists == false || !type_of(resource.kind).is_pruned) {
     orphans.to_disown[resource] = entry.owner;
@@ -86,11 +99,12 @@ Orphans find_orphans(const Desired& desired, const State& state, const PlanOptio
   const auto owned = owned_resources(state);
   const auto declared = [&](const auto& entry) { return desired.mentions(entry.first); };
   if (std::ranges::all_of(owned, declared)) return orphans;
+  const PruneAuthority authority(desired, settings);
   for (const auto& [resource, data] : owned) {
     const auto entry = decode_owner_entry(data);
     if (entry && (settings.owners.empty() ? entry->owner == settings.owner
                                           : is_read_whole(entry->owner, desired)))
-      classify_owned(resource, *entry, desired, state, settings, orphans);
+      classify_owned(resource, *entry, desired, state, authority, orphans);
   }
   return orphans;
 }

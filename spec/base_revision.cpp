@@ -23,6 +23,8 @@ std::filesystem::path resolved_disk_path(const std::string& path) {
   return std::filesystem::weakly_canonical(absolute_disk_path(path), ignored);
 }
 
+}  // namespace
+
 struct BaseCommit {
   Git git;  // runs in the repository's root
   GitTree commit;
@@ -63,8 +65,9 @@ struct BaseCommit {
   }
 };
 
-Result<BaseCommit> open_base_commit(const std::string& ref, const std::string& some_manifest) {
-  if (ref.starts_with('-')) return fail("--base: '{}' is not a revision", ref);
+namespace {
+
+Result<std::string> find_repository_root(const std::string& some_manifest) {
   std::filesystem::path folder = resolved_disk_path(some_manifest);
   std::error_code ignored;
   while (folder.has_relative_path() && !std::filesystem::is_directory(folder, ignored))
@@ -72,7 +75,10 @@ Result<BaseCommit> open_base_commit(const std::string& ref, const std::string& s
   const auto root = Git{folder}.run({"rev-parse", "--show-toplevel"});
   if (!root)
     return fail("--base needs the manifests to be in a git repository: {}", root.error().message);
-  const Git git{resolved_disk_path(std::string(trim(*root)))};
+  return resolved_disk_path(std::string(trim(*root)));
+}
+
+Result<BaseCommit> open_base_commit(const std::string& ref, const Git& git) {
   // Compare with the merge base, so that later commits on `ref` do not count as the branch's
   // changes.
   auto commit = find_merge_base(git, ref).and_then(
@@ -118,11 +124,14 @@ SettingsFile load_base_settings(const BaseCommit& base, const Workspace& workspa
   if (has_unversioned_settings(base, workspace)) {
     file = request.settings;
     file.path.clear();
-    Settings& settings = settings_for(file, request.cluster);
-    settings.manifests.clear();
-    for (auto& [name, owner] : settings.owners) {
-      for (std::string& path : owner.manifests) path = base.name_of(path).value_or(path);
-    }
+    const auto use_names_in_base = [&](Settings& settings) {
+      settings.manifests.clear();
+      for (auto& [name, owner] : settings.owners) {
+        for (std::string& path : owner.manifests) path = base.name_of(path).value_or(path);
+      }
+    };
+    use_names_in_base(file.common);
+    for (auto& [name, settings] : file.clusters) use_names_in_base(settings);
   } else if (const std::string path = find_base_settings(base, workspace); !path.empty()) {
     file = load_settings(base.tree(), path, diagnostics);
   } else {
@@ -192,29 +201,57 @@ bool may_hide_later_fork(const Git& git, const std::string& commit, const std::s
 
 }  // namespace
 
-Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace& workspace) {
+struct BaseLoader::Repository {
+  BaseCommit base;
+  LoadRequest request{};
+  Diagnostics diagnostics{};  // about the settings
+  std::vector<ConfigChange> settings_changes{};
+  ClusterLoader manifests{};
+};
+
+Result<BaseLoader::Repository*> BaseLoader::repository_of(const std::string& manifest,
+                                                          const Workspace& workspace) {
+  if (ref_.starts_with('-')) return fail("--base: '{}' is not a revision", ref_);
+  if (!roots_.contains(manifest)) {
+    auto root = find_repository_root(manifest);
+    if (!root) return fail(root.error());
+    roots_[manifest] = std::move(*root);
+  }
+  std::shared_ptr<Repository>& known = repositories_[roots_[manifest]];
+  if (known) return known.get();
+  auto base = open_base_commit(ref_, Git{roots_[manifest]});
+  if (!base) return fail(base.error());
+  known = std::make_shared<Repository>(Repository{std::move(*base), workspace.request});
+  known->request.settings = load_base_settings(known->base, workspace, known->diagnostics);
+  known->settings_changes = settings_changes(known->request.settings, workspace.request.settings);
+  return known.get();
+}
+
+Result<BaseRevision> BaseLoader::load(const Workspace& workspace) {
   const std::vector<std::string> paths = workspace.request.paths.empty()
                                              ? workspace.settings.manifest_paths()
                                              : workspace.request.paths;
   if (paths.empty() || contains(paths, "-")) return fail("--base needs manifests that are files");
-  const auto base = open_base_commit(ref, spec::glob_root(paths.front()));
-  if (!base) return fail(base.error());
+  const auto opened = repository_of(spec::glob_root(paths.front()), workspace);
+  if (!opened) return fail(opened.error());
+  Repository& repository = **opened;
+  const BaseCommit& base = repository.base;
 
-  Diagnostics diagnostics;
-  LoadRequest request = workspace.request;
-  request.settings = load_base_settings(*base, workspace, diagnostics);
+  Diagnostics diagnostics = repository.diagnostics;
+  LoadRequest& request = repository.request;
+  request.cluster = workspace.request.cluster;
   Settings& settings = settings_for(request.settings, request.cluster);
   settings.selected_owners = workspace.settings.selected_owners;
-  BaseRevision revision{
-      .settings = settings,
-      .settings_changes = settings_changes(request.settings, workspace.request.settings)};
-  auto names = base_paths(*base, workspace, settings);
+  BaseRevision revision{.settings = settings,
+                        .settings_changes = std::exchange(repository.settings_changes, {})};
+  auto names = base_paths(base, workspace, settings);
   if (!names) return fail(names.error());
   request.paths = std::move(*names);
-  settings.manifests.clear();
 
   if (!request.paths.empty() || (!settings.owners.empty() && workspace.request.paths.empty())) {
-    auto loaded = load_manifests(base->tree(), request);
+    settings.manifests.clear();
+    auto loaded = repository.manifests.load(base.tree(), request);
+    settings.manifests = revision.settings.manifests;  // other clusters may use these settings too
     if (!loaded) return fail(loaded.error());
     std::ranges::move(loaded->diagnostics, std::back_inserter(diagnostics));
     revision.desired = std::move(loaded->desired);
@@ -222,16 +259,17 @@ Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace&
   const auto error = std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
   if (error != diagnostics.end()) {
     revision.desired = {.incomplete = "the base's manifests do not load"};
-    revision.warning = fmt::format(
-        "the manifests at {} do not load, so all counts as this branch's: {}", ref, error->message);
+    revision.warning =
+        fmt::format("the manifests at {} do not load, so all counts as this branch's: {}", ref_,
+                    error->message);
   } else if (revision.desired.incomplete && request.selectors.empty()) {
-    revision.warning = fmt::format("at {}, {}, so what it declares counts as this branch's", ref,
+    revision.warning = fmt::format("at {}, {}, so what it declares counts as this branch's", ref_,
                                    *revision.desired.incomplete);
   } else if (workspace.is_partial()) {
     revision.desired.incomplete = "this run reads only some of the manifests";
   } else if (!workspace.request.paths.empty()) {
     revision.desired.incomplete =
-        why_paths_are_partial(base->tree(), request.paths, revision.settings.manifests);
+        why_paths_are_partial(base.tree(), request.paths, revision.settings.manifests);
   }
   return revision;
 }

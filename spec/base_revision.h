@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "base/os/git.h"
 #include "cluster/writes.h"
@@ -14,11 +16,27 @@ struct BaseRevision {
   Desired desired{};
   Settings settings{};                   // the workspace's, if its settings file is not in git
   std::optional<std::string> warning{};  // set if some or all of the manifests could not be read
-  std::vector<ConfigChange> settings_changes{};  // that the branch makes, by path
+  std::vector<ConfigChange> settings_changes{};  // that the branch makes, by path; see `load`
 };
 
-// Reads the workspace's files as they were at the merge base of `ref` and the current branch.
-Result<BaseRevision> load_base_revision(const std::string& ref, const Workspace& workspace);
+// Reads a workspace's files as they were at the merge base of `ref` and the current branch.
+class BaseLoader {
+ public:
+  explicit BaseLoader(std::string ref) : ref_(std::move(ref)) {}
+
+  // Only the workspace's cluster may differ between calls. Only the first result has
+  // `settings_changes`, which are the same for every cluster.
+  Result<BaseRevision> load(const Workspace& workspace);
+
+ private:
+  struct Repository;
+
+  Result<Repository*> repository_of(const std::string& manifest, const Workspace& workspace);
+
+  std::string ref_;
+  ByName<std::string> roots_;                         // by a manifest's path
+  ByName<std::shared_ptr<Repository>> repositories_;  // by root
+};
 
 // The commit where the checked-out branch left `ref`, or `ref` itself if they share no history.
 // Fails if a shallow clone has too little history to tell.

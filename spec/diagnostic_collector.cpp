@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/shorten.h"
 #include "base/text.h"
 #include "spec/limits.h"
 #include "spec/redaction/redact.h"
@@ -15,16 +16,7 @@ auto sort_key_of(const Diagnostic& found) {
 }
 
 // Messages quote values from the file, which may be very long or contain control characters.
-std::string shorten_and_escape(std::string_view text) {
-  constexpr size_t kept_at_each_end = 300;
-  if (text.size() <= 3 * kept_at_each_end) return printable(text);
-  const auto character_start = [&](size_t at) {
-    while (at > 0 && (text[at] & 0xc0) == 0x80) --at;
-    return at;
-  };
-  return printable(fmt::format("{}...{}", text.substr(0, character_start(kept_at_each_end)),
-                               text.substr(character_start(text.size() - kept_at_each_end))));
-}
+std::string shorten_and_escape(std::string_view text) { return printable(shortened(text)); }
 
 }  // namespace
 

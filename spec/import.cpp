@@ -44,11 +44,7 @@ std::string importing_owner(const ResourceKey& resource, const Settings& setting
       (authority == Authority::grantor &&
        grantees.at(recorded).contains(acl_binding(resource)->principal)))
     return recorded;
-  if (std::string name = boundary_owner(resource, settings); !name.empty()) return name;
-  for (const auto& [name, owner] : settings.owners) {
-    if (owner.is_admin) return name;
-  }
-  return "";
+  return boundary_owner(resource, settings);
 }
 
 }  // namespace
@@ -93,12 +89,15 @@ ByName<Desired> split_by_owner(const Desired& desired, const Settings& settings,
                                const ByName<std::string>& store_entries, Diagnostics& warnings) {
   ByName<Desired> parts;
   ByName<std::set<std::string>> grantees;
+  std::string admin;  // gets what no boundary has
   for (const auto& [name, owner] : settings.owners) {
+    if (owner.is_admin && admin.empty()) admin = name;
     parts[name];
     grantees[name];
   }
   // An owner keeps the group ACLs that it gave out only if it also gets those of the topics.
   for (const EntitySpec& spec : desired.entities) {
+    if (const auto acl = acl_binding(spec.resource); !acl || acl->type != "topic") continue;
     const std::string name = importing_owner(spec.resource, settings, store_entries, grantees);
     const Owner* owner = find_in(settings.owners, name);
     if (auto principal = owner ? grantee_of(spec.resource, *owner, settings) : std::nullopt)
@@ -107,8 +106,8 @@ ByName<Desired> split_by_owner(const Desired& desired, const Settings& settings,
   std::vector<std::string> left_out;
   const auto split = [&](auto list) {
     for (const auto& spec : desired.*list) {
-      if (Desired* part =
-              find_in(parts, importing_owner(key_of(spec), settings, store_entries, grantees))) {
+      const std::string name = importing_owner(key_of(spec), settings, store_entries, grantees);
+      if (Desired* part = find_in(parts, name.empty() ? admin : name)) {
         (part->*list).push_back(spec);
       } else {
         left_out.push_back(to_string(key_of(spec)));

@@ -1,151 +1,71 @@
 #include "spec/load.h"
 
 #include <algorithm>
+#include <set>
 
-#include "base/lookup.h"
-#include "base/parallel.h"
+#include <fmt/ranges.h>
+
 #include "base/text.h"
-#include "spec/formats/formats.h"
+#include "spec/file_sets.h"
 #include "spec/owners/combine.h"
-#include "spec/reading/inheritance.h"
 #include "spec/selection.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/disk_tree.h"
 #include "spec/source/search.h"
 
 namespace topickeeper::spec {
+
+struct ReadManifests {
+  std::vector<DeclaredSet> sets{};  // one, or one for each owner
+  ByName<OwnerFiles> owners{};
+  std::optional<Error> problem{};  // with the owners' paths
+};
+
 namespace {
 
 using PathList = std::vector<std::string>;
 
-struct LoadedFile {
-  Declarations declarations{};
-  DiagnosticCollector collector{};
-};
-
-std::vector<const Settings*> settings_in_force(const LoadRequest& request) {
-  const SettingsFile& file = request.settings;
-  std::vector<const Settings*> in_force = {&settings_for(file, request.cluster)};
-  if (request.check_every_cluster && !request.cluster) {
-    for (const auto& named : file.clusters) in_force.push_back(&named.second);
-  }
-  return in_force;
-}
-
-LoadedFile read_manifest_file(SourceFile raw, const LoadRequest& request, const Settings& settings,
-                              InheritanceBudget& inheritance) {
-  LoadedFile loaded{{.files = {raw.path}}};
-  const yaml::Tree tree = yaml::parse(std::move(raw), loaded.collector);
-  ReadContext context{
-      tree.file,          loaded.collector, settings.extra_configs, settings.access_formats,
-      &settings.profiles, &inheritance};
-  for (const Node& document : tree.documents)
-    read_any_document(document, request.cluster, context, loaded.declarations);
-  return loaded;
-}
-
-template <typename T>
-void append_moved(std::vector<T>& all, std::vector<T> more) {
-  std::ranges::move(more, std::back_inserter(all));
-}
-
-// `budgets` has one item for each file.
-std::vector<LoadedFile> read_manifest_files(std::vector<SourceFile> files,
-                                            const std::vector<InheritanceBudget*>& budgets,
-                                            const LoadRequest& request) {
-  Settings merged{.profiles = settings_for(request.settings, request.cluster).profiles};
-  for (const Settings* settings : settings_in_force(request)) {
-    append_moved(merged.extra_configs, settings->extra_configs);
-    append_moved(merged.access_formats, settings->access_formats);
-  }
-  std::vector<LoadedFile> loaded_files(files.size());
-  constexpr size_t min_files_per_thread = 4;
-  for_each_index_in_parallel(files.size(), min_files_per_thread, [&](size_t index) {
-    loaded_files[index] =
-        read_manifest_file(std::move(files[index]), request, merged, *budgets[index]);
-  });
-
-  return loaded_files;
-}
-
-// Returns nothing if the files hold no manifest. `searched` is used only in that error.
-std::optional<Desired> merge_files(std::span<LoadedFile> loaded_files, const LoadRequest& request,
-                                   const PathList& searched, InheritanceBudget& inheritance,
-                                   ClusterLabels& labels, DiagnosticCollector& collector) {
-  Declarations all;
-  for (LoadedFile& loaded : loaded_files) {
-    all.add(std::move(loaded.declarations));
-    collector.merge(std::move(loaded.collector));
-  }
-  resolve_references(all, inheritance, collector);
-  // If there are only entities or skipped documents, that must not be taken for an empty list of
-  // topics, which would prune them all.
-  const bool has_topics = all.lists_topics || !all.topics.empty();
-  if (!has_topics && all.lists_entities) all.never_pruned = {std::string(all_topics_glob)};
-  if (has_topics || all.lists_entities ||
-      (all.has_supporting_document && request.check_every_cluster)) {
-    Desired desired = select_declarations(std::move(all), request, labels, collector);
-    check_one_cluster(labels, labels, collector);
-    if (!request.selectors.empty()) desired.incomplete = "--selector picks only some of the topics";
-    return desired;
-  }
-  if (!collector.has_errors()) {
-    collector.error(
-        {},
-        {searched.empty() ? "no manifests found"
-                          : fmt::format("no manifests found in {}", join_some(searched)),
-         "a manifest is a .yaml, .yml or .json file; to declare no topics, write 'topics: []'"});
-  }
-  return std::nullopt;
-}
-
-Desired load_files(std::vector<SourceFile> files, const LoadRequest& request,
-                   const PathList& searched, DiagnosticCollector& collector) {
-  InheritanceBudget inheritance;
-  const std::vector budgets(files.size(), &inheritance);
-  std::vector<LoadedFile> loaded = read_manifest_files(std::move(files), budgets, request);
-  ClusterLabels labels;
-  auto desired = merge_files(loaded, request, searched, inheritance, labels, collector);
-  if (desired) check_selection(*desired, request, collector);
-  return std::move(desired).value_or(Desired());
-}
-
-Result<LoadResult> load_owners(const FileTree& tree, const LoadRequest& request,
-                               const Settings& settings) {
+Result<ReadManifests> read_owners_manifests(const FileTree& tree, const LoadRequest& request,
+                                            const Settings& settings, const FileSetReader& reader) {
   auto owners = find_owner_files(tree, request, settings);
-  if (!owners)
-    return LoadResult{
-        {}, {{.message = printable(owners.error().message), .hint = owners.error().hint}}};
-  return tree.read(paths_of(*owners)).map([&](std::vector<SourceFile> files) {
-    return combine_owners(load_owner_files(*owners, std::move(files), request), request, settings);
-  });
+  if (!owners) return ReadManifests{.problem = owners.error()};
+  auto files = tree.read(paths_of(*owners));
+  if (!files) return fail(files.error());
+  return ReadManifests{reader.read(std::move(*files), file_sets_of(*owners)), std::move(*owners)};
 }
 
-Result<Desired> load_paths(const FileTree& tree, const PathList& paths, const LoadRequest& request,
-                           DiagnosticCollector& collector) {
-  ManifestFiles found = find_manifests(tree, paths, request);
-  collector.merge(std::move(found.collector));
-  return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
-    Desired desired = load_files(std::move(files), request, paths, collector);
-    if (found.incomplete) desired.incomplete = std::move(found.incomplete);
-    return desired;
-  });
-}
-
-// `labels` has one item for each set.
-void check_sets_are_for_one_cluster(std::span<FileSet> sets,
-                                    std::span<const ClusterLabels> labels) {
-  const auto is_applied = [](const FileSet& set) {
-    return set.is_selected && !set.collector.has_errors();
+LoadResult select_for_owners(std::vector<DeclaredSet> sets, const ReadManifests& read,
+                             const LoadRequest& request, const Settings& settings) {
+  const auto refuse = [](const Error& problem) {
+    return LoadResult{{}, {{.message = printable(problem.message), .hint = problem.hint}}};
   };
-  ClusterLabels all;
-  for (size_t i = 0; i < sets.size(); ++i) {
-    if (!is_applied(sets[i])) continue;
-    for (const auto& [label, values] : labels[i]) all[label].insert(values.begin(), values.end());
-  }
-  for (size_t i = 0; i < sets.size(); ++i) {
-    if (is_applied(sets[i])) check_one_cluster(labels[i], all, sets[i].collector);
-  }
+  if (read.problem) return refuse(*read.problem);
+  ByName<OwnerManifests> manifests = select_owner_manifests(read.owners, std::move(sets), request);
+  if (const auto within = check_owners_together(manifests); !within) return refuse(within.error());
+  return combine_owners(std::move(manifests), request, settings);
+}
+
+Result<ReadManifests> read_manifests_at(const FileTree& tree, const PathList& paths,
+                                        const LoadRequest& request, const FileSetReader& reader) {
+  ManifestFiles found = find_manifests(tree, paths, request);
+  const FileSet set{found.paths.size(), paths, std::move(found.collector), found.incomplete};
+  return tree.read(found.paths).map([&](std::vector<SourceFile> files) {
+    return ReadManifests{reader.read(std::move(files), {&set, 1})};
+  });
+}
+
+Desired select_and_check(DeclaredSet set, const LoadRequest& request,
+                         DiagnosticCollector& collector) {
+  Desired desired = select_from(set, request).desired;
+  if (set.declarations) check_selection(desired, request, set.collector);
+  collector.merge(std::move(set.collector));
+  return desired;
+}
+
+LoadResult select_only_set(DeclaredSet set, const LoadRequest& request) {
+  DiagnosticCollector collector;
+  Desired desired = select_and_check(std::move(set), request, collector);
+  return {std::move(desired), std::move(collector).sorted()};
 }
 
 // There are several sets only if every cluster is checked and the clusters set their own
@@ -153,31 +73,56 @@ void check_sets_are_for_one_cluster(std::span<FileSet> sets,
 std::vector<PathList> manifest_sets(const LoadRequest& request) {
   if (!request.paths.empty()) return {request.paths};
   std::vector<PathList> sets;
+  std::set<PathList> seen;
   for (const Settings* settings : settings_in_force(request)) {
-    if (!settings->manifests.empty() && !contains(sets, settings->manifests))
+    if (!settings->manifests.empty() && seen.insert(settings->manifests).second)
       sets.push_back(settings->manifests);
   }
   return sets;
 }
 
-// Both lists are sorted by `key`. Where both have an item, the one already in `all` stays.
-template <typename T, typename Key>
-void add_missing(std::vector<T>& all, std::vector<T> more, Key key) {
-  append_moved(all, std::move(more));
-  std::ranges::stable_sort(all, std::less(), key);
-  const auto repeats = std::ranges::unique(all, {}, key);
-  all.erase(repeats.begin(), repeats.end());
-}
-
-void add_missing_declarations(Desired& desired, Desired more) {
-  if (!more.incomplete) more.incomplete = desired.incomplete;
-  desired.incomplete = more.incomplete;
-  if (desired.topics.empty() && desired.entities.empty()) {
-    desired = std::move(more);
-    return;
+// What any of several sets declares. Where two declare a resource, the first counts.
+class DesiredUnion {
+ public:
+  void add(Desired more) {
+    if (!more.incomplete) more.incomplete = all_.incomplete;
+    if (all_.topics.empty() && all_.entities.empty()) {
+      all_ = std::move(more);
+      return;
+    }
+    all_.incomplete = more.incomplete;
+    if (keys_.empty()) all_.for_each([&](const auto& spec) { keys_.insert(key_of(spec)); });
+    add_missing(more.topics, all_.topics);
+    add_missing(more.entities, all_.entities);
   }
-  add_missing(desired.topics, std::move(more.topics), &TopicSpec::name);
-  add_missing(desired.entities, std::move(more.entities), &EntitySpec::resource);
+
+  Desired result() && {
+    if (!keys_.empty()) {
+      std::ranges::sort(all_.topics, {}, &TopicSpec::name);
+      std::ranges::sort(all_.entities, std::less(), &EntitySpec::resource);
+    }
+    return std::move(all_);
+  }
+
+ private:
+  template <typename Spec>
+  void add_missing(std::vector<Spec>& more, std::vector<Spec>& all) {
+    for (Spec& spec : more) {
+      if (keys_.insert(key_of(spec)).second) all.push_back(std::move(spec));
+    }
+  }
+
+  Desired all_;
+  std::set<ResourceKey> keys_;  // empty until a second set is added
+};
+
+// Equal for the clusters that read the same files in the same way.
+std::string reading_key(const LoadRequest& request, const Settings& settings) {
+  std::string key = fmt::format("{} {} {} {} {}", request.paths, settings.manifests,
+                                settings.exclude, settings.extra_configs, settings.access_formats);
+  for (const auto& [name, owner] : settings.owners)
+    key += fmt::format(" {}", std::pair(name, owner.manifests));
+  return key;
 }
 
 }  // namespace
@@ -186,11 +131,15 @@ void add_missing_declarations(Desired& desired, Desired more) {
 namespace topickeeper {
 
 Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& request) {
+  const spec::FileSetReader reader(request);
   for (const Settings* settings : spec::settings_in_force(request)) {
-    if (!settings->owners.empty()) return spec::load_owners(tree, request, *settings);
+    if (settings->owners.empty()) continue;
+    auto read = spec::read_owners_manifests(tree, request, *settings, reader);
+    if (!read) return fail(read.error());
+    return spec::select_for_owners(std::move(read->sets), *read, request, *settings);
   }
   spec::DiagnosticCollector collector;
-  Desired desired;
+  spec::DesiredUnion desired;
   const auto sets = spec::manifest_sets(request);
   if (sets.empty()) {
     if (!request.settings.clusters.empty())
@@ -199,11 +148,11 @@ Result<LoadResult> load_manifests(const FileTree& tree, const LoadRequest& reque
                          "name a file or a folder, or set 'manifests' in topickeeper.yaml"});
   }
   for (const auto& paths : sets) {
-    auto more = spec::load_paths(tree, paths, request, collector);
-    if (!more) return fail(more.error());
-    spec::add_missing_declarations(desired, std::move(*more));
+    auto read = spec::read_manifests_at(tree, paths, request, reader);
+    if (!read) return fail(read.error());
+    desired.add(spec::select_and_check(std::move(read->sets.front()), request, collector));
   }
-  return LoadResult{std::move(desired), std::move(collector).sorted()};
+  return LoadResult{std::move(desired).result(), std::move(collector).sorted()};
 }
 
 LoadResult load_manifests(const LoadRequest& request) {
@@ -213,33 +162,31 @@ LoadResult load_manifests(const LoadRequest& request) {
 }
 
 LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request) {
-  spec::DiagnosticCollector collector;
-  Desired desired = spec::load_files(std::move(files), request, {}, collector);
-  return {std::move(desired), std::move(collector).sorted()};
+  const spec::FileSet set{files.size()};
+  auto sets = spec::FileSetReader(request).read(std::move(files), {&set, 1});
+  return spec::select_only_set(std::move(sets.front()), request);
 }
 
-std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<FileSet> sets,
-                                       const LoadRequest& request) {
-  // Each set has its own budget, so that one owner cannot use up another's.
-  std::vector<spec::InheritanceBudget> inheritance(sets.size());
-  std::vector<spec::InheritanceBudget*> budgets;
-  for (size_t i = 0; i < sets.size(); ++i)
-    budgets.insert(budgets.end(), sets[i].count, &inheritance[i]);
-  std::vector<spec::LoadedFile> loaded =
-      spec::read_manifest_files(std::move(files), budgets, request);
-  std::span<spec::LoadedFile> rest = loaded;
-  std::vector<LoadResult> results(sets.size());
-  std::vector<spec::ClusterLabels> labels(sets.size());
-  for (size_t i = 0; i < sets.size(); ++i) {
-    results[i].desired = spec::merge_files(rest.first(sets[i].count), request, sets[i].searched,
-                                           inheritance[i], labels[i], sets[i].collector)
-                             .value_or(Desired());
-    rest = rest.subspan(sets[i].count);
+Result<LoadResult> ClusterLoader::load(const FileTree& tree, const LoadRequest& request) {
+  constexpr size_t max_kept = 8;
+  const Settings& settings = settings_for(request.settings, request.cluster);
+  const auto& paths = request.paths.empty() ? settings.manifests : request.paths;
+  if (kept_ > max_kept) *this = {};
+  const auto [entry, is_first] = read_.try_emplace(spec::reading_key(request, settings));
+  if (is_first || !request.cluster || (paths.empty() && settings.owners.empty()))
+    return load_manifests(tree, request);
+  if (!entry->second) {
+    const spec::FileSetReader reader(request, spec::FileSetReader::Clusters::every);
+    auto read = settings.owners.empty()
+                    ? spec::read_manifests_at(tree, paths, request, reader)
+                    : spec::read_owners_manifests(tree, request, settings, reader);
+    if (!read) return fail(read.error());
+    entry->second = std::make_shared<const spec::ReadManifests>(std::move(*read));
+    ++kept_;
   }
-  spec::check_sets_are_for_one_cluster(sets, labels);
-  for (size_t i = 0; i < sets.size(); ++i)
-    results[i].diagnostics = std::move(sets[i].collector).sorted();
-  return results;
+  const spec::ReadManifests& read = *entry->second;
+  if (settings.owners.empty()) return spec::select_only_set(read.sets.front(), request);
+  return spec::select_for_owners(read.sets, read, request, settings);
 }
 
 }  // namespace topickeeper

@@ -1,14 +1,13 @@
 #pragma once
 
-#include <optional>
-#include <span>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/diagnostic.h"
 #include "spec/desired.h"
-#include "spec/diagnostic_collector.h"
 #include "spec/load_request.h"
+#include "spec/reading/budget.h"
 #include "spec/source/file_tree.h"
 
 namespace topickeeper {
@@ -16,6 +15,7 @@ namespace topickeeper {
 struct LoadResult {
   Desired desired{};          // must not be applied if `diagnostics` has errors
   Diagnostics diagnostics{};  // sorted by file and position
+  spec::Usage usage{};
 };
 
 // Finds and reads the manifests. Mistakes in them, and finding none, are reported as diagnostics.
@@ -28,16 +28,21 @@ LoadResult load_manifests(const LoadRequest& request);
 // The same for files that are already in memory, as raw bytes. It ignores `request.paths`.
 LoadResult load_manifests(std::vector<SourceFile> files, const LoadRequest& request);
 
-// Consecutive files that are read apart from the others.
-struct FileSet {
-  size_t count = 0;
-  std::vector<std::string> searched{};  // where they were found
-  spec::DiagnosticCollector collector{};
-  bool is_selected = true;  // the selected sets must not be labelled for different clusters
-};
+namespace spec {
+struct ReadManifests;
+}
 
-// Returns one result for each set. The caller has to call `check_selection`.
-std::vector<LoadResult> load_file_sets(std::vector<SourceFile> files, std::span<FileSet> sets,
-                                       const LoadRequest& request);
+// Loads one cluster after another, and does not read the files again for each.
+class ClusterLoader {
+ public:
+  // As `load_manifests`. Only the cluster, and the paths that follow from it, may differ between
+  // requests, and the files must stay the same.
+  Result<LoadResult> load(const FileTree& tree, const LoadRequest& request);
+
+ private:
+  // By the settings that decide what is read. Null until a second cluster has the same.
+  ByName<std::shared_ptr<const spec::ReadManifests>> read_;
+  size_t kept_ = 0;
+};
 
 }  // namespace topickeeper

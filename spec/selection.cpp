@@ -20,22 +20,6 @@ std::vector<std::string_view> names_in(const ByName<T>& map) {
   return transformed(map, [](const auto& named) { return std::string_view(named.first); });
 }
 
-void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,
-                         DiagnosticCollector& collector) {
-  const ByName<Settings>& listed = request.settings.clusters;
-  const auto known = listed.empty() ? names_in(mentioned) : names_in(listed);
-  for (const auto& [name, where] : mentioned) {
-    if (listed.empty() || listed.contains(name) || collector.full()) continue;
-    collector.error(where,
-                    {fmt::format("the settings have no cluster '{}'", name), suggest(name, known)});
-  }
-  if (!request.cluster && !request.check_every_cluster && !mentioned.empty()) {
-    collector.error(mentioned.begin()->second,
-                    {"the manifests differ by cluster, so --cluster is required",
-                     fmt::format("choose from {}", fmt::join(known, ", "))});
-  }
-}
-
 bool is_declared_on(const std::optional<std::string>& cluster, const auto& declared) {
   return !cluster || declared.only_on.empty() || contains(declared.only_on, *cluster);
 }
@@ -63,53 +47,78 @@ void check_declared_once(std::span<TopicDeclaration* const> same_name,
   }
 }
 
-bool share_a_cluster(const EntityDeclaration& a, const EntityDeclaration& b) {
-  return a.only_on.empty() || b.only_on.empty() ||
-         std::ranges::find_first_of(a.only_on, b.only_on) != a.only_on.end();
-}
+// The declarations of one entity so far, which are added in the order of their addresses.
+class EarlierDeclarations {
+ public:
+  // The first that has a cluster in common with `declared`, or null.
+  const EntityDeclaration* sharing_a_cluster(const EntityDeclaration& declared) const {
+    if (declared.only_on.empty()) return first_;
+    const EntityDeclaration* found = everywhere_;
+    for (const std::string& cluster : declared.only_on) {
+      const auto* there = find_in(on_cluster_, cluster);
+      if (there && (!found || *there < found)) found = *there;
+    }
+    return found;
+  }
+
+  void add(const EntityDeclaration& declared) {
+    if (!first_) first_ = &declared;
+    if (!everywhere_ && declared.only_on.empty()) everywhere_ = &declared;
+    for (const std::string& cluster : declared.only_on) on_cluster_.emplace(cluster, &declared);
+  }
+
+ private:
+  const EntityDeclaration* first_ = nullptr;
+  const EntityDeclaration* everywhere_ = nullptr;
+  std::map<std::string_view, const EntityDeclaration*> on_cluster_;
+};
 
 // Several entries may grant the same ACL, so an ACL conflicts only if it is both present and
 // absent.
-void check_against_earlier(const EntityDeclaration& declared,
-                           std::span<const EntityDeclaration* const> earlier,
-                           DiagnosticCollector& collector) {
-  const EntitySpec& entity = declared.entity;
-  const bool is_acl = entity.resource.kind == ResourceKind::acl;
-  const bool absent = entity.presence == Presence::absent;
-  const auto conflicting = std::ranges::find_if(earlier, [&](const EntityDeclaration* other) {
-    return (!is_acl || absent != (other->entity.presence == Presence::absent)) &&
-           share_a_cluster(declared, *other);
-  });
-  if (conflicting == earlier.end()) return;
-  const std::string_view otherwise = absent ? " as present" : " as absent";
-  collector.error(
-      entity.where,
-      {fmt::format("{} is already declared{} at {}", topickeeper::to_string(entity.resource),
-                   is_acl ? otherwise : "", topickeeper::to_string((*conflicting)->entity.where)),
-       declared.labels.empty() ? "remove one, or give each its own clusters with onlyOn"
-                               : "remove one, or pick one cluster's with --selector"});
+void check_declared_once(std::span<EntityDeclaration* const> same_resource,
+                         DiagnosticCollector& collector) {
+  EarlierDeclarations absent_acls;
+  EarlierDeclarations others;
+  for (const EntityDeclaration* declared : same_resource) {
+    const EntitySpec& entity = declared->entity;
+    const bool is_acl = entity.resource.kind == ResourceKind::acl;
+    const bool absent = entity.presence == Presence::absent;
+    const EntityDeclaration* conflicting =
+        (is_acl && !absent ? absent_acls : others).sharing_a_cluster(*declared);
+    (is_acl && absent ? absent_acls : others).add(*declared);
+    if (!conflicting) continue;
+    const std::string_view otherwise = absent ? " as present" : " as absent";
+    collector.error(
+        entity.where,
+        {fmt::format("{} is already declared{} at {}", topickeeper::to_string(entity.resource),
+                     is_acl ? otherwise : "", topickeeper::to_string(conflicting->entity.where)),
+         declared->labels.empty() ? "remove one, or give each its own clusters with onlyOn"
+                                  : "remove one, or pick one cluster's with --selector"});
+  }
 }
 
-std::vector<EntitySpec> select_entities(const std::vector<EntityDeclaration>& entities,
+std::vector<EntitySpec> select_entities(std::vector<EntityDeclaration> entities,
                                         const LoadRequest& request,
                                         DiagnosticCollector& collector) {
-  std::map<ResourceKey, std::vector<const EntityDeclaration*>> seen;
-  std::map<ResourceKey, EntitySpec> chosen;
-  for (const EntityDeclaration& declared : entities) {
-    const EntitySpec& entity = declared.entity;
-    auto& earlier = seen[entity.resource];
-    check_against_earlier(declared, earlier, collector);
-    earlier.push_back(&declared);
-    if (!is_declared_on(request.cluster, declared)) continue;
-    const auto [first, is_new] = chosen.try_emplace(entity.resource, entity);
-    if (is_new) continue;
-    EntitySpec& merged = first->second;
-    if (merged.presence == Presence::unmanaged) merged.presence = entity.presence;
-    merged.allow.insert(merged.allow.end(), entity.allow.begin(), entity.allow.end());
-  }
+  std::map<ResourceKey, std::vector<EntityDeclaration*>> by_resource;
+  for (EntityDeclaration& declared : entities)
+    by_resource[declared.entity.resource].push_back(&declared);
   std::vector<EntitySpec> sorted;
-  sorted.reserve(chosen.size());
-  for (auto& keyed : chosen) sorted.push_back(std::move(keyed.second));
+  sorted.reserve(by_resource.size());
+  for (const auto& [resource, same_resource] : by_resource) {
+    check_declared_once(same_resource, collector);
+    EntitySpec* merged = nullptr;
+    for (EntityDeclaration* declared : same_resource) {
+      if (!is_declared_on(request.cluster, *declared)) continue;
+      EntitySpec& entity = declared->entity;
+      if (!merged) {
+        merged = &sorted.emplace_back(std::move(entity));
+        continue;
+      }
+      if (merged->presence == Presence::unmanaged) merged->presence = entity.presence;
+      merged->allow.insert(merged->allow.end(), entity.allow.begin(), entity.allow.end());
+    }
+  }
   return sorted;
 }
 
@@ -151,9 +160,32 @@ void add_cluster_labels(const Declarations& declarations, std::span<const std::s
     add(declared.labels, declared.entity.where);
 }
 
-// Counts that are left to the brokers count as 1.
-void check_total_replicas(const Desired& desired, const CreationDefaults& defaults,
-                          DiagnosticCollector& collector) {
+}  // namespace
+
+void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,
+                         DiagnosticCollector& collector) {
+  const ByName<Settings>& listed = request.settings.clusters;
+  const auto known = [&] { return listed.empty() ? names_in(mentioned) : names_in(listed); };
+  if (mentioned.size() > max_names) {
+    return collector.error(
+        mentioned.rbegin()->second,
+        {fmt::format("the manifests name more than the limit of {} clusters", max_names)});
+  }
+  for (const auto& [name, where] : mentioned) {
+    if (listed.empty() || listed.contains(name) || collector.full()) continue;
+    collector.error(
+        where, {fmt::format("the settings have no cluster '{}'", name), suggest(name, known())});
+  }
+  if (!request.cluster && !request.check_every_cluster && !mentioned.empty()) {
+    collector.error(mentioned.begin()->second,
+                    {"the manifests differ by cluster, so --cluster is required",
+                     fmt::format("choose from {}", fmt::join(known(), ", "))});
+  }
+}
+
+size_t check_total_replicas(const Desired& desired, const LoadRequest& request,
+                            DiagnosticCollector& collector) {
+  const CreationDefaults& defaults = settings_for(request.settings, request.cluster).defaults;
   const auto count = [](const std::optional<Located<int>>& declared, std::optional<int> otherwise) {
     return int64_t{declared ? declared->value : otherwise.value_or(1)};
   };
@@ -163,14 +195,14 @@ void check_total_replicas(const Desired& desired, const CreationDefaults& defaul
     total += count(topic.partitions, defaults.partitions) *
              count(topic.replication_factor, defaults.replication_factor);
     if (total <= max_total_replicas) continue;
-    return collector.error(
-        topic.where, {fmt::format("with '{}', the topics pass the limit of {} replicas in all",
-                                  topic.name, max_total_replicas),
-                      "check their partitions and replicationFactor"});
+    collector.error(topic.where,
+                    {fmt::format("with '{}', the topics pass the limit of {} replicas in all",
+                                 topic.name, max_total_replicas),
+                     "check their partitions and replicationFactor"});
+    break;
   }
+  return static_cast<size_t>(total);
 }
-
-}  // namespace
 
 Desired select_declarations(Declarations declarations, const LoadRequest& request,
                             ClusterLabels& labels, DiagnosticCollector& collector) {
@@ -184,7 +216,7 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
   }
   desired.matches_selectors =
       request.selectors.empty() || !declarations.topics.empty() || !declarations.entities.empty();
-  desired.entities = select_entities(declarations.entities, request, collector);
+  desired.entities = select_entities(std::move(declarations.entities), request, collector);
 
   ByName<std::vector<TopicDeclaration*>> by_name;
   for (TopicDeclaration& declared : declarations.topics)
@@ -197,8 +229,6 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
     });
     if (chosen != same_name.end()) desired.topics.push_back(std::move((*chosen)->topic));
   }
-  check_total_replicas(desired, settings_for(request.settings, request.cluster).defaults,
-                       collector);
   return desired;
 }
 
@@ -218,10 +248,11 @@ void check_one_cluster(const ClusterLabels& own, const ClusterLabels& all,
 void check_selection(const Desired& desired, const LoadRequest& request,
                      DiagnosticCollector& collector) {
   const ByName<Settings>& listed = request.settings.clusters;
-  const auto known = listed.empty() ? std::vector<std::string_view>(desired.clusters.begin(),
-                                                                    desired.clusters.end())
-                                    : names_in(listed);
-  if (request.cluster && !contains(known, *request.cluster)) {
+  if (request.cluster && !(listed.empty() ? desired.clusters.contains(*request.cluster)
+                                          : listed.contains(*request.cluster))) {
+    const auto known = listed.empty() ? std::vector<std::string_view>(desired.clusters.begin(),
+                                                                      desired.clusters.end())
+                                      : names_in(listed);
     collector.error({}, {fmt::format("unknown cluster '{}'", *request.cluster),
                          known.empty() ? "neither the settings nor the manifests name any cluster"
                                        : suggest(*request.cluster, known)});

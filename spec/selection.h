@@ -21,6 +21,15 @@ Desired select_declarations(Declarations declarations, const LoadRequest& reques
 void check_one_cluster(const ClusterLabels& own, const ClusterLabels& all,
                        DiagnosticCollector& collector);
 
+// Reports the names that the settings lack, and a missing --cluster. `select_declarations` does
+// too.
+void check_cluster_names(const ByName<Location>& mentioned, const LoadRequest& request,
+                         DiagnosticCollector& collector);
+
+// Returns the total. Counts that are left to the brokers count as 1.
+size_t check_total_replicas(const Desired& desired, const LoadRequest& request,
+                            DiagnosticCollector& collector);
+
 // Reports a cluster or a selector of the request that matches nothing. Call it on all the manifests
 // together.
 void check_selection(const Desired& desired, const LoadRequest& request,

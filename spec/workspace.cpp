@@ -32,6 +32,12 @@ bool Workspace::is_partial() const {
          why_paths_are_partial(DiskTree(), request.paths, settings.manifests);
 }
 
+void Workspace::choose_cluster(const std::string& name) {
+  request.cluster = name;
+  request.check_every_cluster = false;
+  settings = settings_for(request.settings, request.cluster);
+}
+
 Result<void> Workspace::select_owners(const std::set<std::string>& names) {
   if (names.empty() || settings.owners.empty()) return {};
   for (const std::string& name : names) {
@@ -42,6 +48,7 @@ Result<void> Workspace::select_owners(const std::set<std::string>& names) {
   }
   settings.selected_owners = settings_for(request.settings, request.cluster).selected_owners =
       names;
+  if (request.paths.empty()) return {};
   // A path that belongs to no owner at all is reported by the load.
   const auto owners = select_owner_paths(DiskTree(), request, settings);
   if (!owners ||

@@ -27,6 +27,9 @@ struct Workspace {
   // True if there is a selector, or if the paths differ from the manifests that the settings list.
   bool is_partial() const;
 
+  // Changes to another cluster, without reading the settings again.
+  void choose_cluster(const std::string& name);
+
   // Makes the run act only for these of `owners`. Fails if one is unknown. Without `owners` in the
   // settings, or without names, it does nothing.
   Result<void> select_owners(const std::set<std::string>& names);

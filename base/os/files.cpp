@@ -1,6 +1,7 @@
 #include "base/os/files.h"
 
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
@@ -41,8 +42,11 @@ Result<std::string> read_all(int descriptor, std::string_view name, size_t limit
     const std::string_view bytes(buffer.data(), static_cast<size_t>(got));
     if (expected == Content::text && bytes.find('\0') != std::string_view::npos)
       return fail("{} is not UTF-8 text", name);
+    if (content.size() + bytes.size() > limit) return too_large();
+    // Powers of two, so that a pipe's odd sizes cannot make the capacity pass the limit.
+    if (const size_t needed = content.size() + bytes.size(); needed > content.capacity())
+      content.reserve(std::bit_ceil(needed));
     content += bytes;
-    if (content.size() > limit) return too_large();
   }
 }
 
@@ -101,14 +105,14 @@ Result<void> write_file(const std::string& path, std::string_view content) {
   return fail("cannot write {}: {}", path, cause);
 }
 
+std::string as_whole_folder(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::absolute(std::filesystem::path(".") / path / "", ignored)
+      .lexically_normal();
+}
+
 bool is_within(const std::string& path, const std::string& folder) {
-  const auto whole = [](const std::string& name) {
-    std::error_code ignored;
-    return std::filesystem::absolute(std::filesystem::path(".") / name / "", ignored)
-        .lexically_normal()
-        .string();
-  };
-  return whole(path).starts_with(whole(folder));
+  return as_whole_folder(path).starts_with(as_whole_folder(folder));
 }
 
 }  // namespace topickeeper

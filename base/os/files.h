@@ -21,6 +21,9 @@ Result<std::string> read_secret_file(const std::string& path);
 // Replaces the file in one step, so that a crash leaves the old content or the new.
 Result<void> write_file(const std::string& path, std::string_view content);
 
+// Absolute, normalised and ending in a slash, so that it is a prefix of exactly what lies in it.
+std::string as_whole_folder(const std::string& path);
+
 // Whether `path` is `folder` or lies in it, going by their names alone.
 bool is_within(const std::string& path, const std::string& folder);
 

@@ -28,7 +28,7 @@ struct PlanFlags {
 // Plans the base revision against the same cluster, to tell which changes come from the branch.
 Result<Plan> compare_with_base(const PlanFlags& flags, const Workspace& workspace,
                                const ManifestPlan& branch) {
-  const auto base = load_base_revision(flags.base, workspace);
+  const auto base = BaseLoader(flags.base).load(workspace);
   if (!base) return fail(base.error());
   const auto options = flags.planning.options.with_settings(base->settings);
   if (!options) return fail(options.error());

@@ -4,6 +4,8 @@
 #include "cli/common_flags.h"
 #include "planner/review/validation.h"
 #include "spec/base_revision.h"
+#include "spec/selection.h"
+#include "spec/source/disk_tree.h"
 
 namespace topickeeper {
 namespace {
@@ -26,13 +28,13 @@ Result<Desired> load_selected(const ValidateFlags& flags, Workspace& workspace) 
 }
 
 Result<void> validate_cluster(const ValidateFlags& flags, const Workspace& workspace,
-                              const Desired& desired, const std::string& label,
+                              const Desired& desired, const std::string& label, BaseLoader& bases,
                               Validator& validator) {
   auto options = flags.options.with_settings(workspace.settings);
   if (!options) return fail(options.error());
   std::optional<BaseRevision> base;
   if (!flags.base.empty()) {
-    auto loaded = load_base_revision(flags.base, workspace);
+    auto loaded = bases.load(workspace);
     if (!loaded) return fail(loaded.error());
     base = std::move(*loaded);
   }
@@ -40,24 +42,44 @@ Result<void> validate_cluster(const ValidateFlags& flags, const Workspace& works
   return {};
 }
 
-// Each cluster has its own policy and overrides, so the manifests are loaded again for each.
-Result<void> validate_every_cluster(const ValidateFlags& flags, const Workspace& workspace,
+// The first load has reported the errors that do not depend on the cluster. With `owners` it has
+// covered only one cluster's.
+Result<Desired> load_cluster(const ValidateFlags& flags, Workspace& workspace, bool has_owners,
+                             const FileTree& tree, ClusterLoader& loader) {
+  if (auto selected = flags.selection.select_owners(workspace); !selected)
+    return fail(selected.error());
+  auto loaded = loader.load(tree, workspace.request);
+  if (!loaded) return fail(loaded.error());
+  Diagnostics problems = std::move(loaded->diagnostics);
+  if (has_owners) {
+    std::ranges::move(owners_errors(loaded->desired), std::back_inserter(problems));
+  } else {
+    spec::DiagnosticCollector collector;
+    spec::check_total_replicas(loaded->desired, workspace.request, collector);
+    problems = std::move(collector).sorted();
+  }
+  if (has_errors(problems))
+    return fail("on cluster {}: {}", *workspace.request.cluster, first_error(problems).message);
+  return std::move(loaded->desired);
+}
+
+// Each cluster has its own policy and overrides.
+Result<void> validate_every_cluster(const ValidateFlags& flags, Workspace& workspace,
                                     const Desired& desired, Validator& validator) {
   std::set<std::string> clusters = desired.clusters;
   for (const auto& [name, settings] : workspace.request.settings.clusters) clusters.insert(name);
+  BaseLoader bases(flags.base);
   const bool reads_standard_input = contains(flags.workspace.paths, "-");
   if (!flags.workspace.cluster.empty() || clusters.empty() || reads_standard_input)
-    return validate_cluster(flags, workspace, desired, "", validator);
+    return validate_cluster(flags, workspace, desired, "", bases, validator);
+  const DiskTree tree;
+  ClusterLoader loader;
   for (const std::string& cluster : clusters) {
-    WorkspaceFlags request = flags.workspace;
-    request.cluster = cluster;
-    Workspace own = open_workspace(request);
-    const auto declared = load_selected(flags, own);
+    workspace.choose_cluster(cluster);
+    const auto declared = load_cluster(flags, workspace, !desired.owners.empty(), tree, loader);
     if (!declared) return fail(declared.error());
-    // With `owners`, the first load has covered only one cluster's.
-    if (!desired.owners.empty() && has_errors(own.diagnostics))
-      return fail("on cluster {}: {}", cluster, first_error(own.diagnostics).message);
-    if (auto done = validate_cluster(flags, own, *declared, cluster, validator); !done) return done;
+    if (auto done = validate_cluster(flags, workspace, *declared, cluster, bases, validator); !done)
+      return done;
   }
   return {};
 }

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_limits.h"
 #include "base/result.h"
 #include "cluster/writes.h"
 
@@ -55,6 +56,7 @@ inline std::string dump(int version, Json fields) {
 // Parses the document and passes it to `read`. Fails unless its version is from 1 to `newest`.
 template <typename Read>
 auto parse(int newest, std::string_view data, Read read) -> Result<decltype(read(Json()))> {
+  if (const auto within = check_json_limits(data); !within) return fail(within.error());
   const Json json = Json::parse(data, nullptr, false);
   if (!json.is_object()) return fail("it is not a JSON object");
   try {

@@ -7,6 +7,7 @@
 
 #include "base/encoding.h"
 #include "base/environment.h"
+#include "base/json_limits.h"
 #include "base/lookup.h"
 #include "base/net/http_client.h"
 #include "base/os/files.h"
@@ -67,6 +68,8 @@ Result<HttpResponse> send_with_token(const std::string& account_folder, HttpRequ
 }
 
 Result<std::optional<Lease>> parse_lease(const std::string& text) {
+  if (const auto within = check_json_limits(text); !within)
+    return fail("Kubernetes' answer cannot be used: {}", within.error().message);
   try {
     const Document document = Document::parse(text);
     const Document spec = document.value("spec", Document::object());

@@ -8,6 +8,7 @@
 
 #include "base/backoff.h"
 #include "base/encoding.h"
+#include "base/json_limits.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "integrations/http_api.h"
@@ -38,7 +39,10 @@ std::string text_member(const Reply& object, const std::string& key) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
-Reply parsed(const HttpResponse& response) { return Reply::parse(response.body, nullptr, false); }
+Reply parsed(const HttpResponse& response) {
+  if (!check_json_limits(response.body)) return Reply::value_t::discarded;
+  return Reply::parse(response.body, nullptr, false);
+}
 
 // Reads `Link: <url>; rel="next"`, or else GitLab's X-Next-Page. The last page has neither.
 std::optional<std::string> next_page(const HttpResponse& response, const std::string& first_page) {

@@ -6,6 +6,7 @@
 #include "base/backoff.h"
 #include "base/lookup.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "kafka/wire/messages/configs.h"
 #include "kafka/wire/messages/records.h"
 #include "kafka/wire/messages/replicas.h"
@@ -14,10 +15,16 @@ namespace topickeeper::kafka {
 namespace {
 
 constexpr int32_t fetch_bytes = 8 << 20;
+constexpr int64_t max_store_bytes = int64_t{512} << 20;
 constexpr int max_store_replicas = 3;
 // Compaction eventually removes tombstones. After a longer gap we could have missed one, so we read
 // the topic from the start.
 constexpr Duration max_time_between_reads = std::chrono::hours(1);
+
+int64_t bytes_in_memory(const std::string& key, const std::string& value) {
+  constexpr int64_t overhead = 128;
+  return std::ssize(key) + std::ssize(value) + overhead;
+}
 
 // The result for the only partition in the request.
 template <typename Response>
@@ -60,6 +67,7 @@ std::vector<BrokerId> spread_over_racks(const std::map<BrokerId, Broker>& broker
 void StoreTopic::reset() {
   last_read_ = Clock::now();
   entries_.clear();
+  entries_bytes_ = 0;
   next_offset_ = 0;
 }
 
@@ -126,11 +134,19 @@ Result<void> StoreTopic::fetch_next(int64_t end) {
   if (!batches) return fail(batches.error());
   for (auto& [key, value, offset] : batches->records) {
     if (!key || offset < next_offset_) continue;
+    if (const auto old = entries_.find(*key); old != entries_.end())
+      entries_bytes_ -= bytes_in_memory(*key, old->second);
     if (value) {
+      entries_bytes_ += bytes_in_memory(*key, *value);
       entries_[*key] = std::move(*value);
     } else {
       entries_.erase(*key);
     }
+  }
+  if (entries_bytes_ > max_store_bytes) {
+    reset();
+    return fail(ErrorCode::invalid_response, "its entries are more than the limit of {}",
+                exact_size(max_store_bytes));
   }
   if (batches->next_offset > next_offset_) {
     next_offset_ = *batches->next_offset;

@@ -44,6 +44,7 @@ class StoreTopic {
   std::set<BrokerId> drained_;
   std::optional<TopicDescription> description_;  // nullopt if the topic does not exist
   ByName<std::string> entries_;
+  int64_t entries_bytes_ = 0;
   std::optional<Error> denied_;
   int64_t next_offset_ = 0;
   Instant last_read_{};

@@ -13,7 +13,8 @@ void Validator::check(const Desired& desired, PlanOptions options,
                            : assumed_state({}, {}, desired, options.settings);
   const Plan plan = make_plan(desired, state, options);
   findings_.has_owners = findings_.has_owners || plan.has_owners;
-  if (base) findings_.settings_changes = base->settings_changes;
+  if (base && findings_.settings_changes.empty())
+    findings_.settings_changes = base->settings_changes;
 
   const auto add = [&](auto finding, auto& list) {
     if (!seen_.insert(finding.message).second) return;

@@ -37,10 +37,17 @@ constexpr auto system_topics = std::to_array<std::string_view>({
 // owner, those of admins apply too.
 std::vector<std::string> protected_globs(const ResourceDiff& diff, const Settings& settings) {
   std::vector<std::string> globs = settings.protect;
-  for (const auto& [name, owner] : settings.owners) {
-    if (name == diff.owner || (owner.is_admin && diff.owner.empty()) ||
-        matches_any_glob(owner.topics.globs, diff.resource.name))
-      std::ranges::copy(owner.protect, std::back_inserter(globs));
+  if (settings.owners.empty()) return globs;
+  auto names = settings.owners.begin()->second.topics.owners->matching(diff.resource.name);
+  if (diff.owner.empty()) {
+    for (const auto& [name, owner] : settings.owners) {
+      if (owner.is_admin) names.insert(name);
+    }
+  }
+  names.insert(diff.owner);
+  for (const std::string_view name : names) {
+    if (const Owner* owner = find_in(settings.owners, name))
+      std::ranges::copy(owner->protect, std::back_inserter(globs));
   }
   return globs;
 }

@@ -6,11 +6,10 @@
 namespace topickeeper::checks {
 namespace {
 
-// Whether `wide` applies to every resource that `narrow` does.
-bool covers_resources_of(const AclBinding& wide, const AclBinding& narrow) {
-  if (wide.type != narrow.type) return false;
-  if (wide.prefixed) return narrow.name.starts_with(wide.name);
-  return wide.name == "*" || (!narrow.prefixed && wide.name == narrow.name);
+bool reaches_topic(const AclBinding& acl, const std::string& topic) {
+  AclCoverage coverage;
+  coverage.add(acl);
+  return coverage.covers({"topic", topic});
 }
 
 bool takes_our_access(const AclBinding& acl, const ResourceDiff& diff, const RuleContext& context) {
@@ -19,7 +18,7 @@ bool takes_our_access(const AclBinding& acl, const ResourceDiff& diff, const Rul
   if (us.empty() || !maybe_us || diff.creates() == acl.allow || acl.type == "transactionalId")
     return false;
   const bool data_access = acl.operation == "read" || acl.operation == "write";
-  return !data_access || covers_resources_of(acl, {"topic", context.options.settings.store_topic});
+  return !data_access || reaches_topic(acl, context.options.settings.store_topic);
 }
 
 }  // namespace
@@ -33,11 +32,7 @@ RuleViolations lockout(const ResourceDiff& diff, const RuleContext& context) {
              "", diff.where}};
   }
   if (!diff.creates() || context.state.defaults.allow_everyone_if_no_acl == false) return {};
-  const auto covers_same_resource = [&](const auto& entry) {
-    const auto other = acl_binding(entry.first);
-    return other && entry.second && !entry.second->empty() && covers_resources_of(*other, acl);
-  };
-  if (std::ranges::any_of(context.state.configs, covers_same_resource)) return {};
+  if (context.existing_acls.covers(acl)) return {};
   return {{diff.subject() + " is the first on its resource, which may be open to everyone today "
                             "and would then be closed to the rest",
            "declare the ACLs of all its clients", diff.where}};

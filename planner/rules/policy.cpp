@@ -1,10 +1,14 @@
 
+#include "base/shorten.h"
 #include "base/text.h"
 #include "planner/rules/checks.h"
 #include "spec/owners/boundary.h"
 
 namespace topickeeper::checks {
 namespace {
+
+// Every topic may break every limit, and the plan holds each message.
+constexpr size_t max_violations_of_topic = 20;
 
 std::optional<std::string> check_bounds(const std::string& key, const std::string& value,
                                         const ConfigBounds& bounds) {
@@ -69,7 +73,8 @@ std::optional<int> new_replication_factor(const ResourceDiff& diff) {
 void check_policy(const Policy& limits, const ResourceDiff& diff, const RuleContext& context,
                   RuleViolations& violations) {
   const auto add = [&](std::string key, const std::string& why, Location where) {
-    std::string message = fmt::format("{} breaks the policy: {}", diff.subject(), why);
+    if (violations.size() == max_violations_of_topic) return;
+    std::string message = fmt::format("{} breaks the policy: {}", diff.subject(), shortened(why));
     // Several policies may set the same limit. Print its text only once.
     if (std::ranges::count(violations, message, &RuleViolation::message) > 0) return;
     violations.push_back({std::move(message),

@@ -133,6 +133,19 @@ ByName<std::string> find_collisions(std::span<const ResourceDiff> diffs, const S
   return collisions;
 }
 
+AclCoverage find_existing_acls(std::span<const ResourceDiff> diffs, const State& state) {
+  AclCoverage existing;
+  const auto creates_acl = [](const ResourceDiff& diff) {
+    return diff.resource.kind == ResourceKind::acl && diff.creates();
+  };
+  if (std::ranges::none_of(diffs, creates_acl)) return existing;
+  for (const auto& [resource, config] : state.configs) {
+    if (const auto acl = acl_binding(resource); acl && config && !config->empty())
+      existing.add(*acl);
+  }
+  return existing;
+}
+
 }  // namespace
 
 RuleContext rule_context(const Desired& desired, const State& state, const Resumption& resumption,
@@ -148,6 +161,7 @@ RuleContext rule_context(const Desired& desired, const State& state, const Resum
       release_range_for(state.release, settings.kafka_version, settings.repository_kafka_version),
       find_collisions(diffs, state),
       checks::find_over_budget(diffs, desired, state, settings),
+      find_existing_acls(diffs, state),
       state.defaults};
 }
 

@@ -11,6 +11,7 @@
 #include "planner/options.h"
 #include "planner/ownership.h"
 #include "planner/placement/disk_room.h"
+#include "planner/rules/acl_coverage.h"
 #include "planner/unfinished_moves.h"
 
 namespace topickeeper {
@@ -27,6 +28,7 @@ struct RuleContext {
   ByName<std::string> collisions{};
   // The topics whose new partitions would exceed a budget, with the reason.
   ByName<std::string> over_budget{};
+  AclCoverage existing_acls{};  // filled only if the plan creates an ACL
 
   // The effect of the parts of the plan that are not refused.
   BrokerDefaults defaults_after{};

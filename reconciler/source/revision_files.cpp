@@ -66,7 +66,12 @@ void list_manifests(const FileTree& tree, const SourceOptions& options, Revision
   listing.incomplete = std::move(found.incomplete);
 }
 
-void RevisionMaker::keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision) {
+Result<void> RevisionMaker::keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision) {
+  for (auto& [owner, loaded] : manifests) {
+    const GoodManifests* good = find_in(last_good_, owner);
+    if (good && has_errors(loaded.diagnostics)) loaded.usage = good->usage;
+  }
+  if (auto within = check_owners_together(manifests); !within) return within;
   std::erase_if(last_good_, [&](const auto& kept) { return !manifests.contains(kept.first); });
   for (auto& [owner, loaded] : manifests) {
     GoodManifests& good = last_good_[owner];
@@ -74,9 +79,10 @@ void RevisionMaker::keep_last_good(ByName<OwnerManifests>& manifests, Revision& 
       loaded.desired = good.desired;
       revision.earlier[owner] = good.revision;
     } else {
-      good = {{revision.id, revision.author}, loaded.desired};
+      good = {{revision.id, revision.author}, loaded.desired, loaded.usage};
     }
   }
+  return {};
 }
 
 RevisionResult RevisionMaker::make(RevisionName name, std::string title,
@@ -92,8 +98,11 @@ RevisionResult RevisionMaker::make(RevisionName name, std::string title,
   if (listing.owners.empty()) {
     loaded = load_manifests(std::move(files), request);
   } else {
-    ByName<OwnerManifests> manifests = load_owner_files(listing.owners, std::move(files), request);
-    keep_last_good(manifests, revision);
+    ByName<OwnerManifests> manifests = select_owner_manifests(
+        listing.owners,
+        spec::FileSetReader(request).read(std::move(files), file_sets_of(listing.owners)), request);
+    if (const auto kept = keep_last_good(manifests, revision); !kept)
+      return fail_in_revision(revision.id, kept.error());
     loaded = combine_owners(std::move(manifests), request, revision.settings);
   }
   if (has_errors(loaded.diagnostics))

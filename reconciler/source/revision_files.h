@@ -42,9 +42,11 @@ class RevisionMaker {
   struct GoodManifests {
     RevisionName revision{};
     Desired desired{};
+    spec::Usage usage{};
   };
 
-  void keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision);
+  // Fails, and remembers nothing, if the result passes the limits for all owners.
+  Result<void> keep_last_good(ByName<OwnerManifests>& manifests, Revision& revision);
 
   ByName<GoodManifests> last_good_;
 };

@@ -20,11 +20,9 @@ size_t offset_of_character(std::string_view text, int index) {
 // Shows a window around the column, since generated JSON is often one long line.
 std::string excerpt(const Location& where, Style style) {
   constexpr int margin = 80;
-  std::string_view line = source_line(where);
-  if (trim(line).empty()) return "";
   const int skipped = std::max(where.column - 1 - margin, 0);
-  line.remove_prefix(offset_of_character(line, skipped));
-  line = line.substr(0, offset_of_character(line, 2 * margin));
+  const std::string_view line = source_line(where, skipped + 1, 2 * margin);
+  if (trim(line).empty()) return "";
   const std::string before =
       printable(line.substr(0, offset_of_character(line, where.column - 1 - skipped)));
   const std::string indent(std::ranges::count_if(before, starts_character), ' ');

@@ -49,6 +49,8 @@ void add_acls(std::span<const AclTemplate> templates, std::string_view id, const
         row.pattern == NamePattern::trailing_star && name->size() > 1 && name->ends_with('*');
     if (has_star) name->pop_back();
     for (const std::string_view operation : split(row.operations, ' ')) {
+      context.spend(Counted::inherited_values,
+                    (sizeof(AclList::value_type) + name->size()) / bytes_per_value, entry);
       acls.push_back({{.type = std::string(row.type),
                        .name = *name,
                        .prefixed = has_star || row.pattern == NamePattern::prefixed,
@@ -83,10 +85,7 @@ void declare_bindings(const AclList& acls, const Located<std::string>& principal
       collector.error(where, valid.error());
       continue;
     }
-    EntitySpec& entity = declarations.entities.emplace_back(common).entity;
-    entity.resource = key_of(acl);
-    entity.where = where;
-    for (const auto& [key, value] : acl_granted) entity.config.values[key] = {value, where};
+    declare_checked_binding(acl, std::move(where), common, declarations);
   }
 }
 
@@ -114,7 +113,7 @@ void declare_quota(const Node& node, const QuotaEntity& quota, const QuotaValues
   read("request_percentage", values.request_percentage);
   // Neither Jikkou nor JulieOps can set or remove it.
   if (entity.presence == Presence::present) entity.config.ignored = {"controller_mutation_rate"};
-  declarations.entities.push_back(std::move(common));
+  declarations.add_entity(std::move(common));
 }
 
 }  // namespace topickeeper::spec

@@ -108,6 +108,7 @@ std::optional<TopicSpec> named_topic(const Node* name, const Node& owner,
   if (!name) return context.reject(owner, {"this topic has no 'name'"});
   auto text = read_topic_name(*name, context);
   if (!text) return std::nullopt;
+  context.spend(Counted::resources, 1, *name);
   return TopicSpec{.name = std::move(*text), .where = context.at(*name), .foreign_format = &format};
 }
 
@@ -131,6 +132,12 @@ void read_override(const Node& key, const Node& value, TopicSpec& topic, ReadCon
 void read_overrides(const Node* map, TopicSpec& topic, ReadContext& context) {
   for (const yaml::Entry& entry : entries_of(as_map(map, context)))
     read_override(entry.key, entry.value, topic, context);
+}
+
+void read_list_labels(const Node* list, TopicSpec& topic, ReadContext& context) {
+  const Node* labels = field_at(list, {"metadata", "labels"});
+  if (labels) context.spend(Counted::inherited_values, count_values(*labels), *labels);
+  read_labels(labels, topic, context);
 }
 
 void read_labels(const Node* map, TopicSpec& topic, ReadContext& context) {

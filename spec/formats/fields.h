@@ -45,5 +45,7 @@ void read_counts(const Node* partitions, const Node* replicas, TopicSpec& topic,
 void read_override(const Node& key, const Node& value, TopicSpec& topic, ReadContext& context);
 void read_overrides(const Node* map, TopicSpec& topic, ReadContext& context);
 void read_labels(const Node* map, TopicSpec& topic, ReadContext& context);
+// The labels that an item takes from its list, which may be null.
+void read_list_labels(const Node* list, TopicSpec& topic, ReadContext& context);
 
 }  // namespace topickeeper::spec

@@ -1,10 +1,12 @@
 #include "spec/formats/formats.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "spec/formats/fields.h"
 #include "spec/native/document.h"
-#include "spec/reading/inheritance.h"
+#include "spec/reading/budget.h"
 #include "spec/reading/topic_values.h"
 
 namespace topickeeper::spec {
@@ -29,27 +31,28 @@ void apply_shared_values(const SharedValues& shared, TopicSpec& topic) {
   }
 }
 
+std::pair<std::string_view, std::string_view> title_and_path(const SharedValues& shared) {
+  return {shared.title, shared.where.path()};
+}
+
 }  // namespace
 
 const SharedValues* find_shared(const Located<std::string>& reference,
                                 const std::vector<SharedValues>& all,
                                 DiagnosticCollector& collector) {
-  std::vector<const SharedValues*> found;
-  for (const SharedValues& shared : all) {
-    if (shared.title == reference.value) found.push_back(&shared);
-  }
-  const auto is_in_other_file = [&](const SharedValues* shared) {
-    return shared->where.file != reference.where.file;
-  };
-  if (!std::ranges::all_of(found, is_in_other_file)) std::erase_if(found, is_in_other_file);
-  if (found.size() == 1) return found.front();
+  std::span<const SharedValues> found = std::ranges::equal_range(
+      all, std::pair(std::string_view(reference.value), reference.where.path()), {},
+      title_and_path);
+  if (found.empty())
+    found = std::ranges::equal_range(all, reference.value, {}, &SharedValues::title);
+  if (found.size() == 1) return &found.front();
   collector.error(reference.where,
                   found.empty()
                       ? Error{fmt::format("{} is not defined in any manifest", reference.value),
                               "name the file that defines it too"}
                       : Error{fmt::format("{} is defined at both {} and {}", reference.value,
-                                          topickeeper::to_string(found[0]->where),
-                                          topickeeper::to_string(found[1]->where))});
+                                          topickeeper::to_string(found[0].where),
+                                          topickeeper::to_string(found[1].where))});
   return nullptr;
 }
 
@@ -64,8 +67,8 @@ void read_any_document(const Node& document, const std::optional<std::string>& c
   read_native_document(document, cluster, context, declarations);
 }
 
-void resolve_references(Declarations& declarations, InheritanceBudget& inheritance,
-                        DiagnosticCollector& collector) {
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector) {
+  std::ranges::stable_sort(declarations.shared, {}, title_and_path);
   for (const ManifestFormat* format : foreign_formats) {
     if (format->finish) format->finish(declarations, collector);
   }
@@ -77,8 +80,7 @@ void resolve_references(Declarations& declarations, InheritanceBudget& inheritan
       size_t values = 0;
       for (const auto& [key, value] : shared->values.config.values)
         values += count_as_values(key + value.value);
-      if (const auto spent = inheritance.spend(values); !spent)
-        return collector.error(reference.where, spent.error());
+      declarations.budget->spend(Counted::inherited_values, values, reference.where);
       collector.merge(shared->collector);
       apply_shared_values(*shared, declared.topic);
     }

@@ -64,14 +64,14 @@ void read_any_document(const Node& document, const std::optional<std::string>& c
                        ReadContext& context, Declarations& declarations);
 
 // Reports an error and returns null unless the reference has exactly one definition. One in the
-// same file takes precedence, since files that are applied separately may reuse a name.
+// same file takes precedence, since files that are applied separately may reuse a name. `all` is
+// in the order that `resolve_references` gives it.
 const SharedValues* find_shared(const Located<std::string>& reference,
                                 const std::vector<SharedValues>& all,
                                 DiagnosticCollector& collector);
 
 // Completes other tools' topics with the values that they take from other documents, and checks the
 // result. Call it after every file has been read.
-void resolve_references(Declarations& declarations, InheritanceBudget& inheritance,
-                        DiagnosticCollector& collector);
+void resolve_references(Declarations& declarations, DiagnosticCollector& collector);
 
 }  // namespace topickeeper::spec

@@ -58,8 +58,9 @@ void read_jikkou_entry(const Node& resource, const Node* spec, const Node* list,
   read_counts(jikkou_count(spec, "partitions"), jikkou_count(spec, replicas), *topic, context);
   read_jikkou_configs(field(spec, "configs"), "", *topic, context);
   if (has_jikkou_annotation(&resource, "jikkou.io/delete")) topic->presence = Presence::absent;
+  read_list_labels(list, *topic, context);
+  read_labels(field_at(&resource, {"metadata", "labels"}), *topic, context);
   for (const Node* holder : {list, &resource}) {
-    read_labels(field_at(holder, {"metadata", "labels"}), *topic, context);
     if (has_jikkou_annotation(holder, "jikkou.io/ignore")) topic->presence = Presence::unmanaged;
   }
   TopicDeclaration declared{std::move(*topic)};
@@ -94,6 +95,7 @@ void read_jikkou_config_map(const Node& resource, ReadContext& context,
   SharedValues shared{.title = config_map_title(text_of(field_at(&resource, {"metadata", "name"}))),
                       .where = context.at(resource),
                       .overrides_topic = true};
+  context.spend(Counted::resources, 1, resource);
   ReadContext own{context.file, shared.collector, context.extra_configs};
   read_jikkou_configs(field(&resource, "data"), "", shared.values, own);
   declarations.shared.push_back(std::move(shared));

@@ -38,6 +38,9 @@ void read_jikkou_acl(const Node& node, ReadContext& context, AclList& acls) {
   for (const Node& item : as_items(require_field(node, "operations", context), context)) {
     const auto operation = read_choice(item, "operation", entity_format::acl_operations, context);
     if (!operation) continue;
+    context.spend(Counted::inherited_values,
+                  (sizeof(AclList::value_type) + name->size() + host->size()) / bytes_per_value,
+                  item);
     acls.push_back({{.type = std::string(*type),
                      .name = *name,
                      .prefixed = pattern == "prefixed",
@@ -77,6 +80,9 @@ void read_jikkou_authorization(const Node& resource, const Node& spec,
                    declarations);
   for (const Node& item : as_items(field(&spec, "roles"), context)) {
     if (const auto role = read_entity_name(item, "a role's name", context)) {
+      context.spend(Counted::resources, 1, item);
+      context.spend(Counted::inherited_values,
+                    count_values(common) + count_as_values(principal->value), item);
       declarations.role_assignments.push_back(
           {{jikkou_role_title(*role), context.at(item)}, *principal, common});
     }
@@ -173,8 +179,8 @@ EntityDeclaration read_jikkou_metadata(const Node& resource, const Node* list,
     return is_true(own ? own : field_at(list, {"metadata", "annotations", key}));
   };
   TopicSpec labelled;
-  for (const Node* holder : {list, &resource})
-    read_labels(field_at(holder, {"metadata", "labels"}), labelled, context);
+  read_list_labels(list, labelled, context);
+  read_labels(field_at(&resource, {"metadata", "labels"}), labelled, context);
   EntityDeclaration common{.entity = {}, .labels = std::move(labelled.labels)};
   if (is_annotated("jikkou.io/delete")) common.entity.presence = Presence::absent;
   if (is_annotated("jikkou.io/ignore")) common.entity.presence = Presence::unmanaged;

@@ -68,6 +68,7 @@ void read_julieops_project(const Node& project, const std::string& prefix, ReadC
 void read_julieops_plans(const Node& plans, ReadContext& context, Declarations& declarations) {
   for (const yaml::Entry& plan : plans.entries()) {
     SharedValues shared{.title = plan_title(plan.key.text()), .where = context.at(plan.key)};
+    context.spend(Counted::resources, 1, plan.key);
     ReadContext own{context.file, shared.collector, context.extra_configs};
     read_julieops_config(field(&plan.value, "config"), shared.values, own);
     declarations.shared.push_back(std::move(shared));

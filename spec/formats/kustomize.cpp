@@ -57,6 +57,7 @@ bool mentions_kafka(std::string_view patch) {
 
 void read_kustomization(const Node& document, ReadContext& context, Declarations& declarations) {
   const auto resolved = [&](std::string_view path) {
+    context.spend(Counted::inherited_values, count_as_values(context.file->path), document);
     return path_key(std::filesystem::path(context.file->path).parent_path() / path);
   };
   Kustomization read{path_key(context.file->path)};

@@ -144,7 +144,7 @@ void read_strimzi_user(const Node& resource, ReadContext& context, Declarations&
     common.entity.resource = key_of(QuotaEntity{.user = user});
     common.entity.where = context.at(*quotas);
     common.entity.config = read_strimzi_quotas(*quotas, context);
-    declarations.entities.push_back(std::move(common));
+    declarations.add_entity(std::move(common));
   }
 }
 

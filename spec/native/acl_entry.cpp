@@ -73,6 +73,12 @@ std::vector<AclBinding> resource_patterns(const AclEntry& entry) {
   return patterns;
 }
 
+size_t mean_size(const std::vector<std::string>& names) {
+  size_t bytes = 0;
+  for (const std::string& name : names) bytes += name.size();
+  return names.empty() ? 0 : bytes / names.size();
+}
+
 }  // namespace
 
 void declare_acl_entry(const Node& node, const AclEntry& entry, const EntityDeclaration& common,
@@ -83,13 +89,20 @@ void declare_acl_entry(const Node& node, const AclEntry& entry, const EntityDecl
                  : !check_operation_keys(node, entry, context))
     return;
   std::vector<AclBinding> patterns = resource_patterns(entry);
-  if (entry.principals.size() * patterns.size() * entry.hosts.size() > max_acl_combinations) {
+  const size_t combinations = entry.principals.size() * patterns.size() * entry.hosts.size();
+  if (combinations > max_acl_combinations) {
     return context.error(node,
                          {fmt::format("this ACL passes the limit of {} combinations of principal, "
                                       "resource and host",
                                       max_acl_combinations),
                           "use a prefix, or split it"});
   }
+  // Counted first, since a binding takes time even if it has a mistake and declares nothing.
+  const size_t operations = entry.operations ? count_values(*entry.operations) : 1;
+  const size_t name_bytes = mean_size(entry.principals) + mean_size(entry.hosts) +
+                            mean_size(transformed(patterns, &AclBinding::name));
+  context.spend(Counted::values, combinations * operations * (1 + name_bytes / bytes_per_value),
+                node);
   const auto declare = [&](AclBinding acl) {
     if (!role) {
       return declare_acls(

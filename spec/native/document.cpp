@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/entities.h"
 #include "spec/native/entries.h"
-#include "spec/reading/inheritance.h"
+#include "spec/reading/budget.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 #include "spec/yaml/syntax_errors.h"
@@ -101,34 +102,50 @@ size_t inherited_values(const TopicEntry& entry) {
   return count;
 }
 
-void read_topics(std::span<const Node> nodes, const TopicEntry& defaults,
+// Returns whether the topic has values of its own for any cluster.
+bool check_other_clusters(const Node& node, const std::optional<std::string>& cluster,
+                          const TopicEntry& defaults, const TopicEntry& entry,
+                          ReadContext& context) {
+  const std::array entries = {&defaults, &profile_of(entry, defaults), &entry};
+  std::set<std::string> differing;
+  for (const TopicEntry* one : entries) {
+    for (const auto& named : one->clusters) differing.insert(named.first);
+  }
+  if (differing.empty()) return false;
+  for (const TopicEntry* one : entries)
+    context.spend(Counted::rechecked_values, differing.size() * count_values(one->common), node);
+  for (const std::string& other : differing) {
+    if (other != cluster) topic_on(other, defaults, entry, context.collector);
+  }
+  return true;
+}
+
+void read_topics(std::span<const Node> nodes, const std::shared_ptr<const TopicEntry>& defaults,
                  const std::optional<std::string>& cluster, ReadContext& context,
                  Declarations& declarations) {
-  const auto inherits = [&](size_t values, const Node& node) {
-    const auto spent = context.inheritance->spend(values);
-    if (!spent) context.error(node, spent.error());
-    return spent.has_value();
-  };
-  if (nodes.empty() || !inherits(inherited_values(defaults) * nodes.size(), nodes.front())) return;
+  if (nodes.empty()) return;
+  context.spend(Counted::resources, nodes.size(), nodes.front());
+  context.spend(Counted::inherited_values, inherited_values(*defaults) * nodes.size(),
+                nodes.front());
   for (const Node& node : nodes) {
-    const TopicEntry entry = read_topic_entry(node, context);
-    const TopicEntry& profile = profile_of(entry, defaults);
-    if (!inherits(inherited_values(profile), node)) return;
-    check_nulls(entry.common, defaults, profile, context.collector);
+    TopicEntry entry = read_topic_entry(node, context);
+    const TopicEntry& profile = profile_of(entry, *defaults);
+    context.spend(Counted::inherited_values, inherited_values(profile), node);
+    check_nulls(entry.common, *defaults, profile, context.collector);
     add_cluster_names(profile, declarations);
     add_cluster_names(entry, declarations);
     if (!entry.common.name) continue;
 
-    TopicDeclaration declared{topic_on(cluster, defaults, entry, context.collector)};
-    for (const auto& name : (entry.common.only_on.empty() ? defaults : entry).common.only_on)
+    TopicDeclaration declared{topic_on(cluster, *defaults, entry, context.collector)};
+    for (const auto& name : (entry.common.only_on.empty() ? *defaults : entry).common.only_on)
       declared.only_on.push_back(name.value);
-    // Check the topic on the other clusters too, and discard the results.
-    std::set<std::string> differing;
-    for (const TopicEntry* layer : {&defaults, &profile, &entry}) {
-      for (const auto& named : layer->clusters) differing.insert(named.first);
-    }
-    for (const std::string& other : differing) {
-      if (other != cluster) topic_on(other, defaults, entry, context.collector);
+    if (check_other_clusters(node, cluster, *defaults, entry, context) &&
+        context.keeps_every_cluster) {
+      declared.on_cluster = [defaults, own = std::make_shared<const TopicEntry>(std::move(entry))](
+                                const std::string& name) {
+        DiagnosticCollector already_reported;
+        return topic_on(name, *defaults, *own, already_reported);
+      };
     }
     declarations.topics.push_back(std::move(declared));
   }
@@ -171,7 +188,8 @@ void read_native_document(const Node& document, const std::optional<std::string>
     for (const Node& node : entries)
       read_entity_entry(kind, node, defaults.common.only_on, cluster, context, declarations);
   }
-  read_topics(read.topics, defaults, cluster, context, declarations);
+  read_topics(read.topics, std::make_shared<const TopicEntry>(std::move(read.defaults)), cluster,
+              context, declarations);
 }
 
 KeyList document_key_list() { return list_keys(document_keys); }

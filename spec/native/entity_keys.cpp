@@ -1,4 +1,6 @@
 #include <limits>
+#include <memory>
+#include <set>
 
 #include "base/lookup.h"
 #include "base/text.h"
@@ -242,7 +244,7 @@ void declare_quota(const Node& node, const EntityEntry& entry, EntityDeclaration
   if (const auto valid = check_quota(entry.quota, entry.spec.config); !valid)
     return context.error(node, valid.error());
   declared.entity.resource = key_of(entry.quota);
-  declarations.entities.push_back(std::move(declared));
+  declarations.add_entity(std::move(declared));
 }
 
 void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
@@ -251,7 +253,7 @@ void declare_broker(const Node& node, const EntityEntry& entry, EntityDeclaratio
     context.error(node, {"this entry has no 'broker'", "give an id, or \"<default>\" for all"});
   if (!entry.broker) return;
   declared.entity.resource = {ResourceKind::broker, *entry.broker};
-  declarations.entities.push_back(std::move(declared));
+  declarations.add_entity(std::move(declared));
 }
 
 void declare_acl(const Node& node, const EntityEntry& entry, EntityDeclaration&& declared,
@@ -269,7 +271,7 @@ void declare_scram_user(const Node& node, const EntityEntry& entry, EntityDeclar
   declared.entity.config.values.emplace(password_version_key,
                                         Located<std::string>{"1", context.at(node)});
   declared.entity.resource = key_of(entry.user);
-  declarations.entities.push_back(std::move(declared));
+  declarations.add_entity(std::move(declared));
 }
 
 struct EntryType {
@@ -293,22 +295,28 @@ void read_entity_entry(ResourceKind kind, const Node& node,
                        const std::optional<std::string>& cluster, ReadContext& context,
                        Declarations& declarations) {
   const EntryType& type = *find_by(entry_types, kind, &EntryType::kind);
+  for (const auto& name : only_on)
+    context.spend(Counted::inherited_values, count_as_values(name.value), node);
   EntityEntry common{.kind = kind,
                      .spec = {.where = context.at(node)},
                      .only_on = {only_on.begin(), only_on.end()}};
   if (!read_keys(node, entity_keys, type.what, common, context, map_kind_of(kind))) return;
   for (const auto& name : common.only_on) declarations.clusters.emplace(name.value, name.where);
-  const auto declare = [&](const EntityEntry& entry, Declarations& into) {
+  const auto declare = [&](const EntityEntry& entry, EntityDeclaration declared,
+                           Declarations& into) {
     check_ignored_configs(entry.spec.config, context.collector);
-    type.declare(node, entry,
-                 {entry.spec, transformed(entry.only_on, &Located<std::string>::value)}, context,
-                 into);
+    declared.entity = entry.spec;
+    type.declare(node, entry, std::move(declared), context, into);
   };
-
-  std::optional<EntityEntry> chosen;
+  EntityDeclaration declared{{}, transformed(common.only_on, &Located<std::string>::value)};
   const Node* clusters = node.find("clusters");
-  for (const yaml::Entry& differences :
-       clusters ? clusters->entries() : std::span<const yaml::Entry>()) {
+  if (!clusters) return declare(common, std::move(declared), declarations);
+
+  const size_t copied_values = count_values(node) - count_values(*clusters) + only_on.size();
+  const auto differing = std::make_shared<std::set<std::string>>();
+  std::optional<EntityEntry> chosen;
+  for (const yaml::Entry& differences : read_named_entries(*clusters, "clusters", context)) {
+    context.spend(Counted::inherited_values, copied_values, differences.key);
     EntityEntry entry = common;
     read_keys(differences.value, entity_keys, "a cluster's differences", entry, context,
               map_kind_of(kind) | in_entity_cluster);
@@ -316,12 +324,17 @@ void read_entity_entry(ResourceKind kind, const Node& node,
     if (name) declarations.clusters.emplace(*name, context.at(differences.key));
     if (name && name == cluster) {
       chosen = std::move(entry);
+    } else if (name && context.keeps_every_cluster &&
+               (declared.only_on.empty() || contains(declared.only_on, *name))) {
+      differing->emplace(*name);
+      declare(entry, {{}, {std::string(*name)}}, declarations);
     } else {
-      Declarations discarded;
-      declare(entry, discarded);
+      Declarations discarded{declarations.budget};
+      declare(entry, {}, discarded);
     }
   }
-  declare(chosen ? *chosen : common, declarations);
+  declared.replaced_on = differing;
+  declare(chosen ? *chosen : common, std::move(declared), declarations);
 }
 
 KeyList entity_key_list(ResourceKind kind, KeyLevel level) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
-#include "spec/reading/inheritance.h"
+#include "spec/reading/budget.h"
 
 namespace topickeeper::spec {
 namespace {
@@ -54,6 +54,9 @@ void merge_config(const Layer& layer, DesiredConfig& config) {
 size_t count_values(const Layer& layer) {
   size_t count =
       layer.brokers ? layer.brokers->value.size() * sizeof(BrokerId) / bytes_per_value : 0;
+  count += layer.allow.size() + layer.description.size() / bytes_per_value;
+  if (layer.assignment)
+    count += layer.assignment->value.size() * layer.assignment->value.front().size();
   for (const auto& [key, declared] : layer.config)
     count += count_as_values(key + declared.value.value_or(""));
   for (const auto& [label, value] : layer.labels) count += count_as_values(label + value);

@@ -99,7 +99,7 @@ TopicEntry read_entry(const Node& node, std::string_view what, MapKinds map_kind
   read_keys(node, topic_keys, what, entry.common, context, map_kind);
   const Node* clusters = node.find("clusters");
   if (!clusters || !expect(*clusters, Kind::map, "a map of clusters", context)) return entry;
-  for (const yaml::Entry& cluster : clusters->entries()) {
+  for (const yaml::Entry& cluster : read_named_entries(*clusters, "clusters", context)) {
     Layer layer;
     read_keys(cluster.value, topic_keys, "a cluster's differences", layer, context,
               map_kind | in_cluster_values);

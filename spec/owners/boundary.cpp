@@ -48,9 +48,10 @@ bool reaches_internal_topic(const BoundedNames& names, const Settings& settings)
          is_reached(default_store_topic);
 }
 
-bool is_held_by(const BoundedNames& names, const Owner& owner) {
-  const OwnedNames& owned = owner.*names.list;
-  return names.is_prefix ? owned.contains_prefix(names.name) : owned.contains(names.name);
+// Precondition: the settings have owners. They all share one index.
+NameOwners::Owners holders_of(const BoundedNames& names, const Settings& settings) {
+  const NameOwners& owners = *(settings.owners.begin()->second.*names.list).owners;
+  return names.is_prefix ? owners.of_prefix(names.name) : owners.of(names.name);
 }
 
 // "billing" and "billing.orders" are named after User:billing.
@@ -70,20 +71,24 @@ bool grants_own_resource(const ResourceKey& resource, const Settings& settings) 
   const std::string_view role = acl->type == "group" ? "consumer" : "producer";
   if (acl->operation != "describe" && !contains(role_operations(role, acl->type), acl->operation))
     return false;
-  bool is_claimed = false;
-  for (const auto& [name, owner] : settings.owners) {
-    if (!is_held_by(*names, owner)) continue;
-    if (owner.principals.contains(acl->principal)) return true;
-    is_claimed = true;
-  }
-  return !is_claimed && !names->is_prefix && is_named_after(acl->name, acl->principal);
+  const NameOwners::Owners holders = holders_of(*names, settings);
+  if (holders.empty()) return !names->is_prefix && is_named_after(acl->name, acl->principal);
+  return std::ranges::any_of(
+      holders_of({&Owner::principals, "principals", acl->principal}, settings),
+      [&](std::string_view owner) { return holders.contains(owner); });
 }
 
 }  // namespace
 
-bool is_inside_boundary(const ResourceKey& resource, const Owner& owner, const Settings& settings) {
+NameOwners::Owners boundary_owners(const ResourceKey& resource, const Settings& settings) {
+  if (settings.owners.empty()) return {};
   const auto names = bounded_names(resource);
-  return names && is_held_by(*names, owner) && !reaches_internal_topic(*names, settings);
+  if (!names || reaches_internal_topic(*names, settings)) return {};
+  return holders_of(*names, settings);
+}
+
+bool is_inside_boundary(const ResourceKey& resource, const Owner& owner, const Settings& settings) {
+  return boundary_owners(resource, settings).contains(owner.name);
 }
 
 Authority authority_over(const ResourceKey& resource, const Owner& owner,
@@ -94,12 +99,8 @@ Authority authority_over(const ResourceKey& resource, const Owner& owner,
 }
 
 std::string boundary_owner(const ResourceKey& resource, const Settings& settings) {
-  const auto names = bounded_names(resource);
-  if (!names || reaches_internal_topic(*names, settings)) return "";
-  for (const auto& [name, owner] : settings.owners) {
-    if (is_held_by(*names, owner)) return name;
-  }
-  return "";
+  const NameOwners::Owners owners = boundary_owners(resource, settings);
+  return owners.empty() ? "" : std::string(*owners.begin());
 }
 
 Error describe_outside(const ResourceKey& resource, const std::string& name,

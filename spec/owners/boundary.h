@@ -22,7 +22,10 @@ Authority authority_over(const ResourceKey& resource, const Owner& owner, const 
 // Whether the owner's globs give it the resource. Being an admin does not count.
 bool is_inside_boundary(const ResourceKey& resource, const Owner& owner, const Settings& settings);
 
-// The first owner that has the resource inside its boundary. Empty if none has.
+// The owners that have the resource inside their boundaries.
+NameOwners::Owners boundary_owners(const ResourceKey& resource, const Settings& settings);
+
+// The first of them. Empty if there is none.
 std::string boundary_owner(const ResourceKey& resource, const Settings& settings);
 
 // The principal, if the resource is an ACL that allows it a topic inside the owner's boundary.

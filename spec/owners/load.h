@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "spec/file_sets.h"
 #include "spec/load.h"
 #include "spec/source/search.h"
 
@@ -26,15 +27,22 @@ Result<ByName<OwnerFiles>> select_owner_paths(const FileTree& tree, const LoadRe
 Result<ByName<OwnerFiles>> find_owner_files(const FileTree& tree, const LoadRequest& request,
                                             const Settings& settings);
 
-// The files of every owner, in the order that `load_owner_files` needs.
+// The files of every owner, in the order that `file_sets_of` describes.
 std::vector<std::string> paths_of(const ByName<OwnerFiles>& owners);
 
 struct OwnerManifests : LoadResult {
   bool is_selected = true;
 };
 
-// The `desired` of an owner whose manifests have errors is empty.
-ByName<OwnerManifests> load_owner_files(const ByName<OwnerFiles>& owners,
-                                        std::vector<SourceFile> files, const LoadRequest& request);
+std::vector<spec::FileSet> file_sets_of(const ByName<OwnerFiles>& owners);
+
+// `sets` has what was read for each owner. The `desired` of one whose manifests have errors is
+// empty.
+ByName<OwnerManifests> select_owner_manifests(const ByName<OwnerFiles>& owners,
+                                              std::vector<spec::DeclaredSet> sets,
+                                              const LoadRequest& request);
+
+// Fails if together they pass the limits for all owners.
+Result<void> check_owners_together(const ByName<OwnerManifests>& manifests);
 
 }  // namespace topickeeper

@@ -1,8 +1,9 @@
 #include "spec/owners/owned_names.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "base/text.h"
+#include "base/lookup.h"
 
 namespace topickeeper {
 namespace {
@@ -25,40 +26,50 @@ bool may_overlap(std::string_view a, std::string_view b) {
          agree(a.rbegin(), a.rend(), b.rbegin(), b.rend());
 }
 
-// The highest specificity among the globs that pass `test`, or -1 if none does.
-ptrdiff_t best_among(std::span<const std::string> globs, const auto& test) {
-  ptrdiff_t best = -1;
-  for (const std::string& glob : globs) {
-    if (test(glob)) best = std::max(best, specificity(glob));
-  }
-  return best;
-}
-
 }  // namespace
 
-void OwnedNames::yield_to(std::span<const std::string> others) {
-  for (const std::string& other : others) {
-    const auto may_lose = [&](const std::string& own) {
-      return may_overlap(own, other) && specificity(other) > specificity(own);
-    };
-    if (std::ranges::any_of(globs, may_lose)) rivals.push_back(other);
+NameOwners::NameOwners(std::vector<Glob> globs) : globs_(std::move(globs)) {
+  // The index keeps this order, so each of its answers starts with the most specific glob.
+  std::ranges::stable_sort(globs_, std::greater(),
+                           [](const Glob& glob) { return specificity(glob.text); });
+  index_ = GlobIndex(transformed(globs_, &Glob::text));
+}
+
+NameOwners::Owners NameOwners::of(std::string_view name) const {
+  Owners owners;
+  const std::vector<size_t> matches = index_.matching(name);
+  for (const size_t match : matches) {
+    if (specificity(globs_[match].text) < specificity(globs_[matches.front()].text)) break;
+    owners.insert(globs_[match].owner);
   }
+  return owners;
 }
 
-bool OwnedNames::contains(std::string_view name) const {
-  const auto matches = [&](const std::string& glob) { return matches_glob(glob, name); };
-  const ptrdiff_t own = best_among(globs, matches);
-  return own >= 0 && own >= best_among(rivals, matches);
-}
-
-bool OwnedNames::contains_prefix(std::string_view prefix) const {
-  const ptrdiff_t own = best_among(globs, [&](const std::string& glob) {
-    return glob.ends_with('*') && matches_glob(glob, prefix);
-  });
+NameOwners::Owners NameOwners::of_prefix(std::string_view prefix) const {
+  std::vector<size_t> covering = index_.matching(prefix);
+  std::erase_if(covering, [&](size_t match) { return !globs_[match].text.ends_with('*'); });
+  Owners owners;
+  if (covering.empty()) return owners;
   const std::string names = std::string(prefix) + "*";
-  return own >= 0 && own >= best_among(rivals, [&](const std::string& glob) {
-                       return may_overlap(glob, names);
-                     });
+  const std::vector<size_t> rivals = index_.agreeing_with(prefix);
+  const auto keeps_every_name = [&](const Glob& own) {
+    for (const size_t position : rivals) {
+      const Glob& rival = globs_[position];
+      if (specificity(rival.text) <= specificity(own.text)) break;
+      if (rival.owner != own.owner && may_overlap(rival.text, names)) return false;
+    }
+    return true;
+  };
+  for (const size_t match : covering) {
+    if (keeps_every_name(globs_[match])) owners.insert(globs_[match].owner);
+  }
+  return owners;
+}
+
+NameOwners::Owners NameOwners::matching(std::string_view name) const {
+  Owners owners;
+  for (const size_t match : index_.matching(name)) owners.insert(globs_[match].owner);
+  return owners;
 }
 
 }  // namespace topickeeper

@@ -5,8 +5,25 @@
 
 namespace topickeeper::spec {
 
+size_t count_values(const EntityDeclaration& declared) {
+  size_t count = declared.entity.allow.size();
+  for (const std::string& cluster : declared.only_on) count += count_as_values(cluster);
+  for (const auto& [label, value] : declared.labels) count += count_as_values(label + value);
+  return count;
+}
+
+void Declarations::add_entity(EntityDeclaration declared) {
+  const EntitySpec& entity = declared.entity;
+  budget->spend(Counted::resources, 1, entity.where);
+  budget->spend(Counted::inherited_values,
+                count_values(declared) + entity.resource.name.size() / bytes_per_value,
+                entity.where);
+  entities.push_back(std::move(declared));
+}
+
 void Declarations::add(Declarations more) {
   const auto append = [](auto& all, auto& items) {
+    if (all.empty()) return all.swap(items);
     std::ranges::move(items, std::back_inserter(all));
   };
   append(files, more.files);

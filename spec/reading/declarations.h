@@ -1,13 +1,17 @@
 #pragma once
 
+#include <functional>
 #include <list>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "cluster/resources/entities.h"
 #include "spec/desired.h"
 #include "spec/diagnostic_collector.h"
+#include "spec/reading/budget.h"
 
 namespace topickeeper::spec {
 
@@ -15,13 +19,20 @@ struct TopicDeclaration {
   TopicSpec topic;                                 // with the values for the chosen cluster
   std::vector<std::string> only_on{};              // empty: on every cluster
   std::vector<Located<std::string>> references{};  // titles of SharedValues, in order
+  // Gives its values for any cluster. Set only for a ClusterIndex, and only if they differ.
+  std::function<TopicSpec(const std::string& cluster)> on_cluster{};
 };
 
 struct EntityDeclaration {
   EntitySpec entity;
   std::vector<std::string> only_on{};  // empty: on every cluster
   ByName<std::string> labels{};        // for --selector
+  // Only for a ClusterIndex: the clusters on which another declaration takes the place of this one.
+  std::shared_ptr<const std::set<std::string>> replaced_on{};
 };
+
+// Of its waivers, clusters and labels, as `max_values` counts them.
+size_t count_values(const EntityDeclaration& declared);
 
 // Bindings that are not declared yet. A principal may still be empty.
 using AclList = std::vector<Located<AclBinding>>;
@@ -91,6 +102,7 @@ struct Kustomization {
 
 // Everything that the manifests declare, before a cluster or a selector is applied.
 struct Declarations {
+  LoadBudget* budget = nullptr;          // set while they are read
   std::vector<std::string> files{};      // the paths that were read
   std::list<TopicDeclaration> topics{};  // a list, because each is expensive to move
   std::vector<EntityDeclaration> entities{};
@@ -105,6 +117,9 @@ struct Declarations {
   bool lists_topics = false;                // even if the list is empty
   bool lists_entities = false;              // likewise
   bool has_supporting_document = false;     // such as a JulieOps plans file
+
+  // Appends an entity, and counts it and what it copies from its entry against the budget.
+  void add_entity(EntityDeclaration declared);
 
   // Appends what another file declares.
   void add(Declarations more);

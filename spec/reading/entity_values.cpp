@@ -82,6 +82,15 @@ void declare_acls(const Node& node, const AclRule& rule, const EntityDeclaration
   }
 }
 
+void declare_checked_binding(const AclBinding& acl, Location where, EntityDeclaration common,
+                             Declarations& declarations) {
+  EntitySpec& entity = common.entity;
+  entity.resource = key_of(acl);
+  entity.where = std::move(where);
+  for (const auto& [key, value] : acl_granted) entity.config.values[key] = {value, entity.where};
+  declarations.add_entity(std::move(common));
+}
+
 bool declare_binding(const Node& node, const AclBinding& acl, Location where,
                      const EntityDeclaration& common, ReadContext& context,
                      Declarations& declarations) {
@@ -89,10 +98,7 @@ bool declare_binding(const Node& node, const AclBinding& acl, Location where,
     context.error(node, valid.error());
     return false;
   }
-  EntitySpec& entity = declarations.entities.emplace_back(common).entity;
-  entity.resource = key_of(acl);
-  entity.where = std::move(where);
-  for (const auto& [key, value] : acl_granted) entity.config.values[key] = {value, entity.where};
+  declare_checked_binding(acl, std::move(where), common, declarations);
   return true;
 }
 

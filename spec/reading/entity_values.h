@@ -60,4 +60,8 @@ bool declare_binding(const Node& node, const AclBinding& acl, Location where,
 // Whether Kafka has such an entity, and such quotas for it.
 Result<void> check_quota(const QuotaEntity& quota, const DesiredConfig& config);
 
+// Declares a copy of `common` for a binding that has passed `check_acl`.
+void declare_checked_binding(const AclBinding& acl, Location where, EntityDeclaration common,
+                             Declarations& declarations);
+
 }  // namespace topickeeper::spec

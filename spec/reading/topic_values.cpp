@@ -89,6 +89,8 @@ std::optional<Located<Assignment>> read_assignment(const Node& node, ReadContext
   }
   Assignment assignment;
   if (is_text) {
+    // As a list, each partition would have counted.
+    if (context.budget) context.spend(Counted::values, static_cast<size_t>(count), node);
     for (const std::string_view ids : split(node.text(), ',')) {
       auto replicas = context.accept(node, parse_broker_ids(split(ids, ':')));
       if (!append_partition(assignment, std::move(replicas), node, context)) return std::nullopt;

@@ -86,8 +86,29 @@ std::vector<Located<std::string>> read_names(const Node& node, std::string_view 
   return names;
 }
 
+std::span<const yaml::Entry> read_named_entries(const Node& map, std::string_view plural,
+                                                ReadContext& context) {
+  if (map.entries().size() <= max_names) return map.entries();
+  context.error(map, {fmt::format("there are more than the limit of {} {}", max_names, plural)});
+  return {};
+}
+
+// Each is tried on every topic, and may be quoted in every refusal.
 std::vector<std::string> read_globs(const Node& node, ReadContext& context) {
-  return transformed(read_names(node, "a name or a glob", context), &Located<std::string>::value);
+  if (node.items().size() > max_names) {
+    context.error(node, {fmt::format("there are more than the limit of {} globs", max_names)});
+    return {};
+  }
+  std::vector<std::string> globs;
+  for (auto& [glob, where] : read_names(node, "a name or a glob", context)) {
+    if (glob.size() <= max_glob_bytes) {
+      globs.push_back(std::move(glob));
+    } else {
+      context.collector.error(
+          where, {fmt::format("this is longer than the limit of {} bytes", max_glob_bytes)});
+    }
+  }
+  return globs;
 }
 
 std::optional<std::string> read_config_text(const Node& node, ReadContext& context) {

@@ -13,6 +13,7 @@
 #include "base/result.h"
 #include "cluster/model.h"
 #include "spec/diagnostic_collector.h"
+#include "spec/reading/budget.h"
 #include "spec/yaml/tree.h"
 
 // Readers for simple values. For an invalid value, each reports an error and returns nothing.
@@ -22,7 +23,6 @@ using yaml::Kind;
 using yaml::Node;
 
 struct Profile;
-class InheritanceBudget;
 
 struct ReadContext {
   std::shared_ptr<const SourceFile> file;
@@ -30,7 +30,8 @@ struct ReadContext {
   std::span<const std::string> extra_configs{};   // globs
   std::span<const std::string> access_formats{};  // see `Settings`
   const ByName<std::shared_ptr<const Profile>>* profiles = nullptr;
-  InheritanceBudget* inheritance = nullptr;                 // set for manifests
+  LoadBudget* budget = nullptr;      // set for manifests
+  bool keeps_every_cluster = false;  // the declarations are for a ClusterIndex
   std::set<std::string, std::less<>> vendor_config_keys{};  // already warned about
 
   Location at(const Node& node) const {
@@ -38,6 +39,10 @@ struct ReadContext {
   }
   void error(const Node& node, Error problem) const {
     collector.error(at(node), std::move(problem));
+  }
+
+  void spend(Counted what, size_t amount, const Node& node) const {
+    budget->spend(what, amount, at(node));
   }
 
   // Reports the error, for a reader that then returns nothing.
@@ -75,6 +80,10 @@ std::span<const Node> read_list(const Node& node, std::string_view expected, Rea
 
 std::vector<Located<std::string>> read_names(const Node& node, std::string_view expected,
                                              ReadContext& context);
+
+// The entries of a map of clusters, owners or profiles. There are none if it passes `max_names`.
+std::span<const yaml::Entry> read_named_entries(const Node& map, std::string_view plural,
+                                                ReadContext& context);
 
 std::vector<std::string> read_globs(const Node& node, ReadContext& context);
 

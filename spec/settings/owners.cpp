@@ -1,10 +1,11 @@
 #include "spec/settings/owners.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <limits>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
+#include "spec/limits.h"
 #include "spec/reading/keys.h"
 #include "spec/settings/policy.h"
 #include "spec/settings/values.h"
@@ -92,10 +93,7 @@ void check_manifests_are_separate(const ByName<Owner>& owners, const Node& node,
   std::vector<OwnedPath> paths;
   for (const auto& [name, owner] : owners) {
     for (const std::string& path : owner.manifests) {
-      std::error_code ignored;
-      const std::string whole =
-          std::filesystem::absolute(std::filesystem::path(".") / path / "", ignored)
-              .lexically_normal();
+      const std::string whole = as_whole_folder(path);
       paths.push_back({whole.substr(0, whole.find_first_of("*?")), name, &path});
     }
   }
@@ -118,12 +116,13 @@ void check_manifests_are_separate(const ByName<Owner>& owners, const Node& node,
   }
 }
 
-void note_overlaps(ByName<Owner>& owners, OwnedNames Owner::*names) {
-  for (auto& [name, owner] : owners) {
-    for (const auto& [other_name, other] : owners) {
-      if (&other != &owner) (owner.*names).yield_to((other.*names).globs);
-    }
+void index_names(ByName<Owner>& owners, OwnedNames Owner::*names) {
+  std::vector<NameOwners::Glob> globs;
+  for (const auto& [name, owner] : owners) {
+    for (const std::string& glob : (owner.*names).globs) globs.push_back({glob, name});
   }
+  const auto index = std::make_shared<const NameOwners>(std::move(globs));
+  for (auto& [name, owner] : owners) (owner.*names).owners = index;
 }
 
 }  // namespace
@@ -136,10 +135,16 @@ ByName<Owner> read_owners(const Node& node, ReadContext& context) {
   if (!expect(node, Kind::map, "a map of owners", context)) return owners;
   if (node.entries().empty())
     context.error(node, {"'owners' names no owner", "add one, or remove it"});
-  for (const yaml::Entry& entry : node.entries()) {
+  for (const yaml::Entry& entry : read_named_entries(node, "owners", context)) {
     const auto name = read_name(entry.key, "an owner's name", context);
     Owner owner;
     if (!name || !read_keys(entry.value, owner_keys, "an owner", owner, context)) continue;
+    if (name->size() > max_owner_name_bytes) {
+      context.error(entry.key, {fmt::format("an owner's name is longer than the limit of {} bytes",
+                                            max_owner_name_bytes)});
+      continue;
+    }
+    owner.name = *name;
     if (!is_owner_name(*name)) {
       context.error(entry.key, {fmt::format("'{}' cannot be an owner's name", *name),
                                 "use no ',' or '/', and do not start with '.'"});
@@ -152,7 +157,7 @@ ByName<Owner> read_owners(const Node& node, ReadContext& context) {
   check_manifests_are_separate(owners, node, context);
   for (const auto names :
        {&Owner::topics, &Owner::groups, &Owner::transactional_ids, &Owner::principals})
-    note_overlaps(owners, names);
+    index_names(owners, names);
   return owners;
 }
 

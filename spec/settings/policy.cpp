@@ -3,6 +3,7 @@
 #include <charconv>
 #include <limits>
 
+#include "spec/limits.h"
 #include "spec/reading/keys.h"
 #include "spec/reading/topic_values.h"
 
@@ -101,6 +102,12 @@ KeyList config_bounds_key_list() { return list_keys(bound_keys); }
 
 Policy read_policy(const Node& node, ReadContext& context) {
   Policy policy;
+  const Node* exempt = node.find("exempt");
+  if (count_values(node) - (exempt ? count_values(*exempt) : 0) > max_policy_values) {
+    context.error(
+        node, {fmt::format("this policy has more than the limit of {} values", max_policy_values)});
+    return policy;
+  }
   read_keys(node, policy_keys, "a policy", policy, context);
   return policy;
 }

@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "spec/limits.h"
 #include "spec/native/entries.h"
 #include "spec/reading/entity_values.h"
 #include "spec/reading/keys.h"
@@ -32,7 +33,7 @@ void read_boolean_setting(const Node& value, Settings& settings, ReadContext& co
 void read_profiles_setting(const Node& value, Settings& settings, ReadContext& context) {
   if (!expect(value, Kind::map, "a map of profiles", context)) return;
   context.extra_configs = settings.extra_configs;
-  for (const yaml::Entry& entry : value.entries()) {
+  for (const yaml::Entry& entry : read_named_entries(value, "profiles", context)) {
     if (const auto name = read_name(entry.key, "a profile's name", context))
       settings.profiles[std::string(*name)] =
           std::make_shared<Profile>(read_profile(entry.value, context));
@@ -321,13 +322,41 @@ void note_written_values(const Node& map, const std::string& prefix, ByName<std:
   }
 }
 
+// Each value is kept with its whole path, for `SettingsFile::written`.
+size_t count_with_paths(const Node& node, size_t path_bytes) {
+  if (node.entries().empty()) return count_values(node) + path_bytes / bytes_per_value;
+  size_t count = 1;
+  for (const auto& [key, value] : node.entries()) {
+    if (!key.text().starts_with("x-"))
+      count += 1 + count_with_paths(value, path_bytes + key.text().size());
+  }
+  return count;
+}
+
+// Each cluster gets a copy of the top level, but shares the profiles.
+bool check_settings_size(const Node& document, ReadContext& context) {
+  size_t copied = 0;
+  for (const auto& [key, value] : document.entries()) {
+    if (key.text() == "clusters" || key.text().starts_with("x-")) continue;
+    copied += key.text() == "profiles" ? value.entries().size() : count_values(value);
+  }
+  const Node* clusters = document.find("clusters");
+  const size_t copies = clusters ? clusters->entries().size() : 0;
+  if (count_with_paths(document, 0) + copies * copied <= max_settings_values) return true;
+  context.error(document, {fmt::format("the settings have more than the limit of {} values",
+                                       max_settings_values),
+                           "the top-level keys count again for each cluster"});
+  return false;
+}
+
 void read_settings_document(const Node& document, SettingsFile& file, ReadContext& context) {
+  if (!check_settings_size(document, context)) return;
   read_settings_map(document, "a map of settings", at_top, file.common, context);
   if (const Node* profiles = document.find("profiles"))
     read_profiles_setting(*profiles, file.common, context);
   const Node* clusters = document.find("clusters");
   if (!clusters) return;
-  for (const yaml::Entry& entry : clusters->entries()) {
+  for (const yaml::Entry& entry : read_named_entries(*clusters, "clusters", context)) {
     Settings settings = file.common;
     // A cluster's own address replaces the common one, even if that is for the other back end.
     if (entry.value.find("zookeeper") || entry.value.find("bootstrapServer")) {

@@ -46,6 +46,7 @@ struct Budget {
 
 // An entry of `owners`: one team's manifests, and what they may touch.
 struct Owner {
+  std::string name{};
   std::vector<std::string> manifests{};
   bool is_admin = false;  // it has no boundary
   OwnedNames topics{};

@@ -25,7 +25,8 @@ FileTree::Entry CommitTree::look_up(const std::string& path) const {
   if (entry->kind == GitTree::Kind::submodule)
     return {Kind::missing, target, "submodules are not fetched"};
   if (entry->kind == GitTree::Kind::folder) return {Kind::folder, target};
-  if (entry->size <= spec::max_file_bytes) return {Kind::file, target};
+  if (entry->size <= spec::max_file_bytes)
+    return {.kind = Kind::file, .identity = target, .size = entry->size};
   return {Kind::file, target, "it is larger than the limit of " + exact_size(spec::max_file_bytes)};
 }
 

@@ -114,7 +114,8 @@ FileTree::Entry DiskTree::look_up(const std::string& path) const {
   if (S_ISDIR(info.st_mode)) entry.kind = Kind::folder;
   if (!S_ISREG(info.st_mode)) return entry;
   entry.kind = Kind::file;
-  if (static_cast<size_t>(info.st_size) > spec::max_file_bytes)
+  entry.size = static_cast<size_t>(info.st_size);
+  if (entry.size > spec::max_file_bytes)
     entry.problem = "it is larger than the limit of " + exact_size(spec::max_file_bytes);
   if (::faccessat(AT_FDCWD, location.c_str(), R_OK, AT_EACCESS) != 0 && errno == EACCES)
     entry.problem = cause();

@@ -30,6 +30,7 @@ class FileTree {
     // Why it cannot be read. It is always set for a missing path or a bad link.
     std::optional<std::string> problem{};
     bool leaves_repository = false;  // a link that works here, but would not in a commit
+    size_t size = 0;                 // of a file
   };
 
   virtual ~FileTree() = default;

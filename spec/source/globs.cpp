@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "spec/limits.h"
 #include "spec/source/file_names.h"
 
 namespace topickeeper::spec {
@@ -50,6 +51,9 @@ bool name_globs_overlap(std::string_view a, std::string_view b) {
 
 Result<void> add_children(const FileTree& tree, const std::string& folder,
                           std::string_view name_glob, std::vector<std::string>& paths) {
+  // Links to folders multiply the paths with each wildcard.
+  if (paths.size() > max_glob_paths)
+    return fail("a glob finds more than the limit of {} paths", max_glob_paths);
   const std::string listed = folder.empty() ? "." : folder;
   if (tree.look_up(listed).kind != FileTree::Kind::folder) return {};
   return tree.list(listed).map([&](const std::vector<std::string>& children) {

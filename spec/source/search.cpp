@@ -6,6 +6,8 @@
 #include <span>
 
 #include "base/text.h"
+#include "base/units.h"
+#include "spec/limits.h"
 #include "spec/settings/resolve.h"
 #include "spec/source/file_names.h"
 #include "spec/source/globs.h"
@@ -45,6 +47,10 @@ class ManifestSearch {
   }
 
   ManifestFiles result() && {
+    if (const auto within = check_manifest_files(found_.paths.size(), found_.bytes); !within) {
+      found_.collector.error({}, within.error());
+      return {.collector = std::move(found_.collector)};
+    }
     std::ranges::sort(found_.paths);
     if (found_.paths.empty() && found_.incomplete && !found_.collector.has_errors())
       found_.collector.error({}, {"no manifests found, since " + *found_.incomplete});
@@ -109,6 +115,7 @@ class ManifestSearch {
     if (!first_visit(entry)) return;
     if (entry.problem) return cannot_read(path, *entry.problem);
     found_.paths.push_back(path);
+    found_.bytes += entry.size;
   }
 
   void add_folder(const std::string& path, const FileTree::Entry& entry) {
@@ -180,6 +187,17 @@ class ManifestSearch {
 
 namespace topickeeper {
 
+Result<void> check_manifest_files(size_t count, size_t bytes, int factor) {
+  const size_t most_files = spec::max_total_files * static_cast<size_t>(factor);
+  const size_t most_bytes = spec::max_total_bytes * static_cast<size_t>(factor);
+  if (count <= most_files && bytes <= most_bytes) return {};
+  return fail(Error{fmt::format("{} are more than the limit of {}",
+                                factor == 1 ? "the manifests" : "all owners' manifests",
+                                count > most_files ? fmt::format("{} files", most_files)
+                                                   : exact_size(static_cast<int64_t>(most_bytes))),
+                    "list what is not a manifest under 'exclude' in topickeeper.yaml"});
+}
+
 std::string find_settings_file(const FileTree& tree, const std::vector<std::string>& folders) {
   for (const std::filesystem::path folder : folders) {
     for (const std::string_view name : spec::settings_names) {
@@ -192,6 +210,9 @@ std::string find_settings_file(const FileTree& tree, const std::vector<std::stri
 Result<SourceFile> read_settings_file(const FileTree& tree, const std::string& path,
                                       Diagnostics& diagnostics) {
   if (spec::has_settings_name(path)) {
+    // Nobody may have asked for it, and reading a pipe could block for ever.
+    if (tree.look_up(path).kind == FileTree::Kind::special)
+      return fail("cannot read {}: it is not a regular file", path);
     const std::string other = spec::alternate_settings_path(path);
     const FileTree::Entry entry = tree.look_up(other);
     if (entry.kind != FileTree::Kind::missing && entry.identity != tree.look_up(path).identity) {

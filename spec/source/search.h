@@ -25,7 +25,11 @@ struct ManifestFiles {
   std::vector<std::string> paths{};         // sorted, each file once, and no settings file
   std::optional<std::string> incomplete{};  // as in `Desired`
   spec::DiagnosticCollector collector{};
+  size_t bytes = 0;  // of `paths`, apart from pipes
 };
+
+// Fails if this many files, of this size in all, pass `factor` times the limits.
+Result<void> check_manifest_files(size_t count, size_t bytes, int factor = 1);
 
 // Finds the manifest files at or below `paths`. Anything that cannot be searched is an error or
 // makes the result incomplete, since its topics would otherwise look undeclared. Warns about any

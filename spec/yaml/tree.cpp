@@ -1,5 +1,7 @@
 #include "spec/yaml/tree.h"
 
+#include <algorithm>
+
 #include "base/text_decoding.h"
 #include "base/units.h"
 #include "spec/limits.h"
@@ -57,6 +59,11 @@ Tree parse(SourceFile raw, DiagnosticCollector& collector) {
     collector.error({file}, decoded.error());
     return tree;
   }
+  if (std::ranges::count(decoded->text, '\n') > max_lines) {
+    collector.error({file},
+                    {fmt::format("the file has more than the limit of {} lines", max_lines)});
+    return tree;
+  }
   file->text = std::move(decoded->text);
   if (decoded->was_windows_1252) {
     collector.warning({file},
@@ -71,6 +78,7 @@ Tree parse(SourceFile raw, DiagnosticCollector& collector) {
   }
   // From here on, the text is used only for the excerpts in diagnostics.
   redact_unknown_lines(*file);
+  index_text(*file);
   return tree;
 }
 

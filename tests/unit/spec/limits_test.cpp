@@ -18,7 +18,7 @@ TEST(Limits, CountWhatTopicsInheritFromDefaults) {
   const std::string defaults = "defaults: {labels: {a: " + long_text + "}}\ntopics:\n";
   EXPECT_FALSE(has_errors(load_text(defaults + repeated(10, "- name: t", "\n")).diagnostics));
   expect_mistakes({{defaults + repeated(20'000, "- name: t", "\n"),
-                    "3:3 the topics inherit more than the limit of 4000000 values"}});
+                    "3:3 the manifests inherit more than the limit of 4000000 values"}});
 }
 
 TEST(Limits, CountWhatTopicsInheritAcrossFiles) {
