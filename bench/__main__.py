@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from bench import admin_writes, balance, daemon, kafka_tools, owners, relocation, zookeeper
+from bench import admin_writes, balance, daemon, kafka_tools, owners, relocation, scaling, zookeeper
 from bench.measure import Figure
 
 # Each takes an empty scratch folder.
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "zookeeper-apply": zookeeper.apply,
     "zookeeper-scale": zookeeper.scale,
     "owners": owners.plan,
+    "scaling": scaling.run,
     "admin-api": kafka_tools.over_admin_api,
     "admin-writes": admin_writes.run,
     "zookeeper-describe": kafka_tools.over_zookeeper,

@@ -1,6 +1,7 @@
 """Times commands against each other."""
 
 import os
+import resource
 import statistics
 import subprocess
 import time
@@ -73,21 +74,33 @@ def compare(
     }
 
 
-def run_once(command: Work, folder: Path, output: Path = Path(os.devnull)) -> Cost:
-    """A function is only timed: its CPU time and memory are given as 0."""
+def run_once(command: Work, folder: Path, output: Path = Path(os.devnull), status: int = 0) -> Cost:
+    """A function is only timed: its CPU time and memory are given as 0.
+
+    A command must exit with `status`.
+    """
     started = time.perf_counter()
     if callable(command):
         command()
         return Cost(time.perf_counter() - started, 0, 0)
     # GNU time is the parent because a child's peak starts from its parent's, and Python's is high.
     report = folder / "resource-use"
+    cpu_before = _children_cpu_seconds()
     with output.open("wb") as stdout:
-        subprocess.run(
-            ["/usr/bin/time", "--format=%U %S %M", f"--output={report}", *command],
+        done = subprocess.run(
+            ["/usr/bin/time", "--quiet", "--format=%M", f"--output={report}", *command],
             cwd=folder,
             stdout=stdout,
-            check=True,
+            stderr=subprocess.PIPE,
+            check=False,
         )
     seconds = time.perf_counter() - started
-    user, system, peak_kib = map(float, report.read_text().split())
-    return Cost(seconds, user + system, peak_kib / 1024)
+    if done.returncode != status:
+        raise RuntimeError(f"{command} exited with {done.returncode}: {done.stderr[-2000:]!r}")
+    return Cost(seconds, _children_cpu_seconds() - cpu_before, int(report.read_text()) / 1024)
+
+
+def _children_cpu_seconds() -> float:
+    """GNU time rounds down to 10 ms, which is too coarse for a ratio of short runs."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
