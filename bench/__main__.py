@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "admin-writes": admin_writes.run,
     "zookeeper-describe": kafka_tools.over_zookeeper,
     "daemon": daemon.run,
+    "daemon-scale": daemon.scale,
     "relocation-time": relocation.time_planning,
     "move-time": relocation.time_moving,
     "relocation-copies": relocation.count_copies,

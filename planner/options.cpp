@@ -1,5 +1,6 @@
 #include "planner/options.h"
 
+#include "base/lookup.h"
 #include "base/text.h"
 #include "cluster/resources/topic_name.h"
 #include "cluster/store/entries.h"
@@ -8,12 +9,43 @@ namespace topickeeper {
 
 bool Scope::selects(std::string_view topic) const {
   return (only.empty() || matches_any_glob(only, topic)) &&
-         (!resources || resources->contains(topic_key(std::string(topic))));
+         (!resources || resources->contains(topic_key(std::string(topic)))) &&
+         (!changed || changed->topics.contains(topic));
 }
 
 bool Scope::selects(const ResourceKey& resource) const {
   if (resource.kind == ResourceKind::topic) return selects(resource.name);
-  return only.empty() && (!resources || resources->contains(resource));
+  return only.empty() && (!resources || resources->contains(resource)) &&
+         (!changed || changed->entity_kinds.contains(resource.kind));
+}
+
+std::vector<const TopicSpec*> Scope::topics_in(const Desired& desired) const {
+  std::vector<const TopicSpec*> specs =
+      changed ? transformed(changed->topics,
+                            [&](const std::string& name) { return desired.find(name); })
+              : transformed(desired.topics, [](const TopicSpec& spec) { return &spec; });
+  std::erase_if(specs, [&](const TopicSpec* spec) { return !spec || !selects(spec->name); });
+  return specs;
+}
+
+std::vector<const EntitySpec*> Scope::entities_in(const Desired& desired) const {
+  std::vector<const EntitySpec*> specs;
+  if (changed && changed->entity_kinds.empty()) return specs;
+  for (const EntitySpec& spec : desired.entities) {
+    if (selects(spec.resource)) specs.push_back(&spec);
+  }
+  return specs;
+}
+
+std::vector<const ByName<TopicState>::value_type*> Scope::changed_topics_in(
+    const State& state) const {
+  if (!changed) return transformed(state.topics, [](const auto& topic) { return &topic; });
+  std::vector<const ByName<TopicState>::value_type*> topics;
+  for (const std::string& name : changed->topics) {
+    if (const auto found = state.topics.find(name); found != state.topics.end())
+      topics.push_back(&*found);
+  }
+  return topics;
 }
 
 PlanOptions PlanOptions::for_command(Settings settings) {

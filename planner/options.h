@@ -20,15 +20,37 @@ enum class PlanBasis {
   live,      // a cluster, or a snapshot of one
 };
 
+// The part of the cluster that is planned again after an earlier plan of everything.
+struct ChangedResources {
+  std::set<std::string, std::less<>> topics{};
+  std::set<ResourceKind> entity_kinds{};  // all entities of a kind are read at once
+
+  bool empty() const { return topics.empty() && entity_kinds.empty(); }
+};
+
 struct Scope {
   std::vector<std::string> only{};  // if not empty, only the topics that match these globs
   std::optional<std::set<ResourceKey>> resources{};  // if set, only these
   bool finishes_moves = true;                        // resume the moves that an earlier run left
   PlanBasis basis = PlanBasis::live;
+  // If set, the plan has what a plan of everything would have for these resources, and no warning
+  // about the whole cluster. Only `scope_of_changes` knows which sets can be planned like that.
+  std::optional<ChangedResources> changed{};
 
   bool selects(std::string_view topic) const;
   bool selects(const ResourceKey& resource) const;
+  // Whether the run leaves the other resources to someone else.
   bool is_narrowed() const { return resources || !only.empty(); }
+
+  // These take time in proportion to `changed`, if that is set.
+  std::vector<const TopicSpec*> topics_in(const Desired& desired) const;
+  std::vector<const EntitySpec*> entities_in(const Desired& desired) const;
+  void for_each(const Desired& desired, const auto& visit) const {
+    for (const TopicSpec* spec : topics_in(desired)) visit(*spec);
+    for (const EntitySpec* spec : entities_in(desired)) visit(*spec);
+  }
+  // The live topics among `changed`, or all of them if that is not set.
+  std::vector<const ByName<TopicState>::value_type*> changed_topics_in(const State& state) const;
 };
 
 // What a run permits in addition to the rules that `allow` names.

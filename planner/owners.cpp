@@ -25,22 +25,22 @@ void add_stopped_owners(const Desired& desired, const Settings& settings, Plan& 
 }
 
 void add_unmanaged(const Desired& desired, const Orphans& orphans, const State& state,
-                   const Settings& settings, Plan& plan) {
+                   const PlanOptions& options, Plan& plan) {
   const auto add = [&](const ResourceKey& resource) {
     if (desired.mentions(resource) || orphans.verified.contains(resource) ||
         orphans.unverified.contains(resource))
       return;
-    std::string owner = boundary_owner(resource, settings);
+    std::string owner = boundary_owner(resource, options.settings);
     if (is_read_whole(owner, desired)) plan.unmanaged.push_back({resource, std::move(owner)});
   };
-  for (const auto& [name, topic] : state.topics) {
-    if (!topic.deleting) add(topic_key(name));
+  for (const auto* live : options.scope.changed_topics_in(state)) {
+    if (!live->second.deleting) add(topic_key(live->first));
   }
   const auto all_acls = state.config_of(all_of_kind(ResourceKind::acl));
   // Either code means that the cluster has no authorizer. A snapshot keeps no codes.
   const bool expects_acls = !all_acls && all_acls.error().code != ErrorCode::disabled &&
                             all_acls.error().code != ErrorCode::not_found && !state.snapshot_age;
-  if (expects_acls)
+  if (expects_acls && !options.scope.changed)
     plan.warnings.push_back({{}, "unmanaged ACLs are not listed: " + all_acls.error().message});
   for (const auto& [resource, config] : state.configs) {
     if (resource.kind == ResourceKind::acl && config && !config->empty()) add(resource);
@@ -96,9 +96,9 @@ void add_owners(const Desired& desired, const Orphans& orphans, const State& sta
   const Settings& settings = options.settings;
   if (desired.owners.empty()) return;
   plan.has_owners = true;
-  add_stopped_owners(desired, settings, plan);
+  if (!options.scope.changed) add_stopped_owners(desired, settings, plan);
   sort_out_claims(plan);
-  if (lists_unmanaged(desired, options)) add_unmanaged(desired, orphans, state, settings, plan);
+  if (lists_unmanaged(desired, options)) add_unmanaged(desired, orphans, state, options, plan);
   for (const auto& [resource, owner, rule, why, where] : desired.rejected) {
     if (options.scope.selects(resource))
       plan.refusals.push_back({resource, rule, why.message, why.hint, where, owner, owner});

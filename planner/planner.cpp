@@ -44,8 +44,6 @@ class Planner {
         options_(options),
         resumption_(resume_moves(desired_, state, options)),
         projected_state_(resumption_.projected_state ? *resumption_.projected_state : state),
-        placer_(projected_state_, options.drained(), excluded_brokers(desired, state, options),
-                disk_room(state, options.settings.max_disk_use)),
         plan_{.cluster_id = state.cluster_id,
               .warnings = run_warnings(desired, state, options),
               .snapshot_age = state.snapshot_age} {}
@@ -72,17 +70,26 @@ class Planner {
   }
 
  private:
+  // It counts every replica in the cluster, so it is made only for a plan that places some.
+  ReplicaPlacer& placer() {
+    if (!placer_) {
+      placer_.emplace(projected_state_, options_.drained(),
+                      excluded_brokers(desired_, live_, options_),
+                      disk_room(live_, options_.settings.max_disk_use));
+    }
+    return *placer_;
+  }
+
   std::vector<ResourceDiff> unpaused_diffs() {
     const Pauses pauses(live_, options_);
     std::vector<ResourceDiff> diffs;
-    diffs.reserve(desired_.topics.size() + desired_.entities.size());
+    if (!options_.scope.changed) diffs.reserve(desired_.topics.size() + desired_.entities.size());
     std::set<std::pair<ResourceKey, std::string_view>> rejected;
     for (const RejectedDeclaration& one : desired_.rejected)
       rejected.emplace(one.resource, one.owner);
-    desired_.for_each([&](const auto& spec) {
+    options_.scope.for_each(desired_, [&](const auto& spec) {
       if (spec.presence == Presence::unmanaged) return;
       ResourceDiff diff = diff_of(spec, projected_state_, options_.settings);
-      if (!options_.scope.selects(diff.resource)) return;
       if (!rejected.empty() && rejected.contains({diff.resource, diff.owner}))
         return withheld_.add(diff);
       const auto paused = pauses.describe(diff.resource, diff.topic.spec);
@@ -107,8 +114,9 @@ class Planner {
     for (const EvaluatedDiff& item : evaluated) {
       if (item.is_approved() && item.diff.topic.spec) topics.push_back(&item.diff);
     }
-    PlannedMoves moves = plan_moves(
-        {desired_, live_, projected_state_, resumption_, options_, topics, context}, placer_);
+    const MoveInputs move_inputs{desired_, live_,  projected_state_, resumption_,
+                                 options_, topics, context};
+    PlannedMoves moves = may_move(move_inputs) ? plan_moves(move_inputs, placer()) : PlannedMoves();
     append(plan_.refusals, std::move(moves.refusals));
     append(plan_.warnings, std::move(moves.warnings));
     adds_replicas_ = std::ranges::any_of(moves.actions, [](const auto& entry) {
@@ -166,7 +174,7 @@ class Planner {
       const ActionContext inputs{
           .state = live_,
           .options = options_,
-          .placer = placer_,
+          .placer = [this]() -> ReplicaPlacer& { return placer(); },
           .changed_defaults = changed_defaults_,
           .allowed = diff.deletes() ? allowed_rules(diff, context) : std::set<Rule>(),
           .accepted_losses = item.verdict.accepted_losses,
@@ -217,8 +225,8 @@ class Planner {
   // get a resource pruned later.
   void disown_unmanaged() {
     std::map<ResourceKey, std::string> to_disown = orphans_.to_disown;
-    desired_.for_each([&](const auto& spec) {
-      if (spec.presence == Presence::unmanaged && options_.scope.selects(key_of(spec)))
+    options_.scope.for_each(desired_, [&](const auto& spec) {
+      if (spec.presence == Presence::unmanaged)
         to_disown[key_of(spec)] = spec.owner.empty() ? options_.settings.owner : spec.owner;
     });
     for (const auto& [resource, owner] : to_disown) {
@@ -299,7 +307,7 @@ class Planner {
   const PlanOptions& options_;
   const Resumption resumption_;
   const State& projected_state_;
-  ReplicaPlacer placer_;
+  std::optional<ReplicaPlacer> placer_;
   std::set<std::string> changed_defaults_;
   bool adds_replicas_ = false;
   Plan plan_;

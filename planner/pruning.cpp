@@ -9,11 +9,24 @@
 namespace topickeeper {
 namespace {
 
-// Every resource that has an owner entry, with the entry's data.
-std::vector<std::pair<ResourceKey, std::string_view>> owned_resources(const State& state) {
+bool may_select_orphan_topic(const Desired& desired, const State& state, const Scope& scope) {
+  return !scope.changed || std::ranges::any_of(scope.changed->topics, [&](const std::string& name) {
+    return !desired.mentions(topic_key(name)) &&
+           state.store_entries.contains(owner_entry_key(name).name);
+  });
+}
+
+// The resources that have an owner entry, with the entry's data. Whether a prune is a mass delete
+// depends on all topics, or on all entities, so it returns all of these or none.
+std::vector<std::pair<ResourceKey, std::string_view>> owned_resources(const Desired& desired,
+                                                                      const State& state,
+                                                                      const Scope& scope) {
   std::vector<std::pair<ResourceKey, std::string_view>> owned;
-  for (const auto& [name, data] : entries_in(state.store_entries, owner_entries))
-    owned.emplace_back(topic_key(name), data);
+  if (may_select_orphan_topic(desired, state, scope)) {
+    for (const auto& [name, data] : entries_in(state.store_entries, owner_entries))
+      owned.emplace_back(topic_key(name), data);
+  }
+  if (scope.changed && scope.changed->entity_kinds.empty()) return owned;
   for (const auto& [item, data] : entries_in(state.store_entries, entity_owner_entries)) {
     if (auto resource = owned_entity(item)) owned.emplace_back(std::move(*resource), data);
   }
@@ -96,7 +109,7 @@ Orphans find_orphans(const Desired& desired, const State& state, const PlanOptio
   Orphans orphans;
   const Settings& settings = options.settings;
   if (settings.run_owner().empty() || why_not_pruned(desired, options)) return orphans;
-  const auto owned = owned_resources(state);
+  const auto owned = owned_resources(desired, state, options.scope);
   const auto declared = [&](const auto& entry) { return desired.mentions(entry.first); };
   if (std::ranges::all_of(owned, declared)) return orphans;
   const PruneAuthority authority(desired, settings);
@@ -106,6 +119,8 @@ Orphans find_orphans(const Desired& desired, const State& state, const PlanOptio
                                           : is_read_whole(entry->owner, desired)))
       classify_owned(resource, *entry, desired, state, authority, orphans);
   }
+  for (auto* found : {&orphans.verified, &orphans.unverified, &orphans.to_disown})
+    std::erase_if(*found, [&](const auto& orphan) { return !options.scope.selects(orphan.first); });
   return orphans;
 }
 

@@ -17,10 +17,10 @@ std::vector<ResourceKey> entities_to_read(const Desired& desired, const Orphans&
                                           const PlanOptions& options) {
   std::set<ResourceKey> wanted;
   const auto add = [&](const ResourceKey& resource) {
-    if (resource.kind == ResourceKind::topic || !options.scope.selects(resource)) return;
+    if (resource.kind == ResourceKind::topic) return;
     wanted.insert(type_of(resource.kind).is_read_by_name ? resource : all_of_kind(resource.kind));
   };
-  for (const EntitySpec& spec : desired.entities) add(spec.resource);
+  for (const EntitySpec* spec : options.scope.entities_in(desired)) add(spec->resource);
   for (const auto& [resource, owner] : orphans.verified) add(resource);
   return {wanted.begin(), wanted.end()};
 }
@@ -32,10 +32,9 @@ std::vector<ResourceKey> unlisted_topics(const Desired& desired, const State& st
   if (!state.capabilities.hides_topics) return unlisted;
   std::ranges::copy_if(keys_of(orphans.to_disown), std::back_inserter(unlisted),
                        [](const ResourceKey& key) { return key.kind == ResourceKind::topic; });
-  for (const TopicSpec& spec : desired.topics) {
-    if (spec.presence != Presence::unmanaged && !state.topics.contains(spec.name) &&
-        options.scope.selects(spec.name))
-      unlisted.push_back(topic_key(spec.name));
+  for (const TopicSpec* spec : options.scope.topics_in(desired)) {
+    if (spec->presence != Presence::unmanaged && !state.topics.contains(spec->name))
+      unlisted.push_back(topic_key(spec->name));
   }
   for (const auto& [item, data] : entries_in(state.store_entries, move_entries)) {
     const std::string name(topic_of_move_item(item));
@@ -58,7 +57,7 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   RequiredFacts wanted{.health = movable_topics(desired, state, options),
                        .resources = entities_to_read(desired, orphans, options)};
   wanted.sizes = wanted.health;
-  if (state.capabilities.hides_topics)
+  if (state.capabilities.hides_topics && !options.scope.changed)
     std::ranges::copy(options.drained(), std::back_inserter(wanted.drained));
 
   for (const auto& [resource, owner] : orphans.verified) {
@@ -67,12 +66,12 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   }
   bool may_change = !wanted.resources.empty() || !wanted.health.empty() || !wanted.usage.empty();
   bool may_place = !wanted.health.empty();
-  for (const TopicSpec& spec : desired.topics) {
-    if (spec.presence == Presence::unmanaged || !options.scope.selects(spec.name)) continue;
-    if (spec.presence == Presence::absent && state.topics.contains(spec.name))
-      wanted.usage.push_back(spec.name);
+  for (const TopicSpec* spec : options.scope.topics_in(desired)) {
+    if (spec->presence == Presence::unmanaged) continue;
+    if (spec->presence == Presence::absent && state.topics.contains(spec->name))
+      wanted.usage.push_back(spec->name);
     if (may_place) continue;
-    const ResourceDiff diff = diff_of(spec, state, options.settings);
+    const ResourceDiff diff = diff_of(*spec, state, options.settings);
     may_place = diff.creates() || diff.topic.grows;
     may_change = may_change || diff.kind;
   }
@@ -83,8 +82,9 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   wanted.disks = may_place;
   wanted.reported_health = topics_to_warn_of(desired, state, options);
   wanted.defaults = may_change;
-  if (const ResourceKey acls = all_of_kind(ResourceKind::acl);
-      lists_unmanaged(desired, options) && !contains(wanted.resources, acls))
+  if (const ResourceKey acls = all_of_kind(ResourceKind::acl); lists_unmanaged(desired, options) &&
+                                                               options.scope.selects(acls) &&
+                                                               !contains(wanted.resources, acls))
     wanted.resources.push_back(acls);
   wanted.store_topic_entries = state.topics.contains(options.settings.store_topic);
 

@@ -69,18 +69,18 @@ std::vector<Warning> no_longer_declared(const Desired& desired, const State& sta
 void warn_of_acls_without_topic(const Desired& desired, const State& state,
                                 const PlanOptions& options, std::vector<Warning>& warnings) {
   std::set<std::pair<std::string, std::string>> seen;
-  for (const EntitySpec& spec : desired.entities) {
-    const auto acl = spec.presence == Presence::present ? acl_binding(spec.resource) : std::nullopt;
+  for (const EntitySpec* spec : options.scope.entities_in(desired)) {
+    const auto acl =
+        spec->presence == Presence::present ? acl_binding(spec->resource) : std::nullopt;
     if (!acl || acl->type != "topic" || acl->prefixed || !check_topic_name(acl->name) ||
-        options.is_internal(acl->name) || !options.scope.selects(spec.resource) ||
-        state.topics.contains(acl->name))
+        options.is_internal(acl->name) || state.topics.contains(acl->name))
       continue;
     const ResourceKey topic = topic_key(acl->name);
     if (desired.presence_of(topic).value_or(Presence::absent) != Presence::absent ||
-        desired.declared_by_others.contains(topic) || !seen.emplace(acl->name, spec.owner).second)
+        desired.declared_by_others.contains(topic) || !seen.emplace(acl->name, spec->owner).second)
       continue;
     warnings.push_back(
-        {spec.resource,
+        {spec->resource,
          fmt::format("an ACL is about the topic '{}', which is neither declared nor live",
                      acl->name)});
   }
@@ -132,6 +132,37 @@ bool daemon_may_undo(const State& state, const PlanOptions& options) {
           !std::ranges::includes(options.settings.declared_drain.brokers, options.drained()));
 }
 
+std::vector<Warning> cluster_warnings(const Desired& desired, const State& state,
+                                      const PlanOptions& options) {
+  const Scope& scope = options.scope;
+  std::vector<Warning> warnings;
+  const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
+  if (state.write_block) warn(state.write_block->message);
+  for (std::string& message : feature_warnings(desired, state.capabilities.features, scope))
+    warn(std::move(message));
+  if (state.store_denied)
+    warn("owners, pauses, spent consent and unfinished moves are unknown: " + *state.store_denied);
+  if (!state.store_topic_entries) {
+    warn("pauses and moves that were recorded through the Admin API are unknown: " +
+         state.store_topic_entries.error().message);
+  }
+  for (std::string& message : unreadable_drains(state)) warn(std::move(message));
+  if (!scope.only.empty() && !selects_any_topic(desired, state, options))
+    warn(desired.topics.empty() ? "--only matches no topic" : "--only matches no declared topic");
+  if (const auto left = left_by_only(state, options); !left.empty())
+    warn("--only leaves out " + join_some(left) + ", so a drained broker keeps replicas");
+  if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)
+    warn("nothing is pruned, since " + *why);
+  for (const BrokerId id : unknown_drained(state, options))
+    warn(fmt::format("broker {} is not live and holds nothing to move", id));
+  if (daemon_may_undo(state, options)) {
+    warn(
+        "a daemon rebalances this cluster and may undo this; put a drain in its settings, or turn "
+        "rebalance.auto off");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 std::vector<std::string> topics_to_warn_of(const Desired& desired, const State& state,
@@ -157,31 +188,8 @@ std::vector<Warning> run_warnings(const Desired& desired, const State& state,
   if (scope.basis == PlanBasis::declared) return no_longer_declared(desired, state, options);
 
   std::vector<Warning> warnings;
-  const auto warn = [&](std::string message) { warnings.push_back({{}, std::move(message)}); };
-  if (state.write_block) warn(state.write_block->message);
-  for (std::string& message : feature_warnings(desired, state.capabilities.features, scope))
-    warn(std::move(message));
-  if (state.store_denied)
-    warn("owners, pauses, spent consent and unfinished moves are unknown: " + *state.store_denied);
-  if (!state.store_topic_entries) {
-    warn("pauses and moves that were recorded through the Admin API are unknown: " +
-         state.store_topic_entries.error().message);
-  }
-  for (std::string& message : unreadable_drains(state)) warn(std::move(message));
-  if (!scope.only.empty() && !selects_any_topic(desired, state, options))
-    warn(desired.topics.empty() ? "--only matches no topic" : "--only matches no declared topic");
-  if (const auto left = left_by_only(state, options); !left.empty())
-    warn("--only leaves out " + join_some(left) + ", so a drained broker keeps replicas");
-  if (const auto why = why_not_pruned(desired, options); options.settings.prune && why)
-    warn("nothing is pruned, since " + *why);
-  for (const BrokerId id : unknown_drained(state, options))
-    warn(fmt::format("broker {} is not live and holds nothing to move", id));
+  if (!scope.changed) warnings = cluster_warnings(desired, state, options);
   warn_of_acls_without_topic(desired, state, options, warnings);
-  if (daemon_may_undo(state, options)) {
-    warn(
-        "a daemon rebalances this cluster and may undo this; put a drain in its settings, or turn "
-        "rebalance.auto off");
-  }
   for (const std::string& name : topics_to_warn_of(desired, state, options)) {
     for (Finding& finding : check_partitions(name, state)) {
       if (finding.severity == Severity::error)

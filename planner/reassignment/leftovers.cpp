@@ -65,7 +65,8 @@ std::vector<Warning> unexplained_moves(const Desired& desired, const State& stat
                                                      name)});
   }
   const bool may_move_any = options.moves_any_topic();
-  for (const auto& [name, topic] : state.topics) {
+  for (const auto* live : options.scope.changed_topics_in(state)) {
+    const auto& [name, topic] = *live;
     if (!lists_throttled_replicas(topic.config) || !topic.moving.empty() ||
         !(may_move_any || desired.find(name)) || !options.scope.selects(name))
       continue;

@@ -70,11 +70,6 @@ class MovePlanner {
   }
 
   PlannedMoves plan() && {
-    const bool wanted = in_.options.moves_any_topic() || !in_.resumption.topics.empty() ||
-                        std::ranges::any_of(in_.approved, [](const ResourceDiff* diff) {
-                          return diff->topic.moves;
-                        });
-    if (!wanted) return {};
     RelocationRequest request = cluster_wide_request();
     const std::vector<Candidate> candidates = all_candidates();
     for (const Candidate& candidate : candidates) {
@@ -497,6 +492,14 @@ class MovePlanner {
 
 }  // namespace
 
+bool may_move(const MoveInputs& inputs) {
+  // A scope of changes has no topic on a drained broker.
+  return (inputs.options.moves_any_topic() && !inputs.options.scope.changed) ||
+         !inputs.resumption.topics.empty() ||
+         std::ranges::any_of(inputs.approved,
+                             [](const ResourceDiff* diff) { return diff->topic.moves; });
+}
+
 PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer) {
   return MovePlanner(inputs, placer).plan();
 }
@@ -531,7 +534,8 @@ std::vector<std::string> movable_topics(const Desired& desired, const State& sta
   for (const auto& [item, data] : entries_in(state.store_entries, move_entries))
     recorded.emplace(topic_of_move_item(item));
   std::vector<std::string> names;
-  for (const auto& [name, topic] : state.topics) {
+  for (const auto* live : options.scope.changed_topics_in(state)) {
+    const auto& [name, topic] = *live;
     const TopicSpec* spec = desired.find(name);
     if (options.rebalance || recorded.contains(name) ||
         !partitions_on(topic.assignment, drained).empty() ||

@@ -32,6 +32,9 @@ struct MoveInputs {
   const RuleContext& rules;
 };
 
+// If not, `plan_moves` would look at every topic and find nothing.
+bool may_move(const MoveInputs& inputs);
+
 // Also updates `placer` to the load after the moves.
 PlannedMoves plan_moves(const MoveInputs& inputs, ReplicaPlacer& placer);
 

@@ -19,7 +19,7 @@ namespace topickeeper {
 struct ActionContext {
   const State& state;
   const PlanOptions& options;
-  ReplicaPlacer& placer;
+  std::function<ReplicaPlacer&()> placer;
   const std::set<std::string>& changed_defaults;  // topic configs whose default the plan changes
   std::set<Rule> allowed{};                       // the rules that are waived for a delete
   std::span<const DataLoss> accepted_losses{};

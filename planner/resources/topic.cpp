@@ -67,19 +67,19 @@ PlacementResult<Assignment> place_new_partitions(const ResourceDiff& diff,
   if (spec.assignment) {
     Assignment added(spec.assignment->value.begin() + count_of(existing),
                      spec.assignment->value.end());
-    return context.placer.check_explicit(added).map([&] { return std::move(added); });
+    return context.placer().check_explicit(added).map([&] { return std::move(added); });
   }
   // Such a service has more brokers than it shows.
   if (!context.state.capabilities.features.has(Feature::replica_lists)) return {};
-  return context.placer
+  return context.placer()
       .eligible(spec.brokers ? &spec.brokers->value : nullptr, topic.replication_factor.value_or(1))
       .map([&](const std::vector<BrokerId>& pool) {
         // Kafka knows nothing of full disks.
         if (context.options.lets_broker_place(spec, context.state) &&
-            context.placer.full_brokers().empty())
+            context.placer().full_brokers().empty())
           return Assignment();
-        return context.placer.place(existing, *topic.partitions - count_of(existing),
-                                    *topic.replication_factor, pool);
+        return context.placer().place(existing, *topic.partitions - count_of(existing),
+                                      *topic.replication_factor, pool);
       });
 }
 
@@ -122,7 +122,7 @@ PlacementResult<std::vector<Action>> actions(const ResourceDiff& diff,
   }
   PlacementResult<Assignment> added = place_new_partitions(diff, existing, context);
   if (!added) return tl::unexpected(added.error());
-  context.placer.add_load(*added);
+  if (!added->empty()) context.placer().add_load(*added);
 
   std::vector<Action> actions;
   if (diff.creates()) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -30,13 +31,21 @@ class ClusterCache {
         stopwatch_(stopwatch) {}
 
   enum class RefreshResult {
-    none,              // nothing was due, or a poll or a partial read found no change
-    resync_unchanged,  // a resync found no change
-    changed,           // or may have
+    current,  // nothing was due, or it has polled or read the parts that were out of date
+    resynced,
     failed,
   };
 
-  RefreshResult refresh(Instant now);
+  struct Changes {
+    bool everything = false;   // such as after a reconnect, or when a broker has come or gone
+    bool assignments = false;  // of some topic
+    std::set<ResourceKey> resources{};  // an entity counts as all of its kind
+
+    bool empty() const { return !everything && resources.empty(); }
+  };
+
+  // Adds to `changes` what has changed, or may have.
+  RefreshResult refresh(Instant now, Changes& changes);
 
   void invalidate(const ResourceKey& resource) { stale_.resources.insert(resource); }
   void invalidate_all() { stale_.everything = true; }
@@ -63,10 +72,9 @@ class ClusterCache {
   Instant next_due() const;
 
  private:
-  // These return whether anything has changed.
-  Result<bool> read_all(Instant now);
-  Result<bool> read_stale();
-  bool entities_changed();
+  Result<void> read_all(Instant now, Changes& changes);
+  Result<void> read_stale(Changes& changes);
+  void poll_entities(Changes& changes);
 
   Result<State> check_id(Result<State> read) const;
 

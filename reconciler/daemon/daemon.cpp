@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "cluster/resources/entities.h"
 #include "cluster/store/recorded_moves.h"
+#include "planner/changes.h"
 #include "planner/pauses.h"
 #include "planner/reassignment/broker_load.h"
 #include "reconciler/daemon/owner_status.h"
@@ -104,6 +105,7 @@ Instant Daemon::step(Instant now, WallTime wall) {
   check_source();
   check_election();
   std::optional<PassOutcome> outcome = pass_if_due();
+  unplanned_ = {};
   check_leases();
   relay_webhooks();
   const Progress moves = step_runs();
@@ -215,21 +217,23 @@ void Daemon::withdraw(const std::string& why) {
 std::optional<PassOutcome> Daemon::pass_if_due() {
   using enum ClusterCache::RefreshResult;
   const Instant began = options_.stopwatch();
-  const ClusterCache::RefreshResult refreshed = cache_.refresh(now_);
-  // Skip planning if the last plan was empty and the resync found no change.
+  const ClusterCache::RefreshResult refreshed = cache_.refresh(now_, unplanned_);
+  // A resync need not plan if it found no change since an empty plan of everything.
   const bool was_empty = status_.sync == DaemonStatus::Sync::in_sync && status_.warnings.empty() &&
-                         !saw_uncached_topics_;
-  const bool must_plan =
-      refreshed == changed || now_ >= next_pass_ || (refreshed == resync_unchanged && !was_empty);
-  if (must_plan) next_pass_ = Instant::max();
+                         !saw_uncached_topics_ && !last_pass_was_partial_;
+  if (now_ >= next_pass_ || (refreshed == resynced && (!was_empty || !unplanned_.empty()))) {
+    unplanned_.everything = true;
+    next_pass_ = Instant::max();
+  }
 
   PassOutcome outcome;
-  const bool can_plan = revision_ && cache_.state();
   if (refreshed == failed) {
     outcome.error = cache_.error();
-  } else if (can_plan && must_plan) {
-    outcome = pass();
-  } else if (!can_plan || refreshed != resync_unchanged) {
+  } else if (!revision_ || !cache_.state()) {
+    return std::nullopt;
+  } else if (const Scope scope = scope_of_unplanned(); !scope.changed || !scope.changed->empty()) {
+    outcome = pass(scope);
+  } else if (refreshed != resynced) {
     return std::nullopt;
   }
   if (outcome.error) next_pass_ = now_ + 5s;
@@ -237,7 +241,18 @@ std::optional<PassOutcome> Daemon::pass_if_due() {
   return outcome;
 }
 
-PassOutcome Daemon::pass() {
+Scope Daemon::scope_of_unplanned() const {
+  if (unplanned_.empty()) return {.changed = ChangedResources()};
+  // After a failed pass the status is out of date, and a partial pass would leave it so.
+  if (unplanned_.everything || status_.cluster_problem) return options_.plan.scope;
+  return scope_of_changes(unplanned_.resources,
+                          differing_resources(status_.drift, status_.refusals), revision_->desired,
+                          *cache_.state(), options_.plan);
+}
+
+PassOutcome Daemon::pass(const Scope& scope) {
+  last_pass_was_partial_ = scope.changed.has_value();
+  if (!scope.changed) next_pass_ = Instant::max();
   const State& cached = *cache_.state();
   // The cache may have been read before the revision that sets the cluster's id.
   if (auto same = check_cluster_id(cached, options_.plan.settings.cluster_ids); !same)
@@ -247,10 +262,14 @@ PassOutcome Daemon::pass() {
   check_brokers(cached);
   schedule_pass_for_heartbeats(cached);
   const size_t cached_topics = cached.topics.size();
-  const RequiredFacts required = required_facts(revision_->desired, cached, options_.plan);
-  std::vector<ResourceKey> entities = required.resources;
-  std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
-  cache_.watch_entities(std::move(entities));
+  PlanOptions options = options_.plan;
+  options.scope = scope;
+  const RequiredFacts required = required_facts(revision_->desired, cached, options);
+  if (!scope.changed) {
+    std::vector<ResourceKey> entities = required.resources;
+    std::erase_if(entities, [](const ResourceKey& resource) { return !is_entity(resource.kind); });
+    cache_.watch_entities(std::move(entities));
+  }
 
   LoadFigures figures;
   if (ports_.monitor) figures.capacities = ports_.monitor->figures()->load.capacities;
@@ -259,7 +278,7 @@ PassOutcome Daemon::pass() {
                                       [&](const State& state) {
                                         saw_uncached_topics_ = state.topics.size() != cached_topics;
                                         if (!pauses_changed(state))
-                                          outcome = plan_and_dispatch(state);
+                                          outcome = plan_and_dispatch(state, options);
                                       });
   if (!read) outcome.error = read.error();
   return outcome;
@@ -312,15 +331,16 @@ void Daemon::check_store_topic(const State& state) {
       name, globs.empty() ? "" : "; until then it paused " + join_some(globs));
 }
 
-PassOutcome Daemon::plan_and_dispatch(const State& state) {
-  const Plan plan = make_plan(revision_->desired, state, options_.plan);
-  PassOutcome::Inputs inputs{state.cluster_id, revision_,
-                             plan.loads.empty() ? broker_loads(state, plan) : plan.loads};
-  brokers_.clear();
-  for (const BrokerLoad& load : inputs.brokers) brokers_.push_back(load.broker);
+PassOutcome Daemon::plan_and_dispatch(const State& state, const PlanOptions& options) {
+  const Plan plan = make_plan(revision_->desired, state, options);
+  PassOutcome::Inputs inputs{state.cluster_id, revision_};
+  if (!options.scope.changed || unplanned_.assignments) {
+    inputs.brokers = plan.loads.empty() ? broker_loads(state, plan) : plan.loads;
+    brokers_ = transformed(*inputs.brokers, &BrokerLoad::broker);
+  }
   if (state.write_block) return {.error = state.write_block, .inputs = std::move(inputs)};
   ensure_store_topic(state);
-  return {.inputs = std::move(inputs), .differences = dispatch(plan)};
+  return {.inputs = std::move(inputs), .differences = dispatch(plan, options.scope)};
 }
 
 // A daemon that uses the Admin API on a ZooKeeper cluster sees `pause --zookeeper` only through the
@@ -334,7 +354,7 @@ void Daemon::ensure_store_topic(const State& state) {
 }
 
 // Starts the part of the plan that may run now.
-PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
+PassOutcome::Differences Daemon::dispatch(const Plan& plan, const Scope& scope) {
   InFlight running = in_flight();
   PassOutcome::Differences found{
       .refusals = plan.refusals, .warnings = plan.warnings, .unmanaged = plan.unmanaged};
@@ -378,11 +398,11 @@ PassOutcome::Differences Daemon::dispatch(const Plan& plan) {
                            "waiting for Kafka to confirm",
                            {},
                            revision_->desired.owner_of(resource)});
+  found.complete(scope, status_);
 
   // Forget the resources that now match their manifests.
-  std::set<ResourceKey> differing = std::move(running.unfinished);
-  for (const Refusal& refusal : found.refusals) differing.insert(refusal.resource);
-  for (const Drift& drift : found.drift) differing.insert(drift.resource);
+  std::set<ResourceKey> differing = differing_resources(found.drift, found.refusals);
+  differing.merge(running.unfinished);
   std::erase_if(changed_in_git_, [&](const ResourceKey& key) { return !differing.contains(key); });
   std::erase_if(rebalanced_, [&](const ResourceKey& key) { return !differing.contains(key); });
   std::erase_if(found.drift, [&](const Drift& drift) {
@@ -461,14 +481,15 @@ void Daemon::rebalance_if_due() {
   if (!ports_.monitor || !revision_ || !cache_.state() || !status_.ready) return;
   options_.plan.now = epoch_ms(wall_);
   const auto figures = ports_.monitor->figures();
-  std::optional<Plan> plan = rebalancer_.step({.desired = revision_->desired,
-                                               .options = options_.plan,
-                                               .status = status_,
-                                               .figures = *figures,
-                                               .cache = cache_,
-                                               .inspector = *ports_.backend.inspector,
-                                               .now = now_,
-                                               .is_idle = runs_.empty() && next_pass_ > now_});
+  std::optional<Plan> plan =
+      rebalancer_.step({.desired = revision_->desired,
+                        .options = options_.plan,
+                        .status = status_,
+                        .figures = *figures,
+                        .cache = cache_,
+                        .inspector = *ports_.backend.inspector,
+                        .now = now_,
+                        .is_idle = runs_.empty() && next_pass_ > now_ && unplanned_.empty()});
   if (!plan) return;
   for (const ResourceChange& change : plan->changes) rebalanced_.insert(change.resource);
   start_run(std::move(*plan));
@@ -522,8 +543,9 @@ void Daemon::on_action_ended(const Action& action, const Outcome& outcome, const
     cache_.invalidate(heartbeat_entry_key(options_.executor.runner_id));
     cache_.invalidate(throttle_entry_key(resource));
     for (const BrokerId id : brokers_) cache_.invalidate(throttle_entry_key(broker_key(id)));
+    next_pass_ = now_;
   }
-  next_pass_ = now_;
+  unplanned_.resources.insert(resource);
   if (outcome.kind == Outcome::Kind::deferred) return;
   const ChangeCause cause = cause_of(action);
   auto [id, author] = revision.name_for(owner);
@@ -570,8 +592,9 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
       status_.revision = inputs->revision->id;
       status_.revision_title = inputs->revision->title;
       status_.declared_topics = count_of(inputs->revision->desired.topics);
-      status_.brokers = std::move(inputs->brokers);
-      planned_revision_ = inputs->revision;
+      if (inputs->brokers) status_.brokers = std::move(*inputs->brokers);
+      if (inputs->revision != std::exchange(planned_revision_, inputs->revision))
+        topics_by_owner_ = count_topics_by_owner(planned_revision_->desired);
     }
     if (auto& differences = outcome->differences) {
       status_.drift = std::move(differences->drift);
@@ -583,7 +606,8 @@ void Daemon::update_status(std::optional<PassOutcome> outcome, const Progress& m
         outcome->error ? std::optional(outcome->error->message) : std::nullopt;
   }
   if (!changed) return;
-  if (planned_revision_) status_.owners = owner_statuses(*planned_revision_, status_);
+  if (planned_revision_)
+    status_.owners = owner_statuses(*planned_revision_, topics_by_owner_, status_);
   for (OwnerStatus& owner : status_.owners) owner.is_leased = acts_for(owner.name);
   status_.sync = sync_state(status_);
   if (status_.sync == SyncState::in_sync) status_.applied_revision = status_.revision;

@@ -42,9 +42,9 @@ struct DaemonOptions {
   Stopwatch stopwatch = Clock::now;
 };
 
-// Plans and executes in a loop. A standby replica plans too, so that it can report drift and take
-// over at once. An executor outlives the pass that started it, so slow work does not delay the next
-// pass. Not thread-safe.
+// Plans and executes in a loop. Between resyncs it plans only what has changed. A standby replica
+// plans too, so that it can report drift and take over at once. An executor outlives the pass that
+// started it, so slow work does not delay the next pass. Not thread-safe.
 class Daemon {
  public:
   Daemon(DaemonPorts ports, DaemonOptions options);
@@ -94,14 +94,15 @@ class Daemon {
   void withdraw(const std::string& why);
 
   std::optional<PassOutcome> pass_if_due();
-  PassOutcome pass();
+  Scope scope_of_unplanned() const;
+  PassOutcome pass(const Scope& scope);
   bool pauses_changed(const State& state);
   void schedule_pass_for_heartbeats(const State& state);
   void check_brokers(const State& state);
   void check_store_topic(const State& state);
-  PassOutcome plan_and_dispatch(const State& state);
+  PassOutcome plan_and_dispatch(const State& state, const PlanOptions& options);
   void ensure_store_topic(const State& state);
-  PassOutcome::Differences dispatch(const Plan& plan);
+  PassOutcome::Differences dispatch(const Plan& plan, const Scope& scope);
   InFlight in_flight() const;
   Admission admit(const ResourceChange& change, const InFlight& running, WriteStage current_stage);
 
@@ -124,6 +125,7 @@ class Daemon {
   std::optional<std::string> source_problem_;
   std::string rejected_commit_;
   std::shared_ptr<const Revision> planned_revision_;  // the one that `status_` describes
+  ByName<int> topics_by_owner_;                       // that it declares
   uint64_t term_ = 0;                                 // 0 unless this replica leads
   OwnerLeases leases_;
   std::set<std::string> acting_for_;  // the owners that no other daemon acts for
@@ -157,7 +159,9 @@ class Daemon {
   Instant now_{};
   Instant step_began_{};  // by the stopwatch
   WallTime wall_{};
-  Instant next_pass_ = Instant::max();
+  Instant next_pass_ = Instant::max();  // of everything
+  ClusterCache::Changes unplanned_;     // since the last pass
+  bool last_pass_was_partial_ = false;
   DaemonStatus status_;
   bool status_published_ = false;
 };

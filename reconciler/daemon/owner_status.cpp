@@ -1,15 +1,27 @@
 #include "reconciler/daemon/owner_status.h"
 
+#include "base/lookup.h"
 #include "base/text.h"
 
 namespace topickeeper {
 
-std::vector<OwnerStatus> owner_statuses(const Revision& revision, const DaemonStatus& status) {
+ByName<int> count_topics_by_owner(const Desired& desired) {
+  ByName<int> counts;
+  for (const TopicSpec& spec : desired.topics) ++counts[spec.owner];
+  return counts;
+}
+
+std::vector<OwnerStatus> owner_statuses(const Revision& revision,
+                                        const ByName<int>& topics_by_owner,
+                                        const DaemonStatus& status) {
   ByName<OwnerStatus> owners;
   for (const auto& [name, load] : revision.desired.owners) {
     if (!load.is_selected) continue;
-    OwnerStatus& owner = owners[name] = {
-        .name = name, .sync = SyncState::in_sync, .revision = revision.name_for(name).id};
+    OwnerStatus& owner =
+        owners[name] = {.name = name,
+                        .sync = SyncState::in_sync,
+                        .revision = revision.name_for(name).id,
+                        .declared_topics = value_in(topics_by_owner, name).value_or(0)};
     if (!load.errors.empty()) owner.problem = printable(first_error(load.errors).message);
     if (owner.problem || status.cluster_problem || status.source_problem)
       owner.sync = SyncState::error;
@@ -21,8 +33,6 @@ std::vector<OwnerStatus> owner_statuses(const Revision& revision, const DaemonSt
     ++(owner->*field);
     owner->sync = std::max(owner->sync, at_least);
   };
-  for (const TopicSpec& spec : revision.desired.topics)
-    count(spec.owner, &OwnerStatus::declared_topics, SyncState::in_sync);
   for (const Unmanaged& one : status.unmanaged)
     count(one.owner, &OwnerStatus::unmanaged, SyncState::in_sync);
   for (const Drift& drift : status.drift)

@@ -3,9 +3,11 @@
 #include <chrono>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "planner/options.h"
 #include "reconciler/source/source.h"
 #include "report/status/status.h"
 
@@ -17,7 +19,7 @@ struct PassOutcome {
   struct Inputs {
     std::string cluster_id{};
     std::shared_ptr<const Revision> revision{};
-    std::vector<BrokerLoad> brokers{};
+    std::optional<std::vector<BrokerLoad>> brokers{};  // unless it is as before
   };
 
   struct Differences {
@@ -25,6 +27,9 @@ struct PassOutcome {
     std::vector<Refusal> refusals{};
     std::vector<Warning> warnings{};
     std::vector<Unmanaged> unmanaged{};
+
+    // Replaces whatever is outside `scope` by what the `earlier` status says of it.
+    void complete(const Scope& scope, const DaemonStatus& earlier);
   };
 
   std::optional<Error> error{};
@@ -32,5 +37,9 @@ struct PassOutcome {
   std::optional<Differences> differences{};
   std::chrono::duration<double> took{};
 };
+
+// The resources that differ from their manifests.
+std::set<ResourceKey> differing_resources(const std::vector<Drift>& drift,
+                                          const std::vector<Refusal>& refusals);
 
 }  // namespace topickeeper

@@ -7,6 +7,7 @@
 #include "cluster/store/recorded_moves.h"
 #include "planner/health/check.h"
 #include "planner/planner.h"
+#include "reconciler/daemon/pass_outcome.h"
 #include "report/text/plan.h"
 
 namespace topickeeper {
@@ -67,9 +68,7 @@ std::optional<int64_t> bytes_that_fit_window(const PlanOptions& options) {
 
 // The passes look after every resource that differs from its manifest, with their own delays.
 Plan only_rebalancing(Plan plan, const DaemonStatus& status) {
-  std::set<ResourceKey> left_out;
-  for (const Drift& drift : status.drift) left_out.insert(drift.resource);
-  for (const Refusal& refusal : status.refusals) left_out.insert(refusal.resource);
+  const std::set<ResourceKey> left_out = differing_resources(status.drift, status.refusals);
   std::erase_if(plan.changes, [&](const ResourceChange& change) {
     return left_out.contains(change.resource) || change.actions.size() != 1 ||
            !std::holds_alternative<Reassign>(change.actions.front());

@@ -40,6 +40,8 @@ void add_changed_path(const std::string& path, ClusterChanges& changes) {
   if (path.starts_with(paths::user_configs) || path.starts_with(paths::client_configs) ||
       path.starts_with(paths::ip_configs))
     changes.resources.insert(all_of_kind(ResourceKind::quota));
+  if (path.starts_with(paths::user_configs))
+    changes.resources.insert(all_of_kind(ResourceKind::scram_user));
   // This prefix also matches the prefixed ACLs and both kinds of ACL notification.
   if (path.starts_with(paths::literal_acls))
     changes.resources.insert(all_of_kind(ResourceKind::acl));

@@ -53,6 +53,31 @@ TEST_F(DaemonTest, TellsGitFromDriftAndWritesNothingWhenIdle) {
   EXPECT_EQ(ports.status.sync, DaemonStatus::Sync::in_sync);
 }
 
+TEST_F(DaemonTest, CorrectsDriftWithoutPlanningTheRestUntilAResync) {
+  cluster.usage["b"].records = 5;
+  commit(a + ", {name: b, state: absent}");
+  run_for(2s);
+  ASSERT_EQ(ports.status.refusals.size(), 1U);
+  // Only planning `b` again can find this out.
+  cluster.usage["b"].records = 0;
+  segment_ms() = "1";
+  run_for(2s);
+  EXPECT_EQ(segment_ms(), "6000");
+  EXPECT_EQ(ports.status.refusals.size(), 1U);
+  EXPECT_EQ(ports.status.sync, DaemonStatus::Sync::out_of_sync);
+  run_for(30s);
+  EXPECT_TRUE(ports.status.refusals.empty());
+  EXPECT_EQ(only_drift(), Drift::State::delete_pending);
+}
+
+TEST_F(DaemonTest, CountsTheReplicasOfANewTopicAtOnce) {
+  commit(a);
+  run_for(2s);
+  add_topic(cluster.state, "undeclared", {{3}, {3}});
+  run_for(1s);
+  EXPECT_EQ(ports.status.brokers.at(2).before.replicas, 2);
+}
+
 TEST_F(DaemonTest, EveryDeleteWaitsAndARevertCancelsIt) {
   const Settings pruning{.owner = "us", .prune = true, .allow = {Rule::mass_delete, Rule::lockout}};
   const Desired all = desired_from_files(
