@@ -46,9 +46,10 @@ function(add_unit_tests folder)
   target_link_libraries(${folder}_tests PRIVATE ${folder}_cases unit_main)
 endfunction()
 
-foreach(folder base cluster zk kafka spec planner report integrations)
+foreach(folder base cluster zk kafka spec report integrations)
   add_unit_tests(${folder} ${folder})
 endforeach()
+add_unit_tests(planner planner fake_cluster)
 add_unit_tests(reconciler reconciler_server fake_cluster)
 add_unit_tests(cli cli fake_cluster)
 

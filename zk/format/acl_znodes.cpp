@@ -5,9 +5,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_limits.h"
 #include "base/text.h"
 #include "cluster/resources/entity_format.h"
-#include "zk/format/nesting.h"
 #include "zk/format/znodes.h"
 
 namespace topickeeper::zk {
@@ -47,7 +47,7 @@ Result<std::string> paths::acl(const AclBinding& binding) {
 Result<std::vector<AclBinding>> decode_acls(std::string_view data, const AclBinding& resource) {
   std::vector<AclBinding> bindings;
   if (data.empty()) return bindings;
-  if (is_nested_too_deep(data)) return fail("it is nested too deeply");
+  if (auto within = check_json_limits(data); !within) return fail(within.error());
   try {
     const auto json = nlohmann::json::parse(data);
     if (json.at("version") != 1) return fail("its version is not 1");

@@ -6,10 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json_limits.h"
 #include "base/lookup.h"
 #include "base/text.h"
 #include "zk/entities/handler.h"
-#include "zk/format/nesting.h"
 
 namespace topickeeper::zk {
 namespace {
@@ -19,7 +19,7 @@ using Json = nlohmann::json;
 // Parses the data and passes it to `read`. A missing field or a wrong type becomes an error.
 template <typename Read>
 auto decode(std::string_view data, Read read) -> Result<decltype(read(Json()))> {
-  if (is_nested_too_deep(data)) return fail("it is nested too deeply");
+  if (auto within = check_json_limits(data); !within) return fail(within.error());
   const Json json = Json::parse(data, nullptr, false);
   if (!json.is_object()) return fail("it is not a JSON object");
   try {
