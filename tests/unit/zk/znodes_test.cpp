@@ -85,7 +85,7 @@ TEST(Znodes, ANodeThatIsTooDeepToWriteBackIsDamaged) {
   const std::string deep = std::string(400'000, '[') + std::string(400'000, ']');
   const std::string start = R"({"version":1,"config":{},"acls":[],"partitions":{"0":[1]},"x":)";
   const std::string node = start + deep + "}";
-  EXPECT_EQ(decode_config(node).error().message, "it is nested too deeply");
+  EXPECT_EQ(decode_config(node).error().message, "it is nested deeper than the limit of 64");
   EXPECT_FALSE(decode_topic(node));
   EXPECT_FALSE(decode_acls(node, {}));
   EXPECT_TRUE(decode_config(start + R"("\")" + deep + R"("})"));
