@@ -63,7 +63,8 @@ Result<void> read_required_facts(Reader& reader, Inspector& inspector,
     if (auto read = reader.read_recent_health(required.reported_health, state); !read) return read;
   }
   if (required.defaults || has_replica_out_of_sync(required.reported_health, state))
-    inspector.read_defaults(state);
+    inspector.read_defaults(
+        required.down_brokers ? *required.down_brokers : state.down_replica_holders(), state);
   if (required.store_topic_entries) inspector.read_store_topic(state);
   if (required.health.empty()) return {};
   return reader.read_health(required.health, state);

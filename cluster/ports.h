@@ -122,7 +122,8 @@ class Inspector : public virtual Port {
  public:
   virtual void read_usage(std::span<const std::string> names, State& state) = 0;
   virtual void read_sizes(std::span<const std::string> names, State& state) = 0;
-  virtual void read_defaults(State& state) = 0;
+  // Covers the live brokers, and whatever is known of the `down` ones.
+  virtual void read_defaults(const std::set<BrokerId>& down, State& state) = 0;
 
   // Sets `disks`, for the live brokers that answer.
   virtual void read_disks(State& /*state*/) {}

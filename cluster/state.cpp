@@ -35,6 +35,15 @@ std::vector<BrokerId> State::down_brokers(const Assignment& assignment) const {
   return down;
 }
 
+std::set<BrokerId> State::down_replica_holders() const {
+  std::set<BrokerId> down;
+  for (const auto& [name, topic] : topics) {
+    for (const Replicas& replicas : topic.assignment) down.insert(replicas.begin(), replicas.end());
+  }
+  std::erase_if(down, [&](BrokerId id) { return brokers.contains(id); });
+  return down;
+}
+
 Result<ConfigMap> State::config_of(const ResourceKey& resource) const {
   if (resource.kind != ResourceKind::topic) {
     if (const auto* known = find_in(configs, resource)) return *known;

@@ -116,6 +116,8 @@ struct State {
 
   // The brokers in `assignment` that are not live, sorted by id.
   std::vector<BrokerId> down_brokers(const Assignment& assignment) const;
+  // The same, for all topics.
+  std::set<BrokerId> down_replica_holders() const;
 };
 
 // The expensive facts that a plan or a write depends on.
@@ -133,6 +135,8 @@ struct RequiredFacts {
   // Health that is only reported, and so may be a moment out of date. If any of these topics has a
   // replica out of sync, the defaults are read too.
   std::vector<std::string> reported_health{};
+  // Those whose defaults matter. Without it, every topic is searched for them.
+  std::optional<std::set<BrokerId>> down_brokers{};
 };
 
 // Whether every broker's default min.insync.replicas is known.

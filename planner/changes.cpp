@@ -65,7 +65,7 @@ bool drain_may_report(const ChangedResources& changed, const State& state,
 // Moves are planned for the whole cluster at once, and the brokers' defaults reach every topic.
 Scope scope_of_changes(const std::set<ResourceKey>& changed, const std::set<ResourceKey>& differing,
                        const Desired& desired, const State& state, PlanOptions options) {
-  const Scope everything = options.scope;
+  Scope everything = options.scope;
   const auto sets_defaults = [](ResourceKind kind) {
     return kind != ResourceKind::store_entry && type_of(kind).sets_defaults;
   };

@@ -49,6 +49,14 @@ bool has_down_replicas(const std::vector<std::string>& topics, const State& stat
   });
 }
 
+std::set<BrokerId> down_brokers_of_changed(const State& state, const Scope& scope) {
+  std::set<BrokerId> down;
+  for (const auto* live : scope.changed_topics_in(state)) {
+    for (const BrokerId id : state.down_brokers(live->second.assignment)) down.insert(id);
+  }
+  return down;
+}
+
 }  // namespace
 
 RequiredFacts required_facts(const Desired& desired, const State& state,
@@ -82,6 +90,8 @@ RequiredFacts required_facts(const Desired& desired, const State& state,
   wanted.disks = may_place;
   wanted.reported_health = topics_to_warn_of(desired, state, options);
   wanted.defaults = may_change;
+  if (options.scope.changed && !may_place)
+    wanted.down_brokers = down_brokers_of_changed(state, options.scope);
   if (const ResourceKey acls = all_of_kind(ResourceKind::acl); lists_unmanaged(desired, options) &&
                                                                options.scope.selects(acls) &&
                                                                !contains(wanted.resources, acls))

@@ -71,7 +71,9 @@ class SnapshotPorts : public Reader, public Inspector {
     state.disks = all_.disks.empty() ? disks_from_sizes(all_) : all_.disks;
   }
   void read_down_racks(State& state) override { state.down_racks = all_.down_racks; }
-  void read_defaults(State& state) override { state.defaults = all_.defaults; }
+  void read_defaults(const std::set<BrokerId>& /*down*/, State& state) override {
+    state.defaults = all_.defaults;
+  }
   void read_store_topic(State& state) override {
     state.store_topic_entries = all_.store_topic_entries;
   }

@@ -229,12 +229,12 @@ std::optional<PassOutcome> Daemon::pass_if_due() {
   PassOutcome outcome;
   if (refreshed == failed) {
     outcome.error = cache_.error();
-  } else if (!revision_ || !cache_.state()) {
-    return std::nullopt;
-  } else if (const Scope scope = scope_of_unplanned(); !scope.changed || !scope.changed->empty()) {
-    outcome = pass(scope);
-  } else if (refreshed != resynced) {
-    return std::nullopt;
+  } else {
+    if (!revision_ || !cache_.state()) return std::nullopt;
+    const Scope scope = scope_of_unplanned();
+    const bool must_plan = !scope.changed || !scope.changed->empty();
+    if (!must_plan && refreshed != resynced) return std::nullopt;
+    if (must_plan) outcome = pass(scope);
   }
   if (outcome.error) next_pass_ = now_ + 5s;
   outcome.took = options_.stopwatch() - began;

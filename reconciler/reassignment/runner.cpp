@@ -229,7 +229,7 @@ Result<bool> ReassignmentRunner::read(const std::set<ResourceKey>& resources, In
     next_size_read_ = now + decision_interval;
   }
   if (!defaults_) {
-    backend_.inspector->read_defaults(*fresh);
+    backend_.inspector->read_defaults(fresh->down_replica_holders(), *fresh);
     defaults_ = fresh->defaults;
   }
   fresh->defaults = *defaults_;

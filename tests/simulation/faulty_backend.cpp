@@ -117,8 +117,8 @@ void FaultyBackend::read_sizes(std::span<const std::string> names, State& state)
   sim_.cluster.read_sizes(names, state);
 }
 
-void FaultyBackend::read_defaults(State& state) {
-  if (!read_fails()) return sim_.cluster.read_defaults(state);
+void FaultyBackend::read_defaults(const std::set<BrokerId>& down, State& state) {
+  if (!read_fails()) return sim_.cluster.read_defaults(down, state);
   process_.lacked_defaults = true;
 }
 

@@ -24,7 +24,7 @@ class FaultyBackend : public Reader, public Inspector, public Writer, public Wat
   Result<void> read_health(std::span<const std::string> names, State& state) override;
   void read_usage(std::span<const std::string> names, State& state) override;
   void read_sizes(std::span<const std::string> names, State& state) override;
-  void read_defaults(State& state) override;
+  void read_defaults(const std::set<BrokerId>& down, State& state) override;
   std::vector<WriteOutcome> write(std::span<const Write> writes) override;
   ClusterChanges take_changes() override;
 

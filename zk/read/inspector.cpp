@@ -28,16 +28,6 @@ void add_old_groups(const OldConsumerUsage& old, const std::string& topic, Topic
   std::ranges::set_difference(stopped, active, std::back_inserter(usage.stopped_groups));
 }
 
-// Includes brokers that are down. They have no registration, but they still hold replicas.
-std::set<BrokerId> known_brokers(const State& state) {
-  std::set<BrokerId> ids;
-  for (const auto& [id, broker] : state.brokers) ids.insert(id);
-  for (const auto& [name, topic] : state.topics) {
-    for (const Replicas& replicas : topic.assignment) ids.insert(replicas.begin(), replicas.end());
-  }
-  return ids;
-}
-
 class ZooKeeperInspector final : public Inspector {
  public:
   ZooKeeperInspector(std::shared_ptr<Client> client, std::shared_ptr<Inspector> brokers,
@@ -63,10 +53,11 @@ class ZooKeeperInspector final : public Inspector {
 
   OffsetSample read_offsets(const State& state) override { return brokers_->read_offsets(state); }
 
-  void read_defaults(State& state) override {
-    brokers_->read_defaults(state);
+  void read_defaults(const std::set<BrokerId>& down, State& state) override {
+    brokers_->read_defaults(down, state);
     std::vector<ResourceKey> wanted = {all_of_kind(ResourceKind::broker), default_broker_key()};
-    std::ranges::transform(known_brokers(state), std::back_inserter(wanted), broker_key);
+    std::ranges::transform(keys_of(state.brokers), std::back_inserter(wanted), broker_key);
+    std::ranges::transform(down, std::back_inserter(wanted), broker_key);
     ClusterRead cluster;
     if (!client_->sync() || !read_entities_into(cluster, *client_, wanted)) return;
     for (const auto& [resource, config] : cluster.state.configs) {

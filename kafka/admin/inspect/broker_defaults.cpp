@@ -131,7 +131,7 @@ std::optional<int> agreed_count(const ConfigReplies& replies, std::string_view k
 
 }  // namespace
 
-BrokerDefaults find_defaults(Client& client, const State& state) {
+BrokerDefaults find_defaults(Client& client, const std::set<BrokerId>& down, const State& state) {
   BrokerRequests<wire::DescribeConfigs> requests;
   for (const BrokerId id : client.broker_ids())
     requests.emplace_back(id, broker_config_request(broker_key(id)));
@@ -157,9 +157,7 @@ BrokerDefaults find_defaults(Client& client, const State& state) {
   }
   // Brokers that are down or did not answer get an entry with no values.
   for (const auto& [id, broker] : state.brokers) defaults.brokers[id];
-  for (const auto& [name, topic] : state.topics) {
-    for (const BrokerId id : state.down_brokers(topic.assignment)) defaults.brokers[id];
-  }
+  for (const BrokerId id : down) defaults.brokers[id];
   return defaults;
 }
 

@@ -131,8 +131,8 @@ void AdminInspector::read_down_racks(State& state) {
   }
 }
 
-void AdminInspector::read_defaults(State& state) {
-  if (const auto client = connect_(state)) state.defaults = find_defaults(**client, state);
+void AdminInspector::read_defaults(const std::set<BrokerId>& down, State& state) {
+  if (const auto client = connect_(state)) state.defaults = find_defaults(**client, down, state);
 }
 
 }  // namespace topickeeper::kafka

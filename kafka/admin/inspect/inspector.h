@@ -16,7 +16,7 @@ class AdminInspector : public Inspector {
 
   void read_usage(std::span<const std::string> names, State& state) override;
   void read_sizes(std::span<const std::string> names, State& state) override;
-  void read_defaults(State& state) override;
+  void read_defaults(const std::set<BrokerId>& down, State& state) override;
   void read_disks(State& state) override;
   OffsetSample read_offsets(const State& state) override;
   void read_down_racks(State& state) override;

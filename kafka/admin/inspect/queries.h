@@ -56,6 +56,6 @@ std::set<std::string> find_hosted_topics(Client& client, std::span<const BrokerI
 
 // Reads the brokers' defaults. If no broker lets us describe its configs, they are taken from the
 // config synonyms of a topic in `state` instead.
-BrokerDefaults find_defaults(Client& client, const State& state);
+BrokerDefaults find_defaults(Client& client, const std::set<BrokerId>& down, const State& state);
 
 }  // namespace topickeeper::kafka

@@ -23,8 +23,8 @@ class RegisteredBrokersInspector final : public AdminInspector {
                   .retry = std::min(options.timeout, Duration(2000)),
                   .straggler = options.straggler_timeout} {}
 
-  void read_defaults(State& state) override {
-    AdminInspector::read_defaults(state);
+  void read_defaults(const std::set<BrokerId>& down, State& state) override {
+    AdminInspector::read_defaults(down, state);
     const auto releases = read_releases(state);
     std::optional<KafkaVersion> oldest;
     for (const auto& [id, release] : releases) oldest = std::min(oldest.value_or(release), release);

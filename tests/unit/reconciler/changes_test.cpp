@@ -181,5 +181,17 @@ TEST(ScopeOfChanges, WidensOnlyAsFarAsAChangeCanReach) {
   EXPECT_EQ(scope(topic_key("config")), "everything");
 }
 
+TEST(ScopeOfChanges, NeedsTheDefaultsOfTheDownBrokersThatHoldItsTopics) {
+  State state = cluster_in_racks();
+  add_topic(state, "changed", {{1, 7}});
+  add_topic(state, "other", {{1, 8}});
+  const Desired desired = declared("{name: changed, config: {retention.ms: 1h}}");
+  PlanOptions options;
+  EXPECT_EQ(required_facts(desired, state, options).down_brokers, std::nullopt);
+  EXPECT_EQ(state.down_replica_holders(), (std::set{7, 8}));
+  options.scope = scope_of_changes({topic_key("changed")}, {}, desired, state, options);
+  EXPECT_EQ(required_facts(desired, state, options).down_brokers, std::set{7});
+}
+
 }  // namespace
 }  // namespace topickeeper::testing

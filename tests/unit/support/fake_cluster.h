@@ -52,7 +52,7 @@ class FakeCluster : public Reader, public Inspector, public Writer {
   void read_sizes(std::span<const std::string> names, State& into) override;
   void read_disks(State& into) override;
   OffsetSample read_offsets(const State& /*state*/) override { return offsets; }
-  void read_defaults(State& into) override;
+  void read_defaults(const std::set<BrokerId>& down, State& into) override;
   std::vector<Confirmation> confirm(std::span<const Write* const> writes,
                                     const State& /*stored*/) override {
     return {writes.size(), confirmation};

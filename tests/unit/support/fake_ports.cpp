@@ -99,7 +99,7 @@ void FakeCluster::read_disks(State& into) {
 }
 
 // ZooKeeper has every broker's dynamic config. Anything else needs the broker to be up.
-void FakeCluster::read_defaults(State& into) {
+void FakeCluster::read_defaults(const std::set<BrokerId>& /*down*/, State& into) {
   BrokerDefaults& defaults = into.defaults = state.defaults;
   defaults.cluster = value_in(broker_configs, default_entity).value_or(ConfigMap());
   for (const auto* brokers : {&state.brokers, &stopped_}) {
