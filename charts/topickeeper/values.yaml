@@ -67,7 +67,8 @@ imagePullSecrets: []
 replicaCount: 2
 resources:
   requests: {cpu: 50m, memory: 128Mi}
-  limits: {memory: 512Mi}
+  # Enough for any commit that is within the limits on input. It reserves nothing.
+  limits: {memory: 6Gi}
 checkoutSizeLimit: 1Gi
 
 serviceAccount:
