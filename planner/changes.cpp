@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/lookup.h"
+#include "cluster/resources/entities.h"
 #include "cluster/store/entries.h"
 #include "planner/reassignment/move_planner.h"
 #include "planner/resources/resource_type.h"
@@ -45,6 +46,18 @@ bool differs_only_in_config(const std::string& name, const Desired& desired, con
   return !diff.creates() && !diff.topic.grows;
 }
 
+// An ACL draws a warning while its topic is neither declared nor live.
+bool has_acl_on_undeclared(const ChangedResources& changed, const Desired& desired) {
+  const auto is_undeclared = [&](const std::string& name) {
+    return desired.presence_of(topic_key(name)).value_or(Presence::absent) == Presence::absent;
+  };
+  return std::ranges::any_of(changed.topics, is_undeclared) &&
+         std::ranges::any_of(desired.entities, [&](const EntitySpec& spec) {
+           const auto acl = acl_binding(spec.resource);
+           return acl && changed.topics.contains(acl->name) && is_undeclared(acl->name);
+         });
+}
+
 bool has_recorded_moves(const State& state) {
   return !entries_in(state.store_entries, move_entries).empty() ||
          !entries_in(state.store_entries, throttle_entries).empty();
@@ -74,6 +87,7 @@ Scope scope_of_changes(const std::set<ResourceKey>& changed, const std::set<Reso
   if (has_recorded_moves(state) || !std::ranges::all_of(changed, add)) return everything;
   if (part.empty()) return options.scope;
 
+  if (has_acl_on_undeclared(part, desired)) part.entity_kinds.insert(ResourceKind::acl);
   const bool only_configs = std::ranges::all_of(part.topics, [&](const std::string& name) {
     return differs_only_in_config(name, desired, state, options.settings);
   });

@@ -1,5 +1,7 @@
 #include "reconciler/daemon/cluster_cache.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "cluster/resources/entities.h"
 
@@ -7,7 +9,7 @@ namespace topickeeper {
 namespace {
 
 constexpr Duration min_poll_interval(400);
-constexpr int poll_interval_factor = 20;  // times as long as the last read took
+constexpr int poll_interval_factor = 20;  // times as long as a read takes
 
 // Compares what every read returns, whichever resources it asks for.
 bool same_cluster_state(const State& a, const State& b) {
@@ -125,8 +127,11 @@ Result<void> ClusterCache::read_all(Instant now, Changes& changes) {
   const Instant began = stopwatch_();
   Result<State> fresh = check_id(reader_.read_cluster());
   if (!fresh) return fail(fresh.error());
-  next_poll_ = now + std::max<Clock::duration>(min_poll_interval,
-                                               (stopwatch_() - began) * poll_interval_factor);
+  std::ranges::rotate(read_times_, read_times_.begin() + 1);
+  read_times_.back() = stopwatch_() - began;
+  // The quickest one counts, since the others may have waited for a broker that hung.
+  next_poll_ = now + std::max<Clock::duration>(
+                         min_poll_interval, std::ranges::min(read_times_) * poll_interval_factor);
   if (state_ && same_cluster_state(*state_, *fresh)) {
     for_each_difference(state_->topics, fresh->topics, [&](const std::string& name) {
       changes.resources.insert(topic_key(name));

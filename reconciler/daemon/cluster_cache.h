@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -21,7 +22,7 @@ using Stopwatch = Instant (*)();
 // cluster once in each `interval`, which is called a resync.
 class ClusterCache {
  public:
-  // Without a watcher it polls. The slower a read is, the less often it polls.
+  // Without a watcher it polls. The slower its reads are, the less often it polls.
   ClusterCache(Reader& reader, Watcher* watcher, Duration interval,
                std::vector<std::string> expected_ids, Stopwatch stopwatch)
       : reader_(reader),
@@ -49,6 +50,8 @@ class ClusterCache {
 
   void invalidate(const ResourceKey& resource) { stale_.resources.insert(resource); }
   void invalidate_all() { stale_.everything = true; }
+  // Without a watcher, makes the next refresh read everything.
+  void poll_now() { next_poll_ = {}; }
 
   // Quotas, broker configs and ACLs are not cached, but `refresh` reports a change to these ones.
   void watch_entities(std::vector<ResourceKey> entities) { entities_ = std::move(entities); }
@@ -92,6 +95,7 @@ class ClusterCache {
   std::optional<Instant> all_read_at_;
   Instant next_resync_{};
   Instant next_poll_{};
+  std::array<Clock::duration, 4> read_times_{};  // of the last reads of everything
   Instant next_try_{};
   Backoff retries_{Duration(250), Duration(15000)};
 };

@@ -149,6 +149,7 @@ void Daemon::check_source() {
   options_.plan.settings = revision_->settings;
   if (!revision_->settings.owners.empty()) acting_for_ = leases_.held(now_);
   cache_.expect_cluster_ids(revision_->settings.cluster_ids);
+  cache_.poll_now();
   store_topic_warning_.reset();
   if (ports_.monitor) ports_.monitor->use_settings(revision_->settings);
   rebalancer_.look_soon();

@@ -70,6 +70,48 @@ TEST_F(DaemonTest, CorrectsDriftWithoutPlanningTheRestUntilAResync) {
   EXPECT_EQ(only_drift(), Drift::State::delete_pending);
 }
 
+TEST_F(DaemonTest, WarnsOfAnAclForAsLongAsItsTopicIsMissing) {
+  ports.commit(
+      desired_from_files({{"t.yaml", "acls: [{principal: 'User:u', topic: b, operations: read}]"}}),
+      {.allow = {Rule::lockout}});
+  run_for(3s);
+  ASSERT_TRUE(ports.status.warnings.empty());
+  cluster.state.topics.erase("b");
+  run_for(1s);
+  EXPECT_EQ(ports.status.warnings.size(), 1U);
+  add_topic(cluster.state, "b", {{2}});
+  run_for(1s);
+  EXPECT_TRUE(ports.status.warnings.empty());
+}
+
+TEST_F(DaemonTest, PollsBeforeItPlansANewRevision) {
+  commit("");
+  run_for(250ms);
+  add_topic(cluster.state, "c.d", {{1}});
+  commit("{name: c_d, partitions: 1, replicationFactor: 1}");
+  run_for(250ms);
+  ASSERT_EQ(ports.status.refusals.size(), 1U);
+  EXPECT_EQ(ports.status.refusals.front().rule, Rule::name_collision);
+}
+
+TEST(ClusterCache, PollsLessOftenOnlyIfEveryReadIsSlow) {
+  static Duration read_time;
+  static Instant stopwatch;
+  FakeCluster cluster(cluster_in_racks());
+  ClusterCache cache(cluster, nullptr, 1h, {}, [] { return stopwatch += read_time; });
+  Instant now = Instant() + 1h;
+  const auto wait_after_read = [&](Duration took) {
+    read_time = took;
+    ClusterCache::Changes changes;
+    cache.refresh(now, changes);
+    const Instant before = std::exchange(now, cache.next_due());
+    return now - before;
+  };
+  for (int read = 0; read < 3; ++read) EXPECT_EQ(wait_after_read(5s), 400ms);
+  EXPECT_EQ(wait_after_read(5s), 100s);
+  EXPECT_EQ(wait_after_read(1ms), 400ms);
+}
+
 TEST_F(DaemonTest, CountsTheReplicasOfANewTopicAtOnce) {
   commit(a);
   run_for(2s);
