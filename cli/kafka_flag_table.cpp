@@ -54,6 +54,8 @@ std::span<const KafkaFlag> kafka_flags() {
       {"reassign", "--throttle -1", replace, "--throttle unlimited"},
       {"reassign", "--replica-alter-log-dirs-throttle *", warn,
        "no replica is moved between log dirs"},
+      {"reassign", "--timeout #", warn,
+       "in Kafka it is for moves between log dirs; ours needs a unit, as in --timeout 10s"},
 
       {"leader-election", "--admin.config *", replace, "--command-config *"},
 

@@ -125,6 +125,11 @@ bool check_config_key(const Node& key, ReadContext& context) {
     return false;
   }
   if (is_known_config(*name)) return true;
+  if (name->size() > max_config_key_bytes) {
+    context.error(key, {fmt::format("a config key is longer than the limit of {} bytes",
+                                    max_config_key_bytes)});
+    return false;
+  }
   if (!is_well_formed_config_key(*name)) {
     context.error(
         key, {fmt::format("'{}' is not a config key", *name), "write each config as 'key: value'"});

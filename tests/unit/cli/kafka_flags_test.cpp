@@ -31,6 +31,7 @@ TEST(KafkaFlags, AreTranslated) {
       {"acls --cluster -list", "--cluster-resource|--list"},
       {"acls --cluster prod --cluster", "--cluster|prod|--cluster-resource"},
       {"reassign --throttle -1", "--throttle|unlimited"},
+      {"reassign --timeout 10000 --timeout 5s", "--timeout|5s"},
       {"groups --shift-by -1 --state --list", "--shift-by|-1|--state|--list"},
       {"produce --compression-codec --sync", "--command-property|compression.type=gzip|--sync"},
       {"produce --compression-codec lz4", "--command-property|compression.type=lz4"},
