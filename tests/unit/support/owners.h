@@ -26,7 +26,8 @@ inline Desired desired_of_owners(const SettingsFile& settings,
     own.found.paths = {name + ".yaml"};
     files.push_back({name + ".yaml", value_in(manifests, name).value_or("topics: []")});
   }
-  return combine_owners(load_owner_files(owners, std::move(files), request), request,
+  auto sets = spec::FileSetReader(request).read(std::move(files), file_sets_of(owners));
+  return combine_owners(select_owner_manifests(owners, std::move(sets), request), request,
                         settings.common)
       .desired;
 }
