@@ -88,7 +88,7 @@ def _followed_cluster(scratch: Path, binary: Path, topics: int) -> Iterator[Plan
         plant_topics(tree, names)
         write_manifest(scratch / "all.yaml", names)
         keeper = Topickeeper(scratch, ["--zookeeper", tree.address])
-        keeper.program = [binary]
+        keeper.program = [str(binary)]
         with daemon(keeper, "all.yaml") as running:
             running.wait_in_sync()
             yield tree
