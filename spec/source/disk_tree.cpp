@@ -177,7 +177,9 @@ std::optional<std::string> DiskTree::why_incomplete(const std::string& path) con
   std::error_code ignored;
   while (existing.has_relative_path() && !std::filesystem::exists(existing, ignored))
     existing = existing.parent_path();
-  if (!spec::is_empty_folder(existing)) return std::nullopt;
+  const auto [is_empty, is_new] = is_empty_.try_emplace(existing);
+  if (is_new) is_empty->second = spec::is_empty_folder(existing);
+  if (!is_empty->second) return std::nullopt;
   const std::filesystem::path root = spec::repository_root(existing.parent_path());
   if (root.empty()) return std::nullopt;
   return spec::first_reason(missing_parts(root, Lookup::git_index), real);

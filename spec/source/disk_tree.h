@@ -36,6 +36,7 @@ class DiskTree final : public FileTree {
 
   mutable std::map<std::string, Folder> folders_;
   mutable std::map<std::pair<std::string, Lookup>, spec::MissingParts> missing_parts_;
+  mutable std::map<std::string, bool> is_empty_;  // many owners ask about the folder above theirs
 };
 
 }  // namespace topickeeper
