@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/lookup.h"
+#include "base/os/files.h"
 #include "base/text.h"
 #include "spec/formats/fields.h"
 #include "spec/formats/formats.h"
@@ -27,13 +28,7 @@ constexpr auto transformer_keys =
 
 constexpr auto generator_keys = std::to_array<std::string_view>({"generators", "helmCharts"});
 
-// Absolute, and with a slash at the end, so that what lies in a folder starts with the folder's
-// key.
-std::string path_key(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return std::filesystem::absolute("." / path / "", ignored).lexically_normal();
-}
-
+// The keys and the folder are as `as_whole_folder` gives them.
 bool has_any_within(const std::set<std::string>& keys, const std::string& folder) {
   const auto first = keys.lower_bound(folder);
   return first != keys.end() && first->starts_with(folder);
@@ -58,9 +53,9 @@ bool mentions_kafka(std::string_view patch) {
 void read_kustomization(const Node& document, ReadContext& context, Declarations& declarations) {
   const auto resolved = [&](std::string_view path) {
     context.spend(Counted::inherited_values, count_as_values(context.file->path), document);
-    return path_key(std::filesystem::path(context.file->path).parent_path() / path);
+    return as_whole_folder(std::filesystem::path(context.file->path).parent_path() / path);
   };
-  Kustomization read{path_key(context.file->path)};
+  Kustomization read{as_whole_folder(context.file->path)};
   for (const std::string_view key : resource_keys) {
     for (const Node& item : items_under(document, key))
       read.resources.push_back({resolved(item.text()), context.at(item)});
@@ -129,7 +124,7 @@ bool includes_any(const Kustomization& first, const ByName<const Kustomization*>
 
 std::set<std::string> path_keys(const auto& paths) {
   std::set<std::string> keys;
-  for (const auto& path : paths) keys.insert(path_key(path));
+  for (const auto& path : paths) keys.insert(as_whole_folder(std::string(path)));
   return keys;
 }
 
