@@ -1,6 +1,8 @@
 """groups, produce and consume, side by side with Kafka's own tool and Java clients."""
 
+import re
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -105,6 +107,26 @@ def test_groups_are_described_and_reset_with_a_broker_stopped(
         run(keeper, "groups", *reset, "--to-latest").expect(0)
         assert committed(kafka, name) == {0: 3, 1: 0}
     kafka.assert_in_sync(name)
+
+
+@pytest.mark.kraft
+def test_a_new_coordinator_shows_what_the_old_one_stored(
+    backend: str, name: str, tmp_path: Path
+) -> None:
+    """Followers learn the high watermark with their next fetch, and here that is seconds late."""
+    slow = {"replica.fetch.wait.max.ms": "6000", "offsets.topic.num.partitions": "1"}
+    with Cluster(backend, tmp_path / "cluster", properties=slow) as cluster:
+        keeper = Topickeeper(tmp_path, cluster.flags)
+        with closing(Kafka(cluster)) as kafka:
+            kafka.create(name, assignment="1:2:3,2:3:1,3:1:2")  # keeps every fetcher waiting
+            reset = ("--reset-offsets", "--topic", f"{name}:0", "--to-earliest", "--execute")
+            run(keeper, "groups", *reset, "--group", "first").expect(0)
+            state = run(keeper, "groups", "--describe", "--group", "first", "--state").expect(0)
+            (coordinator,) = re.findall(r"\((\d)\)", state.stdout)
+            run(keeper, "groups", *reset, "--group", name).expect(0)
+        cluster.script("stop", coordinator)
+        exported = run(keeper, "groups", "--export", "--group", name).expect(0)
+        assert exported.stdout == f"{name},0,0\n"
 
 
 def test_old_consumers_need_no_brokers(

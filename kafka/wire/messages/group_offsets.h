@@ -27,9 +27,8 @@ struct FindCoordinator {
   }
 };
 
-// Always fetches the offsets of all topics.
 struct OffsetFetch {
-  static constexpr Api api{"OffsetFetch", 9, 2, 6, 6, "0.10.2"};
+  static constexpr Api api{"OffsetFetch", 9, 2, 7, 6, "0.10.2"};
 
   struct Partition {
     int32_t index = 0;
@@ -52,7 +51,12 @@ struct OffsetFetch {
   };
 
   std::string group{};
-  void fields(Codec& c) { c(group, unused<std::optional<std::vector<TopicPartitions>>>); }
+  std::optional<std::vector<TopicPartitions>> topics{};  // null for all
+  bool require_stable = false;
+  void fields(Codec& c) {
+    c(group, topics);
+    c.since(7, require_stable);
+  }
 };
 
 // Commits without a member id. The coordinator accepts that only while the group is empty.
