@@ -60,6 +60,7 @@ std::span<const KafkaFlag> kafka_flags() {
       {"leader-election", "--admin.config *", replace, "--command-config *"},
 
       {"groups", "--state *", replace, "--state --in-state *"},
+      {"groups", "--timeout #", replace, "--timeout *ms"},
       {"groups", "--type", refuse,
        "leave it out; --list shows the consumer groups of both protocols"},
       {"groups", "--validate-regex", refuse, "use Kafka's own kafka-consumer-groups"},

@@ -125,8 +125,8 @@ class ArgumentTranslator {
       const size_t matched_from = pattern.ends_with('*') ? pattern.size() - 1 : 0;
       for (const std::string_view piece : split(row.text, ' ')) {
         std::string& word = result_.words.emplace_back(piece);
-        if (word.ends_with('*'))
-          word.replace(word.size() - 1, 1, given.value->substr(matched_from));
+        if (const size_t star = word.find('*'); star != std::string::npos)
+          word.replace(star, 1, given.value->substr(matched_from));
       }
     }
     return {};

@@ -184,9 +184,7 @@ Result<OffsetResetRequest> parse_reset_flags(const ResetFlags& flags) {
 Result<GroupDirectory> open_group_directory(const Context& context, const ClusterFlags& flags) {
   const auto settings = flags.workspace.read_settings(context.printer);
   if (!settings) return fail(settings.error());
-  ConnectionFlags given = flags.connection;
-  if (parse_integer(given.timeout)) given.timeout += "ms";  // as in Kafka's tool
-  const auto connection = given.open(context, *settings);
+  const auto connection = flags.connection.open(context, *settings);
   if (!connection) return fail(connection.error());
   GroupDirectory directory{
       .old_consumers = connection->old_consumers,
