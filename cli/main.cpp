@@ -16,7 +16,7 @@ namespace {
 Result<std::optional<std::string>> read_input_line() {
   constexpr int64_t max_line_bytes = int64_t{64} << 20;
   std::string line;
-  for (int c = std::getchar(); c != EOF; c = std::getchar()) {
+  for (int c = ::getchar_unlocked(); c != EOF; c = ::getchar_unlocked()) {
     if (c == '\n') return line;
     if (std::ssize(line) == max_line_bytes)
       return fail("a line of standard input is longer than the limit of {}",
