@@ -64,6 +64,7 @@ std::string from_windows_1252(std::string_view bytes) {
 std::string normalise_lines(std::string_view text) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   std::string lines;
+  lines.reserve(text.size());
   while (!text.empty()) {
     while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     const size_t end = std::ranges::find_first_of(text, std::string_view("\r\n")) - text.begin();

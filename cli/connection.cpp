@@ -4,6 +4,7 @@
 
 #include "base/os/files.h"
 #include "base/text.h"
+#include "base/text_decoding.h"
 #include "cli/zookeeper_credentials.h"
 #include "cluster/snapshot/snapshot.h"
 #include "zk/consumers/old_consumers.h"
@@ -73,7 +74,7 @@ Result<ClusterConnection> connect_to_cluster(const ConnectRequest& request,
 }
 
 Result<ClusterConnection> connect_to_snapshot(const std::string& path) {
-  const auto data = read_json_file(path, max_stored_file_size);
+  const auto data = read_text_file(path, max_stored_file_size);
   if (!data) return fail(data.error());
   auto snapshot = decode_snapshot(*data);
   if (!snapshot)

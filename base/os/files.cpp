@@ -20,10 +20,7 @@ namespace {
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
-enum class Content { any, text };
-
-Result<std::string> read_all(int descriptor, std::string_view name, size_t limit,
-                             Content expected) {
+Result<std::string> read_all(int descriptor, std::string_view name, size_t limit) {
   const auto too_large = [&] {
     return fail("{} is larger than the limit of {}", name, exact_size(static_cast<int64_t>(limit)));
   };
@@ -40,8 +37,6 @@ Result<std::string> read_all(int descriptor, std::string_view name, size_t limit
     if (got < 0 && errno == EINTR) continue;
     if (got < 0) return fail("cannot read {}: {}", name, last_system_error());
     const std::string_view bytes(buffer.data(), static_cast<size_t>(got));
-    if (expected == Content::text && bytes.find('\0') != std::string_view::npos)
-      return fail("{} is not UTF-8 text", name);
     if (content.size() + bytes.size() > limit) return too_large();
     // Powers of two, so that a pipe's odd sizes cannot make the capacity pass the limit.
     if (const size_t needed = content.size() + bytes.size(); needed > content.capacity())
@@ -60,21 +55,13 @@ bool write_all(int descriptor, std::string_view content) {
   return true;
 }
 
-Result<std::string> read_path(const std::string& path, size_t limit, Content expected) {
-  if (path == "-") return read_all(STDIN_FILENO, "standard input", limit, expected);
-  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file.is_open()) return fail("cannot read {}: {}", path, last_system_error());
-  return read_all(file.get(), path, limit, expected);
-}
-
 }  // namespace
 
 Result<std::string> read_file(const std::string& path, size_t limit) {
-  return read_path(path, limit, Content::any);
-}
-
-Result<std::string> read_json_file(const std::string& path, size_t limit) {
-  return read_path(path, limit, Content::text);
+  if (path == "-") return read_all(STDIN_FILENO, "standard input", limit);
+  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file.is_open()) return fail("cannot read {}: {}", path, last_system_error());
+  return read_all(file.get(), path, limit);
 }
 
 Result<std::string> read_secret_file(const std::string& path) {

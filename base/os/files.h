@@ -12,9 +12,6 @@ namespace topickeeper {
 // Errors name the path.
 Result<std::string> read_file(const std::string& path, size_t limit);
 
-// The same for JSON that a program wrote. It also stops at a NUL byte, which no such file has.
-Result<std::string> read_json_file(const std::string& path, size_t limit);
-
 // A password, token or secret URL, without the spaces around it. Fails if that leaves nothing.
 Result<std::string> read_secret_file(const std::string& path);
 

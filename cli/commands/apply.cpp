@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "base/os/files.h"
+#include "base/text_decoding.h"
 #include "cli/session.h"
 #include "planner/review/saved_plan.h"
 #include "reconciler/executor/single_run.h"
@@ -16,7 +16,7 @@ struct ApplyFlags {
 };
 
 Result<Exit> apply_saved_plan(Context& context, const ApplyFlags& flags, Approval approval) {
-  const auto data = read_json_file(flags.plan_file, max_stored_file_size);
+  const auto data = read_text_file(flags.plan_file, max_stored_file_size);
   if (!data) return fail(data.error());
   auto saved = decode_saved_plan(*data);
   if (!saved) {

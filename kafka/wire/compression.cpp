@@ -18,7 +18,7 @@ auto corrupt_input() { return fail(ErrorCode::invalid_response, "cannot be decom
 
 auto larger_than(size_t limit) {
   return fail(ErrorCode::invalid_response, "is larger than {} when decompressed",
-              rough_size(static_cast<int64_t>(limit)));
+              exact_size(static_cast<int64_t>(limit)));
 }
 
 struct DecoderStep {

@@ -1,10 +1,13 @@
 """Input past a limit is refused with a reason, under a cap on memory and on CPU time."""
 
+import itertools
 import json
 import os
 import socketserver
 import struct
 import subprocess
+from contextlib import suppress
+from urllib.error import URLError
 
 import pytest
 
@@ -258,14 +261,19 @@ def test_an_endless_file_is_refused(keeper, command):
     [
         (lambda: "[" * (50 * MIB), "it is nested deeper than the limit of 64"),
         (lambda: "[" + "[]," * 26_000_000, "it has more than the limit of 50000000 values"),
-        (lambda: "\0", "is not UTF-8 text"),
     ],
-    ids=["nesting", "values", "zeros"],
+    ids=["nesting", "values"],
 )
 def test_a_snapshot_is_measured_before_it_is_parsed(keeper, text, reason):
     keeper.declare(topic("orders"))
     keeper.write("snapshot.json", text())
     assert reason in keeper.run("plan", "--snapshot", "snapshot.json", "topics").expect(1).stderr
+
+
+def test_an_endless_device_is_no_snapshot(keeper):
+    keeper.declare(topic("orders"))
+    run = keeper.run("plan", "--snapshot", "/dev/zero", "topics").expect(1)
+    assert "/dev/zero is larger than the limit of 512MiB" in run.stderr
 
 
 def test_an_endless_reassignment_file_is_refused(planted_keeper):
@@ -297,16 +305,87 @@ def test_a_brokers_reply_that_announces_two_gigabytes_is_refused(keeper):
     assert "it announced a reply of 2147483647 bytes" in run.expect(1).stderr
 
 
-def commit_nested_trees(repo):
-    """Ten objects that list as a thousand million files."""
+@pytest.mark.parametrize(
+    ("start", "reason"),
+    [(b"\r\n", "larger than the limit of 16MiB"), (b"", "Too large response headers")],
+    ids=["body", "headers"],
+)
+def test_an_endless_http_reply_is_refused(keeper, start, reason):
+    class Api(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(65536)
+            self.request.sendall(b"HTTP/1.1 200 OK\r\n" + start)
+            with suppress(ConnectionError):
+                while True:
+                    self.request.sendall(b"Name: value\r\n" * 10_000)
+
+    keeper.declare(topic("orders"))
+    with serving(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Api)) as server:
+        keeper.env |= {
+            "CI_API_V4_URL": f"http://127.0.0.1:{server.server_address[1]}",
+            "CI_MERGE_REQUEST_PROJECT_ID": "42",
+            "CI_MERGE_REQUEST_IID": "7",
+            "GITLAB_TOKEN": "token",
+        }
+        run = keeper.run("plan", "--snapshot", SNAPSHOT, "--comment", "topics")
+    assert reason in run.expect(1).stderr
+
+
+def test_an_endless_webhook_is_cut_off(planted_keeper):
+    keeper = capped(planted_keeper)
+    keeper.declare()
+    secret = "a secret of some length"
+    with daemon(keeper, "topics", env={"TOPICKEEPER_WEBHOOK_SECRET": secret}) as running:
+        chunks = itertools.repeat(b"x" * MIB, 100)
+        with pytest.raises(URLError, match=r"Connection reset|Broken pipe"):
+            running.request("/webhook", chunks, {"X-Gitlab-Token": secret})
+        assert running.request("/webhook", b"x" * (25 * MIB), {"X-Gitlab-Token": secret})[0] == 202
+
+
+@pytest.mark.kraft
+@pytest.mark.parametrize(
+    ("records", "batch_mib", "reason"),
+    [
+        (140, 90, "is larger than 64MiB when decompressed"),
+        (1050, 20, "its entries are more than the limit of 512MiB"),
+    ],
+    ids=["one batch", "all entries"],
+)
+def test_a_store_topic_that_expands_past_a_limit_is_refused(
+    cluster, kafka, tmp_path, name, records, batch_mib, reason
+):
+    kafka.create(name, config={"cleanup.policy": "compact"})
+    writer = Topickeeper(tmp_path)
+    lines = f"for n in range({records}): print(n, 'x' * {MIB // 2}, sep='\\t')"
+    writer.program = ["sh", "-c", 'python3 -c "$0" | "$@"', lines, *writer.program]
+    properties = (
+        "compression.type=zstd",
+        "linger.ms=5000",
+        f"batch.size={batch_mib * MIB}",
+        f"max.request.size={batch_mib * MIB}",
+    )
+    flags = [word for each in properties for word in ("--command-property", each)]
+    writer.run(
+        "produce", *cluster.flags, "--topic", name, "--property", "parse.key=true", *flags
+    ).expect(0)
+
+    keeper = capped(Topickeeper(tmp_path, cluster.flags))
+    keeper.settings(storeTopic=name)
+    keeper.declare(topic(f"{name}-orders"))
+    assert reason in keeper.apply(output="text").expect(1).stderr
+    kafka.assert_absent(f"{name}-orders")
+
+
+def commit_nested_trees(repo, levels, prefix):
+    """Each level is one object, and lists as ten times the files of the level below."""
 
     def git(*args, text):
         command = ["git", "-C", str(repo.folder), *args]
         return subprocess.check_output(command, input=text, text=True).strip()
 
     entry = "100644 blob " + git("hash-object", "-w", "--stdin", text="")
-    for _ in range(9):
-        tree = git("mktree", text="".join(f"{entry}\t{name}\n" for name in names(10, "x" * 200)))
+    for _ in range(levels):
+        tree = git("mktree", text="".join(f"{entry}\t{name}.yaml\n" for name in names(10, prefix)))
         entry = f"040000 tree {tree}"
     repo.git(
         "update-ref", "HEAD", repo.git("commit-tree", tree, "-p", "HEAD", "-m", "Nest").strip()
@@ -341,7 +420,9 @@ def test_the_daemon_keeps_its_last_good_revision(planted_keeper, planted):
             files, reason = REPOSITORIES[case]
             write_files(repo.folder, files())
             assert_refused(repo.commit(case), reason)
-        commit_nested_trees(repo)
+        commit_nested_trees(repo, 6, "")
+        assert_refused("the manifests are more than the limit of 200000 files")
+        commit_nested_trees(repo, 9, "x" * 200)
         assert_refused("git printed more than the limit of 256MiB")
         running.wait_in_sync(repo.commit())
 

@@ -63,14 +63,22 @@ def test_a_plan_for_another_cluster_writes_nothing(keeper, planted_keeper, kafka
     assert name not in kafka.topics()
 
 
-def test_files_of_format_version_1_still_open(planted, planted_keeper):
+@pytest.mark.parametrize(
+    ("encoding", "line_end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_files_of_format_version_1_open_however_they_were_saved(
+    planted, planted_keeper, encoding, line_end
+):
+    for file in ("snapshot-1.json", "plan-1.json"):
+        text = (FORMATS / file).read_text()
+        (planted_keeper.folder / file).write_text(text, encoding, newline=line_end)
     planted.put_topic("orders", config={"segment.ms": "5000"}, topic_id=TOPIC_ID)
     planted_keeper.declare(topic("orders", 2, 1), topic("audit"))
     expected = [("add-partitions", "orders"), ("alter-config", "orders"), ("create-topic", "audit")]
-    snapshot = ("--snapshot", str(FORMATS / "snapshot-1.json"), "--output", "json", "topics")
+    snapshot = ("--snapshot", "snapshot-1.json", "--output", "json", "topics")
     assert planted_keeper.run("plan", *snapshot).expect(0).action_types == expected
 
-    saved = ("--plan", str(FORMATS / "plan-1.json"), "--yes", "--no-wait", "--output", "json")
+    saved = ("--plan", "plan-1.json", "--yes", "--no-wait", "--output", "json")
     applied = planted_keeper.run("apply", *planted_keeper.connection, *saved).expect(0)
     assert applied.action_types == expected
 

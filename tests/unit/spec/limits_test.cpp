@@ -1,4 +1,3 @@
-#include "base/os/files.h"
 #include "tests/unit/spec/loading.h"
 
 namespace topickeeper::spec_test {
@@ -41,11 +40,6 @@ TEST(Limits, CountTheReplicasOfAllTopics) {
   });
   EXPECT_FALSE(has_errors(
       load_text("topics: [{name: a, partitions: 100000, replicationFactor: 100}]").diagnostics));
-}
-
-TEST(Limits, AnEndlessDeviceIsNoSnapshot) {
-  EXPECT_EQ(read_json_file("/dev/zero", size_t{1} << 30).error().message,
-            "/dev/zero is not UTF-8 text");
 }
 
 }  // namespace
