@@ -54,7 +54,14 @@ Result<std::optional<ConsumerGroup>> GroupDirectory::find(const std::string& nam
     }
     return old;
   }
-  if (brokers) return brokers->groups->describe(name);
+  if (brokers) {
+    auto found = brokers->groups->describe(name);
+    if (found && *found && (*found)->may_be_stale) {
+      warn(fmt::format("group {} may have newer offsets: {}", printable(name),
+                       stale_group_error(**found).message));
+    }
+    return found;
+  }
   if (!old_consumers) return fail(brokers.error());
   return fail("group {} is not under /consumers, and no broker could be asked: {}", printable(name),
               brokers.error().message);

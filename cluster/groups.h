@@ -40,7 +40,14 @@ struct ConsumerGroup {
   std::string assignor{};
   std::vector<GroupMember> members{};
   GroupOffsets offsets{};
+  bool may_be_stale = false;  // its coordinator holds writes that it does not show yet
 };
+
+inline Error stale_group_error(const ConsumerGroup& group) {
+  return {
+      fmt::format("its coordinator {} holds writes that are not replicated yet", group.coordinator),
+      "run 'topickeeper check', and look for __consumer_offsets", ErrorCode::unavailable};
+}
 
 class ConsumerGroups : public virtual Port {
  public:

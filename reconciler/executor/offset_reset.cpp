@@ -51,6 +51,16 @@ Result<LogRanges> read_log_ranges(const GroupDirectory& directory, const OffsetT
   return logs;
 }
 
+// Kafka can store a commit after it has reported a failure, and a repeated --shift-by moves twice.
+Error unconfirmed_reset(const Error& cause, const GroupOffsets& offsets) {
+  std::vector<std::string> sent;
+  for (const auto& [partition, offset] : offsets)
+    sent.push_back(fmt::format("{} at {}", to_string(partition), offset));
+  return {fmt::format("{}; these offsets were sent, and may still take effect: {}", cause.message,
+                      join_some(sent)),
+          cause.hint.empty() ? "check with --describe before you repeat the reset" : cause.hint};
+}
+
 }  // namespace
 
 Result<ConsumerGroup> read_group_to_reset(const GroupDirectory& directory,
@@ -65,6 +75,7 @@ Result<ConsumerGroup> read_group_to_reset(const GroupDirectory& directory,
       in_zookeeper ? directory.offset_store_for(empty).and_then(describe) : directory.find(name);
   if (!found) return fail(found.error());
   if (!*found) directory.warn(fmt::format("group {} does not exist yet", printable(name)));
+  if (*found && (*found)->may_be_stale) return fail(stale_group_error(**found));
   return found->value_or(empty);
 }
 
@@ -87,10 +98,11 @@ Result<void> apply_offset_reset(const GroupDirectory& directory, const ConsumerG
                                 const GroupOffsets& offsets) {
   const auto store = directory.offset_store_for(group);
   if (!store) return fail(store.error());
-  if (auto committed = (*store)->commit(group.name, offsets); !committed) return committed;
+  if (auto committed = (*store)->commit(group.name, offsets); !committed)
+    return fail(unconfirmed_reset(committed.error(), offsets));
   for (int attempt = 0; attempt < 10; ++attempt) {
     const auto seen = (*store)->describe(group.name);
-    if (!seen) return fail("the offsets were sent, but not read back: {}", seen.error().message);
+    if (!seen) return fail(unconfirmed_reset(seen.error(), offsets));
     if (*seen && std::ranges::includes((*seen)->offsets, offsets)) return {};
     std::this_thread::sleep_for(Duration(100));
   }

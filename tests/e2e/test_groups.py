@@ -110,23 +110,40 @@ def test_groups_are_described_and_reset_with_a_broker_stopped(
 
 
 @pytest.mark.kraft
-def test_a_new_coordinator_shows_what_the_old_one_stored(
+def test_a_coordinator_that_is_behind_is_waited_for_or_reported(
     backend: str, name: str, tmp_path: Path
 ) -> None:
-    """Followers learn the high watermark with their next fetch, and here that is seconds late."""
-    slow = {"replica.fetch.wait.max.ms": "6000", "offsets.topic.num.partitions": "1"}
-    with Cluster(backend, tmp_path / "cluster", properties=slow) as cluster:
+    properties = {
+        "replica.fetch.wait.max.ms": "4000",  # how late followers learn the high watermark
+        "offsets.topic.num.partitions": "1",
+        "min.insync.replicas": "2",
+    }
+    with Cluster(backend, tmp_path / "cluster", properties=properties) as cluster:
         keeper = Topickeeper(tmp_path, cluster.flags)
         with closing(Kafka(cluster)) as kafka:
             kafka.create(name, assignment="1:2:3,2:3:1,3:1:2")  # keeps every fetcher waiting
-            reset = ("--reset-offsets", "--topic", f"{name}:0", "--to-earliest", "--execute")
-            run(keeper, "groups", *reset, "--group", "first").expect(0)
+
+        def reset(group: str, partition: int, timeout: str = "60s") -> Run:
+            flags = ("--group", group, "--topic", f"{name}:{partition}", "--timeout", timeout)
+            return run(keeper, "groups", "--reset-offsets", "--to-earliest", "--execute", *flags)
+
+        def coordinator() -> int:
             state = run(keeper, "groups", "--describe", "--group", "first", "--state").expect(0)
-            (coordinator,) = re.findall(r"\((\d)\)", state.stdout)
-            run(keeper, "groups", *reset, "--group", name).expect(0)
-        cluster.script("stop", coordinator)
-        exported = run(keeper, "groups", "--export", "--group", name).expect(0)
-        assert exported.stdout == f"{name},0,0\n"
+            return int(re.findall(r"\((\d)\)", state.stdout)[0])
+
+        reset("first", 0).expect(0)
+        stopped = coordinator()
+        reset(name, 0).expect(0)
+        cluster.script("stop", str(stopped))
+        export = ("groups", "--export", "--group", name)
+        assert run(keeper, *export).expect(0).stdout == f"{name},0,0\n"
+
+        (follower,) = set(cluster.brokers) - {stopped, coordinator()}
+        cluster.script("stop", str(follower))
+        assert f"may still take effect: {name}-1 at 0" in reset(name, 1, "5s").expect(1).stderr
+        stale = run(keeper, *export).expect(0)
+        assert stale.stdout == f"{name},0,0\n"
+        assert "may have newer offsets" in stale.stderr
 
 
 def test_old_consumers_need_no_brokers(

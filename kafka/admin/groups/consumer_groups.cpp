@@ -121,13 +121,14 @@ class AdminConsumerGroups final : public ConsumerGroups {
     ConsumerGroup group{
         .name = name,
         .coordinator = fmt::format("{}:{} ({})", found->host, found->port, found->broker)};
-    auto read = await_stored_writes(found->broker, name);
-    if (read) read = read_classic_members(found->broker, group);
+    group.may_be_stale = !await_replication(found->broker, name);
+    auto read = read_classic_members(found->broker, group);
     // DescribeGroups reports a group that is not classic as Dead.
     if (read && group.state == "Dead") read = read_consumer_members(found->broker, group);
     if (read) read = read_offsets(found->broker, group);
     if (!read) return fail(read.error());
     if (group.state != "Dead") return group;
+    if (group.offsets.empty() && group.may_be_stale) return fail(stale_group_error(group));
     if (group.offsets.empty()) return std::nullopt;
     group.state = "Unknown";
     return group;
@@ -136,17 +137,11 @@ class AdminConsumerGroups final : public ConsumerGroups {
   // A coordinator of Kafka 4 answers from its high watermark, which after a failover can be behind
   // commits that were acknowledged. A stable fetch waits until it has caught up. It asks for no
   // topic, or an open transaction would fail it.
-  Result<void> await_stored_writes(BrokerId coordinator, const std::string& name) {
+  bool await_replication(BrokerId coordinator, const std::string& name) {
     const wire::OffsetFetch request{
         .group = name, .topics = std::vector<wire::TopicPartitions>(), .require_stable = true};
-    return fetch_offsets(coordinator, request).map([](const auto&) {});
-  }
-
-  Reply<wire::OffsetFetch> fetch_offsets(BrokerId coordinator, const wire::OffsetFetch& request) {
-    auto reply = client_->send(coordinator, request);
-    if (reply && !reply->status.ok() && reply->status.code != wire::code::group_id_not_found)
-      return fail(reply->status.error(describe_acl(request.group)));
-    return reply;
+    const auto reply = client_->send(coordinator, request);
+    return reply && (reply->status.ok() || reply->status.code == wire::code::group_id_not_found);
   }
 
   template <typename Request>
@@ -192,8 +187,10 @@ class AdminConsumerGroups final : public ConsumerGroups {
   }
 
   Result<void> read_offsets(BrokerId coordinator, ConsumerGroup& group) {
-    const auto reply = fetch_offsets(coordinator, {group.name});
+    const auto reply = client_->send(coordinator, wire::OffsetFetch{group.name});
     if (!reply) return fail(reply.error());
+    if (reply->status.code == wire::code::group_id_not_found) return {};
+    if (!reply->status.ok()) return fail(reply->status.error(describe_acl(group.name)));
     for (const auto& [topic, partitions] : reply->topics) {
       for (const auto& [index, offset, status] : partitions) {
         if (!status.ok()) return fail(status.error("Describe on topic " + printable(topic)));

@@ -50,6 +50,15 @@ TEST_F(GroupsCommand, FailsIfTheOffsetsAreNotReadBack) {
   EXPECT_EQ(output.out, "");
 }
 
+TEST_F(GroupsCommand, ShowsAGroupThatMayBeStaleAndDoesNotResetIt) {
+  group.may_be_stale = true;
+  const CommandOutput shown = run("groups --export --group billing");
+  EXPECT_EQ(shown.out, "orders,0,15\n");
+  EXPECT_THAT(shown.err, HasSubstr("may have newer offsets"));
+  EXPECT_EQ(reset("--all-topics --shift-by 1 --execute").exit, 1);
+  EXPECT_EQ(group.offsets, committed);
+}
+
 TEST_F(GroupsCommand, RestoresAnExport) {
   write("offsets.csv", run("groups --export").out);
   ASSERT_EQ(reset("--all-topics --shift-by 3 --execute").exit, 0);
