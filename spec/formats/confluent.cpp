@@ -8,6 +8,16 @@ namespace {
 
 constexpr std::string_view cluster_reference = "kafkaClusterRef";
 
+// Clusters in different namespaces often have the same name.
+void read_cluster_reference(const Node* reference, const Node* metadata, TopicSpec& topic) {
+  const Node* name = field(reference, "name");
+  if (!name) return;
+  topic.labels.emplace(cluster_reference, name->text());
+  const Node* cluster_namespace = field(reference, "namespace");
+  if (!cluster_namespace) cluster_namespace = field(metadata, "namespace");
+  if (cluster_namespace) topic.labels.emplace("kafkaClusterNamespace", cluster_namespace->text());
+}
+
 void read_confluent_topic(const Node& resource, ReadContext& context, Declarations& declarations) {
   const Node* metadata = as_map(field(&resource, "metadata"), context);
   const Node* spec = as_map(field(&resource, "spec"), context);
@@ -22,8 +32,7 @@ void read_confluent_topic(const Node& resource, ReadContext& context, Declaratio
               "kafkaClusterRef"},
              Severity::warning, context);
   read_labels(field(metadata, "labels"), *topic, context);
-  if (const Node* cluster = field_at(spec, {cluster_reference, "name"}))
-    topic->labels.emplace(cluster_reference, cluster->text());
+  read_cluster_reference(field(spec, cluster_reference), metadata, *topic);
   read_counts(field(spec, "partitionCount"), field(spec, "replicas"), *topic, context);
   read_overrides(field(spec, "configs"), *topic, context);
 
@@ -49,7 +58,7 @@ constexpr auto confluent_kinds = std::to_array<KubernetesKind>({
 constexpr ManifestFormat confluent_format{
     .kinds = confluent_kinds,
     .nested_keys = "partitionCount replicas configs kafkaClusterRef kafkaRest kafkaRestClassRef",
-    .cluster_labels = cluster_reference,
+    .cluster_labels = "kafkaClusterRef kafkaClusterNamespace",
     .cutover_step =
         "     Confluent: annotate each with platform.confluent.io/block-reconcile=\"true\", in\n"
         "     git too, and remove its finalizers.\n",

@@ -14,6 +14,7 @@ namespace {
 bool looks_like_declaration(const Node& node) {
   const std::string_view kind = text_of(field(&node, "kind"));
   return kind == "KafkaTopic" || kind == "KafkaUser" ||
+         has_any_key(&node, {"namePrefix", "nameSuffix"}) ||  // as in Flux and Argo CD
          node.text().find("kind: KafkaTopic") != std::string_view::npos ||
          node.text().find("kind: KafkaUser") != std::string_view::npos ||
          (has_any_key(&node, {"partitions", "partitionCount"}) &&

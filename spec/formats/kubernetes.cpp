@@ -1,4 +1,6 @@
 // What the formats that are made of Kubernetes resources share: dispatch by kind, and lists.
+#include <algorithm>
+#include <initializer_list>
 #include <string_view>
 
 #include "base/text.h"
@@ -42,9 +44,14 @@ bool is_readable_kind(const KubernetesKind* known, const ReadContext& context) {
 bool is_about_kafka(GroupKind type) {
   const std::string kind = lower_case(type.kind);
   const std::string both = lower_case(type.group) + kind;
-  return kind.ends_with("topic") || kind.ends_with("acl") || kind == "accesscontrollist" ||
-         (kind.ends_with("user") &&
-          (matches_glob("*kafka*", both) || matches_glob("*redpanda*", both)));
+  const auto is_one_of = [&](std::initializer_list<std::string_view> endings) {
+    return std::ranges::any_of(endings, [&](auto ending) { return kind.ends_with(ending); });
+  };
+  const bool is_kafka_operator = matches_glob("*kafka*", both) ||
+                                 matches_glob("*redpanda*", both) || matches_glob("*aiven*", both);
+  return is_one_of({"topic", "acl", "accesscontrollist"}) ||
+         (is_kafka_operator &&
+          is_one_of({"user", "aclentry", "authorization", "authorizationlist", "quota"}));
 }
 
 void skip_resource(const Node& resource, GroupKind type, ReadContext& context,

@@ -34,6 +34,11 @@ bool has_any_within(const std::set<std::string>& keys, const std::string& folder
   return first != keys.end() && first->starts_with(folder);
 }
 
+// `file` is as `as_whole_folder` gives it, so it ends in a slash.
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return file.parent_path().parent_path();
+}
+
 std::span<const Node> items_under(const Node& map, std::string_view key) {
   const Node* list = field(&map, key);
   return list ? list->items() : std::span<const Node>();
@@ -148,10 +153,34 @@ void warn_of_unread_resources(const Kustomization& one, const std::set<std::stri
   for (const Location& where : one.generators) collector.warning(where, unread);
 }
 
+// Taking a file off `resources` is the usual way to retire a topic.
+void warn_of_unlisted_topics(const Declarations& declarations, DiagnosticCollector& collector) {
+  std::set<std::filesystem::path> folders;
+  std::set<std::string> listed;
+  for (const Kustomization& one : declarations.kustomizations) {
+    folders.insert(folder_of(one.path));
+    for (const auto& resource : one.resources) listed.insert(resource.value);
+    for (const PatchFile& patch : one.patch_files) listed.insert(patch.path);
+  }
+  std::set<std::string_view> seen;
+  for (const TopicDeclaration& declared : declarations.topics) {
+    const TopicSpec& topic = declared.topic;
+    const bool is_resource = topic.foreign_format && !topic.foreign_format->kinds.empty();
+    if (!is_resource || !seen.insert(topic.where.path()).second) continue;
+    const std::string path = as_whole_folder(std::string(topic.where.path()));
+    if (listed.contains(path) || !folders.contains(folder_of(path))) continue;
+    collector.warning(
+        topic.where, {"the kustomization in this folder does not list this file, but it is applied",
+                      "list it there, or under 'exclude' in topickeeper.yaml"});
+  }
+}
+
 void check_kustomizations(Declarations& declarations, DiagnosticCollector& collector) {
   if (declarations.kustomizations.empty()) return;
   const std::set<std::string> declaring = declaring_files(declarations);
-  if (declaring.empty()) return;
+  // Next to topickeeper's own manifests, a kustomization is for something else.
+  if (declaring.empty() && declarations.lists_topics) return;
+  warn_of_unlisted_topics(declarations, collector);
   const std::set<std::string> read = path_keys(declarations.files);
   ByName<const Kustomization*> by_path;
   for (const Kustomization& one : declarations.kustomizations) by_path[one.path] = &one;

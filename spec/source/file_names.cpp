@@ -1,5 +1,7 @@
 #include "spec/source/file_names.h"
 
+#include <algorithm>
+
 #include "base/lookup.h"
 #include "base/text.h"
 
@@ -18,6 +20,15 @@ bool has_manifest_extension(std::string_view path) {
   if (file_name_of(path) == "Kustomization") return true;
   const std::string name = lower_case(file_name_of(path));
   return name.ends_with(".yaml") || name.ends_with(".yml") || name.ends_with(".json");
+}
+
+bool is_manifest_template(std::string_view path) {
+  constexpr auto extensions = std::to_array<std::string_view>(
+      {".j2", ".jinja", ".jinja2", ".tpl", ".tmpl", ".gotmpl", ".template", ".erb", ".tftpl"});
+  return std::ranges::any_of(extensions, [&](std::string_view extension) {
+    return path.ends_with(extension) &&
+           has_manifest_extension(path.substr(0, path.size() - extension.size()));
+  });
 }
 
 bool has_settings_name(std::string_view path) {

@@ -80,6 +80,12 @@ class ManifestSearch {
                               "move its keys to the one that is, or use it with --settings"});
   }
 
+  void warn_of_template(const std::string& path) {
+    found_.collector.warning(
+        whole_file(path), {"this template is not read, so any topic or user in it looks undeclared",
+                           "render it first, and list it under 'exclude' in topickeeper.yaml"});
+  }
+
   void warn_if_outside(const std::string& path, const FileTree::Entry& entry) {
     if (!entry.leaves_repository) return;
     found_.collector.warning(whole_file(path),
@@ -158,6 +164,7 @@ class ManifestSearch {
       add_folder(path, entry);
     } else if (entry.kind == EntryKind::file) {
       if (has_manifest_extension(path)) add_file(path, entry);
+      if (is_manifest_template(path)) warn_of_template(path);
     } else if (entry.kind == EntryKind::special) {
       if (has_manifest_extension(path)) cannot_read(path, "it is not a regular file");
     } else if (!mark_if_incomplete(path)) {

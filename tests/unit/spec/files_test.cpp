@@ -43,6 +43,15 @@ TEST_F(ManifestFolder, ReadsEachManifestOnce) {
       "topics:\n  - name: a\n  - name: b\n");
 }
 
+TEST_F(ManifestFolder, WarnsOfTemplatesThatItDoesNotRead) {
+  write("a.yaml", "topics: []");
+  for (const char* name : {"b.yaml.j2", "c.yml.tpl", "_helpers.tpl"}) write(name, "{{ topics }}");
+  const Diagnostics found = load_manifests({.paths = {path("")}}).diagnostics;
+  ASSERT_EQ(found.size(), 2U) << listed(found);
+  EXPECT_THAT(listed(found), testing::HasSubstr("this template is not read"));
+  EXPECT_FALSE(has_errors(found));
+}
+
 TEST_F(ManifestFolder, GlobsAndExcludeLeaveOutOtherProgramsFiles) {
   write("services/a/topics.yaml", "topics: [{name: a}]");
   write("services/a/application.yml", "spring: {}\nserver: {port: 1}");

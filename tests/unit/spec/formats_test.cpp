@@ -137,6 +137,11 @@ TEST(Formats, ResourcesForTwoClustersNeedASelector) {
            strimzi_topic("name: prod, labels: {strimzi.io/cluster: prod}"),
        "strimzi.io/cluster=dev"},
       {confluent("dev") + confluent("prod"), "kafkaClusterRef=dev"},
+      {kafka_topic("platform.confluent.io", "name: a, namespace: dev",
+                   "{kafkaClusterRef: {name: kafka}}") +
+           kafka_topic("platform.confluent.io", "name: b, namespace: dev",
+                       "{kafkaClusterRef: {name: kafka, namespace: prod}}"),
+       "kafkaClusterNamespace=dev"},
       {topicctl_topic("placement: {strategy: any}") +
            "\n---\nmeta: {name: b, cluster: d, environment: e, region: r}\n"
            "spec: {partitions: 1, replicationFactor: 1, placement: {strategy: any}}",
@@ -193,6 +198,14 @@ TEST(Formats, WhatDeclaresATopicOrUserAndIsNotReadDrawsAWarning) {
       {"{apiVersion: cluster.redpanda.com/v1alpha2, kind: User}", Severity::warning},
       {"{apiVersion: kafka.jikkou.io/v1, kind: KafkaUser}", Severity::warning},
       {"{apiVersion: aiven.io/v1alpha1, kind: KafkaACL}", Severity::warning},
+      {"{apiVersion: aiven.io/v1alpha1, kind: ServiceUser}", Severity::warning},
+      {"{apiVersion: aiven.io/v1alpha1, kind: KafkaQuota}", Severity::warning},
+      {"{apiVersion: kafka.aiven.io/v1beta1, kind: KafkaTopicAclEntry}", Severity::warning},
+      {"{apiVersion: kafka.jikkou.io/v1beta1, kind: KafkaAuthorizationList}", Severity::warning},
+      {"{apiVersion: argoproj.io/v1alpha1, kind: Application, spec: {source: {kustomize: "
+       "{namePrefix: a-}}}}",
+       Severity::warning},
+      {"{apiVersion: v1, kind: ResourceQuota}", Severity::note},
       {"{asyncapi: 2.6.0, channels: {orders: {}}, components: {}}", Severity::warning},
       {"{apiVersion: template.openshift.io/v1, kind: Template, objects: [{kind: KafkaTopic}]}",
        Severity::warning},
@@ -227,6 +240,24 @@ TEST(Formats, WhatAKustomizationIncludesAndIsNotReadDrawsAWarning) {
     if (found.severity == Severity::warning) lines.push_back(found.where.line);
   }
   EXPECT_THAT(lines, testing::ElementsAre(3, 4, 6)) << listed(loaded.diagnostics);
+}
+
+TEST(Formats, AnOverlayOnItsOwnMustBeRendered) {
+  EXPECT_THAT(listed(load_manifests({{"kustomization.yaml", "resources: [../a]"}}, {}).diagnostics),
+              HasSubstr("kustomize build"));
+}
+
+TEST(Formats, ATopicThatItsKustomizationDoesNotListDrawsAWarning) {
+  Diagnostics found = load_manifests({{"prod/kustomization.yaml", "resources: [a.yaml]"},
+                                      {"prod/a.yaml", strimzi_topic("name: a")},
+                                      {"prod/retired.yaml", strimzi_topic("name: b")},
+                                      {"other/c.yaml", strimzi_topic("name: c")}},
+                                     {})
+                          .diagnostics;
+  std::erase_if(found, [](const Diagnostic& one) { return one.severity == Severity::note; });
+  ASSERT_EQ(found.size(), 1U) << listed(found);
+  EXPECT_EQ(found.front().where.path(), "prod/retired.yaml");
+  EXPECT_EQ(found.front().severity, Severity::warning);
 }
 
 TEST(Formats, AManifestWithAStrayKeyIsNotTakenForAnotherProgramsFile) {
