@@ -30,8 +30,8 @@ void read_removed_key(std::string_view key, DesiredConfig& config,
   if (!spec::is_well_formed_config_key(key)) {
     collector.error({}, {"--delete-config takes keys, without values"});
   } else if (is_sensitive_config(key)) {
-    collector.error({}, {fmt::format("{} is a secret, which topickeeper never touches", key),
-                         "remove it with Kafka's own tool"});
+    collector.error({}, {fmt::format("{} is a secret, which this command never touches", key),
+                         sensitive_config_hint(key)});
   } else if (config.values.contains(key)) {
     collector.error({}, {fmt::format("{} is both set and deleted", key)});
   }

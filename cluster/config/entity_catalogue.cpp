@@ -199,14 +199,22 @@ const Definition* find_entity_definition(ResourceKind kind, std::string_view key
 
 namespace topickeeper {
 
+constexpr std::string_view scram_key_prefix = "scram-";
+
 bool is_sensitive_config(std::string_view key) {
   constexpr auto markers = std::to_array<std::string_view>(
       {"password", "secret", "jaas.config", "keystore.certificate.chain", "truststore.certificates",
        "auth.user.info"});
   const std::string name = lower_case(key);
-  return name.starts_with("scram-") || name.ends_with(".key") ||
+  return name.starts_with(scram_key_prefix) || name.ends_with(".key") ||
          std::ranges::any_of(markers,
                              [&](auto marker) { return name.find(marker) != std::string::npos; });
+}
+
+std::string sensitive_config_hint(std::string_view key) {
+  return lower_case(key).starts_with(scram_key_prefix)
+             ? "declare the user under 'scramUsers'; with 'state: absent', that removes it"
+             : "use Kafka's own tool; topickeeper leaves it as it is";
 }
 
 bool is_harmless_broker_config(std::string_view key) {
@@ -225,7 +233,7 @@ Result<std::string> normalise_entity_config(ResourceKind kind, std::string_view 
                                             std::string_view written) {
   if (is_sensitive_config(key)) {
     return fail(Error{fmt::format("{} is a secret, which cannot be declared", key),
-                      "set it with Kafka's own tool; topickeeper leaves it as it is"});
+                      sensitive_config_hint(key)});
   }
   if (is_throttle_config(key)) {
     return fail(Error{fmt::format("{} is a replication throttle, which cannot be declared", key),

@@ -13,6 +13,8 @@ namespace topickeeper {
 // Whether the key holds a password, a private key, a JAAS config or SCRAM credentials, with or
 // without a listener prefix. A back end never returns such values.
 bool is_sensitive_config(std::string_view key);
+// What to use instead, to set or remove such a config.
+std::string sensitive_config_hint(std::string_view key);
 
 // Whether a broker config's value is known to be safe to show. Any other key may hold a plugin's
 // secret, unless a broker reports that it is not sensitive.

@@ -58,7 +58,7 @@ template <typename Read>
 auto parse(int newest, std::string_view data, Read read) -> Result<decltype(read(Json()))> {
   if (const auto within = check_json_limits(data); !within) return fail(within.error());
   const Json json = Json::parse(data, nullptr, false);
-  if (!json.is_object()) return fail("it is not a JSON object");
+  if (!json.is_object()) return fail("it is not a JSON object, and may be empty or cut short");
   try {
     if (const int version = json.at("version"); version < 1 || version > newest) {
       return fail("it has format version {}, which needs a newer topickeeper", version);

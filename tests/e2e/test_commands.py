@@ -151,6 +151,7 @@ def test_quotas_and_broker_configs_are_set_and_removed(keeper, kafka, name, enti
 def test_a_secret_is_neither_set_nor_echoed(keeper, name):
     secret = "SCRAM-SHA-256=[iterations=8192,password=hunter2]"
     run = ours(keeper, "configs", "--alter", "--user", name, "--add-config", secret).expect(1)
+    assert "scramUsers" in run.stderr
     assert "hunter2" not in run.output
 
 
