@@ -88,6 +88,10 @@ class MoveChecker {
     if (!is_throttle_key(alter.changes.front().key)) return;
     for_each_running(sim_, [&](const std::string& topic, const StartedMove& started) {
       if (started.highest_rate == 0 || !loosens(alter, topic, started)) return;
+      if (was_planned_before_return(alter)) {
+        ++sim_.coverage.limits["a broker came back, and got a rate that was planned before"];
+        return;
+      }
       fail_because(invariant::rate_holds,
                    fmt::format("{}-{} is moving at {}", topic, started.move.partition,
                                started.highest_rate));
@@ -114,6 +118,7 @@ class MoveChecker {
   void operator()(const PutStoreEntry& put) {
     const std::string& name = put.resource.name;
     if (name.starts_with(move_entries)) return check_entry(name, put.to);
+    if (name.starts_with(throttle_entries)) sim_.moves.throttle_entry_written[name] = sim_.now;
     if (!name.starts_with(heartbeat_entries)) return;
     const std::string runner = name.substr(heartbeat_entries.size());
     if (!has_heartbeat(runner)) {
@@ -136,6 +141,15 @@ class MoveChecker {
     const auto stored =
         value_in(sim_.cluster.state.store_entries, heartbeat_entry_key(runner).name);
     return stored && sim_.wall_clock() < decode_heartbeat_entry(*stored)->until;
+  }
+
+  // A run leaves out a broker that is down, so it does not stop another run's write to it.
+  bool was_planned_before_return(const AlterConfig& alter) const {
+    const auto planned =
+        value_in(sim_.moves.throttle_entry_written, throttle_entry_key(alter.resource).name);
+    return std::ranges::any_of(sim_.moves.broker_returned, [&](const auto& returned) {
+      return alter.resource == broker_key(returned.first) && planned && *planned < returned.second;
+    });
   }
 
   bool loosens(const AlterConfig& alter, const std::string& topic,

@@ -34,6 +34,7 @@ struct MoveHistory {
   std::set<std::tuple<std::string, int, Replicas>> cancelled_from;
   ByName<int64_t> alive_from;  // by runner: the sequence at which its heartbeat last began
   std::map<BrokerId, Instant> broker_returned;
+  ByName<Instant> throttle_entry_written;
 };
 
 }  // namespace topickeeper::testing
