@@ -136,12 +136,15 @@ class AdminConsumerGroups final : public ConsumerGroups {
 
   // A coordinator of Kafka 4 answers from its high watermark, which after a failover can be behind
   // commits that were acknowledged. A stable fetch waits until it has caught up. It asks for no
-  // topic, or an open transaction would fail it.
+  // topic, or an open transaction would fail it. Returns false if it has not caught up.
   bool await_replication(BrokerId coordinator, const std::string& name) {
     const wire::OffsetFetch request{
         .group = name, .topics = std::vector<wire::TopicPartitions>(), .require_stable = true};
     const auto reply = client_->send(coordinator, request);
-    return reply && (reply->status.ok() || reply->status.code == wire::code::group_id_not_found);
+    if (reply && (reply->status.ok() || reply->status.code == wire::code::group_id_not_found))
+      return true;
+    // A lasting error is not about replication, and the reads that follow report it.
+    return !(reply ? reply->status.error() : reply.error()).is_retriable();
   }
 
   template <typename Request>
