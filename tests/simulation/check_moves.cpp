@@ -176,8 +176,11 @@ class MoveChecker {
   }
 
   void check_start(const Reassign& reassign, const Move& move) {
-    const TopicIdentity& identity = sim_.cluster.state.topics.at(reassign.topic).identity;
+    const TopicState& topic = sim_.cluster.state.topics.at(reassign.topic);
+    const TopicIdentity& identity = topic.identity;
     StartedMove started{move, identity, sim_.now};
+    if (move.partition < count_of(topic.assignment))
+      started.began_on = topic.assignment[move.partition];
     for (const auto& [name, written] : sim_.moves.entries) {
       const MoveEntry& entry = written.entry;
       if (written.topic != reassign.topic || entry.runner != process_.runner_id() ||
@@ -340,6 +343,8 @@ class MoveChecker {
         return one.partition == move.partition && one.from == replicas;
       };
       if (!is_moving && std::ranges::any_of(before.entry.cancelled, began_there)) continue;
+      // A start that replaced a change which no read had shown is counted as a blind overwrite.
+      if (!is_moving && replicas == started->began_on) continue;
       if (!is_moving && std::ranges::is_permutation(replicas, move.from) &&
           may_keep_less(*topic, move.from.front(), replicas.front(), before.claimed)) {
         ++sim_.coverage.limits["a cancel left the leader that keeps more records"];

@@ -185,10 +185,12 @@ class WriteChecker {
       if (*since <= process_.step_sequence) fail_because(invariant::no_loss, what);
       ++sim_.coverage.limits["a client arrived between the last look and the delete"];
     }
-    require(invariant::no_blind_overwrite, "it has grown or is moving",
-            [&](const TopicState& topic) {
-              return count_of(topic.assignment) == deletion.partitions && topic.moving.empty();
-            });
+    // The two come from different requests, so they need not have been true at the same moment.
+    require(invariant::no_blind_overwrite, "it has grown", [&](const TopicState& topic) {
+      return count_of(topic.assignment) == deletion.partitions;
+    });
+    require(invariant::no_blind_overwrite, "it is moving",
+            [](const TopicState& topic) { return topic.moving.empty(); });
   }
 
   void check(const AlterConfig& alter) {

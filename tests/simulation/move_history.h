@@ -25,6 +25,7 @@ struct StartedMove {
   Instant at{};
   std::optional<std::string> entry{};  // the name of its entry, if topickeeper started it
   int64_t highest_rate = 0;            // that it has been given; 0 is unlimited
+  Replicas began_on{};  // differs from `move.from` if that came from a read that lagged
 };
 
 struct MoveHistory {
